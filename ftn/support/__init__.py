@@ -1,0 +1,1 @@
+"""Source locations, diagnostics and options, shared by every stage."""

@@ -1,0 +1,35 @@
+"""Source files and positions in them."""
+
+from typing import NamedTuple
+
+
+class SourceFile:
+    """A file as the user wrote it, kept so that diagnostics can quote it.
+
+    Text is decoded as Latin-1 everywhere in the compiler: one character is one byte, so string
+    literals reach the program unchanged whatever their encoding.
+    """
+
+    __slots__ = ("included_from", "lines", "path")
+
+    def __init__(
+        self, path: str, lines: list[str], included_from: "Location | None" = None
+    ) -> None:
+        self.path = path
+        self.lines = lines
+        self.included_from = included_from
+
+
+class Location(NamedTuple):
+    """`length` characters that start at a line and column, both counted from 1."""
+
+    file: SourceFile
+    line: int
+    column: int
+    length: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.file.path}:{self.line}:{self.column}"
+
+
+NOWHERE = Location(SourceFile("<compiler>", []), 0, 0)

@@ -1,0 +1,22 @@
+/* Starting, stopping and failing. A `where` is a source position, "file:line:column". */
+#ifndef PYFLANG_CORE_H
+#define PYFLANG_CORE_H
+
+#include "descriptor.h"
+
+extern int pyf_argc;
+extern char **pyf_argv;
+
+ENTRY void pyf_start(int32_t argc, char **argv);
+ENTRY NORETURN void pyf_stop(bool is_error, bool has_code, int32_t code, const char *text,
+                             int64_t length, bool quiet);
+ENTRY void pyf_pause(const char *text, int64_t length);
+ENTRY NORETURN void pyf_fail(const char *where, const char *message);
+ENTRY NORETURN void pyf_fail_bounds(const char *where, const char *name, int32_t dimension,
+                                    int64_t index, int64_t lower, int64_t upper);
+
+/* Prints "where: error: message" and exits with status 2. `where` may be null. */
+NORETURN void pyf_fatal(const char *where, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif

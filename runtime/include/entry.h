@@ -1,0 +1,18 @@
+/* Entry points: the functions that compiled code calls.
+ *
+ * The headers in this directory are the one table of them. The compiler reads every prototype that
+ * starts a line with ENTRY, so these may use only void, pointers, bool, int8_t to int64_t, int128_t,
+ * size_t, float and double. NORETURN after ENTRY marks one that never comes back. */
+#ifndef PYFLANG_ENTRY_H
+#define PYFLANG_ENTRY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ENTRY extern
+#define NORETURN __attribute__((noreturn))
+
+typedef __int128 int128_t;
+
+#endif
