@@ -1,0 +1,196 @@
+"""Typed expressions. Every conversion is explicit, and whatever is constant has been folded."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+from ftn.semantics.tree.symbols import Procedure, Variable
+from ftn.semantics.tree.types import Type
+from ftn.support.source import Location
+
+# Kinds 4 and 8, and zeros, infinities and NaNs of any kind, are floats; the rest are Fractions.
+# Either way the value has been rounded to its kind.
+Real = float | Fraction
+
+# The extents, None where only run time knows. Empty for a scalar and for an assumed-rank variable.
+Shape = tuple[int | None, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    loc: Location
+
+
+@dataclass(slots=True, eq=False)
+class Expr(Node):
+    type: Type
+    shape: Shape
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+
+@dataclass(slots=True, eq=False)
+class Constant(Expr):
+    """A scalar is an int, a bool, a Real, a pair of Reals, a str, or a StructureConstructor whose
+    values are constant. An array is a flat list of those, in array element order."""
+
+    value: Any
+    hollerith: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Null(Expr):
+    """NULL(). Its type is VOID unless MOLD or the context gave it one."""
+
+
+@dataclass(slots=True, eq=False)
+class Triplet(Node):
+    lower: Expr | None
+    upper: Expr | None
+    stride: Expr | None
+
+
+Subscript = Expr | Triplet  # an Expr of rank 1 is a vector subscript
+
+
+@dataclass(slots=True, eq=False)
+class VariableRef(Expr):
+    """A named constant stays one only under subscripts that are not constant, or as a whole array
+    whose bounds are asked for."""
+
+    variable: Variable
+    subscripts: list[Subscript] | None = None
+
+
+@dataclass(slots=True, eq=False)
+class ComponentRef(Expr):
+    """An inherited component is reached through its parent components."""
+
+    base: Expr
+    component: Variable
+    subscripts: list[Subscript] | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Substring(Expr):
+    base: Expr
+    lower: Expr | None
+    upper: Expr | None
+
+
+@dataclass(slots=True, eq=False)
+class ComplexPart(Expr):
+    base: Expr
+    imaginary: bool
+
+
+@dataclass(slots=True, eq=False)
+class ProcedureRef(Expr):
+    """A procedure as an actual argument or a pointer's target."""
+
+    procedure: Procedure
+
+
+@dataclass(slots=True, eq=False)
+class Unary(Expr):
+    """`convert` goes between numeric types, logicals and integers, or character kinds."""
+
+    operator: Literal["-", "not", "()", "convert"]
+    operand: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Binary(Expr):
+    """One of + - * / ** // == /= < <= > >= and or eqv neqv.
+
+    The operands agree in type and kind, except that an integer exponent stays as it is.
+    """
+
+    operator: str
+    left: Expr
+    right: Expr
+
+
+@dataclass(slots=True, eq=False)
+class ByValue(Expr):
+    """%VAL(operand), as an actual argument."""
+
+    operand: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Dispatch(Node):
+    """The procedure in a slot of the bindings of an object's dynamic type."""
+
+    object: Expr
+    slot: int
+
+
+@dataclass(slots=True, eq=False)
+class Call(Expr):
+    """A reference to a procedure; defined operations and assignments are such calls too.
+
+    Arguments are in the order of the dummies, the passed object among them, None where absent. An
+    elemental call has its arguments' shape. A subroutine's type is VOID, or integer(4) when it has
+    alternate returns: the number of the one taken, or 0.
+    """
+
+    procedure: Procedure  # when `callee` is set, only the interface
+    arguments: list[Expr | None]
+    callee: Expr | Dispatch | None = None  # a dummy procedure or pointer, or a binding
+
+
+@dataclass(slots=True, eq=False)
+class IntrinsicCall(Expr):
+    name: str  # the generic name
+    arguments: dict[str, Expr]  # by keyword, those present
+    elemental: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class LoopRange(Node):
+    """The bounds have the variable's type."""
+
+    variable: Variable
+    start: Expr
+    stop: Expr
+    step: Expr | None
+
+
+@dataclass(slots=True, eq=False)
+class ImpliedDo(Node):
+    range: LoopRange
+    items: list[Expr | ImpliedDo]
+
+
+@dataclass(slots=True, eq=False)
+class ArrayConstructor(Expr):
+    """Items have its type and kind. Each implied DO has a variable of its own, which no scope owns.
+
+    A length that is not None, constant or not, is the one to pad or cut the items to.
+    """
+
+    items: list[Expr | ImpliedDo]
+
+
+@dataclass(slots=True, eq=False)
+class StructureConstructor(Expr):
+    """One value for each of the type's `components`, converted, with defaults filled in.
+
+    None leaves a component undefined, or unallocated.
+    """
+
+    values: list[Expr | None]
+
+
+@dataclass(slots=True, eq=False)
+class Let(Expr):
+    """A statement function, expanded: assign to variables that no scope owns, then evaluate."""
+
+    variables: list[Variable]
+    values: list[Expr]
+    result: Expr

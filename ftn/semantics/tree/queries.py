@@ -1,0 +1,204 @@
+"""Questions about the typed tree that need no context."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from functools import cache
+
+from ftn.semantics.tree.expressions import (
+    Call,
+    ComplexPart,
+    ComponentRef,
+    Constant,
+    Expr,
+    Node,
+    Shape,
+    Subscript,
+    Substring,
+    Triplet,
+    VariableRef,
+)
+from ftn.semantics.tree.symbols import DerivedType, ScopeKind, Variable
+from ftn.semantics.tree.types import INTEGER8, ArrayForm, Type
+from ftn.support.source import NOWHERE, Location
+
+Designator = VariableRef | ComponentRef | Substring | ComplexPart
+
+
+@cache
+def _child_fields(node_class: type[Node]) -> tuple[str, ...]:
+    if issubclass(node_class, Constant):
+        return ()
+    names = [f.name for f in fields(node_class) if f.name not in ("loc", "type", "shape")]
+    return tuple(reversed(names))
+
+
+def walk(roots: Node | Iterable[Node | None]) -> Iterator[Node]:
+    """Every node under `roots`, parents first, in source order. It does not enter symbols."""
+    pending: list[object] = [roots if isinstance(roots, Node) else list(roots)]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Node):
+            yield item
+            for name in _child_fields(item.__class__):
+                child = getattr(item, name)
+                if name == "variables":
+                    child = [variable.selector for variable in child]
+                pending.append(child)
+        elif isinstance(item, list | tuple):
+            pending.extend(reversed(item))
+        elif isinstance(item, dict):
+            pending.extend(reversed(item.values()))
+
+
+def integer_constant(value: int, loc: Location = NOWHERE, type: Type = INTEGER8) -> Constant:
+    return Constant(loc, type, (), value)
+
+
+def constant_int(expr: object) -> int | None:
+    """The value of a scalar integer constant; None for anything else."""
+    if isinstance(expr, Constant) and isinstance(expr.value, int):
+        return expr.value
+    return None
+
+
+def constant_length(type: Type) -> int | None:
+    length = constant_int(type.length)
+    return None if length is None else max(length, 0)
+
+
+def declared_shape(variable: Variable) -> Shape:
+    if variable.array is None:
+        return ()
+    bounds = zip(
+        map(constant_int, variable.array.lower),
+        map(constant_int, variable.array.upper),
+        strict=True,
+    )
+    return tuple(None if lo is None or hi is None else max(hi - lo + 1, 0) for lo, hi in bounds)
+
+
+def element_count(shape: Shape) -> int | None:
+    count = 1
+    for extent in shape:
+        if extent is None:
+            return None
+        count *= extent
+    return count
+
+
+def reference(variable: Variable, loc: Location) -> VariableRef:
+    """The whole of a variable, as an expression."""
+    return VariableRef(loc, variable.type, declared_shape(variable), variable)
+
+
+def parts(expr: Expr) -> list[VariableRef | ComponentRef]:
+    """The names of a designator from left to right; empty for any other expression."""
+    found: list[VariableRef | ComponentRef] = []
+    while isinstance(expr, Designator):
+        if isinstance(expr, VariableRef | ComponentRef):
+            found.append(expr)
+        if isinstance(expr, VariableRef):
+            break
+        expr = expr.base
+    return found[::-1]
+
+
+def named_by(part: VariableRef | ComponentRef) -> Variable:
+    return part.variable if isinstance(part, VariableRef) else part.component
+
+
+def base_variable(expr: Expr) -> Variable | None:
+    """The `a` of `a(i)%b(1:2)`."""
+    while isinstance(expr, ComponentRef | Substring | ComplexPart):
+        expr = expr.base
+    return expr.variable if isinstance(expr, VariableRef) else None
+
+
+def whole_object(expr: Expr) -> Variable | None:
+    """The variable or component that `expr` names whole: the `b` of `a(i)%b`, not of `a(:)%b`."""
+    if isinstance(expr, VariableRef) and expr.subscripts is None:
+        return expr.variable
+    if isinstance(expr, ComponentRef) and expr.subscripts is None and not expr.base.shape:
+        return expr.component
+    return None
+
+
+def is_allocatable(expr: Expr) -> bool:
+    whole = whole_object(expr)
+    return whole is not None and whole.allocatable
+
+
+def is_pointer(expr: Expr) -> bool:
+    whole = expr.procedure.result if isinstance(expr, Call) else whole_object(expr)
+    return whole is not None and whole.pointer
+
+
+def is_variable(expr: Expr) -> bool:
+    base = base_variable(expr)
+    return is_pointer(expr) if base is None else not base.parameter
+
+
+def has_form(variable: Variable | None, form: ArrayForm) -> bool:
+    return variable is not None and variable.array is not None and variable.array.form is form
+
+
+def is_assumed_rank(expr: Expr) -> bool:
+    return has_form(whole_object(expr), ArrayForm.ASSUMED_RANK)
+
+
+def has_vector_subscript(expr: Expr) -> bool:
+    return any(
+        isinstance(subscript, Expr) and subscript.shape
+        for part in parts(expr)
+        for subscript in part.subscripts or ()
+    )
+
+
+def is_contiguous_variable(variable: Variable) -> bool:
+    if variable.array is None or variable.allocatable or variable.contiguous:
+        return True
+    if variable.selector is not None:
+        return not is_variable(variable.selector) or is_simply_contiguous(variable.selector)
+    return variable.array.form in (ArrayForm.EXPLICIT, ArrayForm.ASSUMED_SIZE)
+
+
+def is_simply_contiguous(expr: Expr) -> bool:
+    """Whether a variable is sure to be contiguous, by the standard's rules."""
+    if isinstance(expr, Call):
+        return expr.procedure.result is not None and is_contiguous_variable(expr.procedure.result)
+    if not expr.shape and not is_assumed_rank(expr):
+        return True
+    if not isinstance(expr, VariableRef | ComponentRef):
+        return False
+    if isinstance(expr, ComponentRef) and expr.base.shape:
+        return False
+    return is_contiguous_variable(named_by(expr)) and _is_contiguous_section(expr.subscripts or [])
+
+
+def _is_contiguous_section(subscripts: list[Subscript]) -> bool:
+    all_whole_so_far = True
+    for subscript in subscripts:
+        if isinstance(subscript, Triplet):
+            if not all_whole_so_far or (subscript.stride and constant_int(subscript.stride) != 1):
+                return False
+            all_whole_so_far = subscript.lower is None and subscript.upper is None
+        elif subscript.shape:
+            return False
+        else:
+            all_whole_so_far = False
+    return True
+
+
+def is_global(variable: Variable) -> bool:
+    """Whether it belongs to a module or a common block, where any procedure may reach it."""
+    if variable.storage is not None and variable.storage.is_common:
+        return True
+    scope = variable.scope
+    return scope is not None and scope.kind in (ScopeKind.MODULE, ScopeKind.SUBMODULE)
+
+
+def extends(derived: DerivedType | None, ancestor: DerivedType) -> bool:
+    """Whether `derived` is `ancestor` or an extension of it."""
+    while derived is not None and derived is not ancestor:
+        derived = derived.parent
+    return derived is not None

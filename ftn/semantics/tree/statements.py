@@ -1,0 +1,224 @@
+"""Typed statements: few of them, because semantics spells the rest in terms of these.
+
+Computed and assigned GOTO and a call with alternate returns are a SelectCase of Gotos, arithmetic
+IF is an If in an Associate, NULLIFY is a PointerAssign, and ASSIGN is an Assign of the label's
+number. I/O statements and directives add nodes of their own.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ftn.semantics.tree.expressions import Expr, LoopRange, Node
+from ftn.semantics.tree.symbols import Procedure, Scope, Variable
+from ftn.semantics.tree.types import Type
+
+
+@dataclass(slots=True, eq=False)
+class Stmt(Node):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Construct:
+    """The identity of a construct, by which EXIT and CYCLE name it."""
+
+    name: str | None = None
+    exited: bool = False
+    cycled: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Compound(Stmt):
+    construct: Construct = field(default_factory=Construct, kw_only=True)
+
+
+@dataclass(slots=True, eq=False)
+class Assign(Stmt):
+    """Intrinsic assignment. The value has the target's type and kind, unless that is polymorphic."""
+
+    target: Expr
+    value: Expr
+
+
+@dataclass(slots=True, eq=False)
+class PointerAssign(Stmt):
+    target: Expr
+    value: Expr
+    lower: list[Expr] | None = None
+    upper: list[Expr] | None = None  # present when the bounds are remapped
+
+
+@dataclass(slots=True, eq=False)
+class CallStmt(Stmt):
+    call: Expr  # a Call or an IntrinsicCall
+    # A defined assignment: its second argument behaves as if in parentheses.
+    is_assignment: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Branch(Node):
+    condition: Expr | None  # None for ELSE, or an ELSEWHERE with no mask
+    body: list[Stmt]
+
+
+@dataclass(slots=True, eq=False)
+class If(Compound):
+    branches: list[Branch]
+
+
+@dataclass(slots=True, eq=False)
+class Where(Compound):
+    branches: list[Branch]
+
+
+@dataclass(slots=True, eq=False)
+class Do(Compound):
+    range: LoopRange
+    body: list[Stmt]
+
+
+@dataclass(slots=True, eq=False)
+class DoWhile(Compound):
+    condition: Expr | None
+    body: list[Stmt]
+
+
+@dataclass(slots=True, eq=False)
+class Forall(Compound):
+    """Its indices are variables of their own, which no scope owns."""
+
+    ranges: list[LoopRange]
+    mask: Expr | None
+    body: list[Stmt]
+
+
+@dataclass(slots=True, eq=False)
+class DoConcurrent(Compound):
+    """Its indices are variables of their own. The locality lists name the outside variables."""
+
+    ranges: list[LoopRange]
+    mask: Expr | None
+    body: list[Stmt]
+    local: list[Variable] = field(default_factory=list)
+    local_init: list[Variable] = field(default_factory=list)
+    shared: list[Variable] = field(default_factory=list)
+    reductions: list[tuple[str, Variable]] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Case(Node):
+    """Inclusive ranges of int, bool or str values, None at an open end. CASE DEFAULT has none."""
+
+    ranges: list[tuple[int | str | None, int | str | None]]
+    body: list[Stmt]
+
+
+@dataclass(slots=True, eq=False)
+class SelectCase(Compound):
+    selector: Expr
+    cases: list[Case]
+
+
+@dataclass(slots=True, eq=False)
+class Guard(Node):
+    """A block of SELECT TYPE or SELECT RANK, with an associate name of its own.
+
+    That variable's type or array specification is the one to match: CLASS IS gives a polymorphic
+    one, RANK(*) an assumed-size one. Under SELECT RANK it keeps ALLOCATABLE and POINTER.
+    """
+
+    variable: Variable
+    body: list[Stmt]
+    default: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class SelectType(Compound):
+    selector: Expr
+    guards: list[Guard]
+
+
+@dataclass(slots=True, eq=False)
+class SelectRank(Compound):
+    selector: Expr
+    guards: list[Guard]
+
+
+@dataclass(slots=True, eq=False)
+class Associate(Compound):
+    variables: list[Variable]
+    body: list[Stmt]
+
+
+@dataclass(slots=True, eq=False)
+class Block(Compound):
+    scope: Scope
+    body: list[Stmt]
+
+
+@dataclass(slots=True, eq=False)
+class Exit(Stmt):
+    construct: Construct
+
+
+@dataclass(slots=True, eq=False)
+class Cycle(Stmt):
+    construct: Construct
+
+
+@dataclass(slots=True, eq=False)
+class Label(Stmt):
+    """Stands before a statement that some branch names. Other labels leave no trace."""
+
+    number: int
+
+
+@dataclass(slots=True, eq=False)
+class Goto(Stmt):
+    number: int
+
+
+@dataclass(slots=True, eq=False)
+class Entry(Stmt):
+    procedure: Procedure
+
+
+@dataclass(slots=True, eq=False)
+class Return(Stmt):
+    alternate: Expr | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Stop(Stmt):
+    code: Expr | None = None
+    error: bool = False
+    quiet: Expr | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Pause(Stmt):
+    message: Expr | None = None  # of type character
+
+
+@dataclass(slots=True, eq=False)
+class Allocation(Node):
+    object: Expr  # without subscripts
+    bounds: list[tuple[Expr | None, Expr]] | None
+
+
+@dataclass(slots=True, eq=False)
+class Allocate(Stmt):
+    allocations: list[Allocation]
+    type: Type | None = None
+    source: Expr | None = None
+    mold: Expr | None = None
+    stat: Expr | None = None
+    errmsg: Expr | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Deallocate(Stmt):
+    objects: list[Expr]
+    stat: Expr | None = None
+    errmsg: Expr | None = None

@@ -1,0 +1,188 @@
+"""What names stand for. A symbol is one object, under whatever names USE gives it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TYPE_CHECKING, Any, Literal
+
+from ftn.semantics.tree.types import ArraySpec, Type
+from ftn.support.source import Location
+
+if TYPE_CHECKING:
+    from ftn.semantics.tree.expressions import Expr
+    from ftn.semantics.tree.statements import Stmt
+
+
+class ScopeKind(Enum):
+    MODULE = "module"
+    SUBMODULE = "submodule"
+    PROGRAM = "program"
+    BLOCK_DATA = "block data"
+    PROCEDURE = "procedure"
+    INTERFACE = "interface body"
+    BLOCK = "block"
+    CONSTRUCT = "construct"  # associate names, and the indices of FORALL and implied DO
+
+
+@dataclass(slots=True, eq=False)
+class Scope:
+    kind: ScopeKind
+    name: str
+    parent: Scope | None = None
+    names: dict[str, Symbol] = field(default_factory=dict)
+    # The variables it owns, dummies and result included, each after those its bounds mention.
+    variables: list[Variable] = field(default_factory=list)
+    commons: dict[str, CommonBlock] = field(default_factory=dict)
+    procedure: Procedure | None = None  # the one whose scope this is
+    # Declarative directives that do something on entry to the scope.
+    directives: list[Stmt] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Symbol:
+    name: str
+    loc: Location
+    scope: Scope | None = field(default=None, kw_only=True)  # where it was declared
+    # What declarative directives say about it. Plain data, symbols and trees: it goes to .mod files.
+    marks: dict[str, Any] = field(default_factory=dict, kw_only=True)
+
+
+@dataclass(slots=True, eq=False)
+class DataItem:
+    """What DATA puts at a byte offset of a variable: `count` adjacent copies of a scalar."""
+
+    offset: int
+    value: Expr
+    count: int = 1
+
+
+@dataclass(slots=True, eq=False)
+class Variable(Symbol):
+    """A data object, named constant, component, dummy procedure or procedure pointer."""
+
+    type: Type
+    array: ArraySpec | None = None
+    intent: Literal["in", "out", "inout"] | None = None
+    dummy: bool = False
+    result: bool = False
+    parameter: bool = False
+    allocatable: bool = False
+    pointer: bool = False
+    target: bool = False
+    optional: bool = False
+    value: bool = False
+    contiguous: bool = False
+    volatile: bool = False
+    asynchronous: bool = False
+    protected: bool = False
+    private: bool = False  # of a component
+    save: bool = False  # explicitly or by initialization; not set just for being a module's
+    threadprivate: bool = False  # set on every member of a threadprivate common block too
+    no_arg_check: bool = False
+    # Initializer, default initialization or a named constant's value, converted to `type` and its
+    # length: a Constant (a scalar one may stand for a whole array), Null, or a pointer's target.
+    init: Expr | None = None
+    data: list[DataItem] = field(default_factory=list)
+    link_name: str | None = None  # of a module or BIND(C) variable
+    storage: CommonBlock | None = None
+    offset: int = 0  # in bytes, within `storage` or the derived type
+    equivalenced: bool = False
+    cray_pointer: Variable | None = None  # of a Cray pointee
+    selector: Expr | None = None  # of an associate name
+    passed_object: int | None = None  # of a procedure component: which dummy; None is NOPASS
+
+    @property
+    def rank(self) -> int:
+        return len(self.array.lower) if self.array else 0
+
+
+@dataclass(slots=True, eq=False)
+class CommonBlock(Symbol):
+    """Storage that variables share: a common block as one scope sees it, or an EQUIVALENCE set."""
+
+    members: list[Variable] = field(default_factory=list)
+    size: int = 0
+    link_name: str | None = None  # None for an equivalence set that is local to a procedure
+    is_common: bool = True
+
+
+@dataclass(slots=True, eq=False)
+class Procedure(Symbol):
+    """A procedure or just its interface. Of an implicit interface only `result` is known."""
+
+    link_name: str = ""
+    dummies: list[Variable] = field(default_factory=list)  # less the `*` ones
+    result: Variable | None = None
+    explicit: bool = True
+    alternate_returns: int = 0
+    elemental: bool = False
+    pure: bool = False
+    recursive: bool = False
+    bind_c: bool = False
+    abstract: bool = False
+    is_main: bool = False
+    # Made by the compiler, in every object that needs it: a wrapper of an intrinsic, say.
+    generated: bool = False
+    host: Procedure | None = None  # of an internal procedure
+    inner: Scope | None = None  # ENTRY points share their subprogram's
+    body: list[Stmt] | None = None  # of one defined in this file, ENTRY points apart
+    internals: list[Procedure] = field(default_factory=list)
+    entries: list[Procedure] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Generic(Symbol):
+    """Named `swap`, `operator(+)`, `operator(==)`, `assignment(=)` or `write(formatted)`."""
+
+    specifics: list[Procedure | Variable] = field(default_factory=list)
+    derived: DerivedType | None = None  # the type that has the same name
+
+
+@dataclass(slots=True, eq=False)
+class Binding:
+    name: str
+    procedure: Procedure  # of a deferred binding, its interface
+    slot: int  # an overriding binding keeps its parent's
+    passed_object: int | None  # which dummy; None is NOPASS
+    deferred: bool = False
+    overridable: bool = True
+    private: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class DerivedType(Symbol):
+    link_name: str = ""  # unique in the program, and free of any one file's details
+    parent: DerivedType | None = None
+    # In storage order. An extension's first is its parent component, which holds the inherited ones.
+    components: list[Variable] = field(default_factory=list)
+    bindings: dict[str, Binding] = field(default_factory=dict)  # inherited ones too
+    generics: dict[str, list[str]] = field(default_factory=dict)  # names of bindings; inherited too
+    finalizers: list[Procedure] = field(default_factory=list)  # its own only
+    abstract: bool = False
+    sequence: bool = False
+    bind_c: bool = False
+    size: int = 0
+    alignment: int = 1
+
+
+@dataclass(slots=True, eq=False)
+class Namelist(Symbol):
+    members: list[tuple[str, Variable]] = field(default_factory=list)  # under their local names
+
+
+@dataclass(slots=True, eq=False)
+class IntrinsicName(Symbol):
+    """An intrinsic procedure that an INTRINSIC statement or an intrinsic module names."""
+
+
+@dataclass(slots=True, eq=False)
+class Unit:
+    """One source file, analyzed."""
+
+    path: str
+    # Every definition that is not internal: main program, external, module and generated ones.
+    procedures: list[Procedure] = field(default_factory=list)
+    static_scopes: list[Scope] = field(default_factory=list)  # modules, submodules, BLOCK DATA
+    requires: int = 0  # the flags of `omp.requires`
+    module_files: dict[str, bytes] = field(default_factory=dict)

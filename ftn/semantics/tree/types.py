@@ -1,0 +1,87 @@
+"""Fortran types and array specifications."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, IntEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ftn.semantics.tree.expressions import Expr
+    from ftn.semantics.tree.symbols import DerivedType, Procedure
+
+
+class Category(IntEnum):
+    """The first six values are the run-time type codes."""
+
+    INTEGER = 1
+    LOGICAL = 2
+    REAL = 3
+    COMPLEX = 4
+    CHARACTER = 5
+    DERIVED = 6
+    ANY = 7  # class(*) when polymorphic, otherwise type(*)
+    PROCEDURE = 8
+    BOZ = 9  # a literal that its context has yet to give a type
+    VOID = 10  # what a subroutine call gives
+
+
+KINDS = {
+    Category.INTEGER: (1, 2, 4, 8, 16),
+    Category.LOGICAL: (1, 2, 4, 8, 16),
+    Category.REAL: (4, 8, 10, 16),
+    Category.COMPLEX: (4, 8, 10, 16),
+    Category.CHARACTER: (1, 4),
+}
+
+
+class Length(Enum):
+    """A character length that no specification expression gives."""
+
+    ASSUMED = "*"
+    DEFERRED = ":"
+
+
+@dataclass(frozen=True, slots=True)
+class Type:
+    category: Category
+    kind: int = 0
+    # Of an expression, only a Constant length means anything; None is "known at run time".
+    length: Expr | Length | None = None
+    derived: DerivedType | None = None
+    polymorphic: bool = False
+    interface: Procedure | None = None  # never None for Category.PROCEDURE
+
+    def __str__(self) -> str:
+        if self.category in (Category.DERIVED, Category.ANY):
+            keyword = "class" if self.polymorphic else "type"
+            return f"{keyword}({self.derived.name if self.derived else '*'})"
+        name = self.category.name.lower()
+        plain = not self.kind or (self.category is Category.CHARACTER and self.kind == 1)
+        return name if plain else f"{name}({self.kind})"
+
+
+INTEGER4 = Type(Category.INTEGER, 4)
+INTEGER8 = Type(Category.INTEGER, 8)
+LOGICAL4 = Type(Category.LOGICAL, 4)
+VOID = Type(Category.VOID)
+
+
+class ArrayForm(Enum):
+    EXPLICIT = "explicit-shape"
+    ASSUMED_SIZE = "assumed-size"
+    ASSUMED_SHAPE = "assumed-shape"  # associate names too
+    DEFERRED = "deferred-shape"
+    ASSUMED_RANK = "assumed-rank"
+
+
+@dataclass(slots=True, eq=False)
+class ArraySpec:
+    """One lower and one upper bound to a dimension; an assumed-rank array has no dimensions.
+
+    A bound is None only where run time supplies it: a default lower bound is the constant 1.
+    """
+
+    form: ArrayForm
+    lower: list[Expr | None]
+    upper: list[Expr | None]
