@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, Any, Literal
@@ -37,6 +38,27 @@ class Scope:
     procedure: Procedure | None = None  # the one whose scope this is
     # Declarative directives that do something on entry to the scope.
     directives: list[Stmt] = field(default_factory=list)
+    # The rest serves `Context.lookup`, the only sound way to find a name: `names` holds neither
+    # what USE makes accessible nor what has yet to be analyzed.
+    uses: list[Use] = field(default_factory=list)
+    pending: dict[str, Callable[[], None]] = field(default_factory=dict)  # each fills in its name
+    found: dict[str, Symbol | None] = field(default_factory=dict)  # what `uses` were seen to give
+    imports: set[str] | None = None  # the host's names that it sees; None is all
+    implicit: dict[str, Type | None] = field(default_factory=dict)  # by letter, over the host's
+    implicit_externals: bool = True
+    access: dict[str, bool] = field(default_factory=dict)  # whether each name is public
+    public_by_default: bool = True
+    save_all: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Use:
+    """What all of a scope's USE statements for one module say together."""
+
+    module: Scope
+    everything: bool = False  # one of them has no ONLY
+    listed: dict[str, list[str]] = field(default_factory=dict)  # the module's names, by local name
+    renamed: set[str] = field(default_factory=set)  # the module's names that `everything` omits
 
 
 @dataclass(slots=True, eq=False)
@@ -174,6 +196,11 @@ class Namelist(Symbol):
 @dataclass(slots=True, eq=False)
 class IntrinsicName(Symbol):
     """An intrinsic procedure that an INTRINSIC statement or an intrinsic module names."""
+
+
+@dataclass(slots=True, eq=False)
+class Erroneous(Symbol):
+    """A name whose declaration was reported as wrong; nothing more is said about it."""
 
 
 @dataclass(slots=True, eq=False)

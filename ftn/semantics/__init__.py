@@ -1,0 +1,1 @@
+"""Semantic analysis: from the syntax tree to the typed tree."""

@@ -1,0 +1,198 @@
+"""Where analysis stands: the scope at hand, and what its names and labels mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from ftn.semantics import names, tree
+from ftn.semantics.tree import Category, Scope, ScopeKind, Type
+from ftn.support.diagnostics import (
+    AlreadyReportedError,
+    CompileError,
+    Diagnostics,
+    did_you_mean,
+)
+from ftn.support.options import Options
+from ftn.support.source import Location
+
+
+@dataclass(slots=True)
+class Labels:
+    """The statement labels of one subprogram. Analysis of its body fills this in."""
+
+    defined: dict[int, Location] = field(default_factory=dict)
+    targets: dict[int, Location] = field(default_factory=dict)  # with the first branch to each
+    formats: dict[int, str] = field(default_factory=dict)  # the text, parentheses included
+    assigned: set[int] = field(default_factory=set)  # those that ASSIGN statements name
+
+
+class Context:
+    def __init__(self, options: Options, diagnostics: Diagnostics, unit: tree.Unit) -> None:
+        self.options = options
+        self.diagnostics = diagnostics
+        self.unit = unit
+        self.scope = Scope(ScopeKind.BLOCK_DATA, "")
+        # These three start afresh in each subprogram.
+        self.procedure: tree.Procedure | None = None
+        self.labels = Labels()
+        self.constructs: list[Any] = []  # those around the statement at hand, innermost last
+        # Each of these keeps what it likes for the whole file, under a key of its own.
+        self.directive_state: dict[str, Any] = {}
+        self.use_resolver = names.UseResolver()
+
+        self.default_integer = Type(Category.INTEGER, options.default_integer_kind)
+        self.default_logical = Type(Category.LOGICAL, options.default_integer_kind)
+        self.default_real = Type(Category.REAL, options.default_real_kind)
+        self.default_complex = Type(Category.COMPLEX, options.default_real_kind)
+        self.default_double = Type(Category.REAL, options.default_double_kind)
+        self.default_character = Type(Category.CHARACTER, 1, tree.integer_constant(1))
+
+    @contextmanager
+    def inside(self, scope: Scope) -> Iterator[Scope]:
+        outer, self.scope = self.scope, scope
+        try:
+            yield scope
+        finally:
+            self.scope = outer
+
+    @contextmanager
+    def nested_scope(self, kind: ScopeKind = ScopeKind.CONSTRUCT) -> Iterator[Scope]:
+        with self.inside(Scope(kind, "", self.scope)) as scope:
+            yield scope
+
+    @contextmanager
+    def subprogram(self, scope: Scope) -> Iterator[None]:
+        """Analyze in the scope of a program unit or subprogram, whatever was under way."""
+        outer = self.scope, self.procedure, self.labels, self.constructs
+        self.scope, self.procedure = scope, scope.procedure
+        self.labels, self.constructs = Labels(), []
+        try:
+            yield
+        finally:
+            self.scope, self.procedure, self.labels, self.constructs = outer
+
+    @property
+    def unit_scope(self) -> Scope:
+        """The innermost scope that is not a construct's: where implicit declarations go."""
+        scope = self.scope
+        while scope.parent and scope.kind in (ScopeKind.BLOCK, ScopeKind.CONSTRUCT):
+            scope = scope.parent
+        return scope
+
+    def lookup(self, name: str, loc: Location | None = None) -> tree.Symbol | None:
+        """What a name means here. `loc` is for the error about an ambiguous one.
+
+        A Generic comes with every accessible specific, the innermost scope's first. A key that
+        does not start with a letter passes through USE whatever ONLY and PRIVATE say.
+        """
+        symbol = self.scope.names.get(name)
+        if symbol.__class__ is tree.Variable:
+            return symbol
+        return self.use_resolver.lookup(self.scope, name, loc)
+
+    def resolve(self, name: str, loc: Location) -> tree.Symbol:
+        """What a name means here; an unknown one becomes an implicitly typed variable."""
+        return self.lookup(name, loc) or self.declare_implicitly(name, loc)
+
+    def declare(self, symbol: tree.Symbol) -> None:
+        """Name a symbol in the scope at hand, without making that scope own its storage."""
+        symbol.scope = self.scope
+        self.scope.names[symbol.name] = symbol
+
+    def declare_implicitly(self, name: str, loc: Location) -> tree.Variable:
+        scope = self.unit_scope
+        variable = tree.Variable(name, loc, self.implicit_type(name, loc), scope=scope)
+        variable.save = scope.save_all
+        scope.names[name] = variable
+        scope.variables.append(variable)
+        return variable
+
+    def implicit_rule(self, name: str) -> Type | None:
+        letter = name[0]
+        scope: Scope | None = self.scope
+        while scope is not None:
+            if letter in scope.implicit:
+                return scope.implicit[letter]
+            scope = None if scope.kind is ScopeKind.INTERFACE else scope.parent
+        if self.options.implicit_none:
+            return None
+        return self.default_integer if "i" <= letter <= "n" else self.default_real
+
+    def implicit_type(self, name: str, loc: Location) -> Type:
+        """The type that the first letter gives; an error, once, under IMPLICIT NONE."""
+        type = self.implicit_rule(name)
+        if type is not None:
+            return type
+        if isinstance(self.unit_scope.names.get(name), tree.Erroneous):
+            raise AlreadyReportedError
+        hint = did_you_mean(name, names.visible_names(self.scope) - {name})
+        self.unit_scope.names.setdefault(name, tree.Erroneous(name, loc))
+        raise CompileError(loc, f"'{name}' has no type, and IMPLICIT NONE is in effect{hint}")
+
+    def may_be_procedure(self, variable: tree.Variable) -> bool:
+        """Whether only a type was declared, so that `name(...)` may yet make it a function."""
+        return (
+            variable.array is None
+            and variable.init is None
+            and variable.intent is None
+            and variable.type.category is not Category.PROCEDURE
+            and not (variable.result or variable.allocatable or variable.pointer or variable.value)
+            and not (variable.target or variable.data or variable.storage or variable.selector)
+        )
+
+    def retract(self, variable: tree.Variable, symbol: tree.Symbol) -> None:
+        """What was declared with only a type has turned out to be `symbol`, not a variable."""
+        scope = variable.scope or self.unit_scope
+        if variable in scope.variables:
+            scope.variables.remove(variable)
+        symbol.scope = scope
+        scope.names[variable.name] = symbol
+
+    def external(self, name: str, loc: Location, function: bool) -> tree.Procedure | tree.Variable:
+        """The procedure that a function reference or a CALL names, declared now if need be.
+
+        The name must be unknown, a variable that `may_be_procedure`, or a procedure. The answer
+        is a Variable of procedure type for a dummy or a pointer. An implicit interface that had
+        no result gains one when it is referenced as a function.
+        """
+        symbol = self.lookup(name, loc)
+        if symbol is None:
+            self._check_implicit_external(name, loc)
+            symbol = self.implicit_interface(name, loc, None)
+            symbol.scope = self.unit_scope
+            result_type = self.implicit_type(name, loc) if function else None
+            symbol.result = result_type and tree.Variable(name, loc, result_type, result=True)
+            self.unit_scope.names[name] = symbol
+        elif isinstance(symbol, tree.Variable) and self.may_be_procedure(symbol):
+            self._check_implicit_external(name, loc)
+            interface = self.implicit_interface(name, loc, symbol.type if function else None)
+            if symbol.dummy:
+                symbol.type = Type(Category.PROCEDURE, interface=interface)
+            else:
+                self.retract(symbol, interface)
+                symbol = interface
+        if isinstance(symbol, tree.Procedure):
+            procedure = symbol
+        elif isinstance(symbol, tree.Variable) and symbol.type.interface is not None:
+            procedure = symbol.type.interface
+        else:
+            raise CompileError(loc, f"'{name}' is not a {'function' if function else 'subroutine'}")
+        if function and not procedure.explicit and procedure.result is None:
+            procedure.result = tree.Variable(name, loc, self.implicit_type(name, loc), result=True)
+        return symbol
+
+    def implicit_interface(self, name: str, loc: Location, result: Type | None) -> tree.Procedure:
+        variable = result and tree.Variable(name, loc, result, result=True)
+        return tree.Procedure(name, loc, self.external_name(name), result=variable, explicit=False)
+
+    def external_name(self, name: str) -> str:
+        """What the linker calls an external procedure or a common block."""
+        return name + "_" if self.options.underscoring else name
+
+    def _check_implicit_external(self, name: str, loc: Location) -> None:
+        if not all(scope.implicit_externals for scope in names.hosts(self.scope)):
+            message = f"'{name}' is not declared EXTERNAL, as IMPLICIT NONE (EXTERNAL) requires"
+            raise CompileError(loc, message)

@@ -1,0 +1,155 @@
+"""Finding what a name means: local declarations, then USE, then the host.
+
+USE copies nothing. A name is sought in the used modules when it is first asked for, so that the
+cost follows the names that a program mentions, not those that it could.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ftn.semantics import tree
+from ftn.semantics.tree import Scope, Symbol
+from ftn.support.diagnostics import AlreadyReportedError, CompileError
+from ftn.support.source import Location
+
+
+@dataclass(slots=True, eq=False)
+class Ambiguous(Symbol):
+    """Different things that USE gives one name: an error only if the name is referenced."""
+
+    meanings: list[Symbol] = field(default_factory=list)
+
+
+def hosts(scope: Scope | None) -> Iterator[Scope]:
+    """A scope and those around it, innermost first."""
+    while scope is not None:
+        yield scope
+        scope = scope.parent
+
+
+def declared_in(scope: Scope, name: str) -> Symbol | None:
+    """What the scope itself declares under a name, analyzed now if it has not been."""
+    if name in scope.pending:
+        scope.pending.pop(name)()
+    return scope.names.get(name)
+
+
+def is_directive_key(name: str) -> bool:
+    return not name[0].isalpha()
+
+
+def is_public(module: Scope, name: str) -> bool:
+    return module.access.get(name, module.public_by_default) or is_directive_key(name)
+
+
+def visible_names(scope: Scope) -> set[str]:
+    """Candidates for a spelling suggestion."""
+    found: set[str] = set()
+    for host in hosts(scope):
+        found.update(host.names, host.pending)
+        for use in host.uses:
+            found.update(use.listed)
+            if use.everything:
+                own = [*use.module.names, *use.module.pending]
+                found.update(name for name in own if is_public(use.module, name))
+    return found
+
+
+class UseResolver:
+    def __init__(self) -> None:
+        # Every name that any known module declares or lists: others need no search.
+        self._module_names: set[str] = set()
+
+    def add_module(self, module: Scope) -> None:
+        self._module_names.update(module.names, module.pending)
+        for use in module.uses:
+            self._module_names.update(use.listed)
+
+    def lookup(self, start: Scope, name: str, loc: Location | None) -> Symbol | None:
+        scope: Scope | None = start
+        while scope is not None:
+            symbol = self.in_scope(scope, name)
+            sees_host = scope.imports is None or name in scope.imports
+            scope = scope.parent if sees_host else None
+            if symbol is None:
+                continue
+            if isinstance(symbol, tree.Erroneous):
+                raise AlreadyReportedError
+            if isinstance(symbol, Ambiguous):
+                owners = " and ".join(f"'{s.scope.name}'" for s in symbol.meanings if s.scope)
+                message = f"'{name}' is ambiguous: modules {owners} both give it"
+                raise CompileError(loc or symbol.loc, message)
+            if isinstance(symbol, tree.Generic) and scope is not None:
+                return self._with_host_specifics(symbol, scope, name)
+            return symbol
+        return None
+
+    def _with_host_specifics(self, generic: tree.Generic, host: Scope, name: str) -> Symbol:
+        try:
+            outer = self.lookup(host, name, None)
+        except (CompileError, AlreadyReportedError):
+            return generic
+        is_extended = isinstance(outer, tree.Generic | tree.DerivedType)
+        return _merge(generic, outer) if outer and is_extended else generic
+
+    def in_scope(self, scope: Scope, name: str) -> Symbol | None:
+        """What a name means by declaration or USE, hosts apart."""
+        local = declared_in(scope, name)
+        if not scope.uses:
+            return local
+        if local is None:
+            return self.used(scope, name)
+        if isinstance(local, tree.Generic | tree.DerivedType):
+            used = self.used(scope, name)
+            if used is not None and isinstance(merged := _merge(local, used), tree.Generic):
+                return merged
+        return local
+
+    def used(self, scope: Scope, name: str) -> Symbol | None:
+        """What the scope's USE statements make of a name."""
+        if name in scope.found:
+            return scope.found[name]
+        if name not in self._module_names and not any(name in use.listed for use in scope.uses):
+            return None
+        found: Symbol | None = None
+        for use in scope.uses:
+            originals = use.listed.get(name, [])
+            if is_directive_key(name) or (use.everything and name not in use.renamed):
+                originals = [*originals, name]
+            for original in originals:
+                if symbol := self.exported(use.module, original):
+                    found = symbol if found is None else _merge(found, symbol)
+        scope.found[name] = found
+        return found
+
+    def exported(self, module: Scope, name: str) -> Symbol | None:
+        return self.in_scope(module, name) if is_public(module, name) else None
+
+
+def _merge(first: Symbol, second: Symbol) -> Symbol:
+    """The meaning of a name that stands for both."""
+    if first is second or is_directive_key(first.name) or _are_same_procedure(first, second):
+        return first
+    pair = (first, second)
+    generics = [symbol for symbol in pair if isinstance(symbol, tree.Generic)]
+    types = [symbol for symbol in pair if isinstance(symbol, tree.DerivedType)]
+    if generics and len(generics) + len(types) == 2:
+        specifics = list(dict.fromkeys(s for generic in generics for s in generic.specifics))
+        derived = next((g.derived for g in generics if g.derived), types[0] if types else None)
+        return tree.Generic(first.name, first.loc, specifics, derived, scope=first.scope)
+    if len(generics) == 1 and any(
+        isinstance(symbol, tree.IntrinsicName) or symbol in generics[0].specifics for symbol in pair
+    ):
+        return generics[0]
+    for symbol in pair:
+        if isinstance(symbol, Ambiguous | tree.Erroneous):
+            return symbol
+    return Ambiguous(first.name, first.loc, [first, second])
+
+
+def _are_same_procedure(first: Symbol, second: Symbol) -> bool:
+    if isinstance(first, tree.IntrinsicName) and isinstance(second, tree.IntrinsicName):
+        return first.name == second.name
+    if isinstance(first, tree.Procedure) and isinstance(second, tree.Procedure):
+        return first.link_name == second.link_name and not (first.abstract or second.abstract)
+    return False
