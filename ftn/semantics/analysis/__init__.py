@@ -1,0 +1,1 @@
+"""Analyses of the typed tree that lowering and the directive checks share."""
