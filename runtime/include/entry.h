@@ -2,7 +2,8 @@
  *
  * The headers in this directory are the one table of them. The compiler reads every prototype that
  * starts a line with ENTRY, so these may use only void, pointers, bool, int8_t to int64_t, int128_t,
- * size_t, float and double. NORETURN after ENTRY marks one that never comes back. */
+ * size_t, float and double. After ENTRY, NORETURN marks one that never comes back, and FRESH one
+ * whose result is new storage. */
 #ifndef PYFLANG_ENTRY_H
 #define PYFLANG_ENTRY_H
 
@@ -12,6 +13,7 @@
 
 #define ENTRY extern
 #define NORETURN __attribute__((noreturn))
+#define FRESH __attribute__((malloc))
 
 typedef __int128 int128_t;
 

@@ -1,0 +1,323 @@
+"""Appends operations to a region, folding what is constant."""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from ftn.ir.core import NULL, Address, Const, Label, Op, Region, Value, constant_of
+from ftn.ir.runtime import entry_point
+from ftn.ir.types import COMPLEX, I1, I8, I64, PTR, Type
+from ftn.support.source import NOWHERE
+
+# A Python integer takes the type of the other operand, or i64.
+Operand = Value | int
+
+TRUE, FALSE = Const(I1, 1), Const(I1, 0)
+ZERO, ONE = Const(I64, 0), Const(I64, 1)
+
+# The signed integer predicate, the real one, and the fold.
+_COMPARISONS = {
+    "==": ("eq", "oeq", operator.eq),
+    "/=": ("ne", "une", operator.ne),
+    "<": ("slt", "olt", operator.lt),
+    "<=": ("sle", "ole", operator.le),
+    ">": ("sgt", "ogt", operator.gt),
+    ">=": ("sge", "oge", operator.ge),
+}
+_FOLDS: dict[str, Callable[[int, int], int]] = {
+    "arith.addi": operator.add,
+    "arith.subi": operator.sub,
+    "arith.muli": operator.mul,
+    "arith.andi": operator.and_,
+    "arith.ori": operator.or_,
+    "arith.xori": operator.xor,
+    "arith.maxsi": max,
+    "arith.minsi": min,
+}
+_RIGHT_IDENTITIES = {"arith.addi": 0, "arith.subi": 0, "arith.muli": 1, "arith.divsi": 1}
+
+
+def constant(type: Type, value: int) -> Const:
+    """An integer wraps to fit its type."""
+    if type.is_float:
+        return Const(type, float(value))
+    half = 1 << (type.bits - 1)
+    return Const(type, value & 1 if type is I1 else (value + half) % (2 * half) - half)
+
+
+def as_value(operand: Operand, type: Type = I64) -> Value:
+    return operand if isinstance(operand, Value) else constant(type, operand)
+
+
+def _pair(left: Operand, right: Operand) -> tuple[Value, Value]:
+    if isinstance(left, Value):
+        return left, right if isinstance(right, Value) else constant(left.type, right)
+    right = as_value(right)
+    return constant(right.type, left), right
+
+
+class Builder:
+    def __init__(self, module: Op, ops: list[Op] | None = None) -> None:
+        self.module = module
+        self.ops = module.body.ops if ops is None else ops
+        self.loc = NOWHERE
+        self._strings: dict[bytes, Address] = {}
+
+    def op(
+        self,
+        name: str,
+        operands: Sequence[Value] = (),
+        results: Sequence[Type] = (),
+        regions: Sequence[Region] = (),
+        /,
+        **attrs: Any,
+    ) -> Op:
+        """Append any operation. Attributes that are None or False are left out."""
+        if attrs:
+            attrs = {k: v for k, v in attrs.items() if v is not None and v is not False}
+        op = Op(name, self.loc, list(operands), results, attrs, regions)
+        self.ops.append(op)
+        return op
+
+    def value(self, name: str, type: Type, /, *operands: Value, **attrs: Any) -> Value:
+        return self.op(name, operands, (type,), **attrs).results[0]
+
+    @contextmanager
+    def inside(self, region: Region) -> Iterator[list[Value]]:
+        saved = self.ops, self.loc
+        self.ops = region.ops
+        try:
+            yield region.args
+        finally:
+            self.ops, self.loc = saved
+
+    # Symbols.
+
+    def symbol(self, op_name: str, name: str, *regions: Region, **attrs: Any) -> Op:
+        """Add a function, a global or a recipe to the module."""
+        with self.inside(self.module.body):
+            return self.op(op_name, (), (), regions, sym_name=name, **attrs)
+
+    def constant_data(self, pieces: list[Any], size: int, align: int) -> Address:
+        name = f".data.{Label().number}"
+        attrs = {"linkage": "internal", "constant": True, "size": size, "align": align}
+        self.symbol("fir.global", name, init=pieces, **attrs)
+        return Address(name)
+
+    def string(self, text: bytes) -> Address:
+        """Constant bytes, with a NUL after them."""
+        if text not in self._strings:
+            self._strings[text] = self.constant_data([text + b"\0"], len(text) + 1, 4)
+        return self._strings[text]
+
+    def where(self) -> Address:
+        """The current source position, for a run-time message."""
+        return self.string(str(self.loc).encode("utf-8", "surrogateescape"))
+
+    # Arithmetic. Each takes integers or reals, not complex values.
+
+    def binary(self, name: str, left: Operand, right: Operand, **attrs: Any) -> Value:
+        x, y = _pair(left, right)
+        if isinstance(y, Const) and isinstance(y.value, int):
+            if _RIGHT_IDENTITIES.get(name) == y.value:
+                return x
+            if isinstance(x, Const) and isinstance(x.value, int) and name in _FOLDS:
+                return constant(x.type, _FOLDS[name](x.value, y.value))
+        elif name in ("arith.addi", "arith.muli") and constant_of(x) == _RIGHT_IDENTITIES[name]:
+            return y
+        return self.value(name, x.type, x, y, **attrs)
+
+    def _numeric(self, names: tuple[str, str], x: Operand, y: Operand, attrs: Any) -> Value:
+        x, y = _pair(x, y)
+        return self.binary(names[x.type.is_float], x, y, **attrs)
+
+    def add(self, x: Operand, y: Operand, **attrs: Any) -> Value:
+        return self._numeric(("arith.addi", "arith.addf"), x, y, attrs)
+
+    def sub(self, x: Operand, y: Operand, **attrs: Any) -> Value:
+        return self._numeric(("arith.subi", "arith.subf"), x, y, attrs)
+
+    def mul(self, x: Operand, y: Operand, **attrs: Any) -> Value:
+        return self._numeric(("arith.muli", "arith.mulf"), x, y, attrs)
+
+    def div(self, x: Operand, y: Operand, **attrs: Any) -> Value:
+        x, y = _pair(x, y)
+        dividend, divisor = constant_of(x), constant_of(y)
+        if dividend is not None and divisor is not None and dividend >= 0 and divisor > 0:
+            return constant(x.type, dividend // divisor)
+        return self._numeric(("arith.divsi", "arith.divf"), x, y, attrs)
+
+    def rem(self, x: Operand, y: Operand) -> Value:
+        return self._numeric(("arith.remsi", "arith.remf"), x, y, {})
+
+    def neg(self, x: Value) -> Value:
+        return self.value("arith.negf", x.type, x) if x.type.is_float else self.sub(0, x)
+
+    def max(self, x: Operand, y: Operand) -> Value:
+        """Of integers."""
+        return self.binary("arith.maxsi", x, y)
+
+    def min(self, x: Operand, y: Operand) -> Value:
+        """Of integers."""
+        return self.binary("arith.minsi", x, y)
+
+    def and_(self, x: Operand, y: Operand) -> Value:
+        return as_value(y, I1) if x is TRUE else self.binary("arith.andi", x, y)
+
+    def or_(self, x: Operand, y: Operand) -> Value:
+        return as_value(y, I1) if x is FALSE else self.binary("arith.ori", x, y)
+
+    def xor(self, x: Operand, y: Operand) -> Value:
+        return self.binary("arith.xori", x, y)
+
+    def not_(self, x: Value) -> Value:
+        return self.xor(x, -1)
+
+    def compare(self, relation: str, left: Operand, right: Operand) -> Value:
+        """By one of == /= < <= > >=."""
+        x, y = _pair(left, right)
+        signed, ordered, fold = _COMPARISONS[relation]
+        if isinstance(x, Const) and isinstance(y, Const):
+            return TRUE if fold(x.value, y.value) else FALSE
+        if x.type.is_float:
+            return self.value("arith.cmpf", I1, x, y, predicate=ordered)
+        return self.value("arith.cmpi", I1, x, y, predicate=signed)
+
+    def is_null(self, address: Value) -> Value:
+        return self.compare("==", address, NULL)
+
+    def not_null(self, address: Value) -> Value:
+        return self.compare("/=", address, NULL)
+
+    def select(self, condition: Value, if_true: Operand, if_false: Operand) -> Value:
+        x, y = _pair(if_true, if_false)
+        if isinstance(condition, Const):
+            return x if condition.value else y
+        return self.value("arith.select", x.type, condition, x, y)
+
+    def convert(self, value: Operand, type: Type, unsigned: bool = False) -> Value:
+        value = as_value(value, type)
+        if value.type is type:
+            return value
+        number = constant_of(value)
+        if number is not None and type.is_integer:
+            return constant(type, number % (1 << value.type.bits) if unsigned else number)
+        return self.value("fir.convert", type, value, unsigned=unsigned)
+
+    def bitcast(self, value: Value, type: Type) -> Value:
+        return value if value.type is type else self.value("arith.bitcast", type, value)
+
+    def complex(self, real: Value, imaginary: Value) -> Value:
+        return self.value("fir.aggregate", COMPLEX[real.type], real, imaginary)
+
+    def members(self, value: Value) -> list[Value]:
+        """The parts of a complex value or a tuple."""
+        if value.op is not None and value.op.name == "fir.aggregate":
+            return list(value.op.operands)
+        types = enumerate(value.type.members)
+        return [self.value("fir.extract_value", type, value, index=i) for i, type in types]
+
+    # Memory.
+
+    def alloca(self, size: int, align: int = 8) -> Value:
+        return self.value("fir.alloca", PTR, size=size, align=align)
+
+    def slot(self, value: Value) -> Value:
+        """A stack slot that holds `value`."""
+        address = self.alloca(value.type.size, min(value.type.size, 16))
+        self.store(value, address)
+        return address
+
+    def offset(self, address: Value, offset: Operand) -> Value:
+        offset = as_value(offset)
+        if constant_of(offset) == 0:
+            return address
+        return self.value("fir.coordinate_of", PTR, address, offset)
+
+    def load(self, type: Type, address: Value, alias: str | None = None, **attrs: Any) -> Value:
+        return self.value("fir.load", type, address, alias=alias, **attrs)
+
+    def store(self, value: Operand, address: Value, alias: str | None = None, **attrs: Any) -> None:
+        self.op("fir.store", (as_value(value), address), alias=alias, **attrs)
+
+    def copy(self, to: Value, source: Value, size: Operand, overlap: bool = False) -> None:
+        self.op("fir.copy", (to, source, as_value(size)), overlap=overlap)
+
+    def fill(self, to: Value, byte: Operand, size: Operand) -> None:
+        self.op("fir.fill", (to, as_value(byte, I8), as_value(size)))
+
+    # Calls.
+
+    def call(self, callee: Value | str, result: Type | None, *args: Value, **attrs: Any) -> Value:
+        """Gives NULL when there is no result."""
+        callee = Address(callee) if isinstance(callee, str) else callee
+        op = self.op("fir.call", (callee, *args), (result,) if result else (), **attrs)
+        return op.results[0] if result else NULL
+
+    def runtime(self, name: str, *args: Operand) -> Value:
+        """Call an entry point, converting each number to its parameter's type."""
+        entry = entry_point(name)
+        fixed = len(entry.parameters)
+        values = [self.convert(*pair) for pair in zip(args[:fixed], entry.parameters, strict=True)]
+        assert entry.variadic or len(args) == fixed, name
+        values += map(as_value, args[fixed:])
+        attrs = {"noreturn": entry.noreturn, "fresh": entry.fresh}
+        return self.call(name, entry.result, *values, variadic=entry.variadic and fixed, **attrs)
+
+    def llvm(self, name: str, *args: Value, **attrs: Any) -> Value:
+        """An LLVM intrinsic whose result has the type of its first argument: `sqrt`, `ctpop`."""
+        return self.call(f"llvm.{name}.{args[0].type}", args[0].type, *args, **attrs)
+
+    # Control.
+
+    def label(self, label: Label) -> None:
+        self.op("cf.label", label=label)
+
+    def branch(self, target: Label) -> None:
+        self.op("cf.br", targets=[target])
+
+    def branch_if(self, condition: Value, target: Label) -> None:
+        otherwise = Label()
+        self.op("cf.cond_br", (condition,), targets=[target, otherwise])
+        self.label(otherwise)
+
+    def if_else(self, condition: Value) -> tuple[Region, Region]:
+        """The two regions, for the caller to fill."""
+        regions = Region(), Region()
+        self.op("fir.if", (condition,), (), regions)
+        return regions
+
+    @contextmanager
+    def if_(self, condition: Value) -> Iterator[None]:
+        with self.inside(self.if_else(condition)[0]):
+            yield
+
+    def choose(
+        self, condition: Value, if_true: Callable[[], Value], if_false: Callable[[], Value]
+    ) -> Value:
+        """Like `select`, but only the chosen value is computed."""
+        if isinstance(condition, Const):
+            return if_true() if condition.value else if_false()
+        regions = Region(), Region()
+        for region, compute in zip(regions, (if_true, if_false), strict=True):
+            with self.inside(region):
+                value = compute()
+                self.op("fir.result", (value,))
+        return self.op("fir.if", (condition,), (value.type,), regions).result
+
+    @contextmanager
+    def loop(
+        self, start: Operand, stop: Operand, step: Operand = 1, **attrs: Any
+    ) -> Iterator[Value]:
+        """As a Fortran DO: `stop` is included."""
+        start, stop = _pair(start, stop)
+        body = Region([start.type])
+        self.op("fir.do_loop", (start, stop, as_value(step, start.type)), (), (body,), **attrs)
+        with self.inside(body) as (index,):
+            yield index
+
+    def trip_count(self, start: Value, stop: Value, step: Value) -> Value:
+        """Of a Fortran DO or a triplet, as an i64."""
+        start, stop, step = (self.convert(value, I64) for value in (start, stop, step))
+        return self.max(self.div(self.add(self.sub(stop, start), step), step), 0)

@@ -1,0 +1,46 @@
+/* Heap storage, and the objects whose type or rank only run time knows. */
+#ifndef PYFLANG_MEMORY_H
+#define PYFLANG_MEMORY_H
+
+#include "descriptor.h"
+
+/* Storage that `free` releases. A negative size stands for one that overflowed. */
+ENTRY FRESH void *pyf_try_allocate(int64_t size);
+ENTRY FRESH void *pyf_allocate(int64_t size, const char *where);
+ENTRY void free(void *storage);
+
+/* A growing sequence of bytes; all zero when empty. Reserving may move what it already holds. */
+typedef struct {
+  char *base;
+  int64_t used, capacity;
+} pyf_tape;
+
+ENTRY void *pyf_tape_reserve(pyf_tape *tape, int64_t size);
+
+/* Stores held back until all their values are known. The caller fills the place it is given. */
+ENTRY void *pyf_defer_store(pyf_tape *log, void *to, int64_t size, void (*release)(void *));
+ENTRY void pyf_commit_stores(pyf_tape *log);
+
+ENTRY void pyf_for_each(const pyf_descriptor *objects, void (*action)(void *));
+ENTRY bool pyf_is_contiguous(const pyf_descriptor *array);
+
+/* A contiguous copy of an assumed-rank array, or the array itself; and the way back. */
+ENTRY void pyf_pack_descriptor(pyf_descriptor *packed, const pyf_descriptor *array,
+                               bool polymorphic);
+ENTRY void pyf_unpack_descriptor(const pyf_descriptor *packed, const pyf_descriptor *array,
+                                 bool copy_back);
+
+/* These take polymorphic objects. */
+ENTRY void pyf_initialize(const pyf_descriptor *objects);
+ENTRY void pyf_duplicate(const pyf_descriptor *objects);
+ENTRY void pyf_destroy(pyf_descriptor *objects, bool finalize);
+ENTRY bool pyf_extends(const pyf_type *type, const pyf_type *ancestor);
+
+/* An internal procedure and its host's frame, as a plain function pointer. */
+ENTRY void *pyf_closure_new(void *function, void *chain);
+ENTRY void pyf_closure_free(void *closure);
+
+ENTRY int32_t pyf_compare_strings(const void *left, int64_t left_length, const void *right,
+                                  int64_t right_length, int32_t kind);
+
+#endif
