@@ -1,0 +1,190 @@
+"""Statements of a specification part."""
+
+from ftn.parser.tree.base import Expr, Node, Stmt, node
+from ftn.parser.tree.expressions import Name, TypeSpec
+
+
+@node
+class ArraySpec(Node):
+    """Each dimension is (lower, upper): `n` is (None, n), `:` (None, None), `2:` (2, None) and
+    `*` (None, Star). Assumed rank, `(..)`, has no dimensions."""
+
+    dimensions: list[tuple[Expr | None, Expr | None]]
+
+
+@node
+class Attribute(Node):
+    """`name` is the keyword, as in `allocatable` or `non_overridable`.
+
+    `word` is in, out or inout for intent; the name in `pass(x)` or `extends(t)`. `shape` belongs
+    to dimension, and `value` is the `name=` of bind.
+    """
+
+    name: str
+    word: str | None = None
+    shape: ArraySpec | None = None
+    value: Expr | None = None
+
+
+@node
+class Entity(Node):
+    """`name(shape)*length = init`, `name => init` (`points`) or the old `name /data/`.
+
+    In attribute statements `name` may be a generic specification (see Name) or a block, `/c/`.
+    """
+
+    name: str
+    shape: ArraySpec | None = None
+    length: Expr | None = None
+    init: Expr | None = None
+    points: bool = False
+    data: "list[DataValue] | None" = None
+
+
+@node
+class Declaration(Stmt):
+    """A type declaration or, with no type, an attribute statement.
+
+    `parameter (n = 1)` has the attribute and an `init`; `dimension a(3)` has no attribute, only
+    the entity's shape. A bare `save`, `private`, `public` or `sequence` has no entities.
+    """
+
+    type: TypeSpec | None
+    attributes: list[Attribute]
+    entities: list[Entity]
+
+
+@node
+class ProcedureDeclaration(Stmt):
+    """`procedure(interface), attributes :: entities`, for entities, components and bindings
+    (where `a => b` has `init` Name b)."""
+
+    interface: Name | TypeSpec | None
+    attributes: list[Attribute]
+    entities: list[Entity]
+
+
+@node
+class Generic(Stmt):
+    """`generic, attributes :: name => specifics`, in a type or a specification part."""
+
+    attributes: list[Attribute]
+    name: Name
+    specifics: list[Name]
+
+
+@node
+class Final(Stmt):
+    """`final :: names`."""
+
+    names: list[Name]
+
+
+@node
+class DerivedType(Stmt):
+    """`components` holds Declaration (bare private and sequence too) and ProcedureDeclaration;
+    `bindings` holds ProcedureDeclaration, Generic, Final and a bare private Declaration."""
+
+    name: Name
+    attributes: list[Attribute]
+    components: list[Stmt]
+    bindings: list[Stmt]
+
+
+@node
+class Enum(Stmt):
+    """`enum, bind(c)` with all its enumerators."""
+
+    enumerators: list[Entity]
+
+
+@node
+class UseItem(Node):
+    """`local => remote`; both are the same without a rename. They may be generic, as in Name."""
+
+    local: str
+    remote: str
+
+
+@node
+class Use(Stmt):
+    """`nature` is intrinsic, non_intrinsic or None."""
+
+    module: Name
+    nature: str | None
+    only: bool
+    items: list[UseItem]
+
+
+@node
+class Import(Stmt):
+    """`mode` is only, none, all or None."""
+
+    mode: str | None
+    names: list[Name]
+
+
+@node
+class ImplicitNone(Stmt):
+    """A plain `implicit none` sets `types` alone."""
+
+    types: bool
+    externals: bool
+
+
+@node
+class Implicit(Stmt):
+    """Each rule is a type and the letters it is for, with ranges written out."""
+
+    rules: list[tuple[TypeSpec, str]]
+
+
+@node
+class Common(Stmt):
+    """The blank block's name is empty."""
+
+    blocks: list[tuple[Name, list[Entity]]]
+
+
+@node
+class Equivalence(Stmt):
+    """`equivalence (a, b(1)), ...`."""
+
+    sets: list[list[Expr]]
+
+
+@node
+class Namelist(Stmt):
+    """`namelist /group/ names ...`."""
+
+    groups: list[tuple[Name, list[Name]]]
+
+
+@node
+class DataValue(Node):
+    """`repeat*value`."""
+
+    repeat: Expr | None
+    value: Expr
+
+
+@node
+class Data(Stmt):
+    """Each set is objects (designators and ImpliedDo) and their values."""
+
+    sets: list[tuple[list[Expr], list[DataValue]]]
+
+
+@node
+class CrayPointer(Stmt):
+    """`pointer (pointer, pointee(shape)), ...`."""
+
+    pairs: list[tuple[Name, Entity]]
+
+
+@node
+class CompilerAttributes(Stmt):
+    """`!GCC$ ATTRIBUTES attributes :: names`."""
+
+    attributes: list[str]
+    names: list[Name]

@@ -1,0 +1,179 @@
+"""Expressions and type specifications."""
+
+from ftn.parser.tree.base import Expr, Node, node
+
+
+@node
+class Name(Expr):
+    """A name. In lists that allow generic specifications it may also be `operator(+)`,
+    `operator(.x.)`, `assignment(=)` or `read(formatted)`, with operators spelt as in Binary."""
+
+    name: str
+
+
+@node
+class IntegerLiteral(Expr):
+    """Never negative. A `kind` is an IntegerLiteral or a Name, in all literals."""
+
+    value: int
+    kind: Expr | None = None
+
+
+@node
+class RealLiteral(Expr):
+    """`text` is in lower case, with its exponent letter (e, d or q) and without the kind."""
+
+    text: str
+    kind: Expr | None = None
+
+
+@node
+class ComplexLiteral(Expr):
+    """`(real, imaginary)`; semantics checks that the parts are constants."""
+
+    real: Expr
+    imaginary: Expr
+
+
+@node
+class LogicalLiteral(Expr):
+    """`.true.` or `.false.`."""
+
+    value: bool
+    kind: Expr | None = None
+
+
+@node
+class StringLiteral(Expr):
+    """`value` has lost its quotes and escapes."""
+
+    value: str
+    kind: Expr | None = None
+
+
+@node
+class HollerithLiteral(Expr):
+    """`5Hhello`."""
+
+    value: str
+
+
+@node
+class BozLiteral(Expr):
+    """`z'ff'` or `'ff'x`."""
+
+    value: int
+
+
+@node
+class Unary(Expr):
+    """`op` is `+`, `-`, `.not.` or a defined `.name.`."""
+
+    op: str
+    operand: Expr
+
+
+@node
+class Binary(Expr):
+    """`op` is one of `+ - * / ** // == /= < <= > >= .and. .or. .eqv. .neqv. .xor.` or a defined
+    `.name.`; `.eq.` and its like come as symbols. `loc` is the operator."""
+
+    op: str
+    left: Expr
+    right: Expr
+
+
+@node
+class Paren(Expr):
+    """`(operand)`."""
+
+    operand: Expr
+
+
+@node
+class Apply(Expr):
+    """`base(args)`: element, section, substring, call or structure constructor; `loc` is the
+    base's. Besides expressions, `args` may hold Triplet, Keyword, AlternateReturn and PassBy."""
+
+    base: Expr
+    args: list[Expr]
+
+
+@node
+class Component(Expr):
+    """`base%name`; `loc` is the name."""
+
+    base: Expr
+    name: str
+
+
+@node
+class Triplet(Expr):
+    """`lower:upper:stride`; a bare `:` has three Nones."""
+
+    lower: Expr | None
+    upper: Expr | None
+    stride: Expr | None = None
+
+
+@node
+class Keyword(Expr):
+    """`name=value` in a list of arguments."""
+
+    name: str
+    value: Expr
+
+
+@node
+class AlternateReturn(Expr):
+    """`*10` in a list of arguments."""
+
+    target: int
+
+
+@node
+class PassBy(Expr):
+    """`%val(x)`, `%ref(x)` or `%loc(x)`; `how` is val, ref or loc."""
+
+    how: str
+    value: Expr
+
+
+@node
+class Star(Expr):
+    """`*` as a bound, length, unit, format or clause argument."""
+
+
+@node
+class TypeSpec(Node):
+    """`name` is integer, real, complex, logical, character, doubleprecision, doublecomplex, type
+    or class. For the last two `derived` is the type's name, or None for `(*)`.
+
+    `real*8`, `complex*16` and `byte` come with the kind they mean (8, 8, integer 1), and
+    `type(integer)` as integer. `length` may be Star or, for `:`, an empty Triplet.
+    """
+
+    name: str
+    kind: Expr | None = None
+    length: Expr | None = None
+    derived: str | None = None
+
+
+@node
+class ImpliedDo(Expr):
+    """`(items, variable = start, stop, step)` in constructors, DATA and I/O lists."""
+
+    items: list[Expr]
+    variable: Name
+    start: Expr
+    stop: Expr
+    step: Expr | None = None
+    type: TypeSpec | None = None
+
+
+@node
+class ArrayConstructor(Expr):
+    """`[type :: items]`."""
+
+    type: TypeSpec | None
+    items: list[Expr]

@@ -1,0 +1,93 @@
+"""Program units, procedures and interface blocks."""
+
+from dataclasses import field
+
+from ftn.parser.tree.base import Node, Stmt, node
+from ftn.parser.tree.declarations import Attribute
+from ftn.parser.tree.expressions import Name, TypeSpec
+
+
+@node
+class Unit(Node):
+    """`loc` is the name, or the first statement when there is none.
+
+    `specification` runs to the last declaration. An Assignment in it can only be a statement
+    function. Those that follow the last declaration lead `body`, and semantics tells them from
+    assignments to array elements.
+
+    Wherever they were written, Data, Namelist and declarative directives are in `specification`,
+    and Format and Entry are in `body`.
+    """
+
+    name: str
+    specification: list[Stmt] = field(default_factory=list, kw_only=True)
+    body: list[Stmt] = field(default_factory=list, kw_only=True)
+    contains: "list[Subprogram]" = field(default_factory=list, kw_only=True)
+    end: Node | None = field(default=None, kw_only=True)
+
+
+@node
+class MainProgram(Unit):
+    """The name is empty without a PROGRAM statement."""
+
+
+@node
+class Module(Unit):
+    """A module."""
+
+
+@node
+class Submodule(Unit):
+    """`submodule (ancestor:parent) name`."""
+
+    ancestor: Name
+    parent: Name | None
+
+
+@node
+class BlockData(Unit):
+    """The name may be empty."""
+
+
+@node
+class Subprogram(Unit):
+    """`kind` is subroutine, function or, for `module procedure name`, procedure.
+
+    `prefixes` holds pure, impure, elemental, recursive, non_recursive and module. The dummy of an
+    alternate return is named `*`.
+    """
+
+    kind: str
+    dummies: list[Name]
+    prefixes: list[str]
+    type: TypeSpec | None = None
+    result: Name | None = None
+    bind: Attribute | None = None
+
+
+@node
+class Entry(Stmt):
+    """`entry name(dummies) result(result) bind(c)`."""
+
+    name: Name
+    dummies: list[Name]
+    result: Name | None = None
+    bind: Attribute | None = None
+
+
+@node
+class Interface(Stmt):
+    """`name` is the generic specification; `procedures` come from `[module] procedure` lines."""
+
+    name: Name | None
+    abstract: bool
+    bodies: list[Subprogram]
+    procedures: list[Name]
+
+
+@node
+class Program(Node):
+    """One source file. `files` lists it and everything that it included."""
+
+    units: list[Unit]
+    files: list[str]
