@@ -1,0 +1,196 @@
+"""Folding one node, and folding a whole expression again for each index of an implied DO."""
+
+from copy import copy
+from typing import Any
+
+from ftn.semantics import tree
+from ftn.semantics.fold import designators
+from ftn.semantics.fold.constants import (
+    WORTH_FOLDING,
+    as_constant,
+    check_size,
+    convert_or_refuse,
+    elements,
+    elementwise,
+    make_constant,
+    with_length,
+)
+from ftn.semantics.fold.functions import NotConstantError
+from ftn.semantics.fold.operators import fold_binary, fold_unary
+from ftn.semantics.tree import Category
+from ftn.support.diagnostics import CompileError, Diagnostics
+
+Indices = dict[tree.Variable, int]
+
+# The operands of each node that a constant expression may hold.
+_OPERANDS: dict[type, tuple[str, ...]] = {
+    tree.Unary: ("operand",),
+    tree.Binary: ("left", "right"),
+    tree.VariableRef: ("subscripts",),
+    tree.ComponentRef: ("base", "subscripts"),
+    tree.Substring: ("base", "lower", "upper"),
+    tree.ComplexPart: ("base",),
+    tree.Triplet: ("lower", "upper", "stride"),
+    tree.IntrinsicCall: ("arguments",),
+    tree.StructureConstructor: ("values",),
+}
+
+
+def fold(
+    expr: tree.Expr, required: bool = False, diagnostics: Diagnostics | None = None
+) -> tree.Expr:
+    """The constant that a node with folded operands comes to, or else the node itself.
+
+    Where a constant is `required`, large arrays are built at any depth, and an operation that has
+    no value is an error. Integer overflow wraps, with a warning if `diagnostics` is given.
+    """
+    if required:
+        return _refold(expr, {}, True)  # type: ignore[no-any-return]
+    return _fold_node(expr, {}, False, diagnostics)
+
+
+def _fold_node(
+    expr: tree.Expr, indices: Indices, required: bool, diagnostics: Diagnostics | None = None
+) -> tree.Expr:
+    try:
+        return _value(expr, indices, required, diagnostics) or expr
+    except NotConstantError as error:
+        if required:
+            raise CompileError(expr.loc, f"{error} in a constant expression") from None
+        return expr
+
+
+def _value(
+    node: tree.Expr, indices: Indices, required: bool, diagnostics: Diagnostics | None
+) -> tree.Expr | None:
+    match node:
+        case tree.Binary():
+            left = as_constant(node.left)
+            right = left and as_constant(node.right)
+            return left and right and fold_binary(node, left, right, diagnostics)
+        case tree.Unary():
+            operand = as_constant(node.operand)
+            return operand and fold_unary(node, operand, diagnostics)
+        case tree.VariableRef():
+            return designators.fold_variable(node)
+        case tree.ComponentRef():
+            base = as_constant(node.base)
+            return base and designators.fold_component(node, base)
+        case tree.Substring():
+            base = as_constant(node.base)
+            return base and designators.fold_substring(node, base)
+        case tree.ComplexPart(imaginary=part):
+            base = as_constant(node.base)
+            return base and elementwise(lambda z: z[part], [base], node.loc, node.type)
+        case tree.ArrayConstructor():
+            return _array_constructor(node, indices, required)
+        case tree.StructureConstructor():
+            return _structure_constructor(node, required)
+        case tree.IntrinsicCall():
+            from ftn.semantics.intrinsics.folding import fold_call
+
+            return fold_call(node, required)
+    return None
+
+
+def _refold(item: Any, indices: Indices, required: bool) -> Any:
+    """Fold from the leaves up, with values for the indices. What changes is copied."""
+    if isinstance(item, list):
+        return [_refold(each, indices, required) for each in item]
+    if isinstance(item, dict):
+        return {key: _refold(each, indices, required) for key, each in item.items()}
+    if isinstance(item, tree.VariableRef) and item.variable in indices:
+        return tree.Constant(item.loc, item.type, (), indices[item.variable])
+    if operands := _OPERANDS.get(item.__class__):
+        item = copy(item)
+        for name in operands:
+            setattr(item, name, _refold(getattr(item, name), indices, required))
+        _sharpen(item)
+    elif not isinstance(item, tree.ArrayConstructor):
+        return item
+    return _fold_node(item, indices, required) if isinstance(item, tree.Expr) else item
+
+
+def _sharpen(node: tree.Node) -> None:
+    """Record the extents and lengths that the indices have made constant, for SIZE and LEN."""
+    if isinstance(node, tree.VariableRef | tree.ComponentRef) and node.subscripts:
+        if None in node.shape:
+            shape = designators.section_shape(tree.named_by(node), node.subscripts)
+            node.shape = shape or node.shape
+    elif isinstance(node, tree.Substring) and (bounds := designators.substring_range(node)):
+        node.type = with_length(node.type, bounds[1] - bounds[0])
+
+
+def _array_constructor(
+    node: tree.ArrayConstructor, indices: Indices, required: bool
+) -> tree.Constant | None:
+    if len(node.items) < (count := tree.element_count(node.shape) or 0) > WORTH_FOLDING:
+        check_size(count, required, node.loc)
+    values: list[Any] = []
+    if not _expand(node.items, indices, required, values):
+        return None
+    type = node.type
+    if type.category is Category.CHARACTER:
+        if isinstance(type.length, tree.Expr):
+            length = tree.constant_int(_refold(type.length, indices, required))
+            if length is None:
+                return None
+            type = with_length(type, max(length, 0))
+        elif values:
+            type = with_length(type, len(values[0]))
+        else:
+            return None
+        return convert_or_refuse(tree.Constant(node.loc, type, (len(values),), values), type)
+    return make_constant(node.loc, type, (len(values),), values)
+
+
+def _expand(
+    items: list[tree.Expr | tree.ImpliedDo], indices: Indices, required: bool, values: list[Any]
+) -> bool:
+    """Append the items' values; false if some are not constant."""
+    for item in items:
+        if isinstance(item, tree.Expr):
+            constant = as_constant(
+                _refold(item, indices, required) if indices or required else item
+            )
+            if constant is None:
+                return False
+            values += elements(constant)
+            continue
+        loop = item.range
+        bounds = _refold(
+            tree.Triplet(loop.loc, loop.start, loop.stop, loop.step), indices, required
+        )
+        trips = designators.selected_indices(bounds, None, None)
+        if trips is None:
+            return False
+        check_size(len(trips), required, item.loc)
+        for index in trips:
+            if not _expand(item.items, {**indices, loop.variable: index}, required, values):
+                return False
+            check_size(len(values), required, item.loc)
+    return True
+
+
+def _structure_constructor(node: tree.StructureConstructor, required: bool) -> tree.Constant | None:
+    assert node.type.derived is not None
+    values = list(node.values)
+    for position, component in enumerate(node.type.derived.components):
+        value = values[position]
+        if value is None or isinstance(value, tree.Null):
+            continue
+        if component.pointer and required and _has_static_address(value):
+            continue
+        constant = as_constant(value)
+        if constant is None or component.pointer or component.allocatable:
+            return None
+        values[position] = constant
+    structure = tree.StructureConstructor(node.loc, node.type, (), values)
+    return tree.Constant(node.loc, node.type, (), structure)
+
+
+def _has_static_address(target: tree.Expr) -> bool:
+    variable = tree.base_variable(target)
+    if variable is None:
+        return isinstance(target, tree.ProcedureRef)
+    return variable.target and not (variable.dummy or variable.allocatable)
