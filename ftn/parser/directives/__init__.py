@@ -1,0 +1,1 @@
+"""OpenMP and OpenACC directives: their tables, and the engine that reads them."""
