@@ -172,10 +172,10 @@ def is_simply_contiguous(expr: Expr) -> bool:
         return False
     if isinstance(expr, ComponentRef) and expr.base.shape:
         return False
-    return is_contiguous_variable(named_by(expr)) and _is_contiguous_section(expr.subscripts or [])
+    return is_contiguous_variable(named_by(expr)) and is_contiguous_section(expr.subscripts or [])
 
 
-def _is_contiguous_section(subscripts: list[Subscript]) -> bool:
+def is_contiguous_section(subscripts: list[Subscript]) -> bool:
     all_whole_so_far = True
     for subscript in subscripts:
         if isinstance(subscript, Triplet):

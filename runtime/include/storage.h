@@ -1,6 +1,6 @@
 /* Heap storage, and the objects whose type or rank only run time knows. */
-#ifndef PYFLANG_MEMORY_H
-#define PYFLANG_MEMORY_H
+#ifndef PYFLANG_STORAGE_H
+#define PYFLANG_STORAGE_H
 
 #include "descriptor.h"
 

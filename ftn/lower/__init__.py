@@ -1,0 +1,34 @@
+"""From the typed tree to high-level IR."""
+
+import importlib
+
+from ftn.ir.core import Op, Region
+from ftn.lower.context import ModuleContext
+from ftn.semantics import tree
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+from ftn.support.source import NOWHERE
+
+# Importing one of these registers its `@lowers` functions.
+_TOPICS = """values.expressions values.designators values.constructors procedures.calls
+    statements.control statements.selection statements.assignment statements.allocation"""
+
+
+def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Op:
+    from ftn.lower.objects import statics
+    from ftn.lower.procedures import definitions
+
+    for topic in _TOPICS.split():
+        importlib.import_module(f"ftn.lower.{topic}")
+    op = Op("builtin.module", NOWHERE, [], attrs={"source": unit.path}, regions=[Region()])
+    if unit.requires:
+        op.attrs["omp.requires"] = unit.requires
+    module = ModuleContext(op, unit, options, diagnostics)
+    for scope in unit.static_scopes:
+        with diagnostics.recovering():
+            statics.define_scope(scope, module)
+    for procedure in unit.procedures:
+        with diagnostics.recovering():
+            definitions.define(procedure, module)
+    statics.finish(module)
+    return op

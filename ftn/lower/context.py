@@ -1,0 +1,237 @@
+"""The state of lowering, and the dispatch from a node to the function that lowers it."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ftn.ir.builder import Builder
+from ftn.ir.core import Label, Op, Region, Value
+from ftn.ir.types import I64
+from ftn.lower.entities import Entity, Lowered, Storage, load
+from ftn.semantics import tree
+from ftn.support.diagnostics import CompileError, Diagnostics
+from ftn.support.options import Options
+
+if TYPE_CHECKING:
+    from ftn.lower.objects.statics import Static
+    from ftn.lower.procedures.hosts import Frame
+
+Lowering = TypeVar("Lowering", bound=Callable[..., Any])
+_LOWERINGS: dict[type, Callable[[Any, Context], Any]] = {}
+
+# Where to find the lowerings that most programs never load. A node that a sub-package of semantics
+# defines is lowered by the sub-package of the same name here.
+_LOADED_ON_USE: dict[type, str] = {
+    tree.IntrinsicCall: "intrinsics",
+    tree.Where: "statements.masked",
+    tree.Forall: "statements.masked",
+    tree.DoConcurrent: "directives",
+}
+
+
+def lowers(*node_classes: type[tree.Node]) -> Callable[[Lowering], Lowering]:
+    def register(function: Lowering) -> Lowering:
+        _LOWERINGS.update(dict.fromkeys(node_classes, function))
+        return function
+
+    return register
+
+
+def _load_lowering(node: tree.Node) -> Callable[[Any, Context], Any]:
+    node_class = type(node)
+    topic = _LOADED_ON_USE.get(node_class) or node_class.__module__.split(".")[2]
+    if topic != "tree":
+        importlib.import_module(f"ftn.lower.{topic}")
+    if node_class not in _LOWERINGS:
+        raise CompileError(node.loc, f"{node_class.__name__} is not supported here")
+    return _LOWERINGS[node_class]
+
+
+class ModuleContext:
+    """What the functions of one file share."""
+
+    def __init__(self, op: Op, unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> None:
+        self.b = Builder(op)
+        self.unit = unit
+        self.options = options
+        self.diagnostics = diagnostics
+        self.statics: dict[object, Static] = {}
+        self.constants: dict[object, Entity] = {}
+        self.symbols: set[str] = set()  # of what is generated on demand: helpers, recipes
+
+    def first_use(self, symbol: str) -> bool:
+        """Whether the caller is the first to need a generated symbol, and so should define it."""
+        is_new = symbol not in self.symbols
+        self.symbols.add(symbol)
+        return is_new
+
+
+@dataclass(slots=True)
+class Cleanups:
+    """What to emit on every way out of a stretch of code, last first."""
+
+    body: Sequence[tree.Stmt] = ()  # the statements it covers, to tell whether a GOTO leaves it
+    actions: list[Callable[[], object]] = field(default_factory=list)
+    labels: set[int] | None = None
+
+    def covers(self, label: int) -> bool:
+        if self.labels is None:
+            self.labels = {n.number for n in tree.walk(self.body) if isinstance(n, tree.Label)}
+        return label in self.labels
+
+
+@dataclass(slots=True)
+class Target:
+    """A label, and how many `Cleanups` are open there."""
+
+    label: Label
+    depth: int
+
+
+class Context:
+    """The lowering of one function."""
+
+    def __init__(self, module: ModuleContext, procedure: tree.Procedure | None = None) -> None:
+        self.module = module
+        self.b = module.b
+        self.options = module.options
+        self.procedure = procedure  # None in a generated helper
+        self.frame: Frame | None = None  # of a host, or of the host of an internal procedure
+        self.bindings: dict[tree.Variable, Storage] = {}
+        self.cleanups: list[Cleanups] = []
+        self.labels: dict[int | tree.Procedure, Label] = {}
+        self.exits: dict[tree.Construct, Target] = {}
+        self.cycles: dict[tree.Construct, Target] = {}
+        self.return_target = Target(Label(), 1)
+        self.alternate_return: Value | None = None  # a slot for the number of the one taken
+        self.common_views: dict[str, tree.CommonBlock] = {}
+        self.state: dict[str, Any] = {}  # for directives, which need to know what encloses them
+        self._evaluated: Mapping[tree.Expr, Lowered] = {}
+
+    def lower(self, expr: tree.Expr) -> Lowered:
+        """A variable gives the `Entity` itself, which may be stored to."""
+        if expr in self._evaluated:
+            return self._evaluated[expr]
+        lowering = _LOWERINGS.get(expr.__class__) or _load_lowering(expr)
+        return lowering(expr, self)  # type: ignore[no-any-return]
+
+    def scalar(self, expr: tree.Expr) -> Value:
+        """The value of a scalar number or logical."""
+        return load(self.b, self.lower(expr))
+
+    def index(self, expr: tree.Expr) -> Value:
+        """A scalar integer as an i64."""
+        return self.b.convert(self.scalar(expr), I64)
+
+    def entity(self, expr: tree.Expr) -> Entity:
+        """Any expression in memory: a variable where it is, anything else in a temporary."""
+        from ftn.lower.values.arrays import in_memory
+
+        return in_memory(self, self.lower(expr), expr.type)
+
+    def evaluate(self, expr: tree.Expr) -> Value:
+        """Like `scalar`, with the temporaries already freed, so that a branch may follow."""
+        with self.temporaries():
+            return self.scalar(expr)
+
+    def lower_block(self, statements: Sequence[tree.Stmt]) -> None:
+        for statement in statements:
+            self.b.loc = statement.loc
+            lowering = _LOWERINGS.get(statement.__class__) or _load_lowering(statement)
+            with self.temporaries((statement,)):
+                lowering(statement, self)
+
+    def storage(self, variable: tree.Variable) -> Storage:
+        bound = self.bindings.get(variable)
+        if bound is not None:
+            return bound
+        from ftn.lower.procedures.variables import nonlocal_storage
+
+        return nonlocal_storage(self, variable)
+
+    @contextmanager
+    def binding(self, storages: Mapping[tree.Variable, Storage]) -> Iterator[None]:
+        """Let variables stand for other storage: private copies, device copies, associate names."""
+        saved = {variable: self.bindings.get(variable) for variable in storages}
+        self.bindings.update(storages)
+        yield
+        for variable, storage in saved.items():
+            if storage is None:
+                del self.bindings[variable]
+            else:
+                self.bindings[variable] = storage
+
+    @contextmanager
+    def evaluated(self, values: Mapping[tree.Expr, Lowered]) -> Iterator[None]:
+        """Let subexpressions stand for values that the caller has already computed."""
+        saved, self._evaluated = self._evaluated, {**self._evaluated, **values}
+        yield
+        self._evaluated = saved
+
+    def defer(self, action: Callable[[], object]) -> None:
+        """Emit `action` wherever control leaves the innermost `temporaries`."""
+        self.cleanups[-1].actions.append(action)
+
+    @contextmanager
+    def temporaries(self, body: Sequence[tree.Stmt] = ()) -> Iterator[None]:
+        """Every statement has one. So must every conditional or loop that evaluates expressions."""
+        self.cleanups.append(Cleanups(body))
+        yield
+        for action in reversed(self.cleanups.pop().actions):
+            action()
+
+    @contextmanager
+    def inside(self, region: Region) -> Iterator[list[Value]]:
+        with self.b.inside(region) as args, self.temporaries():
+            yield args
+
+    @contextmanager
+    def if_(self, condition: Value) -> Iterator[None]:
+        with self.inside(self.b.if_else(condition)[0]):
+            yield
+
+    @contextmanager
+    def for_each(self, extents: Sequence[Value], ordered: bool = False) -> Iterator[list[Value]]:
+        """The body of a loop over a shape, given indices from zero. No extents make no loop.
+
+        Unless `ordered`, which goes in array element order, iterations must be independent.
+        """
+        saved = self.b.ops
+        indices: list[Value] = []
+        if ordered:
+            for extent in reversed(extents):
+                body = Region([I64])
+                bounds = [self.b.convert(n, I64) for n in (0, self.b.sub(extent, 1), 1)]
+                self.b.op("fir.do_loop", bounds, (), [body])
+                self.b.ops, indices = body.ops, body.args + indices
+        elif extents:
+            body = Region([I64] * len(extents))
+            self.b.op("hlfir.elemental", extents, (), [body])
+            self.b.ops, indices = body.ops, body.args
+        with self.temporaries():
+            yield indices
+        self.b.ops = saved
+
+    def label(self, key: int | tree.Procedure) -> Label:
+        """Of a statement label or an ENTRY statement."""
+        return self.labels.setdefault(key, Label())
+
+    def jump(self, target: Target) -> None:
+        for cleanups in reversed(self.cleanups[target.depth :]):
+            for action in reversed(cleanups.actions):
+                action()
+        self.b.branch(target.label)
+
+    def goto(self, number: int) -> None:
+        """Branch to a statement label, cleaning up after the constructs that this leaves."""
+        depth = len(self.cleanups)
+        while depth > 1:
+            cleanups = self.cleanups[depth - 1]
+            if cleanups.actions and cleanups.covers(number):
+                break
+            depth -= 1
+        self.jump(Target(self.label(number), depth))

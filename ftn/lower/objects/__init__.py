@@ -1,0 +1,1 @@
+"""Objects in memory: their storage, descriptors, dynamic types and lifetimes."""

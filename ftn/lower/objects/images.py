@@ -1,0 +1,123 @@
+"""The bytes that static storage starts with."""
+
+import re
+from typing import Any
+
+from ftn.ir.core import Address, Const, Region, Value, constant_of
+from ftn.lower.context import Context
+from ftn.lower.objects import descriptors, structures
+from ftn.semantics import tree
+from ftn.semantics.fold import to_bytes
+from ftn.support.diagnostics import CompileError
+
+
+class Image:
+    """Zero wherever nothing is written. It holds only as much as reaches the last write."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+        self.addresses: dict[int, tuple[Address, int]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self.data)
+
+    def write(self, offset: int, data: bytes | bytearray) -> None:
+        self.data.extend(bytes(max(offset - len(self.data), 0)))
+        self.data[offset : offset + len(data)] = data
+
+    def repeat(self, offset: int, element: "Image", size: int, count: int) -> None:
+        if not element.addresses and not any(element.data) and offset >= len(self.data):
+            return
+        self.write(offset, element.data.ljust(size, b"\0") * count)
+        for position, address in element.addresses.items():
+            starts = range(offset + position, offset + position + size * count, size)
+            self.addresses.update(dict.fromkeys(starts, address))
+
+    def pieces(self, size: int) -> list[Any]:
+        """As the `init` of a fir.global."""
+        pieces: list[Any] = []
+        start = 0
+        for end in [*sorted(self.addresses), len(self.data)]:
+            runs = re.split(rb"(\0{64,})", bytes(self.data[start:end]))
+            pieces += [len(run) if i % 2 else run for i, run in enumerate(runs) if run]
+            if end in self.addresses:
+                address, offset = self.addresses[end]
+                pieces.append([address, offset] if offset else address)
+            start = end + tree.POINTER_SIZE
+        return pieces + [size - len(self.data)] * (size > len(self.data))
+
+
+def write_variable(ctx: Context, image: Image, offset: int, variable: tree.Variable) -> None:
+    """Its initializer, or else its type's default initialization; then its DATA."""
+    _write_object(ctx, image, offset, variable, variable.init)
+    for item in variable.data:
+        write_value(ctx, image, offset + item.offset, item.value, item.count)
+
+
+def _write_object(
+    ctx: Context, image: Image, offset: int, variable: tree.Variable, value: tree.Expr | None
+) -> None:
+    count = tree.element_count(tree.declared_shape(variable)) or 0
+    derived = variable.type.derived
+    if variable.allocatable or variable.pointer:
+        if value is not None and not isinstance(value, tree.Null):
+            _write_pointer(ctx, image, offset, variable, value)
+    elif value is not None:
+        write_value(ctx, image, offset, value, 1 if value.shape else count)
+    elif derived is not None and structures.needs(derived, "initialize"):
+        element = Image()
+        for component in derived.components:
+            _write_object(ctx, element, component.offset, component, component.init)
+        image.repeat(offset, element, derived.size, count)
+
+
+def write_value(ctx: Context, image: Image, offset: int, value: tree.Expr, count: int = 1) -> None:
+    derived = value.type.derived
+    if isinstance(value, tree.Null):
+        return
+    if not isinstance(value, tree.Constant | tree.StructureConstructor):
+        raise CompileError(value.loc, "this initial value is not constant")
+    element = Image()
+    if derived is None:
+        assert isinstance(value, tree.Constant)
+        element.write(0, to_bytes(value))
+        image.repeat(offset, element, len(element.data), count)
+        return
+    scalars = value.value if isinstance(value, tree.Constant) else value
+    scalars = scalars if isinstance(scalars, list) else [scalars]
+    for position, constructor in enumerate(scalars):
+        for component, part in zip(derived.components, constructor.values, strict=True):
+            _write_object(ctx, element, position * derived.size + component.offset, component, part)
+    image.repeat(offset, element, derived.size * len(scalars), count)
+
+
+def _write_pointer(
+    ctx: Context, image: Image, offset: int, pointer: tree.Variable, target: tree.Expr
+) -> None:
+    """Lower the association as usual, off to the side, and keep the constants that it gives."""
+    with ctx.inside(Region()):
+        entity = ctx.entity(target)
+        words = [entity.address]
+        if tree.has_descriptor(pointer):
+            words = descriptors.fields(ctx, entity, descriptors.POINTER, pointer.type.polymorphic)
+    for position, word in enumerate(words):
+        symbol, number = _link_time_value(word, target)
+        image.write(offset + 8 * position, number.to_bytes(8, "little", signed=True))
+        if symbol is not None:
+            image.addresses[offset + 8 * position] = symbol, number
+
+
+def _link_time_value(value: Value, target: tree.Expr) -> tuple[Address | None, int]:
+    if isinstance(value, Address):
+        return value, 0
+    if isinstance(value, Const):
+        return None, int(value.value)
+    op = value.op
+    numbers = [n for n in map(constant_of, op.operands[1:]) if n is not None] if op else []
+    if op is None or len(numbers) != len(op.operands) - 1 or op.name == "fir.load":
+        raise CompileError(target.loc, "the address of this initial target is not constant")
+    symbol, offset = _link_time_value(op.operands[0], target)
+    if op.name == "hlfir.designate":
+        triples = zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True)
+        numbers = [(index - lower) * stride for index, lower, stride in triples]
+    return symbol, offset + sum(numbers)

@@ -1,0 +1,319 @@
+"""Making, copying and ending objects of any type.
+
+`create_like`, `assign` and `destroy` serve declarations, ALLOCATE, assignment, scope exit and the
+recipes of directives alike; the other functions are their steps.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ftn.ir.builder import FALSE, Operand
+from ftn.ir.core import Label, Value, constant_of
+from ftn.ir.types import PTR
+from ftn.lower.context import Context
+from ftn.lower.entities import (
+    ArrayValue,
+    Entity,
+    Lowered,
+    Mutable,
+    Scalar,
+    Storage,
+    byte_size,
+    contiguous_dims,
+    element_at,
+    entity_of,
+    is_trivial,
+    load,
+    lower_bound,
+    store,
+)
+from ftn.lower.objects import descriptors, structures, type_info
+from ftn.lower.values import arrays, characters
+from ftn.semantics import tree
+from ftn.semantics.tree import Category
+
+# Up to this many bytes, storage of constant size is a plain stack slot.
+_SLOT_LIMIT = 256
+
+
+def shaped(
+    ctx: Context, form: Entity, extents: Sequence[Value], lowers: Sequence[Value] | None = None
+) -> Entity:
+    """A contiguous array of elements like `form`, which has no storage yet."""
+    entity = form.at(form.address, contiguous_dims(ctx.b, form.size, extents, lowers))
+    entity.alias, entity.volatile = None, False
+    return entity
+
+
+def scratch(ctx: Context, size: Value, align: int = 16) -> Value:
+    """Bytes that last until the innermost `Context.temporaries` ends."""
+    known = constant_of(size)
+    if known is not None and known <= _SLOT_LIMIT:
+        return ctx.b.alloca(max(known, 1), align)
+    address = ctx.b.value("fir.allocmem", PTR, size)
+    ctx.defer(lambda: ctx.b.op("fir.freemem", (address,)))
+    return address
+
+
+def temporary(
+    ctx: Context, form: Entity, extents: Sequence[Value] = (), lowers: Sequence[Value] | None = None
+) -> Entity:
+    """Raw scratch storage for elements like `form`."""
+    entity = shaped(ctx, form, extents, lowers)
+    align = 16 if extents or form.type.polymorphic else tree.type_alignment(form.type)
+    entity.address = scratch(ctx, byte_size(ctx.b, entity), align)
+    if extents:
+        entity.alias = f"temporary.{Label().number}"
+    return entity
+
+
+def create_like(ctx: Context, original: Storage) -> Storage:
+    """A new, default-initialized object with the original's type, bounds and allocation status.
+
+    Its storage is scratch; `destroy` frees what it has allocated. A pointer starts disassociated.
+    """
+    if isinstance(original, Entity):
+        entity = temporary(ctx, original, original.extents, [dim.lower for dim in original.dims])
+        initialize(ctx, entity)
+        return entity
+    mutable = descriptors.new_mutable(ctx, original.variable, original.length)
+    if original.variable.allocatable:
+        current = descriptors.read(ctx, original, original.variable.optional)
+        with ctx.if_(ctx.b.not_null(current.address)):
+            initialize(ctx, allocate_like(ctx, mutable, current))
+    return mutable
+
+
+def allocate(ctx: Context, mutable: Mutable, entity: Entity) -> Entity:
+    """Give `mutable` raw heap storage for a `shaped` entity."""
+    address = ctx.b.runtime("pyf_allocate", byte_size(ctx.b, entity), ctx.b.where())
+    entity = replace(entity, address=address, alias=mutable.data_alias)
+    descriptors.associate(ctx, mutable, entity)
+    return entity
+
+
+def allocate_like(ctx: Context, mutable: Mutable, model: Entity) -> Entity:
+    lowers = [dim.lower for dim in model.dims]
+    return allocate(ctx, mutable, shaped(ctx, model, model.extents, lowers))
+
+
+def copy_allocation(ctx: Context, mutable: Mutable, source: Entity) -> None:
+    """Give `mutable`, whatever it held, a deep copy of `source`, if that has any data."""
+    present, absent = ctx.b.if_else(ctx.b.not_null(source.address))
+    with ctx.inside(present):
+        construct(ctx, allocate_like(ctx, mutable, source), source)
+    with ctx.inside(absent):
+        descriptors.nullify(ctx, mutable)
+
+
+def _apply(ctx: Context, entity: Entity, job: str) -> None:
+    function = structures.helper(ctx, entity.type.derived, job)
+    if function is None:
+        return
+    if entity.descriptor is not None:
+        ctx.b.runtime("pyf_for_each", entity.descriptor, function)
+        return
+    with ctx.for_each(entity.extents, ordered=True) as indices:
+        ctx.b.call(function, None, element_at(ctx.b, entity, indices).address)
+
+
+def initialize(ctx: Context, entity: Entity) -> None:
+    """Default initialization, of raw storage."""
+    if entity.type.polymorphic:
+        ctx.b.runtime("pyf_initialize", descriptors.embox(ctx, entity))
+    else:
+        _apply(ctx, entity, "initialize")
+
+
+def duplicate(ctx: Context, entity: Entity) -> None:
+    """Turn a bitwise copy into a deep one."""
+    if entity.type.polymorphic:
+        ctx.b.runtime("pyf_duplicate", descriptors.embox(ctx, entity))
+    else:
+        _apply(ctx, entity, "duplicate")
+
+
+def needs_destroying(type: tree.Type) -> bool:
+    derived = type.derived
+    return type.polymorphic or any(structures.needs(derived, j) for j in ("release", "destroy"))
+
+
+def destroy(ctx: Context, storage: Storage, finalize: bool = True) -> None:
+    """End an object's value: finalize it and free what it owns. An allocatable is deallocated."""
+    if isinstance(storage, Mutable):
+        if storage.variable.allocatable:
+            with ctx.if_(descriptors.is_associated(ctx, storage)):
+                deallocate(ctx, storage, finalize)
+    elif storage.type.polymorphic:
+        ctx.b.runtime("pyf_destroy", descriptors.embox(ctx, storage), finalize)
+    elif finalize and (function := structures.helper(ctx, storage.type.derived, "destroy")):
+        ctx.b.call(function, None, descriptors.embox(ctx, storage))
+    else:
+        _apply(ctx, storage, "release")
+
+
+def deallocate(ctx: Context, mutable: Mutable, finalize: bool = True) -> None:
+    """Of an allocatable or pointer that has data."""
+    if needs_destroying(mutable.variable.type):
+        destroy(ctx, descriptors.read(ctx, mutable), finalize)
+    ctx.b.runtime("free", descriptors.data_address(ctx, mutable))
+    descriptors.nullify(ctx, mutable)
+
+
+def own(ctx: Context, entity: Entity) -> Entity:
+    """Have a temporary's allocations freed along with it."""
+    if needs_destroying(entity.type):
+        ctx.defer(lambda: destroy(ctx, entity, finalize=False))
+    return entity
+
+
+def copy_bits(ctx: Context, target: Entity, source: Scalar) -> None:
+    """Of one element. A character is padded or cut."""
+    if is_trivial(target.type):
+        store(ctx.b, load(ctx.b, source), target)
+    elif isinstance(source, Value):
+        ctx.b.store(
+            source if source.type.bits > 1 else _widened(ctx, source, target), target.address
+        )
+    elif target.type.category is Category.CHARACTER:
+        characters.assign(ctx, target, source)
+    elif source.value is not None:
+        copy_bits(ctx, target, source.value)
+    else:
+        ctx.b.copy(target.address, source.address, target.size, overlap=True)
+
+
+def _widened(ctx: Context, logical: Value, target: Entity) -> Value:
+    from ftn.ir.types import INTEGERS
+
+    return ctx.b.convert(logical, INTEGERS[8 * (constant_of(target.size) or 4)])
+
+
+def _is_block_copy(target: Entity, value: Lowered) -> bool:
+    return (
+        isinstance(value, Entity)
+        and bool(value.dims)
+        and value.contiguous
+        and target.contiguous
+        and value.size is target.size
+    )
+
+
+def construct(ctx: Context, target: Entity, value: Lowered) -> None:
+    """Give raw storage a deep copy of a value. A scalar is broadcast."""
+    if _is_block_copy(target, value):
+        assert isinstance(value, Entity)
+        ctx.b.copy(target.address, value.address, byte_size(ctx.b, target))
+        duplicate(ctx, target)
+        return
+    source = arrays.broadcast(ctx, value)
+    with ctx.for_each(target.extents, arrays.is_ordered(value)) as indices:
+        element = element_at(ctx.b, target, indices)
+        copy_bits(ctx, element, source(indices))
+        duplicate(ctx, element)
+
+
+def assign(
+    ctx: Context, target: Storage | ArrayValue, value: Lowered | Mutable, finalize: bool = True
+) -> None:
+    """Intrinsic assignment, of a value that does not overlap an array target.
+
+    Between two allocatables the allocation status is copied too, and between two pointers only
+    the association.
+    """
+    if isinstance(value, Mutable) and isinstance(target, Mutable):
+        _assign_mutable(ctx, target, value)
+        return
+    if isinstance(value, Mutable):
+        value = descriptors.read(ctx, value)
+    if isinstance(target, Mutable):
+        _assign_allocatable(ctx, target, value)
+        return
+    if finalize and isinstance(target, Entity) and target.dims and _has_array_finalizer(target):
+        destroy(ctx, target)
+        construct(ctx, target, value)
+        return
+    source, locate = arrays.broadcast(ctx, value), arrays.broadcast(ctx, target, keep_address=True)
+    ordered = arrays.is_ordered(value) or needs_destroying(target.type)
+    with ctx.for_each(target.extents, ordered) as indices:
+        scalar, element = source(indices), locate(indices)
+        assert isinstance(element, Entity)
+        _assign_element(ctx, element, scalar, finalize)
+
+
+def _has_array_finalizer(target: Entity) -> bool:
+    derived = target.type.derived
+    return structures.needs(derived, "destroy") and not structures.needs(derived, "assign")
+
+
+def _assign_element(ctx: Context, target: Entity, source: Scalar, finalize: bool) -> None:
+    function = structures.helper(ctx, target.type.derived, "assign")
+    if function is None and not needs_destroying(target.type):
+        copy_bits(ctx, target, source)
+        return
+    # The source may be the target, or part of it: copy it whole before the target ends.
+    copy = temporary(ctx, target)
+    construct(ctx, copy, source)
+    if function is None or target.type.polymorphic:
+        destroy(ctx, target, finalize)
+        copy_bits(ctx, target, copy)
+        return
+    assert target.type.derived is not None
+    if finalize and target.type.derived.finalizers:
+        destroy(ctx, target)
+    ctx.b.call(function, None, target.address, own(ctx, copy).address)
+
+
+def _assign_mutable(ctx: Context, target: Mutable, source: Mutable) -> None:
+    current = descriptors.read(ctx, source)
+    if target.variable.pointer:
+        descriptors.associate(ctx, target, current)
+        return
+    present, absent = ctx.b.if_else(ctx.b.not_null(current.address))
+    with ctx.inside(present):
+        _assign_allocatable(ctx, target, current)
+    with ctx.inside(absent):
+        destroy(ctx, target)
+
+
+def element_form(ctx: Context, mutable: Mutable, model: Entity) -> Entity:
+    """What the elements of `mutable` become when it is allocated from `model`."""
+    type = mutable.variable.type
+    if not type.polymorphic:
+        return entity_of(ctx.b, type, length=mutable.length or model.length)
+    return model
+
+
+def _assign_allocatable(ctx: Context, target: Mutable, value: Lowered) -> None:
+    b, variable = ctx.b, target.variable
+    current = descriptors.read(ctx, target)
+    form = element_form(ctx, target, arrays.form_of(ctx, value, variable.type))
+    is_array = isinstance(value, ArrayValue) or (isinstance(value, Entity) and bool(value.dims))
+    extents, lowers = current.extents, [dim.lower for dim in current.dims]
+    differences: list[Operand] = []
+    if is_array:
+        assert not isinstance(value, Value)
+        pairs = zip(extents, value.extents, strict=True)
+        differences += [b.compare("/=", old, new) for old, new in pairs]
+        extents = value.extents
+        lowers = [lower_bound(b, dim) for dim in value.dims] if isinstance(value, Entity) else []
+    if variable.type.polymorphic or variable.type.length is tree.Length.DEFERRED:
+        differences.append(b.compare("/=", current.size, form.size))
+    if current.type_info is not None:
+        differences.append(b.compare("/=", current.type_info, type_info.of_entity(ctx, form)))
+    differs: Value = FALSE
+    for difference in differences:
+        differs = b.or_(differs, difference)
+    is_new = b.or_(b.is_null(current.address), differs)
+    with ctx.if_(is_new):
+        destroy(ctx, target)
+        initialize(ctx, allocate(ctx, target, shaped(ctx, form, extents, lowers)))
+    entity = descriptors.read(ctx, target)
+    if not needs_destroying(variable.type):
+        assign(ctx, entity, value)
+    elif structures.needs(variable.type.derived, "assign") and not variable.type.polymorphic:
+        assign(ctx, entity, value, finalize=False)
+    else:
+        with ctx.if_(b.not_(is_new)):
+            destroy(ctx, entity)
+        construct(ctx, replace(entity, type=form.type, size=form.size, length=form.length), value)

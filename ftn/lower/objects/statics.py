@@ -1,0 +1,128 @@
+"""Storage that lasts for the whole run: module and saved variables, common blocks, constants."""
+
+from dataclasses import dataclass, field
+
+from ftn.ir.core import Address, Label, Op, Value
+from ftn.lower.context import Context, ModuleContext
+from ftn.lower.entities import Entity, contiguous_dims, entity_of
+from ftn.lower.objects import images
+from ftn.semantics import tree
+from ftn.semantics.tree import ScopeKind, Variable
+
+# Arrays of this many bytes or more start on a cache line, which suits the widest vector loads.
+_CACHE_LINE = 64
+
+
+@dataclass(slots=True)
+class Static:
+    op: Op
+    image: images.Image = field(default_factory=images.Image)
+    is_defined: bool = False
+
+    @property
+    def address(self) -> Address:
+        return Address(self.op.attrs["sym_name"])
+
+
+def is_static(ctx: Context, variable: Variable) -> bool:
+    if variable.dummy or variable.result or variable.scope is None or variable.cray_pointer:
+        return False
+    if variable.storage is not None:
+        block = variable.storage
+        return block.link_name is not None or any(_is_saved(ctx, v) for v in block.members)
+    return _is_saved(ctx, variable) or variable in ctx.module.statics
+
+
+def _is_saved(ctx: Context, variable: Variable) -> bool:
+    scope = variable.scope
+    if variable.save or variable.threadprivate or scope is None or tree.is_global(variable):
+        return True
+    if tree.storage_size(variable) is None:
+        return False
+    if scope.kind is ScopeKind.PROGRAM:
+        # Plain scalars optimize better on the stack, and nothing can tell the difference.
+        is_plain = variable.type.category <= tree.Category.COMPLEX and variable.array is None
+        return not is_plain or variable.target or variable.equivalenced or bool(variable.marks)
+    is_recursive = scope.procedure is not None and scope.procedure.recursive
+    return ctx.options.save_locals and scope.kind is ScopeKind.PROCEDURE and not is_recursive
+
+
+def address_of(ctx: Context, variable: Variable) -> Value:
+    static = _static(ctx, variable)
+    return ctx.b.offset(static.address, variable.offset if variable.storage else 0)
+
+
+def _static(ctx: Context, variable: Variable) -> Static:
+    owner = variable.storage or variable
+    size = variable.storage.size if variable.storage else tree.storage_size(variable) or 0
+    key = owner.link_name or owner
+    static = ctx.module.statics.get(key)
+    if static is None:
+        name = owner.link_name or f"{variable.name}.{Label().number}"
+        linkage = "external" if owner.link_name else "internal"
+        if variable.storage is not None and variable.storage.is_common:
+            linkage = "common"
+        align = 16 if variable.storage else tree.storage_alignment(variable)
+        # What C may define is aligned only as C would.
+        if size >= _CACHE_LINE and linkage == "internal":
+            align = _CACHE_LINE
+        op = ctx.b.symbol("fir.global", name, size=size, align=align, linkage=linkage)
+        static = ctx.module.statics[key] = Static(op)
+        if linkage == "internal":
+            static.is_defined = True
+            for member in variable.storage.members if variable.storage else [variable]:
+                _write(ctx, static, member)
+    attrs = static.op.attrs
+    attrs["size"] = max(attrs["size"], size)
+    if variable.threadprivate:
+        attrs["thread_local"] = True
+    return static
+
+
+def _write(ctx: Context, static: Static, variable: Variable) -> None:
+    images.write_variable(ctx, static.image, variable.offset if variable.storage else 0, variable)
+
+
+def define(ctx: Context, variable: Variable) -> None:
+    """For each static variable of a scope in this file: it is this file that gives its value."""
+    static = _static(ctx, variable)
+    linkage = static.op.attrs["linkage"]
+    if linkage != "internal":
+        _write(ctx, static, variable)
+        is_initialized = variable.init is not None or bool(variable.data) or bool(static.image)
+        static.is_defined |= linkage != "common" or is_initialized
+
+
+def define_scope(scope: tree.Scope, module: ModuleContext) -> None:
+    ctx = Context(module)
+    for variable in scope.variables:
+        module.b.loc = variable.loc
+        is_procedure = variable.type.category is tree.Category.PROCEDURE and not variable.pointer
+        if not (variable.parameter or variable.cray_pointer or is_procedure):
+            define(ctx, variable)
+
+
+def finish(module: ModuleContext) -> None:
+    for static in module.statics.values():
+        attrs = static.op.attrs
+        if static.image:
+            attrs["init"] = static.image.pieces(attrs["size"])
+        if static.is_defined and attrs["linkage"] != "internal":
+            attrs["linkage"] = "public"
+            if attrs["size"] >= _CACHE_LINE:
+                attrs["align"] = _CACHE_LINE
+
+
+def constant_entity(ctx: Context, constant: tree.Expr, key: object) -> Entity:
+    """An array or a structure in read-only memory, made once for each `key`."""
+    entity = ctx.module.constants.get(key)
+    if entity is None:
+        b, image = ctx.b, images.Image()
+        images.write_value(ctx, image, 0, constant)
+        entity = entity_of(b, constant.type)
+        extents = [b.add(extent or 0, 0) for extent in constant.shape]
+        size = (tree.type_size(constant.type) or 0) * (tree.element_count(constant.shape) or 0)
+        entity.address = b.constant_data(image.pieces(size), size, 16)
+        entity.dims = contiguous_dims(b, entity.size, extents)
+        ctx.module.constants[key] = entity
+    return entity

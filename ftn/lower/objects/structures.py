@@ -1,0 +1,245 @@
+"""The functions generated for a derived type, which do to its components what `lifetime` does."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from ftn.ir.builder import as_value
+from ftn.ir.core import Address, Region, Value
+from ftn.ir.types import PTR
+from ftn.lower.context import Context
+from ftn.lower.entities import (
+    POINTERS,
+    TARGETS,
+    Entity,
+    Mutable,
+    Storage,
+    contiguous_dims,
+    element_at,
+    entity_of,
+)
+from ftn.lower.objects import descriptors, lifetime
+from ftn.semantics import tree
+from ftn.semantics.tree import DerivedType, Variable
+
+
+def type_of(derived: DerivedType) -> tree.Type:
+    return tree.Type(tree.Category.DERIVED, derived=derived)
+
+
+def static_entity(ctx: Context, variable: Variable, address: Value) -> Entity:
+    """A variable or component whose bounds and length are constant."""
+    entity = entity_of(ctx.b, variable.type, address)
+    if variable.array is not None:
+        lowers = [as_value(tree.constant_int(bound) or 0) for bound in variable.array.lower]
+        extents = [as_value(extent or 0) for extent in tree.declared_shape(variable)]
+        entity.dims = contiguous_dims(ctx.b, entity.size, extents, lowers)
+    return entity
+
+
+def fixed_length(variable: Variable) -> Value | None:
+    length = tree.constant_length(variable.type)
+    return None if length is None else as_value(length)
+
+
+def component(ctx: Context, structure: Entity, variable: Variable) -> Storage:
+    """Of a scalar."""
+    address = ctx.b.offset(structure.address, variable.offset)
+    alias = structure.alias
+    if not (variable.allocatable or variable.pointer):
+        entity = static_entity(ctx, variable, address)
+        entity.alias, entity.volatile = alias, structure.volatile
+        return entity
+    mutable = Mutable(variable, address, length=fixed_length(variable))
+    if alias is not None and (variable.pointer or alias == TARGETS):
+        mutable.alias, mutable.data_alias = POINTERS, TARGETS
+    elif alias is not None:
+        mutable.data_alias = f"{alias}%{variable.name}"
+        mutable.alias = f"{mutable.data_alias}:descriptor"
+    return mutable
+
+
+def _owned(derived: DerivedType) -> Iterator[Variable]:
+    """The components that are part of its value, at any depth, each once."""
+    seen, pending = {derived}, [derived]
+    while pending:
+        for variable in pending.pop().components:
+            if not variable.pointer:
+                yield variable
+                if variable.type.derived is not None and variable.type.derived not in seen:
+                    seen.add(variable.type.derived)
+                    pending.append(variable.type.derived)
+
+
+@cache
+def needs(derived: DerivedType | None, job: str) -> bool:
+    """Whether a job has anything to do for the type."""
+    if derived is None:
+        return False
+    if job == "initialize":
+        return any(
+            c.allocatable or c.init is not None or (not c.pointer and needs(c.type.derived, job))
+            for c in derived.components
+        )
+    if job == "destroy":
+        return bool(derived.finalizers) or any(
+            c.type.polymorphic or (c.type.derived is not None and bool(c.type.derived.finalizers))
+            for c in _owned(derived)
+        )
+    if job == "assign":
+        return any(_defined_assignment(c) is not None for c in _owned(derived))
+    return any(c.allocatable for c in _owned(derived))
+
+
+def helper(ctx: Context, derived: DerivedType | None, job: str) -> Address | None:
+    """The function for a job, if it has anything to do.
+
+    `initialize`, `duplicate` and `release` take an object, `destroy` a descriptor, and `assign`
+    two objects: it is intrinsic assignment where a component has a defined one.
+    """
+    if derived is None or not needs(derived, job):
+        return None
+    name = f"{derived.link_name}.{job}"
+    if ctx.module.first_use(name):
+        with _function(ctx, name, 2 if job == "assign" else 1) as (inner, args):
+            if job == "destroy":
+                _destroy(inner, derived, args[0])
+            else:
+                objects = [entity_of(ctx.b, type_of(derived), arg) for arg in args]
+                for variable in derived.components:
+                    _COMPONENT_JOBS[job](inner, variable, *objects)
+    return Address(name)
+
+
+@contextmanager
+def _function(ctx: Context, name: str, arguments: int) -> Iterator[tuple[Context, list[Value]]]:
+    body, inner = Region([PTR] * arguments), Context(ctx.module)
+    ctx.b.symbol("func.func", name, body, linkage="linkonce")
+    with ctx.b.inside(body):
+        with inner.temporaries():
+            yield inner, body.args
+        ctx.b.op("func.return")
+
+
+def _initialize(ctx: Context, variable: Variable, structure: Entity) -> None:
+    storage = component(ctx, structure, variable)
+    if isinstance(storage, Entity) and variable.init is not None:
+        lifetime.construct(ctx, storage, ctx.lower(variable.init))
+    elif isinstance(storage, Entity):
+        lifetime.initialize(ctx, storage)
+    elif variable.init is None or isinstance(variable.init, tree.Null):
+        descriptors.nullify(ctx, storage)
+    else:
+        descriptors.associate(ctx, storage, ctx.entity(variable.init))
+
+
+def _duplicate(ctx: Context, variable: Variable, structure: Entity) -> None:
+    if variable.pointer:
+        return
+    storage = component(ctx, structure, variable)
+    if isinstance(storage, Entity):
+        lifetime.duplicate(ctx, storage)
+    else:
+        lifetime.copy_allocation(ctx, storage, descriptors.read(ctx, storage))
+
+
+def _release(ctx: Context, variable: Variable, structure: Entity) -> None:
+    if not variable.pointer:
+        lifetime.destroy(ctx, component(ctx, structure, variable), finalize=False)
+
+
+def _defined_assignment(variable: Variable) -> tree.Binding | None:
+    derived = variable.type.derived
+    if derived is None:
+        return None
+    for name in derived.generics.get("assignment(=)", ()):
+        procedure = derived.bindings[name].procedure
+        types = [dummy.type for dummy in procedure.dummies]
+        accepts = all(
+            t.derived is derived or (t.polymorphic and tree.extends(derived, t.derived or derived))
+            for t in types
+        )
+        ranks_fit = all(dummy.rank == variable.rank for dummy in procedure.dummies)
+        if accepts and (procedure.elemental or ranks_fit):
+            return derived.bindings[name]
+    return None
+
+
+def _assign(ctx: Context, variable: Variable, target: Entity, source: Entity) -> None:
+    from ftn.lower.objects import type_info
+    from ftn.lower.procedures import calls
+
+    to, value = component(ctx, target, variable), component(ctx, source, variable)
+    binding = _defined_assignment(variable)
+    if variable.pointer:
+        ctx.b.copy(to.address, value.address, tree.storage_size(variable) or 0, overlap=True)
+        return
+    if binding is None and not needs(variable.type.derived, "assign"):
+        lifetime.assign(ctx, to, value, finalize=variable.allocatable)
+        return
+    right = descriptors.read(ctx, value)
+    if isinstance(to, Mutable):
+        lifetime.destroy(ctx, to)
+    with ctx.if_(ctx.b.not_null(right.address)):
+        left = to if isinstance(to, Entity) else lifetime.allocate_like(ctx, to, right)
+        if isinstance(to, Mutable):
+            lifetime.initialize(ctx, left)
+        if binding is None:
+            lifetime.assign(ctx, left, right, finalize=False)
+            return
+        callee = type_info.binding(ctx, left, binding.slot)
+        with ctx.for_each(left.extents if binding.procedure.elemental else (), True) as indices:
+            pair = [element_at(ctx.b, side, indices) if indices else side for side in (left, right)]
+            calls.call_with(ctx, binding.procedure, pair, callee)
+
+
+_COMPONENT_JOBS: dict[str, Callable[..., None]] = {
+    "initialize": _initialize,
+    "duplicate": _duplicate,
+    "release": _release,
+    "assign": _assign,
+}
+
+
+def _destroy(ctx: Context, derived: DerivedType, descriptor: Value) -> None:
+    """In the standard's order: the type's own final subroutine, its components, its parent."""
+    b, type = ctx.b, type_of(derived)
+    with ctx.temporaries():
+        _call_finalizer(ctx, derived, descriptor)
+    name = f"{derived.link_name}.destroy-components"
+    own = derived.components[1:] if derived.parent else derived.components
+    with _function(ctx, name, 1) as (inner, args):
+        for variable in own:
+            if not variable.pointer:
+                lifetime.destroy(inner, component(inner, entity_of(b, type, args[0]), variable))
+    b.runtime("pyf_for_each", descriptor, Address(name))
+    if derived.parent is not None:
+        objects = descriptors.unbox(ctx, descriptor, type, None)
+        lifetime.destroy(ctx, descriptors.as_type(ctx, objects, type_of(derived.parent)))
+
+
+def _call_finalizer(ctx: Context, derived: DerivedType, descriptor: Value) -> None:
+    from ftn.lower.procedures import calls
+
+    b, type = ctx.b, type_of(derived)
+
+    def is_for_any_rank(final: tree.Procedure) -> bool:
+        return final.elemental or tree.has_form(final.dummies[0], tree.ArrayForm.ASSUMED_RANK)
+
+    saved = b.ops
+    for final in sorted(derived.finalizers, key=is_for_any_rank):
+        if final.elemental:
+            name = f"{derived.link_name}.finalize-element"
+            with _function(ctx, name, 1) as (inner, args):
+                calls.call_with(inner, final, [entity_of(b, type, args[0])])
+            b.runtime("pyf_for_each", descriptor, Address(name))
+            break
+        if is_for_any_rank(final):
+            calls.call_with(ctx, final, [descriptors.unbox(ctx, descriptor, type, None)])
+            break
+        rank = final.dummies[0].rank
+        matches, other = b.if_else(b.compare("==", descriptors.read_rank(ctx, descriptor), rank))
+        with ctx.inside(matches):
+            calls.call_with(ctx, final, [descriptors.unbox(ctx, descriptor, type, rank)])
+        b.ops = other.ops
+    b.ops = saved

@@ -1,0 +1,90 @@
+"""Dynamic types: the `pyf_type` records of runtime/include/descriptor.h."""
+
+from typing import Any
+
+from ftn.ir.builder import as_value
+from ftn.ir.core import NULL, Address, Value
+from ftn.ir.types import I64, PTR
+from ftn.lower.context import Context
+from ftn.lower.entities import Entity
+from ftn.semantics import tree
+from ftn.semantics.tree import Category
+
+_CODE, _BINDINGS = 16, 56
+_OTHER_CODE = -1
+
+
+def _code(type: tree.Type) -> int:
+    return type.category | type.kind << 8 if type.category <= Category.DERIVED else _OTHER_CODE
+
+
+def code_of(ctx: Context, entity: Entity) -> Value:
+    """The type code that a descriptor holds, as an i64."""
+    b, record = ctx.b, entity.type_info
+    if entity.type.category is not Category.ANY or record is None:
+        return as_value(_code(entity.type))
+    known = b.and_(b.not_null(entity.address), b.not_null(record))
+    return b.choose(
+        known, lambda: b.load(I64, b.offset(record, _CODE)), lambda: as_value(_OTHER_CODE)
+    )
+
+
+def of_entity(ctx: Context, entity: Entity) -> Value:
+    return entity.type_info or of_type(ctx, entity.type)
+
+
+def of_possibly_unallocated(ctx: Context, entity: Entity) -> Value:
+    """An object with no data has its declared type; for class(*) that gives null."""
+    declared = of_type(ctx, entity.type)
+    return ctx.b.select(ctx.b.is_null(entity.address), declared, entity.type_info or declared)
+
+
+def binding(ctx: Context, entity: Entity, slot: int) -> Value:
+    """The procedure in a slot of the dynamic type."""
+    record = of_possibly_unallocated(ctx, entity)
+    return ctx.b.load(PTR, ctx.b.offset(record, _BINDINGS + 8 * slot), "type-info")
+
+
+def of_type(ctx: Context, type: tree.Type) -> Value:
+    """Every object that needs a record has its own copy, and the linker keeps one."""
+    if type.category is Category.ANY:
+        return NULL
+    derived = type.derived
+    name = f"{derived.link_name if derived else f'pyf.{_code(type)}'}.type"
+    if ctx.module.first_use(name):
+        size = 0 if type.category is Category.CHARACTER else tree.type_size(type)
+        words: list[Any] = [size, NULL, _code(type), NULL, NULL, NULL, NULL]
+        if derived is not None:
+            words[1:] = _derived_words(ctx, derived)
+        init = [_piece(word) for word in words]
+        attrs = {"size": 8 * len(words), "align": 8, "constant": True, "linkage": "linkonce"}
+        ctx.b.symbol("fir.global", name, init=init, **attrs)
+    return Address(name)
+
+
+def _piece(word: Value | int) -> Address | bytes | int:
+    if isinstance(word, int):
+        return word.to_bytes(8, "little")
+    return word if isinstance(word, Address) else 8
+
+
+def _derived_words(ctx: Context, derived: tree.DerivedType) -> list[Value | int]:
+    from ftn.lower.objects import structures
+
+    parent = of_type(ctx, structures.type_of(derived.parent)) if derived.parent else NULL
+    slots = {bound.slot: bound for bound in derived.bindings.values() if not bound.deferred}
+    ancestor = derived.parent
+    while (
+        ancestor is not None
+    ):  # a private binding keeps its slot when an extension reuses its name
+        for bound in ancestor.bindings.values():
+            if not bound.deferred:
+                slots.setdefault(bound.slot, bound)
+        ancestor = ancestor.parent
+    procedures = [
+        Address(slots[slot].procedure.link_name) if slot in slots else NULL
+        for slot in range(max(slots, default=-1) + 1)
+    ]
+    jobs = ("initialize", "duplicate", "release", "destroy")
+    helpers = [structures.helper(ctx, derived, job) or NULL for job in jobs]
+    return [parent, int(Category.DERIVED), *helpers, *procedures]

@@ -1,0 +1,1 @@
+"""Procedures: how they are called and how they are defined."""

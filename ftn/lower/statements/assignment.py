@@ -1,0 +1,141 @@
+"""Intrinsic and pointer assignment."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ftn.ir.core import Value
+from ftn.lower.context import Context, lowers
+from ftn.lower.entities import (
+    ArrayValue,
+    Dim,
+    Entity,
+    Lowered,
+    Mutable,
+    is_trivial,
+    lower_bound,
+    store,
+)
+from ftn.lower.objects import descriptors, lifetime, structures
+from ftn.lower.values import arrays, designators
+from ftn.semantics import tree
+from ftn.semantics.analysis import overlap
+
+
+def designators_in(expr: tree.Expr) -> Iterator[tree.Expr]:
+    """The variables that an expression reads, less those that only lead to a part of themselves."""
+    bases: set[tree.Node] = set()
+    for node in tree.walk(expr):
+        if isinstance(node, tree.ComponentRef | tree.Substring | tree.ComplexPart):
+            bases.add(node.base)
+        if isinstance(node, tree.Expr) and node not in bases and tree.is_variable(node):
+            yield node
+
+
+def needs_copy(target: tree.Expr, value: tree.Expr) -> bool:
+    """Whether storing to the target, or reallocating it, could spoil the value."""
+    is_in_place = not is_trivial(target.type) and (
+        bool(target.shape) or tree.is_allocatable(target)
+    )
+    if is_in_place and any(
+        not is_trivial(read.type) and overlap.may_overlap(target, read)
+        for read in designators_in(value)
+    ):
+        return True
+    if not target.shape:
+        return False
+    if not value.shape:
+        return False
+    # A scalar structure is read in place, by the elemental functions that are given it.
+    return overlap.needs_temporary(target, [value]) or any(
+        not read.shape and not is_trivial(read.type) and overlap.may_overlap(target, read)
+        for read in designators_in(value)
+    )
+
+
+def lower_value(ctx: Context, target: tree.Expr, value: tree.Expr) -> Lowered:
+    """The right-hand side, safe from the stores to the left."""
+    lowered = ctx.lower(value)
+    is_fresh = isinstance(value, tree.ArrayConstructor | tree.StructureConstructor) or (
+        isinstance(value, tree.Call | tree.Binary | tree.Unary)
+        and isinstance(lowered, Entity)
+        and not tree.is_pointer(value)
+    )
+    if is_fresh or isinstance(lowered, Value) or not needs_copy(target, value):
+        return arrays.in_memory(ctx, lowered, value.type) if target.type.polymorphic else lowered
+    copy = arrays.copy_of(ctx, lowered, value.type)
+    if isinstance(lowered, Entity):
+        return descriptors.with_lower_bounds(copy, [dim.lower for dim in lowered.dims])
+    return copy
+
+
+def lower_target(ctx: Context, target: tree.Expr) -> Entity | ArrayValue:
+    """A variable whose vector subscripts are safe from the stores to it."""
+    vectors = [
+        (part.subscripts, position, subscript)
+        for part in tree.parts(target)
+        for position, subscript in enumerate(part.subscripts or ())
+        if isinstance(subscript, tree.Expr) and subscript.shape
+    ]
+    unsafe = {
+        vector: arrays.copy_of(ctx, ctx.lower(vector), vector.type)
+        for _, _, vector in vectors
+        if any(overlap.may_overlap(target, read) for read in designators_in(vector))
+    }
+    with ctx.evaluated(unsafe):
+        lowered = ctx.lower(target)
+    assert not isinstance(lowered, Value)
+    return lowered
+
+
+@lowers(tree.Assign)
+def lower_assign(node: tree.Assign, ctx: Context) -> None:
+    target, is_allocatable = node.target, tree.is_allocatable(node.target)
+    if not target.shape and is_trivial(target.type) and not is_allocatable:
+        store(ctx.b, ctx.scalar(node.value), ctx.entity(target))
+        return
+    value = lower_value(ctx, target, node.value)
+    is_deferred = target.type.polymorphic or target.type.category is tree.Category.CHARACTER
+    # A scalar cannot give an array its shape, though it can change its length or type.
+    if is_allocatable and (node.value.rank == target.rank or is_deferred):
+        lifetime.assign(ctx, designators.lower_mutable(ctx, target), value)
+        return
+    destination = lower_target(ctx, target)
+    if "bounds" in ctx.options.checks and not isinstance(value, Value):
+        for position, pair in enumerate(zip(destination.extents, value.extents, strict=False)):
+            message = (
+                f"the two sides of the assignment differ in the size of dimension {position + 1}"
+            )
+            designators.fail_if(ctx, ctx.b.compare("/=", *pair), message)
+    lifetime.assign(ctx, destination, value)
+
+
+def pointer_target(ctx: Context, node: tree.PointerAssign) -> Entity:
+    """What the pointer will stand for, with the bounds it will have."""
+    b, entity = ctx.b, ctx.entity(node.value)
+    lowers = [ctx.index(bound) for bound in node.lower or ()]
+    if node.upper is None:
+        if not lowers:
+            lowers = [lower_bound(b, dim) for dim in entity.dims]
+        return descriptors.with_lower_bounds(entity, lowers)
+    dims: list[Dim] = []
+    stride = entity.dims[0].stride if entity.dims else entity.size
+    for lower, upper in zip(lowers, node.upper, strict=True):
+        extent = b.max(b.add(b.sub(ctx.index(upper), lower), 1), 0)
+        dims.append(Dim(lower, extent, stride))
+        stride = b.mul(stride, extent)
+    return replace(entity, dims=dims, descriptor=None)
+
+
+def assign_pointer(ctx: Context, pointer: Mutable, node: tree.PointerAssign) -> None:
+    if isinstance(node.value, tree.Null):
+        descriptors.nullify(ctx, pointer)
+        return
+    entity = pointer_target(ctx, node)
+    if pointer.variable.type.derived and entity.type.category is tree.Category.ANY:
+        entity = replace(entity, type=structures.type_of(pointer.variable.type.derived))
+    descriptors.associate(ctx, pointer, entity)
+
+
+@lowers(tree.PointerAssign)
+def lower_pointer_assign(node: tree.PointerAssign, ctx: Context) -> None:
+    assign_pointer(ctx, designators.lower_mutable(ctx, node.target), node)

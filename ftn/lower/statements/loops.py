@@ -1,0 +1,59 @@
+"""Counted loops, for DO and everything like it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ftn.ir.builder import as_value
+from ftn.ir.core import Region, Value
+from ftn.ir.types import I64
+from ftn.lower.context import Context
+from ftn.lower.entities import Entity, entity_of, store
+from ftn.lower.objects import descriptors, lifetime
+from ftn.semantics import tree
+
+Bounds = tuple[Value, Value, Value]
+
+
+def bounds_of(ctx: Context, range: tree.LoopRange) -> Bounds:
+    start, stop = ctx.evaluate(range.start), ctx.evaluate(range.stop)
+    return start, stop, ctx.evaluate(range.step) if range.step else as_value(1, start.type)
+
+
+@contextmanager
+def private_indices(ctx: Context, ranges: Sequence[tree.LoopRange]) -> Iterator[None]:
+    """Storage for indices that are variables of their own."""
+    forms = {range.variable: entity_of(ctx.b, range.variable.type) for range in ranges}
+    with ctx.binding({index: lifetime.temporary(ctx, form) for index, form in forms.items()}):
+        yield
+
+
+@contextmanager
+def holding(ctx: Context, variable: tree.Variable, value: Value) -> Iterator[None]:
+    """Set a loop's index. The body may not change it, so it reads the value and not memory."""
+    storage = ctx.storage(variable)
+    store(ctx.b, value, descriptors.read(ctx, storage))
+    is_known = isinstance(storage, Entity) and not storage.volatile
+    with ctx.binding({variable: replace(storage, value=value)} if is_known else {}):  # type: ignore[call-arg]
+        yield
+
+
+@contextmanager
+def counted(ctx: Context, range: tree.LoopRange, bounds: Bounds | None = None) -> Iterator[None]:
+    """The body of a DO. Afterwards the variable is one step past its last value."""
+    b = ctx.b
+    start, stop, step = bounds or bounds_of(ctx, range)
+    if start.type.is_float:
+        variable = descriptors.read(ctx, ctx.storage(range.variable))
+        store(b, start, variable)
+        trips = b.convert(b.div(b.add(b.sub(stop, start), step), step), I64)
+        with b.loop(1, trips):
+            with ctx.temporaries():
+                yield
+            store(b, b.add(b.load(start.type, variable.address), step), variable)
+        return
+    body = Region([start.type])
+    final = b.op("fir.do_loop", (start, stop, step), (start.type,), (body,)).result
+    with ctx.inside(body) as (index,), holding(ctx, range.variable, index):
+        yield
+    store(b, final, descriptors.read(ctx, ctx.storage(range.variable)))

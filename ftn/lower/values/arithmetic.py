@@ -1,0 +1,140 @@
+"""Operators and conversions on numbers and logicals."""
+
+from ftn.ir.builder import Builder, as_value
+from ftn.ir.core import Const, Label, Value, constant_of
+from ftn.ir.types import F32, F64, F80, F128, I1, I64, Type
+
+# What the C library adds to the name of a function for each real type.
+LIBM_SUFFIXES = {F32: "f", F64: "", F80: "l", F128: "f128"}
+
+
+def number(b: Builder, value: int, type: Type) -> Value:
+    """A small integer as a constant of any numeric type."""
+    if type.is_complex:
+        return b.complex(as_value(value, type.members[0]), as_value(0, type.members[0]))
+    return as_value(value, type)
+
+
+def convert(b: Builder, value: Value, type: Type) -> Value:
+    if value.type is type:
+        return value
+    parts = b.members(value) if value.type.is_complex else [value]
+    if type.is_complex:
+        part_type = type.members[0]
+        converted = [b.convert(part, part_type) for part in parts]
+        return b.complex(*[*converted, as_value(0, part_type)][:2])
+    return b.compare("/=", parts[0], 0) if type is I1 else b.convert(parts[0], type)
+
+
+def negate(b: Builder, value: Value) -> Value:
+    return b.complex(*map(b.neg, b.members(value))) if value.type.is_complex else b.neg(value)
+
+
+def add(b: Builder, x: Value, y: Value, fastmath: str | None = None) -> Value:
+    if not x.type.is_complex:
+        return b.add(x, y, fastmath=fastmath)
+    pairs = zip(b.members(x), b.members(y), strict=True)
+    return b.complex(*(b.add(*pair, fastmath=fastmath) for pair in pairs))
+
+
+def subtract(b: Builder, x: Value, y: Value) -> Value:
+    if not x.type.is_complex:
+        return b.sub(x, y)
+    return b.complex(*map(b.sub, b.members(x), b.members(y)))
+
+
+def _is_zero(value: Value) -> bool:
+    return isinstance(value, Const) and value.value == 0
+
+
+def multiply(b: Builder, x: Value, y: Value, fastmath: str | None = None) -> Value:
+    if not x.type.is_complex:
+        return b.mul(x, y, fastmath=fastmath)
+    (p, q), (r, s) = b.members(x), b.members(y)
+    if _is_zero(s):
+        return b.complex(b.mul(p, r), b.mul(q, r))
+    if _is_zero(q):
+        return b.complex(b.mul(p, r), b.mul(p, s))
+    return b.complex(b.sub(b.mul(p, r), b.mul(q, s)), b.add(b.mul(p, s), b.mul(q, r)))
+
+
+def divide(b: Builder, x: Value, y: Value) -> Value:
+    if not x.type.is_complex:
+        return b.div(x, y)
+    (p, q), (r, s) = b.members(x), b.members(y)
+    if _is_zero(s):
+        return b.complex(b.div(p, r), b.div(q, r))
+    # Smith's method, which does not overflow on the way. Swapping the parts spares it a branch.
+    swap = b.compare("<", b.llvm("fabs", r), b.llvm("fabs", s))
+    large, small = b.select(swap, s, r), b.select(swap, r, s)
+    first, second = b.select(swap, q, p), b.select(swap, p, q)
+    ratio = b.div(small, large)
+    scale = b.add(large, b.mul(small, ratio))
+    real = b.add(first, b.mul(second, ratio))
+    cross = b.mul(first, ratio)
+    imaginary = b.select(swap, b.sub(cross, second), b.sub(second, cross))
+    return b.complex(b.div(real, scale), b.div(imaginary, scale))
+
+
+def compare(b: Builder, relation: str, x: Value, y: Value) -> Value:
+    if not x.type.is_complex:
+        return b.compare(relation, x, y)
+    real, imaginary = (
+        b.compare(relation, *p) for p in zip(b.members(x), b.members(y), strict=True)
+    )
+    return b.and_(real, imaginary) if relation == "==" else b.or_(real, imaginary)
+
+
+def power(b: Builder, base: Value, exponent: Value) -> Value:
+    if exponent.type.is_integer:
+        return _integer_power(b, base, exponent)
+    if base.type.is_complex:
+        return b.call("cpow" + LIBM_SUFFIXES[base.type.members[0]], base.type, base, exponent)
+    if isinstance(exponent, Const) and exponent.value == 2:
+        return b.mul(base, base)
+    if base.type is F128:
+        return b.call("powf128", F128, base, exponent)
+    return b.llvm("pow", base, exponent)
+
+
+def _integer_power(b: Builder, base: Value, exponent: Value) -> Value:
+    known = constant_of(exponent)
+    one = number(b, 1, base.type)
+    if known is not None and (known >= 0 or not base.type.is_integer):
+        result = one if known == 0 else base
+        for bit in f"{abs(known):b}"[1:]:
+            result = multiply(b, result, result)
+            result = multiply(b, result, base) if bit == "1" else result
+        return divide(b, one, result) if known < 0 else result
+    is_negative = b.compare("<", exponent, 0)
+    if not base.type.is_integer:
+        # Inverting first keeps results that are subnormal.
+        base = b.choose(is_negative, lambda: divide(b, one, base), lambda: base)
+    magnitude = b.select(is_negative, b.sub(0, exponent, wraps=True), exponent)
+    result = _square_and_multiply(b, base, magnitude)
+    if not base.type.is_integer:
+        return result
+    is_unit = b.or_(b.compare("==", base, 1), b.compare("==", base, -1))
+    return b.select(b.and_(is_negative, b.not_(is_unit)), 0, result)
+
+
+def _square_and_multiply(b: Builder, base: Value, exponent: Value) -> Value:
+    type = base.type
+
+    def times(x: Value, y: Value) -> Value:
+        return b.mul(x, y, wraps=True) if type.is_integer else multiply(b, x, y)
+
+    exponent = b.convert(exponent, I64, unsigned=True) if exponent.type.bits < 64 else exponent
+    result, square, remaining = b.slot(number(b, 1, type)), b.slot(base), b.slot(exponent)
+    again, done = Label(), Label()
+    b.label(again)
+    bits, factor = b.load(exponent.type, remaining), b.load(type, square)
+    with b.if_(b.compare("/=", b.and_(bits, 1), 0)):
+        b.store(times(b.load(type, result), factor), result)
+    bits = b.binary("arith.shrui", bits, 1)
+    b.branch_if(b.compare("==", bits, 0), done)
+    b.store(bits, remaining)
+    b.store(times(factor, factor), square)
+    b.branch(again)
+    b.label(done)
+    return b.load(type, result)

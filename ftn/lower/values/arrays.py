@@ -1,0 +1,163 @@
+"""Array expressions. They compose as rules for an element, so a whole statement is one loop."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from ftn.ir.builder import ZERO
+from ftn.ir.core import Value
+from ftn.lower.context import Context
+from ftn.lower.entities import (
+    ArrayValue,
+    Entity,
+    Lowered,
+    Scalar,
+    element_at,
+    entity_of,
+    is_trivial,
+    load,
+    product,
+    store,
+)
+from ftn.lower.objects import lifetime
+from ftn.semantics import tree
+from ftn.semantics.tree import Category
+
+
+@dataclass(slots=True)
+class OrderedArrayValue(ArrayValue):
+    """One whose elements have side effects, and so must be evaluated in order."""
+
+
+def is_array(value: object) -> bool:
+    return isinstance(value, ArrayValue) or (isinstance(value, Entity) and bool(value.dims))
+
+
+def is_ordered(value: Lowered) -> bool:
+    return isinstance(value, OrderedArrayValue)
+
+
+def as_array(ctx: Context, value: Lowered) -> ArrayValue:
+    if isinstance(value, ArrayValue):
+        return value
+    assert isinstance(value, Entity)
+    return ArrayValue(
+        value.type, value.extents, lambda indices: element_at(ctx.b, value, indices), value.length
+    )
+
+
+def fetch(ctx: Context, scalar: Scalar) -> Scalar:
+    """Load a number or a logical; leave anything else where it is."""
+    if isinstance(scalar, Entity) and is_trivial(scalar.type):
+        return load(ctx.b, scalar)
+    return scalar
+
+
+def broadcast(
+    ctx: Context, value: Lowered, keep_address: bool = False
+) -> Callable[[Sequence[Value]], Scalar]:
+    """The rule for an element. A scalar is every element, and is read now, before any loop."""
+    if is_array(value):
+        return as_array(ctx, value).element
+    assert not isinstance(value, ArrayValue)
+    scalar = value if keep_address else fetch(ctx, value)
+    return lambda indices: scalar
+
+
+def elementwise(
+    ctx: Context,
+    type: tree.Type,
+    operands: Sequence[Lowered],
+    operation: Callable[..., Scalar],
+    length: Value | None = None,
+) -> Lowered:
+    """Apply a scalar operation: at once to scalars, and lazily if any operand is an array.
+
+    It is given numbers and logicals as values, characters and structures as entities.
+    """
+    shaped = [operand for operand in operands if is_array(operand)]
+    if not shaped:
+        return operation(*[fetch(ctx, operand) for operand in operands])  # type: ignore[arg-type]
+    rules = [broadcast(ctx, operand) for operand in operands]
+
+    def element(indices: Sequence[Value]) -> Scalar:
+        return operation(*[fetch(ctx, rule(indices)) for rule in rules])
+
+    kind = OrderedArrayValue if any(map(is_ordered, shaped)) else ArrayValue
+    return kind(type, common_extents(ctx, shaped), element, length)
+
+
+def common_extents(ctx: Context, arrays: Sequence[Lowered]) -> list[Value]:
+    """Of conforming arrays: a constant extent wherever one of them has it."""
+    shapes = [as_array(ctx, array).extents for array in arrays]
+    return [min(column, key=lambda e: e.__class__ is Value) for column in zip(*shapes, strict=True)]
+
+
+def length_of(ctx: Context, value: Lowered) -> Value:
+    """Of a character scalar or array."""
+    assert not isinstance(value, Value)
+    if value.length is not None:
+        return value.length
+    assert isinstance(value, ArrayValue)
+    known = tree.constant_length(value.type)
+    if known is not None:
+        return ctx.b.add(known, 0)
+
+    def length_of_first() -> Value:
+        with ctx.temporaries():
+            return length_of(ctx, value.element([ZERO] * len(value.extents)))
+
+    is_empty = ctx.b.compare("==", product(ctx.b, value.extents), 0)
+    return ctx.b.choose(is_empty, lambda: ZERO, length_of_first)
+
+
+def form_of(ctx: Context, value: Lowered, type: tree.Type) -> Entity:
+    """A scalar with the type, length and size of the value's elements. `type` is a bare value's."""
+    if isinstance(value, Entity):
+        return value.at(value.address)
+    if isinstance(value, Value):
+        return entity_of(ctx.b, type)
+    if value.type.polymorphic:
+        return form_of(ctx, value.element([ZERO] * len(value.extents)), type)
+    is_text = value.type.category is Category.CHARACTER
+    return entity_of(ctx.b, value.type, length=length_of(ctx, value) if is_text else None)
+
+
+def copy_of(ctx: Context, value: Lowered, type: tree.Type) -> Entity:
+    """A deep, contiguous copy that lasts as long as the statement's other temporaries."""
+    extents = [] if isinstance(value, Value) else value.extents
+    copy = lifetime.temporary(ctx, form_of(ctx, value, type), extents)
+    if isinstance(value, Value):
+        store(ctx.b, value, copy)
+        return copy
+    lifetime.construct(ctx, copy, value)
+    return lifetime.own(ctx, copy)
+
+
+def in_memory(ctx: Context, value: Lowered, type: tree.Type) -> Entity:
+    return value if isinstance(value, Entity) else copy_of(ctx, value, type)
+
+
+def contiguous(ctx: Context, array: Entity, read: bool = True, write: bool = False) -> Entity:
+    """The array itself if it turns out to be contiguous or absent, or else a shallow copy.
+
+    `read` copies the elements in now, and `write` copies them back when the temporaries end.
+    """
+    from ftn.lower.objects import descriptors
+
+    if array.contiguous:
+        return array
+    b = ctx.b
+    is_copied = b.and_(b.not_(descriptors.is_contiguous(ctx, array)), b.not_null(array.address))
+    packed = lifetime.shaped(ctx, array, array.extents, [dim.lower for dim in array.dims])
+    size = product(b, [array.size, *array.extents])
+    buffer = replace(packed, address=lifetime.scratch(ctx, b.select(is_copied, size, 0)))
+
+    def transfer(to: Entity, source: Entity) -> None:
+        with b.if_(is_copied), ctx.for_each(array.extents) as indices:
+            lifetime.copy_bits(ctx, element_at(b, to, indices), element_at(b, source, indices))
+
+    if read:
+        transfer(buffer, array)
+    if write:
+        ctx.defer(lambda: transfer(array, buffer))
+    return replace(packed, address=b.select(is_copied, buffer.address, array.address))

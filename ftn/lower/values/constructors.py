@@ -1,0 +1,135 @@
+"""Array and structure constructors."""
+
+from collections.abc import Callable, Sequence
+
+from ftn.ir.builder import ZERO
+from ftn.ir.core import Value
+from ftn.ir.types import I64
+from ftn.lower.context import Context, lowers
+from ftn.lower.entities import Entity, Lowered, Mutable, entity_of, product
+from ftn.lower.objects import descriptors, lifetime, structures
+from ftn.lower.objects.tapes import Tape
+from ftn.lower.statements import loops
+from ftn.lower.values import arrays, designators
+from ftn.semantics import tree
+
+Item = tree.Expr | tree.ImpliedDo
+
+
+@lowers(tree.StructureConstructor)
+def lower_structure_constructor(node: tree.StructureConstructor, ctx: Context) -> Entity:
+    assert node.type.derived is not None
+    structure = lifetime.temporary(ctx, entity_of(ctx.b, node.type))
+    for variable, value in zip(node.type.derived.components, node.values, strict=True):
+        with ctx.temporaries():
+            storage = structures.component(ctx, structure, variable)
+            if isinstance(storage, Mutable):
+                _set_mutable(ctx, storage, value)
+            elif value is None:
+                lifetime.initialize(ctx, storage)
+            else:
+                lifetime.construct(ctx, storage, ctx.lower(value))
+    return lifetime.own(ctx, structure)
+
+
+def _set_mutable(ctx: Context, component: Mutable, value: tree.Expr | None) -> None:
+    descriptors.nullify(ctx, component)
+    if value is None or isinstance(value, tree.Null):
+        return
+    if component.variable.pointer:
+        descriptors.associate(ctx, component, ctx.entity(value))
+    elif tree.is_allocatable(value):
+        lifetime.assign(ctx, component, designators.lower_mutable(ctx, value))
+    else:
+        is_boxed = component.variable.type.polymorphic
+        lifetime.assign(ctx, component, ctx.entity(value) if is_boxed else ctx.lower(value))
+
+
+def _for_each_item(ctx: Context, items: Sequence[Item], emit: Callable[[Lowered], None]) -> None:
+    for item in items:
+        with ctx.temporaries():
+            if isinstance(item, tree.ImpliedDo):
+                with loops.private_indices(ctx, [item.range]), loops.counted(ctx, item.range):
+                    _for_each_item(ctx, item.items, emit)
+            else:
+                emit(ctx.lower(item))
+
+
+def _count_beforehand(ctx: Context, items: Sequence[Item]) -> Callable[[], Value] | None:
+    """How to compute the number of elements without evaluating any, where that can be done."""
+    fixed, loop_counts = 0, []
+    for item in items:
+        if isinstance(item, tree.ImpliedDo):
+            bounds = [item.range.start, item.range.stop, item.range.step]
+            inner = [node for node in tree.walk(item.items) if isinstance(node, tree.LoopRange)]
+            is_rectangular = not any(
+                isinstance(node, tree.VariableRef) and node.variable is item.range.variable
+                for node in tree.walk(inner)
+            )
+            each = _count_beforehand(ctx, item.items)
+            calls = any(isinstance(node, tree.Call) for node in tree.walk(bounds))
+            if each is None or calls or not is_rectangular:
+                return None
+            loop_counts.append((item.range, each))
+        else:
+            size = tree.element_count(item.shape)
+            if size is None:
+                return None
+            fixed += size
+
+    def count() -> Value:
+        total = ctx.b.add(fixed, 0)
+        for range, each in loop_counts:
+            trips = ctx.b.trip_count(*loops.bounds_of(ctx, range))
+            total = ctx.b.add(total, ctx.b.mul(trips, each()))
+        return total
+
+    return count
+
+
+@lowers(tree.ArrayConstructor)
+def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity:
+    b = ctx.b
+    type = node.type if node.type.derived is None else structures.type_of(node.type.derived)
+    length = None
+    if isinstance(type.length, tree.Expr):
+        length = b.max(ctx.index(type.length), 0)
+    elif type.category is tree.Category.CHARACTER:
+        length = _length_of_first(ctx, node.items)
+    form = entity_of(b, type, length=length)
+    counter = _count_beforehand(ctx, node.items)
+    result = lifetime.temporary(ctx, form, [counter()]) if counter else None
+    tape = None if counter else Tape(ctx)
+    filled = b.slot(ZERO)
+
+    def append(value: Lowered) -> None:
+        extents = [] if isinstance(value, Value) else value.extents
+        position, count = b.load(I64, filled), product(b, extents)
+        place = lifetime.shaped(ctx, form, extents)
+        if result is not None:
+            place.address = b.offset(result.address, b.mul(position, form.size))
+            place.alias = result.alias
+        elif tape is not None:
+            place.address = tape.append(b.mul(count, form.size))
+        lifetime.construct(ctx, place, value)
+        b.store(b.add(position, count), filled)
+
+    _for_each_item(ctx, node.items, append)
+    if result is None:
+        assert tape is not None
+        result = lifetime.shaped(ctx, form, [b.load(I64, filled)])
+        tape.append(ZERO)  # so that an empty array has an address too
+        result.address = tape.start()
+    return lifetime.own(ctx, result)
+
+
+def _length_of_first(ctx: Context, items: Sequence[Item]) -> Value:
+    """All the items have one length, which may not depend on an implied DO's index."""
+    first = items[0] if items else None
+    with ctx.temporaries():
+        if not isinstance(first, tree.ImpliedDo):
+            return arrays.length_of(ctx, ctx.lower(first)) if first else ZERO
+        with loops.private_indices(ctx, [first.range]):
+            index = ctx.entity(tree.reference(first.range.variable, first.loc))
+            lifetime.construct(ctx, index, ctx.lower(first.range.start))
+            return _length_of_first(ctx, first.items)

@@ -1,0 +1,130 @@
+"""Constants and operations."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+
+from ftn.ir.builder import Builder, constant
+from ftn.ir.core import NULL, Const, Value
+from ftn.lower.context import Context, lowers
+from ftn.lower.entities import (
+    ArrayValue,
+    Entity,
+    Lowered,
+    Scalar,
+    entity_of,
+    is_trivial,
+    value_type,
+)
+from ftn.lower.objects import lifetime, statics
+from ftn.lower.values import arithmetic, arrays, characters
+from ftn.semantics import tree
+from ftn.semantics.tree import Category
+from ftn.support.diagnostics import CompileError
+
+_OPERATORS: dict[str, Callable[[Builder, Value, Value], Value]] = {
+    "+": arithmetic.add,
+    "-": arithmetic.subtract,
+    "*": arithmetic.multiply,
+    "/": arithmetic.divide,
+    "**": arithmetic.power,
+    "and": Builder.and_,
+    "or": Builder.or_,
+    "neqv": Builder.xor,
+    "eqv": lambda b, x, y: b.not_(b.xor(x, y)),
+}
+
+
+@lowers(tree.Constant)
+def lower_constant(node: tree.Constant, ctx: Context) -> Lowered:
+    category = node.type.category
+    if node.shape or category is Category.DERIVED:
+        return statics.constant_entity(ctx, node, node)
+    if category is Category.CHARACTER:
+        return characters.literal(ctx, node.value, node.type)
+    if category is Category.BOZ:
+        raise CompileError(node.loc, "a BOZ constant is not allowed here")
+    type = value_type(node.type)
+    if category is Category.COMPLEX:
+        return ctx.b.complex(*(Const(type.members[0], part) for part in node.value))
+    return Const(type, node.value) if type.is_float else constant(type, int(node.value))
+
+
+@lowers(tree.Null)
+def lower_null(node: tree.Null, ctx: Context) -> Entity:
+    entity = lifetime.shaped(ctx, entity_of(ctx.b, node.type), [ctx.b.add(0, 0)] * node.rank)
+    entity.type_info = NULL if node.type.polymorphic else None
+    return entity
+
+
+@lowers(tree.Unary)
+def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
+    b, operand = ctx.b, ctx.lower(node.operand)
+    if node.operator == "()" and not is_trivial(node.type):
+        return (
+            operand if isinstance(operand, ArrayValue) else arrays.copy_of(ctx, operand, node.type)
+        )
+    if node.type.category is Category.CHARACTER:
+        convert = partial(characters.convert, ctx, type=node.type)
+        return arrays.elementwise(
+            ctx, node.type, [operand], convert, arrays.length_of(ctx, operand)
+        )
+    operations: dict[str, Callable[[Value], Value]] = {
+        "-": partial(arithmetic.negate, b),
+        "not": b.not_,
+        "()": lambda value: value,
+        "convert": lambda value: arithmetic.convert(b, value, value_type(node.type)),
+    }
+    return arrays.elementwise(ctx, node.type, [operand], operations[node.operator])
+
+
+@lowers(tree.Binary)
+def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
+    if node.operator == "//":
+        return _concatenate(node, ctx)
+    operation: Callable[..., Scalar]
+    if node.operator in _OPERATORS:
+        operation = partial(_OPERATORS[node.operator], ctx.b)
+    elif node.left.type.category is Category.CHARACTER:
+        operation = partial(characters.compare, ctx, node.operator)
+    else:
+        operation = partial(arithmetic.compare, ctx.b, node.operator)
+    if node.shape or not is_trivial(node.left.type):
+        operands = ctx.lower(node.left), ctx.lower(node.right)
+        return arrays.elementwise(ctx, node.type, operands, operation)
+    return operation(ctx.scalar(node.left), ctx.scalar(node.right))
+
+
+def _concatenate(node: tree.Binary, ctx: Context) -> Lowered:
+    """A chain of them fills one temporary."""
+    pieces: list[tree.Expr] = []
+    expr: tree.Expr = node
+    while isinstance(expr, tree.Binary) and expr.operator == "//":
+        pieces.append(expr.right)
+        expr = expr.left
+    operands = [ctx.lower(piece) for piece in [expr, *reversed(pieces)]]
+    length = None
+    if node.shape:
+        length = reduce(ctx.b.add, [arrays.length_of(ctx, operand) for operand in operands])
+    return arrays.elementwise(
+        ctx, node.type, operands, lambda *parts: characters.concatenate(ctx, parts), length
+    )
+
+
+@lowers(tree.Let)
+def lower_let(node: tree.Let, ctx: Context) -> Lowered:
+    """The result is a copy too, since a statement function's value is no variable."""
+
+    def converted(value: tree.Expr, type: tree.Type) -> Entity:
+        lowered = ctx.lower(value)
+        length = None
+        if type.category is Category.CHARACTER and tree.constant_length(type) is None:
+            length = arrays.length_of(ctx, lowered)
+        copy = lifetime.temporary(ctx, entity_of(ctx.b, type, length=length))
+        lifetime.construct(ctx, copy, lowered)
+        return lifetime.own(ctx, copy)
+
+    pairs = zip(node.variables, node.values, strict=True)
+    with ctx.binding({variable: converted(value, variable.type) for variable, value in pairs}):
+        return (
+            ctx.scalar(node.result) if is_trivial(node.type) else converted(node.result, node.type)
+        )
