@@ -1,0 +1,82 @@
+"""Small pieces of typed tree, for the rows that spell themselves in terms of others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ftn.semantics import tree
+from ftn.semantics.fold import fold
+from ftn.semantics.fold.constants import with_length
+from ftn.semantics.names import declared_in
+from ftn.semantics.tree import Category
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+if TYPE_CHECKING:
+    from ftn.semantics.context import Context
+
+_MODULES_OF_TYPES = {"c": "iso_c_binding", "ieee": "ieee_arithmetic"}
+
+
+def named_type(name: str, ctx: Context, loc: Location) -> tree.Type:
+    """`real` and its like, `double`, `doublecomplex`, `integer8`, or an intrinsic module's type."""
+    if "_" in name:
+        module = ctx.modules.find(_MODULES_OF_TYPES[name.split("_")[0]], loc, True)
+        derived = declared_in(module.scope, name)
+        assert isinstance(derived, tree.DerivedType)
+        return tree.Type(Category.DERIVED, derived=derived)
+    if name == "doublecomplex":
+        return tree.Type(Category.COMPLEX, ctx.default_double.kind)
+    if name == "string":
+        return with_length(ctx.default_character, None)
+    if name[-1].isdigit():
+        return tree.Type(Category[name[:-1].upper()], int(name[-1]))
+    type: tree.Type = getattr(ctx, f"default_{name}")
+    return type
+
+
+def converted(expr: tree.Expr, type: tree.Type) -> tree.Expr:
+    if (expr.type.category, expr.type.kind) == (type.category, type.kind):
+        return expr
+    return fold(tree.Unary(expr.loc, type, expr.shape, "convert", expr))
+
+
+def binary(operator: str, left: tree.Expr, right: tree.Expr, type: tree.Type) -> tree.Expr:
+    return fold(tree.Binary(left.loc, type, left.shape or right.shape, operator, left, right))
+
+
+def intrinsic(name: str, ctx: Context, *arguments: tree.Expr) -> tree.Expr:
+    from ftn.semantics.intrinsics.calls import analyze_intrinsic
+
+    return analyze_intrinsic(name, [(None, each) for each in arguments], arguments[0].loc, ctx)
+
+
+def only_component(structure: tree.Expr) -> tree.Expr:
+    """The number that a value of an intrinsic module's type consists of."""
+    assert structure.type.derived is not None
+    component = structure.type.derived.components[0]
+    return fold(
+        tree.ComponentRef(structure.loc, component.type, structure.shape, structure, component)
+    )
+
+
+def common_type(first: tree.Type, second: tree.Type) -> tree.Type:
+    """The type of a product, or of a conjunction."""
+    if Category.INTEGER in (first.category, second.category) and first.category != second.category:
+        return second if first.category is Category.INTEGER else first
+    return tree.Type(max(first.category, second.category), max(first.kind, second.kind))
+
+
+def common_shape(name: str, operands: Iterable[tree.Expr]) -> tree.Shape:
+    """All that is known of the shape that the arrays among the operands must share."""
+    shape: tree.Shape = ()
+    for operand in operands:
+        if shape and operand.shape:
+            pairs = list(zip(shape, operand.shape, strict=False))
+            if len(shape) != operand.rank or any(None not in p and p[0] != p[1] for p in pairs):
+                raise CompileError(operand.loc, f"the arguments of '{name}' have different shapes")
+            shape = tuple(b if a is None else a for a, b in pairs)
+        else:
+            shape = shape or operand.shape
+    return shape

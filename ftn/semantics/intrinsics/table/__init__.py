@@ -1,0 +1,71 @@
+"""Every intrinsic procedure, one row each, in files by topic."""
+
+from ftn.semantics import tree
+from ftn.semantics.intrinsics.rows import Row
+from ftn.semantics.intrinsics.signature import Form, parse
+from ftn.semantics.intrinsics.table import (
+    arrays,
+    bits,
+    c_binding,
+    characters,
+    ieee,
+    inquiries,
+    mathematics,
+    numeric,
+    reductions,
+    specifics,
+    system,
+)
+
+TOPICS = {
+    "Numbers and conversions": numeric.ROWS,
+    "Mathematical functions": mathematics.ROWS,
+    "Bits": bits.ROWS,
+    "Characters": characters.ROWS,
+    "Inquiries": inquiries.ROWS,
+    "Reductions": reductions.ROWS,
+    "Arrays": arrays.ROWS,
+    "The system": system.ROWS,
+    "Specific names and synonyms": specifics.ROWS,
+}
+MODULES = {
+    "iso_fortran_env": system.ISO_FORTRAN_ENV,
+    "iso_c_binding": c_binding.ROWS,
+    "ieee_exceptions": ieee.EXCEPTIONS,
+    "ieee_arithmetic": ieee.ARITHMETIC + ieee.EXCEPTIONS,
+}
+
+ROWS = {row.name: row for rows in (*TOPICS.values(), *MODULES.values()) for row in rows}
+MODULE_PROCEDURES = {module: [row.name for row in rows] for module, rows in MODULES.items()}
+_NEEDS_USE = {name for names in MODULE_PROCEDURES.values() for name in names}
+
+
+def is_intrinsic(name: str, subroutine: bool | None = None) -> bool:
+    """Whether the name means an intrinsic without a USE: a subroutine or function, if asked."""
+    row = ROWS.get(name)
+    if row is None or name in _NEEDS_USE:
+        return False
+    row = ROWS[row.generic or name]
+    if subroutine is None or " result" in row.signature:
+        return True
+    return subroutine == (row.category == "subroutine")
+
+
+def forms_of(row: Row) -> list[Form]:
+    return parse(row.signature, row.category in ("subroutine", "impure"))
+
+
+def is_pure(name: str) -> bool:
+    row = ROWS[name]
+    return row.pure or row.category not in ("subroutine", "impure")
+
+
+def is_inquiry(name: str) -> bool:
+    """Whether it looks only at its first argument's properties, not at the value."""
+    return ROWS[name].category == "inquiry"
+
+
+def written_arguments(call: tree.IntrinsicCall) -> list[tree.Expr]:
+    forms = forms_of(ROWS[call.name])
+    written = {p.name for form in forms for p in form.parameters if p.is_written}
+    return [argument for keyword, argument in call.arguments.items() if keyword in written]

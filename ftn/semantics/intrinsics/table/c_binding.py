@@ -1,0 +1,71 @@
+"""The procedures of iso_c_binding."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ftn.semantics import tree
+from ftn.semantics.intrinsics.building import only_component
+from ftn.semantics.intrinsics.rows import inquiry, subroutine, transformational
+from ftn.semantics.intrinsics.signature import argument_error
+from ftn.semantics.intrinsics.table.inquiries import size_in_bytes
+
+if TYPE_CHECKING:
+    from ftn.semantics.context import Context
+
+
+def _is_target(expr: tree.Expr) -> bool:
+    variables = [tree.named_by(part) for part in tree.parts(expr)]
+    return tree.is_pointer(expr) or any(
+        variable.target or variable.pointer or (variable.selector and _is_target(variable.selector))
+        for variable in variables
+    )
+
+
+def _as_c_address(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
+    """A C address is a structure around what LOC gives."""
+    x = call.arguments["x"]
+    if call.name == "c_loc" and not _is_target(x):
+        raise argument_error("c_loc", "x", x, "must be a pointer or a target")
+    address = tree.IntrinsicCall(call.loc, tree.INTEGER8, (), "loc", {"x": x})
+    return tree.StructureConstructor(call.loc, call.type, (), [address])
+
+
+def _as_addresses(call: tree.IntrinsicCall, ctx: Context) -> None:
+    call.arguments = {key: only_component(value) for key, value in call.arguments.items()}
+
+
+def _check_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
+    arguments = call.arguments
+    pointer = arguments["fptr"]
+    if not tree.is_pointer(pointer):
+        raise argument_error(call.name, "fptr", pointer, "must be a pointer")
+    if pointer.shape and "shape" not in arguments:
+        raise argument_error(call.name, "fptr", pointer, "is an array, so 'shape' is needed")
+    for keyword in ("shape", "lower"):
+        if keyword in arguments and arguments[keyword].shape[0] not in (None, pointer.rank):
+            complaint = "must have one element for each dimension of 'fptr'"
+            raise argument_error(call.name, keyword, arguments[keyword], complaint)
+    arguments["cptr"] = only_component(arguments["cptr"])
+
+
+ROWS = [
+    inquiry("c_loc", "x: any mold -> c_ptr", refine=_as_c_address),
+    inquiry("c_funloc", "x: procedure -> c_funptr", refine=_as_c_address),
+    inquiry("c_sizeof", "x: any anyrank -> integer8", size_in_bytes),
+    transformational(
+        "c_associated",
+        "c_ptr_1: c_ptr scalar, c_ptr_2?: c_ptr scalar -> logical; "
+        "c_ptr_1: c_funptr scalar, c_ptr_2?: c_funptr scalar -> logical",
+        refine=_as_addresses,
+    ),
+    subroutine(
+        "c_f_pointer",
+        "cptr: c_ptr, fptr: any shaped out, shape?: integer vector, lower?: integer vector",
+        refine=_check_pointer,
+        pure=True,
+    ),
+    subroutine(
+        "c_f_procpointer", "cptr: c_funptr, fptr: procedure out", refine=_check_pointer, pure=True
+    ),
+]

@@ -1,0 +1,63 @@
+"""The specific names of FORTRAN 77, and vendors' other names for standard functions."""
+
+from ftn.semantics.intrinsics.rows import specific
+
+_OF_ONE_REAL = (
+    "abs aint anint nint sqrt exp sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh "
+    "erf erfc gamma sind cosd tand asind acosd atand cotan cotand"
+).split()
+_OF_TWO_REALS = ["dim", "sign", "atan2", "atan2d"]
+_OF_COMPLEX = ["abs", "sqrt", "exp", "log", "sin", "cos"]
+
+# The generic names that are specific names too, with the types that they then take.
+GENERICS_AS_SPECIFICS = {
+    **dict.fromkeys(_OF_ONE_REAL, "real"),
+    **dict.fromkeys([*_OF_TWO_REALS, "dprod"], "real, real"),
+    **dict.fromkeys(("aimag", "conjg"), "complex"),
+    "mod": "integer, integer",
+    "len": "character",
+    "index": "character, character",
+}
+
+_DOUBLE_NAMES = {"aint": "dint", "anint": "dnint", "nint": "idnint", "log_gamma": "dlgama"}
+_SYNONYMS = {
+    "int": "ifix idint",
+    "aimag": "imag imagpart",
+    "real": "realpart",
+    "log_gamma": "lgamma algama",
+    "len_trim": "lnblnk",
+    "shiftl": "lshift",
+    "shifta": "rshift",
+    "command_argument_count": "iargc",
+    "rand": "ran",
+    "max": "max0 amax1 dmax1",
+    "min": "min0 amin1 dmin1",
+    **{f"bessel_{n}": f"bes{n} dbes{n}" for n in ("j0", "j1", "jn", "y0", "y1", "yn")},
+}
+
+ROWS = [
+    *(
+        specific(_DOUBLE_NAMES.get(name, f"d{name}"), name, "double")
+        for name in (*_OF_ONE_REAL, "log", "log10", "log_gamma")
+    ),
+    *(specific(f"d{name}", name, "double, double") for name in (*_OF_TWO_REALS, "mod")),
+    *(specific(f"c{name}", name, "complex") for name in _OF_COMPLEX),
+    *(specific(p + name, name, "doublecomplex") for name in _OF_COMPLEX for p in ("z", "cd")),
+    *(specific(name, generic) for generic, names in _SYNONYMS.items() for name in names.split()),
+    specific("alog", "log", "real"),
+    specific("alog10", "log10", "real"),
+    specific("amod", "mod", "real, real"),
+    specific("iabs", "abs", "integer"),
+    specific("idim", "dim", "integer, integer"),
+    specific("isign", "sign", "integer, integer"),
+    specific("dimag", "aimag", "doublecomplex"),
+    specific("dconjg", "conjg", "doublecomplex"),
+    specific("float", "real", "-> real"),
+    specific("sngl", "real", "-> real"),
+    specific("dfloat", "dble"),
+    specific("dreal", "dble"),
+    specific("amax0", "max", "-> real"),
+    specific("amin0", "min", "-> real"),
+    specific("max1", "max", "-> integer"),
+    specific("min1", "min", "-> integer"),
+]

@@ -1,0 +1,130 @@
+"""Clocks, random numbers, the command line, and the usual vendor calls to the operating system."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import ftn
+from ftn.semantics import tree
+from ftn.semantics.fold.constants import make_constant
+from ftn.semantics.intrinsics.rows import elemental, impure, inquiry, subroutine
+from ftn.semantics.intrinsics.signature import argument_error
+
+if TYPE_CHECKING:
+    from ftn.semantics.context import Context
+
+SEED_SIZE = 8
+
+_subroutine = partial(subroutine, lower="runtime")
+_function = partial(impure, lower="runtime")
+
+
+def _check_seed(call: tree.IntrinsicCall, ctx: Context) -> None:
+    for keyword, argument in call.arguments.items():
+        if argument.shape and (argument.shape[0] or SEED_SIZE) < SEED_SIZE:
+            complaint = f"must have at least {SEED_SIZE} elements"
+            raise argument_error(call.name, keyword, argument, complaint)
+
+
+def _compiler_text(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
+    is_version = call.name == "compiler_version"
+    text = f"pyflang {ftn.__version__}" if is_version else ctx.options.command_line
+    as_bytes = text.encode("utf-8", "surrogateescape").decode("latin-1")
+    return make_constant(call.loc, call.type, (), [as_bytes])
+
+
+_TEXT_STATUS = "length?: integer out, status?: integer out"
+_ERRMSG = "errmsg?: character inout"
+_STATUS = "status?: integer result -> integer4"
+_TWO_PATHS = f"path1: character, path2: character, {_STATUS}"
+_FILE_STATUS = f"name: character, values: integer vector out, {_STATUS}"
+_TIMES = "values: real vector out, time?: real result -> real4"
+_BROKEN_DOWN_TIME = "time: integer, values: integer vector out"
+
+ROWS = [
+    subroutine("random_number", "harvest: real shaped out"),
+    _subroutine(
+        "random_seed",
+        "size?: integer out, put?: integer vector, get?: integer vector out",
+        refine=_check_seed,
+    ),
+    _subroutine("random_init", "repeatable: logical, image_distinct: logical"),
+    _subroutine("cpu_time", "time: real out"),
+    _subroutine(
+        "system_clock",
+        "count?: integer out, count_rate?: integer real out, count_max?: integer out",
+    ),
+    _subroutine(
+        "date_and_time",
+        "date?: character out, time?: character out, zone?: character out, "
+        "values?: integer vector out",
+    ),
+    inquiry("command_argument_count", "-> integer", lower="runtime"),
+    _subroutine("get_command", f"command?: character out, {_TEXT_STATUS}, {_ERRMSG}"),
+    _subroutine(
+        "get_command_argument", f"number: integer, value?: character out, {_TEXT_STATUS}, {_ERRMSG}"
+    ),
+    _subroutine(
+        "get_environment_variable",
+        f"name: character, value?: character out, {_TEXT_STATUS}, trim_name?: logical, {_ERRMSG}",
+    ),
+    _subroutine(
+        "execute_command_line",
+        "command: character, wait?: logical, exitstat?: integer inout, cmdstat?: integer out, "
+        "cmdmsg?: character inout",
+    ),
+    elemental("is_iostat_end", "i: integer -> logical", lambda k, i: i == -1),
+    elemental("is_iostat_eor", "i: integer -> logical", lambda k, i: i == -2),
+    _subroutine("getarg", "pos: integer, value: character out"),
+    _subroutine("getenv", "name: character, value: character out"),
+    _subroutine("getlog", "c: character out"),
+    _subroutine("abort", ""),
+    _subroutine("exit", "status?: integer"),
+    _subroutine("flush", "unit?: integer"),
+    _subroutine("sleep", "seconds: integer"),
+    _subroutine("srand", "seed: integer"),
+    _subroutine("perror", "string: character"),
+    _subroutine("gerror", "result: character out"),
+    _subroutine("idate", "values: integer vector out"),
+    _subroutine("itime", "values: integer vector out"),
+    _subroutine("ltime", _BROKEN_DOWN_TIME),
+    _subroutine("gmtime", _BROKEN_DOWN_TIME),
+    _subroutine("free", "ptr: integer"),
+    _function("malloc", "size: integer -> integer8"),
+    _function("rand", "flag?: integer -> real4"),
+    _function("irand", "flag?: integer -> integer4"),
+    _function("time", "-> integer4"),
+    _function("time8", "-> integer8"),
+    _function("mclock", "-> integer4"),
+    _function("mclock8", "-> integer8"),
+    _function("secnds", "x: real -> real4"),
+    _function("second", "time?: real result -> real4"),
+    _function("etime", _TIMES),
+    _function("dtime", _TIMES),
+    _function("fdate", "date?: character result -> string"),
+    _function("ctime", "time: integer, result?: character result -> string"),
+    _function("getpid", "-> integer4"),
+    _function("getuid", "-> integer4"),
+    _function("getgid", "-> integer4"),
+    _function("ierrno", "-> integer4"),
+    _function("isatty", "unit: integer -> logical"),
+    _function("system", f"command: character, {_STATUS}"),
+    _function("getcwd", f"c: character out, {_STATUS}"),
+    _function("hostnm", f"c: character out, {_STATUS}"),
+    _function("chdir", f"name: character, {_STATUS}"),
+    _function("unlink", f"path: character, {_STATUS}"),
+    _function("rename", _TWO_PATHS),
+    _function("link", _TWO_PATHS),
+    _function("symlnk", _TWO_PATHS),
+    _function("access", "name: character, mode: character -> integer4"),
+    _function("stat", _FILE_STATUS),
+    _function("lstat", _FILE_STATUS),
+    _function("kill", f"pid: integer, sig: integer, {_STATUS}"),
+    _function("umask", "mask: integer, old?: integer result -> integer4"),
+]
+
+ISO_FORTRAN_ENV = [
+    inquiry("compiler_version", "-> string", refine=_compiler_text),
+    inquiry("compiler_options", "-> string", refine=_compiler_text),
+]
