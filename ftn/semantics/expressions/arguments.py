@@ -1,0 +1,170 @@
+"""Associating actual arguments with the dummies of an explicit interface."""
+
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.expressions.compatibility import (
+    describe,
+    describe_type,
+    interface_mismatch,
+    is_same_type,
+    is_type_compatible,
+)
+from ftn.semantics.expressions.conversion import convert
+from ftn.semantics.expressions.definability import why_not_definable
+from ftn.semantics.expressions.pointers import is_target, null_like
+from ftn.semantics.tree import ArrayForm, Category, Expr, Procedure, Variable
+from ftn.support.diagnostics import CompileError, did_you_mean
+from ftn.support.source import Location
+
+Actual = tuple[str | None, Expr]  # with its keyword
+
+_SEQUENCE_FORMS = (ArrayForm.EXPLICIT, ArrayForm.ASSUMED_SIZE)
+
+
+def arrange(procedure: Procedure, actuals: list[Actual]) -> list[Expr | None] | str:
+    """The actual argument of each dummy; or why they cannot be paired off."""
+    dummies = procedure.dummies
+    if len(actuals) > len(dummies):
+        count = f"{len(dummies)} argument{'' if len(dummies) == 1 else 's'}"
+        return f"takes {count}, but is given {len(actuals)}"
+    ordered: list[Expr | None] = [None] * len(dummies)
+    for position, (keyword, value) in enumerate(actuals):
+        index = position
+        if keyword is not None:
+            index = next((i for i, dummy in enumerate(dummies) if dummy.name == keyword), -1)
+            if index < 0:
+                return f"has no argument '{keyword}'"
+            if ordered[index] is not None:
+                return f"is given its argument '{keyword}' twice"
+        ordered[index] = value
+    for dummy, given in zip(dummies, ordered, strict=True):
+        if given is None and not dummy.optional:
+            return f"needs its argument '{dummy.name}'"
+    return ordered
+
+
+def associate(
+    procedure: Procedure, actuals: list[Actual], name: str, loc: Location, ctx: Context
+) -> list[Expr | None]:
+    ordered = arrange(procedure, actuals)
+    if isinstance(ordered, str):
+        known = [dummy.name for dummy in procedure.dummies]
+        unknown = [keyword for keyword, _ in actuals if keyword and keyword not in known]
+        hint = did_you_mean(unknown[0], known) if unknown else ""
+        raise CompileError(loc, f"{name} {ordered}{hint}")
+    for index, (dummy, value) in enumerate(zip(procedure.dummies, ordered, strict=True)):
+        if value is None:
+            continue
+        if value.type.category is Category.BOZ:
+            ordered[index] = value = convert(value, dummy.type, ctx)
+        elif isinstance(value, tree.Null) and (dummy.optional or dummy.pointer):
+            if not (dummy.pointer or dummy.allocatable):
+                ordered[index] = None
+                continue
+            ordered[index] = value = null_like(dummy, value)
+        if problem := _problem(dummy, value, procedure.elemental, ctx):
+            raise CompileError(value.loc, f"argument '{dummy.name}' of {name} {problem}")
+    return ordered
+
+
+def check_elemental_results(
+    procedure: Procedure, values: list[Expr | None], shape: tree.Shape
+) -> None:
+    for dummy, value in zip(procedure.dummies, values, strict=True):
+        if shape and value is not None and not value.shape and dummy.intent in ("out", "inout"):
+            message = (
+                f"argument '{dummy.name}' of '{procedure.name}' must be an array like the rest"
+            )
+            raise CompileError(value.loc, message)
+
+
+def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str | None:
+    if dummy.no_arg_check or isinstance(value, tree.ByValue):
+        return None
+    if dummy.type.interface is not None or value.type.interface is not None:
+        return _procedure_problem(dummy, value, ctx)
+    if isinstance(value, tree.Constant) and value.hollerith:
+        return None
+    if not is_type_compatible(dummy.type, value.type) or not (
+        elemental or _fits_rank(dummy, value)
+    ):
+        return f"must be {describe_type(dummy.type, dummy.rank)}, not {describe(value)}"
+    return (
+        _shape_problem(dummy, value, elemental)
+        or _attribute_problem(dummy, value)
+        or _intent_problem(dummy, value, elemental, ctx)
+    )
+
+
+def _procedure_problem(dummy: Variable, value: Expr, ctx: Context) -> str | None:
+    wanted, given = dummy.type.interface, value.type.interface
+    if given is None:
+        return f"must be a procedure, not {describe(value)}"
+    if wanted is None:
+        # Only the body of the callee can show that a dummy with just a type is a function.
+        is_open = ctx.may_be_procedure(dummy) and dummy not in ctx.referenced
+        return (
+            None if is_open else f"must be {describe_type(dummy.type, dummy.rank)}, not a procedure"
+        )
+    if (
+        dummy.pointer
+        and dummy.intent != "in"
+        and not (tree.is_pointer(value) or isinstance(value, tree.Null))
+    ):
+        return "must be a procedure pointer"
+    if isinstance(value, tree.ProcedureRef) and given.elemental and not given.generated:
+        return "cannot be an elemental procedure"
+    mismatch = interface_mismatch(wanted, given)
+    return mismatch and f"cannot be '{given.name}': {mismatch}"
+
+
+def _fits_rank(dummy: Variable, value: Expr) -> bool:
+    if dummy.array is None:
+        return not value.shape and not tree.is_assumed_rank(value)
+    if dummy.array.form is ArrayForm.ASSUMED_RANK:
+        return True
+    if dummy.array.form not in _SEQUENCE_FORMS:
+        return value.rank == dummy.rank
+    if value.shape or value.type.category is Category.CHARACTER:
+        return True
+    is_element = any(part.subscripts for part in tree.parts(value))
+    # An element of a named constant has been folded; assumed type takes a scalar as it is.
+    return is_element or dummy.type.category is Category.ANY or tree.is_assumed_rank(value)
+
+
+def _shape_problem(dummy: Variable, value: Expr, elemental: bool) -> str | None:
+    form = dummy.array.form if dummy.array else None
+    if form is ArrayForm.ASSUMED_SHAPE or elemental:
+        if tree.has_form(tree.whole_object(value), ArrayForm.ASSUMED_SIZE):
+            return "needs a shape, which an assumed-size array does not have"
+    elif form is ArrayForm.EXPLICIT and value.shape and not dummy.type.length:
+        wanted = tree.element_count(tree.declared_shape(dummy))
+        given = tree.element_count(value.shape)
+        if wanted is not None and given is not None and 0 < given < wanted:
+            return f"has {wanted} elements, but is given only {given}"
+    return None
+
+
+def _attribute_problem(dummy: Variable, value: Expr) -> str | None:
+    if not (dummy.allocatable or dummy.pointer) or isinstance(value, tree.Null):
+        return None
+    if dummy.allocatable and not tree.is_allocatable(value):
+        return "must be allocatable"
+    if dummy.pointer and dummy.intent == "in":
+        return None if is_target(value) else "must be a pointer or a target"
+    if dummy.pointer and not tree.is_pointer(value):
+        return "must be a pointer"
+    if dummy.intent == "in" and dummy.type.polymorphic == value.type.polymorphic:
+        return None
+    if dummy.type.polymorphic != value.type.polymorphic or not is_same_type(dummy.type, value.type):
+        return f"must be declared {dummy.type}, not {value.type}"
+    return None
+
+
+def _intent_problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str | None:
+    if dummy.intent is None or dummy.intent == "in":
+        return None
+    reason = why_not_definable(value, ctx, association=dummy.pointer)
+    if reason is None and not elemental and tree.has_vector_subscript(value):
+        reason = "a section with a vector subscript is passed as a copy"
+    return reason and f"has INTENT({dummy.intent.upper()}), but {reason}"

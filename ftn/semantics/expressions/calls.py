@@ -1,0 +1,143 @@
+"""References to a specific procedure."""
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.expressions import arguments
+from ftn.semantics.expressions.arguments import Actual
+from ftn.semantics.expressions.compatibility import common_shape, name_of
+from ftn.semantics.expressions.conversion import boz_as_integer
+from ftn.semantics.expressions.dispatch import (
+    analyze_designator,
+    analyze_expression,
+    analyze_value,
+    fold_designator,
+    require_value,
+)
+from ftn.semantics.tree import Category, Expr, Procedure
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+
+def analyze_actuals(
+    args: list[syntax.Expr], ctx: Context, keep_bounds: bool = False
+) -> list[Actual]:
+    """With `keep_bounds`, a whole named constant stays a reference, which has its lower bounds."""
+    actuals: list[Actual] = []
+    for node in args:
+        keyword = None
+        if isinstance(node, syntax.Keyword):
+            keyword, node = node.name, node.value
+        elif actuals and actuals[-1][0] is not None:
+            raise CompileError(node.loc, "an argument after a keyword argument needs a keyword")
+        if isinstance(node, syntax.PassBy):
+            value = _passed_by(node, ctx)
+        else:
+            value = analyze_designator(node, ctx)
+            if not (keep_bounds and value.shape and tree.whole_object(value)):
+                value = fold_designator(value)
+        actuals.append((keyword, value))
+    return actuals
+
+
+def _passed_by(node: syntax.PassBy, ctx: Context) -> Expr:
+    if node.how == "val":
+        value = analyze_value(node.value, ctx)
+        if value.shape or value.type.category > Category.COMPLEX:
+            raise CompileError(value.loc, "%VAL needs a numeric or logical scalar")
+        return tree.ByValue(node.loc, value.type, (), value)
+    value = analyze_expression(node.value, ctx)
+    return value if node.how == "ref" else intrinsic("loc", [(None, value)], node.loc, ctx, False)
+
+
+def is_intrinsic(name: str, subroutine: bool) -> bool:
+    from ftn.semantics import intrinsics
+
+    return intrinsics.is_intrinsic(name, subroutine)
+
+
+def intrinsic(
+    name: str, actuals: list[Actual], loc: Location, ctx: Context, subroutine: bool
+) -> Expr:
+    from ftn.semantics import intrinsics
+
+    return intrinsics.analyze_intrinsic(name, actuals, loc, ctx, subroutine)
+
+
+def with_passed_object(
+    actuals: list[Actual], object: Expr, interface: Procedure, position: int | None
+) -> list[Actual]:
+    if position is None:
+        return actuals
+    if position <= sum(keyword is None for keyword, _ in actuals):
+        return [*actuals[:position], (None, object), *actuals[position:]]
+    return [*actuals, (interface.dummies[position].name, object)]
+
+
+def call_symbol(
+    symbol: Procedure | tree.Variable,
+    actuals: list[Actual],
+    loc: Location,
+    ctx: Context,
+    subroutine: bool,
+) -> tree.Call:
+    """A reference to a procedure, a dummy procedure or a procedure pointer."""
+    if isinstance(symbol, tree.Variable):
+        assert symbol.type.interface is not None
+        callee = tree.reference(symbol, loc)
+        return call(symbol.type.interface, actuals, loc, ctx, subroutine, callee)
+    if symbol.abstract:
+        raise CompileError(loc, f"'{symbol.name}' is an abstract interface, so cannot be called")
+    return call(symbol, actuals, loc, ctx, subroutine)
+
+
+def call(
+    procedure: Procedure,
+    actuals: list[Actual],
+    loc: Location,
+    ctx: Context,
+    subroutine: bool,
+    callee: Expr | tree.Dispatch | None = None,
+) -> tree.Call:
+    name = name_of(callee) if isinstance(callee, Expr) else f"'{procedure.name}'"
+    result = procedure.result
+    if subroutine and result is not None:
+        raise CompileError(loc, f"{name} is a function, so cannot be used in a CALL statement")
+    if result is None and not subroutine:
+        raise CompileError(loc, f"{name} is a subroutine, so needs a CALL statement")
+    if not procedure.pure and (place := pure_context(ctx)):
+        raise CompileError(loc, f"{name} is not pure, so cannot be called in {place}")
+    type, shape = (result.type, tree.declared_shape(result)) if result else (tree.VOID, ())
+    if not procedure.explicit:
+        values = [_implicit_argument(actual, name, ctx) for actual in actuals]
+        node = tree.Call(loc, type, shape, procedure, list(values), callee)
+        if callee is None:
+            ctx.implicit_calls.append(node)
+        return node
+    ordered = arguments.associate(procedure, actuals, name, loc, ctx)
+    if procedure.elemental:
+        shape = common_shape(ordered)
+        arguments.check_elemental_results(procedure, ordered, shape)
+    return tree.Call(loc, type, shape, procedure, ordered, callee)
+
+
+def pure_context(ctx: Context) -> str | None:
+    """What, if anything, forbids side effects here."""
+    for construct in ctx.constructs:
+        if isinstance(construct, tree.Forall | tree.DoConcurrent):
+            return "FORALL" if isinstance(construct, tree.Forall) else "DO CONCURRENT"
+    if ctx.procedure is not None and ctx.procedure.pure:
+        return f"pure procedure '{ctx.procedure.name}'"
+    return None
+
+
+def _implicit_argument(actual: Actual, name: str, ctx: Context) -> Expr:
+    keyword, value = actual
+    if keyword is not None:
+        raise CompileError(value.loc, f"a keyword argument needs an explicit interface for {name}")
+    category = value.type.category
+    if category is Category.BOZ:
+        return boz_as_integer(value, ctx)
+    if category is Category.VOID or tree.is_assumed_rank(value):
+        require_value(value)
+    return value

@@ -1,0 +1,124 @@
+"""Whether types, shapes and interfaces agree, and how messages describe them."""
+
+from collections.abc import Iterable
+
+from ftn.semantics import tree
+from ftn.semantics.tree import Category, Expr, Shape, Type
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+NUMERIC = frozenset({Category.INTEGER, Category.REAL, Category.COMPLEX})
+
+
+def describe_type(type: Type, rank: int) -> str:
+    if type.category is Category.PROCEDURE:
+        return "a procedure"
+    return f"a rank-{rank} array of {type}" if rank else str(type)
+
+
+def describe(expr: Expr) -> str:
+    if expr.type.category is Category.VOID:
+        return "NULL()"
+    return describe_type(expr.type, expr.rank)
+
+
+def name_of(expr: Expr) -> str:
+    if isinstance(expr, tree.ProcedureRef | tree.Call):
+        return f"'{expr.procedure.name}'"
+    names = [tree.named_by(part).name for part in tree.parts(expr)]
+    return f"'{'%'.join(names)}'" if names else "this expression"
+
+
+def is_same_derived(a: tree.DerivedType, b: tree.DerivedType) -> bool:
+    """SEQUENCE and BIND(C) types are the same wherever they are declared alike."""
+    if a is b:
+        return True
+    if a.name != b.name or not ((a.sequence and b.sequence) or (a.bind_c and b.bind_c)):
+        return False
+    left, right = ([(c.name, c.type.category, c.type.kind) for c in t.components] for t in (a, b))
+    return left == right
+
+
+def is_same_type(a: Type, b: Type) -> bool:
+    """Whether the declared types and kinds are the same."""
+    if a.derived is not None and b.derived is not None:
+        return is_same_derived(a.derived, b.derived)
+    return a.category is b.category and a.kind == b.kind
+
+
+def is_type_compatible(declared: Type, actual: Type) -> bool:
+    """Whether something declared one way can be associated with a value of the other type."""
+    if declared.category is Category.ANY:
+        return actual.category <= Category.ANY
+    if declared.polymorphic and declared.derived is not None:
+        return tree.extends(actual.derived, declared.derived)
+    return is_same_type(declared, actual)
+
+
+def with_length(type: Type, length: int | None) -> Type:
+    constant = None if length is None else tree.integer_constant(length)
+    return Type(Category.CHARACTER, type.kind, constant)
+
+
+def conform(a: Shape, b: Shape, loc: Location) -> Shape:
+    """The shape of an elementwise operation."""
+    if not a or not b or a == b:
+        return a or b
+    if len(a) != len(b):
+        raise CompileError(loc, f"arrays of rank {len(a)} and rank {len(b)} do not conform")
+    for dimension, (x, y) in enumerate(zip(a, b, strict=True), 1):
+        if x is not None and y is not None and x != y:
+            message = f"arrays do not conform: dimension {dimension} has extents {x} and {y}"
+            raise CompileError(loc, message)
+    return tuple(y if x is None else x for x, y in zip(a, b, strict=True))
+
+
+def common_shape(values: Iterable[Expr | None]) -> Shape:
+    shape: Shape = ()
+    for value in values:
+        if value is not None:
+            shape = conform(shape, value.shape, value.loc)
+    return shape
+
+
+def interface_mismatch(
+    wanted: tree.Procedure, given: tree.Procedure, skip: int | None = None
+) -> str | None:
+    """Why `given` cannot stand for `wanted`. The type of the dummy at `skip` may differ."""
+    if wanted is given:
+        return None
+    if wanted.result is not None and given.result is not None:
+        if mismatch := _entity_mismatch(wanted.result, given.result):
+            return f"its result {mismatch}"
+    elif wanted.result is not None and given.explicit:
+        return "it is a subroutine, not a function"
+    elif given.result is not None and wanted.explicit:
+        return "it is a function, not a subroutine"
+    if not (wanted.explicit and given.explicit):
+        return None
+    if wanted.pure and not given.pure:
+        return "it is not pure"
+    if len(wanted.dummies) != len(given.dummies):
+        return f"it has {len(given.dummies)} dummy arguments, not {len(wanted.dummies)}"
+    for index, (a, b) in enumerate(zip(wanted.dummies, given.dummies, strict=True)):
+        if mismatch := _entity_mismatch(a, b, index == skip):
+            return f"its argument '{b.name}' {mismatch}"
+    return None
+
+
+def _entity_mismatch(wanted: tree.Variable, given: tree.Variable, any_type: bool = False) -> str:
+    a, b = wanted.type, given.type
+    if Category.PROCEDURE in (a.category, b.category):
+        return ""  # a dummy procedure may not show as one until its subprogram has been analyzed
+    same_type = any_type or (is_same_type(a, b) and a.polymorphic == b.polymorphic)
+    if not same_type or wanted.rank != given.rank:
+        return f"is {describe_type(b, given.rank)}, not {describe_type(a, wanted.rank)}"
+    if wanted.intent != given.intent and wanted.intent and given.intent:
+        return f"has INTENT({given.intent.upper()}), not INTENT({wanted.intent.upper()})"
+    for attribute in ("optional", "allocatable", "pointer", "value"):
+        if getattr(wanted, attribute) != getattr(given, attribute):
+            return f"{'is' if getattr(given, attribute) else 'is not'} {attribute.upper()}"
+    assumed = [tree.has_form(v, tree.ArrayForm.ASSUMED_SHAPE) for v in (wanted, given)]
+    if assumed[0] != assumed[1]:
+        return f"{'has' if assumed[1] else 'does not have'} assumed shape"
+    return ""

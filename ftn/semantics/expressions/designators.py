@@ -1,0 +1,190 @@
+"""Array elements and sections, substrings and components, with their static shapes."""
+
+from collections.abc import Iterator
+
+from ftn.parser import tree as syntax
+from ftn.semantics import names, tree
+from ftn.semantics.context import Context
+from ftn.semantics.expressions.compatibility import describe, name_of, with_length
+from ftn.semantics.expressions.conversion import cast
+from ftn.semantics.expressions.dispatch import analyze_value
+from ftn.semantics.tree import ArrayForm, Category, DerivedType, Expr, Variable
+from ftn.support.diagnostics import CompileError, did_you_mean
+from ftn.support.source import Location
+
+
+def analyze_subscripts(
+    array: Variable, node: syntax.Apply, ctx: Context
+) -> tuple[list[tree.Subscript], tree.Shape]:
+    spec = array.array
+    assert spec is not None
+    if len(node.args) != len(spec.lower):
+        if spec.form is ArrayForm.ASSUMED_RANK:
+            raise CompileError(node.loc, f"'{array.name}' has assumed rank, so takes no subscripts")
+        count = f"{len(node.args)} subscript{'' if len(node.args) == 1 else 's'}"
+        message = f"'{array.name}' has rank {array.rank}, but is given {count}"
+        raise CompileError(node.loc, message)
+    subscripts: list[tree.Subscript] = []
+    shape: tree.Shape = ()
+    for dimension, argument in enumerate(node.args):
+        if isinstance(argument, syntax.Triplet):
+            triplet = _triplet(argument, ctx)
+            subscripts.append(triplet)
+            shape += (_extent(triplet, spec.lower[dimension], spec.upper[dimension]),)
+            if spec.form is ArrayForm.ASSUMED_SIZE and not (triplet.upper or spec.upper[dimension]):
+                message = f"the size of '{array.name}' is unknown; give its last upper bound"
+                raise CompileError(argument.loc, message)
+            continue
+        index = analyze_value(argument, ctx)
+        if index.type.category is not Category.INTEGER:
+            index = _as_integer(index, ctx)
+        if index.shape:
+            if index.rank > 1:
+                raise CompileError(index.loc, "a vector subscript must have rank 1")
+            shape += index.shape
+        elif isinstance(index, tree.Constant) and not array.dummy:
+            _warn_if_outside(index, array, dimension, ctx)
+        subscripts.append(index)
+    return subscripts, shape
+
+
+def _as_integer(index: Expr, ctx: Context) -> Expr:
+    if index.type.category is not Category.REAL:
+        raise CompileError(index.loc, f"a subscript must be an integer, not {describe(index)}")
+    ctx.diagnostics.warning(index.loc, "a real subscript is an extension")
+    return cast(index, tree.INTEGER8)
+
+
+def _warn_if_outside(index: tree.Constant, array: Variable, dimension: int, ctx: Context) -> None:
+    assert array.array is not None
+    lower = tree.constant_int(array.array.lower[dimension])
+    upper = tree.constant_int(array.array.upper[dimension])
+    if lower is None or upper is None or array.parameter or array.cray_pointer:
+        return
+    if not lower <= index.value <= upper:
+        message = f"subscript {index.value} is outside the bounds {lower}:{upper} of '{array.name}'"
+        ctx.diagnostics.warning(index.loc, message)
+
+
+def _bound(node: syntax.Expr | None, ctx: Context) -> Expr | None:
+    if node is None:
+        return None
+    bound = analyze_value(node, ctx)
+    if bound.shape:
+        raise CompileError(bound.loc, f"a bound must be a scalar, not {describe(bound)}")
+    return bound if bound.type.category is Category.INTEGER else _as_integer(bound, ctx)
+
+
+def _triplet(node: syntax.Triplet, ctx: Context) -> tree.Triplet:
+    lower, upper, stride = (
+        _bound(node.lower, ctx),
+        _bound(node.upper, ctx),
+        _bound(node.stride, ctx),
+    )
+    if stride is not None and tree.constant_int(stride) == 0:
+        raise CompileError(stride.loc, "a stride cannot be zero")
+    return tree.Triplet(node.loc, lower, upper, stride)
+
+
+def trip_count(first: Expr | None, last: Expr | None, step: Expr | None) -> int | None:
+    start, stop = tree.constant_int(first), tree.constant_int(last)
+    stride = 1 if step is None else tree.constant_int(step)
+    if start is None or stop is None or not stride:
+        return None
+    return max((stop - start + stride) // stride, 0)
+
+
+def _extent(triplet: tree.Triplet, lower: Expr | None, upper: Expr | None) -> int | None:
+    return trip_count(triplet.lower or lower, triplet.upper or upper, triplet.stride)
+
+
+def is_substring(type: tree.Type, node: syntax.Apply) -> bool:
+    return (
+        type.category is Category.CHARACTER
+        and len(node.args) == 1
+        and isinstance(node.args[0], syntax.Triplet)
+    )
+
+
+def substring(base: Expr, node: syntax.Apply, ctx: Context) -> Expr:
+    range = node.args[0]
+    assert isinstance(range, syntax.Triplet)
+    if range.stride is not None:
+        raise CompileError(range.stride.loc, "a substring cannot have a stride")
+    lower, upper = _bound(range.lower, ctx), _bound(range.upper, ctx)
+    length = trip_count(lower or tree.integer_constant(1), upper or _length(base.type), None)
+    if length is None and _is_same_variable(lower, upper):
+        length = 1
+    return tree.Substring(node.loc, with_length(base.type, length), base.shape, base, lower, upper)
+
+
+def _length(type: tree.Type) -> Expr | None:
+    return type.length if isinstance(type.length, tree.Constant) else None
+
+
+def _is_same_variable(a: Expr | None, b: Expr | None) -> bool:
+    return (
+        isinstance(a, tree.VariableRef)
+        and isinstance(b, tree.VariableRef)
+        and a.variable is b.variable
+        and a.subscripts is None
+    )
+
+
+def ancestry(derived: DerivedType | None) -> Iterator[DerivedType]:
+    while derived is not None:
+        yield derived
+        derived = derived.parent
+
+
+def is_inside_module_of(derived: DerivedType, ctx: Context) -> bool:
+    """Whether the private parts of a type are accessible."""
+    return derived.scope is None or derived.scope in names.hosts(ctx.scope)
+
+
+def find_component(derived: DerivedType, name: str) -> list[Variable] | None:
+    """The component, after the parent components through which it is inherited."""
+    for component in derived.components:
+        if component.name == name:
+            return [component]
+    path = derived.parent and find_component(derived.parent, name)
+    return [derived.components[0], *path] if path else None
+
+
+def no_such_component(derived: DerivedType, name: str, loc: Location) -> CompileError:
+    known = [component.name for each in ancestry(derived) for component in each.components]
+    hint = did_you_mean(name, [*known, *derived.bindings, *derived.generics])
+    return CompileError(loc, f"type '{derived.name}' has no component '{name}'{hint}")
+
+
+def select_component(base: Expr, node: syntax.Component, ctx: Context) -> tree.ComponentRef:
+    """`base%name`, whole. Subscripts may yet make its rank acceptable; see `check_part_ranks`."""
+    derived = base.type.derived
+    if derived is None:
+        what = "class(*); it needs SELECT TYPE" if base.type.polymorphic else describe(base)
+        raise CompileError(node.loc, f"{name_of(base)} has no components: it is {what}")
+    path = find_component(derived, node.name)
+    if path is None:
+        if node.name in derived.bindings or node.name in derived.generics:
+            message = f"'{node.name}' is a type-bound procedure; a call needs parentheses"
+            raise CompileError(node.loc, message)
+        raise no_such_component(derived, node.name, node.loc)
+    for parent in path[:-1]:
+        base = tree.ComponentRef(node.loc, parent.type, base.shape, base, parent)
+    component = path[-1]
+    owner = base.type.derived or derived
+    if component.private and not is_inside_module_of(owner, ctx):
+        raise CompileError(node.loc, f"component '{node.name}' of type '{owner.name}' is private")
+    if base.shape and (component.pointer or component.allocatable):
+        attribute = "POINTER" if component.pointer else "ALLOCATABLE"
+        message = f"{attribute} component '{node.name}' needs one element of {name_of(base)}"
+        raise CompileError(node.loc, message + ", not an array")
+    shape = base.shape or tree.declared_shape(component)
+    return tree.ComponentRef(node.loc, component.type, shape, base, component)
+
+
+def check_part_ranks(expr: tree.ComponentRef, is_array: bool) -> tree.ComponentRef:
+    if is_array and expr.base.shape:
+        message = f"only one part of {name_of(expr)} can be an array; the others need subscripts"
+        raise CompileError(expr.loc, message)
+    return expr

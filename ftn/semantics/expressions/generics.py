@@ -1,0 +1,155 @@
+"""Choosing the specific procedure for a generic name, an operator or a binding."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.expressions import calls
+from ftn.semantics.expressions.arguments import Actual, arrange
+from ftn.semantics.expressions.compatibility import (
+    describe,
+    describe_type,
+    interface_mismatch,
+    is_type_compatible,
+)
+from ftn.semantics.expressions.designators import ancestry, is_inside_module_of
+from ftn.semantics.tree import ArrayForm, Binding, Category, Expr, Procedure, Variable
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+_Choice = TypeVar("_Choice")
+_MOST_CANDIDATES_SHOWN = 6
+
+
+def _interface(specific: Procedure | Variable) -> Procedure:
+    interface = specific if isinstance(specific, Procedure) else specific.type.interface
+    assert interface is not None
+    return interface
+
+
+def _accepts(dummy: Variable, value: Expr | None, elemental: bool) -> bool:
+    if value is None or dummy.no_arg_check:
+        return True
+    if value.type.category is Category.VOID:
+        return dummy.pointer or dummy.allocatable or dummy.optional
+    wanted, given = dummy.type.interface, value.type.interface
+    if wanted is not None or given is not None:
+        return wanted is not None and given is not None and not interface_mismatch(wanted, given)
+    if value.type.category is Category.BOZ:
+        return dummy.type.category is Category.INTEGER and not dummy.array
+    if not is_type_compatible(dummy.type, value.type):
+        return False
+    if dummy.allocatable and tree.is_pointer(value) or dummy.pointer and tree.is_allocatable(value):
+        return dummy.pointer and dummy.intent == "in" and dummy.rank == value.rank
+    if elemental or tree.has_form(dummy, ArrayForm.ASSUMED_RANK):
+        return True
+    return dummy.rank == value.rank and not tree.is_assumed_rank(value)
+
+
+def _choose(
+    candidates: Sequence[tuple[_Choice, Procedure, list[Actual]]], subroutine: bool
+) -> _Choice | None:
+    """The candidate whose interface takes its arguments; an elemental one only if no other does."""
+    for elemental in (False, True):
+        for choice, procedure, actuals in candidates:
+            if procedure.elemental != elemental or (procedure.result is None) != subroutine:
+                continue
+            values = arrange(procedure, actuals)
+            if not isinstance(values, str) and all(
+                _accepts(dummy, value, elemental)
+                for dummy, value in zip(procedure.dummies, values, strict=True)
+            ):
+                return choice
+    return None
+
+
+def resolve(
+    generic: tree.Generic, actuals: list[Actual], subroutine: bool
+) -> Procedure | Variable | None:
+    return _choose([(s, _interface(s), actuals) for s in generic.specifics], subroutine)
+
+
+def call_extended_intrinsic(
+    generic: tree.Generic, actuals: list[Actual], loc: Location, ctx: Context, subroutine: bool
+) -> Expr:
+    """The last resort of a generic name that none of its specifics suits."""
+    if calls.is_intrinsic(generic.name, subroutine):
+        return calls.intrinsic(generic.name, actuals, loc, ctx, subroutine)
+    raise _no_specific(generic.name, list(map(_interface, generic.specifics)), actuals, loc)
+
+
+def _no_specific(
+    name: str, specifics: list[Procedure], actuals: list[Actual], loc: Location
+) -> CompileError:
+    given = ", ".join((f"{key}=" if key else "") + describe(value) for key, value in actuals)
+    notes = []
+    for specific in specifics[:_MOST_CANDIDATES_SHOWN]:
+        takes = ", ".join(describe_type(dummy.type, dummy.rank) for dummy in specific.dummies)
+        kind = "function" if specific.result else "subroutine"
+        place = specific.loc if specific.loc.line else loc
+        notes.append((place, f"{kind} '{specific.name}' takes ({takes})"))
+    return CompileError(loc, f"no specific procedure of '{name}' takes ({given})", notes)
+
+
+def call_binding(
+    object: Expr, node: syntax.Component, actuals: list[Actual], ctx: Context, subroutine: bool
+) -> tree.Call:
+    derived = object.type.derived
+    assert derived is not None
+
+    def with_object(binding: Binding) -> list[Actual]:
+        return calls.with_passed_object(actuals, object, binding.procedure, binding.passed_object)
+
+    if node.name in derived.generics:
+        bindings = [derived.bindings[name] for name in derived.generics[node.name]]
+        binding = _choose([(b, b.procedure, with_object(b)) for b in bindings], subroutine)
+        if binding is None:
+            raise _no_specific(node.name, [b.procedure for b in bindings], actuals, node.loc)
+    else:
+        binding = derived.bindings[node.name]
+        owners = [each for each in ancestry(derived) if node.name in each.bindings]
+        if binding.private and not any(is_inside_module_of(owner, ctx) for owner in owners):
+            message = f"binding '{node.name}' of type '{derived.name}' is private"
+            raise CompileError(node.loc, message)
+    return _call_bound(binding, object, with_object(binding), node.loc, ctx, subroutine)
+
+
+def _call_bound(
+    binding: Binding,
+    object: Expr,
+    actuals: list[Actual],
+    loc: Location,
+    ctx: Context,
+    subroutine: bool,
+) -> tree.Call:
+    is_dynamic = object.type.polymorphic and binding.overridable
+    if binding.deferred and not is_dynamic:
+        raise CompileError(loc, f"'{binding.name}' is deferred, so there is no procedure to call")
+    callee = tree.Dispatch(loc, object, binding.slot) if is_dynamic else None
+    return calls.call(binding.procedure, actuals, loc, ctx, subroutine, callee)
+
+
+def _operand_bindings(name: str, operands: list[Expr]) -> Iterator[tuple[Binding, Expr]]:
+    for position, operand in enumerate(operands):
+        if (derived := operand.type.derived) is not None:
+            bindings = (derived.bindings[each] for each in derived.generics.get(name, ()))
+            yield from ((b, operand) for b in bindings if b.passed_object == position)
+
+
+def defined_operation(
+    name: str, operands: list[Expr], loc: Location, ctx: Context
+) -> tree.Call | None:
+    """The call that `operator(...)` or `assignment(=)` means for these operands, if any."""
+    subroutine = name == "assignment(=)"
+    actuals: list[Actual] = [(None, operand) for operand in operands]
+    generic = ctx.lookup(name, loc)
+    specifics = generic.specifics if isinstance(generic, tree.Generic) else []
+    candidates: list[tuple[Procedure | Variable | tuple[Binding, Expr], Procedure, list[Actual]]]
+    candidates = [(pair, pair[0].procedure, actuals) for pair in _operand_bindings(name, operands)]
+    candidates += [(specific, _interface(specific), actuals) for specific in specifics]
+    chosen = _choose(candidates, subroutine)
+    if isinstance(chosen, tuple):
+        return _call_bound(*chosen, actuals, loc, ctx, subroutine)
+    return chosen and calls.call_symbol(chosen, actuals, loc, ctx, subroutine)

@@ -1,0 +1,86 @@
+"""Literal constants."""
+
+from functools import cache
+
+from ftn.parser import tree as syntax
+from ftn.semantics import fold, tree
+from ftn.semantics.context import Context
+from ftn.semantics.expressions.conversion import cast
+from ftn.semantics.expressions.dispatch import analyze_value, analyzes, constant_integer
+from ftn.semantics.tree import Category, Constant, Expr, Type
+from ftn.support.diagnostics import CompileError
+
+_BOZ = Type(Category.BOZ)
+
+
+def _with_kind(default: Type, node: syntax.Expr | None, ctx: Context) -> Type:
+    if node is None:
+        return default
+    kind, category = constant_integer(node, ctx, "a kind"), default.category
+    if kind not in tree.KINDS[category]:
+        kinds = ", ".join(map(str, tree.KINDS[category]))
+        raise CompileError(node.loc, f"{category.name.lower()} has kinds {kinds}, not {kind}")
+    return Type(category, kind)
+
+
+@analyzes(syntax.IntegerLiteral)
+def integer_literal(node: syntax.IntegerLiteral, ctx: Context, negated: bool = False) -> Expr:
+    type = ctx.default_integer if node.kind is None else _with_kind(tree.INTEGER4, node.kind, ctx)
+    if (node.value - negated) >> (8 * type.kind - 1) > 0:
+        hint = "; give it a larger kind, as in 1_8" if node.kind is None else ""
+        raise CompileError(node.loc, f"this number is too large for {type}{hint}")
+    return Constant(node.loc, type, (), -node.value if negated else node.value)
+
+
+@analyzes(syntax.RealLiteral)
+def _real(node: syntax.RealLiteral, ctx: Context) -> Expr:
+    if "d" in node.text or "q" in node.text:
+        if node.kind is not None:
+            raise CompileError(node.loc, "a number with a D or Q exponent cannot also have a kind")
+        type = ctx.default_double if "d" in node.text else Type(Category.REAL, 16)
+    else:
+        type = _with_kind(ctx.default_real, node.kind, ctx)
+    return fold.literal(node.text, type, node.loc)
+
+
+@analyzes(syntax.ComplexLiteral)
+def _complex(node: syntax.ComplexLiteral, ctx: Context) -> Expr:
+    parts = [analyze_value(node.real, ctx), analyze_value(node.imaginary, ctx)]
+    kinds = [part.type.kind for part in parts if part.type.category is Category.REAL]
+    kind = max(kinds, default=ctx.default_real.kind)
+    values = []
+    for part in parts:
+        if part.shape or part.type.category not in (Category.INTEGER, Category.REAL):
+            raise CompileError(part.loc, "a part of a complex constant must be integer or real")
+        value = cast(part, Type(Category.REAL, kind))
+        if not isinstance(value, Constant):
+            message = "the parts of a complex constant must be constants; use CMPLX for variables"
+            raise CompileError(part.loc, message)
+        values.append(value.value)
+    return Constant(node.loc, Type(Category.COMPLEX, kind), (), tuple(values))
+
+
+@analyzes(syntax.LogicalLiteral)
+def _logical(node: syntax.LogicalLiteral, ctx: Context) -> Expr:
+    return Constant(node.loc, _with_kind(ctx.default_logical, node.kind, ctx), (), node.value)
+
+
+@cache
+def _string_type(kind: int, length: int) -> Type:
+    return Type(Category.CHARACTER, kind, tree.integer_constant(length))
+
+
+@analyzes(syntax.StringLiteral)
+def _string(node: syntax.StringLiteral, ctx: Context) -> Expr:
+    kind = _with_kind(ctx.default_character, node.kind, ctx).kind
+    return Constant(node.loc, _string_type(kind, len(node.value)), (), node.value)
+
+
+@analyzes(syntax.HollerithLiteral)
+def _hollerith(node: syntax.HollerithLiteral, ctx: Context) -> Expr:
+    return Constant(node.loc, _string_type(1, len(node.value)), (), node.value, hollerith=True)
+
+
+@analyzes(syntax.BozLiteral)
+def _boz(node: syntax.BozLiteral, ctx: Context) -> Expr:
+    return Constant(node.loc, _BOZ, (), node.value)

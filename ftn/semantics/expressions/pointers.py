@@ -1,0 +1,64 @@
+"""What a pointer may point to."""
+
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.expressions.compatibility import (
+    describe,
+    describe_type,
+    interface_mismatch,
+    is_type_compatible,
+    name_of,
+)
+from ftn.semantics.expressions.dispatch import require_value
+from ftn.semantics.tree import Category, Expr, Variable
+from ftn.support.diagnostics import CompileError
+
+
+def is_target(expr: Expr) -> bool:
+    path = [tree.named_by(part) for part in tree.parts(expr)]
+    return tree.is_pointer(expr) or any(each.pointer or each.target for each in path)
+
+
+def null_like(pointer: Variable, null: Expr) -> Expr:
+    """NULL() takes its type and rank from the context, unless it had a MOLD."""
+    if null.type.category is not Category.VOID:
+        return null
+    return tree.Null(null.loc, pointer.type, (None,) * pointer.rank)
+
+
+def check_pointer_target(
+    pointer: Variable, value: Expr, ctx: Context, any_rank: bool = False
+) -> Expr:
+    """`value` as the target of a pointer variable or component."""
+    if isinstance(value, tree.Null):
+        value = null_like(pointer, value)
+    if pointer.type.interface is not None:
+        return _procedure_target(pointer.name, pointer.type.interface, value)
+    derived = pointer.type.derived
+    is_raw = derived is not None and (derived.sequence or derived.bind_c)
+    fits = is_type_compatible(pointer.type, value.type) or (
+        is_raw and value.type.category is Category.ANY
+    )
+    if not fits or (value.rank != pointer.rank and not any_rank):
+        wanted = describe_type(pointer.type, pointer.rank)
+        raise CompileError(value.loc, f"'{pointer.name}' points to {wanted}, not {describe(value)}")
+    if isinstance(value, tree.Null):
+        return value
+    if not is_target(require_value(value)):
+        raise CompileError(value.loc, f"{name_of(value)} is neither a TARGET nor a POINTER")
+    if tree.has_vector_subscript(value):
+        raise CompileError(value.loc, "a section with a vector subscript cannot be a target")
+    lengths = tree.constant_length(pointer.type), tree.constant_length(value.type)
+    if None not in lengths and lengths[0] != lengths[1]:
+        message = f"'{pointer.name}' has length {lengths[0]}, but its target has {lengths[1]}"
+        raise CompileError(value.loc, message)
+    return value
+
+
+def _procedure_target(name: str, wanted: tree.Procedure, value: Expr) -> Expr:
+    given = value.type.interface
+    if given is None:
+        raise CompileError(value.loc, f"'{name}' points to a procedure, not {describe(value)}")
+    if mismatch := interface_mismatch(wanted, given):
+        raise CompileError(value.loc, f"'{name}' cannot point to {name_of(value)}: {mismatch}")
+    return value

@@ -1,0 +1,202 @@
+"""What a name, `a(...)` and `a%b` turn out to be, in an expression or a CALL statement."""
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.expressions import calls, constructors, designators, generics
+from ftn.semantics.expressions.compatibility import describe, name_of
+from ftn.semantics.expressions.dispatch import (
+    analyze_designator,
+    analyzes,
+    fold_designator,
+    require_value,
+)
+from ftn.semantics.expressions.statement_functions import StatementFunction, expand
+from ftn.semantics.tree import Category, Expr, ScopeKind, Type, Variable
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+_KINDS_OF_SYMBOL: dict[type[tree.Symbol], str] = {
+    tree.Generic: "a generic name",
+    tree.DerivedType: "a type",
+    tree.Namelist: "a namelist group",
+    StatementFunction: "a statement function",
+}
+
+
+def _misused(symbol: tree.Symbol, loc: Location, wanted: str) -> CompileError:
+    kind = _KINDS_OF_SYMBOL.get(type(symbol))
+    what = f"{kind}, not {wanted}" if kind else f"not {wanted}"
+    return CompileError(loc, f"'{symbol.name}' is {what}")
+
+
+@analyzes(syntax.Name)
+def _name(node: syntax.Name, ctx: Context) -> Expr:
+    symbol = ctx.lookup(node.name, node.loc) or ctx.declare_implicitly(node.name, node.loc)
+    if isinstance(symbol, Variable):
+        if symbol.array is not None:
+            return tree.reference(symbol, node.loc)
+        ctx.referenced.add(symbol)
+        return tree.VariableRef(node.loc, symbol.type, (), symbol)
+    if isinstance(symbol, tree.Generic):
+        symbol = next((s for s in symbol.specifics if s.name == symbol.name), symbol)
+    if isinstance(symbol, tree.IntrinsicName):
+        from ftn.semantics import intrinsics
+
+        symbol = intrinsics.as_procedure(symbol.name, node.loc, ctx)
+    if isinstance(symbol, tree.Procedure) and not symbol.abstract:
+        return tree.ProcedureRef(node.loc, Type(Category.PROCEDURE, interface=symbol), (), symbol)
+    if isinstance(symbol, Variable):
+        return tree.reference(symbol, node.loc)
+    raise _misused(symbol, node.loc, "a variable")
+
+
+def _parent(node: syntax.Component, ctx: Context) -> Expr:
+    base = analyze_designator(node.base, ctx)
+    if not isinstance(base, tree.Designator):
+        message = "a function's result has no parts to select; give it a name with ASSOCIATE"
+        raise CompileError(node.loc, message)
+    return base
+
+
+@analyzes(syntax.Component)
+def _component(node: syntax.Component, ctx: Context) -> Expr:
+    base = _parent(node, ctx)
+    category = base.type.category
+    if category is Category.COMPLEX and node.name in ("re", "im"):
+        type = Type(Category.REAL, base.type.kind)
+        return tree.ComplexPart(node.loc, type, base.shape, require_value(base), node.name == "im")
+    if category in tree.KINDS and (
+        node.name == "kind" or (node.name == "len" and category is Category.CHARACTER)
+    ):
+        return calls.intrinsic(node.name, [(None, fold_designator(base))], node.loc, ctx, False)
+    whole = designators.select_component(require_value(base) if base.shape else base, node, ctx)
+    return designators.check_part_ranks(whole, whole.component.array is not None)
+
+
+@analyzes(syntax.Apply)
+def _apply(node: syntax.Apply, ctx: Context) -> Expr:
+    base = node.base
+    if isinstance(base, syntax.Name):
+        symbol = ctx.lookup(base.name, base.loc)
+        if isinstance(symbol, Variable):
+            if symbol.array is not None:
+                subscripts, shape = designators.analyze_subscripts(symbol, node, ctx)
+                return tree.VariableRef(node.loc, symbol.type, shape, symbol, subscripts)
+            if designators.is_substring(symbol.type, node):
+                return designators.substring(_name(base, ctx), node, ctx)
+        elif symbol is None and node.args and isinstance(node.args[0], syntax.Triplet):
+            if designators.is_substring(ctx.implicit_type(base.name, base.loc), node):
+                return designators.substring(_name(base, ctx), node, ctx)
+        return _call_name(base, symbol, node.args, ctx, subroutine=False)
+    if isinstance(base, syntax.Component):
+        return _apply_component(base, node, ctx)
+    string = analyze_designator(base, ctx)
+    is_object = isinstance(string, tree.VariableRef | tree.ComponentRef | tree.Constant)
+    if not is_object or not designators.is_substring(string.type, node):
+        raise CompileError(node.loc, f"{name_of(string)} cannot be followed by another '(...)'")
+    return designators.substring(string, node, ctx)
+
+
+def _apply_component(selector: syntax.Component, node: syntax.Apply, ctx: Context) -> Expr:
+    base = _parent(selector, ctx)
+    if call := _call_binding(base, selector, node.args, ctx, subroutine=False):
+        return call
+    part = designators.select_component(base, selector, ctx)
+    component = part.component
+    if component.array is not None:
+        part.subscripts, shape = designators.analyze_subscripts(component, node, ctx)
+        part.shape = base.shape or shape
+        return designators.check_part_ranks(part, bool(shape))
+    if designators.is_substring(component.type, node):
+        return designators.substring(part, node, ctx)
+    return _call_component(base, part, node.args, ctx, subroutine=False)
+
+
+def analyze_subroutine_call(callee: syntax.Expr, args: list[syntax.Expr], ctx: Context) -> Expr:
+    if isinstance(callee, syntax.Name):
+        return _call_name(callee, ctx.lookup(callee.name, callee.loc), args, ctx, subroutine=True)
+    if not isinstance(callee, syntax.Component):
+        raise CompileError(callee.loc, "this is not a subroutine")
+    base = _parent(callee, ctx)
+    return _call_binding(base, callee, args, ctx, subroutine=True) or _call_component(
+        base, designators.select_component(base, callee, ctx), args, ctx, subroutine=True
+    )
+
+
+def _call_binding(
+    base: Expr, node: syntax.Component, args: list[syntax.Expr], ctx: Context, subroutine: bool
+) -> Expr | None:
+    derived = base.type.derived
+    if derived is None or not (node.name in derived.bindings or node.name in derived.generics):
+        return None
+    actuals = calls.analyze_actuals(args, ctx)
+    return generics.call_binding(fold_designator(base), node, actuals, ctx, subroutine)
+
+
+def _call_component(
+    base: Expr, part: tree.ComponentRef, args: list[syntax.Expr], ctx: Context, subroutine: bool
+) -> Expr:
+    interface, passed = part.type.interface, part.component.passed_object
+    if interface is None:
+        wanted = "a subroutine" if subroutine else "an array or a function"
+        raise CompileError(part.loc, f"{name_of(part)} is {describe(part)}, not {wanted}")
+    actuals = calls.with_passed_object(calls.analyze_actuals(args, ctx), base, interface, passed)
+    return calls.call(interface, actuals, part.loc, ctx, subroutine, part)
+
+
+def _call_name(
+    node: syntax.Name,
+    symbol: tree.Symbol | None,
+    args: list[syntax.Expr],
+    ctx: Context,
+    subroutine: bool,
+) -> Expr:
+    name, loc = node.name, node.loc
+    if isinstance(symbol, Variable) and symbol.type.interface is None:
+        _require_unused(symbol, args, loc, ctx, subroutine)
+    if symbol is None or (isinstance(symbol, Variable) and not (symbol.dummy or symbol.pointer)):
+        if calls.is_intrinsic(name, subroutine):
+            if symbol is not None:
+                ctx.retract(symbol, tree.IntrinsicName(name, symbol.loc))
+            symbol = tree.IntrinsicName(name, loc)
+    if isinstance(symbol, tree.IntrinsicName):
+        actuals = calls.analyze_actuals(args, ctx, keep_bounds=symbol.name in ("lbound", "ubound"))
+        return calls.intrinsic(symbol.name, actuals, loc, ctx, subroutine)
+    if symbol is None and any(isinstance(argument, syntax.Triplet) for argument in args):
+        ctx.implicit_type(name, loc)
+        raise CompileError(loc, f"'{name}' is not declared as an array")
+    if symbol is None or isinstance(symbol, Variable | tree.Procedure):
+        if not (isinstance(symbol, tree.Procedure) and symbol.explicit):
+            symbol = ctx.external(name, loc, function=not subroutine)
+        return calls.call_symbol(symbol, calls.analyze_actuals(args, ctx), loc, ctx, subroutine)
+    if isinstance(symbol, tree.Generic):
+        actuals = calls.analyze_actuals(args, ctx)
+        if specific := generics.resolve(symbol, actuals, subroutine):
+            return calls.call_symbol(specific, actuals, loc, ctx, subroutine)
+        if symbol.derived is not None and not subroutine:
+            return constructors.structure(symbol.derived, actuals, loc, ctx)
+        return generics.call_extended_intrinsic(symbol, actuals, loc, ctx, subroutine)
+    if isinstance(symbol, tree.DerivedType) and not subroutine:
+        return constructors.structure(symbol, calls.analyze_actuals(args, ctx), loc, ctx)
+    if isinstance(symbol, StatementFunction) and not subroutine:
+        return expand(symbol, args, loc, ctx)
+    raise _misused(symbol, loc, "a subroutine" if subroutine else "a function")
+
+
+def _require_unused(
+    variable: Variable, args: list[syntax.Expr], loc: Location, ctx: Context, subroutine: bool
+) -> None:
+    """A name that was given only a type may become a procedure, unless it has been a variable."""
+    in_module = variable.scope is not None and variable.scope.kind is ScopeKind.MODULE
+    is_section = any(isinstance(argument, syntax.Triplet) for argument in args)
+    if ctx.may_be_procedure(variable) and not (variable in ctx.referenced or is_section):
+        if not in_module or calls.is_intrinsic(variable.name, subroutine):
+            return
+    wanted = "a subroutine" if subroutine else "an array or a function"
+    message = f"'{variable.name}' is a variable, not {wanted}"
+    if variable.result and ctx.procedure and ctx.procedure.name == variable.name:
+        message += "; a function that calls itself needs a RESULT clause"
+    elif variable.type.category is Category.CHARACTER and len(args) == 1 and not subroutine:
+        message += "; a substring needs a ':'"
+    raise CompileError(loc, message)

@@ -1,0 +1,13 @@
+"""Executable statements and constructs."""
+
+from ftn.semantics.statements import (  # noqa: F401 (they register)
+    allocation,
+    assignment,
+    association,
+    control,
+    loops,
+)
+from ftn.semantics.statements.dispatch import analyze_body, analyze_statements
+from ftn.semantics.statements.labels import reference_label
+
+__all__ = ["analyze_body", "analyze_statements", "reference_label"]

@@ -1,0 +1,118 @@
+"""ALLOCATE and DEALLOCATE."""
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.expressions.compatibility import (
+    describe,
+    is_type_compatible,
+    name_of,
+)
+from ftn.semantics.expressions.constructors import analyze_type_spec
+from ftn.semantics.expressions.conversion import cast
+from ftn.semantics.expressions.definability import require_definable
+from ftn.semantics.expressions.dispatch import (
+    analyze_designator,
+    analyze_scalar,
+    analyze_value,
+)
+from ftn.semantics.statements.assignment import analyze_bounded_value
+from ftn.semantics.statements.dispatch import analyzes
+from ftn.semantics.tree import Category, Expr
+from ftn.support.diagnostics import CompileError, did_you_mean
+
+_STATUS = {"stat": Category.INTEGER, "errmsg": Category.CHARACTER}
+
+
+def _options(nodes: list[syntax.Specifier], known: list[str], ctx: Context) -> dict[str, Expr]:
+    options: dict[str, Expr] = {}
+    for node in nodes:
+        name = node.name or ""
+        if name not in known:
+            raise CompileError(node.loc, f"there is no option '{name}'{did_you_mean(name, known)}")
+        if name in options:
+            raise CompileError(node.loc, f"{name.upper()} is given twice")
+        if name in _STATUS:
+            options[name] = analyze_scalar(node.value, ctx, _STATUS[name], name.upper())
+            require_definable(options[name], ctx)
+        else:
+            options[name] = analyze_bounded_value(node.value, ctx)
+    return options
+
+
+def _object(node: syntax.Expr, ctx: Context) -> Expr:
+    expr = analyze_designator(node, ctx)
+    whole = tree.whole_object(expr)
+    if whole is None and any(tree.named_by(part).allocatable for part in tree.parts(expr)[-1:]):
+        raise CompileError(expr.loc, f"only the whole of {name_of(expr)} can be deallocated")
+    if whole is None or not (whole.allocatable or whole.pointer) or whole.type.interface:
+        raise CompileError(expr.loc, f"{name_of(expr)} is neither allocatable nor a data pointer")
+    require_definable(expr, ctx, association=whole.pointer)
+    return expr
+
+
+@analyzes(syntax.Allocate)
+def _allocate(node: syntax.Allocate, ctx: Context) -> tree.Stmt:
+    options = _options(node.options, [*_STATUS, "source", "mold"], ctx)
+    type = node.type and analyze_type_spec(node.type, ctx)
+    if ("source" in options) + ("mold" in options) + (type is not None) > 1:
+        raise CompileError(node.loc, "ALLOCATE takes only one of a type, SOURCE and MOLD")
+    model = options.get("source") or options.get("mold")
+    allocations = [_allocation(each, model, ctx) for each in node.objects]
+    for allocation in allocations:
+        _check_type(allocation.object, model.type if model else type)
+    return tree.Allocate(node.loc, allocations, type, **options)
+
+
+def _allocation(node: syntax.Expr, model: Expr | None, ctx: Context) -> tree.Allocation:
+    args = node.args if isinstance(node, syntax.Apply) else None
+    object = _object(node.base if isinstance(node, syntax.Apply) else node, ctx)
+    name, rank = name_of(object), object.rank
+    if model is not None and model.shape and model.rank != rank:
+        raise CompileError(model.loc, f"{name} has rank {rank}, but this is {describe(model)}")
+    if args is None:
+        if tree.is_assumed_rank(object) or (rank and not (model and model.shape)):
+            raise CompileError(node.loc, f"{name} is an array, so needs bounds")
+        return tree.Allocation(node.loc, object, None)
+    if len(args) != rank:
+        message = f"{name} has rank {rank}, but is given bounds for rank {len(args)}"
+        if not rank and object.type.category is Category.CHARACTER:
+            message += "; a length is given as in allocate(character(10) :: name)"
+        raise CompileError(node.loc, message)
+    return tree.Allocation(node.loc, object, [_dimension(each, ctx) for each in args])
+
+
+def _dimension(node: syntax.Expr, ctx: Context) -> tuple[Expr | None, Expr]:
+    if not isinstance(node, syntax.Triplet):
+        return None, _bound(node, ctx)
+    if node.lower is None or node.upper is None or node.stride is not None:
+        raise CompileError(node.loc, "bounds are written 'upper' or 'lower:upper'")
+    return _bound(node.lower, ctx), _bound(node.upper, ctx)
+
+
+def _bound(node: syntax.Expr, ctx: Context) -> Expr:
+    bound = analyze_value(node, ctx)
+    if bound.shape or bound.type.category not in (Category.INTEGER, Category.REAL):
+        raise CompileError(bound.loc, f"a bound must be a scalar integer, not {describe(bound)}")
+    if bound.type.category is Category.REAL:
+        ctx.diagnostics.warning(bound.loc, "a real bound is an extension")
+        return cast(bound, tree.INTEGER8)
+    return bound
+
+
+def _check_type(object: Expr, given: tree.Type | None) -> None:
+    declared, name = object.type, name_of(object)
+    if given is not None:
+        if not is_type_compatible(declared, given):
+            raise CompileError(object.loc, f"{name} is {declared}, so cannot be made {given}")
+        return
+    is_abstract = declared.derived is not None and declared.derived.abstract
+    if declared.length is tree.Length.DEFERRED or declared.category is Category.ANY or is_abstract:
+        what = "length" if declared.length else "type"
+        raise CompileError(object.loc, f"{name} needs its {what} from a type, SOURCE or MOLD")
+
+
+@analyzes(syntax.Deallocate)
+def _deallocate(node: syntax.Deallocate, ctx: Context) -> tree.Stmt:
+    options = _options(node.options, list(_STATUS), ctx)
+    return tree.Deallocate(node.loc, [_object(each, ctx) for each in node.objects], **options)

@@ -1,0 +1,93 @@
+"""Analyzing lists of statements, with recovery after each."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.expressions import statement_functions
+from ftn.semantics.statements.labels import collect_labels
+from ftn.support.diagnostics import AlreadyReportedError, CompileError
+
+_Result = tree.Stmt | list[tree.Stmt]
+_Analyzer = TypeVar("_Analyzer", bound=Callable[[Any, Context], _Result])
+_ANALYZERS: dict[type[syntax.Stmt], Callable[[Any, Context], _Result]] = {}
+
+
+def analyzes(node_class: type[syntax.Stmt]) -> Callable[[_Analyzer], _Analyzer]:
+    def register(analyzer: _Analyzer) -> _Analyzer:
+        _ANALYZERS[node_class] = analyzer
+        return analyzer
+
+    return register
+
+
+def analyze_body(nodes: Sequence[syntax.Stmt], ctx: Context) -> list[tree.Stmt]:
+    """The execution part of a subprogram, which statement functions may lead."""
+    collect_labels(nodes, ctx)
+    leading: list[syntax.Stmt] = []
+    for index, node in enumerate(nodes):
+        if isinstance(node, syntax.Format | syntax.Entry):
+            leading.append(node)
+        elif not (isinstance(node, syntax.Assignment) and _is_statement_function(node, ctx)):
+            return analyze_statements([*leading, *nodes[index:]], ctx)
+    return analyze_statements(leading, ctx)
+
+
+def _is_statement_function(node: syntax.Assignment, ctx: Context) -> bool:
+    with ctx.diagnostics.recovering():
+        return statement_functions.define(node, ctx)
+    return True
+
+
+def analyze_statements(nodes: Sequence[syntax.Stmt], ctx: Context) -> list[tree.Stmt]:
+    body: list[tree.Stmt] = []
+    for node in nodes:
+        if node.label is not None and node.label in ctx.labels.targets:
+            body.append(tree.Label(node.loc, node.label))
+        try:
+            result = _ANALYZERS.get(node.__class__, _misplaced)(node, ctx)
+        except CompileError as error:
+            ctx.diagnostics.add(error.diagnostic)
+        except AlreadyReportedError:
+            pass
+        else:
+            if isinstance(result, list):
+                body += result
+            else:
+                body.append(result)
+    return body
+
+
+def analyze_block(owner: tree.Compound, nodes: list[syntax.Stmt], ctx: Context) -> list[tree.Stmt]:
+    """Statements inside a construct."""
+    ctx.constructs.append(owner)
+    try:
+        return analyze_statements(nodes, ctx)
+    finally:
+        ctx.constructs.pop()
+
+
+def _misplaced(node: syntax.Stmt, ctx: Context) -> _Result:
+    raise CompileError(node.loc, "this statement cannot follow an executable statement")
+
+
+@analyzes(syntax.Continue)
+@analyzes(syntax.Format)
+def _nothing(node: syntax.Stmt, ctx: Context) -> _Result:
+    return []
+
+
+@analyzes(syntax.InputOutput)
+def _input_output(node: syntax.InputOutput, ctx: Context) -> _Result:
+    from ftn.semantics import io
+
+    return io.analyze_io(node, ctx)
+
+
+@analyzes(syntax.Directive)
+def _directive(node: syntax.Directive, ctx: Context) -> _Result:
+    from ftn.semantics import directives
+
+    return directives.analyze_directive(node, ctx)

@@ -1,0 +1,104 @@
+"""Statement labels, gathered before a body is analyzed because branches may go forwards."""
+
+from collections.abc import Iterator, Sequence
+
+from ftn.parser import tree as syntax
+from ftn.semantics.context import Context
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+# Nothing can branch into these: their first statement sets up what their bodies use.
+_CLOSED = (
+    syntax.Block,
+    syntax.Associate,
+    syntax.SelectType,
+    syntax.SelectRank,
+    syntax.DoConcurrent,
+    syntax.Forall,
+    syntax.Where,
+)
+_NEVER_BRANCH = frozenset({syntax.Assignment, syntax.Continue})
+
+# The constructs around a statement, outermost first, each with the block that holds it.
+_Path = tuple[tuple[syntax.Stmt, int], ...]
+
+
+def collect_labels(body: Sequence[syntax.Stmt], ctx: Context) -> None:
+    labels = ctx.labels
+    places: dict[int, _Path] = {}
+    branches: list[tuple[int, Location, _Path]] = []
+
+    def visit(nodes: Sequence[syntax.Stmt], path: _Path) -> None:
+        for node in nodes:
+            if node.label is not None:
+                _define(node.label, node, ctx)
+                places[node.label] = path
+            if node.__class__ in _NEVER_BRANCH:
+                continue
+            if isinstance(node, syntax.Construct | syntax.Directive):
+                for index, block in enumerate(_blocks(node)):
+                    visit(block, (*path, (node, index)))
+            elif isinstance(node, syntax.AssignLabel):
+                labels.assigned.add(node.target)
+            else:
+                branches.extend((number, node.loc, path) for number in _targets(node))
+
+    visit(body, ())
+    for number in sorted(labels.assigned & places.keys() - labels.formats.keys()):
+        labels.targets[number] = labels.defined[number]
+    for number, loc, path in branches:
+        if number in places and number not in labels.formats:
+            labels.targets.setdefault(number, loc)
+            _check_entry(number, loc, path, places[number], ctx)
+
+
+def _define(number: int, node: syntax.Stmt, ctx: Context) -> None:
+    labels = ctx.labels
+    if number in labels.defined:
+        notes = [(labels.defined[number], "it was first defined here")]
+        ctx.diagnostics.error(node.loc, f"label {number} is defined twice", notes)
+    labels.defined[number] = node.loc
+    if isinstance(node, syntax.Format):
+        labels.formats[number] = node.text
+
+
+def _blocks(node: syntax.Stmt) -> list[list[syntax.Stmt]]:
+    if isinstance(node, syntax.If | syntax.Where):
+        return [branch.body for branch in node.branches]
+    if isinstance(node, syntax.SelectCase | syntax.SelectType | syntax.SelectRank):
+        return [case.body for case in node.cases]
+    return [getattr(node, "body", None) or []]
+
+
+def _targets(node: syntax.Stmt) -> Iterator[int]:
+    if isinstance(node, syntax.Goto):
+        yield node.target
+    elif isinstance(node, syntax.Call):
+        yield from (each.target for each in node.args if isinstance(each, syntax.AlternateReturn))
+    elif isinstance(node, syntax.ComputedGoto | syntax.ArithmeticIf):
+        yield from node.targets
+    elif isinstance(node, syntax.InputOutput):
+        for each in node.specifiers:
+            if each.name in ("err", "end", "eor") and isinstance(each.value, syntax.IntegerLiteral):
+                yield each.value.value
+
+
+def _check_entry(number: int, loc: Location, source: _Path, target: _Path, ctx: Context) -> None:
+    """Directives check the branches into and out of their own regions."""
+    entered = [step[0] for step in target if step not in source]
+    message = f"this branches into the construct that holds label {number}"
+    if any(isinstance(node, _CLOSED) for node in entered):
+        ctx.diagnostics.error(loc, message)
+    elif any(isinstance(node, syntax.Construct) for node in entered):
+        ctx.diagnostics.warning(loc, message + ", which is an extension")
+    if any(isinstance(step[0], syntax.DoConcurrent) for step in source if step not in target):
+        ctx.diagnostics.error(loc, "a branch cannot leave DO CONCURRENT")
+
+
+def reference_label(number: int, loc: Location, ctx: Context) -> int:
+    """Check the target of a branch."""
+    if number not in ctx.labels.defined:
+        raise CompileError(loc, f"no statement has label {number}")
+    if number in ctx.labels.formats:
+        raise CompileError(loc, f"label {number} is a FORMAT statement, so cannot be branched to")
+    return number
