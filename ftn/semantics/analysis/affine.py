@@ -16,8 +16,8 @@ def structure(node: object) -> Hashable:
             return node.variable
         case tree.VariableRef():
             return node.variable, structure(node.subscripts)
-        case tree.Constant(value=int()):
-            return node.value
+        case tree.Constant(value=int(value)):
+            return value
         case tree.ComponentRef():
             return structure(node.base), node.component, structure(node.subscripts)
         case tree.Triplet():

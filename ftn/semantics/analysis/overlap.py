@@ -1,7 +1,7 @@
 """Which designators may share storage, and which assignments therefore need a temporary."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from ftn.semantics import tree
 from ftn.semantics.analysis import affine
@@ -18,7 +18,7 @@ class _Step(NamedTuple):
 
 
 def may_overlap(a: Expr, b: Expr, varying: Collection[Variable] = ()) -> bool:
-    """Whether two designators can share storage. The `varying` variables may differ between them."""
+    """Whether two designators can share storage; `varying` variables may differ between them."""
     left, right = _steps(a), _steps(b)
     if not left or not right:
         return False
@@ -192,11 +192,13 @@ def _sections_in_step(target: _Step, value: _Step, in_order: bool) -> bool:
         if isinstance(a, tree.Triplet) and isinstance(b, tree.Triplet):
             if not _triplets_in_step(a, b, lower, in_order):
                 return False
-        elif isinstance(a, tree.Triplet) or isinstance(b, tree.Triplet):
-            return False
-        elif (a.shape or b.shape) and affine.structure(a) != affine.structure(b):
+        elif not (_is_scalar(a) and _is_scalar(b)) and affine.structure(a) != affine.structure(b):
             return False
     return True
+
+
+def _is_scalar(subscript: tree.Subscript) -> TypeGuard[Expr]:
+    return isinstance(subscript, Expr) and not subscript.shape
 
 
 def _triplets_in_step(a: tree.Triplet, b: tree.Triplet, lower: Expr | None, in_order: bool) -> bool:
@@ -232,16 +234,16 @@ def can_reach(call: tree.Call, target: Expr) -> bool:
         for node in tree.walk(procedure.body):
             if isinstance(node, tree.Call):
                 pending.append(node)
-            elif isinstance(node, tree.Designator) and (used := _steps(node)):
-                if _paths_overlap(steps, _behind_associate_names(used), ()):
-                    return True
+            used = _steps(node) if isinstance(node, tree.Designator) else None
+            if used and _paths_overlap(steps, _behind_associate_names(used), ()):
+                return True
     return False
 
 
 def forall_needs_temporary(
     assignment: tree.Assign | tree.PointerAssign, forall: tree.Forall
 ) -> bool:
-    """Whether one iteration of an assignment in the outermost `forall` can change what another reads."""
+    """Whether one iteration can change what another reads. `forall` is the outermost one."""
     if isinstance(assignment, tree.PointerAssign):
         return True
     target = assignment.target
@@ -262,9 +264,10 @@ def forall_needs_temporary(
     for node in nodes:
         if isinstance(node, tree.Call) and can_reach(node, target):
             return True
-        if isinstance(node, Expr) and node not in bases and may_overlap(target, node, varying):
-            if not all(_same_iteration(target, node, index, varying) for index in indices):
-                return True
+        if not isinstance(node, Expr) or node in bases or not may_overlap(target, node, varying):
+            continue
+        if not all(_same_iteration(target, node, index, varying) for index in indices):
+            return True
     return False
 
 
@@ -277,7 +280,7 @@ def _same_iteration(a: Expr, b: Expr, index: Variable, varying: Collection[Varia
         if any(step.variable.pointer for step in left[position:] + right[position:]):
             continue
         for p, q in zip(x.subscripts or (), y.subscripts or (), strict=False):
-            if isinstance(p, Expr) and isinstance(q, Expr) and not p.shape and not q.shape:
+            if _is_scalar(p) and _is_scalar(q):
                 forms = affine.affine(p), affine.affine(q)
                 if affine.iteration_distance(*forms, index, varying) == 0:
                     return True

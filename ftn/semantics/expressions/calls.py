@@ -61,6 +61,8 @@ def intrinsic(
 ) -> Expr:
     from ftn.semantics import intrinsics
 
+    if (place := pure_context(ctx)) and not intrinsics.is_pure(name):
+        raise CompileError(loc, f"'{name}' is not pure, so cannot be called in {place}")
     return intrinsics.analyze_intrinsic(name, actuals, loc, ctx, subroutine)
 
 

@@ -71,7 +71,8 @@ def loop_range(variable: Variable, node: _Loop, ctx: Context) -> tree.LoopRange:
             raise CompileError(value.loc, f"a loop bound must be an integer, not {describe(value)}")
         return convert(value, variable.type, ctx)
 
-    start, stop, step = bound(node.start), bound(node.stop), node.step and bound(node.step)
+    start, stop = bound(node.start), bound(node.stop)
+    step = bound(node.step) if node.step else None
     if isinstance(step, tree.Constant) and step.value == 0:
         raise CompileError(step.loc, "the step of a loop cannot be zero")
     return tree.LoopRange(node.variable.loc, variable, start, stop, step)
@@ -194,9 +195,9 @@ def _positional_order(derived: DerivedType, first: Expr | None) -> list[Variable
     if derived.parent is None:
         return derived.components
     inherited = _positional_order(derived.parent, first)
-    if first is not None and first.type.derived is derived.parent:
-        if not inherited or inherited[0].type.category < Category.DERIVED:
-            return derived.components
+    is_ambiguous = bool(inherited) and inherited[0].type.category >= Category.DERIVED
+    if first is not None and first.type.derived is derived.parent and not is_ambiguous:
+        return derived.components
     return inherited + _own_components(derived)
 
 

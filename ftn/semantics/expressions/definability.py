@@ -47,9 +47,10 @@ def _is_loop_variable(variable: Variable, ctx: Context) -> bool:
         if isinstance(construct, tree.Do):
             if construct.range.variable is variable:
                 return True
-        elif isinstance(construct, tree.DoConcurrent | tree.Forall):
-            if any(each.variable is variable for each in construct.ranges):
-                return True
+        elif isinstance(construct, tree.DoConcurrent | tree.Forall) and any(
+            each.variable is variable for each in construct.ranges
+        ):
+            return True
     return False
 
 

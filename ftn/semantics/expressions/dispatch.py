@@ -75,9 +75,9 @@ def analyze_value(node: syntax.Expr, ctx: Context) -> Expr:
         variable = expr.variable
         if variable.parameter:
             return fold.fold(expr)
-        if expr.subscripts is not None or variable.array is None:
-            if expr.type.category <= Category.DERIVED:
-                return expr
+        has_shape = expr.subscripts is not None or variable.array is None
+        if has_shape and expr.type.category <= Category.DERIVED:
+            return expr
     elif expr.__class__ is tree.Binary:
         return expr
     expr = require_value(fold_designator(expr))
@@ -121,6 +121,8 @@ def constant_expression(node: syntax.Expr, ctx: Context) -> tree.Constant:
 
 
 def require_constant(expr: Expr) -> tree.Constant:
+    if not isinstance(expr, tree.Constant):
+        expr = fold.fold(expr, required=True)
     if isinstance(expr, tree.Constant):
         return expr
     for node in tree.walk(expr):

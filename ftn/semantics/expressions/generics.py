@@ -41,8 +41,10 @@ def _accepts(dummy: Variable, value: Expr | None, elemental: bool) -> bool:
         return dummy.type.category is Category.INTEGER and not dummy.array
     if not is_type_compatible(dummy.type, value.type):
         return False
-    if dummy.allocatable and tree.is_pointer(value) or dummy.pointer and tree.is_allocatable(value):
-        return dummy.pointer and dummy.intent == "in" and dummy.rank == value.rank
+    if dummy.allocatable and tree.is_pointer(value):
+        return False
+    if dummy.pointer and dummy.intent != "in" and tree.is_allocatable(value):
+        return False
     if elemental or tree.has_form(dummy, ArrayForm.ASSUMED_RANK):
         return True
     return dummy.rank == value.rank and not tree.is_assumed_rank(value)
@@ -152,4 +154,4 @@ def defined_operation(
     chosen = _choose(candidates, subroutine)
     if isinstance(chosen, tuple):
         return _call_bound(*chosen, actuals, loc, ctx, subroutine)
-    return chosen and calls.call_symbol(chosen, actuals, loc, ctx, subroutine)
+    return calls.call_symbol(chosen, actuals, loc, ctx, subroutine) if chosen else None

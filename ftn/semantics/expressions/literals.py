@@ -1,6 +1,7 @@
 """Literal constants."""
 
 from functools import cache
+from math import inf
 
 from ftn.parser import tree as syntax
 from ftn.semantics import fold, tree
@@ -40,7 +41,10 @@ def _real(node: syntax.RealLiteral, ctx: Context) -> Expr:
         type = ctx.default_double if "d" in node.text else Type(Category.REAL, 16)
     else:
         type = _with_kind(ctx.default_real, node.kind, ctx)
-    return fold.literal(node.text, type, node.loc)
+    value = fold.literal(node.text, type.kind)
+    if value == inf:
+        raise CompileError(node.loc, f"this number is too large for {type}")
+    return Constant(node.loc, type, (), value)
 
 
 @analyzes(syntax.ComplexLiteral)

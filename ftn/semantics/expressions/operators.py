@@ -111,7 +111,9 @@ def _intrinsic(node: syntax.Binary, op: str, left: Expr, right: Expr, ctx: Conte
         shape = conform(left.shape, right.shape, node.loc)
     type, left, right = typed
     result = tree.Binary(node.loc, type, shape, entry[0], left, right)
-    return fold.fold(result) if left.__class__ is right.__class__ is Constant else result
+    if left.__class__ is right.__class__ is Constant:
+        return fold.fold(result, diagnostics=ctx.diagnostics)
+    return result
 
 
 def _defined_or_extended(node: syntax.Binary, left: Expr, right: Expr, ctx: Context) -> Expr:

@@ -85,9 +85,10 @@ def _apply(node: syntax.Apply, ctx: Context) -> Expr:
                 return tree.VariableRef(node.loc, symbol.type, shape, symbol, subscripts)
             if designators.is_substring(symbol.type, node):
                 return designators.substring(_name(base, ctx), node, ctx)
-        elif symbol is None and node.args and isinstance(node.args[0], syntax.Triplet):
-            if designators.is_substring(ctx.implicit_type(base.name, base.loc), node):
-                return designators.substring(_name(base, ctx), node, ctx)
+        elif symbol is None and any(isinstance(each, syntax.Triplet) for each in node.args):
+            if not designators.is_substring(ctx.implicit_type(base.name, base.loc), node):
+                raise CompileError(base.loc, f"'{base.name}' is not declared as an array")
+            return designators.substring(_name(base, ctx), node, ctx)
         return _call_name(base, symbol, node.args, ctx, subroutine=False)
     if isinstance(base, syntax.Component):
         return _apply_component(base, node, ctx)
@@ -155,17 +156,13 @@ def _call_name(
     name, loc = node.name, node.loc
     if isinstance(symbol, Variable) and symbol.type.interface is None:
         _require_unused(symbol, args, loc, ctx, subroutine)
-    if symbol is None or (isinstance(symbol, Variable) and not (symbol.dummy or symbol.pointer)):
-        if calls.is_intrinsic(name, subroutine):
-            if symbol is not None:
-                ctx.retract(symbol, tree.IntrinsicName(name, symbol.loc))
-            symbol = tree.IntrinsicName(name, loc)
+        if not symbol.dummy and calls.is_intrinsic(name, subroutine):
+            ctx.retract(symbol, symbol := tree.IntrinsicName(name, symbol.loc))
+    elif symbol is None and calls.is_intrinsic(name, subroutine):
+        symbol = tree.IntrinsicName(name, loc)
     if isinstance(symbol, tree.IntrinsicName):
         actuals = calls.analyze_actuals(args, ctx, keep_bounds=symbol.name in ("lbound", "ubound"))
         return calls.intrinsic(symbol.name, actuals, loc, ctx, subroutine)
-    if symbol is None and any(isinstance(argument, syntax.Triplet) for argument in args):
-        ctx.implicit_type(name, loc)
-        raise CompileError(loc, f"'{name}' is not declared as an array")
     if symbol is None or isinstance(symbol, Variable | tree.Procedure):
         if not (isinstance(symbol, tree.Procedure) and symbol.explicit):
             symbol = ctx.external(name, loc, function=not subroutine)
@@ -190,9 +187,9 @@ def _require_unused(
     """A name that was given only a type may become a procedure, unless it has been a variable."""
     in_module = variable.scope is not None and variable.scope.kind is ScopeKind.MODULE
     is_section = any(isinstance(argument, syntax.Triplet) for argument in args)
-    if ctx.may_be_procedure(variable) and not (variable in ctx.referenced or is_section):
-        if not in_module or calls.is_intrinsic(variable.name, subroutine):
-            return
+    is_unused = ctx.may_be_procedure(variable) and not (variable in ctx.referenced or is_section)
+    if is_unused and not in_module:
+        return
     wanted = "a subroutine" if subroutine else "an array or a function"
     message = f"'{variable.name}' is a variable, not {wanted}"
     if variable.result and ctx.procedure and ctx.procedure.name == variable.name:

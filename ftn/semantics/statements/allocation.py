@@ -54,7 +54,7 @@ def _object(node: syntax.Expr, ctx: Context) -> Expr:
 @analyzes(syntax.Allocate)
 def _allocate(node: syntax.Allocate, ctx: Context) -> tree.Stmt:
     options = _options(node.options, [*_STATUS, "source", "mold"], ctx)
-    type = node.type and analyze_type_spec(node.type, ctx)
+    type = analyze_type_spec(node.type, ctx) if node.type else None
     if ("source" in options) + ("mold" in options) + (type is not None) > 1:
         raise CompileError(node.loc, "ALLOCATE takes only one of a type, SOURCE and MOLD")
     model = options.get("source") or options.get("mold")

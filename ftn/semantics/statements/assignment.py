@@ -110,10 +110,9 @@ def _pointer_assignment(node: syntax.PointerAssignment, ctx: Context) -> tree.St
         _pointer_bounds(left, pointer, ctx) if isinstance(left, syntax.Apply) else ([], [])
     )
     value = check_pointer_target(pointer, analyze_expression(node.value, ctx), ctx, bool(upper))
-    if upper and not isinstance(value, tree.Null):
-        if value.rank != 1 and not (value.shape and tree.is_simply_contiguous(value)):
-            message = "a target whose bounds are remapped must have rank 1 or be contiguous"
-            raise CompileError(value.loc, message)
+    if upper and value.rank != 1 and not (value.shape and tree.is_simply_contiguous(value)):
+        message = "a target whose bounds are remapped must have rank 1 or be contiguous"
+        raise CompileError(value.loc, message)
     return tree.PointerAssign(node.loc, target, value, lower or None, upper or None)
 
 
@@ -145,7 +144,7 @@ def _where(node: syntax.Where, ctx: Context) -> tree.Stmt:
     where = tree.Where(node.loc, [], construct=tree.Construct(node.name))
     shape: tree.Shape = ()
     for branch in node.branches:
-        mask = branch.condition and analyze_value(branch.condition, ctx)
+        mask = analyze_value(branch.condition, ctx) if branch.condition else None
         if mask is not None:
             if not mask.shape or mask.type.category is not Category.LOGICAL:
                 raise CompileError(

@@ -39,7 +39,7 @@ def analyze_condition(node: syntax.Expr, ctx: Context) -> Expr:
 def _if(node: syntax.If, ctx: Context) -> tree.Stmt:
     result = tree.If(node.loc, [], construct=tree.Construct(node.name))
     for branch in node.branches:
-        condition = branch.condition and analyze_condition(branch.condition, ctx)
+        condition = analyze_condition(branch.condition, ctx) if branch.condition else None
         body = analyze_block(result, branch.body, ctx)
         result.branches.append(tree.Branch(branch.loc, condition, body))
     return result
@@ -68,7 +68,8 @@ def _range(node: syntax.Expr, type: tree.Type, ctx: Context) -> tuple[_Value, _V
     """The values that a case selects; None if the selector can have none of them."""
 
     def constant(node: syntax.Expr | None) -> _Value:
-        return node and require_constant(analyze_scalar(node, ctx, type.category, "a case")).value
+        value = analyze_scalar(node, ctx, type.category, "a case") if node else None
+        return require_constant(value).value if value else None
 
     if not isinstance(node, syntax.Triplet):
         low = high = constant(node)
@@ -211,7 +212,7 @@ def _return(node: syntax.Return, ctx: Context) -> tree.Stmt:
 def _stop(node: syntax.Stop, ctx: Context) -> tree.Stmt:
     if node.keyword != "errorstop" and (place := pure_context(ctx)):
         raise CompileError(node.loc, f"{node.keyword.upper()} is not allowed in {place}")
-    code = node.code and analyze_value(node.code, ctx)
+    code = analyze_value(node.code, ctx) if node.code else None
     if code and (code.shape or code.type.category not in (Category.INTEGER, Category.CHARACTER)):
         message = f"a stop code must be an integer or a string, not {describe(code)}"
         raise CompileError(code.loc, message)
@@ -219,5 +220,5 @@ def _stop(node: syntax.Stop, ctx: Context) -> tree.Stmt:
         if code is not None and code.type.category is Category.INTEGER:
             code = _string(str(require_constant(code).value), code.loc, ctx)
         return tree.Pause(node.loc, code)
-    quiet = node.quiet and analyze_scalar(node.quiet, ctx, Category.LOGICAL, "QUIET")
+    quiet = analyze_scalar(node.quiet, ctx, Category.LOGICAL, "QUIET") if node.quiet else None
     return tree.Stop(node.loc, code, node.keyword == "errorstop", quiet)

@@ -39,7 +39,7 @@ def _do(node: syntax.Do, ctx: Context) -> tree.Stmt:
 
 @analyzes(syntax.DoWhile)
 def _do_while(node: syntax.DoWhile, ctx: Context) -> tree.Stmt:
-    condition = node.condition and analyze_condition(node.condition, ctx)
+    condition = analyze_condition(node.condition, ctx) if node.condition else None
     loop = tree.DoWhile(node.loc, condition, [], construct=tree.Construct(node.name))
     loop.body = analyze_block(loop, node.body, ctx)
     return loop
@@ -64,7 +64,7 @@ def _analyze_concurrent(
                 raise CompileError(range.loc, f"'{range.variable.name}' is already an index")
             ctx.declare(range.variable)
         ctx.constructs.append(loop)
-        loop.mask = header.mask and analyze_condition(header.mask, ctx)
+        loop.mask = analyze_condition(header.mask, ctx) if header.mask else None
         ctx.constructs.pop()
         loop.body = analyze_block(loop, node.body, ctx)
 
