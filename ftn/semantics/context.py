@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ftn.semantics import names, tree
+from ftn.semantics.modules.library import Library
 from ftn.semantics.tree import Category, Scope, ScopeKind, Type
 from ftn.support.diagnostics import (
     AlreadyReportedError,
@@ -39,9 +40,13 @@ class Context:
         self.procedure: tree.Procedure | None = None
         self.labels = Labels()
         self.constructs: list[Any] = []  # those around the statement at hand, innermost last
+        # An internal procedure's bounds may name variables that the host's body has yet to imply.
+        self.implicit_owner: Scope | None = None
         # Each of these keeps what it likes for the whole file, under a key of its own.
         self.directive_state: dict[str, Any] = {}
         self.use_resolver = names.UseResolver()
+        self.library = Library(self)
+        self.link_names: dict[str, Location] = {}  # of what this file defines
 
         self.default_integer = Type(Category.INTEGER, options.default_integer_kind)
         self.default_logical = Type(Category.LOGICAL, options.default_integer_kind)
@@ -66,13 +71,13 @@ class Context:
     @contextmanager
     def subprogram(self, scope: Scope) -> Iterator[None]:
         """Analyze in the scope of a program unit or subprogram, whatever was under way."""
-        outer = self.scope, self.procedure, self.labels, self.constructs
+        outer = self.scope, self.procedure, self.labels, self.constructs, self.implicit_owner
         self.scope, self.procedure = scope, scope.procedure
-        self.labels, self.constructs = Labels(), []
+        self.labels, self.constructs, self.implicit_owner = Labels(), [], None
         try:
             yield
         finally:
-            self.scope, self.procedure, self.labels, self.constructs = outer
+            self.scope, self.procedure, self.labels, self.constructs, self.implicit_owner = outer
 
     @property
     def unit_scope(self) -> Scope:
@@ -91,7 +96,19 @@ class Context:
         symbol = self.scope.names.get(name)
         if symbol.__class__ is tree.Variable:
             return symbol
+        symbol = self.peek(name, loc)
+        if symbol is not None:
+            names.complete(symbol)
+        return symbol
+
+    def peek(self, name: str, loc: Location | None = None) -> tree.Symbol | None:
+        """Like `lookup`, but a type or procedure may be incomplete."""
         return self.use_resolver.lookup(self.scope, name, loc)
+
+    def complete(self, symbol: tree.Symbol) -> None:
+        """Analyze a procedure's declarations now, if that is still to do. `lookup` sees to this,
+        but a binding or procedure component in a specification expression needs it."""
+        names.complete(symbol)
 
     def resolve(self, name: str, loc: Location) -> tree.Symbol:
         """What a name means here; an unknown one becomes an implicitly typed variable."""
@@ -103,8 +120,9 @@ class Context:
         self.scope.names[symbol.name] = symbol
 
     def declare_implicitly(self, name: str, loc: Location) -> tree.Variable:
-        scope = self.unit_scope
-        variable = tree.Variable(name, loc, self.implicit_type(name, loc), scope=scope)
+        scope = self.implicit_owner or self.unit_scope
+        with self.inside(scope):
+            variable = tree.Variable(name, loc, self.implicit_type(name, loc), scope=scope)
         variable.save = scope.save_all
         scope.names[name] = variable
         scope.variables.append(variable)
@@ -116,7 +134,8 @@ class Context:
         while scope is not None:
             if letter in scope.implicit:
                 return scope.implicit[letter]
-            scope = None if scope.kind is ScopeKind.INTERFACE else scope.parent
+            inherits = scope.kind not in (ScopeKind.INTERFACE, ScopeKind.SUBMODULE)
+            scope = scope.parent if inherits else None
         if self.options.implicit_none:
             return None
         return self.default_integer if "i" <= letter <= "n" else self.default_real
@@ -126,10 +145,11 @@ class Context:
         type = self.implicit_rule(name)
         if type is not None:
             return type
-        if isinstance(self.unit_scope.names.get(name), tree.Erroneous):
+        known = self.unit_scope.names.get(name)
+        if known is not None and known.erroneous:
             raise AlreadyReportedError
         hint = did_you_mean(name, names.visible_names(self.scope) - {name})
-        self.unit_scope.names.setdefault(name, tree.Erroneous(name, loc))
+        names.mark_erroneous(self.unit_scope, name, loc)
         raise CompileError(loc, f"'{name}' has no type, and IMPLICIT NONE is in effect{hint}")
 
     def may_be_procedure(self, variable: tree.Variable) -> bool:

@@ -34,6 +34,22 @@ def declared_in(scope: Scope, name: str) -> Symbol | None:
     return scope.names.get(name)
 
 
+def mark_erroneous(scope: Scope, name: str, loc: Location) -> None:
+    scope.names[name] = Symbol(name, loc, erroneous=True)
+
+
+def complete(symbol: Symbol) -> None:
+    if symbol.pending is not None:
+        pending, symbol.pending = symbol.pending, None
+        pending()
+    if symbol.erroneous:
+        raise AlreadyReportedError
+    if isinstance(symbol, tree.Generic):
+        for part in [symbol.derived, *symbol.specifics]:
+            if part is not None and (part.pending or part.erroneous):
+                complete(part)
+
+
 def is_directive_key(name: str) -> bool:
     return not name[0].isalpha()
 
@@ -73,8 +89,6 @@ class UseResolver:
             scope = scope.parent if sees_host else None
             if symbol is None:
                 continue
-            if isinstance(symbol, tree.Erroneous):
-                raise AlreadyReportedError
             if isinstance(symbol, Ambiguous):
                 owners = " and ".join(f"'{s.scope.name}'" for s in symbol.meanings if s.scope)
                 message = f"'{name}' is ambiguous: modules {owners} both give it"
@@ -87,7 +101,7 @@ class UseResolver:
     def _with_host_specifics(self, generic: tree.Generic, host: Scope, name: str) -> Symbol:
         try:
             outer = self.lookup(host, name, None)
-        except (CompileError, AlreadyReportedError):
+        except CompileError:
             return generic
         is_extended = isinstance(outer, tree.Generic | tree.DerivedType)
         return _merge(generic, outer) if outer and is_extended else generic
@@ -142,7 +156,7 @@ def _merge(first: Symbol, second: Symbol) -> Symbol:
     ):
         return generics[0]
     for symbol in pair:
-        if isinstance(symbol, Ambiguous | tree.Erroneous):
+        if symbol.erroneous or isinstance(symbol, Ambiguous):
             return symbol
     return Ambiguous(first.name, first.loc, [first, second])
 

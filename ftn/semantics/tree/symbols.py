@@ -68,6 +68,9 @@ class Symbol:
     scope: Scope | None = field(default=None, kw_only=True)  # where it was declared
     # What declarative directives say about it. Plain data, symbols and trees: it goes to .mod files.
     marks: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    # Of a type or procedure that is known by name only so far: see `Context.complete`.
+    pending: Callable[[], None] | None = field(default=None, kw_only=True)
+    erroneous: bool = field(default=False, kw_only=True)  # so nothing more is said about it
 
 
 @dataclass(slots=True, eq=False)
@@ -144,6 +147,7 @@ class Procedure(Symbol):
     bind_c: bool = False
     abstract: bool = False
     is_main: bool = False
+    separate: bool = False  # an interface body with the MODULE prefix
     # Made by the compiler, in every object that needs it: a wrapper of an intrinsic, say.
     generated: bool = False
     host: Procedure | None = None  # of an internal procedure
@@ -196,11 +200,6 @@ class Namelist(Symbol):
 @dataclass(slots=True, eq=False)
 class IntrinsicName(Symbol):
     """An intrinsic procedure that an INTRINSIC statement or an intrinsic module names."""
-
-
-@dataclass(slots=True, eq=False)
-class Erroneous(Symbol):
-    """A name whose declaration was reported as wrong; nothing more is said about it."""
 
 
 @dataclass(slots=True, eq=False)

@@ -1,0 +1,135 @@
+"""Derived type definitions: components and their layout."""
+
+from functools import partial
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.declarations import (
+    attributes,
+    bindings,
+    entities,
+    link_names,
+    object_checks,
+)
+from ftn.semantics.declarations.part import Declared, Part, redeclared
+from ftn.semantics.declarations.type_specs import find_derived_type
+from ftn.semantics.tree import Category, DerivedType, Type, Variable
+from ftn.support.diagnostics import AlreadyReportedError, CompileError
+
+_COMPONENT_ATTRIBUTES = frozenset(
+    "allocatable pointer contiguous public private external pass nopass".split()
+)
+
+
+def gather_derived_type(stmt: syntax.DerivedType, part: Part) -> None:
+    name, loc = stmt.name.name, stmt.name.loc
+    words = {a.name for a in attributes.take_access(stmt.attributes, name, loc, part)}
+    link_name = link_names.of_type(part.scope, name, loc, part.ctx)
+    derived = DerivedType(name, loc, link_name, scope=part.scope)
+    derived.abstract, derived.bind_c = "abstract" in words, "bind" in words
+    derived.sequence = "sequence" in bindings.bare_attributes(stmt.components)
+    generic = part.scope.names.get(name)
+    if isinstance(generic, tree.Generic) and generic.derived is None:
+        generic.derived = derived
+    else:
+        part.add(derived)
+
+    def define() -> None:
+        part.unfinished_types.add(derived)
+        derived.erroneous = not part.attempt(partial(_define, derived, stmt, part))
+        part.unfinished_types.remove(derived)
+
+    derived.pending = define
+    part.types.append(derived)
+
+
+def _define(derived: DerivedType, stmt: syntax.DerivedType, part: Part) -> None:
+    for attribute in stmt.attributes:
+        if attribute.name == "extends":
+            _extend(derived, attribute, part)
+    if derived.abstract and (derived.sequence or derived.bind_c):
+        raise CompileError(derived.loc, "a SEQUENCE or BIND(C) type cannot be ABSTRACT")
+    taken = {component.name: component for component in bindings.all_components(derived)}
+    private = "private" in bindings.bare_attributes(stmt.components)
+    sound = True
+    for item in stmt.components:
+        if not isinstance(item, syntax.Declaration | syntax.ProcedureDeclaration):
+            raise CompileError(item.loc, "this statement cannot stand among a type's components")
+        for entity in item.entities:
+            add = partial(_add_component, derived, item, entity, private, taken, part)
+            sound &= part.attempt(add)
+    if not sound:
+        raise AlreadyReportedError
+    lay_out(derived)
+    bindings.define_bindings(derived, stmt.bindings, part)
+
+
+def _extend(derived: DerivedType, attribute: syntax.Attribute, part: Part) -> None:
+    assert attribute.word is not None
+    parent = find_derived_type(attribute.word, attribute.loc, part.ctx)
+    if parent in part.unfinished_types:
+        raise CompileError(attribute.loc, f"the type '{derived.name}' cannot extend itself")
+    part.ctx.complete(parent)
+    for type in (parent, derived):
+        if type.sequence or type.bind_c:
+            message = f"'{type.name}' is SEQUENCE or BIND(C), so it takes no part in extension"
+            raise CompileError(attribute.loc, message)
+    derived.parent = parent
+    parent_type = Type(Category.DERIVED, derived=parent)
+    derived.components.append(Variable(attribute.word, attribute.loc, parent_type))
+    derived.components[0].scope = part.scope
+
+
+def _add_component(
+    derived: DerivedType,
+    stmt: syntax.Declaration | syntax.ProcedureDeclaration,
+    entity: syntax.Entity,
+    private: bool,
+    taken: dict[str, Variable],
+    part: Part,
+) -> None:
+    declared = Declared(entity.name, entity.loc)
+    if isinstance(stmt, syntax.Declaration):
+        attributes.describe(declared, stmt.type, stmt.attributes, entity)
+    else:
+        attributes.describe_procedure(declared, stmt, stmt.attributes, entity)
+    given = declared.attributes
+    for word in sorted(given.keys() - _COMPONENT_ATTRIBUTES):
+        raise CompileError(given[word].loc, f"a component cannot have {word.upper()}")
+    attributes.check_conflicts(declared)
+    earlier = taken.get(entity.name)
+    if earlier is not None and not (earlier.private and earlier.scope is not part.scope):
+        raise redeclared(entity.name, entity.loc, earlier.loc)
+
+    component = Variable(entity.name, entity.loc, tree.VOID, scope=part.scope)
+    component.private = "private" in given or (private and "public" not in given)
+    entities.fill(component, declared, part.ctx, component=True)
+    if entity.data is not None:
+        raise CompileError(entity.loc, "initialize a component with '=', not between slashes")
+    object_checks.check_component(component)
+    indirect = component.pointer or component.allocatable
+    if component.type.derived in part.unfinished_types and not indirect:
+        message = f"'{entity.name}' must be a pointer or allocatable, or the type would hold itself"
+        raise CompileError(entity.loc, message)
+    if derived.bind_c and indirect:
+        message = f"'{entity.name}' cannot be a pointer or allocatable in a BIND(C) type"
+        raise CompileError(entity.loc, message)
+    if interface := component.type.interface:
+        component.passed_object = bindings.passed_object(derived, interface, given, entity, part)
+    derived.components.append(component)
+    taken[entity.name] = component
+
+
+def lay_out(derived: DerivedType) -> None:
+    """As C lays out a structure."""
+    end = 0
+    for component in derived.components:
+        alignment = tree.storage_alignment(component)
+        component.offset = align(end, alignment)
+        end = component.offset + (tree.storage_size(component) or 0)
+        derived.alignment = max(derived.alignment, alignment)
+    derived.size = align(end, derived.alignment)
+
+
+def align(offset: int, alignment: int) -> int:
+    return -(-offset // alignment) * alignment

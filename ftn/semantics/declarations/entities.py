@@ -1,0 +1,250 @@
+"""Building the symbol for a variable, constant, component or declared procedure."""
+
+from dataclasses import replace
+from functools import partial
+
+from ftn.parser import tree as syntax
+from ftn.semantics import intrinsics, names, tree
+from ftn.semantics.context import Context
+from ftn.semantics.declarations import (
+    attributes,
+    initializers,
+    link_names,
+    object_checks,
+)
+from ftn.semantics.declarations.part import Declared, Part
+from ftn.semantics.declarations.type_specs import (
+    advice_for_unknown,
+    analyze_array_spec,
+    analyze_type_spec,
+    integer_value,
+    specification_expressions,
+    with_length,
+)
+from ftn.semantics.declarations.usage import procedure_references
+from ftn.semantics.tree import Category, Type, Variable
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+
+def build(declared: Declared, part: Part) -> None:
+    if not part.attempt(partial(_build, declared, part)):
+        names.mark_erroneous(part.scope, declared.name, declared.loc)
+        if declared.variable is not None:
+            declared.variable.erroneous = True
+
+
+def _build(declared: Declared, part: Part) -> None:
+    ctx, scope, name = part.ctx, part.scope, declared.name
+    attributes.check_conflicts(declared)
+    if "intrinsic" in declared.attributes:
+        _build_intrinsic(declared, part)
+        return
+    part.check_is_new(name, declared.loc)
+    _recognize_dummy_procedure(declared, part)
+    is_procedure = "external" in declared.attributes
+    if is_procedure and declared.variable is None and "pointer" not in declared.attributes:
+        part.add(_external_procedure(declared, ctx))
+        return
+
+    variable = declared.variable or Variable(name, declared.loc, tree.VOID)
+    variable.loc, variable.scope = declared.loc, scope
+    fill(variable, declared, ctx)
+    if variable.type.interface is not None:
+        ctx.complete(variable.type.interface)
+    if pointee := declared.attributes.get("pointee"):
+        _set_cray_pointer(variable, pointee, ctx)
+    object_checks.check_variable(variable, declared, part)
+    if not variable.parameter:
+        _give_storage(variable, declared, part)
+
+
+def fill(variable: Variable, declared: Declared, ctx: Context, component: bool = False) -> None:
+    """Give a variable or component its attributes, type, dimensions and initial value."""
+    for name, attribute in declared.attributes.items():
+        if name in attributes.FLAGS:
+            setattr(variable, name, True)
+        elif name == "intent":
+            variable.intent = attribute.word  # type: ignore[assignment]
+    indirect = variable.pointer or variable.allocatable
+    if "external" in declared.attributes:
+        variable.type = Type(Category.PROCEDURE, interface=_interface(declared, ctx))
+    else:
+        variable.type = _type(declared, ctx, forward=component and indirect)
+    if not component:
+        # From here on its own declaration may ask about it, as in `eps = epsilon(eps)`.
+        ctx.scope.names[variable.name] = variable
+    if declared.shape is not None:
+        variable.array = analyze_array_spec(declared.shape, ctx, deferred=indirect)
+    if declared.init is not None:
+        initializers.initialize(variable, declared.init, declared.points, ctx)
+
+
+def _type(declared: Declared, ctx: Context, forward: bool = False) -> Type:
+    if declared.type is None:
+        if "cray_pointer" in declared.attributes:
+            return tree.INTEGER8
+        return ctx.implicit_type(declared.name, declared.loc)
+    type = analyze_type_spec(declared.type, ctx, forward)
+    return type if declared.length is None else with_length(type, declared.length, ctx)
+
+
+def _give_storage(variable: Variable, declared: Declared, part: Part) -> None:
+    scope = part.scope
+    scope.variables.append(variable)
+    if declared.variable or variable.cray_pointer or "common" in declared.attributes:
+        return
+    if variable.init is not None or (scope.save_all and not specification_expressions(variable)):
+        variable.save = True
+    if link_names.is_module(scope):
+        bind = declared.attributes.get("bind")
+        label = link_names.binding_label(bind, variable.name, part.ctx)
+        variable.link_name = label or link_names.contained(scope, variable.name)
+
+
+def _set_cray_pointer(variable: Variable, pointee: syntax.Attribute, ctx: Context) -> None:
+    pointer = ctx.lookup(pointee.word or "", pointee.loc)
+    if not isinstance(pointer, Variable) or pointer.type != tree.INTEGER8 or pointer.array:
+        raise CompileError(pointee.loc, "a Cray pointer must be a scalar integer(8) variable")
+    variable.cray_pointer = pointer
+
+
+def _build_intrinsic(declared: Declared, part: Part) -> None:
+    name = declared.name
+    if not intrinsics.is_intrinsic(name):
+        raise CompileError(declared.loc, f"there is no intrinsic procedure '{name}'")
+    if not isinstance(part.ctx.use_resolver.in_scope(part.scope, name), tree.Generic):
+        part.scope.names[name] = tree.IntrinsicName(name, declared.loc, scope=part.scope)
+
+
+def _recognize_dummy_procedure(declared: Declared, part: Part) -> None:
+    """Only a reference shows that some dummies are procedures. The body's analysis would find
+    that out, but too late for IMPLICIT NONE and for callers that see the interface."""
+    variable, unit = declared.variable, part.unit
+    if variable is None or not variable.dummy or declared.shape or unit is None or not unit.body:
+        return
+    if declared.attributes.keys() - {"optional"}:
+        return
+    untyped = declared.type is None and part.ctx.implicit_rule(declared.name) is None
+    if untyped or part.scope.parent is not None:
+        if part.referenced_as_procedures is None:
+            part.referenced_as_procedures = procedure_references(unit)
+        if declared.name in part.referenced_as_procedures:
+            declared.attributes["external"] = syntax.Attribute(declared.loc, "external")
+
+
+def _interface(declared: Declared, ctx: Context) -> tree.Procedure:
+    if declared.interface is None:
+        result = _type(declared, ctx) if declared.type else None
+        return ctx.implicit_interface(declared.name, declared.loc, result)
+    if declared.type is not None:
+        raise CompileError(declared.loc, f"'{declared.name}' has its type from its interface")
+    if isinstance(declared.interface, tree.Procedure):
+        return declared.interface
+    return find_interface(declared.interface, ctx)
+
+
+def find_interface(name: syntax.Name, ctx: Context) -> tree.Procedure:
+    """What `procedure(name)` refers to, perhaps incomplete."""
+    symbol = ctx.peek(name.name, name.loc)
+    if isinstance(symbol, tree.IntrinsicName) or (
+        not symbol and intrinsics.is_intrinsic(name.name)
+    ):
+        return initializers.intrinsic_procedure(symbol.name if symbol else name.name, name.loc, ctx)
+    procedure = find_specific(name, ctx)
+    if isinstance(procedure, Variable):
+        assert procedure.type.interface is not None
+        return procedure.type.interface
+    return procedure
+
+
+def find_specific(name: syntax.Name, ctx: Context) -> tree.Procedure | Variable:
+    """The procedure of that name, perhaps incomplete, even if a generic has the name too."""
+    symbol = ctx.peek(name.name, name.loc)
+    if isinstance(symbol, tree.Generic):
+        own = (name.name, symbol.name)
+        symbol = next((s for s in symbol.specifics if s.name in own), symbol)
+    if isinstance(symbol, tree.Procedure):
+        return symbol
+    if isinstance(symbol, Variable) and symbol.type.interface is not None:
+        return symbol
+    if symbol is None:
+        hint = advice_for_unknown(name.name, ctx)
+        raise CompileError(name.loc, f"there is no procedure or interface '{name.name}'{hint}")
+    ctx.complete(symbol)
+    raise CompileError(name.loc, f"'{name.name}' is not a specific procedure or an interface")
+
+
+def _external_procedure(declared: Declared, ctx: Context) -> tree.Procedure:
+    name, bind = declared.name, declared.attributes.get("bind")
+    for attribute in sorted(declared.attributes.keys() - {"external", "bind"}):
+        message = f"the procedure '{name}' is no dummy or pointer, so cannot be {attribute.upper()}"
+        raise CompileError(declared.loc, message)
+    if declared.init is not None:
+        raise CompileError(declared.loc, f"'{name}' must be a pointer to be initialized")
+    interface = _interface(declared, ctx)
+    if not isinstance(declared.interface, syntax.Name):
+        return interface
+    ctx.complete(interface)
+    label = link_names.binding_label(bind, name, ctx) if bind or not interface.bind_c else name
+    procedure = declaration_like(interface, name, declared.loc)
+    procedure.link_name = label or ctx.external_name(name)
+    procedure.bind_c |= bind is not None
+    return procedure
+
+
+def declaration_like(interface: tree.Procedure, name: str, loc: Location) -> tree.Procedure:
+    """Another procedure with the same characteristics."""
+    return replace(
+        interface,
+        name=name,
+        loc=loc,
+        marks=dict(interface.marks),
+        pending=None,
+        abstract=False,
+        generated=False,
+        host=None,
+        body=None,
+        internals=[],
+        entries=[],
+    )
+
+
+def gather_enum(stmt: syntax.Enum, part: Part) -> None:
+    def build_all() -> None:
+        for entity in stmt.enumerators:
+            part.scope.pending.pop(entity.name, None)
+        value = -1
+        for entity in stmt.enumerators:
+            value += 1
+            with part.ctx.inside(part.scope), part.ctx.diagnostics.recovering():
+                if entity.init is not None:
+                    value = integer_value(entity.init, part.ctx, "an enumerator")
+                if not -(2**31) <= value < 2**31:
+                    raise CompileError(entity.loc, f"{value} does not fit an enumerator")
+            init = tree.integer_constant(value, entity.loc, tree.INTEGER4)
+            constant = Variable(entity.name, entity.loc, init.type, parameter=True, init=init)
+            part.attempt(partial(part.add, constant))
+
+    for entity in stmt.enumerators:
+        part.scope.pending[entity.name] = build_all
+
+
+def gather_namelist(stmt: syntax.Namelist, part: Part) -> None:
+    for name, members in stmt.groups:
+        group = part.scope.names.get(name.name)
+        if not isinstance(group, tree.Namelist):
+            group = tree.Namelist(name.name, name.loc)
+            part.add(group)
+        part.when_built += [partial(_add_to_namelist, group, m, part.ctx) for m in members]
+
+
+def _add_to_namelist(group: tree.Namelist, name: syntax.Name, ctx: Context) -> None:
+    member = ctx.resolve(name.name, name.loc)
+    if not isinstance(member, Variable) or member.parameter or member.type.interface:
+        raise CompileError(name.loc, f"'{name.name}' must be a variable to be in a namelist")
+    if tree.has_form(member, tree.ArrayForm.ASSUMED_SIZE):
+        raise CompileError(
+            name.loc, f"the assumed-size array '{name.name}' cannot be in a namelist"
+        )
+    group.members.append((name.name, member))

@@ -1,0 +1,58 @@
+"""Generic interfaces."""
+
+from functools import partial
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.declarations import attributes, entities, generic_checks
+from ftn.semantics.declarations.part import Part, redeclared
+from ftn.support.source import Location
+
+
+def gather_generic_statement(stmt: syntax.Generic, part: Part) -> None:
+    attributes.take_access(stmt.attributes, stmt.name.name, stmt.name.loc, part)
+    gather_generic(stmt.name, stmt.specifics, part)
+
+
+def gather_generic(name: syntax.Name, specifics: list[syntax.Name], part: Part) -> None:
+    generic = earlier = part.scope.names.get(name.name)
+    if not isinstance(generic, tree.Generic):
+        generic = tree.Generic(name.name, name.loc, scope=part.scope)
+        if isinstance(earlier, tree.DerivedType):
+            generic.derived = earlier
+        elif earlier is not None and not isinstance(earlier, tree.Procedure):
+            raise redeclared(name.name, name.loc, earlier.loc)
+        part.scope.names[name.name] = generic
+    part.when_gathered += [partial(_add_specific, generic, each, part) for each in specifics]
+
+
+def _add_specific(generic: tree.Generic, name: syntax.Name, part: Part) -> None:
+    was_erroneous, generic.erroneous = generic.erroneous, False
+    try:
+        specific = part.procedures.get(name.name) or _find(generic, name, part)
+    except Exception:
+        generic.erroneous = True
+        raise
+    generic.erroneous = was_erroneous
+    if specific not in generic.specifics:
+        part.when_complete.append(partial(_check, generic, len(generic.specifics), name.loc))
+        generic.specifics.append(specific)
+
+
+def _find(generic: tree.Generic, name: syntax.Name, part: Part) -> tree.Procedure | tree.Variable:
+    if name.name == generic.name and part.scope.uses:
+        used = part.ctx.use_resolver.used(part.scope, name.name)
+        if isinstance(used, tree.Procedure):
+            return used
+    return entities.find_specific(name, part.ctx)
+
+
+def _check(generic: tree.Generic, index: int, loc: Location) -> None:
+    *others, procedure = [_interface(specific) for specific in generic.specifics[: index + 1]]
+    generic_checks.check_specific(generic.name, procedure, others, loc)
+
+
+def _interface(specific: tree.Procedure | tree.Variable) -> tree.Procedure:
+    procedure = specific if isinstance(specific, tree.Procedure) else specific.type.interface
+    assert procedure is not None
+    return procedure

@@ -1,0 +1,122 @@
+"""Initial values, default initialization and the values of named constants."""
+
+from dataclasses import replace
+
+from ftn.parser import tree as syntax
+from ftn.semantics import expressions, intrinsics, tree
+from ftn.semantics.context import Context
+from ftn.semantics.tree import ArrayForm, Category, Constant, Expr, Type, Variable
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+
+def initialize(variable: Variable, node: syntax.Expr, points: bool, ctx: Context) -> None:
+    name = variable.name
+    if variable.dummy or variable.result or variable.allocatable:
+        what = "allocatable" if variable.allocatable else "a dummy argument or function result"
+        raise CompileError(node.loc, f"'{name}' is {what}, so it cannot be initialized")
+    if points != variable.pointer:
+        message = "is a pointer: initialize it with '=>'" if variable.pointer else "is no pointer"
+        raise CompileError(node.loc, f"'{name}' {message}")
+    if points:
+        variable.init = initial_target(variable, node, ctx)
+        return
+    value = expressions.constant_expression(node, ctx)
+    assert isinstance(value, Constant)
+    if variable.parameter:
+        _take_length_and_shape(variable, value)
+    shape = tree.declared_shape(variable)
+    count = tree.element_count(shape)
+    is_character = variable.type.category is Category.CHARACTER
+    if count is None or (is_character and tree.constant_length(variable.type) is None):
+        raise CompileError(variable.loc, f"'{name}' must have a constant size to be initialized")
+    if value.shape and value.shape != shape:
+        message = f"'{name}' {_describe_shape(shape)}, but its value {_describe_shape(value.shape)}"
+        raise CompileError(node.loc, message)
+    value = fit(value, variable.type, ctx)
+    if variable.parameter and shape and not value.shape:
+        value = Constant(value.loc, value.type, shape, [value.value] * count)
+    variable.init = value
+
+
+def _describe_shape(shape: tree.Shape) -> str:
+    return f"has the shape ({', '.join(map(str, shape))})" if shape else "is a scalar"
+
+
+def _take_length_and_shape(constant: Variable, value: Constant) -> None:
+    if constant.type.length is tree.Length.ASSUMED:
+        length = len(value.value) if isinstance(value.value, str) else None
+        length = length or tree.constant_length(value.type) or 0
+        constant.type = replace(constant.type, length=tree.integer_constant(length))
+    array = constant.array
+    if array is None or array.form is not ArrayForm.ASSUMED_SIZE or any(array.upper):
+        return
+    if value.rank != constant.rank:
+        message = f"'{constant.name}' has rank {constant.rank}, but its value has rank {value.rank}"
+        raise CompileError(value.loc, message)
+    array.form = ArrayForm.EXPLICIT
+    for dimension, extent in enumerate(value.shape):
+        lower = tree.constant_int(array.lower[dimension])
+        if lower is not None and extent is not None:
+            array.upper[dimension] = tree.integer_constant(lower + extent - 1)
+
+
+def fit(value: Constant, type: Type, ctx: Context) -> Constant:
+    """A constant as assignment to something of that type and length would leave it."""
+    if type.category is not Category.CHARACTER and isinstance(value.value, str):
+        value = replace(value, hollerith=True)  # old codes keep text in numbers
+    converted = expressions.convert(value, type, ctx)
+    if not isinstance(converted, Constant):
+        raise CompileError(value.loc, f"this cannot be made a constant of type {type}")
+    length = tree.constant_length(type)
+    if length is None:
+        return converted
+    if converted.shape:
+        texts = [text[:length].ljust(length) for text in converted.value]
+        return Constant(value.loc, type, converted.shape, texts)
+    return Constant(value.loc, type, (), converted.value[:length].ljust(length))
+
+
+def initial_target(pointer: Variable, node: syntax.Expr, ctx: Context) -> Expr:
+    if pointer.type.interface is not None and isinstance(node, syntax.Name):
+        return _initial_procedure(node, ctx)
+    target = expressions.analyze_expression(node, ctx)
+    if isinstance(target, tree.Null):
+        return tree.Null(target.loc, pointer.type, (None,) * pointer.rank)
+    base = tree.base_variable(target)
+    parts = [tree.named_by(part) for part in tree.parts(target)]
+    if base is None or not base.target or any(p.pointer or p.allocatable for p in parts):
+        message = "a pointer's initial target must be NULL() or a saved variable with TARGET"
+        raise CompileError(node.loc, message)
+    in_main = base.scope is not None and base.scope.kind is tree.ScopeKind.PROGRAM
+    if not (base.save or in_main or tree.is_global(base)):
+        raise CompileError(node.loc, f"the initial target '{base.name}' needs the SAVE attribute")
+    if target.rank != pointer.rank or not _may_point_to(pointer.type, target.type):
+        message = f"the initial target differs from '{pointer.name}' in type or rank"
+        raise CompileError(node.loc, message)
+    return target
+
+
+def _may_point_to(pointer: Type, target: Type) -> bool:
+    if pointer.polymorphic:
+        return pointer.derived is None or tree.extends(target.derived, pointer.derived)
+    return str(pointer) == str(target)
+
+
+def _initial_procedure(node: syntax.Name, ctx: Context) -> Expr:
+    target = ctx.peek(node.name, node.loc)
+    if isinstance(target, tree.Generic):
+        target = next((s for s in target.specifics if s.name == target.name), None)
+    if isinstance(target, tree.IntrinsicName) or (
+        not target and intrinsics.is_intrinsic(node.name)
+    ):
+        target = intrinsic_procedure(target.name if target else node.name, node.loc, ctx)
+    if not isinstance(target, tree.Procedure) or target.abstract or target.host:
+        message = "a procedure pointer's initial target must be a module or external procedure"
+        raise CompileError(node.loc, message)
+    return tree.ProcedureRef(node.loc, Type(Category.PROCEDURE, interface=target), (), target)
+
+
+def intrinsic_procedure(name: str, loc: Location, ctx: Context) -> tree.Procedure:
+    """A procedure that does what a specific intrinsic function does."""
+    return intrinsics.specific_procedure(name, loc, ctx)

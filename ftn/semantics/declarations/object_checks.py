@@ -1,0 +1,128 @@
+"""The constraints on the declaration of one variable or component."""
+
+from collections.abc import Iterator
+
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.declarations.part import Declared, Part
+from ftn.semantics.declarations.type_specs import specification_expressions
+from ftn.semantics.tree import ArrayForm, Category, Length, ScopeKind, Variable
+from ftn.support.diagnostics import CompileError
+
+_LARGEST_OBJECT = 2**63 - 1
+_HAVE_AUTOMATIC_OBJECTS = (ScopeKind.PROCEDURE, ScopeKind.INTERFACE, ScopeKind.BLOCK)
+
+
+def check_variable(variable: Variable, declared: Declared, part: Part) -> None:
+    for fault in (*_common_faults(variable), *_variable_faults(variable, declared, part.ctx)):
+        raise CompileError(variable.loc, f"'{variable.name}' {fault}")
+    for expr in specification_expressions(variable):
+        _check_specification_expression(expr, variable, part)
+
+
+def check_component(component: Variable) -> None:
+    for fault in (*_common_faults(component), *_component_faults(component)):
+        raise CompileError(component.loc, f"the component '{component.name}' {fault}")
+
+
+def _common_faults(variable: Variable) -> Iterator[str]:
+    type = variable.type
+    indirect = variable.pointer or variable.allocatable
+    if type.length is Length.DEFERRED and not indirect:
+        yield "has a deferred length, so it must be allocatable or a pointer"
+    if type.polymorphic and not (indirect or variable.dummy):
+        yield "is polymorphic, so it must be allocatable, a pointer or a dummy argument"
+    if type.derived is not None and type.derived.abstract and not type.polymorphic:
+        yield f"cannot have the abstract type '{type.derived.name}'; declare it with CLASS"
+    if type.category is Category.ANY and not type.polymorphic and (indirect or not variable.dummy):
+        yield "is TYPE(*), so it must be a dummy argument, and neither pointer nor allocatable"
+    form = variable.array and variable.array.form
+    if form is ArrayForm.ASSUMED_SHAPE and not variable.dummy:
+        yield "has ':' for bounds, so it must be allocatable, a pointer or a dummy argument"
+    is_assumed = form in (ArrayForm.ASSUMED_SIZE, ArrayForm.ASSUMED_RANK)
+    if form and is_assumed and not (variable.dummy or variable.cray_pointer):
+        yield f"is {form.value}, so it must be a dummy argument"
+    if variable.contiguous and form in (None, ArrayForm.EXPLICIT, ArrayForm.ASSUMED_SIZE):
+        yield "is CONTIGUOUS, so it must be an array pointer, assumed-shape or assumed-rank"
+    if form is ArrayForm.EXPLICIT and (tree.storage_size(variable) or 0) > _LARGEST_OBJECT:
+        yield "is too large"
+
+
+def _component_faults(component: Variable) -> Iterator[str]:
+    if specification_expressions(component) or component.type.length is Length.ASSUMED:
+        yield "must have constant bounds and length"
+    if component.type.interface is not None and not component.pointer:
+        yield "is a procedure, so it must be a pointer"
+
+
+def _variable_faults(variable: Variable, declared: Declared, ctx: Context) -> Iterator[str]:
+    kind = ctx.scope.kind
+    if variable.parameter and variable.init is None:
+        yield "is a PARAMETER, so it needs a value"
+    if variable.dummy:
+        yield from _dummy_faults(variable)
+    else:
+        for attribute in ("intent", "optional", "value"):
+            if attribute in declared.attributes:
+                yield f"is not a dummy argument, so it cannot have {attribute.upper()}"
+        if variable.type.length is Length.ASSUMED and not (
+            variable.result or variable.cray_pointer
+        ):
+            yield "has the length '*', so it must be a dummy argument or a named constant"
+    for attribute in ("protected", "bind"):
+        if attribute in declared.attributes and kind not in (ScopeKind.MODULE, ScopeKind.SUBMODULE):
+            if attribute == "protected" or variable.type.interface is None:
+                yield f"can have {attribute.upper()} only in a module"
+    if specification_expressions(variable) and not (variable.dummy or variable.cray_pointer):
+        if kind not in _HAVE_AUTOMATIC_OBJECTS or variable.save or "common" in declared.attributes:
+            yield "must have constant bounds and length here"
+    if ctx.procedure is not None and ctx.procedure.pure and not variable.parameter:
+        if variable.save or variable.init is not None:
+            yield "cannot be saved or initialized in a pure procedure"
+
+
+def _dummy_faults(dummy: Variable) -> Iterator[str]:
+    if dummy.value and dummy.intent in ("out", "inout"):
+        yield f"cannot have both VALUE and INTENT({dummy.intent.upper()})"
+    if dummy.value and tree.has_form(dummy, ArrayForm.ASSUMED_SIZE):
+        yield "is assumed-size, so it cannot have VALUE"
+    if dummy.volatile and dummy.intent == "in":
+        yield "cannot have both VOLATILE and INTENT(IN)"
+    if dummy.intent and dummy.type.interface is not None and not dummy.pointer:
+        yield "is a procedure but no pointer, so it cannot have INTENT"
+
+
+def _check_specification_expression(expr: tree.Expr, variable: Variable, part: Part) -> None:
+    """What it reads must have a value on entry to the scope."""
+    nodes = list(tree.walk(expr))
+    # An inquiry may be about a local variable or an INTENT(OUT) dummy.
+    exempt = {
+        tree.base_variable(argument)
+        for node in nodes
+        if isinstance(node, tree.IntrinsicCall) and not node.elemental
+        for argument in node.arguments.values()
+    }
+    for node in nodes:
+        if isinstance(node, tree.Call) and not (node.procedure.pure or node.procedure.elemental):
+            message = f"'{node.procedure.name}' must be pure to give a bound or a length"
+            raise CompileError(node.loc, message)
+        if not isinstance(node, tree.VariableRef) or node.variable.scope is not part.scope:
+            continue
+        used, why = node.variable, None
+        if used is variable:
+            why = "it is being declared"
+        elif used in exempt or used.parameter or _is_in_storage(used, part):
+            continue
+        elif not used.dummy and not used.save:
+            why = "it is a local variable, with no value yet"
+        elif used.optional or used.intent == "out":
+            why = "it is OPTIONAL" if used.optional else "it is INTENT(OUT)"
+        if why:
+            message = f"'{used.name}' cannot give a bound or length of '{variable.name}': {why}"
+            raise CompileError(node.loc, message)
+
+
+def _is_in_storage(variable: Variable, part: Part) -> bool:
+    """Whether it is in a common block, or may be by way of EQUIVALENCE."""
+    declared = part.declared.get(variable.name)
+    return bool(part.equivalences) or (declared is not None and "common" in declared.attributes)

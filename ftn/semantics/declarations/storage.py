@@ -1,0 +1,200 @@
+"""Storage association: COMMON, EQUIVALENCE and the results of ENTRY points."""
+
+from functools import partial
+
+from ftn.parser import tree as syntax
+from ftn.semantics import expressions, tree
+from ftn.semantics.context import Context
+from ftn.semantics.declarations import attributes, link_names, usage
+from ftn.semantics.declarations.derived_types import align
+from ftn.semantics.declarations.offsets import byte_offsets
+from ftn.semantics.declarations.part import Part
+from ftn.semantics.declarations.type_specs import integer_value
+from ftn.semantics.tree import CommonBlock, Variable
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+# For each variable, those that EQUIVALENCE ties to it and how far after it each one starts.
+_Ties = dict[Variable, list[tuple[Variable, int, Location]]]
+
+
+def gather_common(stmt: syntax.Common, part: Part) -> None:
+    marker = [syntax.Attribute(stmt.loc, "common")]
+    for name, members in stmt.blocks:
+        for member in members:
+            attributes.describe(part.entity(member.name, member.loc), None, marker, member)
+        part.commons.append((name, members))
+
+
+def gather_equivalence(stmt: syntax.Equivalence, part: Part) -> None:
+    for objects in stmt.sets:
+        for name in filter(None, map(usage.base_name, objects)):
+            part.entity(name.name, name.loc)
+        part.equivalences.append(objects)
+
+
+def lay_out(part: Part) -> None:
+    for name, members in part.commons:
+        block = _common_block(name, part)
+        for member in members:
+            part.attempt(partial(_append, block, member, part.ctx))
+    for entity, attribute in part.common_bindings:
+        part.attempt(partial(_bind_common, entity, attribute, part))
+    ties: _Ties = {}
+    for objects in part.equivalences:
+        part.attempt(partial(_tie, objects, ties, part.ctx))
+    for variable in ties:
+        if not variable.equivalenced:
+            part.attempt(partial(_place, _tied_offsets(variable, ties, part.ctx), part))
+
+
+def _common_block(name: syntax.Name, part: Part) -> CommonBlock:
+    commons = part.scope.commons
+    if name.name not in commons:
+        link_name = part.ctx.external_name(name.name) if name.name else link_names.BLANK_COMMON
+        commons[name.name] = CommonBlock(name.name, name.loc, link_name=link_name, scope=part.scope)
+    return commons[name.name]
+
+
+def _append(block: CommonBlock, member: syntax.Entity, ctx: Context) -> None:
+    """Each member is aligned, with padding before it if need be, as gfortran does."""
+    variable = ctx.lookup(member.name, member.loc)
+    if not isinstance(variable, Variable):
+        raise CompileError(
+            member.loc, f"'{member.name}' must be a variable to be in a common block"
+        )
+    variable.storage = block
+    variable.offset = align(block.size, tree.storage_alignment(variable))
+    block.size = variable.offset + (tree.storage_size(variable) or 0)
+    block.members.append(variable)
+
+
+def _bind_common(entity: syntax.Entity, attribute: syntax.Attribute, part: Part) -> None:
+    block = part.scope.commons.get(entity.name.strip("/"))
+    if block is None:
+        raise CompileError(entity.loc, f"there is no common block {entity.name} here")
+    if attribute.name == "bind":
+        label = link_names.binding_label(attribute, block.name, part.ctx)
+        block.link_name = label or block.link_name
+
+
+def _tie(objects: list[syntax.Expr], ties: _Ties, ctx: Context) -> None:
+    (first, first_offset), *others = [_equivalence_object(node, ctx) for node in objects]
+    for node, (other, offset) in zip(objects[1:], others, strict=True):
+        ties.setdefault(first, []).append((other, first_offset - offset, node.loc))
+        ties.setdefault(other, []).append((first, offset - first_offset, node.loc))
+
+
+def _equivalence_object(node: syntax.Expr, ctx: Context) -> tuple[Variable, int]:
+    name = usage.base_name(node)
+    variable = name and ctx.lookup(name.name, name.loc)
+    if not isinstance(variable, Variable) or variable.parameter:
+        raise CompileError(node.loc, "EQUIVALENCE can associate only variables")
+    unfit = variable.dummy or variable.result or variable.pointer or variable.allocatable
+    if unfit or variable.cray_pointer or tree.storage_size(variable) is None:
+        message = (
+            f"'{variable.name}' has no fixed storage of its own, so EQUIVALENCE cannot name it"
+        )
+        raise CompileError(node.loc, message)
+    if node is name:
+        return variable, 0
+    is_character = variable.type.category is tree.Category.CHARACTER
+    if isinstance(node, syntax.Apply) and node.base is name and len(node.args) == 1:
+        subscript = node.args[0]
+        if variable.array and isinstance(subscript, syntax.Triplet) and is_character:
+            # A substring of the whole array is that of its first element.
+            start = subscript.lower and integer_value(subscript.lower, ctx, "a position")
+            return variable, ((start or 1) - 1) * variable.type.kind
+        if variable.array and variable.rank > 1:
+            # Fortran 66 counts the elements of any array with one subscript.
+            element = integer_value(subscript, ctx, "a subscript")
+            return variable, (element - 1) * (tree.type_size(variable.type) or 0)
+    if variable.array is None and not is_character:
+        raise CompileError(node.loc, f"'{variable.name}' is not an array")
+    designator = expressions.analyze_expression(node, ctx)
+    if designator.shape or len(tree.parts(designator)) != 1:
+        raise CompileError(node.loc, "EQUIVALENCE needs a name, an element or a substring")
+    return variable, byte_offsets(designator, checked=False)[0]
+
+
+def _tied_offsets(start: Variable, ties: _Ties, ctx: Context) -> dict[Variable, int]:
+    """Where each variable that shares storage with `start` begins, counted from it."""
+    offsets, pending = {start: 0}, [start]
+    contradicted: Location | None = None
+    for variable in pending:
+        variable.equivalenced = True
+        for other, distance, loc in ties[variable]:
+            if other not in offsets:
+                offsets[other] = offsets[variable] + distance
+                pending.append(other)
+            elif offsets[other] != offsets[variable] + distance:
+                contradicted = loc
+    if contradicted:
+        ctx.diagnostics.error(contradicted, "this EQUIVALENCE contradicts another")
+    return offsets
+
+
+def _place(offsets: dict[Variable, int], part: Part) -> None:
+    anchor = next((variable for variable in offsets if variable.storage), None)
+    if anchor is not None and anchor.storage is not None:
+        block, shift = anchor.storage, anchor.offset - offsets[anchor]
+    else:
+        first = next(iter(offsets))
+        block = CommonBlock(first.name, first.loc, is_common=False, scope=part.scope)
+        if link_names.is_module(part.scope):
+            block.link_name = link_names.contained(part.scope, f"EQUIVALENCE_{first.name}")
+        # Start far enough in for the most demanding member to be aligned.
+        strictest = max(offsets, key=tree.storage_alignment)
+        lead = offsets[strictest] - min(offsets.values())
+        shift = align(lead, tree.storage_alignment(strictest)) - offsets[strictest]
+    for variable, relative in offsets.items():
+        offset = relative + shift
+        if variable.storage is None:
+            if offset < 0:
+                message = f"EQUIVALENCE would put '{variable.name}' before its common block's start"
+                raise CompileError(variable.loc, message)
+            _join(block, variable, offset)
+        elif variable.storage is not block or variable.offset != offset:
+            message = f"EQUIVALENCE contradicts the place of '{variable.name}' in its common block"
+            raise CompileError(variable.loc, message)
+
+
+def _join(block: CommonBlock, variable: Variable, offset: int) -> None:
+    variable.storage, variable.offset, variable.link_name = block, offset, None
+    block.members.append(variable)
+    block.size = max(block.size, offset + (tree.storage_size(variable) or 0))
+
+
+def share_save(part: Part) -> None:
+    """If one variable of an equivalence set is saved, all are."""
+    if not part.equivalences:
+        return
+    shared = [v for v in part.scope.variables if v.storage and not v.storage.is_common]
+    saved = {variable.storage for variable in shared if variable.save}
+    for variable in shared:
+        variable.save = variable.storage in saved
+
+
+def associate_results(function: tree.Procedure) -> None:
+    """Results that are alike become one variable; those that differ share storage."""
+    scope = function.inner
+    assert scope is not None
+    distinct: dict[tuple[str, int | None], Variable] = {}
+    for procedure in (function, *function.entries):
+        result = procedure.result
+        assert result is not None
+        if result.erroneous:
+            return
+        kept = distinct.setdefault((str(result.type), tree.constant_length(result.type)), result)
+        if kept is not result:
+            procedure.result = scope.names[result.name] = kept
+            if result in scope.variables:
+                scope.variables.remove(result)
+    if len(distinct) == 1:
+        return
+    block = CommonBlock(function.name, function.loc, is_common=False, scope=scope)
+    for result in distinct.values():
+        if result.array or result.pointer or result.allocatable or not tree.storage_size(result):
+            raise CompileError(result.loc, "the results of a function's entries differ too much")
+        result.equivalenced = True
+        _join(block, result, 0)

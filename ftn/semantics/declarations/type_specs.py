@@ -1,0 +1,156 @@
+"""Type specifications and array specifications."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ftn.parser import tree as syntax
+from ftn.semantics import expressions, names, tree
+from ftn.semantics.tree import ArrayForm, Category, Type
+from ftn.support.diagnostics import CompileError, did_you_mean
+from ftn.support.source import Location
+
+if TYPE_CHECKING:
+    from ftn.semantics.context import Context
+
+
+def analyze_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool = False) -> Type:
+    """With `forward`, a derived type may be one whose definition has not been analyzed."""
+    if spec.name in ("type", "class"):
+        return _derived_type_spec(spec, ctx, forward)
+    type = _default_type(spec.name, ctx)
+    if spec.kind is not None:
+        kind = integer_value(spec.kind, ctx, "a kind")
+        kinds = tree.KINDS[type.category]
+        if kind not in kinds:
+            message = f"{spec.name} has no kind {kind}; its kinds are {', '.join(map(str, kinds))}"
+            raise CompileError(spec.kind.loc, message)
+        type = Type(type.category, kind, type.length)
+    return type if spec.length is None else with_length(type, spec.length, ctx)
+
+
+def _default_type(name: str, ctx: Context) -> Type:
+    if name == "doublecomplex":
+        return Type(Category.COMPLEX, ctx.default_double.kind)
+    type: Type = getattr(ctx, "default_double" if name == "doubleprecision" else f"default_{name}")
+    return type
+
+
+def _derived_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool) -> Type:
+    polymorphic = spec.name == "class"
+    if spec.derived is None:
+        return Type(Category.ANY, polymorphic=polymorphic)
+    derived = find_derived_type(spec.derived, spec.loc, ctx)
+    if not forward:
+        ctx.complete(derived)
+    if polymorphic and (derived.sequence or derived.bind_c):
+        message = f"CLASS needs an extensible type, but '{derived.name}' is SEQUENCE or BIND(C)"
+        raise CompileError(spec.loc, message)
+    return Type(Category.DERIVED, derived=derived, polymorphic=polymorphic)
+
+
+def find_derived_type(name: str, loc: Location, ctx: Context) -> tree.DerivedType:
+    symbol = ctx.peek(name, loc)
+    if isinstance(symbol, tree.Generic) and symbol.derived is not None:
+        return symbol.derived
+    if isinstance(symbol, tree.DerivedType):
+        return symbol
+    if symbol is not None:
+        if symbol.erroneous:
+            ctx.complete(symbol)
+        raise CompileError(loc, f"'{name}' is not a derived type")
+    message = f"there is no derived type '{name}'{advice_for_unknown(name, ctx)}"
+    names.mark_erroneous(ctx.unit_scope, name, loc)
+    raise CompileError(loc, message)
+
+
+def advice_for_unknown(name: str, ctx: Context) -> str:
+    host = ctx.scope.parent
+    if host is not None and ctx.use_resolver.lookup(host, name, None):
+        return f" here; add 'import :: {name}'"
+    return did_you_mean(name, names.visible_names(ctx.scope))
+
+
+def with_length(type: Type, node: syntax.Expr, ctx: Context) -> Type:
+    if type.category is not Category.CHARACTER:
+        # The old `real x*8`.
+        size = integer_value(node, ctx, "a size")
+        kind = size // 2 if type.category is Category.COMPLEX else size
+        if kind not in tree.KINDS.get(type.category, ()):
+            raise CompileError(node.loc, f"{type} cannot have the length {size}")
+        return replace(type, kind=kind)
+    length: tree.Expr | tree.Length
+    if isinstance(node, syntax.Star):
+        length = tree.Length.ASSUMED
+    elif isinstance(node, syntax.Triplet):
+        length = tree.Length.DEFERRED
+    else:
+        length = _specification_expression(node, ctx, "a character length")
+        if (value := tree.constant_int(length)) is not None:
+            length = tree.integer_constant(max(value, 0), node.loc)
+    return Type(Category.CHARACTER, type.kind, length)
+
+
+def integer_value(node: syntax.Expr, ctx: Context, what: str) -> int:
+    if isinstance(node, syntax.IntegerLiteral) and node.kind is None:
+        return node.value
+    expr = expressions.constant_expression(node, ctx)
+    value = tree.constant_int(expr)
+    if value is None or expr.type.category is not Category.INTEGER:
+        raise CompileError(node.loc, f"{what} must be a scalar integer constant")
+    return value
+
+
+def _specification_expression(node: syntax.Expr, ctx: Context, what: str) -> tree.Expr:
+    expr = expressions.analyze_expression(node, ctx)
+    if expr.type.category is not Category.INTEGER or expr.shape:
+        found = "an array" if expr.shape else str(expr.type)
+        raise CompileError(node.loc, f"{what} must be a scalar integer, not {found}")
+    return expr
+
+
+def analyze_array_spec(spec: syntax.ArraySpec, ctx: Context, deferred: bool) -> tree.ArraySpec:
+    """`deferred` says that it is a pointer's or an allocatable's. An implied shape comes back as
+    an assumed size, with no upper bounds."""
+    dimensions = spec.dimensions
+    if not dimensions:
+        return tree.ArraySpec(ArrayForm.ASSUMED_RANK, [], [])
+    if len(dimensions) > tree.MAX_RANK:
+        raise CompileError(spec.loc, f"an array has at most {tree.MAX_RANK} dimensions")
+    if deferred:
+        if any(low or high for low, high in dimensions):
+            message = "a pointer or allocatable array has ':' for each dimension"
+            raise CompileError(spec.loc, message)
+        return tree.ArraySpec(
+            ArrayForm.DEFERRED, [None] * len(dimensions), [None] * len(dimensions)
+        )
+
+    def bound(node: syntax.Expr | None) -> tree.Expr | None:
+        if node is None or isinstance(node, syntax.Star):
+            return None
+        return _specification_expression(node, ctx, "an array bound")
+
+    one = tree.integer_constant(1, spec.loc, ctx.default_integer)
+    lower: list[tree.Expr | None] = [bound(low) or one for low, _ in dimensions]
+    return tree.ArraySpec(_form(spec), lower, [bound(high) for _, high in dimensions])
+
+
+def _form(spec: syntax.ArraySpec) -> ArrayForm:
+    uppers = [high for _, high in spec.dimensions]
+    if None in uppers:
+        if any(uppers):
+            raise CompileError(spec.loc, "either every dimension has an upper bound or none does")
+        return ArrayForm.ASSUMED_SHAPE
+    stars = [isinstance(upper, syntax.Star) for upper in uppers]
+    if any(stars[:-1]) and not all(stars):
+        raise CompileError(spec.loc, "only the last upper bound may be '*'")
+    return ArrayForm.ASSUMED_SIZE if stars[-1] else ArrayForm.EXPLICIT
+
+
+def specification_expressions(variable: tree.Variable) -> list[tree.Expr]:
+    """Those of its bounds and length that only run time can evaluate."""
+    found: list[object] = [variable.type.length]
+    if variable.array is not None:
+        found += [*variable.array.lower, *variable.array.upper]
+    return [e for e in found if isinstance(e, tree.Expr) and not isinstance(e, tree.Constant)]

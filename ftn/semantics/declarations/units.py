@@ -1,0 +1,93 @@
+"""Program units, from first to last."""
+
+from functools import partial
+
+from ftn.parser import tree as syntax
+from ftn.semantics import names, statements, tree
+from ftn.semantics.context import Context
+from ftn.semantics.declarations import link_names, procedures, specification
+from ftn.semantics.declarations.part import Definition, Part
+from ftn.semantics.tree import Scope, ScopeKind
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+
+def analyze_program(
+    program: syntax.Program, options: Options, diagnostics: Diagnostics
+) -> tree.Unit:
+    ctx = Context(options, diagnostics, tree.Unit(program.files[0] if program.files else ""))
+    for node in program.units:
+        with diagnostics.recovering():
+            if isinstance(node, syntax.Subprogram):
+                _analyze_external(node, ctx)
+            elif isinstance(node, syntax.MainProgram):
+                _analyze_main(node, ctx)
+            elif isinstance(node, syntax.BlockData):
+                _analyze_static(node, Scope(ScopeKind.BLOCK_DATA, node.name), ctx)
+            else:
+                _analyze_module(node, ctx)
+    return ctx.unit
+
+
+def _analyze_external(node: syntax.Subprogram, ctx: Context) -> None:
+    definition = procedures.declare_external(node, ctx, specification.analyze)
+    definition.part.attempt(partial(names.complete, definition.procedure))
+    _analyze_definition(definition, ctx)
+
+
+def _analyze_main(node: syntax.MainProgram, ctx: Context) -> None:
+    scope = Scope(ScopeKind.PROGRAM, node.name)
+    main = tree.Procedure(node.name or "main", node.loc, link_names.MAIN, is_main=True, inner=scope)
+    scope.procedure = main
+    part = Part(ctx, scope, node)
+    with ctx.subprogram(scope):
+        specification.analyze(node.specification, part)
+    _analyze_definition(Definition(main, node, part), ctx)
+
+
+def _analyze_definition(definition: Definition, ctx: Context) -> None:
+    if definition.abandoned:
+        return
+    procedure, node = definition.procedure, definition.node
+    for each in (procedure, *procedure.entries):
+        link_names.claim(each.link_name, each.name, each.loc, ctx)
+    (procedure.host.internals if procedure.host else ctx.unit.procedures).append(procedure)
+    statement_functions = [s for s in node.specification if isinstance(s, syntax.Assignment)]
+    with ctx.subprogram(definition.part.scope), ctx.diagnostics.recovering():
+        procedure.body = statements.analyze_body([*statement_functions, *node.body], ctx)
+    for contained in definition.part.definitions:
+        _analyze_definition(contained, ctx)
+
+
+def _analyze_static(node: syntax.Unit, scope: Scope, ctx: Context) -> Part:
+    part = Part(ctx, scope, node)
+    with ctx.subprogram(scope):
+        specification.analyze(node.specification, part)
+    ctx.unit.static_scopes.append(scope)
+    for stmt in (*node.specification, *node.body):
+        is_executable = isinstance(stmt, syntax.Assignment) or stmt in node.body
+        if is_executable and not isinstance(stmt, syntax.Continue):
+            ctx.diagnostics.error(stmt.loc, f"this statement cannot stand in a {scope.kind.value}")
+    for definition in part.definitions:
+        _analyze_definition(definition, ctx)
+    return part
+
+
+def _analyze_module(node: syntax.Unit, ctx: Context) -> None:
+    key = f"{node.ancestor.name}@{node.name}" if isinstance(node, syntax.Submodule) else node.name
+    ctx.library.failed.add(key)
+    if isinstance(node, syntax.Submodule):
+        scope = Scope(ScopeKind.SUBMODULE, node.name, _parent_scope(node, ctx))
+    else:
+        scope = Scope(ScopeKind.MODULE, node.name)
+    part = _analyze_static(node, scope, ctx)
+    ctx.library.failed.remove(key)
+    has_submodules = part.has_separate_procedures or scope.parent is not None
+    ctx.library.define(key, scope, node.loc, has_submodules)
+
+
+def _parent_scope(node: syntax.Submodule, ctx: Context) -> Scope:
+    key = f"{node.ancestor.name}@{node.parent.name}" if node.parent else node.ancestor.name
+    parent = ctx.library.find(key, (node.parent or node.ancestor).loc, is_intrinsic=False)
+    ctx.unit.requires |= parent.requires
+    return parent.scope
