@@ -1,0 +1,150 @@
+"""Typed directives. A compound one is split into a node for each leaf, one inside another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+from ftn.semantics.tree import (
+    Construct,
+    Expr,
+    LoopRange,
+    Node,
+    Stmt,
+    Symbol,
+    Type,
+    Variable,
+)
+
+
+class Attribute(Enum):
+    SHARED = "shared"
+    PRIVATE = "private"
+    FIRSTPRIVATE = "firstprivate"
+    LINEAR = "linear"
+    REDUCTION = "reduction"
+    IN_REDUCTION = "in_reduction"
+    TASK_REDUCTION = "task_reduction"
+    THREADPRIVATE = "threadprivate"
+    MAPPED = "mapped"
+
+
+class Reason(Enum):
+    EXPLICIT = "explicit"
+    PREDETERMINED = "predetermined"
+    IMPLICIT = "implicit"
+
+
+@dataclass(slots=True, eq=False)
+class DeclaredReduction(Symbol):
+    """What `declare reduction` says for one type. No scope owns its four variables."""
+
+    type: Type
+    omp_out: Variable
+    omp_in: Variable
+    omp_priv: Variable
+    omp_orig: Variable
+    combiner: list[Stmt] = field(default_factory=list)
+    initializer: list[Stmt] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Sharing(Node):
+    """One variable's attribute on one construct. `loc` is its list item, or its first use."""
+
+    variable: Variable
+    attribute: Attribute
+    reason: Reason
+    why: str = ""  # the reason, in words for the user
+    last: bool = False  # lastprivate, on top of PRIVATE or FIRSTPRIVATE
+    modifier: str | None = None  # conditional, inscan or task
+    operator: str | DeclaredReduction | None = None  # a str names a row of the operator table
+    section: Expr | None = None  # the element or section that a reduction names
+    step: Expr | None = None  # of a linear variable
+    allocator: Expr | None = None
+    alignment: int = 0  # from an allocate clause
+
+    @property
+    def has_copy(self) -> bool:
+        return self.attribute not in (Attribute.SHARED, Attribute.THREADPRIVATE, Attribute.MAPPED)
+
+    @property
+    def uses_original(self) -> bool:
+        """Whether an enclosing construct should count this as a reference."""
+        return self.attribute is not Attribute.PRIVATE or self.last
+
+
+@dataclass(slots=True, eq=False)
+class Clause(Node):
+    """Any clause but the data-sharing ones. A common block in a list gives its members."""
+
+    name: str
+    expressions: list[Expr] = field(default_factory=list)
+    keyword: str | None = None
+    modifiers: dict[str, list[Expr]] = field(default_factory=dict)
+    iterators: list[LoopRange] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class LoopNest(Stmt):
+    """The loops that a directive spreads, outermost first: rectangular and perfectly nested.
+
+    Associated loops that are not so stay in `body`; `indices` has their variables too.
+    """
+
+    ranges: list[LoopRange]
+    body: list[Stmt]
+    construct: Construct  # of the innermost of `ranges`
+    indices: list[Variable]
+
+
+@dataclass(slots=True, eq=False)
+class Directive(Stmt):
+    """One leaf. That of a loop construct has a LoopNest as its whole body.
+
+    A trailing `simd` leaf is the clause `simd` on the leaf before it, and `distribute parallel do`
+    is a `parallel` around a `do` with the clause `distribute`.
+    """
+
+    language: str
+    name: str
+    clauses: list[Clause] = field(default_factory=list)
+    sharing: dict[Variable, Sharing] = field(default_factory=dict)
+    body: list[Stmt] = field(default_factory=list)
+
+    def clause(self, name: str) -> Clause | None:
+        return next((clause for clause in self.clauses if clause.name == name), None)
+
+    def expression(self, name: str) -> Expr | None:
+        clause = self.clause(name)
+        return clause.expressions[0] if clause and clause.expressions else None
+
+    def keyword(self, name: str) -> str | None:
+        clause = self.clause(name)
+        return clause.keyword if clause else None
+
+    @property
+    def nest(self) -> LoopNest:
+        assert isinstance(self.body[0], LoopNest)
+        return self.body[0]
+
+
+@dataclass(slots=True, eq=False)
+class Atomic(Stmt):
+    """Every form: if `condition` holds, or there is none, `target` becomes `value`.
+
+    In those two, the nodes in `reads` stand for the target's old value. A read has no `value`.
+    `captured` is an assignment whose own `reads` stand for the old value, or with `captures_new`
+    for the new one; with `captures_on_failure` it happens only if the condition fails.
+    """
+
+    language: str
+    target: Expr
+    order: str  # relaxed, acquire, release, acq_rel or seq_cst
+    value: Expr | None = None
+    condition: Expr | None = None
+    reads: list[Expr] = field(default_factory=list)
+    captured: Stmt | None = None
+    captures_new: bool = False
+    captures_on_failure: bool = False
+    outcome: Expr | None = None  # a logical variable that is given the condition
