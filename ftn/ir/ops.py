@@ -15,6 +15,7 @@ class Definition(NamedTuple):
     regions: int | None
     pure: bool
     verify: Callable[[Op], str | None] | None
+    region_names: list[str]  # what the printer puts before each region; "_" for nothing
 
 
 DEFINITIONS: dict[str, Definition] = {}
@@ -28,9 +29,12 @@ def define(
     *,
     pure: bool = False,
     verify: Callable[[Op], str | None] | None = None,
+    region_names: str = "",
 ) -> None:
     for name in names.split():
-        DEFINITIONS[name] = Definition(operands, results, regions, pure, verify)
+        DEFINITIONS[name] = Definition(
+            operands, results, regions, pure, verify, region_names.split()
+        )
 
 
 def definition(name: str) -> Definition | None:
@@ -55,7 +59,8 @@ define("func.func", regions=1)
 define("func.return", None)
 
 # The callee, then the arguments; chain and by_value as on functions; fastmath; noreturn;
-# fresh (the result aliases nothing); variadic (the number of fixed arguments).
+# pure (touches no memory); fresh (the result aliases nothing);
+# variadic (the number of fixed arguments).
 # What is called or addressed but not defined is declared by codegen. Complex values travel as in C.
 define("fir.call", None, None)
 
@@ -82,11 +87,12 @@ define("fir.atomic_rmw", 2, 1)  # address, value -> the old value; operator (LLV
 define("fir.cmpxchg", 3, 2)  # address, expected, new -> the old value, success; ordering
 define("fir.fence")  # ordering
 
-# An address plus a number of bytes.
+# An address plus an i64 number of bytes, or of units of `scale` bytes.
 define("fir.coordinate_of", 2, 1, pure=True)
 
 # Gives its first operand the `name` of a variable. With -g, `debug` describes the variable.
 define("hlfir.declare", None, 1, pure=True)
+define("fir.declare", None)  # what is left of it for the debugger
 
 # The base, then index, lower bound and byte stride for each dimension, all i64: the element's
 # address, plus the bytes in `offset`.
@@ -101,7 +107,7 @@ define("hlfir.elemental", None, 0, 1)
 define("fir.do_loop", 3, None, 1)
 
 # Then and else regions. With results, each ends in fir.result.
-define("fir.if", 1, None, 2)
+define("fir.if", 1, None, 2, region_names="_ else")
 define("fir.result", None)
 
 # Control falls into a label. Code between a branch and the next label is dead, but allowed.

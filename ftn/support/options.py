@@ -11,8 +11,11 @@ class Options:
     preprocess: bool | None = None
     fixed_line_length: int | None = 72
     backslash: bool = False
+    # The predefined macros too. A function-like macro's key holds its parameters: `F(x)`.
     macros: dict[str, str] = field(default_factory=dict)
     include_dirs: list[str] = field(default_factory=list)
+    # The stages add each included file and module file that they open, for -MD.
+    files_read: list[str] = field(default_factory=list)
 
     # Language.
     module_dir: str = "."
@@ -39,6 +42,7 @@ class Options:
     reassociate_reductions: bool = True
     fast_math: bool = False
     debug_info: bool = False
+    shared_library_code: bool = False
     checks: set[str] = field(default_factory=set)
     init_real: str | None = None
     convert: str | None = None

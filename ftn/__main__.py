@@ -1,0 +1,3 @@
+from ftn.driver.main import run
+
+run()

@@ -1,0 +1,1 @@
+"""Turns low-level IR into LLVM IR text, and that into machine code. It knows no tree."""

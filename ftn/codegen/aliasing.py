@@ -1,0 +1,62 @@
+"""States a function's no-alias facts as LLVM scopes.
+
+N keys need only log2(N) domains of two scopes: bit d of a key's number picks its scope in domain d.
+Two different keys differ in some bit, and there each is outside the other's scope.
+"""
+
+from ftn.codegen.writer import FunctionWriter
+from ftn.ir.core import Op, Value, walk
+
+
+def state_alias_facts(w: FunctionWriter) -> None:
+    keys = dict.fromkeys(op.attrs.get("alias") for op in walk(w.function.body.ops))
+    keys.pop(None, None)
+    if len(keys) < 2:
+        return
+    module = w.module
+    declare = module.declare("llvm.experimental.noalias.scope.decl", "void", "metadata")
+    pairs = []
+    for _ in range((len(keys) - 1).bit_length()):
+        domain = module.distinct_node("distinct !{!self}")
+        pairs.append([module.distinct_node(f"distinct !{{!self, {domain}}}") for _ in range(2)])
+        # The facts hold within one call, which matters once the function is inlined in a loop.
+        for scope in pairs[-1]:
+            w.entry.append(f"call void {declare}(metadata {module.node(f'!{{{scope}}}')})")
+    for number, key in enumerate(keys):
+        inside, outside = (
+            ", ".join(pair[(number >> bit & 1) ^ flip] for bit, pair in enumerate(pairs))
+            for flip in (0, 1)
+        )
+        own, others = module.node(f"!{{{inside}}}"), module.node(f"!{{{outside}}}")
+        w.alias_tags[key] = f", !alias.scope {own}, !noalias {others}"
+
+
+def _root(address: Value) -> Value:
+    while address.op is not None and address.op.name == "fir.coordinate_of":
+        address = address.op.operands[0]
+    return address
+
+
+def access_groups(w: FunctionWriter, address: Value) -> str:
+    """Ties an access to the independent loops around it.
+
+    Storage made in a loop's body is one slot that all iterations reuse, so it is left out; LLVM
+    then trusts the loop only once that storage has become registers.
+    """
+    root = _root(address)
+    groups = [group for group, temporaries in w.independent_loops if root not in temporaries]
+    if not groups or (root is address and root.op is not None and root.op.name == "fir.alloca"):
+        return ""
+    node = groups[0] if len(groups) == 1 else w.module.node(f"!{{{', '.join(groups)}}}")
+    return f", !llvm.access.group {node}"
+
+
+def temporaries_of(loop: Op) -> set[Value] | None:
+    """The storage made in a loop; None if addresses in it cannot be traced to their roots."""
+    made = {op.result for op in walk(loop.body.ops) if op.name in ("fir.alloca", "fir.allocmem")}
+    for op in walk(loop.body.ops) if made else ():
+        hides_address = op.name in ("arith.select", "fir.result", "fir.convert", "fir.store")
+        passed_on = op.operands[:1] if op.name == "fir.store" else op.operands
+        if hides_address and any(_root(value) in made for value in passed_on):
+            return None
+    return made

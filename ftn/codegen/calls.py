@@ -1,0 +1,113 @@
+"""Both sides of a call: the caller's, and the callee's entry and return."""
+
+from ftn.codegen.abi import Way, argument_passing, result_passing
+from ftn.codegen.memory import ALLOCATOR_ATTRIBUTES, load_complex, store_complex
+from ftn.codegen.spelling import TYPES
+from ftn.codegen.vector_math import SCALAR_FUNCTIONS, variants_attribute
+from ftn.codegen.writer import FunctionWriter, emits
+from ftn.ir.core import Address, Op, Value
+from ftn.ir.types import F32X2
+
+_RESULT_ADDRESS = "%result"
+_DECLARED_AS = {"pyf_allocate": ALLOCATOR_ATTRIBUTES, "pyf_try_allocate": ALLOCATOR_ATTRIBUTES}
+
+
+def _send(w: FunctionWriter, value: Value, way: Way) -> str:
+    if way is Way.DIRECT:
+        return w.names[value]
+    if way is Way.VECTOR:
+        vector = Value(F32X2)
+        w.parts[vector] = w.members(value)
+        return w.names[vector]
+    address = w.stack_slot(value.type.size, 16)
+    store_complex(w, value, address)
+    return address
+
+
+def _receive(w: FunctionWriter, value: Value, way: Way, name: str) -> None:
+    if way is Way.DIRECT:
+        w.names[value] = name
+    elif way is Way.VECTOR:
+        vector = Value(F32X2)
+        w.names[vector] = name
+        w.parts[value] = w.members(vector)
+    else:
+        w.parts[value] = load_complex(w, value.type, name)
+
+
+def _call_attributes(w: FunctionWriter, op: Op, name: str) -> str:
+    if "noreturn" in op.attrs:
+        return " noreturn cold"
+    is_maths = name in SCALAR_FUNCTIONS and all(v.type.is_float for v in op.operands[1:])
+    text = " memory(none) willreturn nosync" if is_maths or "pure" in op.attrs else ""
+    return text + variants_attribute(w.module, name) if is_maths else text
+
+
+@emits("fir.call")
+def _call(w: FunctionWriter, op: Op) -> None:
+    callee, *arguments = op.operands
+    attrs, target = op.attrs, w.module.target
+    name = callee.symbol if isinstance(callee, Address) else ""
+    result_type = op.results[0].type if op.results else None
+    if name.startswith("llvm."):
+        way, returned = Way.DIRECT, TYPES[result_type] if result_type else "void"
+        parameters = [TYPES[argument.type] for argument in arguments]
+        values = [w.names[argument] for argument in arguments]
+    else:
+        way, returned = result_passing(result_type, target)
+        passings = argument_passing([argument.type for argument in arguments], attrs, target)
+        parameters = [passing.text for passing in passings]
+        values = [_send(w, v, passing.way) for v, passing in zip(arguments, passings, strict=True)]
+    if way is Way.MEMORY:
+        parameters.insert(0, returned)
+        values.insert(0, w.stack_slot(op.result.type.size, 16))
+        returned = "void"
+    if "fresh" in attrs:
+        returned = f"noalias {returned}"
+
+    head, signature = returned, ", ".join(parameters)
+    if "variadic" in attrs:
+        signature = ", ".join([*(TYPES[v.type] for v in arguments[: attrs["variadic"]]), "..."])
+        head = f"{returned} ({signature})"
+    if name:
+        w.module.declare(name, returned, signature, _DECLARED_AS.get(name, "nounwind"))
+    flags = w.float_flags(op) if result_type is not None and result_type.is_float else ""
+    passed = ", ".join([f"{text} {value}" for text, value in zip(parameters, values, strict=True)])
+    text = f"call {flags}{head} {w.names[callee]}({passed}){_call_attributes(w, op, name)}"
+    if returned == "void":
+        w.lines.append(text)
+    if op.results:
+        _receive(w, op.results[0], way, values[0] if way is Way.MEMORY else w.define(text))
+    if "noreturn" in attrs:
+        w.terminate("unreachable")
+
+
+def receive_arguments(w: FunctionWriter) -> tuple[str, str]:
+    """Give the function's result type and parameter list."""
+    function, target = w.function, w.module.target
+    arguments = function.body.args
+    way, returned = result_passing(function.attrs.get("result"), target)
+    parameters = [f"{returned} {_RESULT_ADDRESS}"] if way is Way.MEMORY else []
+    passings = argument_passing([argument.type for argument in arguments], function.attrs, target)
+    for number, (argument, passing) in enumerate(zip(arguments, passings, strict=True)):
+        parameters.append(f"{passing.text} %arg{number}")
+        _receive(w, argument, passing.way, f"%arg{number}")
+    return "void" if way is Way.MEMORY else returned, ", ".join(parameters)
+
+
+def return_from(w: FunctionWriter, value: Value | None) -> None:
+    """Without a value, a function that has a result returns zero."""
+    type = w.function.attrs.get("result")
+    way = result_passing(type, w.module.target).way
+    if type is None or way is Way.MEMORY:
+        if value is not None:
+            store_complex(w, value, _RESULT_ADDRESS)
+        w.terminate("ret void")
+    else:
+        name = "zeroinitializer" if value is None else _send(w, value, way)
+        w.terminate(f"ret {TYPES[F32X2 if way is Way.VECTOR else type]} {name}")
+
+
+@emits("func.return")
+def _return(w: FunctionWriter, op: Op) -> None:
+    return_from(w, op.operands[0] if op.operands else None)

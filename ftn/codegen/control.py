@@ -1,0 +1,124 @@
+"""Branches, conditionals and loops."""
+
+from ftn.codegen.aliasing import temporaries_of
+from ftn.codegen.spelling import TYPES
+from ftn.codegen.writer import FunctionWriter, emits
+from ftn.ir.core import Op, constant_of
+
+
+def _targets(op: Op) -> list[str]:
+    return [f"label %L{label.number}" for label in op.attrs["targets"]]
+
+
+@emits("cf.label")
+def _label(w: FunctionWriter, op: Op) -> None:
+    w.start(f"L{op.attrs['label'].number}")
+
+
+@emits("cf.br cf.cond_br")
+def _branch(w: FunctionWriter, op: Op) -> None:
+    w.terminate("br " + ", ".join([*map(w.typed, op.operands), *_targets(op)]))
+
+
+@emits("cf.switch")
+def _switch(w: FunctionWriter, op: Op) -> None:
+    default, *targets = _targets(op)
+    type = TYPES[op.operands[0].type]
+    pairs = zip(op.attrs.get("cases", ()), targets, strict=True)
+    cases = " ".join(f"{type} {case}, {target}" for case, target in pairs)
+    w.terminate(f"switch {w.typed(op.operands[0])}, {default} [{cases}]")
+
+
+@emits("cf.unreachable")
+def _unreachable(w: FunctionWriter, op: Op) -> None:
+    w.terminate("unreachable")
+
+
+@emits("fir.result")
+def _result(w: FunctionWriter, op: Op) -> None:
+    """The fir.if around it takes the operands."""
+
+
+@emits("fir.if")
+def _if(w: FunctionWriter, op: Op) -> None:
+    after = w.fresh("endif")
+    blocks = [w.fresh("then") if region.ops else after for region in op.regions]
+    w.terminate(f"br i1 {w.names[op.operands[0]]}, label %{blocks[0]}, label %{blocks[1]}")
+    incoming: list[list[str]] = []
+    for block, region in zip(blocks, op.regions, strict=True):
+        if region.ops:
+            w.start(block)
+            w.region(region)
+            if op.results:
+                incoming.append([f"[{w.names[v]}, %{w.block}]" for v in region.ops[-1].operands])
+            w.terminate(f"br label %{after}")
+    w.start(after)
+    for result, *choices in zip(op.results, *incoming, strict=True):
+        w.names[result] = w.define(f"phi {TYPES[result.type]} {', '.join(choices)}")
+
+
+def _body(w: FunctionWriter, op: Op) -> str:
+    """Write a loop's body, and give the metadata for its back edge."""
+    module = w.module
+    temporaries = None
+    if "independent" in op.attrs and module.options.opt_level:
+        temporaries = temporaries_of(op)
+    if temporaries is None:
+        w.region(op.body)
+        return ""
+    group = module.distinct_node("distinct !{}")
+    w.independent_loops.append((group, temporaries))
+    w.region(op.body)
+    w.independent_loops.pop()
+    hint = module.node(f'!{{!"llvm.loop.parallel_accesses", {group}}}')
+    return ", !llvm.loop " + module.distinct_node(f"distinct !{{!self, {hint}}}")
+
+
+def _steps_after_first(w: FunctionWriter, type: str, start: str, stop: str, step: str) -> str:
+    """In unsigned arithmetic, which cannot overflow."""
+    upward = w.define(f"icmp sgt {type} {step}, 0")
+    up, down = w.define(f"sub {type} {stop}, {start}"), w.define(f"sub {type} {start}, {stop}")
+    distance = w.define(f"select i1 {upward}, {type} {up}, {type} {down}")
+    negated = w.define(f"sub {type} 0, {step}")
+    stride = w.define(f"select i1 {upward}, {type} {step}, {type} {negated}")
+    return w.define(f"udiv {type} {distance}, {stride}")
+
+
+@emits("fir.do_loop")
+def _loop(w: FunctionWriter, op: Op) -> None:
+    """A test for no iterations, then a loop that tests at its end."""
+    start, stop, step = (w.names[operand] for operand in op.operands)
+    type, known_step = TYPES[op.operands[0].type], constant_of(op.operands[2])
+    if known_step is None:
+        upward = w.define(f"icmp sgt {type} {step}, 0")
+        up, down = (w.define(f"icmp {test} {type} {start}, {stop}") for test in ("sle", "sge"))
+        runs = w.define(f"select i1 {upward}, i1 {up}, i1 {down}")
+    else:
+        runs = w.define(f"icmp {'sle' if known_step > 0 else 'sge'} {type} {start}, {stop}")
+    before, body, latch, after = w.ensure_block(), w.fresh("do"), w.fresh("step"), w.fresh("enddo")
+    is_counted = known_step not in (1, -1)
+    entered_from = w.fresh("count") if is_counted else before
+    w.terminate(f"br i1 {runs}, label %{entered_from if is_counted else body}, label %{after}")
+    if is_counted:
+        w.start(entered_from)
+        steps = _steps_after_first(w, type, start, stop, step)
+
+    w.start(body)
+    following, fewer = f"%{body}.next", f"%{body}.left"
+    index = w.define(f"phi {type} [{start}, %{entered_from}], [{following}, %{latch}]")
+    w.names[op.body.args[0]] = index
+    if is_counted:
+        left = w.define(f"phi {type} [{steps}, %{entered_from}], [{fewer}, %{latch}]")
+    hints = _body(w, op)
+
+    w.start(latch)
+    w.lines.append(f"{following} = add nsw {type} {index}, {step}")
+    if is_counted:
+        w.lines.append(f"{fewer} = add {type} {left}, -1")
+        again = w.define(f"icmp ne {type} {left}, 0")
+    else:
+        again = w.define(f"icmp {'slt' if known_step == 1 else 'sgt'} {type} {index}, {stop}")
+    w.terminate(f"br i1 {again}, label %{body}, label %{after}{hints}")
+    w.start(after)
+    if op.results:
+        w.names[op.result] = w.define(f"phi {type} [{start}, %{before}], [{following}, %{latch}]")

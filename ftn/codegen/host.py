@@ -1,0 +1,63 @@
+"""Code for the processor that the program starts on."""
+
+from ftn.codegen import llvm, x86_64
+from ftn.codegen.module import write_module
+from ftn.codegen.target import Target
+from ftn.ir.core import Op
+from ftn.support.options import Options
+
+_LIBMVEC_LEVEL = 3
+
+
+def _vector_variants(strongest: str) -> dict[str, int]:
+    """For each width up to the processor's, the variant that uses its best instructions."""
+    by_width = {}
+    for extension, (letter, width) in x86_64.VECTOR_EXTENSIONS.items():
+        by_width[width] = f"_ZGV{letter}"
+        if extension == strongest:
+            break
+    return {prefix: width for width, prefix in by_width.items()}
+
+
+def host_target(options: Options) -> Target:
+    cpu, features = options.cpu, x86_64.BASE_FEATURES
+    if cpu == "native":
+        cpu, present = llvm.host_processor()
+        features = ",".join(("+" if has else "-") + name for name, has in present.items())
+        strongest = [name for name in x86_64.VECTOR_EXTENSIONS if present.get(name)][-1]
+    else:
+        strongest = x86_64.PROCESSORS[cpu]
+    attributes = 'nounwind uwtable "probe-stack"="inline-asm"'
+    if cpu.startswith("x86-64"):
+        attributes += ' "tune-cpu"="generic"'
+    return Target(
+        x86_64.TRIPLE,
+        x86_64.DATA_LAYOUT,
+        cpu,
+        features,
+        attributes,
+        is_host=True,
+        vector_variants=_vector_variants(strongest) if options.opt_level >= _LIBMVEC_LEVEL else {},
+    )
+
+
+def _optimized(source: Op, options: Options) -> tuple[llvm.Module, llvm.Machine]:
+    target = host_target(options)
+    module = llvm.parse(write_module(source, options, target))
+    machine = llvm.target_machine(target, options)
+    llvm.optimize(module, machine, options)
+    return module, machine
+
+
+def llvm_text(source: Op, options: Options) -> str:
+    return str(_optimized(source, options)[0])
+
+
+def assembly(source: Op, options: Options) -> str:
+    module, machine = _optimized(source, options)
+    return str(machine.emit_assembly(module))
+
+
+def object_code(source: Op, options: Options) -> bytes:
+    module, machine = _optimized(source, options)
+    return bytes(machine.emit_object(module))

@@ -1,0 +1,53 @@
+"""LLVM itself: its reader, its optimizer and its back ends."""
+
+from functools import cache
+from typing import Any
+
+from llvmlite import binding
+
+from ftn.codegen.target import Target
+from ftn.support.options import Options
+
+# llvmlite has no type annotations.
+Module = Any
+Machine = Any
+
+
+@cache
+def _initialize() -> None:
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    binding.initialize_native_asmparser()
+
+
+def host_processor() -> tuple[str, dict[str, bool]]:
+    """Its name, and which features it has."""
+    return binding.get_host_cpu_name(), binding.get_host_cpu_features()
+
+
+def target_machine(target: Target, options: Options) -> Machine:
+    _initialize()
+    return binding.Target.from_triple(target.triple).create_target_machine(
+        cpu=target.cpu,
+        features=target.features,
+        opt=options.opt_level,
+        reloc="pic" if target.is_host else "default",
+        codemodel="default",
+    )
+
+
+def parse(text: str) -> Module:
+    module = binding.parse_assembly(text)
+    module.verify()
+    return module
+
+
+def optimize(module: Module, machine: Machine, options: Options) -> None:
+    level = options.opt_level
+    if level == 0:
+        return
+    tuning = binding.create_pipeline_tuning_options(speed_level=level)
+    tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
+    tuning.loop_interleaving = tuning.loop_unrolling = level >= 2
+    builder = binding.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)

@@ -1,0 +1,160 @@
+"""Storage, addresses, loads and stores, and atomic operations."""
+
+from ftn.codegen.aliasing import access_groups
+from ftn.codegen.data import text_constant
+from ftn.codegen.spelling import TYPES
+from ftn.codegen.writer import FunctionWriter, emits
+from ftn.ir.core import Op, Value, constant_of
+from ftn.ir.types import Type
+
+# A temporary of run-time size uses this much stack, or the heap when it needs more.
+_SMALL_BUFFER_BYTES = 512
+
+ALLOCATOR_ATTRIBUTES = (
+    'nounwind allockind("alloc,uninitialized") allocsize(0) "alloc-family"="malloc" '
+    "memory(argmem: read, inaccessiblemem: readwrite)"
+)
+
+
+@emits("fir.alloca")
+def _alloca(w: FunctionWriter, op: Op) -> None:
+    align = max(op.attrs.get("align", 8), 1)
+    w.names[op.results[0]] = w.stack_slot(op.attrs.get("size", 0), align)
+
+
+def _heap(w: FunctionWriter, op: Op) -> str:
+    allocate = w.module.declare("pyf_allocate", "noalias ptr", "i64, ptr", ALLOCATOR_ATTRIBUTES)
+    where = text_constant(w.module, str(op.loc))
+    return w.define(f"call nonnull align 16 ptr {allocate}({w.typed(op.operands[0])}, ptr {where})")
+
+
+@emits("fir.allocmem")
+def _allocmem(w: FunctionWriter, op: Op) -> None:
+    """Records in `stack_buffers` the buffer that the storage may be: None if it is on the heap."""
+    size = constant_of(op.operands[0])
+    needed = _SMALL_BUFFER_BYTES if size is None else size
+    if not 0 <= needed <= min(w.stack_left, w.module.target.largest_stack_temporary):
+        w.stack_buffers[op.result] = None
+        w.names[op.result] = _heap(w, op)
+        return
+    w.stack_left -= needed
+    w.names[op.result] = w.stack_buffers[op.result] = buffer = w.stack_slot(needed or 1, 16)
+    if size is None:
+        before, large, after = w.ensure_block(), w.fresh("large"), w.fresh("allocated")
+        fits = w.define(f"icmp ule {w.typed(op.operands[0])}, {needed}")
+        w.terminate(f"br i1 {fits}, label %{after}, label %{large}")
+        w.start(large)
+        heap = _heap(w, op)
+        w.start(after)
+        w.names[op.result] = w.define(f"phi ptr [{buffer}, %{before}], [{heap}, %{large}]")
+
+
+@emits("fir.freemem")
+def _freemem(w: FunctionWriter, op: Op) -> None:
+    address, buffer = w.names[op.operands[0]], w.stack_buffers[op.operands[0]]
+    if address == buffer:
+        return
+    release = f"call void {w.module.declare('free', 'void', 'ptr')}(ptr {address})"
+    if buffer is None:
+        w.lines.append(release)
+        return
+    large, after = w.fresh("large"), w.fresh("freed")
+    on_stack = w.define(f"icmp eq ptr {address}, {buffer}")
+    w.terminate(f"br i1 {on_stack}, label %{after}, label %{large}")
+    w.start(large)
+    w.lines.append(release)
+    w.start(after)
+
+
+@emits("fir.coordinate_of")
+def _coordinate(w: FunctionWriter, op: Op) -> None:
+    base, offset = op.operands
+    names = w.names
+    unit = f"[{op.attrs['scale']} x i8]" if "scale" in op.attrs else "i8"
+    text = f"getelementptr inbounds {unit}, ptr {names[base]}, i64 {names[offset]}"
+    names[op.results[0]] = w.define(text)
+
+
+def _access(w: FunctionWriter, op: Op, type: Type, address: Value) -> tuple[str, str]:
+    """What goes before the type, and after the address, of a load or a store."""
+    attrs = op.attrs
+    if "ordering" in attrs:
+        return "atomic ", f" {attrs['ordering']}, align {type.size}"
+    # Storage association can leave a 16-byte value aligned to less.
+    suffix = f", align {min(type.size, 8)}{w.alias_tags.get(attrs.get('alias'), '')}"
+    if w.independent_loops:
+        suffix += access_groups(w, address)
+    return "volatile " if "volatile" in attrs else "", suffix
+
+
+def _member_addresses(w: FunctionWriter, type: Type, address: str) -> list[str]:
+    return [address, w.define(f"getelementptr inbounds i8, ptr {address}, i64 {type.size // 2}")]
+
+
+def load_complex(
+    w: FunctionWriter, type: Type, at: str, how: str = "", tail: str = ""
+) -> list[str]:
+    part = TYPES[type.members[0]]
+    return [w.define(f"load {how}{part}, ptr {a}{tail}") for a in _member_addresses(w, type, at)]
+
+
+def store_complex(w: FunctionWriter, value: Value, at: str, how: str = "", tail: str = "") -> None:
+    part = TYPES[value.type.members[0]]
+    for member, address in zip(w.members(value), _member_addresses(w, value.type, at), strict=True):
+        w.lines.append(f"store {how}{part} {member}, ptr {address}{tail}")
+
+
+@emits("fir.load")
+def _load(w: FunctionWriter, op: Op) -> None:
+    address, result = op.operands[0], op.results[0]
+    type = result.type
+    if type.members:
+        how, tail = _access(w, op, type.members[0], address)
+        if type.is_complex:
+            w.parts[result] = load_complex(w, type, w.names[address], how, tail)
+            return
+    else:
+        how, tail = _access(w, op, type, address)
+    w.names[result] = w.define(f"load {how}{TYPES[type]}, ptr {w.names[address]}{tail}")
+
+
+@emits("fir.store")
+def _store(w: FunctionWriter, op: Op) -> None:
+    value, address = op.operands
+    type, names = value.type, w.names
+    how, tail = _access(w, op, type.members[0] if type.members else type, address)
+    if type.members and type.is_complex:
+        store_complex(w, value, names[address], how, tail)
+    else:
+        w.lines.append(f"store {how}{TYPES[type]} {names[value]}, ptr {names[address]}{tail}")
+
+
+@emits("fir.copy fir.fill")
+def _copy_or_fill(w: FunctionWriter, op: Op) -> None:
+    if op.name == "fir.fill":
+        callee = w.module.declare("llvm.memset.p0.i64", "void", "ptr, i8, i64, i1")
+    else:
+        name = "memmove" if "overlap" in op.attrs else "memcpy"
+        callee = w.module.declare(f"llvm.{name}.p0.p0.i64", "void", "ptr, ptr, i64, i1")
+    w.lines.append(f"call void {callee}({', '.join(map(w.typed, op.operands))}, i1 false)")
+
+
+@emits("fir.atomic_rmw")
+def _read_modify_write(w: FunctionWriter, op: Op) -> None:
+    operands = ", ".join(map(w.typed, op.operands))
+    ordering = op.attrs.get("ordering", "monotonic")
+    w.names[op.result] = w.define(f"atomicrmw {op.attrs['operator']} {operands} {ordering}")
+
+
+@emits("fir.cmpxchg")
+def _compare_and_swap(w: FunctionWriter, op: Op) -> None:
+    ordering = op.attrs.get("ordering", "monotonic")
+    on_failure = {"release": "monotonic", "acq_rel": "acquire"}.get(ordering, ordering)
+    pair = w.define(f"cmpxchg {', '.join(map(w.typed, op.operands))} {ordering} {on_failure}")
+    for index, result in enumerate(op.results):
+        w.names[result] = w.define(f"extractvalue {{{TYPES[op.result.type]}, i1}} {pair}, {index}")
+
+
+@emits("fir.fence")
+def _fence(w: FunctionWriter, op: Op) -> None:
+    w.lines.append(f"fence {op.attrs.get('ordering', 'seq_cst')}")

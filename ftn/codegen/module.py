@@ -1,0 +1,74 @@
+"""Writes a whole module as LLVM IR text."""
+
+from ftn.codegen import arithmetic, control  # noqa: F401 (they register their emitters)
+from ftn.codegen.aliasing import state_alias_facts
+from ftn.codegen.calls import receive_arguments, return_from
+from ftn.codegen.data import linkage, write_global
+from ftn.codegen.spelling import quoted
+from ftn.codegen.target import Target
+from ftn.codegen.writer import FunctionWriter, ModuleWriter, emits, not_lowered
+from ftn.ir.core import Op
+from ftn.support.options import Options
+
+_INLINING = {None: "", True: " inlinehint", "always": " alwaysinline", "never": " noinline"}
+
+
+@emits("fir.declare")
+def _declare(w: FunctionWriter, op: Op) -> None:
+    pass
+
+
+def _write_function(module: ModuleWriter, op: Op) -> None:
+    w = FunctionWriter(module, op)
+    if module.options.opt_level:
+        state_alias_facts(w)
+    returned, parameters = receive_arguments(w)
+    w.region(op.body)
+    if w.block is not None:
+        return_from(w, None)
+    name = module.symbol(op.attrs["sym_name"])
+    attributes = "#0" + _INLINING[op.attrs.get("inline")]
+    module.lines += [
+        f"define {linkage(module, op)}{returned} {name}({parameters}) {attributes} {{\nentry:",
+        *w.entry,
+        *w.lines,
+        "}",
+    ]
+
+
+def _definitions(source: Op) -> dict[str, Op]:
+    """A symbol may be declared as well as defined; the definition stands."""
+    symbols: dict[str, Op] = {}
+    for op in source.body.ops:
+        if op.name not in ("func.func", "fir.global"):
+            raise not_lowered(op)
+        if op.attrs.get("linkage") != "external" or op.attrs["sym_name"] not in symbols:
+            symbols[op.attrs["sym_name"]] = op
+    return symbols
+
+
+def _write_position_independence(module: ModuleWriter) -> None:
+    levels = ["PIC"] if module.options.shared_library_code else ["PIC", "PIE"]
+    flags = [module.node(f'!{{i32 7, !"{level} Level", i32 2}}') for level in levels]
+    module.lines.append(f"!llvm.module.flags = !{{{', '.join(flags)}}}")
+
+
+def write_module(source: Op, options: Options, target: Target) -> str:
+    module = ModuleWriter(options, target)
+    lines = module.lines
+    lines.append(f"source_filename = {quoted(source.attrs.get('source', ''))}")
+    lines.append(f'target datalayout = "{target.data_layout}"\ntarget triple = "{target.triple}"')
+    defined = _definitions(source)
+    for op in defined.values():
+        (_write_function if op.name == "func.func" else write_global)(module, op)
+    for name, spelt in module.symbols.items():
+        if name not in defined:
+            lines.append(module.declarations.get(name) or f"{spelt} = external global i8")
+    if module.kept_alive:
+        kept = ", ".join(f"ptr {name}" for name in module.kept_alive)
+        array = f"[{len(module.kept_alive)} x ptr] [{kept}]"
+        lines.append(f'@llvm.compiler.used = appending global {array}, section "llvm.metadata"')
+    if target.is_host:
+        _write_position_independence(module)
+    lines.append(f"attributes #0 = {{ {target.function_attributes} }}")
+    return "\n".join([*lines, *module.metadata, ""])

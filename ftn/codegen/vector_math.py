@@ -1,0 +1,56 @@
+"""Lets the vectorizer call glibc's libmvec."""
+
+import os
+from functools import cache
+from typing import NamedTuple
+
+from ftn.codegen.writer import ModuleWriter
+
+# The glibc 2.x that first had each function.
+_SINCE = {
+    22: "cos exp log pow sin",
+    35: "acos acosh asin asinh atan atan2 atanh cbrt cosh erf erfc exp10 exp2 expm1 hypot log10 "
+    "log1p log2 sinh tan tanh",
+}
+_BINARY = ("atan2", "hypot", "pow")
+
+
+class Scalar(NamedTuple):
+    c_name: str
+    type: str
+    bits: int
+    arguments: int
+    since: int
+
+
+# By their C names, and as LLVM intrinsics.
+SCALAR_FUNCTIONS = {
+    symbol: Scalar(name + suffix, type, bits, 1 + (name in _BINARY), since)
+    for since, names in _SINCE.items()
+    for name in names.split()
+    for suffix, type, bits in (("f", "float", 32), ("", "double", 64))
+    for symbol in (name + suffix, f"llvm.{name}.f{bits}")
+}
+
+
+@cache
+def _glibc_minor_version() -> int:
+    if "CS_GNU_LIBC_VERSION" not in os.confstr_names:
+        return 0
+    return int((os.confstr("CS_GNU_LIBC_VERSION") or "2.0").split(".")[1])
+
+
+def variants_attribute(module: ModuleWriter, name: str) -> str:
+    scalar = SCALAR_FUNCTIONS[name]
+    if not module.target.vector_variants or scalar.since > _glibc_minor_version():
+        return ""
+    variants = []
+    for prefix, width in module.target.vector_variants.items():
+        lanes = width // scalar.bits
+        shape, vector = f"N{lanes}{'v' * scalar.arguments}", f"<{lanes} x {scalar.type}>"
+        variant = f"{prefix}{shape}_{scalar.c_name}"
+        parameters = ", ".join([vector] * scalar.arguments)
+        declared = module.declare(variant, vector, parameters, "nounwind willreturn memory(none)")
+        module.kept_alive[declared] = None  # until the vectorizer has had its chance to call it
+        variants.append(f"_ZGV_LLVM_{shape}_{name}({variant})")
+    return f' "vector-function-abi-variant"="{",".join(variants)}"'

@@ -1,0 +1,169 @@
+"""The state of writing LLVM IR text: one module, and one function within it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ftn.codegen import spelling
+from ftn.codegen.spelling import TYPES
+from ftn.codegen.target import Target
+from ftn.ir.core import Address, Const, Op, Region, Value
+from ftn.ir.types import F32X2
+from ftn.support.diagnostics import CompileError
+from ftn.support.options import Options
+
+Emitter = Callable[["FunctionWriter", Op], None]
+
+# What code can be generated for. Every other operation is a pass's to remove.
+EMITTERS: dict[str, Emitter] = {}
+
+
+def emits(names: str) -> Callable[[Emitter], Emitter]:
+    def register(emitter: Emitter) -> Emitter:
+        EMITTERS.update(dict.fromkeys(names.split(), emitter))
+        return emitter
+
+    return register
+
+
+def not_lowered(op: Op) -> CompileError:
+    return CompileError(op.loc, f"this is not supported here ('{op.name}' was not lowered)")
+
+
+class ModuleWriter:
+    def __init__(self, options: Options, target: Target) -> None:
+        self.options = options
+        self.target = target
+        self.lines: list[str] = []
+        # The symbols that are used: their spellings, and declarations for those that are called.
+        self.symbols: dict[str, str] = {}
+        self.declarations: dict[str, str] = {}
+        self.kept_alive: dict[str, None] = {}
+        self.metadata: list[str] = []
+        self._nodes: dict[str, str] = {}
+        self.float_flags = "fast " if options.fast_math else "contract " * options.fp_contract
+
+    def symbol(self, name: str) -> str:
+        spelt = self.symbols.get(name)
+        if spelt is None:
+            spelt = self.symbols[name] = spelling.symbol(name)
+        return spelt
+
+    def declare(self, name: str, result: str, parameters: str, attributes: str = "") -> str:
+        """The first use decides: a call brings its own type, so later ones may differ."""
+        spelt = self.symbol(name)
+        if name not in self.declarations:
+            self.declarations[name] = f"declare {result} {spelt}({parameters}) {attributes}"
+        return spelt
+
+    def distinct_node(self, text: str) -> str:
+        """A metadata node of its own. `!self` in the text stands for it."""
+        name = f"!{len(self.metadata)}"
+        self.metadata.append(f"{name} = {text.replace('!self', name, 1)}")
+        return name
+
+    def node(self, text: str) -> str:
+        if text not in self._nodes:
+            self._nodes[text] = name = f"!{len(self.metadata)}"
+            self.metadata.append(f"{name} = {text}")
+        return self._nodes[text]
+
+
+class _Names(dict[Value, str]):
+    """Spells constants and addresses when asked, and assembles an aggregate where it is used."""
+
+    __slots__ = ("writer",)
+    writer: FunctionWriter
+
+    def __missing__(self, value: Value) -> str:
+        if isinstance(value, Const):
+            return spelling.constant(value)
+        if isinstance(value, Address):
+            return self.writer.module.symbol(value.symbol)
+        writer, type, whole = self.writer, value.type, "poison"
+        insert, lane = ("insertelement", "i32 ") if type is F32X2 else ("insertvalue", "")
+        for index, part in enumerate(writer.parts[value]):
+            member = f"{TYPES[type.members[index]]} {part}"
+            whole = writer.define(f"{insert} {TYPES[type]} {whole}, {member}, {lane}{index}")
+        return whole
+
+
+class FunctionWriter:
+    def __init__(self, module: ModuleWriter, function: Op) -> None:
+        self.module = module
+        self.function = function
+        self.entry: list[str] = []  # stack slots, which all go in the first block
+        self.lines: list[str] = []
+        self.names = _Names()
+        self.names.writer = self
+        # Aggregates are kept as their members, which is how they are mostly used.
+        self.parts: dict[Value, list[str]] = {}
+        self.block: str | None = "entry"  # None after a terminator
+        self.stack_left = module.target.stack_budget
+        self.stack_buffers: dict[Value, str | None] = {}
+        self.alias_tags: dict[str | None, str] = {}
+        self.independent_loops: list[tuple[str, set[Value]]] = []
+        self._values = 0
+        self._others = 0
+
+    def define(self, instruction: str) -> str:
+        """Append an instruction that has a result. LLVM reads numbers faster than names."""
+        self._values = number = self._values + 1
+        name = f"%{number}"
+        self.lines.append(f"{name} = {instruction}")
+        return name
+
+    def fresh(self, prefix: str) -> str:
+        """A name for a block, or for a value that is needed out of order."""
+        self._others += 1
+        return f"{prefix}{self._others}"
+
+    def stack_slot(self, size: int, align: int) -> str:
+        name = self.fresh("%slot")
+        self.entry.append(f"{name} = alloca [{size} x i8], align {align}")
+        return name
+
+    def typed(self, value: Value) -> str:
+        return f"{TYPES[value.type]} {self.names[value]}"
+
+    def member(self, value: Value, index: int) -> str:
+        if value in self.parts:
+            return self.parts[value][index]
+        if value.type is F32X2:
+            return self.define(f"extractelement {self.typed(value)}, i32 {index}")
+        return self.define(f"extractvalue {self.typed(value)}, {index}")
+
+    def members(self, value: Value) -> list[str]:
+        return [self.member(value, index) for index in range(len(value.type.members))]
+
+    def float_flags(self, op: Op) -> str:
+        flags = op.attrs.get("fastmath")
+        if not flags:
+            return self.module.float_flags
+        return f"{self.module.float_flags}{flags if isinstance(flags, str) else ' '.join(flags)} "
+
+    def terminate(self, instruction: str) -> None:
+        if self.block is not None:
+            self.lines.append(instruction)
+            self.block = None
+
+    def start(self, block: str) -> None:
+        """Begin a block, which the one at hand falls into."""
+        self.terminate(f"br label %{block}")
+        self.lines.append(f"{block}:")
+        self.block = block
+
+    def ensure_block(self) -> str:
+        if self.block is None:
+            self.start(self.fresh("dead"))
+        assert self.block is not None
+        return self.block
+
+    def region(self, region: Region) -> None:
+        for op in region.ops:
+            emitter = EMITTERS.get(op.name)
+            if emitter is None:
+                raise not_lowered(op)
+            if self.block is None and op.name != "cf.label":
+                self.ensure_block()
+            emitter(self, op)

@@ -1,0 +1,1 @@
+"""The `pyflang` command: reads the command line, runs the stages, and links."""

@@ -1,0 +1,139 @@
+"""Carries out an invocation: compiles every source, then links."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from ftn.driver import toolchain
+from ftn.driver.failures import FAILED, guarded
+from ftn.driver.invocation import DriverError, Goal, Input, Invocation, Language
+from ftn.driver.stages import Compilation, write_output
+from ftn.driver.workers import Workers
+from ftn.support.files import replacing, temporary_root
+
+_SUFFIXES = {Goal.OBJECT: ".o", Goal.ASSEMBLY: ".s"}
+
+
+def build(invocation: Invocation) -> int:
+    _check(invocation)
+    sources = [item for item in invocation.inputs if item.language is not Language.LINKER]
+    goal = invocation.goal
+    if goal is Goal.PREPROCESSED and invocation.list_macros:
+        lines = [f"#define {name} {text}\n" for name, text in invocation.options.macros.items()]
+        write_output(invocation.output or "-", "".join(lines).encode("latin-1"))
+        return 0
+    if goal is not Goal.EXECUTABLE:
+        return _compile_all({source: _output(source, invocation) for source in sources}, invocation)
+    from ftn.driver.link import link
+
+    toolchain.c_compiler()
+    with _scratch_directory() as scratch:
+        objects = {
+            source: os.path.join(scratch, f"{number}-{source.stem[:100]}.o")
+            for number, source in enumerate(sources)
+        }
+        return _compile_all(objects, invocation) or link(invocation, objects)
+
+
+def _output(source: Input, invocation: Invocation) -> str:
+    if invocation.goal is Goal.EXECUTABLE:
+        return invocation.output or "a.out"
+    suffix = _SUFFIXES.get(invocation.goal)
+    return invocation.output or (source.stem + suffix if suffix else "-")
+
+
+def _check(invocation: Invocation) -> None:
+    inputs, goal = invocation.inputs, invocation.goal
+    sources = [item for item in inputs if item.language is not Language.LINKER]
+    if not invocation.items:
+        raise DriverError("no input files")
+    if goal is not Goal.EXECUTABLE and not sources:
+        raise DriverError(f"{goal.value} needs a source file; Fortran ends in .f, .f90 or the like")
+    if invocation.output and len(sources) > 1 and goal not in (Goal.EXECUTABLE, Goal.SYNTAX):
+        raise DriverError(f"-o with {goal.value} takes one source file")
+    if goal is Goal.IR and invocation.last_pass:
+        from ftn.passes.pipeline import stage_names
+
+        if invocation.last_pass not in stage_names():
+            raise DriverError(f"-emit-ir= takes one of {', '.join(stage_names())}")
+    outputs = {_output(item, invocation) for item in inputs} | {invocation.dependency_file}
+    existing = [os.stat(path) for path in outputs if path and os.path.isfile(path)]
+    for item in inputs:
+        if item.path == "-":
+            continue
+        status = os.stat(item.path)
+        if os.path.isdir(item.path):
+            raise DriverError(f"{item.path}: Is a directory")
+        if any(os.path.samestat(status, output) for output in existing):
+            raise DriverError(f"the output would overwrite the input file '{item.path}'")
+
+
+@contextmanager
+def _scratch_directory() -> Iterator[str]:
+    path = os.path.join(temporary_root(), f"pyflang-{os.urandom(8).hex()}")
+    os.mkdir(path, 0o700)
+    try:
+        yield path
+    finally:
+        for name in os.listdir(path):
+            os.unlink(os.path.join(path, name))
+        os.rmdir(path)
+
+
+def _compile_all(outputs: dict[Input, str], invocation: Invocation) -> int:
+    """Files are analyzed in order, for the sake of their modules. The rest runs on other cores."""
+    with Workers() as workers:
+        for number, (source, output) in enumerate(outputs.items(), 1):
+            in_background = number < len(outputs) and output != "-"
+            work = partial(_compile, source, output, invocation, workers if in_background else None)
+            workers.note(guarded(work))
+            if workers.status > FAILED:
+                break
+    return workers.status
+
+
+def _compile(source: Input, output: str, invocation: Invocation, workers: Workers | None) -> int:
+    if source.language is Language.C:
+        return _compile_c(source, output, invocation)
+    compilation = Compilation(source, invocation)
+    if invocation.goal is Goal.PREPROCESSED:
+        text = compilation.preprocess()
+        if text is not None:
+            write_output(output, text)
+        return FAILED if text is None else 0
+    unit = compilation.analyze()
+    if unit is None or invocation.goal is Goal.SYNTAX:
+        return FAILED if unit is None else 0
+
+    def finish() -> int:
+        return 0 if compilation.generate(unit, output) else FAILED
+
+    if workers is None:
+        return finish()
+    _import_back_end()
+    workers.start(source.path, finish)
+    return 0
+
+
+def _import_back_end() -> None:
+    """Once, rather than in every worker."""
+    import ftn.codegen.host
+    import ftn.lower
+    import ftn.passes.pipeline  # noqa: F401
+
+
+def _compile_c(source: Input, output: str, invocation: Invocation) -> int:
+    from ftn.driver.runtime_library import INCLUDE_DIR
+
+    goal = Goal.OBJECT if invocation.goal is Goal.EXECUTABLE else invocation.goal
+    if goal in (Goal.IR, Goal.LLVM):
+        raise DriverError(f"{source.path}: {goal.value} takes Fortran sources")
+    command = [toolchain.c_compiler(), *invocation.c_flags, "-I", INCLUDE_DIR]
+    command += [goal.value, source.path]
+    if output == "-":
+        return toolchain.run(command, invocation.verbose)
+    with replacing(output) as temporary:
+        if toolchain.run([*command, "-o", temporary], invocation.verbose):
+            raise DriverError(f"{source.path}: the C compiler failed")
+    return 0

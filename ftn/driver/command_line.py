@@ -1,0 +1,111 @@
+"""Reads a command line by the table of flags."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from functools import cache
+
+from ftn.driver.flags import SECTIONS, Flag
+from ftn.driver.identity import predefined_macros
+from ftn.driver.invocation import DriverError, Input, Invocation, language_of
+from ftn.support.diagnostics import did_you_mean
+
+
+@cache
+def _index() -> tuple[dict[str, Flag], dict[str, tuple[Flag, bool]]]:
+    """The exact flags; and the prefixes, each with whether its value may be the next word."""
+    exact, prefixes = {}, {}
+    for flags in SECTIONS.values():
+        for flag in flags:
+            for spelling in flag.spellings.split(", "):
+                if "*" in spelling:
+                    prefixes[spelling.partition("*")[0]] = flag, False
+                elif " " in spelling:
+                    prefixes[spelling.partition(" ")[0]] = flag, True
+                else:
+                    exact[spelling] = flag
+    return exact, prefixes
+
+
+def _expand_response_files(words: list[str], opened: tuple[str, ...] = ()) -> Iterator[str]:
+    for word in words:
+        if not word.startswith("@") or not os.path.isfile(word[1:]):
+            yield word
+            continue
+        if word in opened:
+            raise DriverError(f"{word[1:]}: this response file includes itself")
+        with open(word[1:], encoding="utf-8-sig", errors="surrogateescape") as file:
+            try:
+                inner = shlex.split(file.read())
+            except ValueError as error:
+                raise DriverError(f"{word[1:]}: {str(error).lower()}") from None
+        yield from _expand_response_files(inner, (*opened, word))
+
+
+def _match(word: str, rest: Iterator[str]) -> tuple[Flag, str, list[str]]:
+    """The flag that starts at `word`, its value, and the words that it took."""
+    exact, prefixes = _index()
+    if word in exact:
+        return exact[word], "", [word]
+    for length in range(len(word), 1, -1):
+        if word[:length] in prefixes:
+            flag, separable = prefixes[word[:length]]
+            if length < len(word) or not separable:
+                return flag, word[length:], [word]
+            value = next(rest, None)
+            if value is None:
+                raise DriverError(f"'{word}' needs a value")
+            return flag, value, [word, value]
+    raise DriverError(f"unsupported option '{word}'{did_you_mean(word, [*exact, *prefixes])}")
+
+
+def parse(arguments: list[str]) -> Invocation:
+    invocation = Invocation()
+    words = _expand_response_files(arguments)
+
+    def add_input(path: str) -> None:
+        invocation.items.append(Input(path, invocation.forced_language or language_of(path)))
+
+    for word in words:
+        if word == "--":
+            for path in words:
+                add_input(os.path.join(".", path) if path.startswith("-") else path)
+        elif word == "-" or not word.startswith("-"):
+            add_input(word)
+        else:
+            flag, value, taken = _match(word, words)
+            try:
+                flag.action(invocation, value)
+            except DriverError as error:
+                raise DriverError(f"{word}: {error}") from None
+            if flag.also_for_c:
+                invocation.c_flags += taken
+    _settle_defaults(invocation)
+    invocation.options.command_line = " ".join(w for w in arguments if w.startswith("-"))
+    return invocation
+
+
+def _settle_defaults(invocation: Invocation) -> None:
+    """What depends on several flags, in whichever order they came."""
+    options = invocation.options
+    if options.debug_info and not invocation.level_given:
+        options.opt_level = 0
+    if options.default_real_kind == 8 and not invocation.double_stays_8:
+        options.default_double_kind = 16
+    options.shared_library_code |= "-shared" in invocation.items
+    macros = predefined_macros(options) | invocation.macros
+    options.macros = {name: text for name, text in macros.items() if text is not None}
+
+
+def help_text() -> str:
+    lines = ["usage: pyflang [options] files...", ""]
+    lines.append("Files are Fortran or C sources, objects and libraries; @FILE holds more options.")
+    for title, flags in SECTIONS.items():
+        rows = [(flag.spellings.replace("*", ""), flag.help) for flag in flags if flag.help]
+        if rows:
+            lines += ["", f"{title}:"]
+        for spellings, text in rows:
+            gap = " " * (26 - len(spellings)) if len(spellings) < 25 else "\n" + " " * 28
+            lines.append(f"  {spellings}{gap}{text}")
+    lines += ["", "gfortran's warning and tuning flags are accepted and have no effect."]
+    return "\n".join(lines)

@@ -1,0 +1,27 @@
+"""`pyflang --doctor`: what is installed, and what to install for anything missing."""
+
+from collections.abc import Callable
+
+from ftn.driver import identity, runtime_library, toolchain
+from ftn.driver.invocation import DriverError
+
+# What is examined, how to find it, whether every program needs it, and the remedy.
+_CHECKS: list[tuple[str, Callable[[], str | None], bool, str]] = [
+    ("C compiler", toolchain.c_compiler, True, "install gcc, or set PYFLANG_CC"),
+    ("runtime", runtime_library.archive, True, "install gcc, binutils and the C library's headers"),
+    ("libgomp", lambda: toolchain.find_library("libgomp.so"), True, "install gcc's libgomp"),
+    ("libomp", toolchain.find_libomp, False, "for -fopenmp=libomp, install libomp-dev"),
+]
+
+
+def examine() -> int:
+    print(identity.VERSION_LINE)
+    status = 0
+    for subject, find, essential, remedy in _CHECKS:
+        try:
+            found = find()
+        except (DriverError, OSError):
+            found = None
+        print(f"{subject:12} {found or f'not found: {remedy}'}")
+        status |= essential and not found
+    return status

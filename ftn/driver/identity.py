@@ -1,0 +1,32 @@
+"""How the compiler presents itself: as compatible with gfortran, so that build tools know it."""
+
+from ftn import __version__
+from ftn.codegen.x86_64 import PLATFORM_MACROS
+from ftn.support.options import Options
+
+GNU_VERSION = "13.3.0"
+VERSION_LINE = f"pyflang {__version__}, compatible with GNU Fortran {GNU_VERSION}"
+
+
+def predefined_macros(options: Options) -> dict[str, str]:
+    major, minor, patch = GNU_VERSION.split(".")
+    macros = {
+        "__PYFLANG__": "1",
+        "__PYFLANG_VERSION__": f'"{__version__}"',
+        "__GFORTRAN__": "1",
+        "__GNUC__": major,
+        "__GNUC_MINOR__": minor,
+        "__GNUC_PATCHLEVEL__": patch,
+        "__VERSION__": f'"{GNU_VERSION}"',
+        "_LANGUAGE_FORTRAN": "1",
+        **{f"__GFC_INT_{kind}__": "1" for kind in (1, 2, 8, 16)},
+        **{f"__GFC_REAL_{kind}__": "1" for kind in (10, 16)},
+        **PLATFORM_MACROS,
+    }
+    if options.openmp:
+        macros["_OPENMP"] = "202111"
+    if options.openacc:
+        macros["_OPENACC"] = "202211"
+    if options.opt_level:
+        macros["__OPTIMIZE__"] = "1"
+    return macros

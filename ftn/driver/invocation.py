@@ -1,0 +1,86 @@
+"""What one command line asks for."""
+
+import os
+from dataclasses import dataclass, field
+from enum import Enum
+
+from ftn.support.options import Options
+
+_FORTRAN_SUFFIXES = {".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08", ".f18"}
+_C_SUFFIXES = {".c", ".i", ".s", ".S", ".cc", ".cpp", ".cxx", ".C"}
+
+
+class DriverError(Exception):
+    """A fault that has no source line. It is reported in one line."""
+
+
+class Goal(Enum):
+    """Where compilation stops. Of several on one command line, the first here wins."""
+
+    PREPROCESSED = "-E"
+    SYNTAX = "-fsyntax-only"
+    IR = "-emit-ir"
+    LLVM = "-emit-llvm"
+    ASSEMBLY = "-S"
+    OBJECT = "-c"
+    EXECUTABLE = ""
+
+
+class Language(Enum):
+    FORTRAN = "Fortran"
+    C = "C"
+    LINKER = "linker input"
+
+
+@dataclass(slots=True, eq=False)
+class Input:
+    path: str
+    language: Language
+
+    @property
+    def stem(self) -> str:
+        return os.path.splitext(os.path.basename(self.path))[0]
+
+
+def language_of(path: str) -> Language:
+    suffix = os.path.splitext(path)[1]
+    if suffix.lower() in _FORTRAN_SUFFIXES or path == "-":
+        return Language.FORTRAN
+    return Language.C if suffix in _C_SUFFIXES else Language.LINKER
+
+
+@dataclass(slots=True)
+class Invocation:
+    options: Options = field(default_factory=Options)
+    # Files and linker flags in their order, which matters to the linker.
+    items: list[Input | str] = field(default_factory=list)
+    goals: set[Goal] = field(default_factory=set)
+    output: str | None = None
+    forced_language: Language | None = None
+    last_pass: str | None = None
+    # Defined (to a text) or undefined (None), over the predefined ones.
+    macros: dict[str, str | None] = field(default_factory=dict)
+    c_flags: list[str] = field(default_factory=list)
+    query: str | None = None
+    list_macros: bool = False
+    level_given: bool = False
+    double_stays_8: bool = False
+    verbose: bool = False
+
+    show_warnings: bool = True
+    warnings_are_errors: bool = False
+    colour: bool | None = None
+
+    write_dependencies: bool = False
+    only_dependencies: bool = False
+    dependency_file: str | None = None
+    dependency_targets: list[str] = field(default_factory=list)
+    phony_dependencies: bool = False
+
+    @property
+    def goal(self) -> Goal:
+        return next((goal for goal in Goal if goal in self.goals), Goal.EXECUTABLE)
+
+    @property
+    def inputs(self) -> list[Input]:
+        return [item for item in self.items if isinstance(item, Input)]

@@ -1,0 +1,56 @@
+"""The entry point of the command."""
+
+import gc
+import os
+import resource
+import signal
+import sys
+from typing import NoReturn
+
+# Trees are as deep as the longest expression. Linux leaves at least this much room for the stack.
+_STACK_BYTES = 120 << 20
+_RECURSION_LIMIT = 120_000
+
+
+def _prepare_process() -> None:
+    gc.disable()  # what a compilation allocates lives until it ends
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    sys.set_int_max_str_digits(0)
+    soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    if 0 <= soft < _STACK_BYTES:
+        wanted = _STACK_BYTES if hard < 0 else min(_STACK_BYTES, hard)
+        resource.setrlimit(resource.RLIMIT_STACK, (wanted, hard))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+def _execute(arguments: list[str]) -> int:
+    from ftn.driver import command_line, identity
+
+    invocation = command_line.parse(arguments)
+    if invocation.verbose:
+        print(identity.VERSION_LINE, file=sys.stderr)
+    if invocation.query is not None:
+        from ftn.driver.queries import answer
+
+        status = answer(invocation.query, invocation)
+    elif invocation.verbose and not invocation.items:
+        status = 0
+    else:
+        from ftn.driver.build import build
+
+        status = build(invocation)
+    sys.stdout.flush()
+    return status
+
+
+def main(arguments: list[str]) -> int:
+    _prepare_process()
+    from ftn.driver.failures import guarded
+
+    return guarded(lambda: _execute(arguments))
+
+
+def run() -> NoReturn:
+    status = main(sys.argv[1:])
+    sys.stderr.flush()
+    os._exit(status)  # freeing the trees one object at a time would only take time

@@ -1,0 +1,92 @@
+"""Builds the runtime on first use, into a cache keyed by content."""
+
+import fcntl
+import os
+import re
+from functools import partial
+from hashlib import blake2b
+
+from ftn.driver import toolchain
+from ftn.driver.invocation import DriverError
+from ftn.driver.workers import Workers
+from ftn.support.files import cache_directory, replacing
+from ftn.support.paths import RUNTIME_DIR
+
+INCLUDE_DIR = os.path.join(RUNTIME_DIR, "include")
+_FLAGS = ["-O2", "-std=gnu11", "-D_GNU_SOURCE=", "-fPIC", "-fno-semantic-interposition", "-pthread"]
+
+Sources = dict[str, bytes]
+
+
+def _read_sources() -> Sources:
+    sources = {}
+    for directory, _, names in os.walk(RUNTIME_DIR):
+        for name in names:
+            if name.endswith((".c", ".h", ".inc", ".def")):
+                path = os.path.join(directory, name)
+                with open(path, "rb") as file:
+                    sources[path] = file.read()
+    return dict(sorted(sources.items()))
+
+
+def _key(command: list[str], contents: list[bytes]) -> str:
+    compiler = os.stat(command[0])
+    digest = blake2b(repr((command, compiler.st_size, compiler.st_mtime)).encode(), digest_size=12)
+    for content in contents:
+        digest.update(b"%d:%b" % (len(content), content))
+    return digest.hexdigest()
+
+
+def _with_headers(path: str, sources: Sources) -> list[bytes]:
+    paths = [path]
+    for including in paths:
+        for name in re.findall(rb'#\s*include\s*["<]([^">]+)', sources[including]):
+            for directory in (os.path.dirname(including), INCLUDE_DIR):
+                header = os.path.normpath(os.path.join(directory, name.decode()))
+                if header in sources and header not in paths:
+                    paths.append(header)
+    return [sources[path] for path in paths]
+
+
+def _compile(command: list[str], source: str, target: str) -> int:
+    with replacing(target) as temporary:
+        if toolchain.run([*command, "-I", INCLUDE_DIR, "-c", source, "-o", temporary]):
+            raise DriverError(f"the C compiler could not build {source}")
+    return 0
+
+
+def _build(command: list[str], sources: Sources, library: str) -> None:
+    archiver = toolchain.find_program("ar")
+    if archiver is None:
+        raise DriverError("no 'ar' found; install binutils")
+    objects = []
+    with Workers() as workers:
+        for path in sources:
+            if path.endswith(".c"):
+                key = _key(command, _with_headers(path, sources))
+                name = f"{os.path.basename(path)[:-2]}-{key}.o"
+                objects.append(os.path.join(os.path.dirname(library), name))
+                if not os.path.exists(objects[-1]):
+                    workers.start(path, partial(_compile, command, path, objects[-1]))
+    if workers.status:
+        raise DriverError("the runtime library could not be built")
+    with replacing(library) as temporary:
+        os.unlink(temporary)  # ar wants an archive or no file
+        if toolchain.run([archiver, "rcsD", temporary, *objects]):
+            raise DriverError("the runtime library could not be archived")
+
+
+def archive() -> str:
+    """The path of the static library."""
+    command = [toolchain.c_compiler(), *_FLAGS, *toolchain.runtime_flags()]
+    sources = _read_sources()
+    directory = os.path.join(cache_directory(), "runtime")
+    library = os.path.join(directory, f"libpyflang-{_key(command, list(sources.values()))}.a")
+    if not os.path.exists(library):
+        os.makedirs(directory, exist_ok=True)
+        # The lock only spares parallel builds the same work; every write is atomic anyway.
+        with open(os.path.join(directory, "lock"), "wb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not os.path.exists(library):
+                _build(command, sources, library)
+    return library

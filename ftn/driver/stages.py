@@ -1,0 +1,111 @@
+"""Takes one Fortran file through the stages. Each is imported only when it is reached."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+from ftn.driver import dependencies, report
+from ftn.driver.invocation import Goal, Input, Invocation
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.files import write_atomically, write_if_changed
+
+if TYPE_CHECKING:
+    from ftn.semantics.tree import Unit
+
+T = TypeVar("T")
+
+
+def write_output(path: str, content: bytes) -> None:
+    if path == "-":
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    else:
+        write_atomically(path, content)
+
+
+class Compilation:
+    """Each method gives None or False once errors have been printed."""
+
+    def __init__(self, source: Input, invocation: Invocation) -> None:
+        self.source = source
+        self.path = "/dev/stdin" if source.path == "-" else source.path
+        self.invocation = invocation
+        self.options = replace(invocation.options, files_read=[])
+        self.diagnostics = Diagnostics()
+
+    def _attempt(self, stage: Callable[[], T]) -> T | None:
+        result = None
+        try:
+            with self.diagnostics.recovering():
+                result = stage()
+        finally:
+            may_go_on = report.flush(self.diagnostics, self.invocation)
+        return result if may_go_on else None
+
+    def preprocess(self) -> bytes | None:
+        from ftn.parser import preprocess_file
+
+        text = self._attempt(lambda: preprocess_file(self.path, self.options, self.diagnostics))
+        if text is None:
+            return None
+        self._write_rule([])
+        return text.encode("latin-1")
+
+    def analyze(self) -> Unit | None:
+        """Everything that later files may depend on: it ends with the module files written."""
+        from ftn.parser import parse_file
+
+        program = self._attempt(lambda: parse_file(self.path, self.options, self.diagnostics))
+        if program is None:
+            return None
+        from ftn.semantics import analyze, module_files
+
+        unit = self._attempt(lambda: analyze(program, self.options, self.diagnostics))
+        if unit is None:
+            return None
+        written = []
+        for name, content in module_files(unit).items():
+            written.append(os.path.normpath(os.path.join(self.options.module_dir, name)))
+            write_if_changed(written[-1], content)
+        self._write_rule(written)
+        return unit
+
+    def _write_rule(self, written: list[str]) -> None:
+        invocation = self.invocation
+        if invocation.write_dependencies or invocation.only_dependencies:
+            rule = dependencies.rule(self.source, invocation, written, self.options.files_read)
+            write_output(dependencies.rule_file(self.source, invocation), rule)
+
+    def generate(self, unit: Unit, output: str) -> bool:
+        content = self._attempt(lambda: self._translate(unit))
+        if content is not None:
+            write_output(output, content)
+        return content is not None
+
+    def _translate(self, unit: Unit) -> bytes | None:
+        from ftn.lower import lower
+        from ftn.passes import pipeline
+
+        options, diagnostics, goal = self.options, self.diagnostics, self.invocation.goal
+        module = lower(unit, options, diagnostics)
+        if diagnostics.has_errors:
+            return None
+        last = (self.invocation.last_pass or pipeline.HIGH_LEVEL_END) if goal is Goal.IR else None
+        pipeline.run(module, options, diagnostics, last)
+        if diagnostics.has_errors:
+            return None
+        if goal is Goal.IR:
+            from ftn.ir.printer import print_op
+
+            return print_op(module).encode()
+        from ftn.codegen import host
+
+        if goal is Goal.LLVM:
+            return host.llvm_text(module, options).encode()
+        if goal is Goal.ASSEMBLY:
+            return host.assembly(module, options).encode()
+        return host.object_code(module, options)

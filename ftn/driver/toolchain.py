@@ -1,0 +1,58 @@
+"""The C compiler, which builds the runtime, compiles C sources and links."""
+
+import os
+import shlex
+import sys
+from functools import cache
+
+from ftn.driver.invocation import DriverError
+
+
+def find_program(name: str) -> str | None:
+    candidates = [name] if "/" in name else [os.path.join(d, name) for d in os.get_exec_path()]
+    return next((p for p in candidates if os.path.isfile(p) and os.access(p, os.X_OK)), None)
+
+
+@cache
+def c_compiler() -> str:
+    name = os.environ.get("PYFLANG_CC") or "cc"
+    path = find_program(name)
+    if path is None:
+        raise DriverError(f"no C compiler '{name}' found; install gcc, or set PYFLANG_CC")
+    return path
+
+
+def runtime_flags() -> list[str]:
+    """Added to the runtime's build and to links: for sanitizers, say."""
+    return shlex.split(os.environ.get("PYFLANG_RUNTIME_FLAGS", ""))
+
+
+def run(command: list[str], verbose: bool = False) -> int:
+    if verbose:
+        print(shlex.join(command), file=sys.stderr)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    pid = os.posix_spawn(command[0], command, os.environ)
+    try:
+        return 1 if os.waitpid(pid, 0)[1] else 0
+    except KeyboardInterrupt:
+        # It must not write its output after ours has been cleaned up.
+        os.waitpid(pid, 0)
+        raise
+
+
+def find_library(file_name: str) -> str | None:
+    """Where the C compiler's linker would find a library."""
+    import subprocess
+
+    command = [c_compiler(), f"-print-file-name={file_name}"]
+    path = os.fsdecode(subprocess.run(command, capture_output=True, check=False).stdout).strip()
+    return os.path.normpath(path) if os.path.isabs(path) else None
+
+
+def find_libomp() -> str | None:
+    """Distributions often keep LLVM's OpenMP runtime out of the linker's path."""
+    import glob
+
+    found = find_library("libomp.so") or find_library("libomp.so.5")
+    return found or max(glob.glob("/usr/lib*/llvm*/lib*/libomp.so"), default=None)

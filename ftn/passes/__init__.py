@@ -1,0 +1,1 @@
+"""Passes that lower and improve the IR, one named pass at a time. They know no tree."""

@@ -1,0 +1,67 @@
+"""The list of passes, in the order that they run."""
+
+import importlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ftn.ir.core import Op
+from ftn.support.diagnostics import CompileError, Diagnostics
+from ftn.support.options import Options
+
+Transform = Callable[[Op, Options, Diagnostics], None]
+
+
+def _always(options: Options) -> bool:
+    return True
+
+
+def _with_directives(options: Options) -> bool:
+    in_parallel = options.openmp or options.openacc or options.do_concurrent != "serial"
+    return in_parallel or options.openmp_simd
+
+
+class Pass(NamedTuple):
+    name: str
+    function: str  # "module:name" under ftn.passes, imported only if the pass runs
+    is_needed: Callable[[Options], bool] = _always
+
+
+PASSES = [
+    Pass("convert-hlfir-to-fir", "convert_hlfir:convert_hlfir_to_fir"),
+]
+
+# Where plain -emit-ir stops: directive operations are still in place.
+HIGH_LEVEL_END = "lower"
+
+
+def stage_names() -> list[str]:
+    return ["lower", *(entry.name for entry in PASSES)]
+
+
+def load(name: str) -> Transform:
+    function = {entry.name: entry.function for entry in PASSES}[name]
+    module, _, attribute = function.partition(":")
+    transform: Transform = getattr(importlib.import_module(f"ftn.passes.{module}"), attribute)
+    return transform
+
+
+def _verify(module: Op, stage: str) -> None:
+    from ftn.ir.verifier import verify
+
+    try:
+        verify(module)
+    except CompileError as error:
+        raise AssertionError(f"malformed IR after {stage}: {error}") from None
+
+
+def run(module: Op, options: Options, diagnostics: Diagnostics, last: str | None = None) -> None:
+    """Run the passes up to and including `last`, or until one reports an error."""
+    if options.verify_ir:
+        _verify(module, "lower")
+    for entry in PASSES if last is None else PASSES[: stage_names().index(last)]:
+        if entry.is_needed(options):
+            load(entry.name)(module, options, diagnostics)
+            if diagnostics.has_errors:
+                return
+            if options.verify_ir:
+                _verify(module, entry.name)

@@ -1,0 +1,1 @@
+"""The drivers that run the test files; tests/README.md describes them."""

@@ -1,0 +1,115 @@
+"""Compiles and runs a Fortran test file as its comments say."""
+
+import difflib
+import re
+import shlex
+import tempfile
+from functools import partial
+
+import pytest
+
+from harness.comments import Case, Comments, check_messages, file_check
+from harness.compiler import Compiler, fail, require
+
+FORTRAN_SUFFIXES = {".f", ".for", ".f90", ".f95", ".f03", ".f08"}
+_VALGRIND = [
+    *("valgrind", "--quiet", "--error-exitcode=97", "--leak-check=full"),
+    *("--show-leak-kinds=definite,indirect", "--errors-for-leak-kinds=definite,indirect"),
+]
+
+
+class FortranFile(pytest.File):
+    def collect(self):
+        text = self.path.read_text(errors="replace")
+        self.comments = Comments(text, "!")
+        emits = re.findall(r"^\s*! EMIT(?:\((\S+)\))?: (.*)$", text, re.MULTILINE)
+        for prefix, flags in emits:
+            check = partial(self.check_emitted, shlex.split(flags), prefix or "CHECK")
+            yield self.case(flags, check)
+        if not emits or re.search(r"^\s*program\s", text, re.MULTILINE | re.IGNORECASE):
+            for flags in self.comments.variants("BUILD"):
+                yield self.case(" ".join(flags) or "run", partial(self.check_build, flags))
+
+    def case(self, name, check):
+        def in_empty_directory():
+            for program in self.comments.words("NEEDS"):
+                require(program)
+            with tempfile.TemporaryDirectory() as directory:
+                check(Compiler(directory))
+
+        return Case.from_parent(self, name=name, check=in_empty_directory)
+
+    def prepare(self, compiler, own_flags):
+        """The flags of a build, and the objects of the files that it needs."""
+        flags = ["-fverify-ir", "-I", self.path.parent, *shlex.split(self.config.option.flags)]
+        flags += self.comments.words("FLAGS") + own_flags
+        objects = []
+        for number, name in enumerate(self.comments.words("WITH")):
+            objects.append(f"with{number}.o")
+            plain = [flag for flag in flags if not str(flag).startswith(("-emit", "-S"))]
+            compiler.succeed(*plain, "-c", self.path.parent / name, "-o", objects[-1])
+        return flags, objects
+
+    def check_emitted(self, own_flags, prefix, compiler):
+        flags, _ = self.prepare(compiler, own_flags)
+        file_check(self.comments.text, compiler.succeed(*flags, self.path).stdout, prefix)
+
+    def check_build(self, own_flags, compiler):
+        flags, objects = self.prepare(compiler, own_flags)
+        expected = self.comments.messages()
+        severities = {severity for _, severity, _ in expected}
+        strict = {"error"} | ({"warning"} & severities)
+        if self.comments.has("NO-WARNINGS"):
+            strict.add("warning")
+        if "error" in severities:
+            result = compiler(*flags, "-c", self.path, "-o", "test.o")
+            check_messages(expected, result.stderr, strict)
+            if result.returncode != 1 or (compiler.directory / "test.o").exists():
+                fail(f"status {result.returncode}, or an object was left\n{result.stderr}")
+            return
+        runs = not self.comments.has("COMPILE-ONLY")
+        result = compiler.succeed(*flags, self.path, *(objects if runs else ["-c"]), "-o", "test")
+        check_messages(expected, result.stderr, strict)
+        if runs:
+            environments = self.environments()
+            for environment in environments:
+                self.check_run(compiler, [], environment)
+            if self.comments.has("VALGRIND"):
+                require("valgrind")
+                self.check_run(compiler, _VALGRIND, environments[0])
+
+    def environments(self):
+        environments = []
+        for words in self.comments.variants("ENV"):
+            environment = dict(word.split("=", 1) for word in words)
+            if self.config.option.device and "PYFLANG_DEVICE" in environment:
+                environment["PYFLANG_DEVICE"] = self.config.option.device
+            if environment not in environments:
+                environments.append(environment)
+        return environments
+
+    def expected_output(self):
+        beside = self.path.with_suffix(".out")
+        if beside.exists():
+            return beside.read_text(errors="replace").splitlines()
+        return self.comments.lines("OUTPUT") or None
+
+    def check_run(self, compiler, wrapper, environment):
+        stdin = "".join(f"{line}\n" for line in self.comments.lines("STDIN"))
+        command = [*wrapper, "./test", *self.comments.words("ARGS")]
+        result = compiler.run(*command, env=environment, stdin=stdin)
+        problems = [
+            f"standard error lacks: {text}"
+            for text in self.comments.lines("STDERR")
+            if text not in result.stderr
+        ]
+        if result.returncode != int((self.comments.lines("EXIT") or [0])[0]):
+            problems.append(f"exit status {result.returncode}")
+        expected = self.expected_output()
+        if expected is not None:
+            lines = ([x.rstrip() for x in side] for side in (expected, result.stdout.splitlines()))
+            problems += difflib.unified_diff(*lines, "expected", "printed", lineterm="", n=1)
+        if problems:
+            heading = " ".join([*(f"{k}={v}" for k, v in environment.items()), *command])
+            printed = result.stdout[-3000:] if expected is None else ""
+            fail("\n".join([heading, *problems, printed, result.stderr[-6000:]]))
