@@ -140,10 +140,13 @@ class Context:
 
     def lower_block(self, statements: Sequence[tree.Stmt]) -> None:
         for statement in statements:
-            self.b.loc = statement.loc
-            lowering = _LOWERINGS.get(statement.__class__) or _load_lowering(statement)
             with self.temporaries((statement,)):
-                lowering(statement, self)
+                self.lower_statement(statement)
+
+    def lower_statement(self, statement: tree.Stmt) -> None:
+        """What it defers lasts until the caller's temporaries end."""
+        self.b.loc = statement.loc
+        (_LOWERINGS.get(statement.__class__) or _load_lowering(statement))(statement, self)
 
     def storage(self, variable: tree.Variable) -> Storage:
         bound = self.bindings.get(variable)

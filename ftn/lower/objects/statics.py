@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Label, Op, Value
 from ftn.lower.context import Context, ModuleContext
 from ftn.lower.entities import Entity, contiguous_dims, entity_of
-from ftn.lower.objects import images
+from ftn.lower.objects import images, structures
 from ftn.semantics import tree
 from ftn.semantics.tree import ScopeKind, Variable
 
@@ -113,16 +114,21 @@ def finish(module: ModuleContext) -> None:
                 attrs["align"] = _CACHE_LINE
 
 
-def constant_entity(ctx: Context, constant: tree.Expr, key: object) -> Entity:
-    """An array or a structure in read-only memory, made once for each `key`."""
-    entity = ctx.module.constants.get(key)
-    if entity is None:
-        b, image = ctx.b, images.Image()
-        images.write_value(ctx, image, 0, constant)
-        entity = entity_of(b, constant.type)
-        extents = [b.add(extent or 0, 0) for extent in constant.shape]
-        size = (tree.type_size(constant.type) or 0) * (tree.element_count(constant.shape) or 0)
-        entity.address = b.constant_data(image.pieces(size), size, 16)
-        entity.dims = contiguous_dims(b, entity.size, extents)
-        ctx.module.constants[key] = entity
+def named_constant(ctx: Context, variable: Variable) -> Entity:
+    """In read-only memory."""
+    if variable not in ctx.module.constants:
+        image, size = images.Image(), tree.storage_size(variable) or 0
+        images.write_variable(ctx, image, 0, variable)
+        address = ctx.b.constant_data(image.pieces(size), size, 16)
+        ctx.module.constants[variable] = structures.static_entity(ctx, variable, address)
+    return ctx.module.constants[variable]
+
+
+def constant(ctx: Context, value: tree.Constant) -> Entity:
+    """An array or a structure, in read-only memory."""
+    b, image = ctx.b, images.Image()
+    images.write_value(ctx, image, 0, value)
+    size = (tree.type_size(value.type) or 0) * (tree.element_count(value.shape) or 0)
+    entity = entity_of(b, value.type, b.constant_data(image.pieces(size), size, 16))
+    entity.dims = contiguous_dims(b, entity.size, [as_value(e or 0) for e in value.shape])
     return entity

@@ -38,7 +38,7 @@ _OPERATORS: dict[str, Callable[[Builder, Value, Value], Value]] = {
 def lower_constant(node: tree.Constant, ctx: Context) -> Lowered:
     category = node.type.category
     if node.shape or category is Category.DERIVED:
-        return statics.constant_entity(ctx, node, node)
+        return statics.constant(ctx, node)
     if category is Category.CHARACTER:
         return characters.literal(ctx, node.value, node.type)
     if category is Category.BOZ:

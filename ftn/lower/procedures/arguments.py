@@ -1,0 +1,232 @@
+"""Turning actual arguments into what a procedure expects."""
+
+from dataclasses import dataclass, field, replace
+
+from ftn.ir.builder import ONE, ZERO, as_value
+from ftn.ir.core import NULL, Value
+from ftn.ir.types import I8, PTR, Type
+from ftn.lower.context import Context
+from ftn.lower.entities import (
+    ArrayValue,
+    Entity,
+    Lowered,
+    Mutable,
+    element_at,
+    entity_of,
+    is_trivial,
+    load,
+    lower_bound,
+    to_memory,
+)
+from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.procedures import conventions, system_v
+from ftn.lower.procedures.conventions import Passing
+from ftn.lower.values import arrays, characters, designators
+from ftn.semantics import tree
+from ftn.semantics.tree import ArrayForm, Procedure, Variable
+
+
+@dataclass(slots=True)
+class Actual:
+    """An actual argument, evaluated."""
+
+    value: Lowered | Mutable
+    type: tree.Type
+    is_definable: bool = True
+    may_be_absent: bool = False
+    by_value: bool = False  # %VAL
+    has_length: bool = True  # a Hollerith constant has none
+
+
+@dataclass(slots=True)
+class Arguments:
+    values: list[Value] = field(default_factory=list)
+    lengths: list[Value] = field(default_factory=list)
+    in_memory: dict[int, list[int]] = field(default_factory=dict)  # fir.call's `by_value`
+
+    def in_registers(self) -> list[Type]:
+        return [value.type for i, value in enumerate(self.values) if i not in self.in_memory]
+
+
+def evaluate(ctx: Context, expr: tree.Expr | None, dummy: Variable | None) -> Actual | None:
+    """`dummy` is None under an implicit interface."""
+    if expr is None:
+        return None
+    if isinstance(expr, tree.ByValue):
+        return Actual(ctx.lower(expr.operand), expr.operand.type, by_value=True)
+    actual = Actual(NULL, expr.type, tree.is_variable(expr))
+    if dummy is not None and (dummy.allocatable or dummy.pointer):
+        is_same_kind = tree.is_pointer(expr) if dummy.pointer else tree.is_allocatable(expr)
+        actual.value = designators.lower_storage(ctx, expr) if is_same_kind else ctx.entity(expr)
+        whole = tree.whole_object(expr)
+        actual.may_be_absent = whole is not None and whole.optional
+    elif dummy is not None and dummy.optional and isinstance(expr, tree.Null):
+        return None
+    elif dummy is not None and dummy.optional and designators.may_be_absent(expr):
+        actual.value, actual.may_be_absent = designators.lower_optional(ctx, expr), True
+    else:
+        actual.value = ctx.lower(expr)
+        actual.has_length = not (isinstance(expr, tree.Constant) and expr.hollerith)
+    return actual
+
+
+def add(
+    ctx: Context,
+    arguments: Arguments,
+    actual: Actual | None,
+    dummy: Variable | None,
+    procedure: Procedure,
+) -> None:
+    """Whatever has to be copied back is, when the innermost temporaries end."""
+    passing = Passing.ADDRESS if dummy is None else conventions.passing(dummy, procedure)
+    length: Value | None = None
+    if actual is None:
+        arguments.values.append(NULL)
+    elif passing is Passing.MUTABLE:
+        assert dummy is not None and not isinstance(actual.value, Value | ArrayValue)
+        arguments.values.append(_as_mutable(ctx, actual, dummy, procedure))
+        length = actual.value.length
+    else:
+        assert not isinstance(actual.value, Mutable)
+        if passing is Passing.STRUCTURE or (actual.by_value and actual.type.derived):
+            _add_structure(ctx, arguments, arrays.in_memory(ctx, actual.value, actual.type))
+        elif passing is Passing.VALUE or actual.by_value:
+            arguments.values.append(_as_value(ctx, actual.value, actual.type))
+            length = ONE
+        else:
+            entity = _in_memory(ctx, actual, dummy, passing)
+            length = entity.length
+            if dummy is not None and passing is Passing.DESCRIPTOR:
+                arguments.values.append(_as_descriptor(ctx, entity, actual, dummy, procedure))
+            else:
+                arguments.values.append(entity.address)
+    if dummy is not None:
+        if conventions.has_hidden_length(dummy, procedure):
+            arguments.lengths.append(length or ZERO)
+    elif actual is not None and conventions.is_text(actual.type):
+        if actual.has_length and not actual.by_value and not procedure.bind_c:
+            arguments.lengths.append(length or ZERO)
+
+
+def _as_value(ctx: Context, value: Lowered, type: tree.Type) -> Value:
+    if is_trivial(type):
+        return to_memory(ctx.b, load(ctx.b, value), type)
+    assert isinstance(value, Entity)
+    return characters.code_at(ctx, value) if value.length is not None else value.address
+
+
+def _add_structure(ctx: Context, arguments: Arguments, structure: Entity) -> None:
+    b, derived = ctx.b, structure.type.derived
+    assert derived is not None
+    words = system_v.argument_words(derived, arguments.in_registers())
+    if words is None:
+        arguments.in_memory[len(arguments.values)] = [derived.size, max(derived.alignment, 8)]
+        arguments.values.append(structure.address)
+        return
+    padded = b.alloca(16, 16)
+    b.copy(padded, structure.address, derived.size)
+    arguments.values += [b.load(word, b.offset(padded, 8 * i)) for i, word in enumerate(words)]
+
+
+def _in_memory(ctx: Context, actual: Actual, dummy: Variable | None, passing: Passing) -> Entity:
+    """With the dummy's type, and contiguous if it has to be."""
+    assert not isinstance(actual.value, Mutable)
+    entity = arrays.in_memory(ctx, actual.value, actual.type)
+    intent = dummy.intent if dummy is not None else None
+    is_written = actual.is_definable and intent != "in" and not (dummy and dummy.value)
+    if isinstance(actual.value, ArrayValue) and is_written and intent is not None:
+        ctx.defer(lambda: _scatter(ctx, actual, entity))
+    if dummy is not None and not dummy.type.polymorphic:
+        entity = descriptors.as_type(ctx, entity, dummy.type)
+    if dummy is not None and conventions.is_described(dummy) and not dummy.contiguous:
+        return entity
+    if entity.descriptor is not None and not entity.contiguous:
+        return _pack_any_rank(ctx, entity, is_written)
+    return arrays.contiguous(ctx, entity, write=is_written)
+
+
+def _scatter(ctx: Context, actual: Actual, copy: Entity) -> None:
+    assert isinstance(actual.value, ArrayValue)
+    with ctx.temporaries():
+        lifetime.assign(ctx, actual.value, copy, finalize=False)
+
+
+def _pack_any_rank(ctx: Context, entity: Entity, is_written: bool) -> Entity:
+    b, original = ctx.b, descriptors.embox(ctx, entity)
+    packed = b.alloca(tree.descriptor_size(tree.MAX_RANK, True))
+    b.runtime("pyf_pack_descriptor", packed, original, entity.type.polymorphic)
+    ctx.defer(lambda: b.runtime("pyf_unpack_descriptor", packed, original, is_written))
+    return replace(entity, address=b.load(PTR, packed), descriptor=packed, contiguous=True)
+
+
+def _as_descriptor(
+    ctx: Context, entity: Entity, actual: Actual, dummy: Variable, procedure: Procedure
+) -> Value:
+    lower = 0 if procedure.bind_c else 1
+    if not conventions.is_described(dummy) and not procedure.bind_c:
+        entity = entity.at(entity.address)  # the dummy declares its own shape
+    entity = descriptors.with_lower_bounds(entity, [as_value(lower)] * len(entity.dims))
+    descriptor = descriptors.embox(ctx, entity, dummy.type.polymorphic)
+    if entity.descriptor is not None:
+        descriptors.set_lower_bounds(ctx, descriptor, lower)
+    if actual.may_be_absent:
+        return ctx.b.select(ctx.b.is_null(entity.address), NULL, descriptor)
+    return descriptor
+
+
+def _as_mutable(ctx: Context, actual: Actual, dummy: Variable, procedure: Procedure) -> Value:
+    b, source = ctx.b, actual.value
+    assert isinstance(source, Entity | Mutable)
+    is_any_rank = tree.has_form(dummy, ArrayForm.ASSUMED_RANK)
+    if isinstance(source, Mutable):
+        variable = source.variable
+        is_alike = tree.has_descriptor(variable) == tree.has_descriptor(dummy)
+        if is_alike and variable.type.polymorphic == dummy.type.polymorphic:
+            if (is_any_rank or procedure.bind_c) and tree.has_descriptor(variable):
+                _complete_header(ctx, source)
+            return source.address
+    entity = descriptors.read(ctx, source, actual.may_be_absent)
+    if isinstance(source, Entity):
+        entity = descriptors.with_lower_bounds(entity, [lower_bound(b, d) for d in entity.dims])
+    stand_in = descriptors.new_mutable(ctx, dummy)
+    descriptors.associate(ctx, stand_in, entity)
+    if isinstance(source, Mutable) and dummy.intent != "in":
+        ctx.defer(lambda: _copy_association(ctx, source, stand_in))
+    if actual.may_be_absent:
+        return b.select(b.is_null(source.address), NULL, stand_in.address)
+    return stand_in.address
+
+
+def _copy_association(ctx: Context, to: Mutable, source: Mutable) -> None:
+    with ctx.if_(ctx.b.not_null(to.address)):
+        if tree.has_descriptor(to.variable):
+            descriptors.associate(ctx, to, descriptors.read(ctx, source))
+        else:
+            ctx.b.store(descriptors.data_address(ctx, source), to.address, to.alias)
+
+
+def _complete_header(ctx: Context, mutable: Mutable) -> None:
+    """C, and a dummy of assumed rank, read the rank and type even of what has no data."""
+    b, variable = ctx.b, mutable.variable
+    if tree.has_form(variable, ArrayForm.ASSUMED_RANK):
+        return
+    with ctx.if_(b.not_null(mutable.address)):
+        with ctx.if_(b.not_(descriptors.is_associated(ctx, mutable))):
+            form = entity_of(b, variable.type, length=mutable.length)
+            descriptors.associate(ctx, mutable, lifetime.shaped(ctx, form, [ZERO] * variable.rank))
+        attribute = as_value(descriptors.attribute_of(variable), I8)
+        b.store(attribute, b.offset(mutable.address, descriptors.ATTRIBUTE))
+
+
+def element_of(ctx: Context, actual: Actual | None, indices: list[Value]) -> Actual | None:
+    """For one call of an elemental procedure."""
+    if actual is None or not arrays.is_array(actual.value):
+        return actual
+    array = actual.value
+    if isinstance(array, ArrayValue):
+        return replace(actual, value=array.element(indices))
+    assert isinstance(array, Entity)
+    element = element_at(ctx.b, array, indices)
+    if actual.may_be_absent:
+        element.address = ctx.b.select(ctx.b.is_null(array.address), NULL, element.address)
+    return replace(actual, value=element)

@@ -1,0 +1,197 @@
+"""References to procedures."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ftn.ir.builder import ZERO
+from ftn.ir.core import NULL, Address, Value
+from ftn.ir.types import I32, PTR, Type
+from ftn.lower.context import Context, lowers
+from ftn.lower.entities import (
+    TARGETS,
+    ArrayValue,
+    Entity,
+    Lowered,
+    Mutable,
+    Scalar,
+    entity_of,
+    from_memory,
+    is_trivial,
+    memory_type,
+    rebased,
+)
+from ftn.lower.objects import descriptors, lifetime, structures, type_info
+from ftn.lower.procedures import arguments, conventions, hosts, system_v
+from ftn.lower.procedures.arguments import Actual
+from ftn.lower.procedures.conventions import Returning
+from ftn.lower.values import arrays, characters
+from ftn.semantics import tree
+from ftn.semantics.analysis import overlap
+from ftn.semantics.tree import Procedure
+
+
+@lowers(tree.ProcedureRef)
+def lower_procedure_reference(node: tree.ProcedureRef, ctx: Context) -> Entity:
+    procedure = node.procedure
+    address = hosts.closure(ctx, procedure) if hosts.has_chain(procedure) else None
+    entity = Entity(node.type, address or Address(procedure.link_name), ZERO)
+    if procedure.result is not None:
+        entity.length = structures.fixed_length(procedure.result)
+    return entity
+
+
+@lowers(tree.CallStmt)
+def lower_call_statement(node: tree.CallStmt, ctx: Context) -> None:
+    call = node.call
+    copies = {}
+    if node.is_assignment and isinstance(call, tree.Call):
+        target, value = call.arguments
+        assert target is not None and value is not None
+        if tree.is_variable(value) and overlap.may_overlap(target, value):
+            copies[value] = arrays.copy_of(ctx, ctx.lower(value), value.type)
+    with ctx.evaluated(copies):
+        ctx.lower(call)
+
+
+@lowers(tree.Call)
+def lower_call(node: tree.Call, ctx: Context) -> Lowered:
+    return _as_expression(ctx, lower_call_result(node, ctx))
+
+
+def _as_expression(ctx: Context, result: Lowered | Mutable) -> Lowered:
+    if not isinstance(result, Mutable):
+        return result
+    entity = descriptors.read(ctx, result)
+    return entity if result.variable.pointer else replace(entity, dims=rebased(entity.dims))
+
+
+def lower_call_result(node: tree.Call, ctx: Context) -> Lowered | Mutable:
+    actuals, callee = evaluate_call(node, ctx)
+    if node.procedure.elemental and any(a and arrays.is_array(a.value) for a in actuals):
+        return _call_elemental(ctx, node, actuals, callee)
+    return invoke(ctx, node.procedure, actuals, callee)
+
+
+def evaluate_call(node: tree.Call, ctx: Context) -> tuple[list[Actual | None], Entity | None]:
+    """The arguments, and the procedure unless it is called by name."""
+    pairs = zip(node.arguments, _dummies(node.procedure, len(node.arguments)), strict=True)
+    actuals = [arguments.evaluate(ctx, expr, dummy) for expr, dummy in pairs]
+    if not isinstance(node.callee, tree.Dispatch):
+        return actuals, ctx.entity(node.callee) if node.callee else None
+    passed = [a for a, e in zip(actuals, node.arguments, strict=True) if e is node.callee.object]
+    value = passed[0].value if passed and passed[0] else ctx.lower(node.callee.object)
+    assert not isinstance(value, Mutable)
+    form = arrays.form_of(ctx, value, node.callee.object.type)
+    return actuals, Entity(tree.VOID, type_info.binding(ctx, form, node.callee.slot), ZERO)
+
+
+def _dummies(procedure: Procedure, count: int) -> list[tree.Variable | None]:
+    known: list[tree.Variable | None] = list(procedure.dummies) if procedure.explicit else []
+    return (known + [None] * count)[:count]
+
+
+def call_with(
+    ctx: Context, procedure: Procedure, objects: Sequence[Entity], address: Value | None = None
+) -> Lowered:
+    """Call with arguments that are already in memory."""
+    callee = Entity(tree.VOID, address, ZERO) if address else None
+    actuals = [Actual(entity, entity.type) for entity in objects]
+    return _as_expression(ctx, invoke(ctx, procedure, actuals, callee))
+
+
+def _call_elemental(
+    ctx: Context, node: tree.Call, actuals: list[Actual | None], callee: Entity | None
+) -> Lowered:
+    procedure = node.procedure
+    for actual, dummy in zip(actuals, procedure.dummies, strict=True):
+        if actual is None or isinstance(actual.value, Mutable) or actual.may_be_absent:
+            continue
+        is_input = dummy.intent == "in" or dummy.value
+        # What is only read is read before the first call can change it.
+        if is_input and isinstance(actual.value, Entity) and not actual.value.dims:
+            actual.value = actual.value if dummy.target else arrays.fetch(ctx, actual.value)
+        elif is_input and isinstance(actual.value, ArrayValue) and procedure.result is None:
+            actual.value = arrays.copy_of(ctx, actual.value, actual.type)
+    shaped = [a for a in actuals if a is not None and arrays.is_array(a.value)]
+    certain = [a.value for a in shaped if not a.may_be_absent] or [a.value for a in shaped]
+    shapes = [array.extents for array in certain if isinstance(array, Entity | ArrayValue)]
+    extents = shapes[0]
+    if all(actual.may_be_absent for actual in shaped):
+        for shape in shapes[1:]:
+            extents = list(map(ctx.b.max, extents, shape))
+
+    def element(indices: Sequence[Value]) -> Scalar:
+        scalars = [arguments.element_of(ctx, actual, list(indices)) for actual in actuals]
+        result = _as_expression(ctx, invoke(ctx, procedure, scalars, callee))
+        assert not isinstance(result, ArrayValue)
+        return result
+
+    if procedure.result is not None:
+        kind = ArrayValue if procedure.pure else arrays.OrderedArrayValue
+        return kind(node.type, extents, element, structures.fixed_length(procedure.result))
+    with ctx.for_each(extents, ordered=not procedure.pure) as indices:
+        element(indices)
+    return NULL
+
+
+def invoke(
+    ctx: Context, procedure: Procedure, actuals: Sequence[Actual | None], callee: Entity | None
+) -> Lowered | Mutable:
+    """Emit the call. The result lasts as long as the innermost temporaries."""
+    b, passed = ctx.b, arguments.Arguments()
+    has_chain = callee is None and hosts.has_chain(procedure)
+    if has_chain:
+        passed.values.append(hosts.chain(ctx))
+    result, result_type = _prepare_result(ctx, procedure, passed, callee)
+    with ctx.temporaries():
+        for actual, dummy in zip(actuals, _dummies(procedure, len(actuals)), strict=True):
+            arguments.add(ctx, passed, actual, dummy, procedure)
+        target = callee.address if callee else Address(procedure.link_name)
+        attrs = {"chain": has_chain, "by_value": passed.in_memory or None}
+        returned = b.call(target, result_type, *passed.values, *passed.lengths, **attrs)
+    if result is None:
+        if procedure.result is None:
+            return returned
+        type = procedure.result.type
+        if not is_trivial(type):
+            return characters.from_code(ctx, returned, type)
+        return from_memory(b, returned, type)
+    if result_type is not None and result_type is not PTR:
+        b.store(returned, result.address)
+    if isinstance(result, Mutable) or lifetime.needs_destroying(result.type):
+        ctx.defer(lambda: lifetime.destroy(ctx, result))
+    return result
+
+
+def _prepare_result(
+    ctx: Context, procedure: Procedure, passed: arguments.Arguments, callee: Entity | None
+) -> tuple[Entity | Mutable | None, Type | None]:
+    """Where the result will be, and the type of what the call itself returns."""
+    b, variable, returning = ctx.b, procedure.result, conventions.returning(procedure)
+    if variable is None:
+        return None, I32 if procedure.alternate_returns else None
+    type = variable.type
+    if returning is Returning.VALUE:
+        return None, memory_type(type)
+    if returning is Returning.MUTABLE:
+        holder = conventions.result_holder(variable)
+        mutable = descriptors.new_mutable(ctx, holder, structures.fixed_length(variable))
+        mutable.data_alias = TARGETS if variable.pointer else None
+        passed.values.append(mutable.address)
+        return mutable, None
+    if returning is Returning.TEXT:
+        length = callee.length if callee else None
+        if isinstance(type.length, tree.Expr):
+            length = b.max(ctx.index(type.length), 0)
+        text = characters.new(ctx, type, length or ZERO)
+        passed.values += [text.address, length or ZERO]
+        return text, None
+    if returning is Returning.STRUCTURE:
+        assert type.derived is not None
+        in_registers = system_v.result_type(type.derived)
+        if in_registers is not None:
+            return entity_of(b, type, b.alloca(16, 16)), in_registers
+    shape = structures.static_entity(ctx, variable, NULL)
+    buffer = lifetime.temporary(ctx, shape, shape.extents)
+    passed.values.append(buffer.address)
+    return buffer, PTR if returning is Returning.STRUCTURE else None

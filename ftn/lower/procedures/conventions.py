@@ -1,0 +1,106 @@
+"""How arguments and results travel. Wherever an implicit interface would do, it is gfortran's way.
+
+The order is: the static chain, the result's storage, the arguments, then character lengths.
+"""
+
+from dataclasses import replace
+from enum import Enum, auto
+
+from ftn.ir.types import PTR, Type
+from ftn.lower.entities import is_trivial, memory_type
+from ftn.semantics import tree
+from ftn.semantics.tree import ArrayForm, Category, Procedure, Variable
+
+
+class Passing(Enum):
+    ADDRESS = auto()  # of contiguous data or of a procedure
+    DESCRIPTOR = auto()
+    MUTABLE = auto()  # the address of an allocatable or pointer
+    VALUE = auto()
+    STRUCTURE = auto()  # by value, as C would
+
+
+class Returning(Enum):
+    NOTHING = auto()
+    VALUE = auto()
+    STRUCTURE = auto()
+    TEXT = auto()  # in the caller's buffer, whose length is passed too
+    BUFFER = auto()  # in the caller's storage, of constant size
+    # Through the caller's allocatable or pointer. A result whose size varies comes this way too, so
+    # that no caller has to evaluate the callee's specification expressions.
+    MUTABLE = auto()
+
+
+def is_described(variable: Variable) -> bool:
+    """Whether the shape comes with the argument."""
+    forms = ArrayForm.ASSUMED_SHAPE, ArrayForm.ASSUMED_RANK
+    return variable.array is not None and variable.array.form in forms
+
+
+def _is_one_character(type: tree.Type) -> bool:
+    return type.category is Category.CHARACTER and tree.constant_length(type) == 1
+
+
+def passing(dummy: Variable, procedure: Procedure) -> Passing:
+    type = dummy.type
+    if dummy.allocatable or dummy.pointer:
+        return Passing.MUTABLE
+    if dummy.no_arg_check:
+        return Passing.ADDRESS
+    is_assumed_length = type.length is tree.Length.ASSUMED
+    if is_described(dummy) or type.polymorphic or (procedure.bind_c and is_assumed_length):
+        return Passing.DESCRIPTOR
+    # Any other VALUE argument goes by address, and the callee copies it.
+    if dummy.value and not dummy.optional and dummy.array is None:
+        if is_trivial(type) or _is_one_character(type):
+            return Passing.VALUE
+        if type.derived is not None and (type.derived.bind_c or procedure.bind_c):
+            return Passing.STRUCTURE
+    return Passing.ADDRESS
+
+
+def is_text(type: tree.Type) -> bool:
+    """Whether it is a character, or a function that gives one."""
+    if type.interface is not None and type.interface.result is not None:
+        type = type.interface.result.type
+    return type.category is Category.CHARACTER
+
+
+def has_hidden_length(dummy: Variable, procedure: Procedure) -> bool:
+    if procedure.bind_c or dummy.no_arg_check or not is_text(dummy.type):
+        return False
+    if dummy.allocatable or dummy.pointer:
+        return dummy.type.length is tree.Length.ASSUMED
+    return not is_described(dummy)
+
+
+def returning(procedure: Procedure) -> Returning:
+    result = procedure.result
+    if result is None:
+        return Returning.NOTHING
+    type = result.type
+    if result.allocatable or result.pointer:
+        return Returning.MUTABLE
+    if result.array is None and type.category is Category.CHARACTER:
+        if procedure.bind_c:
+            return Returning.VALUE
+        is_sized_by_caller = not procedure.explicit or type.length is tree.Length.ASSUMED
+        if is_sized_by_caller or tree.constant_length(type) is not None:
+            return Returning.TEXT
+    if tree.storage_size(result) is None:
+        return Returning.MUTABLE
+    if result.array is None and is_trivial(type):
+        return Returning.VALUE
+    if result.array is None and type.derived and (type.derived.bind_c or procedure.bind_c):
+        return Returning.STRUCTURE
+    return Returning.BUFFER
+
+
+def result_holder(result: Variable) -> Variable:
+    """The allocatable or pointer through which a result comes."""
+    return result if result.pointer or result.allocatable else replace(result, allocatable=True)
+
+
+def parameter_type(dummy: Variable, procedure: Procedure) -> Type:
+    """Of any but a structure by value."""
+    return memory_type(dummy.type) if passing(dummy, procedure) is Passing.VALUE else PTR

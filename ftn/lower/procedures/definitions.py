@@ -1,0 +1,182 @@
+"""Subprograms and the main program."""
+
+from ftn.ir.builder import as_value
+from ftn.ir.core import Op, Region, Value
+from ftn.ir.types import I32, I64, PTR, Type
+from ftn.lower.context import Context, ModuleContext
+from ftn.lower.entities import memory_type
+from ftn.lower.procedures import conventions, hosts, system_v, variables
+from ftn.lower.procedures.conventions import Passing, Returning
+from ftn.lower.procedures.variables import Incoming
+from ftn.semantics import tree
+from ftn.semantics.tree import Procedure, Variable
+
+# Results of ENTRY points share storage, and none of them is larger than a complex(16).
+_RESULT_SLOT_SIZE = 32
+_FPE_TRAPS = {"invalid": 1, "denormal": 2, "zero": 4, "overflow": 8, "underflow": 16, "inexact": 32}
+
+
+def define(procedure: Procedure, module: ModuleContext) -> None:
+    """Each ENTRY point gets a copy of the body, so that none costs the others anything."""
+    places: hosts.Places = {}
+    for internal in procedure.internals:
+        with module.diagnostics.recovering():
+            _define_function(internal, internal, module, places)
+    for entry in (procedure, *procedure.entries):
+        _define_function(entry, procedure, module, places)
+    if procedure.is_main:
+        _define_main(procedure, Context(module))
+
+
+def _define_main(program: Procedure, ctx: Context) -> None:
+    b, options, body = ctx.b, ctx.options, Region([I32, PTR])
+    b.loc = program.loc
+    b.symbol("func.func", "main", body, result=I32, linkage="public")
+    with b.inside(body) as (count, arguments):
+        b.runtime("pyf_start", count, arguments)
+        if options.convert is not None:
+            b.runtime("pyf_io_set_default_convert", b.string(options.convert.encode()))
+        if options.fpe_traps:
+            b.runtime("pyf_enable_traps", sum(_FPE_TRAPS[name] for name in options.fpe_traps))
+        b.call(program.link_name, None)
+        b.op("func.return", (as_value(0, I32),))
+
+
+class _Function:
+    """The func.func being defined, whose parameters are added in order."""
+
+    def __init__(self, op: Op) -> None:
+        self.op = op
+
+    def parameter(self, type: Type) -> Value:
+        self.op.body.args.append(Value(type))
+        return self.op.body.args[-1]
+
+    def in_registers(self) -> list[Type]:
+        in_memory = self.op.attrs.get("by_value", {})
+        return [arg.type for i, arg in enumerate(self.op.body.args) if i not in in_memory]
+
+
+def _define_function(
+    entry: Procedure, subprogram: Procedure, module: ModuleContext, places: hosts.Places
+) -> None:
+    assert subprogram.inner is not None and subprogram.body is not None
+    ctx, b, body = Context(module, entry), module.b, Region()
+    b.loc = entry.loc
+    linkage = "internal" if entry.host else "linkonce" if entry.generated else "public"
+    attrs = {"source_name": entry.name, "linkage": linkage, "chain": hosts.has_chain(entry)}
+    function = _Function(b.symbol("func.func", entry.link_name, body, **attrs))
+    is_host = bool(subprogram.internals) and not subprogram.is_main
+    with b.inside(body):
+        if is_host or hosts.has_chain(entry):
+            ctx.frame = hosts.Frame(places, b.alloca(0) if is_host else function.parameter(PTR))
+        result = _receive_result(ctx, function, entry)
+        incoming = _receive_arguments(ctx, function, entry)
+        if result is not None:
+            incoming |= _share_result(ctx, result, entry, subprogram)
+        with ctx.temporaries(subprogram.body):
+            variables.instantiate(ctx, subprogram.inner, incoming)
+            after_prologue = len(body.ops)
+            if entry is not subprogram:
+                b.branch(ctx.label(entry))
+            ctx.lower_block(subprogram.body)
+            b.label(ctx.return_target.label)
+        if is_host:
+            _complete_frame(ctx, body, after_prologue)
+        _return(ctx, function, entry, result)
+    if ctx.frame is not None:
+        body.ops[:0] = ctx.frame.entry.ops
+
+
+def _complete_frame(ctx: Context, body: Region, position: int) -> None:
+    """Only now is it known which internal procedures need closures."""
+    assert ctx.frame is not None and ctx.frame.address.op is not None
+    ctx.frame.address.op.attrs["size"] = hosts.PLACE_SIZE * max(len(ctx.frame.places), 1)
+    filling = Region()
+    with ctx.inside(filling):
+        hosts.fill(ctx)
+    body.ops[position:position] = filling.ops
+    hosts.free_closures(ctx)
+
+
+def _returns_in_registers(procedure: Procedure) -> Type | None:
+    returning = conventions.returning(procedure)
+    if procedure.result is not None and returning is Returning.VALUE:
+        return memory_type(procedure.result.type)
+    if procedure.result is not None and returning is Returning.STRUCTURE:
+        assert procedure.result.type.derived is not None
+        return system_v.result_type(procedure.result.type.derived)
+    return None
+
+
+def _receive_result(ctx: Context, function: _Function, procedure: Procedure) -> Incoming | None:
+    returning = conventions.returning(procedure)
+    if returning is Returning.NOTHING:
+        if procedure.alternate_returns:
+            ctx.alternate_return = ctx.b.slot(as_value(0, I32))
+        return None
+    if _returns_in_registers(procedure) is not None:
+        return Incoming(ctx.b.alloca(_RESULT_SLOT_SIZE, 16))
+    address = function.parameter(PTR)
+    length = function.parameter(I64) if returning is Returning.TEXT else None
+    return Incoming(address, length, is_descriptor=returning is Returning.MUTABLE)
+
+
+def _share_result(
+    ctx: Context, result: Incoming, entry: Procedure, subprogram: Procedure
+) -> dict[Variable, Incoming]:
+    if not subprogram.entries:
+        return {entry.result: result} if entry.result else {}
+    results = [point.result for point in (subprogram, *subprogram.entries) if point.result]
+    for variable in results:
+        variable.target = True  # they are one storage under several names
+    return dict.fromkeys(results, result)
+
+
+def _receive_arguments(
+    ctx: Context, function: _Function, procedure: Procedure
+) -> dict[Variable, Incoming]:
+    incoming = {}
+    for dummy in procedure.dummies:
+        passing = conventions.passing(dummy, procedure)
+        if passing is Passing.STRUCTURE:
+            address = _receive_structure(ctx, function, dummy.type)
+        else:
+            address = function.parameter(conventions.parameter_type(dummy, procedure))
+        if passing is Passing.VALUE:
+            address = ctx.b.slot(address)
+        incoming[dummy] = Incoming(address, is_descriptor=passing is Passing.DESCRIPTOR)
+    for dummy in procedure.dummies:
+        if conventions.has_hidden_length(dummy, procedure):
+            incoming[dummy] = incoming[dummy]._replace(length=function.parameter(I64))
+    return incoming
+
+
+def _receive_structure(ctx: Context, function: _Function, type: tree.Type) -> Value:
+    b, derived = ctx.b, type.derived
+    assert derived is not None
+    words = system_v.argument_words(derived, function.in_registers())
+    if words is None:
+        in_memory = function.op.attrs.setdefault("by_value", {})
+        in_memory[len(function.op.body.args)] = [derived.size, max(derived.alignment, 8)]
+        return function.parameter(PTR)
+    address = b.alloca(16, 16)
+    for position, word in enumerate(words):
+        b.store(function.parameter(word), b.offset(address, 8 * position))
+    return address
+
+
+def _return(
+    ctx: Context, function: _Function, procedure: Procedure, result: Incoming | None
+) -> None:
+    b, type = ctx.b, _returns_in_registers(procedure)
+    values: list[Value] = []
+    if ctx.alternate_return is not None:
+        values = [b.load(I32, ctx.alternate_return)]
+    elif result is not None and type is not None:
+        values = [b.load(type, result.address)]
+    elif result is not None and conventions.returning(procedure) is Returning.STRUCTURE:
+        values = [result.address]
+    b.op("func.return", values)
+    if values:
+        function.op.attrs["result"] = values[0].type

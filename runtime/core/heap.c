@@ -1,0 +1,59 @@
+/* Heap storage. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core.h"
+#include "storage.h"
+
+/* From this size on, starting on a cache line is worth more than it costs. */
+enum { CACHE_LINE = 64, ALIGNED_FROM = 4096 };
+
+void *pyf_try_allocate(int64_t size) {
+  void *storage;
+  if (size < 0) return NULL;
+  if (size < ALIGNED_FROM) return malloc(size ? size : 1);
+  return posix_memalign(&storage, CACHE_LINE, size) ? NULL : storage;
+}
+
+void *pyf_allocate(int64_t size, const char *where) {
+  void *storage = pyf_try_allocate(size);
+  if (storage) return storage;
+  if (size < 0) pyf_fatal(where, "the size to allocate overflows");
+  pyf_fatal(where, "cannot allocate %" PRId64 " bytes", size);
+}
+
+void *pyf_tape_reserve(pyf_tape *tape, int64_t size) {
+  if (!tape->base || tape->used + size > tape->capacity) {
+    tape->capacity = tape->used * 2 + size + 256;
+    tape->base = realloc(tape->base, tape->capacity);
+    if (!tape->base) pyf_fatal(NULL, "cannot allocate %" PRId64 " bytes", tape->capacity);
+  }
+  tape->used += size;
+  return tape->base + tape->used - size;
+}
+
+typedef struct {
+  void *to;
+  int64_t size;
+  void (*release)(void *);
+  _Alignas(16) char value[];
+} deferred_store;
+
+static int64_t record_size(int64_t size) { return sizeof(deferred_store) + ((size + 15) & -16); }
+
+void *pyf_defer_store(pyf_tape *log, void *to, int64_t size, void (*release)(void *)) {
+  deferred_store *store = pyf_tape_reserve(log, record_size(size));
+  *store = (deferred_store){to, size, release};
+  return store->value;
+}
+
+void pyf_commit_stores(pyf_tape *log) {
+  for (int64_t position = 0; position < log->used;) {
+    deferred_store *store = (deferred_store *)(log->base + position);
+    if (store->release) store->release(store->to);
+    memcpy(store->to, store->value, store->size);
+    position += record_size(store->size);
+  }
+  log->used = 0;
+}

@@ -1,0 +1,125 @@
+/* Starting, stopping and failing. */
+#define _GNU_SOURCE
+#include <execinfo.h>
+#include <fenv.h>
+#include <inttypes.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core.h"
+
+/* Weak, so that a program that does no I/O links none. */
+extern void pyf_io_flush_all(void) __attribute__((weak));
+
+int pyf_argc;
+char **pyf_argv;
+
+static void flush_units(void) {
+  if (pyf_io_flush_all) pyf_io_flush_all();
+}
+
+static void say(const char *text) {
+  if (write(STDERR_FILENO, text, strlen(text)) < 0) return;
+}
+
+static void report_crash(int number) {
+  void *frames[64];
+  flush_units();
+  say("\nerror: the program received ");
+  say(number == SIGFPE   ? "SIGFPE: an erroneous arithmetic operation"
+      : number == SIGILL ? "SIGILL: an illegal instruction"
+                         : "SIGSEGV: an invalid memory reference (try -fcheck=all)");
+  say("\nBacktrace (addr2line gives the lines of a program built with -g):\n");
+  backtrace_symbols_fd(frames, backtrace(frames, 64), STDERR_FILENO);
+  raise(number);
+}
+
+static void catch_crashes(void) {
+  static char stack[1 << 16]; /* the crash may be an overflow of the real one */
+  static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+  struct sigaction action = {.sa_handler = report_crash,
+                             .sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER};
+  struct sigaction previous;
+  stack_t current;
+  if (!sigaltstack(NULL, &current) && current.ss_flags & SS_DISABLE)
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+  for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+    if (!sigaction(signals[i], NULL, &previous) && previous.sa_handler == SIG_DFL)
+      sigaction(signals[i], &action, NULL);
+}
+
+/* glibc passes these to constructors, so they are known under a C main program too. */
+__attribute__((constructor)) static void remember_arguments(int argc, char **argv) {
+  pyf_argc = argc;
+  pyf_argv = argv;
+}
+
+void pyf_start(int32_t argc, char **argv) {
+  remember_arguments(argc, argv);
+  catch_crashes();
+  /* Large local arrays and temporaries come and go on the heap: keep their pages mapped. */
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+}
+
+void pyf_enable_traps(int32_t exceptions) {
+  static const int flags[] = {FE_INVALID, 0, FE_DIVBYZERO, FE_OVERFLOW, FE_UNDERFLOW, FE_INEXACT};
+  for (int bit = 0; bit < 6; bit++)
+    if (exceptions >> bit & 1) feenableexcept(flags[bit]);
+}
+
+/* Of threads that stop at once, one runs the exit handlers and the others wait for the end. */
+static void become_the_one_to_stop(void) {
+  static bool is_stopping;
+  static _Thread_local bool is_this_thread;
+  if (!is_this_thread && __atomic_test_and_set(&is_stopping, __ATOMIC_SEQ_CST))
+    for (;;) pause();
+  is_this_thread = true;
+  flush_units();
+}
+
+void pyf_stop(bool is_error, bool has_code, int32_t code, const char *text, int64_t length,
+              bool quiet) {
+  const char *keyword = is_error ? "ERROR STOP" : "STOP";
+  become_the_one_to_stop();
+  if (!quiet && has_code) fprintf(stderr, "%s %" PRId32 "\n", keyword, code);
+  else if (!quiet && text) fprintf(stderr, "%s %.*s\n", keyword, (int)length, text);
+  else if (!quiet && is_error) fprintf(stderr, "%s\n", keyword);
+  exit(has_code ? code : is_error);
+}
+
+void pyf_pause(const char *text, int64_t length) {
+  char reply[16];
+  flush_units();
+  fprintf(stderr, "PAUSE %.*s\nType go to resume, or anything else to stop.\n", (int)length,
+          text ? text : "");
+  if (read(STDIN_FILENO, reply, sizeof reply) < 2 || strncmp(reply, "go", 2)) exit(0);
+}
+
+void pyf_fatal(const char *where, const char *format, ...) {
+  va_list arguments;
+  become_the_one_to_stop();
+  if (where) fprintf(stderr, "%s: ", where);
+  fputs("error: ", stderr);
+  va_start(arguments, format);
+  vfprintf(stderr, format, arguments);
+  va_end(arguments);
+  fputc('\n', stderr);
+  exit(2);
+}
+
+void pyf_fail(const char *where, const char *message) { pyf_fatal(where, "%s", message); }
+
+/* Dimension 0 is a substring's. */
+void pyf_fail_bounds(const char *where, const char *name, int32_t dimension, int64_t index,
+                     int64_t lower, int64_t upper) {
+  char what[32] = "a substring";
+  if (dimension) snprintf(what, sizeof what, "dimension %d", dimension);
+  pyf_fatal(where, "index %" PRId64 " of %s of '%s' is outside its bounds %" PRId64 ":%" PRId64,
+            index, what, name, lower, upper);
+}
