@@ -39,7 +39,9 @@ typedef struct pyf_type {
 } pyf_type;
 
 static inline const pyf_type *pyf_dynamic_type(const pyf_descriptor *object) {
-  return *(const pyf_type *const *)&object->dim[object->rank];
+  const pyf_type *type;
+  __builtin_memcpy(&type, &object->dim[object->rank], sizeof type);
+  return type;
 }
 
 static inline int64_t pyf_element_count(const pyf_descriptor *array) {

@@ -33,8 +33,10 @@ def holding(ctx: Context, variable: tree.Variable, value: Value) -> Iterator[Non
     """Set a loop's index. The body may not change it, so it reads the value and not memory."""
     storage = ctx.storage(variable)
     store(ctx.b, value, descriptors.read(ctx, storage))
-    is_known = isinstance(storage, Entity) and not storage.volatile
-    with ctx.binding({variable: replace(storage, value=value)} if is_known else {}):  # type: ignore[call-arg]
+    known = {}
+    if isinstance(storage, Entity) and not (storage.volatile or variable.threadprivate):
+        known[variable] = replace(storage, value=value)
+    with ctx.binding(known):
         yield
 
 
