@@ -44,6 +44,8 @@ class Context:
         self.implicit_owner: Scope | None = None
         # Each of these keeps what it likes for the whole file, under a key of its own.
         self.directive_state: dict[str, Any] = {}
+        self.referenced: set[tree.Variable] = set()  # scalars that have been used as variables
+        self.implicit_calls: list[tree.Call] = []
         self.use_resolver = names.UseResolver()
         self.library = Library(self)
         self.link_names: dict[str, Location] = {}  # of what this file defines
@@ -71,13 +73,25 @@ class Context:
     @contextmanager
     def subprogram(self, scope: Scope) -> Iterator[None]:
         """Analyze in the scope of a program unit or subprogram, whatever was under way."""
-        outer = self.scope, self.procedure, self.labels, self.constructs, self.implicit_owner
+        outer = (
+            self.scope,
+            self.procedure,
+            self.labels,
+            self.constructs,
+            self.implicit_owner,
+        )
         self.scope, self.procedure = scope, scope.procedure
         self.labels, self.constructs, self.implicit_owner = Labels(), [], None
         try:
             yield
         finally:
-            self.scope, self.procedure, self.labels, self.constructs, self.implicit_owner = outer
+            (
+                self.scope,
+                self.procedure,
+                self.labels,
+                self.constructs,
+                self.implicit_owner,
+            ) = outer
 
     @property
     def unit_scope(self) -> Scope:
@@ -98,17 +112,17 @@ class Context:
             return symbol
         symbol = self.peek(name, loc)
         if symbol is not None:
-            names.complete(symbol)
+            names.complete(symbol, loc)
         return symbol
 
     def peek(self, name: str, loc: Location | None = None) -> tree.Symbol | None:
         """Like `lookup`, but a type or procedure may be incomplete."""
         return self.use_resolver.lookup(self.scope, name, loc)
 
-    def complete(self, symbol: tree.Symbol) -> None:
-        """Analyze a procedure's declarations now, if that is still to do. `lookup` sees to this,
-        but a binding or procedure component in a specification expression needs it."""
-        names.complete(symbol)
+    def complete(self, symbol: tree.Symbol, loc: Location | None = None) -> None:
+        """Analyze a procedure's declarations now, if that is still to do, and refuse one that
+        cannot be used. `lookup` sees to this, but not for bindings and procedure components."""
+        names.complete(symbol, loc)
 
     def resolve(self, name: str, loc: Location) -> tree.Symbol:
         """What a name means here; an unknown one becomes an implicitly typed variable."""
@@ -181,10 +195,9 @@ class Context:
         symbol = self.lookup(name, loc)
         if symbol is None:
             self._check_implicit_external(name, loc)
-            symbol = self.implicit_interface(name, loc, None)
+            result = self.implicit_type(name, loc) if function else None
+            symbol = self.implicit_interface(name, loc, result)
             symbol.scope = self.unit_scope
-            result_type = self.implicit_type(name, loc) if function else None
-            symbol.result = result_type and tree.Variable(name, loc, result_type, result=True)
             self.unit_scope.names[name] = symbol
         elif isinstance(symbol, tree.Variable) and self.may_be_procedure(symbol):
             self._check_implicit_external(name, loc)
@@ -205,7 +218,7 @@ class Context:
         return symbol
 
     def implicit_interface(self, name: str, loc: Location, result: Type | None) -> tree.Procedure:
-        variable = result and tree.Variable(name, loc, result, result=True)
+        variable = tree.Variable(name, loc, result, result=True) if result else None
         return tree.Procedure(name, loc, self.external_name(name), result=variable, explicit=False)
 
     def external_name(self, name: str) -> str:

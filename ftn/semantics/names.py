@@ -38,12 +38,14 @@ def mark_erroneous(scope: Scope, name: str, loc: Location) -> None:
     scope.names[name] = Symbol(name, loc, erroneous=True)
 
 
-def complete(symbol: Symbol) -> None:
+def complete(symbol: Symbol, loc: Location | None = None) -> None:
     if symbol.pending is not None:
         pending, symbol.pending = symbol.pending, None
         pending()
     if symbol.erroneous:
         raise AlreadyReportedError
+    if symbol.unusable:
+        raise CompileError(loc or symbol.loc, symbol.unusable)
     if isinstance(symbol, tree.Generic):
         for part in [symbol.derived, *symbol.specifics]:
             if part is not None and (part.pending or part.erroneous):

@@ -7,23 +7,17 @@ from typing import Any
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import (
-    attributes,
-    data,
-    derived_types,
-    entities,
-    generics,
-    procedures,
-    storage,
-    use,
-)
+from ftn.semantics.declarations import use
+from ftn.semantics.declarations.derived import definitions
+from ftn.semantics.declarations.objects import attributes, data, entities, storage
 from ftn.semantics.declarations.part import Part
+from ftn.semantics.declarations.procedures import generics, headers
 from ftn.support.diagnostics import AlreadyReportedError
 
 
 def _gather_interface(stmt: syntax.Interface, part: Part) -> None:
     for body in stmt.bodies:
-        part.attempt(partial(procedures.declare_interface_body, body, stmt.abstract, part, analyze))
+        part.attempt(partial(headers.declare_interface_body, body, stmt.abstract, part, analyze))
     if stmt.name is not None:
         bodies = [syntax.Name(body.loc, body.name) for body in stmt.bodies]
         generics.gather_generic(stmt.name, [*bodies, *stmt.procedures], part)
@@ -34,7 +28,7 @@ _GATHER: dict[type, Callable[[Any, Part], None]] = {
     syntax.ProcedureDeclaration: attributes.gather_procedure_declaration,
     syntax.CompilerAttributes: attributes.gather_compiler_attributes,
     syntax.CrayPointer: attributes.gather_cray_pointer,
-    syntax.DerivedType: derived_types.gather_derived_type,
+    syntax.DerivedType: definitions.gather_derived_type,
     syntax.Enum: entities.gather_enum,
     syntax.Namelist: entities.gather_namelist,
     syntax.Interface: _gather_interface,
@@ -83,8 +77,8 @@ def _gather(items: list[syntax.Stmt], part: Part) -> None:
             part.attempt(partial(gather, item, part))
     if part.unit is not None:
         for node in part.unit.contains:
-            part.attempt(partial(procedures.declare_contained, node, part, analyze))
-    procedures.settle_interface_bodies(part)
+            part.attempt(partial(headers.declare_contained, node, part, analyze))
+    headers.settle_interface_bodies(part)
     data.declare_objects(part)
     for name, declared in part.declared.items():
         part.scope.pending[name] = partial(entities.build, declared, part)

@@ -21,7 +21,7 @@ def analyze_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool = False
         return _derived_type_spec(spec, ctx, forward)
     type = _default_type(spec.name, ctx)
     if spec.kind is not None:
-        kind = integer_value(spec.kind, ctx, "a kind")
+        kind = expressions.constant_integer(spec.kind, ctx, "a kind")
         kinds = tree.KINDS[type.category]
         if kind not in kinds:
             message = f"{spec.name} has no kind {kind}; its kinds are {', '.join(map(str, kinds))}"
@@ -75,7 +75,7 @@ def advice_for_unknown(name: str, ctx: Context) -> str:
 def with_length(type: Type, node: syntax.Expr, ctx: Context) -> Type:
     if type.category is not Category.CHARACTER:
         # The old `real x*8`.
-        size = integer_value(node, ctx, "a size")
+        size = expressions.constant_integer(node, ctx, "a size")
         kind = size // 2 if type.category is Category.COMPLEX else size
         if kind not in tree.KINDS.get(type.category, ()):
             raise CompileError(node.loc, f"{type} cannot have the length {size}")
@@ -92,22 +92,8 @@ def with_length(type: Type, node: syntax.Expr, ctx: Context) -> Type:
     return Type(Category.CHARACTER, type.kind, length)
 
 
-def integer_value(node: syntax.Expr, ctx: Context, what: str) -> int:
-    if isinstance(node, syntax.IntegerLiteral) and node.kind is None:
-        return node.value
-    expr = expressions.constant_expression(node, ctx)
-    value = tree.constant_int(expr)
-    if value is None or expr.type.category is not Category.INTEGER:
-        raise CompileError(node.loc, f"{what} must be a scalar integer constant")
-    return value
-
-
 def _specification_expression(node: syntax.Expr, ctx: Context, what: str) -> tree.Expr:
-    expr = expressions.analyze_expression(node, ctx)
-    if expr.type.category is not Category.INTEGER or expr.shape:
-        found = "an array" if expr.shape else str(expr.type)
-        raise CompileError(node.loc, f"{what} must be a scalar integer, not {found}")
-    return expr
+    return expressions.analyze_scalar(node, ctx, Category.INTEGER, what)
 
 
 def analyze_array_spec(spec: syntax.ArraySpec, ctx: Context, deferred: bool) -> tree.ArraySpec:

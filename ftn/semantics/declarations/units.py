@@ -3,10 +3,11 @@
 from functools import partial
 
 from ftn.parser import tree as syntax
-from ftn.semantics import names, statements, tree
+from ftn.semantics import expressions, names, statements, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import link_names, procedures, specification
+from ftn.semantics.declarations import link_names, specification
 from ftn.semantics.declarations.part import Definition, Part
+from ftn.semantics.declarations.procedures import headers
 from ftn.semantics.tree import Scope, ScopeKind
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -26,11 +27,12 @@ def analyze_program(
                 _analyze_static(node, Scope(ScopeKind.BLOCK_DATA, node.name), ctx)
             else:
                 _analyze_module(node, ctx)
+    expressions.check_external_calls(ctx)
     return ctx.unit
 
 
 def _analyze_external(node: syntax.Subprogram, ctx: Context) -> None:
-    definition = procedures.declare_external(node, ctx, specification.analyze)
+    definition = headers.declare_external(node, ctx, specification.analyze)
     definition.part.attempt(partial(names.complete, definition.procedure))
     _analyze_definition(definition, ctx)
 

@@ -8,7 +8,7 @@ from ftn.parser import tree as syntax
 
 
 @cache
-def _child_fields(node_class: type[syntax.Node]) -> tuple[str, ...]:
+def _child_fields(node_class: type) -> tuple[str, ...]:
     return tuple(f.name for f in fields(node_class) if f.name not in ("loc", "name", "label"))
 
 
@@ -19,7 +19,8 @@ def walk(root: object) -> Iterator[syntax.Node]:
         item = pending.pop()
         if isinstance(item, syntax.Node):
             yield item
-            pending += [getattr(item, name) for name in _child_fields(item.__class__)]
+            node_class: type = item.__class__
+            pending += [getattr(item, name) for name in _child_fields(node_class)]
         elif isinstance(item, list | tuple):
             pending += item
 

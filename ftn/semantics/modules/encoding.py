@@ -65,7 +65,7 @@ class Encoder:
                 encoded[field.name] = self.value(value)
         return encoded
 
-    def value(self, value: Any) -> Any:  # noqa: PLR0911
+    def value(self, value: Any) -> Any:
         if isinstance(value, Enum):
             return {"enum": [_class_name(value.__class__), value.name]}
         if value is None or isinstance(value, int | str):

@@ -59,7 +59,12 @@ def digest_of(content: bytes) -> str:
 
 
 def write(
-    key: str, path: str, scope: tree.Scope, requires: int, addresses: Addresses, private: bool
+    key: str,
+    path: str,
+    scope: tree.Scope,
+    requires: int,
+    addresses: Addresses,
+    private: bool,
 ) -> tuple[Module, bytes]:
     """Encode a module, with its private names if submodules will need them."""
     records: list[Record] = []
@@ -166,5 +171,11 @@ class Reader:
         self._addresses[record] = self.module, index
         try:
             self._decoder.fill(record, encoded)
-        except (AttributeError, ImportError, LookupError, TypeError, ValueError) as error:
+        except (
+            AttributeError,
+            ImportError,
+            LookupError,
+            TypeError,
+            ValueError,
+        ) as error:
             raise self._unusable from error

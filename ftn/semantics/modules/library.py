@@ -87,7 +87,7 @@ class Library:
         if content.startswith(_GZIP_MAGIC):
             from ftn.semantics.modules import gfortran
 
-            return gfortran.read(key, path, content, loc, self)
+            return gfortran.Reader(key, path, content, loc, self._ctx).module
         if not content.startswith(files.MAGIC):
             message = f"'{path}' was written by another compiler; recompile '{key}' with pyflang"
             raise CompileError(loc, message)

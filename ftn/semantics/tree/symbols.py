@@ -71,6 +71,7 @@ class Symbol:
     # Of a type or procedure that is known by name only so far: see `Context.complete`.
     pending: Callable[[], None] | None = field(default=None, kw_only=True)
     erroneous: bool = field(default=False, kw_only=True)  # so nothing more is said about it
+    unusable: str | None = field(default=None, kw_only=True)  # why, of one from gfortran
 
 
 @dataclass(slots=True, eq=False)
@@ -147,6 +148,7 @@ class Procedure(Symbol):
     bind_c: bool = False
     abstract: bool = False
     is_main: bool = False
+    gfortran_descriptors: bool = False  # it takes arrays in gfortran's descriptors, not ours
     separate: bool = False  # an interface body with the MODULE prefix
     # Made by the compiler, in every object that needs it: a wrapper of an intrinsic, say.
     generated: bool = False

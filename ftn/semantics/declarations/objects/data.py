@@ -6,11 +6,11 @@ from typing import NamedTuple
 from ftn.parser import tree as syntax
 from ftn.semantics import expressions, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import initializers, usage
-from ftn.semantics.declarations.offsets import byte_offsets, inclusive_range
+from ftn.semantics.declarations import usage
+from ftn.semantics.declarations.objects import initializers
+from ftn.semantics.declarations.objects.offsets import byte_offsets, inclusive_range
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.declarations.type_specs import (
-    integer_value,
     specification_expressions,
 )
 from ftn.semantics.tree import Variable
@@ -61,7 +61,11 @@ def initialize(objects: list[syntax.Expr], values: list[syntax.DataValue], ctx: 
                 else:
                     constant = constant or _constant(node, ctx)
                     value = initializers.fit(constant, target.designator.type, ctx)
-                    _store(target.variable, target.offsets[position : position + count], value)
+                    _store(
+                        target.variable,
+                        target.offsets[position : position + count],
+                        value,
+                    )
                 position, left, is_started = position + count, left - count, True
     if left or (surplus := next(supply, None)):
         loc = node.loc if left or surplus is None else surplus[1].loc
@@ -72,7 +76,11 @@ def _repeated_values(
     values: list[syntax.DataValue], ctx: Context
 ) -> Iterator[tuple[int, syntax.Expr]]:
     for value in values:
-        count = 1 if value.repeat is None else integer_value(value.repeat, ctx, "a repeat count")
+        count = (
+            1
+            if value.repeat is None
+            else expressions.constant_integer(value.repeat, ctx, "a repeat count")
+        )
         if count < 0:
             raise CompileError(value.loc, "a repeat count cannot be negative")
         if count:
@@ -107,10 +115,12 @@ def _targets(item: syntax.Expr, ctx: Context) -> Iterator[_Target]:
     if not isinstance(item, syntax.ImpliedDo):
         yield _target(item, ctx)
         return
-    step = 1 if item.step is None else integer_value(item.step, ctx, "a step")
+    step = 1 if item.step is None else expressions.constant_integer(item.step, ctx, "a step")
     if step == 0:
         raise CompileError(item.loc, "the step of an implied DO cannot be zero")
-    first, last = (integer_value(bound, ctx, "a bound") for bound in (item.start, item.stop))
+    first, last = (
+        expressions.constant_integer(bound, ctx, "a bound") for bound in (item.start, item.stop)
+    )
     indices = inclusive_range(first, last, step)
     index = Variable(item.variable.name, item.variable.loc, tree.INTEGER8, parameter=True)
     scope = tree.Scope(tree.ScopeKind.CONSTRUCT, "", ctx.scope, {index.name: index})
@@ -151,9 +161,9 @@ def _target(node: syntax.Expr, ctx: Context) -> _Target:
         raise CompileError(node.loc, f"DATA cannot initialize '{variable.name}': {fault}")
     designator: tree.Expr = tree.reference(variable, node.loc)
     if node is not name:
-        if variable.array is None and variable.type.category <= tree.Category.COMPLEX:
-            if isinstance(node, syntax.Apply):
-                raise CompileError(node.loc, f"'{variable.name}' is not an array")
+        is_plain = variable.array is None and variable.type.category <= tree.Category.COMPLEX
+        if is_plain and isinstance(node, syntax.Apply):
+            raise CompileError(node.loc, f"'{variable.name}' is not an array")
         designator = expressions.analyze_expression(node, ctx)
     parts = [tree.named_by(part) for part in tree.parts(designator)]
     is_pointer = tree.is_pointer(designator)

@@ -2,13 +2,22 @@
 
 from collections.abc import Iterator
 
-from ftn.semantics import tree
-from ftn.semantics.tree import ArrayForm, Binding, Category, Procedure, Variable
+from ftn.semantics import expressions, tree
+from ftn.semantics.tree import ArrayForm, Binding, Procedure, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
-_OPERAND_COUNTS = {"operator(+)": (1, 2), "operator(-)": (1, 2), "operator(.not.)": (1,)}
-_BINARY_WORDS = ("operator(.and.)", "operator(.or.)", "operator(.eqv.)", "operator(.neqv.)")
+_OPERAND_COUNTS = {
+    "operator(+)": (1, 2),
+    "operator(-)": (1, 2),
+    "operator(.not.)": (1,),
+}
+_BINARY_WORDS = (
+    "operator(.and.)",
+    "operator(.or.)",
+    "operator(.eqv.)",
+    "operator(.neqv.)",
+)
 
 
 def check_specific(
@@ -67,9 +76,9 @@ def _are_distinguishable(generic: str, first: Binding, second: Binding) -> bool:
     ours, theirs = first.procedure.dummies, second.procedure.dummies
     if "(" in generic:
         return len(ours) != len(theirs) or any(map(_differ, ours, theirs))
-    if first.passed_object is not None and second.passed_object is not None:
-        if _differ(ours[first.passed_object], theirs[second.passed_object]):
-            return True
+    mine, other = first.passed_object, second.passed_object
+    if mine is not None and other is not None and _differ(ours[mine], theirs[other]):
+        return True
     ours = [dummy for index, dummy in enumerate(ours) if index != first.passed_object]
     theirs = [dummy for index, dummy in enumerate(theirs) if index != second.passed_object]
     return any(
@@ -117,9 +126,4 @@ def _accepts(dummy: Variable, other: Variable) -> bool:
     any_rank = any(tree.has_form(each, ArrayForm.ASSUMED_RANK) for each in (dummy, other))
     if dummy.rank != other.rank and not any_rank:
         return False
-    if ours.category is Category.ANY:
-        return True
-    if ours.derived is not None:
-        extended = ours.polymorphic and tree.extends(theirs.derived, ours.derived)
-        return extended or ours.derived is theirs.derived
-    return (ours.category, ours.kind) == (theirs.category, theirs.kind)
+    return expressions.is_type_compatible(ours, theirs)

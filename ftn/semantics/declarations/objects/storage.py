@@ -5,11 +5,11 @@ from functools import partial
 from ftn.parser import tree as syntax
 from ftn.semantics import expressions, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import attributes, link_names, usage
-from ftn.semantics.declarations.derived_types import align
-from ftn.semantics.declarations.offsets import byte_offsets
+from ftn.semantics.declarations import link_names, usage
+from ftn.semantics.declarations.derived.definitions import align
+from ftn.semantics.declarations.objects import attributes
+from ftn.semantics.declarations.objects.offsets import byte_offsets
 from ftn.semantics.declarations.part import Part
-from ftn.semantics.declarations.type_specs import integer_value
 from ftn.semantics.tree import CommonBlock, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -57,12 +57,16 @@ def _common_block(name: syntax.Name, part: Part) -> CommonBlock:
 
 
 def _append(block: CommonBlock, member: syntax.Entity, ctx: Context) -> None:
-    """Each member is aligned, with padding before it if need be, as gfortran does."""
     variable = ctx.lookup(member.name, member.loc)
     if not isinstance(variable, Variable):
         raise CompileError(
             member.loc, f"'{member.name}' must be a variable to be in a common block"
         )
+    append_to_common(block, variable)
+
+
+def append_to_common(block: CommonBlock, variable: Variable) -> None:
+    """Each member is aligned, with padding before it if need be, as gfortran does."""
     variable.storage = block
     variable.offset = align(block.size, tree.storage_alignment(variable))
     block.size = variable.offset + (tree.storage_size(variable) or 0)
@@ -103,11 +107,13 @@ def _equivalence_object(node: syntax.Expr, ctx: Context) -> tuple[Variable, int]
         subscript = node.args[0]
         if variable.array and isinstance(subscript, syntax.Triplet) and is_character:
             # A substring of the whole array is that of its first element.
-            start = subscript.lower and integer_value(subscript.lower, ctx, "a position")
+            start = subscript.lower and expressions.constant_integer(
+                subscript.lower, ctx, "a position"
+            )
             return variable, ((start or 1) - 1) * variable.type.kind
         if variable.array and variable.rank > 1:
             # Fortran 66 counts the elements of any array with one subscript.
-            element = integer_value(subscript, ctx, "a subscript")
+            element = expressions.constant_integer(subscript, ctx, "a subscript")
             return variable, (element - 1) * (tree.type_size(variable.type) or 0)
     if variable.array is None and not is_character:
         raise CompileError(node.loc, f"'{variable.name}' is not an array")

@@ -7,7 +7,6 @@ from ftn.semantics import expressions, intrinsics, tree
 from ftn.semantics.context import Context
 from ftn.semantics.tree import ArrayForm, Category, Constant, Expr, Type, Variable
 from ftn.support.diagnostics import CompileError
-from ftn.support.source import Location
 
 
 def initialize(variable: Variable, node: syntax.Expr, points: bool, ctx: Context) -> None:
@@ -22,7 +21,6 @@ def initialize(variable: Variable, node: syntax.Expr, points: bool, ctx: Context
         variable.init = initial_target(variable, node, ctx)
         return
     value = expressions.constant_expression(node, ctx)
-    assert isinstance(value, Constant)
     if variable.parameter:
         _take_length_and_shape(variable, value)
     shape = tree.declared_shape(variable)
@@ -66,15 +64,8 @@ def fit(value: Constant, type: Type, ctx: Context) -> Constant:
     if type.category is not Category.CHARACTER and isinstance(value.value, str):
         value = replace(value, hollerith=True)  # old codes keep text in numbers
     converted = expressions.convert(value, type, ctx)
-    if not isinstance(converted, Constant):
-        raise CompileError(value.loc, f"this cannot be made a constant of type {type}")
-    length = tree.constant_length(type)
-    if length is None:
-        return converted
-    if converted.shape:
-        texts = [text[:length].ljust(length) for text in converted.value]
-        return Constant(value.loc, type, converted.shape, texts)
-    return Constant(value.loc, type, (), converted.value[:length].ljust(length))
+    assert isinstance(converted, Constant)
+    return converted
 
 
 def initial_target(pointer: Variable, node: syntax.Expr, ctx: Context) -> Expr:
@@ -82,7 +73,7 @@ def initial_target(pointer: Variable, node: syntax.Expr, ctx: Context) -> Expr:
         return _initial_procedure(node, ctx)
     target = expressions.analyze_expression(node, ctx)
     if isinstance(target, tree.Null):
-        return tree.Null(target.loc, pointer.type, (None,) * pointer.rank)
+        return expressions.check_pointer_target(pointer, target, ctx)
     base = tree.base_variable(target)
     parts = [tree.named_by(part) for part in tree.parts(target)]
     if base is None or not base.target or any(p.pointer or p.allocatable for p in parts):
@@ -91,16 +82,7 @@ def initial_target(pointer: Variable, node: syntax.Expr, ctx: Context) -> Expr:
     in_main = base.scope is not None and base.scope.kind is tree.ScopeKind.PROGRAM
     if not (base.save or in_main or tree.is_global(base)):
         raise CompileError(node.loc, f"the initial target '{base.name}' needs the SAVE attribute")
-    if target.rank != pointer.rank or not _may_point_to(pointer.type, target.type):
-        message = f"the initial target differs from '{pointer.name}' in type or rank"
-        raise CompileError(node.loc, message)
-    return target
-
-
-def _may_point_to(pointer: Type, target: Type) -> bool:
-    if pointer.polymorphic:
-        return pointer.derived is None or tree.extends(target.derived, pointer.derived)
-    return str(pointer) == str(target)
+    return expressions.check_pointer_target(pointer, target, ctx)
 
 
 def _initial_procedure(node: syntax.Name, ctx: Context) -> Expr:
@@ -110,13 +92,8 @@ def _initial_procedure(node: syntax.Name, ctx: Context) -> Expr:
     if isinstance(target, tree.IntrinsicName) or (
         not target and intrinsics.is_intrinsic(node.name)
     ):
-        target = intrinsic_procedure(target.name if target else node.name, node.loc, ctx)
+        target = intrinsics.as_procedure(target.name if target else node.name, node.loc, ctx)
     if not isinstance(target, tree.Procedure) or target.abstract or target.host:
         message = "a procedure pointer's initial target must be a module or external procedure"
         raise CompileError(node.loc, message)
     return tree.ProcedureRef(node.loc, Type(Category.PROCEDURE, interface=target), (), target)
-
-
-def intrinsic_procedure(name: str, loc: Location, ctx: Context) -> tree.Procedure:
-    """A procedure that does what a specific intrinsic function does."""
-    return intrinsics.specific_procedure(name, loc, ctx)

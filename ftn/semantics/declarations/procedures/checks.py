@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ftn.semantics import tree
+from ftn.semantics import expressions, tree
 from ftn.semantics.context import Context
 from ftn.semantics.tree import Length, Procedure, Variable
 
@@ -47,34 +47,11 @@ def _result_faults(result: Variable, procedure: Procedure) -> Iterator[str]:
 
 
 def differences(mine: Procedure, model: Procedure, passed: int | None = None) -> Iterator[str]:
-    """What `mine` must change to be called as `model` is; the passed object's type apart."""
-    if model.pure and not mine.pure:
-        yield "it must be pure"
+    """Why `mine` cannot be called as `model` is, by keyword too; the passed object's type apart."""
+    if mismatch := expressions.interface_mismatch(model, mine, passed):
+        yield mismatch
     if mine.elemental != model.elemental:
         yield "only one of them is elemental"
-    if (mine.result is None) != (model.result is None):
-        yield f"it must be a {'function' if model.result else 'subroutine'}"
-    if mine.result and model.result and (fault := _difference(mine.result, model.result)):
-        yield f"the result {fault}"
-    if len(mine.dummies) != len(model.dummies):
-        yield f"it must have {len(model.dummies)} dummy arguments, not {len(mine.dummies)}"
-    for index, (dummy, other) in enumerate(zip(mine.dummies, model.dummies, strict=False)):
+    for dummy, other in zip(mine.dummies, model.dummies, strict=False):
         if dummy.name != other.name:
-            yield f"the dummy '{dummy.name}' must be named '{other.name}'"
-        if index != passed and (fault := _difference(dummy, other)):
-            yield f"the dummy '{dummy.name}' {fault}"
-
-
-def _difference(variable: Variable, model: Variable) -> str | None:
-    if variable.erroneous or model.erroneous:
-        return None
-    if str(variable.type) != str(model.type):
-        return f"must be {model.type}"
-    if variable.rank != model.rank:
-        return f"must have rank {model.rank}"
-    if variable.array and model.array and variable.array.form is not model.array.form:
-        return f"must be {model.array.form.value}"
-    for attribute in ("intent", "optional", "allocatable", "pointer", "value"):
-        if getattr(variable, attribute) != getattr(model, attribute):
-            return f"differs in {attribute.upper()}"
-    return None
+            yield f"its argument '{dummy.name}' must be named '{other.name}'"

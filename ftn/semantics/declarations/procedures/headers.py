@@ -10,8 +10,10 @@ from functools import partial
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import entities, link_names, procedure_checks, storage
+from ftn.semantics.declarations import link_names
+from ftn.semantics.declarations.objects import entities, storage
 from ftn.semantics.declarations.part import Definition, Part, redeclared
+from ftn.semantics.declarations.procedures import checks
 from ftn.semantics.declarations.type_specs import specification_expressions
 from ftn.semantics.tree import Procedure, Scope, ScopeKind, Variable
 from ftn.support.diagnostics import CompileError
@@ -90,7 +92,11 @@ def settle_interface_bodies(part: Part) -> None:
 
 
 def _declare(
-    node: syntax.Subprogram, kind: ScopeKind, host: Scope | None, ctx: Context, analyze: Analyze
+    node: syntax.Subprogram,
+    kind: ScopeKind,
+    host: Scope | None,
+    ctx: Context,
+    analyze: Analyze,
 ) -> Definition:
     scope = Scope(kind, node.name, host)
     part = Part(ctx, scope, node)
@@ -168,7 +174,7 @@ def _finish_header(procedure: Procedure, header: Header, part: Part) -> None:
     if procedure.host is None:
         label = link_names.binding_label(header.bind, procedure.name, part.ctx)
         procedure.link_name = label or procedure.link_name
-    procedure_checks.check_procedure(procedure, part.ctx)
+    checks.check_procedure(procedure, part.ctx)
 
 
 def _declare_separate(node: syntax.Subprogram, host: Part, analyze: Analyze) -> None:
@@ -214,6 +220,6 @@ def _match_interface(procedure: Procedure, interface: Procedure) -> None:
     names.complete(interface)
     procedure.link_name, procedure.bind_c = interface.link_name, interface.bind_c
     if not any(variable.erroneous for variable in procedure.dummies):
-        for fault in procedure_checks.differences(procedure, interface):
+        for fault in checks.differences(procedure, interface):
             message = f"'{procedure.name}' does not match its interface: {fault}"
             raise CompileError(procedure.loc, message)

@@ -11,8 +11,20 @@ from ftn.support.source import Location
 
 # Those that are fields of a Variable.
 FLAGS = frozenset(
-    "parameter allocatable pointer target optional value contiguous volatile asynchronous "
-    "protected save no_arg_check".split()
+    [
+        "parameter",
+        "allocatable",
+        "pointer",
+        "target",
+        "optional",
+        "value",
+        "contiguous",
+        "volatile",
+        "asynchronous",
+        "protected",
+        "save",
+        "no_arg_check",
+    ]
 )
 
 # What each attribute excludes; a pair stands once.

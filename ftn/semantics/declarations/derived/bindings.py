@@ -5,8 +5,9 @@ from functools import partial
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
-from ftn.semantics.declarations import entities, generic_checks, procedure_checks
+from ftn.semantics.declarations.objects import entities
 from ftn.semantics.declarations.part import Part
+from ftn.semantics.declarations.procedures import checks, generic_checks
 from ftn.semantics.tree import Binding, DerivedType, Procedure
 from ftn.support.diagnostics import AlreadyReportedError, CompileError, did_you_mean
 from ftn.support.source import Location
@@ -170,7 +171,7 @@ def _override_faults(new: Binding, old: Binding) -> Iterator[str]:
         yield "it cannot be PRIVATE"
     if new.passed_object != old.passed_object:
         yield "the passed object differs"
-    yield from procedure_checks.differences(new.procedure, old.procedure, new.passed_object)
+    yield from checks.differences(new.procedure, old.procedure, new.passed_object)
 
 
 def _add_generic(derived: DerivedType, stmt: syntax.Generic, part: Part) -> None:

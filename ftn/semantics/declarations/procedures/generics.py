@@ -4,8 +4,9 @@ from functools import partial
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
-from ftn.semantics.declarations import attributes, entities, generic_checks
+from ftn.semantics.declarations.objects import attributes, entities
 from ftn.semantics.declarations.part import Part, redeclared
+from ftn.semantics.declarations.procedures import generic_checks
 from ftn.support.source import Location
 
 

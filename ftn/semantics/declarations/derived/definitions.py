@@ -4,20 +4,25 @@ from functools import partial
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
-from ftn.semantics.declarations import (
-    attributes,
-    bindings,
-    entities,
-    link_names,
-    object_checks,
-)
+from ftn.semantics.declarations import link_names
+from ftn.semantics.declarations.derived import bindings
+from ftn.semantics.declarations.objects import attributes, checks, entities
 from ftn.semantics.declarations.part import Declared, Part, redeclared
 from ftn.semantics.declarations.type_specs import find_derived_type
 from ftn.semantics.tree import Category, DerivedType, Type, Variable
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 
 _COMPONENT_ATTRIBUTES = frozenset(
-    "allocatable pointer contiguous public private external pass nopass".split()
+    [
+        "allocatable",
+        "pointer",
+        "contiguous",
+        "public",
+        "private",
+        "external",
+        "pass",
+        "nopass",
+    ]
 )
 
 
@@ -106,7 +111,7 @@ def _add_component(
     entities.fill(component, declared, part.ctx, component=True)
     if entity.data is not None:
         raise CompileError(entity.loc, "initialize a component with '=', not between slashes")
-    object_checks.check_component(component)
+    checks.check_component(component)
     indirect = component.pointer or component.allocatable
     if component.type.derived in part.unfinished_types and not indirect:
         message = f"'{entity.name}' must be a pointer or allocatable, or the type would hold itself"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ftn.semantics import tree
 from ftn.semantics.context import Context
+from ftn.semantics.declarations import link_names
 from ftn.semantics.declarations.part import Declared, Part
 from ftn.semantics.declarations.type_specs import specification_expressions
 from ftn.semantics.tree import ArrayForm, Category, Length, ScopeKind, Variable
@@ -14,7 +15,10 @@ _HAVE_AUTOMATIC_OBJECTS = (ScopeKind.PROCEDURE, ScopeKind.INTERFACE, ScopeKind.B
 
 
 def check_variable(variable: Variable, declared: Declared, part: Part) -> None:
-    for fault in (*_common_faults(variable), *_variable_faults(variable, declared, part.ctx)):
+    for fault in (
+        *_common_faults(variable),
+        *_variable_faults(variable, declared, part.ctx),
+    ):
         raise CompileError(variable.loc, f"'{variable.name}' {fault}")
     for expr in specification_expressions(variable):
         _check_specification_expression(expr, variable, part)
@@ -42,7 +46,11 @@ def _common_faults(variable: Variable) -> Iterator[str]:
     is_assumed = form in (ArrayForm.ASSUMED_SIZE, ArrayForm.ASSUMED_RANK)
     if form and is_assumed and not (variable.dummy or variable.cray_pointer):
         yield f"is {form.value}, so it must be a dummy argument"
-    if variable.contiguous and form in (None, ArrayForm.EXPLICIT, ArrayForm.ASSUMED_SIZE):
+    if variable.contiguous and form in (
+        None,
+        ArrayForm.EXPLICIT,
+        ArrayForm.ASSUMED_SIZE,
+    ):
         yield "is CONTIGUOUS, so it must be an array pointer, assumed-shape or assumed-rank"
     if form is ArrayForm.EXPLICIT and (tree.storage_size(variable) or 0) > _LARGEST_OBJECT:
         yield "is too large"
@@ -56,7 +64,6 @@ def _component_faults(component: Variable) -> Iterator[str]:
 
 
 def _variable_faults(variable: Variable, declared: Declared, ctx: Context) -> Iterator[str]:
-    kind = ctx.scope.kind
     if variable.parameter and variable.init is None:
         yield "is a PARAMETER, so it needs a value"
     if variable.dummy:
@@ -69,16 +76,18 @@ def _variable_faults(variable: Variable, declared: Declared, ctx: Context) -> It
             variable.result or variable.cray_pointer
         ):
             yield "has the length '*', so it must be a dummy argument or a named constant"
-    for attribute in ("protected", "bind"):
-        if attribute in declared.attributes and kind not in (ScopeKind.MODULE, ScopeKind.SUBMODULE):
-            if attribute == "protected" or variable.type.interface is None:
-                yield f"can have {attribute.upper()} only in a module"
-    if specification_expressions(variable) and not (variable.dummy or variable.cray_pointer):
-        if kind not in _HAVE_AUTOMATIC_OBJECTS or variable.save or "common" in declared.attributes:
-            yield "must have constant bounds and length here"
-    if ctx.procedure is not None and ctx.procedure.pure and not variable.parameter:
-        if variable.save or variable.init is not None:
-            yield "cannot be saved or initialized in a pure procedure"
+    in_module = link_names.is_module(ctx.scope)
+    if variable.protected and not in_module:
+        yield "can be PROTECTED only in a module"
+    if "bind" in declared.attributes and not (in_module or variable.type.interface):
+        yield "can be BIND(C) only in a module"
+    is_static = variable.save or "common" in declared.attributes
+    is_automatic = specification_expressions(variable) and not variable.cray_pointer
+    if is_automatic and (is_static or ctx.scope.kind not in _HAVE_AUTOMATIC_OBJECTS):
+        yield "must have constant bounds and length here"
+    is_saved = variable.save or (variable.init is not None and not variable.parameter)
+    if is_saved and ctx.procedure is not None and ctx.procedure.pure:
+        yield "cannot be saved or initialized in a pure procedure"
 
 
 def _dummy_faults(dummy: Variable) -> Iterator[str]:

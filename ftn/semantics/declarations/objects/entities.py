@@ -4,20 +4,15 @@ from dataclasses import replace
 from functools import partial
 
 from ftn.parser import tree as syntax
-from ftn.semantics import intrinsics, names, tree
+from ftn.semantics import expressions, intrinsics, names, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import (
-    attributes,
-    initializers,
-    link_names,
-    object_checks,
-)
+from ftn.semantics.declarations import link_names
+from ftn.semantics.declarations.objects import attributes, checks, initializers
 from ftn.semantics.declarations.part import Declared, Part
 from ftn.semantics.declarations.type_specs import (
     advice_for_unknown,
     analyze_array_spec,
     analyze_type_spec,
-    integer_value,
     specification_expressions,
     with_length,
 )
@@ -54,7 +49,7 @@ def _build(declared: Declared, part: Part) -> None:
         ctx.complete(variable.type.interface)
     if pointee := declared.attributes.get("pointee"):
         _set_cray_pointer(variable, pointee, ctx)
-    object_checks.check_variable(variable, declared, part)
+    checks.check_variable(variable, declared, part)
     if not variable.parameter:
         _give_storage(variable, declared, part)
 
@@ -150,7 +145,7 @@ def find_interface(name: syntax.Name, ctx: Context) -> tree.Procedure:
     if isinstance(symbol, tree.IntrinsicName) or (
         not symbol and intrinsics.is_intrinsic(name.name)
     ):
-        return initializers.intrinsic_procedure(symbol.name if symbol else name.name, name.loc, ctx)
+        return intrinsics.as_procedure(symbol.name if symbol else name.name, name.loc, ctx)
     procedure = find_specific(name, ctx)
     if isinstance(procedure, Variable):
         assert procedure.type.interface is not None
@@ -219,7 +214,7 @@ def gather_enum(stmt: syntax.Enum, part: Part) -> None:
             value += 1
             with part.ctx.inside(part.scope), part.ctx.diagnostics.recovering():
                 if entity.init is not None:
-                    value = integer_value(entity.init, part.ctx, "an enumerator")
+                    value = expressions.constant_integer(entity.init, part.ctx, "an enumerator")
                 if not -(2**31) <= value < 2**31:
                     raise CompileError(entity.loc, f"{value} does not fit an enumerator")
             init = tree.integer_constant(value, entity.loc, tree.INTEGER4)

@@ -1,0 +1,1 @@
+"""Variables, constants and declared procedures, and the storage that they have."""

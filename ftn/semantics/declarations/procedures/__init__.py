@@ -1,0 +1,1 @@
+"""Subprograms, interface bodies and generic interfaces."""
