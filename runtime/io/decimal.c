@@ -1,4 +1,3 @@
-#define _GNU_SOURCE
 #include "decimal.h"
 
 #include <fenv.h>

@@ -1,5 +1,4 @@
 /* OPEN and CLOSE. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
