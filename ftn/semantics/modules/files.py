@@ -58,6 +58,15 @@ def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
+def _first_line(digest: str) -> bytes:
+    return MAGIC + _FORMAT + b" " + digest.encode()
+
+
+def is_intact(content: bytes) -> bool:
+    first, _, rest = content.partition(b"\n")
+    return first == _first_line(digest_of(rest))
+
+
 def write(
     key: str,
     path: str,
@@ -94,7 +103,7 @@ def write(
         json.dumps(line, separators=(",", ":")) + "\n" for line in [directory, *lines]
     ).encode()
     module.digest = digest_of(content)
-    return module, MAGIC + _FORMAT + b" " + module.digest.encode() + b"\n" + content
+    return module, _first_line(module.digest) + b"\n" + content
 
 
 def _encode_record(record: Record, encoder: Encoder) -> dict[str, Any]:
@@ -131,11 +140,10 @@ class Reader:
             f"'{path}' is damaged or was written by another version of pyflang; "
             f"recompile the source of '{key}'",
         )
-        first, _, rest = content.partition(b"\n")
-        digest = digest_of(rest)
-        if first != MAGIC + _FORMAT + b" " + digest.encode():
+        if not is_intact(content):
             raise self._unusable
-        directory_line, *self._lines = rest.splitlines()
+        first, directory_line, *self._lines = content.splitlines()
+        digest = first.split()[-1].decode()
         directory = json.loads(directory_line)
         self._others = [find(Dependency(*row)) for row in directory["dependencies"]]
         self._records: dict[int, Record] = {}

@@ -1,11 +1,15 @@
 """The intrinsic modules: Fortran sources in the runtime, analyzed once for each user."""
 
 import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 from ftn import parser, semantics
 from ftn.semantics import tree
 from ftn.semantics.modules import files
 from ftn.support.diagnostics import CompileError, Diagnostics
+from ftn.support.files import cache_directory, write_atomically
 from ftn.support.options import Options
 from ftn.support.paths import RUNTIME_DIR
 from ftn.support.source import Location
@@ -32,7 +36,29 @@ def add_procedures(scope: tree.Scope, loc: Location) -> None:
 
 def compiled(name: str, loc: Location) -> bytes:
     """The content of the module's file."""
-    return _compile(name, loc)
+    path = Path(cache_directory(), f"{name}-{_fingerprint()}.mod")
+    with suppress(OSError):
+        content = path.read_bytes()
+        if files.is_intact(content):
+            return content
+    content = _compile(name, loc)
+    with suppress(OSError):  # it only saves time
+        write_atomically(str(path), content)
+    return content
+
+
+@cache
+def _fingerprint() -> str:
+    """Of the modules' sources and the code that decides what their files hold."""
+    code = Path(semantics.__file__).parent
+    paths = [*_SOURCES.iterdir(), *(RUNTIME_DIR / "include").glob("*_lib.h")]
+    paths += [
+        *code.glob("tree/*.py"),
+        *code.glob("modules/*.py"),
+        *code.glob("declarations/**/*.py"),
+    ]
+    stamps = sorted((str(path), (s := path.stat()).st_size, s.st_mtime_ns) for path in paths)
+    return files.digest_of(repr(stamps).encode())
 
 
 def _compile(name: str, loc: Location) -> bytes:

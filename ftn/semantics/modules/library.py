@@ -70,6 +70,7 @@ class Library:
                 content = _read(path, loc)
                 # Another compiler's omp_lib.mod may lie in a directory named with -I.
                 if content.startswith(files.MAGIC) or not has_intrinsic:
+                    self._ctx.options.files_read.append(path)
                     return self._register(self._decode(key, path, content, loc))
         if has_intrinsic and (key, True) not in self._modules:
             module = self._decode(key, files.file_name(key), intrinsic.compiled(key, loc), loc)

@@ -180,8 +180,8 @@ def _finish_header(procedure: Procedure, header: Header, part: Part) -> None:
 def _declare_separate(node: syntax.Subprogram, host: Part, analyze: Analyze) -> None:
     """The definition gets no name of its own: callers see it through its interface."""
     ctx = host.ctx
-    interface = host.procedures.get(node.name)
-    interface = interface or entities.find_specific(syntax.Name(node.loc, node.name), ctx)
+    name = syntax.Name(node.loc, node.name)
+    interface = host.procedures.get(node.name) or entities.find_specific(name, ctx)
     if not isinstance(interface, Procedure) or not interface.separate:
         message = f"'{node.name}' has no interface with the MODULE prefix in a parent of this unit"
         raise CompileError(node.loc, message)
