@@ -219,7 +219,7 @@ ROWS = [
         lambda k, x: scale(k, abs(x), MODELS[k].digits - exponent_of(x)),
         "libm pyf_rrspacing",
     ),
-    elemental("nearest", "x: real, s: real -> like x", nearest, "libm pyf_nearest"),
+    elemental("nearest", "x: real, s: real -> like x", nearest),
     elemental("scale", "x: real, i: integer -> like x", scale, "libm scalbn"),
     elemental(
         "set_exponent",

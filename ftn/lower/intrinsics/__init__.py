@@ -1,0 +1,31 @@
+"""Intrinsic procedures. Most become inline IR, which fuses, vectorizes and runs on devices."""
+
+from ftn.lower.context import Context, lowers
+from ftn.lower.entities import Lowered
+from ftn.lower.intrinsics import (  # noqa: F401 (importing one registers its functions)
+    bits,
+    ieee,
+    inquiries,
+    library,
+    locations,
+    matmul,
+    numeric,
+    pointers,
+    rearranging,
+    reductions,
+    strings,
+)
+from ftn.lower.intrinsics.registry import INLINE
+from ftn.semantics import tree
+from ftn.semantics.intrinsics import ROWS
+
+
+@lowers(tree.IntrinsicCall)
+def lower_intrinsic(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
+    """A subroutine gives None."""
+    row = ROWS[call.name]
+    if row.lower == "inline":
+        return INLINE[call.name](call, ctx)
+    if row.lower == "runtime":
+        return library.call_runtime(call, ctx)
+    return library.call_mathematics(call, ctx)

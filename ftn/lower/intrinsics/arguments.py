@@ -1,0 +1,87 @@
+"""Arguments that many intrinsics share: optional ones, DIM and MASK."""
+
+from collections.abc import Callable, Sequence
+
+from ftn.ir.builder import TRUE, Builder
+from ftn.ir.core import Value
+from ftn.ir.types import I64
+from ftn.lower.context import Context
+from ftn.lower.entities import ArrayValue, Entity, Lowered, element_at, load
+from ftn.lower.values import arithmetic, arrays, designators
+from ftn.semantics import tree
+
+Rule = Callable[[Sequence[Value]], Value]
+
+
+def optional(ctx: Context, expr: tree.Expr | None, default: Value) -> Lowered:
+    """A number or logical, or an array of them, that stands at `default` when it is absent."""
+    if expr is None:
+        return default
+    if not designators.may_be_absent(expr):
+        return ctx.lower(expr)
+    b, entity = ctx.b, designators.lower_optional(ctx, expr)
+    assert isinstance(entity, Entity)
+    is_present = b.not_null(entity.address)
+
+    def element(indices: Sequence[Value]) -> Value:
+        def given() -> Value:
+            return arithmetic.convert(b, load(b, element_at(b, entity, indices)), default.type)
+
+        return b.choose(is_present, given, lambda: default)
+
+    return ArrayValue(expr.type, entity.extents, element) if expr.shape else element([])
+
+
+def optional_scalar(ctx: Context, expr: tree.Expr | None, default: Value) -> Value:
+    return ctx.b.convert(load(ctx.b, optional(ctx, expr, default)), default.type)
+
+
+def optional_entity(ctx: Context, expr: tree.Expr) -> Entity:
+    """In memory, at a null address if it is absent."""
+    return arrays.in_memory(ctx, designators.lower_optional(ctx, expr), expr.type)
+
+
+def values(ctx: Context, lowered: Lowered) -> Rule:
+    """The rule for the elements of a number or logical, or of an array of them."""
+    rule = arrays.broadcast(ctx, lowered)
+    return lambda indices: load(ctx.b, rule(indices))
+
+
+def mask_of(ctx: Context, call: tree.IntrinsicCall) -> Rule:
+    return values(ctx, optional(ctx, call.arguments.get("mask"), TRUE))
+
+
+def dimension(ctx: Context, call: tree.IntrinsicCall) -> Value:
+    """DIM, counted from zero; the first when absent."""
+    return ctx.b.sub(optional_scalar(ctx, call.arguments.get("dim"), ctx.b.convert(1, I64)), 1)
+
+
+def vector_elements(ctx: Context, vector: Lowered, count: int) -> list[Value]:
+    """The first elements of an integer vector, as i64 values."""
+    b, rule = ctx.b, values(ctx, vector)
+    return [b.convert(rule([b.convert(position, I64)]), I64) for position in range(count)]
+
+
+# These take a position that need not be constant; when it is, they emit nothing.
+
+
+def pick(b: Builder, items: Sequence[Value], position: Value) -> Value:
+    result = items[-1]
+    for number, item in enumerate(items[:-1]):
+        result = b.select(b.compare("==", position, number), item, result)
+    return result
+
+
+def removed(b: Builder, items: Sequence[Value], position: Value) -> list[Value]:
+    pairs = enumerate(zip(items, items[1:], strict=False))
+    return [b.select(b.compare("<", number, position), *pair) for number, pair in pairs]
+
+
+def replaced(b: Builder, items: Sequence[Value], position: Value, new: Value) -> list[Value]:
+    return [b.select(b.compare("==", position, n), new, item) for n, item in enumerate(items)]
+
+
+def inserted(b: Builder, items: Sequence[Value], position: Value, new: Value) -> list[Value]:
+    pairs = enumerate(zip([*items, new], [new, *items], strict=True))
+    shifted = [b.select(b.compare("<", number, position), *pair) for number, pair in pairs]
+    return replaced(b, shifted, position, new)

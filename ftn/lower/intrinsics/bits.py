@@ -1,0 +1,113 @@
+"""Elemental functions of bits."""
+
+from functools import partial
+
+from ftn.ir.builder import FALSE, Builder, Operand, as_value
+from ftn.ir.core import Value
+from ftn.ir.types import I32
+from ftn.lower.context import Context
+from ftn.lower.entities import Lowered, value_type
+from ftn.lower.intrinsics.arguments import optional
+from ftn.lower.intrinsics.registry import apply_to, inline, scalar
+from ftn.lower.objects import lifetime
+from ftn.lower.values import arrays
+from ftn.semantics import tree
+
+scalar("iand")(Builder.and_)
+scalar("ior")(Builder.or_)
+scalar("ieor")(Builder.xor)
+scalar("not")(Builder.not_)
+scalar("popcnt")(lambda b, i: b.llvm("ctpop", i))
+scalar("poppar")(lambda b, i: b.and_(b.llvm("ctpop", i), 1))
+scalar("leadz")(lambda b, i: b.llvm("ctlz", i, FALSE))
+scalar("trailz")(lambda b, i: b.llvm("cttz", i, FALSE))
+
+
+def _shift(b: Builder, name: str, i: Value, count: Operand) -> Value:
+    """Fortran allows a shift by the full width, and LLVM does not."""
+    count, width = b.convert(count, I32), i.type.bits
+    shifted = b.binary(name, i, b.convert(b.and_(count, width - 1), i.type))
+    return b.select(b.compare(">=", count, width), 0, shifted)
+
+
+@scalar("shiftl")
+def _left(b: Builder, i: Value, count: Operand) -> Value:
+    return _shift(b, "arith.shli", i, count)
+
+
+@scalar("shiftr")
+def _right(b: Builder, i: Value, count: Operand) -> Value:
+    return _shift(b, "arith.shrui", i, count)
+
+
+@scalar("shifta")
+def _shifta(b: Builder, i: Value, count: Value) -> Value:
+    return b.binary("arith.shrsi", i, b.convert(b.min(count, i.type.bits - 1), i.type))
+
+
+@scalar("ishft")
+def _ishft(b: Builder, i: Value, count: Value) -> Value:
+    count = b.convert(count, I32)
+    return b.select(b.compare("<", count, 0), _right(b, i, b.neg(count)), _left(b, i, count))
+
+
+def _low_ones(b: Builder, like: Value, count: Value) -> Value:
+    return b.not_(_left(b, as_value(-1, like.type), count))
+
+
+def _bit(b: Builder, like: Value, position: Value) -> Value:
+    return _left(b, as_value(1, like.type), position)
+
+
+scalar("btest")(lambda b, i, pos: b.compare("/=", b.and_(i, _bit(b, i, pos)), 0))
+scalar("ibset")(lambda b, i, pos: b.or_(i, _bit(b, i, pos)))
+scalar("ibclr")(lambda b, i, pos: b.and_(i, b.not_(_bit(b, i, pos))))
+scalar("ibits")(lambda b, i, pos, count: b.and_(_right(b, i, pos), _low_ones(b, i, count)))
+
+
+@scalar("merge_bits")
+def _merge_bits(b: Builder, i: Value, j: Value, mask: Value) -> Value:
+    return b.or_(b.and_(i, mask), b.and_(j, b.not_(mask)))
+
+
+@scalar("dshiftl")
+def _dshiftl(b: Builder, i: Value, j: Value, count: Value) -> Value:
+    count = b.convert(count, I32)
+    return b.or_(_left(b, i, count), _right(b, j, b.sub(i.type.bits, count)))
+
+
+scalar("dshiftr")(lambda b, i, j, n: _dshiftl(b, i, j, b.sub(i.type.bits, b.convert(n, I32))))
+
+
+@inline("ishftc")
+def _ishftc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, arguments = ctx.b, call.arguments
+
+    def rotate(i: Value, count: Value, size: Value) -> Value:
+        if "size" not in arguments:
+            return b.llvm("fshl", i, i, b.convert(count, i.type))
+        count, size = b.convert(count, I32), b.convert(size, I32)
+        count = b.select(b.compare("<", count, 0), b.add(count, size), count)
+        mask = _low_ones(b, i, size)
+        field = b.and_(i, mask)
+        rotated = b.or_(_left(b, field, count), _right(b, field, b.sub(size, count)))
+        return _merge_bits(b, rotated, i, mask)
+
+    size = optional(ctx, arguments.get("size"), as_value(value_type(call.type).bits, I32))
+    return apply_to(
+        call, ctx, [ctx.lower(arguments["i"]), ctx.lower(arguments["shift"]), size], rotate
+    )
+
+
+def _moved(b: Builder, source: Value, start: Value, count: Value, to: Value, place: Value) -> Value:
+    field = _left(b, _right(b, b.convert(source, to.type), start), place)
+    return _merge_bits(b, field, to, _left(b, _low_ones(b, to, count), place))
+
+
+@inline("mvbits")
+def _mvbits(call: tree.IntrinsicCall, ctx: Context) -> None:
+    type = call.arguments["to"].type
+    operands = [ctx.lower(argument) for argument in call.arguments.values()]
+    target, value = operands[3], arrays.elementwise(ctx, type, operands, partial(_moved, ctx.b))
+    assert not isinstance(target, Value)
+    lifetime.assign(ctx, target, arrays.in_memory(ctx, value, type))

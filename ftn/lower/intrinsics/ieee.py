@@ -1,0 +1,67 @@
+"""The elemental functions of ieee_arithmetic that are not one C function each."""
+
+import math
+
+from ftn.ir.builder import Builder
+from ftn.ir.core import Const, Value
+from ftn.ir.types import I32
+from ftn.lower.context import Context
+from ftn.lower.entities import Entity, Lowered, entity_of
+from ftn.lower.intrinsics.library import libm
+from ftn.lower.intrinsics.numeric import KINDS, is_nan, real_constant
+from ftn.lower.intrinsics.registry import inline, scalar
+from ftn.lower.values import arrays
+from ftn.semantics import tree
+from ftn.semantics.fold.reals import MODELS
+
+
+@scalar("ieee_is_finite")
+def _is_finite(b: Builder, x: Value) -> Value:
+    return b.compare("<", b.llvm("fabs", x), Const(x.type, math.inf))
+
+
+@scalar("ieee_signbit")
+def _signbit(b: Builder, x: Value) -> Value:
+    return b.compare("<", b.llvm("copysign", Const(x.type, 1.0), x), 0)
+
+
+@scalar("ieee_is_negative")
+def _is_negative(b: Builder, x: Value) -> Value:
+    return b.and_(_signbit(b, x), b.not_(is_nan(b, x)))
+
+
+@scalar("ieee_is_normal")
+def _is_normal(b: Builder, x: Value) -> Value:
+    tiny = real_constant(x.type, MODELS[KINDS[x.type]].tiny)
+    is_full = b.or_(b.compare(">=", b.llvm("fabs", x), tiny), b.compare("==", x, 0))
+    return b.and_(is_full, _is_finite(b, x))
+
+
+scalar("ieee_unordered")(lambda b, x, y: b.or_(is_nan(b, x), is_nan(b, y)))
+scalar("ieee_value")(lambda b, x, number: libm(b, "pyf_value_of_class", x, number))
+
+
+@scalar("ieee_next_after")
+def _next_after(b: Builder, x: Value, y: Value) -> Value:
+    if y.type.bits > x.type.bits:  # narrowing could make it equal to x
+        wide = b.convert(x, y.type)
+        beyond = b.select(
+            b.compare(">", y, wide), *(Const(y.type, v) for v in (math.inf, -math.inf))
+        )
+        y = b.select(b.or_(b.compare("==", y, wide), is_nan(b, y)), y, beyond)
+    return libm(b, "nextafter", x, y)
+
+
+@scalar("ieee_rint")
+def _rint(b: Builder, x: Value, mode: Value | None = None) -> Value:
+    return libm(b, "rint", x) if mode is None else libm(b, "pyf_round_by_mode", x, mode)
+
+
+@inline("ieee_class")
+def _class(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b = ctx.b
+
+    def classify(x: Value) -> Entity:
+        return entity_of(b, call.type, b.slot(libm(b, "pyf_class_of", x, result=I32)))
+
+    return arrays.elementwise(ctx, call.type, [ctx.lower(call.arguments["x"])], classify)

@@ -1,0 +1,138 @@
+"""MAXLOC, MINLOC and FINDLOC. A location is a list of subscripts from 1, all zero for none."""
+
+from collections.abc import Callable, Sequence
+
+from ftn.ir.builder import FALSE, ONE, ZERO
+from ftn.ir.core import NULL, Value, constant_of
+from ftn.ir.types import I64
+from ftn.lower.context import Context
+from ftn.lower.entities import (
+    ArrayValue,
+    Entity,
+    Lowered,
+    Scalar,
+    entity_of,
+    load,
+    value_type,
+)
+from ftn.lower.intrinsics.arguments import dimension, mask_of, optional_scalar, pick
+from ftn.lower.intrinsics.reduction_operators import identity
+from ftn.lower.intrinsics.reductions import running_extreme
+from ftn.lower.intrinsics.registry import inline
+from ftn.lower.intrinsics.scanning import (
+    Accumulator,
+    Source,
+    State,
+    for_each_lane,
+    scan,
+    source_of,
+    window,
+)
+from ftn.lower.values import arithmetic, arrays, characters
+from ftn.semantics import tree
+from ftn.semantics.tree import Category
+
+Search = Callable[[Source], list[Value]]
+
+_BLOCK = 512
+
+
+def _locate(call: tree.IntrinsicCall, ctx: Context, array: Lowered, search: Search) -> Lowered:
+    b, type = ctx.b, value_type(call.type)
+    source = source_of(ctx, array, mask_of(ctx, call))
+    if "dim" in call.arguments:
+        dim, form = dimension(ctx, call), entity_of(b, call.type)
+        return for_each_lane(ctx, source, dim, form, lambda line: b.convert(search(line)[0], type))
+    location = [b.convert(subscript, type) for subscript in search(source)]
+    return ArrayValue(call.type, [b.add(len(location), 0)], lambda i: pick(b, location, i[0]))
+
+
+def _moved_if(ctx: Context, condition: Value, old: State, indices: Sequence[Value]) -> State:
+    b = ctx.b
+    return [b.select(condition, b.add(i, 1), was) for i, was in zip(indices, old, strict=True)]
+
+
+@inline("findloc")
+def _findloc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b = ctx.b
+    sought = arrays.broadcast(ctx, ctx.lower(call.arguments["value"]))([])
+    back = optional_scalar(ctx, call.arguments.get("back"), FALSE)
+
+    def step(state: State, element: Scalar, indices: Sequence[Value]) -> State:
+        if isinstance(element, Entity) and isinstance(sought, Entity):
+            return _moved_if(ctx, characters.compare(ctx, "==", element, sought), state, indices)
+        is_equal = arithmetic.compare(b, "==", load(b, element), load(b, sought))
+        return _moved_if(ctx, is_equal, state, indices)
+
+    def is_done(state: State) -> Value:
+        return b.and_(b.not_(back), b.compare("/=", state[0], 0))
+
+    def search(source: Source) -> State:
+        return scan(ctx, source, Accumulator([ZERO] * len(source.array.extents), step, is_done))
+
+    return _locate(call, ctx, ctx.lower(call.arguments["array"]), search)
+
+
+@inline("maxloc", "minloc")
+def _extreme_location(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, operator, array = ctx.b, call.name[:3], call.arguments["array"]
+    back = optional_scalar(ctx, call.arguments.get("back"), FALSE)
+    relation, is_text = ">" if operator == "max" else "<", array.type.category is Category.CHARACTER
+
+    def beats(compare: Callable[[str], Value]) -> Value:
+        return b.choose(back, lambda: compare(relation + "="), lambda: compare(relation))
+
+    def step(state: State, element: Scalar, indices: Sequence[Value]) -> State:
+        best, *location = state
+        is_first = b.compare("==", location[0], 0)
+        if isinstance(element, Entity):
+            x, holder = element.address, element.at(b.select(is_first, element.address, best))
+            wins = beats(lambda r: characters.compare(ctx, r, element, holder))
+        else:
+            x, wins = element, beats(lambda r: b.compare(r, element, best))
+            if x.type.is_float:  # any number beats a NaN
+                wins = b.or_(wins, b.and_(b.compare("/=", best, best), b.compare("==", x, x)))
+        wins = b.or_(wins, is_first)
+        return [b.select(wins, x, best), *_moved_if(ctx, wins, location, indices)]
+
+    def plain(source: Source) -> State:
+        start = NULL if is_text else identity(operator, array.type, b)
+        return scan(ctx, source, Accumulator([start, *[ZERO] * len(source.array.extents)], step))[
+            1:
+        ]
+
+    def narrowed(source: Source) -> State:
+        if (constant_of(source.array.extents[0]) or _BLOCK) < _BLOCK // 16:
+            return plain(source)
+        starts, extents = _best_block(ctx, operator, source)
+        found = plain(window(ctx, source, starts, extents))
+        return [b.add(subscript, start) for subscript, start in zip(found, starts, strict=True)]
+
+    is_repeatable = not any(isinstance(node, tree.Call) for node in tree.walk(call))
+    if is_text or ctx.options.opt_level < 2 or constant_of(back) != 0 or not is_repeatable:
+        return _locate(call, ctx, ctx.entity(array) if is_text else ctx.lower(array), plain)
+    return _locate(call, ctx, ctx.lower(array), narrowed)
+
+
+def _best_block(ctx: Context, operator: str, source: Source) -> tuple[list[Value], list[Value]]:
+    """The starts and extents of the first block that holds the extreme, or else of everything.
+
+    Finding a value vectorizes, and finding its place does not: this leaves little of the second.
+    """
+    b, extents = ctx.b, source.array.extents
+    worst = identity(operator, source.array.type, b)
+    accumulator = Accumulator(
+        [worst], lambda state, x, _: [running_extreme(b, operator, state[0], load(b, x))]
+    )
+    best, slots = b.slot(worst), [b.slot(value) for value in [ZERO] * len(extents) + extents]
+    with ctx.for_each(extents[1:], ordered=True) as others:
+        with b.loop(0, b.sub(extents[0], 1), _BLOCK) as start:
+            starts = [start, *others]
+            sizes = [b.min(b.sub(extents[0], start), _BLOCK), *[ONE] * len(others)]
+            (value,) = scan(ctx, window(ctx, source, starts, sizes), accumulator)
+            relation = ">" if operator == "max" else "<"
+            with b.if_(b.compare(relation, value, b.load(value.type, best))):
+                for part, slot in zip([value, *starts, *sizes], [best, *slots], strict=True):
+                    b.store(part, slot)
+    block = [b.load(I64, slot) for slot in slots]
+    return block[: len(extents)], block[len(extents) :]

@@ -1,0 +1,203 @@
+"""Elemental functions of numbers."""
+
+import math
+from fractions import Fraction
+from functools import partial, reduce
+
+from ftn.ir.builder import FALSE, Builder
+from ftn.ir.core import Const, Value
+from ftn.ir.types import F32, F64, F80, F128, I1, Type
+from ftn.lower.context import Context
+from ftn.lower.entities import Entity, Lowered, Scalar, is_trivial, value_type
+from ftn.lower.intrinsics import library, strings
+from ftn.lower.intrinsics.arguments import optional
+from ftn.lower.intrinsics.registry import apply, apply_to, inline, scalar
+from ftn.lower.values import arrays
+from ftn.semantics import tree
+from ftn.semantics.fold import round_real
+from ftn.semantics.fold.reals import MODELS, power_of_two
+from ftn.semantics.intrinsics.reduction_operators import identity_value
+from ftn.semantics.tree import Category
+
+KINDS = {F32: 4, F64: 8, F80: 10, F128: 16}
+
+
+def real_constant(type: Type, value: int | float | Fraction) -> Const:
+    return Const(type, round_real(value, KINDS[type]))
+
+
+@scalar("abs")
+def absolute(b: Builder, a: Value) -> Value:
+    if a.type.is_integer:
+        return b.max(a, b.sub(0, a, wraps=True))
+    if a.type.is_float:
+        return b.llvm("fabs", a)
+    parts = b.members(a)
+    if parts[0].type is not F32:
+        return library.libm(b, "hypot", *parts)
+    x, y = (b.convert(part, F64) for part in parts)  # whose squares cannot overflow
+    return b.convert(b.llvm("sqrt", b.add(b.mul(x, x), b.mul(y, y))), F32)
+
+
+@scalar("aimag")
+def _aimag(b: Builder, z: Value) -> Value:
+    return b.members(z)[1]
+
+
+@scalar("conjg")
+def _conjg(b: Builder, z: Value) -> Value:
+    real, imaginary = b.members(z)
+    return b.complex(real, b.neg(imaginary))
+
+
+scalar("cmplx")(Builder.complex)
+
+
+@scalar("isnan", "ieee_is_nan")
+def is_nan(b: Builder, x: Value) -> Value:
+    return b.compare("/=", x, x)
+
+
+@scalar("nint")
+def _nint(b: Builder, a: Value) -> Value:
+    """Truncation follows. Adding a full half would round the number just below it upward."""
+    digits = MODELS[KINDS[a.type]].digits
+    almost_half = real_constant(a.type, Fraction(1, 2) - power_of_two(-digits - 1))
+    return b.add(a, b.llvm("copysign", almost_half, a))
+
+
+@inline("floor", "ceiling")
+def _floor_or_ceiling(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, type = ctx.b, value_type(call.type)
+
+    def rounded(a: Value) -> Value:
+        truncated = b.convert(a, type)
+        back = b.convert(truncated, a.type)
+        if call.name == "floor":
+            return b.sub(truncated, b.convert(b.compare(">", back, a), type))
+        return b.add(truncated, b.convert(b.compare("<", back, a), type))
+
+    return apply(call, ctx, rounded)
+
+
+@scalar("mod")
+def _mod(b: Builder, a: Value, p: Value) -> Value:
+    return b.rem(a, p) if a.type.is_integer else library.libm(b, "fmod", a, p)
+
+
+@scalar("modulo")
+def modulo(b: Builder, a: Value, p: Value) -> Value:
+    remainder = _mod(b, a, p)
+    is_zero = b.compare("==", remainder, 0)
+    differs = b.xor(b.compare("<", remainder, 0), b.compare("<", p, 0))
+    result = b.select(differs, b.add(remainder, p, wraps=a.type.is_integer), remainder)
+    zero = remainder if a.type.is_integer else b.llvm("copysign", remainder, p)
+    return b.select(is_zero, zero, result)
+
+
+@scalar("dim")
+def _dim(b: Builder, x: Value, y: Value) -> Value:
+    return b.select(b.compare("<=", x, y), 0, b.sub(x, y, wraps=x.type.is_integer))
+
+
+@scalar("sign", "ieee_copy_sign")
+def _sign(b: Builder, a: Value, sign: Value) -> Value:
+    if a.type.is_float:
+        return b.llvm("copysign", a, b.convert(sign, a.type))
+    magnitude = absolute(b, a)
+    return b.select(b.compare("<", sign, 0), b.sub(0, magnitude, wraps=True), magnitude)
+
+
+@scalar("nearest")
+def _nearest(b: Builder, x: Value, s: Value) -> Value:
+    return library.libm(b, "nextafter", x, _sign(b, Const(x.type, math.inf), s))
+
+
+def extreme(b: Builder, name: str, x: Value, y: Value, fastmath: str = "nsz") -> Value:
+    """`max` or `min`. A NaN loses to a number."""
+    if x.type.is_integer:
+        return b.max(x, y) if name == "max" else b.min(x, y)
+    if x.type in (F32, F64):
+        return b.llvm(f"{name}num", x, y, fastmath=fastmath)
+    keeps = b.or_(b.compare(">" if name == "max" else "<", x, y), is_nan(b, y))
+    return b.select(keeps, x, y)
+
+
+@inline("max", "min")
+def _max_or_min(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    if call.type.category is Category.CHARACTER:
+        return strings.extreme_string(call, ctx)
+    is_real = call.type.category is Category.REAL
+    loser = math.nan if is_real else identity_value(call.name, call.type)
+    operands = []
+    for keyword, argument in call.arguments.items():
+        given = argument
+        if isinstance(argument, tree.Unary) and argument.operator == "convert":
+            given = argument.operand
+        whole = tree.whole_object(given)
+        if keyword not in ("a1", "a2") and whole is not None and whole.optional:
+            operands.append(optional(ctx, given, Const(value_type(call.type), loser)))
+        else:
+            operands.append(ctx.lower(argument))
+    type = value_type(call.type)
+    choose = partial(extreme, ctx.b, call.name)
+    return apply_to(
+        call, ctx, operands, lambda *xs: reduce(choose, [ctx.b.convert(x, type) for x in xs])
+    )
+
+
+def either(b: Builder, condition: Value, first: Scalar, second: Scalar) -> Scalar:
+    """One of two values, or of two characters or structures of the same size."""
+    if isinstance(first, Value) and isinstance(second, Value):
+        return b.select(condition, first, second)
+    assert isinstance(first, Entity) and isinstance(second, Entity)
+    chosen = first.at(b.select(condition, first.address, second.address))
+    chosen.alias = None
+    return chosen
+
+
+@inline("merge")
+def _merge(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, (first, second, mask) = ctx.b, call.arguments.values()
+    if is_trivial(call.type) and not call.shape:
+        # Old codes count on the other source not being evaluated: it may be absent, or divide by 0.
+        return b.choose(ctx.scalar(mask), lambda: ctx.evaluate(first), lambda: ctx.evaluate(second))
+    operands = [ctx.lower(argument) for argument in (mask, first, second)]
+    is_text = call.type.category is Category.CHARACTER
+    length = arrays.length_of(ctx, operands[1]) if is_text else None
+    result = arrays.elementwise(ctx, call.type, operands, partial(either, b), length)
+    return result if call.shape else arrays.copy_of(ctx, result, call.type)
+
+
+@inline("out_of_range")
+def _out_of_range(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, mold = ctx.b, call.arguments["mold"].type
+
+    def beyond(x: Value, limit: int | Fraction) -> Value:
+        """Whether x has reached an exact, nonzero limit."""
+        relation, sign = (">=", 1) if limit > 0 else ("<=", -1)
+        if x.type.is_integer:
+            whole = sign * math.ceil(abs(limit))
+            return b.compare(relation, x, whole) if abs(limit) < 1 << x.type.bits - 1 else FALSE
+        bound = real_constant(x.type, limit)
+        return b.compare(relation if abs(bound.value) >= abs(limit) else relation[0], x, bound)
+
+    def test(x: Value, rounds: Value) -> Value:
+        if mold.category is Category.REAL:
+            limit = MODELS[mold.kind].huge + 1
+            is_large = b.or_(beyond(x, limit), beyond(x, -limit))
+            if x.type.is_integer:
+                return is_large
+            return b.and_(is_large, b.compare("<", absolute(b, x), Const(x.type, math.inf)))
+        top = 1 << 8 * mold.kind - 1
+        if x.type.is_float:
+            x = b.select(rounds, library.llvm(b, "round", x), x)
+        is_outside = b.or_(beyond(x, top), beyond(x, -top - 1))
+        return is_outside if x.type.is_integer else b.or_(is_outside, is_nan(b, x))
+
+    rounds = optional(ctx, call.arguments.get("round"), Const(I1, 0))
+    return apply_to(call, ctx, [ctx.lower(call.arguments["x"]), rounds], test)
+
+
+scalar("is_iostat_end")(lambda b, i: b.compare("==", i, -1))
+scalar("is_iostat_eor")(lambda b, i: b.compare("==", i, -2))

@@ -1,0 +1,197 @@
+"""SUM, MAXVAL, ANY and their like."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from ftn.ir.builder import FALSE, TRUE, Builder, as_value
+from ftn.ir.core import NULL, Const, Value
+from ftn.ir.types import F32, F64, I8
+from ftn.lower.context import Context
+from ftn.lower.entities import Entity, Lowered, Scalar, load, value_type
+from ftn.lower.intrinsics import library, numeric
+from ftn.lower.intrinsics.arguments import dimension, mask_of, optional_entity
+from ftn.lower.intrinsics.reduction_operators import (
+    ANY_ORDER,
+    combine,
+    identity,
+    scalar_constant,
+)
+from ftn.lower.intrinsics.registry import inline
+from ftn.lower.intrinsics.scanning import (
+    Accumulator,
+    Source,
+    State,
+    for_each_lane,
+    scan,
+    scan_along,
+    source_of,
+)
+from ftn.lower.objects import lifetime
+from ftn.lower.values import arrays, characters, designators
+from ftn.semantics import tree
+from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, empty_value
+from ftn.semantics.tree import Category
+
+
+def _source(call: tree.IntrinsicCall, ctx: Context, stored: bool = False) -> Source:
+    keyword, array = next(iter(call.arguments.items()))
+    lowered = ctx.entity(array) if stored else ctx.lower(array)
+    return source_of(ctx, lowered, (lambda _: TRUE) if keyword == "mask" else mask_of(ctx, call))
+
+
+def _accumulate(
+    call: tree.IntrinsicCall,
+    ctx: Context,
+    accumulator: Accumulator,
+    finish: Callable[[State], Value] = lambda state: state[0],
+) -> Lowered:
+    source = _source(call, ctx)
+    if "dim" in call.arguments:
+        return scan_along(ctx, source, dimension(ctx, call), accumulator, finish, call.type)
+    return finish(scan(ctx, source, accumulator))
+
+
+def _each_lane(
+    call: tree.IntrinsicCall, ctx: Context, reduce: Callable[[Source, Entity], Scalar]
+) -> Lowered:
+    """For elements that are not values. `reduce` is also given their form."""
+    source = _source(call, ctx, stored=True)
+    form = arrays.form_of(ctx, source.array, call.type)
+    if "dim" not in call.arguments:
+        return reduce(source, form)
+    return for_each_lane(ctx, source, dimension(ctx, call), form, lambda s: reduce(s, form))
+
+
+@inline(*BY_INTRINSIC)
+def _by_operator(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, type, operator = ctx.b, call.type, BY_INTRINSIC[call.name].name
+    if type.category is Category.CHARACTER:
+        return _each_lane(call, ctx, lambda s, form: _extreme_string(ctx, operator, s, form))
+    if type.category is Category.REAL and operator in ("max", "min"):
+        return _extreme_real(call, ctx, operator)
+    start, reassociate = identity(operator, type, b), ctx.options.reassociate_reductions
+
+    def step(state: State, x: Scalar, _: Sequence[Value]) -> State:
+        return [combine(operator, type, state[0], load(b, x), b, reassociate)]
+
+    def has_changed(state: State) -> Value:
+        return b.xor(state[0], start)
+
+    stops_early = operator in ("land", "lor")
+    return _accumulate(call, ctx, Accumulator([start], step, has_changed if stops_early else None))
+
+
+def running_extreme(b: Builder, operator: str, best: Value, x: Value) -> Value:
+    """MAX or MIN in a form that vectorizes, for a `best` that is not a NaN."""
+    if x.type.is_float:
+        worst = Const(x.type, -math.inf if operator == "max" else math.inf)
+        x = b.select(b.compare(">" if operator == "max" else "<", x, worst), x, worst)
+    return numeric.extreme(b, operator, best, x, "nnan nsz")
+
+
+def _extreme_real(call: tree.IntrinsicCall, ctx: Context, operator: str) -> Lowered:
+    """NaNs are passed over, unless there is nothing else; no elements at all give HUGE."""
+    b, type = ctx.b, call.type
+
+    def step(state: State, element: Scalar, _: Sequence[Value]) -> State:
+        x = load(b, element)
+        has_number = b.or_(state[1], b.compare("==", x, x))
+        return [running_extreme(b, operator, state[0], x), has_number, TRUE]
+
+    def finish(state: State) -> Value:
+        best, has_number, has_element = state
+        nan, empty = (scalar_constant(v, type, b) for v in (math.nan, empty_value(operator, type)))
+        return b.select(has_number, best, b.select(has_element, nan, empty))
+
+    accumulator = Accumulator([identity(operator, type, b), FALSE, FALSE], step)
+    return _accumulate(call, ctx, accumulator, finish)
+
+
+def _extreme_string(ctx: Context, operator: str, source: Source, form: Entity) -> Entity:
+    result = lifetime.temporary(ctx, form)
+    ctx.b.fill(result.address, as_value(0 if operator == "max" else -1, I8), result.size)
+
+    def step(state: State, text: Scalar, _: Sequence[Value]) -> State:
+        assert isinstance(text, Entity)
+        with ctx.b.if_(characters.compare(ctx, ">" if operator == "max" else "<", text, result)):
+            characters.assign(ctx, result, text)
+        return state
+
+    scan(ctx, source, Accumulator([], step))
+    return result
+
+
+@inline("count")
+def _count(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, type = ctx.b, value_type(call.type)
+
+    def step(state: State, x: Scalar, _: Sequence[Value]) -> State:
+        return [b.add(state[0], b.convert(load(b, x), type), wraps=True)]
+
+    return _accumulate(call, ctx, Accumulator([as_value(0, type)], step))
+
+
+@inline("norm2")
+def _norm2(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    """A plain sum of squares, done again with care if it overflowed or may have underflowed."""
+    b, type = ctx.b, value_type(call.type)
+    wide = F64 if type is F32 else type
+    fastmath = ANY_ORDER if ctx.options.reassociate_reductions else None
+    zero = as_value(0, wide)
+
+    def add_square(state: State, element: Scalar, _: Sequence[Value]) -> State:
+        x = b.convert(load(b, element), wide)
+        return [b.add(state[0], b.mul(x, x), fastmath=fastmath)]
+
+    def add_safely(state: State, element: Scalar, _: Sequence[Value]) -> State:
+        return [library.libm(b, "hypot", state[0], load(b, element))]
+
+    def norm(source: Source, form: Entity) -> Value:
+        (total,) = scan(ctx, source, Accumulator([zero], add_square))
+        root = b.convert(library.llvm(b, "sqrt", total), type)
+        if type is F32:
+            return root
+        smallest = numeric.real_constant(type, 2.0**-900)
+        is_safe = b.and_(
+            b.compare(">", total, smallest), b.compare("<", total, Const(type, math.inf))
+        )
+        careful = Accumulator([zero], add_safely)
+        return b.choose(is_safe, lambda: root, lambda: scan(ctx, source, careful)[0])
+
+    source = _source(call, ctx, stored=any(isinstance(n, tree.Call) for n in tree.walk(call)))
+    form = arrays.form_of(ctx, zero, call.type)
+    if "dim" not in call.arguments:
+        return norm(source, form)
+    return for_each_lane(ctx, source, dimension(ctx, call), form, lambda s: norm(s, form))
+
+
+@inline("reduce")
+def _reduce(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, operation = ctx.b, call.arguments["operation"]
+    given = call.arguments.get("identity")
+    fallback = given and optional_entity(ctx, given)
+    left, right = (tree.Expr(call.loc, call.type, ()) for _ in "xy")
+    assert operation.type.interface is not None
+    applied = tree.Call(call.loc, call.type, (), operation.type.interface, [left, right], operation)
+    if isinstance(operation, tree.ProcedureRef):
+        applied.procedure, applied.callee = operation.procedure, None
+
+    def reduce(source: Source, form: Entity) -> Entity:
+        result = lifetime.temporary(ctx, form)
+
+        def step(state: State, element: Scalar, _: Sequence[Value]) -> State:
+            later, first = b.if_else(state[0])
+            with ctx.inside(first):
+                lifetime.construct(ctx, result, element)
+            with ctx.inside(later), ctx.evaluated({left: result, right: element}):
+                lifetime.assign(ctx, result, ctx.lower(applied), finalize=False)
+            return [TRUE]
+
+        with ctx.if_(b.not_(scan(ctx, source, Accumulator([FALSE], step))[0])):
+            message = "'reduce' has no elements, and no 'identity'"
+            designators.fail_if(ctx, b.is_null(fallback.address if fallback else NULL), message)
+            if fallback is not None:
+                lifetime.construct(ctx, result, fallback)
+        return lifetime.own(ctx, result)
+
+    return _each_lane(call, ctx, reduce)

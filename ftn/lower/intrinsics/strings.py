@@ -1,0 +1,113 @@
+"""Character functions."""
+
+from functools import reduce
+
+from ftn.ir.builder import FALSE, ZERO
+from ftn.ir.core import Value, constant_of
+from ftn.ir.types import I64
+from ftn.lower.context import Context
+from ftn.lower.entities import Entity, Lowered, value_type
+from ftn.lower.intrinsics.arguments import optional, optional_entity
+from ftn.lower.intrinsics.registry import apply, apply_to, inline
+from ftn.lower.values import arrays, characters, designators
+from ftn.semantics import tree
+
+
+def _length(text: Entity) -> Value:
+    assert text.length is not None
+    return text.length
+
+
+def _trimmed_length(ctx: Context, text: Entity) -> Value:
+    return ctx.b.runtime("pyf_len_trim", text.address, _length(text), text.type.kind)
+
+
+@inline("len")
+def _len(call: tree.IntrinsicCall, ctx: Context) -> Value:
+    length = arrays.length_of(ctx, ctx.lower(call.arguments["string"]))
+    return ctx.b.convert(length, value_type(call.type))
+
+
+@inline("len_trim")
+def _len_trim(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    return apply(call, ctx, lambda text: _trimmed_length(ctx, text))
+
+
+@inline("trim")
+def _trim(call: tree.IntrinsicCall, ctx: Context) -> Entity:
+    text = ctx.entity(call.arguments["string"])
+    trimmed = characters.slice_of(ctx, text, ZERO, _trimmed_length(ctx, text))
+    return characters.concatenate(ctx, [trimmed])
+
+
+@inline("ichar", "iachar")
+def _code(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    return apply(call, ctx, lambda c: ctx.b.convert(characters.code_at(ctx, c), I64, unsigned=True))
+
+
+@inline("char", "achar")
+def _character(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    codes = [ctx.lower(call.arguments["i"])]
+    return arrays.elementwise(
+        ctx, call.type, codes, lambda code: characters.from_code(ctx, code, call.type)
+    )
+
+
+@inline("adjustl", "adjustr")
+def _adjust(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    def adjusted(text: Entity) -> Entity:
+        result = characters.new(ctx, call.type, _length(text))
+        arguments = result.address, text.address, _length(text), text.type.kind
+        ctx.b.runtime(f"pyf_{call.name}", *arguments)
+        return result
+
+    string = ctx.lower(call.arguments["string"])
+    return arrays.elementwise(ctx, call.type, [string], adjusted, arrays.length_of(ctx, string))
+
+
+@inline("index", "scan", "verify")
+def _search(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    def search(text: Entity, sought: Entity, back: Value) -> Value:
+        strings = text.address, _length(text), sought.address, _length(sought)
+        return ctx.b.runtime(f"pyf_{call.name}", *strings, back, text.type.kind)
+
+    operands = [ctx.lower(argument) for argument in list(call.arguments.values())[:2]]
+    return apply_to(
+        call, ctx, [*operands, optional(ctx, call.arguments.get("back"), FALSE)], search
+    )
+
+
+@inline("repeat")
+def _repeat(call: tree.IntrinsicCall, ctx: Context) -> Entity:
+    b = ctx.b
+    text, copies = ctx.entity(call.arguments["string"]), ctx.index(call.arguments["ncopies"])
+    if constant_of(copies) is None:
+        message = "argument 'ncopies' of 'repeat' is negative"
+        designators.fail_if(ctx, b.compare("<", copies, 0), message)
+    result = characters.new(ctx, call.type, b.mul(_length(text), copies))
+    if constant_of(text.size) == 1:
+        b.fill(result.address, characters.code_at(ctx, text), copies)
+        return result
+    with b.loop(0, b.sub(b.min(copies, result.size), 1)) as copy:
+        b.copy(b.offset(result.address, b.mul(copy, text.size)), text.address, text.size)
+    return result
+
+
+def extreme_string(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    """MAX or MIN, as long as the longest argument that is present."""
+    b = ctx.b
+    operands = [optional_entity(ctx, argument) for argument in call.arguments.values()]
+    presence = [b.not_null(operand.address) for operand in operands]
+    lengths = [b.select(p, _length(each), 0) for p, each in zip(presence, operands, strict=True)]
+    length = reduce(b.max, lengths)
+
+    def best(first: Entity, *others: Entity) -> Entity:
+        result = characters.new(ctx, call.type, length)
+        characters.assign(ctx, result, first)
+        relation = ">" if call.name == "max" else "<"
+        for is_present, other in zip(presence[1:], others, strict=True):
+            with b.if_(is_present), b.if_(characters.compare(ctx, relation, other, result)):
+                characters.assign(ctx, result, other)
+        return result
+
+    return arrays.elementwise(ctx, call.type, operands, best, length)
