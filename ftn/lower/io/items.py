@@ -1,0 +1,123 @@
+"""The items of an input or output list."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from ftn.ir.core import NULL, Label, Value
+from ftn.lower.context import Context, Target
+from ftn.lower.entities import (
+    ArrayValue,
+    Entity,
+    Lowered,
+    is_trivial,
+    load,
+    product,
+    store,
+    to_memory,
+)
+from ftn.lower.objects import descriptors, structures, type_info
+from ftn.lower.statements import loops
+from ftn.lower.values import arrays
+from ftn.semantics import tree
+from ftn.semantics.io.nodes import DefinedIO, InputOutput, Item
+
+
+@dataclass(slots=True)
+class Transfer:
+    ctx: Context
+    node: InputOutput
+    io: Value
+    may_fail: bool  # and carry on
+    abandon: Target | None = None  # where input goes when it has failed
+
+
+def type_code(type: tree.Type) -> int:
+    return type.category | type.kind << 8
+
+
+@contextmanager
+def shielded(ctx: Context, variable: Entity) -> Iterator[Value]:
+    """An address for the runtime to store to. A number whose own address escaped could no longer
+    stay in a register, so a copy stands in for it."""
+    if not is_trivial(variable.type) or variable.dims:
+        yield variable.address
+        return
+    copy = variable.at(ctx.b.slot(to_memory(ctx.b, load(ctx.b, variable), variable.type)))
+    copy.alias = None
+    yield copy.address
+    store(ctx.b, load(ctx.b, copy), variable)
+
+
+def transfer_list(transfer: Transfer) -> None:
+    ctx, node = transfer.ctx, transfer.node
+    if transfer.may_fail and node.action == "read":
+        transfer.abandon = Target(Label(), len(ctx.cleanups))
+    _transfer_items(transfer, node.items)
+    if transfer.abandon is not None:
+        ctx.b.label(transfer.abandon.label)
+
+
+def _transfer_items(transfer: Transfer, items: Sequence[Item]) -> None:
+    ctx = transfer.ctx
+    for item in items:
+        with ctx.temporaries():
+            if isinstance(item, tree.ImpliedDo):
+                with loops.counted(ctx, item.range):
+                    _transfer_items(transfer, item.items)
+            else:
+                is_named = isinstance(item, tree.VariableRef) and item.subscripts is None
+                _transfer(transfer, ctx.lower(item), item.type, is_named)
+
+
+def _transfer(transfer: Transfer, value: Lowered, type: tree.Type, is_named: bool = False) -> None:
+    ctx = transfer.ctx
+    if isinstance(value, ArrayValue) or (type.derived and arrays.is_array(value)):
+        array = arrays.as_array(ctx, value)
+        with ctx.for_each(array.extents, ordered=True) as indices:
+            _transfer(transfer, array.element(indices), type)
+    elif type.derived is None:
+        _check(transfer, _transfer_intrinsic(transfer, value, type, is_named))
+    elif type.derived in transfer.node.defined:
+        assert isinstance(value, Entity)
+        procedure = defined_procedure(ctx, transfer.node.defined[type.derived], value)
+        _check(transfer, ctx.b.runtime("pyf_io_defined", transfer.io, value.address, *procedure))
+    else:
+        assert isinstance(value, Entity)
+        for component in type.derived.components:
+            part = descriptors.read(ctx, structures.component(ctx, value, component))
+            _transfer(transfer, part, component.type)
+
+
+def _transfer_intrinsic(
+    transfer: Transfer, value: Value | Entity, type: tree.Type, is_named: bool
+) -> Value:
+    ctx, b = transfer.ctx, transfer.ctx.b
+
+    def call(address: Value, size: Value | int, count: Value | int = 1) -> Value:
+        return b.runtime("pyf_io_items", transfer.io, address, type_code(type), size, count)
+
+    if isinstance(value, Entity):
+        if value.dims and not value.contiguous:
+            return b.runtime("pyf_io_array", transfer.io, descriptors.embox(ctx, value))
+        if value.dims or not (is_named and is_trivial(type)):
+            return call(value.address, value.size, product(b, value.extents))
+        if transfer.node.action == "read":
+            with shielded(ctx, value) as address:
+                return call(address, value.size)
+    return call(b.slot(to_memory(b, load(b, value), type)), tree.type_size(type) or 0)
+
+
+def _check(transfer: Transfer, succeeded: Value) -> None:
+    """Later items may depend on what failed to be read, and a loop must stop where it did."""
+    if transfer.abandon is not None:
+        with transfer.ctx.b.if_(transfer.ctx.b.not_(succeeded)):
+            transfer.ctx.jump(transfer.abandon)
+
+
+def defined_procedure(ctx: Context, defined: DefinedIO, object: Entity) -> tuple[Value, Value]:
+    """The dynamic type, if the procedure needs it, and the procedure's address."""
+    dynamic_type = type_info.of_entity(ctx, object) if defined.takes_class else NULL
+    if isinstance(defined.procedure, int):
+        return dynamic_type, type_info.binding(ctx, object, defined.procedure)
+    return dynamic_type, ctx.entity(defined.procedure).address

@@ -1,0 +1,42 @@
+"""Describing a namelist group to the runtime."""
+
+from ftn.ir.builder import as_value
+from ftn.ir.core import NULL, Value
+from ftn.ir.types import I64
+from ftn.lower.entities import Entity
+from ftn.lower.io.items import Transfer, defined_procedure, type_code
+from ftn.lower.objects import structures
+from ftn.semantics import tree
+
+
+def describe(transfer: Transfer) -> None:
+    ctx, node = transfer.ctx, transfer.node
+    for name, item in zip(node.member_names, node.items, strict=True):
+        assert isinstance(item, tree.Expr)
+        variable = ctx.entity(item)
+        _member(transfer, name, variable, ctx.b.convert(variable.address, I64), 0)
+
+
+def _member(transfer: Transfer, name: str, entity: Entity, place: Value, depth: int) -> None:
+    ctx, b, io = transfer.ctx, transfer.ctx.b, transfer.io
+    text = b.string(name.encode("latin-1"))
+    b.runtime("pyf_io_member", io, text, depth, place, type_code(entity.type), entity.size)
+    for dim in entity.dims:
+        b.runtime("pyf_io_member_dimension", io, *dim)
+    derived = entity.type.derived
+    if derived is None:
+        return
+    if derived in transfer.node.defined:
+        procedure = defined_procedure(ctx, transfer.node.defined[derived], entity)
+        b.runtime("pyf_io_member_defined", io, *procedure)
+    else:
+        _components(transfer, derived, depth + 1)
+
+
+def _components(transfer: Transfer, derived: tree.DerivedType, depth: int) -> None:
+    """Inherited components stand beside the type's own; a parent is always at offset zero."""
+    if derived.parent is not None:
+        _components(transfer, derived.parent, depth)
+    for component in derived.components[derived.parent is not None :]:
+        form = structures.static_entity(transfer.ctx, component, NULL)
+        _member(transfer, component.name, form, as_value(component.offset), depth)

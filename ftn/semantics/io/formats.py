@@ -1,0 +1,146 @@
+"""Checking a format that is known when compiling. It accepts what the runtime's parser does."""
+
+import re
+from functools import cache
+
+from ftn.semantics.tree import Category
+
+_MOST_DESCRIPTORS = 64  # enough to check against any list that is worth checking
+_BLANKS = " \t\r\n"
+_NAME = re.compile(r"T[LR]|E[SNX]|B[NZ]|D[CPT]|S[PS]|R[UDZNCP]|[IFAXEGLOZTPHBDS/:$(]")
+_REAL = frozenset({"F", "E", "D", "ES", "EN", "EX"})
+_DATA = _REAL | {"I", "B", "O", "Z", "G", "L", "A", "DT"}
+
+
+class FormatError(Exception):
+    def __init__(self, problem: str, position: int) -> None:
+        super().__init__(problem)
+        self.position = position
+
+
+class _Reader:
+    """Blanks mean nothing in a format, outside strings."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.at = 0
+
+    def peek(self) -> str:
+        while self.at < len(self.text) and self.text[self.at] in _BLANKS:
+            self.at += 1
+        return self.text[self.at : self.at + 1].upper()
+
+    def accept(self, characters: str) -> str:
+        found = self.peek()
+        if not found or found not in characters:
+            return ""
+        self.at += 1
+        return found
+
+    def number(self) -> int | None:
+        digits = ""
+        while digit := self.accept("0123456789"):
+            digits += digit
+            self.require(int(digits) < 2**30, "a number is too large")
+        return int(digits) if digits else None
+
+    def name(self) -> str:
+        first, start = self.peek(), self.at
+        self.at += 1
+        match = _NAME.match(first + self.peek())
+        if match is None:
+            raise FormatError("expected an edit descriptor" if first else "expected ')'", start)
+        self.at = self.at + 1 if len(match[0]) == 2 else start + 1
+        return match[0]
+
+    def string(self) -> bool:
+        quote = self.accept("'\"")
+        if not quote:
+            return False
+        match = re.compile(f"(?:[^{quote}]|{quote}{quote})*+{quote}").match(self.text, self.at)
+        if match is None:
+            raise FormatError("a string is not closed", self.at - 1)
+        self.at = match.end()
+        return True
+
+    def require(self, condition: object, problem: str) -> None:
+        if not condition:
+            raise FormatError(problem, self.at)
+
+
+def _data_descriptor(reader: _Reader, name: str) -> None:
+    if name == "DT":
+        reader.string()
+        if reader.accept("("):
+            while True:
+                reader.accept("+-")
+                reader.require(reader.number() is not None, "DT needs a list of integers")
+                if not reader.accept(","):
+                    break
+            reader.require(reader.accept(")"), "expected ')'")
+        return
+    width = reader.number()
+    reader.require(name != "A" or width != 0, "the width of A must be positive")
+    if width is None or name in ("A", "L"):
+        return
+    if not reader.accept("."):
+        needs_digits = name in _REAL or (name == "G" and width > 0)
+        reader.require(not needs_digits, "expected '.' and a number of digits")
+        return
+    reader.require(reader.number() is not None, "expected a number of digits")
+    before = reader.at
+    if name[0] in "EDG" and reader.accept("E") and reader.number() is None:
+        reader.at = before
+
+
+def _item(reader: _Reader) -> tuple[str, int]:
+    """The descriptor's name and its repeat count."""
+    unlimited, sign, count = reader.accept("*"), reader.accept("+-"), reader.number()
+    name = reader.name()
+    reader.require(not unlimited or (name == "(" and count is None), "expected '(' after '*'")
+    if name == "P":
+        reader.require(count is not None, "P needs a scale factor")
+        return name, 1
+    reader.require(not sign, "only a scale factor may have a sign")
+    reader.require(count != 0 or name == "X", "a count must be positive")
+    if name in _DATA:
+        _data_descriptor(reader, name)
+    elif name == "H":
+        reader.require(count and reader.at + count <= len(reader.text), "H has a wrong count")
+    elif name not in "(/X":
+        reader.require(count is None, f"{name} cannot be repeated")
+        if name[0] == "T":
+            position = reader.number()
+            reader.require(position or (position == 0 and name != "T"), "expected a position")
+    return name, _MOST_DESCRIPTORS if unlimited else count or 1
+
+
+@cache
+def data_descriptors(text: str) -> tuple[str, ...]:
+    """The names of the first few descriptors that take items, in the order that they do."""
+    reader = _Reader(text)
+    reader.require(reader.accept("("), "expected '('")
+    groups: list[tuple[list[str], int]] = [([], 1)]
+    while True:
+        if reader.accept(",") or reader.string():
+            continue
+        if reader.accept(")"):
+            names, repeat = groups.pop()
+            if not groups:
+                return tuple(names[:_MOST_DESCRIPTORS])
+        else:
+            name, repeat = _item(reader)
+            names = [name] if name in _DATA else []
+            if name == "(":
+                groups.append(([], repeat))
+            elif name == "H":
+                reader.at += repeat
+        groups[-1][0].extend((names * min(repeat, _MOST_DESCRIPTORS))[:_MOST_DESCRIPTORS])
+
+
+def suits(descriptor: str, category: Category) -> bool:
+    if descriptor in _REAL:
+        return category in (Category.REAL, Category.COMPLEX)
+    if descriptor in ("I", "L"):
+        return category in (Category.INTEGER, Category.LOGICAL)
+    return descriptor != "DT"
