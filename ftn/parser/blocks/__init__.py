@@ -1,0 +1,1 @@
+"""From a stream of statements to nested constructs and program units."""

@@ -1,0 +1,93 @@
+"""Parses each statement of a file and hands it to the block builder."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ftn.parser import tree
+from ftn.parser.blocks import builder
+from ftn.parser.blocks.nesting import Nesting, TooDeepError
+from ftn.parser.syntax import engine, markers
+from ftn.parser.syntax.classifier import classify
+from ftn.parser.syntax.tokens import Tokens
+from ftn.parser.text.statements import Statement
+from ftn.support.diagnostics import CompileError, Diagnostics
+
+MAX_ERRORS = 100
+
+# What END closes, for each keyword that opens something.
+_OPENERS = {
+    **{word: word for word in ("program", "module", "submodule", "subroutine", "function")},
+    **{word: word for word in ("do", "associate", "interface", "enum")},
+    **{f"select {word}": "select" for word in ("case", "type", "rank")},
+    "<definition>": "type",
+}
+
+
+def parse_units(statements: Iterable[Statement], diagnostics: Diagnostics) -> list[tree.Unit]:
+    nesting = Nesting(diagnostics)
+    with suppress(TooDeepError):
+        for statement in statements:
+            try:
+                node = (_directive if statement.language else _statement)(statement, nesting)
+                if node:
+                    builder.add(nesting, node)
+            except CompileError as error:
+                diagnostics.add(error.diagnostic)
+                if sum(item.severity == "error" for item in diagnostics.items) >= MAX_ERRORS:
+                    return nesting.units
+        if nesting.frames:
+            nesting.unwind_to(None, nesting.frames[-1].loc)
+    return nesting.units
+
+
+def _statement(statement: Statement, nesting: Nesting) -> tree.Stmt:
+    tokens = Tokens(statement)
+    try:
+        classify(tokens, nesting.position())
+        node: tree.Stmt = engine.parse(tokens)
+    except CompileError as error:
+        _recover(tokens, nesting, error)
+        raise
+    node.label = statement.label
+    return node
+
+
+def _recover(tokens: Tokens, nesting: Nesting, error: CompileError) -> None:
+    """Guess from its keywords what a statement with an error would have opened."""
+    statement = tokens.statement
+    kinds = [kind for kind, _, _ in tokens.items if kind != "CONSTRUCT_NAME"]
+    opened = next((_OPENERS[kind] for kind in kinds if kind in _OPENERS), "")
+    if kinds[:1] == ["if"] and statement.code.endswith(("then", ")")):
+        opened = "if" if statement.code.endswith("then") or "call" not in kinds else ""
+    builder.add_damaged(nesting, opened, error.diagnostic.loc, statement.label)
+
+
+def _directive(statement: Statement, nesting: Nesting) -> tree.Stmt | None:
+    if statement.language == "gcc":
+        return _compiler_directive(statement)
+    from ftn.parser.directives import reader, simd
+
+    try:
+        node = reader.read(statement)
+    except CompileError:
+        nesting.tolerate_end_directives = True
+        if statement.code.startswith("end") and nesting.frames:
+            nesting.frames[-1].damaged |= isinstance(nesting.frames[-1].node, tree.Directive)
+        raise
+    if statement.language == "omp" and not statement.sources.options.openmp:
+        directive = node.directive if isinstance(node, markers.EndDirective) else node
+        assert isinstance(directive, tree.Directive)
+        if not simd.reduce_to_simd(directive, (frame.node for frame in nesting.frames)):
+            return None
+    return node
+
+
+def _compiler_directive(statement: Statement) -> tree.Stmt | None:
+    """The other `!GCC$` lines are hints to an optimizer, which change no result."""
+    if not statement.code.startswith("attributes"):
+        return None
+    tokens = Tokens(statement)
+    tokens.keyword("attributes", len("attributes"))
+    tokens.scan(len(statement.code))
+    node: tree.Stmt = engine.parse(tokens)
+    return node

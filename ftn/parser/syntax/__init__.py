@@ -1,0 +1,1 @@
+"""From one logical statement to its syntax node."""

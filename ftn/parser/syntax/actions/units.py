@@ -1,0 +1,102 @@
+"""Builds the statements that open and close scopes and definitions."""
+
+from ftn.parser import tree
+from ftn.parser.syntax import markers
+from ftn.parser.syntax.actions.declarations import PARAMETERIZED_TYPES, check_attributes
+from ftn.parser.syntax.markers import Opening
+from ftn.parser.tree import Attribute, Name, Stmt, TypeSpec
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+contains = markers.Contains
+module_procedure = markers.ModuleProcedure
+
+
+def end(loc: Location, words: Name, name: Name | None) -> Stmt:
+    return markers.End(loc, words.name[len("end ") :], name)
+
+
+def program(loc: Location, name: Name) -> Stmt:
+    return Opening(loc, "program", tree.MainProgram(name.loc, name.name))
+
+
+def module(loc: Location, name: Name) -> Stmt:
+    return Opening(loc, "module", tree.Module(name.loc, name.name))
+
+
+def submodule(loc: Location, ancestor: Name, parent: Name | None, name: Name) -> Stmt:
+    return Opening(loc, "submodule", tree.Submodule(name.loc, name.name, ancestor, parent))
+
+
+def block_data(loc: Location, name: Name | None) -> Stmt:
+    name = name or Name(loc, "")
+    return Opening(loc, "block data", tree.BlockData(name.loc, name.name))
+
+
+def star_dummy(loc: Location) -> Name:
+    return Name(loc, "*")
+
+
+def _suffixes(suffixes: list[Attribute] | None) -> tuple[Name | None, Attribute | None]:
+    """The result's name and the binding."""
+    found: dict[str, Attribute] = {}
+    for suffix in check_attributes(suffixes, "a subprogram"):
+        if found.setdefault(suffix.name, suffix) is not suffix:
+            raise CompileError(suffix.loc, f"'{suffix.name}' is given twice")
+    result = found.get("result")
+    return result and Name(result.loc, result.word or ""), found.get("bind")
+
+
+def function(
+    loc: Location,
+    prefixes: list[Name | TypeSpec] | None,
+    name: Name,
+    dummies: list[Name] | None,
+    suffixes: list[Attribute] | None,
+    kind: str = "function",
+) -> Stmt:
+    words = [prefix.name for prefix in prefixes or () if isinstance(prefix, Name)]
+    type = next((prefix for prefix in prefixes or () if isinstance(prefix, TypeSpec)), None)
+    result, bind = _suffixes(suffixes)
+    if kind == "subroutine" and (misplaced := type or result):
+        raise CompileError(misplaced.loc, "a subroutine has no type and no result")
+    unit = tree.Subprogram(name.loc, name.name, kind, dummies or [], words, type, result, bind)
+    return Opening(loc, kind, unit)
+
+
+def subroutine(
+    loc: Location,
+    prefixes: list[Name | TypeSpec] | None,
+    name: Name,
+    dummies: list[Name] | None,
+    suffixes: list[Attribute] | None,
+) -> Stmt:
+    return function(loc, prefixes, name, dummies, suffixes, "subroutine")
+
+
+def entry(
+    loc: Location, name: Name, dummies: list[Name] | None, suffixes: list[Attribute] | None
+) -> Stmt:
+    return tree.Entry(loc, name, dummies or [], *_suffixes(suffixes))
+
+
+def interface(loc: Location, name: Name | None) -> Stmt:
+    return Opening(loc, "interface", tree.Interface(loc, name, False, [], []))
+
+
+def abstract_interface(loc: Location) -> Stmt:
+    return Opening(loc, "interface", tree.Interface(loc, None, True, [], []))
+
+
+def derived_type(
+    loc: Location, attributes: list[Attribute] | None, name: Name, parameters: list[Name] | None
+) -> Stmt:
+    if parameters:
+        raise CompileError(parameters[0].loc, PARAMETERIZED_TYPES)
+    attributes = check_attributes(attributes, "a type")
+    return Opening(loc, "type", tree.DerivedType(loc, name, attributes, [], []))
+
+
+def enum(loc: Location, binding: Attribute) -> Stmt:
+    check_attributes([binding], "an enumeration")
+    return Opening(loc, "enum", tree.Enum(loc, []))

@@ -1,0 +1,50 @@
+"""Statements that mean something only to the block builder, and never reach the tree."""
+
+from ftn.parser import tree
+from ftn.parser.tree.base import node
+
+
+@node
+class Opening(tree.Stmt):
+    """Opens `construct`, which `end <keyword>` closes, or the statement labelled `terminal`."""
+
+    keyword: str
+    construct: tree.Node
+    terminal: int | None = None
+
+
+@node
+class Part(tree.Stmt):
+    """ELSE, CASE or the like: a new arm of an open construct of the class `owner`."""
+
+    keyword: str
+    owner: type[tree.Construct]
+    arm: tree.Branch | tree.Case | tree.TypeGuard | tree.RankCase
+    name: tree.Name | None
+
+
+@node
+class End(tree.Stmt):
+    """`end <keyword> <name>`; the keyword of a bare END is empty."""
+
+    keyword: str
+    name: tree.Name | None
+
+
+@node
+class Contains(tree.Stmt):
+    """`contains`."""
+
+
+@node
+class ModuleProcedure(tree.Stmt):
+    """A list in a generic interface, or the start of a separate module procedure."""
+
+    names: list[tree.Name]
+
+
+@node
+class EndDirective(tree.Stmt):
+    """`!$omp end ...` or `!$acc end ...`."""
+
+    directive: tree.Directive

@@ -1,0 +1,157 @@
+"""The two source forms: comments, continuation, labels, sentinels and INCLUDE."""
+
+import re
+from collections.abc import Iterable
+
+from ftn.parser.text.sources import FIELD_MASK, Line, Sources
+from ftn.parser.text.statements import BLANKS, Assembler, Statement
+from ftn.support.diagnostics import CompileError
+
+_INCLUDE = r"""include *(?:\w+_)?('#*'|"#*")"""
+_FREE_SENTINEL = r"(?i)!(?:\$(omp|acc)(?![a-z_0-9])|(gcc)\$|\$(?=[\s&]|$))"
+_FIXED_SENTINEL = r"(?i)[c*!](?:\$(omp|acc)|(gcc)\$|\$(?=[ 0-9]{3}| {0,3}\t))"
+_CONDITIONAL = "$"
+
+
+def prescan(sources: Sources, lines: Iterable[Line]) -> list[Statement]:
+    statements: list[Statement] = []
+
+    def emit(statement: Statement) -> None:
+        include = statement.code.startswith("include") and re.fullmatch(_INCLUDE, statement.code)
+        if include and not statement.language:
+            name = statement.text[include.start(1) + 1 : -1]
+            file = sources.include(name, statement.locate(*include.span(1)))
+            statements.extend(prescan(sources, sources.lines(file)))
+        else:
+            statements.append(statement)
+
+    assembler = Assembler(sources, emit)
+    (_read_fixed if sources.fixed_form else _read_free)(assembler, lines)
+    assembler.finish()
+    return statements
+
+
+def _language(sentinel: re.Match[str] | None, sources: Sources) -> str | None:
+    """The language of a sentinel that the options switch on; None leaves the line a comment."""
+    if not sentinel:
+        return None
+    options = sources.options
+    language = (sentinel[1] or sentinel[2] or _CONDITIONAL).lower()
+    enabled = {
+        "omp": options.openmp or options.openmp_simd,
+        "acc": options.openacc,
+        "gcc": True,
+        _CONDITIONAL: options.openmp,
+    }
+    return language if enabled[language] else None
+
+
+def _warn_of_directive(sources: Sources, line: Line) -> None:
+    sources.diagnostics.warning(
+        sources.locate(line.places[line.text.index("#")]),
+        "this preprocessor line is ignored; pass -cpp, or use an upper-case suffix such as .F90",
+    )
+
+
+def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
+    sources = assembler.sources
+    continued = False
+    last_place = 0
+    for line in lines:
+        text = line.text
+        rest = text.lstrip(BLANKS)
+        start = len(text) - len(rest)
+        language = ""
+        if rest[:1] == "!":
+            sentinel = re.match(_FREE_SENTINEL, rest) if "$" in rest[:5] else None
+            found = _language(sentinel, sources)
+            if not sentinel or not found:
+                continue
+            if found == _CONDITIONAL and rest[2:3] == "&" and not continued:
+                continue
+            language = found.strip(_CONDITIONAL)
+            rest = rest[sentinel.end() :].lstrip(BLANKS)
+            start = len(text) - len(rest)
+        if rest[:1] in "!":
+            continue
+        if rest[0] == "#" and not language and not assembler.in_literal:
+            _warn_of_directive(sources, line)
+            continue
+        if continued and language != assembler.language:
+            expected = f"a !${assembler.language} line" if assembler.language else "a statement"
+            sources.diagnostics.error(
+                sources.locate(last_place), f"this line ends in '&', so {expected} must continue it"
+            )
+            assembler.finish()
+        elif continued and rest[0] == "&":
+            start += 1
+        elif continued and not assembler.in_literal:
+            assembler.pad(1, line.places[start])
+        assembler.language = language
+        continued = assembler.feed(line, start, len(text)) or _is_lone_ampersand(rest, continued)
+        if continued:
+            last_place = line.places[text.rindex("&")]
+        else:
+            assembler.finish()
+    if continued:
+        sources.diagnostics.error(sources.locate(last_place), "the file ends after this '&'")
+
+
+def _is_lone_ampersand(rest: str, continued: bool) -> bool:
+    return continued and rest.rstrip(BLANKS) == "&"
+
+
+def _read_fixed(assembler: Assembler, lines: Iterable[Line]) -> None:
+    sources = assembler.sources
+    length = sources.options.fixed_line_length
+    for line in lines:
+        text = line.text
+        language = ""
+        if text[:1] in "cC*!":
+            sentinel = re.match(_FIXED_SENTINEL, text) if "$" in text[:5] else None
+            found = _language(sentinel, sources)
+            if not sentinel or not found:
+                continue
+            language = found.strip(_CONDITIONAL)
+            text = " " * sentinel.end() + text[sentinel.end() :]
+        label, continues, start = _fields(text)
+        end = min(len(text), start + length - 6) if length else len(text)
+        if length and not isinstance(line.places, range):
+            # What was written within the margin stays, though macros have pushed it beyond.
+            while end < len(text) and line.places[end] & FIELD_MASK <= length:
+                end += 1
+        first = text[:end].lstrip(BLANKS)[:1]
+        in_mark_column = continues and not label
+        if not first or (first == "!" and not (in_mark_column and text[start - 1] == "!")):
+            continue
+        if first == "#" and not (in_mark_column and text[start - 1] == "#"):
+            _warn_of_directive(sources, line)
+            continue
+        if label and not (label.isascii() and label.isdigit()):
+            if text[0] in "dD" and text[1:2] in " \t0123456789":
+                continue
+            raise CompileError(
+                sources.locate(line.places[text.index(label.lstrip("0123456789")[0])]),
+                "in fixed form, columns 1 to 5 hold only a label; for free form, pass -ffree-form",
+            )
+        if not continues:
+            assembler.finish()
+            assembler.label = int(label) if label else None
+            assembler.language = language
+        elif label or language != assembler.language:
+            problem = "cannot have a label" if label else "does not match the line before it"
+            loc = sources.locate(line.places[start - 1])
+            sources.diagnostics.error(loc, f"this continuation line {problem}")
+            continue
+        assembler.feed(line, start, end)
+        if length and assembler.in_literal:
+            assembler.pad(length - 6 - max(end - start, 0), line.places[-1])
+
+
+def _fields(text: str) -> tuple[str, bool, int]:
+    """The label, whether the line is a continuation, and where its statement field starts."""
+    tab = text.find("\t", 0, 6)
+    if tab < 0:
+        return "".join(text[:5].strip(BLANKS).split()), text[5:6] not in " 0", 6
+    continues = "1" <= text[tab + 1 : tab + 2] <= "9"
+    return "".join(text[:tab].split()), continues, tab + 1 + continues
