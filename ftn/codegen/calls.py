@@ -89,8 +89,10 @@ def receive_arguments(w: FunctionWriter) -> tuple[str, str]:
     way, returned = result_passing(function.attrs.get("result"), target)
     parameters = [f"{returned} {_RESULT_ADDRESS}"] if way is Way.MEMORY else []
     passings = argument_passing([argument.type for argument in arguments], function.attrs, target)
+    readable = function.attrs.get("dereferenceable", {})
     for number, (argument, passing) in enumerate(zip(arguments, passings, strict=True)):
-        parameters.append(f"{passing.text} %arg{number}")
+        facts = f" dereferenceable({readable[number]})" if readable.get(number) else ""
+        parameters.append(f"{passing.text}{facts} %arg{number}")
         _receive(w, argument, passing.way, f"%arg{number}")
     return "void" if way is Way.MEMORY else returned, ", ".join(parameters)
 

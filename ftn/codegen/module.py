@@ -53,6 +53,14 @@ def _write_position_independence(module: ModuleWriter) -> None:
     module.lines.append(f"!llvm.module.flags = !{{{', '.join(flags)}}}")
 
 
+def _write_list(
+    module: ModuleWriter, name: str, type: str, items: list[str], tail: str = ""
+) -> None:
+    if items:
+        array = f"[{len(items)} x {type}] [{', '.join(f'{type} {item}' for item in items)}]"
+        module.lines.append(f"@llvm.{name} = appending global {array}{tail}")
+
+
 def write_module(source: Op, options: Options, target: Target) -> str:
     module = ModuleWriter(options, target)
     lines = module.lines
@@ -64,10 +72,12 @@ def write_module(source: Op, options: Options, target: Target) -> str:
     for name, spelt in module.symbols.items():
         if name not in defined:
             lines.append(module.declarations.get(name) or f"{spelt} = external global i8")
-    if module.kept_alive:
-        kept = ", ".join(f"ptr {name}" for name in module.kept_alive)
-        array = f"[{len(module.kept_alive)} x ptr] [{kept}]"
-        lines.append(f'@llvm.compiler.used = appending global {array}, section "llvm.metadata"')
+    _write_list(
+        module, "compiler.used", "ptr", list(module.kept_alive), ', section "llvm.metadata"'
+    )
+    constructors = [name for name, op in defined.items() if "constructor" in op.attrs]
+    entries = [f"{{i32 65535, ptr {module.symbol(name)}, ptr null}}" for name in constructors]
+    _write_list(module, "global_ctors", "{i32, ptr, ptr}", entries)
     if target.is_host:
         _write_position_independence(module)
     lines.append(f"attributes #0 = {{ {target.function_attributes} }}")

@@ -52,7 +52,9 @@ def _same_types(op: Op) -> str | None:
 # source; omp.requires.
 define("builtin.module", regions=1)
 
-# sym_name, source_name, result (a type), linkage (public, internal or linkonce), inline.
+# sym_name, source_name, result (a type), linkage (public, internal, weak or linkonce),
+# inline (true, always or never), constructor (it runs before the program starts).
+# `dereferenceable` maps the index of an argument to the bytes that may always be read there.
 # With `chain`, the first argument is the static chain. `by_value` maps the index of an argument to
 # [size, alignment] when it points to a structure that the C ABI passes in memory.
 define("func.func", regions=1)

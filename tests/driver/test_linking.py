@@ -1,0 +1,99 @@
+import os
+import shlex
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+MODULE = """module m
+  integer :: calls = 0
+contains
+  subroutine greet()
+    calls = calls + 1
+    write (10, '(a, i0)', advance='no') 'call ', calls
+  end subroutine
+end module
+"""
+MAIN = """use m
+character(20) :: line
+open (10, status='scratch')
+call greet()
+write (10, '(a)') ' done'
+rewind 10
+read (10, '(a)') line
+print '(a, 1x, i0)', trim(line), calls
+end
+"""
+PRINTED = "call 1 done 1\n"
+
+
+def test_several_sources_with_c(pyflang):
+    pyflang.write("m.f90", MODULE)
+    pyflang.write("main.f90", "integer, external :: twice\nprint *, twice(21)\ncall s\nend\n")
+    pyflang.write("s.f90", f"subroutine s\n{MAIN}")
+    pyflang.write("twice.c", "int twice_(int *n) { return FACTOR * *n; }\n")
+    (pyflang.directory / "mods").mkdir()
+    pyflang.succeed("-DFACTOR=2", "-Jmods", "m.f90", "s.f90", "twice.c", "main.f90")
+    assert pyflang.run("./a.out").stdout.split() == ["42", *PRINTED.split()]
+    assert (pyflang.directory / "mods/m.mod").exists()
+
+
+def test_unchanged_module_file_is_not_rewritten_and_rules_name_it(pyflang):
+    pyflang.write("m.f90", MODULE)
+    pyflang.write("main.f90", MAIN)
+    pyflang.succeed("-c", "m.f90")
+    before = (pyflang.directory / "m.mod").stat()
+    pyflang.succeed("-c", "-MD", "m.f90", "main.f90")
+    assert (pyflang.directory / "m.mod").stat().st_mtime_ns == before.st_mtime_ns
+    assert (pyflang.directory / "m.d").read_text() == "m.mod m.o: m.f90\n"
+    assert (pyflang.directory / "main.d").read_text().split() == [
+        *("main.o:", "main.f90", "\\", "m.mod")
+    ]
+
+
+def test_shared_library_shares_the_units(pyflang):
+    pyflang.write("m.f90", MODULE)
+    pyflang.write("main.f90", MAIN)
+    pyflang.succeed("-shared", "-fPIC", "m.f90", "-o", "libm1.so")
+    pyflang.succeed("main.f90", "-L.", "-lm1", "-Wl,-rpath,$ORIGIN")
+    assert pyflang.run("./a.out").stdout == PRINTED
+
+
+def test_static_link_and_link_by_cc(pyflang):
+    pyflang.write("a.f90", MODULE + MAIN)
+    pyflang.succeed("-c", "a.f90")
+    pyflang.succeed("-static", "a.o", "-o", "static")
+    flags = shlex.split(pyflang.succeed("--print-link-flags").stdout)
+    assert pyflang.run("cc", "a.o", *flags, "-o", "by_cc").returncode == 0
+    assert pyflang.run("./static").stdout == pyflang.run("./by_cc").stdout == PRINTED
+
+
+def test_failed_link_keeps_the_old_program(pyflang):
+    pyflang.write("a.f90", "call absent\nend\n")
+    old = pyflang.write("a.out", "old")
+    result = pyflang("a.f90")
+    assert result.returncode == 1 and "absent_" in result.stderr
+    assert old.read_text() == "old"
+    assert sorted(path.name for path in pyflang.directory.iterdir()) == ["a.f90", "a.out"]
+
+
+def test_eight_compilers_on_an_empty_cache_with_an_unusable_home(pyflang):
+    pyflang.write("a.f90", "print '(i0)', 42\nend\n")
+    directory = pyflang.directory
+    environment = os.environ | {
+        "XDG_CACHE_HOME": str(directory / "a.f90"),
+        "TMPDIR": str(directory),
+        "PYTHONPATH": str(ROOT),
+        "PYFLANG_RUNTIME_FLAGS": "-O0",
+    }
+    command = [sys.executable, "-m", "ftn", "a.f90", "-o"]
+    builds = [
+        subprocess.Popen([*command, f"p{n}"], cwd=directory, env=environment) for n in range(8)
+    ]
+    assert [build.wait() for build in builds] == [0] * 8
+    assert [pyflang.run(f"./p{n}").stdout for n in range(8)] == ["42\n"] * 8
+    (cache,) = directory.glob("pyflang-*")
+    assert stat.S_IMODE(cache.stat().st_mode) == 0o700
+    assert len(list(cache.rglob("*.a"))) == 1
+    assert not list(directory.rglob(".pyflang-*"))
