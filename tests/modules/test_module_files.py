@@ -1,0 +1,56 @@
+import shutil
+
+LOW = "module low\ntype t\ninteger :: i = {}\nend type\nend module\n"
+HIGH = "module high\nuse low\ntype(t) :: x\nend module\n"
+USER = "use high\nprint '(i0)', x%i\nend\n"
+
+
+def compile_modules(pyflang, *low_flags):
+    pyflang.write("low.f90", LOW.format(1))
+    pyflang.write("high.f90", HIGH)
+    pyflang.write("user.f90", USER)
+    pyflang.succeed("-fsyntax-only", "low.f90", "high.f90", *low_flags)
+
+
+def test_content_ignores_layout_bodies_and_private_names(pyflang, tmp_path):
+    source = "{}module m\n{}\ninteger :: v = {}\ncontains\nsubroutine s(a)\na = {}\nend\nend\n"
+    contents = []
+    for parts in (("", "", 1, 1), ("! moved down\n\n", "real, private :: p", 2, 2)):
+        pyflang.write("m.f90", source.format(*parts))
+        pyflang.succeed("-fsyntax-only", "m.f90")
+        contents.append((tmp_path / "m.mod").read_bytes())
+    assert contents[0] == contents[1]
+
+
+def test_stale_file_says_what_to_recompile(pyflang):
+    compile_modules(pyflang)
+    pyflang.write("low.f90", LOW.format(2))
+    pyflang.succeed("-fsyntax-only", "low.f90")
+    error = pyflang("-fsyntax-only", "user.f90").stderr
+    assert "user.f90:1:5: error: 'high.mod' is stale" in error
+    assert "recompile the source of 'high'" in error
+
+
+def test_indirect_module_is_found_where_it_was(pyflang, tmp_path):
+    compile_modules(pyflang)
+    for name in ("low", "high"):
+        (tmp_path / f"{name}_dir").mkdir()
+    shutil.move(tmp_path / "low.mod", tmp_path / "low_dir")
+    (tmp_path / "high.mod").unlink()
+    pyflang.succeed("-fsyntax-only", "-Ilow_dir", "-Jhigh_dir", "high.f90")
+    pyflang.succeed("-fsyntax-only", "-Ihigh_dir", "user.f90")
+
+
+def test_damaged_and_foreign_files_are_refused(pyflang, tmp_path):
+    compile_modules(pyflang)
+    path = tmp_path / "high.mod"
+    for content, message in (
+        (path.read_bytes()[:-9], "damaged or was written by another version"),
+        (b"!mod$ v1 sum:0123\nmodule high\nend\n", "written by another compiler"),
+        (b"\x1f\x8b\x08 cut short", "damaged or older than gfortran 8"),
+    ):
+        path.write_bytes(content)
+        result = pyflang("-fsyntax-only", "user.f90")
+        assert result.returncode == 1
+        assert result.stderr.count("error:") == 1
+        assert message in result.stderr
