@@ -88,8 +88,17 @@ def allocate(ctx: Context, mutable: Mutable, entity: Entity) -> Entity:
     """Give `mutable` raw heap storage for a `shaped` entity."""
     address = ctx.b.runtime("pyf_allocate", byte_size(ctx.b, entity), ctx.b.where())
     entity = replace(entity, address=address, alias=mutable.data_alias)
-    descriptors.associate(ctx, mutable, entity)
+    install(ctx, mutable, entity)
     return entity
+
+
+def install(ctx: Context, mutable: Mutable, entity: Entity) -> None:
+    """Make newly allocated storage the data of `mutable`."""
+    descriptors.associate(ctx, mutable, entity)
+    if "device" in mutable.variable.marks:
+        from ftn.lower.offload import declared
+
+        declared.after_allocate(ctx, mutable)
 
 
 def allocate_like(ctx: Context, mutable: Mutable, model: Entity) -> Entity:
@@ -154,6 +163,10 @@ def destroy(ctx: Context, storage: Storage, finalize: bool = True) -> None:
 
 def deallocate(ctx: Context, mutable: Mutable, finalize: bool = True) -> None:
     """Of an allocatable or pointer that has data."""
+    if "device" in mutable.variable.marks:
+        from ftn.lower.offload import declared
+
+        declared.before_deallocate(ctx, mutable)
     if needs_destroying(mutable.variable.type):
         destroy(ctx, descriptors.read(ctx, mutable), finalize)
     ctx.b.runtime("free", descriptors.data_address(ctx, mutable))

@@ -77,6 +77,8 @@ def _static(ctx: Context, variable: Variable) -> Static:
     attrs["size"] = max(attrs["size"], size)
     if variable.threadprivate:
         attrs["thread_local"] = True
+    if "device" in variable.marks:
+        attrs["device"] = variable.marks["device"]
     return static
 
 
@@ -101,6 +103,7 @@ def define_scope(scope: tree.Scope, module: ModuleContext) -> None:
         is_procedure = variable.type.category is tree.Category.PROCEDURE and not variable.pointer
         if not (variable.parameter or variable.cray_pointer or is_procedure):
             define(ctx, variable)
+    ctx.lower_block(scope.directives)
 
 
 def finish(module: ModuleContext) -> None:

@@ -25,6 +25,8 @@ from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Procedure, Variable
 
+_GFORTRAN_DESCRIPTOR_SIZE = 40 + 24 * tree.MAX_RANK
+
 
 @dataclass(slots=True)
 class Actual:
@@ -169,6 +171,9 @@ def _as_descriptor(
     descriptor = descriptors.embox(ctx, entity, dummy.type.polymorphic)
     if entity.descriptor is not None:
         descriptors.set_lower_bounds(ctx, descriptor, lower)
+    if procedure.gfortran_descriptors:
+        converted = ctx.b.alloca(_GFORTRAN_DESCRIPTOR_SIZE)
+        descriptor = ctx.b.runtime("pyf_gfortran_descriptor", descriptor, converted)
     if actual.may_be_absent:
         return ctx.b.select(ctx.b.is_null(entity.address), NULL, descriptor)
     return descriptor

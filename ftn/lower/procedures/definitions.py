@@ -65,6 +65,7 @@ def _define_function(
     b.loc = entry.loc
     linkage = "internal" if entry.host else "linkonce" if entry.generated else "public"
     attrs = {"source_name": entry.name, "linkage": linkage, "chain": hosts.has_chain(entry)}
+    attrs["device"] = subprogram.marks.get("device")
     function = _Function(b.symbol("func.func", entry.link_name, body, **attrs))
     is_host = bool(subprogram.internals) and not subprogram.is_main
     with b.inside(body):
@@ -73,7 +74,8 @@ def _define_function(
         result = _receive_result(ctx, function, entry)
         incoming = _receive_arguments(ctx, function, entry)
         if result is not None:
-            incoming |= _share_result(ctx, result, entry, subprogram)
+            points = subprogram, *subprogram.entries
+            incoming |= {point.result: result for point in points if point.result}
         with ctx.temporaries(subprogram.body):
             variables.instantiate(ctx, subprogram.inner, incoming)
             after_prologue = len(body.ops)
@@ -120,17 +122,6 @@ def _receive_result(ctx: Context, function: _Function, procedure: Procedure) -> 
     address = function.parameter(PTR)
     length = function.parameter(I64) if returning is Returning.TEXT else None
     return Incoming(address, length, is_descriptor=returning is Returning.MUTABLE)
-
-
-def _share_result(
-    ctx: Context, result: Incoming, entry: Procedure, subprogram: Procedure
-) -> dict[Variable, Incoming]:
-    if not subprogram.entries:
-        return {entry.result: result} if entry.result else {}
-    results = [point.result for point in (subprogram, *subprogram.entries) if point.result]
-    for variable in results:
-        variable.target = True  # they are one storage under several names
-    return dict.fromkeys(results, result)
 
 
 def _receive_arguments(

@@ -47,7 +47,7 @@ def _data_alias(ctx: Context, variable: Variable) -> str | None:
         return variable.link_name or variable.name
     if block.is_common and ctx.common_views.setdefault(block.name, block) is not block:
         return None
-    return f"/{block.name}/" + ("" if variable.equivalenced else variable.name)
+    return f"/{block.name}/" + ("" if variable.equivalenced or variable.result else variable.name)
 
 
 def _with_facts(ctx: Context, variable: Variable, storage: Storage) -> Storage:

@@ -125,7 +125,7 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
                 lifetime.initialize(ctx, entity)
             else:
                 lifetime.construct(ctx, entity, model)
-        descriptors.associate(ctx, mutable, entity)
+        lifetime.install(ctx, mutable, entity)
         if node.stat is not None:
             b.label(skip)
 
