@@ -82,7 +82,7 @@ def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str
     if dummy.no_arg_check or isinstance(value, tree.ByValue):
         return None
     if dummy.type.interface is not None or value.type.interface is not None:
-        return _procedure_problem(dummy, value, ctx)
+        return _procedure_problem(dummy, value)
     if isinstance(value, tree.Constant) and value.hollerith:
         return None
     if not is_type_compatible(dummy.type, value.type) or not (
@@ -96,16 +96,12 @@ def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str
     )
 
 
-def _procedure_problem(dummy: Variable, value: Expr, ctx: Context) -> str | None:
+def _procedure_problem(dummy: Variable, value: Expr) -> str | None:
     wanted, given = dummy.type.interface, value.type.interface
     if given is None:
         return f"must be a procedure, not {describe(value)}"
     if wanted is None:
-        # Only the body of the callee can show that a dummy with just a type is a function.
-        is_open = ctx.may_be_procedure(dummy) and dummy not in ctx.referenced
-        return (
-            None if is_open else f"must be {describe_type(dummy.type, dummy.rank)}, not a procedure"
-        )
+        return f"must be {describe_type(dummy.type, dummy.rank)}, not a procedure"
     if (
         dummy.pointer
         and dummy.intent != "in"

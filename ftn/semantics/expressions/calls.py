@@ -101,6 +101,7 @@ def call(
     subroutine: bool,
     callee: Expr | tree.Dispatch | None = None,
 ) -> tree.Call:
+    ctx.complete(procedure, loc)
     name = name_of(callee) if isinstance(callee, Expr) else f"'{procedure.name}'"
     result = procedure.result
     if subroutine and result is not None:

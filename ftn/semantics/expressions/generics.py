@@ -102,6 +102,7 @@ def call_binding(
     assert derived is not None
 
     def with_object(binding: Binding) -> list[Actual]:
+        ctx.complete(binding.procedure)
         return calls.with_passed_object(actuals, object, binding.procedure, binding.passed_object)
 
     if node.name in derived.generics:
@@ -150,6 +151,8 @@ def defined_operation(
     specifics = generic.specifics if isinstance(generic, tree.Generic) else []
     candidates: list[tuple[Procedure | Variable | tuple[Binding, Expr], Procedure, list[Actual]]]
     candidates = [(pair, pair[0].procedure, actuals) for pair in _operand_bindings(name, operands)]
+    for _, procedure, _ in candidates:
+        ctx.complete(procedure)
     candidates += [(specific, _interface(specific), actuals) for specific in specifics]
     chosen = _choose(candidates, subroutine)
     if isinstance(chosen, tuple):
