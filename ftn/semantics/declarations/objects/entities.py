@@ -38,7 +38,8 @@ def _build(declared: Declared, part: Part) -> None:
     part.check_is_new(name, declared.loc)
     _recognize_dummy_procedure(declared, part)
     is_procedure = "external" in declared.attributes
-    if is_procedure and declared.variable is None and "pointer" not in declared.attributes:
+    is_indirect = declared.variable or declared.attributes.keys() & {"pointer", "pointee"}
+    if is_procedure and not is_indirect:
         part.add(_external_procedure(declared, ctx))
         return
 

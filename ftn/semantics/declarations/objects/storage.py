@@ -1,5 +1,6 @@
 """Storage association: COMMON, EQUIVALENCE and the results of ENTRY points."""
 
+from dataclasses import replace
 from functools import partial
 
 from ftn.parser import tree as syntax
@@ -185,6 +186,11 @@ def associate_results(function: tree.Procedure) -> None:
     """Results that are alike become one variable; those that differ share storage."""
     scope = function.inner
     assert scope is not None
+    results = [each.result for each in (function, *function.entries) if each.result]
+    is_text = all(result.type.category is tree.Category.CHARACTER for result in results)
+    if is_text and len({tree.constant_length(r.type) for r in results}) > 1 and not scope.parent:
+        for result in results:  # each caller says which length it expects
+            result.type = replace(result.type, length=tree.Length.ASSUMED)
     distinct: dict[tuple[str, int | None], Variable] = {}
     for procedure in (function, *function.entries):
         result = procedure.result

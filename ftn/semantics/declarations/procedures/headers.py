@@ -42,7 +42,9 @@ def _name_itself(procedure: Procedure, part: Part) -> None:
 
 
 def declare_contained(node: syntax.Subprogram, host: Part, analyze: Analyze) -> None:
-    if node.kind == "procedure" or "module" in node.prefixes:
+    # As gfortran does, take a MODULE prefix with no interface in a module to mean nothing.
+    may_have_interface = host.scope.parent is not None or node.name in host.procedures
+    if node.kind == "procedure" or ("module" in node.prefixes and may_have_interface):
         _declare_separate(node, host, analyze)
         return
     definition = _declare(node, ScopeKind.PROCEDURE, host.scope, host.ctx, analyze)
