@@ -62,6 +62,26 @@ C     The extended range of a DO: leave the loop, and come back into it.
          N = 0
   200 END IF
       IF (N .NE. 63) ERROR STOP 9
+      N = 0
+      DO 210 J = 1, 3
+         IF (J .EQ. 1) GO TO 210
+         DO 210 I = 1, 2
+            N = N + 1
+  210 CONTINUE
+      IF (N .NE. 4) ERROR STOP 10
+      GO TO 220
+      DO WHILE (N .LT. 9)
+         IF (N .EQ. 5) THEN
+            N = N + 2
+            CYCLE
+         ELSE IF (N .EQ. 7) THEN
+            EXIT
+         ELSE
+            N = 0
+  220       N = N + 1
+         END IF
+      END DO
+      IF (N .NE. 7) ERROR STOP 11
       END
 
       SUBROUTINE PICK(*, I, *)

@@ -25,14 +25,23 @@ def analyzes(node_class: type[syntax.Stmt]) -> Callable[[_Analyzer], _Analyzer]:
 
 def analyze_body(nodes: Sequence[syntax.Stmt], ctx: Context) -> list[tree.Stmt]:
     """The execution part of a subprogram, which statement functions may lead."""
-    collect_labels(nodes, ctx)
+    entered = collect_labels(nodes, ctx)
+    body = analyze_statements(_after_statement_functions(nodes, ctx), ctx)
+    if entered and not ctx.diagnostics.has_errors:
+        from ftn.semantics.statements.flattening import flatten_entered
+
+        flatten_entered(body, entered, ctx)
+    return body
+
+
+def _after_statement_functions(nodes: Sequence[syntax.Stmt], ctx: Context) -> list[syntax.Stmt]:
     leading: list[syntax.Stmt] = []
     for index, node in enumerate(nodes):
         if isinstance(node, syntax.Format | syntax.Entry):
             leading.append(node)
         elif not (isinstance(node, syntax.Assignment) and _is_statement_function(node, ctx)):
-            return analyze_statements([*leading, *nodes[index:]], ctx)
-    return analyze_statements(leading, ctx)
+            return [*leading, *nodes[index:]]
+    return leading
 
 
 def _is_statement_function(node: syntax.Assignment, ctx: Context) -> bool:

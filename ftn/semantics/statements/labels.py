@@ -23,10 +23,12 @@ _NEVER_BRANCH = frozenset({syntax.Assignment, syntax.Continue})
 _Path = tuple[tuple[syntax.Stmt, int], ...]
 
 
-def collect_labels(body: Sequence[syntax.Stmt], ctx: Context) -> None:
+def collect_labels(body: Sequence[syntax.Stmt], ctx: Context) -> set[Location]:
+    """Fill in `ctx.labels`, and give the locations of the constructs that are branched into."""
     labels = ctx.labels
     places: dict[int, _Path] = {}
     branches: list[tuple[int, Location, _Path]] = []
+    assigned_gotos: list[tuple[syntax.AssignedGoto, _Path]] = []
 
     def visit(nodes: Sequence[syntax.Stmt], path: _Path) -> None:
         for node in nodes:
@@ -40,16 +42,25 @@ def collect_labels(body: Sequence[syntax.Stmt], ctx: Context) -> None:
                     visit(block, (*path, (node, index)))
             elif isinstance(node, syntax.AssignLabel):
                 labels.assigned.add(node.target)
+            elif isinstance(node, syntax.AssignedGoto):
+                assigned_gotos.append((node, path))
             else:
                 branches.extend((number, node.loc, path) for number in _targets(node))
 
     visit(body, ())
+    entered: set[Location] = set()
     for number in sorted(labels.assigned & places.keys() - labels.formats.keys()):
         labels.targets[number] = labels.defined[number]
+        branches += [
+            (number, goto.loc, path)
+            for goto, path in assigned_gotos
+            if number in (goto.targets or [number])
+        ]
     for number, loc, path in branches:
         if number in places and number not in labels.formats:
             labels.targets.setdefault(number, loc)
-            _check_entry(number, loc, path, places[number], ctx)
+            entered |= _entered(number, loc, path, places[number], ctx)
+    return entered
 
 
 def _define(number: int, node: syntax.Stmt, ctx: Context) -> None:
@@ -83,7 +94,9 @@ def _targets(node: syntax.Stmt) -> Iterator[int]:
                 yield each.value.value
 
 
-def _check_entry(number: int, loc: Location, source: _Path, target: _Path, ctx: Context) -> None:
+def _entered(
+    number: int, loc: Location, source: _Path, target: _Path, ctx: Context
+) -> set[Location]:
     """Directives check the branches into and out of their own regions."""
     entered = [step[0] for step in target if step not in source]
     message = f"this branches into the construct that holds label {number}"
@@ -93,6 +106,7 @@ def _check_entry(number: int, loc: Location, source: _Path, target: _Path, ctx: 
         ctx.diagnostics.warning(loc, message + ", which is an extension")
     if any(isinstance(step[0], syntax.DoConcurrent) for step in source if step not in target):
         ctx.diagnostics.error(loc, "a branch cannot leave DO CONCURRENT")
+    return {node.loc for node in entered}
 
 
 def reference_label(number: int, loc: Location, ctx: Context) -> int:
