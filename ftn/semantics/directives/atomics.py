@@ -1,0 +1,177 @@
+"""The forms of `atomic`, in both languages."""
+
+from dataclasses import fields
+
+from ftn.parser import tree as syntax
+from ftn.semantics import statements, tree
+from ftn.semantics.context import Context
+from ftn.semantics.directives import clauses, requirements
+from ftn.semantics.directives.nodes import Atomic, Clause
+from ftn.semantics.tree import Category, Expr
+from ftn.support.diagnostics import AlreadyReportedError, CompileError
+
+_ORDERS = ("seq_cst", "acq_rel", "acquire", "release", "relaxed")
+_OPERATORS = ("+", "-", "*", "/", "and", "or", "eqv", "neqv")
+_INTRINSICS = ("max", "min", "iand", "ior", "ieor")
+_COMPARISONS = ("==", "eqv", "<", ">", "<=", ">=")
+
+
+def is_same(a: object, b: object) -> bool:
+    """Whether two expressions are written alike."""
+    if isinstance(a, tree.Node):
+        names = [each.name for each in fields(a) if each.name not in ("loc", "type")]
+        return type(a) is type(b) and all(is_same(getattr(a, n), getattr(b, n)) for n in names)
+    if isinstance(a, dict) and isinstance(b, dict):
+        return is_same(list(a.values()), list(b.values()))
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and all(map(is_same, a, b))
+    return a == b
+
+
+def bare(expr: Expr) -> Expr:
+    """Without conversions and parentheses."""
+    while isinstance(expr, tree.Unary) and expr.operator in ("convert", "()"):
+        expr = expr.operand
+    return expr
+
+
+def _occurrences(target: Expr, expr: Expr) -> list[Expr]:
+    return [node for node in tree.walk(expr) if isinstance(node, Expr) and is_same(node, target)]
+
+
+def analyze(node: syntax.Directive, ctx: Context) -> Atomic:
+    given = [clauses.typed(clause, ctx, node.language) for clause in node.clauses]
+    words = {clause.name: clause for clause in given}
+    stated = clauses.at_most_one(given, "read", "write", "update")
+    kind = stated.name if stated else "update"
+    _check_clauses(kind, words)
+    errors = len(ctx.diagnostics.items)
+    body = statements.analyze_statements(node.body or [], ctx)
+    if any(item.severity == "error" for item in ctx.diagnostics.items[errors:]):
+        raise AlreadyReportedError
+    body = [each for each in body if not isinstance(each, tree.Label)]
+    if not body:
+        raise CompileError(node.loc, "'atomic' needs an assignment")
+    result = Atomic(node.loc, node.language, tree.Null(node.loc, tree.VOID, ()), "relaxed")
+    if "capture" in words:
+        _capture(result, body, "compare" in words)
+    elif len(body) > 1:
+        raise CompileError(body[1].loc, "only 'atomic capture' takes a second statement")
+    elif kind == "read":
+        result.target = bare(_assignment(body[0]).value)
+        if not tree.is_variable(result.target):
+            raise CompileError(result.target.loc, "'atomic read' must read a variable")
+        _add_capture(result, body[0])
+    else:
+        _update(result, body[0], kind, "compare" in words)
+    target = result.target
+    if target.shape or target.type.category > Category.COMPLEX:
+        raise CompileError(target.loc, "an atomic variable must be a scalar number or logical")
+    if node.language == "omp":
+        result.order = _order(result, kind, given, ctx)
+    return result
+
+
+def _check_clauses(kind: str, words: dict[str, Clause]) -> None:
+    for name in ("capture", "compare"):
+        if name in words and kind != "update":
+            raise CompileError(words[name].loc, f"'{name}' cannot go with '{kind}'")
+    for name in ("weak", "fail"):
+        if name in words and "compare" not in words:
+            raise CompileError(words[name].loc, f"'{name}' needs 'compare'")
+    if "update" in words and words["update"].keyword:
+        raise CompileError(words["update"].loc, "'update' takes no argument on 'atomic'")
+
+
+def _order(result: Atomic, kind: str, given: list[Clause], ctx: Context) -> str:
+    stated = clauses.at_most_one(given, *_ORDERS)
+    order = stated.name if stated else requirements.default_order(result.loc, ctx)
+    if (kind, order) in (("read", "release"), ("write", "acquire")):
+        raise CompileError((stated or result).loc, f"an atomic {kind} cannot have order '{order}'")
+    if order == "acq_rel" and result.captured is None or kind == "read":
+        return {"acq_rel": "acquire" if kind == "read" else "release"}.get(order, order)
+    return order
+
+
+def _assignment(statement: tree.Stmt) -> tree.Assign:
+    if not isinstance(statement, tree.Assign):
+        raise CompileError(statement.loc, "'atomic' needs an intrinsic assignment here")
+    return statement
+
+
+def _update(result: Atomic, statement: tree.Stmt, kind: str, compare: bool) -> None:
+    """`kind` is write, update, or either."""
+    if compare and isinstance(statement, tree.If):
+        _conditional_update(result, statement)
+        return
+    assign = _assignment(statement)
+    result.target, result.value = assign.target, assign.value
+    reads = _occurrences(assign.target, assign.value)
+    result.reads += reads
+    if kind == "write" and reads:
+        raise CompileError(reads[0].loc, "the value of 'atomic write' cannot use the variable")
+    if kind == "write" or (kind == "either" and not reads):
+        return
+    top = bare(assign.value)
+    is_operation = (isinstance(top, tree.Binary) and top.operator in _OPERATORS) or (
+        isinstance(top, tree.IntrinsicCall) and top.name in _INTRINSICS
+    )
+    if len(reads) > 1:
+        raise CompileError(reads[1].loc, "an atomic update may use its variable only once")
+    if not (reads and is_operation):
+        message = "an atomic update must have the form 'x = x op expr' or 'x = max(x, expr)'"
+        raise CompileError(assign.value.loc, message)
+
+
+def _conditional_update(result: Atomic, statement: tree.If) -> None:
+    first, *others = statement.branches
+    if len(first.body) != 1 or first.condition is None or len(others) > 1:
+        raise CompileError(statement.loc, "'atomic compare' needs 'if (x == e) x = d'")
+    _update(result, first.body[0], "write", False)
+    result.condition = result.condition or first.condition
+    test = bare(result.condition)
+    reads = _occurrences(result.target, result.condition)
+    if not (isinstance(test, tree.Binary) and test.operator in _COMPARISONS and len(reads) == 1):
+        raise CompileError(test.loc, "this must compare the atomic variable with an expression")
+    result.reads += reads
+    for otherwise in others:
+        if otherwise.condition is not None or len(otherwise.body) != 1 or result.captured:
+            raise CompileError(otherwise.loc, "only 'else v = x' may follow, with 'capture'")
+        result.captures_on_failure = True
+        _add_capture(result, otherwise.body[0])
+
+
+def _add_capture(result: Atomic, statement: tree.Stmt) -> None:
+    assign = _assignment(statement)
+    read = bare(assign.value)
+    if not is_same(read, result.target):
+        raise CompileError(read.loc, "this must be the variable that the atomic construct updates")
+    if is_same(assign.target, result.target):
+        raise CompileError(assign.target.loc, "the atomic variable cannot capture itself")
+    result.captured = assign
+    result.reads.append(read)
+
+
+def _capture(result: Atomic, body: list[tree.Stmt], compare: bool) -> None:
+    first = body[0]
+    if compare and len(body) == 2 and isinstance(first, tree.Assign):
+        second = body[1]
+        condition = second.branches[0].condition if isinstance(second, tree.If) else None
+        if condition is not None and is_same(bare(condition), first.target):
+            result.outcome, result.condition = first.target, first.value
+            _update(result, second, "update", compare)
+            return
+    if compare and len(body) == 1 and isinstance(first, tree.If) and len(first.branches) == 2:
+        _update(result, first, "update", compare)
+        return
+    if len(body) != 2:
+        raise CompileError(result.loc, "'atomic capture' needs an update and a capture statement")
+    update, capture = body
+    captures_first = isinstance(capture, tree.If) or (
+        isinstance(update, tree.Assign) and is_same(bare(update.value), _assignment(capture).target)
+    )
+    if captures_first:
+        update, capture = capture, update
+    result.captures_new = not captures_first
+    _update(result, update, "either", compare)
+    _add_capture(result, capture)

@@ -1,0 +1,128 @@
+"""Directives of the specification part."""
+
+from collections.abc import Callable
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.directives import clauses, reductions, requirements, variants
+from ftn.semantics.directives.nodes import Directive
+from ftn.semantics.tree import ScopeKind, Variable
+from ftn.support.diagnostics import CompileError
+
+_STATIC_SCOPES = (ScopeKind.MODULE, ScopeKind.SUBMODULE, ScopeKind.PROGRAM, ScopeKind.BLOCK_DATA)
+
+
+def analyze(node: syntax.Directive, ctx: Context) -> None:
+    if node.language == "acc" or node.name in ("declare target", "declare mapper"):
+        from ftn.semantics import offload
+
+        offload.analyze_declarative(node, ctx)
+    elif node.name in _ANALYZERS:
+        _ANALYZERS[node.name](node, ctx)
+    else:
+        raise CompileError(node.loc, f"'{node.name}' cannot stand among declarations")
+
+
+def _own_variable(item: syntax.Expr, directive: str, ctx: Context) -> Variable:
+    variable = clauses.whole_variable(clauses.designator(item, ctx), directive)
+    if variable.scope is not ctx.scope:
+        message = f"'{directive}' must be where '{variable.name}' is declared"
+        raise CompileError(item.loc, message)
+    if variable.storage is not None:
+        advice = "name its common block" if variable.storage.is_common else "it is equivalenced"
+        raise CompileError(item.loc, f"'{variable.name}' cannot be in '{directive}': {advice}")
+    return variable
+
+
+def _threadprivate(node: syntax.Directive, ctx: Context) -> None:
+    assert node.argument is not None
+    for item in node.argument.arguments:
+        if isinstance(item, syntax.CommonName):
+            block = clauses.common_block(item, ctx)
+            for member in block.members:
+                member.threadprivate = True
+            continue
+        variable = _own_variable(item, "threadprivate", ctx)
+        if not (variable.save or ctx.scope.kind in _STATIC_SCOPES):
+            raise CompileError(item.loc, f"'{variable.name}' needs SAVE to be threadprivate")
+        variable.threadprivate = True
+
+
+def _allocate(node: syntax.Directive, ctx: Context) -> None:
+    """Every predefined allocator gives ordinary memory, so only the alignment has an effect."""
+    given = Directive(node.loc, "omp", node.name, clauses.typed_all(node.clauses, ctx))
+    if node.argument is None:
+        raise CompileError(node.loc, "'allocate' needs a list, or an ALLOCATE statement after it")
+    for item in node.argument.arguments:
+        if isinstance(item, syntax.CommonName):
+            variables = clauses.common_block(item, ctx).members[:1]
+        else:
+            variables = [_own_variable(item, "allocate", ctx)]
+        for variable in variables:
+            if variable.allocatable or variable.pointer or variable.dummy:
+                message = "this 'allocate' cannot name an allocatable, a pointer or a dummy"
+                raise CompileError(item.loc, message)
+            variable.marks["alignment"] = tree.constant_int(given.expression("align")) or 1
+
+
+def _declare_simd(node: syntax.Directive, ctx: Context) -> None:
+    """Vector versions come from inlining, so there is only checking to do."""
+    procedure = ctx.scope.procedure
+    if procedure is None or procedure.is_main:
+        raise CompileError(node.loc, "'declare simd' belongs in a subroutine or a function")
+    for name in node.argument.arguments if node.argument else ():
+        if not isinstance(name, syntax.Name) or not (
+            name.name == procedure.name or ctx.lookup(name.name)
+        ):
+            raise CompileError(name.loc, f"this must be '{procedure.name}'")
+    given = clauses.typed_all(node.clauses, ctx)
+    clauses.at_most_one(given, "inbranch", "notinbranch")
+    for clause in given:
+        for item in clause.expressions if clause.name != "simdlen" else ():
+            if not clauses.whole_variable(item, clause.name).dummy:
+                raise CompileError(item.loc, f"'{clause.name}' takes dummy arguments here")
+
+
+def analyze_error(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
+    """Reports now, or gives what will at run time."""
+    result = Directive(node.loc, "omp", "error", clauses.typed_all(node.clauses, ctx))
+    if result.keyword("at") == "execution":
+        return [result]
+    message = result.expression("message")
+    if message is not None and not isinstance(message, tree.Constant):
+        raise CompileError(message.loc, "a message at compilation must be constant")
+    is_warning = result.keyword("severity") == "warning"
+    report = ctx.diagnostics.warning if is_warning else ctx.diagnostics.error
+    report(node.loc, message.value if message else "an 'error' directive was reached")
+    return []
+
+
+def _error(node: syntax.Directive, ctx: Context) -> None:
+    ctx.scope.directives += analyze_error(node, ctx)
+
+
+def _only_check(node: syntax.Directive, ctx: Context) -> None:
+    clauses.typed_all(node.clauses, ctx)
+
+
+def _metadirective(node: syntax.Directive, ctx: Context) -> None:
+    (condition, chosen), *_ = variants.candidates(node, ctx)
+    if condition is not None:
+        raise CompileError(condition.loc, "among declarations, this condition must be constant")
+    if chosen is not None:
+        analyze(chosen, ctx)
+
+
+_ANALYZERS: dict[str, Callable[[syntax.Directive, Context], None]] = {
+    "threadprivate": _threadprivate,
+    "requires": requirements.analyze,
+    "declare reduction": reductions.declare,
+    "declare simd": _declare_simd,
+    "declare variant": variants.declare,
+    "allocate": _allocate,
+    "error": _error,
+    "assumes": _only_check,
+    "nothing": _only_check,
+    "metadirective": _metadirective,
+}

@@ -1,0 +1,212 @@
+"""The loops that a directive applies to, and the directives that transform loops."""
+
+from collections.abc import Sequence
+
+from ftn.parser import tree as syntax
+from ftn.semantics import statements, tree
+from ftn.semantics.context import Context
+from ftn.semantics.directives import references, regions
+from ftn.semantics.directives.nodes import (
+    Attribute,
+    Directive,
+    LoopNest,
+    Reason,
+    Sharing,
+)
+from ftn.semantics.expressions import convert
+from ftn.semantics.tree import INTEGER8, Category, Expr, Variable
+from ftn.support.diagnostics import AlreadyReportedError, CompileError
+
+_TRANSFORMS = ("tile", "unroll")
+
+
+def associated(node: Directive, body: Sequence[syntax.Stmt], depth: int, ctx: Context) -> None:
+    """Make a LoopNest of `depth` loops the body of `node`, and their indices private."""
+    with regions.inside(node, ctx):
+        analyzed = statements.analyze_statements(body, ctx)
+    outermost = [each for each in analyzed if not isinstance(each, tree.Label)]
+    if outermost and isinstance(outermost[0], tree.DoConcurrent):
+        node.body = [concurrent_nest(outermost[0], node)]
+        return
+    loops = find_loops(node, analyzed, depth, ctx)
+    spread = loops[: _regular_depth(loops)]
+    ranges, innermost = [loop.range for loop in spread], spread[-1]
+    indices = [loop.range.variable for loop in loops]
+    node.body = [LoopNest(loops[0].loc, ranges, innermost.body, innermost.construct, indices)]
+    for loop in loops:
+        add_index(node, loop.range, ctx)
+    for each in references.own_nodes(analyzed):
+        if isinstance(each, Directive) and each.name in _TRANSFORMS:
+            _adopt_indices(node, each, ctx)
+    regions.check_branches(node, innermost.body, ctx, [innermost.construct])
+    if len(spread) < len(loops):
+        regions.check_branches(node, loops[-1].body, ctx, [loops[-1].construct])
+
+
+def _adopt_indices(node: Directive, transform: Directive, ctx: Context) -> None:
+    for variable, entry in transform.sharing.items():
+        node.sharing.setdefault(variable, entry)
+    for clause in transform.clauses:
+        for range in clause.iterators:
+            add_index(node, range, ctx)
+
+
+def concurrent_nest(loop: tree.DoConcurrent, node: Directive) -> LoopNest:
+    """Its locality joins the data sharing of `node`. The first index varies fastest, unless the
+    subscripts in the body call for another order."""
+    from ftn.semantics.intrinsics.reduction_operators import BY_SPELLING
+
+    def enter(variable: Variable, attribute: Attribute, reason: Reason, why: str) -> Sharing:
+        entry = Sharing(loop.loc, variable, attribute, reason, why)
+        return node.sharing.setdefault(variable, entry)
+
+    for range in loop.ranges:
+        enter(range.variable, Attribute.PRIVATE, Reason.PREDETERMINED, "it is the loop's index")
+    for variable in loop.local:
+        enter(variable, Attribute.PRIVATE, Reason.EXPLICIT, "it is LOCAL")
+    for spelling, variable in loop.reductions:
+        entry = enter(variable, Attribute.REDUCTION, Reason.EXPLICIT, "it is in REDUCE")
+        entry.operator = BY_SPELLING[spelling].name
+    body = loop.body
+    if loop.local_init:
+        fresh = Directive(loop.loc, "omp", "locality", body=[])
+        for variable in loop.local_init:
+            why = "it is LOCAL_INIT"
+            entry = Sharing(loop.loc, variable, Attribute.FIRSTPRIVATE, Reason.EXPLICIT, why)
+            fresh.sharing[variable] = entry
+        # CYCLE must stay inside, so that the copies are ended.
+        fresh.body = [LoopNest(loop.loc, [], body, loop.construct, [])]
+        body = [fresh]
+    if loop.mask is not None:
+        body = [tree.If(loop.loc, [tree.Branch(loop.loc, loop.mask, body)])]
+    construct = tree.Construct() if loop.local_init else loop.construct
+    ranges = _in_storage_order(loop)
+    return LoopNest(loop.loc, ranges, body, construct, [range.variable for range in ranges])
+
+
+def _in_storage_order(loop: tree.DoConcurrent) -> list[tree.LoopRange]:
+    """Slowest first, by the dimensions that each index subscripts."""
+    positions: dict[Variable, list[int]] = {range.variable: [] for range in loop.ranges}
+    for node in tree.walk(loop.body):
+        if isinstance(node, tree.VariableRef | tree.ComponentRef):
+            for position, subscript in enumerate(node.subscripts or ()):
+                for used in tree.walk(subscript):
+                    if isinstance(used, tree.VariableRef) and used.variable in positions:
+                        positions[used.variable].append(position)
+
+    def mean_position(range: tree.LoopRange) -> float:
+        seen = positions[range.variable]
+        return sum(seen) / len(seen) if seen else tree.MAX_RANK
+
+    return sorted(loop.ranges, key=mean_position)[::-1]
+
+
+def _unwrapped(statement: tree.Stmt) -> tree.Stmt:
+    while isinstance(statement, Directive) and statement.name in _TRANSFORMS:
+        statement = statement.body[0]
+    return statement
+
+
+def find_loops(
+    node: Directive, body: Sequence[tree.Stmt], depth: int, ctx: Context
+) -> list[tree.Do]:
+    loops: list[tree.Do] = []
+    while len(loops) < depth:
+        for each in body:
+            if isinstance(each, Directive) and each.name == "unroll" and not each.clause("partial"):
+                raise CompileError(each.loc, f"a loop unrolled whole leaves none for '{node.name}'")
+        found = [each for each in map(_unwrapped, body) if isinstance(each, tree.Do)]
+        if len(found) != 1:
+            if not found and ctx.diagnostics.has_errors:
+                raise AlreadyReportedError
+            wanted = "a DO loop with an index" if depth == 1 else f"{depth} nested DO loops"
+            advice = ", with only one at each level" if found else ""
+            raise CompileError(node.loc, f"'{node.name}' needs {wanted}{advice}")
+        if found[0].range.variable.type.category is not Category.INTEGER:
+            message = f"the index of a loop under '{node.name}' must be an integer"
+            raise CompileError(found[0].range.loc, message)
+        loops.append(found[0])
+        body = found[0].body
+    return loops
+
+
+def _regular_depth(loops: Sequence[tree.Do]) -> int:
+    """How many of the loops are perfectly nested, with bounds that are free of outer indices."""
+    for depth in range(1, len(loops)):
+        outer, loop = loops[:depth], loops[depth]
+        is_alone = sum(not isinstance(each, tree.Label) for each in outer[-1].body) == 1
+        used = {n.variable for n in tree.walk(loop.range) if isinstance(n, tree.VariableRef)}
+        if not is_alone or any(each.range.variable in used for each in outer):
+            return depth
+    return len(loops)
+
+
+def is_regular(loops: Sequence[tree.Do]) -> bool:
+    return _regular_depth(loops) == len(loops)
+
+
+def add_index(node: Directive, range: tree.LoopRange, ctx: Context) -> None:
+    variable = range.variable
+    is_simd = references.is_sequential(node) or node.clause("simd") is not None
+    entry = node.sharing.get(variable)
+    if variable.threadprivate:
+        ctx.diagnostics.error(range.loc, f"the loop's index '{variable.name}' is threadprivate")
+    elif entry is None:
+        why = "it is the index of an associated loop"
+        entry = Sharing(range.loc, variable, Attribute.PRIVATE, Reason.PREDETERMINED, why)
+        entry.last = is_simd and variable.scope is not None
+        node.sharing[variable] = entry
+    elif entry.attribute is Attribute.LINEAR and is_simd:
+        entry.attribute, entry.last, entry.step = Attribute.PRIVATE, True, None
+    elif entry.attribute is not Attribute.PRIVATE:
+        message = f"the loop's index '{variable.name}' cannot be '{entry.attribute.value}'"
+        ctx.diagnostics.error(entry.loc, message)
+
+
+def tile(node: Directive, sizes: Sequence[int], ctx: Context) -> None:
+    """Replace the loops in the body by loops over tiles around loops over their elements."""
+    loops = find_loops(node, node.body, len(sizes), ctx)
+    if not is_regular(loops):
+        message = f"'{node.name}' needs loops that are rectangular and perfectly nested"
+        raise CompileError(node.loc, message)
+    regions.check_branches(node, loops[-1].body, ctx, [loops[-1].construct])
+    for inner in node.body:
+        if isinstance(inner, Directive):
+            node.sharing |= inner.sharing
+    floors: list[tree.LoopRange] = []
+    for loop, size in zip(loops, sizes, strict=True):
+        floors.append(_strip_mine(loop, size, ctx))
+        index = floors[-1].variable
+        why = "it counts tiles"
+        node.sharing[index] = Sharing(node.loc, index, Attribute.PRIVATE, Reason.PREDETERMINED, why)
+    node.clauses[0].iterators = [loop.range for loop in loops]
+    node.body = [loops[0]]
+    for floor in reversed(floors):
+        node.body = [tree.Do(node.loc, floor, node.body)]
+
+
+def _strip_mine(loop: tree.Do, size: int, ctx: Context) -> tree.LoopRange:
+    """Narrow a loop to one tile, and give the range of the tiles' first logical iterations."""
+    range, loc = loop.range, loop.loc
+
+    def wide(operand: Expr | int) -> Expr:
+        if isinstance(operand, int):
+            return tree.integer_constant(operand, loc)
+        return convert(operand, INTEGER8, ctx)
+
+    def apply(left: Expr | int, operator: str, right: Expr | int) -> Expr:
+        return tree.Binary(loc, INTEGER8, (), operator, wide(left), wide(right))
+
+    def index_at(iteration: Expr) -> Expr:
+        value = apply(range.start, "+", apply(iteration, "*", step))
+        return convert(value, range.variable.type, ctx)
+
+    step = range.step or 1
+    trips = apply(apply(apply(range.stop, "-", range.start), "+", step), "/", step)
+    final = apply(trips, "-", 1)
+    floor = Variable(f"{range.variable.name}.tile", loc, INTEGER8)
+    first = tree.reference(floor, loc)
+    limits = {"a1": apply(first, "+", size - 1), "a2": final}
+    last = tree.IntrinsicCall(loc, INTEGER8, (), "min", limits, elemental=True)
+    loop.range = tree.LoopRange(loc, range.variable, index_at(first), index_at(last), range.step)
+    return tree.LoopRange(loc, floor, wide(0), final, wide(size))

@@ -1,0 +1,87 @@
+"""Reduction identifiers: the built-in operators, and `declare reduction`."""
+
+from ftn.parser import tree as syntax
+from ftn.semantics import names, statements, tree
+from ftn.semantics.context import Context
+from ftn.semantics.directives import references
+from ftn.semantics.directives.nodes import DeclaredReduction
+from ftn.semantics.expressions.constructors import analyze_type_spec
+from ftn.semantics.intrinsics.reduction_operators import BY_SPELLING
+from ftn.semantics.tree import Category, Type
+from ftn.support.diagnostics import CompileError, did_you_mean
+
+_SPECIAL = ("omp_out", "omp_in", "omp_priv", "omp_orig")
+
+
+def _key(identifier: str, type: Type) -> str:
+    """One that no Fortran name can have, so that USE always passes it on."""
+    return f"!reduction {identifier} {type.derived.link_name if type.derived else type}"
+
+
+def _spellings(identifier: str, ctx: Context) -> list[str]:
+    """USE may have renamed a defined operator or an intrinsic procedure."""
+    name = f"operator({identifier})" if identifier.startswith(".") else identifier
+    symbol = ctx.lookup(name) if name[0].isalpha() else None
+    if not isinstance(symbol, tree.Generic | tree.IntrinsicName):
+        return [identifier]
+    return [identifier, symbol.name.removeprefix("operator(").removesuffix(")")]
+
+
+def find(identifier: syntax.Modifier, item: tree.Expr, ctx: Context) -> str | DeclaredReduction:
+    spellings, type = _spellings(identifier.name, ctx), item.type
+    for spelling in spellings:
+        declared = ctx.lookup(_key(spelling, type))
+        if isinstance(declared, DeclaredReduction):
+            return declared
+    row = BY_SPELLING.get(spellings[-1])
+    if row is not None and type.category in row.categories:
+        return row.name
+    if row is not None and type.derived is not None and _has_components_for(row.name, type):
+        if ctx.directive_state.get("language") == "acc":
+            return row.name
+    hint = "" if row else did_you_mean(identifier.name, BY_SPELLING)
+    message = f"no reduction '{identifier.name}' is defined for {type}{hint}"
+    raise CompileError(item.loc, message)
+
+
+def _has_components_for(operator: str, type: Type) -> bool:
+    """OpenACC reduces a structure component by component."""
+    from ftn.semantics.intrinsics.reduction_operators import OPERATORS
+
+    if type.derived is None:
+        return type.category in OPERATORS[operator].categories
+    return all(
+        not (each.allocatable or each.pointer) and _has_components_for(operator, each.type)
+        for each in type.derived.components
+    )
+
+
+def declare(node: syntax.Directive, ctx: Context) -> None:
+    assert node.argument is not None and node.argument.statement is not None
+    identifier = node.argument.modifiers[0].name
+    initializer = node.clauses[0].statement if node.clauses else None
+    for spec in node.types:
+        type = analyze_type_spec(spec, ctx)
+        row, key = BY_SPELLING.get(identifier), _key(identifier, type)
+        if names.declared_in(ctx.scope, key) or (row and type.category in row.categories):
+            raise CompileError(spec.loc, f"reduction '{identifier}' is already defined for {type}")
+        if type.category is Category.CHARACTER and tree.constant_length(type) is None:
+            type = Type(type.category, type.kind, tree.Length.ASSUMED)
+        special = [tree.Variable(name, node.loc, type, target=True) for name in _SPECIAL]
+        out, into, private, original = special
+        reduction = DeclaredReduction(key, node.loc, type, out, into, private, original)
+        reduction.combiner = _statement(node.argument.statement, [out, into], ctx)
+        if initializer is not None:
+            reduction.initializer = _statement(initializer, [private, original], ctx)
+        ctx.declare(reduction)
+
+
+def _statement(node: syntax.Stmt, special: list[tree.Variable], ctx: Context) -> list[tree.Stmt]:
+    with ctx.nested_scope() as scope:
+        scope.names.update((variable.name, variable) for variable in special)
+        body = statements.analyze_statements([node], ctx)
+    for variable, loc in references.free_variables(body).items():
+        if variable not in special:
+            allowed = " and ".join(each.name for each in special)
+            raise CompileError(loc, f"the only variables allowed here are {allowed}")
+    return body

@@ -1,0 +1,105 @@
+"""Which variables a stretch of code takes from outside."""
+
+from collections.abc import Iterator, Sequence
+
+from ftn.semantics import tree
+from ftn.semantics.declarations.type_specs import specification_expressions
+from ftn.semantics.directives.nodes import Directive, LoopNest, Reason
+from ftn.semantics.tree import Variable
+from ftn.support.source import Location
+
+# Constructs with a data environment of their own: each gives every variable an attribute.
+GENERATING = ("parallel", "teams", "task", "taskloop", "target", "serial", "kernels")
+
+
+def own_nodes(roots: Sequence[tree.Node]) -> Iterator[tree.Node]:
+    """Like `tree.walk`, but nothing that lies inside a directive."""
+    hidden: set[tree.Node] = set()
+    for node in tree.walk(roots):
+        if node not in hidden:
+            yield node
+            if isinstance(node, Directive):
+                hidden.update(tree.walk(node))
+
+
+def _declared_by(node: tree.Node) -> list[Variable]:
+    if isinstance(node, tree.Block):
+        return node.scope.variables
+    if isinstance(node, tree.Associate | tree.Let):
+        return node.variables
+    if isinstance(node, tree.Guard):
+        return [node.variable]
+    return []
+
+
+def _is_construct_entity(variable: Variable) -> bool:
+    return variable.scope is None or variable.scope.kind is tree.ScopeKind.CONSTRUCT
+
+
+def _mentioned_by(node: tree.Node) -> list[Variable]:
+    if isinstance(node, tree.VariableRef | tree.LoopRange):
+        return [node.variable.cray_pointer or node.variable]
+    if isinstance(node, tree.DoConcurrent):
+        return [*node.local_init, *(variable for _, variable in node.reductions)]
+    return []
+
+
+def free_variables(roots: Sequence[tree.Node]) -> dict[Variable, Location]:
+    """With the first use of each. What an inner construct only makes private is not used."""
+    used: dict[Variable, Location] = {}
+    declared: set[Variable] = set()
+    for node in own_nodes(roots):
+        found = dict.fromkeys(_mentioned_by(node), node.loc)
+        declared.update(_declared_by(node))
+        if isinstance(node, Directive):
+            found = _used_by_directive(node)
+        elif isinstance(node, tree.Block):
+            bounds = [e for v in node.scope.variables for e in specification_expressions(v)]
+            found = free_variables(bounds)
+        elif isinstance(node, tree.LoopRange) and _is_construct_entity(node.variable):
+            declared.add(node.variable)
+        for variable, loc in found.items():
+            used.setdefault(variable, loc)
+    return {v: loc for v, loc in used.items() if v not in declared and _is_data(v)}
+
+
+def _is_data(variable: Variable) -> bool:
+    is_procedure = variable.type.category is tree.Category.PROCEDURE and not variable.pointer
+    return not (variable.parameter or is_procedure)
+
+
+def _used_by_directive(node: Directive) -> dict[Variable, Location]:
+    body = {item for item in tree.walk(node.body)}
+    clauses = [n for n in tree.walk(node) if isinstance(n, tree.Expr | tree.LoopRange)]
+    used = free_variables([n for n in clauses if n not in body])
+    if node.body and isinstance(node.body[0], LoopNest):
+        bounds = [e for r in node.nest.ranges for e in (r.start, r.stop, r.step) if e is not None]
+        used |= free_variables(bounds)
+    for variable, loc in free_variables(node.body).items():
+        if variable not in node.sharing:
+            used.setdefault(variable, loc)
+    for variable, entry in node.sharing.items():
+        if entry.uses_original:
+            used.setdefault(variable, entry.loc)
+    return used
+
+
+def sequential_indices(roots: Sequence[tree.Node]) -> dict[Variable, Location]:
+    """The variables of loops that one thread runs, unless an inner construct has its own copy."""
+    found: dict[Variable, Location] = {}
+    for node in own_nodes(roots):
+        if isinstance(node, tree.LoopRange) and not _is_construct_entity(node.variable):
+            found.setdefault(node.variable, node.loc)
+        elif isinstance(node, Directive) and (
+            node.name not in GENERATING or (node.name, node.language) == ("loop", "acc")
+        ):
+            for variable, loc in sequential_indices(node.body).items():
+                entry = node.sharing.get(variable)
+                if entry is None or (is_sequential(node) and entry.reason is Reason.PREDETERMINED):
+                    found.setdefault(variable, loc)
+    return found
+
+
+def is_sequential(node: Directive) -> bool:
+    """Whether it is a loop construct that the thread which meets it runs whole."""
+    return node.name == "simd" or (node.name == "loop" and node.keyword("bind") == "thread")

@@ -1,0 +1,75 @@
+"""The `requires` directive."""
+
+from ftn.parser import tree as syntax
+from ftn.semantics import names, tree
+from ftn.semantics.context import Context
+from ftn.semantics.directives import clauses
+from ftn.semantics.directives.nodes import Clause
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+FLAGS = {
+    "reverse_offload": 1,
+    "unified_address": 2,
+    "unified_shared_memory": 4,
+    "dynamic_allocators": 8,
+}
+_ORDERS = ("seq_cst", "acq_rel", "relaxed", "acquire", "release")
+_UNITS = (tree.ScopeKind.BLOCK, tree.ScopeKind.CONSTRUCT)
+
+
+def _key(order: str) -> str:
+    """A scope has this name when it, its host or a module it uses requires the order."""
+    return f"!atomic_default_mem_order {order}"
+
+
+def note_device_construct(ctx: Context, loc: Location) -> None:
+    ctx.directive_state.setdefault("device construct", loc)
+
+
+def _visible_orders(ctx: Context) -> list[str]:
+    return [order for order in _ORDERS if ctx.lookup(_key(order))]
+
+
+def default_order(loc: Location, ctx: Context) -> str:
+    """For an atomic construct that names none."""
+    ctx.directive_state.setdefault("default order used", loc)
+    in_file = ctx.directive_state.get("default order")
+    orders = list(dict.fromkeys([*_visible_orders(ctx), *([in_file.keyword] if in_file else [])]))
+    if len(orders) > 1:
+        message = f"the default memory order is required to be both {orders[0]} and {orders[1]}"
+        raise CompileError(loc, message)
+    return orders[0] if orders else "relaxed"
+
+
+def analyze(node: syntax.Directive, ctx: Context) -> None:
+    if ctx.scope.kind in _UNITS:
+        raise CompileError(node.loc, "'requires' belongs in a program unit's specification part")
+    if not node.clauses:
+        raise CompileError(node.loc, "'requires' needs at least one clause")
+    for clause in clauses.typed_all(node.clauses, ctx):
+        if clause.keyword is not None:
+            _require_order(clause, clause.keyword, ctx)
+            continue
+        flag, earlier = FLAGS[clause.name], ctx.directive_state.get("device construct")
+        if earlier and clause.name != "dynamic_allocators" and not ctx.unit.requires & flag:
+            message = f"'{clause.name}' must be required before any device construct"
+            raise CompileError(clause.loc, message, [(earlier, "this one comes earlier")])
+        ctx.unit.requires |= flag
+
+
+def _require_order(clause: Clause, order: str, ctx: Context) -> None:
+    state = ctx.directive_state
+    first = state.get("default order")
+    known = _visible_orders(ctx) + ([first.keyword] if first else [])
+    for other in known:
+        if other != order:
+            notes = [(first.loc, "that is required here")] if first else []
+            message = f"the default memory order '{order}' conflicts with '{other}'"
+            raise CompileError(clause.loc, message, notes)
+    if not known and "default order used" in state:
+        message = "'atomic_default_mem_order' must come before any atomic construct it affects"
+        raise CompileError(clause.loc, message, [(state["default order used"], "this is one")])
+    state.setdefault("default order", clause)
+    if not names.declared_in(ctx.scope, _key(order)):
+        ctx.declare(tree.Symbol(_key(order), clause.loc))

@@ -1,0 +1,63 @@
+"""Splitting a compound directive into its leaves, each with the clauses that fall to it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ftn.parser import tree as syntax
+from ftn.parser.directives.tables import CLAUSES
+from ftn.support.source import Location
+
+# These go to the innermost leaf that allows them. The leaves around it share their items.
+PRIVATIZING = ("private", "firstprivate", "lastprivate", "linear", "reduction")
+
+
+@dataclass(slots=True, eq=False)
+class Leaf:
+    name: str
+    source: syntax.Directive
+    clauses: list[syntax.Clause] = field(default_factory=list)
+    inner: Leaf | None = None
+    merged: tuple[str, ...] = ()  # the `simd` and `distribute` leaves that are part of this one
+
+    @property
+    def loc(self) -> Location:
+        return self.source.loc
+
+    def allows(self, clause: str) -> bool:
+        return not CLAUSES["omp"][clause].leaves.isdisjoint((self.name, *self.merged))
+
+
+def split(source: syntax.Directive) -> Leaf:
+    """The outermost leaf."""
+    leaves = _leaves(source)
+    for outer, inner in zip(leaves, leaves[1:], strict=False):
+        outer.inner = inner
+    for clause in source.clauses:
+        for leaf in _recipients(clause, [leaf for leaf in leaves if leaf.allows(clause.name)]):
+            leaf.clauses.append(clause)
+    return leaves[0]
+
+
+def _leaves(source: syntax.Directive) -> list[Leaf]:
+    leaves = [Leaf(name, source) for name in source.leaves]
+    if len(leaves) > 1 and leaves[-1].name == "simd" and leaves[-2].name != "target":
+        leaves.pop()
+        leaves[-1].merged = ("simd",)
+    if "distribute" in source.leaves and "parallel" in source.leaves:
+        del leaves[source.leaves.index("distribute")]
+        leaves[-1].merged += ("distribute",)
+    return leaves
+
+
+def _recipients(clause: syntax.Clause, able: list[Leaf]) -> list[Leaf]:
+    if clause.name == "if" and clause.modifiers:
+        named = clause.modifiers[0].name
+        return [leaf for leaf in able if named in (leaf.name, *leaf.merged)]
+    if clause.name == "nowait":
+        return able[:1]
+    if clause.name not in PRIVATIZING:
+        return able
+    if clause.name == "firstprivate" and len(able) > 1 and able[0].name == "target":
+        return [able[0], able[-1]]
+    return able[-1:]

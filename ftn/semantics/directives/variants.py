@@ -1,0 +1,181 @@
+"""Context selectors, for `metadirective` and `declare variant`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.directives import clauses, regions, requirements
+from ftn.semantics.expressions import constant_integer, interface_mismatch
+from ftn.support.diagnostics import CompileError
+
+# What is true of the code being compiled, by trait.
+_PROPERTIES = {
+    "kind": {"host", "cpu", "any"},
+    "arch": {"x86_64", "x86", "x86-64"},
+    "isa": {"x86_64", "sse", "sse2"},
+    "vendor": {"pyflang"},
+    "extension": set(),
+}
+_DEVICE_TRAITS = ("kind", "arch", "isa")
+_CONSTRUCTS = ("target", "teams", "parallel", "do", "simd", "dispatch")
+
+
+@dataclass(slots=True, eq=False)
+class Selector:
+    """What is left of a context selector once all that is known anywhere has been decided."""
+
+    is_possible: bool = True
+    score: int = 0
+    constructs: list[str] = field(default_factory=list)
+    device_traits: list[str] = field(default_factory=list)
+    condition: tree.Expr | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Variant:
+    procedure: tree.Procedure
+    selector: Selector
+
+
+def _word(node: syntax.Expr) -> str:
+    if isinstance(node, syntax.StringLiteral):
+        return node.value.lower()
+    if not isinstance(node, syntax.Name):
+        raise CompileError(node.loc, "this property must be a name or a string")
+    return node.name
+
+
+def _holds(trait: syntax.Trait, ctx: Context) -> bool:
+    if trait.name in _PROPERTIES:
+        return all(_word(each) in _PROPERTIES[trait.name] for each in trait.properties)
+    if trait.name == "device_num":
+        return False
+    if trait.name == "atomic_default_mem_order":
+        return _word(trait.properties[0]) == requirements.default_order(trait.loc, ctx)
+    required = map(_word, trait.properties) if trait.name == "requires" else [trait.name]
+    flags = [requirements.FLAGS.get(name) for name in required]
+    if None in flags:
+        raise CompileError(trait.loc, f"'{trait.name}' is not a trait of '{trait.set}'")
+    return all(ctx.unit.requires & (flag or 0) for flag in flags)
+
+
+def _selector(traits: Sequence[syntax.Trait], ctx: Context) -> Selector:
+    selector = Selector()
+    for trait in traits:
+        if trait.score is not None:
+            selector.score += constant_integer(trait.score, ctx, "a score")
+        if trait.set == "construct":
+            if trait.name not in _CONSTRUCTS:
+                raise CompileError(trait.loc, f"'{trait.name}' is not a trait of 'construct'")
+            selector.constructs.append(trait.name)
+        elif trait.name == "condition" and len(trait.properties) == 1:
+            condition = clauses.logical(trait.properties[0], ctx)
+            if isinstance(condition, tree.Constant):
+                selector.is_possible &= bool(condition.value)
+            else:
+                selector.condition = condition
+        else:
+            selector.is_possible &= _holds(trait, ctx)
+            selector.device_traits += [trait.name] * (trait.name in _DEVICE_TRAITS)
+    return selector
+
+
+def _construct_set(ctx: Context) -> list[str]:
+    found: list[str] = []
+    for node in regions.enclosing(ctx):
+        if node.name == "target":
+            found = []
+        if node.language == "omp" and not node.clause("nocontext"):
+            found += [node.name] + ["simd"] * (node.clause("simd") is not None)
+    return [name for name in found if name in _CONSTRUCTS]
+
+
+def _score(selector: Selector, context: list[str]) -> int | None:
+    """None if it does not match."""
+    score, end = selector.score, len(context)
+    for name in reversed(selector.constructs):
+        if name not in context[:end]:
+            return None
+        end = max(position for position in range(end) if context[position] == name)
+        score += 1 << end
+    score += sum(1 << len(context) + _DEVICE_TRAITS.index(t) for t in selector.device_traits)
+    return score if selector.is_possible else None
+
+
+def _ranked(selectors: Sequence[Selector], ctx: Context) -> list[int]:
+    """The positions of those that match, best first."""
+    context = _construct_set(ctx)
+    scores = {position: _score(each, context) for position, each in enumerate(selectors)}
+    matching = {position: score for position, score in scores.items() if score is not None}
+    return sorted(matching, key=lambda position: -matching[position])
+
+
+def candidates(
+    node: syntax.Directive, ctx: Context
+) -> list[tuple[tree.Expr | None, syntax.Directive | None]]:
+    """A metadirective's variants to try in turn, with their conditions; the last has none."""
+    whens = [clause for clause in node.clauses if clause.name == "when"]
+    selectors = [_selector(clause.traits, ctx) for clause in whens]
+    found: list[tuple[tree.Expr | None, syntax.Directive | None]] = []
+    for position in _ranked(selectors, ctx):
+        found.append((selectors[position].condition, whens[position].directive))
+        if selectors[position].condition is None:
+            return found
+    otherwise = [clause.directive for clause in node.clauses if clause.name != "when"]
+    return [*found, (None, otherwise[0] if otherwise else None)]
+
+
+def with_body(
+    variant: syntax.Directive | None, body: list[syntax.Stmt] | None
+) -> list[syntax.Stmt]:
+    """What a metadirective stands for when it chooses `variant`."""
+    from ftn.parser.directives.tables import LEAVES, Association
+
+    if variant is None:
+        return body or []
+    association = LEAVES["omp"][variant.leaves[-1]].association
+    if association in (Association.STANDALONE, Association.UTILITY) or body is None:
+        return [variant, *(body or [])]
+    return [replace(variant, body=body)]
+
+
+def _procedure(name: str, node: syntax.Node, ctx: Context) -> tree.Procedure:
+    own = ctx.scope.procedure
+    symbol = own if own is not None and own.name == name else ctx.lookup(name, node.loc)
+    if not isinstance(symbol, tree.Procedure):
+        raise CompileError(node.loc, f"'{name}' is not a procedure with an explicit interface")
+    return symbol
+
+
+def declare(node: syntax.Directive, ctx: Context) -> None:
+    assert node.argument is not None
+    written, own = node.argument, ctx.scope.procedure
+    base = _procedure(written.modifiers[0].name, written, ctx) if written.modifiers else own
+    variant = _procedure(_word(written.arguments[0]), written.arguments[0], ctx)
+    if base is None or base.is_main:
+        raise CompileError(node.loc, "'declare variant' needs a base procedure")
+    match = next((clause for clause in node.clauses if clause.name == "match"), None)
+    if match is None:
+        raise CompileError(node.loc, "'declare variant' needs a 'match' clause")
+    for clause in node.clauses:
+        if clause.name == "append_args" or "need_device_ptr" in clauses.modifier_names(clause):
+            raise CompileError(clause.loc, f"this '{clause.name}' clause is not supported")
+    selector = _selector(match.traits, ctx)
+    if selector.condition is not None:
+        raise CompileError(selector.condition.loc, "this condition must be constant")
+    base.marks.setdefault("variants", []).append(Variant(variant, selector))
+
+
+def choose(base: tree.Procedure, ctx: Context) -> tree.Procedure:
+    """What a call of a procedure with variants calls here."""
+    declared: list[Variant] = base.marks["variants"]
+    ranked = _ranked([variant.selector for variant in declared], ctx)
+    if not ranked or any(node.clause("novariants") for node in regions.enclosing(ctx)[-1:]):
+        return base
+    chosen = declared[ranked[0]].procedure
+    if mismatch := interface_mismatch(base, chosen):
+        message = f"'{chosen.name}' cannot be a variant of '{base.name}': {mismatch}"
+        raise CompileError(chosen.loc, message)
+    return chosen
