@@ -6,6 +6,7 @@ Two different keys differ in some bit, and there each is outside the other's sco
 
 from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op, Value, walk
+from ftn.ir.effects import ALLOCATIONS, root_of
 
 
 def state_alias_facts(w: FunctionWriter) -> None:
@@ -31,19 +32,13 @@ def state_alias_facts(w: FunctionWriter) -> None:
         w.alias_tags[key] = f", !alias.scope {own}, !noalias {others}"
 
 
-def _root(address: Value) -> Value:
-    while address.op is not None and address.op.name == "fir.coordinate_of":
-        address = address.op.operands[0]
-    return address
-
-
 def access_groups(w: FunctionWriter, address: Value) -> str:
     """Ties an access to the independent loops around it.
 
     Storage made in a loop's body is one slot that all iterations reuse, so it is left out; LLVM
     then trusts the loop only once that storage has become registers.
     """
-    root = _root(address)
+    root = root_of(address)
     groups = [group for group, temporaries in w.independent_loops if root not in temporaries]
     if not groups or (root is address and root.op is not None and root.op.name == "fir.alloca"):
         return ""
@@ -53,10 +48,10 @@ def access_groups(w: FunctionWriter, address: Value) -> str:
 
 def temporaries_of(loop: Op) -> set[Value] | None:
     """The storage made in a loop; None if addresses in it cannot be traced to their roots."""
-    made = {op.result for op in walk(loop.body.ops) if op.name in ("fir.alloca", "fir.allocmem")}
+    made = {op.result for op in walk(loop.body.ops) if op.name in ALLOCATIONS}
     for op in walk(loop.body.ops) if made else ():
         hides_address = op.name in ("arith.select", "fir.result", "fir.convert", "fir.store")
         passed_on = op.operands[:1] if op.name == "fir.store" else op.operands
-        if hides_address and any(_root(value) in made for value in passed_on):
+        if hides_address and any(root_of(value) in made for value in passed_on):
             return None
     return made

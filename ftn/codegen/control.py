@@ -57,9 +57,17 @@ def _if(w: FunctionWriter, op: Op) -> None:
         w.names[result] = w.define(f"phi {TYPES[result.type]} {', '.join(choices)}")
 
 
+def _loop_hints(w: FunctionWriter, *hints: str) -> str:
+    nodes = ", ".join(w.module.node(f"!{{{hint}}}") for hint in hints)
+    return ", !llvm.loop " + w.module.distinct_node(f"distinct !{{!self, {nodes}}}")
+
+
 def _body(w: FunctionWriter, op: Op) -> str:
     """Write a loop's body, and give the metadata for its back edge."""
     module = w.module
+    if "fallback" in op.attrs:
+        w.region(op.body)
+        return _loop_hints(w, '!"llvm.loop.isvectorized", i32 1', '!"llvm.loop.unroll.disable"')
     temporaries = None
     if "independent" in op.attrs and module.options.opt_level:
         temporaries = temporaries_of(op)
@@ -70,8 +78,7 @@ def _body(w: FunctionWriter, op: Op) -> str:
     w.independent_loops.append((group, temporaries))
     w.region(op.body)
     w.independent_loops.pop()
-    hint = module.node(f'!{{!"llvm.loop.parallel_accesses", {group}}}')
-    return ", !llvm.loop " + module.distinct_node(f"distinct !{{!self, {hint}}}")
+    return _loop_hints(w, f'!"llvm.loop.parallel_accesses", {group}')
 
 
 def _steps_after_first(w: FunctionWriter, type: str, start: str, stop: str, step: str) -> str:

@@ -5,13 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 from ftn.codegen.writer import ModuleWriter
+from ftn.ir.maths import VECTORIZED_SINCE
 
-# The glibc 2.x that first had each function.
-_SINCE = {
-    22: "cos exp log pow sin",
-    35: "acos acosh asin asinh atan atan2 atanh cbrt cosh erf erfc exp10 exp2 expm1 hypot log10 "
-    "log1p log2 sinh tan tanh",
-}
 _BINARY = ("atan2", "hypot", "pow")
 
 
@@ -26,7 +21,7 @@ class Scalar(NamedTuple):
 # By their C names, and as LLVM intrinsics.
 SCALAR_FUNCTIONS = {
     symbol: Scalar(name + suffix, type, bits, 1 + (name in _BINARY), since)
-    for since, names in _SINCE.items()
+    for since, names in VECTORIZED_SINCE.items()
     for name in names.split()
     for suffix, type, bits in (("f", "float", 32), ("", "double", 64))
     for symbol in (name + suffix, f"llvm.{name}.f{bits}")

@@ -105,7 +105,8 @@ define("hlfir.designate", None, 1, pure=True)
 define("hlfir.elemental", None, 0, 1)
 
 # Start, stop and step, as in Fortran; the argument is the index, and the result, if there is one,
-# its value after the loop. `independent` says that iterations do not depend on each other.
+# its value after the loop. `independent` says that iterations do not depend on each other;
+# `fallback`, that the loop is a rarely taken version, not worth vectorizing or unrolling.
 define("fir.do_loop", 3, None, 1)
 
 # Then and else regions. With results, each ends in fir.result.

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from ftn.ir.builder import ONE, ZERO, Builder
+from ftn.ir.builder import Builder
 from ftn.ir.core import Op, Region, Value, constant_of
 from ftn.ir.types import PTR
+from ftn.passes.elementals import loop_nest
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -35,13 +36,7 @@ def _assign(op: Op, builder: Builder) -> None:
 
 
 def _elemental(op: Op, builder: Builder) -> None:
-    lasts = [builder.sub(extent, 1) for extent in op.operands]
-    ops = op.body.ops
-    for index, last in zip(op.body.args, lasts, strict=True):
-        body = Region(ops=ops)
-        body.args = [index]
-        ops = [Op("fir.do_loop", op.loc, [ZERO, last, ONE], (), dict(op.attrs), [body])]
-    builder.ops += ops
+    builder.ops.append(loop_nest(op, builder))
 
 
 # Each appends what takes an operation's place, and gives the value that replaces its result.

@@ -20,6 +20,14 @@ def _with_directives(options: Options) -> bool:
     return in_parallel or options.openmp_simd
 
 
+def _optimizing(options: Options) -> bool:
+    return options.opt_level >= 1
+
+
+def _vectorizing(options: Options) -> bool:
+    return options.opt_level >= 2
+
+
 class Pass(NamedTuple):
     name: str
     function: str  # "module:name" under ftn.passes, imported only if the pass runs
@@ -27,6 +35,8 @@ class Pass(NamedTuple):
 
 
 PASSES = [
+    Pass("simplify", "simplify:simplify", _optimizing),
+    Pass("version-loops", "loops.versioning:version_loops", _vectorizing),
     Pass("convert-hlfir-to-fir", "convert_hlfir:convert_hlfir_to_fir"),
 ]
 

@@ -1,0 +1,22 @@
+"""The mathematical functions that passes and code generation know by name."""
+
+# Functions of the C library, by the glibc 2.x whose libmvec first had vector variants of them.
+VECTORIZED_SINCE = {
+    22: "cos exp log pow sin",
+    35: "acos acosh asin asinh atan atan2 atanh cbrt cosh erf erfc exp10 exp2 expm1 hypot log10 "
+    "log1p log2 sinh tan tanh",
+}
+_LIBRARY = {name for names in VECTORIZED_SINCE.values() for name in names.split()}
+_PURE_IN_C = {name + suffix for name in _LIBRARY for suffix in ("", "f")}
+_PURE_IN_LLVM = _LIBRARY | {
+    *("abs", "bitreverse", "bswap", "ceil", "copysign", "ctlz", "ctpop", "cttz", "fabs", "floor"),
+    *("fma", "fmuladd", "fshl", "fshr", "maximum", "maxnum", "minimum", "minnum", "powi", "round"),
+    *("smax", "smin", "sqrt", "trunc", "umax", "umin", "maximumnum", "minimumnum", "ldexp"),
+}
+
+
+def is_pure_function(symbol: str) -> bool:
+    """Fortran has no errno, so these depend on their arguments alone."""
+    if symbol.startswith("llvm."):
+        return symbol.split(".")[1] in _PURE_IN_LLVM
+    return symbol in _PURE_IN_C

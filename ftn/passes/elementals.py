@@ -1,0 +1,15 @@
+"""An array operation as a nest of loops."""
+
+from ftn.ir.builder import ONE, ZERO, Builder
+from ftn.ir.core import Op, Region
+
+
+def loop_nest(elemental: Op, builder: Builder) -> Op:
+    """The outermost loop, for the caller to place after the bounds that this appends."""
+    ops = elemental.body.ops
+    for index, extent in zip(elemental.body.args, elemental.operands, strict=True):
+        body = Region(ops=ops)
+        body.args = [index]
+        bounds = [ZERO, builder.sub(extent, 1), ONE]
+        ops = [Op("fir.do_loop", elemental.loc, bounds, (), dict(elemental.attrs), [body])]
+    return ops[0]

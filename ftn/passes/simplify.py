@@ -1,0 +1,158 @@
+"""`simplify`: removes what is computed or loaded twice, and what is never used.
+
+Lowering reads a whole descriptor at every mention of an array. LLVM would clean that up too, but
+more slowly, and the loop passes need to see that two mentions are the same value.
+"""
+
+from ftn.ir.builder import Builder
+from ftn.ir.core import Address, Const, Op, Region, Value
+from ftn.ir.effects import (
+    BRANCHES,
+    DIVISIONS,
+    PURE,
+    STORES,
+    is_plain,
+    place_written,
+    places_written,
+)
+from ftn.passes.elementals import loop_nest
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+_REPEATABLE = (PURE | DIVISIONS) - {"hlfir.declare"}
+_REMOVABLE = _REPEATABLE | {"fir.alloca", "fir.load"}
+
+
+class _Canonical(dict[Value, Value]):
+    """Maps each value to the one that stands for it; equal constants become one object."""
+
+    __slots__ = ("literals",)
+    literals: dict[object, Value]
+
+    def __missing__(self, value: Value) -> Value:
+        key: object = value
+        if isinstance(value, Const):
+            number = value.value
+            key = value.type, number.hex() if isinstance(number, float) else number
+            if number != number:
+                key = value  # NaNs differ in ways that comparing does not show
+        elif isinstance(value, Address):
+            key = value.symbol
+        self[value] = canonical = self.literals.setdefault(key, value)
+        return canonical
+
+
+class _Numbering:
+    """One forward sweep over a function. Time counts the writes to memory that it has passed."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.canonical = _Canonical()
+        self.canonical.literals = {}
+        self.available: dict[object, tuple[Value, int]] = {}
+        self.added: list[object] = []
+        self.time = 0
+        self.last_written: dict[str | None, int] = {None: 0}
+        self.branches = 0
+
+    def note_write(self, key: str | None) -> None:
+        self.time = self.last_written[key] = self.time + 1
+
+    def remember(self, key: object, value: Value) -> None:
+        self.available[key] = value, self.time
+        self.added.append(key)
+
+    def forget_after(self, mark: int) -> None:
+        for key in self.added[mark:]:
+            self.available.pop(key, None)
+        del self.added[mark:]
+
+    def is_repeated_load(self, op: Op) -> bool:
+        result, alias = op.results[0], op.attrs.get("alias")
+        key = op.operands[0], result.type
+        if known := self.available.get(key):
+            written = self.last_written
+            changed = self.time if alias is None else max(written[None], written.get(alias, 0))
+            if known[1] >= changed:
+                self.canonical[result] = known[0]
+                return True
+        self.remember(key, result)
+        self.canonical[result] = result
+        return False
+
+    def region(self, region: Region) -> None:
+        canonical, available = self.canonical, self.available
+        start = dominating = len(self.added)
+        branches = self.branches
+        original = region.ops
+        region.ops = kept = []
+        for op in original:
+            name = op.name
+            op.operands = operands = [canonical[operand] for operand in op.operands]
+            if name in _REPEATABLE:
+                result = op.results[0]
+                key = name, result.type, *operands, *op.attrs.items()
+                if known := available.get(key):
+                    canonical[result] = known[0]
+                    continue
+                self.remember(key, result)
+                canonical[result] = result
+            elif name == "fir.load" and is_plain(op):
+                if self.is_repeated_load(op):
+                    continue
+            elif name == "hlfir.declare" and "debug" not in op.attrs:
+                canonical[op.result] = operands[0]
+                continue
+            elif op.regions:
+                if self.branches == branches:
+                    dominating = len(self.added)
+                op = self.construct(op, kept)
+            elif name in BRANCHES or name == "cf.label":
+                if self.branches == branches:
+                    dominating = len(self.added)
+                self.branches += 1
+                if name == "cf.label":
+                    self.forget_after(dominating)
+                    self.note_write(None)
+            elif (place := place_written(op)) is not None:
+                self.note_write(place.key)
+                if name in STORES and is_plain(op):
+                    self.remember((operands[1], operands[0].type), operands[0])
+            kept.append(op)
+        self.forget_after(start)
+
+    def construct(self, op: Op, before: list[Op]) -> Op:
+        if op.name == "hlfir.elemental":
+            self.builder.ops, self.builder.loc = before, op.loc
+            op = loop_nest(op, self.builder)
+        if op.name == "fir.do_loop":
+            for place in places_written(op.body.ops):
+                self.note_write(place.key)
+        for region in op.regions:
+            self.region(region)
+        return op
+
+
+def _remove_unused(region: Region, used: set[Value]) -> None:
+    kept = []
+    for op in reversed(region.ops):
+        if op.name in _REMOVABLE and op.results[0] not in used and is_plain(op):
+            continue
+        for nested in op.regions:
+            _remove_unused(nested, used)
+        used.update(op.operands)
+        kept.append(op)
+    kept.reverse()
+    region.ops = kept
+
+
+def remove_unused(region: Region) -> None:
+    _remove_unused(region, set())
+
+
+def simplify(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    builder = Builder(module)
+    for function in module.body.ops:
+        if function.name == "func.func":
+            _Numbering(builder).region(function.body)
+            remove_unused(function.body)
