@@ -3,7 +3,7 @@
 
 #include "statement.h"
 
-enum { VALUES_PER_LINE = 6 };
+enum { VALUES_PER_LINE = 5 };
 
 void pyf_io_member(pyf_io *io, const char *name, int32_t depth, int64_t address, int32_t type,
                    int64_t size) {

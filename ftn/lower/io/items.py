@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ftn.ir.core import NULL, Label, Value
 from ftn.lower.context import Context, Target
@@ -63,11 +63,43 @@ def _transfer_items(transfer: Transfer, items: Sequence[Item]) -> None:
     for item in items:
         with ctx.temporaries():
             if isinstance(item, tree.ImpliedDo):
-                with loops.counted(ctx, item.range):
-                    _transfer_items(transfer, item.items)
+                _transfer_loop(transfer, item)
             else:
                 is_named = isinstance(item, tree.VariableRef) and item.subscripts is None
                 _transfer(transfer, ctx.lower(item), item.type, is_named)
+
+
+def _transfer_loop(transfer: Transfer, loop: tree.ImpliedDo) -> None:
+    ctx, b, range = transfer.ctx, transfer.ctx.b, loop.range
+    # Programs count what they read by where the index stopped.
+    section = _as_section(loop) if transfer.abandon is None else None
+    if section is None:
+        with loops.counted(ctx, range):
+            _transfer_items(transfer, loop.items)
+        return
+    start, stop, step = bounds = loops.bounds_of(ctx, range)
+    pairs = zip((range.start, range.stop, range.step), bounds, strict=True)
+    with ctx.evaluated({expr: value for expr, value in pairs if expr}):
+        _transfer(transfer, ctx.lower(section), section.type)
+    final = b.add(start, b.mul(b.convert(b.trip_count(start, stop, step), step.type), step))
+    store(b, final, descriptors.read(ctx, ctx.storage(range.variable)))
+
+
+def _as_section(loop: tree.ImpliedDo) -> tree.Expr | None:
+    """`(a(i, j), i = 1, n)` is `a(1:n, j)`, which is transferred in one call."""
+    range, item = loop.range, loop.items[0]
+    if len(loop.items) > 1 or not isinstance(item, tree.VariableRef) or item.shape:
+        return None
+    triplet = tree.Triplet(loop.loc, range.start, range.stop, range.step)
+    subscripts: list[tree.Subscript] = []
+    for subscript in item.subscripts or ():
+        variable = tree.whole_object(subscript) if isinstance(subscript, tree.VariableRef) else None
+        if variable is None and not isinstance(subscript, tree.Constant):
+            return None
+        subscripts.append(triplet if variable is range.variable else subscript)
+    if subscripts.count(triplet) != 1 or item.variable.equivalenced:
+        return None
+    return replace(item, shape=(None,), subscripts=subscripts)
 
 
 def _transfer(transfer: Transfer, value: Lowered, type: tree.Type, is_named: bool = False) -> None:
