@@ -22,7 +22,7 @@ _MODULES_OF_TYPES = {"c": "iso_c_binding", "ieee": "ieee_arithmetic"}
 def named_type(name: str, ctx: Context, loc: Location) -> tree.Type:
     """`real` and its like, `double`, `doublecomplex`, `integer8`, or an intrinsic module's type."""
     if "_" in name:
-        module = ctx.modules.find(_MODULES_OF_TYPES[name.split("_")[0]], loc, True)
+        module = ctx.library.find(_MODULES_OF_TYPES[name.split("_")[0]], loc, True)
         derived = declared_in(module.scope, name)
         assert isinstance(derived, tree.DerivedType)
         return tree.Type(Category.DERIVED, derived=derived)

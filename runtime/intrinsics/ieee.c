@@ -1,0 +1,107 @@
+/* The floating-point flags and modes. */
+#include "ieee.h"
+
+#include <fenv.h>
+#include <string.h>
+#include <xmmintrin.h>
+
+#include "arguments.h"
+#include "core.h"
+
+/* By the numbers of ieee_exceptions.f90, and of ieee.h. */
+static const int exceptions[] = {FE_INVALID, FE_OVERFLOW, FE_DIVBYZERO, FE_UNDERFLOW, FE_INEXACT};
+static const int roundings[] = {[ROUND_NEAREST] = FE_TONEAREST,
+                                [ROUND_DOWN] = FE_DOWNWARD,
+                                [ROUND_UP] = FE_UPWARD,
+                                [ROUND_TO_ZERO] = FE_TOWARDZERO};
+
+_Static_assert(sizeof(fenv_t) <= 32 && sizeof(femode_t) <= 32, "the room in the Fortran types");
+
+/* Sets flags without trapping. The x87 unit would trap at its next instruction; SSE does not. */
+static void signal_quietly(int flags) { _mm_setcsr(_mm_getcsr() | flags); }
+
+static void report(int active, pyf_argument *flags, pyf_argument *values) {
+  for (int64_t i = 0; i < pyf_element_count(values); i++)
+    pyf_set_integer_at(values, i, (active & exceptions[pyf_get_integer_at(flags, i)]) != 0);
+}
+
+/* The flags for which the value is as `wanted`. */
+static int chosen(pyf_argument *flags, pyf_argument *values, bool wanted) {
+  int set = 0;
+  for (int64_t i = 0; i < pyf_element_count(flags); i++)
+    if ((pyf_get_integer_at(values, i) != 0) == wanted)
+      set |= exceptions[pyf_get_integer_at(flags, i)];
+  return set;
+}
+
+void pyf_ieee_get_flag(pyf_argument *flags, pyf_argument *values) {
+  report(fetestexcept(FE_ALL_EXCEPT), flags, values);
+}
+
+void pyf_ieee_set_flag(pyf_argument *flags, pyf_argument *values) {
+  feclearexcept(chosen(flags, values, false));
+  signal_quietly(chosen(flags, values, true));
+}
+
+void pyf_ieee_get_halting_mode(pyf_argument *flags, pyf_argument *values) {
+  report(fegetexcept(), flags, values);
+}
+
+void pyf_ieee_set_halting_mode(pyf_argument *flags, pyf_argument *values) {
+  int signaling = fetestexcept(FE_ALL_EXCEPT);
+  feclearexcept(signaling);
+  fedisableexcept(chosen(flags, values, false));
+  feenableexcept(chosen(flags, values, true));
+  signal_quietly(signaling);
+}
+
+void pyf_ieee_get_status(pyf_argument *status) { fegetenv((fenv_t *)status->base); }
+void pyf_ieee_set_status(pyf_argument *status) { fesetenv((const fenv_t *)status->base); }
+void pyf_ieee_get_modes(pyf_argument *modes) { fegetmode((femode_t *)modes->base); }
+void pyf_ieee_set_modes(pyf_argument *modes) { fesetmode((const femode_t *)modes->base); }
+
+void pyf_ieee_get_rounding_mode(pyf_argument *mode, pyf_argument *radix) {
+  int number = ROUND_TO_ZERO;
+  while (number && roundings[number] != fegetround()) number--;
+  set_integer(mode, get_integer_or(radix, 2) == 2 ? number : 0);
+}
+
+void pyf_ieee_set_rounding_mode(pyf_argument *mode, pyf_argument *radix) {
+  int64_t number = get_integer(mode);
+  if (get_integer_or(radix, 2) != 2) return;
+  if (number < ROUND_NEAREST || number > ROUND_TO_ZERO)
+    pyf_fatal(NULL, "the processor does not have the rounding mode given to ieee_set_rounding_mode");
+  fesetround(roundings[number]);
+}
+
+void pyf_ieee_get_underflow_mode(pyf_argument *gradual) {
+  set_integer(gradual, _MM_GET_FLUSH_ZERO_MODE() == _MM_FLUSH_ZERO_OFF);
+}
+
+void pyf_ieee_set_underflow_mode(pyf_argument *gradual) {
+  _MM_SET_FLUSH_ZERO_MODE(get_integer(gradual) ? _MM_FLUSH_ZERO_OFF : _MM_FLUSH_ZERO_ON);
+}
+
+typedef struct {
+  femode_t modes;
+  int flags;
+} caller_state;
+
+void pyf_ieee_enter(void *saved) {
+  caller_state *state = saved;
+  fegetmode(&state->modes);
+  state->flags = fetestexcept(FE_ALL_EXCEPT);
+  if (state->flags) feclearexcept(state->flags);
+}
+
+void pyf_ieee_leave(const void *saved) {
+  const caller_state *state = saved;
+  fesetmode(&state->modes);
+  signal_quietly(state->flags);
+}
+
+/* The operators == and /= of ieee_arithmetic. */
+int32_t pyf_ieee_same_class(const int32_t *x, const int32_t *y) { return *x == *y; }
+int32_t pyf_ieee_other_class(const int32_t *x, const int32_t *y) { return *x != *y; }
+int32_t pyf_ieee_same_rounding(const int32_t *x, const int32_t *y) { return *x == *y; }
+int32_t pyf_ieee_other_rounding(const int32_t *x, const int32_t *y) { return *x != *y; }
