@@ -4,7 +4,7 @@ from ftn.ir.builder import as_value
 from ftn.ir.core import Op, Region, Value
 from ftn.ir.types import I32, I64, PTR, Type
 from ftn.lower.context import Context, ModuleContext
-from ftn.lower.entities import memory_type
+from ftn.lower.entities import is_trivial, memory_type
 from ftn.lower.procedures import conventions, hosts, system_v, variables
 from ftn.lower.procedures.conventions import Passing, Returning
 from ftn.lower.procedures.variables import Incoming
@@ -48,7 +48,10 @@ class _Function:
     def __init__(self, op: Op) -> None:
         self.op = op
 
-    def parameter(self, type: Type) -> Value:
+    def parameter(self, type: Type, readable: int | None = None) -> Value:
+        """`readable` bytes may be loaded through it early, out of a condition or a loop."""
+        if readable:
+            self.op.attrs.setdefault("dereferenceable", {})[len(self.op.body.args)] = readable
         self.op.body.args.append(Value(type))
         return self.op.body.args[-1]
 
@@ -133,7 +136,8 @@ def _receive_arguments(
         if passing is Passing.STRUCTURE:
             address = _receive_structure(ctx, function, dummy.type)
         else:
-            address = function.parameter(conventions.parameter_type(dummy, procedure))
+            type = conventions.parameter_type(dummy, procedure)
+            address = function.parameter(type, _readable_size(dummy, passing))
         if passing is Passing.VALUE:
             address = ctx.b.slot(address)
         incoming[dummy] = Incoming(address, is_descriptor=passing is Passing.DESCRIPTOR)
@@ -141,6 +145,16 @@ def _receive_arguments(
         if conventions.has_hidden_length(dummy, procedure):
             incoming[dummy] = incoming[dummy]._replace(length=function.parameter(I64))
     return incoming
+
+
+def _readable_size(dummy: Variable, passing: Passing) -> int | None:
+    if dummy.optional or dummy.volatile or passing is Passing.VALUE:
+        return None
+    if passing is Passing.DESCRIPTOR or tree.has_form(dummy, tree.ArrayForm.ASSUMED_RANK):
+        return tree.POINTER_SIZE
+    is_data = is_trivial(dummy.type) or dummy.type.derived is not None
+    is_sized = passing is Passing.MUTABLE or (is_data and dummy.array is None)
+    return tree.storage_size(dummy) if is_sized else None
 
 
 def _receive_structure(ctx: Context, function: _Function, type: tree.Type) -> Value:
