@@ -49,6 +49,7 @@ class Context:
         self.use_resolver = names.UseResolver()
         self.library = Library(self)
         self.link_names: dict[str, Location] = {}  # of what this file defines
+        self.common_names: set[str] = set()  # those among them of common blocks
 
         self.default_integer = Type(Category.INTEGER, options.default_integer_kind)
         self.default_logical = Type(Category.LOGICAL, options.default_integer_kind)

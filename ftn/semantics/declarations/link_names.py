@@ -52,6 +52,14 @@ def binding_label(bind: syntax.Attribute | None, name: str, ctx: Context) -> str
     return text or None
 
 
+def claim_common(block: tree.CommonBlock, ctx: Context) -> None:
+    """Any number of scopes may declare a common block, but nothing else may have its name."""
+    assert block.link_name is not None
+    if block.link_name not in ctx.common_names:
+        ctx.common_names.add(block.link_name)
+        claim(block.link_name, block.name, block.loc, ctx)
+
+
 def claim(link_name: str, name: str, loc: Location, ctx: Context) -> None:
     """Note that this file defines a name, which it may do once."""
     earlier = ctx.link_names.setdefault(link_name, loc)

@@ -28,6 +28,10 @@ def analyze_program(
             else:
                 _analyze_module(node, ctx)
     expressions.check_external_calls(ctx)
+    if "offload" in ctx.directive_state and not diagnostics.has_errors:
+        from ftn.semantics import offload
+
+        offload.finish(ctx)
     return ctx.unit
 
 

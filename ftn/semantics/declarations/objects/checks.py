@@ -46,6 +46,11 @@ def _common_faults(variable: Variable) -> Iterator[str]:
     is_assumed = form in (ArrayForm.ASSUMED_SIZE, ArrayForm.ASSUMED_RANK)
     if form and is_assumed and not (variable.dummy or variable.cray_pointer):
         yield f"is {form.value}, so it must be a dummy argument"
+    if form is ArrayForm.ASSUMED_SIZE and variable.array and None in variable.array.upper[:-1]:
+        yield "may have '*' only as its last upper bound"
+    interface = type.interface
+    if interface is not None and interface.elemental and (variable.pointer or variable.dummy):
+        yield "is a dummy procedure or a pointer, so it cannot be elemental"
     if variable.contiguous and form in (
         None,
         ArrayForm.EXPLICIT,

@@ -96,6 +96,7 @@ def _give_storage(variable: Variable, declared: Declared, part: Part) -> None:
         bind = declared.attributes.get("bind")
         label = link_names.binding_label(bind, variable.name, part.ctx)
         variable.link_name = label or link_names.contained(scope, variable.name)
+        link_names.claim(variable.link_name, label or variable.name, variable.loc, part.ctx)
 
 
 def _set_cray_pointer(variable: Variable, pointee: syntax.Attribute, ctx: Context) -> None:
@@ -142,11 +143,8 @@ def _interface(declared: Declared, ctx: Context) -> tree.Procedure:
 
 def find_interface(name: syntax.Name, ctx: Context) -> tree.Procedure:
     """What `procedure(name)` refers to, perhaps incomplete."""
-    symbol = ctx.peek(name.name, name.loc)
-    if isinstance(symbol, tree.IntrinsicName) or (
-        not symbol and intrinsics.is_intrinsic(name.name)
-    ):
-        return intrinsics.as_procedure(symbol.name if symbol else name.name, name.loc, ctx)
+    if intrinsics.is_intrinsic(name.name) and ctx.peek(name.name, name.loc) is None:
+        return intrinsics.as_procedure(name.name, name.loc, ctx)
     procedure = find_specific(name, ctx)
     if isinstance(procedure, Variable):
         assert procedure.type.interface is not None
@@ -162,6 +160,8 @@ def find_specific(name: syntax.Name, ctx: Context) -> tree.Procedure | Variable:
         symbol = next((s for s in symbol.specifics if s.name in own), symbol)
     if isinstance(symbol, tree.Procedure):
         return symbol
+    if isinstance(symbol, tree.IntrinsicName):
+        return intrinsics.as_procedure(symbol.name, name.loc, ctx)
     if isinstance(symbol, Variable) and symbol.type.interface is not None:
         return symbol
     if symbol is None:

@@ -41,6 +41,8 @@ def lay_out(part: Part) -> None:
             part.attempt(partial(_append, block, member, part.ctx))
     for entity, attribute in part.common_bindings:
         part.attempt(partial(_bind_common, entity, attribute, part))
+    for block in part.scope.commons.values():
+        link_names.claim_common(block, part.ctx)
     ties: _Ties = {}
     for objects in part.equivalences:
         part.attempt(partial(_tie, objects, ties, part.ctx))
@@ -63,7 +65,15 @@ def _append(block: CommonBlock, member: syntax.Entity, ctx: Context) -> None:
         raise CompileError(
             member.loc, f"'{member.name}' must be a variable to be in a common block"
         )
+    if _has_allocatables(variable.type):
+        message = f"'{member.name}' has allocatable components, so it cannot be in a common block"
+        raise CompileError(member.loc, message)
     append_to_common(block, variable)
+
+
+def _has_allocatables(type: tree.Type) -> bool:
+    components = type.derived.components if type.derived else ()
+    return any(c.allocatable or (not c.pointer and _has_allocatables(c.type)) for c in components)
 
 
 def append_to_common(block: CommonBlock, variable: Variable) -> None:
@@ -96,6 +106,7 @@ def _equivalence_object(node: syntax.Expr, ctx: Context) -> tuple[Variable, int]
     if not isinstance(variable, Variable) or variable.parameter:
         raise CompileError(node.loc, "EQUIVALENCE can associate only variables")
     unfit = variable.dummy or variable.result or variable.pointer or variable.allocatable
+    unfit = unfit or _has_allocatables(variable.type)
     if unfit or variable.cray_pointer or tree.storage_size(variable) is None:
         message = (
             f"'{variable.name}' has no fixed storage of its own, so EQUIVALENCE cannot name it"
@@ -191,13 +202,15 @@ def associate_results(function: tree.Procedure) -> None:
     if is_text and len({tree.constant_length(r.type) for r in results}) > 1 and not scope.parent:
         for result in results:  # each caller says which length it expects
             result.type = replace(result.type, length=tree.Length.ASSUMED)
-    distinct: dict[tuple[str, int | None], Variable] = {}
+    distinct: dict[tuple[object, ...], Variable] = {}
     for procedure in (function, *function.entries):
         result = procedure.result
         assert result is not None
         if result.erroneous:
             return
-        kept = distinct.setdefault((str(result.type), tree.constant_length(result.type)), result)
+        form = tree.declared_shape(result), result.pointer, result.allocatable
+        key = str(result.type), tree.constant_length(result.type), form
+        kept = distinct.setdefault(key, result)
         if kept is not result:
             procedure.result = scope.names[result.name] = kept
             if result in scope.variables:

@@ -23,6 +23,11 @@ def _dummy_faults(dummy: Variable, procedure: Procedure) -> Iterator[str]:
     interface = dummy.type.interface
     if procedure.elemental and (dummy.array or dummy.pointer or dummy.allocatable or interface):
         yield "of an elemental procedure must be scalar data, neither pointer nor allocatable"
+    if procedure.bind_c and dummy.type.polymorphic:
+        yield "of a BIND(C) procedure cannot be polymorphic"
+    is_string = dummy.type.length is not None and tree.constant_length(dummy.type) != 1
+    if procedure.bind_c and dummy.value and (is_string or dummy.array):
+        yield "of a BIND(C) procedure cannot be an array or a string with VALUE"
     if not procedure.pure:
         return
     if interface is not None:
@@ -40,6 +45,8 @@ def _result_faults(result: Variable, procedure: Procedure) -> Iterator[str]:
         yield "must be scalar, neither pointer nor allocatable, as the function is elemental"
     if procedure.bind_c and result.array:
         yield "cannot be an array, as the function is BIND(C)"
+    if procedure.bind_c and result.type.length and tree.constant_length(result.type) != 1:
+        yield "must have the length 1, as the function is BIND(C)"
     inner = procedure.inner
     is_contained = inner and inner.kind is tree.ScopeKind.PROCEDURE and inner.parent
     if result.type.length is Length.ASSUMED and is_contained:

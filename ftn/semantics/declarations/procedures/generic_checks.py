@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ftn.semantics import expressions, tree
-from ftn.semantics.tree import ArrayForm, Binding, Procedure, Variable
+from ftn.semantics.tree import ArrayForm, Binding, Category, Procedure, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
@@ -12,6 +12,7 @@ _OPERAND_COUNTS = {
     "operator(-)": (1, 2),
     "operator(.not.)": (1,),
 }
+_ORDERINGS = ("<", "<=", ">", ">=")
 _BINARY_WORDS = (
     "operator(.and.)",
     "operator(.or.)",
@@ -58,17 +59,36 @@ def _form_faults(generic: str, procedure: Procedure) -> Iterator[str]:
             yield f"must be a function of {' or '.join(map(str, counts))} arguments"
         if any(dummy.intent in ("out", "inout") or dummy.optional for dummy in dummies):
             yield "must have INTENT(IN) arguments that are not optional"
+        if _is_intrinsic_operation(generic[len("operator(") : -1], dummies):
+            yield "must take operands that the intrinsic operator does not"
     elif generic == "assignment(=)":
         if procedure.result is not None or len(dummies) != 2:
             yield "must be a subroutine of 2 arguments"
         if dummies[0].intent == "in" or dummies[1].intent in ("out", "inout"):
             yield "must change its first argument and not its second"
+        if dummies[1].rank in (0, dummies[0].rank) and _is_intrinsic_operation("=", dummies):
+            yield "must take operands that intrinsic assignment does not"
     elif "(" in generic:
         count = 4 if "unformatted" in generic else 6
         if procedure.result is not None or len(dummies) != count:
             yield f"must be a subroutine of {count} arguments"
         if dummies[0].type.derived is None:
             yield "must have a first argument of derived type"
+
+
+def _is_intrinsic_operation(operator: str, operands: list[Variable]) -> bool:
+    if len({operand.rank for operand in operands} - {0}) > 1:
+        return False
+    categories = {operand.type.category for operand in operands}
+    if categories == {Category.CHARACTER}:
+        is_one_kind = len({operand.type.kind for operand in operands}) == 1
+        return is_one_kind and operator in ("=", "//", "==", "/=", *_ORDERINGS)
+    if categories == {Category.LOGICAL}:
+        return operator in ("=", ".not.") or f"operator({operator})" in _BINARY_WORDS
+    if categories <= {Category.INTEGER, Category.REAL, Category.COMPLEX}:
+        is_ordered = operator in _ORDERINGS and Category.COMPLEX not in categories
+        return is_ordered or operator in ("=", "+", "-", "*", "/", "**", "==", "/=")
+    return False
 
 
 def _are_distinguishable(generic: str, first: Binding, second: Binding) -> bool:
@@ -126,4 +146,6 @@ def _accepts(dummy: Variable, other: Variable) -> bool:
     any_rank = any(tree.has_form(each, ArrayForm.ASSUMED_RANK) for each in (dummy, other))
     if dummy.rank != other.rank and not any_rank:
         return False
+    if ours.derived is not None and not ours.polymorphic:
+        return ours.derived is theirs.derived
     return expressions.is_type_compatible(ours, theirs)

@@ -36,7 +36,7 @@ def _add_specific(generic: tree.Generic, name: syntax.Name, part: Part) -> None:
         raise
     generic.erroneous = was_erroneous
     if specific not in generic.specifics:
-        part.when_complete.append(partial(_check, generic, len(generic.specifics), name.loc))
+        part.when_complete.append(partial(_check, generic, len(generic.specifics), name.loc, part))
         generic.specifics.append(specific)
 
 
@@ -48,8 +48,12 @@ def _find(generic: tree.Generic, name: syntax.Name, part: Part) -> tree.Procedur
     return entities.find_specific(name, part.ctx)
 
 
-def _check(generic: tree.Generic, index: int, loc: Location) -> None:
+def _check(generic: tree.Generic, index: int, loc: Location, part: Part) -> None:
     *others, procedure = [_interface(specific) for specific in generic.specifics[: index + 1]]
+    extended = part.ctx.use_resolver.used(part.scope, generic.name)
+    if isinstance(extended, tree.Generic):
+        inherited = map(_interface, extended.specifics)
+        others += [other for other in inherited if other.link_name != procedure.link_name]
     generic_checks.check_specific(generic.name, procedure, others, loc)
 
 

@@ -43,7 +43,7 @@ def _name_itself(procedure: Procedure, part: Part) -> None:
 
 def declare_contained(node: syntax.Subprogram, host: Part, analyze: Analyze) -> None:
     # As gfortran does, take a MODULE prefix with no interface in a module to mean nothing.
-    may_have_interface = host.scope.parent is not None or node.name in host.procedures
+    may_have_interface = host.scope.kind is ScopeKind.SUBMODULE or node.name in host.procedures
     if node.kind == "procedure" or ("module" in node.prefixes and may_have_interface):
         _declare_separate(node, host, analyze)
         return
@@ -71,7 +71,7 @@ def declare_interface_body(
         procedure.separate = host.has_separate_procedures = True
     else:
         procedure.link_name = host.ctx.external_name(node.name)
-        procedure.inner.imports = set()
+        procedure.inner.imports = {node.name}
     _name(procedure, host)
 
 
