@@ -152,7 +152,9 @@ def _merge(first: Symbol, second: Symbol) -> Symbol:
     if generics and len(generics) + len(types) == 2:
         specifics = list(dict.fromkeys(s for generic in generics for s in generic.specifics))
         derived = next((g.derived for g in generics if g.derived), types[0] if types else None)
-        return tree.Generic(first.name, first.loc, specifics, derived, scope=first.scope)
+        merged = tree.Generic(first.name, first.loc, specifics, derived, scope=first.scope)
+        merged.unusable = next((g.unusable for g in generics if g.unusable), None)
+        return merged
     if len(generics) == 1 and any(
         isinstance(symbol, tree.IntrinsicName) or symbol in generics[0].specifics for symbol in pair
     ):

@@ -40,6 +40,7 @@ subroutine storage(dummy)
   common /one/ e ! ERROR: 'e' is already in a common block
   equivalence (a(1), b(1)), (a(2), b(3)) ! ERROR: contradicts another
   equivalence (dummy, x) ! ERROR: 'dummy' has no fixed storage
+  ! WARNING@+1: outside the bounds
   data a(4) /1/ ! ERROR: the subscript 4 of 'a' is not within 1:3
   data few, y /1, 2/ ! ERROR: more objects than values
   data more /1, 2, 3/ ! WARNING: more values than objects

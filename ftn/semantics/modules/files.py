@@ -90,9 +90,12 @@ def write(
     refer(scope)
     encoder = Encoder(refer)
     kept = sorted(name for name in scope.names if private or names.is_public(scope, name))
+    # A private generic or type may still hide a module's of the same name.
+    dropped = scope.names.keys() - kept
+    forgotten = {n for n in dropped if isinstance(scope.names[n], tree.Variable | tree.Procedure)}
     directory = {
         "names": {name: refer(scope.names[name]) for name in kept},
-        "access": scope.access,
+        "access": {n: public for n, public in scope.access.items() if n not in forgotten},
         "uses": encoder.value(scope.uses),
         "directives": encoder.value(scope.directives),
         "requires": requires,

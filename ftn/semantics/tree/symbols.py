@@ -71,7 +71,7 @@ class Symbol:
     # Of a type or procedure that is known by name only so far: see `Context.complete`.
     pending: Callable[[], None] | None = field(default=None, kw_only=True)
     erroneous: bool = field(default=False, kw_only=True)  # so nothing more is said about it
-    unusable: str | None = field(default=None, kw_only=True)  # why, of one from gfortran
+    unusable: str | None = field(default=None, kw_only=True)  # the error that a reference gets
 
 
 @dataclass(slots=True, eq=False)

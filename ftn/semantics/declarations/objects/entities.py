@@ -179,9 +179,9 @@ def _external_procedure(declared: Declared, ctx: Context) -> tree.Procedure:
     if declared.init is not None:
         raise CompileError(declared.loc, f"'{name}' must be a pointer to be initialized")
     interface = _interface(declared, ctx)
+    ctx.complete(interface)
     if not isinstance(declared.interface, syntax.Name):
         return interface
-    ctx.complete(interface)
     label = link_names.binding_label(bind, name, ctx) if bind or not interface.bind_c else name
     procedure = declaration_like(interface, name, declared.loc)
     procedure.link_name = label or ctx.external_name(name)

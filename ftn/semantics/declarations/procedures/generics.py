@@ -7,6 +7,7 @@ from ftn.semantics import tree
 from ftn.semantics.declarations.objects import attributes, entities
 from ftn.semantics.declarations.part import Part, redeclared
 from ftn.semantics.declarations.procedures import generic_checks
+from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
 
@@ -50,11 +51,15 @@ def _find(generic: tree.Generic, name: syntax.Name, part: Part) -> tree.Procedur
 
 def _check(generic: tree.Generic, index: int, loc: Location, part: Part) -> None:
     *others, procedure = [_interface(specific) for specific in generic.specifics[: index + 1]]
+    generic_checks.check_specific(generic.name, procedure, others, loc)
     extended = part.ctx.use_resolver.used(part.scope, generic.name)
     if isinstance(extended, tree.Generic):
         inherited = map(_interface, extended.specifics)
-        others += [other for other in inherited if other.link_name != procedure.link_name]
-    generic_checks.check_specific(generic.name, procedure, others, loc)
+        others = [other for other in inherited if other.link_name != procedure.link_name]
+        try:
+            generic_checks.check_specific(generic.name, procedure, others, loc)
+        except CompileError as error:  # which counts only if the generic is referenced
+            generic.unusable = error.diagnostic.message
 
 
 def _interface(specific: tree.Procedure | tree.Variable) -> tree.Procedure:
