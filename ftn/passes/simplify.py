@@ -85,7 +85,8 @@ class _Numbering:
         start = dominating = len(self.added)
         branches = self.branches
         original = region.ops
-        region.ops = kept = []
+        kept: list[Op] = []
+        region.ops = kept
         for op in original:
             name = op.name
             op.operands = operands = [canonical[operand] for operand in op.operands]
@@ -146,13 +147,13 @@ def _remove_unused(region: Region, used: set[Value]) -> None:
     region.ops = kept
 
 
-def remove_unused(region: Region) -> None:
-    _remove_unused(region, set())
+def simplify_function(function: Op, builder: Builder) -> None:
+    _Numbering(builder).region(function.body)
+    _remove_unused(function.body, set())
 
 
 def simplify(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     builder = Builder(module)
     for function in module.body.ops:
         if function.name == "func.func":
-            _Numbering(builder).region(function.body)
-            remove_unused(function.body)
+            simplify_function(function, builder)

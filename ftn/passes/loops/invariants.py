@@ -4,6 +4,9 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, Value, constant_of, walk
 from ftn.ir.effects import BRANCHES, PURE, is_plain, place_of, places_written
 
+# LLVM unrolls a loop this short, so the loop around it counts as innermost.
+_UNROLLED_TRIPS = 8
+
 
 def is_readable(address: Value, size: int, function: Op) -> bool:
     """Whether a load cannot fault, whatever condition it stands under."""
@@ -78,3 +81,10 @@ def constant_trip_count(loop: Op) -> int | None:
     if start is None or stop is None or not step:
         return None
     return max((stop - start + step) // step, 0)
+
+
+def is_long_loop(op: Op) -> bool:
+    if op.name != "fir.do_loop":
+        return False
+    trips = constant_trip_count(op)
+    return trips is None or trips > _UNROLLED_TRIPS

@@ -1,22 +1,16 @@
 """`version-loops`: gives a loop over arrays of unknown stride a copy for contiguous ones."""
 
+from functools import partial
+
 from ftn.ir.builder import TRUE, Builder, as_value
 from ftn.ir.core import Const, Op, Region, Value, clone, constant_of, walk
 from ftn.ir.effects import ANYWHERE, STORES, places_written
-from ftn.passes.loops.invariants import Invariants, constant_trip_count, has_iterations
+from ftn.passes.loops.invariants import Invariants, has_iterations, is_long_loop
+from ftn.passes.loops.rewriting import choose_between, keep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
-# LLVM unrolls a loop this short, so the loop around it counts as innermost.
-_UNROLLED_TRIPS = 8
 _LARGEST_BODY = 3000
-
-
-def _is_long(op: Op) -> bool:
-    if op.name != "fir.do_loop":
-        return False
-    trips = constant_trip_count(op)
-    return trips is None or trips > _UNROLLED_TRIPS
 
 
 def _unknown_strides(body: list[Op]) -> dict[Value, int]:
@@ -43,17 +37,6 @@ def _is_multiple(stride: Value, size: int) -> bool:
     return False
 
 
-def _branch(builder: Builder, condition: Value, loop: Op) -> tuple[Op, Region, Region]:
-    regions = Region(), Region()
-    return builder.op("fir.if", [condition], [r.type for r in loop.results], regions), *regions
-
-
-def _finish(builder: Builder, region: Region, results: list[Value]) -> None:
-    if results:
-        with builder.inside(region):
-            builder.op("fir.result", results)
-
-
 def _version(loop: Op, function: Op, builder: Builder) -> bool:
     """Append what replaces the loop, if it is worth replacing."""
     body = list(walk(loop.body.ops))
@@ -65,25 +48,20 @@ def _version(loop: Op, function: Op, builder: Builder) -> bool:
     if not strides:
         return False
 
-    guard, entered, skipped = _branch(builder, has_iterations(builder, loop), loop)
-    # Later operations hold the loop's result, so that value moves to the guard.
-    guard.results, loop.results = loop.results, guard.results
-    for op in (guard, loop):
-        for result in op.results:
-            result.op = op
-    _finish(builder, skipped, loop.operands[: len(loop.results)])
-    entered.ops = invariants.take_from(loop)
-    with builder.inside(entered):
-        is_contiguous: Value = TRUE
+    def with_constant_strides() -> list[Value]:
+        (copy,) = clone([loop], {stride: as_value(size) for stride, size in strides.items()})
+        loop.attrs["fallback"] = True
+        return keep(builder, copy)
+
+    def entered() -> list[Value]:
+        builder.ops += invariants.take_from(loop)
+        is_unit: Value = TRUE
         for stride, size in strides.items():
-            is_contiguous = builder.and_(is_contiguous, builder.compare("==", stride, size))
-        choice, fast, general = _branch(builder, is_contiguous, loop)
-    fast.ops = clone([loop], {stride: as_value(size) for stride, size in strides.items()})
-    general.ops = [loop]
-    loop.attrs["fallback"] = True
-    for region in (fast, general):
-        _finish(builder, region, region.ops[0].results)
-    _finish(builder, entered, choice.results)
+            is_unit = builder.and_(is_unit, builder.compare("==", stride, size))
+        general = partial(keep, builder, loop)
+        return choose_between(builder, loop, is_unit, with_constant_strides, general)
+
+    choose_between(builder, loop, has_iterations(builder, loop), entered, lambda: loop.operands[:1])
     return True
 
 
@@ -95,9 +73,9 @@ def _visit(region: Region, function: Op, builder: Builder) -> bool:
     for op in original:
         if op.regions:
             is_outer = [_visit(nested, function, builder) for nested in op.regions].count(True)
-            holds_loop |= bool(is_outer) or _is_long(op)
+            holds_loop |= bool(is_outer) or is_long_loop(op)
             builder.ops, builder.loc = region.ops, op.loc
-            if not is_outer and _is_long(op) and _version(op, function, builder):
+            if not is_outer and is_long_loop(op) and _version(op, function, builder):
                 continue
         region.ops.append(op)
     return holds_loop

@@ -1,0 +1,246 @@
+"""`interchange-loops`: moves the loop that walks along memory to the inside of its nest.
+
+The nest need not be perfect. The loop is split around each inner loop, and a copy of it goes around
+every run of other code. What one run hands to the next is kept in an array, so the loop is first
+cut into strips of that array's length. Each element still sees its operations in source order.
+"""
+
+from ftn.ir.builder import Builder, as_value
+from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values, walk
+from ftn.ir.effects import ANYWHERE, BRANCHES, PURE
+from ftn.ir.types import I64, PTR, Type
+from ftn.passes.loops.invariants import constant_trip_count, is_long_loop
+from ftn.passes.loops.nest import Access, Nest, offset_from
+from ftn.passes.loops.rewriting import choose_between, keep
+from ftn.passes.simplify import simplify_function
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+_STRIP_LENGTH = 512
+_FEWEST_TRIPS = 12  # with fewer, the loop is better left outside
+_MOST_OPERATIONS = 1500
+_MOST_HANDED_OVER = 8
+_STRIDED_COST = 8
+_HANDED_OVER = ".handed-over"  # an alias key
+_OBSTACLES = BRANCHES | {"cf.label", "fir.copy", "fir.fill", "fir.allocmem", "fir.declare"}
+
+
+def _cost(nest: Nest, access: Access, index: Value) -> int:
+    """Of an access, were the loop of `index` innermost."""
+    moving = [s for s in access.subscripts if index in nest.inputs(s.value)]
+    if index in nest.inputs(access.base):
+        return _STRIDED_COST
+    if not moving:
+        return 0
+    first_stride = nest.signature(access.subscripts[0].stride)
+    is_adjacent = len(moving) == 1 and nest.signature(moving[0].stride) == first_stride
+    return 1 if is_adjacent and offset_from(moving[0].value, index) is not None else _STRIDED_COST
+
+
+def _is_profitable(nest: Nest) -> bool:
+    depth = max((len(access.loops) for access in nest.accesses), default=0)
+    deepest = [access for access in nest.accesses if access.loops and len(access.loops) == depth]
+    now = sum(_cost(nest, access, access.loops[-1].body.args[0]) for access in deepest)
+    costs = [_cost(nest, access, nest.index) for access in deepest]
+    return 1 in costs and 2 * sum(costs) < now
+
+
+def _has_movable_structure(nest: Nest, region: Region) -> bool:
+    for op in region.ops:
+        if is_long_loop(op):
+            if any(map(nest.varies, op.operands)) or not _has_movable_structure(nest, op.body):
+                return False
+        elif any(
+            o.name in _OBSTACLES or "noreturn" in o.attrs or is_long_loop(o) for o in walk([op])
+        ):
+            return False
+    return True
+
+
+def _is_set_before_use(accesses: list[Access]) -> bool:
+    return accesses[0].is_store and accesses[0].always
+
+
+def _scalars_to_expand(nest: Nest) -> dict[Value, Type] | None:
+    """Those that carry a value from run to run; None if some dependence forbids the interchange."""
+    scalars: dict[Value, Type] = {}
+    for place in nest.written:
+        group = [access for access in nest.accesses if access.place.may_overlap(place)]
+        runs: dict[int, list[Access]] = {}
+        for access in group:
+            runs.setdefault(access.run, []).append(access)
+        if len(runs) == 1 and not group[0].loops:
+            continue
+        if set.intersection(*(set(nest.slices(access)) for access in group)):
+            continue
+        address = group[0].address
+        types = {(a.op.operands if a.is_store else a.op.results)[0].type for a in group}
+        if nest.inputs(address) or len(types) > 1 or any(a.address is not address for a in group):
+            return None
+        if all(map(_is_set_before_use, runs.values())):
+            continue
+        if not _is_set_before_use(group) or group[0].loops or _is_made_in(nest.loop, address):
+            return None
+        scalars[address] = types.pop()
+    return scalars
+
+
+def _is_made_in(loop: Op, address: Value) -> bool:
+    op = address.op
+    return op is not None and op.name != "fir.alloca" and any(o is op for o in walk(loop.body.ops))
+
+
+class _Sinker:
+    """Emits the nest with the outermost loop's iterations `first` to `last` moved inside."""
+
+    def __init__(self, nest: Nest, builder: Builder, scalars: dict[Value, Type]) -> None:
+        self.nest = nest
+        self.b = builder
+        self.scalars = scalars
+        self.shared: dict[Value, Value] = {}  # copies of what all the iterations have in common
+        self.arrays: dict[Value, Value] = {}
+        self.first, self.last = nest.loop.operands[:2]
+        self.handed_over: dict[Value, None] = {}
+        self._find_handed_over(nest.loop.body)
+
+    def _runs(self, region: Region) -> list[tuple[list[Op], Op | None]]:
+        """Each run with the long loop that follows it."""
+        runs: list[tuple[list[Op], Op | None]] = [([], None)]
+        for op in region.ops:
+            if is_long_loop(op):
+                runs[-1:] = [(runs[-1][0], op), ([], None)]
+            else:
+                runs[-1][0].append(op)
+        return runs
+
+    def _is_recomputed(self, value: Value) -> bool:
+        return (
+            value.op is not None
+            and value.op.name in PURE
+            and not (value.type.is_float or value.type.members)
+        )
+
+    def _find_handed_over(self, region: Region) -> None:
+        for run, loop in self._runs(region):
+            pending = free_values(Region(ops=run))
+            for value in pending:
+                if value.op is not None and self.nest.varies(value):
+                    if self._is_recomputed(value):
+                        pending += value.op.operands
+                    else:
+                        self.handed_over[value] = None
+            if loop is not None:
+                self._find_handed_over(loop.body)
+
+    def _element(self, owner: Value, type: Type, index: Value) -> Value:
+        position = self.b.convert(self.b.sub(index, self.first), I64)
+        subscript = position, as_value(0), as_value(type.size)
+        return self.b.value("hlfir.designate", PTR, self.arrays[owner], *subscript)
+
+    def _obtain(self, value: Value, copies: dict[Value, Value]) -> None:
+        """Make a value of an earlier run available in this one."""
+        if value in copies or value.op is None or not self.nest.varies(value):
+            return
+        if value in self.handed_over:
+            element = self._element(value, value.type, copies[self.nest.index])
+            copies[value] = self.b.load(value.type, element, _HANDED_OVER)
+            return
+        for operand in value.op.operands:
+            self._obtain(operand, copies)
+        self.b.ops += clone([value.op], copies)
+
+    def _emit_run(self, run: list[Op]) -> None:
+        b, own = self.b, []
+        for op in run:
+            if op.results and not op.regions and not self.nest.varies(op.results[0]):
+                b.ops += clone([op], self.shared)
+            else:
+                own.append(op)
+        if not own:
+            return
+        with b.loop(self.first, self.last) as index:
+            copies = self.shared | {self.nest.index: index}
+            for address, type in self.scalars.items():
+                copies[address] = self._element(address, type, index)
+            for value in free_values(Region(ops=own)):
+                self._obtain(value, copies)
+            b.ops += clone(own, copies)
+            for value in (r for op in own for r in op.results if r in self.handed_over):
+                b.store(copies[value], self._element(value, value.type, index), _HANDED_OVER)
+
+    def _emit_region(self, region: Region) -> None:
+        for run, loop in self._runs(region):
+            self._emit_run(run)
+            if loop is not None:
+                body = Region([loop.body.args[0].type])
+                bounds = [self.shared.get(bound, bound) for bound in loop.operands]
+                copy = self.b.op(loop.name, bounds, [r.type for r in loop.results], [body])
+                self.shared.update(zip(loop.body.args, body.args, strict=True))
+                self.shared.update(zip(loop.results, copy.results, strict=True))
+                with self.b.inside(body):
+                    self._emit_region(loop.body)
+
+    def emit(self) -> list[Value]:
+        """Gives what replaces the loop's results."""
+        b, loop = self.b, self.nest.loop
+        start, stop, _ = loop.operands
+        for owner, type in (self.scalars | {v: v.type for v in self.handed_over}).items():
+            self.arrays[owner] = b.alloca(_STRIP_LENGTH * type.size, 64)
+        if not self.arrays:
+            self._emit_region(loop.body)
+        else:
+            with b.loop(start, stop, _STRIP_LENGTH) as self.first:
+                self.last = b.add(self.first, b.min(b.sub(stop, self.first), _STRIP_LENGTH - 1))
+                self._emit_region(loop.body)
+                for address, type in self.scalars.items():
+                    key = next(a.place.key for a in self.nest.accesses if a.address is address)
+                    final = b.load(type, self._element(address, type, self.last), key)
+                    b.store(final, self.shared.get(address, address), key)
+        return [b.add(stop, 1) for _ in loop.results]
+
+
+def _interchange(loop: Op, builder: Builder) -> bool:
+    """Append what replaces the loop, if it is worth replacing."""
+    body = list(walk(loop.body.ops))
+    trips = constant_trip_count(loop)
+    is_plain = constant_of(loop.operands[2]) == 1 and loop.operands[0].type.bits >= 32
+    if not is_plain or len(body) > _MOST_OPERATIONS or not any(map(is_long_loop, body)):
+        return False
+    nest = Nest(loop)
+    if ANYWHERE in nest.written or (trips is not None and trips < _FEWEST_TRIPS):
+        return False
+    if not _is_profitable(nest) or not _has_movable_structure(nest, loop.body):
+        return False
+    scalars = _scalars_to_expand(nest)
+    if scalars is None:
+        return False
+    sinker = _Sinker(nest, builder, scalars)
+    if len(scalars) + len(sinker.handed_over) > _MOST_HANDED_OVER:
+        return False
+    start, stop = (builder.convert(bound, I64) for bound in loop.operands[:2])
+    is_long = builder.compare(">=", builder.sub(stop, start), _FEWEST_TRIPS - 1)
+    choose_between(builder, loop, is_long, sinker.emit, lambda: keep(builder, loop))
+    return True
+
+
+def _visit(region: Region, builder: Builder) -> bool:
+    """Say whether anything changed."""
+    changed = False
+    original = region.ops
+    region.ops = []
+    for op in original:
+        builder.ops, builder.loc = region.ops, op.loc
+        if op.name == "fir.do_loop" and _interchange(op, builder):
+            changed = True
+            continue
+        for nested in op.regions:
+            changed |= _visit(nested, builder)
+        region.ops.append(op)
+    return changed
+
+
+def interchange_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    builder = Builder(module)
+    for function in module.body.ops:
+        if function.name == "func.func" and _visit(function.body, builder):
+            simplify_function(function, builder)

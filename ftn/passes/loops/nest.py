@@ -1,0 +1,143 @@
+"""What the values and accesses in a loop nest depend on."""
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from ftn.ir.core import Op, Region, Value, constant_of
+from ftn.ir.effects import DIVISIONS, PURE, STORES, Place, place_of, places_written
+from ftn.ir.types import PTR
+from ftn.passes.loops.invariants import is_long_loop
+
+# Stands, among the indices that a value depends on, for memory that the nest writes.
+CHANGING = Value(PTR)
+_NOTHING: frozenset[Value] = frozenset()
+
+
+class Subscript(NamedTuple):
+    value: Value
+    lower: Value
+    stride: Value
+
+
+class Access(NamedTuple):
+    op: Op
+    address: Value
+    place: Place
+    base: Value
+    subscripts: list[Subscript]  # through sections and components, the whole array's first
+    run: int  # numbers the stretch of code between long loops that it stands in
+    loops: tuple[Op, ...]  # the long loops around it, within the nest
+    always: bool  # it runs whenever its run does
+
+    @property
+    def is_store(self) -> bool:
+        return self.op.name in STORES
+
+
+def _parts(address: Value) -> tuple[Value, list[Subscript]]:
+    subscripts: list[Subscript] = []
+    while (op := address.op) is not None:
+        if op.name == "hlfir.designate":
+            rest = op.operands[1:]
+            subscripts[:0] = [Subscript(*rest[n : n + 3]) for n in range(0, len(rest), 3)]
+        elif not (op.name == "fir.coordinate_of" and _is_component(op)):
+            break
+        address = op.operands[0]
+    return address, subscripts
+
+
+def _is_component(op: Op) -> bool:
+    """Whether it offsets an array element by a constant."""
+    inner = op.operands[0].op
+    if inner is None or constant_of(op.operands[1]) is None:
+        return False
+    return inner.name == "hlfir.designate" or (inner.name == op.name and _is_component(inner))
+
+
+def offset_from(value: Value, index: Value) -> int | None:
+    """The constant c, if the value is index + c."""
+    op = value.op
+    if value is index or op is None:
+        return 0 if value is index else None
+    if op.name == "fir.convert" and value.type.bits > op.operands[0].type.bits:
+        return offset_from(op.operands[0], index)
+    if op.name in ("arith.addi", "arith.subi"):
+        inner, constant = offset_from(op.operands[0], index), constant_of(op.operands[1])
+        if inner is not None and constant is not None:
+            return inner + constant if op.name == "arith.addi" else inner - constant
+    return None
+
+
+class Nest:
+    def __init__(self, loop: Op) -> None:
+        self.loop = loop
+        self.index = loop.body.args[0]
+        self.written = places_written(loop.body.ops)
+        self.accesses: list[Access] = []
+        self._inputs: dict[Value, frozenset[Value]] = {self.index: frozenset([self.index])}
+        self._run = 0
+        self._scan(loop.body, (), always=True)
+
+    def inputs(self, value: Value) -> frozenset[Value]:
+        """The loop indices that a value depends on, and perhaps CHANGING."""
+        return self._inputs.get(value, _NOTHING)
+
+    def varies(self, value: Value) -> bool:
+        """Whether it may differ between iterations of the outermost loop."""
+        inputs = self.inputs(value)
+        return self.index in inputs or CHANGING in inputs
+
+    def is_written(self, place: Place) -> bool:
+        return any(place.may_overlap(written) for written in self.written)
+
+    def _scan(self, region: Region, loops: tuple[Op, ...], always: bool) -> None:
+        for op in region.ops:
+            inputs = _NOTHING.union(*map(self.inputs, op.operands))
+            if op.name == "fir.load" or op.name in STORES:
+                address = op.operands[-1]
+                place = place_of(address, op.attrs.get("alias"))
+                self.accesses.append(
+                    Access(op, address, place, *_parts(address), self._run, loops, always)
+                )
+                if self.is_written(place):
+                    inputs |= {CHANGING}
+            elif op.name == "fir.do_loop":
+                self._inputs[op.body.args[0]] = inputs | {op.body.args[0]}
+            elif op.name not in PURE and op.name not in DIVISIONS and op.name != "fir.alloca":
+                inputs |= {CHANGING}
+            is_long = is_long_loop(op)
+            self._run += is_long
+            for nested in op.regions:
+                self._scan(nested, (*loops, op) if is_long else loops, always and is_long)
+            self._run += is_long
+            if op.regions and not is_long:
+                inputs |= {CHANGING}
+            self._inputs.update(dict.fromkeys(op.results, inputs))
+
+    def signature(self, value: Value) -> Hashable:
+        """Equal for two values that are the same throughout the nest, however often computed."""
+        op = value.op
+        if op is None or value not in self._inputs or self.inputs(value) or op.name == "fir.alloca":
+            number = constant_of(value)
+            return value if number is None else number
+        return op.name, value.type, *op.attrs.items(), *map(self.signature, op.operands)
+
+    def slices(self, access: Access) -> Iterator[Hashable]:
+        """Accesses that share one of these meet only within one iteration of the outermost loop."""
+        if self.inputs(access.base):
+            return
+        strides = frozenset(self.signature(subscript.stride) for subscript in access.subscripts)
+        for subscript in access.subscripts:
+            offset = offset_from(subscript.value, self.index)
+            others = (s for s in access.subscripts if s is not subscript)
+            if offset is None or self.inputs(subscript.lower) or self.inputs(subscript.stride):
+                continue
+            stride = self.signature(subscript.stride)
+            if all(self.signature(other.stride) != stride for other in others):
+                yield (
+                    self.signature(access.base),
+                    strides,
+                    stride,
+                    self.signature(subscript.lower),
+                    offset,
+                )
