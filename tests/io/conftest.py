@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from harness.compiler import Compiler
 
+from ftn.driver import runtime_library
 from ftn.support.paths import RUNTIME_DIR
 
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
@@ -17,10 +18,10 @@ def converse(tmp_path_factory):
     if compiler.run("cc", *SANITIZERS, "probe.c").returncode:
         pytest.skip("the C compiler has no sanitizers")
     compiler.succeed("-O0", "-c", Path(__file__).parent / "inputs" / "converter.f90")
-    sources = [path for name in ("io", "core") for path in Path(RUNTIME_DIR, name).glob("*.c")]
+    sources = [*Path(RUNTIME_DIR, "io").glob("*.c"), runtime_library.archive()]
     flags = ["-g", "-std=gnu11", "-D_GNU_SOURCE", "-Wall", "-Wextra", *SANITIZERS]
     built = compiler.run("cc", *flags, f"-I{RUNTIME_DIR}/include", "converter.o", *sources, "-lm")
-    assert (built.returncode, built.stderr) == (0, "")
+    assert built.returncode == 0 and not built.stderr, built.stderr
 
     def ask(requests):
         text = "".join(

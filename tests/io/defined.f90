@@ -28,7 +28,7 @@ contains
     character(*), intent(in) :: iotype
     integer, intent(out) :: iostat
     character(*), intent(inout) :: iomsg
-    write (unit, '(a,*(1x,i0))', iostat=iostat, iomsg=iomsg) iotype, values, self%items
+    write (unit, '(a,*(:,1x,i0))', iostat=iostat, iomsg=iomsg) iotype, values, self%items
   end subroutine
 
   subroutine hide(self, unit, iotype, values, iostat, iomsg)
