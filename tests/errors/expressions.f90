@@ -30,7 +30,8 @@ program expressions
   done = z < z                 ! ERROR: operator < is not defined for complex(4)
   done = i .and. done          ! ERROR: operator .and. is not defined
   done = p == p                ! ERROR: not defined for type(point) and type(point)
-  i = 3000000000               ! ERROR: too large for integer(4)
+  total = 3000000000           ! WARNING: so it is given kind 8
+  i = 300_1                    ! ERROR: too large for integer(1)
   total = 1e40                 ! ERROR: too large for real(4)
   total = 1.0_3                ! ERROR: real has kinds 4, 8, 10, 16, not 3
   z = (total, 1.0)             ! ERROR: use CMPLX
@@ -39,7 +40,7 @@ program expressions
   a = ps%coordinates           ! ERROR: only one part of 'ps%coordinates' can be an array
   i = size(ps%tags)            ! ERROR: needs one element of 'ps'
   a = [1, 2.0, 3.0]            ! ERROR: this element is real(4), but the first is integer(4)
-  print *, ['one', 'three']    ! ERROR: write [character(5) :: ...]
+  print *, ['one', 'three']    ! WARNING: write [character(5) :: ...]
   p = point()                  ! ERROR: needs a value for 'coordinates'
   p = point(a, [1], 2)         ! ERROR: has only 2 components
   p = point(b)                 ! ERROR: extents 3 and 4

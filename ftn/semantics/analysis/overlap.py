@@ -266,12 +266,12 @@ def forall_needs_temporary(
             return True
         if not isinstance(node, Expr) or node in bases or not may_overlap(target, node, varying):
             continue
-        if not all(_same_iteration(target, node, index, varying) for index in indices):
+        if not all(same_iteration(target, node, index, varying) for index in indices):
             return True
     return False
 
 
-def _same_iteration(a: Expr, b: Expr, index: Variable, varying: Collection[Variable]) -> bool:
+def same_iteration(a: Expr, b: Expr, index: Variable, varying: Collection[Variable]) -> bool:
     """Whether two designators meet only where `index` has the same value in both."""
     left, right = _steps(a), _steps(b)
     for position, (x, y) in enumerate(zip(left, right, strict=False), 1):

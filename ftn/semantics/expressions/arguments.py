@@ -57,7 +57,9 @@ def associate(
             continue
         if value.type.category is Category.BOZ:
             ordered[index] = value = convert(value, dummy.type, ctx)
-        elif isinstance(value, tree.Null) and (dummy.optional or dummy.pointer):
+        elif isinstance(value, tree.Null) and (
+            dummy.optional or dummy.pointer or dummy.allocatable
+        ):
             if not (dummy.pointer or dummy.allocatable):
                 ordered[index] = None
                 continue

@@ -101,6 +101,10 @@ def call(
     subroutine: bool,
     callee: Expr | tree.Dispatch | None = None,
 ) -> tree.Call:
+    if callee is None and "variants" in procedure.marks:
+        from ftn.semantics.directives import variants
+
+        procedure = variants.choose(procedure, ctx)
     ctx.complete(procedure, loc)
     name = name_of(callee) if isinstance(callee, Expr) else f"'{procedure.name}'"
     result = procedure.result
@@ -120,7 +124,8 @@ def call(
     ordered = arguments.associate(procedure, actuals, name, loc, ctx)
     if procedure.elemental:
         shape = common_shape(ordered)
-        arguments.check_elemental_results(procedure, ordered, shape)
+        if subroutine:
+            arguments.check_elemental_results(procedure, ordered, shape)
     return tree.Call(loc, type, shape, procedure, ordered, callee)
 
 

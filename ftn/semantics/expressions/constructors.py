@@ -11,6 +11,7 @@ from ftn.semantics.expressions.compatibility import (
     conform,
     describe,
     is_same_type,
+    is_type_compatible,
     with_length,
 )
 from ftn.semantics.expressions.conversion import convert
@@ -158,7 +159,7 @@ def _common_type(values: list[Expr], loc: Location, ctx: Context) -> Type:
     longest = max((length or 0 for length in lengths), default=None)
     if len(lengths) > 1:
         message = f"these strings differ in length; write [character({longest}) :: ...] to pad them"
-        raise CompileError(loc, message)
+        ctx.diagnostics.warning(loc, message)
     return with_length(type, longest)
 
 
@@ -195,7 +196,7 @@ def _positional_order(derived: DerivedType, first: Expr | None) -> list[Variable
     if derived.parent is None:
         return derived.components
     inherited = _positional_order(derived.parent, first)
-    is_ambiguous = bool(inherited) and inherited[0].type.category >= Category.DERIVED
+    is_ambiguous = inherited and first and is_type_compatible(inherited[0].type, first.type)
     if first is not None and first.type.derived is derived.parent and not is_ambiguous:
         return derived.components
     return inherited + _own_components(derived)

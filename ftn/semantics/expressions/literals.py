@@ -28,8 +28,12 @@ def _with_kind(default: Type, node: syntax.Expr | None, ctx: Context) -> Type:
 def integer_literal(node: syntax.IntegerLiteral, ctx: Context, negated: bool = False) -> Expr:
     type = ctx.default_integer if node.kind is None else _with_kind(tree.INTEGER4, node.kind, ctx)
     if (node.value - negated) >> (8 * type.kind - 1) > 0:
-        hint = "; give it a larger kind, as in 1_8" if node.kind is None else ""
-        raise CompileError(node.loc, f"this number is too large for {type}{hint}")
+        message = f"this number is too large for {type}"
+        kind = next((k for k in (8, 16) if (node.value - negated).bit_length() < 8 * k), None)
+        if node.kind is not None or kind is None:
+            raise CompileError(node.loc, message)
+        ctx.diagnostics.warning(node.loc, f"{message}, so it is given kind {kind}")
+        type = Type(Category.INTEGER, kind)
     return Constant(node.loc, type, (), -node.value if negated else node.value)
 
 

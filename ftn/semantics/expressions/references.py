@@ -53,7 +53,7 @@ def _name(node: syntax.Name, ctx: Context) -> Expr:
 
 def _parent(node: syntax.Component, ctx: Context) -> Expr:
     base = analyze_designator(node.base, ctx)
-    if not isinstance(base, tree.Designator):
+    if not isinstance(base, tree.Designator) and not isinstance(node.base, syntax.Component):
         message = "a function's result has no parts to select; give it a name with ASSOCIATE"
         raise CompileError(node.loc, message)
     return base

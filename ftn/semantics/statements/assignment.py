@@ -4,6 +4,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.expressions import generics
+from ftn.semantics.expressions.calls import is_intrinsic
 from ftn.semantics.expressions.compatibility import NUMERIC, conform, describe, name_of
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
@@ -109,11 +110,19 @@ def _pointer_assignment(node: syntax.PointerAssignment, ctx: Context) -> tree.St
     lower, upper = (
         _pointer_bounds(left, pointer, ctx) if isinstance(left, syntax.Apply) else ([], [])
     )
+    if pointer.type.interface is not None and isinstance(node.value, syntax.Name):
+        _declare_if_intrinsic(node.value, ctx)
     value = check_pointer_target(pointer, analyze_expression(node.value, ctx), ctx, bool(upper))
     if upper and value.rank != 1 and not (value.shape and tree.is_simply_contiguous(value)):
         message = "a target whose bounds are remapped must have rank 1 or be contiguous"
         raise CompileError(value.loc, message)
     return tree.PointerAssign(node.loc, target, value, lower or None, upper or None)
+
+
+def _declare_if_intrinsic(node: syntax.Name, ctx: Context) -> None:
+    """By extension, the target of a procedure pointer needs no INTRINSIC statement."""
+    if ctx.lookup(node.name, node.loc) is None and is_intrinsic(node.name, subroutine=False):
+        ctx.declare(tree.IntrinsicName(node.name, node.loc))
 
 
 def _pointer_bounds(

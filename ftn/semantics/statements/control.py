@@ -1,5 +1,6 @@
 """Choices, branches, calls, and the ways to start and end a procedure."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from ftn.parser import tree as syntax
@@ -182,7 +183,10 @@ def _call(node: syntax.Call, ctx: Context) -> tree.Stmt:
         raise CompileError(node.callee.loc, message)
     if not returns:
         return tree.CallStmt(node.loc, call)
+    assert isinstance(call, tree.Call)
     call.type = tree.INTEGER4
+    if is_open:
+        call.procedure = replace(call.procedure, alternate_returns=len(returns))
     return _switch(call, dict(enumerate(returns, 1)), node.loc, ctx)
 
 
