@@ -6,6 +6,7 @@ from functools import cache
 from ftn.semantics.tree import Category
 
 _MOST_DESCRIPTORS = 64  # enough to check against any list that is worth checking
+_UNLIMITED = 2**30  # more than any count
 _BLANKS = " \t\r\n"
 _NAME = re.compile(r"T[LR]|E[SNX]|B[NZ]|D[CPT]|S[PS]|R[UDZNCP]|[IFAXEGLOZTPHBDS/:$(]")
 _REAL = frozenset({"F", "E", "D", "ES", "EN", "EX"})
@@ -41,7 +42,7 @@ class _Reader:
         digits = ""
         while digit := self.accept("0123456789"):
             digits += digit
-            self.require(int(digits) < 2**30, "a number is too large")
+            self.require(int(digits) < _UNLIMITED, "a number is too large")
         return int(digits) if digits else None
 
     def name(self) -> str:
@@ -112,7 +113,7 @@ def _item(reader: _Reader) -> tuple[str, int]:
         if name[0] == "T":
             position = reader.number()
             reader.require(position or (position == 0 and name != "T"), "expected a position")
-    return name, _MOST_DESCRIPTORS if unlimited else count or 1
+    return name, _UNLIMITED if unlimited else count or 1
 
 
 @cache
@@ -128,6 +129,9 @@ def data_descriptors(text: str) -> tuple[str, ...]:
             names, repeat = groups.pop()
             if not groups:
                 return tuple(names[:_MOST_DESCRIPTORS])
+            reader.require(
+                names or repeat != _UNLIMITED, "an unlimited group needs a data edit descriptor"
+            )
         else:
             name, repeat = _item(reader)
             names = [name] if name in _DATA else []
