@@ -37,6 +37,7 @@ class Pass(NamedTuple):
 PASSES = [
     Pass("simplify", "simplify:simplify", _optimizing),
     Pass("interchange-loops", "loops.interchange:interchange_loops", _vectorizing),
+    Pass("split-shifts", "loops.shifts:split_shifts", _vectorizing),
     Pass("version-loops", "loops.versioning:version_loops", _vectorizing),
     Pass("convert-hlfir-to-fir", "convert_hlfir:convert_hlfir_to_fir"),
 ]

@@ -14,6 +14,12 @@ int32_t pyf_selected_int_kind(pyf_argument *argument) {
   return range <= 2 ? 1 : range <= 4 ? 2 : range <= 9 ? 4 : range <= 18 ? 8 : range <= 38 ? 16 : -1;
 }
 
+int32_t pyf_selected_logical_kind(pyf_argument *bits) {
+  for (int kind = 1; kind <= 16; kind *= 2)
+    if (8 * kind >= get_integer(bits)) return kind;
+  return -1;
+}
+
 int32_t pyf_selected_real_kind(pyf_argument *digits, pyf_argument *range, pyf_argument *radix) {
   static const struct {
     int kind, digits, range;

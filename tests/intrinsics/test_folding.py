@@ -99,7 +99,7 @@ def subroutine(kind, declarations, expressions, attribute):
     for expression in items(expressions):
         # A kind must be constant, so this fails to compile unless the expression folds.
         if attribute == "parameter":
-            lines.append(f"i = int(0, 4 + 0 * sum(int(transfer([{expression}], [0_1]))))")
+            lines.append(f"l = int(0, 4 + 0 * sum(int(transfer([{expression}], [0_1]))))")
         lines.append(f"print *, shape({expression}), {expression}")
     return [*lines, "end"]
 

@@ -15,6 +15,7 @@ from ftn.semantics.fold.operators import operation
 from ftn.semantics.intrinsics.building import common_shape
 from ftn.semantics.intrinsics.rows import subroutine, transformational
 from ftn.semantics.intrinsics.signature import argument_error
+from ftn.semantics.intrinsics.table.inquiries import size_in_bytes
 from ftn.semantics.intrinsics.table.reductions import lanes, promoted, shape_without_dim
 from ftn.semantics.tree import Category, Constant, IntrinsicCall
 from ftn.support.diagnostics import CompileError
@@ -181,9 +182,19 @@ def _transfer(call: IntrinsicCall, source: Constant, mold: Constant, _: Any) -> 
         return None
     data = to_bytes(source)
     result = from_bytes(data, mold.type, call.shape, call.loc)
-    # A NaN's payload, or a logical that is neither 0 nor 1, would not survive as a value.
+    # A logical that is neither 0 nor 1 would not survive as a value.
     survives = to_bytes(result)[: len(data)].startswith(data[: len(to_bytes(result))])
     return result if survives or mold.type.category is not Category.LOGICAL else None
+
+
+def _skip_inner_transfer(call: IntrinsicCall, ctx: Context) -> None:
+    """Bits that pass whole through another type need not stop there."""
+    inner = call.arguments["source"]
+    if isinstance(inner, IntrinsicCall) and inner.name == "transfer":
+        source = inner.arguments["source"]
+        size = size_in_bytes(call, source)
+        if size is not None and size == size_in_bytes(call, inner):
+            call.arguments["source"] = source
 
 
 def _check_move_alloc(call: IntrinsicCall, ctx: Context) -> None:
@@ -265,6 +276,7 @@ ROWS = [
         "source: any, mold: any mold, size?: integer scalar -> like mold",
         _transfer,
         shape=_transfer_shape,
+        refine=_skip_inner_transfer,
     ),
     subroutine(
         "move_alloc",

@@ -36,6 +36,10 @@ def _selected_int_kind(call: tree.IntrinsicCall, r: tree.Constant) -> int:
     return next((kind for kind, range in _INTEGER_RANGES.items() if range >= r.value), -1)
 
 
+def _selected_logical_kind(call: tree.IntrinsicCall, bits: tree.Constant) -> int:
+    return next((kind for kind in tree.KINDS[Category.LOGICAL] if 8 * kind >= bits.value), -1)
+
+
 def selected_real_kind(call: tree.IntrinsicCall, *arguments: tree.Constant | None) -> int:
     precision, range, radix = (argument.value if argument else None for argument in arguments)
     if radix not in (None, 2):
@@ -187,6 +191,12 @@ ROWS = [
     _of_model("maxexponent", "integer", "max_exponent"),
     transformational(
         "selected_int_kind", "r: integer scalar -> integer", _selected_int_kind, "runtime"
+    ),
+    transformational(
+        "selected_logical_kind",
+        "bits: integer scalar -> integer",
+        _selected_logical_kind,
+        "runtime",
     ),
     transformational("selected_real_kind", REAL_KIND_REQUEST, selected_real_kind, "runtime"),
     inquiry("size", _BOUND, _per_dimension(lambda a: a.shape), refine=_needs_last_extent),
