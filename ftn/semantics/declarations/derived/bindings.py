@@ -40,6 +40,11 @@ def define_bindings(derived: DerivedType, items: list[syntax.Stmt], part: Part) 
     ]
     if not all([part.attempt(step) for step in steps]):  # noqa: C419 - report each of them
         raise AlreadyReportedError
+    for component in all_components(derived):
+        binding = derived.bindings.get(component.name)
+        if binding is not None and not (component.private or binding.private):
+            message = f"'{component.name}' is both a component and a binding of '{derived.name}'"
+            raise CompileError(derived.loc, message)
     for item in items:
         if isinstance(item, syntax.Generic):
             _add_generic(derived, item, part)
@@ -80,8 +85,6 @@ def _add_binding(
     else:
         target = entity.init if isinstance(entity.init, syntax.Name) else syntax.Name(loc, name)
         procedure = _bound_procedure(target, part)
-    if any(c.name == name and not c.private for c in all_components(derived)):
-        raise CompileError(loc, f"'{name}' is already a component of '{derived.name}'")
 
     overridden = _overridden(derived, name, loc, part)
     binding = Binding(

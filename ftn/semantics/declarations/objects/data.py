@@ -8,7 +8,11 @@ from ftn.semantics import expressions, tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import usage
 from ftn.semantics.declarations.objects import initializers
-from ftn.semantics.declarations.objects.offsets import byte_offsets, inclusive_range
+from ftn.semantics.declarations.objects.offsets import (
+    byte_offsets,
+    check_scattered,
+    inclusive_range,
+)
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.declarations.type_specs import (
     specification_expressions,
@@ -95,9 +99,11 @@ def _constant(node: syntax.Expr, ctx: Context) -> tree.Constant:
 
 
 def _store(variable: Variable, offsets: range | list[int], value: tree.Constant) -> None:
-    if isinstance(offsets, range) and offsets.step == tree.type_size(value.type):
-        variable.data.append(tree.DataItem(offsets.start, value, len(offsets)))
+    is_run = isinstance(offsets, range) and offsets.step == tree.type_size(value.type)
+    if is_run or len(offsets) == 1:
+        variable.data.append(tree.DataItem(offsets[0], value, len(offsets)))
     else:
+        check_scattered(len(variable.data) + len(offsets), value.loc)
         variable.data += [tree.DataItem(offset, value) for offset in offsets]
 
 
@@ -137,6 +143,7 @@ def _targets(item: syntax.Expr, ctx: Context) -> Iterator[_Target]:
             spacing = distance // (len(indices) - 1)
             yield start._replace(offsets=inclusive_range(start.offsets[0], end.offsets[0], spacing))
             return
+    check_scattered(len(indices), item.loc)
     for value in indices:
         yield from iteration(value)
 

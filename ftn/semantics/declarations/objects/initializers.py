@@ -5,6 +5,7 @@ from dataclasses import replace
 from ftn.parser import tree as syntax
 from ftn.semantics import expressions, intrinsics, tree
 from ftn.semantics.context import Context
+from ftn.semantics.fold.constants import MAX_ELEMENTS
 from ftn.semantics.tree import ArrayForm, Category, Constant, Expr, Type, Variable
 from ftn.support.diagnostics import CompileError
 
@@ -31,6 +32,10 @@ def initialize(variable: Variable, node: syntax.Expr, points: bool, ctx: Context
     if value.shape and value.shape != shape:
         message = f"'{name}' {_describe_shape(shape)}, but its value {_describe_shape(value.shape)}"
         raise CompileError(node.loc, message)
+    length = tree.constant_length(variable.type) or 0
+    if max(length, count if variable.parameter else 0) > MAX_ELEMENTS:
+        message = f"a constant has at most {MAX_ELEMENTS} elements or characters"
+        raise CompileError(variable.loc, f"'{name}' is too large: {message}")
     value = fit(value, variable.type, ctx)
     if variable.parameter and shape and not value.shape:
         value = Constant(value.loc, value.type, shape, [value.value] * count)

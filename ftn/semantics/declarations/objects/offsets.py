@@ -3,6 +3,9 @@
 from ftn.semantics import tree
 from ftn.semantics.tree import Expr, Variable
 from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+MAX_SCATTERED = 1 << 22
 
 
 def byte_offsets(designator: Expr, checked: bool = True) -> range | list[int]:
@@ -22,7 +25,7 @@ def byte_offsets(designator: Expr, checked: bool = True) -> range | list[int]:
     if isinstance(designator, tree.VariableRef):
         return own
     bases = _shifted(byte_offsets(designator.base, checked), designator.component.offset)
-    return _shifted(own, bases[0]) if len(bases) == 1 else _shifted(bases, own[0] if own else 0)
+    return _repeated(own, bases, designator.loc)
 
 
 def _shifted(offsets: range | list[int], shift: int) -> range | list[int]:
@@ -39,19 +42,47 @@ def _element_offsets(
     stride = tree.type_size(variable.type) or 1
     if subscripts is None:
         return range(0, (tree.element_count(tree.declared_shape(variable)) or 0) * stride, stride)
-    offsets = [0]
+    offsets: range | list[int] = range(1)
     bounds = zip(variable.array.lower, variable.array.upper, strict=True)
     for subscript, (lower, upper) in zip(subscripts, bounds, strict=False):
         assert lower is not None and upper is not None
         low, high = _value(lower), _value(upper)
         indices = _indices(subscript, low, high)
-        for index in indices if checked else ():
+        extremes = [*indices[:1], *indices[-1:]] if isinstance(indices, range) else indices
+        for index in extremes if checked else ():
             if not low <= index <= high:
                 message = f"the subscript {index} of '{variable.name}' is not within {low}:{high}"
                 raise CompileError(subscript.loc, message)
-        offsets = [offset + (index - low) * stride for index in indices for offset in offsets]
+        offsets = _repeated(offsets, _scaled(_shifted(indices, -low), stride), subscript.loc)
         stride *= high - low + 1
     return offsets
+
+
+def _scaled(offsets: range | list[int], factor: int) -> range | list[int]:
+    if isinstance(offsets, range) and factor:
+        return range(offsets.start * factor, offsets.stop * factor, offsets.step * factor)
+    return [offset * factor for offset in offsets]
+
+
+def _repeated(
+    inner: range | list[int], outer: range | list[int], loc: Location
+) -> range | list[int]:
+    """All of `inner` from each of `outer`, as a range if they are evenly spaced."""
+    if len(inner) == 1 or len(outer) == 1:
+        return _shifted(outer, inner[0]) if len(inner) == 1 else _shifted(inner, outer[0])
+    if isinstance(inner, range) and isinstance(outer, range):
+        span = len(inner) * inner.step
+        if span == outer.step:
+            first = inner.start + outer.start
+            return range(first, first + span * len(outer), inner.step)
+    check_scattered(len(inner) * len(outer), loc)
+    return [start + offset for start in outer for offset in inner]
+
+
+def check_scattered(count: int, loc: Location) -> None:
+    if count > MAX_SCATTERED:
+        message = f"DATA takes at most {MAX_SCATTERED} elements out of their order in storage"
+        raise CompileError(loc, message)
 
 
 def _indices(subscript: tree.Subscript, low: int, high: int) -> range | list[int]:

@@ -96,6 +96,11 @@ def _are_distinguishable(generic: str, first: Binding, second: Binding) -> bool:
     ours, theirs = first.procedure.dummies, second.procedure.dummies
     if "(" in generic:
         return len(ours) != len(theirs) or any(map(_differ, ours, theirs))
+    if first.passed_object is second.passed_object is None and ours and theirs:
+        # What settles it for most pairs of a generic with hundreds of specifics.
+        one, two = ours[0], theirs[0]
+        if one.name == two.name and not one.optional and _differ(one, two):
+            return True
     mine, other = first.passed_object, second.passed_object
     if mine is not None and other is not None and _differ(ours[mine], theirs[other]):
         return True
@@ -128,7 +133,7 @@ def _has_more_of_a_kind(ours: list[Variable], theirs: list[Variable]) -> bool:
 
 
 def _differ(one: Variable, other: Variable) -> bool:
-    if any(a.allocatable and b.pointer for a, b in ((one, other), (other, one))):
+    if (one.allocatable and other.pointer) or (one.pointer and other.allocatable):
         return True
     return not (_accepts(one, other) or _accepts(other, one))
 
@@ -143,8 +148,9 @@ def _accepts(dummy: Variable, other: Variable) -> bool:
         if results[0] is None or results[1] is None:
             return results[0] is results[1]
         return _accepts(results[0], results[1])
-    any_rank = any(tree.has_form(each, ArrayForm.ASSUMED_RANK) for each in (dummy, other))
-    if dummy.rank != other.rank and not any_rank:
+    if dummy.rank != other.rank and not any(
+        tree.has_form(each, ArrayForm.ASSUMED_RANK) for each in (dummy, other)
+    ):
         return False
     if ours.derived is not None and not ours.polymorphic:
         return ours.derived is theirs.derived
