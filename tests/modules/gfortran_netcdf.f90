@@ -1,5 +1,5 @@
 ! NEEDS: nf-config
-! FLAGS: -I/usr/include -lnetcdff
+! FLAGS: -I/usr/include -Wl,--no-as-needed -lnetcdff
 ! The system's module file is gfortran's, and its procedures take gfortran's descriptors.
 program round_trip
   use netcdf

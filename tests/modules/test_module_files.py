@@ -1,4 +1,7 @@
 import shutil
+import subprocess
+
+import pytest
 
 LOW = "module low\ntype t\ninteger :: i = {}\nend type\nend module\n"
 HIGH = "module high\nuse low\ntype(t) :: x\nend module\n"
@@ -54,3 +57,18 @@ def test_damaged_and_foreign_files_are_refused(pyflang, tmp_path):
         assert result.returncode == 1
         assert result.stderr.count("error:") == 1
         assert message in result.stderr
+
+
+@pytest.mark.skipif(not shutil.which("mpifort"), reason="needs Open MPI")
+def test_gfortran_symbols_pass_through_our_modules(pyflang):
+    flags = subprocess.check_output(["mpifort", "--showme:compile"], text=True).split()
+    pyflang.write("m.f90", "module m\nuse mpi_f08\ntype(mpi_comm) :: comm\nend module\n")
+    pyflang.write(
+        "user.f90",
+        "use m, only: comm\nuse mpi_f08_types\nuse mpi_f08\nreal :: x(2, 2)\n"
+        "if (comm /= mpi_comm_null) call mpi_bcast(x, 4, mpi_real, 0, comm)\nend\n",
+    )
+    pyflang.succeed("-fsyntax-only", *flags, "m.f90")
+    code = pyflang.succeed("-emit-llvm", "-O0", *flags, "user.f90").stdout
+    assert "@__mpi_f08_types_MOD_ompi_comm_op_ne(" in code
+    assert "@mpi_bcast_f08_(" in code

@@ -21,8 +21,8 @@ from ftn.semantics.tree import ArrayForm, Category, Procedure, Symbol, Type, Var
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
-# The first table of a file has the specifics of each of these.
-_OPERATORS = "+ - + - * / ** // .and. .or. .eqv. .neqv. == == /= /= > > >= >= < < <= <= .not. ="
+# The first table of a file has the specifics of each of these; `.eq.` and its like come second.
+_OPERATORS = "+ - + - * / ** // .and. .or. .eqv. .neqv. == /= > >= < <= == /= > >= < <= .not. ="
 _FLAGS = "allocatable pointer target optional value contiguous volatile asynchronous protected"
 _NO_ARG_CHECK = 1 << 5
 _MALFORMED = (
