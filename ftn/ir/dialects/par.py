@@ -96,7 +96,8 @@ define("par.scope", None, 0, 1)
 # makes it sequential. Operands: start, stop and step for each index, then the i64 chunk sizes for
 # teams and for threads, 0 for none. The result is whether the last iteration ran here. It ends in
 # no barrier. schedule (for threads: static, dynamic, guided or runtime; none leaves it open),
-# monotonic, ordered, independent (as on fir.do_loop).
+# monotonic, ordered, independent (as on fir.do_loop). With `part` there are no levels, and the last
+# two operands are the first logical iteration to run and the one to stop before.
 define("par.loop omp.loop_nest", None, 1, 1, verify=_verify_loop)
 
 # Combines a value (the second operand) into memory (the first) that the members of `levels` share,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ftn.parser import tree as syntax
 from ftn.semantics import statements, tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import references, regions
+from ftn.semantics.directives import concurrent, references, regions
 from ftn.semantics.directives.nodes import (
     Attribute,
     Directive,
@@ -26,7 +26,7 @@ def associated(node: Directive, body: Sequence[syntax.Stmt], depth: int, ctx: Co
         analyzed = statements.analyze_statements(body, ctx)
     outermost = [each for each in analyzed if not isinstance(each, tree.Label)]
     if outermost and isinstance(outermost[0], tree.DoConcurrent):
-        node.body = [concurrent_nest(outermost[0], node)]
+        node.body = [concurrent.nest_of(outermost[0], node)]
         return
     loops = find_loops(node, analyzed, depth, ctx)
     spread = loops[: _regular_depth(loops)]
@@ -49,56 +49,6 @@ def _adopt_indices(node: Directive, transform: Directive, ctx: Context) -> None:
     for clause in transform.clauses:
         for range in clause.iterators:
             add_index(node, range, ctx)
-
-
-def concurrent_nest(loop: tree.DoConcurrent, node: Directive) -> LoopNest:
-    """Its locality joins the data sharing of `node`. The first index varies fastest, unless the
-    subscripts in the body call for another order."""
-    from ftn.semantics.intrinsics.reduction_operators import BY_SPELLING
-
-    def enter(variable: Variable, attribute: Attribute, reason: Reason, why: str) -> Sharing:
-        entry = Sharing(loop.loc, variable, attribute, reason, why)
-        return node.sharing.setdefault(variable, entry)
-
-    for range in loop.ranges:
-        enter(range.variable, Attribute.PRIVATE, Reason.PREDETERMINED, "it is the loop's index")
-    for variable in loop.local:
-        enter(variable, Attribute.PRIVATE, Reason.EXPLICIT, "it is LOCAL")
-    for spelling, variable in loop.reductions:
-        entry = enter(variable, Attribute.REDUCTION, Reason.EXPLICIT, "it is in REDUCE")
-        entry.operator = BY_SPELLING[spelling].name
-    body = loop.body
-    if loop.local_init:
-        fresh = Directive(loop.loc, "omp", "locality", body=[])
-        for variable in loop.local_init:
-            why = "it is LOCAL_INIT"
-            entry = Sharing(loop.loc, variable, Attribute.FIRSTPRIVATE, Reason.EXPLICIT, why)
-            fresh.sharing[variable] = entry
-        # CYCLE must stay inside, so that the copies are ended.
-        fresh.body = [LoopNest(loop.loc, [], body, loop.construct, [])]
-        body = [fresh]
-    if loop.mask is not None:
-        body = [tree.If(loop.loc, [tree.Branch(loop.loc, loop.mask, body)])]
-    construct = tree.Construct() if loop.local_init else loop.construct
-    ranges = _in_storage_order(loop)
-    return LoopNest(loop.loc, ranges, body, construct, [range.variable for range in ranges])
-
-
-def _in_storage_order(loop: tree.DoConcurrent) -> list[tree.LoopRange]:
-    """Slowest first, by the dimensions that each index subscripts."""
-    positions: dict[Variable, list[int]] = {range.variable: [] for range in loop.ranges}
-    for node in tree.walk(loop.body):
-        if isinstance(node, tree.VariableRef | tree.ComponentRef):
-            for position, subscript in enumerate(node.subscripts or ()):
-                for used in tree.walk(subscript):
-                    if isinstance(used, tree.VariableRef) and used.variable in positions:
-                        positions[used.variable].append(position)
-
-    def mean_position(range: tree.LoopRange) -> float:
-        seen = positions[range.variable]
-        return sum(seen) / len(seen) if seen else tree.MAX_RANK
-
-    return sorted(loop.ranges, key=mean_position)[::-1]
 
 
 def _unwrapped(statement: tree.Stmt) -> tree.Stmt:

@@ -1,0 +1,25 @@
+"""OpenMP's host constructs and DO CONCURRENT, and the mechanisms that devices share with them."""
+
+from collections.abc import Callable
+
+from ftn.lower.context import Context, lowers
+from ftn.lower.directives import (  # noqa: F401 (they register)
+    atomics,
+    concurrent,
+    regions,
+    synchronization,
+    tasks,
+    worksharing,
+)
+from ftn.lower.directives.registry import LEAVES
+from ftn.semantics.directives.nodes import Directive
+from ftn.support.diagnostics import CompileError
+
+
+@lowers(Directive)
+def lower_directive(node: Directive, ctx: Context) -> None:
+    lowering: Callable[[Directive, Context], None] | None = LEAVES.get(node.name)
+    if lowering is None:
+        raise CompileError(node.loc, f"'{node.name}' is not supported here")
+    ctx.b.module.attrs["directives"] = True
+    lowering(node, ctx)

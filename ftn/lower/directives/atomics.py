@@ -1,0 +1,70 @@
+"""Atomic accesses, of both languages."""
+
+from collections.abc import Iterator
+
+from ftn.ir.core import Region, Value
+from ftn.lower.context import Context, lowers
+from ftn.lower.entities import Lowered, from_memory, memory_type, store, to_memory
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Atomic
+
+
+def _invariant_parts(expr: tree.Expr, reads: list[tree.Expr]) -> Iterator[tree.Expr]:
+    """The largest subexpressions that do not use the atomic variable."""
+    covered: set[tree.Node] = set()
+    for node in tree.walk(expr):
+        if node in covered or not isinstance(node, tree.Expr):
+            continue
+        inside = set(tree.walk(node))
+        if node in reads or inside.isdisjoint(reads):
+            covered |= inside
+            if node not in reads:
+                yield node
+
+
+@lowers(Atomic)
+def lower_atomic(node: Atomic, ctx: Context) -> None:
+    b, type = ctx.b, node.target.type
+    b.module.attrs["directives"] = True
+    address, stored = ctx.entity(node.target).address, memory_type(type)
+    name, order = f"{node.language}.atomic", node.order
+    known: dict[tree.Expr, Lowered] = {
+        part: ctx.scalar(part)
+        for expr in (node.condition, node.value)
+        if expr is not None
+        for part in _invariant_parts(expr, node.reads)
+    }
+
+    def given(held: Value) -> dict[tree.Expr, Lowered]:
+        return known | dict.fromkeys(node.reads, from_memory(b, held, type))
+
+    if node.value is None:
+        old = new = b.value(f"{name}.read", stored, address, memory_order=order)
+    elif not node.reads:
+        with ctx.evaluated(known):
+            value = to_memory(b, ctx.scalar(node.value), type)
+        b.op(f"{name}.write", (value, address), memory_order=order)
+        return
+    else:
+        body = Region([stored])
+        op = b.op(f"{name}.update", [address], [stored] * 2, [body], memory_order=order)
+        old, new = op.results
+        with b.inside(body) as (held,), ctx.evaluated(given(held)):
+            value = to_memory(b, ctx.evaluate(node.value), type)
+            if node.condition is not None:
+                value = b.select(ctx.evaluate(node.condition), value, held)
+            b.op(f"{node.language}.yield", [value])
+    has_succeeded = None
+    if node.condition is not None and (node.outcome or node.captures_on_failure):
+        with ctx.evaluated(given(old)):
+            has_succeeded = ctx.evaluate(node.condition)
+        if node.outcome is not None:
+            store(b, has_succeeded, ctx.entity(node.outcome))
+    if node.captured is None:
+        return
+    with ctx.evaluated(given(new if node.captures_new else old)):
+        if has_succeeded is not None and node.captures_on_failure:
+            with ctx.if_(b.not_(has_succeeded)):
+                ctx.lower_block([node.captured])
+        else:
+            ctx.lower_block([node.captured])

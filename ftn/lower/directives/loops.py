@@ -1,0 +1,169 @@
+"""The loop nest of a directive: its bounds, one iteration, and what its end leaves behind."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+from ftn.ir.builder import ZERO, Builder
+from ftn.ir.core import Op, Region, Value, walk
+from ftn.ir.types import I1, I64
+from ftn.lower.context import Context
+from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor, copy_out
+from ftn.lower.entities import Entity, load, product, store
+from ftn.lower.objects import descriptors
+from ftn.lower.statements import control, loops
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest
+
+
+def bounds(ctx: Context, nest: LoopNest) -> list[Value]:
+    """The start, stop and step of each loop, outermost first."""
+    return range_bounds(ctx, nest.ranges)
+
+
+def range_bounds(ctx: Context, ranges: Sequence[tree.LoopRange]) -> list[Value]:
+    return [value for range in ranges for value in loops.bounds_of(ctx, range)]
+
+
+def triples(values: Sequence[Value]) -> list[loops.Bounds]:
+    return list(zip(values[::3], values[1::3], values[2::3], strict=True))
+
+
+def iteration_count(b: Builder, values: Sequence[Value]) -> Value:
+    return product(b, [b.trip_count(*triple) for triple in triples(values)])
+
+
+def iteration_numbers(b: Builder, values: Sequence[Value], indices: Sequence[Value]) -> list[Value]:
+    """Of each loop, from zero."""
+    return [
+        b.div(b.sub(b.convert(index, I64), b.convert(start, I64)), b.convert(step, I64))
+        for index, (start, _, step) in zip(indices, triples(values), strict=True)
+    ]
+
+
+def logical_iteration(b: Builder, values: Sequence[Value], indices: Sequence[Value]) -> Value:
+    number: Value = ZERO
+    for each, triple in zip(iteration_numbers(b, values, indices), triples(values), strict=True):
+        number = b.add(b.mul(number, b.trip_count(*triple)), each)
+    return number
+
+
+def lower_iteration(ctx: Context, nest: LoopNest, indices: Sequence[Value]) -> None:
+    with ExitStack() as stack:
+        for range, index in zip(nest.ranges, indices, strict=True):
+            stack.enter_context(loops.holding(ctx, range.variable, index))
+        control.lower_loop_body(ctx, nest.construct, nest.body)
+
+
+@dataclass(slots=True)
+class Space:
+    """What is evaluated before the copies are made, since it may use their originals."""
+
+    nest: LoopNest
+    bounds: list[Value]
+    steps: dict[tree.Variable, Value]  # of the linear variables
+
+
+def space_of(ctx: Context, node: Directive, nest: LoopNest | None = None) -> Space:
+    nest = nest or node.nest
+    steps = {v: ctx.index(entry.step) for v, entry in node.sharing.items() if entry.step}
+    return Space(nest, bounds(ctx, nest), steps)
+
+
+def lower_nest(
+    ctx: Context,
+    space: Space,
+    processor: DataSharingProcessor,
+    chunks: Sequence[Value] = (ZERO, ZERO),
+    **attrs: Any,
+) -> None:
+    """Inside the region of `processor`: the loops, then step 3."""
+    b, nest = ctx.b, space.nest
+    linear = {
+        variable: (entity, load(b, entity))
+        for variable in space.steps
+        for entity in [descriptors.read(ctx, ctx.storage(variable))]
+    }
+    conditional = [copy for copy in processor.copies if copy.entry.modifier == "conditional"]
+    latest = [b.slot(ZERO) for _ in conditional]
+    body = Region([start.type for start in space.bounds[::3]])
+    op = b.op("omp.loop_nest", [*space.bounds, *chunks], [I1], [body], **attrs)
+    with ctx.inside(body) as indices:
+        number = logical_iteration(b, space.bounds, indices) if linear or conditional else ZERO
+        for variable, (entity, start) in linear.items():
+            advance = b.convert(b.mul(number, space.steps[variable]), start.type)
+            store(b, b.add(start, advance, wraps=True), entity)
+        lower_iteration(ctx, nest, indices)
+        for copy, slot in zip(conditional, latest, strict=True):
+            _record_assignments(b, body, copy, number, slot)
+    _set_final_indices(ctx, space, processor)
+    processor.finish(op.result)
+    for copy, slot in zip(conditional, latest, strict=True):
+        _copy_out_latest(ctx, copy, slot, "thread" in attrs.get("levels", ()))
+
+
+def _set_final_indices(ctx: Context, space: Space, processor: DataSharingProcessor) -> None:
+    """One step past the last, as after a sequential loop."""
+    b = ctx.b
+    leaving = {entry.variable for entry in processor.entries if entry.last}
+    for range, (start, stop, step) in zip(space.nest.ranges, triples(space.bounds), strict=True):
+        if range.variable in leaving:
+            trips = b.convert(b.trip_count(start, stop, step), start.type)
+            final = b.add(start, b.mul(trips, step, wraps=True), wraps=True)
+            store(b, final, descriptors.read(ctx, ctx.storage(range.variable)))
+
+
+def _record_assignments(b: Builder, body: Region, copy: Copy, number: Value, slot: Value) -> None:
+    """After each assignment to a conditional lastprivate, note the iteration, counting from 1."""
+    assert isinstance(copy.private, Entity)
+    regions = [body, *(region for op in walk(body.ops) for region in op.regions)]
+    for region in regions:
+        ops, region.ops = region.ops, []
+        with b.inside(region):
+            for op in ops:
+                region.ops.append(op)
+                if _defines(op, copy.private.address):
+                    b.store(b.add(number, 1), slot)
+    b.ops = body.ops
+
+
+def _defines(op: Op, address: Value) -> bool:
+    return op.name == "hlfir.assign" and op.operands[1] is address
+
+
+def _copy_out_latest(ctx: Context, copy: Copy, slot: Value, is_shared: bool) -> None:
+    b = ctx.b
+    mine = b.load(I64, slot)
+    if not is_shared:
+        with ctx.if_(b.compare(">", mine, 0)):
+            copy_out(ctx, copy)
+        return
+    best = b.value("omp.share", slot.type, b.slot(ZERO))
+    exclusive = Region()
+    b.op("par.exclusive", (), (), [exclusive], levels=["thread"])
+    with b.inside(exclusive), ctx.if_(b.compare(">", mine, b.load(I64, best))):
+        b.store(mine, best)
+        copy_out(ctx, copy)
+    b.op("omp.barrier")
+
+
+def is_vectorizable(node: Directive) -> bool:
+    """Whether a `simd` clause or leaf lets the iterations run side by side.
+
+    Lanes would share any copy that stays in memory, and the distance of `safelen` is left for
+    the vectorizer to prove.
+    """
+    is_simd = node.name in ("simd", "loop") or node.clause("simd") is not None
+    is_limited = any(node.clause(name) for name in ("safelen", "in order", "ordered", "if simd"))
+    if not is_simd or is_limited or (node.name == "simd" and node.clause("if")):
+        return False
+    return all(
+        entry.variable.array is None
+        and entry.variable.type.category <= tree.Category.COMPLEX
+        and not (entry.variable.allocatable or entry.variable.pointer or entry.variable.target)
+        and not (entry.variable.optional or entry.modifier)
+        and (entry.operator is None or isinstance(entry.operator, str))
+        for entry in node.sharing.values()
+        if entry.attribute is not Attribute.SHARED
+    )

@@ -1,0 +1,219 @@
+"""Recipes: how to make, copy, combine and end a private object, once for each kind of object."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ftn.ir.builder import TRUE
+from ftn.ir.core import Address, Region, Value
+from ftn.ir.types import Type
+from ftn.lower.context import Cleanups, Context
+from ftn.lower.directives.handles import Handle, presence
+from ftn.lower.entities import (
+    Entity,
+    Mutable,
+    Storage,
+    element_at,
+    from_memory,
+    load,
+    store,
+    to_memory,
+)
+from ftn.lower.intrinsics.reduction_operators import combine, identity
+from ftn.lower.objects import descriptors, lifetime, structures
+from ftn.lower.procedures.hosts import Frame
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import DeclaredReduction
+
+Operator = str | DeclaredReduction
+
+_LABELS: dict[DeclaredReduction, str] = {}
+
+
+class _Writer:
+    """Fills the regions of one recipe."""
+
+    def __init__(self, outer: Context, dialect: str, handle: Handle) -> None:
+        self.ctx = Context(outer.module)
+        self.regions: list[Region] = []
+        self._places = outer.frame.places if outer.frame else {}
+        self._terminator = f"{dialect}.yield"
+        self._handle = handle
+        self._is_on_heap = False
+
+    @contextmanager
+    def region(self, type: Type, count: int) -> Iterator[list[Value]]:
+        self.regions.append(Region([type] * count))
+        with self.ctx.b.inside(self.regions[-1]) as args:
+            yield args
+
+    def end(self, *values: Value) -> None:
+        self.ctx.b.op(self._terminator, values)
+
+    @contextmanager
+    def _if_present(self, extras: dict[str, Value]) -> Iterator[None]:
+        if "chain" in extras:
+            self.ctx.frame = Frame(self._places, extras["chain"])
+        is_present = presence(extras)
+        with self.ctx.temporaries() if is_present is TRUE else self.ctx.if_(is_present):
+            yield
+
+    @contextmanager
+    def init(self) -> Iterator[tuple[Storage, Storage]]:
+        """Gives the original, and raw storage like it."""
+        ctx, b = self.ctx, self.ctx.b
+        with self.region(self._handle.type, 1) as (argument,):
+            original, extras = self._handle.unpack(b, argument)
+            # The storage outlives this region: `destroy` frees it.
+            ctx.cleanups.append(Cleanups())
+            if isinstance(original, Mutable):
+                copy: Storage = descriptors.new_mutable(ctx, original.variable, original.length)
+            else:
+                copy = replace(lifetime.temporary(ctx, original, original.extents), alias=None)
+            self._is_on_heap = bool(ctx.cleanups.pop().actions)
+            with self._if_present(extras):
+                yield original, copy
+            self.end(self._handle.pack(b, copy, extras))
+
+    @contextmanager
+    def pair(self, yields_first: bool) -> Iterator[tuple[Storage, Storage]]:
+        """A region that takes the original and the copy."""
+        b = self.ctx.b
+        with self.region(self._handle.type, 2) as (first, second):
+            original, extras = self._handle.unpack(b, first)
+            with self._if_present(extras):
+                yield original, self._handle.unpack(b, second)[0]
+            self.end(*[first] * yields_first)
+
+    def destroy(self) -> None:
+        b = self.ctx.b
+        with self.region(self._handle.type, 1) as (argument,):
+            copy, extras = self._handle.unpack(b, argument)
+            if isinstance(copy, Mutable):
+                needs_ending = copy.variable.allocatable
+            else:
+                needs_ending = lifetime.needs_destroying(copy.type)
+            if needs_ending:
+                with self._if_present(extras):
+                    lifetime.destroy(self.ctx, copy)
+            if self._is_on_heap:
+                b.op("fir.freemem", (copy.address,))
+            self.end()
+        if not (needs_ending or self._is_on_heap):
+            self.regions.pop()
+
+
+def _initialize(ctx: Context, copy: Storage, original: Storage) -> None:
+    """Default initialization; an allocatable is allocated if the original is."""
+    if isinstance(copy, Entity):
+        lifetime.initialize(ctx, copy)
+    elif copy.variable.allocatable:
+        current = descriptors.read(ctx, original)
+        with ctx.if_(ctx.b.not_null(current.address)):
+            lifetime.initialize(ctx, lifetime.allocate_like(ctx, copy, current))
+
+
+def private(ctx: Context, dialect: str, handle: Handle, is_copied: bool) -> Address:
+    kind = "firstprivate" if is_copied else "private"
+    name = f"{dialect}.{kind}.{handle.name}"
+    if not ctx.module.first_use(name):
+        return Address(name)
+    writer = _Writer(ctx, dialect, handle)
+    inner = writer.ctx
+    with writer.init() as (original, copy):
+        if not is_copied:
+            _initialize(inner, copy, original)
+    if is_copied:
+        with writer.pair(yields_first=False) as (original, copy):
+            _copy_in(inner, copy, original)
+    writer.destroy()
+    if dialect == "omp":
+        ctx.b.symbol("omp.private", name, *writer.regions, type=handle.type, kind=kind)
+    else:
+        ctx.b.symbol(f"acc.{kind}.recipe", name, *writer.regions, type=handle.type)
+    return Address(name)
+
+
+def _copy_in(ctx: Context, copy: Storage, original: Storage) -> None:
+    if isinstance(copy, Entity):
+        lifetime.construct(ctx, copy, descriptors.read(ctx, original))
+    elif copy.variable.pointer:
+        lifetime.assign(ctx, copy, original)
+    else:
+        lifetime.copy_allocation(ctx, copy, descriptors.read(ctx, original))
+
+
+def reduction(
+    ctx: Context, dialect: str, handle: Handle, type: tree.Type, operator: Operator
+) -> Address:
+    built_in = operator if isinstance(operator, str) else None
+    label = built_in or _label(operator)
+    name = f"{dialect}.reduction.{label}.{handle.name}"
+    if ctx.module.first_use(name):
+        writer = _Writer(ctx, dialect, handle)
+        if built_in and handle.element:
+            _by_value(writer, built_in, type, handle.element)
+        else:
+            _by_reference(writer, operator)
+        op_name = "omp.declare_reduction" if dialect == "omp" else "acc.reduction.recipe"
+        recipe_type = writer.regions[0].args[0].type
+        ctx.b.symbol(op_name, name, *writer.regions, type=recipe_type, reduction_operator=built_in)
+    return Address(name)
+
+
+def _label(operator: Operator) -> str:
+    """Different scopes may declare different reductions under one identifier."""
+    assert isinstance(operator, DeclaredReduction)
+    return _LABELS.setdefault(operator, f"declared{len(_LABELS)}")
+
+
+def _by_value(writer: _Writer, operator: str, type: tree.Type, element: Type) -> None:
+    b = writer.ctx.b
+    with writer.region(element, 1):
+        writer.end(to_memory(b, identity(operator, type, b), type))
+    with writer.region(element, 2) as args:
+        x, y = (from_memory(b, value, type) for value in args)
+        writer.end(to_memory(b, combine(operator, type, x, y, b), type))
+
+
+@contextmanager
+def _elements(ctx: Context, *arrays: Storage) -> Iterator[list[Entity]]:
+    entities = [descriptors.read(ctx, array) for array in arrays]
+    with ctx.for_each(entities[0].extents, ordered=True) as indices:
+        yield [element_at(ctx.b, entity, indices) for entity in entities]
+
+
+def _by_reference(writer: _Writer, operator: Operator) -> None:
+    ctx = writer.ctx
+    with writer.init() as (original, copy):
+        _initialize(ctx, copy, original)
+        with _elements(ctx, original, copy) as (original, copy):
+            if isinstance(operator, str):
+                _apply(ctx, operator, copy, None)
+            elif operator.initializer:
+                with ctx.binding({operator.omp_orig: original, operator.omp_priv: copy}):
+                    ctx.lower_block(operator.initializer)
+            elif copy.type.derived is None:
+                is_text = copy.type.category is tree.Category.CHARACTER
+                ctx.b.fill(copy.address, ord(" ") * (is_text and copy.type.kind == 1), copy.size)
+    with writer.pair(yields_first=True) as pair, _elements(ctx, *pair) as (out, into):
+        if isinstance(operator, str):
+            _apply(ctx, operator, out, into)
+        else:
+            with ctx.binding({operator.omp_out: out, operator.omp_in: into}):
+                ctx.lower_block(operator.combiner)
+    writer.destroy()
+
+
+def _apply(ctx: Context, operator: str, target: Entity, operand: Entity | None) -> None:
+    """Combine with `operand`, or without one set to the identity; a structure by its components."""
+    b, type = ctx.b, target.type
+    if type.derived is not None:
+        for component in type.derived.components:
+            parts = [structures.component(ctx, e, component) for e in (target, operand or target)]
+            with _elements(ctx, *parts) as (part, other):
+                _apply(ctx, operator, part, operand and other)
+    elif operand is None:
+        store(b, identity(operator, type, b), target)
+    else:
+        store(b, combine(operator, type, load(b, target), load(b, operand), b), target)

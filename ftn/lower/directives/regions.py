@@ -1,0 +1,142 @@
+"""Constructs that start threads or teams, and those that only have a data environment."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ftn.ir.core import Label, Value
+from ftn.ir.types import I1, I32, PTR
+from ftn.lower.context import Context, Target
+from ftn.lower.directives import loops, task_reductions
+from ftn.lower.directives.data_sharing import DataSharingProcessor
+from ftn.lower.directives.registry import argument, leaf, remembering
+from ftn.lower.entities import Mutable, Storage, byte_size
+from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.values import designators
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Atomic, Directive
+
+
+def _opaque(ctx: Context, storage: Storage) -> Storage:
+    """The encountering thread's own, wherever it is used: a thread-local address would move."""
+    return replace(storage, address=ctx.b.load(PTR, ctx.b.slot(storage.address)), alias=None)
+
+
+def copy_between_threads(ctx: Context, target: Storage, source: Storage) -> None:
+    """As `copyin` and `copyprivate` do. An allocatable takes the source's bounds too."""
+    with ctx.if_(ctx.b.compare("/=", target.address, source.address)):
+        if isinstance(target, Mutable) and target.variable.allocatable:
+            lifetime.destroy(ctx, target)
+            lifetime.copy_allocation(ctx, target, descriptors.read(ctx, source))
+        else:
+            lifetime.assign(ctx, target, source)
+
+
+def _is_only_workshare(node: Directive) -> bool:
+    inner = node.body[0] if len(node.body) == 1 else None
+    return (
+        isinstance(inner, Directive)
+        and inner.name == "workshare"
+        and all(clause.name == "default" for clause in node.clauses)
+        and all(entry.attribute.value == "shared" for entry in node.sharing.values())
+        and not any(isinstance(each, Directive | Atomic) for each in tree.walk(inner.body))
+    )
+
+
+@leaf("parallel")
+def _parallel(node: Directive, ctx: Context) -> None:
+    b = ctx.b
+    if _is_only_workshare(node):
+        with remembering(ctx, workshare_forks=True):
+            ctx.lower_block(node.body)
+        return
+    count = b.select(argument(ctx, node, "if", I1, 1), argument(ctx, node, "num_threads", I32), 1)
+    copied = [item for c in node.clauses if c.name == "copyin" for item in c.expressions]
+    sources = [_opaque(ctx, designators.lower_storage(ctx, item)) for item in copied]
+    processor = DataSharingProcessor(ctx, task_reductions.with_accumulators(node))
+    attrs = {"proc_bind": node.keyword("proc_bind"), "levels": ["thread"], "snapshot": True}
+    with processor.privatize("omp.parallel", [count, b.convert(0, I32)], **attrs):
+        for item, source in zip(copied, sources, strict=True):
+            copy_between_threads(ctx, designators.lower_storage(ctx, item), source)
+        if copied:
+            b.op("omp.barrier")
+        with task_reductions.accumulating(ctx, processor), _cancellable(ctx, node):
+            with remembering(ctx, last_in_team=node.body[-1] if node.body else None):
+                ctx.lower_block(node.body)
+
+
+@contextmanager
+def _cancellable(ctx: Context, node: Directive) -> Iterator[None]:
+    """Every thread passes one barrier on its way out, unless it has just come from one."""
+    if not node.clause("cancellable"):
+        with remembering(ctx, cancel_parallel=None, after_cancelled_barrier=None):
+            yield
+        return
+    leave, done = (Target(Label(), len(ctx.cleanups)) for _ in range(2))
+    with remembering(ctx, cancel_parallel=leave, after_cancelled_barrier=done):
+        yield
+    ctx.b.label(leave.label)
+    ctx.b.op("omp.barrier", (), [I1])
+    ctx.b.label(done.label)
+
+
+@leaf("teams")
+def _teams(node: Directive, ctx: Context) -> None:
+    b, clause = ctx.b, node.clause("num_teams")
+    for bound in clause.modifiers.get("lower_bound", []) if clause else ():
+        ctx.evaluate(bound)
+    count = b.select(argument(ctx, node, "if", I1, 1), argument(ctx, node, "num_teams", I32), 1)
+    operands = [count, argument(ctx, node, "thread_limit", I32)]
+    processor = DataSharingProcessor(ctx, node.sharing.values())
+    with processor.privatize("omp.teams", operands, levels=["team"], snapshot=True):
+        ctx.lower_block(node.body)
+
+
+@leaf("tile", "unroll", "locality")
+def _private_scope(node: Directive, ctx: Context) -> None:
+    """How far to unroll is the optimizer's choice."""
+    with DataSharingProcessor(ctx, node.sharing.values()).privatize("par.scope"):
+        if node.name == "locality":
+            loops.lower_iteration(ctx, node.nest, [])
+        else:
+            ctx.lower_block(node.body)
+
+
+@leaf("dispatch")
+def _dispatch(node: Directive, ctx: Context) -> None:
+    b = ctx.b
+    if node.clause("depend"):
+        from ftn.lower.directives import tasks
+
+        tasks.wait_for_dependences(ctx, node)
+    if node.clause("device"):
+        saved = b.runtime("omp_get_default_device")
+        b.runtime("omp_set_default_device", argument(ctx, node, "device", I32))
+        ctx.defer(lambda: b.runtime("omp_set_default_device", saved))
+    ctx.lower_block(node.body)
+
+
+@leaf("allocators")
+def _allocators(node: Directive, ctx: Context) -> None:
+    """DEALLOCATE cannot know an object's allocator, so only the alignment has an effect."""
+    b = ctx.b
+    ctx.lower_block(node.body)
+    allocated = [each.object for each in tree.walk(node.body) if isinstance(each, tree.Allocation)]
+    for clause in sorted(node.clauses, key=lambda clause: bool(clause.expressions)):
+        given: list[Value | int] = [
+            ctx.index(clause.modifiers[name][0]) if name in clause.modifiers else 0
+            for name in ("align", "allocator")
+        ]
+        for item in clause.expressions or allocated:
+            mutable = designators.lower_mutable(ctx, item)
+            size = byte_size(b, descriptors.read(ctx, mutable))
+            b.runtime("pyf_realign", mutable.address, size, *given)
+
+
+@leaf("error")
+def _error(node: Directive, ctx: Context) -> None:
+    b, message = ctx.b, node.expression("message")
+    with ctx.temporaries():
+        text = ctx.entity(message) if message else None
+        given = (text.address, text.size) if text else (b.string(b""), 0)
+        b.runtime("pyf_error_directive", b.where(), *given, node.keyword("severity") != "warning")

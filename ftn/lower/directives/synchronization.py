@@ -1,0 +1,135 @@
+"""Constructs that order, exclude, wait or cancel."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ftn.ir.builder import FALSE, TRUE
+from ftn.ir.core import Label, Region, Value
+from ftn.ir.types import I1, I32, I64, PTR
+from ftn.lower.context import Context, Target
+from ftn.lower.directives import loops
+from ftn.lower.directives.registry import argument, leaf, remembering
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Directive
+
+_ORDERS = ("seq_cst", "acq_rel", "acquire", "release")
+
+
+def lower_region(ctx: Context, name: str, node: Directive, *operands: Value, **attrs: Any) -> None:
+    body = Region()
+    ctx.b.op(name, operands, (), [body], **attrs)
+    with ctx.inside(body):
+        ctx.lower_block(node.body)
+
+
+@leaf("master", "section")
+def _plain_region(node: Directive, ctx: Context) -> None:
+    lower_region(ctx, f"omp.{node.name}", node)
+
+
+@leaf("masked")
+def _masked(node: Directive, ctx: Context) -> None:
+    lower_region(ctx, "omp.masked", node, argument(ctx, node, "filter", I32))
+
+
+@leaf("critical")
+def _critical(node: Directive, ctx: Context) -> None:
+    lower_region(ctx, "omp.critical", node, name=node.keyword("name") or None)
+
+
+@leaf("flush")
+def _flush(node: Directive, ctx: Context) -> None:
+    order = next((name for name in _ORDERS if node.clause(name)), "seq_cst")
+    ctx.b.op("omp.flush", memory_order=order)
+
+
+@leaf("taskyield")
+def _taskyield(node: Directive, ctx: Context) -> None:
+    ctx.b.op("omp.taskyield")
+
+
+def barrier(ctx: Context, ends_cancellable: bool = False) -> None:
+    """One that notices when its parallel region has been cancelled."""
+    target = ctx.state.get("after_cancelled_barrier")
+    op = ctx.b.op("omp.barrier", (), [I1] if target or ends_cancellable else [])
+    if target is not None:
+        with ctx.b.if_(op.result):
+            ctx.jump(target)
+
+
+@leaf("barrier")
+def _barrier(node: Directive, ctx: Context) -> None:
+    barrier(ctx)
+
+
+@contextmanager
+def cancellable(ctx: Context, node: Directive, kind: str) -> Iterator[None]:
+    """Cancellation goes to the end of this."""
+    target = Target(Label(), len(ctx.cleanups))
+    with remembering(ctx, **{f"cancel_{kind}": target}):
+        yield
+    if node.clause("cancellable"):
+        ctx.b.label(target.label)
+
+
+@leaf("cancel", "cancellation point")
+def _cancel(node: Directive, ctx: Context) -> None:
+    kind = node.keyword("kind")
+    request = argument(ctx, node, "if", I1, 1) if node.name == "cancel" else FALSE
+    with ctx.b.if_(ctx.b.value("omp.cancel", I1, request, kind=kind)):
+        ctx.jump(ctx.state[f"cancel_{kind}"])
+
+
+@contextmanager
+def doacross(ctx: Context, node: Directive) -> Iterator[None]:
+    """Around a loop: with `ordered(n)`, the team gets a flag for each iteration of the n loops."""
+    clause = node.clause("ordered")
+    if clause is None or not clause.iterators:
+        yield
+        return
+    b, bounds = ctx.b, loops.range_bounds(ctx, clause.iterators)
+    flags = b.value("omp.call", PTR, loops.iteration_count(b, bounds), entry="pyf_doacross_start")
+    with remembering(ctx, doacross=(flags, clause.iterators, bounds)):
+        yield
+    b.runtime("pyf_doacross_end", flags)
+
+
+@leaf("ordered")
+def _ordered(node: Directive, ctx: Context) -> None:
+    if node.clause("doacross"):
+        _wait_or_post(node, ctx)
+    elif node.clause("simd") and not node.clause("threads"):
+        ctx.lower_block(node.body)
+    else:
+        lower_region(ctx, "omp.ordered", node)
+
+
+def _wait_or_post(node: Directive, ctx: Context) -> None:
+    b = ctx.b
+    flags, ranges, bounds = ctx.state["doacross"]
+    indices = [ctx.scalar(tree.reference(range.variable, node.loc)) for range in ranges]
+    current = loops.logical_iteration(b, bounds, indices)
+    for clause in node.clauses:
+        if clause.keyword == "source":
+            b.runtime("pyf_doacross_post", flags, current)
+            continue
+        wanted, exists = b.sub(current, 1), b.compare(">", current, 0)
+        if clause.expressions:
+            values = [ctx.index(expr) for expr in clause.expressions]
+            wanted = loops.logical_iteration(b, bounds, values)
+            exists = b.and_(_is_iteration(ctx, bounds, values), b.compare("<", wanted, current))
+        with b.if_(exists):
+            b.runtime("pyf_doacross_wait", flags, wanted)
+
+
+def _is_iteration(ctx: Context, bounds: list[Value], values: list[Value]) -> Value:
+    b = ctx.b
+    result: Value = TRUE
+    numbers = loops.iteration_numbers(b, bounds, values)
+    for value, number, triple in zip(values, numbers, loops.triples(bounds), strict=True):
+        start, _, step = (b.convert(bound, I64) for bound in triple)
+        result = b.and_(result, b.compare("==", b.add(start, b.mul(number, step)), value))
+        result = b.and_(result, b.compare(">=", number, 0))
+        result = b.and_(result, b.compare("<", number, b.trip_count(*triple)))
+    return result

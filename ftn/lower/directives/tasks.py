@@ -1,0 +1,208 @@
+"""Tasks, their dependences, and loops of them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+
+from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, as_value
+from ftn.ir.core import NULL, Region, Value
+from ftn.ir.types import I1, I32, I64, PTR
+from ftn.lower.context import Context
+from ftn.lower.directives import loops, synchronization, task_reductions
+from ftn.lower.directives.data_sharing import DataSharingProcessor
+from ftn.lower.directives.registry import argument, leaf, remembering
+from ftn.lower.entities import entity_of, store
+from ftn.lower.objects import lifetime
+from ftn.lower.statements import loops as counted_loops
+from ftn.lower.values import designators
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Sharing
+
+# A pyf_dependence is an address and one of these. Sets are ordered more strictly than they need be.
+_DEPENDENCE_SIZE = 16
+_READS, _WRITES, _ALL_MEMORY, _DESTROYED = 1, 2, 3, 0
+# Without a grainsize or a number of tasks, a taskloop makes this many for each thread.
+_TASKS_PER_THREAD = 4
+
+
+def _dependence_kind(words: Iterable[str | None]) -> int:
+    return _READS if "in" in words else _WRITES
+
+
+def _write_dependence(ctx: Context, to: Value, clause: Clause, item: tree.Expr) -> None:
+    b = ctx.b
+    if "depobj" in clause.modifiers:
+        b.copy(to, ctx.entity(item).address, _DEPENDENCE_SIZE)
+        return
+    is_everything = isinstance(item, tree.Null)
+    address: Value = NULL
+    if not is_everything:
+        # A whole allocatable stands for its data, so that it matches its first element.
+        address = ctx.entity(item).address
+        if tree.is_allocatable(item) or tree.is_pointer(item):
+            holder = designators.lower_storage(ctx, item).address
+            address = b.select(b.is_null(address), holder, address)
+    b.store(address, to)
+    b.store(_ALL_MEMORY if is_everything else _dependence_kind(clause.modifiers), b.offset(to, 8))
+
+
+def _dependences(ctx: Context, node: Directive) -> tuple[Value, Value]:
+    """Their address and their number."""
+    b = ctx.b
+    clauses = [clause for clause in node.clauses if clause.name == "depend"]
+    if not clauses:
+        return NULL, ZERO
+    bounds = [loops.range_bounds(ctx, clause.iterators) for clause in clauses]
+    count: Value = ZERO
+    for clause, values in zip(clauses, bounds, strict=True):
+        count = b.add(count, b.mul(loops.iteration_count(b, values), len(clause.expressions)))
+    first = lifetime.scratch(ctx, b.mul(count, _DEPENDENCE_SIZE))
+    cursor = b.slot(first)
+    for clause, values in zip(clauses, bounds, strict=True):
+        with counted_loops.private_indices(ctx, clause.iterators), ExitStack() as stack:
+            for range, triple in zip(clause.iterators, loops.triples(values), strict=True):
+                stack.enter_context(counted_loops.counted(ctx, range, triple))
+            for item in clause.expressions:
+                place = b.load(PTR, cursor)
+                _write_dependence(ctx, place, clause, item)
+                b.store(b.offset(place, _DEPENDENCE_SIZE), cursor)
+    return first, count
+
+
+@leaf("depobj")
+def _depobj(node: Directive, ctx: Context) -> None:
+    b, handle = ctx.b, node.expression("object")
+    assert handle is not None
+    address = ctx.entity(handle).address
+    if clause := node.clause("depend"):
+        _write_dependence(ctx, address, clause, clause.expressions[0])
+    else:
+        kind = _DESTROYED if node.clause("destroy") else _dependence_kind([node.keyword("update")])
+        b.store(kind, b.offset(address, 8))
+
+
+def _settings(ctx: Context, node: Directive) -> list[Value]:
+    """Whether it may be deferred, whether it is final, and its priority."""
+    may_defer, is_final = argument(ctx, node, "if", I1, 1), argument(ctx, node, "final", I1)
+    return [may_defer, is_final, argument(ctx, node, "priority", I32)]
+
+
+@contextmanager
+def _task(
+    ctx: Context, node: Directive, entries: Iterable[Sharing], settings: list[Value]
+) -> Iterator[DataSharingProcessor]:
+    b, event = ctx.b, node.expression("detach")
+    operands = [*settings, *_dependences(ctx, node), ctx.entity(event).address if event else NULL]
+    own = tree.base_variable(event) if event else None
+    processor = DataSharingProcessor(ctx, [e for e in entries if e.variable is not own])
+    attrs = {"levels": ["thread"], "snapshot": True, "deferred": True, "detach": bool(event)}
+    with processor.privatize("omp.task", operands, [I64] * bool(event), **attrs) as op:
+        handles = {}
+        if own is not None:
+            handles[own] = lifetime.temporary(ctx, entity_of(b, own.type))
+            store(b, op.body.args[0], handles[own])
+        with (
+            ctx.binding(handles),
+            remembering(ctx, after_cancelled_barrier=None),
+            task_reductions.accumulating(ctx, processor),
+            synchronization.cancellable(ctx, node, "taskgroup"),
+        ):
+            yield processor
+
+
+@leaf("task")
+def _lower_task(node: Directive, ctx: Context) -> None:
+    """Affinity, `untied` and `mergeable` only permit what need not be done."""
+    with _task(ctx, node, node.sharing.values(), _settings(ctx, node)):
+        ctx.lower_block(node.body)
+
+
+def _deferred_if_nowait(node: Directive) -> list[Value]:
+    return [TRUE if node.clause("nowait") else FALSE, FALSE, as_value(0, I32)]
+
+
+@contextmanager
+def target_task(ctx: Context, node: Directive) -> Iterator[None]:
+    """The task around a device construct, where its clauses give that any effect."""
+    kinds = (Attribute.FIRSTPRIVATE, Attribute.IN_REDUCTION)
+    entries = [entry for entry in node.sharing.values() if entry.attribute in kinds]
+    if node.clause("nowait") or node.clause("depend") or any(e.operator for e in entries):
+        with _task(ctx, node, entries, _deferred_if_nowait(node)):
+            yield
+    else:
+        yield
+
+
+def wait_for_dependences(ctx: Context, node: Directive) -> None:
+    with _task(ctx, node, [], [FALSE, FALSE, as_value(0, I32)]):
+        pass
+
+
+@leaf("taskwait")
+def _taskwait(node: Directive, ctx: Context) -> None:
+    if node.clause("depend"):
+        with _task(ctx, node, [], _deferred_if_nowait(node)):
+            pass
+    else:
+        ctx.b.op("omp.taskwait")
+
+
+@contextmanager
+def _group(ctx: Context, entries: Iterable[Sharing]) -> Iterator[None]:
+    processor, body = DataSharingProcessor(ctx, entries), Region()
+    with ExitStack() as stack:
+        if processor.entries:
+            stack.enter_context(processor.privatize("par.scope"))
+            stack.enter_context(task_reductions.accumulating(ctx, processor))
+        ctx.b.op("omp.taskgroup", (), (), [body])
+        with ctx.inside(body):
+            yield
+
+
+@leaf("taskgroup")
+def _taskgroup(node: Directive, ctx: Context) -> None:
+    with _group(ctx, node.sharing.values()):
+        ctx.lower_block(node.body)
+
+
+def _division(ctx: Context, node: Directive, total: Value) -> tuple[Value, Value, Value]:
+    """How many tasks, how many iterations each has, and how many of them have one more."""
+    b, grainsize = ctx.b, node.clause("grainsize")
+    if grainsize is not None:
+        size = b.max(argument(ctx, node, "grainsize", I64), 1)
+        if "strict" in grainsize.modifiers:
+            return b.div(b.add(total, b.sub(size, 1)), size), size, ZERO
+        wanted = b.div(total, size)
+    elif node.clause("num_tasks"):
+        wanted = argument(ctx, node, "num_tasks", I64)
+    else:
+        wanted = b.mul(b.convert(b.value("par.count", I32, level="thread"), I64), _TASKS_PER_THREAD)
+    divisor = b.max(b.min(wanted, total), ONE)
+    return b.min(divisor, total), b.div(total, divisor), b.rem(total, divisor)
+
+
+@leaf("taskloop")
+def _taskloop(node: Directive, ctx: Context) -> None:
+    b, space, settings = ctx.b, loops.space_of(ctx, node), _settings(ctx, node)
+    total = loops.iteration_count(b, space.bounds)
+    count, size, longer = _division(ctx, node, total)
+    reduced = [entry for entry in node.sharing.values() if entry.attribute is Attribute.REDUCTION]
+    entries = [
+        replace(entry, attribute=Attribute.IN_REDUCTION) if entry in reduced else entry
+        for entry in node.sharing.values()
+    ]
+    body = Region()
+    b.op("omp.taskloop", (), (), [body])
+    with ctx.inside(body), ExitStack() as stack:
+        if not node.clause("nogroup"):
+            accumulators = [replace(e, attribute=Attribute.TASK_REDUCTION) for e in reduced]
+            stack.enter_context(_group(ctx, accumulators))
+        with b.loop(ZERO, b.sub(count, 1)) as number, ctx.temporaries():
+            first, stop = (
+                b.min(b.add(b.mul(n, size), b.min(n, longer)), total)
+                for n in (number, b.add(number, 1))
+            )
+            with _task(ctx, node, entries, settings) as processor:
+                independent = loops.is_vectorizable(node)
+                attrs = {"part": True, "independent": independent}
+                loops.lower_nest(ctx, space, processor, (first, stop), **attrs)

@@ -1,0 +1,219 @@
+"""Constructs that divide work among threads, teams or vector lanes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from ftn.ir.builder import ONE, ZERO, as_value
+from ftn.ir.core import Region, Value
+from ftn.ir.types import I1, I64, PTR
+from ftn.lower.context import Context
+from ftn.lower.directives import loops, regions, synchronization, task_reductions
+from ftn.lower.directives.data_sharing import DataSharingProcessor
+from ftn.lower.directives.registry import argument, leaf, remembering
+from ftn.lower.entities import Entity, Mutable, Storage
+from ftn.lower.objects import descriptors
+from ftn.lower.values import designators
+from ftn.semantics import tree
+from ftn.semantics.directives import references
+from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
+from ftn.semantics.tree import INTEGER4
+
+# A chunk size that gives one thread all the iterations.
+_EVERYTHING = 1 << 48
+# Without a schedule, a collapsed innermost loop of at most this many iterations is not divided.
+_SHORT_LOOP = 16
+
+
+@contextmanager
+def _ending_in_barrier(ctx: Context, node: Directive) -> Iterator[bool]:
+    """Gives the operation's `nowait`. A barrier that can cancel is an operation of its own."""
+    is_cancellable = node.clause("cancellable") is not None
+    is_needed = not node.clause("nowait") and ctx.state.get("last_in_team") is not node
+    is_apart = is_cancellable or ctx.state.get("after_cancelled_barrier") is not None
+    yield is_apart or not is_needed
+    if is_apart and not node.clause("nowait"):
+        synchronization.barrier(ctx, is_cancellable)
+
+
+def _schedule(ctx: Context, node: Directive) -> tuple[Value, dict[str, Any]]:
+    """The threads' chunk size, and the attributes of the loop nest."""
+    clause, ordered = node.clause("schedule"), node.clause("ordered")
+    kind = clause.keyword if clause and clause.keyword != "auto" else None
+    chunk = argument(ctx, node, "schedule", I64)
+    if any(entry.modifier == "inscan" for entry in node.sharing.values()):
+        kind, chunk = "static", as_value(_EVERYTHING)
+    elif ordered and kind is None:
+        kind, chunk = "static", ONE
+    is_conditional = any(entry.modifier == "conditional" for entry in node.sharing.values())
+    is_leaving = is_conditional or any(entry.last or entry.step for entry in node.sharing.values())
+    return chunk, {
+        "schedule": kind,
+        "monotonic": bool(ordered or is_leaving or (clause and "monotonic" in clause.modifiers)),
+        "ordered": ordered is not None and not ordered.expressions,
+    }
+
+
+def _with_scan(nest: LoopNest, node: Directive) -> LoopNest:
+    """Each input phase reduces into the original, which the scan phase then reads."""
+    scans = [i for i, s in enumerate(nest.body) if isinstance(s, Directive) and s.name == "scan"]
+    if not scans:
+        return nest
+    before, (scan, *after) = nest.body[: scans[0]], nest.body[scans[0] :]
+    assert isinstance(scan, Directive)
+    scanned = {v: entry for v, entry in node.sharing.items() if entry.modifier == "inscan"}
+    is_inclusive = scan.clause("inclusive") is not None
+    inputs = LoopNest(scan.loc, [], before if is_inclusive else after, tree.Construct(), [])
+    phase = Directive(scan.loc, "omp", "locality", sharing=scanned, body=[inputs])
+    return replace(nest, body=[phase, *after] if is_inclusive else [*before, phase])
+
+
+def _without_short_loops(nest: LoopNest, node: Directive) -> LoopNest:
+    """Whole, such loops can be unrolled."""
+    if any(node.clause(name) for name in ("schedule", "dist_schedule", "ordered")) or any(
+        entry.step or entry.modifier for entry in node.sharing.values()
+    ):
+        return nest
+    while len(nest.ranges) > 1 and _is_short(nest.ranges[-1]) and not _is_short(nest.ranges[0]):
+        inner = tree.Do(nest.loc, nest.ranges[-1], nest.body, construct=nest.construct)
+        nest = replace(nest, ranges=nest.ranges[:-1], body=[inner], construct=tree.Construct())
+    return nest
+
+
+def _is_short(range: tree.LoopRange) -> bool:
+    start, stop = tree.constant_int(range.start), tree.constant_int(range.stop)
+    return start is not None and stop is not None and abs(stop - start) < _SHORT_LOOP
+
+
+@contextmanager
+def _divided(
+    ctx: Context, name: str, node: Directive, levels: list[str], is_read: bool = False
+) -> Iterator[DataSharingProcessor]:
+    """The region of a construct that a team shares. `is_read`: its bounds use what it sets."""
+    entries = [e for e in task_reductions.with_accumulators(node) if e.modifier != "inscan"]
+    processor = DataSharingProcessor(ctx, entries)
+    with (
+        _ending_in_barrier(ctx, node) as nowait,
+        processor.privatize(name, levels=levels, nowait=nowait),
+    ):
+        if processor.finish_overwrites_source or is_read:
+            ctx.b.op("omp.barrier")
+        with task_reductions.accumulating(ctx, processor):
+            yield processor
+
+
+def _do(node: Directive, ctx: Context) -> None:
+    levels = ["team", "thread"] if node.clause("distribute") else ["thread"]
+    nest = _without_short_loops(_with_scan(node.nest, node), node)
+    space = loops.space_of(ctx, node, nest)
+    chunk, attrs = _schedule(ctx, node)
+    chunks = argument(ctx, node, "dist_schedule", I64), chunk
+    bounds = [bound for r in nest.ranges for bound in (r.start, r.stop, r.step) if bound]
+    used = references.free_variables(bounds)
+    is_read = any(v in used and (e.last or e.operator) for v, e in node.sharing.items())
+    with (
+        synchronization.doacross(ctx, node),
+        _divided(ctx, "omp.wsloop", node, levels, is_read) as processor,
+        synchronization.cancellable(ctx, node, "do"),
+    ):
+        attrs["independent"] = loops.is_vectorizable(node)
+        loops.lower_nest(ctx, space, processor, chunks, levels=levels, **attrs)
+
+
+def _without_threads(node: Directive, ctx: Context) -> None:
+    is_distributed = node.name == "distribute"
+    space = loops.space_of(ctx, node, _with_scan(node.nest, node))
+    chunks = argument(ctx, node, "dist_schedule", I64), ZERO
+    argument(ctx, node, "if", I1)
+    processor = DataSharingProcessor(
+        ctx, [e for e in node.sharing.values() if e.modifier != "inscan"]
+    )
+    with processor.privatize("omp.distribute" if is_distributed else "omp.simd"):
+        attrs = {"levels": ["team"]} if is_distributed else {}
+        independent = loops.is_vectorizable(node)
+        loops.lower_nest(ctx, space, processor, chunks, independent=independent, **attrs)
+
+
+@leaf("do", "loop", "simd", "distribute")
+def _loop(node: Directive, ctx: Context) -> None:
+    if node.name == "distribute" or references.is_sequential(node):
+        _without_threads(node, ctx)
+    else:
+        _do(node, ctx)
+
+
+@leaf("sections")
+def _sections(node: Directive, ctx: Context) -> None:
+    """A loop over the sections' numbers."""
+    loc, number = node.loc, tree.Variable("section", node.loc, INTEGER4)
+    sections = [each for each in node.body if isinstance(each, Directive)]
+    cases = [tree.Case(each.loc, [(n, n)], [each]) for n, each in enumerate(sections, 1)]
+    first, last = (tree.integer_constant(n, loc, INTEGER4) for n in (1, len(cases)))
+    choice = tree.SelectCase(loc, tree.reference(number, loc), cases)
+    range = tree.LoopRange(loc, number, first, last, None)
+    space = loops.space_of(ctx, node, LoopNest(loc, [range], [choice], tree.Construct(), [number]))
+    index = Sharing(loc, number, Attribute.PRIVATE, Reason.PREDETERMINED)
+    node.sharing[number] = index
+    with (
+        _divided(ctx, "omp.sections", node, ["thread"]) as processor,
+        synchronization.cancellable(ctx, node, "sections"),
+    ):
+        attrs = {"levels": ["thread"], "schedule": "dynamic", "monotonic": True}
+        loops.lower_nest(ctx, space, processor, (ZERO, ONE), **attrs)
+
+
+@leaf("scope")
+def _scope(node: Directive, ctx: Context) -> None:
+    with _divided(ctx, "omp.scope", node, ["thread"]):
+        ctx.lower_block(node.body)
+
+
+@leaf("single")
+def _single(node: Directive, ctx: Context) -> None:
+    b = ctx.b
+    items = [item for c in node.clauses if c.name == "copyprivate" for item in c.expressions]
+    if not items:
+        with _divided(ctx, "omp.single", node, ["thread"]):
+            ctx.lower_block(node.body)
+        return
+    storages = [designators.lower_storage(ctx, item) for item in items]
+    # Whichever thread runs the block tells the others where its variables are.
+    places = b.value("omp.share", PTR, b.alloca(8 * len(items)))
+    with DataSharingProcessor(ctx, node.sharing.values()).privatize("omp.single"):
+        ctx.lower_block(node.body)
+        for position, storage in enumerate(storages):
+            b.store(_published(ctx, storage), b.offset(places, 8 * position))
+    for position, storage in enumerate(storages):
+        source = _received(ctx, storage, b.load(PTR, b.offset(places, 8 * position)))
+        with ctx.if_(b.not_null(storage.address)):
+            regions.copy_between_threads(ctx, storage, source)
+    synchronization.barrier(ctx)
+
+
+def _has_own_layout(storage: Storage) -> bool:
+    return isinstance(storage, Entity) and not (storage.contiguous and storage.length is None)
+
+
+def _published(ctx: Context, storage: Storage) -> Value:
+    if _has_own_layout(storage):
+        assert isinstance(storage, Entity)
+        return descriptors.embox(ctx, storage)
+    return storage.address
+
+
+def _received(ctx: Context, own: Storage, address: Value) -> Storage:
+    if isinstance(own, Mutable):
+        return replace(own, address=address, alias=None, data_alias=None)
+    if _has_own_layout(own):
+        return descriptors.unbox(ctx, address, own.type, len(own.dims))
+    return replace(own, address=address, alias=None, value=None)
+
+
+@leaf("workshare")
+def _workshare(node: Directive, ctx: Context) -> None:
+    body, forks = Region(), ctx.state.get("workshare_forks", False)
+    with _ending_in_barrier(ctx, node) as nowait:
+        ctx.b.op("omp.workshare", (), (), [body], nowait=nowait or forks, forks=forks)
+        with ctx.inside(body), remembering(ctx, in_workshare=True, in_construct=True):
+            ctx.lower_block(node.body)
