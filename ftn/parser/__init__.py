@@ -37,7 +37,7 @@ def _parse(sources: Sources, file: SourceFile) -> tree.Program:
     units = []
     with sources.diagnostics.recovering():
         units = parse_units(prescan(sources, _lines(sources, file)), sources.diagnostics)
-    return tree.Program(Location(file, 1, 1), units, list(sources.paths_read))
+    return tree.Program(Location(file, 1, 1), units, [file.path, *sources.options.files_read])
 
 
 def _lines(sources: Sources, file: SourceFile) -> Iterable[Line]:

@@ -57,8 +57,12 @@ def _recover(tokens: Tokens, nesting: Nesting, error: CompileError) -> None:
     statement = tokens.statement
     kinds = [kind for kind, _, _ in tokens.items if kind != "CONSTRUCT_NAME"]
     opened = next((_OPENERS[kind] for kind in kinds if kind in _OPENERS), "")
-    if kinds[:1] == ["if"] and statement.code.endswith(("then", ")")):
-        opened = "if" if statement.code.endswith("then") or "call" not in kinds else ""
+    first, code = kinds[0] if kinds else "", statement.code
+    if first == "if" and code.endswith("then"):
+        opened = first
+    elif first in ("if", "where", "forall") and "(" in code:
+        opened = first if statement.skip_brackets(code.index("(")) == len(code) else ""
+        opened = opened if code.endswith(")") and "call" not in code else ""
     builder.add_damaged(nesting, opened, error.diagnostic.loc, statement.label)
 
 
@@ -67,6 +71,9 @@ def _directive(statement: Statement, nesting: Nesting) -> tree.Stmt | None:
         return _compiler_directive(statement)
     from ftn.parser.directives import reader, simd
 
+    simd_only = statement.language == "omp" and not statement.sources.options.openmp
+    if simd_only and not simd.may_matter(statement.code):
+        return None
     try:
         node = reader.read(statement)
     except CompileError:
@@ -74,7 +81,7 @@ def _directive(statement: Statement, nesting: Nesting) -> tree.Stmt | None:
         if statement.code.startswith("end") and nesting.frames:
             nesting.frames[-1].damaged |= isinstance(nesting.frames[-1].node, tree.Directive)
         raise
-    if statement.language == "omp" and not statement.sources.options.openmp:
+    if simd_only:
         directive = node.directive if isinstance(node, markers.EndDirective) else node
         assert isinstance(directive, tree.Directive)
         if not simd.reduce_to_simd(directive, (frame.node for frame in nesting.frames)):

@@ -12,6 +12,7 @@ _DECLARATIONS = {
     *(tree.Implicit, tree.ImplicitNone, tree.Common, tree.Equivalence, tree.CrayPointer),
 }
 _ANYWHERE = {tree.Data, tree.Namelist, tree.CompilerAttributes}
+_DIVIDED = ("if", "select", "where")
 _OWNERS = {
     tree.If: "IF ... THEN",
     tree.Where: "WHERE",
@@ -64,6 +65,8 @@ def add_damaged(nesting: Nesting, keyword: str, loc: Location, label: int | None
         nesting.top(loc)
         nesting.push(Frame(keyword, tree.Node(loc), loc, [], damaged=True))
     elif nesting.frames:
+        if nesting.frames[-1].keyword == "select":
+            nesting.frames[-1].body = []
         _after_statement(nesting, label, loc)
 
 
@@ -113,7 +116,7 @@ def _open(nesting: Nesting, opening: markers.Opening) -> None:
 def _divide(nesting: Nesting, part: markers.Part) -> None:
     word = part.keyword.upper()
     for frame in nesting.within_unit():
-        if isinstance(frame.node, part.owner) or (frame.damaged and frame.keyword != "do"):
+        if isinstance(frame.node, part.owner) or (frame.damaged and frame.keyword in _DIVIDED):
             break
     else:
         raise CompileError(part.loc, f"this {word} belongs to no {_OWNERS[part.owner]}")
@@ -168,7 +171,7 @@ def _end(nesting: Nesting, end: markers.End) -> None:
         body = frame.body
         if isinstance(frame.node, tree.Unit):
             body = frame.node.body if frame.keyword not in definitions.DATA_UNITS else None
-        elif frame.keyword in ("if", "select", "where", "forall"):
+        elif frame.keyword in (*_DIVIDED, "forall"):
             body = nesting.frames[-1].body
         if body is not None:
             body.append(tree.Continue(end.loc, label=end.label))

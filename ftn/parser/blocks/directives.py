@@ -194,7 +194,7 @@ def _ended(nesting: Nesting, ending: Directive) -> Directive | None:
     """Close the directive that `ending` ends, and return it."""
     closed = nesting.just_closed
     for index, directive in enumerate(closed):
-        if _matches(directive, ending):
+        if _matches(directive, ending) and ending.name != "metadirective":
             del closed[: index + 1]
             return directive
     frame = next((frame for frame in nesting.within_unit() if _matches(frame.node, ending)), None)

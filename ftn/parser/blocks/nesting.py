@@ -22,6 +22,7 @@ class Frame:
 
     `keyword` follows END; a directive's is its language. `body` takes the next statement, and is
     None where none may stand. A frame that stands in for a statement with an error is `damaged`.
+    `executable` is where the first statement stands that is surely executable.
     """
 
     keyword: str
@@ -31,7 +32,7 @@ class Frame:
     name: str | None = None
     terminal: int | None = None
     after_contains: bool = False
-    executable: bool = False
+    executable: Location | None = None
     declared: bool = False
     damaged: bool = False
 
@@ -42,7 +43,7 @@ class Frame:
 
     def ending(self) -> str:
         if isinstance(self.node, tree.Directive):
-            return f"'!${self.keyword} end {self.node.name}'"
+            return f"'!${self.keyword} end {self.node.name.removeprefix('begin ')}'"
         if self.terminal is not None:
             return f"statement labelled {self.terminal}"
         return "END" if isinstance(self.node, tree.Unit) else f"END {self.keyword.upper()}"
@@ -102,6 +103,7 @@ class Nesting:
         reported = False
         while self.frames and self.frames[-1] is not frame:
             inner = self.frames.pop()
+            self.tolerate_end_directives |= isinstance(inner.node, tree.Directive)
             if not reported and not inner.damaged:
                 notes = [(loc, "expected it before this")] if frame else []
                 message = f"this {inner.describe()} has no {inner.ending()}"
@@ -117,9 +119,10 @@ class Nesting:
         if not isinstance(scope, Scope):
             raise CompileError(statement.loc, f"a declaration cannot stand in {frame.describe()}")
         if frame.executable:
-            first = next(s for s in scope.body if not isinstance(s, (tree.Format, tree.Entry)))
             message = "a declaration cannot follow an executable statement"
-            raise CompileError(statement.loc, message, [(first.loc, "execution starts here")])
+            raise CompileError(
+                statement.loc, message, [(frame.executable, "execution starts here")]
+            )
         _check_order(frame, statement)
         if scope.body:
             scope.specification += [s for s in scope.body if isinstance(s, tree.Assignment)]
@@ -131,10 +134,10 @@ class Nesting:
         frame = self.top(statement.loc)
         if frame.body is None:
             raise CompileError(statement.loc, f"an executable statement {_misplaced(frame)}")
-        if not frame.executable:
-            frame.executable = not (
-                isinstance(frame.node, tree.Unit) and _may_define_function(statement)
-            )
+        if not frame.executable and not (
+            isinstance(frame.node, tree.Unit) and _may_define_function(statement)
+        ):
+            frame.executable = statement.loc
         frame.body.append(statement)
 
 

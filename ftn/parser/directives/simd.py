@@ -6,6 +6,11 @@ from ftn.parser import tree
 from ftn.parser.directives.tables import CLAUSES
 
 
+def may_matter(code: str) -> bool:
+    """Other directives stay comments, and are not even checked."""
+    return any(word in code for word in ("simd", "reduction", "scan", "ordered"))
+
+
 def reduce_to_simd(directive: tree.Directive, enclosing: Iterable[tree.Node]) -> bool:
     """Cut the directive down to its SIMD part, and say whether it has one."""
     if directive.name in ("scan", "ordered"):

@@ -118,19 +118,19 @@ def _unrecognized(tokens: Tokens) -> None:
     """Fail, with the most telling message."""
     statement, start = tokens.statement, tokens.position
     word = tokens.match(WORD)
-    if not word or statement.code[word.end() :].lstrip().startswith(("%", "[")):
-        _names(tokens)
+    following = statement.code[word.end() :].lstrip() if word else ""
+    unbalanced = "=" in following and following.count("(") != following.count(")")
+    if not word or following.startswith(("%", "[")) or unbalanced:
+        _names(tokens)  # the grammar will find the fault
         return
-    if "=" in statement.code and statement.code[word.end() :].lstrip().startswith("("):
-        if statement.skip_brackets(word.end()) == len(statement.code):
-            _names(tokens)
-            return
     known = [row.word for row in _KEYWORDS if row.rest is not _unsupported]
     known += ["integer", "real", "complex", "logical", "character", "double precision"]
     hint = did_you_mean(word[0], {*known, "subroutine", "function"} - {word[0]})
     if word[0] in ("subroutine", "function"):
         hint = f"; write '{word[0]} name(arguments)'"
-    elif not hint and statement.code[word.end() :].lstrip().startswith("("):
+    elif word[0] == "end":
+        hint = "; END needs a keyword, such as DO or SUBROUTINE, before a name"
+    elif not hint and following.startswith("(") and "::" not in following:
         hint = "; a subroutine is called with 'call'"
     raise CompileError(statement.locate(start, word.end()), f"unrecognized statement{hint}")
 
@@ -311,7 +311,7 @@ _KEYWORDS = [
     *_rows("critical, end critical, change team, end team, form team", "coarray", _unsupported),
     *_rows("event post, event wait, fail image, codimension", "coarray", _unsupported),
     *_rows("structure, record, union, encode, decode, accept", "vendor", _unsupported),
-    *_rows("automatic, static, virtual", "vendor", _unsupported),
+    *_rows("automatic, static, virtual, unsigned", "vendor", _unsupported),
 ]
 _BY_START: dict[str, list[_Keyword]] = {}
 for _row in sorted(_KEYWORDS, key=lambda row: -len(row.letters)):

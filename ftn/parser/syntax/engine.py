@@ -22,8 +22,13 @@ def parse(tokens: Tokens) -> Any:
         while True:
             move = moves[state].get(kind)
             if type(move) is str:
-                state = states[-1] = gotos[states[-2]][move]
-            elif type(move) is int:
+                # An operand passes through a dozen rules that only rename it.
+                after = gotos[states[-2]]
+                while type(move) is str:
+                    state = after[move]
+                    move = moves[state].get(kind)
+                states[-1] = state
+            if type(move) is int:
                 state = move
                 states.append(state)
                 values.append(value)

@@ -10,6 +10,7 @@ _CLOSERS = {"(": ")", "<control>": ")", "<letters>": ")", "[": "]", "(/": "/)"}
 # What is worth suggesting, most likely first.
 _SUGGESTIONS = {
     "NAME": "a name",
+    "BASIC": "a type",
     "INTEGER": "a number",
     **{word: f"'{word}'" for word in ("then", "to", ",", ")", "]", "/)", "=", "=>", "::", ":")},
     **{word: f"'{word}'" for word in ("/", "(")},
@@ -24,6 +25,10 @@ def explain(statement: Statement, tokens: list[Token], index: int, states: list[
     previous = tokens[index - 1][0] if index else ""
     if kind == "[" and previous in ("NAME", ")"):
         return CompileError(loc, COARRAYS)
+    if previous == "CONSTRUCT_NAME":
+        return CompileError(tokens[0][2], "only a construct, such as DO or IF, can have a name")
+    if kind == "::" and previous == "NAME" and tokens[0][0] in ("BASIC", "type", "class"):
+        return CompileError(tokens[index - 1][2], "expected a comma before this attribute")
     opened: list[Token] = []
     for token in tokens[:index]:
         if token[0] in _CLOSERS:
@@ -62,7 +67,7 @@ def _expected(states: list[int]) -> str:
         return "'then' or a statement" if _accepts(states, "then") else "a statement"
     choices = [words for kind, words in _SUGGESTIONS.items() if _accepts(states, kind)]
     if _accepts(states, "DEFINED"):
-        choices = [words for words in choices if words not in ("'/'", "'('")][:2] + ["an operator"]
+        choices = [*[words for words in choices if words not in ("'/'", "'('")][:2], "an operator"]
     *others, last = choices[:4] or ["something else"]
     return f"{', '.join(others)} or {last}" if others else last
 

@@ -15,7 +15,7 @@ Token = tuple[str, Any, Location]
 
 COARRAYS = "coarrays are not supported"
 MAX_DIGITS = 4000
-WORD = r"[a-z][a-z0-9_$]*+"
+WORD = r"(?!__)[a-z_][a-z0-9_$]*+"
 
 _TOKEN = re.compile(
     rf"""({WORD})(?!['"])"""
@@ -237,6 +237,10 @@ def _unexpected(match: re.Match[str], statement: Statement) -> str:
     character = statement.text[match.start()]
     if character in "'\"" or re.compile(rf"{WORD}['\"]").match(statement.code, match.start()):
         return "this character literal is never closed"
+    if character == "?":
+        return "the conditional expressions of Fortran 2023 are not supported"
+    if name := re.compile(r"__\w+").match(statement.text, match.start()):
+        return f"'{name[0]}' is not a Fortran name, nor a macro that was expanded"
     if not character.isascii():
         return "a character outside ASCII can stand only in a comment or a character literal"
     if not character.isprintable():

@@ -55,10 +55,10 @@ def _expect(tokens: list[str], token: str, loc: Location) -> None:
 
 
 def _expression(tokens: list[str], lowest: int, depth: int, loc: Location) -> int:
-    value = _operand(tokens, depth + 1, loc)
+    value = _operand(tokens, depth, loc)
     while tokens[-1] in _BINARY and _BINARY[tokens[-1]][0] >= lowest:
         rank, apply = _BINARY[tokens.pop()]
-        value = apply(value, _expression(tokens, rank + 1, depth + 1, loc))
+        value = apply(value, _expression(tokens, rank + 1, depth, loc))
     if lowest == 0 and tokens[-1] == "?":
         tokens.pop()
         chosen = _expression(tokens, 0, depth + 1, loc)

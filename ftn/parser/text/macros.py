@@ -9,7 +9,7 @@ from ftn.parser.text.sources import path_as_text
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
-MAX_DEPTH = 200
+MAX_DEPTH = 100
 MAX_EXPANSION = 1_000_000
 
 NAME = r"[A-Za-z_][A-Za-z_0-9]*"

@@ -15,8 +15,8 @@ _COMMANDS = ("define", "undef", "include", "error", "warning", "pragma", "ident"
 _DIRECTIVE = re.compile(r"(\s*)#\s*(\w*)")
 _PIECE = re.compile(rf"{LITERAL}|{NAME}|!|/\*")
 _COMMENT = re.compile(rf"{LITERAL}|/\*.*?(\*/|$)")
-_FREE_SENTINEL = re.compile(r"(?i)\s*!(?:gcc)?\$(?:omp|acc)?")
-_FIXED_SENTINEL = re.compile(r"(?i)[c*!](?:gcc)?\$(?:(?:omp|acc).)?")
+_FREE_SENTINEL = re.compile(r"(?i)\s*!(?:gcc\$|\$omp|\$acc|\$(?=[\s&]))")
+_FIXED_SENTINEL = re.compile(r"(?i)[c*!](?:gcc\$|\$(?:omp|acc).|\$(?=[ 0-9]{3}|\t))")
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from ftn.parser.text.statements import BLANKS, Assembler, Statement
 from ftn.support.diagnostics import CompileError
 
 _INCLUDE = r"""include *(?:\w+_)?('#*'|"#*")"""
-_FREE_SENTINEL = r"(?i)!(?:\$(omp|acc)(?![a-z_0-9])|(gcc)\$|\$(?=[\s&]|$))"
+_FREE_SENTINEL = r"(?i)!(?:\$(omp|acc)(?![a-z_0-9])|(gcc)\$|\$(?!omp|acc))"
 _FIXED_SENTINEL = r"(?i)[c*!](?:\$(omp|acc)|(gcc)\$|\$(?=[ 0-9]{3}| {0,3}\t))"
 _CONDITIONAL = "$"
 
@@ -67,7 +67,7 @@ def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
             found = _language(sentinel, sources)
             if not sentinel or not found:
                 continue
-            if found == _CONDITIONAL and rest[2:3] == "&" and not continued:
+            if found == _CONDITIONAL and rest[2:3] not in BLANKS and not _resumes(rest, continued):
                 continue
             language = found.strip(_CONDITIONAL)
             rest = rest[sentinel.end() :].lstrip(BLANKS)
@@ -95,6 +95,11 @@ def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
             assembler.finish()
     if continued:
         sources.diagnostics.error(sources.locate(last_place), "the file ends after this '&'")
+
+
+def _resumes(conditional: str, continued: bool) -> bool:
+    """Only a continuation line may do without the blank after `!$`."""
+    return continued and conditional[2] != "$"
 
 
 def _is_lone_ampersand(rest: str, continued: bool) -> bool:

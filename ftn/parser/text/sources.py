@@ -35,7 +35,6 @@ class Sources:
         self.options = options
         self.diagnostics = diagnostics
         self.files: list[SourceFile] = []
-        self.paths_read: dict[str, None] = {}
         suffix = os.path.splitext(path)[1]
         self.fixed_form = suffix.lower() in _FIXED_SUFFIXES
         self.preprocessed = suffix[1:2] == "F" or suffix == ".fpp"
@@ -50,9 +49,7 @@ class Sources:
 
     def read(self, path: str, included_from: Location | None = None) -> SourceFile:
         with open(path, encoding="latin-1") as stream:
-            file = source_file(path, stream.read(), included_from)
-        self.paths_read[path] = None
-        return file
+            return source_file(path, stream.read(), included_from)
 
     def include(self, name: str, loc: Location) -> SourceFile:
         """The file that the INCLUDE or #include at `loc` names."""
@@ -63,9 +60,11 @@ class Sources:
         if len(includers) > MAX_INCLUDE_DEPTH:
             raise CompileError(loc, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep")
         nearby = [os.path.dirname(file.path) for file in includers]
-        for directory in (*nearby, *self.options.include_dirs, RUNTIME_DIR / "modules"):
+        for directory in (*nearby, *self.options.include_dirs, str(RUNTIME_DIR / "modules")):
             path = os.path.join(directory, name)
             if os.path.isfile(path):
+                if path not in self.options.files_read:
+                    self.options.files_read.append(path)
                 try:
                     return self.read(path, loc)
                 except OSError as error:

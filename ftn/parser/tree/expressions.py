@@ -133,7 +133,7 @@ class AlternateReturn(Expr):
 
 @node
 class PassBy(Expr):
-    """`%val(x)`, `%ref(x)` or `%loc(x)`; `how` is val, ref or loc."""
+    """`%val(x)`, `%ref(x)` or `%loc(x)`; `how` is val, ref or loc. Only %loc is a value."""
 
     how: str
     value: Expr

@@ -44,7 +44,7 @@ def _suffixes(suffixes: list[Attribute] | None) -> tuple[Name | None, Attribute 
         if found.setdefault(suffix.name, suffix) is not suffix:
             raise CompileError(suffix.loc, f"'{suffix.name}' is given twice")
     result = found.get("result")
-    return result and Name(result.loc, result.word or ""), found.get("bind")
+    return Name(result.loc, result.word or "") if result else None, found.get("bind")
 
 
 def function(

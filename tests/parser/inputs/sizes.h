@@ -1,0 +1,2 @@
+      integer n
+      parameter (n = 3)
