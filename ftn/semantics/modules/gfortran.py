@@ -182,12 +182,13 @@ class Reader:
             procedure.result = Variable(entry.name, self._loc, tree.VOID, result=True)
             result = self._file.entry(entry.result) if entry.result else entry
             self._describe(procedure.result, result)
-            if tree.storage_size(procedure.result) is None or procedure.result.array:
-                faults.append("returns an array or a string of run-time length")
-            if procedure.result.allocatable or procedure.result.type.polymorphic:
-                faults.append("returns an allocatable or polymorphic value")
+            faults += _result_faults(procedure.result, procedure)
         if faults:
             raise _UnbridgeableError(faults[0])
+        if not (procedure.bind_c or procedure.abstract):
+            variables = [*procedure.dummies, *([procedure.result] if procedure.result else [])]
+            procedure.gfortran_abi = any(map(_travels_differently, variables))
+            procedure.gfortran_descriptors = procedure.gfortran_abi
 
     def _dummy(self, entry: Entry, procedure: Procedure, faults: list[str]) -> Variable:
         """One that cannot be bridged still stands, so that a generic chooses as gfortran would."""
@@ -199,16 +200,16 @@ class Reader:
         dummy.dummy, dummy.scope = True, procedure.inner
         if procedure.bind_c:
             return dummy
-        if (dummy.allocatable or dummy.pointer) and tree.has_descriptor(dummy):
-            faults.append(f"has the pointer or allocatable argument '{entry.name}'")
-        elif dummy.optional and dummy.value:
-            faults.append(f"has the optional VALUE argument '{entry.name}'")
-        elif dummy.array and dummy.array.form in (
-            ArrayForm.ASSUMED_SHAPE,
-            ArrayForm.ASSUMED_RANK,
-        ):
-            # gfortran counts strides in elements, which not all of ours are multiples of.
-            procedure.gfortran_descriptors = dummy.contiguous = True
+        if _is_indirect_string(dummy):
+            faults.append(f"has the pointer or allocatable string '{entry.name}' as an argument")
+        elif dummy.value and (dummy.optional or tree.constant_length(dummy.type) not in (None, 1)):
+            faults.append(f"has the optional or string argument '{entry.name}' with VALUE")
+        elif dummy.allocatable and dummy.intent == "out" and not dummy.rank:
+            faults.append(f"has the allocatable INTENT(OUT) scalar '{entry.name}'")
+        elif dummy.array and dummy.array.form in (ArrayForm.ASSUMED_SHAPE, ArrayForm.ASSUMED_RANK):
+            if dummy.allocatable or dummy.pointer:
+                faults.append(f"has the assumed-rank pointer or allocatable '{entry.name}'")
+            dummy.contiguous = True  # it counts strides in elements, and ours need not be whole
         return dummy
 
     def _define_module_variable(self, variable: Variable, entry: Entry, number: int) -> None:
@@ -245,22 +246,25 @@ class Reader:
 
     def _variable(self, entry: Entry) -> Variable:
         variable = Variable(entry.name, self._loc, tree.VOID)
-        if entry.attributes[0] != "PROCEDURE":
-            self._describe(variable, entry)
-            return variable
-        interface = Procedure(entry.name, self._loc)
-        self._define_procedure(interface, entry)
-        if interface.gfortran_descriptors:
-            raise _UnbridgeableError("is a procedure that takes an assumed-shape array")
-        variable.type = Type(Category.PROCEDURE, interface=interface)
-        variable.optional = "OPTIONAL" in entry.attributes
-        variable.pointer = "PROC_POINTER" in entry.attributes
+        self._describe(variable, entry)
         return variable
 
     def _describe(self, variable: Variable, entry: Entry) -> None:
+        if variable.result and "PROC_POINTER" in entry.attributes:
+            raise _UnbridgeableError("returns a procedure pointer")
+        if variable.result or entry.attributes[0] != "PROCEDURE":
+            self._describe_data(variable, entry)
+            return
+        interface = Procedure(entry.name, self._loc)
+        self._define_procedure(interface, entry)
+        if interface.gfortran_abi:
+            raise _UnbridgeableError("is a procedure that gfortran would call in its own way")
+        variable.type = Type(Category.PROCEDURE, interface=interface)
+        variable.optional = "OPTIONAL" in entry.attributes
+        variable.pointer = "PROC_POINTER" in entry.attributes
+
+    def _describe_data(self, variable: Variable, entry: Entry) -> None:
         attributes = entry.attributes
-        if "PROC_POINTER" in attributes:
-            raise _UnbridgeableError("is or returns a procedure pointer")
         for flag in _FLAGS.split():
             setattr(variable, flag, flag.upper() in attributes)
         if attributes[1] != "UNKNOWN-INTENT":
@@ -332,6 +336,30 @@ class Reader:
         if type.category is Category.REAL:
             return _real(fields[3], type.kind)
         return bool(fields[3]) if type.category is Category.LOGICAL else int(fields[3])
+
+
+def _is_indirect_string(variable: Variable) -> bool:
+    """Those but arrays of constant length keep their length where ours do not."""
+    if variable.type.category is not Category.CHARACTER:
+        return False
+    is_plain_array = variable.array and tree.constant_length(variable.type) is not None
+    return (variable.allocatable or variable.pointer) and not is_plain_array
+
+
+def _result_faults(result: Variable, procedure: Procedure) -> list[str]:
+    if result.allocatable or result.pointer:
+        is_bridged = result.array and not _is_indirect_string(result)
+        return [] if is_bridged else ["returns a pointer or allocatable scalar or string"]
+    if result.array or (tree.storage_size(result) is None and procedure.explicit):
+        return ["returns an explicit-shape array or a string of run-time length"]
+    return []
+
+
+def _travels_differently(variable: Variable) -> bool:
+    if variable.array is None:
+        derived = variable.type.derived
+        return derived is not None and not derived.bind_c and (variable.value or variable.result)
+    return variable.array.form not in (ArrayForm.EXPLICIT, ArrayForm.ASSUMED_SIZE)
 
 
 def _unescape(match: re.Match[str]) -> str:

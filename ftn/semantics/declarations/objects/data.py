@@ -176,8 +176,18 @@ def _target(node: syntax.Expr, ctx: Context) -> _Target:
     is_pointer = tree.is_pointer(designator)
     if not parts or any(p.allocatable or p.pointer for p in (parts[:-1] if is_pointer else parts)):
         raise CompileError(node.loc, "DATA cannot reach through a pointer or an allocatable")
+    if isinstance(designator, tree.Substring) and len(parts) == 1 and not variable.data:
+        _fill_with_blanks(variable, ctx)
     variable.save |= variable.storage is None or not variable.storage.is_common
     return _Target(designator, variable, byte_offsets(designator))
+
+
+def _fill_with_blanks(string: Variable, ctx: Context) -> None:
+    """What old codes expect in the rest of a string that DATA sets in part."""
+    if not string.equivalenced:
+        blank = initializers.fit(tree.Constant(string.loc, string.type, (), ""), string.type, ctx)
+        count = tree.element_count(tree.declared_shape(string)) or 0
+        string.data.append(tree.DataItem(0, blank, count))
 
 
 def _why_not_initializable(variable: Variable, ctx: Context) -> str | None:

@@ -1,0 +1,31 @@
+"""Arrays for procedures that gfortran compiled, whose descriptors are not ours."""
+
+from ftn.ir.builder import ZERO
+from ftn.ir.core import Value
+from ftn.lower.context import Context
+from ftn.lower.entities import entity_of
+from ftn.lower.objects import descriptors, lifetime, structures
+from ftn.semantics import tree
+
+_DESCRIPTOR_SIZE = 40 + 24 * tree.MAX_RANK
+
+
+def describe(ctx: Context, descriptor: Value) -> Value:
+    """For an assumed-shape or assumed-rank dummy."""
+    return ctx.b.runtime("pyf_gfortran_descriptor", descriptor, ctx.b.alloca(_DESCRIPTOR_SIZE))
+
+
+def lend(ctx: Context, mutable: Value, variable: tree.Variable) -> Value:
+    """For an allocatable or pointer dummy or result. What the callee leaves there comes back when
+    the innermost temporaries end."""
+    if variable.array is None:
+        return mutable
+    b = ctx.b
+    element = entity_of(b, variable.type, length=structures.fixed_length(variable))
+    empty = lifetime.shaped(ctx, element, [ZERO] * variable.rank)
+    model = descriptors.embox(ctx, empty, attribute=descriptors.attribute_of(variable))
+    is_freed = variable.allocatable and variable.intent == "out"
+    theirs = b.runtime("pyf_gfortran_lend", mutable, model, is_freed, b.alloca(_DESCRIPTOR_SIZE))
+    if variable.intent != "in":
+        ctx.defer(lambda: b.runtime("pyf_gfortran_take_back", mutable, model, theirs))
+    return theirs
