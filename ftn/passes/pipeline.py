@@ -11,30 +11,33 @@ from ftn.support.options import Options
 Transform = Callable[[Op, Options, Diagnostics], None]
 
 
-def _always(options: Options) -> bool:
+def _always(module: Op, options: Options) -> bool:
     return True
 
 
-def _with_directives(options: Options) -> bool:
-    in_parallel = options.openmp or options.openacc or options.do_concurrent != "serial"
-    return in_parallel or options.openmp_simd
+def _with_directives(module: Op, options: Options) -> bool:
+    return "directives" in module.attrs
 
 
-def _optimizing(options: Options) -> bool:
+def _optimizing(module: Op, options: Options) -> bool:
     return options.opt_level >= 1
 
 
-def _vectorizing(options: Options) -> bool:
+def _vectorizing(module: Op, options: Options) -> bool:
     return options.opt_level >= 2
 
 
 class Pass(NamedTuple):
     name: str
     function: str  # "module:name" under ftn.passes, imported only if the pass runs
-    is_needed: Callable[[Options], bool] = _always
+    is_needed: Callable[[Op, Options], bool] = _always
 
 
 PASSES = [
+    Pass("inline-recipes", "threads.recipes:inline_recipes", _with_directives),
+    Pass("omp-to-par", "threads.neutral:omp_to_par", _with_directives),
+    Pass("hoist-shared-loads", "threads.hoisting:hoist_shared_loads", _with_directives),
+    Pass("expand-threads", "threads.expansion:expand_threads", _with_directives),
     Pass("simplify", "simplify:simplify", _optimizing),
     Pass("interchange-loops", "loops.interchange:interchange_loops", _vectorizing),
     Pass("split-shifts", "loops.shifts:split_shifts", _vectorizing),
@@ -71,7 +74,7 @@ def run(module: Op, options: Options, diagnostics: Diagnostics, last: str | None
     if options.verify_ir:
         _verify(module, "lower")
     for entry in PASSES if last is None else PASSES[: stage_names().index(last)]:
-        if entry.is_needed(options):
+        if entry.is_needed(module, options):
             load(entry.name)(module, options, diagnostics)
             if diagnostics.has_errors:
                 return
