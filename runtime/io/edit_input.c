@@ -228,5 +228,10 @@ bool pyf_read_field(pyf_io *io, const pyf_edit *edit, const pyf_item *item) {
   if (is_short && io->modes.pad == NO) return report_short_field(io);
   io->characters_read += length;
   if (is_short && length == 0 && edit->kind == EDIT_L && !report_short_field(io)) return false;
+  if (is_short && io->modes.blank == BLANK_ZERO) { /* the padding counts as zeros too */
+    io->scratch = pyf_grow(io->scratch, &io->scratch_capacity, width, 1);
+    pyf_copy_padded(io->scratch, width, text, length);
+    text = io->scratch, length = width;
+  }
   return parse_field(io, edit, text, length, item) && (!is_short || report_short_field(io));
 }

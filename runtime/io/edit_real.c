@@ -40,7 +40,7 @@ static void set_exponent(layout *l, const pyf_edit *edit, char letter, int expon
   bool fixed_width = given == ABSENT && edit->width != 0;
   l->has_exponent = true;
   l->exponent = exponent;
-  l->exponent_digits = given > 0 ? given : given == 0 ? needed : pyf_max(needed, 2);
+  l->exponent_digits = given > 0 ? given : fixed_width ? pyf_max(needed, 2) : needed;
   l->letter = fixed_width && needed == 3 ? 0 : letter;
   l->overflows = needed > l->exponent_digits || (fixed_width && needed > 3);
 }
@@ -187,8 +187,7 @@ bool pyf_write_real(pyf_io *io, const pyf_edit *edit, const pyf_item *item) {
   if (value.class != REAL_FINITE) return write_special(io, &value, edit->width);
   pyf_edit full;
   if (edit->digits == ABSENT) {
-    full = (pyf_edit){EDIT_G, 0, full_digits(item->kind),
-                      .exponent_digits = full_exponent_digits(item->kind)};
+    full = (pyf_edit){EDIT_G, 0, full_digits(item->kind), .exponent_digits = ABSENT};
     edit = &full;
   }
   layout l;

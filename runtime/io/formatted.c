@@ -1,6 +1,18 @@
 /* Running a format against the items of a list. */
 #include "statement.h"
 
+/* The position some characters on, or back. In UTF-8 a character may be several bytes. */
+static int64_t moved(const pyf_io *io, int64_t position, int64_t count) {
+  const pyf_record *record = &io->unit->record;
+  int step = count < 0 ? -1 : 1;
+  while (io->modes.encoding == ENCODING_UTF8 && count != 0 && position + step >= 0 &&
+         position + step <= record->length) {
+    position += step;
+    if (position == record->length || (record->text[position] & 0xc0) != 0x80) count -= step;
+  }
+  return pyf_max(position + count, record->left_limit);
+}
+
 static void run_control_edit(pyf_io *io, pyf_edit *edit) {
   pyf_record *record = &io->unit->record;
   switch (edit->kind) {
@@ -8,13 +20,13 @@ static void run_control_edit(pyf_io *io, pyf_edit *edit) {
     if (io->reading) record->position += edit->text_length;
     else pyf_put(io, io->format->strings + edit->text, edit->text_length);
     break;
-  case EDIT_T: record->position = record->left_limit + edit->width - 1; break;
-  case EDIT_TL: record->position = pyf_max(record->position - edit->width, record->left_limit); break;
-  case EDIT_TR: record->position += edit->width; break;
+  case EDIT_T: record->position = moved(io, record->left_limit, edit->width - 1); break;
+  case EDIT_TL: record->position = moved(io, record->position, -edit->width); break;
+  case EDIT_TR: record->position = moved(io, record->position, edit->width); break;
   case EDIT_SLASH:
     for (int64_t i = 0; i < edit->repeat && pyf_next_record(io);) i++;
     break;
-  case EDIT_DOLLAR: io->modes.advance = io->reading ? io->modes.advance : NO; break;
+  case EDIT_DOLLAR: io->saw_dollar = !io->reading; break;
   case EDIT_P: io->scale = edit->width; break;
   case EDIT_BLANK: io->modes.blank = edit->width; break;
   case EDIT_DECIMAL: io->modes.decimal = edit->width; break;
@@ -28,8 +40,10 @@ static void run_control_edit(pyf_io *io, pyf_edit *edit) {
   }
   case EDIT_END:
     io->next_edit = &io->format->edits[io->format->reversion];
-    if (io->format->reverts_to_data) pyf_next_record(io);
-    else pyf_io_fail(io, IO_BAD_FORMAT, "The format has no descriptor for item %ld", io->item_count);
+    if (!io->format->reverts_to_data)
+      pyf_io_fail(io, IO_BAD_FORMAT, "The format has no descriptor for item %ld", io->item_count);
+    else if (!io->saw_dollar)
+      pyf_next_record(io);
     break;
   default: break;
   }

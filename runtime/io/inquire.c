@@ -63,8 +63,7 @@ static const char *text_when_open(pyf_unit *unit, const char *specifier) {
 }
 
 static int64_t record_length(const pyf_unit *unit) {
-  if (unit->choices.access == ACCESS_STREAM) return -2;
-  return unit->record_limit == UNLIMITED_RECORD ? INT32_MAX : unit->record_limit;
+  return unit->choices.access == ACCESS_STREAM ? -2 : unit->record_limit;
 }
 
 static int64_t file_size(pyf_io *io, pyf_unit *unit) {
@@ -93,10 +92,11 @@ static bool find_number(pyf_io *io, pyf_unit *unit, const char *specifier, int64
 }
 
 void pyf_io_ask(pyf_io *io, const char *specifier, void *result, int64_t size) {
-  if (io->status && !io->transferring) return;
+  if (io->status && !io->transferring && !ASKED("exist")) return;
   pyf_unit *unit = io->unit && io->unit->connected ? io->unit : NULL;
   int64_t number;
   if (find_number(io, unit, specifier, &number)) {
+    if (ASKED("recl") && size < 8) number = pyf_min(number, ((int64_t)1 << (8 * size - 1)) - 1);
     pyf_store_integer(result, size, number);
     return;
   }

@@ -73,7 +73,7 @@ static bool put_path(pyf_io *io, const path *part) {
 /* A scalar internal file takes the whole group in its one record. */
 static bool new_line(pyf_io *io) {
   bool single = io->is_child || (io->unit->is_internal && !io->unit->internal.array);
-  return (single || pyf_next_record(io)) && pyf_put(io, " ", 1);
+  return single ? pyf_put(io, "  ", 2) : pyf_next_record(io) && pyf_put(io, " ", 1);
 }
 
 static bool start_line(pyf_io *io, const path *designator) {
@@ -128,6 +128,7 @@ static bool write_members(pyf_io *io, const path *outer, intptr_t outer_address)
 
 bool pyf_write_namelist(pyf_io *io) {
   if (!io->modes.delim) io->modes.delim = DELIM_QUOTE; /* so that it can be read back */
-  return pyf_put(io, "&", 1) && put_name(io, io->group, io->group_length) &&
+  return pyf_put_repeated(io, ' ', io->unit->is_internal) && pyf_put(io, "&", 1) &&
+         put_name(io, io->group, io->group_length) &&
          write_members(io, NULL, 0) && new_line(io) && pyf_put(io, "/", 1);
 }

@@ -180,6 +180,9 @@ static void extend_element(part *last) {
 static bool read_values(pyf_io *io, part *last) {
   int next = pyf_skip_blanks(io);
   if (next != '=') return next >= 0 && fail_at(io, "Expected '=' after", last->member);
+  int sections = 0;
+  for (const part *p = last; p; p = p->outer) sections += p->member->rank > 0 && !p->is_element;
+  if (sections > 1) return fail_at(io, "Only one part may be an array in", last->member);
   io->unit->record.position++;
   io->value = (pyf_list_value){0};
   extend_element(last);

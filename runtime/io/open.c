@@ -70,17 +70,9 @@ static int open_named(const char *path, pyf_choices *choices, bool action_given)
   }
 }
 
-/* Two units that write one file would overwrite each other's buffers. */
-static bool check_not_open(pyf_io *io, const char *path, const pyf_choices *choices) {
+static bool is_directory(const char *path) {
   struct stat status;
-  if (stat(path, &status) != 0) return true;
-  if (S_ISDIR(status.st_mode))
-    return pyf_io_fail(io, EISDIR, "Cannot open file '%s': %s", path, strerror(EISDIR));
-  pyf_unit *other = S_ISREG(status.st_mode) ? pyf_unit_of_file(&status) : NULL;
-  if (!other || other->file.inherited) return true;
-  if (choices->action == ACTION_READ || other->choices.action == ACTION_READ) return true;
-  return pyf_io_fail(io, IO_ALREADY_OPEN, "File '%s' is already open as unit %d", path,
-                     other->number);
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 static bool apply_position(pyf_io *io, int position) {
@@ -103,9 +95,8 @@ static bool connect_file(pyf_io *io, pyf_choices choices, const char *name, bool
   if (choices.status == STATUS_SCRATCH) {
     fd = open_scratch(&path);
   } else {
-    if (!check_not_open(io, name ? name : numbered, &choices)) return false;
     path = strdup(name ? name : numbered);
-    fd = open_named(path, &choices, action_given);
+    fd = is_directory(path) ? (errno = EISDIR, -1) : open_named(path, &choices, action_given);
   }
   if (fd < 0) {
     pyf_io_fail(io, errno, "Cannot open file '%s': %s", path, strerror(errno));
@@ -188,6 +179,8 @@ void pyf_io_close(pyf_io *io) {
   int status = io->given.status;
   if (status && status < STATUS_KEEP)
     pyf_io_fail(io, IO_BAD_OPTION, "STATUS= of CLOSE must be 'KEEP' or 'DELETE'");
+  bool is_invalid = io->number > INT32_MAX || (io->number < 0 && io->number > FIRST_NEW_UNIT);
+  if (is_invalid) pyf_io_fail(io, IO_BAD_UNIT, "No unit can have this number");
   pyf_unit *unit = pyf_acquire_unit(io, false);
   if (!unit || !unit->connected) return;
   bool scratch = unit->choices.status == STATUS_SCRATCH, named = !scratch && !unit->file.inherited;

@@ -96,8 +96,9 @@ static bool flush_unit(pyf_unit *unit) {
 void pyf_io_flush(pyf_io *io) {
   pyf_io *parent = pyf_parent_statement(io);
   if (parent && parent->unit->is_internal) return;
-  pyf_unit *unit = connected_unit(io);
-  if (unit && !flush_unit(unit)) pyf_io_fail_system(io, "write");
+  pyf_unit *unit = pyf_acquire_unit(io, false);
+  if (!unit || !unit->connected) pyf_io_fail(io, -IO_BAD_UNIT, "The unit is not open");
+  else if (!flush_unit(unit)) pyf_io_fail_system(io, "write");
 }
 
 /* Asynchronous transfers are complete when their statement ends, and their ID= is zero. */

@@ -37,7 +37,7 @@ static bool open_internal_record(pyf_io *io) {
   pyf_unit *unit = io->unit;
   pyf_internal_file *file = &unit->internal;
   static char nothing[1];
-  bool empty = io->reading && unit->record_limit == 0;
+  bool empty = io->reading && unit->record_limit == 0 && io->modes.pad == NO;
   if (file->next >= file->count || empty) return pyf_io_fail_at_end(io);
   unit->record.text = unit->record_limit ? internal_record(file, file->next) : nothing;
   file->next++;

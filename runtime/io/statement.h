@@ -14,7 +14,7 @@ typedef unsigned __int128 uint128_t;
 /* IOSTAT= values, the same as gfortran's. A failed system call gives its errno. */
 enum {
   IO_EOR = -2, IO_END = -1, IO_CONFLICT = 5001, IO_BAD_OPTION = 5002, IO_MISSING_OPTION = 5003,
-  IO_ALREADY_OPEN = 5004, IO_BAD_UNIT = 5005, IO_BAD_FORMAT = 5006, IO_BAD_ACTION = 5007,
+  IO_BAD_UNIT = 5005, IO_BAD_FORMAT = 5006, IO_BAD_ACTION = 5007,
   IO_BAD_VALUE = 5010, IO_OVERFLOW = 5011, IO_RECORD_TOO_LONG = 5015, IO_RECORD_TOO_SHORT = 5016,
   IO_CORRUPT_FILE = 5017, IO_INQUIRE_INTERNAL = 5018, IO_BAD_WAIT_ID = 5019,
 };
@@ -54,7 +54,7 @@ struct pyf_io {
   int32_t handled, status;
   pyf_choices given;
   bool has_choices, has_file, has_rec, has_pos, has_recl, has_id, wants_new_unit;
-  bool transferring, reading, is_child, in_defined_io, may_spill, after_string;
+  bool transferring, reading, is_child, in_defined_io, may_spill, after_string, saw_dollar;
   int8_t style;
   int32_t scale;
   int64_t item_count, characters_read;

@@ -82,7 +82,7 @@ static void start(pyf_io *io, bool reading, int style, const char *text, int64_t
   if (parent ? !join_parent(io, parent) : !io->unit && !prepare_external(io)) return;
   io->modes = parent ? parent->modes : io->unit->choices;
   if (io->has_choices) pyf_override_choices(&io->modes, &io->given, true);
-  io->modes.advance = io->given.advance == NO ? NO : YES;
+  io->modes.advance = io->given.advance == NO || parent ? NO : YES;
   if (style == PYF_UNFORMATTED) {
     io->transferring = parent || pyf_begin_unformatted(io);
     return;
@@ -116,9 +116,13 @@ void pyf_io_iolength(pyf_io *io) { io->style = STYLE_LENGTH; }
 void pyf_finish_transfer(pyf_io *io) {
   pyf_unit *unit = io->unit;
   if (io->style == PYF_FORMATTED && !io->status) pyf_next_data_edit(io, false);
-  if (io->is_child) return;
+  if (io->is_child) {
+    io->outer->characters_read += io->characters_read;
+    return;
+  }
+  bool stays = (io->modes.advance == NO || io->saw_dollar) && io->status >= 0 && !unit->is_internal;
   if (io->style == PYF_UNFORMATTED) pyf_end_unformatted(io);
-  else if (io->modes.advance == NO && io->status >= 0 && !unit->is_internal) pyf_suspend_record(io);
+  else if (stays) pyf_suspend_record(io);
   else pyf_end_record(io);
   /* Whoever reads a terminal or a pipe is waiting. */
   if (!io->reading && !unit->is_internal && (!unit->file.regular || unit->file.fd == STDERR_FILENO))

@@ -33,8 +33,6 @@ program open_inquire
   call holds(status == 5007, 'reading a file opened for writing')
   write (unit, iostat=status) number
   call holds(status == 5001, 'the wrong form')
-  open (12, file='data', iostat=status)
-  call holds(status == 5004, 'a second writer')
   open (unit, access='stream', iostat=status)
   call holds(status > 0, 'changing the access')
   open (12, file='other', access='direct', iostat=status)

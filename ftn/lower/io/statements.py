@@ -2,11 +2,13 @@
 
 from ftn.ir.builder import ZERO
 from ftn.ir.core import NULL, Value
+from ftn.ir.types import I64
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import Entity, byte_size, memory_type, store
 from ftn.lower.io import items
 from ftn.lower.objects import descriptors
 from ftn.lower.values import arrays
+from ftn.semantics import tree
 from ftn.semantics.io.nodes import InputOutput, Style
 from ftn.semantics.tree import Category
 
@@ -84,7 +86,18 @@ def _format(node: InputOutput, ctx: Context) -> tuple[int, Value, Value]:
     elif node.format is not None:
         text = arrays.contiguous(ctx, ctx.entity(node.format))
         address, length = text.address, byte_size(b, text)
+        if node.format.type.category is not Category.CHARACTER and not node.format.shape:
+            length = b.max(length, _bytes_from(ctx, node.format, address))
     return int(node.style), address, length
+
+
+def _bytes_from(ctx: Context, element: tree.Expr, address: Value) -> Value:
+    """A Hollerith format that starts in an element of an array runs on through the rest."""
+    if not isinstance(element, tree.VariableRef):
+        return ZERO
+    b, array = ctx.b, descriptors.read(ctx, ctx.storage(element.variable))
+    end = b.offset(array.address, byte_size(b, array))
+    return b.sub(b.convert(end, I64), b.convert(address, I64)) if array.contiguous else ZERO
 
 
 def _finish(node: InputOutput, ctx: Context, io: Value) -> Value:

@@ -175,12 +175,11 @@ def _add_format(statement: InputOutput, node: syntax.Expr, ctx: Context) -> tupl
     # Old programs keep formats as Hollerith text in numeric arrays.
     if format.type.category > Category.CHARACTER or not tree.is_variable(format):
         raise CompileError(format.loc, f"a format cannot be {describe(format)}")
-    if not format.shape:
+    if format.type.category is Category.INTEGER and not format.shape and tree.whole_object(format):
         assigned = sorted(labels.assigned & labels.formats.keys())
         statement.assigned = {number: labels.formats[number] for number in assigned}
-        if not assigned or format.type.category is not Category.INTEGER:
-            message = "a format must be a label, '*', a string or a variable given one by ASSIGN"
-            raise CompileError(format.loc, message)
+    if not statement.assigned:
+        ctx.diagnostics.warning(format.loc, f"a format held in {format.type} is an extension")
     return None
 
 
