@@ -18,6 +18,9 @@ contains
     real, intent(in) :: x
     twice = twice(x)                ! ERROR: needs a RESULT clause
   end function
+  subroutine greet(name)
+    character(8) :: name
+  end subroutine
   subroutine integrate(f)
     procedure(twice) :: f
   end subroutine
@@ -39,6 +42,7 @@ program calls
   use library
   real :: a(3), m(2, 2), x
   double precision :: d(3)
+  real, pointer :: view(:)
 
   call scale_real(d)                ! ERROR: must be a rank-1 array of real(4), not a rank-1 array of real(8)
   call scale_real(m)                ! ERROR: not a rank-2 array
@@ -54,6 +58,8 @@ program calls
   call resize(a)                    ! ERROR: must be allocatable
   call fill(a)                      ! ERROR: has 4 elements, but is given only 3
   call fill(x)                      ! ERROR: must be a rank-1 array
+  call fill(view(1))                ! WARNING: an element of 'view', which may have gaps
+  call greet('hi')                  ! WARNING: has length 8, but is given only 2
   call integrate(x)                 ! ERROR: must be a procedure
   call integrate(fill)              ! ERROR: it is a subroutine, not a function
   call copy(x, a)                   ! ERROR: must be an array

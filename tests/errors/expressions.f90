@@ -25,6 +25,8 @@ program expressions
   a(1:3:0) = 0                 ! ERROR: a stride cannot be zero
   a(done) = 0                  ! ERROR: a subscript must be an integer
   s(1) = 'x'                   ! ERROR: a substring needs a ':'
+  s(5:9) = ''                  ! WARNING: this substring is outside 's'
+  i = i / (n - 3)              ! WARNING: divides an integer by zero
   s = 1                        ! ERROR: cannot convert integer(4) to character
   s = s + 'x'                  ! ERROR: operator + is not defined for character and character
   done = z < z                 ! ERROR: operator < is not defined for complex(4)

@@ -7,6 +7,7 @@ program pointers_and_allocation
   real :: plain(3)
   real, target :: t(3), m(3, 3)
   real, pointer :: p(:)
+  real, pointer, contiguous :: dense(:)
   real, allocatable :: a(:)
   integer, pointer :: ip(:)
   character(:), allocatable :: s
@@ -32,6 +33,9 @@ program pointers_and_allocation
   allocate (s(3))                   ! ERROR: allocate(character(10) :: name)
   allocate (anything)               ! ERROR: needs its type
   allocate (plant :: pet)           ! ERROR: cannot be made type(plant)
+  allocate (a(2), a(3))             ! ERROR: 'a' is named twice
+  allocate (character(*) :: s)      ! ERROR: no length for character(*) to assume
+  dense => t(::2)                   ! ERROR: 'dense' is CONTIGUOUS
   deallocate (a(:))                 ! ERROR: only the whole of 'a'
   select type (cat)                 ! ERROR: needs a polymorphic selector
   end select

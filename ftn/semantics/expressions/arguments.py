@@ -66,6 +66,8 @@ def associate(
             ordered[index] = value = null_like(dummy, value)
         if problem := _problem(dummy, value, procedure.elemental, ctx):
             raise CompileError(value.loc, f"argument '{dummy.name}' of {name} {problem}")
+        if doubt := _doubt(dummy, value):
+            ctx.diagnostics.warning(value.loc, f"argument '{dummy.name}' of {name} {doubt}")
     return ordered
 
 
@@ -96,6 +98,21 @@ def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str
         or _attribute_problem(dummy, value)
         or _intent_problem(dummy, value, elemental, ctx)
     )
+
+
+def _doubt(dummy: Variable, value: Expr) -> str | None:
+    """What the standard forbids but working programs get away with."""
+    if dummy.array is None:
+        wanted, given = tree.constant_length(dummy.type), tree.constant_length(value.type)
+        if wanted is not None and given is not None and given < wanted and not dummy.value:
+            return f"has length {wanted}, but is given only {given} characters"
+    elif dummy.array.form in _SEQUENCE_FORMS and not (value.shape or dummy.no_arg_check):
+        arrays = [tree.named_by(part) for part in tree.parts(value) if part.subscripts]
+        if arrays and not tree.is_contiguous_variable(arrays[-1]) and not dummy.type.length:
+            return (
+                f"is an array, but is given an element of '{arrays[-1].name}', which may have gaps"
+            )
+    return None
 
 
 def _procedure_problem(dummy: Variable, value: Expr) -> str | None:
@@ -152,6 +169,9 @@ def _attribute_problem(dummy: Variable, value: Expr) -> str | None:
         return None if is_target(value) else "must be a pointer or a target"
     if dummy.pointer and not tree.is_pointer(value):
         return "must be a pointer"
+    if (dummy.type.length is tree.Length.DEFERRED) != (value.type.length is tree.Length.DEFERRED):
+        wanted = "must" if dummy.type.length is tree.Length.DEFERRED else "must not"
+        return f"{wanted} have deferred length, as in character(:)"
     if dummy.intent == "in" and dummy.type.polymorphic == value.type.polymorphic:
         return None
     if dummy.type.polymorphic != value.type.polymorphic or not is_same_type(dummy.type, value.type):

@@ -23,9 +23,8 @@ def why_not_definable(expr: Expr, ctx: Context, association: bool = False) -> st
         return f"'{name}' is a named constant"
     if variable.array is None and _is_loop_variable(variable, ctx):
         return f"'{name}' is the variable of an enclosing loop"
-    procedure = ctx.procedure
-    if procedure is not None and procedure.pure and (outside := _outside(variable, ctx)):
-        return f"'{name}' is {outside}, and '{procedure.name}' is pure"
+    if reason := why_pure_must_not_change(variable, ctx):
+        return reason
     if variable.intent != "in" and not variable.protected and variable.selector is None:
         return None
     path = [tree.named_by(part) for part in tree.parts(expr)]
@@ -54,10 +53,16 @@ def _is_loop_variable(variable: Variable, ctx: Context) -> bool:
     return False
 
 
-def _outside(variable: Variable, ctx: Context) -> str | None:
-    """How a variable belongs to the world outside a pure procedure, if it does."""
+def why_pure_must_not_change(variable: Variable, ctx: Context) -> str | None:
+    """How a variable belongs to the world outside the pure procedure at hand, if it does."""
+    procedure, scope = ctx.procedure, variable.scope
+    if procedure is None or not procedure.pure:
+        return None
+    is_of_unit = scope is not None and scope.kind in (ScopeKind.PROCEDURE, ScopeKind.PROGRAM)
     if tree.is_global(variable):
-        return "in a module or a common block"
-    scope = variable.scope
-    is_unit = scope is not None and scope.kind in (ScopeKind.PROCEDURE, ScopeKind.PROGRAM)
-    return "a variable of the host" if is_unit and scope is not ctx.unit_scope else None
+        place = "is in a module or a common block"
+    elif is_of_unit and scope is not ctx.unit_scope:
+        place = "is a variable of the host"
+    else:
+        return None
+    return f"'{variable.name}' {place}, and '{procedure.name}' is pure"

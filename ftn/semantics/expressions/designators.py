@@ -113,6 +113,10 @@ def substring(base: Expr, node: syntax.Apply, ctx: Context) -> Expr:
         raise CompileError(range.stride.loc, "a substring cannot have a stride")
     lower, upper = _bound(range.lower, ctx), _bound(range.upper, ctx)
     length = trip_count(lower or tree.integer_constant(1), upper or _length(base.type), None)
+    first, last = tree.constant_int(lower), tree.constant_int(upper)
+    whole = tree.constant_length(base.type)
+    if length and ((first is not None and first < 1) or (last and whole and last > whole)):
+        ctx.diagnostics.warning(range.loc, f"this substring is outside {name_of(base)}")
     if length is None and _is_same_variable(lower, upper):
         length = 1
     return tree.Substring(node.loc, with_length(base.type, length), base.shape, base, lower, upper)
@@ -172,6 +176,9 @@ def select_component(base: Expr, node: syntax.Component, ctx: Context) -> tree.C
     for parent in path[:-1]:
         base = tree.ComponentRef(node.loc, parent.type, base.shape, base, parent)
     component = path[-1]
+    if (inner := component.type.derived) and inner.abstract and not component.type.polymorphic:
+        message = f"parent component '{node.name}' has an abstract type, so cannot stand alone"
+        raise CompileError(node.loc, message)
     owner = base.type.derived or derived
     if component.private and not is_inside_module_of(owner, ctx):
         raise CompileError(node.loc, f"component '{node.name}' of type '{owner.name}' is private")

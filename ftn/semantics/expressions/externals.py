@@ -22,6 +22,8 @@ def check_external_calls(ctx: Context) -> None:
             continue
         name = definition.name
         notes = [(definition.loc, f"'{name}' is defined here")]
+        if any(isinstance(argument, tree.ByValue) for argument in call.arguments):
+            continue
         if reason := _needs_interface(definition):
             message = f"'{name}' needs an explicit interface, because {reason}"
             ctx.diagnostics.error(call.loc, message + "; put it in a module", notes)
@@ -38,6 +40,8 @@ def _needs_interface(procedure: Procedure) -> str | None:
     for dummy in procedure.dummies:
         if dummy.array and dummy.array.form in (ArrayForm.ASSUMED_SHAPE, ArrayForm.ASSUMED_RANK):
             return f"'{dummy.name}' is an {dummy.array.form.value} array"
+        if dummy.value:
+            return f"'{dummy.name}' has the VALUE attribute"
         if dummy.allocatable or dummy.pointer or dummy.type.polymorphic:
             return f"'{dummy.name}' is allocatable, a pointer or polymorphic"
     return None
@@ -53,14 +57,14 @@ def _result_mismatch(assumed: Variable | None, actual: Variable | None) -> str |
 
 def _argument_mismatch(call: tree.Call, definition: Procedure) -> str | None:
     name, dummies = definition.name, definition.dummies
+    if definition.result is not None and call.procedure.result is None:
+        return f"'{name}' is a function, but is called as a subroutine"
     if len(call.arguments) != len(dummies):
         return f"'{name}' takes {len(dummies)} arguments, but is given {len(call.arguments)}"
     for dummy, value in zip(dummies, call.arguments, strict=True):
         if value is None or max(dummy.type.category, value.type.category) >= Category.DERIVED:
             continue
-        if isinstance(value, tree.ByValue) or (
-            isinstance(value, tree.Constant) and value.hollerith
-        ):
+        if isinstance(value, tree.Constant) and value.hollerith:
             continue
         if not is_same_type(dummy.type, value.type) or (value.shape and not dummy.array):
             wanted = describe_type(dummy.type, dummy.rank)

@@ -111,6 +111,8 @@ def _intrinsic(node: syntax.Binary, op: str, left: Expr, right: Expr, ctx: Conte
         shape = conform(left.shape, right.shape, node.loc)
     type, left, right = typed
     result = tree.Binary(node.loc, type, shape, entry[0], left, right)
+    if op == "/" and tree.constant_int(right) == 0:
+        ctx.diagnostics.warning(node.loc, "this divides an integer by zero")
     if left.__class__ is right.__class__ is Constant:
         return fold.fold(result, diagnostics=ctx.diagnostics)
     return result

@@ -9,6 +9,7 @@ from ftn.semantics.expressions.compatibility import (
     is_type_compatible,
     name_of,
 )
+from ftn.semantics.expressions.definability import why_pure_must_not_change
 from ftn.semantics.expressions.dispatch import require_value
 from ftn.semantics.tree import Category, Expr, Variable
 from ftn.support.diagnostics import CompileError
@@ -48,11 +49,25 @@ def check_pointer_target(
         raise CompileError(value.loc, f"{name_of(value)} is neither a TARGET nor a POINTER")
     if tree.has_vector_subscript(value):
         raise CompileError(value.loc, "a section with a vector subscript cannot be a target")
+    if pointer.contiguous and _has_gaps(value):
+        raise CompileError(value.loc, f"'{pointer.name}' is CONTIGUOUS, but this target is not")
+    base = tree.base_variable(value)
+    if base and (reason := why_pure_must_not_change(base, ctx)):
+        raise CompileError(value.loc, f"this cannot be a pointer's target: {reason}")
     lengths = tree.constant_length(pointer.type), tree.constant_length(value.type)
     if None not in lengths and lengths[0] != lengths[1]:
         message = f"'{pointer.name}' has length {lengths[0]}, but its target has {lengths[1]}"
         raise CompileError(value.loc, message)
     return value
+
+
+def _has_gaps(array: Expr) -> bool:
+    """Whether the first dimension of a section is sure to skip elements."""
+    subscripts = tree.parts(array)[-1].subscripts if tree.parts(array) else None
+    first = subscripts[0] if subscripts else None
+    if not isinstance(first, tree.Triplet) or array.shape[0] in (0, 1):
+        return False
+    return tree.constant_int(first.stride) not in (None, 1)
 
 
 def _procedure_target(name: str, wanted: tree.Procedure, value: Expr) -> Expr:

@@ -2,6 +2,7 @@
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.analysis import affine
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.compatibility import (
     describe,
@@ -59,9 +60,18 @@ def _allocate(node: syntax.Allocate, ctx: Context) -> tree.Stmt:
         raise CompileError(node.loc, "ALLOCATE takes only one of a type, SOURCE and MOLD")
     model = options.get("source") or options.get("mold")
     allocations = [_allocation(each, model, ctx) for each in node.objects]
+    _check_distinct([allocation.object for allocation in allocations])
     for allocation in allocations:
-        _check_type(allocation.object, model.type if model else type)
+        _check_type(allocation.object, model.type if model else type, model is None)
     return tree.Allocate(node.loc, allocations, type, **options)
+
+
+def _check_distinct(objects: list[Expr]) -> None:
+    seen = set()
+    for object in objects:
+        if (key := affine.structure(object)) in seen:
+            raise CompileError(object.loc, f"{name_of(object)} is named twice")
+        seen.add(key)
 
 
 def _allocation(node: syntax.Expr, model: Expr | None, ctx: Context) -> tree.Allocation:
@@ -100,11 +110,17 @@ def _bound(node: syntax.Expr, ctx: Context) -> Expr:
     return bound
 
 
-def _check_type(object: Expr, given: tree.Type | None) -> None:
+def _check_type(object: Expr, given: tree.Type | None, is_spec: bool) -> None:
     declared, name = object.type, name_of(object)
     if given is not None:
         if not is_type_compatible(declared, given):
             raise CompileError(object.loc, f"{name} is {declared}, so cannot be made {given}")
+        if (
+            given.length is tree.Length.ASSUMED
+            and declared.length is tree.Length.DEFERRED
+            and is_spec
+        ):
+            raise CompileError(object.loc, f"{name} has no length for character(*) to assume")
         return
     is_abstract = declared.derived is not None and declared.derived.abstract
     if declared.length is tree.Length.DEFERRED or declared.category is Category.ANY or is_abstract:
@@ -115,4 +131,6 @@ def _check_type(object: Expr, given: tree.Type | None) -> None:
 @analyzes(syntax.Deallocate)
 def _deallocate(node: syntax.Deallocate, ctx: Context) -> tree.Stmt:
     options = _options(node.options, list(_STATUS), ctx)
-    return tree.Deallocate(node.loc, [_object(each, ctx) for each in node.objects], **options)
+    objects = [_object(each, ctx) for each in node.objects]
+    _check_distinct(objects)
+    return tree.Deallocate(node.loc, objects, **options)
