@@ -57,7 +57,7 @@ STATEMENTS = {
     "intent(in out) a": "Declaration([Attribute(intent inout)] [Entity(a)])",
     "save /c/": "Declaration([Attribute(save)] [Entity(/c/)])",
     "public operator(.eq.)": "Declaration([Attribute(public)] [Entity(operator(==))])",
-    "implicit real(8) (a-c), integer (i)": "Implicit([[TypeSpec(real 8) abc] [TypeSpec(integer) i]])",
+    "implicit real(8) (a-c), real (i)": "Implicit([[TypeSpec(real 8) abc] [TypeSpec(real) i]])",
     "use m, only: operator(/), a => b": (
         "Use(m True [UseItem(operator(/) operator(/)) UseItem(a b)])"
     ),

@@ -31,6 +31,7 @@ PREPROCESSED = {
     "#define F(a, b) \\\n a/**/b + 'a'\nx = F(p,q)": "x=(pq + <p>)",
     "#define G(a) a##1 + #a\n#define H G\nx = H(p)": "x=(p1 + <p>)",
     "#define F(...) g(__VA_ARGS__)\nx = F(F(1), &\n & 2)": "x=g(g(1),2)",
+    "#define N 1 /* a\n b */ + 2\nx = N": "x=(1 + 2)",
     "#define x x\nx = __LINE__": "x=2",
     "#if defined A || 7/2 != 3\n#error\n#elif !B && (1 ? 2 : 0)\nx = 1\n#else\n?\n#endif": "x=1",
     "#if 0\n#if (\n#endif\n#nonsense\n#endif\nx = 1": "x=1",

@@ -22,7 +22,8 @@ class Frame:
 
     `keyword` follows END; a directive's is its language. `body` takes the next statement, and is
     None where none may stand. A frame that stands in for a statement with an error is `damaged`.
-    `executable` is where the first statement stands that is surely executable.
+    `executable` is where the first statement stands that is surely executable, and the first
+    `settled` statements of the body are known not to be statement functions.
     """
 
     keyword: str
@@ -33,6 +34,7 @@ class Frame:
     terminal: int | None = None
     after_contains: bool = False
     executable: Location | None = None
+    settled: int = 0
     declared: bool = False
     damaged: bool = False
 
@@ -124,9 +126,10 @@ class Nesting:
                 statement.loc, message, [(frame.executable, "execution starts here")]
             )
         _check_order(frame, statement)
-        if scope.body:
-            scope.specification += [s for s in scope.body if isinstance(s, tree.Assignment)]
-            scope.body[:] = [s for s in scope.body if not isinstance(s, tree.Assignment)]
+        if recent := scope.body[frame.settled :]:
+            scope.specification += [s for s in recent if isinstance(s, tree.Assignment)]
+            scope.body[frame.settled :] = [s for s in recent if not isinstance(s, tree.Assignment)]
+            frame.settled = len(scope.body)
         scope.specification.append(statement)
 
     def execute(self, statement: tree.Stmt) -> None:

@@ -181,16 +181,22 @@ def _join(first: Line, end: int, second: Line, start: int) -> Line:
     return Line(text, [*first.places[:end], *second.places[start:]])
 
 
+def _spliced(line: Line, rest: Iterator[Line]) -> str:
+    """The line, joined to those that backslashes add to it."""
+    pieces = [line.text]
+    while pieces[-1].rstrip().endswith("\\") and (more := next(rest, None)):
+        pieces[-1:] = [pieces[-1].rstrip()[:-1], more.text]
+    return "".join(pieces)
+
+
 def _directive_text(line: Line, rest: Iterator[Line]) -> str:
     """The whole of a directive, with each C comment cut down to `/**/` or, at the end, nothing."""
-    text = line.text
-    while True:
-        spliced = text.rstrip().endswith("\\")
-        in_comment = any(match[1] == "" for match in _COMMENT.finditer(text))
-        more = next(rest, None) if spliced or in_comment else None
-        if more is None:
-            break
-        text = (text.rstrip()[:-1] if spliced else text) + more.text
+    text = _spliced(line, rest)
+    if any(match[1] == "" for match in _COMMENT.finditer(text)):
+        for more in rest:
+            if (end := more.text.find("*/")) >= 0:
+                text += _spliced(more, rest)[end:]
+                break
     text = _COMMENT.sub(lambda match: match[0] if match[1] is None else "/**/", text)
     return text.rstrip().removesuffix("/**/")
 
