@@ -14,6 +14,7 @@ FREE = {
     "call&\ns": "Call(s)",
     "x = 'a! &\n  &b' ! it's": "x=<a! b>",
     "x = 'a'&\n&'b'": "x=<a'b>",
+    "1 format('a'&\n'b')": "Format(1 ('a''b'))",
     "x = 1;; 10 call s;": "x=1 Call(10 s)",
 }
 FIXED = {
@@ -59,6 +60,7 @@ def test_macros_do_not_push_text_past_the_margin(parser):
 
 def test_backslash_option(parser):
     assert parser.statements(r"x = 'a\'\n'", backslash=True) == "x=<a'\n>"
+    assert parser.statements(r"1 format('\'\t')", backslash=True) == "Format(1 ('''\t'))"
 
 
 def test_errors_point_at_the_text_as_written(parser):

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ftn.parser import tree
-from ftn.parser.syntax.tokens import COARRAYS, WORD, Tokens
+from ftn.parser.syntax.tokens import COARRAYS, WORD, Tokens, without_escapes
 from ftn.parser.text.statements import Statement
 from ftn.support.diagnostics import CompileError, did_you_mean
 
@@ -226,7 +226,8 @@ def _input_output(tokens: Tokens) -> None:
 def _format(tokens: Tokens) -> None:
     statement = tokens.statement
     loc = tokens.items.pop()[2]
-    text = statement.text[statement.skip_blanks(tokens.position) :]
+    text = without_escapes(statement) if statement.sources.options.backslash else statement.text
+    text = text[statement.skip_blanks(tokens.position) :]
     tokens.items.append(("FORMAT", tree.Format(loc, text), loc))
     tokens.position = len(statement.code)
 

@@ -17,12 +17,13 @@ COARRAYS = "coarrays are not supported"
 MAX_DIGITS = 4000
 WORD = r"(?!__)[a-z_][a-z0-9_$]*+"
 
+_LITERAL = r"""(?:'#*')+|(?:"#*")+"""
 _TOKEN = re.compile(
     rf"""({WORD})(?!['"])"""
     r"|(\(/(?! */? *\)|=)|/\)|::|[][(),%:&]|=>|=(?!=)|\.\.)"
     r"|([0-9]++)(?![.edqh_])"
     r"|(\*\*|//|[=/<>]=|[-+*/<>])"
-    r"""|([a-z0-9_$]*+)((?:'#*')+|(?:"#*")+)([bozx](?![a-z0-9_]))?"""
+    rf"|([a-z0-9_$]*+)({_LITERAL})([bozx](?![a-z0-9_]))?"
     r"|([0-9]+h\x01+)"
     r"|([0-9]+(?:\.(?![a-z]+\.)[0-9]*)?|\.[0-9]+)([edq][-+]?[0-9]+)?(?:_([a-z0-9_$]+))?"
     r"|\. *([a-z]+) *\.(?:_([a-z0-9_$]+))?"
@@ -212,7 +213,7 @@ def _kind(text: str | None, loc: Location) -> tree.Expr | None:
 
 def _quoted(match: re.Match[str], statement: Statement, loc: Location) -> tuple[str, tree.Expr]:
     text = statement.text[match.start(_STRING) : match.end(_STRING)]
-    quote, inside, prefix = text[0], text[1:-1], match[_PREFIX]
+    inside, prefix = text[1:-1], match[_PREFIX]
     if radix := _RADIX.get(prefix + (match[_POSTFIX] or "")):
         digits = inside.replace(" ", "").lower()
         if not digits or digits.strip("0123456789abcdef"[:radix]):
@@ -221,11 +222,25 @@ def _quoted(match: re.Match[str], statement: Statement, loc: Location) -> tuple[
     if match[_POSTFIX] or prefix[-1:] not in "_":
         word = prefix or match[_POSTFIX]
         raise CompileError(loc, f"expected a comma or an operator between '{word}' and the string")
-    if statement.sources.options.backslash:
-        value = re.sub(rf"\\x[0-9a-fA-F]{{2}}|\\u[0-9a-fA-F]{{4}}|\\.|{quote * 2}", _escape, inside)
-    else:
-        value = inside.replace(quote * 2, quote)
+    value = _unquoted(text, statement.sources.options.backslash)
     return "STRING", tree.StringLiteral(loc, value, _kind(prefix[:-1], loc))
+
+
+def _unquoted(literal: str, backslash: bool) -> str:
+    quote, inside = literal[0], literal[1:-1]
+    if not backslash:
+        return inside.replace(quote * 2, quote)
+    return re.sub(rf"\\x[0-9a-fA-F]{{2}}|\\u[0-9a-fA-F]{{4}}|\\.|{quote * 2}", _escape, inside)
+
+
+def without_escapes(statement: Statement) -> str:
+    """The statement's text, with its literals as they would be written without -fbackslash."""
+    text = statement.text
+    for match in reversed(list(re.finditer(_LITERAL, statement.code))):
+        start, end, quote = *match.span(), match[0][0]
+        value = _unquoted(text[start:end], backslash=True).replace(quote, quote * 2)
+        text = text[: start + 1] + value + text[end - 1 :]
+    return text
 
 
 def _escape(match: re.Match[str]) -> str:

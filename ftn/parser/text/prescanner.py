@@ -85,7 +85,7 @@ def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
             assembler.finish()
         elif continued and rest[0] == "&":
             start += 1
-        elif continued and not assembler.in_literal:
+        elif continued and not assembler.in_literal and text[0] not in "'\"":
             assembler.pad(1, line.places[start])
         assembler.language = language
         continued = assembler.feed(line, start, len(text)) or _is_lone_ampersand(rest, continued)
