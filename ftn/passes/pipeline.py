@@ -19,6 +19,14 @@ def _with_directives(module: Op, options: Options) -> bool:
     return "directives" in module.attrs
 
 
+def _with_devices(module: Op, options: Options) -> bool:
+    return "devices" in module.attrs or "omp.requires" in module.attrs
+
+
+def _with_device_routines(module: Op, options: Options) -> bool:
+    return any("device" in op.attrs for op in module.body.ops if op.name == "fir.global")
+
+
 def _optimizing(module: Op, options: Options) -> bool:
     return options.opt_level >= 1
 
@@ -34,8 +42,13 @@ class Pass(NamedTuple):
 
 
 PASSES = [
+    Pass("acc-loop-expand", "offload.loop_expansion:expand_acc_loops", _with_devices),
+    Pass("offload-to-par", "offload.to_par:offload_to_par", _with_devices),
     Pass("inline-recipes", "threads.recipes:inline_recipes", _with_directives),
     Pass("omp-to-par", "threads.neutral:omp_to_par", _with_directives),
+    Pass("redirect-globals", "offload.resident:redirect_globals", _with_device_routines),
+    Pass("launch-on-cores", "offload.cores:launch_on_cores", _with_devices),
+    Pass("expand-device-data", "offload.data:expand_device_data", _with_devices),
     Pass("hoist-shared-loads", "threads.hoisting:hoist_shared_loads", _with_directives),
     Pass("expand-threads", "threads.expansion:expand_threads", _with_directives),
     Pass("simplify", "simplify:simplify", _optimizing),
@@ -46,7 +59,7 @@ PASSES = [
 ]
 
 # Where plain -emit-ir stops: directive operations are still in place.
-HIGH_LEVEL_END = "lower"
+HIGH_LEVEL_END = "acc-loop-expand"
 
 
 def stage_names() -> list[str]:

@@ -1,0 +1,87 @@
+"""The device and the queue that a directive applies to."""
+
+from typing import NamedTuple
+
+from ftn.ir.builder import FALSE, TRUE, as_value
+from ftn.ir.core import NULL, Value
+from ftn.ir.dialects.device import runtime_constants
+from ftn.ir.types import I32
+from ftn.lower.context import Context, lowers
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Directive
+from ftn.semantics.offload.nodes import Control
+
+_TYPE_ALIASES = {"multicore": "host", "*": "current"}
+
+
+class Destination(NamedTuple):
+    device: Value
+    queue: Value
+
+
+def named(constant: str) -> Value:
+    return as_value(runtime_constants()[constant], I32)
+
+
+def count(ctx: Context, expr: tree.Expr | None, default: int = 0) -> Value:
+    return ctx.b.convert(default if expr is None else ctx.evaluate(expr), I32)
+
+
+def _condition(ctx: Context, node: Directive) -> Value:
+    """Whether the directive is to use its device."""
+    test, on_host = node.expression("if"), node.clause("self")
+    condition = TRUE if test is None else ctx.evaluate(test)
+    if on_host is None:
+        return condition
+    stays = ctx.evaluate(on_host.expressions[0]) if on_host.expressions else TRUE
+    return ctx.b.and_(condition, ctx.b.not_(stays))
+
+
+def _openmp_device(ctx: Context, node: Directive) -> Value:
+    clause = node.clause("device")
+    if clause is not None and "ancestor" in clause.modifiers:
+        return NULL
+    number = count(ctx, node.expression("device"))
+    return ctx.b.runtime("pyf_omp_device", TRUE if clause else FALSE, number, ctx.b.where())
+
+
+def select(ctx: Context, node: Directive) -> Destination:
+    """Also does the waiting that `wait` clauses ask for."""
+    b, queue = ctx.b, named("queue_none")
+    b.module.attrs["devices"] = True
+    condition = _condition(ctx, node)
+    if node.language == "omp":
+        device = b.choose(condition, lambda: _openmp_device(ctx, node), lambda: NULL)
+        return Destination(device, queue)
+    device = b.choose(condition, lambda: b.runtime("pyf_acc_device", -1, b.where()), lambda: NULL)
+    if node.clause("async"):
+        queue = count(ctx, node.expression("async"), runtime_constants()["queue_default"])
+    for clause in node.clauses:
+        if clause.name == "wait":
+            with ctx.if_(condition):
+                awaited = device
+                for number in clause.modifiers.get("devnum", ()):
+                    awaited = b.runtime("pyf_acc_device", count(ctx, number), b.where())
+                for each in [count(ctx, e) for e in clause.expressions] or [named("queue_all")]:
+                    b.runtime("pyf_device_wait", awaited, each, queue, b.where())
+    return Destination(device, queue)
+
+
+@lowers(Control)
+def lower_control(node: Control, ctx: Context) -> None:
+    if node.name == "wait":
+        select(ctx, node)
+        return
+    b = ctx.b
+    types = [named(f"acc_{_TYPE_ALIASES.get(name, name)}") for name in node.device_types]
+    with ctx.if_(_condition(ctx, node)):
+        number = count(ctx, node.expression("device_num"), -1)
+        for type in types or [named("acc_current")]:
+            if node.name != "set":
+                b.runtime(f"pyf_acc_{node.name}_device", number, type)
+            elif node.clause("device_num"):
+                b.runtime("pyf_acc_set_device_num", number, type)
+            elif types:
+                b.runtime("pyf_acc_set_device_type", type)
+        if queue := node.expression("default_async"):
+            b.runtime("pyf_acc_set_default_async", count(ctx, queue))

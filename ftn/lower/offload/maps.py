@@ -1,0 +1,163 @@
+"""Map records for the items of data clauses."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+
+from ftn.ir.builder import as_value
+from ftn.ir.core import NULL, Address, Op, Region, Value
+from ftn.ir.types import PTR
+from ftn.lower.context import Context
+from ftn.lower.entities import Dim, Entity, Mutable, element_at, entity_of
+from ftn.lower.objects import descriptors
+from ftn.lower.offload.devices import Destination
+from ftn.lower.statements import loops
+from ftn.lower.values import designators
+from ftn.semantics import tree
+from ftn.semantics.offload.maps import is_direct, root_of, spelling
+from ftn.semantics.offload.nodes import Map, Mapper
+
+_MOTION = ("to", "from")
+_BYTE = tree.Type(tree.Category.INTEGER, 1)
+
+
+@contextmanager
+def directive(ctx: Context, action: str, to: Destination, structured: bool = False) -> Iterator[Op]:
+    """A data operation, whose region is for `add` to fill. The list is the region's argument."""
+    ctx.b.module.attrs["devices"] = True
+    region = Region([PTR])
+    op = ctx.b.op(f"device.{action}", to, [PTR] * structured, [region], structured=structured)
+    with ctx.inside(region):
+        yield op
+
+
+def base_slots(ctx: Context, maps: Sequence[Map]) -> dict[tree.Variable, Value]:
+    """For each variable whose own storage is mapped, a slot that holds its address."""
+    roots = dict.fromkeys(root_of(each.object) for each in maps if is_direct(each.object))
+    return {
+        root: ctx.b.slot(descriptors.read(ctx, ctx.storage(root), root.optional).address)
+        for root in roots
+    }
+
+
+def add_all(
+    ctx: Context, op: Op, maps: Sequence[Map], slots: Mapping[tree.Variable, Value]
+) -> None:
+    for each in maps:
+        slot = slots.get(root_of(each.object), NULL) if is_direct(each.object) else NULL
+        add(ctx, op.body.args[0], each, each.flags, slot)
+
+
+def add(ctx: Context, records: Value, item: Map, flags: Sequence[str], base: Value = NULL) -> None:
+    with ExitStack() as nested:
+        nested.enter_context(loops.private_indices(ctx, item.iterators))
+        for iterator in item.iterators:
+            nested.enter_context(loops.counted(ctx, iterator))
+        section, holder = _locate(ctx, item.object, "implicit" in flags, nested)
+        name = spelling(item.object)
+        if item.mapper is None:
+            record(ctx, records, section, name, flags, base, holder)
+            return
+        whole = _whole_item(item.mapper)
+        own_flags = _decayed(flags, whole.flags if whole else ())
+        record(ctx, records, section, name, own_flags, base, holder)
+        with ctx.if_(ctx.b.not_null(section.address)):
+            with ctx.for_each(section.extents, ordered=True) as indices:
+                element = element_at(ctx.b, section, indices).address
+                ctx.b.call(_mapper_function(ctx, item.mapper, flags), None, records, element)
+
+
+def record(
+    ctx: Context,
+    records: Value,
+    data: Entity,
+    name: str,
+    flags: Sequence[str],
+    base: Value = NULL,
+    holder: Mutable | None = None,
+) -> None:
+    section = descriptors.embox(ctx, data, polymorphic=False)
+    operands = records, section, base, holder.address if holder else NULL
+    size = holder and tree.storage_size(holder.variable)
+    ctx.b.op("device.map", operands, name=name, flags=list(flags) or None, holder_size=size)
+
+
+def raw_bytes(address: Value, size: int) -> Entity:
+    return Entity(_BYTE, address, as_value(size))
+
+
+def _locate(
+    ctx: Context, item: tree.Expr, needs_data: bool, guards: ExitStack
+) -> tuple[Entity, Mutable | None]:
+    """The item's data, and the pointer or allocatable to attach it to. Code after this runs only
+    if the item exists: an absent argument or an unallocated parent maps nothing."""
+    b, parts = ctx.b, tree.parts(item)
+    holder = None
+    for part in parts:
+        variable = tree.named_by(part)
+        if isinstance(part, tree.ComponentRef) and part.base.shape:
+            return ctx.entity(item), None
+        storage = designators.lower_storage(ctx, unsubscripted(part))
+        if variable.optional:
+            guards.enter_context(ctx.if_(b.not_null(storage.address)))
+        entity = descriptors.read(ctx, storage)
+        is_mutable = isinstance(storage, Mutable)
+        if is_mutable and (needs_data or part is not item or part.subscripts):
+            guards.enter_context(ctx.if_(b.not_null(entity.address)))
+        may_be_present = part is not parts[0] or "device" in variable.marks
+        holder = storage if isinstance(storage, Mutable) and may_be_present else None
+    if parts[-1] is not item or tree.has_form(variable, tree.ArrayForm.ASSUMED_RANK):
+        return ctx.entity(item), holder
+    return _section(ctx, entity, parts[-1].subscripts), holder
+
+
+def unsubscripted(part: tree.VariableRef | tree.ComponentRef) -> tree.Expr:
+    if isinstance(part, tree.VariableRef):
+        return tree.reference(part.variable, part.loc)
+    shape = tree.declared_shape(part.component)
+    return tree.ComponentRef(part.loc, part.type, shape, part.base, part.component)
+
+
+def _section(ctx: Context, array: Entity, subscripts: Sequence[tree.Subscript] | None) -> Entity:
+    """Unlike a section in an expression it keeps its rank and bounds, for messages to show."""
+    if subscripts is None:
+        return array
+    b = ctx.b
+    dims: list[Dim] = []
+    for subscript, dim in zip(subscripts, array.dims, strict=True):
+        if isinstance(subscript, tree.Triplet):
+            start, step, extent = designators.triplet_of(ctx, subscript, dim)
+            dims.append(Dim(start, extent, b.mul(dim.stride, step)))
+        else:
+            dims.append(Dim(ctx.index(subscript), as_value(1), dim.stride))
+    offsets = [b.sub(new.lower, old.lower) for new, old in zip(dims, array.dims, strict=True)]
+    return array.at(element_at(b, array, offsets).address, dims, contiguous=False)
+
+
+def _whole_item(mapper: Mapper) -> Map | None:
+    """The item that names the mapper's variable whole: it is mapped for a whole array at once."""
+    wholes = (m for m in mapper.maps if tree.whole_object(m.object) is mapper.variable)
+    return next((each for each in wholes if each.mapper is None), None)
+
+
+def _decayed(outer: Sequence[str], inner: Sequence[str]) -> list[str]:
+    """Data moves only in the directions that both the clause and the mapper ask for."""
+    flags = [flag for flag in outer if flag not in _MOTION or flag in inner]
+    return flags + [flag for flag in inner if flag not in _MOTION and flag not in flags]
+
+
+def _mapper_function(ctx: Context, mapper: Mapper, flags: Sequence[str]) -> Address:
+    """It adds the records for the parts of one object."""
+    type = mapper.variable.type
+    assert type.derived is not None
+    name = ".".join([type.derived.link_name, "map", mapper.name, str(mapper.loc.line), *flags])
+    if ctx.module.first_use(name):
+        body, inner = Region([PTR, PTR]), Context(ctx.module)
+        ctx.b.symbol("func.func", name, body, linkage="internal")
+        with ctx.b.inside(body) as (records, address):
+            inner.bindings[mapper.variable] = entity_of(ctx.b, type, address)
+            for each in mapper.maps:
+                if each is not _whole_item(mapper):
+                    with inner.temporaries():
+                        add(inner, records, each, _decayed(flags, each.flags))
+            ctx.b.op("func.return")
+    return Address(name)

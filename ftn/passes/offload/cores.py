@@ -1,0 +1,133 @@
+"""launch-on-cores: kernels for the `cpu` and `sim` devices.
+
+A team of OpenACC is a thread of the host, which runs the team's threads and lanes in turn.
+"""
+
+from ftn.ir.builder import FALSE, TRUE, ZERO, Builder, as_value
+from ftn.ir.core import Label, Op, Region, Value, constant_of, walk
+from ftn.ir.types import I32, I64
+from ftn.passes.threads.outlining import outline
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+_LEVELED = ("par.loop", "par.reduce", "par.exclusive", "par.scope")
+_DIMENSIONS = 3
+
+
+def launch_on_cores(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    b = Builder(module)
+    for function in list(module.body.ops):
+        for region in function.regions:
+            _convert(b, region, function.attrs.get("sym_name", ""))
+
+
+def _convert(b: Builder, region: Region, function: str) -> None:
+    ops, region.ops = region.ops, []
+    with b.inside(region):
+        for op in ops:
+            b.loc = op.loc
+            if op.name == "device.teams":
+                _teams(b, op)
+            elif op.name == "device.orphan":
+                _as_numbered_gang(b, op.body)
+                b.ops += op.body.ops
+            else:
+                for nested in op.regions:
+                    _convert(b, nested, function)
+                if op.name == "device.launch":
+                    _launch(b, op, function)
+                else:
+                    b.ops.append(op)
+
+
+def _launch(b: Builder, op: Op, function: str) -> None:
+    device, _, limit = op.operands
+    kernel = outline(b, op.body, f"{function}.kernel.{Label().number}", packed=True)
+    is_initial = TRUE if op.attrs.get("initial_thread") else FALSE
+    b.runtime(
+        "pyf_launch_on_cores",
+        device,
+        kernel.address,
+        kernel.arguments,
+        limit,
+        is_initial,
+        b.where(),
+    )
+
+
+def _set_levels(op: Op, uses_threads: bool) -> None:
+    op.attrs.pop("levels", None)
+    if uses_threads:
+        op.attrs["levels"] = ["thread"]
+
+
+def _is_over_teams(op: Op) -> bool:
+    return "team" in op.attrs.get("levels", ())
+
+
+def _teams(b: Builder, op: Op) -> None:
+    gangs, body = op.operands[:_DIMENSIONS], op.body
+    if all(constant_of(count) in (0, 1) for count in gangs[1:]) and constant_of(gangs[0]) == 1:
+        for inner in walk(body.ops):
+            if inner.name in _LEVELED:
+                _set_levels(inner, False)
+        b.ops += body.ops
+    elif op.attrs.get("exact"):
+        _run_each_gang(b, gangs, body)
+    else:
+        _as_threads(body)
+        is_open = constant_of(gangs[0]) == 0
+        threads = gangs[0] if is_open else b.runtime("pyf_threads_for_gangs", gangs[0])
+        b.op("par.fork", [threads, as_value(0, I32)], (), [body], level="thread")
+
+
+def _as_threads(body: Region) -> None:
+    for op in walk(body.ops):
+        if op.name in _LEVELED:
+            _set_levels(op, _is_over_teams(op) and "dimension" not in op.attrs)
+        if op.name == "par.loop" and "levels" in op.attrs:
+            op.attrs["schedule"] = "static"
+            op.operands[-2:] = ZERO, op.operands[-2]
+
+
+def _run_each_gang(b: Builder, counts: list[Value], body: Region) -> None:
+    """Each thread runs whole gangs one after another, since there may be more of those."""
+    first = counts[0]
+    if constant_of(first) == 0:
+        first = b.runtime("pyf_threads_for_gangs", 0)
+    counts = [b.max(count, 1) for count in (first, *counts[1:])]
+    total = b.mul(b.mul(counts[0], counts[1]), counts[2])
+    team = Region()
+    threads = b.runtime("pyf_threads_for_gangs", total)
+    b.op("par.fork", [threads, as_value(0, I32)], (), [team], level="thread")
+    _as_numbered_gang(b, body)
+    with b.inside(team):
+        thread, step = (b.value(name, I32, level="thread") for name in ("par.id", "par.count"))
+        with b.loop(thread, b.sub(total, 1), step) as gang:
+            b.runtime("pyf_become_gang", gang, *counts)
+            b.ops += body.ops
+        b.runtime("pyf_become_gang", 0, 1, 1, 1)
+
+
+def _as_numbered_gang(b: Builder, region: Region) -> None:
+    """Narrow each gang loop to the share of the gang that the thread is running."""
+    ops, region.ops = region.ops, []
+    with b.inside(region):
+        for op in ops:
+            for nested in op.regions:
+                _as_numbered_gang(b, nested)
+            if op.name == "par.loop" and _is_over_teams(op):
+                _narrow(b, op)
+            if op.name in _LEVELED:
+                _set_levels(op, op.name != "par.loop" and _is_over_teams(op))
+            b.ops.append(op)
+
+
+def _narrow(b: Builder, loop: Op) -> None:
+    start, stop, step = loop.operands[:3]
+    trips, dimension = b.trip_count(start, stop, step), loop.attrs.get("dimension", 1)
+    first, end = (b.runtime("pyf_gang_boundary", trips, dimension, side) for side in (0, 1))
+    origin, stride = b.convert(start, I64), b.convert(step, I64)
+    bounds = (b.add(origin, b.mul(position, stride)) for position in (first, b.sub(end, 1)))
+    loop.operands[:2] = [b.convert(bound, start.type) for bound in bounds]
+    loop.operands[-2] = ZERO

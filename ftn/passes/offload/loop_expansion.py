@@ -1,0 +1,35 @@
+"""acc-loop-expand: an acc.loop becomes a wrapper, with its clauses, around plain loops."""
+
+from ftn.ir.core import Op, Region, Value, walk
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+
+def expand_acc_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    for op in list(walk([module])):
+        if op.name == "acc.loop" and index_count(op) and not op.attrs.get("unstructured"):
+            _expand(op)
+
+
+def index_count(loop: Op) -> int:
+    return len(loop.body.args) - len(loop.attrs.get("privates", ()))
+
+
+def _expand(op: Op) -> None:
+    count = index_count(op)
+    indices, ranges, body = op.body.args[:count], op.operands[: 3 * count], op.body.ops
+    inner_values = {result for each in body for result in each.results}
+    stores = [_take_store(body, index, inner_values) for index in indices]
+    for depth in reversed(range(count)):
+        region = Region((), stores[depth] + body)
+        region.args = [indices[depth]]
+        body = [Op("fir.do_loop", op.loc, ranges[3 * depth : 3 * depth + 3], regions=[region])]
+    op.operands, op.body.args, op.body.ops = op.operands[3 * count :], op.body.args[count:], body
+
+
+def _take_store(body: list[Op], index: Value, inner_values: set[Value]) -> list[Op]:
+    """Remove the store of an index to its private variable, if it can move out to its own loop."""
+    for position, op in enumerate(body):
+        if op.name in ("fir.store", "hlfir.assign") and op.operands[0] is index:
+            return [] if op.operands[1] in inner_values else [body.pop(position)]
+    return []

@@ -1,0 +1,137 @@
+"""offload-to-par: the constructs of both languages become teams, scopes and loop nests."""
+
+from ftn.ir.builder import ONE, ZERO, Builder, as_value
+from ftn.ir.core import Op, Region, Value, constant_of, walk
+from ftn.ir.types import I1, I32
+from ftn.passes.offload.loop_expansion import index_count
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+_LEVELS = {"gang": "team", "worker": "thread", "vector": "lane"}
+_EXTENTS = ("acc.data", "acc.host_data", "omp.target_data")
+_GEOMETRY = 5
+
+
+def offload_to_par(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    _convert(Builder(module), module.body)
+
+
+def _convert(b: Builder, region: Region) -> None:
+    """Code that is outside any OpenACC compute construct."""
+    ops, region.ops = region.ops, []
+    with b.inside(region):
+        for op in ops:
+            b.loc = op.loc
+            if op.name in ("acc.parallel", "acc.serial"):
+                _teams_construct(b, op)
+            elif op.name == "acc.kernels":
+                geometry, op.operands = op.operands[:_GEOMETRY], op.operands[_GEOMETRY:]
+                _kernels(b, op.body, geometry)
+                b.ops.append(_as_scope(op))
+            elif op.name == "acc.loop":
+                _convert_loops([op])
+                b.op("device.orphan", (), (), [Region((), [op])])
+            else:
+                for nested in op.regions:
+                    _convert(b, nested)
+                if op.name == "omp.target":
+                    _as_scope(op)
+                b.ops += op.body.ops if op.name in _EXTENTS else [op]
+
+
+def _as_scope(op: Op, **attrs: list[str]) -> Op:
+    op.name = "par.scope"
+    privates = {"privates": op.attrs["privates"]} if "privates" in op.attrs else {}
+    op.attrs = privates | {name: value for name, value in attrs.items() if value}
+    return op
+
+
+def _is_gang_loop(op: Op) -> bool:
+    return op.name == "acc.loop" and bool(op.attrs.get("gang"))
+
+
+def _teams_construct(b: Builder, op: Op) -> None:
+    geometry, op.operands = op.operands[:_GEOMETRY], op.operands[_GEOMETRY:]
+    calls_gangs = bool(op.attrs.get("calls_gang_routine"))
+    is_counted = constant_of(geometry[0]) != 0
+    if not (is_counted or calls_gangs or any(map(_is_gang_loop, walk(op.body.ops)))):
+        geometry[0] = as_value(1, I32)
+    has_dimensions = constant_of(geometry[1]) != 0 and op.name == "acc.parallel"
+    is_exact = calls_gangs or has_dimensions or (is_counted and _has_redundant_work(op))
+    _convert_loops(op.body.ops)
+    region = Region((), [_as_scope(op, levels=["team"])])
+    b.op("device.teams", geometry, (), [region], exact=is_exact)
+
+
+def _has_redundant_work(construct: Op) -> bool:
+    """Whether each gang does something visible apart from its share of a loop."""
+    effects = ("fir.store", "hlfir.assign", "fir.call", "fir.copy", "fir.fill")
+    return any(
+        not _is_gang_loop(op) and (op.regions or op.name in effects or "atomic" in op.name)
+        for op in construct.body.ops
+    )
+
+
+def _kernels(b: Builder, region: Region, geometry: list[Value]) -> None:
+    """Sequential code, in which each gang loop and each array operation gets teams of its own."""
+    ops, region.ops = region.ops, []
+    with b.inside(region):
+        for op in ops:
+            b.loc = op.loc
+            if op.name == "hlfir.elemental":
+                loop = _array_loop(b, op)
+                b.op("device.teams", geometry, (), [Region((), [loop])])
+            elif op.name == "acc.loop" and any(op.attrs.get(name) for name in _LEVELS):
+                teams = geometry if _is_gang_loop(op) else [as_value(1, I32), *geometry[1:]]
+                _convert_loops([op])
+                b.op("device.teams", teams, (), [Region((), [op])])
+            else:
+                if op.name == "acc.loop":
+                    _convert_loop(op)
+                for nested in op.regions:
+                    _kernels(b, nested, geometry)
+                b.ops.append(op)
+
+
+def _array_loop(b: Builder, op: Op) -> Op:
+    ranges = [value for extent in op.operands[::-1] for value in (ZERO, b.sub(extent, 1), ONE)]
+    op.body.args.reverse()
+    attrs = {"levels": list(_LEVELS.values()), "independent": True}
+    return Op("par.loop", op.loc, [*ranges, ZERO, ZERO], [I1], attrs, op.regions)
+
+
+def _convert_loops(ops: list[Op]) -> None:
+    for op in list(walk(ops)):
+        if op.name == "acc.loop":
+            _convert_loop(op)
+
+
+def _convert_loop(op: Op) -> None:
+    """Into a scope for its privates, around the nest."""
+    levels = [level for name, level in _LEVELS.items() if op.attrs.get(name)]
+    count, attrs = index_count(op), op.attrs
+    chunk = op.operands[3 * count]
+    if count:
+        ranges, body = op.operands[: 3 * count], Region((), op.body.ops)
+        body.args, op.body.args = op.body.args[:count], op.body.args[count:]
+    elif levels:
+        ranges, body = _flattened(op.body.ops[0], attrs.get("collapse", 1))
+    if count or levels:
+        kept = {name: attrs[name] for name in ("independent", "dimension") if name in attrs}
+        kept |= {"levels": levels} if levels else {}
+        op.body.ops = [Op("par.loop", op.loc, [*ranges, chunk, ZERO], [I1], kept, [body])]
+    op.operands = op.operands[3 * count + 1 :]
+    sharing = ["team"] * bool(attrs.get("shares_result")) + [x for x in levels if x != "team"]
+    _as_scope(op, levels=sharing, members=levels)
+
+
+def _flattened(loop: Op, depth: int) -> tuple[list[Value], Region]:
+    """The ranges of an expanded nest, and a body that takes all the indices."""
+    ranges: list[Value] = []
+    body = Region()
+    for remaining in reversed(range(depth)):
+        ranges += loop.operands
+        body.args += loop.body.args
+        body.ops += loop.body.ops
+        loop = body.ops.pop() if remaining else loop
+    return ranges, body

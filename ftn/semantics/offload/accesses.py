@@ -1,0 +1,106 @@
+"""Which variables a piece of the tree may read and write."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ftn.semantics import intrinsics, tree
+from ftn.semantics.directives.nodes import Atomic, Sharing
+from ftn.semantics.io.nodes import InputOutput
+
+# These let a variable be written through another name.
+_EXPOSING = ("c_loc", "loc")
+
+
+class Access(NamedTuple):
+    designator: tree.Expr
+    variable: tree.Variable
+    reads: bool
+    writes: bool
+
+
+def _call_outputs(call: tree.Call) -> Iterator[tree.Expr | None]:
+    dummies = call.procedure.dummies if call.procedure.explicit else []
+    for position, argument in enumerate(call.arguments):
+        dummy = dummies[position] if position < len(dummies) else None
+        if dummy is None or not dummy.value and (dummy.intent != "in" or dummy.pointer):
+            yield argument
+
+
+def _io_outputs(node: InputOutput) -> Iterator[tree.Node | None]:
+    yield from node.results.values()
+    if node.action == "read":
+        pending = list(node.items)
+        for item in pending:
+            pending += item.items if isinstance(item, tree.ImpliedDo) else ()
+            yield item
+    elif node.unit is not None and node.unit.type.category is tree.Category.CHARACTER:
+        yield node.unit
+
+
+def _outputs(node: tree.Node) -> Iterable[tree.Node | None]:
+    """The operands that a node may change, apart from the target of an assignment."""
+    match node:
+        case tree.Call():
+            return _call_outputs(node)
+        case tree.IntrinsicCall() if node.name in _EXPOSING:
+            return node.arguments.values()
+        case tree.IntrinsicCall():
+            return intrinsics.written_arguments(node)
+        case tree.PointerAssign():
+            return node.target, node.value
+        case tree.Allocate():
+            return node.stat, node.errmsg, *(each.object for each in node.allocations)
+        case tree.Deallocate():
+            return node.stat, node.errmsg, *node.objects
+        case tree.Associate():
+            changed = written(node.body)
+            return (name.selector for name in node.variables if name in changed)
+        case tree.SelectType() | tree.SelectRank():
+            return (node.selector,)
+        case InputOutput():
+            return _io_outputs(node)
+        case Atomic():
+            return node.outcome, node.target if node.value is not None else None
+    return ()
+
+
+def _inquired(node: tree.IntrinsicCall) -> Iterable[tree.Expr]:
+    is_inquiry = intrinsics.is_inquiry(node.name) and node.name not in _EXPOSING
+    return list(node.arguments.values())[:1] if is_inquiry else ()
+
+
+def accesses(roots: Iterable[tree.Node | None]) -> Iterator[Access]:
+    """In source order. Of `a(i)%b` it gives the whole designator and `i`, but not `a(i)`."""
+    assigned: set[tree.Node] = set()
+    changed: set[tree.Node | None] = set()
+    untouched: set[tree.Node] = set()
+    for node in tree.walk(roots):
+        if isinstance(node, tree.Designator):
+            if not isinstance(node, tree.VariableRef):
+                untouched.add(node.base)
+            variable = None if node in untouched else tree.base_variable(node)
+            if variable is not None and not variable.parameter:
+                is_assigned = node in assigned
+                yield Access(node, variable, not is_assigned, is_assigned or node in changed)
+        elif isinstance(node, tree.Assign):
+            assigned.add(node.target)
+        elif isinstance(node, tree.LoopRange):
+            yield Access(tree.reference(node.variable, node.loc), node.variable, False, True)
+        elif isinstance(node, Sharing):
+            if node.operator is not None or node.last or node.step is not None:
+                yield Access(tree.reference(node.variable, node.loc), node.variable, True, True)
+        elif not isinstance(node, tree.Binary | tree.Constant):
+            changed.update(_outputs(node))
+            if isinstance(node, tree.IntrinsicCall):
+                untouched.update(_inquired(node))
+
+
+def written(roots: Iterable[tree.Node | None]) -> set[tree.Variable]:
+    return {access.variable for access in accesses(roots) if access.writes}
+
+
+def is_plain_scalar(variable: tree.Variable) -> bool:
+    """A number or a logical that is neither allocatable nor a pointer."""
+    is_indirect = variable.allocatable or variable.pointer
+    is_trivial = variable.type.category <= tree.Category.COMPLEX
+    return is_trivial and variable.array is None and not is_indirect

@@ -1,0 +1,238 @@
+"""What data clauses have in common, and the maps that a compute construct implies."""
+
+from collections.abc import Callable, Collection, Hashable, Iterator
+from dataclasses import fields, replace
+from typing import Any
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.analysis import affine
+from ftn.semantics.context import Context
+from ftn.semantics.declarations import usage
+from ftn.semantics.directives import clauses, references
+from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
+from ftn.semantics.offload import accesses
+from ftn.semantics.offload.nodes import Compute, Data, Map
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+
+def root_of(expr: tree.Expr) -> tree.Variable:
+    variable = tree.base_variable(expr)
+    assert variable is not None
+    return variable
+
+
+def is_mutable(expr: tree.Expr) -> bool:
+    return tree.is_pointer(expr) or tree.is_allocatable(expr)
+
+
+def is_direct(expr: tree.Expr) -> bool:
+    """Whether it is part of its variable's own storage, not reached through a component."""
+    components = [tree.named_by(part) for part in tree.parts(expr)[1:]]
+    return not any(component.pointer or component.allocatable for component in components)
+
+
+def without_constants(clause: syntax.Clause, ctx: Context) -> syntax.Clause:
+    """A named constant is on every device already."""
+
+    def is_constant(item: syntax.Expr) -> bool:
+        name = usage.base_name(item)
+        symbol = name and ctx.lookup(name.name, name.loc)
+        return isinstance(symbol, tree.Variable) and symbol.parameter
+
+    return replace(clause, arguments=[each for each in clause.arguments if not is_constant(each)])
+
+
+def items(clause: syntax.Clause, flags: Collection[str], ctx: Context) -> list[Map]:
+    clause = without_constants(clause, ctx)
+    if "iterator" in clauses.modifier_names(clause):
+        typed = clauses.typed(clause, ctx)
+        objects, iterators = typed.expressions, typed.iterators
+    else:
+        objects, iterators = clauses.objects(clause, ctx), []
+    for item in objects:
+        _check_item(item, clause.name, "present" in flags or "if_present" in flags)
+    return [Map(item.loc, item, list(flags), iterators=iterators) for item in objects]
+
+
+def _check_item(item: tree.Expr, clause: str, only_looks: bool) -> None:
+    whole = tree.whole_object(item)
+    if tree.base_variable(item) is None:
+        raise CompileError(item.loc, f"an item of '{clause}' must be a variable")
+    if tree.has_vector_subscript(item):
+        raise CompileError(item.loc, f"an item of '{clause}' cannot have a vector subscript")
+    if root_of(item).type.category is tree.Category.PROCEDURE:
+        raise CompileError(item.loc, f"an item of '{clause}' cannot be a procedure")
+    if whole is not None and tree.has_form(whole, tree.ArrayForm.ASSUMED_SIZE) and not only_looks:
+        message = f"the size of '{whole.name}' is unknown; give '{clause}' a section of it"
+        raise CompileError(item.loc, message)
+
+
+def whole_variables(clause: syntax.Clause, ctx: Context) -> dict[tree.Variable, Location]:
+    """Of a clause to which subscripts mean nothing."""
+    found = {}
+    for item in clauses.objects(clause, ctx):
+        if not isinstance(item, tree.VariableRef):
+            raise CompileError(item.loc, f"an item of '{clause.name}' must be a whole variable")
+        found[item.variable] = item.loc
+    return found
+
+
+def share(
+    node: Compute, variable: tree.Variable, loc: Location, attribute: Attribute, why: str
+) -> None:
+    node.sharing[variable] = Sharing(loc, variable, attribute, Reason.IMPLICIT, why)
+
+
+def note_explicit(node: Compute, variable: tree.Variable, loc: Location, clause: str) -> None:
+    entry = Sharing(loc, variable, Attribute.MAPPED, Reason.EXPLICIT, f"it is in '{clause}'")
+    node.sharing.setdefault(variable, entry)
+
+
+def implied(variable: tree.Variable, loc: Location, flags: Collection[str]) -> Map:
+    """Of an assumed-size array nothing can be copied, so it must be present."""
+    if tree.has_form(variable, tree.ArrayForm.ASSUMED_SIZE) and "if_present" not in flags:
+        flags = ["present"]
+    return Map(loc, tree.reference(variable, loc), [*flags, "implicit"])
+
+
+def _used_components(node: Compute) -> Iterator[tree.ComponentRef]:
+    """Each `x%a%b` that the body uses, where x is mapped and the path to it has no subscripts."""
+    seen: set[Hashable] = set()
+    for part in tree.walk(node.body):
+        if not isinstance(part, tree.ComponentRef):
+            continue
+        path = tree.parts(part.base)
+        if not path or any(step.subscripts or step.shape for step in path):
+            continue
+        entry = node.sharing.get(tree.named_by(path[0]))
+        key = affine.structure(part.base), part.component
+        is_data = part.component.type.category is not tree.Category.PROCEDURE
+        if entry and entry.attribute is Attribute.MAPPED and is_data and key not in seen:
+            seen.add(key)
+            yield replace(part, subscripts=None, shape=tree.declared_shape(part.component))
+
+
+def _path(expr: tree.Expr) -> tuple[tree.Variable, ...]:
+    return tuple(tree.named_by(part) for part in tree.parts(expr))
+
+
+def _imply_components(node: Compute) -> None:
+    """The components that the body uses come along: those beside a component that a clause names,
+    and the data of allocatable ones. A pointer component is attached if its target is present."""
+    named = {_path(each.object) for each in node.maps}
+    has_mapper = {_path(each.object) for each in node.maps if each.mapper is not None}
+    roots = {path[0] for path in named}
+    for part in _used_components(node):
+        path, component = _path(part), part.component
+        if path in named or path[0] not in roots:
+            continue
+        prefixes = [path[:length] for length in range(1, len(path))]
+        if component.pointer:
+            flags = ["if_present"]
+        elif component.allocatable:
+            flags = ["if_present"] if has_mapper.intersection(prefixes) else ["to", "from"]
+        elif len(path) == 2 and path[:1] not in named and not _leads_to_any(path, named):
+            flags = ["to", "from"]
+        else:
+            continue
+        node.maps.append(Map(part.loc, part, [*flags, "implicit"]))
+
+
+def _leads_to_any(
+    path: tuple[tree.Variable, ...], named: Collection[tuple[tree.Variable, ...]]
+) -> bool:
+    return any(other[: len(path)] == path for other in named)
+
+
+def _copy_private_originals(node: Compute) -> None:
+    """Firstprivate data that is too large to be an argument of the kernel needs a device copy."""
+    for variable, entry in node.sharing.items():
+        is_data = variable.type.category is not tree.Category.PROCEDURE and not variable.pointer
+        if entry.attribute is Attribute.FIRSTPRIVATE and is_data:
+            if not accesses.is_plain_scalar(variable):
+                whole = tree.reference(variable, entry.loc)
+                node.maps.append(Map(entry.loc, entry.section or whole, ["to", "private"]))
+
+
+def _note_uses(node: Compute) -> None:
+    """Record what the body does with each item. What it cannot change is not copied back."""
+    uses = list(accesses.accesses(node.body))
+    reduced = {v for v, entry in node.sharing.items() if entry.attribute is Attribute.REDUCTION}
+    changed = {use.variable for use in uses if use.writes} | reduced
+    read = {use.variable for use in uses if use.reads} | reduced
+    calls = any(isinstance(n, tree.Call) and not n.procedure.pure for n in tree.walk(node.body))
+    for each in node.maps:
+        variable = root_of(each.object)
+        if variable in read:
+            each.flags.append("reads")
+        if variable in changed:
+            each.flags.append("writes")
+        is_reachable = tree.is_global(variable) or variable.target or variable.pointer
+        may_change = variable in changed or (calls and is_reachable) or variable.storage is not None
+        is_constant = variable.intent == "in" and not variable.pointer and is_direct(each.object)
+        if "from" in each.flags and ("implicit" in each.flags and not may_change or is_constant):
+            if each.mapper is None:
+                each.flags.remove("from")
+
+
+def complete(node: Compute) -> None:
+    """Once every variable has its attribute."""
+    _imply_components(node)
+    _copy_private_originals(node)
+    _note_uses(node)
+
+
+def used_variables(node: Compute) -> dict[tree.Variable, Location]:
+    sections = [entry.section for entry in node.sharing.values() if entry.section is not None]
+    return references.free_variables([*node.body, *sections])
+
+
+def covered_variables(node: Compute) -> set[tree.Variable]:
+    """Those whose own storage, or a part of it, some clause maps."""
+    return {root_of(each.object) for each in node.maps if is_direct(each.object)}
+
+
+def translated_items(clause: syntax.Clause, ctx: Context) -> list[Map]:
+    """Of `use_device` and its like. Any part that is present tells where the whole would be."""
+    found = items(clause, ["if_present", "implicit"], ctx)
+    for each in found:
+        if any(part.subscripts for part in tree.parts(each.object)[:-1]):
+            message = f"the parent of a component in '{clause.name}' cannot have subscripts"
+            raise CompileError(each.loc, message)
+    return found
+
+
+def name_translated_components(node: Data) -> None:
+    """Give each translated component a variable of its own, and have the body use that."""
+    for each in node.translated:
+        item = each.object
+        if not isinstance(item, tree.ComponentRef):
+            each.name = root_of(item)
+            continue
+        name = each.name = replace(item.component, name=spelling(item), marks={})
+        path = _path(item)
+
+        def rename(expr: tree.Node, name: tree.Variable = name, path: object = path) -> tree.Node:
+            if isinstance(expr, tree.ComponentRef) and _path(expr) == path:
+                return tree.VariableRef(expr.loc, expr.type, expr.shape, name, expr.subscripts)
+            return expr
+
+        _rewrite(node.body, rename)
+
+
+def _rewrite(item: Any, change: Callable[[tree.Node], tree.Node]) -> Any:
+    if isinstance(item, tree.Node) and not isinstance(item, tree.Constant):
+        for each in fields(item):
+            setattr(item, each.name, _rewrite(getattr(item, each.name), change))
+        return change(item)
+    if isinstance(item, list):
+        item[:] = [_rewrite(element, change) for element in item]
+    elif isinstance(item, dict):
+        item.update({key: _rewrite(value, change) for key, value in item.items()})
+    return item
+
+
+def spelling(expr: tree.Expr) -> str:
+    return "%".join(variable.name for variable in _path(expr))

@@ -1,0 +1,89 @@
+"""Typed directives of OpenACC and OpenMP target."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ftn.semantics.directives.nodes import Directive
+from ftn.semantics.tree import Expr, LoopRange, Node, Stmt, Symbol, Variable
+
+# OpenACC's gang, worker and vector.
+LEVELS = ("team", "thread", "lane")
+
+
+@dataclass(slots=True, eq=False)
+class Map(Node):
+    """One item of a data clause, written or implied. The flags are those of the runtime's map
+    record, in lower case: `to`, `from`, `present`."""
+
+    object: Expr
+    flags: list[str]
+    mapper: Mapper | None = None
+    iterators: list[LoopRange] = field(default_factory=list)
+    name: Variable | None = None  # by which a region knows a translated item
+
+
+@dataclass(slots=True, eq=False)
+class Mapper(Symbol):
+    """The parts to map of each object of a type, which `variable` stands for."""
+
+    variable: Variable
+    maps: list[Map] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Data(Directive):
+    """A data region, or a directive that only moves data. A `declare` lasts to the scope's end.
+
+    In the body, the variables of `translated` stand for their device copies; of those that are
+    also in `pointers` it is the C pointer's value that is translated.
+    """
+
+    action: Literal["region", "enter", "exit", "update"] = "region"
+    maps: list[Map] = field(default_factory=list)
+    translated: list[Map] = field(default_factory=list)
+    pointers: list[Variable] = field(default_factory=list)
+    default: str | None = None
+    device_pointers: list[Variable] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Obstacle(Node):
+    """Why the loop at `loc` runs sequentially."""
+
+    reason: str
+
+
+@dataclass(slots=True, eq=False)
+class Compute(Directive):
+    """A region that runs on a device. Every variable that it uses has an entry in `sharing`; one
+    that is MAPPED but in no map is at a device address already."""
+
+    maps: list[Map] = field(default_factory=list)
+    obstacles: list[Obstacle] = field(default_factory=list)
+    calls_gang_routine: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Loop(Directive):
+    """An OpenACC loop, or a DO that `kernels` was seen to be free to spread."""
+
+    mode: Literal["independent", "auto", "seq"] = "independent"
+    levels: list[str] = field(default_factory=list)  # as written, and later as chosen
+    dimension: int = 1  # of the gangs
+    shares_result: bool = False  # whether several gangs reduce into one variable
+
+
+@dataclass(slots=True, eq=False)
+class Control(Directive):
+    """OpenACC's wait, init, set and shutdown."""
+
+    device_types: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Resident(Stmt):
+    """Static variables that are on every device for the whole run."""
+
+    maps: list[Map]

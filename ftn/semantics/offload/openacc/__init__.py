@@ -1,0 +1,1 @@
+"""OpenACC's executable directives."""

@@ -1,0 +1,116 @@
+"""Where each directive may stand, and the directives that only manage data and devices."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+from ftn.parser import tree as syntax
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.directives import regions
+from ftn.semantics.expressions.calls import pure_context
+from ftn.semantics.offload import maps
+from ftn.semantics.offload.nodes import Compute, Control, Data, Loop
+from ftn.semantics.offload.openacc import clauses, compute, loops
+from ftn.support.diagnostics import CompileError
+
+_ACTIONS: dict[str, Literal["enter", "exit", "update"]] = {
+    "enter data": "enter",
+    "exit data": "exit",
+    "update": "update",
+}
+_DEVICE_TYPES = ("host", "multicore", "default", "nvidia", "radeon", "sim", "*")
+
+
+def analyze_acc(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
+    name = directive.leaves[0]
+    if name not in _DIRECTIVES:
+        raise CompileError(directive.loc, f"'{name}' belongs among the declarations")
+    if name not in ("loop", "cache"):
+        _check_placement(directive, ctx)
+    if name not in ("init", "set", "shutdown"):
+        directive = replace(directive, clauses=clauses.for_this_device(directive.clauses, ctx))
+    return _DIRECTIVES[name](directive, ctx)
+
+
+def _check_placement(directive: syntax.Directive, ctx: Context) -> None:
+    if ctx.procedure is not None and ctx.procedure.pure:
+        raise CompileError(directive.loc, f"'{directive.name}' cannot be in {pure_context(ctx)}")
+    for outer in regions.enclosing(ctx):
+        if isinstance(outer, Compute | Loop):
+            message = f"'{directive.name}' cannot be inside '{outer.name}'"
+            raise CompileError(directive.loc, message, [(outer.loc, "that construct starts here")])
+
+
+def _data(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
+    node = Data(directive.loc, "acc", directive.name, action=_ACTIONS.get(directive.name, "region"))
+    given = {clause.name for clause in directive.clauses}
+    for clause in directive.clauses:
+        with ctx.diagnostics.recovering():
+            _data_clause(node, clause, ctx)
+    if not given - {"if", "async", "wait", "finalize", "if_present"} and node.name != "data":
+        raise CompileError(node.loc, f"'{node.name}' needs a clause that names some data")
+    for each in node.maps + node.translated:
+        if "finalize" in given:
+            each.flags.append("delete")
+        if node.name in ("update", "host_data") and "if_present" not in given:
+            each.flags.append("present")
+    if directive.body is not None:
+        regions.structured_block(node, directive.body, ctx)
+        maps.name_translated_components(node)
+    return [node]
+
+
+def _data_clause(node: Data, clause: syntax.Clause, ctx: Context) -> None:
+    if clause.name == "self":
+        clause = replace(clause, name="host")
+    if clause.name in clauses.DATA_CLAUSES:
+        node.maps += clauses.data_items(clause, ctx)
+    elif clause.name == "use_device":
+        node.translated += maps.translated_items(clause, ctx)
+    elif clause.name == "deviceptr":
+        node.device_pointers += maps.whole_variables(clause, ctx)
+    elif clause.name == "default":
+        node.default = clauses.keyword(clause)
+    elif clause.name not in ("finalize", "if_present"):
+        node.clauses.append(clauses.scalars(clause, ctx))
+
+
+def _control(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
+    node = Control(directive.loc, "acc", directive.name)
+    if node.name == "wait":
+        node.clauses.append(clauses.scalars(directive.argument or _bare_wait(directive), ctx))
+    for clause in directive.clauses:
+        if clause.name != "device_type":
+            node.clauses.append(clauses.scalars(clause, ctx))
+            continue
+        node.device_types += clauses.device_type_names(clause)
+        for name in node.device_types:
+            if name not in _DEVICE_TYPES:
+                known = ", ".join(_DEVICE_TYPES[:-1])
+                raise CompileError(clause.loc, f"'{name}' is none of the device types: {known}")
+    if node.name == "set" and all(clause.name == "if" for clause in directive.clauses):
+        raise CompileError(node.loc, "'set' needs 'default_async', 'device_num' or 'device_type'")
+    if node.name == "set" and len(node.device_types) > 1:
+        raise CompileError(node.loc, "'set' takes one device type")
+    return [node]
+
+
+def _bare_wait(directive: syntax.Directive) -> syntax.Clause:
+    return syntax.Clause(directive.loc, "wait")
+
+
+def _cache(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
+    """A hint, which processors' own caches make needless."""
+    assert directive.argument is not None
+    maps.items(directive.argument, ["present"], ctx)
+    return []
+
+
+_DIRECTIVES: dict[str, Callable[[syntax.Directive, Context], list[tree.Stmt]]] = {
+    **dict.fromkeys(("parallel", "serial", "kernels"), compute.analyze),
+    **dict.fromkeys(("data", "host_data", *_ACTIONS), _data),
+    **dict.fromkeys(("wait", "init", "set", "shutdown"), _control),
+    "loop": loops.analyze,
+    "cache": _cache,
+}

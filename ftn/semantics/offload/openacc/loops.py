@@ -1,0 +1,103 @@
+"""The `loop` construct."""
+
+from ftn.parser import tree as syntax
+from ftn.semantics import statements, tree
+from ftn.semantics.context import Context
+from ftn.semantics.declarations import usage
+from ftn.semantics.directives import clauses, loops, regions, sharing
+from ftn.semantics.directives.nodes import Clause
+from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
+from ftn.semantics.offload.scheduling.levels import OF_ROUTINE
+from ftn.semantics.offload.state import state_of
+from ftn.support.diagnostics import CompileError
+
+_LEVEL_OF = dict(zip(("gang", "worker", "vector"), LEVELS, strict=True))
+_CLAUSE_OF = {level: name for name, level in _LEVEL_OF.items()}
+
+
+def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
+    around = [each for each in regions.enclosing(ctx) if isinstance(each, Compute | Loop)]
+    in_kernels = bool(around) and around[0].name == "kernels"
+    node = Loop(directive.loc, "acc", "loop", mode="auto" if in_kernels else "independent")
+    depth = 1
+    for clause in sharing.add_explicit(node, directive.clauses, ctx):
+        with ctx.diagnostics.recovering():
+            depth = max(depth, _add_clause(node, clause, ctx))
+    with ctx.diagnostics.recovering():
+        _check_levels(node, directive, around, ctx)
+    body = directive.body or []
+    if node.mode != "independent" and _may_end_early(directive):
+        return statements.analyze_statements(body, ctx)
+    loops.associated(node, body, depth, ctx)
+    if not around and ctx.procedure is not None:
+        state_of(ctx).unscheduled.setdefault(ctx.procedure, []).append(node)
+    return [node]
+
+
+def _may_end_early(directive: syntax.Directive) -> bool:
+    """A loop that need not be parallel may then be taken for a plain DO, if it has no privates."""
+    if any(clause.name == "private" for clause in directive.clauses):
+        return False
+    leaving = syntax.Exit | syntax.Return | syntax.Goto
+    return any(isinstance(node, leaving) for node in usage.walk(directive.body))
+
+
+def _add_clause(node: Loop, clause: syntax.Clause, ctx: Context) -> int:
+    """Gives the number of loops that it associates. Tiled ones are spread as if collapsed."""
+    if clause.name == "collapse":
+        return clauses.positive_constant(clause.arguments[0], ctx)
+    if clause.name == "tile":
+        for size in clause.arguments:
+            if not isinstance(size, syntax.Star):
+                clauses.positive_constant(size, ctx)
+        return len(clause.arguments)
+    if clause.name == "seq" or clause.name == "auto" or clause.name == "independent":
+        node.mode = (
+            "seq" if clause.name == "seq" else "auto" if clause.name == "auto" else "independent"
+        )
+        return 1
+    node.levels = sorted([*node.levels, _LEVEL_OF[clause.name]], key=LEVELS.index)
+    for part in clause.arguments:
+        assert isinstance(part, syntax.Keyword)
+        if part.name == "dim":
+            node.dimension = clauses.positive_constant(part.value, ctx)
+            if node.dimension > 3:
+                raise CompileError(part.loc, "gangs have only three dimensions")
+        elif not isinstance(part.value, syntax.Star):
+            name = part.name if part.name == "static" else clause.name
+            node.clauses.append(Clause(part.loc, name, [clauses.positive(part.value, ctx)]))
+    return 1
+
+
+def _check_levels(
+    node: Loop, directive: syntax.Directive, around: list[Compute | Loop], ctx: Context
+) -> None:
+    modes = [each for each in directive.clauses if each.name in ("seq", "independent", "auto")]
+    if len(modes) > 1:
+        raise CompileError(modes[1].loc, f"'{modes[1].name}' cannot go with '{modes[0].name}'")
+    if not node.levels:
+        return
+    name = _CLAUSE_OF[node.levels[0]]
+    if node.mode == "seq":
+        raise CompileError(node.loc, f"'seq' cannot go with '{name}'")
+    for outer in around:
+        if isinstance(outer, Loop) and outer.levels and not _fits_inside(node, outer):
+            if around[0].name == "kernels":
+                # Older codes name a level for each dimension of a grid; one of them is enough.
+                node.levels = [each for each in node.levels if _is_below(each, outer)]
+                return
+            message = f"a '{name}' loop cannot be inside a '{_CLAUSE_OF[outer.levels[-1]]}' loop"
+            raise CompileError(node.loc, message, [(outer.loc, "that loop starts here")])
+    routine = ctx.procedure.marks.get("routine") if ctx.procedure else None
+    is_orphan = not around or isinstance(around[0], Loop)
+    if is_orphan and routine and node.levels[0] not in OF_ROUTINE.get(routine, ()):
+        raise CompileError(node.loc, f"a '{name}' loop cannot be in a '{routine}' routine")
+
+
+def _is_below(level: str, outer: Loop) -> bool:
+    return LEVELS.index(level) > LEVELS.index(outer.levels[-1])
+
+
+def _fits_inside(node: Loop, outer: Loop) -> bool:
+    is_next_dimension = outer.levels == ["team"] and node.dimension < outer.dimension
+    return is_next_dimension or not node.levels or _is_below(node.levels[0], outer)

@@ -1,0 +1,82 @@
+"""Scheduling OpenACC loops. It needs whole procedures, so it runs when the file is analyzed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.directives import references
+from ftn.semantics.offload import accesses, maps
+from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
+from ftn.semantics.offload.scheduling import levels, liveness, loops
+from ftn.semantics.offload.state import State, state_of
+
+
+def finish(ctx: Context) -> None:
+    state = state_of(ctx)
+    for marks, scope, name in state.bindings:
+        with ctx.inside(scope):
+            bound = ctx.lookup(name)
+        known = bound.link_name if isinstance(bound, tree.Procedure) else None
+        marks["bind"] = known or ctx.external_name(name)
+    for procedure in ctx.unit.procedures:
+        procedure.marks |= state.routines.get(procedure.link_name, {})
+    for procedure, constructs in state.unscheduled.items():
+        inside = liveness.statements(constructs)
+        flow = liveness.Liveness(procedure, [s for s in inside if isinstance(s, liveness.AnyLoop)])
+        for construct in constructs:
+            if isinstance(construct, Compute):
+                _schedule_compute(construct, flow, state)
+            else:
+                _schedule_orphan(construct, procedure, flow, state)
+
+
+def _marks(state: State, procedure: tree.Procedure) -> dict[str, str]:
+    return procedure.marks | state.routines.get(procedure.link_name, {})
+
+
+def _reserved(state: State, procedure: tree.Procedure) -> Sequence[str]:
+    return levels.OF_ROUTINE.get(_marks(state, procedure).get("routine", "seq"), ())
+
+
+def _schedule_compute(node: Compute, flow: liveness.Liveness, state: State) -> None:
+    reserved = partial(_reserved, state)
+    if node.name == "serial":
+        for loop in tree.walk(node.body):
+            if isinstance(loop, Loop):
+                loop.mode = "seq"
+    loops.Planner(node, flow).plan(node.body, [node])
+    is_one_loop = len(node.body) == 1 and isinstance(node.body[0], Loop)
+    is_free = node.name == "kernels" or (is_one_loop and node.clause("num_gangs") is None)
+    levels.assign(node.body, LEVELS, reserved, add_teams=is_free)
+    loops.settle_reductions(node.body, [node])
+    _drop_unused_scalars(node)
+    for call in tree.walk(node.body):
+        if isinstance(call, tree.Call):
+            node.calls_gang_routine |= "team" in reserved(call.procedure)
+            if "bind" in (marks := _marks(state, call.procedure)):
+                call.procedure = replace(call.procedure, link_name=marks["bind"], body=None)
+
+
+def _drop_unused_scalars(node: Compute) -> None:
+    """Those that have turned out to be private to loops need not be copied."""
+    used = references.free_variables(node.body)
+    for each in list(node.maps):
+        variable = maps.root_of(each.object)
+        is_unused = variable not in used and not node.sharing[variable].has_copy
+        if is_unused and "implicit" in each.flags and accesses.is_plain_scalar(variable):
+            node.maps.remove(each)
+
+
+def _schedule_orphan(
+    loop: Loop, procedure: tree.Procedure, flow: liveness.Liveness, state: State
+) -> None:
+    """Outside a routine that has levels to give, it runs sequentially."""
+    available = _reserved(state, procedure)
+    for inner in tree.walk(loop):
+        if isinstance(inner, Loop) and not available:
+            inner.mode = "seq"
+    loops.Planner(None, flow).plan([loop], [])
+    levels.assign([loop], available, partial(_reserved, state))
+    loops.settle_reductions([loop], [])

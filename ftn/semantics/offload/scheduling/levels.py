@@ -1,0 +1,62 @@
+"""Giving each parallel loop its levels, where the user named none."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ftn.semantics import tree
+from ftn.semantics.offload.nodes import LEVELS, Loop
+from ftn.semantics.offload.scheduling.liveness import blocks
+
+OF_ROUTINE = {"gang": LEVELS, "worker": LEVELS[1:], "vector": LEVELS[2:]}
+
+# The levels that a procedure keeps for its own loops.
+Reserved = Callable[[tree.Procedure], Sequence[str]]
+
+
+def outermost_loops(body: Sequence[tree.Stmt]) -> Iterator[Loop]:
+    for statement in body:
+        if isinstance(statement, Loop):
+            yield statement
+        else:
+            for block in blocks(statement):
+                yield from outermost_loops(block)
+
+
+def taken_inside(body: Sequence[tree.Stmt], reserved: Reserved) -> set[str]:
+    taken: set[str] = set()
+    for node in tree.walk(body):
+        if isinstance(node, Loop):
+            taken.update(node.levels)
+        elif isinstance(node, tree.Call):
+            taken.update(reserved(node.procedure))
+    return taken
+
+
+def assign(
+    body: Sequence[tree.Stmt], available: Sequence[str], reserved: Reserved, add_teams: bool = False
+) -> None:
+    """The outermost loop gets the teams and the innermost the lanes, which suits array order.
+
+    With `add_teams` an outermost loop gets them even if it names only other levels.
+    """
+    for loop in outermost_loops(body):
+        if loop.mode == "seq":
+            loop.levels = []
+            assign(loop.body, available, reserved, add_teams)
+            continue
+        taken = taken_inside(loop.body, reserved)
+        limit = min(map(LEVELS.index, taken), default=len(LEVELS))
+        free = [level for level in available if LEVELS.index(level) < limit]
+        if not loop.levels:
+            has_inner = any(_is_open(node) for node in tree.walk(loop.body))
+            loop.levels = free[:-1][:1] if has_inner and "lane" in free else free
+            if has_inner and "lane" not in free:
+                loop.levels = free[:1]
+        elif add_teams and "team" in free and "team" not in loop.levels:
+            loop.levels.insert(0, "team")
+        lowest = max(map(LEVELS.index, loop.levels), default=-1)
+        rest = [level for level in available if LEVELS.index(level) > lowest]
+        assign(loop.body, available if loop.dimension > 1 else rest, reserved)
+
+
+def _is_open(node: tree.Node) -> bool:
+    return isinstance(node, Loop) and node.mode != "seq" and not node.levels

@@ -1,0 +1,214 @@
+"""Which values of scalars leave the iteration of a loop that assigned them.
+
+One forward sweep of a procedure keeps, for each scalar, the loops whose assignments may be the
+source of its value: from an earlier iteration of a loop that is still running, or from one that
+has ended. A read of the scalar makes those sources needed.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest
+from ftn.semantics.offload import accesses
+
+AnyLoop = tree.Do | tree.DoConcurrent | LoopNest
+
+
+class _Source(NamedTuple):
+    loop: tree.Stmt
+    is_running: bool
+
+
+_Sources = dict[tree.Variable, frozenset[_Source]]
+_NONE: frozenset[_Source] = frozenset()
+
+
+def blocks(statement: tree.Stmt) -> list[list[tree.Stmt]]:
+    """The lists of statements directly inside one."""
+    for field in ("branches", "cases", "guards"):
+        if isinstance(parts := getattr(statement, field, None), list):
+            return [part.body for part in parts]
+    body = getattr(statement, "body", None)
+    return [] if body is None else [body]
+
+
+def statements(body: Sequence[tree.Stmt]) -> Iterator[tree.Stmt]:
+    """At any depth, parents first."""
+    for statement in body:
+        yield statement
+        for block in blocks(statement):
+            yield from statements(block)
+
+
+def _header(statement: tree.Stmt) -> list[tree.Node | None]:
+    """What a construct evaluates apart from its blocks."""
+    match statement:
+        case tree.If() | tree.Where():
+            return [branch.condition for branch in statement.branches]
+        case tree.Do():
+            return [statement.range]
+        case tree.DoWhile():
+            return [statement.condition]
+        case tree.Forall() | tree.DoConcurrent():
+            return [*statement.ranges, statement.mask]
+        case LoopNest():
+            return [*statement.ranges]
+        case tree.SelectCase() | tree.SelectType() | tree.SelectRank():
+            return [statement.selector]
+        case tree.Associate():
+            return [name.selector for name in statement.variables]
+        case Directive():
+            return [*statement.clauses, *statement.sharing.values()]
+    return []
+
+
+def _merged(left: _Sources, right: _Sources) -> _Sources:
+    return left | {v: sources | left.get(v, _NONE) for v, sources in right.items()}
+
+
+class Liveness:
+    """`loops` are those that will be asked about."""
+
+    def __init__(self, procedure: tree.Procedure, loops: Sequence[AnyLoop]) -> None:
+        self._procedure = procedure
+        self._assigned = {
+            loop: [v for v in accesses.written(loop.body) if accesses.is_plain_scalar(v)]
+            for loop in loops
+        }
+        self._needed: dict[tree.Variable, set[_Source]] = {}
+        self._running: list[tree.Stmt] = []
+        self._at_labels: dict[int, _Sources] = {}
+        body = procedure.body or []
+        self._backward_labels = _backward_labels(body)
+        inner = [statement for each in procedure.internals for statement in each.body or ()]
+        self._seen_by_others = {access.variable for access in accesses.accesses(inner)}
+        self._sweep(body, {})
+
+    def is_carried(self, variable: tree.Variable, loop: AnyLoop) -> bool:
+        """Whether an iteration may read it before assigning it."""
+        return _Source(loop, True) in self._needed.get(variable, ())
+
+    def is_needed_after(self, variable: tree.Variable, loop: AnyLoop) -> bool:
+        return _Source(loop, False) in self._needed.get(variable, ())
+
+    def escapes(self, variable: tree.Variable) -> bool:
+        """Whether something that the sweep does not see may read it."""
+        if variable.dummy or variable.result or variable.target or variable.volatile:
+            return True
+        scope = variable.scope
+        while scope is not None and scope.kind is tree.ScopeKind.BLOCK:
+            scope = scope.parent
+        is_local = scope is self._procedure.inner and variable.storage is None
+        is_saved = variable.save and not self._procedure.is_main
+        return not is_local or is_saved or variable in self._seen_by_others
+
+    def _read(self, nodes: Sequence[tree.Node | None], sources: _Sources) -> None:
+        if not sources:
+            return
+        read = [access.variable for access in accesses.accesses(nodes) if access.reads]
+        for variable in read:
+            self._needed.setdefault(variable, set()).update(sources.get(variable, ()))
+
+    def _from_loops(self, body: Sequence[tree.Stmt], sources: _Sources) -> _Sources:
+        """With whatever the loops in `body` may have left."""
+        sources = dict(sources)
+        for loop in statements(body):
+            self._add(sources, _Source(loop, False))
+        return sources
+
+    def _add(self, sources: _Sources, source: _Source) -> None:
+        if isinstance(source.loop, AnyLoop):
+            for variable in self._assigned.get(source.loop, ()):
+                sources[variable] = sources.get(variable, _NONE) | {source}
+
+    def _sweep(self, body: Sequence[tree.Stmt], sources: _Sources) -> _Sources:
+        sources = dict(sources)
+        for statement in body:
+            if isinstance(statement, tree.Label):
+                sources = self._label(statement.number, sources)
+            elif isinstance(statement, AnyLoop | tree.DoWhile):
+                sources = self._loop(statement, sources)
+            elif blocks(statement):
+                sources = self._construct(statement, sources)
+            else:
+                self._simple(statement, sources)
+        return sources
+
+    def _simple(self, statement: tree.Stmt, sources: _Sources) -> None:
+        if not sources:
+            return
+        self._read([statement], sources)
+        if isinstance(statement, tree.Assign):
+            if isinstance(statement.target, tree.VariableRef):
+                sources.pop(statement.target.variable, None)
+            return
+        for node in tree.walk(statement):
+            if isinstance(node, tree.Goto):
+                known = self._at_labels.get(node.number, {})
+                self._at_labels[node.number] = _merged(known, sources)
+
+    def _label(self, number: int, sources: _Sources) -> _Sources:
+        sources = _merged(sources, self._at_labels.get(number, {}))
+        if number in self._backward_labels:
+            innermost = blocks(self._running[-1])[0] if self._running else self._procedure.body
+            sources = self._from_loops(innermost or [], sources)
+        return sources
+
+    def _loop(self, loop: AnyLoop | tree.DoWhile, sources: _Sources) -> _Sources:
+        is_while = isinstance(loop, tree.DoWhile)
+        self._read(_header(loop), self._from_loops(loop.body, sources) if is_while else sources)
+        inside = self._from_loops(loop.body, sources)
+        self._add(inside, _Source(loop, True))
+        for node in _header(loop):
+            if isinstance(node, tree.LoopRange):
+                inside.pop(node.variable, None)
+        self._running.append(loop)
+        self._sweep(loop.body, inside)
+        self._running.pop()
+        return self._from_loops([loop], sources)
+
+    def _construct(self, statement: tree.Stmt, sources: _Sources) -> _Sources:
+        self._read(_header(statement), sources)
+        if isinstance(statement, Directive):
+            return self._directive(statement, sources)
+        is_exited = isinstance(statement, tree.Compound) and statement.construct.exited
+        if is_exited:
+            after = self._from_loops([statement], sources)
+        else:
+            after = {} if _always_runs_a_block(statement) else sources
+        for block in blocks(statement):
+            after = _merged(after, self._sweep(block, sources))
+        return after
+
+    def _directive(self, directive: Directive, sources: _Sources) -> _Sources:
+        """What happens to a private copy leaves the original as it was."""
+        entries = directive.sharing.values()
+        for entry in entries:
+            if entry.attribute is Attribute.FIRSTPRIVATE and directive.language == "omp":
+                self._read([tree.reference(entry.variable, entry.loc)], sources)
+        private = {entry.variable for entry in entries if entry.attribute is Attribute.PRIVATE}
+        inside = {v: each for v, each in sources.items() if v not in private}
+        after = self._sweep(directive.body, inside)
+        for entry in entries:
+            if entry.has_copy and entry.operator is None and not entry.last:
+                after[entry.variable] = sources.get(entry.variable, _NONE)
+        return after
+
+
+def _always_runs_a_block(statement: tree.Stmt) -> bool:
+    if isinstance(statement, tree.If):
+        return statement.branches[-1].condition is None
+    if isinstance(statement, tree.SelectCase):
+        return any(not case.ranges for case in statement.cases)
+    return isinstance(statement, tree.Block | tree.Associate)
+
+
+def _backward_labels(body: Sequence[tree.Stmt]) -> set[int]:
+    seen, found = set(), set()
+    for node in tree.walk(body):
+        if isinstance(node, tree.Label):
+            seen.add(node.number)
+        elif isinstance(node, tree.Goto) and node.number in seen:
+            found.add(node.number)
+    return found

@@ -1,0 +1,26 @@
+"""What is kept until the whole file has been analyzed."""
+
+from dataclasses import dataclass, field
+
+from ftn.semantics import tree
+from ftn.semantics.context import Context
+from ftn.semantics.offload.nodes import Compute, Loop, Mapper
+
+
+@dataclass(slots=True)
+class State:
+    # The OpenACC constructs whose loops have yet to be scheduled: compute ones and orphaned loops.
+    unscheduled: dict[tree.Procedure, list[Compute | Loop]] = field(default_factory=dict)
+    # By link name, what directives have said of procedures that they know only by name.
+    routines: dict[str, dict[str, str]] = field(default_factory=dict)
+    # The procedure that each `bind` clause names, to be found in its scope once all are declared.
+    bindings: list[tuple[dict[str, str], tree.Scope, str]] = field(default_factory=list)
+    # The mappers that types have without a `declare mapper`.
+    implied_mappers: dict[tuple[tree.Scope, tree.DerivedType], Mapper | None] = field(
+        default_factory=dict
+    )
+
+
+def state_of(ctx: Context) -> State:
+    state: State = ctx.directive_state.setdefault("offload", State())
+    return state
