@@ -13,9 +13,12 @@ enum { SEED_SIZE = 8, LANES = VECTOR_BYTES / 8 };
 #define STEP UINT64_C(0x9e3779b97f4a7c15)
 
 /* The first word counts the numbers drawn, and the others choose the stream. */
-typedef union {
-  uint64_t words[4];
-  int32_t integers[SEED_SIZE];
+typedef struct {
+  union {
+    uint64_t words[4];
+    int32_t integers[SEED_SIZE];
+  };
+  uint64_t excess[SEED_SIZE]; /* what integers of a wider kind had beyond those */
 } seed;
 
 static _Thread_local struct {
@@ -47,16 +50,17 @@ static inline uint64_t hash(uint64_t z, uint64_t key) {
 static void adopt(seed value) {
   own.seed = value;
   own.origin = hash(hash(value.words[1] + STEP, value.words[2]), value.words[3]);
+  for (int i = 0; i < SEED_SIZE; i++) own.origin = hash(own.origin, value.excess[i]);
   own.key = hash(own.origin + value.words[2], value.words[1]);
   own.is_seeded = true;
 }
 
 static seed unpredictable(void) {
-  seed value;
-  if (getrandom(&value, sizeof value, GRND_NONBLOCK) != sizeof value) {
+  seed value = {0};
+  if (getrandom(value.words, sizeof value.words, GRND_NONBLOCK) != sizeof value.words) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    value = (seed){{now.tv_nsec, now.tv_sec, (uintptr_t)&now, pyf_getpid()}};
+    value = (seed){.words = {now.tv_nsec, now.tv_sec, (uintptr_t)&now, pyf_getpid()}};
   }
   return value;
 }
@@ -142,17 +146,23 @@ static void check_seed_size(pyf_argument *array) {
 }
 
 void pyf_random_seed(pyf_argument *size, pyf_argument *given, pyf_argument *wanted) {
+  if (is_present(size) + is_present(given) + is_present(wanted) > 1)
+    pyf_fatal(NULL, "random_seed takes at most one argument");
   set_integer(size, SEED_SIZE);
   if (is_present(given)) {
     seed value;
     check_seed_size(given);
-    for (int i = 0; i < SEED_SIZE; i++) value.integers[i] = (int32_t)pyf_get_integer_at(given, i);
+    for (int i = 0; i < SEED_SIZE; i++) {
+      uint64_t number = pyf_get_integer_at(given, i);
+      value.integers[i] = (int32_t)number;
+      value.excess[i] = number - value.integers[i];
+    }
     put(value);
   } else if (is_present(wanted)) {
     check_seed_size(wanted);
     take(0);
     for (int64_t i = 0; i < pyf_element_count(wanted); i++)
-      pyf_set_integer_at(wanted, i, i < SEED_SIZE ? own.seed.integers[i] : 0);
+      pyf_set_integer_at(wanted, i, i < SEED_SIZE ? own.seed.integers[i] + own.seed.excess[i] : 0);
   } else if (!is_present(size)) {
     put(unpredictable());
   }
@@ -160,7 +170,7 @@ void pyf_random_seed(pyf_argument *size, pyf_argument *given, pyf_argument *want
 
 void pyf_random_init(pyf_argument *repeatable, pyf_argument *image_distinct) {
   (void)image_distinct;
-  put(get_integer(repeatable) ? (seed){{0}} : unpredictable());
+  put(get_integer(repeatable) ? (seed){0} : unpredictable());
 }
 
 /* RAND and IRAND are Park and Miller's minimal standard generator, as in g77. */

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from ftn.ir.builder import TRUE, Builder
-from ftn.ir.core import Value
+from ftn.ir.builder import ONE, TRUE, Builder
+from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I64
 from ftn.lower.context import Context
 from ftn.lower.entities import ArrayValue, Entity, Lowered, element_at, load
@@ -17,10 +17,14 @@ def optional(ctx: Context, expr: tree.Expr | None, default: Value) -> Lowered:
     """A number or logical, or an array of them, that stands at `default` when it is absent."""
     if expr is None:
         return default
+    return _or_default(ctx, expr, designators.lower_optional(ctx, expr), default)
+
+
+def _or_default(ctx: Context, expr: tree.Expr, entity: Lowered, default: Value) -> Lowered:
     if not designators.may_be_absent(expr):
-        return ctx.lower(expr)
-    b, entity = ctx.b, designators.lower_optional(ctx, expr)
+        return entity
     assert isinstance(entity, Entity)
+    b = ctx.b
     is_present = b.not_null(entity.address)
 
     def element(indices: Sequence[Value]) -> Value:
@@ -30,6 +34,13 @@ def optional(ctx: Context, expr: tree.Expr | None, default: Value) -> Lowered:
         return b.choose(is_present, given, lambda: default)
 
     return ArrayValue(expr.type, entity.extents, element) if expr.shape else element([])
+
+
+def if_optional_dummy(ctx: Context, expr: tree.Expr, default: Value) -> Lowered:
+    """Like `optional`, for an argument that semantics may have converted, and that is seldom absent."""
+    given = expr.operand if isinstance(expr, tree.Unary) and expr.operator == "convert" else expr
+    whole = tree.whole_object(given)
+    return optional(ctx, given, default) if whole and whole.optional else ctx.lower(expr)
 
 
 def optional_scalar(ctx: Context, expr: tree.Expr | None, default: Value) -> Value:
@@ -47,13 +58,38 @@ def values(ctx: Context, lowered: Lowered) -> Rule:
     return lambda indices: load(ctx.b, rule(indices))
 
 
-def mask_of(ctx: Context, call: tree.IntrinsicCall) -> Rule:
-    return values(ctx, optional(ctx, call.arguments.get("mask"), TRUE))
+def check_shape(
+    ctx: Context, call: tree.IntrinsicCall, keyword: str, given: Lowered, extents: Sequence[Value]
+) -> None:
+    """Under -fcheck=bounds, that an argument is a scalar or has these extents."""
+    if "bounds" in ctx.options.checks and not isinstance(given, Value):
+        message = f"argument '{keyword}' of '{call.name}' has the wrong shape"
+        for pair in zip(given.extents, extents, strict=False):
+            differs = ctx.b.compare("/=", *pair)
+            if isinstance(given, Entity):
+                differs = ctx.b.and_(ctx.b.not_null(given.address), differs)
+            designators.fail_if(ctx, differs, message)
+
+
+def mask_of(ctx: Context, call: tree.IntrinsicCall, array: Lowered) -> Rule:
+    expr = call.arguments.get("mask")
+    if expr is None:
+        return lambda indices: TRUE
+    mask = designators.lower_optional(ctx, expr)
+    check_shape(ctx, call, "mask", mask, arrays.as_array(ctx, array).extents)
+    return values(ctx, _or_default(ctx, expr, mask, TRUE))
 
 
 def dimension(ctx: Context, call: tree.IntrinsicCall) -> Value:
     """DIM, counted from zero; the first when absent."""
-    return ctx.b.sub(optional_scalar(ctx, call.arguments.get("dim"), ctx.b.convert(1, I64)), 1)
+    b, array = ctx.b, next(iter(call.arguments.values()))
+    dim = optional_scalar(ctx, call.arguments.get("dim"), ONE)
+    if constant_of(dim) is None and not tree.is_assumed_rank(array):
+        rank = array.rank + (call.name == "spread")
+        is_wrong = b.or_(b.compare("<", dim, 1), b.compare(">", dim, rank))
+        message = f"argument 'dim' of '{call.name}' must be between 1 and {rank}"
+        designators.fail_if(ctx, is_wrong, message)
+    return b.sub(dim, 1)
 
 
 def vector_elements(ctx: Context, vector: Lowered, count: int) -> list[Value]:

@@ -39,7 +39,7 @@ _BLOCK = 512
 
 def _locate(call: tree.IntrinsicCall, ctx: Context, array: Lowered, search: Search) -> Lowered:
     b, type = ctx.b, value_type(call.type)
-    source = source_of(ctx, array, mask_of(ctx, call))
+    source = source_of(ctx, array, mask_of(ctx, call, array))
     if "dim" in call.arguments:
         dim, form = dimension(ctx, call), entity_of(b, call.type)
         return for_each_lane(ctx, source, dim, form, lambda line: b.convert(search(line)[0], type))

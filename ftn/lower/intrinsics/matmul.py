@@ -40,8 +40,8 @@ def _matmul(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     result = lifetime.temporary(ctx, entity_of(b, type), left.extents[:-1] + right.extents[1:])
     is_row = len(left.dims) == 1
     x, y, z = _as_matrix(left, True), _as_matrix(right, False), _as_matrix(result, is_row)
-    if "bounds" in ctx.options.checks:
-        differ = b.compare("/=", x.extents[1], y.extents[0])
+    differ = b.compare("/=", x.extents[1], y.extents[0])
+    if constant_of(differ) != 0:
         designators.fail_if(ctx, differ, "the inner extents of 'matmul' differ")
     inner = min(x.extents[1], y.extents[0], key=lambda extent: constant_of(extent) is None)
     is_large = b.compare(">=", b.mul(b.mul(*z.extents), inner), _WORTH_BLOCKING)

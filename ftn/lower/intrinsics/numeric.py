@@ -10,7 +10,7 @@ from ftn.ir.types import F32, F64, F80, F128, I1, Type
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, Scalar, is_trivial, value_type
 from ftn.lower.intrinsics import library, strings
-from ftn.lower.intrinsics.arguments import optional
+from ftn.lower.intrinsics.arguments import if_optional_dummy, optional
 from ftn.lower.intrinsics.registry import apply, apply_to, inline, scalar
 from ftn.lower.values import arrays
 from ftn.semantics import tree
@@ -50,7 +50,11 @@ def _conjg(b: Builder, z: Value) -> Value:
     return b.complex(real, b.neg(imaginary))
 
 
-scalar("cmplx")(Builder.complex)
+@inline("cmplx")
+def _cmplx(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    x, y = call.arguments.values()
+    parts = [ctx.lower(x), if_optional_dummy(ctx, y, Const(value_type(x.type), 0.0))]
+    return apply_to(call, ctx, parts, ctx.b.complex)
 
 
 @scalar("isnan", "ieee_is_nan")
@@ -129,21 +133,11 @@ def _max_or_min(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         return strings.extreme_string(call, ctx)
     is_real = call.type.category is Category.REAL
     loser = math.nan if is_real else identity_value(call.name, call.type)
-    operands = []
-    for keyword, argument in call.arguments.items():
-        given = argument
-        if isinstance(argument, tree.Unary) and argument.operator == "convert":
-            given = argument.operand
-        whole = tree.whole_object(given)
-        if keyword not in ("a1", "a2") and whole is not None and whole.optional:
-            operands.append(optional(ctx, given, Const(value_type(call.type), loser)))
-        else:
-            operands.append(ctx.lower(argument))
-    type = value_type(call.type)
+    first, second, *others = call.arguments.values()
+    operands = [ctx.lower(first), ctx.lower(second)]
+    operands += [if_optional_dummy(ctx, a, Const(value_type(call.type), loser)) for a in others]
     choose = partial(extreme, ctx.b, call.name)
-    return apply_to(
-        call, ctx, operands, lambda *xs: reduce(choose, [ctx.b.convert(x, type) for x in xs])
-    )
+    return apply_to(call, ctx, operands, lambda *values: reduce(choose, values))
 
 
 def either(b: Builder, condition: Value, first: Scalar, second: Scalar) -> Scalar:
@@ -159,14 +153,15 @@ def either(b: Builder, condition: Value, first: Scalar, second: Scalar) -> Scala
 @inline("merge")
 def _merge(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, (first, second, mask) = ctx.b, call.arguments.values()
-    if is_trivial(call.type) and not call.shape:
+    has_effects = any(isinstance(n, tree.Call) and not n.procedure.pure for n in tree.walk(call))
+    if is_trivial(call.type) and not call.shape and not has_effects:
         # Old codes count on the other source not being evaluated: it may be absent, or divide by 0.
         return b.choose(ctx.scalar(mask), lambda: ctx.evaluate(first), lambda: ctx.evaluate(second))
     operands = [ctx.lower(argument) for argument in (mask, first, second)]
     is_text = call.type.category is Category.CHARACTER
     length = arrays.length_of(ctx, operands[1]) if is_text else None
     result = arrays.elementwise(ctx, call.type, operands, partial(either, b), length)
-    return result if call.shape else arrays.copy_of(ctx, result, call.type)
+    return result if call.shape or is_trivial(call.type) else arrays.copy_of(ctx, result, call.type)
 
 
 @inline("out_of_range")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from ftn.ir.builder import ONE, ZERO
+from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I1, I64
 from ftn.lower.context import Context
@@ -22,8 +22,10 @@ from ftn.lower.entities import (
 )
 from ftn.lower.intrinsics import numeric
 from ftn.lower.intrinsics.arguments import (
+    check_shape,
     dimension,
     inserted,
+    mask_of,
     optional_entity,
     pick,
     removed,
@@ -88,13 +90,20 @@ def _is_below(ctx: Context, index: Value, bound: Value) -> Value:
 
 
 def _per_lane(
-    ctx: Context, shift: tree.Expr, dim: Value, prepare: Callable[[Value], list[Value]]
+    ctx: Context,
+    call: tree.IntrinsicCall,
+    array: ArrayValue,
+    dim: Value,
+    prepare: Callable[[Value], list[Value]],
 ) -> Callable[[Sequence[Value]], list[Value]]:
     """What `prepare` makes of an element's shift: once for all, if there is only one."""
+    shift = call.arguments["shift"]
     if not shift.shape:
         prepared = prepare(ctx.index(shift))
         return lambda indices: prepared
-    b, shifts = ctx.b, values(ctx, ctx.entity(shift))
+    b, entity = ctx.b, ctx.entity(shift)
+    check_shape(ctx, call, "shift", entity, removed(b, array.extents, dim))
+    shifts = values(ctx, entity)
     return lambda indices: prepare(b.convert(shifts(removed(b, indices, dim)), I64))
 
 
@@ -107,7 +116,7 @@ def _cshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
         forward = numeric.modulo(b, shift, b.max(extent, 1))
         return [b.sub(extent, forward), forward, b.sub(forward, extent)]
 
-    shift_of = _per_lane(ctx, call.arguments["shift"], dim, prepare)
+    shift_of = _per_lane(ctx, call, array, dim, prepare)
 
     def element(indices: Sequence[Value]) -> Scalar:
         index, (seam, before, after) = pick(b, indices, dim), shift_of(indices)
@@ -130,7 +139,7 @@ def _eoshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
         shift = b.max(b.min(shift, extent), b.neg(extent))
         return [shift, b.neg(shift), b.sub(extent, shift)]
 
-    shift_of = _per_lane(ctx, call.arguments["shift"], dim, prepare)
+    shift_of = _per_lane(ctx, call, array, dim, prepare)
 
     def element(indices: Sequence[Value]) -> Scalar:
         index, (shift, start, stop) = pick(b, indices, dim), shift_of(indices)
@@ -202,18 +211,30 @@ def _reshape(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
     return ArrayValue(call.type, extents, element, source.length)
 
 
+def _permutation(ctx: Context, order: tree.Expr, rank: int) -> list[Value]:
+    """ORDER, counted from zero."""
+    b, entity = ctx.b, optional_entity(ctx, order)
+
+    def dim_at(position: Value) -> Value:
+        def given() -> Value:
+            return b.sub(b.convert(load(b, element_at(b, entity, [position])), I64), 1)
+
+        return b.choose(b.not_null(entity.address), given, lambda: position)
+
+    if isinstance(order, tree.Constant):
+        return [as_value(dim - 1) for dim in order.value]
+    dims = [dim_at(as_value(position)) for position in range(rank)]
+    for wanted in range(rank):
+        is_missing = reduce(b.and_, [b.compare("/=", dim, wanted) for dim in dims])
+        message = f"argument 'order' of 'reshape' must be a permutation of 1 to {rank}"
+        designators.fail_if(ctx, is_missing, message)
+    return dims
+
+
 def _steps(ctx: Context, extents: list[Value], order: tree.Expr | None) -> list[Value]:
     """How far each subscript of the result moves along the source."""
     b, rank = ctx.b, len(extents)
-    dims = [b.add(position, 0) for position in range(rank)]
-    if order is not None:
-        entity = optional_entity(ctx, order)
-        for position in range(rank):
-
-            def given(index: Value = dims[position]) -> Value:
-                return b.sub(b.convert(load(b, element_at(b, entity, [index])), I64), 1)
-
-            dims[position] = b.choose(b.not_null(entity.address), given, lambda p=position: dims[p])  # type: ignore[misc]
+    dims = _permutation(ctx, order, rank) if order else [as_value(dim) for dim in range(rank)]
     steps: list[Value] = [ONE] * rank
     step: Value = ONE
     for dim in dims:
@@ -226,7 +247,7 @@ def _steps(ctx: Context, extents: list[Value], order: tree.Expr | None) -> list[
 def _pack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     b, arguments = ctx.b, call.arguments
     array = _unordered(ctx, arguments["array"])
-    mask = values(ctx, ctx.lower(arguments["mask"]))
+    mask = mask_of(ctx, call, array)
     vector = optional_entity(ctx, arguments["vector"]) if "vector" in arguments else None
     least = b.select(b.is_null(vector.address), 0, vector.extents[0]) if vector else ZERO
     form = arrays.form_of(ctx, array, call.type)
@@ -248,7 +269,9 @@ def _pack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
 def _unpack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     b, arguments = ctx.b, call.arguments
     vector, mask = _unordered(ctx, arguments["vector"]), _unordered(ctx, arguments["mask"])
-    field = arrays.broadcast(ctx, ctx.lower(arguments["field"]))
+    given = ctx.lower(arguments["field"])
+    check_shape(ctx, call, "field", given, mask.extents)
+    field = arrays.broadcast(ctx, given)
     result = lifetime.temporary(ctx, arrays.form_of(ctx, vector, call.type), mask.extents)
     taken = b.slot(ZERO)
     with ctx.for_each(mask.extents, ordered=True) as indices:
@@ -256,6 +279,9 @@ def _unpack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
         chosen, other = b.if_else(load(b, mask.element(indices)))
         with ctx.inside(chosen):
             position = b.load(I64, taken)
+            if "bounds" in ctx.options.checks:
+                is_spent = b.compare(">=", position, vector.extents[0])
+                designators.fail_if(ctx, is_spent, "the vector of 'unpack' has too few elements")
             lifetime.construct(ctx, target, vector.element([position]))
             b.store(b.add(position, 1), taken)
         with ctx.inside(other):

@@ -36,7 +36,8 @@ from ftn.semantics.tree import Category
 def _source(call: tree.IntrinsicCall, ctx: Context, stored: bool = False) -> Source:
     keyword, array = next(iter(call.arguments.items()))
     lowered = ctx.entity(array) if stored else ctx.lower(array)
-    return source_of(ctx, lowered, (lambda _: TRUE) if keyword == "mask" else mask_of(ctx, call))
+    mask = (lambda _: TRUE) if keyword == "mask" else mask_of(ctx, call, lowered)
+    return source_of(ctx, lowered, mask)
 
 
 def _accumulate(
