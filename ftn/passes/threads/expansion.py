@@ -1,0 +1,182 @@
+"""`expand-threads`: parallel operations on the host become functions and calls of the runtime."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
+
+from ftn.ir.builder import Builder, as_value
+from ftn.ir.core import Address, Op, Value, walk
+from ftn.ir.types import I32
+from ftn.passes.threads import atomics, schedules
+from ftn.passes.threads.outlining import outline, pack
+from ftn.passes.threads.runtimes import RUNTIMES, Runtime
+from ftn.passes.threads.sweep import Rule, Sweep
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+# The values of omp_proc_bind_t, and of the enumerations in threads.h.
+_BINDINGS = {None: 0, "primary": 2, "master": 2, "close": 3, "spread": 4}
+_CANCELLATIONS = {"parallel": 0, "do": 1, "sections": 1, "taskgroup": 2}
+_FINAL_TASK = 2
+# Enough for a kmp_critical_name, and for libgomp's pointer.
+_LOCK_SIZE = 32
+
+
+def expand_threads(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    runtime = RUNTIMES[options.openmp_runtime]
+    rules: dict[str, Rule] = {name: partial(rule, runtime=runtime) for name, rule in _RULES.items()}
+    rules["par.reduce"] = atomics.reduce
+    Sweep(module, rules).run()
+
+
+def _record(op: Op, sweep: Sweep, kind: str) -> tuple[Address, Value, int]:
+    """Outline the operation's region, and give the function, its record and that record's size."""
+    sweep.rewrite(op.body)
+    host = sweep.function.attrs
+    outlined = outline(sweep.b, op.body, f"{host['sym_name']}.{kind}", packed=True)
+    if "source_name" in host:
+        outlined.function.attrs["source_name"] = f"{host['source_name']}.{kind}"
+    return outlined.address, *pack(sweep.b, outlined)
+
+
+def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    b, (count, limit) = sweep.b, op.operands
+    if op.attrs["level"] == "team":
+        has_threads = any(each.name == "par.fork" for each in walk(op.body.ops))
+        function, record, _ = _record(op, sweep, "teams")
+        b.runtime("pyf_fork_teams", runtime.table, record, function, count, limit, has_threads)
+        return
+    function, record, _ = _record(op, sweep, "parallel")
+    threads = b.runtime("pyf_prepare_fork", runtime.table, record, function, count, limit)
+    runtime.fork(b, record, threads, _BINDINGS[op.attrs.get("proc_bind")])
+
+
+def _global(b: Builder, name: str, **attrs: object) -> Address:
+    if not any(op.attrs.get("sym_name") == name for op in b.module.body.ops):
+        b.symbol("fir.global", name, align=8, **attrs)
+    return Address(name)
+
+
+def _is_in_final_task(b: Builder) -> Value:
+    state = _global(b, "pyf_task_kind", size=4, linkage="external", thread_local=True)
+    return b.compare("==", b.load(I32, state), _FINAL_TASK)
+
+
+def _task(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    """Inside a final task, a new one is just a call."""
+    b = sweep.b
+    function, record, size = _record(op, sweep, "task")
+    spawn = partial(b.runtime, "pyf_task", runtime.table, record, function, size, *op.operands)
+    if op.attrs.get("detach"):
+        spawn()
+        return
+    included, scheduled = b.if_else(_is_in_final_task(b))
+    with b.inside(included):
+        b.call(function, None, record)
+    with b.inside(scheduled):
+        spawn()
+
+
+def _taskwait(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    with sweep.b.if_(sweep.b.not_(_is_in_final_task(sweep.b))):
+        sweep.b.runtime("pyf_taskwait", runtime.table)
+
+
+def _barrier(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    if op.results:
+        sweep.replace(op.results, [sweep.b.runtime("pyf_cancellable_barrier", runtime.table)])
+    else:
+        runtime.barrier(sweep.b)
+
+
+Guard = Callable[[Op, Builder, Runtime], AbstractContextManager[None]]
+Expansion = Callable[[Op, Sweep, Runtime], None]
+
+
+def _guarded(guard: Guard) -> Expansion:
+    """For the constructs whose bodies stay where they are."""
+
+    def expand(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+        with guard(op, sweep.b, runtime):
+            sweep.emit(op.body.ops)
+
+    return expand
+
+
+def _critical(op: Op, b: Builder, runtime: Runtime) -> AbstractContextManager[None]:
+    """The name is the one that gcc and clang give, so that C shares the lock."""
+    name = f".gomp_critical_user_{op.attrs.get('name', '')}"
+    return runtime.critical(b, _global(b, name, size=_LOCK_SIZE, linkage="common"))
+
+
+def _between(start: str, end: str) -> Expansion:
+    def expand(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+        sweep.b.runtime(start, runtime.table)
+        sweep.emit(op.body.ops)
+        sweep.b.runtime(end, runtime.table)
+
+    return expand
+
+
+def _exclusive(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    is_atomic = bool(op.attrs.get("atomic"))
+    sweep.b.runtime("pyf_lock_updates", is_atomic)
+    sweep.emit(op.body.ops)
+    sweep.b.runtime("pyf_unlock_updates", is_atomic)
+
+
+def _workshare(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    b = sweep.b
+    job = b.runtime("pyf_workshare_start", runtime.table, b.alloca(8))
+    for each in walk(op.body.ops):
+        if each.name == "omp.spread" and not each.operands:
+            each.operands = [job]
+    with b.if_(b.not_null(job)):
+        sweep.emit(op.body.ops)
+        b.runtime("pyf_workshare_end", runtime.table, job)
+
+
+def _spread(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    function, record, _ = _record(op, sweep, "workshare")
+    sweep.b.runtime("pyf_workshare_run", runtime.table, op.operands[0], record, function)
+
+
+def _call(op: Op, sweep: Sweep, runtime: Runtime, entry: str | None = None) -> None:
+    result = sweep.b.runtime(entry or op.attrs["entry"], runtime.table, *op.operands)
+    sweep.replace(op.results, [result] * len(op.results))
+
+
+def _cancel(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    op.operands.append(as_value(_CANCELLATIONS[op.attrs["kind"]], I32))
+    _call(op, sweep, runtime, "pyf_cancel")
+
+
+def _member(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    sweep.replace(
+        op.results, [schedules.member(sweep.b, op.attrs["level"], op.name == "par.count")]
+    )
+
+
+_RULES: dict[str, Callable[..., None]] = {
+    "par.fork": _fork,
+    "par.loop": schedules.expand_loop,
+    "par.scope": lambda op, sweep, runtime: sweep.emit(op.body.ops),
+    "par.barrier": _barrier,
+    "par.exclusive": _exclusive,
+    "par.id": _member,
+    "par.count": _member,
+    "omp.master": _guarded(lambda op, b, runtime: runtime.masked(b, as_value(0, I32))),
+    "omp.masked": _guarded(lambda op, b, runtime: runtime.masked(b, op.operands[0])),
+    "omp.single": _guarded(lambda op, b, runtime: runtime.single(b)),
+    "omp.critical": _guarded(_critical),
+    "omp.ordered": _between("pyf_ordered_start", "pyf_ordered_end"),
+    "omp.taskgroup": _between("pyf_taskgroup_start", "pyf_taskgroup_end"),
+    "omp.task": _task,
+    "omp.taskwait": _taskwait,
+    "omp.taskyield": partial(_call, entry="pyf_taskyield"),
+    "omp.share": partial(_call, entry="pyf_share"),
+    "omp.call": _call,
+    "omp.cancel": _cancel,
+    "omp.workshare": _workshare,
+    "omp.spread": _spread,
+}

@@ -1,0 +1,174 @@
+"""`hoist-shared-loads`: what a team only reads travels to it by value.
+
+Shared scalars and the fields of descriptors are loaded once, before the fork. The threads then keep
+them in registers, and the variables themselves need not escape.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ftn.ir.builder import Builder
+from ftn.ir.core import Address, Op, Region, Value, constant_of, substitute, walk
+from ftn.ir.ops import definition
+from ftn.ir.types import Type
+from ftn.passes.threads.addresses import root_of
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+Root = Value | str
+
+_FORKS = ("par.fork", "omp.spread")
+_CONCURRENT = (*_FORKS, "omp.task")
+_STORES = ("hlfir.assign", "fir.store")
+_SYNCHRONIZING = ("fir.fence", "omp.critical", "omp.ordered", "omp.taskwait", "omp.taskyield")
+# Calls that reach no variable but through their arguments.
+_HARMLESS = ("llvm.", "pyf_allocate", "pyf_fail", "pyf_stop", "omp_get_", "free")
+_LIBM = frozenset(
+    "sin cos tan asin acos atan atan2 sinh cosh tanh exp log log10 pow hypot erf erfc fmod".split()
+)
+
+
+@dataclass(slots=True)
+class _Effects:
+    """What some operations may change."""
+
+    keys: set[str] = field(default_factory=set)  # of the stores that have one
+    stored: set[Root] = field(default_factory=set)  # the roots of those stores
+    exposed: set[Root] = field(default_factory=set)  # used in any other way but a plain load
+    is_open: bool = False  # they call unknown code, or may see what other threads do
+
+
+def _is_harmless(call: Op) -> bool:
+    name = getattr(call.operands[0], "symbol", "")
+    return bool(call.attrs.get("pure")) or name.startswith(_HARMLESS) or name.rstrip("f") in _LIBM
+
+
+def _effects(ops: Sequence[Op]) -> _Effects:
+    effects = _Effects()
+    for op in walk(ops):
+        operands, is_plain = op.operands, "ordering" not in op.attrs
+        if op.name in ("hlfir.declare", "hlfir.designate", "fir.coordinate_of", "arith.cmpi"):
+            continue
+        if op.name == "fir.load" and is_plain:
+            continue
+        if op.name in _STORES and is_plain and "alias" in op.attrs:
+            effects.keys.add(op.attrs["alias"])
+            effects.stored.add(root_of(operands[1]))
+            operands = operands[:1]
+        elif op.name == "fir.copy":
+            operands = operands[:1]
+        effects.exposed.update(root_of(operand) for operand in operands)
+        effects.is_open |= (
+            op.name in _SYNCHRONIZING
+            or op.attrs.get("ordering", "monotonic") != "monotonic"
+            or (op.name == "fir.call" and not _is_harmless(op))
+        )
+    return effects
+
+
+def _place(address: Value) -> tuple[Value, int] | None:
+    """A root that is sure to be there, and a constant offset from it."""
+    offset, is_declared = 0, False
+    while (op := address.op) is not None and op.name in ("hlfir.declare", "fir.coordinate_of"):
+        if op.name == "hlfir.declare":
+            is_declared = not op.attrs.get("optional")
+        elif (distance := constant_of(op.operands[1])) is not None:
+            offset += distance * op.attrs.get("scale", 1)
+        else:
+            return None
+        address = op.operands[0]
+    if isinstance(address, Address) or (address.op is not None and address.op.name == "fir.alloca"):
+        return address, offset
+    return (address, offset) if is_declared and address.op is None else None
+
+
+class _Function:
+    def __init__(self, op: Op, b: Builder, thread_locals: set[str]) -> None:
+        self._b = b
+        self._thread_locals = thread_locals
+        self._arguments = set(op.body.args)
+        # Slots whose address was put in memory, or that a task may write at any time.
+        self._reachable: set[Root] = set()
+        for each in walk(op.body.ops):
+            if each.name in _STORES or each.name == "arith.select":
+                self._reachable.update(map(root_of, each.operands[: 3 if each.results else 1]))
+            elif each.name == "omp.task":
+                effects = _effects(each.body.ops)
+                self._reachable |= effects.stored | effects.exposed
+
+    def visit(self, region: Region, outer: _Effects | None) -> None:
+        """`outer` is what the outermost enclosing team does, if there is one."""
+        ops, region.ops = region.ops, []
+        for op in ops:
+            effects = _effects(op.body.ops) if op.name in _CONCURRENT else None
+            if effects is not None and op.name in _FORKS:
+                with self._b.inside(region):
+                    self._b.loc = op.loc
+                    self._hoist(op, effects, outer)
+            for nested in op.regions:
+                self.visit(nested, outer or effects)
+            region.ops.append(op)
+
+    def _is_fixed(self, root: Root, key: str, effects: _Effects, outer: _Effects | None) -> bool:
+        if key in effects.keys or key.startswith("*") or root in effects.exposed:
+            return False
+        if isinstance(root, str) or root in self._arguments:
+            return not effects.is_open and root not in self._thread_locals
+        if root.op is None:
+            return False
+        is_changed_outside = outer is not None and (root in outer.stored or root in outer.exposed)
+        return not effects.is_open or not (root in self._reachable or is_changed_outside)
+
+    def _hoist(self, fork: Op, effects: _Effects, outer: _Effects | None) -> None:
+        b = self._b
+        inside = {op.result for op in walk(fork.body.ops) if op.name == "fir.alloca"}
+        loaded: dict[tuple[Root, int, Type], Value] = {}
+        replaced: dict[Value, Value] = {}
+        for op in _plain_loads(fork):
+            place = _place(op.operands[0])
+            if place is None or place[0] in inside:
+                continue
+            base, offset = place
+            root, key = root_of(base), op.attrs["alias"]
+            if self._is_fixed(root, key, effects, outer):
+                identity = root, offset, op.result.type
+                if identity not in loaded:
+                    loaded[identity] = b.load(op.result.type, b.offset(base, offset), key)
+                replaced[op.result] = loaded[identity]
+        if replaced:
+            substitute(fork.body.ops, replaced)
+            _remove_unused(fork.body)
+
+
+def _plain_loads(fork: Op) -> Iterator[Op]:
+    for op in walk(fork.body.ops):
+        if op.name == "fir.load" and op.attrs.keys() == {"alias"}:
+            yield op
+
+
+def _remove_unused(region: Region, used: set[Value] | None = None) -> None:
+    """Loads and pure operations, from the last to the first."""
+    used = set() if used is None else used
+    kept = []
+    for op in reversed(region.ops):
+        known = definition(op.name)
+        is_load = op.name == "fir.load" and op.attrs.keys() == {"alias"}
+        is_droppable = is_load or (known is not None and known.pure and "debug" not in op.attrs)
+        if is_droppable and used.isdisjoint(op.results):
+            continue
+        for nested in op.regions:
+            _remove_unused(nested, used)
+        used.update(op.operands)
+        kept.append(op)
+    region.ops = kept[::-1]
+
+
+def hoist_shared_loads(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    if options.opt_level == 0:
+        return
+    symbols = module.body.ops
+    thread_locals = {op.attrs["sym_name"] for op in symbols if op.attrs.get("thread_local")}
+    b = Builder(module)
+    for op in symbols:
+        if op.name == "func.func" and any(each.name in _FORKS for each in walk(op.body.ops)):
+            _Function(op, b, thread_locals).visit(op.body, None)

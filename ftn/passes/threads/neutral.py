@@ -1,0 +1,93 @@
+"""`omp-to-par`: what OpenMP has in common with OpenACC becomes the neutral operations."""
+
+from ftn.ir.builder import ONE, ZERO, as_value
+from ftn.ir.core import Op, Region, constant_of, walk
+from ftn.ir.types import I1, I32
+from ftn.passes.threads import atomics
+from ftn.passes.threads.sweep import Rule, Sweep, keep
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+# Arithmetic on fewer elements than this costs less than waking the team.
+_WORTH_SPREADING = 64
+
+
+def omp_to_par(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    Sweep(module, _RULES).run()
+
+
+def _fork(op: Op, sweep: Sweep) -> None:
+    level = "team" if op.name == "omp.teams" else "thread"
+    sweep.rewrite(op.body)
+    bind = op.attrs.get("proc_bind")
+    sweep.b.op("par.fork", op.operands, (), op.regions, level=level, proc_bind=bind)
+
+
+def _renamed(name: str) -> Rule:
+    def rename(op: Op, sweep: Sweep) -> None:
+        op.name = name
+        keep(op, sweep)
+
+    return rename
+
+
+def _dissolve(op: Op, sweep: Sweep) -> None:
+    sweep.emit(op.body.ops)
+
+
+def _then_barrier(rule: Rule) -> Rule:
+    def apply(op: Op, sweep: Sweep) -> None:
+        needs_barrier = not op.attrs.get("nowait")
+        op.attrs["nowait"] = True
+        rule(op, sweep)
+        if needs_barrier:
+            sweep.b.op("par.barrier")
+
+    return apply
+
+
+def _is_worth_spreading(op: Op) -> bool:
+    count = 1
+    for extent in map(constant_of, op.operands):
+        count *= _WORTH_SPREADING if extent is None else extent
+    return count >= _WORTH_SPREADING or any(each.name == "fir.call" for each in walk(op.body.ops))
+
+
+def _spread_elementals(region: Region, forks: bool) -> None:
+    for position, op in enumerate(region.ops):
+        if op.name == "fir.if":
+            for branch in op.regions:
+                _spread_elementals(branch, forks)
+        elif op.name == "hlfir.elemental" and _is_worth_spreading(op):
+            op = region.ops[position] = _as_team_loop(op)
+        if op.name == "omp.spread" and forks:
+            op.name, op.operands = "omp.parallel", [as_value(0, I32)] * 2
+
+
+def _as_team_loop(elemental: Op) -> Op:
+    loc, extents = elemental.loc, elemental.operands[::-1]
+    lasts = [Op("arith.subi", loc, [extent, ONE], [extent.type]) for extent in extents]
+    bounds = [value for last in lasts for value in (ZERO, last.result, ONE)]
+    elemental.body.args.reverse()
+    attrs = {"levels": ["thread"]}
+    loop = Op("par.loop", loc, [*bounds, ZERO, ZERO], [I1], attrs, elemental.regions)
+    return Op("omp.spread", loc, [], regions=[Region(ops=[*lasts, loop])])
+
+
+def _workshare(op: Op, sweep: Sweep) -> None:
+    forks = bool(op.attrs.get("forks"))
+    _spread_elementals(op.body, forks)
+    (_dissolve if forks else keep)(op, sweep)
+
+
+_RULES: dict[str, Rule] = {
+    "omp.parallel": _fork,
+    "omp.teams": _fork,
+    "omp.loop_nest": _renamed("par.loop"),
+    "omp.barrier": _renamed("par.barrier"),
+    "omp.single": _then_barrier(keep),
+    "omp.workshare": _then_barrier(_workshare),
+    **dict.fromkeys(("omp.wsloop", "omp.sections", "omp.scope"), _then_barrier(_dissolve)),
+    **dict.fromkeys(("omp.simd", "omp.distribute", "omp.taskloop", "omp.section"), _dissolve),
+    **atomics.RULES,
+}

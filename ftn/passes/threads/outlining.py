@@ -1,0 +1,83 @@
+"""The one outliner: a region becomes a function of the values that it takes from outside."""
+
+from typing import NamedTuple
+
+from ftn.ir.builder import Builder
+from ftn.ir.core import Address, Label, Op, Region, Value, clone, free_values, substitute
+from ftn.ir.ops import definition
+from ftn.ir.types import I1, I8, PTR
+
+# What precedes the captured values in a record: a pyf_region.
+HEADER_SIZE = 48
+# How many operations may be repeated in the function, to spare one captured value.
+_MOST_REPEATED = 12
+
+
+class Outlined(NamedTuple):
+    address: Address
+    captured: list[Value]
+    function: Op
+
+
+def _repeatable(value: Value, found: dict[Op, None], budget: int) -> None:
+    """Add the pure operations that lead to a value, each after those it uses."""
+    op = value.op
+    if op is None or op in found or budget == 0 or op.regions:
+        return
+    known = definition(op.name)
+    if known is not None and known.pure:
+        for operand in op.operands:
+            _repeatable(operand, found, budget - 1)
+        found[op] = None
+
+
+def sink_pure_operations(region: Region) -> None:
+    """So that globals stay constants inside it, and strides stay multiples of their extents."""
+    found: dict[Op, None] = {}
+    for value in free_values(region):
+        _repeatable(value, found, _MOST_REPEATED)
+    values: dict[Value, Value] = {}
+    repeated = clone(list(found), values)
+    substitute(region.ops, values)
+    region.ops[:0] = repeated
+
+
+def _layout(captured: list[Value]) -> tuple[list[int], int]:
+    """Where each value goes in a record, and the record's size."""
+    offsets, size = [], HEADER_SIZE
+    for value in captured:
+        align = min(value.type.size, 16)
+        offsets.append(-size % align + size)
+        size = offsets[-1] + value.type.size
+    return offsets, -size % 16 + size
+
+
+def outline(b: Builder, region: Region, name: str, packed: bool = False) -> Outlined:
+    """With `packed`, the function's one argument is a record that `pack` fills; the region's own
+    argument, if it has one, is the record's first word."""
+    sink_pure_operations(region)
+    captured = free_values(region)
+    body = Region([PTR] if packed else [value.type for value in captured])
+    attrs: dict[str, object] = {"linkage": "internal"}
+    with b.inside(body) as args:
+        values = dict(zip(captured, args, strict=False))
+        if packed:
+            offsets, size = _layout(captured)
+            attrs["dereferenceable"] = {0: size}
+            for value, offset in zip([*captured, *region.args], [*offsets, 0], strict=False):
+                type = I8 if value.type is I1 else value.type
+                values[value] = b.convert(b.load(type, b.offset(args[0], offset)), value.type)
+        substitute(region.ops, values)
+        body.ops += region.ops
+        b.op("func.return")
+    symbol = f"{name}.{Label().number}"
+    return Outlined(Address(symbol), captured, b.symbol("func.func", symbol, body, **attrs))
+
+
+def pack(b: Builder, outlined: Outlined) -> tuple[Value, int]:
+    """A record on the stack, and its size."""
+    offsets, size = _layout(outlined.captured)
+    record = b.alloca(size, 16)
+    for value, offset in zip(outlined.captured, offsets, strict=True):
+        b.store(b.convert(value, I8) if value.type is I1 else value, b.offset(record, offset))
+    return record, size

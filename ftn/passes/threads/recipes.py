@@ -1,0 +1,189 @@
+"""`inline-recipes`: private copies are made, combined and ended where their operations are."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ftn.ir.builder import as_value
+from ftn.ir.core import NULL, Address, Op, Region, Value, free_values, walk
+from ftn.ir.dialects.par import PRIVATE_RECIPES, REDUCTION_RECIPES, recipe_regions
+from ftn.ir.types import Type
+from ftn.passes.threads import reassociation
+from ftn.passes.threads.sweep import Sweep, copied, keep
+from ftn.support.diagnostics import CompileError, Diagnostics
+from ftn.support.options import Options
+
+_STORAGE_ALIGNMENT = 16
+
+
+@dataclass(slots=True)
+class _Private:
+    described: dict[str, Any]
+    recipe: Op
+    regions: dict[str, Region]
+    original: Value
+    allocator: Value | None
+    copy: Value = NULL
+    release: Callable[[], object] | None = None  # of storage that is not the recipe's own
+
+    @property
+    def is_reduction(self) -> bool:
+        return "combiner" in self.regions
+
+    @property
+    def value_type(self) -> Type | None:
+        """Of a reduction whose recipe works on values."""
+        type: Type = self.recipe.attrs["type"]
+        return None if type is self.original.type else type
+
+
+def inline_recipes(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    names = (*PRIVATE_RECIPES, *REDUCTION_RECIPES)
+    recipes = {op.attrs["sym_name"]: op for op in module.body.ops if op.name in names}
+    if not recipes:
+        return
+    module.body.ops[:] = [op for op in module.body.ops if op.name not in names]
+
+    def expand(op: Op, sweep: Sweep) -> None:
+        if "privates" in op.attrs:
+            _privatize(op, sweep, _privates(op, recipes), options)
+        else:
+            keep(op, sweep)
+
+    Sweep(module, {"fir.extract_value": _extract}, expand).run()
+    for function in module.body.ops:
+        _drop_handles(function)
+
+
+def _extract(op: Op, sweep: Sweep) -> None:
+    """A handle's members are used directly, so that they stay constants, or travel alone."""
+    source = op.operands[0].op
+    if source is not None and source.name == "fir.aggregate":
+        sweep.replace(op.results, [source.operands[op.attrs.get("index", 0)]])
+    else:
+        sweep.b.ops.append(op)
+
+
+def _drop_handles(function: Op) -> None:
+    ops = list(walk([function]))
+    unused = {op.result for op in ops if op.name == "fir.aggregate"}
+    unused.difference_update(*(op.operands for op in ops))
+    for region in (region for op in ops if unused for region in op.regions):
+        region.ops = [op for op in region.ops if not (op.results and op.result in unused)]
+
+
+def _privates(op: Op, recipes: dict[str, Op]) -> list[_Private]:
+    listed = op.attrs.pop("privates")
+    found = []
+    for described, original in zip(listed, op.operands[-len(listed) :], strict=True):
+        recipe = recipes.get(described["recipe"].symbol)
+        if recipe is None:
+            raise CompileError(op.loc, f"there is no recipe '{described['recipe'].symbol}'")
+        allocator = op.operands[described["allocator"]] if "allocator" in described else None
+        found.append(_Private(described, recipe, recipe_regions(recipe), original, allocator))
+    del op.operands[-len(listed) - sum(each.allocator is not None for each in found) :]
+    return found
+
+
+def _privatize(op: Op, sweep: Sweep, privates: list[_Private], options: Options) -> None:
+    b, body = sweep.b, op.body
+    copies = body.args[-len(privates) :]
+    del body.args[-len(privates) :]
+    snapshots: dict[int, Value] = {}
+    for position, private in enumerate(privates):
+        element = private.described.get("element")
+        if element and "copy" in private.regions and op.attrs.get("snapshot"):
+            alias = private.described.get("original_alias")
+            snapshots[position] = b.load(element, private.original, alias)
+        elif op.attrs.get("deferred") and not (element or private.is_reduction):
+            _create(sweep, private, outlives_function=True)
+    b.ops.append(op)
+    with sweep.refilling(body) as ops:
+        for position, private in enumerate(privates):
+            if position in snapshots:
+                private.original = b.slot(snapshots[position])
+            if private.copy is NULL:
+                _create(sweep, private)
+        sweep.replace(copies, [private.copy for private in privates])
+        sweep.emit(ops)
+        reduced = [private for private in privates if private.is_reduction]
+        if reduced and options.reassociate_reductions:
+            reassociation.permit(body, [_address(private.copy) for private in reduced])
+        for private in reduced:
+            _combine(sweep, private, op.attrs.get("levels"))
+        for private in reversed(privates):
+            _destroy(sweep, private)
+
+
+def _address(handle: Value) -> Value:
+    return handle.op.operands[0] if handle.op and handle.op.name == "fir.aggregate" else handle
+
+
+def _apply(sweep: Sweep, region: Region, *args: Value) -> Value:
+    """Code from a recipe counts as standing where its construct does."""
+    region = copied(region)
+    for op in walk(region.ops):
+        op.loc = sweep.b.loc
+    yielded = sweep.inline(region, *args)
+    return yielded[0] if yielded else NULL
+
+
+def _create(sweep: Sweep, private: _Private, outlives_function: bool = False) -> None:
+    b, init, type = sweep.b, private.regions["init"], private.value_type
+    if type is None:
+        private.copy = _apply(sweep, init, private.original)
+    else:
+        is_read = init.args[0] in free_values(Region(ops=init.ops))
+        private.copy = b.slot(
+            _apply(sweep, init, b.load(type, private.original) if is_read else NULL)
+        )
+    if outlives_function or private.allocator is not None:
+        _relocate(sweep, private)
+    if "copy" in private.regions:
+        _apply(sweep, private.regions["copy"], private.original, private.copy)
+
+
+def _relocate(sweep: Sweep, private: _Private) -> None:
+    """Take the copy's storage from its allocator, or from the heap."""
+    b, address = sweep.b, _address(private.copy)
+    op = address.op
+    assert op is not None
+    size = op.operands[0] if op.operands else as_value(op.attrs["size"])
+    align = as_value(max(private.described.get("align", 0), _STORAGE_ALIGNMENT))
+    if private.allocator is None:
+        op.operands = [Address("pyf_allocate"), size, b.where()]
+        private.release = partial(b.runtime, "free", address)
+    else:
+        op.operands = [Address("pyf_allocate_private"), size, align, private.allocator, b.where()]
+        private.release = partial(b.runtime, "pyf_free_private", address, private.allocator)
+    op.name, op.attrs = "fir.call", {"fresh": True}
+
+
+def _combine(sweep: Sweep, private: _Private, levels: list[str] | None) -> None:
+    b, combiner, type = sweep.b, private.regions["combiner"], private.value_type
+    alias = private.described.get("original_alias")
+    if type is None:
+        exclusive = Region()
+        b.op("par.exclusive" if levels else "par.scope", (), (), [exclusive], levels=levels)
+        with b.inside(exclusive):
+            _apply(sweep, combiner, private.original, private.copy)
+    elif levels:
+        region, operator = copied(combiner), private.recipe.attrs.get("reduction_operator")
+        region.ops[-1].name = "par.yield"
+        operands = private.original, b.load(type, private.copy)
+        b.op("par.reduce", operands, (), [region], levels=levels, operator=operator, alias=alias)
+    else:
+        values = b.load(type, private.original, alias), b.load(type, private.copy)
+        b.store(_apply(sweep, combiner, *values), private.original, alias)
+
+
+def _destroy(sweep: Sweep, private: _Private) -> None:
+    region = private.regions["destroy"]
+    if region.ops and private.value_type is None:
+        if private.release is not None:
+            region = copied(region)
+            region.ops = [op for op in region.ops if op.name != "fir.freemem"]
+        _apply(sweep, region, private.copy)
+    if private.release is not None:
+        private.release()

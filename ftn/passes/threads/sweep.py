@@ -1,0 +1,74 @@
+"""One walk over the IR, parents first, that puts other operations in the place of some."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from ftn.ir.builder import Builder
+from ftn.ir.core import Op, Region, Value, clone
+
+Rule = Callable[[Op, "Sweep"], None]
+
+
+class Sweep:
+    """A rule appends what replaces its operation, and sees to that operation's regions."""
+
+    def __init__(
+        self, module: Op, rules: Mapping[str, Rule], otherwise: Rule | None = None
+    ) -> None:
+        self.b = Builder(module)
+        self._rules = rules
+        self._otherwise = otherwise or keep
+        self._replaced: dict[Value, Value] = {}
+        self.function = module  # the symbol at hand
+
+    def run(self) -> None:
+        for self.function in list(self.b.module.body.ops):
+            self._replaced = {}
+            for region in self.function.regions:
+                self.rewrite(region)
+
+    def rewrite(self, region: Region) -> None:
+        with self.refilling(region) as ops:
+            self.emit(ops)
+
+    @contextmanager
+    def refilling(self, region: Region) -> Iterator[list[Op]]:
+        """Empty a region and build in it, given what it held."""
+        ops, region.ops = region.ops, []
+        with self.b.inside(region):
+            yield ops
+
+    def emit(self, ops: Iterable[Op]) -> None:
+        replaced, outer = self._replaced, self.b.loc
+        for op in ops:
+            if op.operands and replaced:
+                op.operands = [replaced.get(operand, operand) for operand in op.operands]
+            self.b.loc = op.loc
+            self._rules.get(op.name, self._otherwise)(op, self)
+        self.b.loc = outer
+
+    def replace(self, values: Sequence[Value], replacements: Sequence[Value]) -> None:
+        self._replaced.update(zip(values, replacements, strict=True))
+
+    def current(self, value: Value) -> Value:
+        return self._replaced.get(value, value)
+
+    def inline(self, region: Region, *args: Value) -> list[Value]:
+        """Emit a region that ends in a yield, and give what it yields."""
+        self.replace(region.args, args)
+        self.emit(region.ops[:-1])
+        return [self.current(value) for value in region.ops[-1].operands]
+
+
+def keep(op: Op, sweep: Sweep) -> None:
+    for region in op.regions:
+        sweep.rewrite(region)
+    sweep.b.ops.append(op)
+
+
+def copied(region: Region) -> Region:
+    copy = Region(arg.type for arg in region.args)
+    copy.ops = clone(region.ops, dict(zip(region.args, copy.args, strict=True)))
+    return copy

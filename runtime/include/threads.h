@@ -1,0 +1,144 @@
+/* What parallel constructs need beyond libgomp and libomp, written once for both. */
+#ifndef PYFLANG_THREADS_H
+#define PYFLANG_THREADS_H
+
+#include "entry.h"
+
+/* Where code runs, within a target or teams region. Forked threads inherit it. */
+typedef struct {
+  int32_t team, teams;
+  int32_t thread_limit;  /* 0 for none */
+  int32_t device;        /* its number plus 1; 0 on the host */
+  int32_t hidden_levels; /* of parallel regions that only carry teams */
+} pyf_place;
+
+/* Null on the host outside any teams region. */
+extern _Thread_local const pyf_place *pyf_current_place;
+
+enum { PYF_IMPLICIT_TASK, PYF_EXPLICIT_TASK, PYF_FINAL_TASK };
+extern _Thread_local int32_t pyf_task_kind;
+
+/* The start of the record that an outlined function is given; its captured values follow. */
+typedef struct pyf_region {
+  _Alignas(16) uintptr_t event; /* of a detached task: first, where libgomp writes it */
+  void (*function)(struct pyf_region *);
+  const pyf_place *place;
+  int32_t task_kind;
+  /* Of a team: which of its cancellable barriers, from 1, ends what has been cancelled. */
+  int32_t parallel_cancelled_at, loop_cancelled_at;
+} pyf_region;
+_Static_assert(sizeof(pyf_region) == 48, "the outliner leaves this much room");
+
+typedef void pyf_function(pyf_region *);
+
+/* A depend object is one of these too. */
+enum { PYF_DESTROYED, PYF_READS, PYF_WRITES, PYF_ALL_MEMORY };
+typedef struct {
+  void *address;
+  int64_t kind;
+} pyf_dependence;
+
+typedef struct {
+  pyf_region *record;
+  int64_t size;
+  bool may_defer;
+  int32_t priority;
+  const pyf_dependence *dependences;
+  int64_t dependence_count;
+  uintptr_t *event; /* null unless detached */
+} pyf_new_task;
+
+/* A schedule is one of the first four, with any of the last two. */
+enum { PYF_RUNTIME, PYF_STATIC, PYF_DYNAMIC, PYF_GUIDED, PYF_MONOTONIC = 8, PYF_ORDERED = 16 };
+#define PYF_SCHEDULE_KIND(schedule) ((schedule) & 3)
+
+/* What each runtime does in its own way. A span is the first iteration of a chunk, counted from
+ * zero, and the one after its last. A loop has ended for a thread that is given no chunk. */
+typedef struct {
+  const char *name;
+  void (*fork)(pyf_region *record, int32_t threads);
+  void (*barrier)(void);
+  void *(*share)(void *offer);
+  bool (*loop_start)(int32_t schedule, int64_t span[2], int64_t count, int64_t chunk);
+  bool (*loop_next)(int32_t schedule, int64_t span[2]);
+  void (*ordered_start)(void), (*ordered_end)(void), (*ordered_iteration_end)(void);
+  void (*task)(const pyf_new_task *task);
+  void (*taskwait)(void), (*taskyield)(void), (*taskgroup_start)(void), (*taskgroup_end)(void);
+  bool (*cancel_taskgroup)(bool request);
+} pyf_runtime;
+
+/* The same in both runtimes. */
+ENTRY int32_t omp_get_thread_num(void);
+ENTRY int32_t omp_get_num_threads(void);
+ENTRY int32_t omp_get_default_device(void);
+ENTRY void omp_set_default_device(int32_t number);
+
+/* Fills the record's header, and gives the number of threads to ask for: 0 for the default. */
+ENTRY int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record,
+                               pyf_function *function, int32_t threads, int32_t limit);
+/* What each thread of a new team runs. */
+void pyf_run_thread(void *record);
+ENTRY void pyf_fork_teams(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,
+                          int32_t teams, int32_t thread_limit, bool has_threads);
+ENTRY int32_t pyf_team_number(void);
+ENTRY int32_t pyf_team_count(void);
+
+enum { PYF_CANCEL_PARALLEL, PYF_CANCEL_LOOP, PYF_CANCEL_TASKGROUP };
+ENTRY bool pyf_cancel(const pyf_runtime *runtime, bool request, int32_t kind);
+ENTRY bool pyf_cancellable_barrier(const pyf_runtime *runtime);
+
+/* Every thread of the team offers an address, and all get the same one of them. */
+ENTRY void *pyf_share(const pyf_runtime *runtime, void *offer);
+
+ENTRY bool pyf_loop_start(const pyf_runtime *runtime, int32_t schedule, int64_t span[2],
+                          int64_t count, int64_t chunk);
+ENTRY bool pyf_loop_next(const pyf_runtime *runtime, int32_t schedule, int64_t span[2]);
+ENTRY void pyf_loop_abandon(const pyf_runtime *runtime, int32_t schedule, int64_t span[2]);
+ENTRY void pyf_ordered_start(const pyf_runtime *runtime);
+ENTRY void pyf_ordered_end(const pyf_runtime *runtime);
+ENTRY void pyf_ordered_iteration_end(const pyf_runtime *runtime);
+
+typedef struct pyf_doacross pyf_doacross;
+ENTRY pyf_doacross *pyf_doacross_start(const pyf_runtime *runtime, int64_t iterations);
+ENTRY void pyf_doacross_post(pyf_doacross *loop, int64_t iteration);
+ENTRY void pyf_doacross_wait(pyf_doacross *loop, int64_t iteration);
+ENTRY void pyf_doacross_end(pyf_doacross *loop);
+
+/* One thread is given the team's `job` and leads. The others run what it hands them, and return
+ * null when it ends. That is a barrier too. */
+ENTRY pyf_region **pyf_workshare_start(const pyf_runtime *runtime, pyf_region **offer);
+ENTRY void pyf_workshare_run(const pyf_runtime *runtime, pyf_region **job, pyf_region *record,
+                             pyf_function *function);
+ENTRY void pyf_workshare_end(const pyf_runtime *runtime, pyf_region **job);
+
+/* One lock for reductions, and one for the atomic updates that no instruction can make. */
+ENTRY void pyf_lock_updates(bool is_atomic);
+ENTRY void pyf_unlock_updates(bool is_atomic);
+
+ENTRY void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,
+                    int64_t size, bool may_defer, bool is_final, int32_t priority,
+                    const pyf_dependence *dependences, int64_t dependence_count, uintptr_t *event);
+void pyf_run_task(void *record);
+ENTRY void pyf_taskwait(const pyf_runtime *runtime);
+ENTRY void pyf_taskyield(const pyf_runtime *runtime);
+ENTRY void pyf_taskgroup_start(const pyf_runtime *runtime);
+ENTRY void pyf_taskgroup_end(const pyf_runtime *runtime);
+
+/* While it is entered, tasks that reduce into `variable` are sent to `accumulator`. */
+typedef struct pyf_reduction_link {
+  struct pyf_reduction_link *next, **back;
+  void *variable, *accumulator;
+} pyf_reduction_link;
+ENTRY void pyf_reduction_enter(pyf_reduction_link *link, void *variable, void *accumulator);
+ENTRY void pyf_reduction_leave(pyf_reduction_link *link);
+ENTRY void *pyf_reduction_target(void *variable);
+
+ENTRY FRESH void *pyf_allocate_private(int64_t size, int64_t align, int64_t allocator,
+                                       const char *where);
+ENTRY void pyf_free_private(void *storage, int64_t allocator);
+/* Moves what ALLOCATE gave, if it is less aligned than `align` or the allocator asks. */
+ENTRY void pyf_realign(void **storage, int64_t size, int64_t align, int64_t allocator);
+
+ENTRY void pyf_error_directive(const char *where, const char *text, int64_t length, bool is_fatal);
+
+#endif

@@ -1,0 +1,104 @@
+/* The routines of omp_lib that the runtimes lack, call differently, or answer without knowing of
+ * our teams. Every argument comes by reference; the rest of omp_lib is the runtime's own. */
+#include <stdio.h>
+
+#include "core.h"
+#include "openmp_api.h"
+
+enum { NO_TOOL = -2 };
+
+void omp_init_lock_(void *lock), omp_init_nest_lock_(void *lock);
+
+static int32_t hidden_levels(void) {
+  return pyf_current_place ? pyf_current_place->hidden_levels : 0;
+}
+
+static int32_t limited(int32_t threads) {
+  int32_t limit = pyf_current_place ? pyf_current_place->thread_limit : 0;
+  return limit > 0 && limit < threads ? limit : threads;
+}
+
+int32_t omp_get_team_num_(void) { return pyf_team_number(); }
+int32_t omp_get_num_teams_(void) { return pyf_team_count(); }
+int32_t omp_get_thread_limit_(void) { return limited(omp_get_thread_limit()); }
+int32_t omp_get_max_threads_(void) { return limited(omp_get_max_threads()); }
+int32_t omp_get_level_(void) { return omp_get_level() - hidden_levels(); }
+int32_t omp_in_explicit_task_(void) { return pyf_task_kind != PYF_IMPLICIT_TASK; }
+
+int32_t omp_get_active_level_(void) {
+  return omp_get_active_level() - (hidden_levels() && omp_get_team_size(1) > 1);
+}
+
+int32_t omp_in_parallel_(void) { return omp_get_active_level_() > 0; }
+
+static int32_t at_level(int (*ask)(int), int64_t level) {
+  return level < 0 || level > omp_get_level_() ? -1 : ask(level + hidden_levels());
+}
+
+/* Each of these has a form for 4-byte arguments and one, NAME_8, for 8-byte ones. */
+#define FOR_BOTH_KINDS(define, ...) define(int32_t, _, __VA_ARGS__) define(int64_t, _8_, __VA_ARGS__)
+
+#define SETTER(type, suffix, name) \
+  void name##suffix(const type *value) { name(*value); }
+FOR_BOTH_KINDS(SETTER, omp_set_num_threads)
+FOR_BOTH_KINDS(SETTER, omp_set_dynamic)
+FOR_BOTH_KINDS(SETTER, omp_set_max_active_levels)
+FOR_BOTH_KINDS(SETTER, omp_set_num_teams)
+FOR_BOTH_KINDS(SETTER, omp_set_teams_thread_limit)
+FOR_BOTH_KINDS(SETTER, omp_set_default_device)
+FOR_BOTH_KINDS(SETTER, omp_set_nested)
+FOR_BOTH_KINDS(SETTER, omp_display_env)
+
+#define BY_LEVEL(type, suffix, name) \
+  int32_t name##suffix(const type *level) { return at_level(name, *level); }
+FOR_BOTH_KINDS(BY_LEVEL, omp_get_team_size)
+FOR_BOTH_KINDS(BY_LEVEL, omp_get_ancestor_thread_num)
+
+#define SCHEDULE(type, suffix, unused)                                  \
+  void omp_set_schedule##suffix(const int32_t *kind, const type *chunk) { \
+    omp_set_schedule(*kind, *chunk);                                    \
+  }                                                                     \
+  void omp_get_schedule##suffix(int32_t *kind, type *chunk) {           \
+    int size;                                                           \
+    omp_get_schedule(kind, &size);                                      \
+    *chunk = size;                                                      \
+  }
+FOR_BOTH_KINDS(SCHEDULE, )
+
+int32_t omp_get_place_num_procs_(const int32_t *place) { return omp_get_place_num_procs(*place); }
+
+void omp_get_place_proc_ids_(const int32_t *place, int32_t *ids) {
+  omp_get_place_proc_ids(*place, ids);
+}
+
+int32_t omp_pause_resource_all_(const int32_t *kind) { return omp_pause_resource_all(*kind); }
+
+int32_t omp_pause_resource_(const int32_t *kind, const int32_t *device) {
+  (void)device;
+  return omp_pause_resource_all(*kind);
+}
+
+/* No tool can attach. */
+int32_t omp_control_tool_(const int32_t *command, const int32_t *modifier) {
+  (void)command, (void)modifier;
+  return NO_TOOL;
+}
+
+void omp_fulfill_event_(const uintptr_t *event) { omp_fulfill_event(*event); }
+
+void omp_init_lock_with_hint_(void *lock, const int32_t *hint) {
+  (void)hint;
+  omp_init_lock_(lock);
+}
+
+void omp_init_nest_lock_with_hint_(void *lock, const int32_t *hint) {
+  (void)hint;
+  omp_init_nest_lock_(lock);
+}
+
+void pyf_error_directive(const char *where, const char *text, int64_t length, bool is_fatal) {
+  static const char unexplained[] = "an 'error' directive was reached";
+  if (!length) text = unexplained, length = sizeof unexplained - 1;
+  if (is_fatal) pyf_fatal(where, "%.*s", (int)length, text);
+  fprintf(stderr, "%s: warning: %.*s\n", where, (int)length, text);
+}

@@ -1,0 +1,71 @@
+/* Explicit tasks, and the reductions that they take part in. */
+#include <pthread.h>
+
+#include "threads.h"
+
+void pyf_run_task(void *data) {
+  pyf_region *record = data;
+  const pyf_place *outer_place = pyf_current_place;
+  int32_t outer_kind = pyf_task_kind;
+  pyf_current_place = record->place;
+  pyf_task_kind = record->task_kind;
+  record->function(record);
+  pyf_current_place = outer_place;
+  pyf_task_kind = outer_kind;
+}
+
+static bool depends_on_all_memory(const pyf_new_task *task) {
+  for (int64_t i = 0; i < task->dependence_count; i++)
+    if (task->dependences[i].kind == PYF_ALL_MEMORY) return true;
+  return false;
+}
+
+void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *function, int64_t size,
+              bool may_defer, bool is_final, int32_t priority, const pyf_dependence *dependences,
+              int64_t dependence_count, uintptr_t *event) {
+  is_final |= pyf_task_kind == PYF_FINAL_TASK;
+  *record = (pyf_region){.function = function,
+                         .place = pyf_current_place,
+                         .task_kind = is_final ? PYF_FINAL_TASK : PYF_EXPLICIT_TASK};
+  pyf_new_task task = {record, size, may_defer, priority, dependences, dependence_count, event};
+  if (depends_on_all_memory(&task)) {
+    /* libgomp 12 has no such dependence. Running alone, at once, satisfies it. */
+    runtime->taskwait();
+    task.may_defer = false;
+    task.dependence_count = 0;
+  }
+  runtime->task(&task);
+}
+
+void pyf_taskwait(const pyf_runtime *runtime) { runtime->taskwait(); }
+void pyf_taskyield(const pyf_runtime *runtime) { runtime->taskyield(); }
+void pyf_taskgroup_start(const pyf_runtime *runtime) { runtime->taskgroup_start(); }
+void pyf_taskgroup_end(const pyf_runtime *runtime) { runtime->taskgroup_end(); }
+
+/* Newest first. There are only as many as there are running tasks and open taskgroups. */
+static pyf_reduction_link *links;
+static pthread_mutex_t links_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+
+void pyf_reduction_enter(pyf_reduction_link *link, void *variable, void *accumulator) {
+  pthread_mutex_lock(&links_lock);
+  *link = (pyf_reduction_link){links, &links, variable, accumulator};
+  if (links) links->back = &link->next;
+  links = link;
+  pthread_mutex_unlock(&links_lock);
+}
+
+void pyf_reduction_leave(pyf_reduction_link *link) {
+  pthread_mutex_lock(&links_lock);
+  *link->back = link->next;
+  if (link->next) link->next->back = link->back;
+  pthread_mutex_unlock(&links_lock);
+}
+
+void *pyf_reduction_target(void *variable) {
+  pthread_mutex_lock(&links_lock);
+  const pyf_reduction_link *link = links;
+  while (link && link->variable != variable) link = link->next;
+  void *target = link ? link->accumulator : variable;
+  pthread_mutex_unlock(&links_lock);
+  return target;
+}
