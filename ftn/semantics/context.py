@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from ftn.semantics import names, tree
-from ftn.semantics.modules.library import Library
 from ftn.semantics.tree import Category, Scope, ScopeKind, Type
 from ftn.support.diagnostics import (
     AlreadyReportedError,
@@ -18,6 +18,9 @@ from ftn.support.diagnostics import (
 )
 from ftn.support.options import Options
 from ftn.support.source import Location
+
+if TYPE_CHECKING:
+    from ftn.semantics.modules.library import Library
 
 
 @dataclass(slots=True)
@@ -47,7 +50,6 @@ class Context:
         self.referenced: set[tree.Variable] = set()  # scalars that have been used as variables
         self.implicit_calls: list[tree.Call] = []
         self.use_resolver = names.UseResolver()
-        self.library = Library(self)
         self.link_names: dict[str, Location] = {}  # of what this file defines
         self.common_names: set[str] = set()  # those among them of common blocks
 
@@ -57,6 +59,12 @@ class Context:
         self.default_complex = Type(Category.COMPLEX, options.default_real_kind)
         self.default_double = Type(Category.REAL, options.default_double_kind)
         self.default_character = Type(Category.CHARACTER, 1, tree.integer_constant(1))
+
+    @cached_property
+    def library(self) -> Library:
+        from ftn.semantics.modules.library import Library
+
+        return Library(self)
 
     @contextmanager
     def inside(self, scope: Scope) -> Iterator[Scope]:

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -72,3 +73,12 @@ def test_gfortran_symbols_pass_through_our_modules(pyflang):
     code = pyflang.succeed("-emit-llvm", "-O0", *flags, "user.f90").stdout
     assert "@__mpi_f08_types_MOD_ompi_comm_op_ne(" in code
     assert "@mpi_bcast_f08_(" in code
+
+
+@pytest.mark.skipif(not shutil.which("gfortran"), reason="needs gfortran")
+def test_calls_into_a_library_that_gfortran_built(pyflang, tmp_path):
+    inputs = Path(__file__).parent / "inputs"
+    command = ["gfortran", "-w", "-c", "-o", "library.o", inputs / "gfortran_library.f90"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    pyflang.succeed(str(inputs / "gfortran_user.f90"), "library.o", "-lgfortran")
+    assert pyflang.run("./a.out").stdout == "agreed\n"

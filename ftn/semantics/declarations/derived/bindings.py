@@ -5,9 +5,9 @@ from functools import partial
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
-from ftn.semantics.declarations.objects import entities
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.declarations.procedures import checks, generic_checks
+from ftn.semantics.declarations.procedures.finding import find_procedure, interface_of
 from ftn.semantics.tree import Binding, DerivedType, Procedure
 from ftn.support.diagnostics import AlreadyReportedError, CompileError, did_you_mean
 from ftn.support.source import Location
@@ -59,8 +59,13 @@ def define_bindings(derived: DerivedType, items: list[syntax.Stmt], part: Part) 
 
 
 def _bound_procedure(name: syntax.Name, part: Part) -> Procedure:
-    procedure = part.procedures.get(name.name) or entities.find_specific(name, part.ctx)
-    if not isinstance(procedure, Procedure) or not procedure.explicit or procedure.abstract:
+    procedure = part.procedures.get(name.name) or find_procedure(name, part.ctx)
+    if (
+        not isinstance(procedure, Procedure)
+        or procedure.abstract
+        or not procedure.explicit
+        or procedure.generated
+    ):
         message = f"'{name.name}' must be a module procedure or have an explicit interface"
         raise CompileError(name.loc, message)
     return procedure
@@ -81,7 +86,7 @@ def _add_binding(
     if deferred and not derived.abstract:
         raise CompileError(loc, f"'{derived.name}' must be ABSTRACT to have a deferred binding")
     if isinstance(stmt.interface, syntax.Name):
-        procedure = entities.find_interface(stmt.interface, part.ctx)
+        procedure = interface_of(find_procedure(stmt.interface, part.ctx))
     else:
         target = entity.init if isinstance(entity.init, syntax.Name) else syntax.Name(loc, name)
         procedure = _bound_procedure(target, part)

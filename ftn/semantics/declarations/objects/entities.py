@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from ftn.parser import tree as syntax
-from ftn.semantics import expressions, intrinsics, names, tree
+from ftn.semantics import expressions, names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import link_names
 from ftn.semantics.declarations.objects import attributes, checks, initializers
 from ftn.semantics.declarations.part import Declared, Part
+from ftn.semantics.declarations.procedures.finding import find_procedure, interface_of
 from ftn.semantics.declarations.type_specs import (
-    advice_for_unknown,
     analyze_array_spec,
     analyze_type_spec,
     specification_expressions,
@@ -107,6 +107,8 @@ def _set_cray_pointer(variable: Variable, pointee: syntax.Attribute, ctx: Contex
 
 
 def _build_intrinsic(declared: Declared, part: Part) -> None:
+    from ftn.semantics import intrinsics
+
     name = declared.name
     if not intrinsics.is_intrinsic(name):
         raise CompileError(declared.loc, f"there is no intrinsic procedure '{name}'")
@@ -138,37 +140,7 @@ def _interface(declared: Declared, ctx: Context) -> tree.Procedure:
         raise CompileError(declared.loc, f"'{declared.name}' has its type from its interface")
     if isinstance(declared.interface, tree.Procedure):
         return declared.interface
-    return find_interface(declared.interface, ctx)
-
-
-def find_interface(name: syntax.Name, ctx: Context) -> tree.Procedure:
-    """What `procedure(name)` refers to, perhaps incomplete."""
-    if intrinsics.is_intrinsic(name.name) and ctx.peek(name.name, name.loc) is None:
-        return intrinsics.as_procedure(name.name, name.loc, ctx)
-    procedure = find_specific(name, ctx)
-    if isinstance(procedure, Variable):
-        assert procedure.type.interface is not None
-        return procedure.type.interface
-    return procedure
-
-
-def find_specific(name: syntax.Name, ctx: Context) -> tree.Procedure | Variable:
-    """The procedure of that name, perhaps incomplete, even if a generic has the name too."""
-    symbol = ctx.peek(name.name, name.loc)
-    if isinstance(symbol, tree.Generic):
-        own = (name.name, symbol.name)
-        symbol = next((s for s in symbol.specifics if s.name in own), symbol)
-    if isinstance(symbol, tree.Procedure):
-        return symbol
-    if isinstance(symbol, tree.IntrinsicName):
-        return intrinsics.as_procedure(symbol.name, name.loc, ctx)
-    if isinstance(symbol, Variable) and symbol.type.interface is not None:
-        return symbol
-    if symbol is None:
-        hint = advice_for_unknown(name.name, ctx)
-        raise CompileError(name.loc, f"there is no procedure or interface '{name.name}'{hint}")
-    ctx.complete(symbol)
-    raise CompileError(name.loc, f"'{name.name}' is not a specific procedure or an interface")
+    return interface_of(find_procedure(declared.interface, ctx))
 
 
 def _external_procedure(declared: Declared, ctx: Context) -> tree.Procedure:

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ftn.parser import tree as syntax
-from ftn.semantics import expressions, intrinsics, tree
+from ftn.semantics import expressions, tree
 from ftn.semantics.context import Context
+from ftn.semantics.declarations.procedures.finding import find_procedure
 from ftn.semantics.fold.constants import MAX_ELEMENTS
 from ftn.semantics.tree import ArrayForm, Category, Constant, Expr, Type, Variable
 from ftn.support.diagnostics import CompileError
@@ -91,13 +92,7 @@ def initial_target(pointer: Variable, node: syntax.Expr, ctx: Context) -> Expr:
 
 
 def _initial_procedure(node: syntax.Name, ctx: Context) -> Expr:
-    target = ctx.peek(node.name, node.loc)
-    if isinstance(target, tree.Generic):
-        target = next((s for s in target.specifics if s.name == target.name), None)
-    if isinstance(target, tree.IntrinsicName) or (
-        not target and intrinsics.is_intrinsic(node.name)
-    ):
-        target = intrinsics.as_procedure(target.name if target else node.name, node.loc, ctx)
+    target = find_procedure(node, ctx)
     if not isinstance(target, tree.Procedure) or target.abstract or target.host:
         message = "a procedure pointer's initial target must be a module or external procedure"
         raise CompileError(node.loc, message)

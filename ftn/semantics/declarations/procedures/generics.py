@@ -4,10 +4,12 @@ from functools import partial
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
-from ftn.semantics.declarations.objects import attributes, entities
+from ftn.semantics.declarations.objects import attributes
 from ftn.semantics.declarations.part import Part, redeclared
 from ftn.semantics.declarations.procedures import generic_checks
-from ftn.support.diagnostics import CompileError
+from ftn.semantics.declarations.procedures.finding import find_procedure, interface_of
+from ftn.semantics.declarations.type_specs import advice_for_unknown
+from ftn.support.diagnostics import AlreadyReportedError, CompileError
 from ftn.support.source import Location
 
 
@@ -29,13 +31,11 @@ def gather_generic(name: syntax.Name, specifics: list[syntax.Name], part: Part) 
 
 
 def _add_specific(generic: tree.Generic, name: syntax.Name, part: Part) -> None:
-    was_erroneous, generic.erroneous = generic.erroneous, False
     try:
         specific = part.procedures.get(name.name) or _find(generic, name, part)
-    except Exception:
+    except (CompileError, AlreadyReportedError):
         generic.erroneous = True
         raise
-    generic.erroneous = was_erroneous
     if specific not in generic.specifics:
         part.when_complete.append(partial(_check, generic, len(generic.specifics), name.loc, part))
         generic.specifics.append(specific)
@@ -46,23 +46,20 @@ def _find(generic: tree.Generic, name: syntax.Name, part: Part) -> tree.Procedur
         used = part.ctx.use_resolver.used(part.scope, name.name)
         if isinstance(used, tree.Procedure):
             return used
-    return entities.find_specific(name, part.ctx)
+    if part.ctx.peek(name.name, name.loc) is None:  # an intrinsic of that name is not meant
+        hint = advice_for_unknown(name.name, part.ctx)
+        raise CompileError(name.loc, f"there is no procedure '{name.name}'{hint}")
+    return find_procedure(name, part.ctx)
 
 
 def _check(generic: tree.Generic, index: int, loc: Location, part: Part) -> None:
-    *others, procedure = [_interface(specific) for specific in generic.specifics[: index + 1]]
+    *others, procedure = [interface_of(specific) for specific in generic.specifics[: index + 1]]
     generic_checks.check_specific(generic.name, procedure, others, loc)
     extended = part.ctx.use_resolver.used(part.scope, generic.name)
     if isinstance(extended, tree.Generic):
-        inherited = map(_interface, extended.specifics)
+        inherited = map(interface_of, extended.specifics)
         others = [other for other in inherited if other.link_name != procedure.link_name]
         try:
             generic_checks.check_specific(generic.name, procedure, others, loc)
         except CompileError as error:  # which counts only if the generic is referenced
             generic.unusable = error.diagnostic.message
-
-
-def _interface(specific: tree.Procedure | tree.Variable) -> tree.Procedure:
-    procedure = specific if isinstance(specific, tree.Procedure) else specific.type.interface
-    assert procedure is not None
-    return procedure

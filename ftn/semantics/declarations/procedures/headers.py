@@ -14,6 +14,7 @@ from ftn.semantics.declarations import link_names
 from ftn.semantics.declarations.objects import entities, storage
 from ftn.semantics.declarations.part import Definition, Part, redeclared
 from ftn.semantics.declarations.procedures import checks
+from ftn.semantics.declarations.procedures.finding import find_procedure
 from ftn.semantics.declarations.type_specs import specification_expressions
 from ftn.semantics.tree import Procedure, Scope, ScopeKind, Variable
 from ftn.support.diagnostics import CompileError
@@ -183,7 +184,7 @@ def _declare_separate(node: syntax.Subprogram, host: Part, analyze: Analyze) -> 
     """The definition gets no name of its own: callers see it through its interface."""
     ctx = host.ctx
     name = syntax.Name(node.loc, node.name)
-    interface = host.procedures.get(node.name) or entities.find_specific(name, ctx)
+    interface = host.procedures.get(node.name) or find_procedure(name, ctx)
     if not isinstance(interface, Procedure) or not interface.separate:
         message = f"'{node.name}' has no interface with the MODULE prefix in a parent of this unit"
         raise CompileError(node.loc, message)
