@@ -12,8 +12,23 @@ _STACK_BYTES = 120 << 20
 _RECURSION_LIMIT = 120_000
 
 
+def _keep_bytecode() -> None:
+    """Where Python cannot keep bytecode beside the package, it would take longer to compile the
+    compiler than most programs. Then it goes in our cache."""
+    if __spec__.cached and os.path.exists(__spec__.cached):
+        return
+    from ftn.support.files import cache_directory
+
+    try:
+        sys.pycache_prefix = os.path.join(cache_directory(), "bytecode")
+    except OSError:
+        return
+    sys.dont_write_bytecode = False
+
+
 def _prepare_process() -> None:
     gc.disable()  # what a compilation allocates lives until it ends
+    _keep_bytecode()
     sys.setrecursionlimit(_RECURSION_LIMIT)
     sys.set_int_max_str_digits(0)
     soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
