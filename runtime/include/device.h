@@ -23,8 +23,8 @@ enum {
   PYF_MAP_IMPLICIT = 0x80,   /* no clause asked for it, so any part that is present will do */
   PYF_MAP_POINTER = 0x100,   /* only attach or detach the holder */
   PYF_MAP_PRIVATE = 0x200,   /* a copy for this directive alone, outside the present table */
-  PYF_MAP_READS = 0x400,     /* the region may read it before it writes it */
-  PYF_MAP_WRITES = 0x800,    /* the region may write it */
+  PYF_MAP_READS = 0x400,     /* the first thing that the kernel does with it is to read it */
+  PYF_MAP_WRITES = 0x800,    /* the last is to write it */
 };
 
 /* Queues are numbers from zero, or these. */

@@ -18,18 +18,25 @@ def index_count(loop: Op) -> int:
 def _expand(op: Op) -> None:
     count = index_count(op)
     indices, ranges, body = op.body.args[:count], op.operands[: 3 * count], op.body.ops
+    copies = set(op.body.args[count:])
+    declared = [each for each in body if each.name == "hlfir.declare" and each.operands[0] in copies]
+    body = [each for each in body if each not in declared]
     inner_values = {result for each in body for result in each.results}
     stores = [_take_store(body, index, inner_values) for index in indices]
     for depth in reversed(range(count)):
         region = Region((), stores[depth] + body)
         region.args = [indices[depth]]
         body = [Op("fir.do_loop", op.loc, ranges[3 * depth : 3 * depth + 3], regions=[region])]
-    op.operands, op.body.args, op.body.ops = op.operands[3 * count :], op.body.args[count:], body
+    op.operands, op.body.args = op.operands[3 * count :], op.body.args[count:]
+    op.body.ops = declared + body
 
 
 def _take_store(body: list[Op], index: Value, inner_values: set[Value]) -> list[Op]:
     """Remove the store of an index to its private variable, if it can move out to its own loop."""
     for position, op in enumerate(body):
         if op.name in ("fir.store", "hlfir.assign") and op.operands[0] is index:
-            return [] if op.operands[1] in inner_values else [body.pop(position)]
+            if op.operands[1] in inner_values:
+                break
+            op.name = "fir.store"
+            return [body.pop(position)]
     return []

@@ -113,13 +113,14 @@ def _convert_loop(op: Op) -> None:
     chunk = op.operands[3 * count]
     if count:
         ranges, body = op.operands[: 3 * count], Region((), op.body.ops)
+        op.body.ops = []
         body.args, op.body.args = op.body.args[:count], op.body.args[count:]
     elif levels:
-        ranges, body = _flattened(op.body.ops[0], attrs.get("collapse", 1))
+        ranges, body = _flattened(op.body.ops.pop(), attrs.get("collapse", 1))
     if count or levels:
         kept = {name: attrs[name] for name in ("independent", "dimension") if name in attrs}
         kept |= {"levels": levels} if levels else {}
-        op.body.ops = [Op("par.loop", op.loc, [*ranges, chunk, ZERO], [I1], kept, [body])]
+        op.body.ops.append(Op("par.loop", op.loc, [*ranges, chunk, ZERO], [I1], kept, [body]))
     op.operands = op.operands[3 * count + 1 :]
     sharing = ["team"] * bool(attrs.get("shares_result")) + [x for x in levels if x != "team"]
     _as_scope(op, levels=sharing, members=levels)

@@ -70,18 +70,29 @@ def _inquired(node: tree.IntrinsicCall) -> Iterable[tree.Expr]:
 
 
 def accesses(roots: Iterable[tree.Node | None]) -> Iterator[Access]:
-    """In source order. Of `a(i)%b` it gives the whole designator and `i`, but not `a(i)`."""
+    """In source order, except that an assignment's target follows its value.
+
+    Of `a(i)%b` it gives the whole designator and `i`, but not `a(i)`.
+    """
     assigned: set[tree.Node] = set()
     changed: set[tree.Node | None] = set()
+    outputs: set[tree.Node | None] = set()
     untouched: set[tree.Node] = set()
+    target: list[Access] = []
     for node in tree.walk(roots):
+        if isinstance(node, tree.Stmt | tree.Branch):
+            yield from target
+            target = []
         if isinstance(node, tree.Designator):
             if not isinstance(node, tree.VariableRef):
                 untouched.add(node.base)
             variable = None if node in untouched else tree.base_variable(node)
-            if variable is not None and not variable.parameter:
-                is_assigned = node in assigned
-                yield Access(node, variable, not is_assigned, is_assigned or node in changed)
+            if variable is None or variable.parameter:
+                continue
+            if node in assigned:
+                target = [Access(node, variable, False, True)]
+            else:
+                yield Access(node, variable, node not in outputs, node in changed)
         elif isinstance(node, tree.Assign):
             assigned.add(node.target)
         elif isinstance(node, tree.LoopRange):
@@ -93,6 +104,10 @@ def accesses(roots: Iterable[tree.Node | None]) -> Iterator[Access]:
             changed.update(_outputs(node))
             if isinstance(node, tree.IntrinsicCall):
                 untouched.update(_inquired(node))
+            elif isinstance(node, tree.Call):
+                pairs = zip(node.procedure.dummies, node.arguments, strict=False)
+                outputs.update(argument for dummy, argument in pairs if dummy.intent == "out")
+    yield from target
 
 
 def written(roots: Iterable[tree.Node | None]) -> set[tree.Variable]:

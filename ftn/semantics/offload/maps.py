@@ -156,31 +156,37 @@ def _copy_private_originals(node: Compute) -> None:
                 node.maps.append(Map(entry.loc, entry.section or whole, ["to", "private"]))
 
 
-def _note_uses(node: Compute) -> None:
-    """Record what the body does with each item. What it cannot change is not copied back."""
-    uses = list(accesses.accesses(node.body))
-    reduced = {v for v, entry in node.sharing.items() if entry.attribute is Attribute.REDUCTION}
-    changed = {use.variable for use in uses if use.writes} | reduced
-    read = {use.variable for use in uses if use.reads} | reduced
+def _skip_needless_copies(node: Compute) -> None:
+    """What the body cannot change is not copied back."""
+    changed = accesses.written([*node.body, *node.sharing.values()])
     calls = any(isinstance(n, tree.Call) and not n.procedure.pure for n in tree.walk(node.body))
     for each in node.maps:
         variable = root_of(each.object)
-        if variable in read:
-            each.flags.append("reads")
-        if variable in changed:
-            each.flags.append("writes")
         is_reachable = tree.is_global(variable) or variable.target or variable.pointer
         may_change = variable in changed or (calls and is_reachable) or variable.storage is not None
         is_constant = variable.intent == "in" and not variable.pointer and is_direct(each.object)
-        if "from" in each.flags and ("implicit" in each.flags and not may_change or is_constant):
-            if each.mapper is None:
-                each.flags.remove("from")
+        is_needless = is_constant or ("implicit" in each.flags and not may_change)
+        if is_needless and "from" in each.flags and each.mapper is None:
+            each.flags.remove("from")
+
+
+def _note_uses(node: Compute) -> None:
+    """For PYFLANG_TRACE=stale: which items are the kernel's inputs, and which its results."""
+    first: dict[tuple[tree.Variable, ...], accesses.Access] = {}
+    last = {}
+    for use in accesses.accesses([*node.sharing.values(), *node.body]):
+        first.setdefault(_path(use.designator), use)
+        last[_path(use.designator)] = use
+    for each in node.maps:
+        if (path := _path(each.object)) in first and each.mapper is None:
+            each.flags += ["reads"] * first[path].reads + ["writes"] * last[path].writes
 
 
 def complete(node: Compute) -> None:
     """Once every variable has its attribute."""
     _imply_components(node)
     _copy_private_originals(node)
+    _skip_needless_copies(node)
     _note_uses(node)
 
 
