@@ -75,6 +75,7 @@ def _static(ctx: Context, variable: Variable) -> Static:
                 _write(ctx, static, member)
     attrs = static.op.attrs
     attrs["size"] = max(attrs["size"], size)
+    attrs["align"] = max(attrs["align"], variable.marks.get("alignment", 0))
     if variable.threadprivate:
         attrs["thread_local"] = True
     if "device" in variable.marks:
@@ -114,7 +115,7 @@ def finish(module: ModuleContext) -> None:
         if static.is_defined and attrs["linkage"] != "internal":
             attrs["linkage"] = "public"
             if attrs["size"] >= _CACHE_LINE:
-                attrs["align"] = _CACHE_LINE
+                attrs["align"] = max(attrs["align"], _CACHE_LINE)
 
 
 def named_constant(ctx: Context, variable: Variable) -> Entity:

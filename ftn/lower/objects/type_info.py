@@ -12,9 +12,16 @@ from ftn.semantics.tree import Category
 
 _CODE, _BINDINGS = 16, 56
 _OTHER_CODE = -1
+_C_POINTER_CODES = {"c_ptr": 7, "c_funptr": 8}
 
 
 def _code(type: tree.Type) -> int:
+    if (
+        type.derived is not None
+        and type.derived.scope
+        and type.derived.scope.name == "iso_c_binding"
+    ):
+        return _C_POINTER_CODES[type.derived.name]
     return type.category | type.kind << 8 if type.category <= Category.DERIVED else _OTHER_CODE
 
 

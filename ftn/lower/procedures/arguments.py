@@ -19,13 +19,11 @@ from ftn.lower.entities import (
     to_memory,
 )
 from ftn.lower.objects import descriptors, lifetime
-from ftn.lower.procedures import conventions, system_v
+from ftn.lower.procedures import conventions, gfortran, system_v
 from ftn.lower.procedures.conventions import Passing
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Procedure, Variable
-
-_GFORTRAN_DESCRIPTOR_SIZE = 40 + 24 * tree.MAX_RANK
 
 
 @dataclass(slots=True)
@@ -86,7 +84,9 @@ def add(
         arguments.values.append(NULL)
     elif passing is Passing.MUTABLE:
         assert dummy is not None and not isinstance(actual.value, Value | ArrayValue)
-        arguments.values.append(_as_mutable(ctx, actual, dummy, procedure))
+        address = _as_mutable(ctx, actual, dummy, procedure)
+        is_lent = procedure.gfortran_abi
+        arguments.values.append(gfortran.lend(ctx, address, dummy) if is_lent else address)
         length = actual.value.length
     else:
         assert not isinstance(actual.value, Mutable)
@@ -171,9 +171,8 @@ def _as_descriptor(
     descriptor = descriptors.embox(ctx, entity, dummy.type.polymorphic)
     if entity.descriptor is not None:
         descriptors.set_lower_bounds(ctx, descriptor, lower)
-    if procedure.gfortran_descriptors:
-        converted = ctx.b.alloca(_GFORTRAN_DESCRIPTOR_SIZE)
-        descriptor = ctx.b.runtime("pyf_gfortran_descriptor", descriptor, converted)
+    if procedure.gfortran_abi:
+        descriptor = gfortran.describe(ctx, descriptor)
     if actual.may_be_absent:
         return ctx.b.select(ctx.b.is_null(entity.address), NULL, descriptor)
     return descriptor

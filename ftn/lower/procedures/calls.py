@@ -21,18 +21,22 @@ from ftn.lower.entities import (
     rebased,
 )
 from ftn.lower.objects import descriptors, lifetime, structures, type_info
-from ftn.lower.procedures import arguments, conventions, hosts, system_v
+from ftn.lower.procedures import arguments, conventions, gfortran, hosts, system_v
 from ftn.lower.procedures.arguments import Actual
 from ftn.lower.procedures.conventions import Returning
 from ftn.lower.values import arrays, characters
 from ftn.semantics import tree
 from ftn.semantics.analysis import overlap
 from ftn.semantics.tree import Procedure
+from ftn.support.diagnostics import CompileError
 
 
 @lowers(tree.ProcedureRef)
 def lower_procedure_reference(node: tree.ProcedureRef, ctx: Context) -> Entity:
     procedure = node.procedure
+    if procedure.gfortran_abi:
+        message = f"'{procedure.name}' follows gfortran's conventions, so it can only be called"
+        raise CompileError(node.loc, f"{message}; recompile its module with pyflang")
     address = hosts.closure(ctx, procedure) if hosts.has_chain(procedure) else None
     entity = Entity(node.type, address or Address(procedure.link_name), ZERO)
     if procedure.result is not None:
@@ -144,6 +148,8 @@ def invoke(
         passed.values.append(hosts.chain(ctx))
     result, result_type = _prepare_result(ctx, procedure, passed, callee)
     with ctx.temporaries():
+        if procedure.gfortran_abi and isinstance(result, Mutable):
+            passed.values[0] = gfortran.lend(ctx, result.address, result.variable)
         for actual, dummy in zip(actuals, _dummies(procedure, len(actuals)), strict=True):
             arguments.add(ctx, passed, actual, dummy, procedure)
         target = callee.address if callee else Address(procedure.link_name)

@@ -41,6 +41,11 @@ def _is_one_character(type: tree.Type) -> bool:
     return type.category is Category.CHARACTER and tree.constant_length(type) == 1
 
 
+def _is_c_structure(type: tree.Type, procedure: Procedure) -> bool:
+    is_foreign = procedure.bind_c or procedure.gfortran_abi
+    return type.derived is not None and (type.derived.bind_c or is_foreign)
+
+
 def passing(dummy: Variable, procedure: Procedure) -> Passing:
     type = dummy.type
     if dummy.allocatable or dummy.pointer:
@@ -54,7 +59,7 @@ def passing(dummy: Variable, procedure: Procedure) -> Passing:
     if dummy.value and not dummy.optional and dummy.array is None:
         if is_trivial(type) or _is_one_character(type):
             return Passing.VALUE
-        if type.derived is not None and (type.derived.bind_c or procedure.bind_c):
+        if _is_c_structure(type, procedure):
             return Passing.STRUCTURE
     return Passing.ADDRESS
 
@@ -69,6 +74,8 @@ def is_text(type: tree.Type) -> bool:
 def has_hidden_length(dummy: Variable, procedure: Procedure) -> bool:
     if procedure.bind_c or dummy.no_arg_check or not is_text(dummy.type):
         return False
+    if procedure.gfortran_abi:
+        return True
     if dummy.allocatable or dummy.pointer:
         return dummy.type.length is tree.Length.ASSUMED
     return not is_described(dummy)
@@ -91,7 +98,7 @@ def returning(procedure: Procedure) -> Returning:
         return Returning.MUTABLE
     if result.array is None and is_trivial(type):
         return Returning.VALUE
-    if result.array is None and type.derived and (type.derived.bind_c or procedure.bind_c):
+    if result.array is None and _is_c_structure(type, procedure):
         return Returning.STRUCTURE
     return Returning.BUFFER
 

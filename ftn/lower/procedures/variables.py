@@ -160,7 +160,9 @@ def _is_plain_scalar_dummy(variable: Variable) -> bool:
 
 
 def _declare(ctx: Context, variable: Variable, storage: Storage) -> None:
-    address = ctx.b.value("hlfir.declare", PTR, storage.address, name=variable.name)
+    address = ctx.b.value(
+        "hlfir.declare", PTR, storage.address, name=variable.name, optional=variable.optional
+    )
     ctx.bindings[variable] = _with_facts(ctx, variable, replace(storage, address=address))
 
 
@@ -172,7 +174,14 @@ def _local_storage(ctx: Context, variable: Variable) -> Storage:
     else:
         storage = declared_entity(ctx, variable, NULL)
         align = 16 if storage.dims else tree.type_alignment(variable.type)
-        storage.address = lifetime.scratch(ctx, byte_size(b, storage), align)
+        requested = variable.marks.get("alignment", 0)
+        size = byte_size(b, storage)
+        if requested > align:
+            padded = b.offset(lifetime.scratch(ctx, b.add(size, requested)), requested)
+            excess = b.and_(b.convert(padded, I64), requested - 1)
+            storage.address = b.offset(padded, b.neg(excess))
+        else:
+            storage.address = lifetime.scratch(ctx, size, align)
         lifetime.initialize(ctx, storage)
         _preset(ctx, variable, storage)
     if variable.allocatable or (not variable.pointer and lifetime.needs_destroying(variable.type)):

@@ -194,7 +194,7 @@ def _subscripted(
     vectors: dict[int, tuple[ArrayValue, Value]] = {}
     for position, (subscript, dim) in enumerate(zip(subscripts, array.dims, strict=True)):
         if isinstance(subscript, tree.Triplet):
-            start, step, extent = _triplet(ctx, subscript, dim)
+            start, step, extent = triplet_of(ctx, subscript, dim)
             dims.append(Dim(ONE, extent, b.mul(dim.stride, step)))
         elif subscript.shape:
             vector = arrays.as_array(ctx, ctx.lower(subscript))
@@ -213,7 +213,7 @@ def _subscripted(
     return _gathered(ctx, section, vectors) if vectors else section
 
 
-def _triplet(ctx: Context, triplet: tree.Triplet, dim: Dim) -> tuple[Value, Value, Value]:
+def triplet_of(ctx: Context, triplet: tree.Triplet, dim: Dim) -> tuple[Value, Value, Value]:
     """The first index, the step and the extent."""
     if not (triplet.lower or triplet.upper or triplet.stride):
         return dim.lower, ONE, dim.extent
