@@ -134,12 +134,21 @@ class UseResolver:
                 originals = [*originals, name]
             for original in originals:
                 if symbol := self.exported(use.module, original):
-                    found = symbol if found is None else _merge(found, symbol)
+                    found = symbol if found is None else _merge_used(found, symbol)
         scope.found[name] = found
         return found
 
     def exported(self, module: Scope, name: str) -> Symbol | None:
         return self.in_scope(module, name) if is_public(module, name) else None
+
+
+def _merge_used(first: Symbol, second: Symbol) -> Symbol:
+    merged = _merge(first, second)
+    if merged is not first and isinstance(first, tree.Generic) and isinstance(second, tree.Generic):
+        from ftn.semantics.declarations.procedures.generics import check_when_referenced
+
+        check_when_referenced(merged, first, second)
+    return merged
 
 
 def _merge(first: Symbol, second: Symbol) -> Symbol:

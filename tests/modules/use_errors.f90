@@ -38,3 +38,28 @@ subroutine missing
   type(from_there) :: x
   x = anything
 end subroutine
+
+module metres
+  interface convert
+    subroutine from_metres(x)
+    end subroutine
+  end interface
+end module
+
+module feet
+  interface convert
+    subroutine from_feet(x)
+    end subroutine
+  end interface
+end module
+
+subroutine unreferenced
+  use metres
+  use feet
+end subroutine
+
+subroutine referenced
+  use metres
+  use feet
+  call convert(1.0) ! ERROR: no call can tell 'from_metres' and 'from_feet' apart
+end subroutine

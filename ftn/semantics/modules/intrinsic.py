@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ftn import parser, semantics
-from ftn.semantics import tree
+from ftn.semantics import names, tree
 from ftn.semantics.modules import files
 from ftn.support.diagnostics import CompileError, Diagnostics
 from ftn.support.files import cache_directory, write_atomically
@@ -32,6 +32,17 @@ def add_procedures(scope: tree.Scope, loc: Location) -> None:
     for name in MODULE_PROCEDURES.get(scope.name, ()):
         scope.names[name] = tree.IntrinsicName(name, loc, scope=scope)
         scope.access[name] = True
+
+
+def adopt_default_integer(scope: tree.Scope, default: tree.Type) -> None:
+    """The standard modules' constants are default integers, whatever kind the options make that.
+    Their files are the same for every kind, so that objects with different ones still mix."""
+    if default == tree.INTEGER4 or not scope.name.startswith("iso_"):
+        return
+    for name in list(scope.pending):
+        symbol = names.declared_in(scope, name)
+        if isinstance(symbol, tree.Variable) and symbol.init and symbol.type == tree.INTEGER4:
+            symbol.type = symbol.init.type = default
 
 
 def compiled(name: str, loc: Location) -> bytes:

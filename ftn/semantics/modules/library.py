@@ -76,6 +76,7 @@ class Library:
             module = self._decode(key, files.file_name(key), intrinsic.compiled(key, loc), loc)
             module.intrinsic = True
             intrinsic.add_procedures(module.scope, loc)
+            intrinsic.adopt_default_integer(module.scope, self._ctx.default_integer)
             self._register(module)
         return self._modules[key, True] if has_intrinsic else None
 

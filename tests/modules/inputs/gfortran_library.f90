@@ -20,7 +20,7 @@ module library
   end interface
 contains
   logical function less(a, b)
-    type(pair), value :: a, b
+    type(pair), value, intent(in) :: a, b
     less = a%i < b%i
     padded = 2.5
   end function

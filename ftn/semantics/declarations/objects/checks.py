@@ -49,8 +49,8 @@ def _common_faults(variable: Variable) -> Iterator[str]:
     if form is ArrayForm.ASSUMED_SIZE and variable.array and None in variable.array.upper[:-1]:
         yield "may have '*' only as its last upper bound"
     interface = type.interface
-    if interface is not None and interface.elemental and (variable.pointer or variable.dummy):
-        yield "is a dummy procedure or a pointer, so it cannot be elemental"
+    if interface is not None and interface.elemental and variable.dummy:
+        yield "is a dummy procedure, so it cannot be elemental"
     if variable.contiguous and form in (
         None,
         ArrayForm.EXPLICIT,

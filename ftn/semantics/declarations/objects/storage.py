@@ -203,9 +203,7 @@ def associate_results(function: tree.Procedure) -> None:
         for result in results:  # each caller says which length it expects
             result.type = replace(result.type, length=tree.Length.ASSUMED)
     distinct: dict[tuple[object, ...], Variable] = {}
-    for procedure in (function, *function.entries):
-        result = procedure.result
-        assert result is not None
+    for procedure, result in zip((function, *function.entries), results, strict=True):
         if result.erroneous:
             return
         form = tree.declared_shape(result), result.pointer, result.allocatable

@@ -134,9 +134,6 @@ def _defer(definition: Definition, analyze: Analyze) -> Definition:
             variables = [*each.dummies, *([each.result] if each.result else [])]
             each.erroneous |= definition.abandoned or any(v.erroneous for v in variables)
 
-    part.scope.save_all = part.ctx.options.save_locals and not (
-        procedure.recursive or procedure.pure
-    )
     procedure.pending = analyze_specification
     return definition
 
