@@ -87,6 +87,7 @@ void pyf_fork_teams(const pyf_runtime *runtime, pyf_region *record, pyf_function
     runtime->fork(&all.header, carriers);
   else
     for (all.place.team = 0; all.place.team < teams; all.place.team++) pyf_run_thread(record);
+  record->place = NULL;
 }
 
 /* A flag holds the number of the barrier that ends what it cancels. So a thread that is slow to

@@ -16,7 +16,9 @@ from ftn.semantics.directives.nodes import Directive
 _ORDERS = ("seq_cst", "acq_rel", "acquire", "release")
 
 
-def lower_region(ctx: Context, name: str, node: Directive, *operands: Value, **attrs: Any) -> None:
+def lower_region(
+    ctx: Context, name: str, node: Directive, /, *operands: Value, **attrs: Any
+) -> None:
     body = Region()
     ctx.b.op(name, operands, (), [body], **attrs)
     with ctx.inside(body):

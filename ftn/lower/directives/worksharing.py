@@ -9,7 +9,7 @@ from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Region, Value
 from ftn.ir.types import I1, I64, PTR
 from ftn.lower.context import Context
-from ftn.lower.directives import loops, regions, synchronization, task_reductions
+from ftn.lower.directives import array_statements, loops, regions, synchronization, task_reductions
 from ftn.lower.directives.data_sharing import DataSharingProcessor
 from ftn.lower.directives.registry import argument, leaf, remembering
 from ftn.lower.entities import Entity, Mutable, Storage
@@ -215,5 +215,5 @@ def _workshare(node: Directive, ctx: Context) -> None:
     body, forks = Region(), ctx.state.get("workshare_forks", False)
     with _ending_in_barrier(ctx, node) as nowait:
         ctx.b.op("omp.workshare", (), (), [body], nowait=nowait or forks, forks=forks)
-        with ctx.inside(body), remembering(ctx, in_workshare=True, in_construct=True):
-            ctx.lower_block(node.body)
+        with ctx.inside(body), remembering(ctx, in_construct=True):
+            array_statements.lower(ctx, node.body)

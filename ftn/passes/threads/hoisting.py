@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, Value, constant_of, substitute, walk
-from ftn.ir.ops import definition
+from ftn.ir.effects import PURE, STORES, is_pure_call, root_of
 from ftn.ir.types import Type
-from ftn.passes.threads.addresses import root_of
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -19,13 +18,9 @@ Root = Value | str
 
 _FORKS = ("par.fork", "omp.spread")
 _CONCURRENT = (*_FORKS, "omp.task")
-_STORES = ("hlfir.assign", "fir.store")
 _SYNCHRONIZING = ("fir.fence", "omp.critical", "omp.ordered", "omp.taskwait", "omp.taskyield")
 # Calls that reach no variable but through their arguments.
 _HARMLESS = ("llvm.", "pyf_allocate", "pyf_fail", "pyf_stop", "omp_get_", "free")
-_LIBM = frozenset(
-    "sin cos tan asin acos atan atan2 sinh cosh tanh exp log log10 pow hypot erf erfc fmod".split()
-)
 
 
 @dataclass(slots=True)
@@ -38,9 +33,14 @@ class _Effects:
     is_open: bool = False  # they call unknown code, or may see what other threads do
 
 
+def _root(address: Value) -> Root:
+    root = root_of(address)
+    return root.symbol if isinstance(root, Address) else root
+
+
 def _is_harmless(call: Op) -> bool:
     name = getattr(call.operands[0], "symbol", "")
-    return bool(call.attrs.get("pure")) or name.startswith(_HARMLESS) or name.rstrip("f") in _LIBM
+    return is_pure_call(call) or name.startswith(_HARMLESS)
 
 
 def _effects(ops: Sequence[Op]) -> _Effects:
@@ -51,13 +51,13 @@ def _effects(ops: Sequence[Op]) -> _Effects:
             continue
         if op.name == "fir.load" and is_plain:
             continue
-        if op.name in _STORES and is_plain and "alias" in op.attrs:
+        if op.name in STORES and is_plain and "alias" in op.attrs:
             effects.keys.add(op.attrs["alias"])
-            effects.stored.add(root_of(operands[1]))
+            effects.stored.add(_root(operands[1]))
             operands = operands[:1]
         elif op.name == "fir.copy":
             operands = operands[:1]
-        effects.exposed.update(root_of(operand) for operand in operands)
+        effects.exposed.update(_root(operand) for operand in operands)
         effects.is_open |= (
             op.name in _SYNCHRONIZING
             or op.attrs.get("ordering", "monotonic") != "monotonic"
@@ -90,8 +90,8 @@ class _Function:
         # Slots whose address was put in memory, or that a task may write at any time.
         self._reachable: set[Root] = set()
         for each in walk(op.body.ops):
-            if each.name in _STORES or each.name == "arith.select":
-                self._reachable.update(map(root_of, each.operands[: 3 if each.results else 1]))
+            if each.name in STORES or each.name == "arith.select":
+                self._reachable.update(map(_root, each.operands[: 3 if each.results else 1]))
             elif each.name == "omp.task":
                 effects = _effects(each.body.ops)
                 self._reachable |= effects.stored | effects.exposed
@@ -129,7 +129,7 @@ class _Function:
             if place is None or place[0] in inside:
                 continue
             base, offset = place
-            root, key = root_of(base), op.attrs["alias"]
+            root, key = _root(base), op.attrs["alias"]
             if self._is_fixed(root, key, effects, outer):
                 identity = root, offset, op.result.type
                 if identity not in loaded:
@@ -151,9 +151,8 @@ def _remove_unused(region: Region, used: set[Value] | None = None) -> None:
     used = set() if used is None else used
     kept = []
     for op in reversed(region.ops):
-        known = definition(op.name)
         is_load = op.name == "fir.load" and op.attrs.keys() == {"alias"}
-        is_droppable = is_load or (known is not None and known.pure and "debug" not in op.attrs)
+        is_droppable = is_load or (op.name in PURE and "debug" not in op.attrs)
         if is_droppable and used.isdisjoint(op.results):
             continue
         for nested in op.regions:

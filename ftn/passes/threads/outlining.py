@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Label, Op, Region, Value, clone, free_values, substitute
-from ftn.ir.ops import definition
+from ftn.ir.effects import PURE
 from ftn.ir.types import I1, I8, PTR
 
 # What precedes the captured values in a record: a pyf_region.
@@ -22,13 +22,11 @@ class Outlined(NamedTuple):
 def _repeatable(value: Value, found: dict[Op, None], budget: int) -> None:
     """Add the pure operations that lead to a value, each after those it uses."""
     op = value.op
-    if op is None or op in found or budget == 0 or op.regions:
+    if op is None or op in found or budget == 0 or op.name not in PURE:
         return
-    known = definition(op.name)
-    if known is not None and known.pure:
-        for operand in op.operands:
-            _repeatable(operand, found, budget - 1)
-        found[op] = None
+    for operand in op.operands:
+        _repeatable(operand, found, budget - 1)
+    found[op] = None
 
 
 def sink_pure_operations(region: Region) -> None:

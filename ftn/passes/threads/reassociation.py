@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ftn.ir.core import Op, Region, Value, walk
-from ftn.passes.threads.addresses import root_of
+from ftn.ir.effects import STORES, root_of
 
 _ANY_ORDER = {"reassoc", "nsz"}
 _ARITHMETIC = ("arith.addf", "arith.subf", "arith.mulf")
@@ -26,7 +26,7 @@ def permit(body: Region, copies: Sequence[Value]) -> None:
             continue
         elif op.name in _ARITHMETIC or op.name in _CONVEYING or _is_extreme(op):
             running.add(op.result)
-        elif op.name in ("hlfir.assign", "fir.store") and root_of(op.operands[1]) in roots:
+        elif op.name in STORES and root_of(op.operands[1]) in roots:
             _mark(op.operands[0], running)
 
 

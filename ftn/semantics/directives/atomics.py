@@ -113,6 +113,8 @@ def _update(result: Atomic, statement: tree.Stmt, kind: str, compare: bool) -> N
     if kind == "write" or (kind == "either" and not reads):
         return
     top = bare(assign.value)
+    if isinstance(top, tree.Unary) and top.operator == "-":  # as in -2*x
+        top = bare(top.operand)
     is_operation = (isinstance(top, tree.Binary) and top.operator in _OPERATORS) or (
         isinstance(top, tree.IntrinsicCall) and top.name in _INTRINSICS
     )

@@ -1,0 +1,148 @@
+"""The statements of `workshare`.
+
+One thread runs them, and hands their loops to the team. A pass does that for hlfir.elemental; the
+loops of reductions and of FORALL, which are in order as usually lowered, are spread here.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ftn.ir.core import Region, Value
+from ftn.ir.types import I32, I64
+from ftn.lower.context import Context
+from ftn.lower.directives import loops
+from ftn.lower.directives.data_sharing import DataSharingProcessor
+from ftn.lower.entities import (
+    ArrayValue,
+    Lowered,
+    from_memory,
+    memory_type,
+    product,
+    to_memory,
+)
+from ftn.lower.intrinsics.reduction_operators import combine, identity, scalar_constant
+from ftn.lower.statements import assignment
+from ftn.lower.values import arrays
+from ftn.semantics import tree
+from ftn.semantics.analysis import overlap
+from ftn.semantics.directives import concurrent
+from ftn.semantics.directives.nodes import Directive
+from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, empty_value
+
+# How the results for the parts of an array combine.
+_OPERATORS = {name: row.name for name, row in BY_INTRINSIC.items()} | {"count": "add"}
+
+
+def lower(ctx: Context, statements: Sequence[tree.Stmt]) -> None:
+    for statement in statements:
+        ctx.b.loc = statement.loc
+        if isinstance(statement, tree.Forall) and _is_independent(statement):
+            for each in statement.body:
+                _spread_forall(ctx, statement, each)
+        elif isinstance(statement, tree.Assign):
+            with ctx.temporaries(), _reductions_evaluated(ctx, statement.value):
+                ctx.lower_block([statement])
+        else:
+            ctx.lower_block([statement])
+
+
+@contextmanager
+def _by_whole_team(ctx: Context) -> Iterator[None]:
+    body = Region()
+    ctx.b.op("omp.spread", (), (), [body])
+    with ctx.inside(body):
+        yield
+
+
+def _is_independent(forall: tree.Forall) -> bool:
+    """Whether each statement can be a plain loop, with the header evaluated again for it."""
+    header = [*forall.ranges, *filter(None, [forall.mask])]
+    reads = [node for node in tree.walk(header) if isinstance(node, tree.VariableRef | tree.Call)]
+    return all(
+        isinstance(each, tree.Assign)
+        and not overlap.forall_needs_temporary(each, forall)
+        and not assignment.needs_copy(each.target, each.value)
+        and (base := tree.base_variable(each.target)) is not None
+        and not any(
+            isinstance(read, tree.Call) or overlap.may_overlap(tree.reference(base, each.loc), read)
+            for read in reads
+        )
+        for each in forall.body
+    )
+
+
+def _spread_forall(ctx: Context, forall: tree.Forall, statement: tree.Stmt) -> None:
+    node = Directive(forall.loc, "omp", "do concurrent")
+    loop = tree.DoConcurrent(forall.loc, forall.ranges, forall.mask, [statement])
+    space = loops.space_of(ctx, node, concurrent.nest_of(loop, node))
+    processor = DataSharingProcessor(ctx, node.sharing.values())
+    with _by_whole_team(ctx), processor.privatize("par.scope"):
+        loops.lower_nest(ctx, space, processor, levels=["thread"])
+
+
+def _operator(call: tree.Node, ctx: Context) -> str | None:
+    """Of a reduction of whole arrays to a number or a logical."""
+    if not isinstance(call, tree.IntrinsicCall) or call.shape or "dim" in call.arguments:
+        return None
+    category = call.type.category
+    if category > tree.Category.COMPLEX or any(
+        (whole := tree.whole_object(argument)) and whole.optional
+        for argument in call.arguments.values()
+    ):
+        return None
+    dot = "lor" if category is tree.Category.LOGICAL else "add"
+    operator = dot if call.name == "dot_product" else _OPERATORS.get(call.name)
+    is_rounded = operator in ("add", "mul") and category >= tree.Category.REAL
+    return None if is_rounded and not ctx.options.reassociate_reductions else operator
+
+
+@contextmanager
+def _reductions_evaluated(ctx: Context, expr: tree.Expr) -> Iterator[None]:
+    known: dict[tree.Expr, Lowered] = {}
+    nodes = list(tree.walk(expr))
+    has_own_variables = any(isinstance(node, tree.ImpliedDo | tree.Let) for node in nodes)
+    for call in [] if has_own_variables else reversed(nodes):
+        if operator := _operator(call, ctx):
+            assert isinstance(call, tree.IntrinsicCall)
+            with ctx.evaluated(known):
+                known[call] = _reduce(ctx, call, operator)
+    with ctx.evaluated(known):
+        yield
+
+
+def _slab(ctx: Context, array: ArrayValue, first: Value, count: Value) -> ArrayValue:
+    """Some of the last dimension."""
+    return replace(
+        array,
+        extents=[*array.extents[:-1], count],
+        element=lambda at: array.element([*at[:-1], ctx.b.add(at[-1], first)]),
+    )
+
+
+def _reduce(ctx: Context, call: tree.IntrinsicCall, operator: str) -> Value:
+    """Each thread applies the intrinsic to a slab."""
+    b, type = ctx.b, call.type
+    whole = {e: arrays.as_array(ctx, ctx.lower(e)) for e in call.arguments.values() if e.shape}
+    extents = next(iter(whole.values())).extents
+    start = identity(operator, type, b)
+    if type.category is tree.Category.REAL and operator in ("max", "min"):
+        # A NaN loses to any number, and is the answer if there is none.
+        nan, empty = (scalar_constant(v, type, b) for v in (math.nan, empty_value(operator, type)))
+        start = b.select(b.compare("==", product(b, extents), 0), empty, nan)
+    result = b.slot(to_memory(b, start, type))
+    with _by_whole_team(ctx):
+        number, members = (
+            b.convert(b.value(name, I32, level="thread"), I64) for name in ("par.id", "par.count")
+        )
+        first, stop = (b.div(b.mul(extents[-1], n), members) for n in (number, b.add(number, 1)))
+        slabs = {e: _slab(ctx, array, first, b.sub(stop, first)) for e, array in whole.items()}
+        with ctx.if_(b.compare("<", first, stop)), ctx.evaluated(slabs):
+            part = to_memory(b, ctx.scalar(call), type)
+            combiner = Region([memory_type(type)] * 2)
+            b.op("par.reduce", (result, part), (), [combiner], levels=["thread"], operator=operator)
+            with b.inside(combiner) as args:
+                x, y = (from_memory(b, value, type) for value in args)
+                b.op("par.yield", [to_memory(b, combine(operator, type, x, y, b), type)])
+    return from_memory(b, b.load(memory_type(type), result), type)
