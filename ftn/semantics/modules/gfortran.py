@@ -188,7 +188,6 @@ class Reader:
         if not (procedure.bind_c or procedure.abstract):
             variables = [*procedure.dummies, *([procedure.result] if procedure.result else [])]
             procedure.gfortran_abi = any(map(_travels_differently, variables))
-            procedure.gfortran_descriptors = procedure.gfortran_abi
 
     def _dummy(self, entry: Entry, procedure: Procedure, faults: list[str]) -> Variable:
         """One that cannot be bridged still stands, so that a generic chooses as gfortran would."""

@@ -149,7 +149,6 @@ class Procedure(Symbol):
     abstract: bool = False
     is_main: bool = False
     gfortran_abi: bool = False  # compiled by gfortran, with conventions that differ from ours
-    gfortran_descriptors: bool = False  # it takes arrays in gfortran's descriptors, not ours
     separate: bool = False  # an interface body with the MODULE prefix
     # Made by the compiler, in every object that needs it: a wrapper of an intrinsic, say.
     generated: bool = False

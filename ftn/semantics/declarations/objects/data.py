@@ -1,6 +1,7 @@
 """DATA statements. Adjacent elements that get one repeated value stay one item."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from ftn.parser import tree as syntax
@@ -113,8 +114,13 @@ def _point(target: _Target, node: syntax.Expr, ctx: Context) -> None:
     value = initializers.initial_target(pointer, node, ctx)
     if pointer is target.variable:
         pointer.init = value
-    else:
-        target.variable.data.append(tree.DataItem(target.offsets[0], value))
+        return
+    # An item is a value, so this one is a structure that holds just the pointer.
+    holder = tree.DerivedType(pointer.name, pointer.loc, components=[replace(pointer, offset=0)])
+    holder.size = tree.storage_size(pointer) or 0
+    type = tree.Type(tree.Category.DERIVED, derived=holder)
+    structure = tree.StructureConstructor(node.loc, type, (), [value])
+    target.variable.data.append(tree.DataItem(target.offsets[0], structure))
 
 
 def _targets(item: syntax.Expr, ctx: Context) -> Iterator[_Target]:

@@ -203,7 +203,12 @@ def gather_namelist(stmt: syntax.Namelist, part: Part) -> None:
         group = part.scope.names.get(name.name)
         if not isinstance(group, tree.Namelist):
             group = tree.Namelist(name.name, name.loc)
-            part.add(group)
+            used = part.ctx.use_resolver.used(part.scope, name.name)
+            if isinstance(used, tree.Namelist):  # an extension: this scope's has more members
+                group.members += used.members
+                part.ctx.declare(group)
+            else:
+                part.add(group)
         part.when_built += [partial(_add_to_namelist, group, m, part.ctx) for m in members]
 
 
