@@ -41,8 +41,14 @@ static inline char *word_digits(char *end, uint64_t value) {
   static const char pairs[] =
       TEN("0") TEN("1") TEN("2") TEN("3") TEN("4") TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
 #undef TEN
-  for (; value >= 10; value /= 100) memcpy(end -= 2, pairs + 2 * (value % 100), 2);
-  if (value) *--end = '0' + value;
+  for (; value >= 10000; value /= 10000) {
+    uint32_t four = value % 10000;
+    memcpy(end -= 4, pairs + 2 * (four / 100), 2);
+    memcpy(end + 2, pairs + 2 * (four % 100), 2);
+  }
+  uint32_t rest = value;
+  for (; rest >= 10; rest /= 100) memcpy(end -= 2, pairs + 2 * (rest % 100), 2);
+  if (rest) *--end = '0' + rest;
   return end;
 }
 

@@ -1,4 +1,6 @@
 /* Input editing. List-directed input shares the routines that turn text into values. */
+#include <endian.h>
+
 #include "decimal.h"
 
 enum { END_OF_FIELD = -1, EXPONENT_LIMIT = 100000000 };
@@ -130,6 +132,18 @@ static inline bool parse_exponent(const pyf_io *io, scanner *s, int c, int64_t *
   return c == END_OF_FIELD;
 }
 
+/* The value of the next eight characters, if all are digits. */
+static inline bool eight_digits(const scanner *s, uint64_t *value) {
+  const uint64_t each = 0x0101010101010101;
+  if (s->end - s->at < 8) return false;
+  uint64_t word = le64toh(pyf_load_integer(s->at, 8)) - '0' * each;
+  if ((word | (word + 0x76 * each)) & 0x80 * each) return false;
+  word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+  word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+  *value = (uint32_t)(word * 10000 + (word >> 32));
+  return true;
+}
+
 bool pyf_parse_real(pyf_io *io, const char *text, int64_t length, int implied_decimals,
                     const pyf_item *item) {
   scanner s = scan(io, text, length);
@@ -156,6 +170,11 @@ bool pyf_parse_real(pyf_io *io, const char *text, int64_t length, int implied_de
     if (count < MAX_DIGITS) digits[count] = c;
     else decimal.inexact |= c != '0';
     count++;
+    for (uint64_t value; count + 8 <= MAX_DIGITS && eight_digits(&s, &value); s.at += 8) {
+      memcpy(digits + count, s.at, 8);
+      leading = 100000000 * leading + value;
+      count += 8, seen += 8;
+    }
   }
   bool valid = (c == END_OF_FIELD || parse_exponent(io, &s, c, &exponent)) &&
                (seen > 0 || io->style == PYF_FORMATTED);

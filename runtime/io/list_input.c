@@ -119,7 +119,7 @@ static bool scan_value(pyf_io *io, const pyf_item *item) {
   if (item->category == PYF_COMPLEX && record->text[record->position] == '(') return scan_complex(io);
   const char *start = record->text + record->position, *end = record->text + record->length;
   const char *at = start + 1;
-  while (at < end && !ends_value(io, *at)) at++;
+  while (at < end && ((*at > '/' && *at != ';') || !ends_value(io, *at))) at++;
   value->form = VALUE_PLAIN;
   value->text = start;
   record->position += value->length = at - start;

@@ -47,11 +47,9 @@ typedef struct {
 } pyf_list_value;
 
 struct pyf_io {
-  /* Everything up to `modes` is cleared for each statement. */
-  const char *where;
+  /* Everything up to `modes` is cleared for each statement, which is quick only for a few words. */
   pyf_unit *unit; /* locked, unless it is internal */
-  int64_t number;
-  int32_t handled, status;
+  int32_t status;
   pyf_choices given;
   bool has_choices, has_file, has_rec, has_pos, has_recl, has_id, wants_new_unit;
   bool transferring, reading, is_child, in_defined_io, may_spill, after_string, saw_dollar;
@@ -61,8 +59,9 @@ struct pyf_io {
   const char *item_name; /* of a namelist member */
 
   pyf_choices modes;
-  const char *group;
-  int64_t group_length, rec, pos, recl, id;
+  int32_t handled;
+  const char *where, *group;
+  int64_t number, group_length, rec, pos, recl, id;
 
   pyf_format *format;
   pyf_edit *next_edit;

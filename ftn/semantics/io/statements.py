@@ -118,17 +118,20 @@ def _add_specifier(
         statement.inputs[name] = value
 
 
-def _check_values(statement: InputOutput, ctx: Context) -> None:
-    """A statement that handles errors may be probing for what is supported."""
+def _report_failure(statement: InputOutput, loc: Location, message: str, ctx: Context) -> None:
+    """Of a statement that is sure to fail. One that handles errors may be probing on purpose."""
     is_handled = "iostat" in statement.results or "err" in statement.branches
+    (ctx.diagnostics.warning if is_handled else ctx.diagnostics.error)(loc, message)
+
+
+def _check_values(statement: InputOutput, ctx: Context) -> None:
     for name, value in statement.inputs.items():
         allowed = values_of(name, statement.action)
         if not allowed or not isinstance(value, tree.Constant):
             continue
         if value.value.rstrip().lower() not in allowed:
             choices = ", ".join(f"'{each}'" for each in allowed)
-            report = ctx.diagnostics.warning if is_handled else ctx.diagnostics.error
-            report(value.loc, f"{name.upper()}= must be one of {choices}")
+            _report_failure(statement, value.loc, f"{name.upper()}= must be one of {choices}", ctx)
 
 
 def _unit(node: syntax.Expr, keyword: str, ctx: Context) -> tree.Expr:
@@ -164,16 +167,16 @@ def _add_format(statement: InputOutput, node: syntax.Expr, ctx: Context) -> tupl
         if node.value not in labels.formats:
             raise CompileError(node.loc, f"no FORMAT statement has label {node.value}")
         statement.format = _text(labels.formats[node.value], node.loc)
-        return _check_format(labels.formats[node.value], labels.defined[node.value])
+        return _check_format(statement, labels.formats[node.value], labels.defined[node.value], ctx)
     format = statement.format = analyze_value(node, ctx)
     if format.type.category is Category.CHARACTER:
         if format.type.kind != 1:
             format = statement.format = convert(format, tree.Type(Category.CHARACTER, 1), ctx)
         if isinstance(format, tree.Constant):
-            return _check_format("".join(format.value), format.loc)
+            return _check_format(statement, "".join(format.value), format.loc, ctx)
         return None
     # Old programs keep formats as Hollerith text in numeric arrays.
-    if format.type.category > Category.CHARACTER or not tree.is_variable(format):
+    if format.type.category > Category.CHARACTER or not (format.shape or tree.is_variable(format)):
         raise CompileError(format.loc, f"a format cannot be {describe(format)}")
     if format.type.category is Category.INTEGER and not format.shape and tree.whole_object(format):
         assigned = sorted(labels.assigned & labels.formats.keys())
@@ -183,13 +186,16 @@ def _add_format(statement: InputOutput, node: syntax.Expr, ctx: Context) -> tupl
     return None
 
 
-def _check_format(text: str, loc: Location) -> tuple[str, ...]:
+def _check_format(
+    statement: InputOutput, text: str, loc: Location, ctx: Context
+) -> tuple[str, ...] | None:
     try:
         return formats.data_descriptors(text)
     except formats.FormatError as error:
         rest = text[error.position :].rstrip()
         place = f"before '{rest[:20]}'" if rest else "at its end"
-        raise CompileError(loc, f"in this format, {place}: {error}") from None
+        _report_failure(statement, loc, f"in this format, {place}: {error}", ctx)
+        return None
 
 
 def _add_group(statement: InputOutput, node: syntax.Expr, ctx: Context) -> None:
