@@ -78,6 +78,7 @@ program on_demand
 contains
   subroutine inner
     real :: work(implied)
-    if (size(work) /= 4) error stop 2
+    character(implied) :: square(len(square) + 1)
+    if (size(work) /= 4 .or. size(square) /= 5) error stop 2
   end subroutine
 end program

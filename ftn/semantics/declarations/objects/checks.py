@@ -116,7 +116,6 @@ def _check_specification_expression(expr: tree.Expr, variable: Variable, part: P
         if isinstance(node, tree.IntrinsicCall) and not node.elemental
         for argument in node.arguments.values()
     }
-    may_ask_own_length = expr is not variable.type.length and variable.type.length is not None
     for node in nodes:
         if isinstance(node, tree.Call) and not (node.procedure.pure or node.procedure.elemental):
             message = f"'{node.procedure.name}' must be pure to give a bound or a length"
@@ -124,7 +123,7 @@ def _check_specification_expression(expr: tree.Expr, variable: Variable, part: P
         if not isinstance(node, tree.VariableRef) or node.variable.scope is not part.scope:
             continue
         used, why = node.variable, None
-        if used is variable and not may_ask_own_length:
+        if used is variable:
             why = "it is being declared"
         elif used in exempt or used.parameter or _is_in_storage(used, part):
             continue

@@ -72,8 +72,27 @@ def fill(variable: Variable, declared: Declared, ctx: Context, component: bool =
         ctx.scope.names[variable.name] = variable
     if declared.shape is not None:
         variable.array = analyze_array_spec(declared.shape, ctx, deferred=indirect)
+        if isinstance(variable.type.length, tree.Expr):
+            _spell_out_own_length(variable, variable.type.length, ctx)
     if declared.init is not None:
         initializers.initialize(variable, declared.init, declared.points, ctx)
+
+
+def _spell_out_own_length(variable: Variable, length: tree.Expr, ctx: Context) -> None:
+    """A bound may ask for the array's own length, before there is an array to ask."""
+    for node in tree.walk(specification_expressions(variable)):
+        if not isinstance(node, tree.IntrinsicCall) or node.name != "len":
+            continue
+        if tree.whole_object(node.arguments["string"]) is variable:
+            from ftn.semantics.intrinsics import analyze_intrinsic
+
+            values = (
+                expressions.convert(length, node.type, ctx),
+                tree.integer_constant(0, type=node.type),
+            )
+            clamped = analyze_intrinsic("max", [(None, value) for value in values], node.loc, ctx)
+            assert isinstance(clamped, tree.IntrinsicCall)
+            node.name, node.arguments, node.elemental = clamped.name, clamped.arguments, True
 
 
 def _type(declared: Declared, ctx: Context, forward: bool = False) -> Type:
