@@ -8,7 +8,13 @@ from ftn.codegen.writer import ModuleWriter
 from ftn.codegen.x86_64 import LARGE_DATA_BYTES
 from ftn.ir.core import Address, Op
 
-_LINKAGES = {"public": "", "internal": "internal ", "linkonce": "linkonce_odr ", "weak": "weak "}
+_LINKAGES = {
+    "public": "",
+    "internal": "internal ",
+    "linkonce": "linkonce_odr ",
+    "weak": "weak ",
+    "available": "available_externally ",
+}
 _VECTOR_ALIGNMENT = 64
 
 
@@ -50,7 +56,7 @@ def _initializer(module: ModuleWriter, op: Op) -> str:
     return f"<{{{types}}}> <{{{values}}}>"
 
 
-def write_global(module: ModuleWriter, op: Op) -> None:
+def write_global(module: ModuleWriter, op: Op, debug: str = "") -> None:
     attrs, options = op.attrs, module.options
     name, size = module.symbol(attrs["sym_name"]), attrs.get("size", 0)
     kind, align = attrs.get("linkage", "public"), max(attrs.get("align", 8), 1)
@@ -66,9 +72,11 @@ def write_global(module: ModuleWriter, op: Op) -> None:
     if is_definition:
         head = "" if kind == "common" else linkage(module, op)
         what = "constant" if "constant" in attrs else "global"
-        module.lines.append(f"{name} = {head}{storage}{what} {_initializer(module, op)}{tail}")
+        module.lines.append(
+            f"{name} = {head}{storage}{what} {_initializer(module, op)}{tail}{debug}"
+        )
     elif kind == "common" and not storage:
-        module.lines.append(f"{name} = common global {_initializer(module, op)}{tail}")
+        module.lines.append(f"{name} = common global {_initializer(module, op)}{tail}{debug}")
     else:
         if kind == "common":
             # LLVM would make it weak, and the linker might then keep the smaller of two sizes.

@@ -1,7 +1,8 @@
 """Code for the processor that the program starts on."""
 
 from ftn.codegen import llvm, x86_64
-from ftn.codegen.module import write_module
+from ftn.codegen.module import definitions, write_module
+from ftn.codegen.partition import partition
 from ftn.codegen.target import Target
 from ftn.ir.core import Op
 from ftn.support.options import Options
@@ -61,3 +62,8 @@ def assembly(source: Op, options: Options) -> str:
 def object_code(source: Op, options: Options) -> bytes:
     module, machine = _optimized(source, options)
     return bytes(machine.emit_object(module))
+
+
+def parts(source: Op, options: Options) -> list[Op]:
+    """Modules whose objects, joined, take the place of this one's."""
+    return partition(source, definitions(source), inlines=options.opt_level > 0)

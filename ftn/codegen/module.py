@@ -1,5 +1,7 @@
 """Writes a whole module as LLVM IR text."""
 
+from collections.abc import Iterable
+
 from ftn.codegen import arithmetic, control  # noqa: F401 (they register their emitters)
 from ftn.codegen.aliasing import state_alias_facts
 from ftn.codegen.calls import receive_arguments, return_from
@@ -15,11 +17,11 @@ _INLINING = {None: "", True: " inlinehint", "always": " alwaysinline", "never": 
 
 @emits("fir.declare")
 def _declare(w: FunctionWriter, op: Op) -> None:
-    pass
+    w.describe(op)
 
 
-def _write_function(module: ModuleWriter, op: Op) -> None:
-    w = FunctionWriter(module, op)
+def _write_function(w: FunctionWriter) -> None:
+    module, op = w.module, w.function
     if module.options.opt_level:
         state_alias_facts(w)
     returned, parameters = receive_arguments(w)
@@ -27,7 +29,7 @@ def _write_function(module: ModuleWriter, op: Op) -> None:
     if w.block is not None:
         return_from(w, None)
     name = module.symbol(op.attrs["sym_name"])
-    attributes = "#0" + _INLINING[op.attrs.get("inline")]
+    attributes = "#0" + _INLINING[op.attrs.get("inline")] + w.definition_suffix()
     module.lines += [
         f"define {linkage(module, op)}{returned} {name}({parameters}) {attributes} {{\nentry:",
         *w.entry,
@@ -36,7 +38,7 @@ def _write_function(module: ModuleWriter, op: Op) -> None:
     ]
 
 
-def _definitions(source: Op) -> dict[str, Op]:
+def definitions(source: Op) -> dict[str, Op]:
     """A symbol may be declared as well as defined; the definition stands."""
     symbols: dict[str, Op] = {}
     for op in source.body.ops:
@@ -47,10 +49,33 @@ def _definitions(source: Op) -> dict[str, Op]:
     return symbols
 
 
-def _write_position_independence(module: ModuleWriter) -> None:
-    levels = ["PIC"] if module.options.shared_library_code else ["PIC", "PIE"]
-    flags = [module.node(f'!{{i32 7, !"{level} Level", i32 2}}') for level in levels]
-    module.lines.append(f"!llvm.module.flags = !{{{', '.join(flags)}}}")
+def _write_flags(module: ModuleWriter) -> None:
+    if module.target.is_host:
+        levels = ["PIC"] if module.options.shared_library_code else ["PIC", "PIE"]
+        module.flags += [f'i32 7, !"{level} Level", i32 2' for level in levels]
+    flags = ", ".join(module.node(f"!{{{flag}}}") for flag in module.flags)
+    module.lines.append(f"!llvm.module.flags = !{{{flags}}}")
+
+
+def _write_symbols(module: ModuleWriter, symbols: Iterable[Op]) -> None:
+    for op in symbols:
+        if op.name == "func.func":
+            _write_function(FunctionWriter(module, op))
+        else:
+            write_global(module, op)
+
+
+def _write_described_symbols(module: ModuleWriter, symbols: Iterable[Op], source: Op) -> None:
+    from ftn.codegen.debug import CompileUnit, DebugWriter
+
+    unit = CompileUnit(module, source)
+    for op in symbols:
+        if op.name == "func.func":
+            _write_function(DebugWriter(unit, op))
+        else:
+            is_declaration = op.attrs.get("linkage") == "external"
+            write_global(module, op, "" if is_declaration else unit.describe_global(op))
+    unit.finish()
 
 
 def _write_list(
@@ -66,9 +91,11 @@ def write_module(source: Op, options: Options, target: Target) -> str:
     lines = module.lines
     lines.append(f"source_filename = {quoted(source.attrs.get('source', ''))}")
     lines.append(f'target datalayout = "{target.data_layout}"\ntarget triple = "{target.triple}"')
-    defined = _definitions(source)
-    for op in defined.values():
-        (_write_function if op.name == "func.func" else write_global)(module, op)
+    defined = definitions(source)
+    if options.debug_info and target.is_host:
+        _write_described_symbols(module, defined.values(), source)
+    else:
+        _write_symbols(module, defined.values())
     for name, spelt in module.symbols.items():
         if name not in defined:
             lines.append(module.declarations.get(name) or f"{spelt} = external global i8")
@@ -78,7 +105,6 @@ def write_module(source: Op, options: Options, target: Target) -> str:
     constructors = [name for name, op in defined.items() if "constructor" in op.attrs]
     entries = [f"{{i32 65535, ptr {module.symbol(name)}, ptr null}}" for name in constructors]
     _write_list(module, "global_ctors", "{i32, ptr, ptr}", entries)
-    if target.is_host:
-        _write_position_independence(module)
+    _write_flags(module)
     lines.append(f"attributes #0 = {{ {target.function_attributes} }}")
     return "\n".join([*lines, *module.metadata, ""])

@@ -39,6 +39,7 @@ class ModuleWriter:
         self.symbols: dict[str, str] = {}
         self.declarations: dict[str, str] = {}
         self.kept_alive: dict[str, None] = {}
+        self.flags: list[str] = []
         self.metadata: list[str] = []
         self._nodes: dict[str, str] = {}
         self.float_flags = "fast " if options.fast_math else "contract " * options.fp_contract
@@ -158,6 +159,13 @@ class FunctionWriter:
             self.start(self.fresh("dead"))
         assert self.block is not None
         return self.block
+
+    def describe(self, declare: Op) -> None:
+        """Tell the debugger of a variable, if there is debugging information."""
+
+    def definition_suffix(self) -> str:
+        """What follows the attributes in the function's heading, once its body is written."""
+        return ""
 
     def region(self, region: Region) -> None:
         for op in region.ops:

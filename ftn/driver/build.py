@@ -1,8 +1,6 @@
 """Carries out an invocation: compiles every source, then links."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from ftn.driver import toolchain
@@ -10,7 +8,7 @@ from ftn.driver.failures import FAILED, guarded
 from ftn.driver.invocation import DriverError, Goal, Input, Invocation, Language
 from ftn.driver.stages import Compilation, write_output
 from ftn.driver.workers import Workers
-from ftn.support.files import replacing, temporary_root
+from ftn.support.files import replacing, scratch_directory
 
 _SUFFIXES = {Goal.OBJECT: ".o", Goal.ASSEMBLY: ".s"}
 
@@ -28,7 +26,7 @@ def build(invocation: Invocation) -> int:
     from ftn.driver.link import link
 
     toolchain.c_compiler()
-    with _scratch_directory() as scratch:
+    with scratch_directory() as scratch:
         objects = {
             source: os.path.join(scratch, f"{number}-{source.stem[:100]}.o")
             for number, source in enumerate(sources)
@@ -67,18 +65,6 @@ def _check(invocation: Invocation) -> None:
             raise DriverError(f"{item.path}: Is a directory")
         if any(os.path.samestat(status, output) for output in existing):
             raise DriverError(f"the output would overwrite the input file '{item.path}'")
-
-
-@contextmanager
-def _scratch_directory() -> Iterator[str]:
-    path = os.path.join(temporary_root(), f"pyflang-{os.urandom(8).hex()}")
-    os.mkdir(path, 0o700)
-    try:
-        yield path
-    finally:
-        for name in os.listdir(path):
-            os.unlink(os.path.join(path, name))
-        os.rmdir(path)
 
 
 def _compile_all(outputs: dict[Input, str], invocation: Invocation) -> int:

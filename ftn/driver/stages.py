@@ -108,4 +108,6 @@ class Compilation:
             return host.llvm_text(module, options).encode()
         if goal is Goal.ASSEMBLY:
             return host.assembly(module, options).encode()
-        return host.object_code(module, options)
+        from ftn.driver.objects import object_code
+
+        return object_code(module, options)

@@ -92,9 +92,12 @@ define("fir.fence")  # ordering
 # An address plus an i64 number of bytes, or of units of `scale` bytes.
 define("fir.coordinate_of", 2, 1, pure=True)
 
-# Gives its first operand the `name` of a variable. With -g, `debug` describes the variable.
+# Gives its first operand the `name` of a variable.
 define("hlfir.declare", None, 1, pure=True)
-define("fir.declare", None)  # what is left of it for the debugger
+
+# With -g: the variable `name` is at this address; type, argument (its number), on_entry (the
+# prologue ends here). A global's `debug` lists the name, offset and type of each variable in it.
+define("fir.declare", 1)
 
 # The base, then index, lower bound and byte stride for each dimension, all i64: the element's
 # address, plus the bytes in `offset`.

@@ -11,8 +11,6 @@ from ftn.support.options import Options
 
 
 def _declare(op: Op, builder: Builder) -> Value:
-    if "debug" in op.attrs:
-        builder.op("fir.declare", op.operands, **op.attrs)
     return op.operands[0]
 
 

@@ -27,6 +27,10 @@ def _with_device_routines(module: Op, options: Options) -> bool:
     return any("device" in op.attrs for op in module.body.ops if op.name == "fir.global")
 
 
+def _debugging_threads(module: Op, options: Options) -> bool:
+    return options.debug_info and options.opt_level == 0 and _with_directives(module, options)
+
+
 def _optimizing(module: Op, options: Options) -> bool:
     return options.opt_level >= 1
 
@@ -50,6 +54,7 @@ PASSES = [
     Pass("launch-on-cores", "offload.cores:launch_on_cores", _with_devices),
     Pass("expand-device-data", "offload.data:expand_device_data", _with_devices),
     Pass("hoist-shared-loads", "threads.hoisting:hoist_shared_loads", _with_directives),
+    Pass("declare-in-regions", "debugging:declare_in_regions", _debugging_threads),
     Pass("expand-threads", "threads.expansion:expand_threads", _with_directives),
     Pass("simplify", "simplify:simplify", _optimizing),
     Pass("interchange-loops", "loops.interchange:interchange_loops", _vectorizing),

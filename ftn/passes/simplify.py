@@ -101,7 +101,7 @@ class _Numbering:
             elif name == "fir.load" and is_plain(op):
                 if self.is_repeated_load(op):
                     continue
-            elif name == "hlfir.declare" and "debug" not in op.attrs:
+            elif name == "hlfir.declare":
                 canonical[op.result] = operands[0]
                 continue
             elif op.regions:

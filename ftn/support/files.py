@@ -44,6 +44,18 @@ def temporary_root() -> str:
     return os.environ.get("TMPDIR") or "/tmp"
 
 
+@contextmanager
+def scratch_directory() -> Iterator[str]:
+    path = os.path.join(temporary_root(), f"pyflang-{os.urandom(8).hex()}")
+    os.mkdir(path, 0o700)
+    try:
+        yield path
+    finally:
+        for name in os.listdir(path):
+            os.unlink(os.path.join(path, name))
+        os.rmdir(path)
+
+
 def _claim(directory: str) -> bool:
     """Make a directory, and check that nobody else can put files in it."""
     try:

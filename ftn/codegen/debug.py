@@ -1,0 +1,133 @@
+"""DWARF for -g: source lines, procedures and variables."""
+
+import os
+
+from ftn import __version__
+from ftn.codegen.debug_types import DebugTypes
+from ftn.codegen.spelling import quoted
+from ftn.codegen.writer import FunctionWriter, ModuleWriter
+from ftn.ir.core import Op, Region
+from ftn.support.source import Location
+
+_MAIN_PROGRAM = "MAIN__"
+
+
+class CompileUnit:
+    def __init__(self, module: ModuleWriter, source: Op) -> None:
+        self.module = module
+        self.types = DebugTypes(module, source.attrs.get("structures", {}))
+        self.node = module.distinct_node("")
+        self._path = source.attrs.get("source", "")
+        self._globals: list[str] = []
+
+    def file(self, path: str) -> str:
+        return self.module.node(
+            f"!DIFile(filename: {quoted(path)}, directory: {quoted(os.getcwd())})"
+        )
+
+    def position(self, loc: Location) -> str:
+        return f"file: {self.file(loc.file.path)}, line: {loc.line}"
+
+    def describe_global(self, op: Op) -> str:
+        """What to append to its definition."""
+        text = ""
+        for name, offset, type in op.attrs.get("debug", ()):
+            variable = self.module.distinct_node(
+                f"distinct !DIGlobalVariable(name: {quoted(name)}, scope: {self.node}, "
+                f"{self.position(op.loc)}, type: {self.types.node(type)}, isDefinition: true)"
+            )
+            place = f"!DIExpression(DW_OP_plus_uconst, {offset})" if offset else "!DIExpression()"
+            node = self.module.node(f"!DIGlobalVariableExpression(var: {variable}, expr: {place})")
+            self._globals.append(node)
+            text += f", !dbg {node}"
+        return text
+
+    def finish(self) -> None:
+        module = self.module
+        module.metadata[int(self.node[1:])] += (
+            f"distinct !DICompileUnit(language: DW_LANG_Fortran95, file: {self.file(self._path)}, "
+            f'producer: "pyflang {__version__}", emissionKind: FullDebug, nameTableKind: None, '
+            f"globals: !{{{', '.join(self._globals)}}})"
+        )
+        module.lines.append(f"!llvm.dbg.cu = !{{{self.node}}}")
+        module.flags += ['i32 7, !"Dwarf Version", i32 4', 'i32 2, !"Debug Info Version", i32 3']
+
+
+class DebugWriter(FunctionWriter):
+    """Tags instructions with their source position after the emitters have written them."""
+
+    def __init__(self, unit: CompileUnit, function: Op) -> None:
+        super().__init__(unit.module, function)
+        self.unit = unit
+        attrs, loc = function.attrs, function.loc
+        flags = "DISPFlagDefinition"
+        flags += " | DISPFlagMainSubprogram" * (attrs["sym_name"] == _MAIN_PROGRAM)
+        self.subprogram = self.scope = self.module.distinct_node(
+            f"distinct !DISubprogram(name: {quoted(attrs.get('source_name') or attrs['sym_name'])}, "
+            f"{unit.position(loc)}, scopeLine: {loc.line}, type: !DISubroutineType(types: !{{null}}), "
+            f"spFlags: {flags}, unit: {unit.node})"
+        )
+        self.declared: set[str] = set()
+        self._loc = loc
+        self._tagged = 0
+        # The debugger stops after the prologue, by when every variable should have its place.
+        self._prologue_end = max(
+            (n for n, op in enumerate(function.body.ops) if "on_entry" in op.attrs), default=-1
+        )
+        self._in_prologue = self._prologue_end >= 0
+
+    def location(self) -> str:
+        loc, scope = self._loc, self.scope
+        if loc.line and loc.file.path != self.function.loc.file.path:
+            file = self.unit.file(loc.file.path)
+            scope = self.module.node(
+                f"!DILexicalBlockFile(scope: {scope}, file: {file}, discriminator: 0)"
+            )
+        line = 0 if self._in_prologue else loc.line
+        return self.module.node(f"!DILocation(line: {line}, scope: {scope})")
+
+    def tag_instructions(self) -> None:
+        lines = self.lines
+        if self._tagged < len(lines):
+            tag = f", !dbg {self.location()}"
+            for number in range(self._tagged, len(lines)):
+                if not lines[number].endswith(":") and not lines[number].startswith("#"):
+                    lines[number] += tag
+            self._tagged = len(lines)
+
+    def region(self, region: Region) -> None:
+        self.tag_instructions()
+        outer = self._loc, self.scope
+        is_body = region is self.function.body
+        for number, op in enumerate(region.ops):
+            self._loc = op.loc
+            self._in_prologue &= not is_body or number <= self._prologue_end
+            super().region(Region(ops=[op]))
+            self.tag_instructions()
+        self._loc, self.scope = outer
+
+    def definition_suffix(self) -> str:
+        self.tag_instructions()
+        return f" !dbg {self.subprogram}"
+
+    def describe(self, declare: Op) -> None:
+        name, position = declare.attrs["name"], self.unit.position(declare.loc)
+        if name in self.declared:  # it hides another
+            self.scope = self.module.distinct_node(
+                f"distinct !DILexicalBlock(scope: {self.scope}, {position})"
+            )
+            self.declared.clear()
+        self.declared.add(name)
+        argument = f"arg: {declare.attrs['argument']}, " if "argument" in declare.attrs else ""
+        variable = self.module.distinct_node(
+            f"distinct !DILocalVariable(name: {quoted(name)}, {argument}scope: {self.scope}, {position}, "
+            f"type: {self.unit.types.node(declare.attrs['type'])})"
+        )
+        address, path = self.names[declare.operands[0]], ""
+        if not address.startswith("%slot"):
+            holder, path = self.stack_slot(8, 8), "DW_OP_deref"
+            self.lines.append(f"store ptr {address}, ptr {holder}")
+            address = holder
+        self.lines.append(
+            f"#dbg_declare(ptr {address}, {variable}, !DIExpression({path}), {self.location()})"
+        )

@@ -1,0 +1,124 @@
+"""Cuts a large module into parts that LLVM can compile at the same time.
+
+Nothing is renamed. Functions that share private state stay together; constants and small functions
+are copied into each part that uses them, so that they still fold and inline. The parts depend on
+the module alone, so the output is the same on any number of cores.
+"""
+
+from collections.abc import Iterator
+
+from ftn.ir.core import Address, Op, Region, walk
+
+_PART_SIZE = 2500  # operations
+_INLINABLE_SIZE = 500
+
+
+def _is_private(op: Op) -> bool:
+    return op.attrs.get("linkage") in ("internal", "linkonce")
+
+
+def _mentions(op: Op) -> Iterator[str]:
+    for piece in op.attrs.get("init", ()):
+        address = piece[0] if isinstance(piece, list) else piece
+        if isinstance(address, Address):
+            yield address.symbol
+    for nested in walk([op]):
+        for operand in nested.operands:
+            if isinstance(operand, Address):
+                yield operand.symbol
+
+
+def _with_linkage(op: Op, linkage: str) -> Op:
+    return Op(op.name, op.loc, [], (), op.attrs | {"linkage": linkage}, op.regions)
+
+
+class _Graph:
+    def __init__(self, symbols: dict[str, Op], sizes: dict[str, int]) -> None:
+        self.symbols = symbols
+        self.sizes = sizes
+        self.uses = {
+            name: [used for used in dict.fromkeys(_mentions(op)) if used in symbols]
+            for name, op in symbols.items()
+        }
+        self.users: dict[str, list[str]] = {name: [] for name in symbols}
+        for name, used in self.uses.items():
+            for other in used:
+                self.users[other].append(name)
+        # What must exist once: state, what is too large to copy, and what reaches private ones.
+        single = [name for name in symbols if not self._could_be_copied(name)]
+        self.single = set(single)
+        for name in single:
+            for user in self.users[name] if _is_private(symbols[name]) else ():
+                if user not in self.single:
+                    self.single.add(user)
+                    single.append(user)
+
+    def _could_be_copied(self, name: str) -> bool:
+        op = self.symbols[name]
+        if op.name == "fir.global":
+            return "constant" in op.attrs and _is_private(op)
+        is_fixed = "constructor" in op.attrs or op.attrs.get("linkage") == "weak"
+        return self.sizes[name] <= _INLINABLE_SIZE and not is_fixed
+
+    def _is_tied(self, name: str) -> bool:
+        return name in self.single and _is_private(self.symbols[name])
+
+    def groups(self) -> Iterator[list[str]]:
+        """The definitions that must share a part."""
+        seen: set[str] = set()
+        for first, op in self.symbols.items():
+            is_defined_here = op.attrs.get("linkage") != "external"
+            if (
+                first in seen
+                or not is_defined_here
+                or (_is_private(op) and not self._is_tied(first))
+            ):
+                continue
+            group = [first]
+            seen.add(first)
+            for name in group:
+                tied = [used for used in self.uses[name] if self._is_tied(used)]
+                for other in tied + (self.users[name] if self._is_tied(name) else []):
+                    if other not in seen:
+                        seen.add(other)
+                        group.append(other)
+            yield group
+
+    def contents(self, owned: list[str], inlines: bool) -> list[Op]:
+        ops = {name: self.symbols[name] for name in owned}
+        pending = list(owned)
+        for user in pending:
+            for name in self.uses[user]:
+                op = self.symbols[name]
+                if name in ops:
+                    continue
+                if _is_private(op):
+                    ops[name] = op
+                    pending.append(name)
+                elif op.name == "fir.global":
+                    ops[name] = _with_linkage(op, "external")
+                elif inlines and name not in self.single:
+                    ops[name] = _with_linkage(op, "available")
+                    pending.append(name)
+        return list(ops.values())
+
+
+def partition(module: Op, symbols: dict[str, Op], inlines: bool) -> list[Op]:
+    """Modules, the largest first, whose objects together equal that of `module`."""
+    sizes = {name: sum(1 for _ in walk([op])) for name, op in symbols.items()}
+    wanted = _PART_SIZE if inlines else 8 * _PART_SIZE
+    if sum(sizes.values()) < wanted * 3 // 2:
+        return [module]
+    graph = _Graph(symbols, sizes)
+    parts: list[list[str]] = [[]]
+    weights = [0]
+    for group in graph.groups():
+        weight = sum(sizes[name] for name in group)
+        if weights[-1] > wanted // 4 and weights[-1] + weight > wanted:
+            parts.append([])
+            weights.append(0)
+        parts[-1] += group
+        weights[-1] += weight
+    order = sorted(range(len(parts)), key=lambda number: -weights[number])
+    bodies = (Region(ops=graph.contents(parts[number], inlines)) for number in order)
+    return [Op(module.name, module.loc, [], (), module.attrs, [body]) for body in bodies]
