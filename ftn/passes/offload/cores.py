@@ -3,10 +3,11 @@
 A team of OpenACC is a thread of the host, which runs the team's threads and lanes in turn.
 """
 
-from ftn.ir.builder import FALSE, TRUE, ZERO, Builder, as_value
-from ftn.ir.core import Label, Op, Region, Value, constant_of, walk
+from ftn.ir.builder import ZERO, Builder, as_value
+from ftn.ir.core import Op, Region, Value, constant_of, walk
 from ftn.ir.types import I32, I64
-from ftn.passes.threads.outlining import outline
+from ftn.passes.threads.outlining import outline, pack
+from ftn.passes.threads.sweep import Sweep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -15,44 +16,26 @@ _DIMENSIONS = 3
 
 
 def launch_on_cores(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    b = Builder(module)
-    for function in list(module.body.ops):
-        for region in function.regions:
-            _convert(b, region, function.attrs.get("sym_name", ""))
+    Sweep(
+        module, {"device.launch": _launch, "device.teams": _teams, "device.orphan": _orphan}
+    ).run()
 
 
-def _convert(b: Builder, region: Region, function: str) -> None:
-    ops, region.ops = region.ops, []
-    with b.inside(region):
-        for op in ops:
-            b.loc = op.loc
-            if op.name == "device.teams":
-                _teams(b, op)
-            elif op.name == "device.orphan":
-                _as_numbered_gang(b, op.body)
-                b.ops += op.body.ops
-            else:
-                for nested in op.regions:
-                    _convert(b, nested, function)
-                if op.name == "device.launch":
-                    _launch(b, op, function)
-                else:
-                    b.ops.append(op)
-
-
-def _launch(b: Builder, op: Op, function: str) -> None:
-    device, _, limit = op.operands
-    kernel = outline(b, op.body, f"{function}.kernel.{Label().number}", packed=True)
-    is_initial = TRUE if op.attrs.get("initial_thread") else FALSE
+def _launch(op: Op, sweep: Sweep) -> None:
+    b, (device, _, limit), host = sweep.b, op.operands, sweep.function.attrs
+    sweep.rewrite(op.body)
+    kernel = outline(b, op.body, f"{host['sym_name']}.kernel", packed=True)
+    if "source_name" in host:
+        kernel.function.attrs["source_name"] = f"{host['source_name']}.kernel"
+    arguments, is_initial = pack(b, kernel)[0], bool(op.attrs.get("initial_thread"))
     b.runtime(
-        "pyf_launch_on_cores",
-        device,
-        kernel.address,
-        kernel.arguments,
-        limit,
-        is_initial,
-        b.where(),
+        "pyf_launch_on_cores", device, kernel.address, arguments, limit, is_initial, b.where()
     )
+
+
+def _orphan(op: Op, sweep: Sweep) -> None:
+    _as_numbered_gang(sweep.b, op.body)
+    sweep.b.ops += op.body.ops
 
 
 def _set_levels(op: Op, uses_threads: bool) -> None:
@@ -65,8 +48,8 @@ def _is_over_teams(op: Op) -> bool:
     return "team" in op.attrs.get("levels", ())
 
 
-def _teams(b: Builder, op: Op) -> None:
-    gangs, body = op.operands[:_DIMENSIONS], op.body
+def _teams(op: Op, sweep: Sweep) -> None:
+    b, gangs, body = sweep.b, op.operands[:_DIMENSIONS], op.body
     if all(constant_of(count) in (0, 1) for count in gangs[1:]) and constant_of(gangs[0]) == 1:
         for inner in walk(body.ops):
             if inner.name in _LEVELED:

@@ -1,0 +1,192 @@
+/* Which devices exist, and which one a thread is running on. */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "internal.h"
+#include "threads.h"
+
+enum { MAX_DEVICES = 64 };
+
+typedef struct declared {
+  struct declared *next;
+  pyf_range range;
+  const char *name, *where;
+  void *initial;
+} declared;
+
+static struct {
+  const pyf_driver *driver;
+  int32_t count;
+  enum { OFFLOAD_DEFAULT, OFFLOAD_MANDATORY, OFFLOAD_DISABLED } policy;
+  int32_t requirements;
+  declared *variables;
+  pyf_device devices[MAX_DEVICES];
+} machine;
+
+void *pyf_device_realloc(void *old, int64_t size) {
+  void *storage = realloc(old, size ? size : 1);
+  if (!storage) pyf_fatal(NULL, "out of memory in the device runtime");
+  return storage;
+}
+
+static const char *setting(const char *name) {
+  const char *value = getenv(name);
+  return value && *value ? value : NULL;
+}
+
+static void choose_driver(const char *variable, const char *name) {
+  if (!strcasecmp(name, "cpu") || !strcasecmp(name, "host") || !strcasecmp(name, "multicore"))
+    return;
+  if (!strcasecmp(name, "gpu") || !strcasecmp(name, "nvidia"))
+    pyf_fatal(NULL, "%s is '%s', but this program holds no code for a GPU", variable, name);
+  char *end = "";
+  long count = strncasecmp(name, "sim:", 4) ? !strcasecmp(name, "sim") : strtol(name + 4, &end, 10);
+  if (count < 1 || count > MAX_DEVICES || *end)
+    pyf_fatal(NULL, "%s is '%s'; it must be cpu, gpu, sim, or sim:N for N devices up to %d",
+              variable, name, MAX_DEVICES);
+  machine.driver = &pyf_sim_driver;
+  machine.count = count;
+}
+
+static void report_stale_data(void) {
+  for (int32_t number = 0; number < machine.count; number++)
+    pyf_stale_finish(&machine.devices[number]);
+}
+
+static void read_environment(void) {
+  const char *name = setting("PYFLANG_DEVICE"), *type = setting("ACC_DEVICE_TYPE");
+  if (name)
+    choose_driver("PYFLANG_DEVICE", name);
+  else if (type && strcasecmp(type, "default"))
+    choose_driver("ACC_DEVICE_TYPE", type);
+  const char *policy = setting("OMP_TARGET_OFFLOAD");
+  if (policy && !strcasecmp(policy, "mandatory"))
+    machine.policy = OFFLOAD_MANDATORY;
+  else if (policy && !strcasecmp(policy, "disabled"))
+    machine.policy = OFFLOAD_DISABLED;
+  else if (policy && strcasecmp(policy, "default"))
+    pyf_fatal(NULL, "OMP_TARGET_OFFLOAD is '%s'; it must be mandatory, disabled or default", policy);
+  for (int32_t number = 0; number < machine.count; number++)
+    machine.devices[number] = (pyf_device){
+        .driver = machine.driver, .number = number, .lock = PTHREAD_MUTEX_INITIALIZER};
+  pyf_trace_start();
+  if (!(pyf_tracing & PYF_TRACE_STALE)) return;
+  if (!machine.driver || !machine.driver->runs_host_code)
+    pyf_fatal(NULL, "PYFLANG_TRACE=stale needs PYFLANG_DEVICE=sim");
+  atexit(report_stale_data);
+}
+
+static void start(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, read_environment);
+}
+
+const pyf_driver *pyf_device_driver(void) {
+  start();
+  bool is_usable = machine.driver && !(machine.requirements & ~machine.driver->requirements);
+  return is_usable ? machine.driver : NULL;
+}
+
+int32_t pyf_device_count(void) { return pyf_device_driver() ? machine.count : 0; }
+
+bool pyf_offload_is_mandatory(void) {
+  start();
+  return machine.policy == OFFLOAD_MANDATORY;
+}
+
+bool pyf_offload_is_disabled(void) {
+  start();
+  return machine.policy == OFFLOAD_DISABLED;
+}
+
+void pyf_device_require(int32_t requirements) { machine.requirements |= requirements; }
+
+static void add_declared(pyf_device *device, const declared *variable) {
+  /* Each file that sees a common block declares it. */
+  if (device->shares_memory || pyf_block_overlapping(device, variable->range)) return;
+  pyf_range range = variable->range;
+  void *storage = device->driver->global(device, range.start, range.size, variable->initial);
+  pyf_item item = {.name = variable->name, .where = variable->where};
+  pyf_block_insert(device, range, storage, true, &item)->is_declared = true;
+}
+
+void pyf_device_declare(void *host, int64_t size, int32_t flags, const char *name,
+                        const char *where) {
+  start();
+  if (!machine.driver || !size) return;
+  declared *variable = pyf_device_realloc(NULL, sizeof *variable);
+  *variable = (declared){machine.variables, {host, size}, name, where, NULL};
+  /* The host may change the variable before any device is opened. */
+  if (flags & PYF_MAP_TO) variable->initial = memcpy(pyf_device_realloc(NULL, size), host, size);
+  machine.variables = variable;
+  for (pyf_device *device = machine.devices; device < machine.devices + machine.count; device++) {
+    pthread_mutex_lock(&device->lock);
+    if (device->is_open) add_declared(device, variable);
+    pthread_mutex_unlock(&device->lock);
+  }
+}
+
+pyf_device *pyf_device_open(int32_t number, const char *where) {
+  int32_t count = pyf_device_count();
+  if (number < 0 || number >= count)
+    pyf_fatal(where, "there is no device number %d: the number of devices is %d", number, count);
+  pyf_device *device = &machine.devices[number];
+  if (__atomic_load_n(&device->is_open, __ATOMIC_ACQUIRE)) return device;
+  pthread_mutex_lock(&device->lock);
+  if (!device->is_open) {
+    device->shares_memory = machine.requirements & PYF_UNIFIED_SHARED_MEMORY;
+    for (declared *variable = machine.variables; variable; variable = variable->next)
+      add_declared(device, variable);
+    __atomic_store_n(&device->is_open, true, __ATOMIC_RELEASE);
+  }
+  pthread_mutex_unlock(&device->lock);
+  return device;
+}
+
+static void collect_mapped(const void *node, VISIT visit, void *found) {
+  pyf_block *block = *(pyf_block *const *)node, ***next = found;
+  if ((visit == postorder || visit == leaf) && !block->is_declared) *(*next)++ = block;
+}
+
+static void count_blocks(const void *node, VISIT visit, void *count) {
+  (void)node;
+  *(int64_t *)count += visit == postorder || visit == leaf;
+}
+
+/* Ends the lifetime of all but the declared data. */
+void pyf_device_close(int32_t number) {
+  pyf_device *device = &machine.devices[number];
+  pyf_request request = {PYF_QUEUE_NONE, "acc_shutdown"};
+  pthread_mutex_lock(&device->lock);
+  if (device->is_open) {
+    device->driver->wait(device, PYF_QUEUE_ALL, request);
+    int64_t count = 0;
+    twalk_r(device->blocks, count_blocks, &count);
+    pyf_block **blocks = pyf_device_realloc(NULL, count * sizeof *blocks), **end = blocks;
+    twalk_r(device->blocks, collect_mapped, &end);
+    while (end > blocks) pyf_block_remove(device, *--end, request);
+    free(blocks);
+  }
+  pthread_mutex_unlock(&device->lock);
+}
+
+static pyf_device *device_of(const pyf_place *place) {
+  return place && place->device ? &machine.devices[place->device - 1] : NULL;
+}
+
+pyf_device *pyf_device_executing(void) { return device_of(pyf_current_place); }
+
+void *pyf_device_global(const void *place, void *host) {
+  pyf_device *device = device_of(place);
+  void *address = pyf_has_own_memory(device) ? pyf_device_address(device, host) : NULL;
+  return address ? address : host;
+}
+
+void pyf_device_wait(pyf_device *device, int32_t awaited, int32_t queue, const char *where) {
+  if (!device || awaited == PYF_QUEUE_NONE) return;
+  if (awaited == PYF_QUEUE_DEFAULT) awaited = pyf_acc_get_default_async();
+  if (queue == PYF_QUEUE_DEFAULT) queue = pyf_acc_get_default_async();
+  if (awaited != queue) device->driver->wait(device, awaited, (pyf_request){queue, where});
+}

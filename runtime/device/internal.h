@@ -1,0 +1,186 @@
+/* What the files of the device runtime share. */
+#ifndef PYFLANG_DEVICE_INTERNAL_H
+#define PYFLANG_DEVICE_INTERNAL_H
+
+#include <pthread.h>
+
+#include "core.h"
+#include "device.h"
+
+/* What a kind of device with its own memory must provide. Work on one queue runs in order, and
+ * work on PYF_QUEUE_NONE is complete when the call returns. A failure is fatal at `where`. */
+typedef struct {
+  int32_t queue;
+  const char *where;
+} pyf_request;
+
+typedef struct {
+  const char *name, *vendor;
+  int32_t acc_type;
+  int32_t requirements;  /* those that it can meet */
+  bool runs_host_code;   /* kernels run on the host's cores, and the host can read its memory */
+  void *(*allocate)(pyf_device *, int64_t size, pyf_request); /* null when memory is full */
+  void (*release)(pyf_device *, void *address, int64_t size, pyf_request);
+  void (*to_device)(pyf_device *, void *to, const void *from, int64_t size, pyf_request);
+  void (*to_host)(pyf_device *, void *to, const void *from, int64_t size, pyf_request);
+  void (*zero)(pyf_device *, void *address, int64_t size, pyf_request);
+  /* The storage of a declared variable, which holds its initial value. */
+  void *(*global)(pyf_device *, void *host, int64_t size, const void *initial);
+  void (*wait)(pyf_device *, int32_t awaited, pyf_request);
+  bool (*is_idle)(pyf_device *, int32_t queue);
+  int64_t (*memory)(pyf_device *, bool only_free);
+} pyf_driver;
+
+extern const pyf_driver pyf_sim_driver;
+
+struct pyf_device {
+  const pyf_driver *driver;
+  int32_t number;
+  bool is_open;
+  bool shares_memory;
+  pthread_mutex_t lock; /* guards the tables */
+  void *blocks;         /* the present table: a search tree of pyf_block */
+  void *allocations;    /* what the user allocated: a search tree of pyf_range */
+  void *state;          /* the driver's */
+};
+
+/* devices.c */
+
+int32_t pyf_device_count(void);
+const pyf_driver *pyf_device_driver(void); /* null when there is only the host */
+pyf_device *pyf_device_open(int32_t number, const char *where);
+void pyf_device_close(int32_t number);
+pyf_device *pyf_device_executing(void);
+bool pyf_offload_is_mandatory(void);
+bool pyf_offload_is_disabled(void);
+
+static inline bool pyf_has_own_memory(const pyf_device *device) {
+  return device && !device->shares_memory;
+}
+
+/* memory.c. These also take the host. */
+
+void *pyf_device_malloc(pyf_device *device, int64_t size, const char *where);
+void pyf_device_free(pyf_device *device, void *address, const char *where);
+void pyf_device_copy(pyf_device *to_device, void *to, pyf_device *from_device, const void *from,
+                     int64_t size, pyf_request request);
+
+/* table.c. The caller holds the device's lock. */
+
+typedef struct {
+  char *start;
+  int64_t size;
+} pyf_range;
+
+/* A pointer or descriptor inside a block, whose device copy points to device memory. */
+typedef struct {
+  pyf_range holder;
+  int64_t count;
+  char *image; /* what the device copy holds */
+} pyf_attachment;
+
+/* An item of a clause, for messages. */
+typedef struct {
+  const char *name, *where;
+  int32_t rank;
+  int64_t lower[PYF_MAX_RANK], upper[PYF_MAX_RANK];
+} pyf_item;
+
+typedef struct pyf_history pyf_history;
+
+/* A device copy is aligned as the host data is, up to this. */
+enum { PYF_BLOCK_ALIGNMENT = 16 };
+
+typedef struct {
+  pyf_range host;
+  char *device;
+  int64_t structured, dynamic;
+  bool is_permanent; /* declared or associated: no count ends it, and its storage is not ours */
+  bool is_declared;
+  uint64_t created_by, counted_by; /* directives, by serial number */
+  pyf_attachment *attachments;     /* in order of address */
+  int64_t attachment_count;
+  pyf_history *history;
+  pyf_item item;
+} pyf_block;
+
+int pyf_compare_ranges(const void *left, const void *right);
+pyf_block *pyf_block_overlapping(pyf_device *device, pyf_range range);
+pyf_block *pyf_block_containing(pyf_device *device, pyf_range range);
+pyf_block *pyf_block_at_device_address(pyf_device *device, const char *address);
+pyf_block *pyf_block_insert(pyf_device *device, pyf_range range, void *storage, bool is_permanent,
+                            const pyf_item *item);
+void pyf_block_remove(pyf_device *device, pyf_block *block, pyf_request request);
+void pyf_block_transfer(pyf_device *device, pyf_block *block, pyf_range range, bool to_device,
+                        pyf_request request);
+bool pyf_attach(pyf_device *device, pyf_range holder, int64_t displacement, pyf_request request);
+void pyf_detach(pyf_device *device, pyf_range holder, bool entirely, pyf_request request);
+
+static inline char *pyf_on_device(const pyf_block *block, const char *host) {
+  return (char *)((uintptr_t)block->device + ((uintptr_t)host - (uintptr_t)block->host.start));
+}
+
+/* maps.c */
+
+typedef struct {
+  pyf_range range; /* from the first byte of the section to its last */
+  int32_t flags;
+  void **base, *origin; /* `origin` is what `base` held on the host */
+  pyf_range holder;
+  bool is_attached;
+  pyf_item item;
+  /* The section, as runs of adjacent bytes. */
+  char *first;
+  int64_t run;
+  int32_t rank;
+  int64_t extent[PYF_MAX_RANK], stride[PYF_MAX_RANK];
+  char *device; /* of range.start, once it has been entered */
+} pyf_map;
+
+struct pyf_maps {
+  pyf_device *device;
+  pyf_request request;
+  int64_t count, capacity;
+  pyf_map *records;
+};
+
+/* queries.c. These also take the host, and take the lock themselves. */
+
+bool pyf_is_present(pyf_device *device, pyf_range range);
+void *pyf_device_address(pyf_device *device, const void *host);
+void *pyf_host_address(pyf_device *device, const void *address);
+bool pyf_associate(pyf_device *device, pyf_range range, void *storage, const char *where);
+bool pyf_disassociate(pyf_device *device, void *host);
+pyf_range pyf_range_of(const pyf_descriptor *section);
+
+/* trace.c */
+
+enum { PYF_TRACE_DATA = 1, PYF_TRACE_PROFILE = 2, PYF_TRACE_STALE = 4 };
+typedef enum { PYF_ALLOCATE, PYF_FREE, PYF_TO_DEVICE, PYF_TO_HOST, PYF_LAUNCH } pyf_event;
+
+extern int pyf_tracing;
+
+void pyf_trace_start(void);
+double pyf_trace_clock(void);
+/* `host` is the data that was moved, or null. */
+void pyf_trace(pyf_event event, const pyf_item *item, const void *host, int64_t size,
+               const char *where, double started);
+
+/* stale.c. A block has a history only while that is traced. A null `where` is the program's end. */
+
+void pyf_stale_create(pyf_block *block);
+void pyf_stale_transfer(pyf_block *block, pyf_range range, bool to_device, const pyf_item *item);
+void pyf_stale_launch(pyf_block *block, const pyf_map *map);
+void pyf_stale_result(pyf_block *block, const pyf_map *map);
+void pyf_stale_discard(pyf_block *block, const char *where);
+void pyf_stale_finish(pyf_device *device);
+
+/* "a(1:10,0:4)", in a buffer of the caller's. */
+typedef struct {
+  char text[256];
+} pyf_label;
+pyf_label pyf_label_of(const pyf_item *item);
+
+void *pyf_device_realloc(void *old, int64_t size); /* of host memory; never fails */
+
+#endif

@@ -1,0 +1,65 @@
+/* Running a kernel on the host's cores. */
+#include <string.h>
+
+#include "internal.h"
+#include "threads.h"
+
+int32_t omp_get_level(void), omp_get_max_threads(void);
+
+typedef struct {
+  pyf_place place;
+  void (*kernel)(void *);
+  void *arguments;
+} launch;
+
+static void *run(void *argument) {
+  const launch *work = argument;
+  const pyf_place *outer = pyf_current_place;
+  bool is_plain_host = !work->place.device && !work->place.thread_limit;
+  pyf_current_place = is_plain_host ? NULL : &work->place;
+  work->kernel(work->arguments);
+  pyf_current_place = outer;
+  return NULL;
+}
+
+/* Neither thread runtime can hide the enclosing team from a thread that belongs to it. */
+static void run_on_new_thread(launch *work, const char *where) {
+  pthread_t thread;
+  int failure = pthread_create(&thread, NULL, run, work);
+  if (failure) pyf_fatal(where, "cannot start a thread for this region: %s", strerror(failure));
+  pthread_join(thread, NULL);
+}
+
+void pyf_launch_on_cores(pyf_device *device, void (*kernel)(void *), void *arguments,
+                         int32_t thread_limit, bool new_thread, const char *where) {
+  pyf_place place = {
+      .teams = 1, .thread_limit = thread_limit, .device = device ? device->number + 1 : 0};
+  launch work = {place, kernel, arguments};
+  double started = pyf_tracing ? pyf_trace_clock() : 0;
+  if (new_thread && omp_get_level() > 0)
+    run_on_new_thread(&work, where);
+  else
+    run(&work);
+  if (pyf_tracing) pyf_trace(PYF_LAUNCH, NULL, NULL, 0, where, started);
+}
+
+int32_t pyf_threads_for_gangs(int32_t gangs) {
+  int32_t cores = omp_get_max_threads();
+  return gangs > 0 && gangs < cores ? gangs : cores;
+}
+
+static _Thread_local struct {
+  int32_t position, count;
+} gang[] = {{0, 1}, {0, 1}, {0, 1}};
+
+void pyf_become_gang(int32_t number, int32_t first, int32_t second, int32_t third) {
+  const int32_t counts[] = {first, second, third};
+  for (int d = 0; d < 3; number /= counts[d++]) {
+    gang[d].position = number % counts[d];
+    gang[d].count = counts[d];
+  }
+}
+
+int64_t pyf_gang_boundary(int64_t iterations, int32_t dimension, int32_t side) {
+  return (int128_t)iterations * (gang[dimension - 1].position + side) / gang[dimension - 1].count;
+}

@@ -1,0 +1,287 @@
+/* Data directives: lists of map records, applied to the present table.
+ *
+ * A directive counts as one reference to a block, however many of its records fall inside it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "internal.h"
+
+pyf_maps *pyf_maps_new(pyf_device *device, int32_t queue, const char *where) {
+  if (!pyf_has_own_memory(device)) return NULL;
+  if (queue == PYF_QUEUE_DEFAULT) queue = pyf_acc_get_default_async();
+  pyf_maps *maps = pyf_device_realloc(NULL, sizeof *maps);
+  *maps = (pyf_maps){.device = device, .request = {queue, where}};
+  return maps;
+}
+
+void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, const char *name,
+                  void **base, void *holder, int64_t holder_size) {
+  if (maps->count == maps->capacity) {
+    maps->capacity = 2 * maps->capacity + 8;
+    maps->records = pyf_device_realloc(maps->records, maps->capacity * sizeof(pyf_map));
+  }
+  pyf_map *map = &maps->records[maps->count++];
+  map->range = pyf_range_of(section);
+  map->flags = flags;
+  map->base = base;
+  map->holder = (pyf_range){holder, holder_size};
+  map->first = section->base;
+  map->run = section->element_size;
+  map->rank = 0;
+  map->device = NULL;
+  map->item.name = name;
+  map->item.where = maps->request.where;
+  map->item.rank = section->base ? section->rank : 0;
+  for (int d = 0; d < map->item.rank; d++) {
+    pyf_dim dim = section->dim[d];
+    map->item.lower[d] = dim.lower;
+    map->item.upper[d] = dim.lower + dim.extent - 1;
+    if (!map->rank && dim.stride == map->run) {
+      map->run *= dim.extent;
+    } else if (dim.extent != 1) {
+      map->extent[map->rank] = dim.extent;
+      map->stride[map->rank++] = dim.stride;
+    }
+  }
+}
+
+static uint64_t begin(pyf_maps *maps) {
+  static uint64_t serial;
+  pthread_mutex_lock(&maps->device->lock);
+  return __atomic_add_fetch(&serial, 1, __ATOMIC_RELAXED);
+}
+
+static void finish(pyf_maps *maps, bool keep) {
+  pthread_mutex_unlock(&maps->device->lock);
+  if (keep) return;
+  free(maps->records);
+  free(maps);
+}
+
+#define EACH_MAP(map, maps) \
+  for (pyf_map *map = (maps)->records; map < (maps)->records + (maps)->count; map++)
+
+static pyf_range intersection(pyf_range a, pyf_range b) {
+  char *start = a.start > b.start ? a.start : b.start;
+  char *end = a.start + a.size < b.start + b.size ? a.start + a.size : b.start + b.size;
+  return (pyf_range){start, end - start};
+}
+
+static pyf_range hull(pyf_range a, pyf_range b) {
+  char *start = a.start < b.start ? a.start : b.start;
+  char *end = a.start + a.size > b.start + b.size ? a.start + a.size : b.start + b.size;
+  return (pyf_range){start, end - start};
+}
+
+/* Copies the elements of a section, as far as they are in the block. */
+static void transfer(pyf_maps *maps, const pyf_map *map, pyf_block *block, bool to_device) {
+  if (!map->range.size) return;
+  double started = pyf_tracing ? pyf_trace_clock() : 0;
+  int64_t index[PYF_MAX_RANK] = {0}, moved = 0;
+  char *run = map->first;
+  for (int d;;) {
+    pyf_range range = intersection((pyf_range){run, map->run}, block->host);
+    if (block->history) pyf_stale_transfer(block, range, to_device, &map->item);
+    pyf_block_transfer(maps->device, block, range, to_device, maps->request);
+    moved += range.size > 0 ? range.size : 0;
+    for (d = 0; d < map->rank && ++index[d] == map->extent[d]; index[d++] = 0)
+      run -= (map->extent[d] - 1) * map->stride[d];
+    if (d == map->rank) break;
+    run += map->stride[d];
+  }
+  if (pyf_tracing) {
+    pyf_event event = to_device ? PYF_TO_DEVICE : PYF_TO_HOST;
+    bool is_whole = moved == map->range.size;
+    pyf_trace(event, &map->item, is_whole ? map->first : NULL, moved, map->item.where, started);
+  }
+}
+
+NORETURN static void fail_absent(pyf_maps *maps, const pyf_map *map) {
+  finish(maps, true);
+  pyf_fatal(map->item.where, "'%s' is not present on the device", pyf_label_of(&map->item).text);
+}
+
+NORETURN static void fail_partly_present(pyf_maps *maps, const pyf_map *map,
+                                         const pyf_block *block) {
+  finish(maps, true);
+  pyf_fatal(map->item.where,
+            "'%s' is only partly present on the device\n%s: note: '%s' was put there by this",
+            pyf_label_of(&map->item).text, block->item.where, pyf_label_of(&block->item).text);
+}
+
+/* The block that a record refers to. Null if there is none and the record allows that. */
+static pyf_block *look_up(pyf_maps *maps, const pyf_map *map) {
+  if (!map->range.start) return NULL;
+  pyf_block *block = pyf_block_containing(maps->device, map->range);
+  if (block) return block;
+  block = pyf_block_overlapping(maps->device, map->range);
+  if (!block && map->flags & PYF_MAP_PRESENT && map->range.size) fail_absent(maps, map);
+  if (block && !(map->flags & (PYF_MAP_IMPLICIT | PYF_MAP_POINTER)))
+    fail_partly_present(maps, map, block);
+  return block;
+}
+
+static bool may_create(const pyf_map *map) {
+  int32_t only_looks = PYF_MAP_PRESENT | PYF_MAP_IF_PRESENT | PYF_MAP_POINTER | PYF_MAP_PRIVATE;
+  return map->range.size && !(map->flags & only_looks);
+}
+
+static char *allocate(pyf_maps *maps, const pyf_map *map, pyf_range range) {
+  pyf_device *device = maps->device;
+  int64_t skew = (uintptr_t)range.start % PYF_BLOCK_ALIGNMENT;
+  char *storage = device->driver->allocate(device, range.size + skew, maps->request);
+  if (!storage) {
+    finish(maps, true);
+    pyf_fatal(map->item.where, "the device has no room for the %lld bytes of '%s'",
+              (long long)range.size, pyf_label_of(&map->item).text);
+  }
+  if (pyf_tracing) pyf_trace(PYF_ALLOCATE, &map->item, NULL, range.size, map->item.where, 0);
+  return storage + skew;
+}
+
+/* One block for a record and those after it that are parts of the same variable. */
+static pyf_block *create(pyf_maps *maps, const pyf_map *map) {
+  pyf_range range = map->range;
+  for (const pyf_map *other = map + 1; map->base && other < maps->records + maps->count; other++) {
+    if (other->base != map->base || !may_create(other)) continue;
+    pyf_range joined = hull(range, other->range);
+    if (!pyf_block_overlapping(maps->device, joined)) range = joined;
+  }
+  return pyf_block_insert(maps->device, range, allocate(maps, map, range), false, &map->item);
+}
+
+static void enter_private(pyf_maps *maps, pyf_map *map) {
+  if (!map->range.size) return;
+  pyf_block copy = {.host = map->range, .device = allocate(maps, map, map->range)};
+  if (map->flags & PYF_MAP_TO) transfer(maps, map, &copy, true);
+  map->device = copy.device;
+}
+
+static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial) {
+  pyf_block *block = look_up(maps, map);
+  if (!block && may_create(map)) {
+    block = create(maps, map);
+    block->created_by = serial;
+  }
+  if (!block) return;
+  map->device = pyf_on_device(block, map->range.start);
+  if (!map->range.size || map->flags & PYF_MAP_POINTER) return;
+  if (block->counted_by != serial) ++*(structured ? &block->structured : &block->dynamic);
+  block->counted_by = serial;
+  bool is_new = block->created_by == serial;
+  if (map->flags & PYF_MAP_TO && (is_new || map->flags & PYF_MAP_ALWAYS)) {
+    transfer(maps, map, block, true);
+  } else if (map->flags & PYF_MAP_ZERO && is_new) {
+    pyf_range range = intersection(map->range, block->host);
+    char *copy = pyf_on_device(block, range.start);
+    maps->device->driver->zero(maps->device, copy, range.size, maps->request);
+  }
+}
+
+static int64_t displacement(const pyf_map *map) {
+  return (uintptr_t)map->device - (uintptr_t)map->range.start;
+}
+
+/* Where records share a base, the first one decides. */
+static void translate_bases(pyf_maps *maps) {
+  EACH_MAP(map, maps) map->origin = map->base ? *map->base : NULL;
+  for (pyf_map *map = maps->records + maps->count; map-- > maps->records;)
+    if (map->base && map->device) *map->base = (void *)((uintptr_t)map->origin + displacement(map));
+}
+
+static void visit_kernel_data(pyf_maps *maps, void (*visit)(pyf_block *, const pyf_map *)) {
+  EACH_MAP(map, maps) {
+    bool is_used = map->flags & (PYF_MAP_READS | PYF_MAP_WRITES) && !(map->flags & PYF_MAP_PRIVATE);
+    pyf_block *block = is_used ? pyf_block_overlapping(maps->device, map->range) : NULL;
+    if (block && map->device) visit(block, map);
+  }
+}
+
+void pyf_data_enter(pyf_maps *maps, bool structured) {
+  if (!maps) return;
+  uint64_t serial = begin(maps);
+  /* What only looks comes last, to find what the same directive creates. */
+  EACH_MAP(map, maps) if (may_create(map)) enter(maps, map, structured, serial);
+  EACH_MAP(map, maps) {
+    if (map->flags & PYF_MAP_PRIVATE)
+      enter_private(maps, map);
+    else if (!may_create(map))
+      enter(maps, map, structured, serial);
+  }
+  /* An empty target has no device copy, but its bounds must arrive. */
+  EACH_MAP(map, maps) {
+    int64_t shift = map->device ? displacement(map) : 0;
+    map->is_attached = map->holder.start && (map->device || !map->range.size) &&
+                       pyf_attach(maps->device, map->holder, shift, maps->request);
+  }
+  translate_bases(maps);
+  if (pyf_tracing & PYF_TRACE_STALE) visit_kernel_data(maps, pyf_stale_launch);
+  finish(maps, structured);
+}
+
+static bool is_unreferenced(const pyf_block *block) {
+  return !block->structured && !block->dynamic && !block->is_permanent;
+}
+
+static pyf_block *counted_block(pyf_maps *maps, const pyf_map *map, bool structured) {
+  if (!map->range.size || map->flags & (PYF_MAP_POINTER | PYF_MAP_PRIVATE)) return NULL;
+  if (!structured) return look_up(maps, map);
+  return map->device ? pyf_block_overlapping(maps->device, map->range) : NULL;
+}
+
+void pyf_data_exit(pyf_maps *maps, bool structured) {
+  if (!maps) return;
+  pyf_device *device = maps->device;
+  uint64_t serial = begin(maps);
+  if (pyf_tracing & PYF_TRACE_STALE) visit_kernel_data(maps, pyf_stale_result);
+  EACH_MAP(map, maps) {
+    pyf_block *block = counted_block(maps, map, structured);
+    map->flags &= ~PYF_MAP_PRESENT;
+    if (!block) continue;
+    int64_t *count = structured ? &block->structured : &block->dynamic;
+    if (map->flags & PYF_MAP_DELETE)
+      *count = 0;
+    else if (*count && block->counted_by != serial)
+      --*count;
+    block->counted_by = serial;
+  }
+  /* Copying precedes detaching, so that the host's own pointers are never overwritten. */
+  EACH_MAP(map, maps) {
+    pyf_block *block = map->flags & PYF_MAP_FROM ? counted_block(maps, map, structured) : NULL;
+    if (block && (is_unreferenced(block) || map->flags & PYF_MAP_ALWAYS))
+      transfer(maps, map, block, false);
+  }
+  EACH_MAP(map, maps) if (structured ? map->is_attached : map->holder.start != NULL)
+    pyf_detach(device, map->holder, map->flags & PYF_MAP_DELETE, maps->request);
+  EACH_MAP(map, maps) {
+    pyf_block *block = counted_block(maps, map, structured);
+    if (block && is_unreferenced(block)) pyf_block_remove(device, block, maps->request);
+    if (map->flags & PYF_MAP_PRIVATE && map->device) {
+      int64_t skew = (uintptr_t)map->range.start % PYF_BLOCK_ALIGNMENT;
+      device->driver->release(device, map->device - skew, map->range.size + skew, maps->request);
+    }
+  }
+  finish(maps, false);
+}
+
+void pyf_data_update(pyf_maps *maps) {
+  if (!maps) return;
+  begin(maps);
+  EACH_MAP(map, maps) {
+    bool moves = map->range.size && map->flags & (PYF_MAP_TO | PYF_MAP_FROM);
+    pyf_block *block = moves ? look_up(maps, map) : NULL;
+    if (block) transfer(maps, map, block, map->flags & PYF_MAP_TO);
+  }
+  finish(maps, false);
+}
+
+void pyf_data_translate(pyf_maps *maps) {
+  if (!maps) return;
+  begin(maps);
+  EACH_MAP(map, maps) {
+    pyf_block *block = look_up(maps, map);
+    if (block) map->device = pyf_on_device(block, map->range.start);
+  }
+  translate_bases(maps);
+  finish(maps, false);
+}

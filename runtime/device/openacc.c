@@ -1,0 +1,302 @@
+/* The OpenACC routines. Their interfaces are in openacc_lib.h. */
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "internal.h"
+
+/* Each host thread has its own current device and default queue. */
+static _Thread_local struct {
+  bool is_set, on_host;
+  int32_t number, queue;
+} current;
+
+static void set_defaults(void) {
+  const char *type = getenv("ACC_DEVICE_TYPE"), *number = getenv("ACC_DEVICE_NUM");
+  current.on_host = !pyf_device_driver() ||
+                    (type && (!strcasecmp(type, "host") || !strcasecmp(type, "multicore")));
+  current.number = number ? atoi(number) : 0;
+  current.is_set = true;
+}
+
+static bool is_on_host(void) {
+  if (!current.is_set) set_defaults();
+  return current.on_host;
+}
+
+pyf_device *pyf_acc_device(int32_t number, const char *where) {
+  return is_on_host() ? NULL : pyf_device_open(number < 0 ? current.number : number, where);
+}
+
+pyf_device *pyf_acc_device_holding(void *host, const char *where) {
+  pyf_device *device = pyf_acc_device(-1, where);
+  return pyf_is_present(device, (pyf_range){host, 1}) ? device : NULL;
+}
+
+/* Devices. A program that asks for a type of device that is not here carries on with what is. */
+
+static bool means_host(int32_t type) {
+  if (type == PYF_ACC_CURRENT || type == PYF_ACC_NONE) return is_on_host();
+  return type == PYF_ACC_HOST || (type == PYF_ACC_DEFAULT && !pyf_device_driver());
+}
+
+int32_t pyf_acc_get_num_devices(int32_t type) {
+  if (type == PYF_ACC_NONE) return 0;
+  if (means_host(type)) return 1;
+  const pyf_driver *driver = pyf_device_driver();
+  bool is_any = type == PYF_ACC_DEFAULT || type == PYF_ACC_NOT_HOST || type == PYF_ACC_CURRENT;
+  return driver && (is_any || type == driver->acc_type) ? pyf_device_count() : 0;
+}
+
+static bool is_available(int32_t number, int32_t type, const char *routine) {
+  int32_t count = pyf_acc_get_num_devices(type == PYF_ACC_NONE ? PYF_ACC_CURRENT : type);
+  if (count && number >= count)
+    pyf_fatal(routine, "there is no device number %d: the number of devices is %d", number, count);
+  return count;
+}
+
+void pyf_acc_set_device_type(int32_t type) {
+  if (!is_available(0, type, "acc_set_device_type")) return;
+  is_on_host();
+  current.on_host = means_host(type);
+}
+
+int32_t pyf_acc_get_device_type(void) {
+  return is_on_host() ? PYF_ACC_HOST : pyf_device_driver()->acc_type;
+}
+
+void pyf_acc_set_device_num(int32_t number, int32_t type) {
+  if (!is_available(number, type, "acc_set_device_num")) return;
+  pyf_acc_set_device_type(type);
+  if (!current.on_host) current.number = number < 0 ? 0 : number;
+}
+
+int32_t pyf_acc_get_device_num(int32_t type) {
+  is_on_host();
+  return !pyf_acc_get_num_devices(type) ? -1 : means_host(type) ? 0 : current.number;
+}
+
+void pyf_acc_init_device(int32_t number, int32_t type) {
+  if (!is_available(number, type, "acc_init")) return;
+  pyf_acc_set_device_type(type);
+  if (number >= 0) pyf_acc_set_device_num(number, type);
+  pyf_acc_device(number, "acc_init");
+}
+
+void pyf_acc_shutdown_device(int32_t number, int32_t type) {
+  if (!is_available(number, type, "acc_shutdown")) return;
+  for (int32_t n = 0; n < pyf_device_count() && !means_host(type); n++)
+    if (number < 0 || n == number) pyf_device_close(n);
+}
+
+void pyf_acc_init(int32_t type) { pyf_acc_init_device(-1, type); }
+
+void pyf_acc_shutdown(int32_t type) { pyf_acc_shutdown_device(-1, type); }
+
+int32_t pyf_acc_on_device(int32_t type) {
+  pyf_device *device = pyf_device_executing();
+  if (!device) return type == PYF_ACC_HOST;
+  return type == PYF_ACC_NOT_HOST || type == device->driver->acc_type;
+}
+
+enum { MEMORY = 1, FREE_MEMORY, SHARED_MEMORY, NAME = 0x10001, VENDOR, DRIVER };
+
+size_t pyf_acc_get_property(int32_t number, int32_t type, int32_t property) {
+  if (means_host(type)) return property == SHARED_MEMORY;
+  if (number < 0 || number >= pyf_acc_get_num_devices(type)) return 0;
+  pyf_device *device = pyf_device_open(number, "acc_get_property");
+  if (property == MEMORY || property == FREE_MEMORY)
+    return device->driver->memory(device, property == FREE_MEMORY);
+  return property == SHARED_MEMORY && device->shares_memory;
+}
+
+void pyf_acc_get_property_string(int32_t number, int32_t type, int32_t property,
+                                 pyf_descriptor *string) {
+  const pyf_driver *driver = means_host(type) ? NULL : pyf_device_driver();
+  const char *text = "";
+  if (number >= 0 && number < pyf_acc_get_num_devices(type)) {
+    if (property == NAME) text = driver ? driver->name : "cpu";
+    if (property == VENDOR || property == DRIVER) text = driver ? driver->vendor : "pyflang";
+  }
+  memset(string->base, ' ', string->element_size);
+  memcpy(string->base, text, strnlen(text, string->element_size));
+}
+
+/* Queues. */
+
+void pyf_acc_set_default_async(int32_t queue) {
+  enum { INITIAL_QUEUE = -3 };
+  if (queue != PYF_QUEUE_DEFAULT) current.queue = queue == INITIAL_QUEUE ? 0 : queue;
+}
+
+int32_t pyf_acc_get_default_async(void) { return current.queue; }
+
+int32_t pyf_acc_async_test_device(int32_t queue, int32_t number) {
+  pyf_device *device = pyf_acc_device(number, "acc_async_test");
+  if (queue == PYF_QUEUE_DEFAULT) queue = current.queue;
+  return !device || queue == PYF_QUEUE_NONE || device->driver->is_idle(device, queue);
+}
+
+int32_t pyf_acc_async_test_all_device(int32_t number) {
+  return pyf_acc_async_test_device(PYF_QUEUE_ALL, number);
+}
+
+int32_t pyf_acc_async_test(int32_t queue) { return pyf_acc_async_test_device(queue, -1); }
+
+int32_t pyf_acc_async_test_all(void) { return pyf_acc_async_test(PYF_QUEUE_ALL); }
+
+void pyf_acc_wait_device_async(int32_t awaited, int32_t queue, int32_t number) {
+  pyf_device_wait(pyf_acc_device(number, "acc_wait"), awaited, queue, "acc_wait");
+}
+
+void pyf_acc_wait_device(int32_t awaited, int32_t number) {
+  pyf_acc_wait_device_async(awaited, PYF_QUEUE_NONE, number);
+}
+
+void pyf_acc_wait_async(int32_t awaited, int32_t queue) {
+  pyf_acc_wait_device_async(awaited, queue, -1);
+}
+
+void pyf_acc_wait_all_device_async(int32_t queue, int32_t number) {
+  pyf_acc_wait_device_async(PYF_QUEUE_ALL, queue, number);
+}
+
+void pyf_acc_wait(int32_t awaited) { pyf_acc_wait_device(awaited, -1); }
+
+void pyf_acc_wait_all(void) { pyf_acc_wait(PYF_QUEUE_ALL); }
+
+void pyf_acc_wait_all_device(int32_t number) { pyf_acc_wait_device(PYF_QUEUE_ALL, number); }
+
+void pyf_acc_wait_all_async(int32_t queue) { pyf_acc_wait_async(PYF_QUEUE_ALL, queue); }
+
+/* Gives the position of a queue that has finished, from 1; -1 if there is none to wait for. */
+int32_t pyf_acc_wait_any_device(int32_t count, const int32_t *queues, int32_t number) {
+  for (bool is_waiting = true; is_waiting;) {
+    is_waiting = false;
+    for (int32_t i = 0; i < count; i++) {
+      if (queues[i] == PYF_QUEUE_NONE) continue;
+      if (pyf_acc_async_test_device(queues[i], number)) return i + 1;
+      is_waiting = true;
+    }
+  }
+  return -1;
+}
+
+int32_t pyf_acc_wait_any(int32_t count, const int32_t *queues) {
+  return pyf_acc_wait_any_device(count, queues, -1);
+}
+
+/* Data. Each routine is a directive with one clause, on a whole object or on a count of bytes. */
+
+static void enter(pyf_maps *maps) { pyf_data_enter(maps, false); }
+
+static void leave(pyf_maps *maps) { pyf_data_exit(maps, false); }
+
+static void apply(void (*directive)(pyf_maps *), int32_t flags, const pyf_descriptor *data,
+                  int32_t queue, const char *routine) {
+  pyf_maps *maps = pyf_maps_new(pyf_acc_device(-1, routine), queue, routine);
+  if (maps) pyf_maps_add(maps, data, flags, "the argument", NULL, NULL, 0);
+  directive(maps);
+}
+
+#define BYTES(data, bytes) (&(pyf_descriptor){.base = (data)->base, .element_size = (bytes)})
+
+#define SIZED_ROUTINE(name, bits, directive, flags)                                            \
+  void pyf_##name##_async_##bits(const pyf_descriptor *data, int##bits##_t bytes, int32_t q) { \
+    apply(directive, flags, BYTES(data, bytes), q, #name);                                     \
+  }                                                                                            \
+  void pyf_##name##_##bits(const pyf_descriptor *data, int##bits##_t bytes) {                  \
+    pyf_##name##_async_##bits(data, bytes, PYF_QUEUE_NONE);                                    \
+  }
+
+#define DATA_ROUTINE(name, directive, flags)                                                \
+  void pyf_##name##_async(const pyf_descriptor *data, int32_t queue) {                      \
+    apply(directive, flags, data, queue, #name);                                            \
+  }                                                                                         \
+  void pyf_##name(const pyf_descriptor *data) { pyf_##name##_async(data, PYF_QUEUE_NONE); } \
+  SIZED_ROUTINE(name, 32, directive, flags)                                                 \
+  SIZED_ROUTINE(name, 64, directive, flags)
+
+DATA_ROUTINE(acc_copyin, enter, PYF_MAP_TO)
+DATA_ROUTINE(acc_create, enter, 0)
+DATA_ROUTINE(acc_copyout, leave, PYF_MAP_FROM)
+DATA_ROUTINE(acc_copyout_finalize, leave, PYF_MAP_FROM | PYF_MAP_DELETE)
+DATA_ROUTINE(acc_delete, leave, 0)
+DATA_ROUTINE(acc_delete_finalize, leave, PYF_MAP_DELETE)
+DATA_ROUTINE(acc_update_device, pyf_data_update, PYF_MAP_TO | PYF_MAP_PRESENT)
+DATA_ROUTINE(acc_update_self, pyf_data_update, PYF_MAP_FROM | PYF_MAP_PRESENT)
+
+int32_t pyf_acc_is_present(const pyf_descriptor *data) {
+  return pyf_is_present(pyf_acc_device(-1, "acc_is_present"), pyf_range_of(data));
+}
+
+int32_t pyf_acc_is_present_64(const pyf_descriptor *data, int64_t bytes) {
+  return pyf_acc_is_present(BYTES(data, bytes));
+}
+
+int32_t pyf_acc_is_present_32(const pyf_descriptor *data, int32_t bytes) {
+  return pyf_acc_is_present_64(data, bytes);
+}
+
+/* Device memory. */
+
+void *pyf_acc_malloc(size_t bytes) {
+  return pyf_device_malloc(pyf_acc_device(-1, "acc_malloc"), bytes, "acc_malloc");
+}
+
+void pyf_acc_free(void *address) {
+  pyf_device_free(pyf_acc_device(-1, "acc_free"), address, "acc_free");
+}
+
+void pyf_acc_map_data(void *host, void *storage, size_t bytes) {
+  const char *routine = "acc_map_data";
+  if (!pyf_associate(pyf_acc_device(-1, routine), (pyf_range){host, bytes}, storage, routine))
+    pyf_fatal(routine, "the data is already present on the device");
+}
+
+void pyf_acc_unmap_data(void *host) {
+  if (!pyf_disassociate(pyf_acc_device(-1, "acc_unmap_data"), host))
+    pyf_fatal("acc_unmap_data", "the data did not come from acc_map_data, or a region holds it");
+}
+
+void *pyf_acc_deviceptr(void *host) {
+  return pyf_device_address(pyf_acc_device(-1, "acc_deviceptr"), host);
+}
+
+void *pyf_acc_hostptr(void *address) {
+  return pyf_host_address(pyf_acc_device(-1, "acc_hostptr"), address);
+}
+
+static pyf_request request_on(int32_t queue) {
+  return (pyf_request){queue == PYF_QUEUE_DEFAULT ? current.queue : queue, "acc_memcpy"};
+}
+
+#define COPY_ROUTINE(name, to_device, from_device)                                  \
+  void pyf_##name##_async(void *to, const void *from, size_t bytes, int32_t queue) { \
+    pyf_device *device = pyf_acc_device(-1, #name);                                 \
+    pyf_device_copy(to_device, to, from_device, from, bytes, request_on(queue));    \
+  }                                                                                 \
+  void pyf_##name(void *to, const void *from, size_t bytes) {                       \
+    pyf_##name##_async(to, from, bytes, PYF_QUEUE_NONE);                            \
+  }
+
+COPY_ROUTINE(acc_memcpy_to_device, device, NULL)
+COPY_ROUTINE(acc_memcpy_from_device, NULL, device)
+COPY_ROUTINE(acc_memcpy_device, device, device)
+
+void pyf_acc_memcpy_d2d_async(void *to, void *from, size_t bytes, int32_t to_number,
+                              int32_t from_number, int32_t queue) {
+  const char *routine = "acc_memcpy_d2d";
+  pyf_device *target = pyf_acc_device(to_number, routine);
+  pyf_device *source = pyf_acc_device(from_number, routine);
+  if (!pyf_is_present(target, (pyf_range){to, bytes}) ||
+      !pyf_is_present(source, (pyf_range){from, bytes}))
+    pyf_fatal(routine, "the data is not present on its device");
+  pyf_device_copy(target, pyf_device_address(target, to), source,
+                  pyf_device_address(source, from), bytes, request_on(queue));
+}
+
+void pyf_acc_memcpy_d2d(void *to, void *from, size_t bytes, int32_t to_number,
+                        int32_t from_number) {
+  pyf_acc_memcpy_d2d_async(to, from, bytes, to_number, from_number, PYF_QUEUE_NONE);
+}

@@ -1,0 +1,78 @@
+/* The `sim` device: the host's cores with a memory of their own. Its queues never hold work. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "internal.h"
+
+enum { ALIGNMENT = 64 };
+
+/* A NaN as a real of kind 4 or 8, and far from any index as an integer. */
+static const uint32_t POISON = 0x7ffdead5;
+
+static int64_t *bytes_in_use(pyf_device *device) { return (int64_t *)&device->state; }
+
+static void *allocate(pyf_device *device, int64_t size, pyf_request request) {
+  (void)request;
+  int64_t padded = (size / ALIGNMENT + 1) * ALIGNMENT;
+  uint32_t *words = aligned_alloc(ALIGNMENT, padded);
+  if (!words) return NULL;
+  for (int64_t i = 0; i < padded / 4; i++) words[i] = POISON;
+  __atomic_fetch_add(bytes_in_use(device), size, __ATOMIC_RELAXED);
+  return words;
+}
+
+static void release(pyf_device *device, void *address, int64_t size, pyf_request request) {
+  (void)request;
+  __atomic_fetch_sub(bytes_in_use(device), size, __ATOMIC_RELAXED);
+  free(address);
+}
+
+static void copy(pyf_device *device, void *to, const void *from, int64_t size,
+                 pyf_request request) {
+  (void)device, (void)request;
+  memmove(to, from, size);
+}
+
+static void zero(pyf_device *device, void *address, int64_t size, pyf_request request) {
+  (void)device, (void)request;
+  memset(address, 0, size);
+}
+
+static void *global(pyf_device *device, void *host, int64_t size, const void *initial) {
+  (void)host;
+  void *storage = allocate(device, size, (pyf_request){PYF_QUEUE_NONE, NULL});
+  if (!storage) pyf_fatal(NULL, "the device has no room for its declared variables");
+  return initial ? memcpy(storage, initial, size) : storage;
+}
+
+static void wait_for(pyf_device *device, int32_t awaited, pyf_request request) {
+  (void)device, (void)awaited, (void)request;
+}
+
+static bool is_idle(pyf_device *device, int32_t queue) {
+  (void)device, (void)queue;
+  return true;
+}
+
+static int64_t memory(pyf_device *device, bool only_free) {
+  int64_t total = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  return only_free ? total - __atomic_load_n(bytes_in_use(device), __ATOMIC_RELAXED) : total;
+}
+
+const pyf_driver pyf_sim_driver = {
+    .name = "sim",
+    .vendor = "pyflang",
+    .acc_type = PYF_ACC_SIM,
+    .requirements = ~PYF_REVERSE_OFFLOAD,
+    .runs_host_code = true,
+    .allocate = allocate,
+    .release = release,
+    .to_device = copy,
+    .to_host = copy,
+    .zero = zero,
+    .global = global,
+    .wait = wait_for,
+    .is_idle = is_idle,
+    .memory = memory,
+};

@@ -1,0 +1,148 @@
+/* The present table: blocks of host data that have a device copy, and the pointers inside them. */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "internal.h"
+
+/* Ranges that overlap compare equal. An empty range stands for the byte where it starts. */
+int pyf_compare_ranges(const void *left, const void *right) {
+  const pyf_range *a = left, *b = right;
+  if (a->start < b->start) return b->start - a->start < a->size ? 0 : -1;
+  return a->start - b->start < b->size || a->start == b->start ? 0 : 1;
+}
+
+pyf_block *pyf_block_overlapping(pyf_device *device, pyf_range range) {
+  pyf_block **node = tfind(&range, &device->blocks, pyf_compare_ranges);
+  return node ? *node : NULL;
+}
+
+pyf_block *pyf_block_containing(pyf_device *device, pyf_range range) {
+  pyf_block *block = pyf_block_overlapping(device, range);
+  if (!block || range.start < block->host.start) return NULL;
+  return range.start + range.size <= block->host.start + block->host.size ? block : NULL;
+}
+
+typedef struct {
+  const char *address;
+  pyf_block *found;
+} search;
+
+static void match_device_address(const void *node, VISIT visit, void *state) {
+  (void)visit;
+  pyf_block *block = *(pyf_block *const *)node;
+  search *wanted = state;
+  if (block->device <= wanted->address && wanted->address < block->device + block->host.size)
+    wanted->found = block;
+}
+
+pyf_block *pyf_block_at_device_address(pyf_device *device, const char *address) {
+  search wanted = {address, NULL};
+  twalk_r(device->blocks, match_device_address, &wanted);
+  return wanted.found;
+}
+
+pyf_block *pyf_block_insert(pyf_device *device, pyf_range range, void *storage, bool is_permanent,
+                            const pyf_item *item) {
+  pyf_block *block = pyf_device_realloc(NULL, sizeof *block);
+  *block = (pyf_block){.host = range, .device = storage, .item = *item};
+  block->is_permanent = is_permanent;
+  if (pyf_tracing & PYF_TRACE_STALE) pyf_stale_create(block);
+  if (!tsearch(block, &device->blocks, pyf_compare_ranges))
+    pyf_fatal(item->where, "out of memory in the device runtime");
+  return block;
+}
+
+void pyf_block_remove(pyf_device *device, pyf_block *block, pyf_request request) {
+  tdelete(block, &device->blocks, pyf_compare_ranges);
+  if (!block->is_permanent) {
+    if (block->history) pyf_stale_discard(block, request.where);
+    int64_t skew = (uintptr_t)block->host.start % PYF_BLOCK_ALIGNMENT;
+    device->driver->release(device, block->device - skew, block->host.size + skew, request);
+    if (pyf_tracing) pyf_trace(PYF_FREE, &block->item, NULL, block->host.size, request.where, 0);
+  }
+  for (int64_t i = 0; i < block->attachment_count; i++) free(block->attachments[i].image);
+  free(block->attachments);
+  free(block->history);
+  free(block);
+}
+
+/* The first attachment that ends after `address`. */
+static int64_t attachment_after(const pyf_block *block, const char *address) {
+  int64_t low = 0, high = block->attachment_count;
+  while (low < high) {
+    int64_t middle = (low + high) / 2;
+    pyf_range holder = block->attachments[middle].holder;
+    if (holder.start + holder.size <= address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static void transfer(pyf_device *device, pyf_block *block, char *start, char *end, bool to_device,
+                     pyf_request request) {
+  if (start >= end) return;
+  char *copy = pyf_on_device(block, start);
+  if (to_device)
+    device->driver->to_device(device, copy, start, end - start, request);
+  else
+    device->driver->to_host(device, start, copy, end - start, request);
+}
+
+/* Attached pointers are skipped: each side keeps the address that is valid there. */
+void pyf_block_transfer(pyf_device *device, pyf_block *block, pyf_range range, bool to_device,
+                        pyf_request request) {
+  char *start = range.start, *end = start + range.size;
+  for (int64_t i = attachment_after(block, start); i < block->attachment_count; i++) {
+    const pyf_attachment *attachment = &block->attachments[i];
+    if (attachment->holder.start >= end) break;
+    if (!attachment->count) continue;
+    transfer(device, block, start, attachment->holder.start, to_device, request);
+    start = attachment->holder.start + attachment->holder.size;
+  }
+  transfer(device, block, start, end, to_device, request);
+}
+
+static pyf_attachment *find_attachment(pyf_block *block, pyf_range holder, bool create) {
+  int64_t i = attachment_after(block, holder.start), count = block->attachment_count;
+  if (i < count && block->attachments[i].holder.start == holder.start)
+    return &block->attachments[i];
+  if (!create) return NULL;
+  if (!(count & (count - 1)))
+    block->attachments =
+        pyf_device_realloc(block->attachments, (2 * count + 1) * sizeof(pyf_attachment));
+  pyf_attachment *place = &block->attachments[i];
+  memmove(place + 1, place, (count - i) * sizeof *place);
+  *place = (pyf_attachment){holder, 0, pyf_device_realloc(NULL, holder.size)};
+  block->attachment_count++;
+  return place;
+}
+
+/* `displacement` is the target's device address less its host address. */
+bool pyf_attach(pyf_device *device, pyf_range holder, int64_t displacement, pyf_request request) {
+  pyf_block *block = pyf_block_containing(device, holder);
+  if (!block) return false;
+  uintptr_t image[holder.size / sizeof(uintptr_t)];
+  memcpy(image, holder.start, holder.size);
+  image[0] += displacement;
+  pyf_attachment *attachment = find_attachment(block, holder, true);
+  if (attachment->count && !memcmp(attachment->image, image, holder.size)) {
+    attachment->count++;
+    return true;
+  }
+  attachment->count = 1;
+  memcpy(attachment->image, image, holder.size);
+  char *copy = pyf_on_device(block, holder.start);
+  device->driver->to_device(device, copy, attachment->image, holder.size, request);
+  return true;
+}
+
+void pyf_detach(pyf_device *device, pyf_range holder, bool entirely, pyf_request request) {
+  pyf_block *block = pyf_block_containing(device, holder);
+  pyf_attachment *attachment = block ? find_attachment(block, holder, false) : NULL;
+  if (!attachment || !attachment->count) return;
+  attachment->count = entirely ? 0 : attachment->count - 1;
+  if (!attachment->count) pyf_block_transfer(device, block, holder, true, request);
+}
