@@ -86,6 +86,7 @@ class ArrayValue:
     extents: list[Value]
     element: Callable[[Sequence[Value]], Scalar]
     length: Value | None = None  # of a character, where it is known without evaluating an element
+    lowers: Sequence[Value] = ()  # of a converted array, which keeps its bounds
 
 
 Scalar = Value | Entity  # a logical Value is an i1; characters and structures are always entities
@@ -153,6 +154,13 @@ def upper_bound(b: Builder, dim: Dim) -> Value:
 def lower_bound(b: Builder, dim: Dim) -> Value:
     """As LBOUND gives it: 1 for an empty dimension."""
     return b.select(b.compare("==", dim.extent, 0), ONE, dim.lower)
+
+
+def lower_bounds(b: Builder, value: Lowered) -> list[Value]:
+    """What an allocatable takes from a value; none means ones."""
+    if isinstance(value, Entity):
+        return [lower_bound(b, dim) for dim in value.dims]
+    return list(value.lowers) if isinstance(value, ArrayValue) else []
 
 
 def product(b: Builder, factors: Sequence[Value]) -> Value:

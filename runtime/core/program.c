@@ -123,3 +123,9 @@ void pyf_fail_bounds(const char *where, const char *name, int32_t dimension, int
   pyf_fatal(where, "index %" PRId64 " of %s of '%s' is outside its bounds %" PRId64 ":%" PRId64,
             index, what, name, lower, upper);
 }
+
+void pyf_fail_shapes(const char *where, const char *what, int32_t dimension, int64_t one,
+                     int64_t other) {
+  pyf_fatal(where, "%s differ in the size of dimension %d: %" PRId64 " and %" PRId64, what,
+            dimension, one, other);
+}

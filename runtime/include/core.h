@@ -16,6 +16,8 @@ ENTRY void pyf_pause(const char *text, int64_t length);
 ENTRY NORETURN void pyf_fail(const char *where, const char *message);
 ENTRY NORETURN void pyf_fail_bounds(const char *where, const char *name, int32_t dimension,
                                     int64_t index, int64_t lower, int64_t upper);
+ENTRY NORETURN void pyf_fail_shapes(const char *where, const char *what, int32_t dimension,
+                                    int64_t one, int64_t other);
 
 /* Prints "where: error: message" and exits with status 2. `where` may be null. */
 NORETURN void pyf_fatal(const char *where, const char *format, ...)

@@ -173,6 +173,8 @@ def associate(ctx: Context, mutable: Mutable, entity: Entity) -> None:
         return
     if not variable.type.polymorphic:
         entity = as_type(ctx, entity, variable.type)
+    if mutable.length is not None:
+        entity = replace(entity, size=ctx.b.mul(mutable.length, variable.type.kind))
     attribute = attribute_of(variable)
     _write(ctx, mutable.address, entity, attribute, variable.type.polymorphic, mutable.alias)
 
@@ -180,6 +182,8 @@ def associate(ctx: Context, mutable: Mutable, entity: Entity) -> None:
 def nullify(ctx: Context, mutable: Mutable) -> None:
     """Only the address tells that there is no data: the other fields are then meaningless."""
     ctx.b.store(NULL, mutable.address, mutable.alias)
+    if mutable.variable.type.length is tree.Length.DEFERRED:  # LEN of it is a common slip
+        ctx.b.store(0, ctx.b.offset(mutable.address, ELEMENT_SIZE), mutable.alias)
 
 
 def new_mutable(ctx: Context, variable: tree.Variable, length: Value | None = None) -> Mutable:
@@ -187,8 +191,13 @@ def new_mutable(ctx: Context, variable: tree.Variable, length: Value | None = No
     size = tree.storage_size(variable)
     assert size is not None
     mutable = Mutable(variable, ctx.b.alloca(size), length=length)
-    ctx.b.fill(mutable.address, 0, size)
+    clear(ctx, mutable)
     return mutable
+
+
+def clear(ctx: Context, mutable: Mutable) -> None:
+    """Like `nullify`, for raw storage: assignment compares the other fields whatever they mean."""
+    ctx.b.fill(mutable.address, 0, tree.storage_size(mutable.variable) or 0)
 
 
 def as_type(ctx: Context, entity: Entity, type: tree.Type) -> Entity:

@@ -24,7 +24,7 @@ from ftn.lower.entities import (
     entity_of,
     is_trivial,
     load,
-    lower_bound,
+    lower_bounds,
     store,
 )
 from ftn.lower.objects import descriptors, structures, type_info
@@ -254,6 +254,13 @@ def assign(
         _assign_element(ctx, element, scalar, finalize)
 
 
+def move(ctx: Context, target: Entity, spent: Entity) -> None:
+    """Assign a scalar structure by taking over the allocations of a temporary."""
+    destroy(ctx, target)
+    copy_bits(ctx, target, spent)
+    initialize(ctx, spent)
+
+
 def _has_array_finalizer(target: Entity) -> bool:
     derived = target.type.derived
     return structures.needs(derived, "destroy") and not structures.needs(derived, "assign")
@@ -272,7 +279,7 @@ def _assign_element(ctx: Context, target: Entity, source: Scalar, finalize: bool
         copy_bits(ctx, target, copy)
         return
     assert target.type.derived is not None
-    if finalize and target.type.derived.finalizers:
+    if finalize and structures.is_finalizable(target.type.derived):
         destroy(ctx, target)
     ctx.b.call(function, None, target.address, own(ctx, copy).address)
 
@@ -309,7 +316,7 @@ def _assign_allocatable(ctx: Context, target: Mutable, value: Lowered) -> None:
         pairs = zip(extents, value.extents, strict=True)
         differences += [b.compare("/=", old, new) for old, new in pairs]
         extents = value.extents
-        lowers = [lower_bound(b, dim) for dim in value.dims] if isinstance(value, Entity) else []
+        lowers = lower_bounds(b, value)
     if variable.type.polymorphic or variable.type.length is tree.Length.DEFERRED:
         differences.append(b.compare("/=", current.size, form.size))
     if current.type_info is not None:

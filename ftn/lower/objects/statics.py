@@ -44,8 +44,11 @@ def _is_saved(ctx: Context, variable: Variable) -> bool:
         # Plain scalars optimize better on the stack, and nothing can tell the difference.
         is_plain = variable.type.category <= tree.Category.COMPLEX and variable.array is None
         return not is_plain or variable.target or variable.equivalenced or bool(variable.marks)
-    is_recursive = scope.procedure is not None and scope.procedure.recursive
-    return ctx.options.save_locals and scope.kind is ScopeKind.PROCEDURE and not is_recursive
+    if not ctx.options.save_locals:
+        return False
+    while scope.procedure is None and scope.parent is not None:
+        scope = scope.parent
+    return scope.procedure is not None and not scope.procedure.recursive
 
 
 def address_of(ctx: Context, variable: Variable) -> Value:

@@ -71,6 +71,18 @@ def _owned(derived: DerivedType) -> Iterator[Variable]:
                     pending.append(variable.type.derived)
 
 
+def is_finalizable(derived: DerivedType | None) -> bool:
+    """As the standard means it: allocatable components do not count."""
+    return derived is not None and (
+        bool(derived.finalizers)
+        or any(
+            is_finalizable(c.type.derived)
+            for c in derived.components
+            if not (c.pointer or c.allocatable)
+        )
+    )
+
+
 @cache
 def needs(derived: DerivedType | None, job: str) -> bool:
     """Whether a job has anything to do for the type."""
@@ -128,7 +140,7 @@ def _initialize(ctx: Context, variable: Variable, structure: Entity) -> None:
     elif isinstance(storage, Entity):
         lifetime.initialize(ctx, storage)
     elif variable.init is None or isinstance(variable.init, tree.Null):
-        descriptors.nullify(ctx, storage)
+        descriptors.clear(ctx, storage)
     else:
         descriptors.associate(ctx, storage, ctx.entity(variable.init))
 

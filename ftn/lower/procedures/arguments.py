@@ -65,7 +65,7 @@ def evaluate(ctx: Context, expr: tree.Expr | None, dummy: Variable | None) -> Ac
     elif dummy is not None and dummy.optional and designators.may_be_absent(expr):
         actual.value, actual.may_be_absent = designators.lower_optional(ctx, expr), True
     else:
-        actual.value = ctx.lower(expr)
+        actual.value = designators.lower_data(ctx, expr)
         actual.has_length = not (isinstance(expr, tree.Constant) and expr.hollerith)
     return actual
 

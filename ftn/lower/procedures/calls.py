@@ -24,7 +24,7 @@ from ftn.lower.objects import descriptors, lifetime, structures, type_info
 from ftn.lower.procedures import arguments, conventions, gfortran, hosts, system_v
 from ftn.lower.procedures.arguments import Actual
 from ftn.lower.procedures.conventions import Returning
-from ftn.lower.values import arrays, characters
+from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.analysis import overlap
 from ftn.semantics.tree import Procedure
@@ -73,7 +73,10 @@ def lower_call_result(node: tree.Call, ctx: Context) -> Lowered | Mutable:
     actuals, callee = evaluate_call(node, ctx)
     if node.procedure.elemental and any(a and arrays.is_array(a.value) for a in actuals):
         return _call_elemental(ctx, node, actuals, callee)
-    return invoke(ctx, node.procedure, actuals, callee)
+    procedure = node.procedure
+    if procedure.result is None and node.type.category is tree.Category.INTEGER:
+        procedure = replace(procedure, alternate_returns=1)  # only the call may know it has any
+    return invoke(ctx, procedure, actuals, callee)
 
 
 def evaluate_call(node: tree.Call, ctx: Context) -> tuple[list[Actual | None], Entity | None]:
@@ -120,6 +123,8 @@ def _call_elemental(
     certain = [a.value for a in shaped if not a.may_be_absent] or [a.value for a in shaped]
     shapes = [array.extents for array in certain if isinstance(array, Entity | ArrayValue)]
     extents = shapes[0]
+    present = [a.value for a in shaped if not a.may_be_absent and not isinstance(a.value, Mutable)]
+    designators.check_conformance(ctx, present, f"the arguments of '{procedure.name}'")
     if all(actual.may_be_absent for actual in shaped):
         for shape in shapes[1:]:
             extents = list(map(ctx.b.max, extents, shape))

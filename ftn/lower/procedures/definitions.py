@@ -1,18 +1,20 @@
 """Subprograms and the main program."""
 
 from ftn.ir.builder import as_value
-from ftn.ir.core import Op, Region, Value
+from ftn.ir.core import Address, Op, Region, Value
 from ftn.ir.types import I32, I64, PTR, Type
 from ftn.lower.context import Context, ModuleContext
 from ftn.lower.entities import is_trivial, memory_type
 from ftn.lower.procedures import conventions, hosts, system_v, variables
 from ftn.lower.procedures.conventions import Passing, Returning
 from ftn.lower.procedures.variables import Incoming
+from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Procedure, Variable
 
 # Results of ENTRY points share storage, and none of them is larger than a complex(16).
 _RESULT_SLOT_SIZE = 32
+_IEEE_STATE_SIZE = 64
 _FPE_TRAPS = {"invalid": 1, "denormal": 2, "zero": 4, "overflow": 8, "underflow": 16, "inexact": 32}
 
 
@@ -80,6 +82,12 @@ def _define_function(
             points = subprogram, *subprogram.entries
             incoming |= {point.result: result for point in points if point.result}
         with ctx.temporaries(subprogram.body):
+            if _controls_ieee_state(subprogram):
+                saved = b.alloca(_IEEE_STATE_SIZE)
+                b.runtime("pyf_ieee_enter", saved)
+                ctx.defer(lambda: b.runtime("pyf_ieee_leave", saved))
+            if "recursion" in ctx.options.checks and not subprogram.recursive:
+                _forbid_recursion(ctx, subprogram)
             variables.instantiate(ctx, subprogram.inner, incoming)
             after_prologue = len(body.ops)
             if entry is not subprogram:
@@ -91,6 +99,31 @@ def _define_function(
         _return(ctx, function, entry, result)
     if ctx.frame is not None:
         body.ops[:0] = ctx.frame.entry.ops
+
+
+def _controls_ieee_state(procedure: Procedure) -> bool:
+    """Only what reads or sets the flags and modes can tell whether they were saved around it."""
+    scope, uses_modules = procedure.inner, False
+    while scope is not None:
+        scope, uses_modules = scope.parent, uses_modules or bool(scope.uses)
+    return (
+        uses_modules
+        and not procedure.is_main
+        and any(
+            isinstance(node, tree.IntrinsicCall) and node.name.startswith(("ieee_get", "ieee_set"))
+            for node in tree.walk(procedure.body or ())
+        )
+    )
+
+
+def _forbid_recursion(ctx: Context, procedure: Procedure) -> None:
+    b, name = ctx.b, f"{procedure.link_name}.active"
+    if ctx.module.first_use(name):
+        b.symbol("fir.global", name, size=4, align=4, linkage="internal", thread_local=True)
+    message = f"'{procedure.name}' is called recursively, but is not RECURSIVE"
+    designators.fail_if(ctx, b.compare("/=", b.load(I32, Address(name)), 0), message)
+    b.store(as_value(1, I32), Address(name))
+    ctx.defer(lambda: b.store(as_value(0, I32), Address(name)))
 
 
 def _complete_frame(ctx: Context, body: Region, position: int) -> None:

@@ -23,7 +23,7 @@ from ftn.lower.entities import (
 )
 from ftn.lower.objects import descriptors, lifetime, statics, structures
 from ftn.lower.procedures import conventions, hosts
-from ftn.lower.values import arithmetic
+from ftn.lower.values import arithmetic, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Category, ScopeKind, Variable
 
@@ -113,7 +113,8 @@ def declared_entity(
     if variable.type.category is Category.PROCEDURE:
         return Entity(variable.type, address, ZERO, length=length)
     element = entity_of(ctx.b, variable.type, address, _declared_length(ctx, variable, length))
-    return _with_declared_shape(ctx, variable, element)
+    with ctx.binding({variable: element}):  # its bounds may ask for its own length
+        return _with_declared_shape(ctx, variable, element)
 
 
 def instantiate(
@@ -145,6 +146,7 @@ def instantiate(
                 shared[block] = lifetime.scratch(ctx, as_value(block.size))
             address = ctx.b.offset(shared[block], variable.offset)
             storage = structures.static_entity(ctx, variable, address)
+            lifetime.initialize(ctx, storage)
         else:
             storage = _local_storage(ctx, variable)
         _declare(ctx, variable, storage)
@@ -227,11 +229,20 @@ def _incoming_storage(ctx: Context, variable: Variable, incoming: Incoming) -> S
         entity = _described(ctx, variable, incoming)
     else:
         entity = declared_entity(ctx, variable, incoming.address, incoming.length)
+    if "bounds" in ctx.options.checks and incoming.length and entity.length and variable.dummy:
+        _check_length(ctx, variable, entity, incoming.length)
     assert ctx.procedure is not None
     by_value = conventions.Passing.VALUE, conventions.Passing.STRUCTURE
     if variable.value and conventions.passing(variable, ctx.procedure) not in by_value:
         return _private_copy(ctx, entity)
     return entity
+
+
+def _check_length(ctx: Context, dummy: Variable, entity: Entity, given: Value) -> None:
+    if dummy.array is None and dummy.type.category is Category.CHARACTER and entity.length:
+        b = ctx.b
+        is_short = b.and_(b.compare("<", given, entity.length), b.not_null(entity.address))
+        designators.fail_if(ctx, is_short, f"the argument for '{dummy.name}' is too short")
 
 
 def _described(ctx: Context, variable: Variable, incoming: Incoming) -> Entity:
@@ -245,6 +256,9 @@ def _described(ctx: Context, variable: Variable, incoming: Incoming) -> Entity:
     assert variable.array is not None
     rank = None if variable.array.form is ArrayForm.ASSUMED_RANK else variable.rank
     entity = descriptors.unbox(ctx, descriptor, type, rank, variable.contiguous, length=length)
+    if rank is None and ctx.procedure is not None and ctx.procedure.bind_c:
+        entity.descriptor = descriptors.embox(ctx, entity)
+        descriptors.set_lower_bounds(ctx, entity.descriptor, 1)  # C counts from zero
     entity.dims = [
         Dim(_specification(ctx, lower) if lower else ONE, dim.extent, dim.stride)
         for lower, dim in zip(variable.array.lower, entity.dims, strict=True)

@@ -11,7 +11,7 @@ from ftn.lower.entities import (
     Lowered,
     Mutable,
     entity_of,
-    lower_bound,
+    lower_bounds,
     memory_type,
     store,
 )
@@ -20,7 +20,7 @@ from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 
 # The STAT values that gfortran gives.
-_ALLOCATION_FAILED, _NOT_ALLOCATED = 5014, 1
+_ALREADY_ALLOCATED, _NO_MEMORY, _NOT_ALLOCATED = 5014, 5020, 1
 _CHARACTER = tree.Type(tree.Category.CHARACTER, 1)
 
 
@@ -75,9 +75,7 @@ def _shape(
         return extents, lowers
     if model is None or isinstance(model, Value):
         return [], []
-    return model.extents, [lower_bound(b, d) for d in model.dims] if isinstance(
-        model, Entity
-    ) else []
+    return model.extents, lower_bounds(b, model)
 
 
 def _checked_size(ctx: Context, entity: Entity) -> Value:
@@ -111,19 +109,20 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
         )
         if mutable.variable.allocatable:
             is_allocated = descriptors.is_associated(ctx, mutable)
-            status.check(is_allocated, _ALLOCATION_FAILED, f"'{name}' is already allocated", skip)
+            status.check(is_allocated, _ALREADY_ALLOCATED, f"'{name}' is already allocated", skip)
         size = _checked_size(ctx, entity)
         if node.stat is None:
             address = b.runtime("pyf_allocate", size, b.where())
         else:
             address = b.runtime("pyf_try_allocate", size)
             message = f"there is not enough memory for '{name}'"
-            status.check(b.is_null(address), _ALLOCATION_FAILED, message, skip)
+            status.check(b.is_null(address), _NO_MEMORY, message, skip)
         entity = replace(entity, address=address, alias=mutable.data_alias)
         with ctx.temporaries():
             if node.source is None or model is None:
                 lifetime.initialize(ctx, entity)
             else:
+                designators.check_conformance(ctx, [entity, model], f"'{name}' and its source")
                 lifetime.construct(ctx, entity, model)
         lifetime.install(ctx, mutable, entity)
         if node.stat is not None:

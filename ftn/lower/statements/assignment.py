@@ -12,7 +12,8 @@ from ftn.lower.entities import (
     Lowered,
     Mutable,
     is_trivial,
-    lower_bound,
+    lower_bounds,
+    product,
     store,
 )
 from ftn.lower.objects import descriptors, lifetime, structures
@@ -54,7 +55,7 @@ def needs_copy(target: tree.Expr, value: tree.Expr) -> bool:
 
 def lower_value(ctx: Context, target: tree.Expr, value: tree.Expr) -> Lowered:
     """The right-hand side, safe from the stores to the left."""
-    lowered = ctx.lower(value)
+    lowered = designators.lower_data(ctx, value)
     is_fresh = isinstance(value, tree.ArrayConstructor | tree.StructureConstructor) or (
         isinstance(value, tree.Call | tree.Binary | tree.Unary)
         and isinstance(lowered, Entity)
@@ -63,9 +64,8 @@ def lower_value(ctx: Context, target: tree.Expr, value: tree.Expr) -> Lowered:
     if is_fresh or isinstance(lowered, Value) or not needs_copy(target, value):
         return arrays.in_memory(ctx, lowered, value.type) if target.type.polymorphic else lowered
     copy = arrays.copy_of(ctx, lowered, value.type)
-    if isinstance(lowered, Entity):
-        return descriptors.with_lower_bounds(copy, [dim.lower for dim in lowered.dims])
-    return copy
+    lowers = lower_bounds(ctx.b, lowered)
+    return descriptors.with_lower_bounds(copy, lowers) if lowers else copy
 
 
 def lower_target(ctx: Context, target: tree.Expr) -> Entity | ArrayValue:
@@ -82,15 +82,27 @@ def lower_target(ctx: Context, target: tree.Expr) -> Entity | ArrayValue:
         if any(overlap.may_overlap(target, read) for read in designators_in(vector))
     }
     with ctx.evaluated(unsafe):
-        lowered = ctx.lower(target)
+        lowered = designators.lower_data(ctx, target)
     assert not isinstance(lowered, Value)
     return lowered
+
+
+def _can_move(node: tree.Assign) -> bool:
+    """Whether the value is a temporary that nothing will look at again, not even to finalize it."""
+    derived, value = node.value.type.derived, node.value
+    if node.target.shape or value.type.polymorphic or not structures.needs(derived, "release"):
+        return False
+    is_result = isinstance(value, tree.Call) and not tree.is_pointer(value)
+    return not structures.needs(derived, "assign") and (
+        isinstance(value, tree.StructureConstructor)
+        or (is_result and not structures.needs(derived, "destroy"))
+    )
 
 
 @lowers(tree.Assign)
 def lower_assign(node: tree.Assign, ctx: Context) -> None:
     target, is_allocatable = node.target, tree.is_allocatable(node.target)
-    if not target.shape and is_trivial(target.type) and not is_allocatable:
+    if not (target.shape or is_allocatable or ctx.options.checks) and is_trivial(target.type):
         store(ctx.b, ctx.scalar(node.value), ctx.entity(target))
         return
     value = lower_value(ctx, target, node.value)
@@ -100,12 +112,10 @@ def lower_assign(node: tree.Assign, ctx: Context) -> None:
         lifetime.assign(ctx, designators.lower_mutable(ctx, target), value)
         return
     destination = lower_target(ctx, target)
-    if "bounds" in ctx.options.checks and not isinstance(value, Value):
-        for position, pair in enumerate(zip(destination.extents, value.extents, strict=False)):
-            message = (
-                f"the two sides of the assignment differ in the size of dimension {position + 1}"
-            )
-            designators.fail_if(ctx, ctx.b.compare("/=", *pair), message)
+    designators.check_conformance(ctx, [destination, value], "the two sides of the assignment")
+    if _can_move(node) and isinstance(destination, Entity) and isinstance(value, Entity):
+        lifetime.move(ctx, destination, value)
+        return
     lifetime.assign(ctx, destination, value)
 
 
@@ -114,16 +124,18 @@ def pointer_target(ctx: Context, node: tree.PointerAssign) -> Entity:
     b, entity = ctx.b, ctx.entity(node.value)
     lowers = [ctx.index(bound) for bound in node.lower or ()]
     if node.upper is None:
-        if not lowers:
-            lowers = [lower_bound(b, dim) for dim in entity.dims]
-        return descriptors.with_lower_bounds(entity, lowers)
+        return descriptors.with_lower_bounds(entity, lowers or lower_bounds(b, entity))
     dims: list[Dim] = []
     stride = entity.dims[0].stride if entity.dims else entity.size
     for lower, upper in zip(lowers, node.upper, strict=True):
         extent = b.max(b.add(b.sub(ctx.index(upper), lower), 1), 0)
         dims.append(Dim(lower, extent, stride))
         stride = b.mul(stride, extent)
-    return replace(entity, dims=dims, descriptor=None)
+    remapped = replace(entity, dims=dims, descriptor=None)
+    if "bounds" in ctx.options.checks and entity.dims:
+        is_short = b.compare("<", product(b, entity.extents), product(b, remapped.extents))
+        designators.fail_if(ctx, is_short, "the target has fewer elements than the pointer")
+    return remapped
 
 
 def assign_pointer(ctx: Context, pointer: Mutable, node: tree.PointerAssign) -> None:
@@ -133,6 +145,10 @@ def assign_pointer(ctx: Context, pointer: Mutable, node: tree.PointerAssign) -> 
     entity = pointer_target(ctx, node)
     if pointer.variable.type.derived and entity.type.category is tree.Category.ANY:
         entity = replace(entity, type=structures.type_of(pointer.variable.type.derived))
+    if "bounds" in ctx.options.checks and pointer.length and entity.length:
+        differs = ctx.b.compare("/=", pointer.length, entity.length)
+        message = "the pointer and its target differ in length"
+        designators.fail_if(ctx, ctx.b.and_(differs, ctx.b.not_null(entity.address)), message)
     descriptors.associate(ctx, pointer, entity)
 
 

@@ -10,6 +10,7 @@ from ftn.ir.types import I64
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, entity_of, store
 from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.values import designators
 from ftn.semantics import tree
 
 Bounds = tuple[Value, Value, Value]
@@ -45,6 +46,8 @@ def counted(ctx: Context, range: tree.LoopRange, bounds: Bounds | None = None) -
     """The body of a DO. Afterwards the variable is one step past its last value."""
     b = ctx.b
     start, stop, step = bounds or bounds_of(ctx, range)
+    if "do" in ctx.options.checks:
+        designators.fail_if(ctx, b.compare("==", step, 0), "the step of the loop is zero")
     if start.type.is_float:
         variable = descriptors.read(ctx, ctx.storage(range.variable))
         store(b, start, variable)
@@ -58,4 +61,8 @@ def counted(ctx: Context, range: tree.LoopRange, bounds: Bounds | None = None) -
     final = b.op("fir.do_loop", (start, stop, step), (start.type,), (body,)).result
     with ctx.inside(body) as (index,), holding(ctx, range.variable, index):
         yield
+        if "do" in ctx.options.checks:
+            now = b.load(index.type, descriptors.read(ctx, ctx.storage(range.variable)).address)
+            message = f"'{range.variable.name}' was changed inside its loop"
+            designators.fail_if(ctx, b.compare("/=", now, index), message)
     store(b, final, descriptors.read(ctx, ctx.storage(range.variable)))

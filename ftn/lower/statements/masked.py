@@ -207,10 +207,18 @@ def _can_fuse(node: tree.Where) -> bool:
     return not any(_is_changed_by(node, part) for part in hoisted)
 
 
+def _rule(ctx: Context, statement: tree.Assign) -> Rule:
+    value = statement.value
+    is_plain = not any(isinstance(node, tree.IntrinsicCall) for node in tree.walk(value))
+    if is_plain and not value.shape and not _is_changed_by(statement, value):
+        return lambda indices: arrays.broadcast(ctx, ctx.lower(value))(())  # 1/n may be masked
+    return arrays.broadcast(ctx, ctx.lower(value))
+
+
 def _fused(ctx: Context, statement: tree.Stmt) -> tuple[list[Value], Step]:
     """The shape of a statement in a WHERE construct, and what it does to one element."""
     if isinstance(statement, tree.Assign):
-        source = arrays.broadcast(ctx, ctx.lower(statement.value))
+        source = _rule(ctx, statement)
         target = arrays.as_array(ctx, ctx.lower(statement.target))
 
         def assign(indices: Sequence[Value]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ftn.ir.builder import ZERO
-from ftn.ir.core import Value
+from ftn.ir.core import Value, constant_of
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -19,6 +19,7 @@ from ftn.lower.entities import (
     store,
 )
 from ftn.lower.objects import lifetime
+from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
@@ -77,6 +78,7 @@ def elementwise(
     shaped = [operand for operand in operands if is_array(operand)]
     if not shaped:
         return operation(*[fetch(ctx, operand) for operand in operands])  # type: ignore[arg-type]
+    designators.check_conformance(ctx, shaped, "the operands")
     rules = [broadcast(ctx, operand) for operand in operands]
 
     def element(indices: Sequence[Value]) -> Scalar:
@@ -144,7 +146,7 @@ def contiguous(ctx: Context, array: Entity, read: bool = True, write: bool = Fal
     """
     from ftn.lower.objects import descriptors
 
-    if array.contiguous:
+    if array.contiguous or (array.dims and constant_of(array.dims[-1].extent) == -1):
         return array
     b = ctx.b
     is_copied = b.and_(b.not_(descriptors.is_contiguous(ctx, array)), b.not_null(array.address))

@@ -33,7 +33,7 @@ def lower_structure_constructor(node: tree.StructureConstructor, ctx: Context) -
 
 
 def _set_mutable(ctx: Context, component: Mutable, value: tree.Expr | None) -> None:
-    descriptors.nullify(ctx, component)
+    descriptors.clear(ctx, component)
     if value is None or isinstance(value, tree.Null):
         return
     if component.variable.pointer:
@@ -111,6 +111,9 @@ def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity
             place.alias = result.alias
         elif tape is not None:
             place.address = tape.append(b.mul(count, form.size))
+        if "bounds" in ctx.options.checks and length and not isinstance(type.length, tree.Expr):
+            differs = b.compare("/=", arrays.length_of(ctx, value), length)
+            designators.fail_if(ctx, differs, "the items of the constructor differ in length")
         lifetime.construct(ctx, place, value)
         b.store(b.add(position, count), filled)
 

@@ -54,6 +54,13 @@ def lower_optional(ctx: Context, expr: tree.Expr) -> Lowered:
     return descriptors.read(ctx, lower_storage(ctx, expr), may_be_absent=whole.optional)
 
 
+def lower_data(ctx: Context, expr: tree.Expr) -> Lowered:
+    """An expression whose data is needed, which -fcheck=pointer makes sure that it has."""
+    if "pointer" in ctx.options.checks and (tree.is_pointer(expr) or tree.is_allocatable(expr)):
+        return _read(ctx, lower_storage(ctx, expr), True)
+    return ctx.lower(expr)
+
+
 def may_be_absent(expr: tree.Expr) -> bool:
     """Whether an actual argument for an optional dummy can turn out not to be present."""
     whole = tree.whole_object(expr)
@@ -74,6 +81,18 @@ def fail_if(ctx: Context, condition: Value, message: str) -> None:
         ctx.b.runtime("pyf_fail", ctx.b.where(), ctx.b.string(message.encode("latin-1")))
 
 
+def check_conformance(ctx: Context, values: Sequence[Lowered], what: str) -> None:
+    """Under -fcheck=bounds: that the arrays among `values` have one shape."""
+    if "bounds" not in ctx.options.checks:
+        return
+    shapes = [value.extents for value in values if not isinstance(value, Value) and value.extents]
+    for shape in shapes[1:]:
+        for position, pair in enumerate(zip(shapes[0], shape, strict=True), 1):
+            with ctx.b.if_(ctx.b.compare("/=", *pair)):
+                text = ctx.b.string(what.encode())
+                ctx.b.runtime("pyf_fail_shapes", ctx.b.where(), text, position, *pair)
+
+
 @lowers(tree.VariableRef)
 def lower_variable(node: tree.VariableRef, ctx: Context) -> Lowered:
     entity = _read(ctx, ctx.storage(node.variable), node.subscripts is not None)
@@ -84,8 +103,7 @@ def lower_variable(node: tree.VariableRef, ctx: Context) -> Lowered:
 
 @lowers(tree.ComponentRef)
 def lower_component(node: tree.ComponentRef, ctx: Context) -> Lowered:
-    is_checked = "pointer" in ctx.options.checks and tree.whole_object(node.base) is not None
-    base = _read(ctx, lower_storage(ctx, node.base), True) if is_checked else ctx.lower(node.base)
+    base = lower_data(ctx, node.base)
     if not node.base.shape:
         assert isinstance(base, Entity)
         storage = structures.component(ctx, base, node.component)
@@ -102,7 +120,7 @@ def lower_component(node: tree.ComponentRef, ctx: Context) -> Lowered:
 
 @lowers(tree.Substring)
 def lower_substring(node: tree.Substring, ctx: Context) -> Lowered:
-    b, base = ctx.b, ctx.lower(node.base)
+    b, base = ctx.b, lower_data(ctx, node.base)
     whole = arrays.length_of(ctx, base)
     first = ctx.index(node.lower) if node.lower else ONE
     last = ctx.index(node.upper) if node.upper else whole

@@ -13,10 +13,11 @@ from ftn.lower.entities import (
     Scalar,
     entity_of,
     is_trivial,
+    lower_bounds,
     value_type,
 )
 from ftn.lower.objects import lifetime, statics
-from ftn.lower.values import arithmetic, arrays, characters
+from ftn.lower.values import arithmetic, arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
@@ -58,7 +59,7 @@ def lower_null(node: tree.Null, ctx: Context) -> Entity:
 
 @lowers(tree.Unary)
 def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
-    b, operand = ctx.b, ctx.lower(node.operand)
+    b, operand = ctx.b, designators.lower_data(ctx, node.operand)
     if node.operator == "()" and not is_trivial(node.type):
         return (
             operand if isinstance(operand, ArrayValue) else arrays.copy_of(ctx, operand, node.type)
@@ -74,7 +75,10 @@ def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
         "()": lambda value: value,
         "convert": lambda value: arithmetic.convert(b, value, value_type(node.type)),
     }
-    return arrays.elementwise(ctx, node.type, [operand], operations[node.operator])
+    result = arrays.elementwise(ctx, node.type, [operand], operations[node.operator])
+    if node.operator == "convert" and isinstance(result, ArrayValue):
+        result.lowers = lower_bounds(b, operand)
+    return result
 
 
 @lowers(tree.Binary)
@@ -88,8 +92,8 @@ def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
         operation = partial(characters.compare, ctx, node.operator)
     else:
         operation = partial(arithmetic.compare, ctx.b, node.operator)
-    if node.shape or not is_trivial(node.left.type):
-        operands = ctx.lower(node.left), ctx.lower(node.right)
+    if node.shape or not is_trivial(node.left.type) or ctx.options.checks:
+        operands = [designators.lower_data(ctx, side) for side in (node.left, node.right)]
         return arrays.elementwise(ctx, node.type, operands, operation)
     return operation(ctx.scalar(node.left), ctx.scalar(node.right))
 
