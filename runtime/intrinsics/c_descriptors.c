@@ -18,12 +18,22 @@ static size_t element_size(CFI_type_t type, size_t given) {
   return PYF_CATEGORY(type) == CFI_type_Complex ? 2 * part : part;
 }
 
-void *CFI_address(const CFI_cdesc_t *dv, const CFI_index_t subscripts[]) {
-  if (!dv || !dv->base_addr) return NULL;
+static bool is_within(CFI_dim_t dim, CFI_index_t index) {
+  return index >= dim.lower_bound && (dim.extent == -1 || index < dim.lower_bound + dim.extent);
+}
+
+static void *locate(const CFI_cdesc_t *dv, const CFI_index_t subscripts[]) {
   char *address = dv->base_addr;
   for (int d = 0; d < dv->rank; d++)
     address += (subscripts[d] - dv->dim[d].lower_bound) * dv->dim[d].sm;
   return address;
+}
+
+void *CFI_address(const CFI_cdesc_t *dv, const CFI_index_t subscripts[]) {
+  if (!dv || !dv->base_addr) return NULL;
+  for (int d = 0; d < dv->rank; d++)
+    if (!is_within(dv->dim[d], subscripts[d])) return NULL;
+  return locate(dv, subscripts);
 }
 
 int CFI_allocate(CFI_cdesc_t *dv, const CFI_index_t lower_bounds[],
@@ -63,6 +73,7 @@ int CFI_establish(CFI_cdesc_t *dv, void *base_addr, CFI_attribute_t attribute, C
   if (base_addr && attribute == CFI_attribute_allocatable) return CFI_ERROR_BASE_ADDR_NOT_NULL;
   if (type != CFI_type_other && (!PYF_CATEGORY(type) || PYF_CATEGORY(type) > CFI_type_cfunptr))
     return CFI_INVALID_TYPE;
+  if (base_addr && !element_size(type, elem_len)) return CFI_INVALID_ELEM_LEN;
   for (int d = 0; base_addr && d < rank; d++)
     if (!extents || extents[d] < 0) return CFI_INVALID_EXTENT;
   *dv = (CFI_cdesc_t){base_addr, element_size(type, elem_len), CFI_VERSION, rank, attribute, type};
@@ -82,10 +93,6 @@ static int check_view(const CFI_cdesc_t *result, const CFI_cdesc_t *source) {
   if (result->attribute == CFI_attribute_allocatable) return CFI_INVALID_ATTRIBUTE;
   if (!source->base_addr) return CFI_ERROR_BASE_ADDR_NULL;
   return source->rank > 0 ? CFI_SUCCESS : CFI_INVALID_RANK;
-}
-
-static bool is_within(CFI_dim_t dim, CFI_index_t index) {
-  return index >= dim.lower_bound && (dim.extent == -1 || index < dim.lower_bound + dim.extent);
 }
 
 int CFI_section(CFI_cdesc_t *result, const CFI_cdesc_t *source, const CFI_index_t lower_bounds[],
@@ -110,7 +117,7 @@ int CFI_section(CFI_cdesc_t *result, const CFI_cdesc_t *source, const CFI_index_
     if (step) dims[rank++] = (CFI_dim_t){lower, extent < 0 ? 0 : extent, whole.sm * step};
   }
   if (rank != result->rank) return CFI_INVALID_RANK;
-  result->base_addr = CFI_address(source, firsts);
+  result->base_addr = locate(source, firsts);
   memcpy(result->dim, dims, rank * sizeof *dims);
   return CFI_SUCCESS;
 }

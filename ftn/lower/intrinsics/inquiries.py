@@ -60,7 +60,10 @@ def _property(ctx: Context, call: tree.IntrinsicCall, value: Lowered) -> Callabl
     """What the intrinsic says of a dimension, counted from zero."""
     b, of_dim = ctx.b, _PROPERTIES[call.name]
     if descriptor := _descriptor(value):
-        return lambda position: of_dim(b, descriptors.read_dim(ctx, descriptor, position))
+        # C numbers from zero the dimensions of what is neither allocatable nor a pointer.
+        keeps_bounds = tree.is_allocatable(_subject(call)) or tree.is_pointer(_subject(call))
+        fixed = {} if keeps_bounds else {"lower": ONE}
+        return lambda i: of_dim(b, descriptors.read_dim(ctx, descriptor, i)._replace(**fixed))
     assert not isinstance(value, Value)
     if isinstance(value, Entity) and tree.whole_object(_subject(call)):
         dims = value.dims
