@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 
 from ftn.ir.builder import Builder, as_value
-from ftn.ir.core import Address, Op, Value, walk
+from ftn.ir.core import Address, Op, Region, Value, walk
 from ftn.ir.types import I32
 from ftn.passes.threads import atomics, schedules
 from ftn.passes.threads.outlining import outline, pack
@@ -25,7 +25,6 @@ _LOCK_SIZE = 32
 def expand_threads(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     runtime = RUNTIMES[options.openmp_runtime]
     rules: dict[str, Rule] = {name: partial(rule, runtime=runtime) for name, rule in _RULES.items()}
-    rules["par.reduce"] = atomics.reduce
     Sweep(module, rules).run()
 
 
@@ -125,6 +124,13 @@ def _exclusive(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     sweep.b.runtime("pyf_unlock_updates", is_atomic)
 
 
+def _reduce(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    update = Region()  # which may take a lock
+    with sweep.b.inside(update):
+        atomics.reduce(op, sweep)
+    sweep.emit(update.ops)
+
+
 def _workshare(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     b = sweep.b
     job = b.runtime("pyf_workshare_start", runtime.table, b.alloca(8))
@@ -162,6 +168,7 @@ _RULES: dict[str, Callable[..., None]] = {
     "par.loop": schedules.expand_loop,
     "par.scope": lambda op, sweep, runtime: sweep.emit(op.body.ops),
     "par.barrier": _barrier,
+    "par.reduce": _reduce,
     "par.exclusive": _exclusive,
     "par.id": _member,
     "par.count": _member,

@@ -65,7 +65,7 @@ def _power_of_two(node: syntax.Expr, ctx: Context) -> Expr:
 def _hint(node: syntax.Expr, ctx: Context) -> Expr:
     hint = _constant(node, ctx)
     bits = tree.constant_int(hint) or 0
-    if not 0 <= bits < 16 or bits & 3 == 3 or bits & 12 == 12:
+    if bits < 0 or bits & 3 == 3 or bits & 12 == 12:
         raise CompileError(node.loc, f"{bits} is not a valid synchronization hint")
     return hint
 
