@@ -161,6 +161,10 @@ class Context:
         """Let variables stand for other storage: private copies, device copies, associate names."""
         saved = {variable: self.bindings.get(variable) for variable in storages}
         self.bindings.update(storages)
+        if self.options.debug_info:
+            from ftn.lower.debug_info import describe_rebound
+
+            describe_rebound(self, saved)
         yield
         for variable, storage in saved.items():
             if storage is None:

@@ -64,6 +64,10 @@ def _write_object(
             _write_pointer(ctx, image, offset, variable, value)
     elif value is not None:
         write_value(ctx, image, offset, value, 1 if value.shape else count)
+    elif derived is not None and structures.needs(derived, "initialize") and variable.equivalenced:
+        for start in range(offset, offset + count * derived.size, derived.size or 1):
+            for component in derived.components:  # another member may set the rest
+                _write_object(ctx, image, start + component.offset, component, component.init)
     elif derived is not None and structures.needs(derived, "initialize"):
         element = Image()
         for component in derived.components:

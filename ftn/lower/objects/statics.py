@@ -107,6 +107,10 @@ def define_scope(scope: tree.Scope, module: ModuleContext) -> None:
         is_procedure = variable.type.category is tree.Category.PROCEDURE and not variable.pointer
         if not (variable.parameter or variable.cray_pointer or is_procedure):
             define(ctx, variable)
+            if module.options.debug_info and scope.kind is not ScopeKind.BLOCK_DATA:
+                from ftn.lower.debug_info import describe_static
+
+                describe_static(ctx, variable, _static(ctx, variable).op)
     ctx.lower_block(scope.directives)
 
 

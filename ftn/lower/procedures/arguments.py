@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import NULL, Value
-from ftn.ir.types import I8, PTR, Type
+from ftn.ir.types import I8, Type
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -142,8 +142,6 @@ def _in_memory(ctx: Context, actual: Actual, dummy: Variable | None, passing: Pa
         entity = descriptors.as_type(ctx, entity, dummy.type)
     if dummy is not None and conventions.is_described(dummy) and not dummy.contiguous:
         return entity
-    if entity.descriptor is not None and not entity.contiguous:
-        return _pack_any_rank(ctx, entity, is_written)
     return arrays.contiguous(ctx, entity, write=is_written)
 
 
@@ -151,14 +149,6 @@ def _scatter(ctx: Context, actual: Actual, copy: Entity) -> None:
     assert isinstance(actual.value, ArrayValue)
     with ctx.temporaries():
         lifetime.assign(ctx, actual.value, copy, finalize=False)
-
-
-def _pack_any_rank(ctx: Context, entity: Entity, is_written: bool) -> Entity:
-    b, original = ctx.b, descriptors.embox(ctx, entity)
-    packed = b.alloca(tree.descriptor_size(tree.MAX_RANK, True))
-    b.runtime("pyf_pack_descriptor", packed, original, entity.type.polymorphic)
-    ctx.defer(lambda: b.runtime("pyf_unpack_descriptor", packed, original, is_written))
-    return replace(entity, address=b.load(PTR, packed), descriptor=packed, contiguous=True)
 
 
 def _as_descriptor(
@@ -182,8 +172,13 @@ def _as_mutable(ctx: Context, actual: Actual, dummy: Variable, procedure: Proced
     b, source = ctx.b, actual.value
     assert isinstance(source, Entity | Mutable)
     is_any_rank = tree.has_form(dummy, ArrayForm.ASSUMED_RANK)
+    if procedure.bind_c and not tree.has_descriptor(dummy):  # C gets one even for a scalar
+        dummy = replace(dummy, array=tree.ArraySpec(ArrayForm.DEFERRED, [], []))
     if isinstance(source, Mutable):
         variable = source.variable
+        if procedure.bind_c and dummy.allocatable and dummy.intent == "out":
+            with ctx.if_(b.not_null(source.address)):  # a callee in C would not
+                lifetime.destroy(ctx, source)
         is_alike = tree.has_descriptor(variable) == tree.has_descriptor(dummy)
         if is_alike and variable.type.polymorphic == dummy.type.polymorphic:
             if (is_any_rank or procedure.bind_c) and tree.has_descriptor(variable):

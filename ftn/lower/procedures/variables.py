@@ -23,7 +23,7 @@ from ftn.lower.entities import (
 )
 from ftn.lower.objects import descriptors, lifetime, statics, structures
 from ftn.lower.procedures import conventions, hosts
-from ftn.lower.values import arithmetic, designators
+from ftn.lower.values import arithmetic, arrays, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Category, ScopeKind, Variable
 
@@ -153,6 +153,10 @@ def instantiate(
     for variable in scope.variables:
         if variable in incoming:
             _on_entry(ctx, variable)
+    if ctx.options.debug_info:
+        from ftn.lower.debug_info import describe_scope
+
+        describe_scope(ctx, scope)
     for directive in scope.directives:
         ctx.lower_statement(directive)
 
@@ -250,13 +254,17 @@ def _described(ctx: Context, variable: Variable, incoming: Incoming) -> Entity:
     if variable.optional:
         descriptor = descriptors.or_empty(ctx, descriptor)
     type, length = variable.type, _declared_length(ctx, variable, incoming.length)
+    is_from_c = ctx.procedure is not None and ctx.procedure.bind_c
+    if is_from_c and variable.array is not None and tree.is_contiguous_variable(variable):
+        given = descriptors.unbox(ctx, descriptor, type, None)  # a caller in C does not pack it
+        descriptor = arrays.contiguous(ctx, given, variable.intent != "in").descriptor or descriptor
     if not conventions.is_described(variable):
         element = descriptors.unbox(ctx, descriptor, type, 0, length=length)
         return _with_declared_shape(ctx, variable, element)
     assert variable.array is not None
     rank = None if variable.array.form is ArrayForm.ASSUMED_RANK else variable.rank
     entity = descriptors.unbox(ctx, descriptor, type, rank, variable.contiguous, length=length)
-    if rank is None and ctx.procedure is not None and ctx.procedure.bind_c:
+    if rank is None and is_from_c:
         entity.descriptor = descriptors.embox(ctx, entity)
         descriptors.set_lower_bounds(ctx, entity.descriptor, 1)  # C counts from zero
     entity.dims = [

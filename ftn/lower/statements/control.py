@@ -32,6 +32,12 @@ def lower_loop_body(ctx: Context, construct: tree.Construct, body: list[tree.Stm
         ctx.b.label(target.label)
 
 
+def _is_dead(branch: tree.Branch) -> bool:
+    """Codes count on such a branch to call what is never linked, at any optimization level."""
+    is_false = isinstance(branch.condition, tree.Constant) and not branch.condition.value
+    return is_false and not any(isinstance(node, tree.Label) for node in tree.walk(branch.body))
+
+
 @lowers(tree.If)
 def lower_if(node: tree.If, ctx: Context) -> None:
     b, outside = ctx.b, ctx.b.ops
@@ -41,6 +47,8 @@ def lower_if(node: tree.If, ctx: Context) -> None:
             if branch.condition is None:
                 ctx.lower_block(branch.body)
                 break
+            if _is_dead(branch):
+                continue
             b.loc = branch.loc
             then, otherwise = b.if_else(ctx.evaluate(branch.condition))
             with b.inside(then):

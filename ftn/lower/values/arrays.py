@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ftn.ir.builder import ZERO
 from ftn.ir.core import Value, constant_of
+from ftn.ir.types import PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -18,7 +19,7 @@ from ftn.lower.entities import (
     product,
     store,
 )
-from ftn.lower.objects import lifetime
+from ftn.lower.objects import descriptors, lifetime
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
@@ -139,15 +140,15 @@ def in_memory(ctx: Context, value: Lowered, type: tree.Type) -> Entity:
     return value if isinstance(value, Entity) else copy_of(ctx, value, type)
 
 
-def contiguous(ctx: Context, array: Entity, read: bool = True, write: bool = False) -> Entity:
+def contiguous(ctx: Context, array: Entity, write: bool = False) -> Entity:
     """The array itself if it turns out to be contiguous or absent, or else a shallow copy.
 
-    `read` copies the elements in now, and `write` copies them back when the temporaries end.
+    With `write`, the elements are copied back when the temporaries end.
     """
-    from ftn.lower.objects import descriptors
-
     if array.contiguous or (array.dims and constant_of(array.dims[-1].extent) == -1):
         return array
+    if array.descriptor is not None:
+        return _pack_any_rank(ctx, array, write)
     b = ctx.b
     is_copied = b.and_(b.not_(descriptors.is_contiguous(ctx, array)), b.not_null(array.address))
     packed = lifetime.shaped(ctx, array, array.extents, [dim.lower for dim in array.dims])
@@ -158,8 +159,15 @@ def contiguous(ctx: Context, array: Entity, read: bool = True, write: bool = Fal
         with b.if_(is_copied), ctx.for_each(array.extents) as indices:
             lifetime.copy_bits(ctx, element_at(b, to, indices), element_at(b, source, indices))
 
-    if read:
-        transfer(buffer, array)
+    transfer(buffer, array)
     if write:
         ctx.defer(lambda: transfer(array, buffer))
     return replace(packed, address=b.select(is_copied, buffer.address, array.address))
+
+
+def _pack_any_rank(ctx: Context, entity: Entity, is_written: bool) -> Entity:
+    b, original = ctx.b, descriptors.embox(ctx, entity)
+    packed = b.alloca(tree.descriptor_size(tree.MAX_RANK, True))
+    b.runtime("pyf_pack_descriptor", packed, original, entity.type.polymorphic)
+    ctx.defer(lambda: b.runtime("pyf_unpack_descriptor", packed, original, is_written))
+    return replace(entity, address=b.load(PTR, packed), descriptor=packed, contiguous=True)

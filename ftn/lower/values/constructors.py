@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ftn.ir.builder import ZERO
+from ftn.ir.builder import TRUE, ZERO
 from ftn.ir.core import Value
 from ftn.ir.types import I64
 from ftn.lower.context import Context, lowers
@@ -38,9 +38,15 @@ def _set_mutable(ctx: Context, component: Mutable, value: tree.Expr | None) -> N
         return
     if component.variable.pointer:
         descriptors.associate(ctx, component, ctx.entity(value))
-    elif tree.is_allocatable(value):
-        lifetime.assign(ctx, component, designators.lower_mutable(ctx, value))
-    else:
+        return
+    is_converted = isinstance(value, tree.Unary) and value.operator == "convert"
+    source = value.operand if isinstance(value, tree.Unary) and is_converted else value
+    is_given: Value = TRUE
+    known = {}
+    if tree.is_allocatable(source):
+        known[source] = ctx.entity(source)
+        is_given = ctx.b.not_null(known[source].address)
+    with ctx.evaluated(known), ctx.if_(is_given):
         is_boxed = component.variable.type.polymorphic
         lifetime.assign(ctx, component, ctx.entity(value) if is_boxed else ctx.lower(value))
 
