@@ -16,7 +16,8 @@ static void use_line(pyf_unit *unit, int64_t needed) {
   record->room = pyf_min(unit->line_capacity, unit->record_limit - record->spilled);
 }
 
-/* UCS-4 records are edited as bytes, beside a copy that holds the characters that do not fit one. */
+/* UCS-4 records are edited as bytes, beside a copy that holds the characters that do not fit one.
+ */
 static void narrow_record(pyf_io *io) {
   pyf_unit *unit = io->unit;
   pyf_record *record = &unit->record;

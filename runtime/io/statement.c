@@ -120,6 +120,16 @@ pyf_unit *pyf_acquire_unit(pyf_io *io, bool create) {
   return NULL;
 }
 
+static bool writes_text(const pyf_io *io) { return !io->reading && io->style != PYF_UNFORMATTED; }
+
+bool pyf_require_idle(pyf_io *io) {
+  for (pyf_io *outer = io->outer; outer; outer = outer->outer)
+    if (outer->unit == io->unit && !(writes_text(outer) && writes_text(io) && !io->has_rec))
+      return pyf_io_fail(io, IO_CONFLICT, "The statement at %s is still using the unit",
+                         outer->where);
+  return true;
+}
+
 pyf_io *pyf_parent_statement(pyf_io *io) {
   for (pyf_io *outer = io->outer; outer; outer = outer->outer)
     if (outer->in_defined_io && outer->unit->number == io->number) return outer;

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-#include "format.h"
-#include "unit.h"
+#include "editing/format.h"
+#include "units/unit.h"
 
 typedef unsigned __int128 uint128_t;
 
@@ -44,6 +44,7 @@ typedef struct {
   int64_t length, split; /* the other forms are in the scratch space; `split` ends a real part */
   int64_t repeats_left;
   bool separator_due, finished;
+  const pyf_member *next_name; /* of a namelist variable, read in place of a value */
 } pyf_list_value;
 
 struct pyf_io {
@@ -88,6 +89,8 @@ bool pyf_io_fail_at_end(pyf_io *io) __attribute__((cold));
 void pyf_hold_unit(pyf_io *io, pyf_unit *unit);
 /* Locks the statement's unit, connected or not. Without `create`, null need not be a failure. */
 pyf_unit *pyf_acquire_unit(pyf_io *io, bool create);
+/* Fails if an enclosing statement is using the unit, unless both only write formatted records. */
+bool pyf_require_idle(pyf_io *io);
 /* The enclosing statement that is running a defined I/O procedure on this unit, if any. */
 pyf_io *pyf_parent_statement(pyf_io *io);
 void pyf_copy_padded(char *to, int64_t size, const char *text, int64_t length);
@@ -191,14 +194,24 @@ static inline pyf_item pyf_complex_part(const pyf_item *item, int part) {
 }
 
 static inline int128_t pyf_load_integer(const void *address, int64_t size) {
-#define LOAD(type) case sizeof(type): { type value; memcpy(&value, address, sizeof value); return value; }
+#define LOAD(type)                         \
+  case sizeof(type): {                     \
+    type value;                            \
+    memcpy(&value, address, sizeof value); \
+    return value;                          \
+  }
   switch (size) { LOAD(int8_t) LOAD(int16_t) LOAD(int32_t) LOAD(int64_t) LOAD(int128_t) }
 #undef LOAD
   return 0;
 }
 
 static inline void pyf_store_integer(void *address, int64_t size, int128_t value) {
-#define STORE(type) case sizeof(type): { type cut = value; memcpy(address, &cut, sizeof cut); break; }
+#define STORE(type)                    \
+  case sizeof(type): {                 \
+    type cut = value;                  \
+    memcpy(address, &cut, sizeof cut); \
+    break;                             \
+  }
   switch (size) { STORE(int8_t) STORE(int16_t) STORE(int32_t) STORE(int64_t) STORE(int128_t) }
 #undef STORE
 }

@@ -59,7 +59,8 @@ static bool prepare_external(pyf_io *io) {
   if (unit->file.inherited && unit->file.fd != STDOUT_FILENO &&
       (!io->reading || !unit->file.regular))
     pyf_flush_standard_output();
-  return check_access(io) && check_endfile(io) && move_to_start(io);
+  return (!io->outer || pyf_require_idle(io)) && check_access(io) && check_endfile(io) &&
+         move_to_start(io);
 }
 
 static bool join_parent(pyf_io *io, pyf_io *parent) {
@@ -210,7 +211,8 @@ bool pyf_io_defined(pyf_io *io, void *object, const pyf_type *type, void *proced
   if (io->style == PYF_UNFORMATTED)
     return pyf_call_defined(io, object, type, procedure, NULL, 0, none, 0);
   if (io->style == PYF_LIST) {
-    if (io->reading ? !io->value.finished && pyf_find_value(io) < 0 : !pyf_separate_list_item(io, 0))
+    if (io->reading ? !io->value.finished && pyf_find_value(io) < 0
+                    : !pyf_separate_list_item(io, 0))
       return false;
     io->value.separator_due = true;
     io->after_string = false;

@@ -11,8 +11,9 @@
 enum { MARKER = 4 };
 
 static bool corrupt(pyf_io *io) {
-  return pyf_io_fail(io, IO_CORRUPT_FILE,
-                     "The file's record lengths are damaged, or it has another byte order or access");
+  return pyf_io_fail(
+      io, IO_CORRUPT_FILE,
+      "The file's record lengths are damaged, or it has another byte order or access");
 }
 
 static bool seek(pyf_io *io, int64_t position) {

@@ -31,6 +31,13 @@ program edit_input
   call holds(x < -huge(x) .and. y /= y .and. d == 3, 'special reals')
   write (text, '(ex0.0,1x,ex12.2e2)') 3d0, -0.1
   call same(text, '0X1.8P+1  -0X1.9AP-04')
+  read (text(1:0), '(i2)') i
+  text = '12'
+  read (text(1:2), '(bz,i3)') j
+  call holds(i == 0 .and. j == 120, 'padding')
+  i = 12
+  write (text, '(e0.2,1x,g0.2)') 3., 1e-9
+  call same(text, '0.30E+1 0.10E-8')
   text = '0.1'
   read (text, '(ru,f3.0,t1,rd,f3.0)') x, y
   call holds(x == nearest(y, 1.), 'directed rounding')

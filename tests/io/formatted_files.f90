@@ -76,4 +76,13 @@ program formatted_files
   write (11, '(a)') 'implicit'
   flush (11)
   call same(contents('fort.11'), 'implicit'//lf)
+
+  write (11, '(i0)') closing()
+  close (11)
+  call same(contents('fort.11'), 'implicit'//lf//'inner'//lf//'5001'//lf)
+contains
+  integer function closing()
+    write (11, '(a)') 'inner'
+    close (11, iostat=closing)
+  end function
 end program

@@ -23,7 +23,7 @@ program namelist_input
   write (7, '(a)') 'a title', '&other z = 1 /', ' &SETUP ! a comment, with / in it', &
     'probes(1) = 1, 2*0.5, "a/b", Probes(2)%name(2:4) = ''xy', 'z'' probes(2)%at(2)=3', &
     'grid(:,2) = 1, , 3  grid(0,1) = 8 9', 'levels = 2*1d0,', '  2.5 flags = t .true.', &
-    't', ' t = t, z=(1,', '2) $end'
+    't', 't', '= t, z=(1,', '2) $end'
   rewind 7
   read (7, nml=setup)
   call holds(probes(1)%id == 1 .and. all(probes(1)%at == .5) .and. probes(2)%at(2) == 3, 'components')

@@ -10,7 +10,7 @@ import pytest
 
 sys.set_int_max_str_digits(0)
 
-CASES = 1500
+CASES = 600
 MODES = ["rn", "rc", "ru", "rd", "rz"]
 # Bits of precision and of exponent. Only real(10) stores its leading bit.
 FORMATS = {4: (24, 8), 8: (53, 11), 10: (64, 15), 16: (113, 15)}

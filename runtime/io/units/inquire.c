@@ -1,7 +1,7 @@
 /* INQUIRE, and the results of other statements. */
 #include <unistd.h>
 
-#include "statement.h"
+#include "../statement.h"
 
 void pyf_io_inquire(pyf_io *io) {
   struct stat status;

@@ -1,5 +1,5 @@
 /* List-directed input, which also reads the values of a namelist. */
-#include "statement.h"
+#include "../statement.h"
 
 int pyf_skip_blanks(pyf_io *io) {
   pyf_record *record = &io->unit->record;
@@ -116,7 +116,8 @@ static bool scan_value(pyf_io *io, const pyf_item *item) {
   value->length = 0;
   if (at_end_of_value(io)) return true;
   if (item->category == PYF_CHARACTER) return scan_string(io, item->kind == 4);
-  if (item->category == PYF_COMPLEX && record->text[record->position] == '(') return scan_complex(io);
+  if (item->category == PYF_COMPLEX && record->text[record->position] == '(')
+    return scan_complex(io);
   const char *start = record->text + record->position, *end = record->text + record->length;
   const char *at = start + 1;
   while (at < end && ((*at > '/' && *at != ';') || !ends_value(io, *at))) at++;
@@ -144,7 +145,8 @@ static bool store_complex(pyf_io *io, const pyf_item *item) {
     return pyf_fail_value(io, "a complex value", value->text, value->length);
   pyf_item real = pyf_complex_part(item, 0), imaginary = pyf_complex_part(item, 1);
   return pyf_parse_real(io, io->scratch, value->split, 0, &real) &&
-         pyf_parse_real(io, io->scratch + value->split, value->length - value->split, 0, &imaginary);
+         pyf_parse_real(io, io->scratch + value->split, value->length - value->split, 0,
+                        &imaginary);
 }
 
 bool pyf_read_list_item(pyf_io *io, const pyf_item *item) {

@@ -80,7 +80,8 @@ static int engineering_point(const pyf_decimal *decimal) {
   return ((decimal->exponent - 1) % 3 + 3) % 3 + 1;
 }
 
-static void engineering(layout *l, const pyf_io *io, const pyf_binary *value, const pyf_edit *edit) {
+static void engineering(layout *l, const pyf_io *io, const pyf_binary *value,
+                        const pyf_edit *edit) {
   pyf_significant_digits(&l->decimal, value, edit->digits + 3);
   pyf_round_decimal(&l->decimal, engineering_point(&l->decimal) + edit->digits, io->modes.round);
   place_point(l, edit, engineering_point(&l->decimal), edit->digits);
@@ -99,7 +100,8 @@ static bool general_as_fixed(layout *l, const pyf_io *io, const pyf_binary *valu
   return true;
 }
 
-static void hexadecimal(layout *l, const pyf_io *io, const pyf_binary *value, const pyf_edit *edit) {
+static void hexadecimal(layout *l, const pyf_io *io, const pyf_binary *value,
+                        const pyf_edit *edit) {
   enum { FRACTION_DIGITS = 28 };
   const uint128_t one = (uint128_t)1 << 4 * FRACTION_DIGITS;
   uint128_t bits = value->significand;

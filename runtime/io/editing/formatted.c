@@ -1,5 +1,5 @@
 /* Running a format against the items of a list. */
-#include "statement.h"
+#include "../statement.h"
 
 /* The position some characters on, or back. In UTF-8 a character may be several bytes. */
 static int64_t moved(const pyf_io *io, int64_t position, int64_t count) {

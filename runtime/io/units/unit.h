@@ -11,7 +11,8 @@
 enum { ERROR_UNIT = 0, INPUT_UNIT = 5, OUTPUT_UNIT = 6, INTERNAL_UNIT = -2, FIRST_NEW_UNIT = -10 };
 #define UNLIMITED_RECORD (INT64_MAX / 4)
 
-/* The values of keyword specifiers, in the order that specifiers.c spells them; 0 is "not given". */
+/* The values of keyword specifiers, in the order that specifiers.c spells them; 0 is "not given".
+ */
 enum { YES = 1, NO };
 enum { ACCESS_SEQUENTIAL = 1, ACCESS_DIRECT, ACCESS_STREAM, ACCESS_APPEND };
 enum { ACTION_READWRITE = 1, ACTION_READ, ACTION_WRITE };

@@ -1,13 +1,14 @@
 /* The description of a namelist group, and its output. */
 #include <stdio.h>
 
-#include "statement.h"
+#include "../statement.h"
 
 enum { VALUES_PER_LINE = 5 };
 
 void pyf_io_member(pyf_io *io, const char *name, int32_t depth, int64_t address, int32_t type,
                    int64_t size) {
-  io->members = pyf_grow(io->members, &io->members_capacity, io->member_count + 1, sizeof(pyf_member));
+  io->members =
+      pyf_grow(io->members, &io->members_capacity, io->member_count + 1, sizeof(pyf_member));
   io->members[io->member_count++] =
       (pyf_member){.name = name, .depth = depth, .type = type, .address = address, .size = size};
 }
@@ -39,7 +40,8 @@ int64_t pyf_member_count(const pyf_member *member) {
 
 bool pyf_transfer_defined_member(pyf_io *io, const pyf_member *member, char *element) {
   int32_t none[1];
-  return pyf_call_defined(io, element, member->dynamic_type, member->procedure, "NAMELIST", 8, none, 0);
+  return pyf_call_defined(io, element, member->dynamic_type, member->procedure, "NAMELIST", 8, none,
+                          0);
 }
 
 /* The designator of what is being written, from its last part outwards. */
@@ -87,7 +89,8 @@ static bool write_values(pyf_io *io, const pyf_member *member, char *base) {
                                   member->type, member->size);
     for (repeat = 1; i + repeat < count; repeat++) {
       char *other = base + pyf_element_offset(member->dim, member->rank, i + repeat);
-      if (memcmp(item.address, other, item.kind == 10 && item.size == 16 ? 10 : item.size) != 0) break;
+      if (memcmp(item.address, other, item.kind == 10 && item.size == 16 ? 10 : item.size) != 0)
+        break;
     }
     char prefix[24];
     int length = repeat > 1 ? snprintf(prefix, sizeof prefix, " %ld*", repeat) : 0;

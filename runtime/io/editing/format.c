@@ -1,7 +1,7 @@
 /* The format parser. It allows what old programs rely on: missing commas and missing widths. */
 #include <stdlib.h>
 
-#include "statement.h"
+#include "../statement.h"
 
 enum { END_OF_TEXT = -1, NO_GROUP = -1 };
 
@@ -20,7 +20,8 @@ static const struct spelling {
     {"BN", EDIT_BLANK, BLANK_NULL}, {"BZ", EDIT_BLANK, BLANK_ZERO}, {"B", EDIT_B, 0},
     {"DC", EDIT_DECIMAL, DECIMAL_COMMA}, {"DP", EDIT_DECIMAL, DECIMAL_POINT},
     {"DT", EDIT_DT, 0}, {"D", EDIT_D, 0},
-    {"SP", EDIT_SIGN, SIGN_PLUS}, {"SS", EDIT_SIGN, SIGN_SUPPRESS}, {"S", EDIT_SIGN, SIGN_PROCESSOR},
+    {"SP", EDIT_SIGN, SIGN_PLUS}, {"SS", EDIT_SIGN, SIGN_SUPPRESS},
+    {"S", EDIT_SIGN, SIGN_PROCESSOR},
     {"RU", EDIT_ROUND, ROUND_UP}, {"RD", EDIT_ROUND, ROUND_DOWN}, {"RZ", EDIT_ROUND, ROUND_ZERO},
     {"RN", EDIT_ROUND, ROUND_NEAREST}, {"RC", EDIT_ROUND, ROUND_COMPATIBLE},
     {"RP", EDIT_ROUND, ROUND_PROCESSOR}, {NULL, EDIT_END, 0},
@@ -134,7 +135,8 @@ static const struct spelling *descriptor_name(parser *p) {
 
 static bool item(parser *p) {
   if (peek(p) == '\'' || peek(p) == '"') return quoted_text(p, add(p, EDIT_TEXT));
-  bool unlimited = accept(p, '*'), negative = accept(p, '-'), is_signed = negative || accept(p, '+');
+  bool unlimited = accept(p, '*'), negative = accept(p, '-'),
+       is_signed = negative || accept(p, '+');
   int32_t count = number(p);
   const struct spelling *spelling = descriptor_name(p);
   if (!spelling)
@@ -190,7 +192,8 @@ static bool parse(parser *p) {
 }
 
 pyf_format *pyf_parse_format(pyf_io *io, const char *text, int64_t length) {
-  pyf_format *format = &io->formats[((uintptr_t)text * 0x9e3779b97f4a7c15u >> 32) % FORMAT_CACHE_SIZE];
+  pyf_format *format =
+      &io->formats[((uintptr_t)text * 0x9e3779b97f4a7c15u >> 32) % FORMAT_CACHE_SIZE];
   if (format->valid && format->source_length == length && memcmp(format->source, text, length) == 0)
     return format;
   format->source = pyf_grow(format->source, &format->source_capacity, length, 1);

@@ -2,7 +2,7 @@
 #ifndef PYFLANG_IO_DECIMAL_H
 #define PYFLANG_IO_DECIMAL_H
 
-#include "statement.h"
+#include "../statement.h"
 
 /* A finite value is significand * 2^exponent. */
 typedef struct {

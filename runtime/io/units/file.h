@@ -1,4 +1,4 @@
-/* A buffered window on an open file. Functions that give bool leave the cause of failure in errno. */
+/* A buffered window on an open file. The cause of a failure is left in errno. */
 #ifndef PYFLANG_IO_FILE_H
 #define PYFLANG_IO_FILE_H
 

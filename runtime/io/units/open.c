@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "statement.h"
+#include "../statement.h"
 
 static int default_convert = CONVERT_NATIVE;
 
@@ -38,7 +38,8 @@ static bool check_connection(pyf_io *io, const pyf_choices *choices) {
     return pyf_io_fail(io, IO_BAD_OPTION, "POSITION= does not go with direct access");
   if (choices->access == ACCESS_STREAM && io->has_recl)
     return pyf_io_fail(io, IO_CONFLICT, "RECL= does not go with stream access");
-  if (io->has_recl && io->recl <= 0) return pyf_io_fail(io, IO_BAD_OPTION, "RECL= must be positive");
+  if (io->has_recl && io->recl <= 0)
+    return pyf_io_fail(io, IO_BAD_OPTION, "RECL= must be positive");
   if (choices->status == STATUS_SCRATCH && io->has_file)
     return pyf_io_fail(io, IO_BAD_OPTION, "A scratch file cannot have FILE=");
   return check_form(io, choices->form);
@@ -160,7 +161,7 @@ static bool check_open(pyf_io *io) {
 void pyf_io_open(pyf_io *io) {
   if (!check_open(io)) return;
   if (io->wants_new_unit) pyf_hold_unit(io, pyf_reserve_new_unit());
-  else if (!pyf_acquire_unit(io, true)) return;
+  else if (!pyf_acquire_unit(io, true) || !pyf_require_idle(io)) return;
   pyf_unit *unit = io->unit;
   if (unit->connected && names_own_file(io)) {
     change_modes(io);
@@ -182,9 +183,10 @@ void pyf_io_close(pyf_io *io) {
   bool is_invalid = io->number > INT32_MAX || (io->number < 0 && io->number > FIRST_NEW_UNIT);
   if (is_invalid) pyf_io_fail(io, IO_BAD_UNIT, "No unit can have this number");
   pyf_unit *unit = pyf_acquire_unit(io, false);
-  if (!unit || !unit->connected) return;
+  if (!unit || !unit->connected || !pyf_require_idle(io)) return;
   bool scratch = unit->choices.status == STATUS_SCRATCH, named = !scratch && !unit->file.inherited;
-  if (scratch && status == STATUS_KEEP) pyf_io_fail(io, IO_BAD_OPTION, "A scratch file cannot be kept");
+  if (scratch && status == STATUS_KEEP)
+    pyf_io_fail(io, IO_BAD_OPTION, "A scratch file cannot be kept");
   if (!pyf_disconnect(unit))
     pyf_io_fail(io, errno, "Cannot write file '%s': %s", unit->path, strerror(errno));
   if (named && status == STATUS_DELETE && unlink(unit->path) != 0)

@@ -12,7 +12,8 @@ int pyf_default_width(const pyf_edit *edit, const pyf_item *item) {
 }
 
 /* The place for `count` digits, after the blanks, sign and zeros; null if there is none. */
-static char *digit_field(pyf_io *io, const pyf_edit *edit, int64_t width, char sign, int64_t count) {
+static char *digit_field(pyf_io *io, const pyf_edit *edit, int64_t width, char sign,
+                         int64_t count) {
   int64_t digits = pyf_max(count, edit->digits == ABSENT ? 1 : edit->digits);
   int64_t length = digits ? digits + (sign != 0) : 0;
   if (width == 0) width = pyf_max(length, 1);

@@ -1,5 +1,5 @@
 /* List-directed output, laid out as gfortran does it. */
-#include "decimal.h"
+#include "../editing/decimal.h"
 
 static int64_t room_left(const pyf_unit *unit) {
   return unit->record_limit - unit->record.spilled - unit->record.position;

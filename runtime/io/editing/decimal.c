@@ -37,7 +37,7 @@ static inline int bit_length(uint128_t value) {
 }
 
 static inline char *word_digits(char *end, uint64_t value) {
-#define TEN(tens) tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+#define TEN(t) t "0" t "1" t "2" t "3" t "4" t "5" t "6" t "7" t "8" t "9"
   static const char pairs[] =
       TEN("0") TEN("1") TEN("2") TEN("3") TEN("4") TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
 #undef TEN
@@ -64,7 +64,8 @@ static void trim(big *n) {
 
 static void multiply(big *n, uint64_t factor) {
   uint128_t carry = 0;
-  for (int i = 0; i < n->count; i++, carry >>= 64) n->limbs[i] = carry += (uint128_t)n->limbs[i] * factor;
+  for (int i = 0; i < n->count; i++, carry >>= 64)
+    n->limbs[i] = carry += (uint128_t)n->limbs[i] * factor;
   if (carry) n->limbs[n->count++] = carry;
 }
 
@@ -122,7 +123,8 @@ static void scaled_digits(pyf_decimal *decimal, const pyf_binary *value, int pow
   char *end = decimal->storage + sizeof decimal->storage;
   power = pyf_min(power, pyf_max(-value->exponent, 0)); /* only zeros lie beyond */
   int bits = value->exponent + power;
-  if (power >= 0 && power <= LARGEST_POWER && bits <= 0 && bits > -128 && !(value->significand >> 64)) {
+  if (power >= 0 && power <= LARGEST_POWER && bits <= 0 && bits > -128 &&
+      !(value->significand >> 64)) {
     uint128_t product = (uint128_t)(uint64_t)value->significand * powers_of_five[power];
     decimal->inexact = product >> -bits << -bits != product;
     decimal->digits = pyf_unsigned_digits(end, product >> -bits);
@@ -144,7 +146,8 @@ static void scaled_digits(pyf_decimal *decimal, const pyf_binary *value, int pow
 }
 
 void pyf_significant_digits(pyf_decimal *decimal, const pyf_binary *value, int count) {
-  int64_t binary_log = value->significand ? bit_length(value->significand) - 1 + value->exponent : 0;
+  int64_t binary_log =
+      value->significand ? bit_length(value->significand) - 1 + value->exponent : 0;
   int decimal_log = binary_log * 1292913986 >> 32; /* floor(log10(value)), or one less */
   scaled_digits(decimal, value, count - decimal_log);
 }
@@ -243,7 +246,8 @@ static inline bool store_short_real(const pyf_item *item, bool negative, uint64_
 void pyf_store_real(const pyf_item *item, pyf_decimal *decimal, uint64_t leading, int mode) {
   int count = decimal->count, power = decimal->exponent - count;
   if (count == 0) {
-    pyf_store_integer(item->address, item->size, (uint128_t)decimal->negative << (8 * item->kind - 1));
+    pyf_store_integer(item->address, item->size,
+                      (uint128_t)decimal->negative << (8 * item->kind - 1));
     return;
   }
   if (item->kind <= 8 && count <= 19 && abs(power) <= LARGEST_POWER &&

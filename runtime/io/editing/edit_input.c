@@ -33,8 +33,8 @@ bool pyf_fail_value(pyf_io *io, const char *expected, const char *text, int64_t 
   if (io->item_name)
     return pyf_io_fail(io, IO_BAD_VALUE, "'%s' in namelist '%s' needs %s, but the input has '%.*s'",
                        io->item_name, io->group, expected, (int)pyf_min(length, 60), text);
-  return pyf_io_fail(io, IO_BAD_VALUE, "Item %ld needs %s, but the input has '%.*s'", io->item_count,
-                     expected, (int)pyf_min(length, 60), text);
+  return pyf_io_fail(io, IO_BAD_VALUE, "Item %ld needs %s, but the input has '%.*s'",
+                     io->item_count, expected, (int)pyf_min(length, 60), text);
 }
 
 static bool overflow(pyf_io *io, const char *text, int64_t length) {
@@ -63,7 +63,8 @@ static int hexadecimal_digit(int c) {
   return pyf_is_digit(c) ? c - '0' : c >= 'A' && c <= 'F' ? c - 'A' + 10 : 16;
 }
 
-static bool parse_bits(pyf_io *io, const char *text, int64_t length, int step, const pyf_item *item) {
+static bool parse_bits(pyf_io *io, const char *text, int64_t length, int step,
+                       const pyf_item *item) {
   scanner s = scan(io, text, length);
   bool negative = take_sign(&s);
   uint128_t value = 0;
@@ -103,7 +104,8 @@ static bool parse_hexadecimal(pyf_io *io, scanner s, bool negative, const pyf_it
   s.at += 2;
   s.blank_is_zero = false;
   if (s.end - s.at > 250) return false;
-  for (c = next(&s); hexadecimal_digit(c) < 16 || (c == pyf_decimal_mark(io) && !marks++); c = next(&s))
+  for (c = next(&s); hexadecimal_digit(c) < 16 || (c == pyf_decimal_mark(io) && !marks++);
+       c = next(&s))
     *to++ = c == ',' ? '.' : c;
   if (to == text + 3 + marks || pyf_upper(c) != 'P') return false;
   *to++ = 'P';
@@ -179,7 +181,8 @@ bool pyf_parse_real(pyf_io *io, const char *text, int64_t length, int implied_de
   bool valid = (c == END_OF_FIELD || parse_exponent(io, &s, c, &exponent)) &&
                (seen > 0 || io->style == PYF_FORMATTED);
   if (!valid)
-    return parse_special(io, scan(io, after_sign.at, s.end - after_sign.at), decimal.negative, item) ||
+    return parse_special(io, scan(io, after_sign.at, s.end - after_sign.at), decimal.negative,
+                         item) ||
            pyf_fail_value(io, "a real", text, length);
   exponent += count - (before_mark == ABSENT ? implied_decimals : seen - before_mark);
   decimal.count = pyf_min(count, MAX_DIGITS);
@@ -199,7 +202,8 @@ static bool read_characters(pyf_io *io, int64_t width, const pyf_item *item) {
   int kind = item->category == PYF_CHARACTER ? item->kind : 1;
   int64_t length = item->size / kind, taken = 0;
   if (width == ABSENT) width = length;
-  int64_t skipped = pyf_max(width - length, 0), left = pyf_max(record->length - record->position, 0);
+  int64_t skipped = pyf_max(width - length, 0),
+          left = pyf_max(record->length - record->position, 0);
   if (left < width && io->modes.pad == NO) return report_short_field(io);
   if (kind == 1) {
     taken = pyf_min(width, left);

@@ -115,6 +115,9 @@ bool pyf_file_truncate(pyf_file *file) {
 
 bool pyf_file_write(pyf_file *file, const void *data, int64_t size) {
   if (size == 0) return true;
+  /* Bytes that were only read must not be written back: another process may own them. */
+  bool is_apart = file->cursor > file->dirty_to || file->cursor + size < file->dirty_from;
+  if (is_apart && file->regular && !pyf_file_flush(file)) return false;
   if (file->cursor + size > file->capacity) {
     if (!file->regular) {
       /* A pipe cannot go back to fill in a record's length, so it waits for a flush. */

@@ -1,7 +1,7 @@
 /* Namelist input. */
 #include <stdio.h>
 
-#include "statement.h"
+#include "../statement.h"
 
 /* One part of a designator, with its subscripts applied. */
 typedef struct part {
@@ -13,7 +13,9 @@ typedef struct part {
   bool is_element;
 } part;
 
-static bool is_name_character(int c) { return pyf_is_letter(c) || pyf_is_digit(c) || c == '_' || c == '$'; }
+static bool is_name_character(int c) {
+  return pyf_is_letter(c) || pyf_is_digit(c) || c == '_' || c == '$';
+}
 
 static int character_at(const pyf_record *record, int64_t at) {
   return at < record->length ? (uint8_t)record->text[at] : '\n';
@@ -58,10 +60,25 @@ static bool at_name(pyf_io *io) {
   while (pyf_is_blank(character_at(record, at))) at++;
   int next = character_at(record, at);
   if (next == '=' || next == '%') return true;
-  bool known = find_member(io, NULL, record->text + start, end - start);
-  if (next == '(') return known || !pyf_same_word(record->text + start, end - start, "nan");
-  bool is_logical = end == start + 1 && strchr("TF", pyf_upper(record->text[start]));
-  return known && !is_logical && (next == '\n' || next == '!');
+  return next == '(' && (find_member(io, NULL, record->text + start, end - start) ||
+                         !pyf_same_word(record->text + start, end - start, "nan"));
+}
+
+/* A variable's name at the end of a line is a name only if '=' comes next, on a later line. */
+static bool at_name_before_line_end(pyf_io *io) {
+  pyf_record *record = &io->unit->record;
+  int64_t start = record->position, end = end_of_name(record, start);
+  if (!pyf_is_letter(character_at(record, start))) return false;
+  const pyf_member *member = find_member(io, NULL, record->text + start, end - start);
+  record->position = end;
+  if (!member || (peek(record) != '\n' && peek(record) != '!')) {
+    record->position = start;
+    return false;
+  }
+  if (pyf_skip_blanks(io) == '=') return io->value.next_name = member;
+  io->value = (pyf_list_value){VALUE_PLAIN, member->name, end - start, .repeats_left = 1,
+                               .separator_due = true};
+  return io->status;
 }
 
 static bool at_terminator(int character) {
@@ -72,7 +89,7 @@ static bool at_terminator(int character) {
 static bool more_values(pyf_io *io) {
   if (io->value.repeats_left > 0) return true;
   int first = pyf_find_value(io);
-  return first >= 0 && !at_terminator(first) && !at_name(io);
+  return first >= 0 && !at_terminator(first) && !at_name(io) && !at_name_before_line_end(io);
 }
 
 static bool read_part(pyf_io *io, const part *p, intptr_t outer_address);
@@ -202,7 +219,8 @@ static bool read_assignment(pyf_io *io, part *outer) {
   if (length == 0 || !pyf_is_letter(*name))
     return fail(io, "Expected a name, not", name, record->length - record->position);
   const pyf_member *member = find_member(io, outer ? outer->member : NULL, name, length);
-  if (!member) return fail(io, outer ? "There is no component" : "There is no variable", name, length);
+  if (!member)
+    return fail(io, outer ? "There is no component" : "There is no variable", name, length);
   record->position += length;
   part p = whole(member);
   p.outer = outer;
@@ -230,7 +248,10 @@ bool pyf_read_namelist(pyf_io *io) {
   pyf_record *record = &io->unit->record;
   if (!find_group(io)) return false;
   for (int character; (character = pyf_skip_blanks(io)) >= 0;) {
-    if (character == ',' || character == ';') {
+    if (io->value.next_name) {
+      part named = whole(io->value.next_name);
+      if (!read_values(io, &named)) break;
+    } else if (character == ',' || character == ';') {
       record->position++;
     } else if (at_terminator(character)) {
       int64_t start = ++record->position, length = end_of_name(record, start) - start;

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "statement.h"
+#include "../statement.h"
 
 static pyf_unit *connected_unit(pyf_io *io) {
   pyf_unit *unit = pyf_acquire_unit(io, false);
@@ -12,7 +12,7 @@ static pyf_unit *connected_unit(pyf_io *io) {
 }
 
 static bool can_position(pyf_io *io, const char *statement) {
-  if (io->unit->choices.access != ACCESS_DIRECT) return true;
+  if (io->unit->choices.access != ACCESS_DIRECT) return pyf_require_idle(io);
   return pyf_io_fail(io, IO_CONFLICT, "%s does not go with direct access", statement);
 }
 
