@@ -75,7 +75,10 @@ static bool at_name_before_line_end(pyf_io *io) {
     record->position = start;
     return false;
   }
-  if (pyf_skip_blanks(io) == '=') return io->value.next_name = member;
+  if (pyf_skip_blanks(io) == '=') {
+    io->value.next_name = member;
+    return true;
+  }
   io->value = (pyf_list_value){VALUE_PLAIN, member->name, end - start, .repeats_left = 1,
                                .separator_due = true};
   return io->status;
