@@ -42,7 +42,8 @@ ishft(j, n); ishft(j, -n); ishft(j, width); ishft(j, -width); ishftc(j, n); ishf
 ishftc(i, 2, 5); ishftc(j, -1, width); shiftl(j, n); shiftr(j, n); shifta(j, n); shifta(j, width)
 dshiftl(i, j, n); dshiftr(i, j, n); dshiftl(i, j, width); dshiftr(i, j, 0)
 maskl(n, k); maskr(n, k); maskr(width, k); maskl(0 * n, k); popcnt(j); poppar(i); leadz(i)
-trailz(zero); leadz(zero); bge(j, i); blt(j, -1_1); bgt(i, j); ble(j, j); out_of_range(i * 1000_16, j)
+trailz(zero); leadz(zero); bge(j, i); blt(j, -1_1); bgt(i, j); ble(j, j)
+out_of_range(i * 1000_16, j)
 selected_int_kind(i / 10); selected_real_kind(n, i); real(j, 16); logical(i > j, k)
 """
 
@@ -62,7 +63,8 @@ eoshift(words, 1); merge(words, k_'---', words > k_'b'); transfer(s, words); pac
 ARRAYS = """
 integer(k) a(2,3) = reshape([4, -1, 7, 7, 0, 2], [2, 3]); integer(k) v(3) = [3, 1, 2]
 integer(k) c(2,5,2) = reshape([(mod(7 * i, 11), i = 1, 20)], [2, 5, 2]); integer(k) none(0) = 0
-logical m(2,3) = reshape([1, 0, 0, 1, 1, 0] > 0, [2, 3]); logical no = .false.; integer two = 2
+logical m(2,3) = reshape([1, 0, 0, 1, 1, 0] > 0, [2, 3])
+logical no = .false.; integer two = 2
 """
 OF_ARRAYS = """
 a(2, :); a(:, v); a(two:1:-1, 3); [a, v]; [(v(i) * i, i = 1, 3)]; [(v(1:i), i = 1, 3)]

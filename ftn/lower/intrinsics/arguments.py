@@ -1,6 +1,7 @@
 """Arguments that many intrinsics share: optional ones, DIM and MASK."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from ftn.ir.builder import ONE, TRUE, Builder
 from ftn.ir.core import Value, constant_of
@@ -37,7 +38,7 @@ def _or_default(ctx: Context, expr: tree.Expr, entity: Lowered, default: Value) 
 
 
 def if_optional_dummy(ctx: Context, expr: tree.Expr, default: Value) -> Lowered:
-    """Like `optional`, for an argument that semantics may have converted, and that is seldom absent."""
+    """Like `optional`, for an argument that is seldom absent and may have been converted."""
     given = expr.operand if isinstance(expr, tree.Unary) and expr.operator == "convert" else expr
     whole = tree.whole_object(given)
     return optional(ctx, given, default) if whole and whole.optional else ctx.lower(expr)
@@ -109,7 +110,7 @@ def pick(b: Builder, items: Sequence[Value], position: Value) -> Value:
 
 
 def removed(b: Builder, items: Sequence[Value], position: Value) -> list[Value]:
-    pairs = enumerate(zip(items, items[1:], strict=False))
+    pairs = enumerate(pairwise(items))
     return [b.select(b.compare("<", number, position), *pair) for number, pair in pairs]
 
 

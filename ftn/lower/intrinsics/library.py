@@ -57,7 +57,7 @@ def call_runtime(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
     receiver = None
     for parameter in form.parameters:
         argument = call.arguments.get(parameter.name)
-        entity = argument and optional_entity(ctx, argument)
+        entity = optional_entity(ctx, argument) if argument else None
         if "result" in parameter.words:
             receiver = entity
         else:

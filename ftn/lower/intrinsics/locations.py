@@ -125,14 +125,14 @@ def _best_block(ctx: Context, operator: str, source: Source) -> tuple[list[Value
         [worst], lambda state, x, _: [running_extreme(b, operator, state[0], load(b, x))]
     )
     best, slots = b.slot(worst), [b.slot(value) for value in [ZERO] * len(extents) + extents]
-    with ctx.for_each(extents[1:], ordered=True) as others:
-        with b.loop(0, b.sub(extents[0], 1), _BLOCK) as start:
-            starts = [start, *others]
-            sizes = [b.min(b.sub(extents[0], start), _BLOCK), *[ONE] * len(others)]
-            (value,) = scan(ctx, window(ctx, source, starts, sizes), accumulator)
-            relation = ">" if operator == "max" else "<"
-            with b.if_(b.compare(relation, value, b.load(value.type, best))):
-                for part, slot in zip([value, *starts, *sizes], [best, *slots], strict=True):
-                    b.store(part, slot)
+    last = b.sub(extents[0], 1)
+    with ctx.for_each(extents[1:], ordered=True) as others, b.loop(0, last, _BLOCK) as start:
+        starts = [start, *others]
+        sizes = [b.min(b.sub(extents[0], start), _BLOCK), *[ONE] * len(others)]
+        (value,) = scan(ctx, window(ctx, source, starts, sizes), accumulator)
+        relation = ">" if operator == "max" else "<"
+        with b.if_(b.compare(relation, value, b.load(value.type, best))):
+            for part, slot in zip([value, *starts, *sizes], [best, *slots], strict=True):
+                b.store(part, slot)
     block = [b.load(I64, slot) for slot in slots]
     return block[: len(extents)], block[len(extents) :]

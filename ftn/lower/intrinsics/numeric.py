@@ -171,11 +171,12 @@ def _out_of_range(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     def beyond(x: Value, limit: int | Fraction) -> Value:
         """Whether x has reached an exact, nonzero limit."""
         relation, sign = (">=", 1) if limit > 0 else ("<=", -1)
+        size = Fraction(sign * limit)
         if x.type.is_integer:
-            whole = sign * math.ceil(abs(limit))
-            return b.compare(relation, x, whole) if abs(limit) < 1 << x.type.bits - 1 else FALSE
+            whole = sign * math.ceil(size)
+            return b.compare(relation, x, whole) if size < 1 << x.type.bits - 1 else FALSE
         bound = real_constant(x.type, limit)
-        return b.compare(relation if abs(bound.value) >= abs(limit) else relation[0], x, bound)
+        return b.compare(relation if sign * bound.value >= size else relation[0], x, bound)
 
     def test(x: Value, rounds: Value) -> Value:
         if mold.category is Category.REAL:

@@ -11,7 +11,6 @@ from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
     Entity,
-    Lowered,
     Scalar,
     byte_size,
     element_at,

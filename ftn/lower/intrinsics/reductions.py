@@ -170,7 +170,7 @@ def _norm2(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
 def _reduce(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, operation = ctx.b, call.arguments["operation"]
     given = call.arguments.get("identity")
-    fallback = given and optional_entity(ctx, given)
+    fallback = optional_entity(ctx, given) if given else None
     left, right = (tree.Expr(call.loc, call.type, ()) for _ in "xy")
     assert operation.type.interface is not None
     applied = tree.Call(call.loc, call.type, (), operation.type.interface, [left, right], operation)

@@ -28,7 +28,7 @@ def check_size(count: int, required: bool, loc: Location) -> None:
 
 def elements(constant: tree.Constant) -> list[Any]:
     """The values in array element order; a scalar has one."""
-    return constant.value if constant.shape else [constant.value]  # type: ignore[no-any-return]
+    return constant.value if constant.shape else [constant.value]
 
 
 def extents(expr: tree.Expr) -> list[int]:
@@ -44,9 +44,8 @@ def make_constant(
     loc: Location, type: tree.Type, shape: tree.Shape, values: list[Any]
 ) -> tree.Constant:
     """A constant from its elements, which tell a character length better than `type` does."""
-    if type.category is Category.CHARACTER and values:
-        if tree.constant_length(type) != len(values[0]):
-            type = with_length(type, len(values[0]))
+    if values and isinstance(values[0], str) and tree.constant_length(type) != len(values[0]):
+        type = with_length(type, len(values[0]))
     return tree.Constant(loc, type, shape, values if shape else values[0])
 
 

@@ -17,6 +17,7 @@ from ftn.semantics.fold.reals import (
 from ftn.semantics.tree import Real
 
 Number = int | Real | Complex
+Folder = Callable[..., Any]  # of a kind and numbers
 
 _GUARD_BITS = 64
 _BEYOND_ANY_EXPONENT = 20_000
@@ -26,12 +27,12 @@ class NotConstantError(Exception):
     """The operation has no value to fold to. The message says why."""
 
 
-def host_or_precise(name: str, formula: Callable[..., Any] | None = None) -> Callable[..., Any]:
-    """The folder of the function that `math` and `cmath` call `name`; see `precise`."""
+def host_or_precise(name: str) -> Folder:
+    """The folder of the function that `math` and `cmath` and mpmath call `name`."""
 
-    def evaluate(kind: int, *arguments: Number) -> Real | Complex:
+    def evaluate(kind: int, *arguments: Number) -> Any:
         if kind > 8:
-            return precise(formula or name)(kind, *arguments)
+            return precise(name)(kind, *arguments)
         try:
             if isinstance(arguments[0], tuple):
                 import cmath
@@ -45,7 +46,7 @@ def host_or_precise(name: str, formula: Callable[..., Any] | None = None) -> Cal
     return evaluate
 
 
-def precise(formula: str | Callable[..., Any]) -> Callable[..., Any]:
+def precise(formula: str | Callable[..., Any]) -> Folder:
     """The folder of an mpmath function, or of a formula that takes mpmath and the arguments."""
 
     def evaluate(kind: int, *arguments: Number) -> Real | Complex:

@@ -158,7 +158,7 @@ def complex_arithmetic(operator: str, x: Complex, y: Complex, kind: int) -> Comp
         norm = _naive_product(y, (y[0], -y[1]), kind)[0]
         top = naive if norm else x
         return arithmetic("/", top[0], norm, kind), arithmetic("/", top[1], norm, kind)
-    a, b, c, d = map(Fraction, (*x, *y))
+    a, b, c, d = (Fraction(part) for part in (*x, *y))
     if operator == "/":
         square = c * c + d * d
         c, d = c / square, -d / square

@@ -36,7 +36,7 @@ def fold_call(call: tree.IntrinsicCall, required: bool) -> tree.Expr | None:
         return None
     operands = _operands(row, call)
     if row.category != "inquiry":
-        constants = [operand and as_constant(operand) for operand in operands]
+        constants = [as_constant(operand) if operand else None for operand in operands]
         if any(
             operand and not constant for operand, constant in zip(operands, constants, strict=True)
         ):

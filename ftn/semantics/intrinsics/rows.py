@@ -22,9 +22,9 @@ class Row(NamedTuple):
     for it. For the other classes it takes the call and then constants, or any expressions for an
     inquiry, and gives a scalar value, a list of them, a Constant, or None to decline.
 
-    `lower` is `inline` (a function of `ftn.lower.intrinsics`), `llvm NAME`, `libm NAME` (C's suffixes
-    choose the kind, and a `c` in front the complex version), or `runtime` (`pyf_` and the row's
-    name, which takes a descriptor or null for each argument).
+    `lower` is `inline` (a function of `ftn.lower.intrinsics`), `llvm NAME`, `libm NAME` (C's
+    suffixes choose the kind, and a `c` in front the complex version), or `runtime` (`pyf_` and
+    the row's name, which takes a descriptor or null for each argument).
     """
 
     category: Class

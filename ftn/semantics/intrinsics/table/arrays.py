@@ -29,9 +29,9 @@ def _known_elements(vector: tree.Expr) -> list[int | None]:
     if constant := as_constant(vector):
         return list(constant.value)
     count = vector.shape[0] or 0
-    if isinstance(vector, tree.ArrayConstructor) and len(vector.items) == count:
-        if all(isinstance(item, tree.Expr) and not item.shape for item in vector.items):
-            return [tree.constant_int(item) for item in vector.items]
+    items = vector.items if isinstance(vector, tree.ArrayConstructor) else []
+    if items and all(isinstance(item, tree.Expr) and not item.shape for item in items):
+        return [tree.constant_int(item) for item in items]
     return [None] * count
 
 
@@ -48,12 +48,10 @@ def _reshape_shape(call: IntrinsicCall) -> tree.Shape:
     if available is not None and available < (needed or 0) and (pad is None or 0 in pad.shape):
         complaint = f"has {available} elements, and the result needs {needed}"
         raise argument_error("reshape", "source", source, complaint)
-    if order := call.arguments.get("order"):
-        known = _known_elements(order)
-        if order.shape[0] is not None and None not in known:
-            if len(known) != len(result) or set(known) != set(range(1, len(result) + 1)):
-                complaint = f"must be a permutation of 1 to {len(result)}"
-                raise argument_error("reshape", "order", order, complaint)
+    order = call.arguments.get("order")
+    if isinstance(order, Constant) and sorted(order.value) != list(range(1, len(result) + 1)):
+        complaint = f"must be a permutation of 1 to {len(result)}"
+        raise argument_error("reshape", "order", order, complaint)
     return result
 
 
@@ -121,9 +119,9 @@ def _check_shift(call: IntrinsicCall, ctx: Context) -> None:
                 complaint = "must be a scalar, or of rank one less than the array"
                 raise argument_error(call.name, keyword, argument, complaint)
             common_shape(call.name, [section, argument])
-    if call.name == "eoshift" and "boundary" not in call.arguments:
-        if array.type.category > Category.CHARACTER:
-            raise CompileError(call.loc, f"'eoshift' of {array.type} needs a boundary")
+    needs_boundary = call.name == "eoshift" and array.type.category > Category.CHARACTER
+    if needs_boundary and "boundary" not in call.arguments:
+        raise CompileError(call.loc, f"'eoshift' of {array.type} needs a boundary")
 
 
 def _pack(call: IntrinsicCall, array: Constant, mask: Constant, vector: Constant | None) -> Any:

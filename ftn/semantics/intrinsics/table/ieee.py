@@ -66,7 +66,7 @@ def _predicate(name: str, fold: Callable[[int, Real], bool]) -> Row:
 
 
 def _is_normal(kind: int, x: Real) -> bool:
-    return not x or (is_finite(x) and abs(x) >= MODELS[kind].tiny)
+    return not x or (is_finite(x) and max(x, -x) >= MODELS[kind].tiny)
 
 
 def _pair(name: str, lower: str) -> Row:

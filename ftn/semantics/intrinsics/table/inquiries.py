@@ -92,10 +92,9 @@ def _one_per_dimension(call: tree.IntrinsicCall) -> tree.Shape:
 
 def _needs_last_extent(call: tree.IntrinsicCall, ctx: Context) -> None:
     array, dim = call.arguments["array"], call.arguments.get("dim")
-    if tree.has_form(tree.whole_object(array), ArrayForm.ASSUMED_SIZE):
-        if dim is None or tree.constant_int(dim) == array.rank:
-            message = "the last extent of an assumed-size array is not known"
-            raise CompileError(array.loc, message)
+    asks_last = dim is None or tree.constant_int(dim) == array.rank
+    if asks_last and tree.has_form(tree.whole_object(array), ArrayForm.ASSUMED_SIZE):
+        raise CompileError(array.loc, "the last extent of an assumed-size array is not known")
 
 
 def _element_size(expr: tree.Expr) -> int | None:

@@ -208,7 +208,7 @@ ROWS = [
     elemental(
         "exponent",
         "x: real -> integer",
-        lambda k, x: x and exponent_of(exact(x)) or 0,
+        lambda k, x: exponent_of(exact(x)) if x else 0,
         "libm pyf_exponent",
     ),
     elemental("fraction", _OF_REAL, _fraction, "libm pyf_fraction"),

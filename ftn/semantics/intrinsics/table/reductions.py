@@ -66,10 +66,8 @@ def _reduce(
     from ftn.semantics.intrinsics.table import ROWS
 
     operator, type = BY_INTRINSIC[call.name], array.type
-    if operator.combiner in ROWS and operator.categories != (Category.LOGICAL,):
-        combine = functools.partial(ROWS[operator.combiner].fold, type.kind)  # type: ignore[arg-type]
-    else:
-        combine = functools.partial(operation(operator.combiner, type))
+    folder = ROWS[operator.combiner].fold if operator.combiner in ROWS else None
+    combine = functools.partial(folder, type.kind) if folder else operation(operator.combiner, type)
     if type.category is Category.CHARACTER:
         empty = ("\0" if call.name == "maxval" else "\xff") * (tree.constant_length(type) or 0)
     else:

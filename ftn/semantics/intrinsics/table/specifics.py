@@ -2,10 +2,11 @@
 
 from ftn.semantics.intrinsics.rows import specific
 
-_OF_ONE_REAL = (
-    "abs aint anint nint sqrt exp sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh "
-    "erf erfc gamma sind cosd tand asind acosd atand cotan cotand"
-).split()
+_CIRCULAR = [f"{arc}{name}" for arc in ("", "a") for name in ("sin", "cos", "tan")]
+_OF_ONE_REAL = [
+    *("abs", "aint", "anint", "nint", "sqrt", "exp", "erf", "erfc", "gamma", "cotan", "cotand"),
+    *(name + suffix for name in _CIRCULAR for suffix in ("", "h", "d")),
+]
 _OF_TWO_REALS = ["dim", "sign", "atan2", "atan2d"]
 _OF_COMPLEX = ["abs", "sqrt", "exp", "log", "sin", "cos"]
 
