@@ -1,12 +1,13 @@
 """Carries out an invocation: compiles every source, then links."""
 
 import os
+import stat
 from functools import partial
 
 from ftn.driver import toolchain
 from ftn.driver.failures import FAILED, guarded
-from ftn.driver.invocation import DriverError, Goal, Input, Invocation, Language
-from ftn.driver.stages import Compilation, write_output
+from ftn.driver.invocation import DriverError, Goal, Input, Invocation, Language, language_of
+from ftn.driver.stages import Compilation, protect, write_output
 from ftn.driver.workers import Workers
 from ftn.support.files import replacing, scratch_directory
 
@@ -55,16 +56,15 @@ def _check(invocation: Invocation) -> None:
 
         if invocation.last_pass not in stage_names():
             raise DriverError(f"-emit-ir= takes one of {', '.join(stage_names())}")
-    outputs = {_output(item, invocation) for item in inputs} | {invocation.dependency_file}
-    existing = [os.stat(path) for path in outputs if path and os.path.isfile(path)]
-    for item in inputs:
-        if item.path == "-":
-            continue
-        status = os.stat(item.path)
-        if os.path.isdir(item.path):
-            raise DriverError(f"{item.path}: Is a directory")
-        if any(os.path.samestat(status, output) for output in existing):
-            raise DriverError(f"the output would overwrite the input file '{item.path}'")
+    paths = [item.path for item in inputs if item.path != "-"]
+    for path in paths:
+        if stat.S_ISDIR(os.stat(path).st_mode):
+            raise DriverError(f"{path}: Is a directory")
+    protect(paths, {invocation.dependency_file, *(_output(item, invocation) for item in inputs)})
+    output = invocation.output or "-"
+    is_source = os.path.isfile(output) and language_of(output) is Language.FORTRAN
+    if is_source and goal is not Goal.PREPROCESSED:
+        raise DriverError(f"the output would overwrite the source file '{output}'")
 
 
 def _compile_all(outputs: dict[Input, str], invocation: Invocation) -> int:

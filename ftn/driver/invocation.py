@@ -63,12 +63,14 @@ class Invocation:
     c_flags: list[str] = field(default_factory=list)
     query: str | None = None
     list_macros: bool = False
+    line_markers: bool = True
     level_given: bool = False
     double_stays_8: bool = False
     verbose: bool = False
 
     show_warnings: bool = True
     warnings_are_errors: bool = False
+    most_errors: int = 100
     colour: bool | None = None
 
     write_dependencies: bool = False

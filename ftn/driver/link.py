@@ -4,8 +4,11 @@ import os
 
 from ftn.driver import runtime_library, toolchain
 from ftn.driver.invocation import DriverError, Input, Invocation
-from ftn.support.files import replacing
+from ftn.support.files import replacing, write_if_changed
 from ftn.support.options import Options
+from ftn.support.paths import RUNTIME_DIR
+
+_SYSTEM_LIBRARIES = ["-lm", "-ldl", "-lpthread"]  # glibc's libm brings in libmvec
 
 
 def _thread_library(options: Options) -> list[str]:
@@ -18,8 +21,8 @@ def _thread_library(options: Options) -> list[str]:
 
 
 def libraries(options: Options) -> list[str]:
-    """What follows the program's own objects. glibc's libm brings in libmvec."""
-    system = [*_thread_library(options), "-lm", "-ldl", "-lpthread"]
+    """What follows the program's own objects."""
+    system = [*_thread_library(options), *_SYSTEM_LIBRARIES]
     return [
         runtime_library.archive(),
         *toolchain.runtime_flags(),
@@ -27,16 +30,37 @@ def libraries(options: Options) -> list[str]:
     ]
 
 
+def stand_in_directory(options: Options) -> str:
+    """A directory in which `-lgfortran` finds a linker script that names our runtime.
+
+    meson links mixed programs with the C compiler, and adds only that flag and our search path.
+    """
+    archive = runtime_library.archive()
+    directory = f"{archive.removesuffix('.a')}-{options.openmp_runtime}"
+    real = toolchain.find_library("libgfortran.so.5")  # for libraries that gfortran built
+    optional = [_thread_library(options)[0], *_SYSTEM_LIBRARIES, *filter(None, [real])]
+    names = " ".join(name if name.startswith("-l") else f'"{name}"' for name in optional)
+    os.makedirs(directory, exist_ok=True)
+    script = os.fsencode(f'INPUT("{archive}" AS_NEEDED({names}))\n')
+    write_if_changed(os.path.join(directory, "libgfortran.so"), script)
+    return directory
+
+
 def link(invocation: Invocation, objects: dict[Input, str]) -> int:
     """`objects` has the object file of each source."""
     items = [
         item if isinstance(item, str) else objects.get(item, item.path) for item in invocation.items
     ]
-    command = [toolchain.c_compiler(), *["-v"] * invocation.verbose, *items]
+    command = [toolchain.c_compiler(), *["-v"] * invocation.verbose]
     if not invocation.inputs and not any(item.startswith("-l") for item in items):
-        return toolchain.run(command, invocation.verbose)  # a question, such as -Wl,--version
-    command += libraries(invocation.options)
+        return toolchain.run(command + items, invocation.verbose)  # such as -Wl,--version
+    runtime = libraries(invocation.options)
+    if "-lgfortran" in items and toolchain.find_library("libgfortran.so") is None:
+        runtime += ["-L", stand_in_directory(invocation.options)]
+    if "-shared" not in items and "-static" not in items:
+        # Libraries loaded later must find the program's copy of the runtime.
+        runtime += ["-Xlinker", f"--dynamic-list={os.path.join(RUNTIME_DIR, 'exports.list')}"]
     with replacing(invocation.output or "a.out") as temporary:
-        if toolchain.run([*command, "-o", temporary], invocation.verbose):
+        if toolchain.run([*command, *items, *runtime, "-o", temporary], invocation.verbose):
             raise DriverError("the link failed")
     return 0

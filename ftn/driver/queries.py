@@ -2,14 +2,15 @@
 
 import shlex
 
-from ftn.driver import command_line, identity, link, runtime_library, toolchain
+from ftn.driver import identity, link, runtime_library, toolchain
+from ftn.driver.command_line import manual
 from ftn.driver.invocation import Invocation
 
 
 def answer(query: str, invocation: Invocation) -> int:
     match query:
         case "help":
-            print(command_line.help_text())
+            print(manual.help_text())
         case "version":
             print(identity.VERSION_LINE)
         case "gnu-version":
@@ -18,6 +19,10 @@ def answer(query: str, invocation: Invocation) -> int:
             print(shlex.join(link.libraries(invocation.options)))
         case "include-dir":
             print(runtime_library.INCLUDE_DIR)
+        case "-print-search-dirs":
+            listing = toolchain.output([toolchain.c_compiler(), query])
+            first = f"libraries: ={link.stand_in_directory(invocation.options)}:"
+            print(listing.replace("libraries: =", first))
         case "doctor":
             from ftn.driver.doctor import examine
 

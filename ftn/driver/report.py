@@ -8,7 +8,6 @@ from ftn.driver.invocation import Invocation
 from ftn.support.diagnostics import Diagnostic, Diagnostics
 from ftn.support.source import Location
 
-_MOST_ERRORS = 100
 _WIDEST_QUOTE = 200
 _STYLES = {"error": "1;31", "warning": "1;35", "note": "1;36", "place": "1", "caret": "1;32"}
 _BLANK_CONTROLS = {code: " " for code in (*range(32), 127) if code != 9}
@@ -81,8 +80,8 @@ def flush(diagnostics: Diagnostics, invocation: Invocation) -> bool:
             if invocation.warnings_are_errors:
                 item = Diagnostic("error", item.loc, f"{item.message} [-Werror]", item.notes)
         errors += item.severity == "error"
-        if errors > _MOST_ERRORS:
-            texts[f"pyflang: note: only the first {_MOST_ERRORS} errors are shown\n"] = None
+        if errors > invocation.most_errors:
+            texts["pyflang: note: there are more errors; -fmax-errors=0 shows them all\n"] = None
             break
         texts[render(item, colour)] = None
     diagnostics.items.clear()

@@ -6,10 +6,11 @@ import re
 from functools import partial
 from hashlib import blake2b
 
+from ftn import __version__
 from ftn.driver import toolchain
 from ftn.driver.invocation import DriverError
 from ftn.driver.workers import Workers
-from ftn.support.files import cache_directory, replacing
+from ftn.support.files import cache_directory, replacing, scratch_directory
 from ftn.support.paths import RUNTIME_DIR
 
 INCLUDE_DIR = os.path.join(RUNTIME_DIR, "include")
@@ -31,7 +32,9 @@ def _read_sources() -> Sources:
 
 def _key(command: list[str], contents: list[bytes]) -> str:
     compiler = os.stat(command[0])
-    digest = blake2b(repr((command, compiler.st_size, compiler.st_mtime)).encode(), digest_size=12)
+    digest = blake2b(
+        repr((__version__, command, compiler.st_size, compiler.st_mtime)).encode(), digest_size=12
+    )
     for content in contents:
         digest.update(b"%d:%b" % (len(content), content))
     return digest.hexdigest()
@@ -49,9 +52,19 @@ def _with_headers(path: str, sources: Sources) -> list[bytes]:
 
 
 def _compile(command: list[str], source: str, target: str) -> int:
-    with replacing(target) as temporary:
-        if toolchain.run([*command, "-I", INCLUDE_DIR, "-c", source, "-o", temporary]):
+    from pathlib import Path
+
+    from ftn.driver import one_copy
+
+    with replacing(target) as temporary, scratch_directory() as scratch:
+        assembly, code = Path(scratch, "runtime.s"), Path(scratch, "runtime.o")
+        if toolchain.run([*command, "-I", INCLUDE_DIR, "-S", source, "-o", str(assembly)]):
             raise DriverError(f"the C compiler could not build {source}")
+        text = assembly.read_bytes()
+        assembly.write_bytes(text + one_copy.references(text))
+        if toolchain.run([command[0], "-c", str(assembly), "-o", str(code)]):
+            raise DriverError(f"the C compiler could not assemble {source}")
+        Path(temporary).write_bytes(one_copy.with_unique_symbols(code.read_bytes()))
     return 0
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from ftn.driver import dependencies, report
-from ftn.driver.invocation import Goal, Input, Invocation
+from ftn.driver.invocation import DriverError, Goal, Input, Invocation
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.files import write_atomically, write_if_changed
 
@@ -25,6 +26,13 @@ def write_output(path: str, content: bytes) -> None:
         sys.stdout.buffer.flush()
     else:
         write_atomically(path, content)
+
+
+def protect(inputs: Iterable[str], outputs: Iterable[str | None]) -> None:
+    existing = [os.stat(path) for path in outputs if path and os.path.isfile(path)]
+    for path in inputs if existing else ():
+        if any(os.path.samestat(os.stat(path), output) for output in existing):
+            raise DriverError(f"the output would overwrite the input file '{path}'")
 
 
 class Compilation:
@@ -44,6 +52,8 @@ class Compilation:
                 result = stage()
         finally:
             may_go_on = report.flush(self.diagnostics, self.invocation)
+        invocation = self.invocation
+        protect(self.options.files_read, [invocation.output, invocation.dependency_file])
         return result if may_go_on else None
 
     def preprocess(self) -> bytes | None:
@@ -53,6 +63,8 @@ class Compilation:
         if text is None:
             return None
         self._write_rule([])
+        if not self.invocation.line_markers:
+            text = re.sub(r'(?m)^# \d+ ".*"\n', "", text)
         return text.encode("latin-1")
 
     def analyze(self) -> Unit | None:

@@ -41,12 +41,15 @@ def run(command: list[str], verbose: bool = False) -> int:
         raise
 
 
-def find_library(file_name: str) -> str | None:
-    """Where the C compiler's linker would find a library."""
+def output(command: list[str]) -> str:
     import subprocess
 
-    command = [c_compiler(), f"-print-file-name={file_name}"]
-    path = os.fsdecode(subprocess.run(command, capture_output=True, check=False).stdout).strip()
+    return os.fsdecode(subprocess.run(command, capture_output=True, check=False).stdout).strip()
+
+
+def find_library(file_name: str) -> str | None:
+    """Where the C compiler's linker would find a library."""
+    path = output([c_compiler(), f"-print-file-name={file_name}"])
     return os.path.normpath(path) if os.path.isabs(path) else None
 
 

@@ -1,6 +1,9 @@
 import re
+from pathlib import Path
 
 import pytest
+
+from ftn.driver.command_line import manual
 
 HELLO = "print '(a)', 'hello'\nend\n"
 
@@ -14,7 +17,9 @@ HELLO = "print '(a)', 'hello'\nend\n"
         (["-fsecond-underscore", "a.f90"], "unsupported option"),
         (["-fopenmp=other", "a.f90"], "not one of libgomp, libomp"),
         (["-march=z80", "a.f90"], "not one of native"),
-        (["-fcoarray=single", "a.f90"], "coarrays are not supported"),
+        (["-fcoarray=lib", "a.f90"], "coarrays are not supported"),
+        (["-acc=gpu", "a.f90"], "use -fopenacc"),
+        (["-o", "a.f90", "-lm"], "would overwrite the source"),
         (["-emit-ir=nothing", "a.f90"], "takes one of lower"),
         (["a.f90", "-o"], "'-o' needs a value"),
         (["-c", "a.f90", "a.f90", "-o", "a.o"], "takes one source file"),
@@ -72,3 +77,15 @@ def test_awkward_names_and_response_files(pyflang):
     pyflang.write("flags", "-O1 -o 'my program'\n-Wall -funroll-loops")
     pyflang.succeed("@flags", "--", name)
     assert pyflang.run("./my program").stdout == "hello\n"
+
+
+def test_output_spares_an_included_file(pyflang):
+    included = pyflang.write("n.inc", "n = 1\n")
+    pyflang.write("a.f90", "include 'n.inc'\nend\n")
+    assert "would overwrite the input file" in pyflang("a.f90", "-o", "n.inc").stderr
+    assert included.read_text() == "n = 1\n"
+
+
+def test_reference_is_up_to_date():
+    page = Path(__file__).parents[2] / "docs/command-line.md"
+    assert page.read_text() == manual.reference() + "\n", "the command is at the top of the page"

@@ -97,3 +97,24 @@ def test_eight_compilers_on_an_empty_cache_with_an_unusable_home(pyflang):
     assert stat.S_IMODE(cache.stat().st_mode) == 0o700
     assert len(list(cache.rglob("*.a"))) == 1
     assert not list(directory.rglob(".pyflang-*"))
+
+
+def test_libraries_loaded_apart_share_the_units(pyflang):
+    """Each is loaded into a name space of its own, by Python and by a Fortran program."""
+    bodies = {
+        "first": "open (10, file='log'); write (10, '(a)', advance='no') 'one '",
+        "second": "write (10, '(a)') 'two'; close (10)",
+    }
+    for name, body in bodies.items():
+        pyflang.write(f"{name}.f90", f"subroutine step() bind(c)\n{body}\nend\n")
+        pyflang.succeed("-shared", f"{name}.f90", "-o", f"{name}.so")
+    script = "import ctypes\nfor name in 'first', 'second': ctypes.CDLL(f'./{name}.so').step()"
+    assert pyflang.run(sys.executable, "-c", script).returncode == 0
+    assert (pyflang.directory / "log").read_text() == "one two\n"
+
+    pyflang.write("host.f90", "open (10, file='host'); call load()\nend\n")
+    loader = '((void (*)(void))dlsym(dlopen("./second.so", RTLD_LAZY), "step"))();'
+    pyflang.write("load.c", f"#include <dlfcn.h>\nvoid load_(void) {{ {loader} }}\n")
+    pyflang.succeed("host.f90", "load.c")
+    assert pyflang.run("./a.out").returncode == 0
+    assert (pyflang.directory / "host").read_text() == "two\n"

@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Iterator
 from functools import cache
 
-from ftn.driver.flags import SECTIONS, Flag
+from ftn.driver.command_line.actions import ignore
+from ftn.driver.command_line.flags import SECTIONS, Flag
 from ftn.driver.identity import predefined_macros
 from ftn.driver.invocation import DriverError, Input, Invocation, language_of
 from ftn.support.diagnostics import did_you_mean
@@ -56,7 +57,9 @@ def _match(word: str, rest: Iterator[str]) -> tuple[Flag, str, list[str]]:
             if value is None:
                 raise DriverError(f"'{word}' needs a value")
             return flag, value, [word, value]
-    raise DriverError(f"unsupported option '{word}'{did_you_mean(word, [*exact, *prefixes])}")
+    rows = exact | {prefix: flag for prefix, (flag, _) in prefixes.items()}
+    honoured = [spelling for spelling, flag in rows.items() if flag.action is not ignore]
+    raise DriverError(f"unsupported option '{word}'{did_you_mean(word, honoured)}")
 
 
 def parse(arguments: list[str]) -> Invocation:
@@ -95,17 +98,3 @@ def _settle_defaults(invocation: Invocation) -> None:
     options.shared_library_code |= "-shared" in invocation.items
     macros = predefined_macros(options) | invocation.macros
     options.macros = {name: text for name, text in macros.items() if text is not None}
-
-
-def help_text() -> str:
-    lines = ["usage: pyflang [options] files...", ""]
-    lines.append("Files are Fortran or C sources, objects and libraries; @FILE holds more options.")
-    for title, flags in SECTIONS.items():
-        rows = [(flag.spellings.replace("*", ""), flag.help) for flag in flags if flag.help]
-        if rows:
-            lines += ["", f"{title}:"]
-        for spellings, text in rows:
-            gap = " " * (26 - len(spellings)) if len(spellings) < 25 else "\n" + " " * 28
-            lines.append(f"  {spellings}{gap}{text}")
-    lines += ["", "gfortran's warning and tuning flags are accepted and have no effect."]
-    return "\n".join(lines)

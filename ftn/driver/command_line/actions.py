@@ -1,0 +1,161 @@
+"""What flags do to an invocation. Each action takes the flag's value."""
+
+import re
+import sys
+from collections.abc import Callable, Collection, Mapping
+
+from ftn.driver.invocation import DriverError, Goal, Invocation, Language
+
+Action = Callable[[Invocation, str], None]
+
+
+def option(name: str, value: object = True) -> Action:
+    return lambda invocation, _: setattr(invocation.options, name, value)
+
+
+def setting(name: str, value: object = True) -> Action:
+    return lambda invocation, _: setattr(invocation, name, value)
+
+
+def text_setting(name: str) -> Action:
+    return lambda invocation, text: setattr(invocation, name, text)
+
+
+def together(*actions: Action) -> Action:
+    def apply(invocation: Invocation, text: str) -> None:
+        for action in actions:
+            action(invocation, text)
+
+    return apply
+
+
+def one_of(text: str, choices: Collection[str]) -> str:
+    if text not in choices:
+        raise DriverError(f"'{text}' is not one of {', '.join(choices)}")
+    return text
+
+
+def choice(name: str, choices: Mapping[str, object] | str) -> Action:
+    values = {word: word for word in choices.split()} if isinstance(choices, str) else choices
+    return lambda invocation, text: setattr(invocation.options, name, values[one_of(text, values)])
+
+
+def list_of(name: str, choices: str) -> Action:
+    def apply(invocation: Invocation, text: str) -> None:
+        chosen: set[str] = getattr(invocation.options, name)
+        words = choices.split()
+        for word in text.split(","):
+            if word.startswith("no-"):
+                chosen.discard(one_of(word[3:], words))
+            elif one_of(word, [*words, "all", "none"]) == "none":
+                chosen.clear()
+            else:
+                chosen.update(words if word == "all" else [word])
+
+    return apply
+
+
+def stop_at(goal: Goal) -> Action:
+    return lambda invocation, _: invocation.goals.add(goal)
+
+
+def to_linker(*prefix: str) -> Action:
+    """The last word of `prefix` is joined to the flag's value."""
+    return lambda invocation, text: invocation.items.extend([*prefix[:-1], prefix[-1] + text])
+
+
+def query(name: str) -> Action:
+    return lambda invocation, text: setattr(invocation, "query", name + text)
+
+
+def ignore(invocation: Invocation, text: str) -> None:
+    pass
+
+
+def refuse(reason: str) -> Action:
+    def apply(invocation: Invocation, text: str) -> None:
+        raise DriverError(reason)
+
+    return apply
+
+
+def define(invocation: Invocation, text: str) -> None:
+    name, equals, value = text.partition("=")
+    # Source text is Latin-1, so a macro's bytes must be read the same way.
+    value = value.encode("utf-8", "surrogateescape").decode("latin-1")
+    invocation.macros[name] = value if equals else "1"
+
+
+def undefine(invocation: Invocation, name: str) -> None:
+    invocation.macros[name] = None
+
+
+def include(invocation: Invocation, directory: str) -> None:
+    invocation.options.include_dirs.append(directory)
+
+
+def module_dir(invocation: Invocation, directory: str) -> None:
+    invocation.options.module_dir = directory
+
+
+def level(invocation: Invocation, text: str) -> None:
+    levels = {"": 1, "g": 1, "s": 2, "z": 2, "fast": 3} | {str(n): min(n, 3) for n in range(10)}
+    if text not in levels:
+        raise DriverError("the levels are -O0, -O1, -O2, -O3 and -Ofast")
+    invocation.options.opt_level = levels[text]
+    invocation.options.fast_math |= text == "fast"
+    invocation.level_given = True
+
+
+def line_length(invocation: Invocation, text: str) -> None:
+    if text != "none" and not text.isdecimal():
+        raise DriverError("a line length is a number or 'none'")
+    invocation.options.fixed_line_length = None if text == "none" else int(text) or None
+
+
+def processor(invocation: Invocation, name: str) -> None:
+    from ftn.codegen.x86_64 import PROCESSORS
+
+    invocation.options.cpu = one_of(name, ["native", *PROCESSORS])
+
+
+def offload_targets(invocation: Invocation, text: str) -> None:
+    """What follows a second `=` tunes gfortran's device compiler, but may name the GPU."""
+    target, _, tuning = text.partition("=")
+    if target.startswith("-"):
+        return
+    named = re.search(r"sm_\d+", tuning)
+    if one_of(target, ["nvptx-none", "default", "disable"]) == "disable":
+        invocation.options.offload_arch = None
+    elif target == "nvptx-none":
+        invocation.options.offload_arch = named[0] if named else "sm_70"
+
+
+def most_errors(invocation: Invocation, text: str) -> None:
+    if not text.isdecimal():
+        raise DriverError("this needs a number")
+    invocation.most_errors = int(text) or sys.maxsize
+
+
+def offload_arch(invocation: Invocation, name: str) -> None:
+    if not re.fullmatch(r"native|sm_\d+[af]?", name):
+        raise DriverError("a GPU architecture is 'native' or like 'sm_80'")
+    invocation.options.offload_arch = name
+
+
+def language(invocation: Invocation, name: str) -> None:
+    one_of(name, ["f77", "f77-cpp-input", "f95", "f95-cpp-input", "none"])
+    invocation.forced_language = None if name == "none" else Language.FORTRAN
+    if name.startswith("f77"):
+        invocation.options.fixed_form = True
+    if name.endswith("cpp-input"):
+        invocation.options.preprocess = True
+
+
+def dependency_target(invocation: Invocation, target: str) -> None:
+    invocation.dependency_targets.append(target)
+
+
+def colour(invocation: Invocation, when: str) -> None:
+    choices = {"always": True, "never": False, "auto": None}
+    invocation.colour = choices[one_of(when, choices)]

@@ -1,0 +1,231 @@
+"""The table of command-line flags.
+
+A spelling is exact (`-c`), a prefix (`-Wl,*`), or takes a value, joined or in the next word
+(`-I DIR`). The longest match wins. A flag that changes a program's meaning is honoured or refused;
+only flags that tune may be ignored.
+"""
+
+import re
+from typing import NamedTuple
+
+from ftn.driver.command_line import actions as do
+from ftn.driver.invocation import Goal
+
+
+class Flag(NamedTuple):
+    spellings: str  # separated by ", "
+    action: do.Action
+    help: str = ""
+    also_for_c: bool = False
+
+
+def _linker_flag(spelling: str, help: str = "") -> Flag:
+    return Flag(spelling, do.to_linker(re.split(r"[ *]", spelling)[0]), help)
+
+
+def _refused(spellings: str, reason: str) -> Flag:
+    return Flag(spellings, do.refuse(reason), reason)
+
+
+REFUSED, IGNORED = "Refused", "Accepted, with no effect"
+
+_CHECK = do.list_of("checks", "bounds pointer array-temps bits do mem recursion")
+_TRAPS = "invalid denormal zero overflow underflow inexact"
+_RUNTIMES = do.choice("openmp_runtime", "libgomp libomp")
+
+# fmt: off
+SECTIONS: dict[str, list[Flag]] = {
+    "Output": [
+        Flag("-o FILE", do.text_setting("output"), "write to FILE; the default is a.out"),
+        Flag("-c", do.stop_at(Goal.OBJECT), "compile to objects; do not link"),
+        Flag("-S", do.stop_at(Goal.ASSEMBLY), "compile to assembly"),
+        Flag("-E", do.stop_at(Goal.PREPROCESSED), "print the preprocessed source"),
+        Flag("-fsyntax-only", do.stop_at(Goal.SYNTAX), "check the source and write module files"),
+        Flag("-emit-ir", do.stop_at(Goal.IR), "print the high-level IR"),
+        Flag("-emit-ir=*PASS", do.together(do.stop_at(Goal.IR), do.text_setting("last_pass")),
+             "print the IR after PASS, or after `lower`"),
+        Flag("-emit-hlfir", do.together(do.stop_at(Goal.IR), do.setting("last_pass", "lower")),
+             "the same as -emit-ir=lower"),
+        Flag("-emit-llvm", do.stop_at(Goal.LLVM), "print LLVM IR, optimized at the level chosen"),
+        Flag("-J DIR, -module-dir DIR", do.module_dir, "write and find module files in DIR"),
+        Flag("-MD, -MMD", do.setting("write_dependencies"), "also write a rule for make"),
+        Flag("-M, -MM", do.together(do.stop_at(Goal.SYNTAX), do.setting("only_dependencies")),
+             "print only that rule"),
+        Flag("-MF FILE", do.text_setting("dependency_file"), "write the rule to FILE"),
+        Flag("-MT TARGET, -MQ TARGET", do.dependency_target, "name the rule's target"),
+        Flag("-MP", do.setting("phony_dependencies"), "add an empty rule for each prerequisite"),
+    ],
+    "Source": [
+        Flag("-P", do.setting("line_markers", False), "with -E, print no line markers", True),
+        Flag("-cpp", do.option("preprocess"), "preprocess; the default for upper-case suffixes"),
+        Flag("-nocpp, -fpreprocessed", do.option("preprocess", False), "do not preprocess"),
+        Flag("-D NAME[=TEXT]", do.define, "define a macro", also_for_c=True),
+        Flag("-U NAME", do.undefine, "undefine a macro", also_for_c=True),
+        Flag("-I DIR", do.include, "find included files and modules in DIR", also_for_c=True),
+        Flag("-Wp,-D*", do.define, also_for_c=True),
+        Flag("-Wp,-U*", do.undefine, also_for_c=True),
+        Flag("-isystem DIR", do.include, also_for_c=True),
+        Flag("-fintrinsic-modules-path DIR, -fintrinsic-modules-path=*", do.include),
+        Flag("-x LANGUAGE", do.language, "take later files as f77, f95 or f95-cpp-input"),
+        Flag("-ffixed-form", do.option("fixed_form"), "fixed form, whatever the suffix"),
+        Flag("-ffree-form", do.option("fixed_form", False), "free form, whatever the suffix"),
+        Flag("-ffixed-line-length-*N", do.line_length, "last column of fixed form, or `none`"),
+        Flag("-ffixed-line-length=*", do.line_length),
+        Flag("-fbackslash", do.option("backslash"), "C escapes in character constants"),
+        Flag("-fno-backslash", do.option("backslash", False)),
+    ],
+    "Language": [
+        Flag("-fimplicit-none", do.option("implicit_none"), "no implicit typing"),
+        Flag("-fno-implicit-none", do.option("implicit_none", False)),
+        Flag("-fdefault-integer-8", do.option("default_integer_kind", 8),
+             "8-byte default integers and logicals"),
+        Flag("-fdefault-real-8", do.option("default_real_kind", 8),
+             "8-byte default reals, 16-byte double precision"),
+        Flag("-fdefault-double-8", do.setting("double_stays_8"),
+             "keep double precision at 8 bytes"),
+        Flag("-fno-automatic", do.option("save_locals"), "save every local variable"),
+        Flag("-fautomatic", do.option("save_locals", False)),
+        Flag("-fno-underscoring", do.option("underscoring", False),
+             "no underscore after external names"),
+        Flag("-funderscoring", do.option("underscoring")),
+        Flag("-fconvert=*ORDER", do.choice("convert", "native swap big-endian little-endian"),
+             "byte order of unformatted files"),
+    ],
+    "Directives": [
+        Flag("-fopenmp", do.option("openmp"), "OpenMP, on libgomp", also_for_c=True),
+        Flag("-fopenmp=*RUNTIME", do.together(do.option("openmp"), _RUNTIMES),
+             "on libgomp or libomp"),
+        Flag("-fno-openmp", do.option("openmp", False)),
+        Flag("-fopenmp-simd", do.option("openmp_simd"), "only OpenMP's simd directives"),
+        Flag("-fno-openmp-simd", do.option("openmp_simd", False)),
+        Flag("-fopenacc", do.option("openacc"), "OpenACC"),
+        Flag("-fno-openacc", do.option("openacc", False)),
+        Flag("-fdo-concurrent=*WHERE", do.choice("do_concurrent", "serial host device"),
+             "run DO CONCURRENT on the `host` threads or the `device`"),
+        Flag("--offload-arch=*GPU", do.offload_arch, "add code for sm_XX, or the `native` GPU"),
+        Flag("-foffload=*TARGET", do.offload_targets, "`nvptx-none` or `disable`"),
+    ],
+    "Optimization": [
+        Flag("-O*LEVEL", do.level, "0 to 3, or fast; the default is -O2", also_for_c=True),
+        Flag("-march=*CPU", do.processor, "a processor, or `native`", also_for_c=True),
+        Flag("-mavx", do.option("cpu", "sandybridge"), also_for_c=True),
+        Flag("-mavx2, -mfma", do.option("cpu", "x86-64-v3"), also_for_c=True),
+        Flag("-mavx512*", do.option("cpu", "x86-64-v4"), also_for_c=True),
+        Flag("-ffast-math, -funsafe-math-optimizations", do.option("fast_math"),
+             "let real arithmetic be reordered", also_for_c=True),
+        Flag("-fno-fast-math", do.option("fast_math", False), also_for_c=True),
+        Flag("-ffp-contract=*WHEN",
+             do.choice("fp_contract", {"fast": True, "on": True, "off": False}),
+             "`off` forbids fused multiply-add", also_for_c=True),
+        Flag("-ffloat-store", do.option("fp_contract", False), also_for_c=True),
+        Flag("-fno-associative-math", do.option("reassociate_reductions", False),
+             "add up reductions in source order"),
+        Flag("-fassociative-math", do.option("reassociate_reductions")),
+    ],
+    "Debugging": [
+        Flag("-g, -g1, -g2, -g3, -ggdb*, -gdwarf*", do.option("debug_info"),
+             "debugging information; implies -O0", also_for_c=True),
+        Flag("-g0", do.option("debug_info", False), also_for_c=True),
+        Flag("-fcheck=*LIST", _CHECK, "run-time checks: bounds, pointer, all"),
+        Flag("-fbounds-check", lambda invocation, _: _CHECK(invocation, "bounds")),
+        Flag("-fno-bounds-check", lambda invocation, _: _CHECK(invocation, "no-bounds")),
+        Flag("-ffpe-trap=*LIST", do.list_of("fpe_traps", _TRAPS),
+             "stop at invalid, zero, overflow"),
+        Flag("-finit-real=*VALUE", do.choice("init_real", "zero nan snan inf -inf"),
+             "start local reals at zero, nan, snan, inf or -inf"),
+        Flag("-fverify-ir", do.option("verify_ir"), "verify the IR after every pass"),
+    ],
+    "Messages": [
+        Flag("-w", do.setting("show_warnings", False), "no warnings", also_for_c=True),
+        Flag("-Werror", do.setting("warnings_are_errors"), "make warnings errors"),
+        Flag("-Wno-error", do.setting("warnings_are_errors", False)),
+        Flag("-fmax-errors=*N", do.most_errors, "show at most N errors a file; the default is 100"),
+        Flag("-fdiagnostics-color=*WHEN", do.colour, "always, never or auto"),
+        Flag("-fdiagnostics-color", do.setting("colour")),
+        Flag("-fno-diagnostics-color", do.setting("colour", False)),
+        Flag("-v, --verbose", do.setting("verbose"), "show the version and the commands run"),
+    ],
+    "Linking": [
+        _linker_flag("-l LIBRARY", "link a library"),
+        _linker_flag("-L DIR", "find libraries in DIR"),
+        _linker_flag("-Wl,*FLAGS", "pass FLAGS to the linker"),
+        _linker_flag("-shared", "make a shared library"),
+        _linker_flag("-static", "link no shared library"),
+        Flag("-fPIC, -fpic", do.option("shared_library_code"), "code for a shared library",
+             also_for_c=True),
+        Flag("-Xlinker FLAG", do.to_linker("-Xlinker", "")),
+        Flag("-rpath DIR", do.to_linker("-Xlinker", "-rpath", "-Xlinker", "")),
+        *map(_linker_flag, ["-pthread", "-rdynamic", "-s", "-pie", "-no-pie", "-static-libgcc",
+                            "-fuse-ld=*", "-B DIR", "-z KEYWORD", "-u SYMBOL", "-shared-libgcc",
+                            "--sysroot=*"]),
+    ],
+    "Information": [
+        Flag("--help", do.query("help"), "print this"),
+        Flag("--version", do.query("version"), "print the version"),
+        Flag("--doctor", do.query("doctor"), "report what is installed, and what is missing"),
+        Flag("--print-link-flags", do.query("link-flags"), "what a link made by cc or c++ needs"),
+        Flag("--print-include-dir", do.query("include-dir"), "where ISO_Fortran_binding.h is"),
+        Flag("-dumpversion, -dumpfullversion", do.query("gnu-version")),
+        Flag("-dumpmachine", do.query("-dumpmachine")),
+        Flag("-print-*, --print-*", do.query("-print-")),
+        Flag("-dM", do.setting("list_macros")),
+    ],
+    "nvfortran's spellings": [
+        Flag("-mp, -mp=multicore", do.option("openmp"), "-fopenmp"),
+        Flag("-acc=multicore", do.option("openacc"), "-fopenacc"),
+        Flag("-module DIR", do.module_dir, "-J DIR"),
+        Flag("-Mpreprocess", do.option("preprocess"), "-cpp"),
+        Flag("-Mfree", do.option("fixed_form", False), "-ffree-form"),
+        Flag("-Mfixed", do.option("fixed_form"), "-ffixed-form"),
+    ],
+    REFUSED: [
+        _refused("-fcoarray=*", "coarrays are not supported"),
+        _refused("-m32, -mx32", "only 64-bit code is supported"),
+        _refused("-Wp,*", "pass -D, -U, -I and -MD directly"),
+        _refused("-fsanitize=*", "there are no sanitizers; use -fcheck=all, or valgrind"),
+        _refused("-fdec*", "DEC structures are not supported; common extensions need no flag"),
+        _refused("-acc*, -ta=*", "use -fopenacc, and --offload-arch=native for a GPU"),
+        _refused("-mp=*", "use -fopenmp, and --offload-arch=native for a GPU"),
+        _refused("-gpu=*", "use --offload-arch=sm_XX or --offload-arch=native"),
+        _refused("-stdpar*", "use -fdo-concurrent=host or -fdo-concurrent=device"),
+    ],
+    IGNORED: [
+        Flag("-std=c*, -std=gnu1*, -std=gnu2*, -std=gnu8*, -std=gnu9*", do.ignore,
+             "These go to the C compiler only", also_for_c=True),
+        Flag(
+            "-ffree-line-length*, -frecursive, -fcray-pointer, -fdollar-ok, -fbacktrace, "
+            "-fno-backtrace, -fallow-argument-mismatch, -fallow-invalid-boz, -fall-intrinsics, "
+            "-fno-second-underscore, -fno-f2c, -frealloc-lhs, -fno-realloc-lhs, -fprotect-parens, "
+            "-fno-protect-parens, -fsign-zero, -falign-commons, -frecord-marker=4, "
+            "-fd-lines-as-comments, -fcoarray=none, -fcoarray=single, -fmax-array-constructor=*, "
+            "-fmax-identifier-length=*, -m64, -mcmodel=*, -mfpmath=sse, -mieee-fp, "
+            "-fno-finite-math-only, -fno-unsafe-math-optimizations, -frounding-math, "
+            "-fsignaling-nans, -fPIE, -fpie, -fno-PIE, -fno-pie, -fno-PIC, -fno-pic, -fcommon, "
+            "-fno-common, -static-libgfortran, -static-libquadmath",
+            do.ignore, "These need no flag here, or make no difference to a valid program"),
+        Flag(
+            "-W*, -std=*, -pedantic, -pedantic-errors, -frange-check, -fno-range-check, "
+            "-ffpe-summary=*, -fcheck-array-temporaries, -fopt-info*, -fdiagnostics-*, "
+            "-fno-diagnostics-*, -fmessage-length=*",
+            do.ignore, "These choose among gfortran's messages"),
+        Flag(
+            "-pipe, -mtune=*, -mcpu=*, -msse*, -mssse3, -mpopcnt, -mbmi*, -mprefer-vector-width=*, "
+            "-fmax-stack-var-size=*, -fstack-arrays, -fno-stack-arrays, -funroll-*, "
+            "-fno-unroll-loops, -fpeel-loops, -funswitch-loops, -ftree-*, -fno-tree-*, "
+            "-fvect-cost-model=*, -finline*, -fno-inline*, -floop-*, -fipa-*, -fno-ipa-*, "
+            "-falign-functions*, -falign-loops*, -fprefetch-loop-arrays, -fomit-frame-pointer, "
+            "-fno-omit-frame-pointer, -mno-omit-leaf-frame-pointer, -ffrontend-*, -fno-frontend-*, "
+            "-faggressive-*, -fno-aggressive-*, -fstrict-aliasing, -fno-strict-aliasing, "
+            "-fno-math-errno, -fno-trapping-math, -fno-signed-zeros, -freciprocal-math, "
+            "-ffinite-math-only, -fcx-limited-range, -fcx-fortran-rules, "
+            "-fno-optimize-sibling-calls, -fexpensive-optimizations, -fno-expensive-optimizations, "
+            "-ffunction-sections, -fdata-sections, -fno-plt, -fno-semantic-interposition, "
+            "-fvisibility*, -flto*, -fno-lto, -ffat-lto-objects, -fno-fat-lto-objects, "
+            "-fexternal-blas, -fblas-matmul-limit=*, -fopenacc-dim=*, -foffload-options=*, "
+            "-fstack-protector*, -fno-stack-protector, -fstack-clash-protection, -fcf-protection*, "
+            "-fexceptions, -fasynchronous-unwind-tables, -grecord-gcc-switches, "
+            "-fdebug-prefix-map=*, -ffile-prefix-map=*, --param VALUE",
+            do.ignore, "These tune or harden gfortran's code"),
+    ],
+}
+# fmt: on

@@ -1,0 +1,70 @@
+"""`--help` and docs/command-line.md, both made from the table of flags."""
+
+import textwrap
+
+from ftn.driver.command_line.flags import IGNORED, REFUSED, SECTIONS, Flag
+
+_FILES = "Files are Fortran or C sources, objects and libraries; @FILE holds more options."
+
+_INTRODUCTION = f"""\
+# Command line
+
+<!-- Generated: python -m ftn.driver.command_line.manual > docs/command-line.md -->
+
+`pyflang [options] files...`
+
+{_FILES} `-` is
+standard input, and every word after `--` is a file. `pygfortran` is the same command, for tools that
+guess a compiler's flags from its name. A flag that is not on this page is an error. The exit status
+is 0 on success, 1 after an error, 70 after a fault in pyflang itself and 130 after an interrupt.
+
+| Environment variable | Meaning |
+|---|---|
+| `PYFLANG_CC` | the C compiler, which builds the runtime and links; the default is `cc` |
+| `PYFLANG_RUNTIME_FLAGS` | more flags for the runtime's build and for links |
+| `PYFLANG_DEBUG` | print a Python traceback with an internal error |
+| `XDG_CACHE_HOME` | holds the cache, `pyflang`, which only its user can read; the default is `~/.cache`, or `TMPDIR` if that cannot be written |
+| `NO_COLOR` | no colour in messages |
+"""  # noqa: E501
+
+
+def help_text() -> str:
+    lines = ["usage: pyflang [options] files...", "", _FILES]
+    for title, flags in SECTIONS.items():
+        if title in (REFUSED, IGNORED):
+            continue
+        lines += ["", f"{title}:"]
+        for flag in flags:
+            spellings = flag.spellings.replace("*", "")
+            gap = " " * (26 - len(spellings)) if len(spellings) < 25 else "\n" + " " * 28
+            lines += [f"  {spellings}{gap}{flag.help}"] if flag.help else []
+    lines += ["", "gfortran's warning and tuning flags are accepted and have no effect."]
+    return "\n".join(lines)
+
+
+def _spellings(*flags: Flag) -> str:
+    words = [word for flag in flags for word in flag.spellings.split(", ")]
+    return ", ".join(f"`{word[:-1].replace('*', '')}{word[-1]}`" for word in words)
+
+
+def _paragraph(text: str) -> list[str]:
+    return ["", *textwrap.wrap(text, 100, break_on_hyphens=False)]
+
+
+def reference() -> str:
+    lines = _INTRODUCTION.splitlines()
+    for title, flags in SECTIONS.items():
+        lines += ["", f"## {title}"]
+        if title == IGNORED:
+            for flag in flags:
+                lines += _paragraph(f"{flag.help}: {_spellings(flag)}.")
+            continue
+        lines += ["", f"| Flag | {'Why' if title == REFUSED else 'Meaning'} |", "|---|---|"]
+        lines += [f"| {_spellings(flag)} | {flag.help} |" for flag in flags if flag.help]
+        if others := [flag for flag in flags if not flag.help]:
+            lines += _paragraph(f"Also, as in gfortran: {_spellings(*others)}.")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(reference())
