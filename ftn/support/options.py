@@ -45,6 +45,9 @@ class Options:
     shared_library_code: bool = False
     checks: set[str] = field(default_factory=set)
     init_real: str | None = None
+    init_integer: int | None = None
+    init_logical: bool | None = None
+    init_character: int | None = None
     convert: str | None = None
     fpe_traps: set[str] = field(default_factory=set)
     verify_ir: bool = False

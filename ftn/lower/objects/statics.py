@@ -7,6 +7,7 @@ from ftn.ir.core import Address, Label, Op, Value
 from ftn.lower.context import Context, ModuleContext
 from ftn.lower.entities import Entity, contiguous_dims, entity_of
 from ftn.lower.objects import images, structures
+from ftn.lower.procedures import presets
 from ftn.semantics import tree
 from ftn.semantics.tree import ScopeKind, Variable
 
@@ -87,6 +88,9 @@ def _static(ctx: Context, variable: Variable) -> Static:
 
 
 def _write(ctx: Context, static: Static, variable: Variable) -> None:
+    preset = presets.element(ctx.options, variable)
+    if preset and any(preset) and variable.init is None and variable.storage is None:
+        static.image.write(0, preset * ((tree.storage_size(variable) or 0) // len(preset)))
     images.write_variable(ctx, static.image, variable.offset if variable.storage else 0, variable)
 
 

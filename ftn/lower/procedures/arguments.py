@@ -53,7 +53,7 @@ def evaluate(ctx: Context, expr: tree.Expr | None, dummy: Variable | None) -> Ac
     if expr is None:
         return None
     if isinstance(expr, tree.ByValue):
-        return Actual(ctx.lower(expr.operand), expr.operand.type, by_value=True)
+        return Actual(ctx.lower(expr.operand), expr.operand.type, by_value=True, has_length=False)
     actual = Actual(NULL, expr.type, tree.is_variable(expr))
     if dummy is not None and (dummy.allocatable or dummy.pointer):
         is_same_kind = tree.is_pointer(expr) if dummy.pointer else tree.is_allocatable(expr)
@@ -105,9 +105,8 @@ def add(
     if dummy is not None:
         if conventions.has_hidden_length(dummy, procedure):
             arguments.lengths.append(length or ZERO)
-    elif actual is not None and conventions.is_text(actual.type):
-        if actual.has_length and not actual.by_value and not procedure.bind_c:
-            arguments.lengths.append(length or ZERO)
+    elif actual is not None and actual.has_length and conventions.is_text(actual.type):
+        arguments.lengths += [] if procedure.bind_c else [length or ZERO]
 
 
 def _as_value(ctx: Context, value: Lowered, type: tree.Type) -> Value:

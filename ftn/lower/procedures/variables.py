@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ftn.ir.builder import ONE, TRUE, ZERO, as_value
-from ftn.ir.core import NULL, Const, Value
+from ftn.ir.core import NULL, Value
 from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -19,11 +19,10 @@ from ftn.lower.entities import (
     contiguous_dims,
     entity_of,
     is_trivial,
-    memory_type,
 )
 from ftn.lower.objects import descriptors, lifetime, statics, structures
-from ftn.lower.procedures import conventions, hosts
-from ftn.lower.values import arithmetic, arrays, designators
+from ftn.lower.procedures import conventions, hosts, presets
+from ftn.lower.values import arrays, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Category, ScopeKind, Variable
 
@@ -189,23 +188,10 @@ def _local_storage(ctx: Context, variable: Variable) -> Storage:
         else:
             storage.address = lifetime.scratch(ctx, size, align)
         lifetime.initialize(ctx, storage)
-        _preset(ctx, variable, storage)
+        presets.apply(ctx, variable, storage)
     if variable.allocatable or (not variable.pointer and lifetime.needs_destroying(variable.type)):
         ctx.defer(lambda: lifetime.destroy(ctx, storage))
     return storage
-
-
-def _preset(ctx: Context, variable: Variable, entity: Entity) -> None:
-    """A main program's variables start at zero wherever they live; -finit-real sets the reals."""
-    type, choice = variable.type, ctx.options.init_real
-    if choice is not None and type.category in (Category.REAL, Category.COMPLEX):
-        number = {"zero": 0.0, "snan": float("nan")}.get(choice)
-        ir_type = memory_type(type)
-        part = Const((ir_type.members or [ir_type])[0], float(choice) if number is None else number)
-        lifetime.construct(ctx, entity, ctx.b.complex(part, part) if ir_type.is_complex else part)
-    elif variable.scope and variable.scope.kind is ScopeKind.PROGRAM and is_trivial(type):
-        if not entity.dims:
-            ctx.b.store(arithmetic.number(ctx.b, 0, memory_type(type)), entity.address)
 
 
 def _unused_dummy(ctx: Context, variable: Variable) -> Storage:
@@ -297,6 +283,7 @@ def _on_entry(ctx: Context, variable: Variable) -> None:
     if variable.result:
         if isinstance(storage, Entity):
             lifetime.initialize(ctx, storage)
+            presets.apply(ctx, variable, storage)
         return
     if variable.intent != "out" or variable.pointer:
         return

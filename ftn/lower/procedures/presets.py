@@ -1,0 +1,51 @@
+"""Values for variables that the program does not initialize: the -finit flags."""
+
+import math
+
+from ftn.lower.context import Context
+from ftn.lower.entities import Entity, byte_size, is_trivial
+from ftn.semantics import tree
+from ftn.semantics.fold import to_bytes
+from ftn.semantics.tree import Category
+from ftn.support.options import Options
+
+# Where the bit that makes a NaN quiet is, for each real kind.
+_QUIET_BITS = {4: 22, 8: 51, 10: 62, 16: 111}
+
+
+def _real(choice: str, kind: int, variable: tree.Variable) -> bytes:
+    number = {"zero": 0.0, "snan": math.nan}.get(choice)
+    type = tree.Type(Category.REAL, kind)
+    data = to_bytes(
+        tree.Constant(variable.loc, type, (), float(choice) if number is None else number)
+    )
+    if choice != "snan":
+        return data
+    return (int.from_bytes(data, "little") ^ 3 << _QUIET_BITS[kind] - 1).to_bytes(
+        len(data), "little"
+    )
+
+
+def element(options: Options, variable: tree.Variable) -> bytes | None:
+    """The bytes to repeat all over the variable, if a flag asks for any."""
+    category, kind = variable.type.category, variable.type.kind
+    if variable.allocatable or variable.pointer or variable.equivalenced or variable.data:
+        return None
+    if category in (Category.REAL, Category.COMPLEX):
+        return None if options.init_real is None else _real(options.init_real, kind, variable)
+    number = {
+        Category.INTEGER: options.init_integer,
+        Category.LOGICAL: options.init_logical,
+        Category.CHARACTER: options.init_character,
+    }.get(category)
+    return None if number is None else (number % 256**kind).to_bytes(kind, "little")
+
+
+def apply(ctx: Context, variable: tree.Variable, entity: Entity) -> None:
+    """To storage that is not static. A main program's variables are zero wherever they live."""
+    b, data, scope = ctx.b, element(ctx.options, variable), variable.scope
+    if data is not None:
+        with b.loop(0, b.sub(byte_size(b, entity), 1), len(data)) as offset:
+            b.copy(b.offset(entity.address, offset), b.string(data), len(data))
+    elif scope is not None and scope.kind is tree.ScopeKind.PROGRAM and is_trivial(variable.type):
+        b.fill(entity.address, 0, byte_size(b, entity))
