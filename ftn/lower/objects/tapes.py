@@ -9,7 +9,7 @@ _TAPE_SIZE = 24
 
 
 class Tape:
-    """A `pyf_tape`: bytes that are appended, then read back in the same order any number of times."""
+    """A `pyf_tape`: bytes that are appended, then read back in the same order again and again."""
 
     def __init__(self, ctx: Context) -> None:
         self.b = ctx.b

@@ -105,7 +105,8 @@ def _controls_ieee_state(procedure: Procedure) -> bool:
     """Only what reads or sets the flags and modes can tell whether they were saved around it."""
     scope, uses_modules = procedure.inner, False
     while scope is not None:
-        scope, uses_modules = scope.parent, uses_modules or bool(scope.uses)
+        uses_modules |= bool(scope.uses)
+        scope = scope.parent
     return (
         uses_modules
         and not procedure.is_main

@@ -25,7 +25,7 @@ Designator = VariableRef | ComponentRef | Substring | ComplexPart
 
 
 @cache
-def _child_fields(node_class: type[Node]) -> tuple[str, ...]:
+def _child_fields(node_class: type) -> tuple[str, ...]:
     if issubclass(node_class, Constant):
         return ()
     names = [f.name for f in fields(node_class) if f.name not in ("loc", "type", "shape")]
