@@ -13,15 +13,25 @@ static void fill_blanks(void *text, int64_t count, int32_t kind) {
     while (count--) ((uint32_t *)text)[count] = ' ';
 }
 
+/* Eight characters as a little-endian word in which blanks are zero bytes. */
+static inline uint64_t not_blank(const void *text, int64_t position) {
+  uint64_t word;
+  memcpy(&word, (const char *)text + position, sizeof word);
+  return word ^ UINT64_C(0x2020202020202020);
+}
+
 int64_t pyf_len_trim(const void *text, int64_t length, int32_t kind) {
-  if (kind == 1)
-    while (length >= 8 && !memcmp((const char *)text + length - 8, "        ", 8)) length -= 8;
+  for (; kind == 1 && length >= 8; length -= 8) {
+    uint64_t word = not_blank(text, length - 8);
+    if (word) return length - __builtin_clzll(word) / 8;
+  }
   while (length > 0 && code_at(text, length - 1, kind) == ' ') length--;
   return length;
 }
 
 void pyf_adjustl(void *result, const void *text, int64_t length, int32_t kind) {
   int64_t blanks = 0;
+  while (kind == 1 && blanks + 8 <= length && !not_blank(text, blanks)) blanks += 8;
   while (blanks < length && code_at(text, blanks, kind) == ' ') blanks++;
   memcpy(result, (const char *)text + blanks * kind, (length - blanks) * kind);
   fill_blanks((char *)result + (length - blanks) * kind, blanks, kind);

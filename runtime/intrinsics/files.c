@@ -113,6 +113,11 @@ int32_t pyf_fnum(pyf_argument *unit) { return pyf_unit_descriptor(number_of(unit
 bool pyf_isatty(pyf_argument *unit) { return pyf_unit_is_terminal(number_of(unit)); }
 int64_t pyf_ftell(pyf_argument *unit) { return pyf_unit_tell(number_of(unit)); }
 
+const char *pyf_ttynam(pyf_argument *unit) {
+  static _Thread_local char name[256];
+  return ttyname_r(pyf_fnum(unit), name, sizeof name) ? "" : name;
+}
+
 int32_t pyf_fstat(pyf_argument *unit, pyf_argument *values) {
   struct stat file;
   return describe(fstat(pyf_fnum(unit), &file), &file, values);

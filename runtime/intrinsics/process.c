@@ -112,6 +112,16 @@ int32_t pyf_kill(pyf_argument *process, pyf_argument *signal) {
   return kill((pid_t)get_integer(process), (int)get_integer(signal)) ? errno : 0;
 }
 
+/* A handler is an address, or 0 for the default action, or 1 to ignore the signal. */
+int32_t pyf_signal(pyf_argument *number, pyf_argument *handler) {
+  return (int32_t)(intptr_t)signal((int)get_integer(number), (sighandler_t)get_integer(handler));
+}
+
+int32_t pyf_alarm(pyf_argument *seconds, pyf_argument *handler) {
+  if (signal(SIGALRM, (sighandler_t)get_integer(handler)) == SIG_ERR) return -1;
+  return (int32_t)alarm((unsigned)get_integer(seconds));
+}
+
 int32_t pyf_getpid(void) { return getpid(); }
 int32_t pyf_getuid(void) { return (int32_t)getuid(); }
 int32_t pyf_getgid(void) { return (int32_t)getgid(); }

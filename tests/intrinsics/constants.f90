@@ -12,10 +12,12 @@ program constants
   integer, parameter :: triangle(*) = [((j, j = 1, i), i = 1, 3)]
   integer, parameter :: large = sum([(mod(i, 3), i = 1, 30000)])
   integer, parameter :: bits = transfer(transfer(42, .true.), 0)
+  integer, parameter :: odd(-2:0, 5:6) = 0, lowers(2) = [(lbound(odd, i), i = 1, 2)]
   real, parameter :: seconds(*) = points%at(2)
 
   if (any(lengths /= [2, 4, 6, 7, 8]) .or. any(triangle /= [1, 1, 2, 1, 2, 3])) error stop 1
   if (large /= 30000 .or. bits /= 42 .or. any(seconds /= [2.5, 0.0])) error stop 2
+  if (any(lowers /= [-2, 5])) error stop 9
   if (lbound(points, 1) /= -1 .or. lbound(points%id, 1) /= 1 .or. points(0)%id /= 2) error stop 3
 
   ! Just above the midpoint of two singles, by less than a double can hold.

@@ -24,6 +24,7 @@ subroutine errors(given, open)
   m = reshape(v, [2, 2]) ! ERROR: has 3 elements, and the result needs 4
   if (allocated(v)) return ! ERROR: must be allocatable
   if (present(given)) return ! ERROR: optional dummy argument
+  i = num_images() ! ERROR: coarrays, which are not supported
   address = c_loc(x) ! ERROR: must be a pointer or a target
   call random_number(given) ! ERROR: must be a variable that may be changed
 end subroutine

@@ -16,6 +16,7 @@ end subroutine
 program shifts
   implicit none
   integer :: x(40), y(40), square(5, 5), n, left, right, i, far
+  integer, allocatable :: tall(:, :), wide(:, :)
 
   x = [(i, i = 1, 40)]
   do n = 0, 40, 8
@@ -38,6 +39,12 @@ program shifts
   if (square(1, 2) /= 2 .or. square(2, 1) /= 6) error stop 3
   square = spread(square(:, 5), 1, 5)
   if (any(square(3, :) /= [5, 10, 15, 20, 25])) error stop 4
+
+  do n = 0, 19
+    tall = reshape([(i, i = 1, 3*n)], [n, 3])
+    wide = transpose(tall) + 1
+    if (any([(wide(:, i) /= tall(i, :) + 1, i = 1, n)])) error stop 6
+  end do
 
   if (any(shifted(['a', 'b']) /= ['b', ' ']) .or. any(shifted(['a', 'b'], 'z') /= ['b', 'z'])) error stop 5
 contains

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ftn.ir.builder import FALSE, ONE, ZERO
+from ftn.ir.builder import FALSE, ZERO
 from ftn.ir.core import NULL, Value, constant_of
 from ftn.ir.types import I64
 from ftn.lower.context import Context
@@ -23,6 +23,7 @@ from ftn.lower.intrinsics.scanning import (
     Accumulator,
     Source,
     State,
+    blocks,
     for_each_lane,
     scan,
     source_of,
@@ -122,13 +123,12 @@ def _best_block(ctx: Context, operator: str, source: Source) -> tuple[list[Value
     b, extents = ctx.b, source.array.extents
     worst = identity(operator, source.array.type, b)
     accumulator = Accumulator(
-        [worst], lambda state, x, _: [running_extreme(b, operator, state[0], load(b, x))]
+        [worst],
+        lambda state, x, _: [running_extreme(b, operator, state[0], load(b, x))],
+        neutral=worst,
     )
     best, slots = b.slot(worst), [b.slot(value) for value in [ZERO] * len(extents) + extents]
-    last = b.sub(extents[0], 1)
-    with ctx.for_each(extents[1:], ordered=True) as others, b.loop(0, last, _BLOCK) as start:
-        starts = [start, *others]
-        sizes = [b.min(b.sub(extents[0], start), _BLOCK), *[ONE] * len(others)]
+    with blocks(ctx, source, _BLOCK) as (starts, sizes):
         (value,) = scan(ctx, window(ctx, source, starts, sizes), accumulator)
         relation = ">" if operator == "max" else "<"
         with b.if_(b.compare(relation, value, b.load(value.type, best))):

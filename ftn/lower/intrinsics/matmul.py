@@ -1,9 +1,8 @@
 """MATMUL: loops for small or unusual matrices, and the runtime's blocked kernel for the rest."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from ftn.ir.builder import ONE, ZERO
+from ftn.ir.builder import ONE, ZERO, Builder
 from ftn.ir.core import Value, constant_of
 from ftn.lower.context import Context
 from ftn.lower.entities import Dim, Entity, element_at, entity_of, load, store
@@ -14,8 +13,10 @@ from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
-# Below this many multiplications, copying into blocks costs more than it saves.
-_WORTH_BLOCKING = 16**3
+# Below this many multiplications, copying into blocks costs more than it saves. Loops whose
+# bounds are constant stay ahead for longer.
+_WORTH_BLOCKING, _WORTH_BLOCKING_IF_CONSTANT = 8**3, 16**3
+_SHORT = 4
 
 
 def _operand(ctx: Context, expr: tree.Expr) -> tuple[Entity, bool]:
@@ -44,40 +45,52 @@ def _matmul(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     if constant_of(differ) != 0:
         designators.fail_if(ctx, differ, "the inner extents of 'matmul' differ")
     inner = min(x.extents[1], y.extents[0], key=lambda extent: constant_of(extent) is None)
-    is_large = b.compare(">=", b.mul(b.mul(*z.extents), inner), _WORTH_BLOCKING)
+    work = b.mul(b.mul(*z.extents), inner)
+    limit = _WORTH_BLOCKING if constant_of(work) is None else _WORTH_BLOCKING_IF_CONSTANT
+    is_large = b.compare(">=", work, limit)
     has_kernel = type.category in (Category.REAL, Category.COMPLEX) and type.kind <= 8
     if not has_kernel or call.rank == 1 or constant_of(is_large) == 0:
-        _loops(ctx, x, y, z, inner, by_dots=is_transposed or is_row)
+        if is_transposed or is_row or (constant_of(inner) or _SHORT + 1) <= _SHORT:
+            _by_dots(ctx, x, y, z, inner, reassociate=ctx.options.reassociate_reductions)
+        else:
+            _by_columns(ctx, x, y, z, inner)
         return result
     blocked, plain = b.if_else(is_large)
     b.ops[-1].attrs["host_shortcut"] = True  # a device takes the other branch
     with ctx.inside(blocked):
         b.runtime("pyf_matmul", *(descriptors.embox(ctx, matrix) for matrix in (z, x, y)))
     with ctx.inside(plain):
-        _loops(ctx, x, y, z, inner, by_dots=is_transposed)
+        _by_dots(ctx, x, y, z, inner)
     return result
 
 
-def _loops(ctx: Context, x: Entity, y: Entity, z: Entity, inner: Value, by_dots: bool) -> None:
-    """z = x y, with the innermost loop along the dimension of x that is adjacent in memory."""
-    b, type = ctx.b, z.type
-    add, multiply = ("lor", "land") if type.category is Category.LOGICAL else ("add", "mul")
-    zero, reassociate = identity(add, type, b), by_dots and ctx.options.reassociate_reductions
+def _operators(type: tree.Type) -> tuple[str, str]:
+    return ("lor", "land") if type.category is Category.LOGICAL else ("add", "mul")
 
-    def plus_term(total: Value, indices: Sequence[Value]) -> Value:
-        i, k, j = indices
-        factors = load(b, element_at(b, x, [i, k])), load(b, element_at(b, y, [k, j]))
-        return combine(add, type, total, combine(multiply, type, *factors, b), b, reassociate)
 
-    rows, columns = z.extents
-    if by_dots or (constant_of(inner) or 5) <= 4:
-        with ctx.for_each(z.extents, ordered=True) as (i, j):
-            total = b.slot(zero)
-            with ctx.for_each([inner], ordered=True) as (k,):
-                b.store(plus_term(b.load(zero.type, total), [i, k, j]), total)
-            store(b, b.load(zero.type, total), element_at(b, z, [i, j]))
-        return
-    lifetime.construct(ctx, z, zero)
-    with ctx.for_each([rows, inner, columns], ordered=True) as indices:
-        element = element_at(b, z, indices[::2])
-        store(b, plus_term(load(b, element), indices), element)
+def _term(b: Builder, x: Entity, y: Entity, i: Value, k: Value, j: Value) -> Value:
+    factors = load(b, element_at(b, x, [i, k])), load(b, element_at(b, y, [k, j]))
+    return combine(_operators(x.type)[1], x.type, *factors, b)
+
+
+def _by_dots(
+    ctx: Context, x: Entity, y: Entity, z: Entity, inner: Value, reassociate: bool = False
+) -> None:
+    """z = x y, one element at a time: for short rows of x, or ones that lie along memory."""
+    b, add = ctx.b, _operators(z.type)[0]
+    zero = identity(add, z.type, b)
+    with ctx.for_each(z.extents, ordered=True) as (i, j):
+        total = b.slot(zero)
+        with ctx.for_each([inner], ordered=True) as (k,):
+            term = _term(b, x, y, i, k, j)
+            b.store(combine(add, z.type, b.load(zero.type, total), term, b, reassociate), total)
+        store(b, b.load(zero.type, total), element_at(b, z, [i, j]))
+
+
+def _by_columns(ctx: Context, x: Entity, y: Entity, z: Entity, inner: Value) -> None:
+    """z = x y, as sums of the columns of x."""
+    b, add, (rows, columns) = ctx.b, _operators(z.type)[0], z.extents
+    lifetime.construct(ctx, z, identity(add, z.type, b))
+    with ctx.for_each([rows, inner, columns], ordered=True) as (i, k, j):
+        element = element_at(b, z, [i, j])
+        store(b, combine(add, z.type, load(b, element), _term(b, x, y, i, k, j), b), element)

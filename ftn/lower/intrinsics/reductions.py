@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 
 from ftn.ir.builder import FALSE, TRUE, Builder, as_value
-from ftn.ir.core import NULL, Const, Value
+from ftn.ir.core import NULL, Const, Label, Value, constant_of
 from ftn.ir.types import F32, F64, I8
 from ftn.lower.context import Context
-from ftn.lower.entities import Entity, Lowered, Scalar, load, value_type
+from ftn.lower.entities import Entity, Lowered, Scalar, is_trivial, load, product, value_type
 from ftn.lower.intrinsics import library, numeric
 from ftn.lower.intrinsics.arguments import dimension, mask_of, optional_entity
 from ftn.lower.intrinsics.reduction_operators import (
@@ -21,16 +21,20 @@ from ftn.lower.intrinsics.scanning import (
     Accumulator,
     Source,
     State,
+    blocks,
     for_each_lane,
     scan,
     scan_along,
     source_of,
+    window,
 )
 from ftn.lower.objects import lifetime
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, empty_value
 from ftn.semantics.tree import Category
+
+_BLOCK = 256
 
 
 def _source(call: tree.IntrinsicCall, ctx: Context, stored: bool = False) -> Source:
@@ -75,11 +79,32 @@ def _by_operator(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     def step(state: State, x: Scalar, _: Sequence[Value]) -> State:
         return [combine(operator, type, state[0], load(b, x), b, reassociate)]
 
-    def has_changed(state: State) -> Value:
-        return b.xor(state[0], start)
+    accumulator = Accumulator([start], step, neutral=start)
+    if operator in ("land", "lor") and "dim" not in call.arguments:
+        return _until_settled(call, ctx, accumulator)
+    return _accumulate(call, ctx, accumulator)
 
-    stops_early = operator in ("land", "lor")
-    return _accumulate(call, ctx, Accumulator([start], step, has_changed if stops_early else None))
+
+def _until_settled(call: tree.IntrinsicCall, ctx: Context, accumulator: Accumulator) -> Value:
+    """ANY or ALL. Where elements are cheap it stops only between blocks, which vectorize."""
+    b, source, (start,) = ctx.b, _source(call, ctx), accumulator.start
+    is_cheap = all(
+        is_trivial(node.type) and not isinstance(node, tree.Call)
+        for node in tree.walk(call)
+        if isinstance(node, tree.Expr) and node.shape
+    )
+    if not is_cheap or ctx.options.opt_level < 2:
+        stopping = accumulator._replace(is_done=lambda state: b.xor(state[0], start))
+        return scan(ctx, source, stopping)[0]
+    if (constant_of(product(b, source.array.extents)) or _BLOCK + 1) <= _BLOCK:
+        return scan(ctx, source, accumulator)[0]
+    result, done = b.slot(start), Label()
+    with blocks(ctx, source, _BLOCK) as (starts, extents):
+        (value,) = scan(ctx, window(ctx, source, starts, extents), accumulator)
+        b.store(value, result)
+        b.branch_if(b.xor(value, start), done)
+    b.label(done)
+    return b.load(start.type, result)
 
 
 def running_extreme(b: Builder, operator: str, best: Value, x: Value) -> Value:
@@ -93,18 +118,20 @@ def running_extreme(b: Builder, operator: str, best: Value, x: Value) -> Value:
 def _extreme_real(call: tree.IntrinsicCall, ctx: Context, operator: str) -> Lowered:
     """NaNs are passed over, unless there is nothing else; no elements at all give HUGE."""
     b, type = ctx.b, call.type
+    nan, empty = (scalar_constant(v, type, b) for v in (math.nan, empty_value(operator, type)))
 
     def step(state: State, element: Scalar, _: Sequence[Value]) -> State:
         x = load(b, element)
         has_number = b.or_(state[1], b.compare("==", x, x))
-        return [running_extreme(b, operator, state[0], x), has_number, TRUE]
+        return [running_extreme(b, operator, state[0], x), has_number]
 
     def finish(state: State) -> Value:
         best, has_number, has_element = state
-        nan, empty = (scalar_constant(v, type, b) for v in (math.nan, empty_value(operator, type)))
         return b.select(has_number, best, b.select(has_element, nan, empty))
 
-    accumulator = Accumulator([identity(operator, type, b), FALSE, FALSE], step)
+    accumulator = Accumulator(
+        [identity(operator, type, b), FALSE, FALSE], step, neutral=nan, notes_any=True
+    )
     return _accumulate(call, ctx, accumulator, finish)
 
 

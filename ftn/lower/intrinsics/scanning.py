@@ -1,9 +1,10 @@
 """The loops of every reduction and search: over a whole array, or along one dimension."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from ftn.ir.builder import ZERO
+from ftn.ir.builder import ONE, ZERO
 from ftn.ir.core import Label, Value, constant_of
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -13,6 +14,7 @@ from ftn.lower.entities import (
     Scalar,
     element_at,
     entity_of,
+    load,
     store,
 )
 from ftn.lower.intrinsics.arguments import Rule, inserted, pick, removed
@@ -29,6 +31,9 @@ class Accumulator(NamedTuple):
     start: State
     step: Callable[[State, Scalar, Sequence[Value]], State]
     is_done: Callable[[State], Value] | None = None  # whether no later element can matter
+    # An element that changes nothing. Putting it in place of those masked out needs no branch.
+    neutral: Value | None = None
+    notes_any: bool = False  # the state ends in a flag, not given to `step`, for "had an element"
 
 
 class Source(NamedTuple):
@@ -77,18 +82,28 @@ def _advance(
     def element() -> Scalar:
         return arrays.fetch(ctx, source.array.element(indices))
 
+    def number() -> Value:
+        with ctx.temporaries():
+            return load(b, element())
+
     def update(value: Scalar) -> None:
-        state = accumulator.step(_load(ctx, accumulator, places), value, scanned)
-        for part, place in zip(state, places, strict=True):
+        state = _load(ctx, accumulator, places)
+        flags = [b.or_(state.pop(), is_selected)] if accumulator.notes_any else []
+        for part, place in zip(
+            accumulator.step(state, value, scanned) + flags, places, strict=True
+        ):
             b.store(part, place)
 
-    is_selected = source.mask(indices)
+    is_selected, neutral = source.mask(indices), accumulator.neutral
     if constant_of(is_selected) == 1:
         update(element())
-        return
-    early = element() if source.is_stored else None
-    with ctx.if_(is_selected):
-        update(early or element())
+    elif neutral is None:
+        with ctx.if_(is_selected):
+            update(element())
+    elif source.is_stored:
+        update(b.select(is_selected, number(), neutral))
+    else:
+        update(b.choose(is_selected, number, lambda: neutral))
 
 
 def _load(ctx: Context, accumulator: Accumulator, places: Sequence[Value]) -> State:
@@ -107,6 +122,15 @@ def scan(ctx: Context, source: Source, accumulator: Accumulator) -> State:
     if accumulator.is_done is not None:
         b.label(done)
     return _load(ctx, accumulator, slots)
+
+
+@contextmanager
+def blocks(ctx: Context, source: Source, length: int) -> Iterator[tuple[list[Value], list[Value]]]:
+    """A loop over runs of the first dimension, given the starts and extents of each."""
+    b, (first, *rest) = ctx.b, source.array.extents
+    last = b.sub(first, 1)
+    with ctx.for_each(rest, ordered=True) as others, b.loop(0, last, length) as start:
+        yield [start, *others], [b.min(b.sub(first, start), length), *[ONE] * len(rest)]
 
 
 def for_each_lane(

@@ -98,7 +98,11 @@ def _refold(item: Any, indices: Indices, required: bool) -> Any:
     if isinstance(item, list):
         return [_refold(each, indices, required) for each in item]
     if isinstance(item, dict):
-        return {key: _refold(each, indices, required) for key, each in item.items()}
+        # An intrinsic's whole array stays a name, which knows its bounds.
+        return {
+            key: each if _is_whole_array(each) else _refold(each, indices, required)
+            for key, each in item.items()
+        }
     if isinstance(item, tree.VariableRef) and item.variable in indices:
         return tree.Constant(item.loc, item.type, (), indices[item.variable])
     if operands := _OPERANDS.get(item.__class__):
@@ -109,6 +113,10 @@ def _refold(item: Any, indices: Indices, required: bool) -> Any:
     elif not isinstance(item, tree.ArrayConstructor):
         return item
     return _fold_node(item, indices, required) if isinstance(item, tree.Expr) else item
+
+
+def _is_whole_array(expr: tree.Expr) -> bool:
+    return isinstance(expr, tree.VariableRef) and bool(expr.shape) and expr.subscripts is None
 
 
 def _sharpen(node: tree.Node) -> None:

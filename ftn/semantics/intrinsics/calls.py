@@ -11,7 +11,7 @@ from ftn.semantics.fold.constants import with_length
 from ftn.semantics.intrinsics.building import common_shape, converted, named_type
 from ftn.semantics.intrinsics.rows import Row
 from ftn.semantics.intrinsics.signature import Actual, Match, argument_error, match
-from ftn.semantics.intrinsics.table import ROWS, forms_of
+from ftn.semantics.intrinsics.table import ROWS, forms_of, row_of
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -24,7 +24,7 @@ def analyze_intrinsic(
     name: str, arguments: list[Actual], loc: Location, ctx: Context, subroutine: bool = False
 ) -> tree.Expr:
     """Nothing is changed when this raises an error, so the caller may try another meaning."""
-    named = ROWS[name]
+    named = row_of(name, loc)
     row = ROWS[named.generic or name]
     found = match(name, forms_of(row), arguments, loc)
     _check_use(name, row, found, subroutine, loc)

@@ -63,6 +63,13 @@ def _one_character(call: tree.IntrinsicCall, ctx: Context) -> None:
         raise argument_error(call.name, "c", call.arguments["c"], "must have length one")
 
 
+def _length_of_trim(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
+    string = call.arguments["string"]
+    if isinstance(string, tree.IntrinsicCall) and string.name == "trim":
+        return tree.IntrinsicCall(call.loc, call.type, (), "len_trim", string.arguments, True)
+    return None
+
+
 def _any_length(call: tree.IntrinsicCall, ctx: Context) -> None:
     call.type = with_length(call.type, None)
 
@@ -118,6 +125,7 @@ ROWS = [
         "len",
         "string: character mold, kind?: kind -> integer",
         lambda call, string: tree.constant_length(string.type),
+        refine=_length_of_trim,
     ),
     inquiry(
         "new_line", "a: character mold -> like a", lambda call, a: "\n", refine=_new_line_length

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import ftn
 from ftn.semantics import tree
 from ftn.semantics.fold.constants import make_constant
+from ftn.semantics.intrinsics.building import intrinsic
 from ftn.semantics.intrinsics.rows import elemental, impure, inquiry, subroutine
 from ftn.semantics.intrinsics.signature import argument_error
 
@@ -27,6 +28,12 @@ def _check_seed(call: tree.IntrinsicCall, ctx: Context) -> None:
             raise argument_error(call.name, keyword, argument, complaint)
 
 
+def _handler_address(call: tree.IntrinsicCall, ctx: Context) -> None:
+    handler = call.arguments["handler"]
+    if handler.type.category is tree.Category.PROCEDURE:
+        call.arguments["handler"] = intrinsic("loc", ctx, handler)
+
+
 def _compiler_text(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
     is_version = call.name == "compiler_version"
     text = f"pyflang {ftn.__version__}" if is_version else ctx.options.command_line
@@ -37,6 +44,7 @@ def _compiler_text(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
 _TEXT_STATUS = "length?: integer out, status?: integer out"
 _ERRMSG = "errmsg?: character inout"
 _STATUS = "status?: integer result -> integer4"
+_HANDLER = f"handler: integer procedure, {_STATUS}"
 _TWO_PATHS = f"path1: character, path2: character, {_STATUS}"
 _FILE_STATUS = f"name: character, values: integer vector out, {_STATUS}"
 _TIMES = "values: real vector out, time?: real result -> real4"
@@ -131,6 +139,9 @@ ROWS = [
     _function("stat", _FILE_STATUS),
     _function("lstat", _FILE_STATUS),
     _function("kill", f"pid: integer, sig: integer, {_STATUS}"),
+    _function("signal", f"number: integer, {_HANDLER}", refine=_handler_address),
+    _function("alarm", f"seconds: integer, {_HANDLER}", refine=_handler_address),
+    _function("ttynam", "unit: integer, name?: character result -> string"),
     _function("umask", "mask: integer, old?: integer result -> integer4"),
 ]
 
