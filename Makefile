@@ -11,7 +11,7 @@ demo: .venv/has-test
 	build/jacobi_openacc
 
 test: .venv/has-test
-	$(BIN)/pytest -q -n auto $(PYTEST_FLAGS)
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest -q -n auto $(PYTEST_FLAGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

@@ -31,7 +31,8 @@ def _binary(w: FunctionWriter, op: Op, instruction: str) -> None:
 
 @emits(" ".join(_OVERFLOWING))
 def _overflowing(w: FunctionWriter, op: Op) -> None:
-    _binary(w, op, _OVERFLOWING[op.name] + (" " if "wraps" in op.attrs else " nsw "))
+    wraps = "wraps" in op.attrs or w.module.options.wrapping_integers
+    _binary(w, op, _OVERFLOWING[op.name] + (" " if wraps else " nsw "))
 
 
 @emits(" ".join(_EXACT))

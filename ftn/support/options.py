@@ -41,6 +41,7 @@ class Options:
     fp_contract: bool = True
     reassociate_reductions: bool = True
     fast_math: bool = False
+    wrapping_integers: bool = False
     debug_info: bool = False
     shared_library_code: bool = False
     checks: set[str] = field(default_factory=set)

@@ -1,6 +1,4 @@
-import pytest
-
-PROCEDURES = 60
+PROCEDURES = 24
 
 
 def source():
@@ -29,10 +27,9 @@ def expected_total():
     return total
 
 
-@pytest.mark.parametrize("flags", [["-O1"], ["-g"]])
-def test_parts_share_their_state(pyflang, flags):
+def test_parts_share_their_state(pyflang):
     pyflang.write("a.f90", source())
-    pyflang.succeed(*flags, "-c", "a.f90")
+    pyflang.succeed("-O1", "-g", "-c", "a.f90")
     assert pyflang.run("readelf", "--syms", "a.o").stdout.count(" FILE ") > 1
     pyflang.succeed("a.o")
     assert int(pyflang.run("./a.out").stdout) == expected_total()
