@@ -17,6 +17,10 @@
       IF (I .NE. 4HABCD) ERROR STOP 6
       I = Z'7F'
       IF (I .NE. 127 .OR. MASK .NE. -1) ERROR STOP 7
+      J = I .AND. 12             ! WARNING: bit by bit
+      K = .NOT. J                ! WARNING: bit by bit
+      IF (J .NE. 12 .OR. K .NE. -13) ERROR STOP 10
+      IF (%LOC(A(2)) - %LOC(A) .NE. 4) ERROR STOP 11
       X = 2.7
       IF (A(X) .NE. 20) ERROR STOP 8 ! WARNING: real subscript
       CALL BITS(1.0)             ! WARNING: is given real(4)

@@ -11,6 +11,7 @@ from ftn.semantics.expressions.dispatch import (
     analyze_designator,
     analyze_expression,
     analyze_value,
+    analyzes,
     fold_designator,
     require_value,
 )
@@ -46,8 +47,14 @@ def _passed_by(node: syntax.PassBy, ctx: Context) -> Expr:
         if value.shape or value.type.category > Category.COMPLEX:
             raise CompileError(value.loc, "%VAL needs a numeric or logical scalar")
         return tree.ByValue(node.loc, value.type, (), value)
-    value = analyze_expression(node.value, ctx)
-    return value if node.how == "ref" else intrinsic("loc", [(None, value)], node.loc, ctx, False)
+    return analyze_expression(node.value if node.how == "ref" else node, ctx)
+
+
+@analyzes(syntax.PassBy)
+def _address(node: syntax.PassBy, ctx: Context) -> Expr:
+    if node.how != "loc":
+        raise CompileError(node.loc, f"%{node.how.upper()} can only be an actual argument")
+    return intrinsic("loc", [(None, analyze_expression(node.value, ctx))], node.loc, ctx, False)
 
 
 def is_intrinsic(name: str, subroutine: bool) -> bool:

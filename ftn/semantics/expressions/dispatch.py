@@ -18,7 +18,6 @@ _NOT_EXPRESSIONS = {
     syntax.Triplet: "a range with ':'",
     syntax.Keyword: "a keyword argument",
     syntax.AlternateReturn: "an alternate return",
-    syntax.PassBy: "%VAL or %REF",
     syntax.Star: "'*'",
     syntax.ImpliedDo: "an implied DO",
 }

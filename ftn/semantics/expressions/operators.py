@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ftn.parser import tree as syntax
 from ftn.semantics import fold, tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import generics
+from ftn.semantics.expressions import calls, generics
 from ftn.semantics.expressions.compatibility import (
     NUMERIC,
     conform,
@@ -90,6 +90,15 @@ _OPERATORS: dict[str, tuple[str, _Rule]] = {
 }
 # What an operator means on logicals, by extension, when the program does not define it.
 _LOGICAL_EXTENSIONS = {"==": ".eqv.", "/=": ".neqv.", ".xor.": ".neqv."}
+# And on integers: the intrinsics to apply, one after the other.
+_BITWISE = {
+    ".not.": ["not"],
+    ".and.": ["iand"],
+    ".or.": ["ior"],
+    ".xor.": ["ieor"],
+    ".neqv.": ["ieor"],
+    ".eqv.": ["ieor", "not"],
+}
 
 
 @analyzes(syntax.Binary)
@@ -122,6 +131,8 @@ def _defined_or_extended(node: syntax.Binary, left: Expr, right: Expr, ctx: Cont
     if call := generics.defined_operation(f"operator({node.op})", [left, right], node.loc, ctx):
         return call
     op = node.op
+    if op in _BITWISE and left.type.category is right.type.category is Category.INTEGER:
+        return _bitwise(node, [left, right], ctx)
     if left.type.category is Category.LOGICAL:
         op = _LOGICAL_EXTENSIONS.get(op, op)
     left, right = _hollerith_like(left, right, ctx), _hollerith_like(right, left, ctx)
@@ -134,6 +145,13 @@ def _defined_or_extended(node: syntax.Binary, left: Expr, right: Expr, ctx: Cont
         conform(left.shape, right.shape, node.loc)
     message = f"operator {node.op} is not defined for {describe(left)} and {describe(right)}"
     raise CompileError(node.loc, message)
+
+
+def _bitwise(node: syntax.Binary | syntax.Unary, operands: list[Expr], ctx: Context) -> Expr:
+    ctx.diagnostics.warning(node.loc, f"{node.op} on integers is an extension; it works bit by bit")
+    for name in _BITWISE[node.op]:
+        operands = [calls.intrinsic(name, [(None, each) for each in operands], node.loc, ctx, False)]
+    return operands[0]
 
 
 def _hollerith_like(operand: Expr, other: Expr, ctx: Context) -> Expr:
@@ -156,6 +174,8 @@ def _unary(node: syntax.Unary, ctx: Context) -> Expr:
         result = tree.Unary(node.loc, type, operand.shape, "not", operand)
     elif call := generics.defined_operation(f"operator({node.op})", [operand], node.loc, ctx):
         return call
+    elif node.op == ".not." and type.category is Category.INTEGER:
+        return _bitwise(node, [operand], ctx)
     else:
         raise CompileError(node.loc, f"operator {node.op} is not defined for {describe(operand)}")
     return fold.fold(result) if operand.__class__ is Constant else result
