@@ -83,7 +83,7 @@ SECTIONS: dict[str, list[Flag]] = {
              "8-byte default reals, 16-byte double precision"),
         Flag("-fdefault-double-8", do.setting("double_stays_8"),
              "keep double precision at 8 bytes"),
-        Flag("-fwrapv, -fno-strict-overflow", _option("wrapping_integers"),
+        Flag("-fwrapv, -fno-strict-overflow", do.option("wrapping_integers"),
              "integers wrap on overflow", also_for_c=True),
         Flag("-fno-automatic", do.option("save_locals"), "save every local variable"),
         Flag("-fautomatic", do.option("save_locals", False)),
