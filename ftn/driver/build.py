@@ -110,12 +110,12 @@ def _import_back_end() -> None:
 
 
 def _compile_c(source: Input, output: str, invocation: Invocation) -> int:
-    from ftn.driver.runtime_library import INCLUDE_DIR
+    from ftn.driver.runtime_library import PUBLIC_HEADERS
 
     goal = Goal.OBJECT if invocation.goal is Goal.EXECUTABLE else invocation.goal
     if goal in (Goal.IR, Goal.LLVM):
         raise DriverError(f"{source.path}: {goal.value} takes Fortran sources")
-    command = [toolchain.c_compiler(), *invocation.c_flags, "-I", INCLUDE_DIR]
+    command = [toolchain.c_compiler(), *invocation.c_flags, "-I", PUBLIC_HEADERS]
     command += [goal.value, source.path]
     if output == "-":
         return toolchain.run(command, invocation.verbose)

@@ -18,7 +18,7 @@ def answer(query: str, invocation: Invocation) -> int:
         case "link-flags":
             print(shlex.join(link.libraries(invocation.options)))
         case "include-dir":
-            print(runtime_library.INCLUDE_DIR)
+            print(runtime_library.PUBLIC_HEADERS)
         case "-print-search-dirs":
             listing = toolchain.output([toolchain.c_compiler(), query])
             first = f"libraries: ={link.stand_in_directory(invocation.options)}:"

@@ -14,6 +14,7 @@ from ftn.support.files import cache_directory, replacing, scratch_directory
 from ftn.support.paths import RUNTIME_DIR
 
 INCLUDE_DIR = os.path.join(RUNTIME_DIR, "include")
+PUBLIC_HEADERS = os.path.join(RUNTIME_DIR, "modules")
 _FLAGS = ["-O2", "-std=gnu11", "-D_GNU_SOURCE=", "-fPIC", "-fno-semantic-interposition", "-pthread"]
 
 Sources = dict[str, bytes]

@@ -40,6 +40,21 @@ def choice(name: str, choices: Mapping[str, object] | str) -> Action:
     return lambda invocation, text: setattr(invocation.options, name, values[one_of(text, values)])
 
 
+def number(name: str) -> Action:
+    def apply(invocation: Invocation, text: str) -> None:
+        if not re.fullmatch(r"[-+]?[0-9]+", text):
+            raise DriverError("this needs a number")
+        setattr(invocation.options, name, int(text))
+
+    return apply
+
+
+def start_at_zero(invocation: Invocation, _: str) -> None:
+    options = invocation.options
+    options.init_real, options.init_logical = "zero", False
+    options.init_integer = options.init_character = 0
+
+
 def list_of(name: str, choices: str) -> Action:
     def apply(invocation: Invocation, text: str) -> None:
         chosen: set[str] = getattr(invocation.options, name)

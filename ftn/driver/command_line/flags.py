@@ -135,6 +135,11 @@ SECTIONS: dict[str, list[Flag]] = {
              "stop at invalid, zero, overflow"),
         Flag("-finit-real=*VALUE", do.choice("init_real", "zero nan snan inf -inf"),
              "start local reals at zero, nan, snan, inf or -inf"),
+        Flag("-finit-integer=*N", do.number("init_integer"), "start local integers at N"),
+        Flag("-finit-logical=*VALUE", do.choice("init_logical", {"true": True, "false": False}),
+             "start local logicals at true or false"),
+        Flag("-finit-character=*N", do.number("init_character"), "fill local strings with code N"),
+        Flag("-finit-local-zero", do.start_at_zero, "start all of these at zero"),
         Flag("-fverify-ir", do.option("verify_ir"), "verify the IR after every pass"),
     ],
     "Messages": [
