@@ -111,7 +111,9 @@ def analyze_routine(directive: syntax.Directive, ctx: Context) -> None:
     for clause in written:
         bound = clause.arguments[0] if clause.name == "bind" else None
         if isinstance(bound, syntax.Name):
-            state_of(ctx).bindings.append((marks, ctx.scope, bound.name))
+            symbol = ctx.lookup(bound.name, bound.loc)
+            known = symbol.link_name if isinstance(symbol, tree.Procedure) else None
+            marks["bind"] = known or ctx.external_name(bound.name)
         elif isinstance(bound, syntax.StringLiteral):
             marks["bind"] = bound.value
         elif bound is not None:

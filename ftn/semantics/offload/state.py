@@ -13,8 +13,6 @@ class State:
     unscheduled: dict[tree.Procedure, list[Compute | Loop]] = field(default_factory=dict)
     # By link name, what directives have said of procedures that they know only by name.
     routines: dict[str, dict[str, str]] = field(default_factory=dict)
-    # The procedure that each `bind` clause names, to be found in its scope once all are declared.
-    bindings: list[tuple[dict[str, str], tree.Scope, str]] = field(default_factory=list)
     # The mappers that types have without a `declare mapper`.
     implied_mappers: dict[tuple[tree.Scope, tree.DerivedType], Mapper | None] = field(
         default_factory=dict

@@ -15,11 +15,6 @@ from ftn.semantics.offload.state import State, state_of
 
 def finish(ctx: Context) -> None:
     state = state_of(ctx)
-    for marks, scope, name in state.bindings:
-        with ctx.inside(scope):
-            bound = ctx.lookup(name)
-        known = bound.link_name if isinstance(bound, tree.Procedure) else None
-        marks["bind"] = known or ctx.external_name(name)
     for procedure in ctx.unit.procedures:
         procedure.marks |= state.routines.get(procedure.link_name, {})
     for procedure, constructs in state.unscheduled.items():
