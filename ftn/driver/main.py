@@ -10,6 +10,9 @@ from typing import NoReturn
 # Trees are as deep as the longest expression. Linux leaves at least this much room for the stack.
 _STACK_BYTES = 120 << 20
 _RECURSION_LIMIT = 120_000
+_BYTECODE_BYTES = 32 << 20
+
+_signals: list[int] = []
 
 
 def _keep_bytecode() -> None:
@@ -21,9 +24,19 @@ def _keep_bytecode() -> None:
 
     try:
         sys.pycache_prefix = os.path.join(cache_directory(), "bytecode")
+        disk = os.statvfs(cache_directory())
     except OSError:
         return
-    sys.dont_write_bytecode = False
+    # Before 3.13, Python keeps a bytecode file that a full disk has cut short, and fails on it.
+    is_limited = 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[0] < _BYTECODE_BYTES
+    sys.dont_write_bytecode = is_limited or disk.f_bavail * disk.f_frsize < _BYTECODE_BYTES
+
+
+def _interrupt(number: int, _: object) -> None:
+    """Unwinds, so that temporary files go. A second signal must not cut that short."""
+    if not _signals:
+        _signals.append(number)
+        raise KeyboardInterrupt
 
 
 def _prepare_process() -> None:
@@ -35,7 +48,9 @@ def _prepare_process() -> None:
     if 0 <= soft < _STACK_BYTES:
         wanted = _STACK_BYTES if hard < 0 else min(_STACK_BYTES, hard)
         resource.setrlimit(resource.RLIMIT_STACK, (wanted, hard))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
 
 
 def _execute(arguments: list[str]) -> int:
@@ -68,4 +83,7 @@ def main(arguments: list[str]) -> int:
 def run() -> NoReturn:
     status = main(sys.argv[1:])
     sys.stderr.flush()
+    for number in _signals:  # a shell stops its loop only for a command that died of the signal
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
     os._exit(status)  # freeing the trees one object at a time would only take time

@@ -2,7 +2,9 @@
 
 import os
 import shlex
+import signal
 import sys
+from contextlib import suppress
 from functools import cache
 
 from ftn.driver.invocation import DriverError
@@ -32,12 +34,14 @@ def run(command: list[str], verbose: bool = False) -> int:
         print(shlex.join(command), file=sys.stderr)
     sys.stdout.flush()
     sys.stderr.flush()
-    pid = os.posix_spawn(command[0], command, os.environ)
+    pid = os.posix_spawn(command[0], command, os.environ, setsigdef=[signal.SIGPIPE])
     try:
         return 1 if os.waitpid(pid, 0)[1] else 0
     except KeyboardInterrupt:
         # It must not write its output after ours has been cleaned up.
-        os.waitpid(pid, 0)
+        with suppress(ProcessLookupError, ChildProcessError):
+            os.kill(pid, signal.SIGTERM)
+            os.waitpid(pid, 0)
         raise
 
 

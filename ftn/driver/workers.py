@@ -24,11 +24,14 @@ class Workers:
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        if error_type is not None:
+        try:
+            while self._running and error_type is None:
+                self._reap()
+        finally:
             for pid in self._running:
-                os.kill(pid, signal.SIGINT)
-        while self._running:
-            self._reap()
+                os.kill(pid, signal.SIGTERM)
+            while self._running:
+                self._reap()
 
     def note(self, status: int) -> None:
         self.status = max(self.status, status)

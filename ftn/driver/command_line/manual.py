@@ -16,7 +16,7 @@ _INTRODUCTION = f"""\
 {_FILES} `-` is
 standard input, and every word after `--` is a file. `pygfortran` is the same command, for tools that
 guess a compiler's flags from its name. A flag that is not on this page is an error. The exit status
-is 0 on success, 1 after an error, 70 after a fault in pyflang itself and 130 after an interrupt.
+is 0 on success, 1 after an error, and 70 after a fault in pyflang itself.
 
 | Environment variable | Meaning |
 |---|---|
