@@ -12,6 +12,10 @@ from ftn.semantics.tree import Scope, Symbol
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 from ftn.support.source import Location
 
+# Which of a scope's USE statements list a name, or lead to all of a module's names.
+_Routes = dict[str | Scope, list[int]]
+_MANY_USES = 64  # with fewer, trying each is cheaper than finding the routes
+
 
 @dataclass(slots=True, eq=False)
 class Ambiguous(Symbol):
@@ -75,13 +79,14 @@ def visible_names(scope: Scope) -> set[str]:
 
 class UseResolver:
     def __init__(self) -> None:
-        # Every name that any known module declares or lists: others need no search.
-        self._module_names: set[str] = set()
+        # The known modules that declare or list each name: other names need no search.
+        self._sources: dict[str, list[Scope]] = {}
+        self._routes: dict[tuple[Scope, int], _Routes] = {}
 
     def add_module(self, module: Scope) -> None:
-        self._module_names.update(module.names, module.pending)
-        for use in module.uses:
-            self._module_names.update(use.listed)
+        listed = [name for use in module.uses for name in use.listed]
+        for name in {*module.names, *module.pending, *listed}:
+            self._sources.setdefault(name, []).append(module)
 
     def lookup(self, start: Scope, name: str, loc: Location | None) -> Symbol | None:
         scope: Scope | None = start
@@ -125,10 +130,11 @@ class UseResolver:
         """What the scope's USE statements make of a name."""
         if name in scope.found:
             return scope.found[name]
-        if name not in self._module_names and not any(name in use.listed for use in scope.uses):
+        uses = self._uses_that_may_give(scope, name)
+        if not uses:
             return None
         found: Symbol | None = None
-        for use in scope.uses:
+        for use in uses:
             originals = use.listed.get(name, [])
             if is_directive_key(name) or (use.everything and name not in use.renamed):
                 originals = [*originals, name]
@@ -138,8 +144,33 @@ class UseResolver:
         scope.found[name] = found
         return found
 
+    def _uses_that_may_give(self, scope: Scope, name: str) -> list[tree.Use]:
+        count, sources = len(scope.uses), self._sources.get(name, ())
+        if count < _MANY_USES or is_directive_key(name):
+            return scope.uses if sources else [use for use in scope.uses if name in use.listed]
+        if (scope, count) not in self._routes:
+            self._routes[scope, count] = _find_routes(scope.uses)
+        routes = self._routes[scope, count]
+        positions = {position for key in (name, *sources) for position in routes.get(key, ())}
+        return [scope.uses[position] for position in sorted(positions)]
+
     def exported(self, module: Scope, name: str) -> Symbol | None:
         return self.in_scope(module, name) if is_public(module, name) else None
+
+
+def _find_routes(uses: list[tree.Use]) -> _Routes:
+    routes: _Routes = {}
+    for position, use in enumerate(uses):
+        reached: set[str | Scope] = set(use.listed)
+        pending = [use]
+        while pending:
+            each = pending.pop()
+            if each.everything and each.module not in reached:
+                reached.add(each.module)
+                pending += each.module.uses
+        for key in reached:
+            routes.setdefault(key, []).append(position)
+    return routes
 
 
 def _merge_used(first: Symbol, second: Symbol) -> Symbol:

@@ -7,6 +7,7 @@ module guarded
     integer :: balance = 0
   contains
     procedure, private, nopass :: noisy
+    generic, private :: sound => noisy
   end type
 contains
   subroutine noisy
@@ -45,6 +46,7 @@ program definability
   mine%balance = 1                  ! ERROR: is private
   mine = account(1)                 ! ERROR: is private
   call mine%noisy                   ! ERROR: is private
+  call mine%sound                   ! ERROR: is private
   do i = 1, 3
     i = 2                           ! ERROR: the variable of an enclosing loop
     do i = 1, 2                     ! ERROR: the variable of an enclosing loop

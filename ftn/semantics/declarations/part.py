@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
+from ftn.semantics.declarations.procedures.generic_checks import Specifics
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 from ftn.support.source import Location
 
@@ -47,6 +48,7 @@ class Part:
     declared: dict[str, Declared] = field(default_factory=dict)
     # Interface bodies and contained procedures, whose names a generic may hide.
     procedures: dict[str, tree.Procedure] = field(default_factory=dict)
+    specifics: dict[tree.Generic, Specifics] = field(default_factory=dict)  # those checked so far
     definitions: list[Definition] = field(default_factory=list)  # those after CONTAINS
     types: list[tree.DerivedType] = field(default_factory=list)
     unfinished_types: set[tree.DerivedType] = field(default_factory=set)

@@ -28,10 +28,12 @@ def arrange(procedure: Procedure, actuals: list[Actual]) -> list[Expr | None] | 
         count = f"{len(dummies)} argument{'' if len(dummies) == 1 else 's'}"
         return f"takes {count}, but is given {len(actuals)}"
     ordered: list[Expr | None] = [None] * len(dummies)
+    has_keywords = any(keyword for keyword, _ in actuals)
+    positions = {dummy.name: index for index, dummy in enumerate(dummies)} if has_keywords else {}
     for position, (keyword, value) in enumerate(actuals):
         index = position
         if keyword is not None:
-            index = next((i for i, dummy in enumerate(dummies) if dummy.name == keyword), -1)
+            index = positions.get(keyword, -1)
             if index < 0:
                 return f"has no argument '{keyword}'"
             if ordered[index] is not None:

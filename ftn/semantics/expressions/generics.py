@@ -50,6 +50,16 @@ def _accepts(dummy: Variable, value: Expr | None, elemental: bool) -> bool:
     return dummy.rank == value.rank and not tree.is_assumed_rank(value)
 
 
+def _differs_at_once(procedure: Procedure, first: Actual) -> bool:
+    """A quick test that rules out most of a long list of specifics."""
+    if first[0] is not None or not procedure.dummies or procedure.dummies[0].no_arg_check:
+        return False
+    given = first[1].type
+    return given.category <= Category.DERIVED and not is_type_compatible(
+        procedure.dummies[0].type, given
+    )
+
+
 def _choose(
     candidates: Sequence[tuple[_Choice, Procedure, list[Actual]]], subroutine: bool
 ) -> _Choice | None:
@@ -57,6 +67,8 @@ def _choose(
     for elemental in (False, True):
         for choice, procedure, actuals in candidates:
             if procedure.elemental != elemental or (procedure.result is None) != subroutine:
+                continue
+            if actuals and _differs_at_once(procedure, actuals[0]):
                 continue
             values = arrange(procedure, actuals)
             if not isinstance(values, str) and all(
@@ -106,6 +118,9 @@ def call_binding(
         return calls.with_passed_object(actuals, object, binding.procedure, binding.passed_object)
 
     if node.name in derived.generics:
+        if _is_private_generic(derived, node.name, ctx):
+            message = f"binding '{node.name}' of type '{derived.name}' is private"
+            raise CompileError(node.loc, message)
         bindings = [derived.bindings[name] for name in derived.generics[node.name]]
         binding = _choose([(b, b.procedure, with_object(b)) for b in bindings], subroutine)
         if binding is None:
@@ -117,6 +132,11 @@ def call_binding(
             message = f"binding '{node.name}' of type '{derived.name}' is private"
             raise CompileError(node.loc, message)
     return _call_bound(binding, object, with_object(binding), node.loc, ctx, subroutine)
+
+
+def _is_private_generic(derived: tree.DerivedType, name: str, ctx: Context) -> bool:
+    owners = [each for each in ancestry(derived) if name in each.private_generics]
+    return bool(owners) and not any(is_inside_module_of(owner, ctx) for owner in owners)
 
 
 def _call_bound(
@@ -157,4 +177,25 @@ def defined_operation(
     chosen = _choose(candidates, subroutine)
     if isinstance(chosen, tuple):
         return _call_bound(*chosen, actuals, loc, ctx, subroutine)
-    return calls.call_symbol(chosen, actuals, loc, ctx, subroutine) if chosen else None
+    if chosen is None:
+        return None
+    if generic is not None and "unchecked" in generic.marks:
+        _require_only_choice(name, _interface(chosen), specifics, actuals, loc)
+    return calls.call_symbol(chosen, actuals, loc, ctx, subroutine)
+
+
+def _require_only_choice(
+    name: str,
+    chosen: Procedure,
+    specifics: list[Procedure | Variable],
+    actuals: list[Actual],
+    loc: Location,
+) -> None:
+    """Modules that know nothing of each other may define one operation twice."""
+    rivals = [
+        (each, each, actuals)
+        for each in map(_interface, specifics)
+        if each.elemental == chosen.elemental and each.link_name != chosen.link_name
+    ]
+    if rival := _choose(rivals, chosen.result is None):
+        raise CompileError(loc, f"{name} is ambiguous: it may be '{chosen.name}' or '{rival.name}'")

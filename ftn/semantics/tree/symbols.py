@@ -186,6 +186,7 @@ class DerivedType(Symbol):
     components: list[Variable] = field(default_factory=list)
     bindings: dict[str, Binding] = field(default_factory=dict)  # inherited ones too
     generics: dict[str, list[str]] = field(default_factory=dict)  # names of bindings; inherited too
+    private_generics: set[str] = field(default_factory=set)  # its own only
     finalizers: list[Procedure] = field(default_factory=list)  # its own only
     abstract: bool = False
     sequence: bool = False

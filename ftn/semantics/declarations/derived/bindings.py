@@ -47,7 +47,7 @@ def define_bindings(derived: DerivedType, items: list[syntax.Stmt], part: Part) 
             raise CompileError(derived.loc, message)
     for item in items:
         if isinstance(item, syntax.Generic):
-            _add_generic(derived, item, part)
+            _add_generic(derived, item, private, part)
         elif isinstance(item, syntax.Final):
             for name in item.names:
                 derived.finalizers.append(_bound_procedure(name, part))
@@ -182,10 +182,13 @@ def _override_faults(new: Binding, old: Binding) -> Iterator[str]:
     yield from checks.differences(new.procedure, old.procedure, new.passed_object)
 
 
-def _add_generic(derived: DerivedType, stmt: syntax.Generic, part: Part) -> None:
+def _add_generic(derived: DerivedType, stmt: syntax.Generic, private: bool, part: Part) -> None:
     name = stmt.name.name
     if name in derived.bindings:
         raise CompileError(stmt.name.loc, f"'{name}' is already a specific binding")
+    given = {attribute.name for attribute in stmt.attributes}
+    if "private" in given or (private and "public" not in given):
+        derived.private_generics.add(name)
     specifics = derived.generics.setdefault(name, [])
     for specific in stmt.specifics:
         if specific.name not in derived.bindings:

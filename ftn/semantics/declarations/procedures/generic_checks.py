@@ -1,6 +1,6 @@
 """What the specifics of a generic must be like, each alone and beside the others."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from ftn.semantics import expressions, tree
 from ftn.semantics.tree import ArrayForm, Binding, Category, Procedure, Variable
@@ -19,6 +19,36 @@ _BINARY_WORDS = (
     "operator(.eqv.)",
     "operator(.neqv.)",
 )
+
+
+class Specifics:
+    """Filed so that each of hundreds need be compared with only a few of the others."""
+
+    def __init__(self) -> None:
+        self._families: dict[Hashable, dict[Hashable, list[Procedure]]] = {}
+
+    def add(self, procedure: Procedure) -> list[Procedure]:
+        """Gives the earlier ones that it is not plainly distinguishable from."""
+        plain = {dummy.name: dummy for dummy in procedure.dummies if _has_one_type_and_rank(dummy)}
+        names = tuple((dummy.name, dummy.name in plain) for dummy in procedure.dummies)
+        family = self._families.setdefault((procedure.result is None, names), {})
+        types = tuple(
+            (d.type.category, d.type.kind, d.type.derived, d.rank) for d in plain.values()
+        )
+        twins = family.setdefault(types, [])
+        groups = [
+            g for other in self._families.values() if other is not family for g in other.values()
+        ]
+        rivals = [rival for group in (twins, *groups) for rival in group]
+        twins.append(procedure)
+        return rivals
+
+
+def _has_one_type_and_rank(dummy: Variable) -> bool:
+    is_open = (
+        dummy.optional or dummy.type.polymorphic or tree.has_form(dummy, ArrayForm.ASSUMED_RANK)
+    )
+    return dummy.type.category <= Category.DERIVED and not is_open
 
 
 def check_specific(
@@ -96,11 +126,6 @@ def _are_distinguishable(generic: str, first: Binding, second: Binding) -> bool:
     ours, theirs = first.procedure.dummies, second.procedure.dummies
     if "(" in generic:
         return len(ours) != len(theirs) or any(map(_differ, ours, theirs))
-    if first.passed_object is second.passed_object is None and ours and theirs:
-        # What settles it for most pairs of a generic with hundreds of specifics.
-        one, two = ours[0], theirs[0]
-        if one.name == two.name and not one.optional and _differ(one, two):
-            return True
     mine, other = first.passed_object, second.passed_object
     if mine is not None and other is not None and _differ(ours[mine], theirs[other]):
         return True

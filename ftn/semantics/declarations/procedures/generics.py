@@ -37,7 +37,7 @@ def _add_specific(generic: tree.Generic, name: syntax.Name, part: Part) -> None:
         generic.erroneous = True
         raise
     if specific not in generic.specifics:
-        part.when_complete.append(partial(_check, generic, len(generic.specifics), name.loc, part))
+        part.when_complete.append(partial(_check, generic, specific, name.loc, part))
         generic.specifics.append(specific)
 
 
@@ -52,8 +52,11 @@ def _find(generic: tree.Generic, name: syntax.Name, part: Part) -> tree.Procedur
     return find_procedure(name, part.ctx)
 
 
-def _check(generic: tree.Generic, index: int, loc: Location, part: Part) -> None:
-    *others, procedure = [interface_of(specific) for specific in generic.specifics[: index + 1]]
+def _check(
+    generic: tree.Generic, specific: tree.Procedure | tree.Variable, loc: Location, part: Part
+) -> None:
+    procedure = interface_of(specific)
+    others = part.specifics.setdefault(generic, generic_checks.Specifics()).add(procedure)
     generic_checks.check_specific(generic.name, procedure, others, loc)
     extended = part.ctx.use_resolver.used(part.scope, generic.name)
     if isinstance(extended, tree.Generic):
@@ -69,7 +72,9 @@ def check_when_referenced(merged: tree.Symbol, first: tree.Generic, second: tree
         merged.unusable = merged.unusable or _conflict(merged, added, first)
 
     # Any operation on derived types looks its operator up, so that would not be a reference.
-    if "(" not in merged.name:
+    if "(" in merged.name:
+        merged.marks["unchecked"] = True
+    else:
         merged.pending = check
 
 
