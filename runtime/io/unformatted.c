@@ -4,11 +4,7 @@
  * The leading length is negative if another subrecord follows, the trailing one if one precedes. */
 #include "statement.h"
 
-#ifndef PYF_MAX_SUBRECORD
-#define PYF_MAX_SUBRECORD 2147483639
-#endif
-
-enum { MARKER = 4 };
+enum { MARKER = 4, MAX_SUBRECORD = 2147483639 };
 
 static bool corrupt(pyf_io *io) {
   return pyf_io_fail(
@@ -43,7 +39,7 @@ static bool open_subrecord(pyf_io *io, bool is_continuation) {
   unit->is_continuation = is_continuation;
   unit->subrecord_start = pyf_file_tell(&unit->file);
   if (!io->reading) {
-    unit->subrecord_left = PYF_MAX_SUBRECORD;
+    unit->subrecord_left = MAX_SUBRECORD;
     return write_marker(io, 0);
   }
   int64_t length = 0;
