@@ -99,7 +99,7 @@ def needs(derived: DerivedType | None, job: str) -> bool:
             for c in _owned(derived)
         )
     if job == "assign":
-        return any(_defined_assignment(c) is not None for c in _owned(derived))
+        return any(defined_assignment(c) is not None for c in _owned(derived))
     return any(c.allocatable for c in _owned(derived))
 
 
@@ -160,7 +160,7 @@ def _release(ctx: Context, variable: Variable, structure: Entity) -> None:
         lifetime.destroy(ctx, component(ctx, structure, variable), finalize=False)
 
 
-def _defined_assignment(variable: Variable) -> tree.Binding | None:
+def defined_assignment(variable: Variable) -> tree.Binding | None:
     derived = variable.type.derived
     if derived is None:
         return None
@@ -178,14 +178,19 @@ def _defined_assignment(variable: Variable) -> tree.Binding | None:
 
 
 def _assign(ctx: Context, variable: Variable, target: Entity, source: Entity) -> None:
+    to, value = component(ctx, target, variable), component(ctx, source, variable)
+    if variable.pointer:
+        ctx.b.copy(to.address, value.address, tree.storage_size(variable) or 0, overlap=True)
+    else:
+        assign_as_component(ctx, variable, to, value)
+
+
+def assign_as_component(ctx: Context, variable: Variable, to: Storage, value: Storage) -> None:
+    """By the type's own assignment if it is bound to one, with the allocation status too."""
     from ftn.lower.objects import type_info
     from ftn.lower.procedures import calls
 
-    to, value = component(ctx, target, variable), component(ctx, source, variable)
-    binding = _defined_assignment(variable)
-    if variable.pointer:
-        ctx.b.copy(to.address, value.address, tree.storage_size(variable) or 0, overlap=True)
-        return
+    binding = defined_assignment(variable)
     if binding is None and not needs(variable.type.derived, "assign"):
         lifetime.assign(ctx, to, value, finalize=variable.allocatable)
         return

@@ -25,6 +25,8 @@ from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Procedure, Variable
 
+_WIDEST_NUMBER = 32
+
 
 @dataclass(slots=True)
 class Actual:
@@ -64,9 +66,13 @@ def evaluate(ctx: Context, expr: tree.Expr | None, dummy: Variable | None) -> Ac
         return None
     elif dummy is not None and dummy.optional and designators.may_be_absent(expr):
         actual.value, actual.may_be_absent = designators.lower_optional(ctx, expr), True
+    elif isinstance(expr, tree.Constant) and expr.hollerith and isinstance(expr.value, str):
+        # The callee sees it as numbers, and reads the last of them whole.
+        padded = characters.literal(ctx, expr.value + " " * _WIDEST_NUMBER, expr.type)
+        actual.value = characters.slice_of(ctx, padded, ZERO, as_value(len(expr.value)))
+        actual.has_length = False
     else:
         actual.value = designators.lower_data(ctx, expr)
-        actual.has_length = not (isinstance(expr, tree.Constant) and expr.hollerith)
     return actual
 
 
