@@ -98,6 +98,7 @@ KINDS = {
         set="x%boxes = [box([0]), box([{v}, 1])]",
         value="x%boxes(2)%items(1)",
         sound="size(x%boxes(2)%items) == 2",
+        fresh="size(x%boxes(2)%items) == 2",
         add="x%boxes(2)%items(1) = x%boxes(2)%items(1) + {v}",
     ),
     "polymorphic": Kind(

@@ -13,10 +13,10 @@ from ftn.lower.directives import recipes
 from ftn.lower.directives.handles import Handle
 from ftn.lower.directives.registry import remembering
 from ftn.lower.entities import POINTERS, TARGETS, Dim, Entity, Mutable, Storage, entity_of
-from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Attribute, DeclaredReduction, Sharing
-from ftn.semantics.tree import Category, Variable
+from ftn.semantics.tree import Category, VariableRef
 
 _COPIED_IN = (Attribute.FIRSTPRIVATE, Attribute.LINEAR)
 
@@ -46,11 +46,7 @@ class DataSharingProcessor:
     @property
     def finish_overwrites_source(self) -> bool:
         """Whether step 3 writes an original that step 2 reads."""
-        return any(
-            entry.attribute is Attribute.LINEAR
-            or (entry.last and (entry.attribute in _COPIED_IN or entry.variable.allocatable))
-            for entry in self.entries
-        )
+        return any(map(_is_read_then_written, self.entries))
 
     @contextmanager
     def privatize(
@@ -118,6 +114,16 @@ def copy_out(ctx: Context, copy: Copy) -> None:
         lifetime.assign(ctx, copy.part, copy.private)
 
 
+def _is_read_then_written(entry: Sharing) -> bool:
+    variable, operator = entry.variable, entry.operator
+    has_allocations = structures.needs(variable.type.derived, "release")
+    if isinstance(operator, DeclaredReduction):
+        named = (n.variable for n in tree.walk(operator.initializer) if isinstance(n, VariableRef))
+        return has_allocations or operator.omp_orig in named
+    is_read = entry.attribute in _COPIED_IN or variable.allocatable or has_allocations
+    return is_read and (entry.last or entry.attribute is Attribute.LINEAR)
+
+
 def _needs_no_original(entry: Sharing) -> bool:
     variable = entry.variable
     is_plain = not (variable.allocatable or variable.pointer or variable.optional or variable.array)
@@ -174,7 +180,7 @@ def _standing_for_original(ctx: Context, copy: Copy, private: Storage) -> Storag
         return private
     assert isinstance(private, Entity)
     section, original = copy.entry.section, copy.original
-    if isinstance(section, tree.VariableRef):
+    if isinstance(section, VariableRef):
         private = replace(private, dims=_section_dims(ctx, section, private))
     if isinstance(original, Entity):
         return private
@@ -186,7 +192,7 @@ def _standing_for_original(ctx: Context, copy: Copy, private: Storage) -> Storag
     return mutable
 
 
-def _section_dims(ctx: Context, section: tree.VariableRef, private: Entity) -> list[Dim]:
+def _section_dims(ctx: Context, section: VariableRef, private: Entity) -> list[Dim]:
     """Bounds under which the array's own subscripts reach the copy of its section."""
     whole = descriptors.read(ctx, ctx.storage(section.variable))
     copied, dims = iter(private.dims), []

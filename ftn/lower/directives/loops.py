@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ftn.ir.builder import ZERO, Builder
@@ -10,9 +11,10 @@ from ftn.ir.core import Op, Region, Value, walk
 from ftn.ir.types import I1, I64
 from ftn.lower.context import Context
 from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor, copy_out
-from ftn.lower.entities import Entity, load, product, store
-from ftn.lower.objects import descriptors
+from ftn.lower.entities import Entity, product, store, value_type
+from ftn.lower.objects import descriptors, lifetime
 from ftn.lower.statements import control, loops
+from ftn.lower.values import arrays
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest
 
@@ -80,20 +82,19 @@ def lower_nest(
 ) -> None:
     """Inside the region of `processor`: the loops, then step 3."""
     b, nest = ctx.b, space.nest
-    linear = {
-        variable: (entity, load(b, entity))
-        for variable in space.steps
-        for entity in [descriptors.read(ctx, ctx.storage(variable))]
-    }
+    linear = {variable: descriptors.read(ctx, ctx.storage(variable)) for variable in space.steps}
+    starts = {v: arrays.copy_of(ctx, entity, v.type) for v, entity in linear.items()}
     conditional = [copy for copy in processor.copies if copy.entry.modifier == "conditional"]
     latest = [b.slot(ZERO) for _ in conditional]
     body = Region([start.type for start in space.bounds[::3]])
     op = b.op("omp.loop_nest", [*space.bounds, *chunks], [I1], [body], **attrs)
     with ctx.inside(body) as indices:
         number = logical_iteration(b, space.bounds, indices) if linear or conditional else ZERO
-        for variable, (entity, start) in linear.items():
-            advance = b.convert(b.mul(number, space.steps[variable]), start.type)
-            store(b, b.add(start, advance, wraps=True), entity)
+        for variable, entity in linear.items():
+            type = variable.type
+            advance = b.convert(b.mul(number, space.steps[variable]), value_type(type))
+            add = partial(b.add, advance, wraps=True)
+            lifetime.assign(ctx, entity, arrays.elementwise(ctx, type, [starts[variable]], add))
         lower_iteration(ctx, nest, indices)
         for copy, slot in zip(conditional, latest, strict=True):
             _record_assignments(b, body, copy, number, slot)
@@ -125,7 +126,6 @@ def _record_assignments(b: Builder, body: Region, copy: Copy, number: Value, slo
                 region.ops.append(op)
                 if _defines(op, copy.private.address):
                     b.store(b.add(number, 1), slot)
-    b.ops = body.ops
 
 
 def _defines(op: Op, address: Value) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ftn.ir.builder import TRUE
 from ftn.ir.core import Address, Region, Value
-from ftn.ir.types import Type
+from ftn.ir.types import PTR, Type
 from ftn.lower.context import Cleanups, Context
 from ftn.lower.directives.handles import Handle, presence
 from ftn.lower.entities import (
@@ -14,6 +14,7 @@ from ftn.lower.entities import (
     Mutable,
     Storage,
     element_at,
+    entity_of,
     from_memory,
     load,
     store,
@@ -104,13 +105,36 @@ class _Writer:
 
 
 def _initialize(ctx: Context, copy: Storage, original: Storage) -> None:
-    """Default initialization; an allocatable is allocated if the original is."""
+    """Default initialization, with whatever is allocated in the original allocated here too."""
     if isinstance(copy, Entity):
         lifetime.initialize(ctx, copy)
-    elif copy.variable.allocatable:
-        current = descriptors.read(ctx, original)
-        with ctx.if_(ctx.b.not_null(current.address)):
-            lifetime.initialize(ctx, lifetime.allocate_like(ctx, copy, current))
+    _allocate_alike(ctx, copy, original)
+
+
+def _allocate_alike(ctx: Context, copy: Storage, original: Storage) -> None:
+    if isinstance(copy, Mutable):
+        if copy.variable.allocatable:
+            current = descriptors.read(ctx, original)
+            with ctx.if_(ctx.b.not_null(current.address)):
+                _initialize(ctx, lifetime.allocate_like(ctx, copy, current), current)
+    elif copy.type.derived is not None and structures.needs(copy.type.derived, "release"):
+        function = _component_allocator(ctx, copy.type.derived)
+        with _elements(ctx, copy, original) as pair:
+            ctx.b.call(function, None, *(element.address for element in pair))
+
+
+def _component_allocator(outer: Context, derived: tree.DerivedType) -> Address:
+    """A function, since a type may hold allocatables of its own type."""
+    name = f"{derived.link_name}.allocate_alike"
+    if outer.module.first_use(name):
+        ctx, body = Context(outer.module), Region([PTR, PTR])
+        ctx.b.symbol("func.func", name, body, linkage="internal")
+        with ctx.inside(body) as args:
+            pair = [entity_of(ctx.b, structures.type_of(derived), address) for address in args]
+            for component in derived.components:
+                _allocate_alike(ctx, *(structures.component(ctx, e, component) for e in pair))
+            ctx.b.op("func.return")
+    return Address(name)
 
 
 def private(ctx: Context, dialect: str, handle: Handle, is_copied: bool) -> Address:

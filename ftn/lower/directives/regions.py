@@ -10,7 +10,7 @@ from ftn.lower.context import Context, Target
 from ftn.lower.directives import loops, task_reductions
 from ftn.lower.directives.data_sharing import DataSharingProcessor
 from ftn.lower.directives.registry import argument, leaf, remembering
-from ftn.lower.entities import Mutable, Storage, byte_size
+from ftn.lower.entities import Storage, byte_size
 from ftn.lower.objects import descriptors, lifetime
 from ftn.lower.values import designators
 from ftn.semantics import tree
@@ -23,13 +23,9 @@ def _opaque(ctx: Context, storage: Storage) -> Storage:
 
 
 def copy_between_threads(ctx: Context, target: Storage, source: Storage) -> None:
-    """As `copyin` and `copyprivate` do. An allocatable takes the source's bounds too."""
+    """As `copyin` and `copyprivate` do."""
     with ctx.if_(ctx.b.compare("/=", target.address, source.address)):
-        if isinstance(target, Mutable) and target.variable.allocatable:
-            lifetime.destroy(ctx, target)
-            lifetime.copy_allocation(ctx, target, descriptors.read(ctx, source))
-        else:
-            lifetime.assign(ctx, target, source)
+        lifetime.assign(ctx, target, source)
 
 
 def _is_only_workshare(node: Directive) -> bool:
@@ -58,7 +54,7 @@ def _parallel(node: Directive, ctx: Context) -> None:
     with processor.privatize("omp.parallel", [count, b.convert(0, I32)], **attrs):
         for item, source in zip(copied, sources, strict=True):
             copy_between_threads(ctx, designators.lower_storage(ctx, item), source)
-        if copied:
+        if copied or processor.finish_overwrites_source:
             b.op("omp.barrier")
         with task_reductions.accumulating(ctx, processor), _cancellable(ctx, node):
             with remembering(ctx, last_in_team=node.body[-1] if node.body else None):

@@ -122,22 +122,23 @@ def _do(node: Directive, ctx: Context) -> None:
 
 
 def _without_threads(node: Directive, ctx: Context) -> None:
-    is_distributed = node.name == "distribute"
+    is_distributed = not references.is_sequential(node)
     space = loops.space_of(ctx, node, _with_scan(node.nest, node))
     chunks = argument(ctx, node, "dist_schedule", I64), ZERO
     argument(ctx, node, "if", I1)
     processor = DataSharingProcessor(
         ctx, [e for e in node.sharing.values() if e.modifier != "inscan"]
     )
-    with processor.privatize("omp.distribute" if is_distributed else "omp.simd"):
-        attrs = {"levels": ["team"]} if is_distributed else {}
+    attrs = {"levels": ["team"]} if is_distributed else {}
+    with processor.privatize("omp.distribute" if is_distributed else "omp.simd", **attrs):
         independent = loops.is_vectorizable(node)
         loops.lower_nest(ctx, space, processor, chunks, independent=independent, **attrs)
 
 
 @leaf("do", "loop", "simd", "distribute")
 def _loop(node: Directive, ctx: Context) -> None:
-    if node.name == "distribute" or references.is_sequential(node):
+    is_for_teams = node.keyword("bind") == "teams" and not node.clause("distribute")
+    if node.name == "distribute" or is_for_teams or references.is_sequential(node):
         _without_threads(node, ctx)
     else:
         _do(node, ctx)

@@ -9,7 +9,7 @@ from ftn.semantics.directives import constructs, declarative, regions, sharing
 def analyze_directive(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     statements = constructs.analyze(node, ctx)
     if not regions.enclosing(ctx):
-        sharing.settle_tasks(statements, ctx)
+        sharing.settle(statements, ctx)
     return statements
 
 

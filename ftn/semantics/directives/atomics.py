@@ -11,7 +11,8 @@ from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 
 _ORDERS = ("seq_cst", "acq_rel", "acquire", "release", "relaxed")
-_OPERATORS = ("+", "-", "*", "/", "and", "or", "eqv", "neqv")
+# Each with the family that it can be regrouped with.
+_OPERATORS = {"+": 0, "-": 0, "*": 1, "/": 1, "and": 2, "or": 3, "eqv": 4, "neqv": 4}
 _INTRINSICS = ("max", "min", "iand", "ior", "ieor")
 _COMPARISONS = ("==", "eqv", "<", ">", "<=", ">=")
 
@@ -115,14 +116,28 @@ def _update(result: Atomic, statement: tree.Stmt, kind: str, compare: bool) -> N
     top = bare(assign.value)
     if isinstance(top, tree.Unary) and top.operator == "-":  # as in -2*x
         top = bare(top.operand)
-    is_operation = (isinstance(top, tree.Binary) and top.operator in _OPERATORS) or (
-        isinstance(top, tree.IntrinsicCall) and top.name in _INTRINSICS
-    )
     if len(reads) > 1:
         raise CompileError(reads[1].loc, "an atomic update may use its variable only once")
-    if not (reads and is_operation):
+    if not (reads and _is_operand(reads[0], top)):
         message = "an atomic update must have the form 'x = x op expr' or 'x = max(x, expr)'"
         raise CompileError(assign.value.loc, message)
+
+
+def _is_operand(read: Expr, operation: Expr) -> bool:
+    """Whether it is one of those that a single operator combines, as x is in `x + a - b`."""
+    if isinstance(operation, tree.IntrinsicCall) and operation.name in _INTRINSICS:
+        return read in map(bare, operation.arguments.values())
+    if not isinstance(operation, tree.Binary) or operation.operator not in _OPERATORS:
+        return False
+    return any(
+        side is read
+        or (
+            isinstance(side, tree.Binary)
+            and _OPERATORS.get(side.operator) == _OPERATORS[operation.operator]
+            and _is_operand(read, side)
+        )
+        for side in map(bare, (operation.left, operation.right))
+    )
 
 
 def _conditional_update(result: Atomic, statement: tree.If) -> None:

@@ -7,6 +7,7 @@ from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import LEAVES, Association
 from ftn.semantics import statements, tree
 from ftn.semantics.context import Context
+from ftn.semantics.declarations import usage
 from ftn.semantics.directives import (
     atomics,
     clauses,
@@ -22,6 +23,7 @@ from ftn.semantics.directives import (
 from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Reason
 from ftn.semantics.directives.splitting import Leaf
 from ftn.semantics.expressions.calls import pure_context
+from ftn.semantics.expressions.definability import why_not_definable
 from ftn.support.diagnostics import CompileError
 
 _PURE = ("simd", "scan", "tile", "unroll", "assume", "nothing", "error", "metadirective", "loop")
@@ -60,7 +62,7 @@ def analyze_leaf(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
         from ftn.semantics import offload
 
         return offload.analyze_target(leaf, ctx)
-    if leaf.name == "loop" and "distribute" not in leaf.merged and _binding(leaf, ctx) == "teams":
+    if leaf.name == "loop" and not leaf.merged and _can_use_threads(leaf, ctx):
         inner = replace(leaf, merged=("distribute",))
         leaf = Leaf("parallel", leaf.source, inner=inner)
     node = Directive(leaf.loc, "omp", leaf.name, [Clause(leaf.loc, name) for name in leaf.merged])
@@ -82,6 +84,7 @@ def analyze_leaf(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
     if leaf.name in references.GENERATING:
         sharing.add_implicit(node, leaf.inner is not None, ctx)
     if leaf.name == "workshare":
+        node.body = _without_block(node.body)
         _check_workshare(node.body)
     if leaf.name == "teams" and leaf.source.leaves[-1] == "loop":
         _copy_for_threads(node)
@@ -113,6 +116,21 @@ def _copy_for_threads(teams: Directive) -> None:
                 entry.attribute, entry.why = Attribute.FIRSTPRIVATE, outer.why
 
 
+def _can_use_threads(loop: Leaf, ctx: Context) -> bool:
+    """Whether a loop that is bound to teams may be `distribute parallel do`: whether nothing in
+    it could divide work among a team's threads itself."""
+    return _binding(loop, ctx) == "teams" and not any(
+        isinstance(each, syntax.Call)
+        or (isinstance(each, syntax.Directive) and "parallel" in each.leaves)
+        or (isinstance(each, syntax.Clause) and each.name == "bind" and _is_parallel(each, ctx))
+        for each in usage.walk(loop.source.body)
+    )
+
+
+def _is_parallel(bind: syntax.Clause, ctx: Context) -> bool:
+    return clauses.typed(bind, ctx).keyword == "parallel"
+
+
 def _binding(leaf: Leaf, ctx: Context) -> str:
     if "distribute" in leaf.merged:
         return "teams"
@@ -140,6 +158,11 @@ def _loop_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
     for variable, entry in node.sharing.items():
         if node.name == "loop" and entry.last and variable not in nest.indices:
             raise CompileError(entry.loc, "on 'loop', only a loop's index can be lastprivate")
+    if node.clause("order") or node.name == "loop":
+        for variable, loc in references.free_variables(nest.body).items():
+            if variable.threadprivate:
+                message = f"'{variable.name}' is threadprivate, but the loop's order is concurrent"
+                raise CompileError(loc, message)
     scans = [each for each in references.own_nodes(nest.body) if _is_scan(each)]
     scanned = [entry for entry in node.sharing.values() if entry.modifier == "inscan"]
     if (
@@ -171,11 +194,16 @@ def _add_doacross_loops(node: Directive, depth: int, ctx: Context) -> None:
             raise CompileError(loop.loc, "the loops of 'ordered(n)' must be rectangular")
 
 
+def _without_block(body: list[tree.Stmt]) -> list[tree.Stmt]:
+    """A BLOCK that only marks out the construct."""
+    block = body[0] if len(body) == 1 else None
+    return block.body if isinstance(block, tree.Block) and not block.scope.variables else body
+
+
 def _check_workshare(body: list[tree.Stmt]) -> None:
     for each in body:
-        if not (each.is_assignment if isinstance(each, tree.CallStmt) else False) and not (
-            isinstance(each, _IN_WORKSHARE)
-        ):
+        is_defined_assignment = isinstance(each, tree.CallStmt) and each.is_assignment
+        if not (is_defined_assignment or isinstance(each, _IN_WORKSHARE)):
             message = "'workshare' can hold only assignments, WHERE, FORALL and some directives"
             raise CompileError(each.loc, message)
 
@@ -189,18 +217,14 @@ def _parallel(node: Directive, source: syntax.Directive, ctx: Context) -> None:
 
 
 def _single(node: Directive, source: syntax.Directive, ctx: Context) -> None:
-    around = regions.closely_enclosing(ctx)
     for clause in node.clauses:
         if clause.name == "copyprivate" and node.clause("nowait"):
             raise CompileError(clause.loc, "'copyprivate' cannot go with 'nowait'")
         for item in clause.expressions if clause.name == "copyprivate" else ():
             variable = clauses.whole_variable(item, "copyprivate")
-            outer = around[0].sharing.get(variable) if around else None
-            problem = None
+            problem = why_not_definable(item, ctx, variable.pointer)
             if variable in node.sharing:
                 problem = "it is private on the same construct"
-            elif outer is not None and outer.attribute is Attribute.SHARED:
-                problem = "it is shared"
             elif tree.has_form(variable, tree.ArrayForm.ASSUMED_SIZE):
                 problem = "it has assumed size"
             if problem:
@@ -208,7 +232,7 @@ def _single(node: Directive, source: syntax.Directive, ctx: Context) -> None:
                 raise CompileError(item.loc, message)
 
 
-def _loop(node: Directive, source: syntax.Directive, ctx: Context) -> None:
+def _divided(node: Directive, source: syntax.Directive, ctx: Context) -> None:
     clauses.at_most_one(node.clauses, "order", "ordered")
     clauses.at_most_one(node.clauses, "grainsize", "num_tasks")
     safelen, simdlen = (tree.constant_int(node.expression(n)) for n in ("safelen", "simdlen"))
@@ -219,8 +243,8 @@ def _loop(node: Directive, source: syntax.Directive, ctx: Context) -> None:
             raise CompileError(entry.loc, "'reduction' cannot go with 'nogroup'")
         if entry.modifier == "inscan" and (node.clause("schedule") or node.clause("ordered")):
             raise CompileError(entry.loc, "'inscan' cannot go with 'schedule' or 'ordered'")
-        if entry.modifier == "task" and (node.clause("nowait") or node.name != "do"):
-            raise CompileError(entry.loc, "a 'task' reduction needs a barrier at the loop's end")
+        if entry.modifier == "task" and node.clause("nowait"):
+            raise CompileError(entry.loc, "a 'task' reduction cannot go with 'nowait'")
     schedule = node.clause("schedule")
     if schedule is None:
         return
@@ -251,7 +275,8 @@ def _taskwait(node: Directive, source: syntax.Directive, ctx: Context) -> None:
 _CHECKS: dict[str, Callable[[Directive, syntax.Directive, Context], None]] = {
     "parallel": _parallel,
     "single": _single,
-    **dict.fromkeys(("do", "simd", "taskloop", "distribute", "loop"), _loop),
+    **dict.fromkeys(("do", "simd", "taskloop", "distribute", "loop"), _divided),
+    **dict.fromkeys(("sections", "scope"), _divided),
     "task": _task,
     "taskwait": _taskwait,
     "critical": synchronization.critical,

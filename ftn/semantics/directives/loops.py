@@ -1,6 +1,6 @@
 """The loops that a directive applies to, and the directives that transform loops."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ftn.parser import tree as syntax
 from ftn.semantics import statements, tree
@@ -29,6 +29,7 @@ def associated(node: Directive, body: Sequence[syntax.Stmt], depth: int, ctx: Co
         node.body = [concurrent.nest_of(outermost[0], node)]
         return
     loops = find_loops(node, analyzed, depth, ctx)
+    _check_canonical(loops, node)
     spread = loops[: _regular_depth(loops)]
     ranges, innermost = [loop.range for loop in spread], spread[-1]
     indices = [loop.range.variable for loop in loops]
@@ -41,6 +42,19 @@ def associated(node: Directive, body: Sequence[syntax.Stmt], depth: int, ctx: Co
     regions.check_branches(node, innermost.body, ctx, [innermost.construct])
     if len(spread) < len(loops):
         regions.check_branches(node, loops[-1].body, ctx, [loops[-1].construct])
+
+
+def _check_canonical(loops: Sequence[tree.Do], node: Directive) -> None:
+    """An inner loop's start and stop may each use one outer index, once; its step none."""
+    outer: set[Variable] = set()
+    for range in (loop.range for loop in loops):
+        for bound, allowed in ((range.start, 1), (range.stop, 1), (range.step, 0)):
+            used = [n for n in tree.walk([bound]) if isinstance(n, tree.VariableRef)]
+            if sum(use.variable in outer for use in used) > allowed and node.language == "omp":
+                rule = "a bound must be linear in one" if allowed else "a step cannot use an"
+                raise CompileError(range.loc, f"in collapsed loops, {rule} outer index")
+        if range.variable.scope is not None:
+            outer.add(range.variable)
 
 
 def _adopt_indices(node: Directive, transform: Directive, ctx: Context) -> None:
@@ -57,6 +71,14 @@ def _unwrapped(statement: tree.Stmt) -> tree.Stmt:
     return statement
 
 
+def _through_blocks(body: Sequence[tree.Stmt]) -> Iterator[tree.Stmt]:
+    for statement in body:
+        if isinstance(statement, tree.Block):
+            yield from _through_blocks(statement.body)
+        else:
+            yield statement
+
+
 def find_loops(
     node: Directive, body: Sequence[tree.Stmt], depth: int, ctx: Context
 ) -> list[tree.Do]:
@@ -65,7 +87,9 @@ def find_loops(
         for each in body:
             if isinstance(each, Directive) and each.name == "unroll" and not each.clause("partial"):
                 raise CompileError(each.loc, f"a loop unrolled whole leaves none for '{node.name}'")
-        found = [each for each in map(_unwrapped, body) if isinstance(each, tree.Do)]
+        found = [
+            each for each in map(_unwrapped, _through_blocks(body)) if isinstance(each, tree.Do)
+        ]
         if len(found) != 1:
             if not found and ctx.diagnostics.has_errors:
                 raise AlreadyReportedError
@@ -84,7 +108,8 @@ def _regular_depth(loops: Sequence[tree.Do]) -> int:
     """How many of the loops are perfectly nested, with bounds that are free of outer indices."""
     for depth in range(1, len(loops)):
         outer, loop = loops[:depth], loops[depth]
-        is_alone = sum(not isinstance(each, tree.Label) for each in outer[-1].body) == 1
+        beside = [each for each in outer[-1].body if not isinstance(each, tree.Label)]
+        is_alone = len(beside) == 1 and _unwrapped(beside[0]) is loop
         used = {n.variable for n in tree.walk(loop.range) if isinstance(n, tree.VariableRef)}
         if not is_alone or any(each.range.variable in used for each in outer):
             return depth

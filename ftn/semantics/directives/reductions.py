@@ -1,12 +1,14 @@
 """Reduction identifiers: the built-in operators, and `declare reduction`."""
 
+from dataclasses import replace
+
 from ftn.parser import tree as syntax
 from ftn.semantics import names, statements, tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import DeclaredReduction
 from ftn.semantics.expressions.constructors import analyze_type_spec
-from ftn.semantics.intrinsics.reduction_operators import BY_SPELLING
+from ftn.semantics.intrinsics.reduction_operators import BY_SPELLING, OPERATORS
 from ftn.semantics.tree import Category, Type
 from ftn.support.diagnostics import CompileError, did_you_mean
 
@@ -15,7 +17,9 @@ _SPECIAL = ("omp_out", "omp_in", "omp_priv", "omp_orig")
 
 def _key(identifier: str, type: Type) -> str:
     """One that no Fortran name can have, so that USE always passes it on."""
-    return f"!reduction {identifier} {type.derived.link_name if type.derived else type}"
+    name = type.derived.link_name if type.derived else type
+    length = tree.constant_length(type)
+    return f"!reduction {identifier} {name}" + ("" if length is None else f" {length}")
 
 
 def _spellings(identifier: str, ctx: Context) -> list[str]:
@@ -30,7 +34,8 @@ def _spellings(identifier: str, ctx: Context) -> list[str]:
 def find(identifier: syntax.Modifier, item: tree.Expr, ctx: Context) -> str | DeclaredReduction:
     spellings, type = _spellings(identifier.name, ctx), item.type
     for spelling in spellings:
-        declared = ctx.lookup(_key(spelling, type))
+        any_length = replace(type, length=None)
+        declared = ctx.lookup(_key(spelling, type)) or ctx.lookup(_key(spelling, any_length))
         if isinstance(declared, DeclaredReduction):
             return declared
     row = BY_SPELLING.get(spellings[-1])
@@ -46,8 +51,6 @@ def find(identifier: syntax.Modifier, item: tree.Expr, ctx: Context) -> str | De
 
 def _has_components_for(operator: str, type: Type) -> bool:
     """OpenACC reduces a structure component by component."""
-    from ftn.semantics.intrinsics.reduction_operators import OPERATORS
-
     if type.derived is None:
         return type.category in OPERATORS[operator].categories
     return all(

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from ftn.parser import tree as syntax
 from ftn.semantics import statements, tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives.nodes import Directive
+from ftn.semantics.directives.nodes import Directive, LoopNest
 from ftn.semantics.directives.splitting import Leaf
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -14,12 +14,13 @@ from ftn.support.source import Location
 WORKSHARING = ("do", "sections", "single", "scope", "workshare")
 _TASKS = ("task", "taskloop")
 _MASKED = ("master", "masked")
-_ONE_THREAD = (*WORKSHARING, *_TASKS, *_MASKED, "critical", "ordered", "loop", "distribute")
+_DIVIDING = ("do", "sections", "single", "workshare")
+_ONE_THREAD = (*_DIVIDING, *_TASKS, *_MASKED, "critical", "ordered", "loop", "distribute")
 
 # What each cannot be inside, unless a `parallel` lies between them.
 _NOT_CLOSELY_IN = {
     **dict.fromkeys((*WORKSHARING, "barrier"), _ONE_THREAD),
-    **dict.fromkeys(_MASKED, (*WORKSHARING, *_TASKS, "loop")),
+    **dict.fromkeys(_MASKED, (*_DIVIDING, *_TASKS, "loop")),
     "ordered": ("critical", "ordered", "loop", *_TASKS),
 }
 _TRANSPARENT = ("tile", "unroll", "assume", "nothing", "error")
@@ -106,7 +107,7 @@ def check_branches(
     """CYCLE may name the loops in `cycled`, though they are outside the body."""
     nodes = list(tree.walk(body))
     labels = {each.number: each for each in nodes if isinstance(each, tree.Label)}
-    constructs = {each.construct for each in nodes if hasattr(each, "construct")}
+    constructs = {each.construct for each in nodes if isinstance(each, tree.Compound | LoopNest)}
     reported: set[Location] = ctx.directive_state.setdefault("branches", set())
 
     def report(loc: Location, message: str) -> None:

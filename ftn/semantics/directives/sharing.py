@@ -22,6 +22,12 @@ _ATTRIBUTES = {attribute.value: attribute for attribute in Attribute} | {
     "lastprivate": Attribute.PRIVATE
 }
 _REDUCING = (Attribute.REDUCTION, Attribute.IN_REDUCTION, Attribute.TASK_REDUCTION)
+# The constructs that allow each modifier.
+_MODIFIED = {
+    "conditional": ("do", "simd", "sections"),
+    "inscan": ("do", "simd"),
+    "task": ("parallel", "do", "sections", "scope"),
+}
 
 
 def add_explicit(
@@ -52,7 +58,7 @@ def _explicit(node: Directive, clause: syntax.Clause, item: tree.Expr, ctx: Cont
     entry = Sharing(item.loc, variable, attribute, Reason.EXPLICIT, why, section=section)
     entry.last = clause.name == "lastprivate"
     words = clauses.modifier_names(clause)
-    entry.modifier = next((w for w in ("conditional", "inscan", "task") if w in words), None)
+    entry.modifier = next((w for w in _MODIFIED if w in words), None)
     if attribute in _REDUCING:
         entry.operator = reductions.find(clause.modifiers[-1], item, ctx)
     if attribute is Attribute.LINEAR:
@@ -80,10 +86,12 @@ def _objection(node: Directive, entry: Sharing, ctx: Context) -> str | None:
     if entry.section and not _is_dense(entry.section):
         return "the section is not contiguous"
     is_scalar = variable.array is None and variable.type.category <= Category.COMPLEX
-    if attribute is Attribute.LINEAR and not (
-        is_scalar and variable.type.category is Category.INTEGER
+    if attribute is Attribute.LINEAR and (
+        variable.pointer or variable.type.category is not Category.INTEGER
     ):
-        return "it is not a scalar integer"
+        return "it is a pointer" if variable.pointer else "it is not an integer"
+    if entry.modifier and not _allows_modifier(node, entry.modifier):
+        return f"'{entry.modifier}' is not allowed on this construct"
     if entry.modifier == "conditional" and not is_scalar:
         return "'conditional' needs a scalar number or logical"
     is_written = entry.last or attribute in (*_REDUCING, Attribute.LINEAR)
@@ -91,9 +99,13 @@ def _objection(node: Directive, entry: Sharing, ctx: Context) -> str | None:
         whole = tree.reference(variable, entry.loc)
         if reason := why_not_definable(whole, ctx, variable.pointer and entry.last):
             return reason
-    if node.language == "omp" and node.name in regions.WORKSHARING and entry.uses_original:
-        return _privatized_by_team(entry, ctx)
     return None
+
+
+def _allows_modifier(node: Directive, modifier: str) -> bool:
+    if node.clause("distribute") or (modifier == "task" and node.clause("simd")):
+        return False
+    return node.name in _MODIFIED[modifier]
 
 
 def _is_dense(section: tree.Expr) -> bool:
@@ -105,19 +117,10 @@ def _is_dense(section: tree.Expr) -> bool:
     )
 
 
-def _privatized_by_team(entry: Sharing, ctx: Context) -> str | None:
-    outer = regions.enclosing(ctx)
-    there = outer[-1].sharing.get(entry.variable) if outer else None
-    if there is None or not there.has_copy or outer[-1].name != "parallel":
-        return None
-    if entry.variable.pointer and entry.attribute is Attribute.REDUCTION:
-        return None
-    return f"it is '{there.attribute.value}' in the enclosing 'parallel', and must be shared"
-
-
 def _enter(node: Directive, entry: Sharing, clause: str) -> None:
     earlier = node.sharing.setdefault(entry.variable, entry)
-    if earlier is entry:
+    # The results of ENTRY points may be one variable under several names.
+    if earlier is entry or (entry.variable.result and earlier.why == entry.why):
         return
     first, last = (entry, earlier) if earlier.last else (earlier, entry)
     is_pair = first.attribute is Attribute.FIRSTPRIVATE and last.attribute is Attribute.PRIVATE
@@ -227,10 +230,8 @@ def _by_default(
     return Sharing(loc, variable, attribute, Reason.IMPLICIT, f"of default({default.keyword})")
 
 
-def settle_tasks(
-    statements: Sequence[tree.Stmt], ctx: Context, outer: Sequence[Directive] = ()
-) -> None:
-    """What a task shares by default depends on the constructs around it, so this comes last."""
+def settle(statements: Sequence[tree.Stmt], ctx: Context, outer: Sequence[Directive] = ()) -> None:
+    """Once the outermost construct is known: what depends on the attributes further out."""
     for node in references.own_nodes(statements):
         if not isinstance(node, Directive):
             continue
@@ -239,7 +240,28 @@ def settle_tasks(
                 if entry.reason is Reason.IMPLICIT and not _is_team_wide(variable, outer, ctx):
                     entry.attribute = Attribute.FIRSTPRIVATE
                     entry.why = "it is not shared by the team that makes the task"
-        settle_tasks(node.body, ctx, [*outer, node])
+        if node.language == "omp" and node.name in regions.WORKSHARING:
+            _check_against_team(node, outer, ctx)
+        settle(node.body, ctx, [*outer, node])
+
+
+def _check_against_team(node: Directive, outer: Sequence[Directive], ctx: Context) -> None:
+    """What a team fills or reads together must be shared, and what it broadcasts must not be."""
+    team = next((each for each in reversed(outer) if each.name in references.GENERATING), None)
+    for variable, entry in node.sharing.items():
+        there = team.sharing.get(variable) if team and team.name == "parallel" else None
+        is_asked = entry.reason is Reason.EXPLICIT and entry.uses_original
+        if is_asked and there and there.has_copy and not (variable.pointer and entry.operator):
+            message = f"'{variable.name}' must be shared in the enclosing 'parallel'"
+            notes = [(there.loc, f"it is {there.attribute.value} there because {there.why}")]
+            ctx.diagnostics.error(entry.loc, message, notes)
+    for clause in node.clauses:
+        for item in clause.expressions if clause.name == "copyprivate" else ():
+            named = tree.base_variable(item)
+            if named and not named.threadprivate and _is_team_wide(named, outer, ctx):
+                if team is not None or named.save or tree.is_global(named):
+                    message = f"'{named.name}' cannot be in 'copyprivate': it is shared"
+                    ctx.diagnostics.error(item.loc, message)
 
 
 def _is_team_wide(variable: Variable, outer: Sequence[Directive], ctx: Context) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ftn.parser import tree as syntax
+from ftn.parser.directives.tables import LEAVES, Association
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, regions, requirements
@@ -131,8 +132,6 @@ def with_body(
     variant: syntax.Directive | None, body: list[syntax.Stmt] | None
 ) -> list[syntax.Stmt]:
     """What a metadirective stands for when it chooses `variant`."""
-    from ftn.parser.directives.tables import LEAVES, Association
-
     if variant is None:
         return body or []
     association = LEAVES["omp"][variant.leaves[-1]].association
@@ -144,6 +143,11 @@ def with_body(
 def _procedure(name: str, node: syntax.Node, ctx: Context) -> tree.Procedure:
     own = ctx.scope.procedure
     symbol = own if own is not None and own.name == name else ctx.lookup(name, node.loc)
+    if symbol is None and ctx.scope.parent is not None:  # beside an interface body
+        with ctx.inside(ctx.scope.parent):
+            symbol = ctx.lookup(name, node.loc)
+    if isinstance(symbol, tree.Generic):
+        symbol = next((each for each in symbol.specifics if each.name == name), symbol)
     if not isinstance(symbol, tree.Procedure):
         raise CompileError(node.loc, f"'{name}' is not a procedure with an explicit interface")
     return symbol
