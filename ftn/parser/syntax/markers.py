@@ -1,7 +1,7 @@
 """Statements that mean something only to the block builder, and never reach the tree."""
 
 from ftn.parser import tree
-from ftn.parser.tree.base import node
+from ftn.support.nodes import node
 
 
 @node

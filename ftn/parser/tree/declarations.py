@@ -1,7 +1,8 @@
 """Statements of a specification part."""
 
-from ftn.parser.tree.base import Expr, Node, Stmt, node
+from ftn.parser.tree.base import Expr, Node, Stmt
 from ftn.parser.tree.expressions import Name, TypeSpec
+from ftn.support.nodes import node
 
 
 @node

@@ -2,8 +2,9 @@
 
 from dataclasses import field
 
-from ftn.parser.tree.base import Expr, Node, Stmt, node
+from ftn.parser.tree.base import Expr, Node, Stmt
 from ftn.parser.tree.expressions import Name, TypeSpec
+from ftn.support.nodes import node
 
 
 @node

@@ -1,6 +1,7 @@
 """Expressions and type specifications."""
 
-from ftn.parser.tree.base import Expr, Node, node
+from ftn.parser.tree.base import Expr, Node
+from ftn.support.nodes import node
 
 
 @node

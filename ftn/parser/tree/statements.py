@@ -8,8 +8,9 @@ innermost loop's body. The parser has checked that construct names on END, ELSE 
 
 from dataclasses import field
 
-from ftn.parser.tree.base import Expr, Node, Stmt, node
+from ftn.parser.tree.base import Expr, Node, Stmt
 from ftn.parser.tree.expressions import Name, TypeSpec
+from ftn.support.nodes import node
 
 
 @node

@@ -2,9 +2,10 @@
 
 from dataclasses import field
 
-from ftn.parser.tree.base import Node, Stmt, node
+from ftn.parser.tree.base import Node, Stmt
 from ftn.parser.tree.declarations import Attribute
 from ftn.parser.tree.expressions import Name, TypeSpec
+from ftn.support.nodes import node
 
 
 @node
