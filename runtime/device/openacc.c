@@ -11,11 +11,14 @@ static _Thread_local struct {
   int32_t number, queue;
 } current;
 
+/* Programs number their devices by MPI rank, and may have more ranks than there are devices. */
+static int32_t wrapped(int32_t number) { return number < 0 ? 0 : number % pyf_device_count(); }
+
 static void set_defaults(void) {
   const char *type = getenv("ACC_DEVICE_TYPE"), *number = getenv("ACC_DEVICE_NUM");
   current.on_host = !pyf_device_driver() ||
                     (type && (!strcasecmp(type, "host") || !strcasecmp(type, "multicore")));
-  current.number = number ? atoi(number) : 0;
+  current.number = number && !current.on_host ? wrapped(atoi(number)) : 0;
   current.is_set = true;
 }
 
@@ -25,7 +28,8 @@ static bool is_on_host(void) {
 }
 
 pyf_device *pyf_acc_device(int32_t number, const char *where) {
-  return is_on_host() ? NULL : pyf_device_open(number < 0 ? current.number : number, where);
+  if (is_on_host()) return NULL;
+  return pyf_device_open(number < 0 ? current.number : wrapped(number), where);
 }
 
 pyf_device *pyf_acc_device_holding(void *host, const char *where) {
@@ -48,15 +52,12 @@ int32_t pyf_acc_get_num_devices(int32_t type) {
   return driver && (is_any || type == driver->acc_type) ? pyf_device_count() : 0;
 }
 
-static bool is_available(int32_t number, int32_t type, const char *routine) {
-  int32_t count = pyf_acc_get_num_devices(type == PYF_ACC_NONE ? PYF_ACC_CURRENT : type);
-  if (count && number >= count)
-    pyf_fatal(routine, "there is no device number %d: the number of devices is %d", number, count);
-  return count;
+static bool is_available(int32_t type) {
+  return pyf_acc_get_num_devices(type == PYF_ACC_NONE ? PYF_ACC_CURRENT : type);
 }
 
 void pyf_acc_set_device_type(int32_t type) {
-  if (!is_available(0, type, "acc_set_device_type")) return;
+  if (!is_available(type)) return;
   is_on_host();
   current.on_host = means_host(type);
 }
@@ -66,9 +67,9 @@ int32_t pyf_acc_get_device_type(void) {
 }
 
 void pyf_acc_set_device_num(int32_t number, int32_t type) {
-  if (!is_available(number, type, "acc_set_device_num")) return;
+  if (!is_available(type)) return;
   pyf_acc_set_device_type(type);
-  if (!current.on_host) current.number = number < 0 ? 0 : number;
+  if (!current.on_host) current.number = wrapped(number);
 }
 
 int32_t pyf_acc_get_device_num(int32_t type) {
@@ -77,16 +78,16 @@ int32_t pyf_acc_get_device_num(int32_t type) {
 }
 
 void pyf_acc_init_device(int32_t number, int32_t type) {
-  if (!is_available(number, type, "acc_init")) return;
+  if (!is_available(type)) return;
   pyf_acc_set_device_type(type);
   if (number >= 0) pyf_acc_set_device_num(number, type);
   pyf_acc_device(number, "acc_init");
 }
 
 void pyf_acc_shutdown_device(int32_t number, int32_t type) {
-  if (!is_available(number, type, "acc_shutdown")) return;
+  if (!is_available(type)) return;
   for (int32_t n = 0; n < pyf_device_count() && !means_host(type); n++)
-    if (number < 0 || n == number) pyf_device_close(n);
+    if (number < 0 || n == wrapped(number)) pyf_device_close(n);
 }
 
 void pyf_acc_init(int32_t type) { pyf_acc_init_device(-1, type); }

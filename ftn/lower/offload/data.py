@@ -21,6 +21,8 @@ _OPERATIONS = {"data": "acc.data", "host_data": "acc.host_data", "target data": 
 def lower_data(node: Data, ctx: Context) -> None:
     if node.name == "declare":
         _open_region(node, devices.select(ctx, node), ctx)
+    elif node.name == "return":
+        ctx.defer(lambda: _move(node, ctx))
     elif node.action == "region":
         body = Region()
         ctx.b.op(_OPERATIONS[node.name], (), (), [body])

@@ -10,6 +10,7 @@ from ftn.support.options import Options
 _LEVELS = {"gang": "team", "worker": "thread", "vector": "lane"}
 _EXTENTS = ("acc.data", "acc.host_data", "omp.target_data")
 _GEOMETRY = 5
+_FEW_GANGS = 32
 
 
 def offload_to_par(module: Op, options: Options, diagnostics: Diagnostics) -> None:
@@ -58,9 +59,16 @@ def _teams_construct(b: Builder, op: Op) -> None:
         geometry[0] = as_value(1, I32)
     has_dimensions = constant_of(geometry[1]) != 0 and op.name == "acc.parallel"
     is_exact = calls_gangs or has_dimensions or (is_counted and _has_redundant_work(op))
+    is_exact |= _has_few_partial_results(op, geometry)
     _convert_loops(op.body.ops)
     region = Region((), [_as_scope(op, levels=["team"])])
     b.op("device.teams", geometry, (), [region], exact=is_exact)
+
+
+def _has_few_partial_results(op: Op, geometry: list[Value]) -> bool:
+    """A reduction over a small, stated number of gangs is split that way on any machine."""
+    is_few = 1 < (constant_of(geometry[0]) or 0) <= _FEW_GANGS
+    return is_few and any(each.attrs.get("shares_result") for each in walk([op]))
 
 
 def _has_redundant_work(construct: Op) -> bool:
@@ -83,8 +91,9 @@ def _kernels(b: Builder, region: Region, geometry: list[Value]) -> None:
                 b.op("device.teams", geometry, (), [Region((), [loop])])
             elif op.name == "acc.loop" and any(op.attrs.get(name) for name in _LEVELS):
                 teams = geometry if _is_gang_loop(op) else [as_value(1, I32), *geometry[1:]]
+                is_exact = _has_few_partial_results(op, teams)
                 _convert_loops([op])
-                b.op("device.teams", teams, (), [Region((), [op])])
+                b.op("device.teams", teams, (), [Region((), [op])], exact=is_exact)
             else:
                 if op.name == "acc.loop":
                     _convert_loop(op)

@@ -34,7 +34,8 @@ class Mapper(Symbol):
 
 @dataclass(slots=True, eq=False)
 class Data(Directive):
-    """A data region, or a directive that only moves data. A `declare` lasts to the scope's end.
+    """A data region, or a directive that only moves data. A `declare` lasts to the scope's end,
+    and the one named `return` acts there.
 
     In the body, the variables of `translated` stand for their device copies; of those that are
     also in `pointers` it is the C pointer's value that is translated.

@@ -86,7 +86,7 @@ def _visible_data(ctx: Context) -> Iterator[Data]:
     """The data constructs and `declare` directives around, innermost first."""
     declared = [each for scope in names.hosts(ctx.scope) for each in scope.directives]
     for each in (*reversed(regions.enclosing(ctx)), *declared):
-        if isinstance(each, Data) and each.language == "acc":
+        if isinstance(each, Data) and each.language == "acc" and each.action == "region":
             yield each
 
 

@@ -12,6 +12,7 @@ from ftn.semantics.expressions.calls import pure_context
 from ftn.semantics.offload import maps
 from ftn.semantics.offload.nodes import Compute, Control, Data, Loop
 from ftn.semantics.offload.openacc import clauses, compute, loops
+from ftn.semantics.offload.state import state_of
 from ftn.support.diagnostics import CompileError
 
 _ACTIONS: dict[str, Literal["enter", "exit", "update"]] = {
@@ -24,6 +25,7 @@ _DEVICE_TYPES = ("host", "multicore", "default", "nvidia", "radeon", "sim", "*")
 
 def analyze_acc(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     name = directive.leaves[0]
+    state_of(ctx)  # asks for the work at the end of the file
     if name not in _DIRECTIVES:
         raise CompileError(directive.loc, f"'{name}' belongs among the declarations")
     if name not in ("loop", "cache"):

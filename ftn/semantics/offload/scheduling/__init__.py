@@ -13,10 +13,8 @@ from ftn.semantics.offload.scheduling import levels, liveness, loops
 from ftn.semantics.offload.state import State, state_of
 
 
-def finish(ctx: Context) -> None:
+def schedule(ctx: Context) -> None:
     state = state_of(ctx)
-    for procedure in ctx.unit.procedures:
-        procedure.marks |= state.routines.get(procedure.link_name, {})
     for procedure, constructs in state.unscheduled.items():
         inside = liveness.statements(constructs)
         flow = liveness.Liveness(procedure, [s for s in inside if isinstance(s, liveness.AnyLoop)])
