@@ -182,8 +182,10 @@ bool pyf_call_defined(pyf_io *io, void *object, const pyf_type *type, void *proc
     memcpy(polymorphic.room + sizeof(pyf_descriptor), &type, sizeof type);
     object = &polymorphic;
   }
-  list.descriptor = (pyf_descriptor){(char *)values, 4, 1, 1, PYF_OTHER, PYF_INTEGER | 4 << 8};
-  list.descriptor.dim[0] = (pyf_dim){1, count, 4};
+  int64_t wide[count + 1]; /* with this stride, it suits any default integer */
+  for (int32_t i = 0; i < count; i++) wide[i] = values[i];
+  list.descriptor = (pyf_descriptor){(char *)wide, 4, 1, 1, PYF_OTHER, PYF_INTEGER | 4 << 8};
+  list.descriptor.dim[0] = (pyf_dim){1, count, sizeof *wide};
 
   char message[MESSAGE_SIZE / 2];
   int length = sizeof message;
