@@ -15,6 +15,8 @@ FREE = {
     "x = 'a! &\n  &b' ! it's": "x=<a! b>",
     "x = 'a'&\n&'b'": "x=<a'b>",
     "1 format('a'&\n'b')": "Format(1 ('a''b'))",
+    "!$ x = 4&\n!$2\n!$y = 1\n!$ompx barrier": "x=42",
+    "!$omp bar&\n!$omprier": "Directive(omp [barrier])",
     "x = 1;; 10 call s;": "x=1 Call(10 s)",
 }
 FIXED = {
@@ -23,6 +25,7 @@ FIXED = {
     "      x = 'a\n     +b'": f"x=<a{' ' * 60}b>",
     "      x = 1 2ha b\n      y = 1": f"x=HollerithLiteral(a b{' ' * 9}) y=1",
     "1 0\tcall\n\t1s": "Call(10 s)",
+    "c$ 10 x = 1\nc$   +2\nc$ 10&3": "Assignment(10 x 12)",
     "     0x = 1\nd     x = 2": "x=1",
 }
 PREPROCESSED = {

@@ -260,7 +260,7 @@ _OMP_CLAUSES = (
     _clause("to", _S.VARIABLES, "target-update declare-target", modifiers=_MOTION),
     _clause("from", _S.VARIABLES, "target-update", modifiers=_MOTION),
     _clause("is_device_ptr", _S.VARIABLES, "target dispatch"),
-    _clause("has_device_addr", _S.VARIABLES, "target"),
+    _clause("has_device_addr", _S.VARIABLES, "target dispatch"),
     _clause("use_device_ptr", _S.VARIABLES, "target-data"),
     _clause("use_device_addr", _S.VARIABLES, "target-data"),
     _clause("enter", _S.VARIABLES, "declare-target"),

@@ -8,8 +8,10 @@ from ftn.parser.text.statements import BLANKS, Assembler, Statement
 from ftn.support.diagnostics import CompileError
 
 _INCLUDE = r"""include *(?:\w+_)?('#*'|"#*")"""
-_FREE_SENTINEL = r"(?i)!(?:\$(omp|acc)(?![a-z_0-9])|(gcc)\$|\$(?!omp|acc))"
-_FIXED_SENTINEL = r"(?i)[c*!](?:\$(omp|acc)|(gcc)\$|\$(?=[ 0-9]{3}| {0,3}\t))"
+_FREE_SENTINEL = r"(?i)!(?:\$(omp|acc)|(gcc)\$|\$)"
+_FIXED_SENTINEL = (
+    r"(?i)[c*!](?:\$(omp|acc)|(gcc)\$|\$(?=[ 0-9]{3}(?:[ 0]|$)|   | {0,3}\t|[ 0-9]{3}\t))"
+)
 _CONDITIONAL = "$"
 
 
@@ -62,12 +64,14 @@ def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
         rest = text.lstrip(BLANKS)
         start = len(text) - len(rest)
         language = ""
+        abuts = text[:1] in "'\""
         if rest[:1] == "!":
             sentinel = re.match(_FREE_SENTINEL, rest) if "$" in rest[:5] else None
             found = _language(sentinel, sources)
             if not sentinel or not found:
                 continue
-            if found == _CONDITIONAL and rest[2:3] not in BLANKS and not _resumes(rest, continued):
+            abuts = rest[sentinel.end() : sentinel.end() + 1] not in BLANKS
+            if abuts and not _may_abut(found, rest[sentinel.end()], continued, assembler):
                 continue
             language = found.strip(_CONDITIONAL)
             rest = rest[sentinel.end() :].lstrip(BLANKS)
@@ -85,7 +89,7 @@ def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
             assembler.finish()
         elif continued and rest[0] == "&":
             start += 1
-        elif continued and not assembler.in_literal and text[0] not in "'\"":
+        elif continued and not assembler.in_literal and not abuts:
             assembler.pad(1, line.places[start])
         assembler.language = language
         continued = assembler.feed(line, start, len(text)) or _is_lone_ampersand(rest, continued)
@@ -97,9 +101,12 @@ def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
         sources.diagnostics.error(sources.locate(last_place), "the file ends after this '&'")
 
 
-def _resumes(conditional: str, continued: bool) -> bool:
-    """Only a continuation line may do without the blank after `!$`."""
-    return continued and conditional[2] != "$"
+def _may_abut(language: str, following: str, continued: bool, assembler: Assembler) -> bool:
+    """Text may touch its sentinel only on a continuation line; `!$ompx` is another's sentinel."""
+    if language == _CONDITIONAL:
+        return continued and following != "$"
+    is_word = following.isalnum() or following == "_"
+    return language == "gcc" or not is_word or (continued and assembler.language == language)
 
 
 def _is_lone_ampersand(rest: str, continued: bool) -> bool:
