@@ -1,5 +1,6 @@
 /* Trimming, adjusting and searching. */
 #include <string.h>
+#include <wchar.h>
 
 #include "intrinsics.h"
 
@@ -64,21 +65,16 @@ int64_t pyf_index(const void *text, int64_t length, const void *part, int64_t pa
 /* The first or last character whose membership of the set is as `wanted`. */
 static inline int64_t find(const void *text, int64_t length, const void *set, int64_t set_length,
                            bool back, int32_t kind, bool wanted) {
-  bool members[256];
-  bool use_table = kind == 1 && length > 4 && set_length > 2;
-  if (use_table) {
-    memset(members, false, sizeof members);
-    for (int64_t j = 0; j < set_length; j++) members[code_at(set, j, 1)] = true;
+  int64_t at = back ? length - 1 : 0, end = back ? -1 : length, step = back ? -1 : 1;
+  if (kind == 1) {
+    uint64_t members[4] = {0};
+    const uint8_t *bytes = text, *listed = set;
+    for (int64_t j = 0; j < set_length; j++) members[listed[j] / 64] |= UINT64_C(1) << listed[j] % 64;
+    while (at != end && (members[bytes[at] / 64] >> bytes[at] % 64 & 1) != wanted) at += step;
+  } else {
+    while (at != end && !wmemchr(set, code_at(text, at, kind), set_length) == wanted) at += step;
   }
-  for (int64_t i = 0; i < length; i++) {
-    int64_t at = back ? length - 1 - i : i;
-    uint32_t code = code_at(text, at, kind);
-    bool is_member = use_table && members[code];
-    for (int64_t j = 0; !use_table && !is_member && j < set_length; j++)
-      is_member = code_at(set, j, kind) == code;
-    if (is_member == wanted) return at + 1;
-  }
-  return 0;
+  return at == end ? 0 : at + 1;
 }
 
 int64_t pyf_scan(const void *text, int64_t length, const void *set, int64_t set_length, bool back,

@@ -41,7 +41,7 @@ program shifts
   if (any(square(3, :) /= [5, 10, 15, 20, 25])) error stop 4
 
   do n = 0, 19
-    tall = reshape([(i, i = 1, 3*n)], [n, 3])
+    tall = reshape([(i, i = 1, 7*n)], [n, 7])
     wide = transpose(tall) + 1
     if (any([(wide(:, i) /= tall(i, :) + 1, i = 1, n)])) error stop 6
   end do

@@ -1,14 +1,19 @@
-"""`jam-transposes`: computes several columns at once where an array operation crosses a matrix.
+"""`jam-transposes`: computes a block of elements at once where an array operation crosses a matrix.
 
 Each cache line of the transposed matrix is then used whole, and fetched once.
 """
 
+from itertools import product
+
 from ftn.ir.builder import ZERO, Builder
-from ftn.ir.core import Op, Region, clone, constant_of, walk
+from ftn.ir.core import Op, Region, Value, clone, constant_of, walk
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
-_COLUMNS = 8
+Span = tuple[Value, Value, int]  # the first index, one past the last, and the step
+
+# Rows and columns of a block. The body is copied for each element, so a long one gets fewer.
+_SHORT_BODY, _LARGE_BLOCK, _SMALL_BLOCK = 20, (4, 8), (1, 4)
 _LARGEST_BODY = 80  # a longer one is limited by its arithmetic
 _SMALL = 64  # a matrix with an extent this short stays in the cache anyway
 
@@ -25,15 +30,24 @@ def _crosses_a_matrix(elemental: Op) -> bool:
     return len(body) <= _LARGEST_BODY and any(op.operands[1::3] == swapped for op in designates)
 
 
+def _cover(body: Region, rows: Span, columns: Span, b: Builder) -> None:
+    (top, bottom, height), (left, right, width) = rows, columns
+    last_row = b.sub(bottom, 1)
+    with b.loop(left, b.sub(right, 1), width) as column, b.loop(top, last_row, height) as row:
+        for across, down in product(range(width), range(height)):
+            indices = b.add(row, down), b.add(column, across)
+            b.ops += clone(body.ops, dict(zip(body.args, indices, strict=True)))
+
+
 def _jam(elemental: Op, b: Builder) -> None:
+    """The whole blocks, then the rows below them, then the columns to their right."""
     (rows, columns), body = elemental.operands, elemental.body
-    grouped, last_row = b.and_(columns, -_COLUMNS), b.sub(rows, 1)
-    for first, end, width in ((ZERO, grouped, _COLUMNS), (grouped, columns, 1)):
-        with b.loop(first, b.sub(end, 1), width) as column:
-            group = [b.add(column, offset) for offset in range(width)]
-            with b.loop(0, last_row) as row:
-                for each in group:
-                    b.ops += clone(body.ops, dict(zip(body.args, (row, each), strict=True)))
+    height, width = _LARGE_BLOCK if len(list(walk(body.ops))) <= _SHORT_BODY else _SMALL_BLOCK
+    bottom, right = b.and_(rows, -height), b.and_(columns, -width)
+    _cover(body, (ZERO, bottom, height), (ZERO, right, width), b)
+    if height > 1:
+        _cover(body, (bottom, rows, 1), (ZERO, right, 1), b)
+    _cover(body, (ZERO, rows, 1), (right, columns, 1), b)
 
 
 def _visit(region: Region, b: Builder) -> None:
