@@ -128,7 +128,7 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-g, -g1, -g2, -g3, -ggdb*, -gdwarf*", do.option("debug_info"),
              "debugging information; implies -O0", also_for_c=True),
         Flag("-g0", do.option("debug_info", False), also_for_c=True),
-        Flag("-fcheck=*LIST", _CHECK, "run-time checks: bounds, pointer, all"),
+        Flag("-fcheck=*LIST", _CHECK, "run-time checks: bounds, pointer, do, recursion, all"),
         Flag("-fbounds-check", lambda invocation, _: _CHECK(invocation, "bounds")),
         Flag("-fno-bounds-check", lambda invocation, _: _CHECK(invocation, "no-bounds")),
         Flag("-ffpe-trap=*LIST", do.list_of("fpe_traps", _TRAPS),
