@@ -56,6 +56,7 @@ PASSES = [
     Pass("hoist-shared-loads", "threads.hoisting:hoist_shared_loads", _with_directives),
     Pass("declare-in-regions", "debugging:declare_in_regions", _debugging_threads),
     Pass("expand-threads", "threads.expansion:expand_threads", _with_directives),
+    Pass("pin-floating-point", "floating_point:pin_floating_point", _optimizing),
     Pass("jam-transposes", "loops.transposes:jam_transposes", _vectorizing),
     Pass("simplify", "simplify:simplify", _optimizing),
     Pass("interchange-loops", "loops.interchange:interchange_loops", _vectorizing),

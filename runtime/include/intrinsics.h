@@ -36,7 +36,8 @@ ENTRY void pyf_matmul(pyf_argument *result, pyf_argument *left, pyf_argument *ri
 ENTRY int32_t pyf_selected_char_kind(pyf_argument *name);
 ENTRY int32_t pyf_selected_int_kind(pyf_argument *range);
 ENTRY int32_t pyf_selected_logical_kind(pyf_argument *bits);
-ENTRY int32_t pyf_selected_real_kind(pyf_argument *digits, pyf_argument *range, pyf_argument *radix);
+ENTRY int32_t pyf_selected_real_kind(pyf_argument *digits, pyf_argument *range,
+                                     pyf_argument *radix);
 ENTRY int32_t pyf_ieee_selected_real_kind(pyf_argument *digits, pyf_argument *range,
                                           pyf_argument *radix);
 

@@ -45,7 +45,7 @@ void pyf_set_integers(pyf_argument *array, const int64_t *values, int64_t count)
 }
 
 int64_t pyf_largest_integer(pyf_argument *argument) {
-  return argument->element_size >= 8 ? INT64_MAX : (INT64_C(1) << (8 * argument->element_size - 1)) - 1;
+  return argument->element_size >= 8 ? INT64_MAX : INT64_MAX >> (64 - 8 * argument->element_size);
 }
 
 double pyf_get_real(pyf_argument *scalar) {

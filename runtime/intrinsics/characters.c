@@ -69,7 +69,8 @@ static inline int64_t find(const void *text, int64_t length, const void *set, in
   if (kind == 1) {
     uint64_t members[4] = {0};
     const uint8_t *bytes = text, *listed = set;
-    for (int64_t j = 0; j < set_length; j++) members[listed[j] / 64] |= UINT64_C(1) << listed[j] % 64;
+    for (int64_t j = 0; j < set_length; j++)
+      members[listed[j] / 64] |= UINT64_C(1) << listed[j] % 64;
     while (at != end && (members[bytes[at] / 64] >> bytes[at] % 64 & 1) != wanted) at += step;
   } else {
     while (at != end && !wmemchr(set, code_at(text, at, kind), set_length) == wanted) at += step;

@@ -88,9 +88,10 @@ int32_t pyf_chmod(pyf_argument *name, pyf_argument *mode) {
 
 static int32_t describe(int result, const struct stat *file, pyf_argument *values) {
   if (result) return errno;
-  int64_t numbers[] = {file->st_dev,   file->st_ino,     file->st_mode,  file->st_nlink, file->st_uid,
-                       file->st_gid,   file->st_rdev,    file->st_size,  file->st_atime, file->st_mtime,
-                       file->st_ctime, file->st_blksize, file->st_blocks};
+  int64_t numbers[] = {file->st_dev,   file->st_ino,   file->st_mode,  file->st_nlink,
+                       file->st_uid,   file->st_gid,   file->st_rdev,  file->st_size,
+                       file->st_atime, file->st_mtime, file->st_ctime, file->st_blksize,
+                       file->st_blocks};
   pyf_set_integers(values, numbers, 13);
   return 0;
 }

@@ -70,7 +70,7 @@ void pyf_ieee_set_rounding_mode(pyf_argument *mode, pyf_argument *radix) {
   int64_t number = get_integer(mode);
   if (get_integer_or(radix, 2) != 2) return;
   if (number < ROUND_NEAREST || number > ROUND_TO_ZERO)
-    pyf_fatal(NULL, "the processor does not have the rounding mode given to ieee_set_rounding_mode");
+    pyf_fatal(NULL, "ieee_set_rounding_mode: the processor does not have this mode");
   fesetround(roundings[number]);
 }
 

@@ -18,7 +18,8 @@ typedef struct {
 
 static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 
-static inline matrix block_of(matrix m, int64_t row, int64_t rows, int64_t column, int64_t columns) {
+static inline matrix block_of(matrix m, int64_t row, int64_t rows, int64_t column,
+                              int64_t columns) {
   char *base = m.base + row * m.row_stride + column * m.column_stride;
   rows = least(rows, m.rows - row), columns = least(columns, m.columns - column);
   return (matrix){base, rows, columns, m.row_stride, m.column_stride};

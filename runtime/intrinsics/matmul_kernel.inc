@@ -3,7 +3,8 @@
 #define TILE_ROWS (2 * LANES)
 #define AT(m, i, j) (*(REAL *)((m).base + (i) * (m).row_stride + (j) * (m).column_stride))
 
-typedef REAL NAME(vector) __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(REAL)), may_alias));
+typedef REAL NAME(vector)
+    __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(REAL)), may_alias));
 
 /* Strips of `height` rows, each column by column; the last is padded with zeros. */
 INLINE void NAME(pack)(REAL *to, matrix from, int height) {

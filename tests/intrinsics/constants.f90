@@ -5,6 +5,9 @@ program constants
     integer :: id
     real :: at(2) = 0
   end type
+  type :: label
+    character(3) :: text
+  end type
   integer :: i, j
   character(*), parameter :: text = 'abc  '
   type(point), parameter :: points(-1:0) = [point(1, [1.5, 2.5]), point(2)]
@@ -13,11 +16,13 @@ program constants
   integer, parameter :: large = sum([(mod(i, 3), i = 1, 30000)])
   integer, parameter :: bits = transfer(transfer(42, .true.), 0)
   integer, parameter :: odd(-2:0, 5:6) = 0, lowers(2) = [(lbound(odd, i), i = 1, 2)]
+  type(label), parameter :: labels(2) = [(label(achar(96 + i)), i = 1, 2)]
   real, parameter :: seconds(*) = points%at(2)
 
   if (any(lengths /= [2, 4, 6, 7, 8]) .or. any(triangle /= [1, 1, 2, 1, 2, 3])) error stop 1
   if (large /= 30000 .or. bits /= 42 .or. any(seconds /= [2.5, 0.0])) error stop 2
   if (any(lowers /= [-2, 5])) error stop 9
+  if (transfer(labels, 'six...') /= 'a  b  ') error stop 10
   if (lbound(points, 1) /= -1 .or. lbound(points%id, 1) /= 1 .or. points(0)%id /= 2) error stop 3
 
   ! Just above the midpoint of two singles, by less than a double can hold.

@@ -8,7 +8,7 @@ program ieee
   logical, parameter :: t = .true., f = .false.
   type(ieee_round_type) :: mode
   type(ieee_status_type) :: status
-  real(8), volatile :: one, three, up, down
+  real(8) :: one, three, up, down
   real(16) :: quads(9)
   real :: singles(9)
   logical :: flags(3)

@@ -62,7 +62,8 @@ eoshift(words, 1); merge(words, k_'---', words > k_'b'); transfer(s, words); pac
 
 ARRAYS = """
 integer(k) a(2,3) = reshape([4, -1, 7, 7, 0, 2], [2, 3]); integer(k) v(3) = [3, 1, 2]
-integer(k) c(2,5,2) = reshape([(mod(7 * i, 11), i = 1, 20)], [2, 5, 2]); integer(k) none(0) = 0
+integer(k) c(2,5,2) = reshape([(mod(7 * i, 11), i = 1, 20)], [2, 5, 2])
+integer(k) none(0) = 0
 logical m(2,3) = reshape([1, 0, 0, 1, 1, 0] > 0, [2, 3])
 logical no = .false.; integer two = 2
 """

@@ -54,7 +54,8 @@ def _next_after(b: Builder, x: Value, y: Value) -> Value:
 
 @scalar("ieee_rint")
 def _rint(b: Builder, x: Value, mode: Value | None = None) -> Value:
-    return libm(b, "rint", x) if mode is None else libm(b, "pyf_round_by_mode", x, mode)
+    """Not C's `rint`, which LLVM would fold as if the current mode were to nearest."""
+    return libm(b, "pyf_round_by_mode", x, mode or Const(I32, 0))
 
 
 @inline("ieee_class")

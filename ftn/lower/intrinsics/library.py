@@ -21,6 +21,9 @@ from ftn.semantics import tree
 from ftn.semantics.intrinsics.table import ROWS, forms_of
 from ftn.semantics.tree import Category
 
+# See `pin-floating-point`.
+_OBSERVE_ARITHMETIC = {"ieee_get_flag", "ieee_set_rounding_mode", "ieee_set_underflow_mode"}
+
 
 def libm(b: Builder, name: str, *arguments: Value, result: Type | None = None) -> Value:
     """The version for the first real or complex argument, to whose type other reals are brought."""
@@ -63,6 +66,8 @@ def call_runtime(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
         else:
             passed.append(descriptors.embox(ctx, entity, False) if entity else NULL)
     value = b.runtime(f"pyf_{call.name}", *passed)
+    if call.name in _OBSERVE_ARITHMETIC:
+        b.ops[-1].attrs["observes_arithmetic"] = b.module.attrs["observes_arithmetic"] = True
     result: Value | Entity = value
     if form.result == "string":
         text = tree.Type(Category.CHARACTER, 1)

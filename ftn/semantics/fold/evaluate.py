@@ -192,7 +192,8 @@ def _structure_constructor(node: tree.StructureConstructor, required: bool) -> t
         constant = as_constant(value)
         if constant is None or component.pointer or component.allocatable:
             return None
-        values[position] = constant
+        is_text = component.type.category is Category.CHARACTER
+        values[position] = convert_or_refuse(constant, component.type) if is_text else constant
     structure = tree.StructureConstructor(node.loc, node.type, (), values)
     return tree.Constant(node.loc, node.type, (), structure)
 
