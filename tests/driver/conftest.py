@@ -21,6 +21,7 @@ def shell(pyflang, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join(path))
     monkeypatch.setenv("FC", "pyflang")
     monkeypatch.setenv("OMPI_FC", "pyflang")
+    monkeypatch.setenv("MPICH_FC", "pyflang")
     # Open MPI, on one small machine and perhaps in a container.
     monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
     monkeypatch.setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")

@@ -89,3 +89,12 @@ def test_output_spares_an_included_file(pyflang):
 def test_reference_is_up_to_date():
     page = Path(__file__).parents[2] / "docs/command-line.md"
     assert page.read_text() == manual.reference() + "\n", "the command is at the top of the page"
+
+
+def test_flags_that_change_how_source_is_read(pyflang):
+    pyflang.write("free.f", "x = 1\nend\n")
+    pyflang.write("fixed.f90", "c comment\n      x =\n     + 1\n      end\n")
+    pyflang.succeed("-fsyntax-only", "-ffree-form", "free.f")
+    pyflang.succeed("-fsyntax-only", "-ffixed-form", "fixed.f90")
+    assert "'x'" in pyflang("-fsyntax-only", "-ffree-form", "-fimplicit-none", "free.f").stderr
+    assert pyflang.succeed("-E", "-P", "-Wp,-Dx=y", "-cpp", "free.f").stdout == "y = 1\nend\n"

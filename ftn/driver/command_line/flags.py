@@ -115,12 +115,14 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-mavx512*", do.option("cpu", "x86-64-v4"), also_for_c=True),
         Flag("-ffast-math, -funsafe-math-optimizations", do.option("fast_math"),
              "let real arithmetic be reordered", also_for_c=True),
-        Flag("-fno-fast-math", do.option("fast_math", False), also_for_c=True),
+        Flag("-fno-fast-math, -fno-unsafe-math-optimizations", do.option("fast_math", False),
+             also_for_c=True),
         Flag("-ffp-contract=*WHEN",
              do.choice("fp_contract", {"fast": True, "on": True, "off": False}),
              "`off` forbids fused multiply-add", also_for_c=True),
         Flag("-ffloat-store", do.option("fp_contract", False), also_for_c=True),
-        Flag("-fno-associative-math", do.option("reassociate_reductions", False),
+        Flag("-fno-associative-math", do.together(do.option("reassociate_reductions", False),
+                                                  do.option("fast_math", False)),
              "add up reductions in source order"),
         Flag("-fassociative-math", do.option("reassociate_reductions")),
     ],
@@ -206,7 +208,7 @@ SECTIONS: dict[str, list[Flag]] = {
             "-fno-protect-parens, -fsign-zero, -falign-commons, -frecord-marker=4, "
             "-fd-lines-as-comments, -fcoarray=none, -fcoarray=single, -fmax-array-constructor=*, "
             "-fmax-identifier-length=*, -m64, -mcmodel=*, -mfpmath=sse, -mieee-fp, "
-            "-fno-finite-math-only, -fno-unsafe-math-optimizations, -frounding-math, "
+            "-fno-finite-math-only, -frounding-math, "
             "-fsignaling-nans, -fPIE, -fpie, -fno-PIE, -fno-pie, -fno-PIC, -fno-pic, -fcommon, "
             "-fno-common, -static-libgfortran, -static-libquadmath",
             do.ignore, "These need no flag here, or make no difference to a valid program"),
