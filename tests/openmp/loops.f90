@@ -152,8 +152,10 @@ program loops
     total = total + i
     !$omp scan inclusive(total)
     hits(i) = total
+    owner(i) = omp_get_thread_num()
   end do
   if (any(hits /= [(i*(i + 1)/2, i = 1, n)]) .or. total /= hits(n)) error stop 17
+  if (owner(n) /= threads - 1) error stop 17
   total = 10
   !$omp simd reduction(inscan, +: total)
   do i = 1, n

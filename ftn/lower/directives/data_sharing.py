@@ -111,7 +111,13 @@ class DataSharingProcessor:
 def copy_out(ctx: Context, copy: Copy) -> None:
     assert copy.private is not None
     with ctx.if_(copy.is_present) if copy.is_present else nullcontext():
-        lifetime.assign(ctx, copy.part, copy.private)
+        recipes.assign(ctx, copy.part, copy.private)
+
+
+def copy_between_threads(ctx: Context, target: Storage, source: Storage) -> None:
+    """As `copyin` and `copyprivate` do."""
+    with ctx.if_(ctx.b.compare("/=", target.address, source.address)):
+        recipes.assign(ctx, target, source)
 
 
 def _is_read_then_written(entry: Sharing) -> bool:

@@ -1,7 +1,7 @@
 """The loop nest of a directive: its bounds, one iteration, and what its end leaves behind."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -78,9 +78,11 @@ def lower_nest(
     space: Space,
     processor: DataSharingProcessor,
     chunks: Sequence[Value] = (ZERO, ZERO),
+    around: Callable[[Value], AbstractContextManager[None]] | None = None,
     **attrs: Any,
 ) -> None:
-    """Inside the region of `processor`: the loops, then step 3."""
+    """Inside the region of `processor`: the loops, then step 3. Each iteration is lowered within
+    `around`, which is given its logical number."""
     b, nest = ctx.b, space.nest
     linear = {variable: descriptors.read(ctx, ctx.storage(variable)) for variable in space.steps}
     starts = {v: arrays.copy_of(ctx, entity, v.type) for v, entity in linear.items()}
@@ -89,13 +91,15 @@ def lower_nest(
     body = Region([start.type for start in space.bounds[::3]])
     op = b.op("omp.loop_nest", [*space.bounds, *chunks], [I1], [body], **attrs)
     with ctx.inside(body) as indices:
-        number = logical_iteration(b, space.bounds, indices) if linear or conditional else ZERO
+        is_counted = linear or conditional or around
+        number = logical_iteration(b, space.bounds, indices) if is_counted else ZERO
         for variable, entity in linear.items():
             type = variable.type
             advance = b.convert(b.mul(number, space.steps[variable]), value_type(type))
             add = partial(b.add, advance, wraps=True)
             lifetime.assign(ctx, entity, arrays.elementwise(ctx, type, [starts[variable]], add))
-        lower_iteration(ctx, nest, indices)
+        with around(number) if around else nullcontext():
+            lower_iteration(ctx, nest, indices)
         for copy, slot in zip(conditional, latest, strict=True):
             _record_assignments(b, body, copy, number, slot)
     _set_final_indices(ctx, space, processor)

@@ -25,6 +25,7 @@ from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.lower.procedures.hosts import Frame
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import DeclaredReduction
+from ftn.support.source import NOWHERE
 
 Operator = str | DeclaredReduction
 
@@ -147,6 +148,8 @@ def private(ctx: Context, dialect: str, handle: Handle, is_copied: bool) -> Addr
     with writer.init() as (original, copy):
         if not is_copied:
             _initialize(inner, copy, original)
+        elif isinstance(copy, Entity) and _has_own_assignment(copy):
+            lifetime.initialize(inner, copy)
     if is_copied:
         with writer.pair(yields_first=False) as (original, copy):
             _copy_in(inner, copy, original)
@@ -158,8 +161,33 @@ def private(ctx: Context, dialect: str, handle: Handle, is_copied: bool) -> Addr
     return Address(name)
 
 
+def _as_variable(storage: Storage) -> tree.Variable:
+    if isinstance(storage, Mutable):
+        return storage.variable
+    bounds: list[tree.Expr | None] = [None] * len(storage.dims)
+    array = tree.ArraySpec(tree.ArrayForm.ASSUMED_SHAPE, bounds, bounds) if bounds else None
+    return tree.Variable("", NOWHERE, storage.type, array)
+
+
+def _has_own_assignment(storage: Storage) -> bool:
+    """Whether its type, or that of a component, is bound to a defined assignment."""
+    variable = _as_variable(storage)
+    is_bound = structures.defined_assignment(variable) is not None
+    return not variable.pointer and (is_bound or structures.needs(variable.type.derived, "assign"))
+
+
+def assign(ctx: Context, target: Storage, source: Storage) -> None:
+    """As every clause copies a value."""
+    if _has_own_assignment(target):
+        structures.assign_as_component(ctx, _as_variable(target), target, source)
+    else:
+        lifetime.assign(ctx, target, source)
+
+
 def _copy_in(ctx: Context, copy: Storage, original: Storage) -> None:
-    if isinstance(copy, Entity):
+    if _has_own_assignment(copy):
+        assign(ctx, copy, original)
+    elif isinstance(copy, Entity):
         lifetime.construct(ctx, copy, descriptors.read(ctx, original))
     elif copy.variable.pointer:
         lifetime.assign(ctx, copy, original)

@@ -8,10 +8,10 @@ from ftn.ir.core import Label, Value
 from ftn.ir.types import I1, I32, PTR
 from ftn.lower.context import Context, Target
 from ftn.lower.directives import loops, task_reductions
-from ftn.lower.directives.data_sharing import DataSharingProcessor
+from ftn.lower.directives.data_sharing import DataSharingProcessor, copy_between_threads
 from ftn.lower.directives.registry import argument, leaf, remembering
 from ftn.lower.entities import Storage, byte_size
-from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.objects import descriptors
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Atomic, Directive
@@ -20,12 +20,6 @@ from ftn.semantics.directives.nodes import Atomic, Directive
 def _opaque(ctx: Context, storage: Storage) -> Storage:
     """The encountering thread's own, wherever it is used: a thread-local address would move."""
     return replace(storage, address=ctx.b.load(PTR, ctx.b.slot(storage.address)), alias=None)
-
-
-def copy_between_threads(ctx: Context, target: Storage, source: Storage) -> None:
-    """As `copyin` and `copyprivate` do."""
-    with ctx.if_(ctx.b.compare("/=", target.address, source.address)):
-        lifetime.assign(ctx, target, source)
 
 
 def _is_only_workshare(node: Directive) -> bool:

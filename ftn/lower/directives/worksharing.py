@@ -9,8 +9,8 @@ from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Region, Value
 from ftn.ir.types import I1, I64, PTR
 from ftn.lower.context import Context
-from ftn.lower.directives import array_statements, loops, regions, synchronization, task_reductions
-from ftn.lower.directives.data_sharing import DataSharingProcessor
+from ftn.lower.directives import array_statements, loops, scans, synchronization, task_reductions
+from ftn.lower.directives.data_sharing import DataSharingProcessor, copy_between_threads
 from ftn.lower.directives.registry import argument, leaf, remembering
 from ftn.lower.entities import Entity, Mutable, Storage
 from ftn.lower.objects import descriptors
@@ -42,7 +42,7 @@ def _schedule(ctx: Context, node: Directive) -> tuple[Value, dict[str, Any]]:
     clause, ordered = node.clause("schedule"), node.clause("ordered")
     kind = clause.keyword if clause and clause.keyword != "auto" else None
     chunk = argument(ctx, node, "schedule", I64)
-    if any(entry.modifier == "inscan" for entry in node.sharing.values()):
+    if scans.scanned(node):
         kind, chunk = "static", as_value(_EVERYTHING)
     elif ordered and kind is None:
         kind, chunk = "static", ONE
@@ -53,20 +53,6 @@ def _schedule(ctx: Context, node: Directive) -> tuple[Value, dict[str, Any]]:
         "monotonic": bool(ordered or is_leaving or (clause and "monotonic" in clause.modifiers)),
         "ordered": ordered is not None and not ordered.expressions,
     }
-
-
-def _with_scan(nest: LoopNest, node: Directive) -> LoopNest:
-    """Each input phase reduces into the original, which the scan phase then reads."""
-    scans = [i for i, s in enumerate(nest.body) if isinstance(s, Directive) and s.name == "scan"]
-    if not scans:
-        return nest
-    before, (scan, *after) = nest.body[: scans[0]], nest.body[scans[0] :]
-    assert isinstance(scan, Directive)
-    scanned = {v: entry for v, entry in node.sharing.items() if entry.modifier == "inscan"}
-    is_inclusive = scan.clause("inclusive") is not None
-    inputs = LoopNest(scan.loc, [], before if is_inclusive else after, tree.Construct(), [])
-    phase = Directive(scan.loc, "omp", "locality", sharing=scanned, body=[inputs])
-    return replace(nest, body=[phase, *after] if is_inclusive else [*before, phase])
 
 
 def _without_short_loops(nest: LoopNest, node: Directive) -> LoopNest:
@@ -105,7 +91,7 @@ def _divided(
 
 def _do(node: Directive, ctx: Context) -> None:
     levels = ["team", "thread"] if node.clause("distribute") else ["thread"]
-    nest = _without_short_loops(_with_scan(node.nest, node), node)
+    nest = _without_short_loops(scans.in_one_pass(node), node)
     space = loops.space_of(ctx, node, nest)
     chunk, attrs = _schedule(ctx, node)
     chunks = argument(ctx, node, "dist_schedule", I64), chunk
@@ -118,12 +104,15 @@ def _do(node: Directive, ctx: Context) -> None:
         synchronization.cancellable(ctx, node, "do"),
     ):
         attrs["independent"] = loops.is_vectorizable(node)
-        loops.lower_nest(ctx, space, processor, chunks, levels=levels, **attrs)
+        if scans.can_be_divided(node):
+            scans.in_two_passes(ctx, node, space, processor, levels=levels)
+        else:
+            loops.lower_nest(ctx, space, processor, chunks, levels=levels, **attrs)
 
 
 def _without_threads(node: Directive, ctx: Context) -> None:
     is_distributed = not references.is_sequential(node)
-    space = loops.space_of(ctx, node, _with_scan(node.nest, node))
+    space = loops.space_of(ctx, node, scans.in_one_pass(node))
     chunks = argument(ctx, node, "dist_schedule", I64), ZERO
     argument(ctx, node, "if", I1)
     processor = DataSharingProcessor(
@@ -188,7 +177,7 @@ def _single(node: Directive, ctx: Context) -> None:
     for position, storage in enumerate(storages):
         source = _received(ctx, storage, b.load(PTR, b.offset(places, 8 * position)))
         with ctx.if_(b.not_null(storage.address)):
-            regions.copy_between_threads(ctx, storage, source)
+            copy_between_threads(ctx, storage, source)
     synchronization.barrier(ctx)
 
 

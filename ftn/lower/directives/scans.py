@@ -1,0 +1,103 @@
+"""Loops with `reduction(inscan, ...)`, whose bodies have an input phase and a scan phase."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ftn.ir.builder import ZERO
+from ftn.ir.core import Region, Value
+from ftn.ir.types import PTR
+from ftn.lower.context import Context
+from ftn.lower.directives import loops
+from ftn.lower.directives.data_sharing import DataSharingProcessor
+from ftn.lower.entities import Entity, element_at, entity_of, load, store
+from ftn.lower.intrinsics.reduction_operators import combine, identity
+from ftn.lower.objects import lifetime
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Directive, LoopNest, Sharing
+
+Tables = dict[Sharing, Entity]  # with an element for each iteration
+
+
+def scanned(node: Directive) -> list[Sharing]:
+    return [entry for entry in node.sharing.values() if entry.modifier == "inscan"]
+
+
+def can_be_divided(node: Directive) -> bool:
+    """Whether threads can share the loop: all that it scans are plain numbers and logicals."""
+    entries = scanned(node)
+    return bool(entries) and all(
+        isinstance(entry.operator, str)
+        and not (entry.variable.array or entry.variable.allocatable or entry.variable.pointer)
+        for entry in entries
+    )
+
+
+def _phases(nest: LoopNest) -> tuple[list[tree.Stmt], list[tree.Stmt], bool]:
+    """The input phase, the scan phase, and whether the scan is inclusive."""
+    position, scan = next(
+        (position, each)
+        for position, each in enumerate(nest.body)
+        if isinstance(each, Directive) and each.name == "scan"
+    )
+    before, after = nest.body[:position], nest.body[position + 1 :]
+    return (before, after, True) if scan.clause("inclusive") else (after, before, False)
+
+
+def in_one_pass(node: Directive) -> LoopNest:
+    """For one thread: each input phase reduces into the original, which the scan phase reads."""
+    nest, entries = node.nest, scanned(node)
+    if not entries:
+        return nest
+    inputs, uses, is_inclusive = _phases(nest)
+    phase = Directive(nest.loc, "omp", "locality", sharing={e.variable: e for e in entries})
+    phase.body = [LoopNest(nest.loc, [], inputs, tree.Construct(), [])]
+    return replace(nest, body=[phase, *uses] if is_inclusive else [*uses, phase])
+
+
+def in_two_passes(
+    ctx: Context, node: Directive, space: loops.Space, processor: DataSharingProcessor, **attrs: Any
+) -> None:
+    """For a team: all the input phases, the running totals, then all the scan phases."""
+    b, count = ctx.b, loops.iteration_count(ctx.b, space.bounds)
+    inputs, uses, is_inclusive = _phases(node.nest)
+    tables: Tables = {}
+    for entry in scanned(node):
+        offer = lifetime.temporary(ctx, entity_of(b, entry.variable.type), [count])
+        tables[entry] = replace(offer, address=b.value("omp.share", PTR, offer.address))
+
+    def run(body: list[tree.Stmt], finishing: DataSharingProcessor) -> None:
+        part = replace(space, nest=replace(node.nest, body=body))
+        around = partial(_standing_for_elements, ctx, tables, body is inputs)
+        loops.lower_nest(ctx, part, finishing, around=around, **attrs)
+        b.op("omp.barrier")
+
+    run(inputs, DataSharingProcessor(ctx, []))
+    totals = Region()
+    b.op("omp.single", (), (), [totals])
+    with ctx.inside(totals):
+        for entry, table in tables.items():
+            _accumulate(ctx, entry, table, is_inclusive)
+    run(uses, processor)
+
+
+@contextmanager
+def _standing_for_elements(
+    ctx: Context, tables: Tables, is_input: bool, number: Value
+) -> Iterator[None]:
+    elements = {entry: element_at(ctx.b, table, [number]) for entry, table in tables.items()}
+    for entry, element in elements.items() if is_input else ():
+        store(ctx.b, identity(str(entry.operator), element.type, ctx.b), element)
+    with ctx.binding({entry.variable: element for entry, element in elements.items()}):
+        yield
+
+
+def _accumulate(ctx: Context, entry: Sharing, table: Entity, is_inclusive: bool) -> None:
+    b, original = ctx.b, ctx.entity(tree.reference(entry.variable, entry.loc))
+    with b.loop(ZERO, b.sub(table.extents[0], 1)) as number:
+        element, before = element_at(b, table, [number]), load(b, original)
+        after = combine(str(entry.operator), table.type, before, load(b, element), b)
+        store(b, after, original)
+        store(b, after if is_inclusive else before, element)

@@ -1,0 +1,48 @@
+"""Prints the support tables that end docs/openmp.md, from the directive and clause tables."""
+
+from ftn.parser.directives.tables import CLAUSES, LEAVES, directive_names
+
+_HINT = "a hint: checked, with no effect"
+
+# What there is to say beyond "as the specification has it".
+_DIRECTIVE_NOTES = {
+    "allocate": "only the alignment has an effect",
+    "allocators": "only the alignment has an effect",
+    "assume": _HINT,
+    "assumes": _HINT,
+    "declare simd": "checked; vector code comes from inlining the procedure",
+    "declare variant": "a `condition` must be constant",
+    "unroll": "shapes the loop for an enclosing directive; the optimizer chooses the factor",
+}
+_CLAUSE_NOTES = {
+    **dict.fromkeys(("affinity", "aligned", "hint", "mergeable", "nontemporal", "simdlen"), _HINT),
+    "untied": "the task stays tied",
+    "adjust_args": "`need_device_ptr` is an error",
+    "append_args": "an error",
+    "depend": "`mutexinoutset` and `inoutset` order tasks as `inout` does",
+    "safelen": "the loop is vectorized only where the optimizer proves it safe",
+    "weak": "the comparison is strong",
+    "fail": "a failure has the order of a success",
+}
+
+
+def _code(words: list[str]) -> str:
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def tables() -> str:
+    clauses = CLAUSES["omp"].values()
+    lines = ["| Directive | Clauses | Notes |", "|---|---|---|"]
+    for leaf in sorted(LEAVES["omp"]):
+        allowed = sorted(clause.name for clause in clauses if leaf in clause.leaves)
+        lines.append(f"| `{leaf}` | {_code(allowed)} | {_DIRECTIVE_NOTES.get(leaf, '')} |")
+    lines += ["", "| Clause | Notes |", "|---|---|"]
+    lines += [
+        f"| `{CLAUSES['omp'][n].name}` | {note} |" for n, note in sorted(_CLAUSE_NOTES.items())
+    ]
+    compound = sorted(" ".join(name) for name in directive_names("omp") if len(name) > 1)
+    return "\n".join([*lines, "", f"Compound directives: {_code(compound)}."])
+
+
+if __name__ == "__main__":
+    print(tables())
