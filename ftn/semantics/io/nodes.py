@@ -1,9 +1,10 @@
 """The typed form of an I/O statement."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import IntEnum
 
 from ftn.semantics import tree
+from ftn.support.nodes import node
 
 Item = tree.Expr | tree.ImpliedDo
 
@@ -17,7 +18,7 @@ class Style(IntEnum):
     NAMELIST = 3
 
 
-@dataclass(slots=True, eq=False)
+@node
 class DefinedIO(tree.Node):
     """The procedure that transfers a derived type: a slot of its bindings, or a reference."""
 
@@ -25,7 +26,7 @@ class DefinedIO(tree.Node):
     takes_class: bool
 
 
-@dataclass(slots=True, eq=False)
+@node
 class InputOutput(tree.Stmt):
     """`action` is the statement's keyword, or "iolength" for an inquiry by output list."""
 

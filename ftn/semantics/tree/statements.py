@@ -7,19 +7,20 @@ number. I/O statements and directives add nodes of their own.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ftn.semantics.tree.expressions import Expr, LoopRange, Node
 from ftn.semantics.tree.symbols import Procedure, Scope, Variable
 from ftn.semantics.tree.types import Type
+from ftn.support.nodes import node
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Stmt(Node):
     pass
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Construct:
     """The identity of a construct, by which EXIT and CYCLE name it."""
 
@@ -28,12 +29,12 @@ class Construct:
     cycled: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Compound(Stmt):
     construct: Construct = field(default_factory=Construct, kw_only=True)
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Assign(Stmt):
     """Intrinsic assignment. The value has the target's type and kind, unless that is polymorphic."""
 
@@ -41,7 +42,7 @@ class Assign(Stmt):
     value: Expr
 
 
-@dataclass(slots=True, eq=False)
+@node
 class PointerAssign(Stmt):
     target: Expr
     value: Expr
@@ -49,42 +50,42 @@ class PointerAssign(Stmt):
     upper: list[Expr] | None = None  # present when the bounds are remapped
 
 
-@dataclass(slots=True, eq=False)
+@node
 class CallStmt(Stmt):
     call: Expr  # a Call or an IntrinsicCall
     # A defined assignment: its second argument behaves as if in parentheses.
     is_assignment: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Branch(Node):
     condition: Expr | None  # None for ELSE, or an ELSEWHERE with no mask
     body: list[Stmt]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class If(Compound):
     branches: list[Branch]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Where(Compound):
     branches: list[Branch]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Do(Compound):
     range: LoopRange
     body: list[Stmt]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class DoWhile(Compound):
     condition: Expr | None
     body: list[Stmt]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Forall(Compound):
     """Its indices are variables of their own, which no scope owns."""
 
@@ -93,7 +94,7 @@ class Forall(Compound):
     body: list[Stmt]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class DoConcurrent(Compound):
     """Its indices are variables of their own. The locality lists name the outside variables."""
 
@@ -106,7 +107,7 @@ class DoConcurrent(Compound):
     reductions: list[tuple[str, Variable]] = field(default_factory=list)
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Case(Node):
     """Inclusive ranges of int, bool or str values, None at an open end. CASE DEFAULT has none."""
 
@@ -114,13 +115,13 @@ class Case(Node):
     body: list[Stmt]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class SelectCase(Compound):
     selector: Expr
     cases: list[Case]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Guard(Node):
     """A block of SELECT TYPE or SELECT RANK, with an associate name of its own.
 
@@ -133,81 +134,81 @@ class Guard(Node):
     default: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@node
 class SelectType(Compound):
     selector: Expr
     guards: list[Guard]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class SelectRank(Compound):
     selector: Expr
     guards: list[Guard]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Associate(Compound):
     variables: list[Variable]
     body: list[Stmt]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Block(Compound):
     scope: Scope
     body: list[Stmt]
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Exit(Stmt):
     construct: Construct
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Cycle(Stmt):
     construct: Construct
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Label(Stmt):
     """Stands before a statement that some branch names. Other labels leave no trace."""
 
     number: int
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Goto(Stmt):
     number: int
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Entry(Stmt):
     procedure: Procedure
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Return(Stmt):
     alternate: Expr | None = None
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Stop(Stmt):
     code: Expr | None = None
     error: bool = False
     quiet: Expr | None = None
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Pause(Stmt):
     message: Expr | None = None  # of type character
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Allocation(Node):
     object: Expr  # without subscripts
     bounds: list[tuple[Expr | None, Expr]] | None
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Allocate(Stmt):
     allocations: list[Allocation]
     type: Type | None = None
@@ -217,7 +218,7 @@ class Allocate(Stmt):
     errmsg: Expr | None = None
 
 
-@dataclass(slots=True, eq=False)
+@node
 class Deallocate(Stmt):
     objects: list[Expr]
     stat: Expr | None = None
