@@ -157,6 +157,10 @@ static void enter_private(pyf_maps *maps, pyf_map *map) {
   map->device = copy.device;
 }
 
+static int64_t *count_of(pyf_block *block, const pyf_map *map, bool structured) {
+  return structured && !(map->flags & PYF_MAP_ONE_COUNT) ? &block->structured : &block->dynamic;
+}
+
 static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial) {
   pyf_block *block = look_up(maps, map);
   if (!block && may_create(map)) {
@@ -166,7 +170,7 @@ static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial
   if (!block) return;
   map->device = pyf_on_device(block, map->range.start);
   if (!map->range.size || map->flags & PYF_MAP_POINTER) return;
-  if (block->counted_by != serial) ++*(structured ? &block->structured : &block->dynamic);
+  if (block->counted_by != serial) ++*count_of(block, map, structured);
   block->counted_by = serial;
   bool is_new = block->created_by == serial;
   if (map->flags & PYF_MAP_TO && (is_new || map->flags & PYF_MAP_ALWAYS)) {
@@ -238,7 +242,7 @@ void pyf_data_exit(pyf_maps *maps, bool structured) {
     pyf_block *block = counted_block(maps, map, structured);
     map->flags &= ~PYF_MAP_PRESENT;
     if (!block) continue;
-    int64_t *count = structured ? &block->structured : &block->dynamic;
+    int64_t *count = count_of(block, map, structured);
     if (map->flags & PYF_MAP_DELETE)
       *count = 0;
     else if (*count && block->counted_by != serial)

@@ -25,6 +25,7 @@ enum {
   PYF_MAP_PRIVATE = 0x200,   /* a copy for this directive alone, outside the present table */
   PYF_MAP_READS = 0x400,     /* the first thing that the kernel does with it is to read it */
   PYF_MAP_WRITES = 0x800,    /* the last is to write it */
+  PYF_MAP_ONE_COUNT = 0x1000, /* as in OpenMP, a region's reference is a dynamic one too */
 };
 
 /* Queues are numbers from zero, or these. */

@@ -252,6 +252,13 @@
         end subroutine
       end interface
 
+      interface acc_async_wait
+        procedure acc_wait
+      end interface
+      interface acc_async_wait_all
+        procedure acc_wait_all
+      end interface
+
       interface acc_is_present
         function pyf_acc_is_present(data_arg) bind(c)
           type(*), dimension(..) :: data_arg

@@ -16,7 +16,8 @@ def _verify_loop(op: Op) -> str | None:
 
 
 # The body of a device.launch. The operands are those of device.teams, then the originals of
-# `privates`. calls_gang_routine. A `kernels` construct is one of these for each of its kernels.
+# `privates`. calls_gang_routine; has_state (each gang has variables that outlast an iteration).
+# A `kernels` construct is one of these for each of its kernels.
 define("acc.parallel acc.serial acc.kernels", None, 0, 1)
 
 # Start, stop and step for each of `collapse` loops, outermost first, then the i64 chunk size for

@@ -1,7 +1,6 @@
 """Compute constructs: map the data, launch the kernels, and unmap."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Region, Value
@@ -9,14 +8,14 @@ from ftn.ir.types import I32, PTR
 from ftn.lower.context import Context, lowers
 from ftn.lower.directives import tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor
-from ftn.lower.entities import Mutable, Storage
-from ftn.lower.objects import statics
+from ftn.lower.entities import Storage
 from ftn.lower.offload import devices, maps
 from ftn.lower.offload.views import View
 from ftn.semantics import tree
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
 from ftn.semantics.offload import accesses, concurrent
+from ftn.semantics.offload.maps import root_of
 from ftn.semantics.offload.nodes import Compute, Loop
 
 _PRIVATIZED = (Attribute.PRIVATE, Attribute.FIRSTPRIVATE, Attribute.REDUCTION)
@@ -42,12 +41,13 @@ def _offload(node: Compute, ctx: Context) -> None:
     with maps.directive(ctx, "enter", destination, structured=True) as entry:
         maps.add_all(ctx, entry, node.maps, slots)
     used = references.free_variables([*node.body, *node.sharing.values()])
+    described = {root_of(each.object) for each in node.maps if maps.has_device_descriptor(each)}
     views: dict[tree.Variable, View] = {}
     for variable, sharing in node.sharing.items():
         if variable in used or sharing.has_copy:
             view = views[variable] = View(ctx, variable, ctx.storage(variable), sharing.loc)
             if variable in slots:
-                view.move_to(b.load(PTR, slots[variable]))
+                view.move_to(b.load(PTR, slots[variable]), variable in described)
     scalars = {v: views[v].read(ctx) for v, each in node.sharing.items() if _is_argument(each)}
     for body in _kernels(node):
         b.loc = node.loc if body is node.body else body[0].loc
@@ -126,13 +126,13 @@ def _launch(
     geometry = [] if is_openmp else _geometry(node, body, ctx)
     limit = devices.count(ctx, node.expression("thread_limit"))
     changed, whole = accesses.written(body), _needing_descriptors(body)
-    constants = {
-        v for v in scalars if v not in changed and node.sharing[v].reason is not Reason.EXPLICIT
-    }
+    implied = {v for v, entry in node.sharing.items() if entry.reason is not Reason.EXPLICIT}
+    constants = (implied & scalars.keys()) - changed
+    needless = constants | (implied - references.free_variables(body).keys())
     entries = [
         entry
         for entry in node.sharing.values()
-        if entry.attribute in _PRIVATIZED and entry.variable not in constants
+        if entry.attribute in _PRIVATIZED and entry.variable not in needless
     ]
     region = Region()
     b.op("device.launch", [*destination, limit], (), [region], initial_thread=is_openmp)
@@ -142,18 +142,14 @@ def _launch(
             if variable in scalars:
                 storages[variable] = view.by_value(ctx, scalars[variable], variable in constants)
             else:
-                storages[variable] = _storage(node.sharing[variable], view, variable in whole, ctx)
+                storages[variable] = view.storage(ctx, variable in whole or node.sharing[variable].has_copy)
         name = f"{node.language}.{node.name}"
         with ctx.binding(storages):
             processor = DataSharingProcessor(ctx, entries, node.language)
-            with processor.privatize(name, geometry, calls_gang_routine=node.calls_gang_routine):
+            has_state = not is_openmp and any(e.reason is not Reason.PREDETERMINED for e in entries)
+            with processor.privatize(
+                name, geometry, calls_gang_routine=node.calls_gang_routine, has_state=has_state
+            ):
                 ctx.lower_block(body)
 
 
-def _storage(entry: Sharing, view: View, is_used_whole: bool, ctx: Context) -> Storage:
-    variable, original = entry.variable, view.original
-    is_resident = variable.marks.get("device") not in (None, "link", "local")
-    if is_resident and is_used_whole and isinstance(original, Mutable) and not entry.has_copy:
-        # The region may change its association, which must then last.
-        return replace(original, address=statics.address_of(ctx, variable))
-    return view.storage(ctx, is_used_whole or entry.has_copy)

@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
-from ftn.ir.core import Region
+from ftn.ir.core import NULL, Region
 from ftn.ir.types import PTR
 from ftn.lower.context import Context, lowers
 from ftn.lower.directives import tasks
 from ftn.lower.entities import Entity, Storage
+from ftn.lower.objects import descriptors
 from ftn.lower.offload import declared, devices, maps
 from ftn.lower.offload.devices import Destination
 from ftn.lower.offload.views import View
 from ftn.lower.values import designators
 from ftn.semantics import tree
+from ftn.semantics.offload.maps import root_of
 from ftn.semantics.offload.nodes import Data, Map
 
 _OPERATIONS = {"data": "acc.data", "host_data": "acc.host_data", "target data": "omp.target_data"}
@@ -56,7 +58,7 @@ def _open_region(node: Data, destination: Destination, ctx: Context) -> None:
         plain = [each for each in node.maps if each not in followed]
         maps.add_all(ctx, op, plain, maps.base_slots(ctx, plain))
         for each in followed:
-            declared.add_descriptor(ctx, op.body.args[0], each)
+            maps.add_descriptor(ctx, op.body.args[0], root_of(each.object), ["to"])
     ctx.defer(lambda: ctx.b.op("device.end", op.results))
     for each in followed:
         declared.release_at_exit(ctx, each)
@@ -84,9 +86,9 @@ def _on_device(item: Map, to: Destination, ctx: Context) -> Storage:
 def _c_pointer(item: Map, to: Destination, ctx: Context) -> Entity:
     assert item.name is not None
     original = ctx.entity(item.object)
-    address = ctx.b.load(PTR, original.address, original.alias)
+    address = ctx.b.load(PTR, descriptors.or_empty(ctx, original.address), original.alias)
     slot = ctx.b.slot(address)
     with maps.directive(ctx, "translate", to) as op:
         target = maps.raw_bytes(address, 1)
         maps.record(ctx, op.body.args[0], target, item.name.name, item.flags, slot)
-    return original.at(slot)
+    return original.at(ctx.b.select(ctx.b.is_null(original.address), NULL, slot))

@@ -1,6 +1,6 @@
 """Variables that declarative directives put on the device."""
 
-from ftn.ir.core import Label, Region, Value
+from ftn.ir.core import Label, Region
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import Mutable
 from ftn.lower.objects import descriptors, statics
@@ -37,12 +37,6 @@ def lower_resident(node: Resident, ctx: Context) -> None:
 def is_local(item: Map) -> bool:
     """Whether it is a procedure's own allocatable, whose device copy follows its allocation."""
     return root_of(item.object).marks.get("device") == "local"
-
-
-def add_descriptor(ctx: Context, records: Value, item: Map) -> None:
-    mutable = designators.lower_mutable(ctx, item.object)
-    holder = maps.raw_bytes(mutable.address, tree.storage_size(mutable.variable) or 0)
-    maps.record(ctx, records, holder, mutable.variable.name, ["to"])
 
 
 def release_at_exit(ctx: Context, item: Map) -> None:

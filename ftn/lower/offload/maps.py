@@ -17,6 +17,8 @@ from ftn.semantics.offload.maps import is_direct, root_of, spelling
 from ftn.semantics.offload.nodes import Map, Mapper
 
 _MOTION = ("to", "from")
+# The marks of a variable whose descriptor may be on the device.
+_HOLDING = ("device", "reassociated")
 _BYTE = tree.Type(tree.Category.INTEGER, 1)
 
 
@@ -32,19 +34,40 @@ def directive(ctx: Context, action: str, to: Destination, structured: bool = Fal
 
 def base_slots(ctx: Context, maps: Sequence[Map]) -> dict[tree.Variable, Value]:
     """For each variable whose own storage is mapped, a slot that holds its address."""
-    roots = dict.fromkeys(root_of(each.object) for each in maps if is_direct(each.object))
-    return {
-        root: ctx.b.slot(descriptors.read(ctx, ctx.storage(root), root.optional).address)
-        for root in roots
-    }
+    items = {root_of(each.object): each for each in maps if is_direct(each.object)}
+    slots = {}
+    for root, item in items.items():
+        storage = ctx.storage(root)
+        if not has_device_descriptor(item):
+            storage = descriptors.read(ctx, storage, root.optional)
+        slots[root] = ctx.b.slot(storage.address)
+    return slots
+
+
+def has_device_descriptor(item: Map) -> bool:
+    """Whether its variable's descriptor is mapped with it. The slot is then the descriptor's."""
+    is_counted = is_direct(item.object) and not {"private", "pointer"} & set(item.flags)
+    return is_counted and "reassociated" in root_of(item.object).marks
+
+
+def add_descriptor(
+    ctx: Context, records: Value, variable: tree.Variable, flags: Sequence[str], base: Value = NULL
+) -> None:
+    holder = raw_bytes(ctx.storage(variable).address, tree.storage_size(variable) or 0)
+    record(ctx, records, holder, variable.name, flags, base)
 
 
 def add_all(
     ctx: Context, op: Op, maps: Sequence[Map], slots: Mapping[tree.Variable, Value]
 ) -> None:
     for each in maps:
-        slot = slots.get(root_of(each.object), NULL) if is_direct(each.object) else NULL
-        add(ctx, op.body.args[0], each, each.flags, slot)
+        records, root = op.body.args[0], root_of(each.object)
+        slot = slots.get(root, NULL) if is_direct(each.object) else NULL
+        if has_device_descriptor(each) and op.name != "device.update":
+            kept = [flag for flag in each.flags if flag in ("delete", "one_count")]
+            add_descriptor(ctx, records, root, ["to", *kept], slot)
+            slot = NULL
+        add(ctx, records, each, each.flags, slot)
 
 
 def add(ctx: Context, records: Value, item: Map, flags: Sequence[str], base: Value = NULL) -> None:
@@ -103,7 +126,7 @@ def _locate(
         is_mutable = isinstance(storage, Mutable)
         if is_mutable and (needs_data or part is not item or part.subscripts):
             guards.enter_context(ctx.if_(b.not_null(entity.address)))
-        may_be_present = part is not parts[0] or "device" in variable.marks
+        may_be_present = part is not parts[0] or not variable.marks.keys().isdisjoint(_HOLDING)
         holder = storage if isinstance(storage, Mutable) and may_be_present else None
     if parts[-1] is not item or tree.has_form(variable, tree.ArrayForm.ASSUMED_RANK):
         return ctx.entity(item), holder

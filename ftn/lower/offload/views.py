@@ -17,24 +17,31 @@ class View:
     def __init__(
         self, ctx: Context, variable: tree.Variable, original: Storage, loc: Location
     ) -> None:
-        self.original = original
+        self._original = original
         self._variable = variable
+        self._descriptor: Value | None = None
         self.entity = replace(descriptors.read(ctx, original, variable.optional))
         self._is_present = ctx.b.not_null(original.address) if variable.optional else None
         if self.entity.descriptor is not None:
             message = f"'{variable.name}' has assumed rank, and cannot be used on a device"
             raise CompileError(loc, message)
 
-    def move_to(self, address: Value) -> None:
-        self.entity.address = address
+    def move_to(self, address: Value, is_descriptor: bool = False) -> None:
+        if is_descriptor:
+            self._descriptor = address
+        else:
+            self.entity.address = address
 
     def storage(self, ctx: Context, needs_descriptor: bool = True) -> Storage:
-        """A pointer or an allocatable gets a descriptor of the region's own."""
-        if not isinstance(self.original, Mutable) or not needs_descriptor:
+        """A pointer or an allocatable gets a descriptor of the region's own, unless it has one
+        on the device."""
+        if self._descriptor is not None:
+            return replace(self._original, address=self._descriptor)
+        if not isinstance(self._original, Mutable) or not needs_descriptor:
             return self.entity
-        fresh = descriptors.new_mutable(ctx, self._variable, self.original.length)
+        fresh = descriptors.new_mutable(ctx, self._variable, self._original.length)
         descriptors.associate(ctx, fresh, self.entity)
-        return replace(self.original, address=self._if_present(ctx, fresh.address))
+        return replace(self._original, address=self._if_present(ctx, fresh.address))
 
     def by_value(self, ctx: Context, value: Value, is_constant: bool) -> Entity:
         """A scalar in a slot of the region's own."""

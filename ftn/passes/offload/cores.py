@@ -3,9 +3,11 @@
 A team of OpenACC is a thread of the host, which runs the team's threads and lanes in turn.
 """
 
+from collections.abc import Iterator
+
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, walk
-from ftn.ir.types import I32, I64
+from ftn.ir.types import I1, I32, I64
 from ftn.passes.threads.outlining import outline, pack
 from ftn.passes.threads.sweep import Sweep
 from ftn.support.diagnostics import Diagnostics
@@ -58,10 +60,38 @@ def _teams(op: Op, sweep: Sweep) -> None:
     elif op.attrs.get("exact"):
         _run_each_gang(b, gangs, body)
     else:
+        _separate_loops(body, False)
         _as_threads(body)
         is_open = constant_of(gangs[0]) == 0
         threads = gangs[0] if is_open else b.runtime("pyf_threads_for_gangs", gangs[0])
         b.op("par.fork", [threads, as_value(0, I32)], (), [body], level="thread")
+
+
+def _separate_loops(region: Region, is_repeated: bool) -> None:
+    """OpenACC has no barrier between gang loops, but programs that were only ever run as one gang
+    need one, and here it is cheap. It goes only where every gang is sure to come."""
+    if any(op.name in ("cf.br", "cf.cond_br", "cf.switch") for op in _outside_gang_loops(region)):
+        return
+    ops, region.ops = region.ops, []
+    spread = [op for op in ops if any(map(_is_gang_loop, walk([op])))]
+    for op in ops:
+        region.ops.append(op)
+        is_followed = op in spread and (is_repeated or op is not spread[-1])
+        if op in spread and "team" in op.attrs.get("members", ()):
+            region.ops += [Op("par.barrier", op.loc, [])] * is_followed
+        elif op in spread and op.name in ("par.scope", "fir.do_loop"):
+            _separate_loops(op.body, is_followed or op.name == "fir.do_loop")
+
+
+def _is_gang_loop(op: Op) -> bool:
+    return op.name == "par.loop" and _is_over_teams(op)
+
+
+def _outside_gang_loops(region: Region) -> Iterator[Op]:
+    for op in region.ops:
+        yield op
+        for nested in () if _is_gang_loop(op) else op.regions:
+            yield from _outside_gang_loops(nested)
 
 
 def _as_threads(body: Region) -> None:
@@ -85,8 +115,10 @@ def _run_each_gang(b: Builder, counts: list[Value], body: Region) -> None:
     b.op("par.fork", [threads, as_value(0, I32)], (), [team], level="thread")
     _as_numbered_gang(b, body)
     with b.inside(team):
-        thread, step = (b.value(name, I32, level="thread") for name in ("par.id", "par.count"))
-        with b.loop(thread, b.sub(total, 1), step) as gang:
+        one_gang, first, step = Region([I32]), as_value(0, I32), as_value(1, I32)
+        bounds = first, b.sub(total, 1), step, ZERO, ZERO
+        b.op("par.loop", bounds, [I1], [one_gang], levels=["thread"])
+        with b.inside(one_gang) as (gang,):
             b.runtime("pyf_become_gang", gang, *counts)
             b.ops += body.ops
         b.runtime("pyf_become_gang", 0, 1, 1, 1)
@@ -99,7 +131,7 @@ def _as_numbered_gang(b: Builder, region: Region) -> None:
         for op in ops:
             for nested in op.regions:
                 _as_numbered_gang(b, nested)
-            if op.name == "par.loop" and _is_over_teams(op):
+            if _is_gang_loop(op):
                 _narrow(b, op)
             if op.name in _LEVELED:
                 _set_levels(op, op.name != "par.loop" and _is_over_teams(op))

@@ -74,7 +74,7 @@ def _has_few_partial_results(op: Op, geometry: list[Value]) -> bool:
 def _has_redundant_work(construct: Op) -> bool:
     """Whether each gang does something visible apart from its share of a loop."""
     effects = ("fir.store", "hlfir.assign", "fir.call", "fir.copy", "fir.fill")
-    return any(
+    return "has_state" in construct.attrs or any(
         not _is_gang_loop(op) and (op.regions or op.name in effects or "atomic" in op.name)
         for op in construct.body.ops
     )

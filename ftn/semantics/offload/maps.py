@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from ftn.parser import tree as syntax
-from ftn.semantics import tree
+from ftn.semantics import intrinsics, tree
 from ftn.semantics.analysis import affine
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import usage
@@ -156,6 +156,32 @@ def _copy_private_originals(node: Compute) -> None:
                 node.maps.append(Map(entry.loc, entry.section or whole, ["to", "private"]))
 
 
+def _reassociated(body: list[tree.Stmt]) -> Iterator[tree.Expr | None]:
+    for node in tree.walk(body):
+        if isinstance(node, tree.PointerAssign):
+            yield node.target
+        elif isinstance(node, tree.Allocation):
+            yield node.object
+        elif isinstance(node, tree.Deallocate):
+            yield from node.objects
+        elif isinstance(node, tree.IntrinsicCall) and node.name in ("move_alloc", "c_f_pointer"):
+            yield from intrinsics.written_arguments(node)
+        elif isinstance(node, tree.Call):
+            for dummy, argument in zip(node.procedure.dummies, node.arguments, strict=False):
+                if (dummy.pointer or dummy.allocatable) and dummy.intent in ("out", "inout"):
+                    yield argument
+
+
+def _mark_reassociated(node: Compute) -> None:
+    """A kernel is given bounds and addresses by value, unless some kernel may change them. Then
+    the descriptor itself goes to the device, with every clause that names the variable."""
+    for item in _reassociated(node.body):
+        if isinstance(item, tree.VariableRef) and is_mutable(item):
+            entry = node.sharing.get(item.variable)
+            if entry is not None and entry.attribute is Attribute.MAPPED:
+                item.variable.marks["reassociated"] = True
+
+
 def _skip_needless_copies(node: Compute) -> None:
     """What the body cannot change is not copied back."""
     changed = accesses.written([*node.body, *node.sharing.values()])
@@ -184,6 +210,7 @@ def _note_uses(node: Compute) -> None:
 
 def complete(node: Compute) -> None:
     """Once every variable has its attribute."""
+    _mark_reassociated(node)
     _imply_components(node)
     _copy_private_originals(node)
     _skip_needless_copies(node)

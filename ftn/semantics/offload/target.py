@@ -162,7 +162,8 @@ def _map_results(node: Compute, ctx: Context) -> None:
     for entry in entries:
         variable = entry.variable
         is_result = entry.last or entry.operator is not None or entry.step is not None
-        if is_result and entry.reason is Reason.EXPLICIT and variable not in covered:
+        is_stated = entry.reason is not Reason.IMPLICIT
+        if is_result and is_stated and variable not in covered:
             covered.add(variable)
             own = node.sharing.get(variable)
             if own is None or own.attribute is not Attribute.IN_REDUCTION:
@@ -188,7 +189,7 @@ def _add_implicit(
     elif is_parent:
         behavior, why = "tofrom", "a clause maps a part of it"
     elif behavior in ("default", "none"):
-        is_scalar = accesses.is_plain_scalar(variable)
+        is_scalar = accesses.is_plain_scalar(variable) and not variable.target
         behavior = "firstprivate" if is_scalar else "tofrom"
         why = "it is a scalar" if is_scalar else "no clause names it"
     if behavior == "firstprivate":

@@ -15,7 +15,7 @@ contains
     !$acc update self(a(places))
     ! ERROR@+1: must be a pointer or an allocatable
     !$acc enter data attach(a)
-    ! ERROR@+1: needs a clause that names some data
+    ! WARNING@+1: no clause of this 'exit data' names any data
     !$acc exit data async
     ! ERROR@+1: must come before any 'device_type'
     !$acc update device_type(nvidia) self(a)

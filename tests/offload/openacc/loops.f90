@@ -58,6 +58,14 @@ program loops
   !$acc end parallel
   if (gangs /= 11 .or. any(b /= 1)) error stop 'redundant'
 
+  !$acc parallel loop gang num_gangs(n) firstprivate(k)
+  do i = 1, n
+    k = k + i
+    b(i) = k
+  end do
+  if (any(b /= [(7 + j, j=1, n)])) error stop 'an iteration for each gang'
+
+  b = 1
   a = 0
   !$acc parallel loop gang(dim:2) num_gangs(3, 2)
   do j = 1, n

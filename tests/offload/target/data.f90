@@ -41,6 +41,11 @@ program data
   if (any(a(3:4) /= [-1, 5]) .or. omp_target_is_present(c_loc(a), device) /= 0) error stop 'delete'
   !$omp target update to(a)
 
+  !$omp target data map(a)
+  !$omp target exit data map(release: a)
+  if (omp_target_is_present(c_loc(a), device) /= 0) error stop 'one count'
+  !$omp end target data
+
   a = 0
   address = c_loc(a)
   !$omp target data map(a) use_device_ptr(address)

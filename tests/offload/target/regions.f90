@@ -5,6 +5,8 @@ program regions
   implicit none
   integer, parameter :: n = 50
   integer :: x, y, a(n), b(n, n), seed(2), i, j, k, total, teams(4)
+  integer, allocatable :: scratch(:)
+  integer, target :: reachable
   logical :: on_host, inner_on_host(2)
 
   x = 42
@@ -61,6 +63,17 @@ program regions
   seed = 0
   !$omp end target
   if (x /= 7 .or. any(seed /= [1, 2])) error stop 'defaultmap'
+
+  !$omp target data map(to: scratch)
+  !$omp target map(to: scratch)
+  allocate (scratch(3), source=4)
+  !$omp end target
+  !$omp target
+  reachable = sum(scratch)
+  deallocate (scratch)
+  !$omp end target
+  !$omp end target data
+  if (reachable /= 12 .or. allocated(scratch)) error stop 'allocated on the device'
 
   a = 0
   do k = 1, 5

@@ -51,7 +51,7 @@ def _data(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         with ctx.diagnostics.recovering():
             _data_clause(node, clause, ctx)
     if not given - {"if", "async", "wait", "finalize", "if_present"} and node.name != "data":
-        raise CompileError(node.loc, f"'{node.name}' needs a clause that names some data")
+        ctx.diagnostics.warning(node.loc, f"no clause of this '{node.name}' names any data")
     for each in node.maps + node.translated:
         if "finalize" in given:
             each.flags.append("delete")

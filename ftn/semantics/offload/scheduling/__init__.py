@@ -23,6 +23,8 @@ def schedule(ctx: Context) -> None:
                 _schedule_compute(construct, flow, state)
             else:
                 _schedule_orphan(construct, procedure, flow, state)
+            with ctx.diagnostics.recovering():
+                levels.check_calls(construct, partial(_reserved, state))
 
 
 def _marks(state: State, procedure: tree.Procedure) -> dict[str, str]:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ftn.semantics import tree
 from ftn.semantics.offload.nodes import LEVELS, Loop
-from ftn.semantics.offload.scheduling.liveness import blocks
+from ftn.semantics.offload.scheduling.liveness import blocks, statements
+from ftn.support.diagnostics import CompileError
 
 OF_ROUTINE = {"gang": LEVELS, "worker": LEVELS[1:], "vector": LEVELS[2:]}
 
@@ -60,3 +61,14 @@ def assign(
 
 def _is_open(node: tree.Node) -> bool:
     return isinstance(node, Loop) and node.mode != "seq" and not node.levels
+
+
+def check_calls(construct: tree.Stmt, reserved: Reserved) -> None:
+    """A routine's loops cannot use a level that a loop around its call has taken."""
+    for loop in statements([construct]):
+        if isinstance(loop, Loop) and loop.levels and loop.dimension == 1:
+            for call in tree.walk(loop.body):
+                if isinstance(call, tree.Call) and loop.levels[-1] in reserved(call.procedure):
+                    name = call.procedure.name
+                    message = f"the routine '{name}' needs a level that a loop around it has taken"
+                    raise CompileError(call.loc, message, [(loop.loc, "that loop starts here")])
