@@ -1,6 +1,6 @@
 """Writes programs that try each data-sharing clause on each kind of variable, in each construct.
 
-A cell is a subroutine in which `x` holds 7 before the construct, and iteration i sets it to 100 + i.
+In each cell, `x` holds 7 before the construct, and iteration i sets it to 100 + i.
 """
 
 from dataclasses import dataclass, replace

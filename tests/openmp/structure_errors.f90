@@ -30,6 +30,7 @@ end subroutine
 subroutine forms(n)
   !$omp do collapse(2) ! ERROR: needs 2 nested DO loops
   do i = 1, n
+    call other()
   end do
   !$omp do collapse(2)
   do i = 1, n

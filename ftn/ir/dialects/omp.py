@@ -9,12 +9,13 @@ define("omp.parallel omp.teams", None, 0, 1)
 # These end in a barrier, unless `nowait`. The first two hold an omp.loop_nest.
 define("omp.wsloop omp.sections omp.single omp.scope", None, 0, 1)
 
-# One thread runs the region, and the whole team the hlfir.elemental operations in it; nowait.
+# One thread runs the region, and the whole team the hlfir.elemental operations in it. It ends in
+# a barrier.
 # With `forks` there is no team yet: each of those operations gets a new one.
 define("omp.workshare", 0, 0, 1)
 
 # Inside omp.workshare, what the whole team runs.
-define("omp.spread", 0, 0, 1)
+define("omp.spread", None, 0, 1)
 
 # Each holds an omp.loop_nest, or omp.taskloop the loop that makes its tasks.
 define("omp.simd omp.distribute omp.taskloop", None, 0, 1)

@@ -1,7 +1,5 @@
 """OpenMP's host constructs and DO CONCURRENT, and the mechanisms that devices share with them."""
 
-from collections.abc import Callable
-
 from ftn.lower.context import Context, lowers
 from ftn.lower.directives import (  # noqa: F401 (they register)
     atomics,
@@ -13,13 +11,17 @@ from ftn.lower.directives import (  # noqa: F401 (they register)
 )
 from ftn.lower.directives.registry import LEAVES
 from ftn.semantics.directives.nodes import Directive
+from ftn.semantics.directives.regions import WORKSHARING
 from ftn.support.diagnostics import CompileError
 
 
 @lowers(Directive)
 def lower_directive(node: Directive, ctx: Context) -> None:
-    lowering: Callable[[Directive, Context], None] | None = LEAVES.get(node.name)
+    lowering = LEAVES.get(node.name)
     if lowering is None:
         raise CompileError(node.loc, f"'{node.name}' is not supported here")
     ctx.b.module.attrs["directives"] = True
+    if node.name in WORKSHARING and ctx.state.get("after_cancelled_barrier"):
+        # The runtimes need all of a team to enter these, or none.
+        synchronization.barrier(ctx)
     lowering(node, ctx)

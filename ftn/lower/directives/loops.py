@@ -158,7 +158,7 @@ def is_vectorizable(node: Directive) -> bool:
     Lanes would share any copy that stays in memory, and the distance of `safelen` is left for
     the vectorizer to prove.
     """
-    is_simd = node.name in ("simd", "loop") or node.clause("simd") is not None
+    is_simd = node.name == "simd" or node.clause("simd") is not None
     is_limited = any(node.clause(name) for name in ("safelen", "in order", "ordered", "if simd"))
     if not is_simd or is_limited or (node.name == "simd" and node.clause("if")):
         return False

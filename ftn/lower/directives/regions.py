@@ -14,7 +14,7 @@ from ftn.lower.entities import Storage, byte_size
 from ftn.lower.objects import descriptors
 from ftn.lower.values import designators
 from ftn.semantics import tree
-from ftn.semantics.directives.nodes import Atomic, Directive
+from ftn.semantics.directives.nodes import Atomic, Attribute, Directive
 
 
 def _opaque(ctx: Context, storage: Storage) -> Storage:
@@ -28,7 +28,7 @@ def _is_only_workshare(node: Directive) -> bool:
         isinstance(inner, Directive)
         and inner.name == "workshare"
         and all(clause.name == "default" for clause in node.clauses)
-        and all(entry.attribute.value == "shared" for entry in node.sharing.values())
+        and all(entry.attribute is Attribute.SHARED for entry in node.sharing.values())
         and not any(isinstance(each, Directive | Atomic) for each in tree.walk(inner.body))
     )
 
@@ -50,9 +50,23 @@ def _parallel(node: Directive, ctx: Context) -> None:
             copy_between_threads(ctx, designators.lower_storage(ctx, item), source)
         if copied or processor.finish_overwrites_source:
             b.op("omp.barrier")
-        with task_reductions.accumulating(ctx, processor), _cancellable(ctx, node):
-            with remembering(ctx, last_in_team=node.body[-1] if node.body else None):
-                ctx.lower_block(node.body)
+        with (
+            task_reductions.accumulating(ctx, processor),
+            _cancellable(ctx, node),
+            remembering(ctx, needs_no_barrier=_served_by_join(node)),
+        ):
+            ctx.lower_block(node.body)
+
+
+def _served_by_join(node: Directive) -> tree.Stmt | None:
+    """The last statement, unless tasks that outlive it could use the threads' own variables."""
+    last = node.body[-1] if node.body else None
+    may_make_tasks = any(
+        isinstance(each, tree.Call) or (isinstance(each, Directive) and each is not last)
+        for each in tree.walk([last])
+    )
+    is_combined = last is not None and last.loc == node.loc
+    return last if is_combined or not may_make_tasks else None
 
 
 @contextmanager

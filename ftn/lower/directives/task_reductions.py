@@ -49,5 +49,5 @@ def accumulating(ctx: Context, processor: DataSharingProcessor) -> Iterator[None
     yield
     if any(entry.modifier == "task" for entry in processor.entries):
         b.op("omp.barrier")
-    for link, *_ in links:
-        b.runtime("pyf_reduction_leave", link)
+    for link in links:
+        b.runtime("pyf_reduction_leave", link[0])

@@ -204,5 +204,5 @@ def _taskloop(node: Directive, ctx: Context) -> None:
             )
             with _task(ctx, node, entries, settings) as processor:
                 independent = loops.is_vectorizable(node)
-                attrs = {"part": True, "independent": independent}
-                loops.lower_nest(ctx, space, processor, (first, stop), **attrs)
+                span = first, stop
+                loops.lower_nest(ctx, space, processor, span, part=True, independent=independent)

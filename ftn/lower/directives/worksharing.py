@@ -30,7 +30,7 @@ _SHORT_LOOP = 16
 def _ending_in_barrier(ctx: Context, node: Directive) -> Iterator[bool]:
     """Gives the operation's `nowait`. A barrier that can cancel is an operation of its own."""
     is_cancellable = node.clause("cancellable") is not None
-    is_needed = not node.clause("nowait") and ctx.state.get("last_in_team") is not node
+    is_needed = not node.clause("nowait") and ctx.state.get("needs_no_barrier") is not node
     is_apart = is_cancellable or ctx.state.get("after_cancelled_barrier") is not None
     yield is_apart or not is_needed
     if is_apart and not node.clause("nowait"):
@@ -118,7 +118,7 @@ def _without_threads(node: Directive, ctx: Context) -> None:
     processor = DataSharingProcessor(
         ctx, [e for e in node.sharing.values() if e.modifier != "inscan"]
     )
-    attrs = {"levels": ["team"]} if is_distributed else {}
+    attrs: dict[str, Any] = {"levels": ["team"]} if is_distributed else {}
     with processor.privatize("omp.distribute" if is_distributed else "omp.simd", **attrs):
         independent = loops.is_vectorizable(node)
         loops.lower_nest(ctx, space, processor, chunks, independent=independent, **attrs)
@@ -149,7 +149,7 @@ def _sections(node: Directive, ctx: Context) -> None:
         _divided(ctx, "omp.sections", node, ["thread"]) as processor,
         synchronization.cancellable(ctx, node, "sections"),
     ):
-        attrs = {"levels": ["thread"], "schedule": "dynamic", "monotonic": True}
+        attrs: dict[str, Any] = {"levels": ["thread"], "schedule": "dynamic", "monotonic": True}
         loops.lower_nest(ctx, space, processor, (ZERO, ONE), **attrs)
 
 
@@ -203,7 +203,6 @@ def _received(ctx: Context, own: Storage, address: Value) -> Storage:
 @leaf("workshare")
 def _workshare(node: Directive, ctx: Context) -> None:
     body, forks = Region(), ctx.state.get("workshare_forks", False)
-    with _ending_in_barrier(ctx, node) as nowait:
-        ctx.b.op("omp.workshare", (), (), [body], nowait=nowait or forks, forks=forks)
-        with ctx.inside(body), remembering(ctx, in_construct=True):
-            array_statements.lower(ctx, node.body)
+    ctx.b.op("omp.workshare", (), (), [body], forks=forks)
+    with ctx.inside(body), remembering(ctx, in_construct=True):
+        array_statements.lower(ctx, node.body)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 
-from ftn.ir.builder import Builder, as_value
+from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Op, Region, Value, walk
 from ftn.ir.types import I32
 from ftn.passes.threads import atomics, schedules
@@ -50,15 +50,9 @@ def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     runtime.fork(b, record, threads, _BINDINGS[op.attrs.get("proc_bind")])
 
 
-def _global(b: Builder, name: str, **attrs: object) -> Address:
-    if not any(op.attrs.get("sym_name") == name for op in b.module.body.ops):
-        b.symbol("fir.global", name, align=8, **attrs)
-    return Address(name)
-
-
-def _is_in_final_task(b: Builder) -> Value:
-    state = _global(b, "pyf_task_kind", size=4, linkage="external", thread_local=True)
-    return b.compare("==", b.load(I32, state), _FINAL_TASK)
+def _is_in_final_task(sweep: Sweep) -> Value:
+    state = sweep.global_("pyf_task_kind", size=4, linkage="external", thread_local=True)
+    return sweep.b.compare("==", sweep.b.load(I32, state), _FINAL_TASK)
 
 
 def _task(op: Op, sweep: Sweep, runtime: Runtime) -> None:
@@ -69,7 +63,7 @@ def _task(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     if op.attrs.get("detach"):
         spawn()
         return
-    included, scheduled = b.if_else(_is_in_final_task(b))
+    included, scheduled = b.if_else(_is_in_final_task(sweep))
     with b.inside(included):
         b.call(function, None, record)
     with b.inside(scheduled):
@@ -77,7 +71,7 @@ def _task(op: Op, sweep: Sweep, runtime: Runtime) -> None:
 
 
 def _taskwait(op: Op, sweep: Sweep, runtime: Runtime) -> None:
-    with sweep.b.if_(sweep.b.not_(_is_in_final_task(sweep.b))):
+    with sweep.b.if_(sweep.b.not_(_is_in_final_task(sweep))):
         sweep.b.runtime("pyf_taskwait", runtime.table)
 
 
@@ -88,7 +82,7 @@ def _barrier(op: Op, sweep: Sweep, runtime: Runtime) -> None:
         runtime.barrier(sweep.b)
 
 
-Guard = Callable[[Op, Builder, Runtime], AbstractContextManager[None]]
+Guard = Callable[[Op, Sweep, Runtime], AbstractContextManager[None]]
 Expansion = Callable[[Op, Sweep, Runtime], None]
 
 
@@ -96,16 +90,16 @@ def _guarded(guard: Guard) -> Expansion:
     """For the constructs whose bodies stay where they are."""
 
     def expand(op: Op, sweep: Sweep, runtime: Runtime) -> None:
-        with guard(op, sweep.b, runtime):
+        with guard(op, sweep, runtime):
             sweep.emit(op.body.ops)
 
     return expand
 
 
-def _critical(op: Op, b: Builder, runtime: Runtime) -> AbstractContextManager[None]:
+def _critical(op: Op, sweep: Sweep, runtime: Runtime) -> AbstractContextManager[None]:
     """The name is the one that gcc and clang give, so that C shares the lock."""
     name = f".gomp_critical_user_{op.attrs.get('name', '')}"
-    return runtime.critical(b, _global(b, name, size=_LOCK_SIZE, linkage="common"))
+    return runtime.critical(sweep.b, sweep.global_(name, size=_LOCK_SIZE, linkage="common"))
 
 
 def _between(start: str, end: str) -> Expansion:
@@ -135,7 +129,7 @@ def _workshare(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     b = sweep.b
     job = b.runtime("pyf_workshare_start", runtime.table, b.alloca(8))
     for each in walk(op.body.ops):
-        if each.name == "omp.spread" and not each.operands:
+        if each.name == "omp.spread":
             each.operands = [job]
     with b.if_(b.not_null(job)):
         sweep.emit(op.body.ops)
@@ -172,9 +166,9 @@ _RULES: dict[str, Callable[..., None]] = {
     "par.exclusive": _exclusive,
     "par.id": _member,
     "par.count": _member,
-    "omp.master": _guarded(lambda op, b, runtime: runtime.masked(b, as_value(0, I32))),
-    "omp.masked": _guarded(lambda op, b, runtime: runtime.masked(b, op.operands[0])),
-    "omp.single": _guarded(lambda op, b, runtime: runtime.single(b)),
+    "omp.master": _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, as_value(0, I32))),
+    "omp.masked": _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, op.operands[0])),
+    "omp.single": _guarded(lambda op, sweep, runtime: runtime.single(sweep.b)),
     "omp.critical": _guarded(_critical),
     "omp.ordered": _between("pyf_ordered_start", "pyf_ordered_end"),
     "omp.taskgroup": _between("pyf_taskgroup_start", "pyf_taskgroup_end"),

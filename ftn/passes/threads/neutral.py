@@ -86,7 +86,7 @@ _RULES: dict[str, Rule] = {
     "omp.loop_nest": _renamed("par.loop"),
     "omp.barrier": _renamed("par.barrier"),
     "omp.single": _then_barrier(keep),
-    "omp.workshare": _then_barrier(_workshare),
+    "omp.workshare": _workshare,
     **dict.fromkeys(("omp.wsloop", "omp.sections", "omp.scope"), _then_barrier(_dissolve)),
     **dict.fromkeys(("omp.simd", "omp.distribute", "omp.taskloop", "omp.section"), _dissolve),
     **atomics.RULES,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, Region, Value, clone
+from ftn.ir.core import Address, Op, Region, Value, clone
 
 Rule = Callable[[Op, "Sweep"], None]
 
@@ -22,11 +22,19 @@ class Sweep:
         self._otherwise = otherwise or keep
         self._replaced: dict[Value, Value] = {}
         self.function = module  # the symbol at hand
+        self._globals: set[str] = set()
+
+    def global_(self, name: str, **attrs: object) -> Address:
+        """A global that no other pass declares."""
+        if name not in self._globals:
+            self._globals.add(name)
+            self.b.symbol("fir.global", name, align=8, **attrs)
+        return Address(name)
 
     def run(self) -> None:
-        for self.function in list(self.b.module.body.ops):
-            self._replaced = {}
-            for region in self.function.regions:
+        for symbol in list(self.b.module.body.ops):
+            self.function, self._replaced = symbol, {}
+            for region in symbol.regions:
                 self.rewrite(region)
 
     def rewrite(self, region: Region) -> None:

@@ -20,18 +20,17 @@ from ftn.semantics.directives import (
     synchronization,
     variants,
 )
-from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Reason
+from ftn.semantics.directives.nodes import Atomic, Attribute, Clause, Directive, Reason
 from ftn.semantics.directives.splitting import Leaf
 from ftn.semantics.expressions.calls import pure_context
 from ftn.semantics.expressions.definability import why_not_definable
 from ftn.support.diagnostics import CompileError
 
 _PURE = ("simd", "scan", "tile", "unroll", "assume", "nothing", "error", "metadirective", "loop")
-_IN_WORKSHARE = (tree.Assign, tree.Where, tree.Forall, tree.Label, Directive, atomics.Atomic)
+_IN_WORKSHARE = (tree.Assign, tree.Where, tree.Forall, tree.Label, Directive, Atomic)
 
 
 def analyze(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
-    ctx.directive_state["language"] = node.language
     if node.name == "atomic":
         return [atomics.analyze(node, ctx)]
     if node.language == "acc":
@@ -118,7 +117,11 @@ def _copy_for_threads(teams: Directive) -> None:
 
 def _can_use_threads(loop: Leaf, ctx: Context) -> bool:
     """Whether a loop that is bound to teams may be `distribute parallel do`: whether nothing in
-    it could divide work among a team's threads itself."""
+    it could divide work among a team's threads itself, or be meant for one of them alone."""
+    for teams in regions.closely_enclosing(ctx)[:1] if loop.source.name == "loop" else ():
+        copies = (e for e in teams.sharing.values() if e.has_copy and e.operator is None)
+        if any(copies) or teams.keyword("default") in ("private", "firstprivate"):
+            return False
     return _binding(loop, ctx) == "teams" and not any(
         isinstance(each, syntax.Call)
         or (isinstance(each, syntax.Directive) and "parallel" in each.leaves)

@@ -91,7 +91,8 @@ def find_loops(
             each for each in map(_unwrapped, _through_blocks(body)) if isinstance(each, tree.Do)
         ]
         if len(found) != 1:
-            if not found and ctx.diagnostics.has_errors:
+            is_damaged = not body or any(isinstance(each, tree.DoWhile) for each in body)
+            if is_damaged and ctx.diagnostics.has_errors:
                 raise AlreadyReportedError
             wanted = "a DO loop with an index" if depth == 1 else f"{depth} nested DO loops"
             advice = ", with only one at each level" if found else ""
@@ -129,7 +130,7 @@ def add_index(node: Directive, range: tree.LoopRange, ctx: Context) -> None:
     elif entry is None:
         why = "it is the index of an associated loop"
         entry = Sharing(range.loc, variable, Attribute.PRIVATE, Reason.PREDETERMINED, why)
-        entry.last = is_simd and variable.scope is not None
+        entry.last = is_simd and variable.scope is not None and not node.clause("nogroup")
         node.sharing[variable] = entry
     elif entry.attribute is Attribute.LINEAR and is_simd:
         entry.attribute, entry.last, entry.step = Attribute.PRIVATE, True, None

@@ -31,7 +31,9 @@ def _spellings(identifier: str, ctx: Context) -> list[str]:
     return [identifier, symbol.name.removeprefix("operator(").removesuffix(")")]
 
 
-def find(identifier: syntax.Modifier, item: tree.Expr, ctx: Context) -> str | DeclaredReduction:
+def find(
+    identifier: syntax.Modifier, item: tree.Expr, language: str, ctx: Context
+) -> str | DeclaredReduction:
     spellings, type = _spellings(identifier.name, ctx), item.type
     for spelling in spellings:
         any_length = replace(type, length=None)
@@ -41,9 +43,8 @@ def find(identifier: syntax.Modifier, item: tree.Expr, ctx: Context) -> str | De
     row = BY_SPELLING.get(spellings[-1])
     if row is not None and type.category in row.categories:
         return row.name
-    if row is not None and type.derived is not None and _has_components_for(row.name, type):
-        if ctx.directive_state.get("language") == "acc":
-            return row.name
+    if row is not None and language == "acc" and _has_components_for(row.name, type):
+        return row.name
     hint = "" if row else did_you_mean(identifier.name, BY_SPELLING)
     message = f"no reduction '{identifier.name}' is defined for {type}{hint}"
     raise CompileError(item.loc, message)

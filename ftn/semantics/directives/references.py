@@ -69,7 +69,7 @@ def _is_data(variable: Variable) -> bool:
 
 
 def _used_by_directive(node: Directive) -> dict[Variable, Location]:
-    body = {item for item in tree.walk(node.body)}
+    body = set(tree.walk(node.body))
     clauses = [n for n in tree.walk(node) if isinstance(n, tree.Expr | tree.LoopRange)]
     used = free_variables([n for n in clauses if n not in body])
     if node.body and isinstance(node.body[0], LoopNest):

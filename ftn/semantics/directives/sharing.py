@@ -60,7 +60,7 @@ def _explicit(node: Directive, clause: syntax.Clause, item: tree.Expr, ctx: Cont
     words = clauses.modifier_names(clause)
     entry.modifier = next((w for w in _MODIFIED if w in words), None)
     if attribute in _REDUCING:
-        entry.operator = reductions.find(clause.modifiers[-1], item, ctx)
+        entry.operator = reductions.find(clause.modifiers[-1], item, node.language, ctx)
     if attribute is Attribute.LINEAR:
         if any(word in ("ref", "uval") for word in words):
             raise CompileError(clause.loc, "'ref' and 'uval' are only for 'declare simd'")
@@ -258,10 +258,11 @@ def _check_against_team(node: Directive, outer: Sequence[Directive], ctx: Contex
     for clause in node.clauses:
         for item in clause.expressions if clause.name == "copyprivate" else ():
             named = tree.base_variable(item)
-            if named and not named.threadprivate and _is_team_wide(named, outer, ctx):
-                if team is not None or named.save or tree.is_global(named):
-                    message = f"'{named.name}' cannot be in 'copyprivate': it is shared"
-                    ctx.diagnostics.error(item.loc, message)
+            if not named or named.threadprivate or not _is_team_wide(named, outer, ctx):
+                continue
+            if team is not None or named.save or tree.is_global(named):
+                message = f"'{named.name}' cannot be in 'copyprivate': it is shared"
+                ctx.diagnostics.error(item.loc, message)
 
 
 def _is_team_wide(variable: Variable, outer: Sequence[Directive], ctx: Context) -> bool:

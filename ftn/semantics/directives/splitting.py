@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import CLAUSES
@@ -31,7 +32,7 @@ class Leaf:
 def split(source: syntax.Directive) -> Leaf:
     """The outermost leaf."""
     leaves = _leaves(source)
-    for outer, inner in zip(leaves, leaves[1:], strict=False):
+    for outer, inner in pairwise(leaves):
         outer.inner = inner
     for clause in source.clauses:
         for leaf in _recipients(clause, [leaf for leaf in leaves if leaf.allows(clause.name)]):
