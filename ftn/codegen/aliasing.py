@@ -9,27 +9,48 @@ from ftn.ir.core import Op, Value, walk
 from ftn.ir.effects import ALLOCATIONS, root_of
 
 
+def _classes(function: Op) -> list[list[str]]:
+    """Keys that need no telling apart share a class; the fewer there are, the faster LLVM runs.
+
+    Loads never conflict with loads, and a slot that is only loaded and stored becomes a register.
+    """
+    accesses, exposed = [], set()
+    for op in walk(function.body.ops):
+        if op.name in ("fir.load", "fir.store"):
+            exposed.update(op.operands[:-1])
+            if "alias" in op.attrs:
+                accesses.append(op)
+        else:
+            exposed.update(op.operands)
+    is_written: dict[str, bool] = {}
+    for op in accesses:
+        address, key = op.operands[-1], op.attrs["alias"]
+        if address in exposed or address.op is None or address.op.name != "fir.alloca":
+            is_written[key] = op.name == "fir.store" or is_written.get(key, False)
+    only_read = [key for key, written in is_written.items() if not written]
+    return [[key] for key, written in is_written.items() if written] + [only_read] * bool(only_read)
+
+
 def state_alias_facts(w: FunctionWriter) -> None:
-    keys = dict.fromkeys(op.attrs.get("alias") for op in walk(w.function.body.ops))
-    keys.pop(None, None)
-    if len(keys) < 2:
+    classes = _classes(w.function)
+    if len(classes) < 2:
         return
     module = w.module
     declare = module.declare("llvm.experimental.noalias.scope.decl", "void", "metadata")
     pairs = []
-    for _ in range((len(keys) - 1).bit_length()):
+    for _ in range((len(classes) - 1).bit_length()):
         domain = module.distinct_node("distinct !{!self}")
         pairs.append([module.distinct_node(f"distinct !{{!self, {domain}}}") for _ in range(2)])
         # The facts hold within one call, which matters once the function is inlined in a loop.
         for scope in pairs[-1]:
             w.entry.append(f"call void {declare}(metadata {module.node(f'!{{{scope}}}')})")
-    for number, key in enumerate(keys):
+    for number, keys in enumerate(classes):
         inside, outside = (
             ", ".join(pair[(number >> bit & 1) ^ flip] for bit, pair in enumerate(pairs))
             for flip in (0, 1)
         )
         own, others = module.node(f"!{{{inside}}}"), module.node(f"!{{{outside}}}")
-        w.alias_tags[key] = f", !alias.scope {own}, !noalias {others}"
+        w.alias_tags |= dict.fromkeys(keys, f", !alias.scope {own}, !noalias {others}")
 
 
 def access_groups(w: FunctionWriter, address: Value) -> str:

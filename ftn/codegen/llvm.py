@@ -12,12 +12,19 @@ from ftn.support.options import Options
 Module = Any
 Machine = Any
 
+_TUNING = [
+    # Unrolling a loop of unknown length costs a fifth of LLVM's time, and the processor does it too.
+    "-unroll-runtime=false",
+]
+
 
 @cache
 def _initialize() -> None:
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     binding.initialize_native_asmparser()
+    for option in _TUNING:
+        binding.set_option("pyflang", option)
 
 
 def host_processor() -> tuple[str, dict[str, bool]]:

@@ -42,7 +42,9 @@ class ModuleWriter:
         self.flags: list[str] = []
         self.metadata: list[str] = []
         self._nodes: dict[str, str] = {}
-        self.float_flags = "fast " if options.fast_math else "contract " * options.fp_contract
+        self.float_flags = "contract " * options.fp_contract
+        if options.fast_math:  # without nnan and ninf, so that a program's NaN checks still work
+            self.float_flags += "reassoc nsz arcp afn "
 
     def symbol(self, name: str) -> str:
         spelt = self.symbols.get(name)

@@ -59,6 +59,7 @@ PASSES = [
     Pass("pin-floating-point", "floating_point:pin_floating_point", _optimizing),
     Pass("jam-transposes", "loops.transposes:jam_transposes", _vectorizing),
     Pass("simplify", "simplify:simplify", _optimizing),
+    Pass("merge-stores", "merge_stores:merge_stores", _vectorizing),
     Pass("interchange-loops", "loops.interchange:interchange_loops", _vectorizing),
     Pass("split-shifts", "loops.shifts:split_shifts", _vectorizing),
     Pass("version-loops", "loops.versioning:version_loops", _vectorizing),
