@@ -145,6 +145,9 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-fverify-ir", do.option("verify_ir"), "verify the IR after every pass"),
     ],
     "Messages": [
+        Flag("--explain", do.setting("explanation", "text"),
+             "print each construct's variables, and how each loop runs"),
+        Flag("--explain=json", do.setting("explanation", "json"), "the same, for tools"),
         Flag("-w", do.setting("show_warnings", False), "no warnings", also_for_c=True),
         Flag("-Werror", do.setting("warnings_are_errors"), "make warnings errors"),
         Flag("-Wno-error", do.setting("warnings_are_errors", False)),

@@ -1,0 +1,24 @@
+"""--explain: each construct's variables, and how each loop runs."""
+
+import sys
+from functools import partial
+
+from ftn.driver.explain import facts, output, vectorizer
+from ftn.driver.workers import Workers
+from ftn.semantics.tree import Unit
+from ftn.support.options import Options
+
+
+def explain(unit: Unit, options: Options, style: str) -> int:
+    """In a process of its own, because LLVM's remarks cannot be turned off again."""
+    with Workers() as workers:
+        workers.start(unit.path, partial(_print, unit, options, style))
+    return workers.status
+
+
+def _print(unit: Unit, options: Options, style: str) -> int:
+    procedures = facts.gather(unit, options)
+    vectorizer.add_outcomes(procedures, unit, options)
+    text = (output.as_json if style == "json" else output.as_text)(unit.path, procedures)
+    sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape"))
+    return 0

@@ -1,0 +1,231 @@
+"""What semantics decided about each construct and loop, gathered into rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ftn.semantics import tree
+from ftn.semantics.directives import concurrent, references
+from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
+from ftn.semantics.intrinsics.reduction_operators import OPERATORS
+from ftn.semantics.offload import maps
+from ftn.semantics.offload.concurrent import as_compute
+from ftn.semantics.offload.nodes import LEVELS, Compute, Data, Loop, Map
+from ftn.semantics.offload.scheduling.liveness import blocks
+from ftn.support.options import Options
+from ftn.support.source import Location
+
+_ACC_LEVELS = dict(zip(LEVELS, ("gang", "worker", "vector"), strict=True))
+_OMP_LEVELS = {"distribute": "teams", "do": "threads", "taskloop": "tasks", "simd": "simd"}
+_BINDINGS = {"teams": ["teams", "threads"], "parallel": ["threads"], "thread": ["simd"]}
+_MOTIONS = {(True, True): "tofrom", (True, False): "to", (False, True): "from"}
+_QUALIFIERS = {"always": "always", "present": "present", "if_present": "if present", "zero": "zero"}
+
+
+@dataclass(slots=True)
+class VariableRow:
+    name: str
+    attribute: str
+    mapping: str | None
+    reason: str
+    why: str
+
+
+@dataclass(slots=True)
+class ConstructRow:
+    loc: Location
+    name: str
+    variables: list[VariableRow]
+
+
+@dataclass(slots=True)
+class LoopRow:
+    loc: Location
+    kind: str  # do, do while, do concurrent, forall or array
+    indices: list[str]
+    spread: list[str]  # empty for a sequential loop
+    places: list[Location]  # those that its loops may have in the IR
+    schedule: str | None = None
+    obstacle: str | None = None
+    vectorized: bool = False
+    width: int | None = None
+    remark: str | None = None
+
+
+@dataclass(slots=True)
+class ProcedureRows:
+    name: str
+    rows: list[ConstructRow | LoopRow] = field(default_factory=list)
+
+
+def gather(unit: tree.Unit, options: Options) -> list[ProcedureRows]:
+    found = []
+    for outer in unit.procedures:
+        for procedure in (outer, *outer.internals) if not outer.generated else ():
+            declared = procedure.inner.directives if procedure.inner else []
+            rows = _rows([*declared, *(procedure.body or [])], [], procedure, options)
+            found.append(ProcedureRows(procedure.name, list(rows)))
+    return found
+
+
+def _rows(
+    body: Sequence[tree.Stmt], around: list[Directive], procedure: tree.Procedure, options: Options
+) -> Iterator[ConstructRow | LoopRow]:
+    for node in body:
+        if isinstance(node, tree.DoConcurrent):
+            yield from _concurrent(node, around, procedure, options)
+        elif isinstance(node, Directive):
+            if not (around and _is_same_directive(node, around[-1])):
+                yield from _construct(node)
+        elif isinstance(node, LoopNest):
+            yield _nest(node, around)
+        elif isinstance(node, tree.Do):
+            indices = [node.range.variable.name]
+            yield LoopRow(node.loc, "do", indices, [], [node.loc], obstacle=_obstacle(node, around))
+        elif isinstance(node, tree.Forall):
+            indices = [range.variable.name for range in node.ranges]
+            yield LoopRow(node.loc, "forall", indices, _for_arrays(around), [node.loc])
+        elif isinstance(node, tree.Assign | tree.Where):
+            yield LoopRow(node.loc, "array", [], _for_arrays(around), [node.loc])
+        inner = [*around, node] if isinstance(node, Directive) else around
+        for block in blocks(node):
+            yield from _rows(block, inner, procedure, options)
+
+
+def _for_arrays(around: Sequence[Directive]) -> list[str]:
+    """The levels that an array statement has, if the passes divide it."""
+    return list(_ACC_LEVELS.values()) if around and around[-1].language == "acc" else ["threads"]
+
+
+def _is_same_directive(inner: Directive, outer: Directive) -> bool:
+    return inner.loc == outer.loc
+
+
+def _leaves(node: Directive) -> list[Directive]:
+    found = [node]
+    while node.body and isinstance(node.body[0], Directive):
+        if not _is_same_directive(node.body[0], node):
+            break
+        node = node.body[0]
+        found.append(node)
+    return found
+
+
+def _title(leaves: Sequence[Directive]) -> str:
+    words = []
+    for leaf in leaves:
+        if leaf.clause("distribute") and words[-1:] == ["parallel"]:
+            words[-1:] = ["distribute", "parallel"] if leaf.name == "do" else []
+        words += [leaf.name, "simd"] if leaf.clause("simd") else [leaf.name]
+    return " ".join([leaves[0].language, *words])
+
+
+def _construct(node: Directive, title: str | None = None) -> Iterator[ConstructRow]:
+    """One table for all the leaves of a directive. The innermost copy is the one the body sees."""
+    leaves = _leaves(node)
+    entries: dict[tree.Variable, Sharing] = {}
+    for leaf in leaves:
+        for variable, entry in leaf.sharing.items():
+            if entry.has_copy or variable not in entries:
+                entries[variable] = entry
+    items: dict[str, list[Map]] = {}
+    for each in node.maps if isinstance(node, Compute | Data) else ():
+        items.setdefault(maps.spelling(each.object), []).append(each)
+    action = node.action if isinstance(node, Data) else "region"
+    rows = []
+    for variable, entry in entries.items():
+        mapping = ", ".join(
+            dict.fromkeys(_mapping(m, action) for m in items.pop(variable.name, ()))
+        )
+        row = VariableRow(
+            variable.name, _attribute(entry), mapping or None, entry.reason.value, entry.why
+        )
+        rows.append(row)
+    for name, listed in items.items():
+        mapping = ", ".join(dict.fromkeys(_mapping(each, action) for each in listed))
+        if "implicit" in listed[0].flags:
+            reason, why = Reason.IMPLICIT, "the construct uses this component"
+        else:
+            reason, why = Reason.EXPLICIT, "it is in a data clause"
+        rows.append(VariableRow(name, Attribute.MAPPED.value, mapping, reason.value, why))
+    if rows or node.name in references.GENERATING:
+        yield ConstructRow(
+            node.loc, title or _title(leaves), sorted(rows, key=lambda row: row.name)
+        )
+
+
+def _attribute(entry: Sharing) -> str:
+    name = entry.attribute.value
+    if isinstance(entry.operator, str):
+        return f"{name}({OPERATORS[entry.operator].spellings[0]})"
+    if entry.operator is not None:
+        return f"{name}({entry.operator.name})"
+    if entry.last:
+        return "lastprivate" if entry.attribute is Attribute.PRIVATE else f"{name}, lastprivate"
+    return name
+
+
+def _mapping(item: Map, action: str) -> str:
+    """In OpenMP's words, which say which way the data moves."""
+    flags = item.flags
+    words = [word for flag, word in _QUALIFIERS.items() if flag in flags]
+    if "pointer" in flags:
+        return "detach" if action == "exit" else "attach"
+    motion = _MOTIONS.get(("to" in flags, "from" in flags))
+    if motion is None and action == "exit":
+        motion = "delete" if "delete" in flags else "release"
+    elif motion is None and {"present", "if_present"}.isdisjoint(flags):
+        motion = "alloc"
+    if action == "update":
+        return motion or ""
+    return " ".join([motion, *words] if motion else words)
+
+
+def _obstacle(loop: tree.Stmt, around: Sequence[Directive]) -> str | None:
+    compute = next((each for each in around if isinstance(each, Compute)), None)
+    found = (each.reason for each in compute.obstacles if each.loc == loop.loc) if compute else ()
+    return next(iter(found), None)
+
+
+def _spread(node: Directive) -> list[str]:
+    if isinstance(node, Loop):
+        return [_ACC_LEVELS[level] for level in node.levels] if node.mode != "seq" else []
+    if node.name == "loop":
+        return _BINDINGS[node.keyword("bind") or "thread"]
+    return [level for name, level in _OMP_LEVELS.items() if name == node.name or node.clause(name)]
+
+
+def _schedule(node: Directive) -> str | None:
+    clause = node.clause("schedule")
+    if clause is None:
+        return "static" if (node.language, node.name) == ("omp", "do") else None
+    chunk = tree.constant_int(node.expression("schedule"))
+    return f"{clause.keyword}, {chunk}" if chunk else clause.keyword
+
+
+def _nest(nest: LoopNest, around: Sequence[Directive]) -> LoopRow:
+    node = around[-1]
+    indices = [range.variable.name for range in nest.ranges]
+    places = [nest.loc, node.loc]
+    obstacle = _obstacle(node, around)
+    return LoopRow(nest.loc, "do", indices, _spread(node), places, _schedule(node), obstacle)
+
+
+def _concurrent(
+    loop: tree.DoConcurrent, around: list[Directive], procedure: tree.Procedure, options: Options
+) -> Iterator[ConstructRow | LoopRow]:
+    node = Directive(loop.loc, "omp", "do concurrent")
+    node.body = [concurrent.nest_of(loop, node)]
+    indices = [range.variable.name for range in node.nest.ranges]
+    row = LoopRow(loop.loc, node.name, indices, [], [loop.loc])
+    if options.do_concurrent != "serial" and not any(
+        e.name in references.GENERATING for e in around
+    ):
+        if not concurrent.add_implied_locality(loop, node):
+            row.obstacle = "its iterations share a work array or structure that is not LOCAL"
+        elif options.do_concurrent == "host":
+            row.spread = ["threads"]
+        else:
+            node = as_compute(node, procedure)
+            row.spread = _spread(_leaves(node)[-1])
+        yield from _construct(node, "do concurrent")
+    yield row

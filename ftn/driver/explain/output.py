@@ -1,0 +1,75 @@
+"""An explanation as text for people, and as JSON for tools."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+from ftn.driver.explain.facts import ConstructRow, LoopRow, ProcedureRows
+from ftn.support.source import Location
+
+_HEADINGS = ("variable", "attribute", "mapping", "reason")
+
+
+def as_text(path: str, procedures: Sequence[ProcedureRows]) -> str:
+    lines = []
+    for procedure in procedures:
+        if procedure.rows:
+            lines.append(f"{path}: in {procedure.name}")
+        for row in procedure.rows:
+            place = f"{row.loc.file.path}:{row.loc.line}:"
+            if isinstance(row, ConstructRow):
+                lines += [f"{place} {row.name}", *_table(row)]
+            else:
+                lines.append(f"{place} {_describe(row)}")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _table(construct: ConstructRow) -> Iterator[str]:
+    cells = [
+        (each.name, each.attribute, each.mapping or "-", f"{each.reason}: {each.why}")
+        for each in construct.variables
+    ]
+    widths = [max(map(len, column)) for column in zip(_HEADINGS, *cells, strict=True)]
+    for row in [_HEADINGS, *cells] if cells else []:
+        yield "    " + "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def _describe(loop: LoopRow) -> str:
+    name = "array operation" if loop.kind == "array" else f"{loop.kind} {', '.join(loop.indices)}"
+    how = f"spread over {', '.join(loop.spread)}" if loop.spread else "sequential"
+    how += f" (schedule {loop.schedule})" if loop.schedule else ""
+    how += f", because {loop.obstacle}" if loop.obstacle else ""
+    vectors = (
+        f"vectorized, {loop.width} wide" if loop.vectorized else f"not vectorized: {loop.remark}"
+    )
+    return f"{name}: {how}; {vectors}"
+
+
+def _place(loc: Location) -> dict[str, object]:
+    return {"file": loc.file.path, "line": loc.line, "column": loc.column}
+
+
+_LOOP_FIELDS = (
+    "kind",
+    "indices",
+    "spread",
+    "schedule",
+    "obstacle",
+    "vectorized",
+    "width",
+    "remark",
+)
+
+
+def as_json(path: str, procedures: Sequence[ProcedureRows]) -> str:
+    """One line, so that the reports of several files can follow one another."""
+    constructs, loops = [], []
+    for procedure in procedures:
+        for row in procedure.rows:
+            common = {**_place(row.loc), "procedure": procedure.name}
+            if isinstance(row, ConstructRow):
+                variables = [asdict(each) for each in row.variables]
+                constructs.append({**common, "name": row.name, "variables": variables})
+            else:
+                loops.append(common | {name: getattr(row, name) for name in _LOOP_FIELDS})
+    return json.dumps({"file": path, "constructs": constructs, "loops": loops}) + "\n"

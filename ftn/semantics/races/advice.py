@@ -1,0 +1,20 @@
+"""The wording that the checks share."""
+
+from collections.abc import Sequence
+
+from ftn.semantics.intrinsics.reduction_operators import OPERATORS
+from ftn.semantics.races.history import Event, Kind, Region
+
+
+def reduction_clause(events: Sequence[Event], region: Region) -> str | None:
+    """If all the events are updates by one operator."""
+    operators = {event.operator if event.kind is Kind.UPDATE else None for event in events}
+    operator = operators.pop() if len(operators) == 1 else None
+    if operator is None:
+        return None
+    clause = "reduce" if region.name == "do concurrent" else "reduction"
+    return f"{clause}({OPERATORS[operator].spellings[0]}:{events[0].variable.name})"
+
+
+def sentinel(region: Region) -> str:
+    return "!$acc" if region.is_openacc else "!$omp"

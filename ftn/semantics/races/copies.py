@@ -1,0 +1,108 @@
+"""A private copy is read before it is set, or its value is expected after the construct."""
+
+from collections.abc import Sequence
+
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
+from ftn.semantics.offload.nodes import Compute
+from ftn.semantics.races import advice
+from ftn.semantics.races.history import Event, History, Kind, Region, Role
+from ftn.support.diagnostics import Diagnostics, Note
+
+
+def check(history: History, diagnostics: Diagnostics) -> None:
+    unset = {key: _unset_read(events, key[1]) for key, events in history.events.items()}
+    reported: set[Event] = set()
+    for (variable, region), events in reversed(history.events.items()):
+        if region is None or not isinstance(region.node, Directive) or not _is_plain(variable):
+            continue
+        entry = region.node.sharing[variable]
+        read = unset[variable, region]
+        if read is not None and _starts_unset(entry, region):
+            _report_unset(read, events, entry, region, diagnostics)
+            continue
+        if entry.last or entry.attribute not in (Attribute.PRIVATE, Attribute.FIRSTPRIVATE):
+            continue
+        outer = history.hidden[variable, region]
+        use = history.following(variable, outer, region)
+        if use is None or use in reported or not use.reads or not any(e.writes for e in events):
+            continue
+        is_undefined = outer is None and history.starts_undefined(variable)
+        if (is_undefined and unset[variable, outer] is use) or _is_wasted(events, entry, region):
+            reported.add(use)
+            _report_lost(use, events, entry, region, diagnostics)
+
+
+def _is_plain(variable: tree.Variable) -> bool:
+    """Whether it has no default value, and no other name."""
+    is_aliased = variable.pointer or variable.target or variable.equivalenced or variable.volatile
+    return not is_aliased and variable.type.category <= tree.Category.CHARACTER
+
+
+def _starts_unset(entry: Sharing, region: Region) -> bool:
+    is_users = entry.reason is Reason.EXPLICIT or (
+        entry.reason is Reason.IMPLICIT and not region.is_openacc
+    )
+    return entry.attribute is Attribute.PRIVATE and is_users
+
+
+def _unset_read(events: Sequence[Event], owner: Region | None) -> Event | None:
+    """A read that no write can have come before. One under a condition may wait for a later one."""
+    first = next((event for event in events if event.kind is not Kind.MAY_READ), None)
+    if first is None or not first.reads:
+        return None
+    if not any(event.kind in (Kind.WRITE, Kind.MAY_WRITE) for event in events):
+        return first
+    return first if (first.guard is owner.guard if owner else not first.guard.parent) else None
+
+
+def _is_wasted(events: Sequence[Event], entry: Sharing, region: Region) -> bool:
+    """Whether a parallel loop computes in the copy something that nothing then uses."""
+    loops = [each for each in events[0].regions() + [region] if each.role is Role.LOOP]
+    is_reduced = events[0].is_protected and events[0].operator is not None
+    if entry.reason is Reason.PREDETERMINED or not (loops or is_reduced):
+        return False
+    if advice.reduction_clause(events, region):
+        return entry.reason is Reason.IMPLICIT or region.role is Role.LOOP
+    return region.role is Role.LOOP and all(e.kind is Kind.WRITE and e.value for e in events)
+
+
+def _report_unset(
+    read: Event, events: Sequence[Event], entry: Sharing, region: Region, diagnostics: Diagnostics
+) -> None:
+    name = entry.variable.name
+    clause = advice.reduction_clause(events, region)
+    if clause is None:
+        is_acc_loop = region.is_openacc and not isinstance(region.node, Compute)
+        clause = f"firstprivate({name})" + " on the compute construct" * is_acc_loop
+    is_replaced = entry.reason is Reason.EXPLICIT and not entry.last
+    mend = f"use {clause} instead" if is_replaced else f"add {clause}"
+    message = f"private '{name}' is read before it is set; {mend}"
+    diagnostics.warning(read.designator.loc, message, [_origin(entry, region, "has no value")])
+
+
+def _report_lost(
+    use: Event, events: Sequence[Event], entry: Sharing, region: Region, diagnostics: Diagnostics
+) -> None:
+    name = entry.variable.name
+    if clause := advice.reduction_clause(events, region):
+        pass
+    elif region.is_openacc:
+        clause = f"copy({name})"
+    elif isinstance(region.node, Compute):
+        clause = f"map(tofrom: {name})"
+    else:
+        has_last = region.ranges or region.name == "sections"
+        clause = f"lastprivate({name})" if has_last else f"shared({name})"
+    mend = f"use {clause} instead" if entry.reason is Reason.EXPLICIT else f"add {clause}"
+    line = region.node.loc.line
+    message = f"the construct at line {line} sets only a private copy of '{name}'; {mend}"
+    diagnostics.warning(use.designator.loc, message, [_origin(entry, region, "is thrown away")])
+
+
+def _origin(entry: Sharing, region: Region, fate: str) -> Note:
+    loc = entry.loc if entry.reason is Reason.EXPLICIT else region.node.loc
+    return (
+        loc,
+        f"the copy {fate}: '{entry.variable.name}' is {entry.attribute.value} because {entry.why}",
+    )

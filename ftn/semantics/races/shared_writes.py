@@ -1,0 +1,116 @@
+"""Several iterations or threads write one place in a shared variable."""
+
+from collections.abc import Sequence
+
+from ftn.semantics import tree
+from ftn.semantics.races import advice
+from ftn.semantics.races.history import Event, History, Kind, Region, Role
+from ftn.semantics.races.origins import ANYTHING, LOOKUP, Source, trip_count
+from ftn.semantics.races.roles import racing_regions
+from ftn.support.diagnostics import Diagnostics
+
+
+def check(history: History, diagnostics: Diagnostics) -> set[tuple[tree.Variable, Region]]:
+    """Gives what it has warned about."""
+    reported: set[tuple[tree.Variable, Region]] = set()
+    for (variable, _), events in history.events.items():
+        if variable.scope is None or not any(event.writes or event.is_argument for event in events):
+            continue
+        is_set_by_calls = history.starts_undefined(variable) and not any(
+            event.writes or (event.kind is Kind.MAY_WRITE and not event.is_argument)
+            for event in events
+        )
+        inside: dict[Region, list[Event]] = {}
+        for event in events:
+            for region in event.regions():
+                inside.setdefault(region, []).append(event)
+        for region, uses in inside.items():
+            if (variable, region) in reported or region.role in (Role.SCOPE, Role.EXCLUSIVE):
+                continue
+            write = _racing_write(uses, region, history)
+            if write is None and is_set_by_calls and uses[0] is events[0]:
+                write = _racing_call(uses, region)
+            if write is not None:
+                reported.update((variable, each) for each in write.regions())
+                _report(write, uses, region, history, diagnostics)
+    return reported
+
+
+def _unmindful(event: Event, region: Region) -> list[tree.LoopRange | Source]:
+    """The loops, or the team, whose members all make the access at the same place."""
+    if not event.place.isdisjoint(ANYTHING) or region not in racing_regions(event):
+        return []
+    if region.role is Role.TEAM:
+        return [Source.THREAD]
+    spread = [each for each in region.ranges if trip_count(each) not in (0, 1)]
+    return [each for each in spread if each not in event.place and each not in event.guard.pinned]
+
+
+def _is_needed_after(event: Event, region: Region, history: History) -> bool:
+    following = history.following(event.variable, event.owner, region)
+    return following is not None and following.reads
+
+
+def _is_scratch(uses: Sequence[Event], region: Region, history: History) -> bool:
+    """Whether it serves only to carry values from one statement of the region to another."""
+    first = uses[0]
+    following = history.following(first.variable, first.owner, region)
+    is_dead = following is None or following.kind is Kind.WRITE
+    is_own = history.is_local(first.variable) and not (
+        first.variable.dummy or first.variable.result
+    )
+    is_read = any(use.kind is not Kind.WRITE for use in uses)
+    return first.kind is Kind.WRITE and is_read and is_dead and is_own
+
+
+def _racing_write(uses: Sequence[Event], region: Region, history: History) -> Event | None:
+    if region.role is Role.LANES:
+        is_scalar_sum = not uses[0].variable.array and advice.reduction_clause(uses, region)
+        if region.name != "do concurrent" or not is_scalar_sum:
+            return None
+    is_scratch = _is_scratch(uses, region, history)
+    for event in uses:
+        # It does no harm for all to store the same value.
+        if not event.writes or not event.value - event.place - LOOKUP - region.lockstep:
+            continue
+        # A condition may let only one of them through, or give each its own elements.
+        is_counting = event.kind is Kind.UPDATE and not event.place
+        for source in _unmindful(event, region):
+            if is_scratch or is_counting or not event.guard.varies_with(source):
+                return event
+    return None
+
+
+def _racing_call(uses: Sequence[Event], region: Region) -> Event | None:
+    """Nothing else gives the variable the value that is read, so the call must write it."""
+    call = uses[0]
+    if region.role is not Role.LOOP or not call.is_argument:
+        return None
+    sources = set(_unmindful(call, region))
+    is_read = any(use.reads and sources.intersection(_unmindful(use, region)) for use in uses)
+    return call if is_read else None
+
+
+def _report(
+    write: Event, uses: Sequence[Event], region: Region, history: History, diagnostics: Diagnostics
+) -> None:
+    name, who = write.variable.name, "threads" if region.role is Role.TEAM else "iterations"
+    what = f"the same part of '{name}'" if write.variable.array else f"'{name}'"
+    is_needed = _is_needed_after(write, region, history)
+    is_part = len(tree.parts(write.designator)) > 1
+    if clause := advice.reduction_clause(uses, region):
+        message, mend = f"several {who} update {what} with no reduction", f"add {clause}"
+    elif uses[0].reads or (is_part and write.kind is Kind.UPDATE):
+        message = f"several {who} update {what}, which they share"
+        ways = "atomic" if region.is_openacc else "atomic or critical"
+        mend = f"put the update under {advice.sentinel(region)} {ways}"
+    else:
+        message = f"several {who} write {what}, which they share"
+        if not is_needed or region.is_openacc:
+            mend = f"add private({name})"
+        elif region.role is Role.LOOP and region.name != "loop":
+            mend = f"add lastprivate({name})"
+        else:
+            mend = f"add private({name}), or let one thread write it under !$omp single"
+    note = region.node.loc, f"{mend} here" if mend.endswith(")") else "they start here"
+    diagnostics.warning(write.designator.loc, f"data race: {message}; {mend}", [note])
