@@ -1,5 +1,7 @@
 """OpenMP's host constructs and DO CONCURRENT, and the mechanisms that devices share with them."""
 
+from dataclasses import replace
+
 from ftn.lower.context import Context, lowers
 from ftn.lower.directives import (  # noqa: F401 (they register)
     atomics,
@@ -10,7 +12,8 @@ from ftn.lower.directives import (  # noqa: F401 (they register)
     worksharing,
 )
 from ftn.lower.directives.registry import LEAVES
-from ftn.semantics.directives.nodes import Directive
+from ftn.lower.entities import Entity
+from ftn.semantics.directives.nodes import Choice, Directive
 from ftn.semantics.directives.regions import WORKSHARING
 from ftn.support.diagnostics import CompileError
 
@@ -25,3 +28,10 @@ def lower_directive(node: Directive, ctx: Context) -> None:
         # The runtimes need all of a team to enter these, or none.
         synchronization.barrier(ctx)
     lowering(node, ctx)
+
+
+@lowers(Choice)
+def lower_choice(node: Choice, ctx: Context) -> Entity:
+    first, second = ctx.entity(node.if_true), ctx.entity(node.if_false)
+    address = ctx.b.select(ctx.scalar(node.condition), first.address, second.address)
+    return replace(first, address=address)

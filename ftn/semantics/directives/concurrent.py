@@ -60,11 +60,21 @@ def _in_storage_order(loop: tree.DoConcurrent) -> list[tree.LoopRange]:
 
 def _defined(body: list[tree.Stmt]) -> Iterator[tree.Expr]:
     """What the statements may give a value."""
+    from ftn.semantics.io import InputOutput
+
     for node in tree.walk(body):
         if isinstance(node, tree.Assign | tree.PointerAssign):
             yield node.target
         elif isinstance(node, tree.Allocation):
             yield node.object
+        elif isinstance(node, tree.Allocate | tree.Deallocate):
+            yield from filter(None, (node.stat, node.errmsg))
+        elif isinstance(node, InputOutput):
+            yield from node.results.values()
+            if node.action == "read":
+                yield from (each for each in tree.walk(node.items) if isinstance(each, tree.Expr))
+            elif node.unit is not None and node.unit.type.category is tree.Category.CHARACTER:
+                yield node.unit
         elif isinstance(node, tree.Associate):
             yield from (v.selector for v in node.variables if v.selector and _is_set(v, node.body))
         elif isinstance(node, tree.CallStmt) and isinstance(node.call, tree.Call):

@@ -148,3 +148,12 @@ class Atomic(Stmt):
     captures_new: bool = False
     captures_on_failure: bool = False
     outcome: Expr | None = None  # a logical variable that is given the condition
+
+
+@dataclass(slots=True, eq=False)
+class Choice(Expr):
+    """One of two procedures, for a call whose variant only run time can pick."""
+
+    condition: Expr
+    if_true: Expr
+    if_false: Expr

@@ -96,7 +96,7 @@ def _loops_inside(node: Directive, ctx: Context) -> int:
 
 def ordered(node: Directive, source: syntax.Directive, ctx: Context) -> None:
     around = regions.closely_enclosing(ctx)
-    if node.clause("doacross") or not around:
+    if source.body is None or not around:
         return
     loop = next((each for each in around if each.name in ("do", "simd")), None)
     if node.clause("simd"):

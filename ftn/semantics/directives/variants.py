@@ -8,12 +8,14 @@ from ftn.parser.directives.tables import LEAVES, Association
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, regions, requirements
+from ftn.semantics.directives.nodes import Choice
 from ftn.semantics.expressions import constant_integer, interface_mismatch
 from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
 
-# What is true of the code being compiled, by trait.
+# What may be true of the code being compiled, by trait.
 _PROPERTIES = {
-    "kind": {"host", "cpu", "any"},
+    "kind": {"host", "nohost", "cpu", "any"},
     "arch": {"x86_64", "x86", "x86-64"},
     "isa": {"x86_64", "sse", "sse2"},
     "vendor": {"pyflang"},
@@ -32,6 +34,7 @@ class Selector:
     constructs: list[str] = field(default_factory=list)
     device_traits: list[str] = field(default_factory=list)
     condition: tree.Expr | None = None
+    places: list[str] = field(default_factory=list)  # host or nohost, if it asks for either
 
 
 @dataclass(slots=True, eq=False)
@@ -80,7 +83,27 @@ def _selector(traits: Sequence[syntax.Trait], ctx: Context) -> Selector:
         else:
             selector.is_possible &= _holds(trait, ctx)
             selector.device_traits += [trait.name] * (trait.name in _DEVICE_TRAITS)
+            if trait.name == "kind":
+                selector.places += [w for w in map(_word, trait.properties) if w.endswith("host")]
     return selector
+
+
+def _may_run_on_device(ctx: Context) -> bool:
+    is_declared = ctx.procedure is not None and "device" in ctx.procedure.marks
+    return is_declared or any(node.name == "target" for node in regions.enclosing(ctx))
+
+
+def _condition(selector: Selector, loc: Location, ctx: Context) -> tree.Expr | None:
+    """What only run time can tell. The same code serves the host and the simulated device."""
+    condition, logical = selector.condition, tree.LOGICAL4
+    for place in selector.places if _may_run_on_device(ctx) else ():
+        routine = ctx.implicit_interface("omp_is_initial_device", loc, logical)
+        routine.link_name, routine.pure = "omp_is_initial_device_", True
+        test: tree.Expr = tree.Call(loc, logical, (), routine, [])
+        if place == "nohost":
+            test = tree.Unary(loc, logical, (), "not", test)
+        condition = tree.Binary(loc, logical, (), "and", condition, test) if condition else test
+    return condition
 
 
 def _construct_set(ctx: Context) -> list[str]:
@@ -110,6 +133,10 @@ def _ranked(selectors: Sequence[Selector], ctx: Context) -> list[int]:
     context = _construct_set(ctx)
     scores = {position: _score(each, context) for position, each in enumerate(selectors)}
     matching = {position: score for position, score in scores.items() if score is not None}
+    if not _may_run_on_device(ctx):
+        matching = {
+            p: score for p, score in matching.items() if "nohost" not in selectors[p].places
+        }
     return sorted(matching, key=lambda position: -matching[position])
 
 
@@ -121,8 +148,9 @@ def candidates(
     selectors = [_selector(clause.traits, ctx) for clause in whens]
     found: list[tuple[tree.Expr | None, syntax.Directive | None]] = []
     for position in _ranked(selectors, ctx):
-        found.append((selectors[position].condition, whens[position].directive))
-        if selectors[position].condition is None:
+        condition = _condition(selectors[position], node.loc, ctx)
+        found.append((condition, whens[position].directive))
+        if condition is None:
             return found
     otherwise = [clause.directive for clause in node.clauses if clause.name != "when"]
     return [*found, (None, otherwise[0] if otherwise else None)]
@@ -173,13 +201,24 @@ def declare(node: syntax.Directive, ctx: Context) -> None:
 
 
 def choose(base: tree.Procedure, ctx: Context) -> tree.Procedure:
-    """What a call of a procedure with variants calls here."""
+    return resolve(base, base.loc, ctx)[0]
+
+
+def resolve(
+    base: tree.Procedure, loc: Location, ctx: Context
+) -> tuple[tree.Procedure, tree.Expr | None]:
+    """What a call of a procedure with variants calls here: a Call's `procedure` and `callee`."""
+    if any(node.clause("novariants") for node in regions.enclosing(ctx)[-1:]):
+        return base, None
     declared: list[Variant] = base.marks["variants"]
-    ranked = _ranked([variant.selector for variant in declared], ctx)
-    if not ranked or any(node.clause("novariants") for node in regions.enclosing(ctx)[-1:]):
-        return base
-    chosen = declared[ranked[0]].procedure
-    if mismatch := interface_mismatch(base, chosen):
-        message = f"'{chosen.name}' cannot be a variant of '{base.name}': {mismatch}"
-        raise CompileError(chosen.loc, message)
-    return chosen
+    type = tree.Type(tree.Category.PROCEDURE, interface=base)
+    chosen: tree.Expr = tree.ProcedureRef(loc, type, (), base)
+    for position in reversed(_ranked([variant.selector for variant in declared], ctx)):
+        procedure = declared[position].procedure
+        if mismatch := interface_mismatch(base, procedure):
+            message = f"'{procedure.name}' cannot be a variant of '{base.name}': {mismatch}"
+            raise CompileError(loc, message)
+        variant = tree.ProcedureRef(loc, type, (), procedure)
+        condition = _condition(declared[position].selector, loc, ctx)
+        chosen = Choice(loc, type, (), condition, variant, chosen) if condition else variant
+    return (chosen.procedure, None) if isinstance(chosen, tree.ProcedureRef) else (base, chosen)
