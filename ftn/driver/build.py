@@ -89,6 +89,11 @@ def _compile(source: Input, output: str, invocation: Invocation, workers: Worker
             write_output(output, text)
         return FAILED if text is None else 0
     unit = compilation.analyze()
+    if unit is not None and invocation.explanation:
+        from ftn.driver.explain import explain
+
+        if status := explain(unit, compilation.options, invocation.explanation):
+            return status
     if unit is None or invocation.goal is Goal.SYNTAX:
         return FAILED if unit is None else 0
 

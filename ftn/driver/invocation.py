@@ -68,6 +68,7 @@ class Invocation:
     double_stays_8: bool = False
     verbose: bool = False
 
+    explanation: str | None = None
     show_warnings: bool = True
     warnings_are_errors: bool = False
     most_errors: int = 100

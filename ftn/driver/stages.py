@@ -77,7 +77,7 @@ class Compilation:
         from ftn.semantics import analyze, module_files
 
         unit = self._attempt(lambda: analyze(program, self.options, self.diagnostics))
-        if unit is None:
+        if unit is None or not self._attempt(lambda: self._check_races(unit)):
             return None
         written = []
         for name, content in module_files(unit).items():
@@ -85,6 +85,15 @@ class Compilation:
             write_if_changed(written[-1], content)
         self._write_rule(written)
         return unit
+
+    def _check_races(self, unit: Unit) -> bool:
+        options = self.options
+        has_directives = options.openmp or options.openmp_simd or options.openacc
+        if self.invocation.show_warnings and (has_directives or options.do_concurrent != "serial"):
+            from ftn.semantics.races import check_races
+
+            check_races(unit, self.diagnostics)
+        return True
 
     def _write_rule(self, written: list[str]) -> None:
         invocation = self.invocation
