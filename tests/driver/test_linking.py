@@ -118,3 +118,19 @@ def test_libraries_loaded_apart_share_the_units(pyflang):
     pyflang.succeed("host.f90", "load.c")
     assert pyflang.run("./a.out").returncode == 0
     assert (pyflang.directory / "host").read_text() == "two\n"
+
+
+def test_libraries_loaded_apart_share_the_device(pyflang):
+    bodies = {
+        "first": "x = 1\n!$acc enter data copyin(x)\nx = 0",
+        "second": "!$acc kernels present(x)\nx = x + 41\n!$acc end kernels\n!$acc update self(x)",
+    }
+    for name, body in bodies.items():
+        pyflang.write(f"{name}.f90", f"subroutine step(x) bind(c)\ninteger x(2)\n{body}\nend\n")
+        pyflang.succeed("-fopenacc", "-shared", f"{name}.f90", "-o", f"{name}.so")
+    script = """import ctypes
+x = (ctypes.c_int * 2)()
+for name in 'first', 'second': ctypes.CDLL(f'./{name}.so').step(x)
+print(*x)"""
+    result = pyflang.run(sys.executable, "-c", script, env={"PYFLANG_DEVICE": "sim"})
+    assert (result.stdout, result.stderr) == ("42 42\n", "")
