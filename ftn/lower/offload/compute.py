@@ -1,6 +1,7 @@
 """Compute constructs: map the data, launch the kernels, and unmap."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Region, Value
@@ -8,7 +9,8 @@ from ftn.ir.types import I32, PTR
 from ftn.lower.context import Context, lowers
 from ftn.lower.directives import tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor
-from ftn.lower.entities import Storage
+from ftn.lower.entities import Entity, Storage, entity_of, load
+from ftn.lower.objects import lifetime
 from ftn.lower.offload import devices, maps
 from ftn.lower.offload.views import View
 from ftn.semantics import tree
@@ -16,7 +18,7 @@ from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
 from ftn.semantics.offload import accesses, concurrent
 from ftn.semantics.offload.maps import root_of
-from ftn.semantics.offload.nodes import Compute, Loop
+from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
 
 _PRIVATIZED = (Attribute.PRIVATE, Attribute.FIRSTPRIVATE, Attribute.REDUCTION)
 
@@ -27,7 +29,9 @@ def lower_compute(node: Compute, ctx: Context) -> None:
         with tasks.target_task(ctx, node):
             _offload(node, ctx)
     else:
-        _offload(node, ctx)
+        forms = {variable: entity_of(ctx.b, variable.type) for variable in node.temporaries}
+        with ctx.binding({v: lifetime.temporary(ctx, form) for v, form in forms.items()}):
+            _offload(node, ctx)
 
 
 def lower_concurrent(ctx: Context, directive: Directive) -> None:
@@ -85,7 +89,9 @@ def _kernels(node: Compute) -> list[list[tree.Stmt]]:
 def _is_parallel(statement: tree.Stmt) -> bool:
     if isinstance(statement, Loop):
         return "team" in statement.levels
-    return isinstance(statement, tree.Assign) and bool(statement.target.shape)
+    if isinstance(statement, tree.Assign):
+        return bool(statement.target.shape)
+    return isinstance(statement, ArrayReduction | tree.Where)
 
 
 def _geometry(node: Compute, body: Sequence[tree.Stmt], ctx: Context) -> list[Value]:
@@ -143,6 +149,9 @@ def _launch(
                 storages[variable] = view.by_value(ctx, scalars[variable], variable in constants)
             else:
                 storages[variable] = view.storage(ctx, variable in whole or node.sharing[variable].has_copy)
+        for variable in _unchanging(node, body, changed):
+            if isinstance(entity := storages.get(variable), Entity):
+                storages[variable] = replace(entity, value=load(b, entity))
         name = f"{node.language}.{node.name}"
         with ctx.binding(storages):
             processor = DataSharingProcessor(ctx, entries, node.language)
@@ -153,3 +162,21 @@ def _launch(
                 ctx.lower_block(body)
 
 
+
+
+def _unchanging(
+    node: Compute, body: Sequence[tree.Stmt], changed: set[tree.Variable]
+) -> list[tree.Variable]:
+    """The scalars in device memory that a kernel of `kernels` can read once, at its start."""
+    if node.name != "kernels":
+        return []
+    calls = any(isinstance(each, tree.Call) and not each.procedure.pure for each in tree.walk(body))
+    doubtful = {root_of(each.object) for each in node.maps if "if_present" in each.flags}
+    return [
+        v
+        for v in references.free_variables(body)
+        if accesses.is_plain_scalar(v)
+        and not (v in changed or v in doubtful or node.sharing[v].has_copy)
+        and not (v.optional or v.volatile or v.target or v.equivalenced or v.selector)
+        and not (calls and not v.dummy)
+    ]

@@ -13,7 +13,6 @@ from ftn.lower.offload.devices import Destination
 from ftn.lower.offload.views import View
 from ftn.lower.values import designators
 from ftn.semantics import tree
-from ftn.semantics.offload.maps import root_of
 from ftn.semantics.offload.nodes import Data, Map
 
 _OPERATIONS = {"data": "acc.data", "host_data": "acc.host_data", "target data": "omp.target_data"}
@@ -58,7 +57,7 @@ def _open_region(node: Data, destination: Destination, ctx: Context) -> None:
         plain = [each for each in node.maps if each not in followed]
         maps.add_all(ctx, op, plain, maps.base_slots(ctx, plain))
         for each in followed:
-            maps.add_descriptor(ctx, op.body.args[0], root_of(each.object), ["to"])
+            maps.add_descriptor(ctx, op.body.args[0], each.object, ["to"])
     ctx.defer(lambda: ctx.b.op("device.end", op.results))
     for each in followed:
         declared.release_at_exit(ctx, each)

@@ -1,14 +1,22 @@
 """OpenACC loops."""
 
-from ftn.ir.builder import ZERO
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ftn.ir.builder import ONE, ZERO
+from ftn.ir.core import Value
+from ftn.ir.types import I64
 from ftn.lower.context import Context, lowers
 from ftn.lower.directives import loops
 from ftn.lower.directives.data_sharing import DataSharingProcessor
+from ftn.lower.entities import ArrayValue, load, store
+from ftn.lower.intrinsics.reduction_operators import combine, identity
+from ftn.lower.values import arrays
 from ftn.semantics import tree
 from ftn.semantics.directives import references
-from ftn.semantics.directives.nodes import Sharing
+from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
 from ftn.semantics.offload import accesses
-from ftn.semantics.offload.nodes import Loop
+from ftn.semantics.offload.nodes import ArrayReduction, Loop
 
 
 @lowers(Loop)
@@ -42,3 +50,31 @@ def _reuses_storage(node: Loop) -> bool:
     )
     privates = [n.variable for n in tree.walk(node) if isinstance(n, Sharing) and n.has_copy]
     return has_shared_scalar or not all(map(accesses.is_plain_scalar, privates))
+
+
+@lowers(ArrayReduction)
+def lower_array_reduction(node: ArrayReduction, ctx: Context) -> None:
+    """A loop that applies the intrinsic to arrays of one element."""
+    b, call, operator = ctx.b, node.call, node.operator
+    arguments = {e: ctx.lower(e) for e in call.arguments.values()}
+    wholes = {e: arrays.as_array(ctx, value) for e, value in arguments.items() if e.shape}
+    extents = next(iter(wholes.values())).extents[::-1]
+    bounds = [value for extent in extents for value in (ZERO, b.sub(extent, 1), ONE)]
+    entry = Sharing(node.loc, node.result.variable, Attribute.REDUCTION, Reason.IMPLICIT)
+    entry.operator = operator
+    flags = dict.fromkeys(("gang", "worker", "vector", "shares_result"), True)
+    with DataSharingProcessor(ctx, [entry], "acc").privatize(
+        "acc.loop", [*bounds, ZERO], [I64] * len(extents), collapse=len(extents), **flags
+    ) as op:
+        indices = op.body.args[: len(extents)][::-1]
+        ones = {expr: _one_element(array, indices) for expr, array in wholes.items()}
+        with ctx.evaluated(arguments | ones):
+            part = ctx.evaluate(call)
+        if part.type.is_float and operator in ("max", "min"):
+            part = b.select(b.compare("==", part, part), part, identity(operator, call.type, b))
+        result = ctx.entity(node.result)
+        store(b, combine(operator, call.type, load(b, result), part, b), result)
+
+
+def _one_element(array: ArrayValue, indices: Sequence[Value]) -> ArrayValue:
+    return replace(array, extents=[ONE] * len(indices), element=lambda _: array.element(indices))

@@ -51,10 +51,11 @@ def has_device_descriptor(item: Map) -> bool:
 
 
 def add_descriptor(
-    ctx: Context, records: Value, variable: tree.Variable, flags: Sequence[str], base: Value = NULL
+    ctx: Context, records: Value, item: tree.Expr, flags: Sequence[str], base: Value = NULL
 ) -> None:
-    holder = raw_bytes(ctx.storage(variable).address, tree.storage_size(variable) or 0)
-    record(ctx, records, holder, variable.name, flags, base)
+    mutable = designators.lower_mutable(ctx, item)
+    holder = raw_bytes(mutable.address, tree.storage_size(mutable.variable) or 0)
+    record(ctx, records, holder, spelling(item), flags, base)
 
 
 def add_all(
@@ -62,10 +63,10 @@ def add_all(
 ) -> None:
     for each in maps:
         records, root = op.body.args[0], root_of(each.object)
-        slot = slots.get(root, NULL) if is_direct(each.object) else NULL
+        slot = slots.get(root, NULL) if is_direct(each.object) or each.of_descriptor else NULL
         if has_device_descriptor(each) and op.name != "device.update":
             kept = [flag for flag in each.flags if flag in ("delete", "one_count")]
-            add_descriptor(ctx, records, root, ["to", *kept], slot)
+            add_descriptor(ctx, records, tree.reference(root, each.loc), ["to", *kept], slot)
             slot = NULL
         add(ctx, records, each, each.flags, slot)
 
@@ -75,6 +76,11 @@ def add(ctx: Context, records: Value, item: Map, flags: Sequence[str], base: Val
         nested.enter_context(loops.private_indices(ctx, item.iterators))
         for iterator in item.iterators:
             nested.enter_context(loops.counted(ctx, iterator))
+        if item.of_descriptor:
+            assert isinstance(item.object, tree.ComponentRef)
+            _locate(ctx, item.object.base, True, nested)
+            add_descriptor(ctx, records, item.object, flags, base)
+            return
         section, holder = _locate(ctx, item.object, "implicit" in flags, nested)
         name = spelling(item.object)
         if item.mapper is None:

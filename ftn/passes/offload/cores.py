@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, walk
 from ftn.ir.types import I1, I32, I64
+from ftn.passes.offload import workload
 from ftn.passes.threads.outlining import outline, pack
 from ftn.passes.threads.sweep import Sweep
 from ftn.support.diagnostics import Diagnostics
@@ -64,7 +65,10 @@ def _teams(op: Op, sweep: Sweep) -> None:
         _as_threads(body)
         is_open = constant_of(gangs[0]) == 0
         threads = gangs[0] if is_open else b.runtime("pyf_threads_for_gangs", gangs[0])
-        b.op("par.fork", [threads, as_value(0, I32)], (), [body], level="thread")
+        if (is_small := workload.is_small(b, body)) is not None:
+            threads = b.select(is_small, as_value(1, I32), threads)
+        limit, may_skip = as_value(0, I32), is_small is not None
+        b.op("par.fork", [threads, limit], (), [body], level="thread", optional=may_skip)
 
 
 def _separate_loops(region: Region, is_repeated: bool) -> None:

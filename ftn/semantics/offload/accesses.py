@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ftn.semantics import intrinsics, tree
 from ftn.semantics.directives.nodes import Atomic, Sharing
 from ftn.semantics.io.nodes import InputOutput
+from ftn.semantics.offload.nodes import ArrayReduction
 
 # These let a variable be written through another name.
 _EXPOSING = ("c_loc", "loc")
@@ -59,6 +60,8 @@ def _outputs(node: tree.Node) -> Iterable[tree.Node | None]:
             return (node.selector,)
         case InputOutput():
             return _io_outputs(node)
+        case ArrayReduction():
+            return (node.result,)
         case Atomic():
             return node.outcome, node.target if node.value is not None else None
     return ()

@@ -16,6 +16,9 @@ from ftn.semantics.offload.nodes import Compute, Data, Map
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
+# The names of a designator, from left to right.
+Path = tuple[tree.Variable, ...]
+
 
 def root_of(expr: tree.Expr) -> tree.Variable:
     variable = tree.base_variable(expr)
@@ -114,7 +117,7 @@ def _used_components(node: Compute) -> Iterator[tree.ComponentRef]:
             yield replace(part, subscripts=None, shape=tree.declared_shape(part.component))
 
 
-def _path(expr: tree.Expr) -> tuple[tree.Variable, ...]:
+def _path(expr: tree.Expr) -> Path:
     return tuple(tree.named_by(part) for part in tree.parts(expr))
 
 
@@ -133,17 +136,32 @@ def _imply_components(node: Compute) -> None:
             flags = ["if_present"]
         elif component.allocatable:
             flags = ["if_present"] if has_mapper.intersection(prefixes) else ["to", "from"]
-        elif len(path) == 2 and path[:1] not in named and not _leads_to_any(path, named):
+        elif is_direct(part) and _is_beside(path, named):
             flags = ["to", "from"]
         else:
             continue
         node.maps.append(Map(part.loc, part, [*flags, "implicit"]))
 
 
-def _leads_to_any(
-    path: tuple[tree.Variable, ...], named: Collection[tuple[tree.Variable, ...]]
-) -> bool:
-    return any(other[: len(path)] == path for other in named)
+def _is_beside(path: Path, named: Collection[Path]) -> bool:
+    """Whether it is in no named item and holds none, though its parent does."""
+    starts = {other[:length] for other in named for length in range(1, len(other) + 1)}
+    is_covered = any(path[:length] in named for length in range(1, len(path)))
+    return not is_covered and path not in starts and path[:-1] in starts
+
+
+def add_descriptors(items: list[Map]) -> None:
+    """Where clauses map only some components of a variable, those that are pointers or
+    allocatable need their descriptors among them."""
+    named = {_path(each.object) for each in items if is_direct(each.object)}
+    roots = {path[0] for path in named}
+    for each in list(items):
+        path, item = _path(each.object), each.object
+        if isinstance(item, tree.ComponentRef) and is_direct(item.base) and not is_direct(item):
+            if path[0] in roots and not any(path[:n] in named for n in range(1, len(path))):
+                whole = replace(item, subscripts=None, shape=tree.declared_shape(item.component))
+                kept = [flag for flag in each.flags if flag in ("delete", "one_count")]
+                items.append(Map(each.loc, whole, ["to", *kept], None, each.iterators, True))
 
 
 def _copy_private_originals(node: Compute) -> None:
@@ -198,7 +216,7 @@ def _skip_needless_copies(node: Compute) -> None:
 
 def _note_uses(node: Compute) -> None:
     """For PYFLANG_TRACE=stale: which items are the kernel's inputs, and which its results."""
-    first: dict[tuple[tree.Variable, ...], accesses.Access] = {}
+    first: dict[Path, accesses.Access] = {}
     last = {}
     for use in accesses.accesses([*node.sharing.values(), *node.body]):
         first.setdefault(_path(use.designator), use)
@@ -215,6 +233,7 @@ def complete(node: Compute) -> None:
     _copy_private_originals(node)
     _skip_needless_copies(node)
     _note_uses(node)
+    add_descriptors(node.maps)
 
 
 def used_variables(node: Compute) -> dict[tree.Variable, Location]:
@@ -252,18 +271,19 @@ def name_translated_components(node: Data) -> None:
                 return tree.VariableRef(expr.loc, expr.type, expr.shape, name, expr.subscripts)
             return expr
 
-        _rewrite(node.body, rename)
+        rewrite(node.body, rename)
 
 
-def _rewrite(item: Any, change: Callable[[tree.Node], tree.Node]) -> Any:
+def rewrite(item: Any, change: Callable[[tree.Node], tree.Node]) -> Any:
+    """In place, children first."""
     if isinstance(item, tree.Node) and not isinstance(item, tree.Constant):
         for each in fields(item):
-            setattr(item, each.name, _rewrite(getattr(item, each.name), change))
+            setattr(item, each.name, rewrite(getattr(item, each.name), change))
         return change(item)
     if isinstance(item, list):
-        item[:] = [_rewrite(element, change) for element in item]
+        item[:] = [rewrite(element, change) for element in item]
     elif isinstance(item, dict):
-        item.update({key: _rewrite(value, change) for key, value in item.items()})
+        item.update({key: rewrite(value, change) for key, value in item.items()})
     return item
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ftn.semantics.directives.nodes import Directive
-from ftn.semantics.tree import Expr, LoopRange, Node, Stmt, Symbol, Variable
+from ftn.semantics.tree import (Expr, IntrinsicCall, LoopRange, Node, Stmt, Symbol, Variable, VariableRef)
 
 # OpenACC's gang, worker and vector.
 LEVELS = ("team", "thread", "lane")
@@ -21,6 +21,7 @@ class Map(Node):
     flags: list[str]
     mapper: Mapper | None = None
     iterators: list[LoopRange] = field(default_factory=list)
+    of_descriptor: bool = False  # it maps the pointer or allocatable itself, not the data
     name: Variable | None = None  # by which a region knows a translated item
 
 
@@ -63,6 +64,7 @@ class Compute(Directive):
 
     maps: list[Map] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
+    temporaries: list[Variable] = field(default_factory=list)  # scalars that no scope owns
     calls_gang_routine: bool = False
 
 
@@ -74,6 +76,15 @@ class Loop(Directive):
     levels: list[str] = field(default_factory=list)  # as written, and later as chosen
     dimension: int = 1  # of the gangs
     shares_result: bool = False  # whether several gangs reduce into one variable
+
+
+@dataclass(slots=True, eq=False)
+class ArrayReduction(Stmt):
+    """Combines into `result` what an intrinsic such as SUM gives for each element, in parallel."""
+
+    result: VariableRef
+    call: IntrinsicCall
+    operator: str
 
 
 @dataclass(slots=True, eq=False)

@@ -61,6 +61,8 @@ def _data(leaf: Leaf, ctx: Context) -> Data:
                     node.pointers += filter(_is_c_pointer, (maps.root_of(m.object) for m in found))
             else:
                 node.clauses.append(clauses.typed(clause, ctx))
+    if node.action != "update":
+        maps.add_descriptors(node.maps)
     if node.action == "region":
         regions.leaf_body(node, leaf, ctx)
         maps.name_translated_components(node)

@@ -73,6 +73,11 @@ program components
   end do
   !$acc exit data delete(many)
 
+  !$acc serial copyin(f%n) copyout(f%values)
+  f%values = f%n + 1
+  !$acc end serial
+  if (any(f%values /= 5)) error stop 'a descriptor beside a member'
+
   x%a = 1; x%b = 2; x%before = 3
   !$acc serial copyin(x%a) copyout(x%b)
   x%b = x%a + x%before(1)

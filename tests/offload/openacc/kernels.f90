@@ -2,6 +2,7 @@
 ! FLAGS: -fopenacc
 ! ENV: OMP_NUM_THREADS={1,5} PYFLANG_DEVICE={cpu,sim}
 program kernels
+  use ieee_arithmetic
   implicit none
   integer, parameter :: n = 20000, m = 50
   integer, target :: a(n)
@@ -79,6 +80,19 @@ program kernels
   where (x > 10) x = 0
   !$acc end kernels
   if (norm /= real(n, 8)*(n + 2) .or. sum(x) /= 55) error stop 'intrinsics'
+
+  x(5) = ieee_value(norm, ieee_quiet_nan)
+  !$acc kernels
+  do step = 1, 2
+    total = count(x > step) + sum(b, mask=a < 0)
+  end do
+  x(n) = maxval(x, mask=x < 10)
+  norm = minval(x, mask=x > 10)
+  forall (i=1:m, j=1:m, i > j) grid(i, j) = i
+  forall (i=1:m, j=1:m) grid(i, j) = grid(j, i)
+  !$acc end kernels
+  if (total /= 8 .or. x(n) /= 9 .or. norm /= huge(norm)) error stop 'masks'
+  if (grid(1, m) /= m .or. grid(m, 1) /= 99) error stop 'forall'
 
   total = 0
   !$acc parallel loop auto copy(total)

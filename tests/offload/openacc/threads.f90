@@ -85,6 +85,13 @@ program threads
   call expect(who, 3, 'array assignment')
 
   !$acc kernels
+  t = sum(me(who))
+  forall (i=1:n) who(i) = me(i)
+  !$acc end kernels
+  if (t /= n) error stop 'sum'
+  call expect(who, 3, 'forall')
+
+  !$acc kernels
   who(1) = 0
   do i = 2, n
     who(i) = who(i - 1) + me(i)

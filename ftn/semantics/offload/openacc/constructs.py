@@ -58,6 +58,7 @@ def _data(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         if node.name in ("update", "host_data") and "if_present" not in given:
             each.flags.append("present")
     if directive.body is not None:
+        maps.add_descriptors(node.maps)
         regions.structured_block(node, directive.body, ctx)
         maps.name_translated_components(node)
     return [node]

@@ -9,7 +9,7 @@ from ftn.semantics.context import Context
 from ftn.semantics.directives import references
 from ftn.semantics.offload import accesses, maps
 from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
-from ftn.semantics.offload.scheduling import levels, liveness, loops
+from ftn.semantics.offload.scheduling import array_reductions, levels, liveness, loops
 from ftn.semantics.offload.state import State, state_of
 
 
@@ -21,6 +21,8 @@ def schedule(ctx: Context) -> None:
         for construct in constructs:
             if isinstance(construct, Compute):
                 _schedule_compute(construct, flow, state)
+                if construct.name == "kernels":
+                    array_reductions.extract(construct.body, construct, ctx.options)
             else:
                 _schedule_orphan(construct, procedure, flow, state)
             with ctx.diagnostics.recovering():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ftn.semantics import tree
 from ftn.semantics.directives import references
+from ftn.semantics.directives.concurrent import nest_of
 from ftn.semantics.directives.nodes import Atomic, Attribute, Directive, LoopNest, Reason, Sharing
 from ftn.semantics.offload import accesses
 from ftn.semantics.offload.nodes import Compute, Loop, Obstacle
@@ -29,12 +30,12 @@ class Planner:
         for position, statement in enumerate(body):
             if isinstance(statement, Loop):
                 self._plan_loop(statement, statement.nest, around)
-            elif isinstance(statement, tree.Do) and self.is_kernels:
+            elif isinstance(statement, tree.Do | tree.Forall) and self.is_kernels:
                 loop = _as_loop(statement)
-                self._plan_loop(loop, statement, around)
+                self._plan_loop(loop, statement if isinstance(statement, tree.Do) else loop.nest, around)
                 statement = body[position] = statement if loop.mode == "seq" else loop
             inner = [statement, *around] if isinstance(statement, Loop) else around
-            for block in blocks(statement):
+            for block in () if isinstance(statement, tree.Forall) else blocks(statement):
                 self.plan(block, inner)
 
     def _plan_loop(self, loop: Loop, key: AnyLoop, around: Sequence[Directive]) -> None:
@@ -86,7 +87,11 @@ class Planner:
         return loop.mode == "independent" and self.compute is not None and is_shared and is_read
 
 
-def _as_loop(do: tree.Do) -> Loop:
+def _as_loop(do: tree.Do | tree.Forall) -> Loop:
+    if isinstance(do, tree.Forall):
+        loop = Loop(do.loc, "acc", "loop", mode="auto")
+        loop.body = [nest_of(tree.DoConcurrent(do.loc, do.ranges, do.mask, do.body), loop)]
+        return loop
     index = do.range.variable
     nest = LoopNest(do.loc, [do.range], do.body, do.construct, [index])
     entry = Sharing(do.loc, index, Attribute.PRIVATE, Reason.PREDETERMINED, "it is a DO index")

@@ -1,0 +1,64 @@
+"""Whether a kernel is worth waking the other cores for."""
+
+from ftn.ir.builder import ONE, ZERO, Builder
+from ftn.ir.core import Op, Region, Value, clone, walk
+from ftn.ir.effects import PURE, is_pure_call
+from ftn.ir.types import I64
+
+# In units of one load or store; about what a fork and a join cost.
+_WORTHWHILE = 16384
+_COSTS = {"fir.load": 1, "fir.store": 1, "hlfir.assign": 1, "arith.divf": 8, "fir.call": 32}
+_UNBOUNDED = ("cf.label", "fir.copy", "fir.fill")
+
+
+class _UnknownError(Exception):
+    """The work depends on what only the kernel finds out."""
+
+
+def is_small(b: Builder, body: Region) -> Value | None:
+    """Computes the answer before the region, if it can be known there."""
+    inside: set[Value] = set()
+    for op in walk(body.ops):
+        if op.name in _UNBOUNDED or (op.name == "fir.call" and not is_pure_call(op)):
+            return None
+        inside.update(op.results, *(region.args for region in op.regions))
+    estimate = Region()
+    try:
+        with b.inside(estimate):
+            answer = b.compare("<", _work(b, body, inside), _WORTHWHILE)
+    except _UnknownError:
+        return None
+    b.ops += estimate.ops
+    return answer
+
+
+def _outside(b: Builder, value: Value, inside: set[Value]) -> Value:
+    if value not in inside:
+        return value
+    if value.op is None or value.op.name not in PURE:
+        raise _UnknownError
+    values = {operand: _outside(b, operand, inside) for operand in value.op.operands}
+    b.ops += clone([value.op], values)
+    return values[value]
+
+
+def _repetitions(b: Builder, op: Op, inside: set[Value]) -> list[Value]:
+    if op.name == "hlfir.elemental":
+        return [_outside(b, extent, inside) for extent in op.operands]
+    depth = len(op.body.args) if op.name in ("par.loop", "fir.do_loop") else 0
+    bounds = [_outside(b, value, inside) for value in op.operands[: 3 * depth]]
+    return [b.trip_count(*bounds[3 * level : 3 * level + 3]) for level in range(depth)]
+
+
+def _work(b: Builder, region: Region, inside: set[Value]) -> Value:
+    """It saturates at what is worthwhile, so that nothing overflows."""
+    total = b.convert(sum(_COSTS.get(op.name, 0) for op in region.ops), I64)
+    for op in region.ops:
+        if op.regions:
+            work: Value = ZERO
+            for nested in op.regions:
+                work = b.add(work, _work(b, nested, inside))
+            for count in _repetitions(b, op, inside):
+                work = b.min(b.mul(b.max(work, ONE), b.min(count, _WORTHWHILE)), _WORTHWHILE)
+            total = b.add(total, work)
+    return total

@@ -1,0 +1,81 @@
+"""SUM and its like, in the sequential code of `kernels`, become reductions of their own."""
+
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Attribute
+from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, identity_value
+from ftn.semantics.offload import maps
+from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
+from ftn.semantics.offload.scheduling.liveness import blocks
+from ftn.support.options import Options
+
+# How the results for the parts of an array combine.
+_OPERATORS = {name: row.name for name, row in BY_INTRINSIC.items()} | {"count": "add"}
+# Fewer elements than this are not worth two more kernels.
+_FEW = 1024
+
+
+def operator_of(call: tree.Node, options: Options) -> str | None:
+    """Of an intrinsic that reduces whole arrays to a number or a logical, in any order."""
+    if not isinstance(call, tree.IntrinsicCall) or call.shape or "dim" in call.arguments:
+        return None
+    category = call.type.category
+    wholes = map(tree.whole_object, call.arguments.values())
+    if category > tree.Category.COMPLEX or any(whole and whole.optional for whole in wholes):
+        return None
+    dot = "lor" if category is tree.Category.LOGICAL else "add"
+    operator = dot if call.name == "dot_product" else _OPERATORS.get(call.name)
+    is_rounded = operator in ("add", "mul") and category >= tree.Category.REAL
+    return None if is_rounded and not options.reassociate_reductions else operator
+
+
+def extract(body: list[tree.Stmt], node: Compute, options: Options) -> None:
+    statements, body[:] = list(body), []
+    for statement in statements:
+        if isinstance(statement, tree.Assign):
+            _extract_from(statement, body, node, options)
+        elif isinstance(statement, tree.Do | tree.DoWhile | tree.If | Loop):
+            if not isinstance(statement, Loop) or not statement.levels:
+                for block in blocks(statement.nest if isinstance(statement, Loop) else statement):
+                    extract(block, node, options)
+        body.append(statement)
+
+
+def _extract_from(
+    statement: tree.Assign, before: list[tree.Stmt], node: Compute, options: Options
+) -> None:
+    """A part of the value that has variables of its own, or may not be evaluated, stays."""
+    if any(
+        isinstance(each, tree.ImpliedDo | tree.Let) or getattr(each, "name", "") == "merge"
+        for each in tree.walk(statement.value)
+    ):
+        return
+
+    def named(call: tree.Node) -> tree.Node:
+        operator = operator_of(call, options)
+        if operator is None or not isinstance(call, tree.IntrinsicCall) or _is_small(call):
+            return call
+        result = tree.Variable(call.name, call.loc, call.type)
+        node.temporaries.append(result)
+        maps.share(node, result, call.loc, Attribute.MAPPED, "it holds an intrinsic's result")
+        node.maps.append(maps.implied(result, call.loc, []))
+        before.extend(_steps(call, operator, result))
+        return tree.reference(result, call.loc)
+
+    statement.value = maps.rewrite(statement.value, named)
+
+
+def _is_small(call: tree.IntrinsicCall) -> bool:
+    count = tree.element_count(next(iter(call.arguments.values())).shape)
+    return count is not None and count < _FEW
+
+
+def _steps(call: tree.IntrinsicCall, operator: str, result: tree.Variable) -> list[tree.Stmt]:
+    loc, type, whole = call.loc, call.type, tree.reference(result, call.loc)
+    identity = tree.Constant(loc, type, (), identity_value(operator, type))
+    steps = [tree.Assign(loc, whole, identity), ArrayReduction(loc, whole, call, operator)]
+    if type.category is tree.Category.REAL and operator in ("max", "min"):
+        # With no elements, or only NaNs, the intrinsic's answer is not the identity.
+        found_none = tree.Binary(loc, tree.LOGICAL4, (), "==", whole, identity)
+        again = tree.Branch(loc, found_none, [tree.Assign(loc, whole, call)])
+        steps.append(tree.If(loc, [again]))
+    return steps
