@@ -113,9 +113,9 @@ def _geometry(node: Compute, body: Sequence[tree.Stmt], ctx: Context) -> list[Va
 def _needing_descriptors(body: Sequence[tree.Stmt]) -> set[tree.Variable]:
     found = set()
     for node in tree.walk(body):
-        if isinstance(node, tree.VariableRef) and node.subscripts is None:
-            found.add(node.variable)
-        elif isinstance(node, Sharing) and node.has_copy:
+        if (isinstance(node, tree.VariableRef) and node.subscripts is None) or (
+            isinstance(node, Sharing) and node.has_copy
+        ):
             found.add(node.variable)
     return found
 
@@ -148,7 +148,9 @@ def _launch(
             if variable in scalars:
                 storages[variable] = view.by_value(ctx, scalars[variable], variable in constants)
             else:
-                storages[variable] = view.storage(ctx, variable in whole or node.sharing[variable].has_copy)
+                storages[variable] = view.storage(
+                    ctx, variable in whole or node.sharing[variable].has_copy
+                )
         for variable in _unchanging(node, body, changed):
             if isinstance(entity := storages.get(variable), Entity):
                 storages[variable] = replace(entity, value=load(b, entity))
@@ -160,8 +162,6 @@ def _launch(
                 name, geometry, calls_gang_routine=node.calls_gang_routine, has_state=has_state
             ):
                 ctx.lower_block(body)
-
-
 
 
 def _unchanging(

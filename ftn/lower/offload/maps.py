@@ -13,7 +13,7 @@ from ftn.lower.offload.devices import Destination
 from ftn.lower.statements import loops
 from ftn.lower.values import designators
 from ftn.semantics import tree
-from ftn.semantics.offload.maps import is_direct, root_of, spelling
+from ftn.semantics.offload.maps import is_direct, root_of, spelling, unsubscripted
 from ftn.semantics.offload.nodes import Map, Mapper
 
 _MOTION = ("to", "from")
@@ -89,10 +89,10 @@ def add(ctx: Context, records: Value, item: Map, flags: Sequence[str], base: Val
         whole = _whole_item(item.mapper)
         own_flags = _decayed(flags, whole.flags if whole else ())
         record(ctx, records, section, name, own_flags, base, holder)
-        with ctx.if_(ctx.b.not_null(section.address)):
-            with ctx.for_each(section.extents, ordered=True) as indices:
-                element = element_at(ctx.b, section, indices).address
-                ctx.b.call(_mapper_function(ctx, item.mapper, flags), None, records, element)
+        nested.enter_context(ctx.if_(ctx.b.not_null(section.address)))
+        with ctx.for_each(section.extents, ordered=True) as indices:
+            element = element_at(ctx.b, section, indices).address
+            ctx.b.call(_mapper_function(ctx, item.mapper, flags), None, records, element)
 
 
 def record(
@@ -137,13 +137,6 @@ def _locate(
     if parts[-1] is not item or tree.has_form(variable, tree.ArrayForm.ASSUMED_RANK):
         return ctx.entity(item), holder
     return _section(ctx, entity, parts[-1].subscripts), holder
-
-
-def unsubscripted(part: tree.VariableRef | tree.ComponentRef) -> tree.Expr:
-    if isinstance(part, tree.VariableRef):
-        return tree.reference(part.variable, part.loc)
-    shape = tree.declared_shape(part.component)
-    return tree.ComponentRef(part.loc, part.type, shape, part.base, part.component)
 
 
 def _section(ctx: Context, array: Entity, subscripts: Sequence[tree.Subscript] | None) -> Entity:

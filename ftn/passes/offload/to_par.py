@@ -127,7 +127,9 @@ def _convert_loop(op: Op) -> None:
     elif levels:
         ranges, body = _flattened(op.body.ops.pop(), attrs.get("collapse", 1))
     if count or levels:
-        kept = {name: attrs[name] for name in ("independent", "dimension") if name in attrs}
+        kept = {
+            name: value for name, value in attrs.items() if name in ("independent", "dimension")
+        }
         kept |= {"levels": levels} if levels else {}
         op.body.ops.append(Op("par.loop", op.loc, [*ranges, chunk, ZERO], [I1], kept, [body]))
     op.operands = op.operands[3 * count + 1 :]

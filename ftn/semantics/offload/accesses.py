@@ -23,7 +23,7 @@ def _call_outputs(call: tree.Call) -> Iterator[tree.Expr | None]:
     dummies = call.procedure.dummies if call.procedure.explicit else []
     for position, argument in enumerate(call.arguments):
         dummy = dummies[position] if position < len(dummies) else None
-        if dummy is None or not dummy.value and (dummy.intent != "in" or dummy.pointer):
+        if dummy is None or (not dummy.value and (dummy.intent != "in" or dummy.pointer)):
             yield argument
 
 

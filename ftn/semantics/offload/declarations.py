@@ -1,6 +1,6 @@
 """What declarative directives say about variables and procedures.
 
-The mark "device" is on both: the clause that put a variable there, or how a procedure may be called.
+Both get the mark "device": the clause that put a variable there, or a procedure's level.
 """
 
 from ftn.parser import tree as syntax

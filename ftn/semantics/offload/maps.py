@@ -26,6 +26,12 @@ def root_of(expr: tree.Expr) -> tree.Variable:
     return variable
 
 
+def unsubscripted(
+    part: tree.VariableRef | tree.ComponentRef,
+) -> tree.VariableRef | tree.ComponentRef:
+    return replace(part, subscripts=None, shape=tree.declared_shape(tree.named_by(part)))
+
+
 def is_mutable(expr: tree.Expr) -> bool:
     return tree.is_pointer(expr) or tree.is_allocatable(expr)
 
@@ -100,7 +106,7 @@ def implied(variable: tree.Variable, loc: Location, flags: Collection[str]) -> M
     return Map(loc, tree.reference(variable, loc), [*flags, "implicit"])
 
 
-def _used_components(node: Compute) -> Iterator[tree.ComponentRef]:
+def _used_components(node: Compute) -> Iterator[tree.VariableRef | tree.ComponentRef]:
     """Each `x%a%b` that the body uses, where x is mapped and the path to it has no subscripts."""
     seen: set[Hashable] = set()
     for part in tree.walk(node.body):
@@ -114,7 +120,7 @@ def _used_components(node: Compute) -> Iterator[tree.ComponentRef]:
         is_data = part.component.type.category is not tree.Category.PROCEDURE
         if entry and entry.attribute is Attribute.MAPPED and is_data and key not in seen:
             seen.add(key)
-            yield replace(part, subscripts=None, shape=tree.declared_shape(part.component))
+            yield unsubscripted(part)
 
 
 def _path(expr: tree.Expr) -> Path:
@@ -128,7 +134,7 @@ def _imply_components(node: Compute) -> None:
     has_mapper = {_path(each.object) for each in node.maps if each.mapper is not None}
     roots = {path[0] for path in named}
     for part in _used_components(node):
-        path, component = _path(part), part.component
+        path, component = _path(part), tree.named_by(part)
         if path in named or path[0] not in roots:
             continue
         prefixes = [path[:length] for length in range(1, len(path))]
@@ -157,21 +163,22 @@ def add_descriptors(items: list[Map]) -> None:
     roots = {path[0] for path in named}
     for each in list(items):
         path, item = _path(each.object), each.object
-        if isinstance(item, tree.ComponentRef) and is_direct(item.base) and not is_direct(item):
-            if path[0] in roots and not any(path[:n] in named for n in range(1, len(path))):
-                whole = replace(item, subscripts=None, shape=tree.declared_shape(item.component))
-                kept = [flag for flag in each.flags if flag in ("delete", "one_count")]
-                items.append(Map(each.loc, whole, ["to", *kept], None, each.iterators, True))
+        if not isinstance(item, tree.ComponentRef) or not is_direct(item.base) or is_direct(item):
+            continue
+        if path[0] in roots and not any(path[:n] in named for n in range(1, len(path))):
+            kept = [flag for flag in each.flags if flag in ("delete", "one_count")]
+            flags, whole = ["to", *kept], unsubscripted(item)
+            items.append(Map(each.loc, whole, flags, None, each.iterators, of_descriptor=True))
 
 
 def _copy_private_originals(node: Compute) -> None:
     """Firstprivate data that is too large to be an argument of the kernel needs a device copy."""
     for variable, entry in node.sharing.items():
         is_data = variable.type.category is not tree.Category.PROCEDURE and not variable.pointer
-        if entry.attribute is Attribute.FIRSTPRIVATE and is_data:
-            if not accesses.is_plain_scalar(variable):
-                whole = tree.reference(variable, entry.loc)
-                node.maps.append(Map(entry.loc, entry.section or whole, ["to", "private"]))
+        is_large = is_data and not accesses.is_plain_scalar(variable)
+        if entry.attribute is Attribute.FIRSTPRIVATE and is_large:
+            whole = tree.reference(variable, entry.loc)
+            node.maps.append(Map(entry.loc, entry.section or whole, ["to", "private"]))
 
 
 def _reassociated(body: list[tree.Stmt]) -> Iterator[tree.Expr | None]:

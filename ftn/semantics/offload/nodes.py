@@ -6,7 +6,16 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ftn.semantics.directives.nodes import Directive
-from ftn.semantics.tree import (Expr, IntrinsicCall, LoopRange, Node, Stmt, Symbol, Variable, VariableRef)
+from ftn.semantics.tree import (
+    Expr,
+    IntrinsicCall,
+    LoopRange,
+    Node,
+    Stmt,
+    Symbol,
+    Variable,
+    VariableRef,
+)
 
 # OpenACC's gang, worker and vector.
 LEVELS = ("team", "thread", "lane")

@@ -33,10 +33,11 @@ def extract(body: list[tree.Stmt], node: Compute, options: Options) -> None:
     for statement in statements:
         if isinstance(statement, tree.Assign):
             _extract_from(statement, body, node, options)
-        elif isinstance(statement, tree.Do | tree.DoWhile | tree.If | Loop):
-            if not isinstance(statement, Loop) or not statement.levels:
-                for block in blocks(statement.nest if isinstance(statement, Loop) else statement):
-                    extract(block, node, options)
+        elif isinstance(statement, Loop) and not statement.levels:
+            extract(statement.nest.body, node, options)
+        elif isinstance(statement, tree.Do | tree.DoWhile | tree.If):
+            for block in blocks(statement):
+                extract(block, node, options)
         body.append(statement)
 
 

@@ -32,7 +32,9 @@ class Planner:
                 self._plan_loop(statement, statement.nest, around)
             elif isinstance(statement, tree.Do | tree.Forall) and self.is_kernels:
                 loop = _as_loop(statement)
-                self._plan_loop(loop, statement if isinstance(statement, tree.Do) else loop.nest, around)
+                self._plan_loop(
+                    loop, statement if isinstance(statement, tree.Do) else loop.nest, around
+                )
                 statement = body[position] = statement if loop.mode == "seq" else loop
             inner = [statement, *around] if isinstance(statement, Loop) else around
             for block in () if isinstance(statement, tree.Forall) else blocks(statement):
@@ -79,9 +81,9 @@ class Planner:
             return entry.operator is not None
         entry.why = "each iteration assigns it before reading it"
         is_shared = outer is None or not outer.has_copy
-        if not self.liveness.is_needed_after(variable, key):
-            if not (is_shared and self.liveness.escapes(variable)):
-                return True
+        escapes = is_shared and self.liveness.escapes(variable)
+        if not (escapes or self.liveness.is_needed_after(variable, key)):
+            return True
         # As a temporary that independent iterations share, it would be a race.
         is_read = any(use.reads and use.variable is variable for use in accesses.accesses(body))
         return loop.mode == "independent" and self.compute is not None and is_shared and is_read

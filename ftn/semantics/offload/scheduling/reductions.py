@@ -43,9 +43,9 @@ def _conditional_extremum(node: tree.If, variable: tree.Variable) -> str | None:
     if not isinstance(body[0], tree.Assign) or not _is(body[0].target, variable):
         return None
     for mine, other, greater in ((test.right, test.left, ">"), (test.left, test.right, "<")):
-        if _is(mine, variable) and affine.structure(other) == affine.structure(body[0].value):
-            if test.operator[0] in "<>":
-                return "max" if test.operator[0] == greater else "min"
+        is_assigned = affine.structure(other) == affine.structure(body[0].value)
+        if _is(mine, variable) and is_assigned and test.operator[0] in "<>":
+            return "max" if test.operator[0] == greater else "min"
     return None
 
 
