@@ -19,7 +19,9 @@ def _expand(op: Op) -> None:
     count = index_count(op)
     indices, ranges, body = op.body.args[:count], op.operands[: 3 * count], op.body.ops
     copies = set(op.body.args[count:])
-    declared = [each for each in body if each.name == "hlfir.declare" and each.operands[0] in copies]
+    declared = [
+        each for each in body if each.name == "hlfir.declare" and each.operands[0] in copies
+    ]
     body = [each for each in body if each not in declared]
     inner_values = {result for each in body for result in each.results}
     stores = [_take_store(body, index, inner_values) for index in indices]
