@@ -1,6 +1,7 @@
 """Branches, conditionals and loops."""
 
 from ftn.codegen.aliasing import temporaries_of
+from ftn.codegen.loop_marks import loop_mark
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, emits
 from ftn.ir.core import Op, constant_of
@@ -57,9 +58,12 @@ def _if(w: FunctionWriter, op: Op) -> None:
         w.names[result] = w.define(f"phi {TYPES[result.type]} {', '.join(choices)}")
 
 
-def _loop_hints(w: FunctionWriter, *hints: str) -> str:
-    nodes = ", ".join(w.module.node(f"!{{{hint}}}") for hint in hints)
-    return ", !llvm.loop " + w.module.distinct_node(f"distinct !{{!self, {nodes}}}")
+def _loop_hints(w: FunctionWriter, op: Op, *hints: str) -> str:
+    nodes = [loop_mark(w.module, op.attrs["mark"])] if "mark" in op.attrs else []
+    nodes += [w.module.node(f"!{{{hint}}}") for hint in hints]
+    if not nodes:
+        return ""
+    return ", !llvm.loop " + w.module.distinct_node(f"distinct !{{!self, {', '.join(nodes)}}}")
 
 
 def _body(w: FunctionWriter, op: Op) -> str:
@@ -67,18 +71,18 @@ def _body(w: FunctionWriter, op: Op) -> str:
     module = w.module
     if "fallback" in op.attrs:
         w.region(op.body)
-        return _loop_hints(w, '!"llvm.loop.isvectorized", i32 1', '!"llvm.loop.unroll.disable"')
+        return _loop_hints(w, op, '!"llvm.loop.isvectorized", i32 1', '!"llvm.loop.unroll.disable"')
     temporaries = None
     if "independent" in op.attrs and module.options.opt_level:
         temporaries = temporaries_of(op)
     if temporaries is None:
         w.region(op.body)
-        return ""
+        return _loop_hints(w, op)
     group = module.distinct_node("distinct !{}")
     w.independent_loops.append((group, temporaries))
     w.region(op.body)
     w.independent_loops.pop()
-    return _loop_hints(w, f'!"llvm.loop.parallel_accesses", {group}')
+    return _loop_hints(w, op, f'!"llvm.loop.parallel_accesses", {group}')
 
 
 def _steps_after_first(w: FunctionWriter, type: str, start: str, stop: str, step: str) -> str:
