@@ -111,7 +111,7 @@ def _leaves(node: Directive) -> list[Directive]:
 
 
 def _title(leaves: Sequence[Directive]) -> str:
-    words = []
+    words: list[str] = []
     for leaf in leaves:
         if leaf.clause("distribute") and words[-1:] == ["parallel"]:
             words[-1:] = ["distribute", "parallel"] if leaf.name == "do" else []

@@ -25,7 +25,11 @@ def check(history: History, diagnostics: Diagnostics) -> None:
             continue
         outer = history.hidden[variable, region]
         use = history.following(variable, outer, region)
-        if use is None or use in reported or not use.reads or not any(e.writes for e in events):
+        write = next((event for event in events if event.writes), None)
+        is_callers = outer is None and (variable.result or (variable.dummy and not variable.value))
+        if use is None and write and is_callers and _is_wasted(events, entry, region):
+            _report_lost(write, events, entry, region, diagnostics)
+        if use is None or write is None or use in reported or not use.reads:
             continue
         is_undefined = outer is None and history.starts_undefined(variable)
         if (is_undefined and unset[variable, outer] is use) or _is_wasted(events, entry, region):
@@ -58,7 +62,7 @@ def _unset_read(events: Sequence[Event], owner: Region | None) -> Event | None:
 
 def _is_wasted(events: Sequence[Event], entry: Sharing, region: Region) -> bool:
     """Whether a parallel loop computes in the copy something that nothing then uses."""
-    loops = [each for each in events[0].regions() + [region] if each.role is Role.LOOP]
+    loops = [each for each in (*events[0].regions(), region) if each.role is Role.LOOP]
     is_reduced = events[0].is_protected and events[0].operator is not None
     if entry.reason is Reason.PREDETERMINED or not (loops or is_reduced):
         return False
@@ -81,19 +85,18 @@ def _report_unset(
     diagnostics.warning(read.designator.loc, message, [_origin(entry, region, "has no value")])
 
 
+def _returning_clause(name: str, region: Region) -> str:
+    if isinstance(region.node, Compute) or region.is_openacc:
+        return f"copy({name})" if region.is_openacc else f"map(tofrom: {name})"
+    has_last = region.ranges or region.name == "sections"
+    return f"lastprivate({name})" if has_last else f"shared({name})"
+
+
 def _report_lost(
     use: Event, events: Sequence[Event], entry: Sharing, region: Region, diagnostics: Diagnostics
 ) -> None:
     name = entry.variable.name
-    if clause := advice.reduction_clause(events, region):
-        pass
-    elif region.is_openacc:
-        clause = f"copy({name})"
-    elif isinstance(region.node, Compute):
-        clause = f"map(tofrom: {name})"
-    else:
-        has_last = region.ranges or region.name == "sections"
-        clause = f"lastprivate({name})" if has_last else f"shared({name})"
+    clause = advice.reduction_clause(events, region) or _returning_clause(name, region)
     mend = f"use {clause} instead" if entry.reason is Reason.EXPLICIT else f"add {clause}"
     line = region.node.loc.line
     message = f"the construct at line {line} sets only a private copy of '{name}'; {mend}"

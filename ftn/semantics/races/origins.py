@@ -76,7 +76,7 @@ class Values:
         found = self.known.get(variable)
         if found is None:
             is_own = self._is_orphaned and not is_static(variable)
-            return THREAD if variable.threadprivate or is_own else NOTHING
+            return of_unknown(variable.type) if variable.threadprivate or is_own else NOTHING
         for each in found:
             if isinstance(each, tree.LoopRange) and self.running.get(each.variable) is not each:
                 return found - {each} | UNKNOWN  # what a loop has left behind

@@ -169,7 +169,7 @@ class Recorder:
         """What it is sure to overwrite, with a value that may differ each time."""
         if isinstance(node, tree.Call) and not node.procedure.name.startswith(("omp_", "acc_")):
             in_loop = any(region.role is Role.LOOP for region in self._around())
-            if self.origins(node.arguments) or not in_loop and not self.values:
+            if self.origins(node.arguments) or self.values is None:
                 yield from self.callees.outputs(node, in_loop)
         elif isinstance(node, tree.IntrinsicCall) and node.name.startswith("random_number"):
             yield from intrinsics.written_arguments(node)
