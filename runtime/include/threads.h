@@ -17,6 +17,8 @@ extern _Thread_local const pyf_place *pyf_current_place;
 
 enum { PYF_IMPLICIT_TASK, PYF_EXPLICIT_TASK, PYF_FINAL_TASK };
 extern _Thread_local int32_t pyf_task_kind;
+/* Differs between any two tasks that are under way; null in an initial task. */
+extern _Thread_local const void *pyf_task_identity;
 
 /* The start of the record that an outlined function is given; its captured values follow. */
 typedef struct pyf_region {
@@ -118,6 +120,7 @@ ENTRY void pyf_unlock_updates(bool is_atomic);
 ENTRY void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,
                     int64_t size, bool may_defer, bool is_final, int32_t priority,
                     const pyf_dependence *dependences, int64_t dependence_count, uintptr_t *event);
+/* Runs the function of an explicit or an implicit task. */
 void pyf_run_task(void *record);
 ENTRY void pyf_taskwait(const pyf_runtime *runtime);
 ENTRY void pyf_taskyield(const pyf_runtime *runtime);

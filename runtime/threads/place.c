@@ -1,8 +1,23 @@
-/* On its own, so that asking where code runs does not bring in a thread runtime. */
+/* What runs on this thread, and where. It needs no thread runtime, so asking brings none in. */
 #include "threads.h"
 
 _Thread_local const pyf_place *pyf_current_place;
 _Thread_local int32_t pyf_task_kind;
+_Thread_local const void *pyf_task_identity;
+
+void pyf_run_task(void *data) {
+  pyf_region *record = data;
+  const pyf_place *outer_place = pyf_current_place;
+  const void *outer_identity = pyf_task_identity;
+  int32_t outer_kind = pyf_task_kind;
+  pyf_current_place = record->place;
+  pyf_task_identity = &outer_identity;
+  pyf_task_kind = record->task_kind;
+  record->function(record);
+  pyf_current_place = outer_place;
+  pyf_task_identity = outer_identity;
+  pyf_task_kind = outer_kind;
+}
 
 int32_t pyf_team_number(void) { return pyf_current_place ? pyf_current_place->team : 0; }
 

@@ -7,7 +7,7 @@
 
 enum { NO_TOOL = -2 };
 
-void omp_init_lock_(void *lock), omp_init_nest_lock_(void *lock);
+void omp_init_lock_(void *lock);
 
 static int32_t hidden_levels(void) {
   return pyf_current_place ? pyf_current_place->hidden_levels : 0;
@@ -89,11 +89,6 @@ void omp_fulfill_event_(const uintptr_t *event) { omp_fulfill_event(*event); }
 void omp_init_lock_with_hint_(void *lock, const int32_t *hint) {
   (void)hint;
   omp_init_lock_(lock);
-}
-
-void omp_init_nest_lock_with_hint_(void *lock, const int32_t *hint) {
-  (void)hint;
-  omp_init_nest_lock_(lock);
 }
 
 void pyf_error_directive(const char *where, const char *text, int64_t length, bool is_fatal) {

@@ -3,17 +3,6 @@
 
 #include "threads.h"
 
-void pyf_run_task(void *data) {
-  pyf_region *record = data;
-  const pyf_place *outer_place = pyf_current_place;
-  int32_t outer_kind = pyf_task_kind;
-  pyf_current_place = record->place;
-  pyf_task_kind = record->task_kind;
-  record->function(record);
-  pyf_current_place = outer_place;
-  pyf_task_kind = outer_kind;
-}
-
 static bool depends_on_all_memory(const pyf_new_task *task) {
   for (int64_t i = 0; i < task->dependence_count; i++)
     if (task->dependences[i].kind == PYF_ALL_MEMORY) return true;

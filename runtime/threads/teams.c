@@ -33,18 +33,11 @@ int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record, pyf_fun
   return limit > 0 ? tighter(limit, threads ? threads : omp_get_max_threads()) : threads;
 }
 
-void pyf_run_thread(void *data) {
-  pyf_region *record = data;
+void pyf_run_thread(void *record) {
   membership outer = current;
-  const pyf_place *outer_place = pyf_current_place;
-  int32_t outer_kind = pyf_task_kind;
   current = (membership){record, 0};
-  pyf_current_place = record->place;
-  pyf_task_kind = PYF_IMPLICIT_TASK;
-  record->function(record);
+  pyf_run_task(record);
   current = outer;
-  pyf_current_place = outer_place;
-  pyf_task_kind = outer_kind;
 }
 
 typedef struct {

@@ -90,6 +90,12 @@ program regions
   if (flag /= 6) error stop 9
   !$omp flush
   !$omp end parallel
+  ! A lock belongs to a task, not to its thread.
+  call omp_set_nest_lock(nest)
+  !$omp parallel num_threads(1)
+  if (omp_test_nest_lock(nest) /= 0) error stop 14
+  !$omp end parallel
+  call omp_unset_nest_lock(nest)
   call omp_destroy_lock(lock)
   call omp_destroy_nest_lock(nest)
 

@@ -86,7 +86,7 @@ define("omp.atomic.update acc.atomic.update", 1, 2, 1)
 
 # Runs its region on each member of a new group at `level` (team or thread), and waits for them.
 # The operands are i32: how many, and a limit on each team's threads; 0 leaves the choice open.
-# proc_bind.
+# proc_bind. If `optional`, nothing in the region can tell a group of one from no group.
 define("par.fork", 2, 0, 1)
 
 # Runs its region once, where it stands: something for `privates` to be on.

@@ -1,7 +1,7 @@
 """`expand-threads`: parallel operations on the host become functions and calls of the runtime."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 
 from ftn.ir.builder import as_value
@@ -46,8 +46,15 @@ def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
         b.runtime("pyf_fork_teams", runtime.table, record, function, count, limit, has_threads)
         return
     function, record, _ = _record(op, sweep, "parallel")
-    threads = b.runtime("pyf_prepare_fork", runtime.table, record, function, count, limit)
-    runtime.fork(b, record, threads, _BINDINGS[op.attrs.get("proc_bind")])
+    with ExitStack() as stack:
+        if op.attrs.get("optional"):
+            members = schedules.member(b, "thread", count=True)
+            alone, together = b.if_else(b.and_(*(b.compare("==", n, 1) for n in (count, members))))
+            with b.inside(alone):
+                b.call(function, None, record)
+            stack.enter_context(b.inside(together))
+        threads = b.runtime("pyf_prepare_fork", runtime.table, record, function, count, limit)
+        runtime.fork(b, record, threads, _BINDINGS[op.attrs.get("proc_bind")])
 
 
 def _is_in_final_task(sweep: Sweep) -> Value:
