@@ -1,0 +1,1 @@
+"""From neutral parallel operations to the blocks and threads of a GPU. See docs/gpu.md."""

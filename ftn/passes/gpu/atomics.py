@@ -1,0 +1,80 @@
+"""Atomic accesses and locks, within what PTX and LLVM promise."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ftn.ir.builder import Builder, as_value
+from ftn.ir.core import Address, Label, Op, Region, Value, clone
+from ftn.ir.effects import is_local, root_of
+from ftn.ir.types import I1, I32
+from ftn.passes.gpu import hardware
+from ftn.passes.threads.sweep import Sweep
+
+_OPERATIONS = {"add": "addi", "sub": "subi", "and": "andi", "or": "ori", "xor": "xori"}
+_OPERATIONS |= {"max": "maxsi", "min": "minsi", "fadd": "addf", "fsub": "subf"}
+
+
+def _fence(b: Builder, ordering: str, before: bool) -> None:
+    if ordering == "seq_cst" or ordering in ("acq_rel", "release" if before else "acquire"):
+        b.op("fir.fence", ordering=ordering)
+
+
+def _plain(b: Builder, op: Op) -> list[Value]:
+    if op.name == "fir.store":
+        b.store(*op.operands[:2])
+        return []
+    address = op.operands[0]
+    old = b.load(op.result.type, address)
+    if op.name == "fir.atomic_rmw":
+        operation, value = _OPERATIONS.get(op.attrs["operator"]), op.operands[1]
+        b.store(b.binary(f"arith.{operation}", old, value) if operation else value, address)
+    elif op.name == "fir.cmpxchg":
+        is_equal = b.compare("==", old, op.operands[1])
+        b.store(b.select(is_equal, op.operands[2], old), address)
+        return [old, is_equal]
+    return [old]
+
+
+def _relaxed(b: Builder, op: Op) -> list[Value]:
+    """LLVM leaves the ordering off PTX's `atom`, so fences give it."""
+    ordering = op.attrs.get("ordering", "monotonic")
+    _fence(b, ordering, before=True)
+    (access,) = clone([op], {})
+    access.attrs["ordering"] = "monotonic"
+    b.ops.append(access)
+    _fence(b, ordering, before=False)
+    return access.results
+
+
+def access(op: Op, sweep: Sweep) -> None:
+    """PTX has no atomics on a thread's stack, where none are needed."""
+    b, address = sweep.b, op.operands[op.name == "fir.store"]
+    root = root_of(address)
+    if op.name in ("fir.load", "fir.store") and "ordering" not in op.attrs:
+        b.ops.append(op)
+    elif isinstance(root, Address):
+        sweep.replace(op.results, _relaxed(b, op))
+    elif is_local(root):
+        sweep.replace(op.results, _plain(b, op))
+    else:
+        is_private, regions = hardware.is_on_stack(b, address), [Region(), Region()]
+        for region, build in zip(regions, (_plain, _relaxed), strict=True):
+            with b.inside(region):
+                if results := build(b, op):
+                    b.op("fir.result", results)
+        types = [result.type for result in op.results]
+        sweep.replace(op.results, b.op("fir.if", [is_private], types, regions).results)
+
+
+@contextmanager
+def locked(b: Builder, name: str) -> Iterator[None]:
+    """Since sm_70 a thread that spins cannot starve another of its warp."""
+    lock, again = hardware.variable(b, f"pyf_gpu_lock.{name}", 4, None), Label()
+    free, taken = as_value(0, I32), as_value(1, I32)
+    b.label(again)
+    attempt = b.op("fir.cmpxchg", [lock, free, taken], [I32, I1], ordering="monotonic")
+    b.branch_if(b.not_(attempt.results[1]), again)
+    b.op("fir.fence", ordering="acq_rel")
+    yield
+    b.op("fir.fence", ordering="acq_rel")
+    b.store(free, lock, ordering="monotonic")

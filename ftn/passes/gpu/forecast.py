@@ -1,0 +1,79 @@
+"""Values of a kernel that the host can work out before it launches the kernel."""
+
+from ftn.ir.builder import ONE, Builder
+from ftn.ir.core import Address, Op, Region, Value, clone, constant_of, walk
+from ftn.ir.effects import DIVISIONS, PURE, STORES, root_of
+
+_ADDRESSING = ("hlfir.declare", "fir.coordinate_of")
+
+
+def _position(address: Value) -> tuple[Value, int] | None:
+    offset = 0
+    while (op := address.op) is not None and op.name in _ADDRESSING:
+        distance = constant_of(op.operands[1]) if op.name == "fir.coordinate_of" else 0
+        if distance is None:
+            return None
+        offset += distance * op.attrs.get("scale", 1)
+        address = op.operands[0]
+    return address, offset
+
+
+class Forecast:
+    def __init__(self, host: Builder, kernel: Region) -> None:
+        self._b = host
+        self._inside: set[Value] = set()
+        self._known: dict[Value, Value | None] = {}
+        # What is stored in the kernel's own slots, for those that nothing else can change.
+        self._stored: dict[tuple[Value, int], list[Value]] = {}
+        self._unsure: set[Value] = set()
+        for op in walk(kernel.ops):
+            self._inside.update(op.results, *(region.args for region in op.regions))
+            used = op.operands
+            if op.name in STORES and (position := _position(used[1])) is not None:
+                self._stored.setdefault(position, []).append(used[0])
+                used = used[:1]
+            if op.name not in ("fir.load", *_ADDRESSING):
+                self._unsure.update(map(root_of, used))
+
+    def value(self, value: Value) -> Value | None:
+        """The same value on the host, where this appends what computes it."""
+        if value not in self._inside:
+            return None if isinstance(value, Address) else value
+        if value not in self._known:
+            self._known[value] = None
+            self._known[value] = value.op and self._result(value.op)
+        return self._known[value]
+
+    def _result(self, op: Op) -> Value | None:
+        if op.name == "fir.load":
+            return self._loaded(op)
+        is_safe = op.name in DIVISIONS and constant_of(op.operands[1]) not in (None, 0, -1)
+        if op.name not in PURE and not is_safe:
+            return None
+        operands = {each: known for each in op.operands if (known := self.value(each))}
+        if len(operands) < len(set(op.operands)):
+            return None
+        self._b.ops += clone([op], operands)
+        return operands[op.result]
+
+    def _loaded(self, load: Op) -> Value | None:
+        position = _position(load.operands[0])
+        if position is None or position[0] in self._unsure or position[0] not in self._inside:
+            return None
+        origin, stored = position[0].op, self._stored.get(position, [])
+        is_slot = origin is not None and origin.name == "fir.alloca"
+        if not is_slot or len(stored) != 1 or stored[0].type is not load.result.type:
+            return None
+        return self.value(stored[0])
+
+    def iterations(self, loop: Op) -> Value | None:
+        b = self._b
+        total: Value = ONE
+        bounds = [known for each in loop.operands[:-2] if (known := self.value(each))]
+        if len(bounds) < len(loop.operands) - 2:
+            return None
+        for start, stop, step in zip(bounds[::3], bounds[1::3], bounds[2::3], strict=True):
+            # The kernel may never reach a loop whose step is zero.
+            step = b.select(b.compare("==", step, 0), 1, step)
+            total = b.mul(total, b.trip_count(start, stop, step), wraps=True)
+        return total

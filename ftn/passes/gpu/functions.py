@@ -1,0 +1,84 @@
+"""The device's versions of procedures."""
+
+from ftn.ir.core import Address, Op, Region, Value, walk
+from ftn.passes.gpu import crews, levels, place, reductions, storage
+from ftn.passes.gpu.crews import Crew
+from ftn.passes.gpu.expansion import Expansion
+from ftn.passes.gpu.program import Program
+from ftn.passes.threads.sweep import copied
+
+_KEPT = ("result", "linkage", "inline", "source_name", "dereferenceable", "by_value")
+
+
+def _version(program: Program, original: Op, crew: Crew | None) -> None:
+    b, body = program.b, copied(original.body)
+    b.loc = original.loc
+    levels.add_forks(body)
+    reductions.split_array_reductions(body)
+    own = storage.relocate(b, body, crew is not None, None)
+    ops, body.ops = body.ops, []
+    with b.inside(body):
+        caller = place.of_caller(b)
+        if crew is not None:
+            caller = caller._replace(thread=place.ZERO32, members=place.ONE32)
+        Expansion(program, caller, crew, own).emit(ops)
+    name = original.attrs["sym_name"] + (crews.LEADING if crew else "")
+    b.symbol("func.func", name, body, **{key: original.attrs.get(key) for key in _KEPT})
+
+
+def _serving(program: Program, name: str, crew: Crew, linkage: str | None) -> None:
+    b, body = program.b, Region()
+    with b.inside(body):
+        crew.serve(b)
+        b.op("func.return")
+    b.symbol("func.func", name + crews.SERVING, body, linkage=linkage)
+
+
+def _stand_ins(program: Program, name: str, call: Op) -> None:
+    """For a procedure of another file, in case it turns out never to fork."""
+    b, body = program.b, Region(value.type for value in call.operands[1:])
+    b.loc, type = call.loc, call.results[0].type if call.results else None
+    with b.inside(body) as arguments:
+        result = b.call(name, type, *arguments, by_value=call.attrs.get("by_value"))
+        b.op("func.return", [result] if type else [])
+    attrs = {"result": type, "linkage": "weak", "by_value": call.attrs.get("by_value")}
+    b.symbol("func.func", name + crews.LEADING, body, **attrs)
+    _serving(program, name, Crew(), "weak")
+
+
+def _call_of(function: Op) -> Op:
+    operands: list[Value] = [Address(function.attrs["sym_name"])]
+    return Op("fir.call", function.loc, operands)
+
+
+def add_functions(program: Program) -> None:
+    """Those that are marked for the device, and all that device code refers to."""
+    marked = [name for name, op in program.functions.items() if "device" in op.attrs]
+    for name in marked:
+        call = _call_of(program.functions[name])
+        if program.may_fork(call):
+            program.leading_version(call)
+    plain: set[str] = set()
+    led: set[str] = set()
+    wanted, scanned = marked, 0
+    while wanted or scanned < len(program.device.body.ops) or len(led) < len(program.leading_calls):
+        for name in wanted:
+            if name in program.functions and name not in plain:
+                plain.add(name)
+                _version(program, program.functions[name], None)
+        for name, call in list(program.leading_calls.items()):
+            if name not in led:
+                led.add(name)
+                _add_halves(program, name, call)
+        made, scanned = program.device.body.ops[scanned:], len(program.device.body.ops)
+        operands = (operand for op in walk(made) for operand in op.operands)
+        wanted = [operand.symbol for operand in operands if isinstance(operand, Address)]
+
+
+def _add_halves(program: Program, name: str, call: Op) -> None:
+    original, crew = program.functions.get(name), Crew()
+    if original is None:
+        _stand_ins(program, name, call)
+    else:
+        _version(program, original, crew)
+        _serving(program, name, crew, original.attrs.get("linkage"))

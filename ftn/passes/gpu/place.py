@@ -1,0 +1,113 @@
+"""Where code is running: its team, its thread, and the answers to the routines that ask."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ftn.ir.builder import FALSE, Builder, as_value
+from ftn.ir.core import Value, constant_of
+from ftn.ir.dialects.device import runtime_constants
+from ftn.ir.types import I1, I32, I64
+from ftn.passes.gpu import hardware
+
+ZERO32, ONE32 = as_value(0, I32), as_value(1, I32)
+
+_STATE = "pyf_gpu_state"
+# The widths of a place's fields in the word that tells a callee of it.
+_FIELDS = {"members": 11, "limit": 11, "level": 8, "is_flat": 1, "is_active": 1}
+
+
+class Place(NamedTuple):
+    thread: Value = ZERO32
+    members: Value = ONE32  # of the innermost parallel region
+    limit: Value = ONE32  # on the threads of a team
+    level: Value = ZERO32
+    is_flat: Value = FALSE  # each thread of the grid is a team of its own
+    is_active: Value = FALSE  # some enclosing region has several threads
+
+    @property
+    def is_alone(self) -> bool:
+        return constant_of(self.members) == 1
+
+    def nested(self, b: Builder) -> "Place":
+        """Inside a parallel region that gets no more threads."""
+        return self._replace(thread=ZERO32, members=ONE32, level=b.add(self.level, 1))
+
+    def team(self, b: Builder, dimension: int = 1) -> Value:
+        block = hardware.register(b, "ctaid", dimension)
+        if dimension > 1:
+            return block
+        return b.add(b.mul(block, self._teams_in_block(b)), self._if_flat(b, "tid", 0))
+
+    def teams(self, b: Builder, dimension: int = 1) -> Value:
+        blocks = hardware.register(b, "nctaid", dimension)
+        return blocks if dimension > 1 else b.mul(blocks, self._teams_in_block(b))
+
+    def _teams_in_block(self, b: Builder) -> Value:
+        return self._if_flat(b, "ntid", 1)
+
+    def _if_flat(self, b: Builder, register: str, otherwise: int) -> Value:
+        return b.select(self.is_flat, hardware.register(b, register), otherwise)
+
+    def barrier(self, b: Builder) -> None:
+        if not self.is_alone:
+            with b.if_(b.compare(">", self.members, 1)):
+                hardware.barrier(b)
+
+
+def _own_word(b: Builder) -> Value:
+    words = hardware.variable(b, _STATE, 4 * hardware.LARGEST_BLOCK, "shared")
+    return b.offset(words, b.mul(b.convert(hardware.register(b, "tid"), I64), 4))
+
+
+def publish(b: Builder, place: Place) -> None:
+    """Before a call. Each thread has a word of its own, so this needs no barrier."""
+    word = ZERO32
+    for name, width in _FIELDS.items():
+        word = b.or_(b.binary("arith.shli", word, width), b.convert(getattr(place, name), I32))
+    b.store(word, _own_word(b), _STATE)
+
+
+def of_caller(b: Builder) -> Place:
+    word, fields = b.load(I32, _own_word(b), _STATE), {}
+    for name, width in reversed(_FIELDS.items()):
+        fields[name] = b.convert(b.and_(word, (1 << width) - 1), I1 if width == 1 else I32)
+        word = b.binary("arith.shrui", word, width)
+    thread = b.select(b.compare(">", fields["members"], 1), hardware.register(b, "tid"), 0)
+    return Place(thread, **fields)
+
+
+def _is_device_type(b: Builder, place: Place, type: Value) -> Value:
+    kinds = (runtime_constants()[name] for name in ("acc_not_host", "acc_nvidia"))
+    return b.or_(*(b.compare("==", type, kind) for kind in kinds))
+
+
+def _device_number(b: Builder, place: Place) -> Value:
+    return b.convert(hardware.pointer_from_host(b, "pyf_gpu_number"), I64)
+
+
+# Each takes the call's arguments after the place. Fortran's names end in an underscore.
+QUERIES: dict[str, Callable[..., Value | int]] = {
+    "omp_get_thread_num": lambda b, place: place.thread,
+    "omp_get_num_threads": lambda b, place: place.members,
+    "omp_get_max_threads": lambda b, place: place.limit,
+    "omp_get_thread_limit": lambda b, place: place.limit,
+    "omp_get_level": lambda b, place: place.level,
+    "omp_get_active_level": lambda b, place: place.is_active,
+    "omp_in_parallel": lambda b, place: place.is_active,
+    "omp_get_team_num": lambda b, place: place.team(b),
+    "omp_get_num_teams": lambda b, place: place.teams(b),
+    "pyf_team_number": lambda b, place: place.team(b),
+    "pyf_team_count": lambda b, place: place.teams(b),
+    "omp_get_num_procs": lambda b, place: hardware.register(b, "ntid"),
+    "omp_get_max_active_levels": lambda b, place: 1,
+    "omp_get_supported_active_levels": lambda b, place: 1,
+    "omp_get_dynamic": lambda b, place: 0,
+    "omp_get_nested": lambda b, place: 0,
+    "omp_get_cancellation": lambda b, place: 0,
+    "omp_is_initial_device": lambda b, place: 0,
+    "omp_get_device_num": _device_number,
+    "pyf_acc_on_device": _is_device_type,
+    # For the device's runtime, in runtime/gpu.
+    "pyf_gpu_log": lambda b, place: hardware.pointer_from_host(b, "pyf_gpu_log_address"),
+    "pyf_gpu_trap": lambda b, place: b.call("llvm.trap", None, noreturn=True),
+}

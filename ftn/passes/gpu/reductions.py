@@ -1,0 +1,152 @@
+"""Reductions: by shuffles within a warp, through shared memory within a block, then atomically."""
+
+from ftn.ir.builder import as_value
+from ftn.ir.core import Address, Op, Region, Value, clone, walk
+from ftn.ir.effects import PURE, STORES, is_local, is_pure_call, root_of
+from ftn.ir.types import I32, I64, INTEGERS
+from ftn.passes.gpu import hardware
+from ftn.passes.gpu.hardware import WARP
+from ftn.passes.gpu.place import Place
+from ftn.passes.threads import atomics
+from ftn.passes.threads.sweep import Sweep, copied
+
+_WIDEST = 16
+# With these, most contributions change nothing, and need not contend for the result.
+_ABSORBING = ("max", "min", "land", "lor")
+_STRUCTURE = ("fir.do_loop", "hlfir.elemental", "fir.if", "fir.load", "fir.alloca")
+
+
+def _combine(op: Op, sweep: Sweep, x: Value, y: Value) -> Value:
+    return sweep.inline(copied(op.body), x, y)[0]
+
+
+def _in_warp(op: Op, sweep: Sweep, value: Value, place: Place) -> Value:
+    """The first lane gets the result. The last warp may be partial."""
+    b = sweep.b
+    lane = b.and_(place.thread, WARP - 1)
+    lanes = b.min(b.sub(place.members, b.sub(place.thread, lane)), WARP)
+    mask = b.binary("arith.shrui", as_value(-1, I32), b.sub(WARP, lanes))
+    for distance in (16, 8, 4, 2, 1):
+        other = hardware.shuffle_down(b, mask, value, distance)
+        exists = b.compare("<", b.add(lane, distance), lanes)
+        value = b.select(exists, _combine(op, sweep, value, other), value)
+    return value
+
+
+def _together(op: Op, sweep: Sweep, place: Place, is_exclusive: bool) -> None:
+    b, type = sweep.b, op.operands[1].type
+    partials = hardware.variable(b, "pyf_gpu_partials", WARP * _WIDEST, "shared")
+
+    def partial(warp: Value) -> Value:
+        return b.offset(partials, b.mul(b.convert(warp, I64), _WIDEST))
+
+    value = _in_warp(op, sweep, op.operands[1], place)
+    with b.if_(b.compare("==", b.and_(place.thread, WARP - 1), 0)):
+        b.store(value, partial(b.binary("arith.shrui", place.thread, 5)))
+    place.barrier(b)
+    with b.if_(b.compare("==", place.thread, 0)):
+        total, last = b.slot(value), b.binary("arith.shrui", b.sub(place.members, 1), 5)
+        with b.loop(as_value(1, I32), last, fallback=True) as warp:
+            b.store(_combine(op, sweep, b.load(type, total), b.load(type, partial(warp))), total)
+        _deliver(op, sweep, b.load(type, total), is_exclusive)
+    place.barrier(b)
+
+
+def _deliver(op: Op, sweep: Sweep, value: Value, is_exclusive: bool) -> None:
+    b, address, type = sweep.b, op.operands[0], value.type
+    if is_exclusive or is_local(root_of(address)):
+        alias = op.attrs.get("alias")
+        b.store(_combine(op, sweep, b.load(type, address, alias), value), address, alias)
+        return
+    update = Region()
+    op.operands[1] = value
+    with b.inside(update):
+        if op.attrs.get("operator") in _ABSORBING and type.bits <= 64:
+            bits = INTEGERS[type.bits]
+            seen = b.load(bits, address, ordering="monotonic")
+            new = b.bitcast(_combine(op, sweep, b.bitcast(seen, type), value), bits)
+            with b.if_(b.compare("/=", new, seen)):
+                atomics.reduce(op, sweep)
+        else:
+            atomics.reduce(op, sweep)
+    sweep.emit(update.ops)
+
+
+def reduce(op: Op, sweep: Sweep, place: Place, own_variables: set[str]) -> None:
+    """All the members of `place` must come here. `own_variables` are those of this team."""
+    b, root = sweep.b, root_of(op.operands[0])
+    if op.attrs.get("whole_block") and not is_local(root):
+        block = Place(hardware.register(b, "tid"), hardware.register(b, "ntid"))
+        _together(op, sweep, block, is_exclusive=False)
+    elif place.is_alone or "thread" not in op.attrs.get("levels", ()):
+        _deliver(op, sweep, op.operands[1], is_exclusive=False)
+    else:
+        _together(op, sweep, place, isinstance(root, Address) and root.symbol in own_variables)
+
+
+def _is_computation(op: Op) -> bool:
+    return op.name in PURE or (op.name == "fir.call" and is_pure_call(op))
+
+
+def _as_reduce(store: Op, siblings: list[Op]) -> Op | None:
+    """For `a = f(a, b)`, where f reads no other memory."""
+    steps: set[Op] = set()
+    loads: set[Op] = set()
+    pending = [store.operands[0]]
+    while pending:
+        op = pending.pop().op
+        if op is None or op not in siblings or op in steps:
+            continue
+        if op.name == "fir.load":
+            loads.add(op)
+        elif _is_computation(op):
+            steps.add(op)
+            pending += op.operands
+        else:
+            return None
+    ordered = sorted(loads, key=lambda load: load.operands[0] is not store.operands[1])
+    type = store.operands[0].type
+    if [load.result.type for load in ordered] != [type, type]:
+        return None
+    original, copy = (load.operands[0] for load in ordered)
+    if original is not store.operands[1] or root_of(copy) is root_of(original):
+        return None
+    region = Region([type, type])
+    values: dict[Value, Value] = dict(zip((x.result for x in ordered), region.args, strict=True))
+    region.ops = clone([op for op in siblings if op in steps], values)
+    region.ops.append(Op("par.yield", store.loc, [values[store.operands[0]]]))
+    return Op("par.reduce", store.loc, [original, ordered[1].result], (), {}, [region])
+
+
+def _split_by_element(exclusive: Op) -> None:
+    """An array's combiner becomes a par.reduce for each element, where that is all it does."""
+    found: list[tuple[Region, int, Op]] = []
+    for region in (region for op in walk([exclusive]) for region in op.regions):
+        for position, op in enumerate(region.ops):
+            if op.name in STORES and (reduction := _as_reduce(op, region.ops)):
+                found.append((region, position, reduction))
+            elif op.name not in _STRUCTURE and not _is_computation(op):
+                return
+    if _depends_on_data(exclusive):
+        return
+    for region, position, reduction in found:
+        reduction.attrs = {"levels": list(exclusive.attrs["levels"])}
+        region.ops[position] = reduction
+    exclusive.name, exclusive.attrs = "par.scope", {"combines": True}
+
+
+def _depends_on_data(exclusive: Op) -> bool:
+    """Then the members might not all take the same path."""
+    loaded: set[Value] = set()
+    for op in walk(exclusive.body.ops):
+        if op.name == "fir.load" or not loaded.isdisjoint(op.operands):
+            if op.regions:
+                return True
+            loaded.update(op.results)
+    return False
+
+
+def split_array_reductions(body: Region) -> None:
+    for op in list(walk(body.ops)):
+        if op.name == "par.exclusive" and "atomic" not in op.attrs:
+            _split_by_element(op)

@@ -1,0 +1,112 @@
+"""What cannot run on a GPU is an error at its source line."""
+
+import re
+
+from ftn.ir.core import Address, Op, Value, constant_of, walk
+from ftn.ir.effects import root_of
+from ftn.ir.types import F80, F128, I128
+from ftn.passes.gpu import library
+from ftn.passes.gpu.program import Program, callee_of
+from ftn.passes.gpu.variables import is_type_information
+from ftn.support.diagnostics import Diagnostics
+
+# Patterns of operations' and runtime functions' names, and what the user wrote to need them.
+_FEATURES = {
+    r"pyf_io_read": "READ",
+    r"pyf_io_set_internal": "an internal file",
+    r"pyf_io_member": "namelist output",
+    r"pyf_io_defined": "defined output",
+    r"pyf_io_": "input or output other than PRINT and WRITE",
+    r"pyf_random_": "RANDOM_NUMBER or its seed",
+    r"pyf_ieee_": "the floating-point state of the IEEE modules",
+    r"pyf_(extends|destroy|duplicate|initialize|for_each)$": "this use of a polymorphic object",
+    r"pyf_closure": "an internal procedure as an argument",
+    r"pyf_reduction_": "a task reduction",
+    r"pyf_doacross|omp\.call": "a doacross loop",
+    r"omp\.share": "copyprivate or a conditional lastprivate",
+    r"omp\.task": "a detached task",
+    r"device\.|pyf_(acc|omp)_device": "a nested device directive",
+}
+_DIRECTIVES = ("omp.", "acc.", "par.", "device.")
+
+
+def _feature(name: str) -> str:
+    found = (text for pattern, text in _FEATURES.items() if re.match(pattern, name))
+    return next(found, f"'{name.removeprefix('pyf_').removesuffix('_')}'")
+
+
+def source_name(symbol: str) -> str:
+    return re.sub(r"^__.*_(MOD|IN)_|(\.\w+)+$|_$", "", symbol)
+
+
+def _call_fault(op: Op, program: Program) -> str | None:
+    name = callee_of(op)
+    if not name:
+        return "a call through a procedure pointer, a dummy procedure or a polymorphic object"
+    if name == "pyf_io_begin" and constant_of(op.operands[2]) != 0:
+        return "IOSTAT=, ERR= or END="
+    is_known = name in program.functions or library.is_available(name)
+    return None if is_known or not library.is_reserved(name) else _feature(name)
+
+
+def _fault(op: Op, program: Program) -> str | None:
+    types = {value.type for value in (*op.operands, *op.results)}
+    if any(each in (F80, F128) for type in types for each in (type, *type.members)):
+        return "a real of kind 10 or 16"
+    if op.name == "fir.convert" and I128 in types and any(type.is_float for type in types):
+        return "a conversion between a real and an integer of kind 16"
+    if op.name.startswith(_DIRECTIVES):
+        return _feature(op.name)
+    symbols = (each.symbol for each in op.operands if isinstance(each, Address))
+    if op.name == "arith.cmpi" and any(map(is_type_information, symbols)):
+        return "a test of an object's dynamic type"
+    return _call_fault(op, program) if op.name == "fir.call" else None
+
+
+def check(function: Op, program: Program, diagnostics: Diagnostics) -> None:
+    """One error for each line is enough."""
+    present = {op.attrs["sym_name"] for op in program.device.body.ops}
+    messages = {}
+    for op in reversed(list(walk(function.body.ops))):
+        line = op.loc.file, op.loc.line
+        if fault := _fault(op, program):
+            if line not in messages or callee_of(op) != "pyf_io_end":
+                messages[line] = op.loc, f"{fault} cannot run on a GPU"
+        for operand in op.operands:
+            name = operand.symbol if isinstance(operand, Address) else ""
+            if name in program.globals and name not in present:
+                advice = "name it in '!$acc declare create' or '!$omp declare target'"
+                messages[line] = op.loc, f"'{source_name(name)}' has no copy on the GPU; {advice}"
+    for loc, message in messages.values():
+        diagnostics.error(loc, message)
+
+
+def check_host_association(kernel: Op, program: Program, diagnostics: Diagnostics) -> None:
+    """A kernel cannot hand the frame of a procedure on the host to its internal procedures."""
+    for op in walk(kernel.body.ops):
+        if op.name == "fir.call" and "chain" in op.attrs and _reads_chain(op, program, set()):
+            if _is_from_host(op.operands[1], kernel):
+                name = source_name(callee_of(op)).rpartition(".")[2]
+                message = f"'{name}' uses variables of its host, which it cannot reach on a GPU"
+                diagnostics.error(op.loc, f"{message}; pass them as arguments")
+
+
+def _is_from_host(value: Value, launch: Op) -> bool:
+    return root_of(value).op not in set(walk(launch.body.ops))
+
+
+def _reads_chain(call: Op, program: Program, seen: set[str]) -> bool:
+    callee = program.functions.get(callee_of(call))
+    if callee is None or callee_of(call) in seen:
+        return False
+    seen.add(callee_of(call))
+    chain = callee.body.args[0]
+    for op in walk(callee.body.ops):
+        if op.name == "fir.call" and "chain" in op.attrs and op.operands[1] is chain:
+            if _reads_chain(op, program, seen):
+                return True
+        elif op.name == "fir.load" and root_of(op.operands[0]) is chain:
+            return True
+        elif op.name in ("fir.store", "hlfir.assign") and root_of(op.operands[1]) is chain:
+            return True
+    return False

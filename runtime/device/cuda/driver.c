@@ -1,0 +1,173 @@
+/* The `gpu` device: finding NVIDIA's driver, and opening each GPU on first use. */
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "gpu_state.h"
+
+enum { OLDEST_MAJOR = 7, MOST_GPUS = 64 };
+
+cuda_library pyf_cuda;
+
+static int ordinals[MOST_GPUS];
+static gpu_state *opened[MOST_GPUS];
+static bool has_failed;
+
+static const char *describe(cuda_result result) {
+  const char *text = NULL;
+  return pyf_cuda.cuGetErrorString(result, &text) || !text ? "unknown error" : text;
+}
+
+void pyf_gpu_check(gpu_state *gpu, cuda_result result, const char *call, const char *where) {
+  if (!result) return;
+  has_failed = true;
+  if (gpu) pyf_gpu_replay(gpu);
+  pyf_fatal(where, "the GPU failed: %s (%s gave %u)", describe(result), call, result);
+}
+
+/* What queues have yet to print, or to report, is not lost when the program ends. */
+static void finish_queues(void) {
+  for (int number = 0; number < MOST_GPUS && !has_failed; number++) {
+    gpu_state *gpu = opened[number];
+    if (!gpu || !gpu->queues || pthread_mutex_trylock(&gpu->lock)) continue;
+    cuda_result result = pyf_cuda.cuCtxSetCurrent(gpu->context);
+    if (result != CUDA_ERROR_DEINITIALIZED) {
+      pyf_gpu_check(gpu, result, "cuCtxSetCurrent", NULL);
+      pyf_gpu_synchronize(gpu, NULL);
+    }
+    pyf_gpu_leave(gpu);
+  }
+}
+
+static gpu_state *open_gpu(int32_t number, const char *where) {
+  static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&opening);
+  gpu_state *gpu = opened[number];
+  if (!gpu) {
+    gpu = pyf_device_realloc(NULL, sizeof *gpu);
+    *gpu = (gpu_state){.lock = PTHREAD_MUTEX_INITIALIZER, .ordinal = ordinals[number]};
+    CUDA(NULL, where, cuDevicePrimaryCtxRetain, &gpu->context, gpu->ordinal);
+    CUDA(NULL, where, cuDeviceGetAttribute, &gpu->processors,
+         CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->ordinal);
+    __atomic_store_n(&opened[number], gpu, __ATOMIC_RELEASE);
+    atexit(finish_queues);
+  }
+  pthread_mutex_unlock(&opening);
+  return gpu;
+}
+
+gpu_state *pyf_gpu_enter(pyf_device *device, const char *where) {
+  gpu_state *gpu = __atomic_load_n(&opened[device->number], __ATOMIC_ACQUIRE);
+  if (!gpu) gpu = open_gpu(device->number, where);
+  pthread_mutex_lock(&gpu->lock);
+  CUDA(gpu, where, cuCtxSetCurrent, gpu->context);
+  return gpu;
+}
+
+void pyf_gpu_leave(gpu_state *gpu) { pthread_mutex_unlock(&gpu->lock); }
+
+static void *allocate(pyf_device *device, int64_t size, pyf_request request) {
+  gpu_state *gpu = pyf_gpu_enter(device, request.where);
+  cuda_address address = pyf_gpu_take(gpu, size, request);
+  pyf_gpu_leave(gpu);
+  return (void *)address;
+}
+
+static void release(pyf_device *device, void *address, int64_t size, pyf_request request) {
+  gpu_state *gpu = pyf_gpu_enter(device, request.where);
+  pyf_gpu_give_back(gpu, (cuda_address)address, size, request);
+  pyf_gpu_leave(gpu);
+}
+
+static void to_device(pyf_device *device, void *to, const void *from, int64_t size,
+                      pyf_request request) {
+  gpu_state *gpu = pyf_gpu_enter(device, request.where);
+  pyf_gpu_upload(gpu, (cuda_address)to, from, size, request);
+  pyf_gpu_leave(gpu);
+}
+
+static void to_host(pyf_device *device, void *to, const void *from, int64_t size,
+                    pyf_request request) {
+  gpu_state *gpu = pyf_gpu_enter(device, request.where);
+  pyf_gpu_download(gpu, to, (cuda_address)from, size, request);
+  pyf_gpu_leave(gpu);
+}
+
+static void zero(pyf_device *device, void *address, int64_t size, pyf_request request) {
+  gpu_state *gpu = pyf_gpu_enter(device, request.where);
+  cuda_stream stream = pyf_gpu_stream(gpu, request);
+  CUDA(gpu, request.where, cuMemsetD8Async, (cuda_address)address, 0, size, stream);
+  pyf_gpu_finish(gpu, request);
+  pyf_gpu_leave(gpu);
+}
+
+static void *global(pyf_device *device, void *host, int64_t size, const void *initial) {
+  pyf_request request = {PYF_QUEUE_NONE, NULL};
+  int64_t skew = (uintptr_t)host % PYF_BLOCK_ALIGNMENT;
+  char *storage = allocate(device, size + skew, request);
+  if (!storage) pyf_fatal(NULL, "the GPU has no room for the declared variables");
+  if (initial) to_device(device, storage + skew, initial, size, request);
+  return storage + skew;
+}
+
+static int64_t memory(pyf_device *device, bool only_free) {
+  const char *where = "acc_get_property";
+  gpu_state *gpu = pyf_gpu_enter(device, where);
+  size_t available, total;
+  CUDA(gpu, where, cuMemGetInfo, &available, &total);
+  available += gpu->pooled_bytes;
+  pyf_gpu_leave(gpu);
+  return only_free ? available : total;
+}
+
+static pyf_driver driver = {
+    .name = "gpu",
+    .vendor = "NVIDIA",
+    .acc_type = PYF_ACC_NVIDIA,
+    .requirements = ~PYF_REVERSE_OFFLOAD,
+    .allocate = allocate,
+    .release = release,
+    .to_device = to_device,
+    .to_host = to_host,
+    .zero = zero,
+    .global = global,
+    .wait = pyf_gpu_wait,
+    .is_idle = pyf_gpu_is_idle,
+    .memory = memory,
+};
+
+bool pyf_is_gpu(const pyf_device *device) { return device && device->driver == &driver; }
+
+/* It is here so that any program with GPU code links this file. */
+void pyf_gpu_register(const pyf_image *image, const void *code, const char *where) {
+  (void)code;
+  if (!image->ptx[0]) pyf_fatal(where, "this file has GPU code, so pyflang must link the program");
+}
+
+static const char *load_driver(void) {
+  void *library = dlopen("libcuda.so.1", RTLD_NOW);
+  if (!library) return "NVIDIA's driver (libcuda.so.1) is not installed";
+#define LOOK_UP(name, suffix, parameters) \
+  if (!(pyf_cuda.name = dlsym(library, #name #suffix))) return "NVIDIA's driver is too old";
+  CUDA_FUNCTIONS(LOOK_UP)
+  cuda_result result = pyf_cuda.cuInit(0);
+  return result ? describe(result) : NULL;
+}
+
+const pyf_driver *pyf_find_gpus(int32_t *count, const char **obstacle) {
+  int installed, ordinal, major, reads_host_memory;
+  *count = 0;
+  if ((*obstacle = load_driver())) return NULL;
+  CUDA(NULL, NULL, cuDeviceGetCount, &installed);
+  for (int number = 0; number < installed && *count < MOST_GPUS; number++) {
+    CUDA(NULL, NULL, cuDeviceGet, &ordinal, number);
+    CUDA(NULL, NULL, cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+         ordinal);
+    if (major < OLDEST_MAJOR) continue;
+    CUDA(NULL, NULL, cuDeviceGetAttribute, &reads_host_memory,
+         CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, ordinal);
+    if (!reads_host_memory) driver.requirements &= ~PYF_UNIFIED_SHARED_MEMORY;
+    ordinals[(*count)++] = ordinal;
+  }
+  *obstacle = "there is no GPU of architecture sm_70 or later";
+  return *count ? &driver : NULL;
+}

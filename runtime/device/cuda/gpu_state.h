@@ -1,0 +1,97 @@
+/* What the files of the `gpu` device share. */
+#ifndef PYFLANG_GPU_STATE_H
+#define PYFLANG_GPU_STATE_H
+
+#include "../internal.h"
+#include "api.h"
+#include "gpu.h"
+
+#define AS_CONSTANT(name, value) name = value,
+enum { CUDA_CONSTANTS(AS_CONSTANT) };
+
+#define AS_MEMBER(name, suffix, parameters) cuda_result(*name) parameters;
+typedef struct {
+  CUDA_FUNCTIONS(AS_MEMBER)
+} cuda_library;
+extern cuda_library pyf_cuda;
+
+typedef struct gpu_queue {
+  struct gpu_queue *next;
+  int32_t number;
+  cuda_stream stream;
+  uint64_t busy_since, latest; /* by the device's clock; the first is 0 once it is known to be idle */
+  const char *where;           /* of its latest work */
+} gpu_queue;
+
+enum { STAGING_BUFFERS = 16, SIZE_CLASSES = 512 };
+
+typedef struct {
+  char *bytes; /* pinned */
+  cuda_event copied;
+} staging_buffer;
+
+typedef struct {
+  pthread_mutex_t lock; /* guards all of this, and is taken after the pyf_device's */
+  int ordinal, processors;
+  cuda_context context;
+  uint64_t clock; /* counts the work that queues are given */
+  gpu_queue *queues;
+  cuda_event marker;
+  struct pooled *pool[SIZE_CLASSES];
+  int64_t pooled_bytes;
+  staging_buffer staging[STAGING_BUFFERS];
+  int next_buffer;
+  struct loaded_image *images;
+  int64_t *log; /* pinned; null until some code needs it */
+} gpu_state;
+
+/* driver.c. Entering locks the state and makes its context current. Nearly all else needs that. */
+
+gpu_state *pyf_gpu_enter(pyf_device *device, const char *where);
+void pyf_gpu_leave(gpu_state *gpu);
+void pyf_gpu_check(gpu_state *gpu, cuda_result result, const char *call, const char *where);
+
+#define CUDA(gpu, where, name, ...) pyf_gpu_check(gpu, pyf_cuda.name(__VA_ARGS__), #name, where)
+
+/* queues.c */
+
+cuda_stream pyf_gpu_stream(gpu_state *gpu, pyf_request request); /* for work about to be given */
+void pyf_gpu_finish(gpu_state *gpu, pyf_request request);        /* waits, if it has no queue */
+bool pyf_gpu_poll(gpu_state *gpu, gpu_queue *queue);             /* whether it is idle */
+void pyf_gpu_synchronize(gpu_state *gpu, const char *where);
+void pyf_gpu_wait(pyf_device *device, int32_t awaited, pyf_request request);
+bool pyf_gpu_is_idle(pyf_device *device, int32_t queue);
+
+/* pool.c */
+
+cuda_address pyf_gpu_take(gpu_state *gpu, int64_t size, pyf_request request); /* 0 if it is full */
+void pyf_gpu_give_back(gpu_state *gpu, cuda_address address, int64_t size, pyf_request request);
+
+/* transfers.c */
+
+void pyf_gpu_upload(gpu_state *gpu, cuda_address to, const void *from, int64_t size,
+                    pyf_request request);
+void pyf_gpu_download(gpu_state *gpu, void *to, cuda_address from, int64_t size,
+                      pyf_request request);
+
+/* images.c */
+
+typedef struct pyf_function_handle {
+  struct pyf_function_handle *next;
+  gpu_state *gpu;
+  struct loaded_image *image;
+  cuda_function function;
+  int most_threads;
+  int threads, resident_blocks; /* how many blocks of that size the GPU holds at once */
+} pyf_function_handle;
+
+/* With the device's tables locked too. It also brings the image's variables up to date. */
+pyf_function_handle *pyf_gpu_prepare(pyf_device *device, gpu_state *gpu, pyf_kernel *kernel);
+
+/* log.c */
+
+cuda_address pyf_gpu_open_log(gpu_state *gpu, const char *where);
+bool pyf_gpu_has_output(const gpu_state *gpu);
+void pyf_gpu_replay(gpu_state *gpu); /* once no kernel is running; a failure does not return */
+
+#endif

@@ -1,0 +1,142 @@
+/* Loading a program's PTX on a GPU, and telling it where its variables are. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "gpu_state.h"
+
+enum { HEAP_SHARE = 16, RECURSIVE_STACK_BYTES = 8 << 10, LOG_BYTES = 2048 };
+
+typedef struct variable {
+  struct variable *next;
+  const pyf_image *image;
+  const char *name;
+  void *host;
+} variable;
+
+static variable *variables;
+
+/* A word of constant memory whose value may yet change. */
+typedef struct binding {
+  struct binding *next;
+  cuda_address word;
+  void *host, *value;
+} binding;
+
+typedef struct loaded_image {
+  struct loaded_image *next;
+  const pyf_image *image;
+  cuda_module module;
+  binding *bindings;
+} loaded_image;
+
+void pyf_gpu_variable(const pyf_image *image, const char *name, void *host) {
+  variable *entry = pyf_device_realloc(NULL, sizeof *entry);
+  *entry = (variable){variables, image, name, host};
+  variables = entry;
+}
+
+/* Zero if no kernel uses it. */
+static cuda_address word_named(gpu_state *gpu, cuda_module module, const char *name,
+                               const char *where) {
+  cuda_address address;
+  size_t size;
+  cuda_result result = pyf_cuda.cuModuleGetGlobal(&address, &size, module, name);
+  if (result == CUDA_ERROR_NOT_FOUND) return 0;
+  pyf_gpu_check(gpu, result, "cuModuleGetGlobal", where);
+  return address;
+}
+
+static void set_word(gpu_state *gpu, cuda_address word, int64_t value, const char *where) {
+  pyf_gpu_upload(gpu, word, &value, sizeof value, (pyf_request){PYF_QUEUE_NONE, where});
+}
+
+static void raise_limit(gpu_state *gpu, cuda_enum limit, size_t wanted, const char *where) {
+  size_t current;
+  CUDA(gpu, where, cuCtxGetLimit, &current, limit);
+  if (current < wanted) CUDA(gpu, where, cuCtxSetLimit, limit, wanted);
+}
+
+static size_t setting(const char *name, int unit_bits, size_t otherwise) {
+  const char *text = getenv(name);
+  char *end;
+  if (!text || !*text) return otherwise;
+  long long number = strtoll(text, &end, 10);
+  if (*end || number < 1 || number > INT32_MAX)
+    pyf_fatal(NULL, "%s is '%s'; it must be a positive number", name, text);
+  return (size_t)number << unit_bits;
+}
+
+static void set_limits(gpu_state *gpu, const pyf_image *image, const char *where) {
+  size_t available, total;
+  CUDA(gpu, where, cuMemGetInfo, &available, &total);
+  size_t heap = setting("PYFLANG_GPU_HEAP_MB", 20, total / HEAP_SHARE >> 20 << 20);
+  size_t stack = setting("PYFLANG_GPU_STACK_KB", 10, RECURSIVE_STACK_BYTES);
+  if (image->uses_heap) raise_limit(gpu, CU_LIMIT_MALLOC_HEAP_SIZE, heap, where);
+  if (image->is_recursive) raise_limit(gpu, CU_LIMIT_STACK_SIZE, stack, where);
+}
+
+static loaded_image *load(pyf_device *device, gpu_state *gpu, const pyf_image *image,
+                          const char *where) {
+  char messages[LOG_BYTES] = "";
+  cuda_enum options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void *values[] = {messages, (void *)sizeof messages};
+  loaded_image *loaded = pyf_device_realloc(NULL, sizeof *loaded);
+  *loaded = (loaded_image){.next = gpu->images, .image = image};
+  set_limits(gpu, image, where);
+  cuda_result result = pyf_cuda.cuModuleLoadDataEx(&loaded->module, image->ptx, 2, options, values);
+  if (result && messages[0])
+    pyf_fatal(where, "the driver cannot load this program's GPU code; is --offload-arch newer "
+                     "than the GPU or its driver?\n%.*s", LOG_BYTES, messages);
+  pyf_gpu_check(gpu, result, "cuModuleLoadDataEx", where);
+  cuda_address word = word_named(gpu, loaded->module, "pyf_gpu_log_address", where);
+  if (word) set_word(gpu, word, pyf_gpu_open_log(gpu, where), where);
+  if ((word = word_named(gpu, loaded->module, "pyf_gpu_number", where)))
+    set_word(gpu, word, device->number, where);
+  for (variable *entry = variables; entry; entry = entry->next) {
+    if (entry->image != image || !(word = word_named(gpu, loaded->module, entry->name, where)))
+      continue;
+    binding *added = pyf_device_realloc(NULL, sizeof *added);
+    *added = (binding){loaded->bindings, word, entry->host, NULL};
+    loaded->bindings = added;
+  }
+  return gpu->images = loaded;
+}
+
+/* A declared variable never moves. A linked one is wherever it was last mapped. */
+static void bind(pyf_device *device, gpu_state *gpu, loaded_image *image, const char *where) {
+  for (binding **link = &image->bindings, *each; (each = *link);) {
+    pyf_block *block = pyf_block_overlapping(device, (pyf_range){each->host, 1});
+    void *address = device->shares_memory ? each->host : NULL;
+    if (block) address = pyf_on_device(block, each->host);
+    if (address && address != each->value) {
+      if (each->value) pyf_gpu_synchronize(gpu, where);
+      set_word(gpu, each->word, (int64_t)(each->value = address), where);
+    }
+    if (device->shares_memory || (block && block->is_declared)) {
+      *link = each->next;
+      free(each);
+    } else {
+      link = &each->next;
+    }
+  }
+}
+
+pyf_function_handle *pyf_gpu_prepare(pyf_device *device, gpu_state *gpu, pyf_kernel *kernel) {
+  const char *where = kernel->where;
+  pyf_function_handle *handle = __atomic_load_n(&kernel->handles, __ATOMIC_ACQUIRE);
+  while (handle && handle->gpu != gpu) handle = handle->next;
+  if (!handle) {
+    loaded_image *image = gpu->images;
+    while (image && image->image != kernel->image) image = image->next;
+    if (!image) image = load(device, gpu, kernel->image, where);
+    handle = pyf_device_realloc(NULL, sizeof *handle);
+    *handle = (pyf_function_handle){.gpu = gpu, .image = image};
+    CUDA(gpu, where, cuModuleGetFunction, &handle->function, image->module, kernel->name);
+    CUDA(gpu, where, cuFuncGetAttribute, &handle->most_threads,
+         CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle->function);
+    while (!__atomic_compare_exchange_n(&kernel->handles, &handle->next, handle, true,
+                                        __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {}
+  }
+  bind(device, gpu, handle->image, where);
+  return handle;
+}

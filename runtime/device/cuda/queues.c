@@ -1,0 +1,87 @@
+/* Each queue is a stream. Work without one goes to its host thread's stream, and is waited for. */
+#include "gpu_state.h"
+
+#define OWN_STREAM ((cuda_stream)CU_STREAM_PER_THREAD)
+
+static bool is_among(const gpu_queue *queue, int32_t number) {
+  return number == PYF_QUEUE_ALL || queue->number == number;
+}
+
+cuda_stream pyf_gpu_stream(gpu_state *gpu, pyf_request request) {
+  if (request.queue == PYF_QUEUE_NONE) return OWN_STREAM;
+  gpu_queue *queue = gpu->queues;
+  while (queue && queue->number != request.queue) queue = queue->next;
+  if (!queue) {
+    queue = pyf_device_realloc(NULL, sizeof *queue);
+    *queue = (gpu_queue){.next = gpu->queues, .number = request.queue};
+    CUDA(gpu, request.where, cuStreamCreate, &queue->stream, CU_STREAM_NON_BLOCKING);
+    gpu->queues = queue;
+  }
+  queue->latest = ++gpu->clock;
+  queue->where = request.where;
+  if (!queue->busy_since) queue->busy_since = queue->latest;
+  return queue->stream;
+}
+
+void pyf_gpu_synchronize(gpu_state *gpu, const char *where) {
+  for (gpu_queue *queue = gpu->queues; queue; queue = queue->next) {
+    if (queue->busy_since) CUDA(gpu, queue->where, cuStreamSynchronize, queue->stream);
+    queue->busy_since = 0;
+  }
+  CUDA(gpu, where, cuCtxSynchronize);
+  pyf_gpu_replay(gpu);
+}
+
+/* Other host threads may use the GPU meanwhile. */
+static void await(gpu_state *gpu, cuda_stream stream, const char *where) {
+  pthread_mutex_unlock(&gpu->lock);
+  cuda_result result = pyf_cuda.cuStreamSynchronize(stream);
+  pthread_mutex_lock(&gpu->lock);
+  pyf_gpu_check(gpu, result, "cuStreamSynchronize", where);
+  if (pyf_gpu_has_output(gpu)) pyf_gpu_synchronize(gpu, where);
+}
+
+void pyf_gpu_finish(gpu_state *gpu, pyf_request request) {
+  if (request.queue == PYF_QUEUE_NONE) await(gpu, OWN_STREAM, request.where);
+}
+
+bool pyf_gpu_poll(gpu_state *gpu, gpu_queue *queue) {
+  cuda_result result = queue->busy_since ? pyf_cuda.cuStreamQuery(queue->stream) : 0;
+  if (result == CUDA_ERROR_NOT_READY) return false;
+  pyf_gpu_check(gpu, result, "cuStreamQuery", queue->where);
+  queue->busy_since = 0;
+  return true;
+}
+
+/* A stream waits for what its event held at the time, so one event serves for all. */
+static void join(gpu_state *gpu, const gpu_queue *awaited, pyf_request request) {
+  const char *where = request.where;
+  if (!gpu->marker) CUDA(gpu, where, cuEventCreate, &gpu->marker, CU_EVENT_DISABLE_TIMING);
+  CUDA(gpu, where, cuEventRecord, gpu->marker, awaited->stream);
+  CUDA(gpu, where, cuStreamWaitEvent, pyf_gpu_stream(gpu, request), gpu->marker, 0);
+}
+
+void pyf_gpu_wait(pyf_device *device, int32_t awaited, pyf_request request) {
+  gpu_state *gpu = pyf_gpu_enter(device, request.where);
+  for (gpu_queue *queue = gpu->queues; queue; queue = queue->next) {
+    if (!is_among(queue, awaited) || !queue->busy_since || queue->number == request.queue) continue;
+    if (request.queue != PYF_QUEUE_NONE) {
+      join(gpu, queue, request);
+      continue;
+    }
+    uint64_t latest = queue->latest;
+    await(gpu, queue->stream, queue->where);
+    if (queue->latest == latest) queue->busy_since = 0;
+  }
+  pyf_gpu_leave(gpu);
+}
+
+bool pyf_gpu_is_idle(pyf_device *device, int32_t number) {
+  gpu_state *gpu = pyf_gpu_enter(device, "acc_async_test");
+  bool is_idle = true;
+  for (gpu_queue *queue = gpu->queues; queue; queue = queue->next)
+    if (is_among(queue, number)) is_idle &= pyf_gpu_poll(gpu, queue);
+  if (is_idle && pyf_gpu_has_output(gpu)) pyf_gpu_synchronize(gpu, "acc_async_test");
+  pyf_gpu_leave(gpu);
+  return is_idle;
+}
