@@ -56,6 +56,7 @@ program calls
   call scale_real(a([1, 2]))        ! ERROR: vector subscript
   call scale(d)                     ! ERROR: no specific procedure of 'scale' takes (a rank-1 array of real(8))
   call resize(a)                    ! ERROR: must be allocatable
+  call resize(%val(1))              ! ERROR: cannot be %VAL
   call fill(a)                      ! ERROR: has 4 elements, but is given only 3
   call fill(x)                      ! ERROR: must be a rank-1 array
   call fill(view(1))                ! WARNING: an element of 'view', which may have gaps

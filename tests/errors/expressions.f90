@@ -47,10 +47,12 @@ program expressions
   p = point(a, [1], 2)         ! ERROR: has only 2 components
   p = point(b)                 ! ERROR: extents 3 and 4
 contains
-  subroutine unknown_size(x, y)
+  subroutine unknown_size(x, y, points)
+    type(point) :: points(..)
     real :: x(*), y(..)
     x = 0                      ! ERROR: the size of 'x' is unknown
     x(2:) = 0                  ! ERROR: the size of 'x' is unknown
+    total = points%coordinates(1)  ! ERROR: needs SELECT RANK
     total = y                  ! ERROR: needs SELECT RANK
   end subroutine
 end program

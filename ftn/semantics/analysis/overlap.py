@@ -119,14 +119,14 @@ def _is_target(steps: list[_Step]) -> bool:
     return steps[0].variable.target or any(step.variable.pointer for step in steps)
 
 
-def needs_temporary(target: Expr, values: Sequence[Expr], in_order: bool = False) -> bool:
+def needs_temporary(target: Expr, values: Sequence[Expr]) -> bool:
     """Whether a loop that stores to the elements of `target` can change what `values` reads.
 
     Scalars, array constructors and calls that are not elemental are taken to be evaluated before
-    the loop. With `in_order` the loop is sequential and ascends in every dimension.
+    the loop.
     """
-    return any(_conflicts(target, index, False, False) for index in _vectors(target)) or any(
-        _conflicts(target, value, True, in_order) for value in values
+    return any(_conflicts(target, index, False) for index in _vectors(target)) or any(
+        _conflicts(target, value, True) for value in values
     )
 
 
@@ -135,14 +135,14 @@ def _vectors(expr: Expr) -> Iterator[Expr]:
         yield from (s for s in part.subscripts or () if isinstance(s, Expr) and s.shape)
 
 
-def _conflicts(target: Expr, value: Expr, elementwise: bool, in_order: bool) -> bool:
+def _conflicts(target: Expr, value: Expr, elementwise: bool) -> bool:
     pending = [(value, elementwise)]
     while pending:
         expr, aligned = pending.pop()
         if not expr.shape and expr.type.category < Category.CHARACTER:
             continue  # any other scalar may be held by its address
         if isinstance(expr, tree.Designator) or tree.is_pointer(expr):
-            if may_overlap(target, expr) and not (aligned and _in_step(target, expr, in_order)):
+            if may_overlap(target, expr) and not (aligned and _in_step(target, expr)):
                 return True
             pending += [(index, False) for index in _vectors(expr)]
         elif isinstance(expr, tree.Unary):
@@ -158,8 +158,8 @@ def _conflicts(target: Expr, value: Expr, elementwise: bool, in_order: bool) -> 
     return False
 
 
-def _in_step(target: Expr, value: Expr, in_order: bool) -> bool:
-    """Whether each element of `value` is read no later than the iteration that stores to it."""
+def _in_step(target: Expr, value: Expr) -> bool:
+    """Whether each element of `value` is read only by the iteration that stores to it."""
     if not target.shape or not value.shape or _may_be_reallocated(target, value):
         return False
     left, right = _steps(target), _steps(value)
@@ -168,7 +168,7 @@ def _in_step(target: Expr, value: Expr, in_order: bool) -> bool:
         if a.variable is not b.variable or (a.variable.pointer and not same_object):
             return False
         if part.shape:
-            return _sections_in_step(a, b, in_order)
+            return _sections_in_step(a, b)
         same_object &= affine.structure(a.subscripts) == affine.structure(b.subscripts)
     return False
 
@@ -181,7 +181,7 @@ def _may_be_reallocated(target: Expr, value: Expr) -> bool:
     return changes_type or tree.whole_object(value) is None
 
 
-def _sections_in_step(target: _Step, value: _Step, in_order: bool) -> bool:
+def _sections_in_step(target: _Step, value: _Step) -> bool:
     array = target.variable.array
     assert array is not None
     whole = [tree.Triplet(target.variable.loc, None, None, None)] * len(array.lower)
@@ -190,7 +190,7 @@ def _sections_in_step(target: _Step, value: _Step, in_order: bool) -> bool:
     )
     for a, b, lower in dimensions:
         if isinstance(a, tree.Triplet) and isinstance(b, tree.Triplet):
-            if not _triplets_in_step(a, b, lower, in_order):
+            if not _triplets_in_step(a, b, lower):
                 return False
         elif not (_is_scalar(a) and _is_scalar(b)) and affine.structure(a) != affine.structure(b):
             return False
@@ -201,7 +201,7 @@ def _is_scalar(subscript: tree.Subscript) -> TypeGuard[Expr]:
     return isinstance(subscript, Expr) and not subscript.shape
 
 
-def _triplets_in_step(a: tree.Triplet, b: tree.Triplet, lower: Expr | None, in_order: bool) -> bool:
+def _triplets_in_step(a: tree.Triplet, b: tree.Triplet, lower: Expr | None) -> bool:
     stride, other = (1 if t.stride is None else affine.structure(t.stride) for t in (a, b))
     if stride != other:
         return False
@@ -211,8 +211,7 @@ def _triplets_in_step(a: tree.Triplet, b: tree.Triplet, lower: Expr | None, in_o
     stored, read = a.lower or default, b.lower or default
     if stored is None or read is None:
         return False
-    ahead = affine.difference(affine.affine(read), affine.affine(stored))
-    return ahead == 0 or (in_order and isinstance(stride, int) and (ahead or 0) * stride > 0)
+    return affine.difference(affine.affine(read), affine.affine(stored)) == 0
 
 
 def can_reach(call: tree.Call, target: Expr) -> bool:

@@ -85,11 +85,15 @@ def check_elemental_results(
 
 
 def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str | None:
-    if dummy.no_arg_check or isinstance(value, tree.ByValue):
+    if dummy.no_arg_check:
         return None
     if dummy.type.interface is not None or value.type.interface is not None:
         return _procedure_problem(dummy, value)
-    if isinstance(value, tree.Constant) and value.hollerith:
+    is_untyped = isinstance(value, tree.Constant) and value.hollerith
+    if isinstance(value, tree.ByValue) or (is_untyped and not dummy.type.polymorphic):
+        is_described = dummy.array is not None and dummy.array.form not in _SEQUENCE_FORMS
+        if is_described or dummy.allocatable or dummy.pointer:
+            return "cannot be %VAL or a Hollerith constant"
         return None
     if not is_type_compatible(dummy.type, value.type) or not (
         elemental or _fits_rank(dummy, value)
@@ -152,6 +156,8 @@ def _fits_rank(dummy: Variable, value: Expr) -> bool:
 def _shape_problem(dummy: Variable, value: Expr, elemental: bool) -> str | None:
     form = dummy.array.form if dummy.array else None
     if form is ArrayForm.ASSUMED_SHAPE or elemental:
+        if tree.is_assumed_rank(value):
+            return "needs a rank, which an assumed-rank array does not have"
         if tree.has_form(tree.whole_object(value), ArrayForm.ASSUMED_SIZE):
             return "needs a shape, which an assumed-size array does not have"
     elif form is ArrayForm.EXPLICIT and value.shape and not dummy.type.length:

@@ -111,7 +111,7 @@ def call(
     if callee is None and "variants" in procedure.marks:
         from ftn.semantics.directives import variants
 
-        procedure = variants.choose(procedure, ctx)
+        procedure, callee = variants.resolve(procedure, loc, ctx)
     ctx.complete(procedure, loc)
     name = name_of(callee) if isinstance(callee, Expr) else f"'{procedure.name}'"
     result = procedure.result

@@ -8,6 +8,7 @@ from ftn.semantics.expressions.compatibility import (
     is_type_compatible,
     with_length,
 )
+from ftn.semantics.fold.constants import MAX_ELEMENTS
 from ftn.semantics.tree import Category, Constant, Expr, Type
 from ftn.support.diagnostics import CompileError
 
@@ -25,6 +26,9 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
         return expr if source is not Category.VOID else tree.Null(expr.loc, type, expr.shape)
     if source is target is Category.CHARACTER:
         if isinstance(expr, Constant):
+            if (tree.constant_length(type) or 0) > MAX_ELEMENTS:
+                message = f"a constant may have at most {MAX_ELEMENTS} characters"
+                raise CompileError(expr.loc, message)
             return fold.convert(expr, type)
         return cast(expr, with_length(type, tree.constant_length(expr.type)))
     if source in _INTEGER_OR_LOGICAL and target in _INTEGER_OR_LOGICAL:

@@ -7,7 +7,7 @@ from ftn.semantics import names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.compatibility import describe, name_of, with_length
 from ftn.semantics.expressions.conversion import cast
-from ftn.semantics.expressions.dispatch import analyze_value
+from ftn.semantics.expressions.dispatch import analyze_value, require_value
 from ftn.semantics.tree import ArrayForm, Category, DerivedType, Expr, Variable
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
@@ -163,7 +163,7 @@ def no_such_component(derived: DerivedType, name: str, loc: Location) -> Compile
 
 def select_component(base: Expr, node: syntax.Component, ctx: Context) -> tree.ComponentRef:
     """`base%name`, whole. Subscripts may yet make its rank acceptable; see `check_part_ranks`."""
-    derived = base.type.derived
+    derived = require_value(base).type.derived
     if derived is None:
         what = "class(*); it needs SELECT TYPE" if base.type.polymorphic else describe(base)
         raise CompileError(node.loc, f"{name_of(base)} has no components: it is {what}")

@@ -150,7 +150,9 @@ def _defined_or_extended(node: syntax.Binary, left: Expr, right: Expr, ctx: Cont
 def _bitwise(node: syntax.Binary | syntax.Unary, operands: list[Expr], ctx: Context) -> Expr:
     ctx.diagnostics.warning(node.loc, f"{node.op} on integers is an extension; it works bit by bit")
     for name in _BITWISE[node.op]:
-        operands = [calls.intrinsic(name, [(None, each) for each in operands], node.loc, ctx, False)]
+        operands = [
+            calls.intrinsic(name, [(None, each) for each in operands], node.loc, ctx, False)
+        ]
     return operands[0]
 
 

@@ -70,7 +70,7 @@ def _component(node: syntax.Component, ctx: Context) -> Expr:
         node.name == "kind" or (node.name == "len" and category is Category.CHARACTER)
     ):
         return calls.intrinsic(node.name, [(None, fold_designator(base))], node.loc, ctx, False)
-    whole = designators.select_component(require_value(base) if base.shape else base, node, ctx)
+    whole = designators.select_component(base, node, ctx)
     return designators.check_part_ranks(whole, whole.component.array is not None)
 
 

@@ -5,7 +5,7 @@ from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.expressions import generics
 from ftn.semantics.expressions.calls import is_intrinsic
-from ftn.semantics.expressions.compatibility import NUMERIC, conform, describe, name_of
+from ftn.semantics.expressions.compatibility import NUMERIC, conform, describe, name_of, with_length
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.designators import is_substring
@@ -21,6 +21,8 @@ from ftn.semantics.expressions.pointers import check_pointer_target, null_like
 from ftn.semantics.statements.dispatch import analyze_block, analyzes
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import CompileError
+
+_LONGEST_PADDED_CONSTANT = 128  # beyond it, the blanks are better stored at run time
 
 
 @analyzes(syntax.Assignment)
@@ -39,7 +41,10 @@ def _assignment(node: syntax.Assignment, ctx: Context) -> tree.Stmt:
     require_definable(target, ctx)
     if target.shape or value.shape or target.type.polymorphic:
         _check_target(target, value)
-    return tree.Assign(node.loc, target, convert(value, target.type, ctx))
+    type = target.type
+    if type.length is not None and (tree.constant_length(type) or 0) > _LONGEST_PADDED_CONSTANT:
+        type = with_length(type, None)
+    return tree.Assign(node.loc, target, convert(value, type, ctx))
 
 
 def _target(node: syntax.Expr, ctx: Context) -> Expr:

@@ -97,12 +97,14 @@ def _targets(node: syntax.Stmt) -> Iterator[int]:
 def _entered(
     number: int, loc: Location, source: _Path, target: _Path, ctx: Context
 ) -> set[Location]:
-    """Directives check the branches into and out of their own regions."""
+    """Directives check the branches out of their own regions."""
     entered = [step[0] for step in target if step not in source]
     message = f"this branches into the construct that holds label {number}"
-    if any(isinstance(node, _CLOSED) for node in entered):
+    if directives := [node for node in entered if isinstance(node, syntax.Directive)]:
+        ctx.diagnostics.error(loc, f"a branch cannot enter the '{directives[0].name}' construct")
+    elif any(isinstance(node, _CLOSED) for node in entered):
         ctx.diagnostics.error(loc, message)
-    elif any(isinstance(node, syntax.Construct) for node in entered):
+    elif entered:
         ctx.diagnostics.warning(loc, message + ", which is an extension")
     if any(isinstance(step[0], syntax.DoConcurrent) for step in source if step not in target):
         ctx.diagnostics.error(loc, "a branch cannot leave DO CONCURRENT")
