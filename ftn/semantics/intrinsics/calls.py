@@ -35,6 +35,8 @@ def analyze_intrinsic(
     if row.category == "elemental":
         call.elemental = True
         call.shape = common_shape(name, [a for p, a in found.pairs if "mold" not in p.words])
+    elif subroutine:
+        _check_elemental_subroutine(name, found)
     elif row.shape is not None:
         call.shape = row.shape(call)
     result = row.refine(call, ctx) if row.refine else None
@@ -55,6 +57,15 @@ def _check_use(name: str, row: Row, found: Match, subroutine: bool, loc: Locatio
             raise CompileError(loc, f"'{name}' is a function, not a subroutine")
     elif any("result" in parameter.words for parameter, _ in found.pairs):
         raise CompileError(loc, f"too many arguments to the function '{name}'")
+
+
+def _check_elemental_subroutine(name: str, found: Match) -> None:
+    """Where several arguments may have any rank, they conform, and what is set has their shape."""
+    shaped = [pair for pair in found.pairs if "shaped" in pair[0].words]
+    if len(shaped) > 1 and name != "move_alloc" and common_shape(name, [a for _, a in shaped]):
+        for parameter, actual in shaped:
+            if parameter.is_written and not actual.shape:
+                raise argument_error(name, parameter.name, actual, "must be an array like the rest")
 
 
 def _prepare(row: Row, found: Match) -> dict[str, tree.Expr]:

@@ -18,6 +18,8 @@ from ftn.semantics.tree import Real
 if TYPE_CHECKING:
     from ftn.semantics.context import Context
 
+_LARGEST_BESSEL_ORDER, _LARGEST_BESSEL_ARGUMENT = 1000, 1e30
+
 _OF_REAL = "x: real -> like x"
 _OF_EITHER = "x: real complex -> like x"
 _OF_POINT = "y: real, x: like y -> like y"
@@ -54,20 +56,31 @@ def _with_two_arguments(name: str) -> Callable[[tree.IntrinsicCall, Context], tr
     return refine
 
 
-def _bessel(kind_letter: str, order: int) -> Row:
-    name = f"bessel{kind_letter}"
-    formula = lambda m, x: getattr(m, name)(order, x)  # noqa: E731
-    return _special(f"bessel_{kind_letter}{order}", formula, f"{kind_letter}{order}")
+def _fold_bessel(letter: str, kind: int, order: int, x: Real) -> Real:
+    # mpmath would take minutes over these.
+    if (
+        order > _LARGEST_BESSEL_ORDER
+        or not -_LARGEST_BESSEL_ARGUMENT < x < _LARGEST_BESSEL_ARGUMENT
+    ):
+        raise NotConstantError("the argument of a Bessel function is too large")
+    return round_real(precise(f"bessel{letter}")(kind, order, x), kind)
 
 
-def _bessel_n(kind_letter: str) -> Row:
+def _bessel(letter: str, order: int) -> Row:
+    def fold_bessel(kind: int, x: Real) -> Real:
+        return _fold_bessel(letter, kind, order, x)
+
+    return elemental(f"bessel_{letter}{order}", _OF_REAL, fold_bessel, f"libm {letter}{order}")
+
+
+def _bessel_n(letter: str) -> Row:
     def fold_bessel(integer_kind: int, n: int, x: Real) -> Real:
-        return round_real(precise(f"bessel{kind_letter}")(16, n, x), 16)
+        return _fold_bessel(letter, 16, n, x)
 
     signature = "n: integer, x: real -> like x; "
     signature += "n1: integer scalar, n2: integer scalar, x: real scalar -> like x"
-    name = f"bessel_{kind_letter}n"
-    return elemental(name, signature, fold_bessel, f"libm {kind_letter}n", refine=_bessel_orders)
+    name = f"bessel_{letter}n"
+    return elemental(name, signature, fold_bessel, f"libm {letter}n", refine=_bessel_orders)
 
 
 def _bessel_orders(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
