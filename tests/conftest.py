@@ -7,6 +7,13 @@ from harness.ir import IrFile
 def pytest_addoption(parser):
     parser.addoption("--flags", default="", help="compiler flags for every Fortran test")
     parser.addoption("--device", help="run the tests that name a PYFLANG_DEVICE on this one")
+    parser.addoption(
+        "--seeds",
+        nargs=2,
+        type=int,
+        default=[0, 40],
+        help="the first seed of generated programs, and how many",
+    )
 
 
 def pytest_collect_file(file_path, parent):

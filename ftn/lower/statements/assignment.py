@@ -34,21 +34,19 @@ def designators_in(expr: tree.Expr) -> Iterator[tree.Expr]:
 
 def needs_copy(target: tree.Expr, value: tree.Expr) -> bool:
     """Whether storing to the target, or reallocating it, could spoil the value."""
-    is_in_place = not is_trivial(target.type) and (
-        bool(target.shape) or tree.is_allocatable(target)
-    )
-    if is_in_place and any(
-        not is_trivial(read.type) and overlap.may_overlap(target, read)
-        for read in designators_in(value)
-    ):
+    if not (target.shape or tree.is_allocatable(target)):
+        return False
+    if target.shape and value.shape and overlap.needs_temporary(target, [value]):
         return True
-    if not target.shape:
-        return False
-    if not value.shape:
-        return False
-    # A scalar structure is read in place, by the elemental functions that are given it.
-    return overlap.needs_temporary(target, [value]) or any(
-        not read.shape and not is_trivial(read.type) and overlap.may_overlap(target, read)
+    # Such a target may end as a whole before the first element is stored.
+    ends_first = lifetime.needs_destroying(target.type) or (
+        target.type.category is tree.Category.CHARACTER and tree.is_allocatable(target)
+    )
+    # A scalar string or structure is read where it is, again for each element.
+    return any(
+        (ends_first or not read.shape)
+        and not is_trivial(read.type)
+        and overlap.may_overlap(target, read)
         for read in designators_in(value)
     )
 

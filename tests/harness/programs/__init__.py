@@ -1,0 +1,1 @@
+"""A seeded generator of well-defined Fortran programs."""
