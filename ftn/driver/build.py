@@ -118,7 +118,7 @@ def _compile_c(source: Input, output: str, invocation: Invocation) -> int:
     from ftn.driver.runtime_library import PUBLIC_HEADERS
 
     goal = Goal.OBJECT if invocation.goal is Goal.EXECUTABLE else invocation.goal
-    if goal in (Goal.IR, Goal.LLVM):
+    if goal in (Goal.IR, Goal.LLVM, Goal.PTX):
         raise DriverError(f"{source.path}: {goal.value} takes Fortran sources")
     command = [toolchain.c_compiler(), *invocation.c_flags, "-I", PUBLIC_HEADERS]
     command += [goal.value, source.path]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from ftn.driver import identity, runtime_library, toolchain
+from ftn.codegen.nvptx.linking import find_libdevice
+from ftn.driver import gpu, identity, runtime_library, toolchain
 from ftn.driver.invocation import DriverError
 
 # What is examined, how to find it, whether every program needs it, and the remedy.
@@ -11,6 +12,9 @@ _CHECKS: list[tuple[str, Callable[[], str | None], bool, str]] = [
     ("runtime", runtime_library.archive, True, "install gcc, binutils and the C library's headers"),
     ("libgomp", lambda: toolchain.find_library("libgomp.so"), True, "install gcc's libgomp"),
     ("libomp", toolchain.find_libomp, False, "for -fopenmp=libomp, install libomp-dev"),
+    ("libdevice", find_libdevice, False, f"for mathematics on a GPU, {gpu.GET_LIBDEVICE}"),
+    ("GPU driver", gpu.driver_version, False, "to run on a GPU, install NVIDIA's driver"),
+    ("GPUs", gpu.described_gpus, False, "programs will run on the processor's cores"),
 ]
 
 

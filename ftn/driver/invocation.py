@@ -21,6 +21,7 @@ class Goal(Enum):
     SYNTAX = "-fsyntax-only"
     IR = "-emit-ir"
     LLVM = "-emit-llvm"
+    PTX = "-emit-ptx"
     ASSEMBLY = "-S"
     OBJECT = "-c"
     EXECUTABLE = ""

@@ -2,9 +2,10 @@
 
 import os
 
-from ftn.driver import runtime_library, toolchain
+from ftn.codegen.nvptx import GPU_SECTION
+from ftn.driver import elf, runtime_library, toolchain
 from ftn.driver.invocation import DriverError, Input, Invocation
-from ftn.support.files import replacing, write_if_changed
+from ftn.support.files import replacing, scratch_directory, write_if_changed
 from ftn.support.options import Options
 from ftn.support.paths import RUNTIME_DIR
 
@@ -61,6 +62,19 @@ def link(invocation: Invocation, objects: dict[Input, str]) -> int:
         # Libraries loaded later must find the program's copy of the runtime.
         runtime += ["-Xlinker", f"--dynamic-list={os.path.join(RUNTIME_DIR, 'exports.list')}"]
     with replacing(invocation.output or "a.out") as temporary:
-        if toolchain.run([*command, *items, *runtime, "-o", temporary], invocation.verbose):
-            raise DriverError("the link failed")
+
+        def run_linker(*more: str) -> None:
+            arguments = [*items, *more, *runtime, "-o", temporary]
+            if toolchain.run(command + arguments, invocation.verbose):
+                raise DriverError("the link failed")
+
+        run_linker()
+        # Only now is it known which members of archives, and so which GPU code, the program has.
+        if "-r" not in items and (gpu_code := elf.section(temporary, GPU_SECTION)):
+            from ftn.driver import gpu
+
+            with scratch_directory() as scratch:
+                image = os.path.join(scratch, "image.s")
+                gpu.write_image(gpu_code, image, invocation)
+                run_linker(image)
     return 0

@@ -112,6 +112,8 @@ class Compilation:
         from ftn.passes import pipeline
 
         options, diagnostics, goal = self.options, self.diagnostics, self.invocation.goal
+        if goal is Goal.PTX:
+            options.offload_arch = options.offload_arch or "sm_70"
         module = lower(unit, options, diagnostics)
         if diagnostics.has_errors:
             return None
@@ -123,6 +125,12 @@ class Compilation:
             from ftn.ir.printer import print_op
 
             return print_op(module).encode()
+        if options.offload_arch:
+            from ftn.driver import gpu
+
+            if goal is Goal.PTX:
+                return gpu.ptx_of(module, options)
+            gpu.embed_device_code(module, options)
         from ftn.codegen import host
 
         if goal is Goal.LLVM:

@@ -46,6 +46,7 @@ SECTIONS: dict[str, list[Flag]] = {
              "print the IR after PASS, or after `lower`"),
         Flag("-emit-hlfir", do.together(do.stop_at(Goal.IR), do.setting("last_pass", "lower")),
              "the same as -emit-ir=lower"),
+        Flag("-emit-ptx", do.stop_at(Goal.PTX), "print the code for a GPU"),
         Flag("-emit-llvm", do.stop_at(Goal.LLVM), "print LLVM IR, optimized at the level chosen"),
         Flag("-J DIR, -module-dir DIR", do.module_dir, "write and find module files in DIR"),
         Flag("-MD, -MMD", do.setting("write_dependencies"), "also write a rule for make"),
