@@ -24,7 +24,7 @@ def build(invocation: Invocation) -> int:
         return 0
     if goal is not Goal.EXECUTABLE:
         return _compile_all({source: _output(source, invocation) for source in sources}, invocation)
-    from ftn.driver.link import link
+    from ftn.driver.linking.link import link
 
     toolchain.c_compiler()
     with scratch_directory() as scratch:
@@ -115,7 +115,7 @@ def _import_back_end() -> None:
 
 
 def _compile_c(source: Input, output: str, invocation: Invocation) -> int:
-    from ftn.driver.runtime_library import PUBLIC_HEADERS
+    from ftn.driver.linking.runtime_library import PUBLIC_HEADERS
 
     goal = Goal.OBJECT if invocation.goal is Goal.EXECUTABLE else invocation.goal
     if goal in (Goal.IR, Goal.LLVM, Goal.PTX):

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from ftn.codegen.nvptx.linking import find_libdevice
-from ftn.driver import gpu, identity, runtime_library, toolchain
+from ftn.driver import gpu, identity, toolchain
 from ftn.driver.invocation import DriverError
+from ftn.driver.linking import runtime_library
 
 # What is examined, how to find it, whether every program needs it, and the remedy.
 _CHECKS: list[tuple[str, Callable[[], str | None], bool, str]] = [

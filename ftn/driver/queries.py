@@ -2,9 +2,10 @@
 
 import shlex
 
-from ftn.driver import identity, link, runtime_library, toolchain
+from ftn.driver import identity, toolchain
 from ftn.driver.command_line import manual
 from ftn.driver.invocation import Invocation
+from ftn.driver.linking import link, runtime_library
 
 
 def answer(query: str, invocation: Invocation) -> int:

@@ -69,6 +69,11 @@ def test_static_link_and_link_by_cc(pyflang):
     assert pyflang.run("./static").stdout == pyflang.run("./by_cc").stdout == PRINTED
 
 
+def test_static_link_with_threads(pyflang):
+    pyflang.succeed("-static", "-fopenmp", ROOT / "examples/pi_openmp.f90")
+    assert "\n2 threads" in pyflang.run("./a.out").stdout
+
+
 def test_failed_link_keeps_the_old_program(pyflang):
     pyflang.write("a.f90", "call absent\nend\n")
     old = pyflang.write("a.out", "old")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from harness.compiler import Compiler
 
-from ftn.driver import runtime_library
+from ftn.driver.linking import runtime_library
 from ftn.support.paths import RUNTIME_DIR
 
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]

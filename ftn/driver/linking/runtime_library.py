@@ -55,7 +55,7 @@ def _with_headers(path: str, sources: Sources) -> list[bytes]:
 def _compile(command: list[str], source: str, target: str) -> int:
     from pathlib import Path
 
-    from ftn.driver import one_copy
+    from ftn.driver.linking import one_copy
 
     with replacing(target) as temporary, scratch_directory() as scratch:
         assembly, code = Path(scratch, "runtime.s"), Path(scratch, "runtime.o")

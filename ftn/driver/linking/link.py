@@ -3,8 +3,9 @@
 import os
 
 from ftn.codegen.nvptx import GPU_SECTION
-from ftn.driver import elf, runtime_library, toolchain
+from ftn.driver import toolchain
 from ftn.driver.invocation import DriverError, Input, Invocation
+from ftn.driver.linking import elf, runtime_library
 from ftn.support.files import replacing, scratch_directory, write_if_changed
 from ftn.support.options import Options
 from ftn.support.paths import RUNTIME_DIR
@@ -47,6 +48,15 @@ def stand_in_directory(options: Options) -> str:
     return directory
 
 
+def _yielding_libgomp(scratch: str) -> str:
+    """A copy of the static libgomp whose Fortran routines give way to those that we replace."""
+    original, objcopy = toolchain.find_library("libgomp.a"), toolchain.find_program("objcopy")
+    copy = os.path.join(scratch, "libgomp.a")
+    if original and objcopy and not toolchain.run([objcopy, "-w", "-W", "omp_*_", original, copy]):
+        return copy
+    return "-lgomp"
+
+
 def link(invocation: Invocation, objects: dict[Input, str]) -> int:
     """`objects` has the object file of each source."""
     items = [
@@ -61,7 +71,9 @@ def link(invocation: Invocation, objects: dict[Input, str]) -> int:
     if "-shared" not in items and "-static" not in items:
         # Libraries loaded later must find the program's copy of the runtime.
         runtime += ["-Xlinker", f"--dynamic-list={os.path.join(RUNTIME_DIR, 'exports.list')}"]
-    with replacing(invocation.output or "a.out") as temporary:
+    with replacing(invocation.output or "a.out") as temporary, scratch_directory() as scratch:
+        if "-static" in items and "-lgomp" in runtime:
+            runtime[runtime.index("-lgomp")] = _yielding_libgomp(scratch)
 
         def run_linker(*more: str) -> None:
             arguments = [*items, *more, *runtime, "-o", temporary]
@@ -70,11 +82,10 @@ def link(invocation: Invocation, objects: dict[Input, str]) -> int:
 
         run_linker()
         # Only now is it known which members of archives, and so which GPU code, the program has.
-        if "-r" not in items and (gpu_code := elf.section(temporary, GPU_SECTION)):
+        if gpu_code := elf.section(temporary, GPU_SECTION):
             from ftn.driver import gpu
 
-            with scratch_directory() as scratch:
-                image = os.path.join(scratch, "image.s")
-                gpu.write_image(gpu_code, image, invocation)
-                run_linker(image)
+            image = os.path.join(scratch, "image.s")
+            gpu.write_image(gpu_code, image, invocation)
+            run_linker(image)
     return 0

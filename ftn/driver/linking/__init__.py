@@ -1,0 +1,1 @@
+"""The runtime library, and the link that adds it to a program."""
