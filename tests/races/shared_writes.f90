@@ -11,7 +11,7 @@ contains
     integer :: n, i, j
     real :: a(n, n), b(n, n), t, u, last
     !$omp parallel do
-    do j = 1, n  ! NOTE@-1: add private(t) here
+    do j = 1, n  ! NOTE@-1: the clause goes here
       t = a(1, j)  ! WARNING: several iterations write 't', which they share; add private(t)
       b(1, j) = t*t
       do i = 1, n

@@ -10,7 +10,7 @@ from ftn.semantics.intrinsics.reduction_operators import OPERATORS
 from ftn.semantics.offload import maps
 from ftn.semantics.offload.concurrent import as_compute
 from ftn.semantics.offload.nodes import LEVELS, Compute, Data, Loop, Map
-from ftn.semantics.offload.scheduling.liveness import blocks
+from ftn.semantics.offload.scheduling.liveness import AnyLoop, blocks, statements
 from ftn.support.options import Options
 from ftn.support.source import Location
 
@@ -40,12 +40,13 @@ class ConstructRow:
 @dataclass(slots=True)
 class LoopRow:
     loc: Location
-    kind: str  # do, do while, do concurrent, forall or array
+    kind: str  # do, do concurrent, forall or array
     indices: list[str]
     spread: list[str]  # empty for a sequential loop
     places: list[Location]  # those that its loops may have in the IR
     schedule: str | None = None
     obstacle: str | None = None
+    holds_loops: bool = False
     vectorized: bool = False
     width: int | None = None
     remark: str | None = None
@@ -71,24 +72,33 @@ def _rows(
     body: Sequence[tree.Stmt], around: list[Directive], procedure: tree.Procedure, options: Options
 ) -> Iterator[ConstructRow | LoopRow]:
     for node in body:
-        if isinstance(node, tree.DoConcurrent):
-            yield from _concurrent(node, around, procedure, options)
-        elif isinstance(node, Directive):
-            if not (around and _is_same_directive(node, around[-1])):
-                yield from _construct(node)
-        elif isinstance(node, LoopNest):
-            yield _nest(node, around)
-        elif isinstance(node, tree.Do):
-            indices = [node.range.variable.name]
-            yield LoopRow(node.loc, "do", indices, [], [node.loc], obstacle=_obstacle(node, around))
-        elif isinstance(node, tree.Forall):
-            indices = [range.variable.name for range in node.ranges]
-            yield LoopRow(node.loc, "forall", indices, _for_arrays(around), [node.loc])
-        elif isinstance(node, tree.Assign | tree.Where):
-            yield LoopRow(node.loc, "array", [], _for_arrays(around), [node.loc])
+        for row in _own_rows(node, around, procedure, options):
+            if isinstance(row, LoopRow):
+                inside = (each for block in blocks(node) for each in statements(block))
+                row.holds_loops = any(isinstance(each, AnyLoop) for each in inside)
+            yield row
         inner = [*around, node] if isinstance(node, Directive) else around
         for block in blocks(node):
             yield from _rows(block, inner, procedure, options)
+
+
+def _own_rows(
+    node: tree.Stmt, around: list[Directive], procedure: tree.Procedure, options: Options
+) -> Iterator[ConstructRow | LoopRow]:
+    if isinstance(node, tree.DoConcurrent):
+        yield from _concurrent(node, around, procedure, options)
+    elif isinstance(node, Directive) and not (around and _is_same_directive(node, around[-1])):
+        yield from _construct(node)
+    elif isinstance(node, LoopNest) and node.ranges:
+        yield _nest(node, around)
+    elif isinstance(node, tree.Do):
+        indices = [node.range.variable.name]
+        yield LoopRow(node.loc, "do", indices, [], [node.loc], obstacle=_obstacle(node, around))
+    elif isinstance(node, tree.Forall):
+        indices = [range.variable.name for range in node.ranges]
+        yield LoopRow(node.loc, "forall", indices, _for_arrays(around), [node.loc])
+    elif isinstance(node, tree.Assign | tree.Where):
+        yield LoopRow(node.loc, "array", [], _for_arrays(around), [node.loc])
 
 
 def _for_arrays(around: Sequence[Directive]) -> list[str]:
@@ -131,8 +141,12 @@ def _construct(node: Directive, title: str | None = None) -> Iterator[ConstructR
     for each in node.maps if isinstance(node, Compute | Data) else ():
         items.setdefault(maps.spelling(each.object), []).append(each)
     action = node.action if isinstance(node, Data) else "region"
+    used = references.free_variables(node.body) if isinstance(node, Compute) else {}
     rows = []
     for variable, entry in entries.items():
+        is_idle = entry.attribute is Attribute.MAPPED and variable not in used
+        if is_idle and entry.reason is Reason.IMPLICIT and variable.name not in items:
+            continue  # the loops inside have turned out to need only their own copies
         mapping = ", ".join(
             dict.fromkeys(_mapping(m, action) for m in items.pop(variable.name, ()))
         )

@@ -18,7 +18,7 @@ from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 from ftn.support.source import Location
 
-_REMARK = re.compile(rf"^remark: {loop_marks.FILE}:(\d+):\d+: (.*)", re.MULTILINE)
+_REMARK = re.compile(rf"^remark: (?:{loop_marks.FILE}|<unknown>):(\d+):\d+: (.*)", re.MULTILINE)
 _VECTORIZED = re.compile(r"vectorized loop \(vectorization width: (\d+)")
 _SWITCHES = (
     "-pass-remarks=loop-vectorize|loop-unroll",
@@ -39,7 +39,8 @@ _REASONS = {
     "completely unrolled": "it was unrolled whole",
 }
 _LAST_TO_DIVIDE = "omp-to-par"
-_NOT_VECTORIZED = "loop not vectorized: "
+_VERDICT = "loop not vectorized"
+_NOT_VECTORIZED = f"{_VERDICT}: "
 
 _Line = tuple[str, int]
 
@@ -98,9 +99,12 @@ def _compile(module: Op, options: Options) -> dict[_Line, list[_Loop]]:
             op.attrs["mark"] = len(numbered) + 1
             numbered[op.attrs["mark"]] = loop = _Loop(is_innermost, [])
             by_line.setdefault(_line(op.loc), []).append(loop)
+    cause: list[str] = []
     for number, text in _REMARK.findall(_remarks(module, options)):
+        # A remark about one instruction has no position, but its loop's verdict comes next.
         if int(number) in numbered:
-            numbered[int(number)].remarks.append(text)
+            numbered[int(number)].remarks += [*cause, text] if text == _VERDICT else [text]
+        cause = [] if int(number) else [text]
     return by_line
 
 
@@ -127,11 +131,19 @@ def _add_outcome(row: LoopRow, loops: Sequence[_Loop], options: Options) -> None
         row.vectorized, row.width = True, max(widths)
     elif options.opt_level < 2:
         row.remark = "that needs -O2"
+    elif row.holds_loops:
+        row.remark = "it holds other loops"
     else:
-        row.remark = _reason(remarks)
-        if row.remark is None and loops and not any(loop.is_innermost for loop in loops):
-            row.remark = "it holds other loops"
-        row.remark = row.remark or "it was optimized away, or became a copy or a fill"
+        innermost = [text for loop in loops if loop.is_innermost for text in loop.remarks]
+        row.remark = _reason(innermost) or _without_remark(loops)
+
+
+def _without_remark(loops: Sequence[_Loop]) -> str:
+    if loops and not any(loop.is_innermost for loop in loops):
+        return "it holds other loops"
+    if any(_VERDICT in loop.remarks for loop in loops if loop.is_innermost):
+        return "LLVM gave no reason"
+    return "it became a copy or a fill, or was optimized away"
 
 
 def _reason(remarks: Sequence[str]) -> str | None:

@@ -31,7 +31,8 @@ class Region:
     end: int = 0  # to the one before this
     ranges: list[tree.LoopRange] = field(default_factory=list)
     assigned: set[tree.Variable] = field(default_factory=set)
-    lockstep: Origins = NOTHING  # the sequential loops in a team that hold a barrier
+    # The sequential loops in a team that hold a barrier, so that all are in the same iteration.
+    lockstep: set[tree.LoopRange] = field(default_factory=set)
     synchronizes: bool = False  # by means of its own, such as flags and flushes
 
     @property

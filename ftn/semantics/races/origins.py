@@ -77,10 +77,16 @@ class Values:
         if found is None:
             is_own = self._is_orphaned and not is_static(variable)
             return of_unknown(variable.type) if variable.threadprivate or is_own else NOTHING
-        for each in found:
-            if isinstance(each, tree.LoopRange) and self.running.get(each.variable) is not each:
-                return found - {each} | UNKNOWN  # what a loop has left behind
-        return found
+        return self.current(found)
+
+    def current(self, origins: Origins) -> Origins:
+        """What a loop has left behind is unknown once it has ended."""
+        ended = [
+            each
+            for each in origins
+            if isinstance(each, tree.LoopRange) and self.running.get(each.variable) is not each
+        ]
+        return origins.difference(ended) | UNKNOWN if ended else origins
 
     def of(self, roots: Iterable[tree.Node | None]) -> Origins:
         found, is_looked_up = NOTHING, False

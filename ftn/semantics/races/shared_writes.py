@@ -112,5 +112,5 @@ def _report(
             mend = f"add lastprivate({name})"
         else:
             mend = f"add private({name}), or let one thread write it under !$omp single"
-    note = region.node.loc, f"{mend} here" if mend.endswith(")") else "they start here"
+    note = region.node.loc, "the clause goes here" if mend.endswith(")") else "they start here"
     diagnostics.warning(write.designator.loc, f"data race: {message}; {mend}", [note])

@@ -99,9 +99,16 @@ class _Sweep:
                 recorder.uses([node])
 
     def _jump(self, target: tree.Construct | int | None) -> None:
-        here = self.recorder.guard
+        here, earlier, values = (
+            self.recorder.guard,
+            self.jumps.guard or Guard(),
+            self.recorder.values,
+        )
+        origins, equated = here.origins | earlier.origins, here.equated | earlier.equated
+        if values is not None:
+            origins, equated = values.current(origins), values.current(equated)
         self.jumps.targets.add(target)
-        self.jumps.guard = (self.jumps.guard or Guard()).narrowed(here.origins, here.equated)
+        self.jumps.guard = Guard(origins=origins, equated=equated)
 
     def _if(self, node: tree.If) -> None:
         recorder = self.recorder
@@ -153,9 +160,9 @@ class _Sweep:
                 )
                 values.running[range.variable] = range
         yield
-        for range in ranges if values else ():
-            assert values is not None
-            values.running.pop(range.variable, None)
+        if values is not None:
+            for range in ranges:
+                values.running.pop(range.variable, None)
 
     def _sequential(self, ranges: Sequence[tree.LoopRange], body: list[tree.Stmt]) -> None:
         recorder = self.recorder
@@ -240,7 +247,7 @@ class _Sweep:
         for outer in region.outward()[1:]:
             outer.synchronizes |= node.name in ("flush", "scan")
             if outer.role is Role.TEAM and recorder.values and roles.ends_in_barrier(node):
-                outer.lockstep |= frozenset(recorder.values.running.values())
+                outer.lockstep.update(recorder.values.running.values())
 
     def _clauses(self, node: Directive) -> None:
         for clause in node.clauses:
