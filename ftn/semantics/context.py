@@ -163,7 +163,7 @@ class Context:
             return None
         return self.default_integer if "i" <= letter <= "n" else self.default_real
 
-    def implicit_type(self, name: str, loc: Location) -> Type:
+    def implicit_type(self, name: str, loc: Location, is_function: bool = False) -> Type:
         """The type that the first letter gives; an error, once, under IMPLICIT NONE."""
         type = self.implicit_rule(name)
         if type is not None:
@@ -171,7 +171,12 @@ class Context:
         known = self.unit_scope.names.get(name)
         if known is not None and known.erroneous:
             raise AlreadyReportedError
-        hint = did_you_mean(name, names.visible_names(self.scope) - {name})
+        known = names.visible_names(self.scope)
+        if is_function:
+            from ftn.semantics import intrinsics
+
+            known.update(each for each in intrinsics.ROWS if intrinsics.is_intrinsic(each, False))
+        hint = did_you_mean(name, known - {name})
         names.mark_erroneous(self.unit_scope, name, loc)
         raise CompileError(loc, f"'{name}' has no type, and IMPLICIT NONE is in effect{hint}")
 
@@ -204,7 +209,7 @@ class Context:
         symbol = self.lookup(name, loc)
         if symbol is None:
             self._check_implicit_external(name, loc)
-            result = self.implicit_type(name, loc) if function else None
+            result = self.implicit_type(name, loc, is_function=True) if function else None
             symbol = self.implicit_interface(name, loc, result)
             symbol.scope = self.unit_scope
             self.unit_scope.names[name] = symbol

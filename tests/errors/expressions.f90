@@ -14,6 +14,7 @@ program expressions
 
   total = totl + 1             ! ERROR: did you mean 'total'?
   total = totl + 2
+  total = sqr(2.0)             ! ERROR: did you mean 'sqrt'?
   total = p%coordinate(1)      ! ERROR: did you mean 'coordinates'?
   total = a(1, 2)              ! ERROR: 'a' has rank 1, but is given 2 subscripts
   total = a                    ! ERROR: cannot assign a rank-1 array of real(4) to real(4)
