@@ -57,6 +57,8 @@ def _fold_node(
     except NotConstantError as error:
         if required:
             raise CompileError(expr.loc, f"{error} in a constant expression") from None
+        if diagnostics is not None and isinstance(expr, tree.Binary) and expr.operator == "/":
+            diagnostics.warning(expr.loc, str(error))
         return expr
 
 

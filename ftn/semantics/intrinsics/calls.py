@@ -19,6 +19,9 @@ from ftn.support.source import Location
 if TYPE_CHECKING:
     from ftn.semantics.context import Context
 
+# Elsewhere, a character that is `like` another has its length too.
+_ANY_LENGTHS = {"max", "min", "index", "scan", "verify", "lge", "lgt", "lle", "llt"}
+
 
 def analyze_intrinsic(
     name: str, arguments: list[Actual], loc: Location, ctx: Context, subroutine: bool = False
@@ -39,6 +42,8 @@ def analyze_intrinsic(
         _check_elemental_subroutine(name, found)
     elif row.shape is not None:
         call.shape = row.shape(call)
+    if row.check is not None:
+        row.check(call)
     result = row.refine(call, ctx) if row.refine else None
     if result is None:
         call.arguments.pop("kind", None)
@@ -83,7 +88,9 @@ def _prepare(row: Row, found: Match) -> dict[str, tree.Expr]:
         types = [arguments[keyword].type for keyword in group]
         # Mixed kinds are an extension: the widest wins, unless the first is an array's own.
         common = max(types, key=lambda t: t.kind) if row.category == "elemental" else types[0]
-        if common.category < Category.CHARACTER:
+        if common.category is Category.CHARACTER and row.name not in _ANY_LENGTHS:
+            _check_lengths(row.name, {keyword: arguments[keyword] for keyword in group})
+        elif common.category < Category.CHARACTER:
             arguments.update({keyword: converted(arguments[keyword], common) for keyword in group})
     for parameter, _ in found.pairs:
         actual = arguments[parameter.name]
@@ -92,6 +99,16 @@ def _prepare(row: Row, found: Match) -> dict[str, tree.Expr]:
             kind = next((kind for kind in (4, 8) if bits <= 8 * kind), 16)
             arguments[parameter.name] = converted(actual, tree.Type(Category.INTEGER, kind))
     return arguments
+
+
+def _check_lengths(name: str, strings: dict[str, tree.Expr]) -> None:
+    (model, first), *others = strings.items()
+    wanted = tree.constant_length(first.type)
+    for keyword, other in others:
+        length = tree.constant_length(other.type)
+        if None not in (wanted, length) and length != wanted:
+            complaint = f"must have the length of '{model}', {wanted}, not {length}"
+            raise argument_error(name, keyword, other, complaint)
 
 
 def _check_values(name: str, call: tree.IntrinsicCall, found: Match) -> None:

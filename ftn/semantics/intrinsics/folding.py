@@ -41,6 +41,8 @@ def fold_call(call: tree.IntrinsicCall, required: bool) -> tree.Expr | None:
             operand and not constant for operand, constant in zip(operands, constants, strict=True)
         ):
             return None
+        if row.check is not None:
+            row.check(call)
         if row.category == "elemental":
             assert constants[0] is not None
             kind, type = constants[0].type.kind, call.type

@@ -33,6 +33,8 @@ class Row(NamedTuple):
     fold: Callable[..., Any] | None = None
     lower: str = "inline"
     shape: Callable[[tree.IntrinsicCall], tree.Shape] | None = None
+    # Refuses constant arguments that are out of range; it runs again for each implied DO index.
+    check: Callable[[tree.IntrinsicCall], None] | None = None
     # Checks or sets what a signature cannot say. It may give an expression to stand for the call.
     refine: Callable[[tree.IntrinsicCall, Context], tree.Expr | None] | None = None
     generic: str | None = None  # of a specific name or a synonym

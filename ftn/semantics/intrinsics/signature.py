@@ -68,7 +68,13 @@ def parse(signature: str, is_subroutine: bool = False) -> list[Form]:
     for text in signature.split(";"):
         parameters, _, result = text.partition("->")
         items = [item for item in parameters.split(",") if item.strip()]
-        forms.append(Form([_parameter(item, is_subroutine) for item in items], result.strip()))
+        parsed: dict[str, Parameter] = {}
+        for item in items:
+            parameter = _parameter(item, is_subroutine)
+            if parameter.like:
+                parameter = parameter._replace(categories=parsed[parameter.like].categories)
+            parsed[parameter.name] = parameter
+        forms.append(Form(list(parsed.values()), result.strip()))
     return forms
 
 
@@ -165,7 +171,8 @@ def _type_complaint(
     if parameter.like:
         model = present[parameter.like].type
         if Category.BOZ in (category, model.category):
-            fits = {category, model.category} <= {Category.BOZ, Category.INTEGER, Category.REAL}
+            allowed = {Category.INTEGER, Category.REAL} & parameter.categories
+            fits = {category, model.category} <= {Category.BOZ, *allowed}
         elif category is Category.CHARACTER:
             fits = model.category is category and model.kind == type.kind
         else:

@@ -126,6 +126,8 @@ def _check_shift(call: IntrinsicCall, ctx: Context) -> None:
 
 def _pack(call: IntrinsicCall, array: Constant, mask: Constant, vector: Constant | None) -> Any:
     kept = [value for i, value in enumerate(array.value) if _for_lane(mask, i)]
+    if vector and len(vector.value) < len(kept):
+        raise argument_error("pack", "vector", vector, "has fewer elements than the mask selects")
     return kept + (vector.value[len(kept) :] if vector else [])
 
 

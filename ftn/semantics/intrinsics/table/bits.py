@@ -23,7 +23,7 @@ def _unsigned(kind: int, i: int) -> int:
     return i & _ones(8 * kind)
 
 
-def _check_counts(call: tree.IntrinsicCall, ctx: Context) -> None:
+def _check_counts(call: tree.IntrinsicCall) -> None:
     """Constant positions, counts and shifts must lie within the integer."""
     subject = call.arguments.get("i") or call.arguments.get("from")
     bits = 8 * (call.type if subject is None or "mask" in call.name else subject.type).kind
@@ -42,7 +42,7 @@ def _check_counts(call: tree.IntrinsicCall, ctx: Context) -> None:
 
 
 def _counted(name: str, signature: str, fold: Callable[..., int] | None) -> Row:
-    return elemental(name, signature, fold, refine=_check_counts)
+    return elemental(name, signature, fold, check=_check_counts)
 
 
 def _ishft(kind: int, i: int, shift: int) -> int:
@@ -61,7 +61,6 @@ def _dshiftr(kind: int, i: int, j: int, shift: int) -> int:
 
 def _mask(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
     """MASKL and MASKR are shifts of all ones."""
-    _check_counts(call, ctx)
     ones = tree.integer_constant(-1, call.loc, call.type)
     shift = "shiftr" if call.name == "maskl" else "shiftl"
     return intrinsic("not", ctx, intrinsic(shift, ctx, ones, call.arguments["i"]))
@@ -121,8 +120,8 @@ ROWS = [
     _counted("shifta", _SHIFT, lambda k, i, shift: i >> shift),
     _counted("dshiftl", _DOUBLE_SHIFT, lambda k, i, j, shift: _dshiftr(k, i, j, 8 * k - shift)),
     _counted("dshiftr", _DOUBLE_SHIFT, _dshiftr),
-    elemental("maskl", _MASK, refine=_mask),
-    elemental("maskr", _MASK, refine=_mask),
+    elemental("maskl", _MASK, check=_check_counts, refine=_mask),
+    elemental("maskr", _MASK, check=_check_counts, refine=_mask),
     elemental(
         "merge_bits",
         "i: integer, j: like i, mask: like i -> like i",
@@ -140,7 +139,7 @@ ROWS = [
         "mvbits",
         "from: integer shaped, frompos: integer shaped, len: integer shaped, "
         "to: like from shaped inout, topos: integer shaped",
-        refine=_check_counts,
+        check=_check_counts,
         pure=True,
     ),
 ]

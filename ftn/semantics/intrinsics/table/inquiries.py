@@ -139,6 +139,9 @@ def _associated(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
     if pointer.type.category is not Category.PROCEDURE:
         if not tree.is_variable(target) or tree.has_vector_subscript(target):
             raise argument_error("associated", "target", target, "must be a pointer or a target")
+        is_dynamic = pointer.type.polymorphic or target.type.polymorphic
+        if not is_dynamic and str(target.type) != str(pointer.type):
+            raise argument_error("associated", "target", target, f"must be {pointer.type}")
         if target.rank != pointer.rank and not tree.is_assumed_rank(pointer):
             raise argument_error("associated", "target", target, "must have the pointer's rank")
     return None
