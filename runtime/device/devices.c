@@ -7,6 +7,8 @@
 #include "internal.h"
 #include "threads.h"
 
+#pragma weak pyf_find_gpus
+
 enum { MAX_DEVICES = 64 };
 
 typedef struct declared {
@@ -36,11 +38,21 @@ static const char *setting(const char *name) {
   return value && *value ? value : NULL;
 }
 
+/* Gives what stands in the way, or null. The GPU's driver is linked only with code for it. */
+static const char *choose_gpu(void) {
+  const char *obstacle = "this program holds no code for a GPU";
+  if (pyf_find_gpus) machine.driver = pyf_find_gpus(&machine.count, &obstacle);
+  return machine.driver ? NULL : obstacle;
+}
+
 static void choose_driver(const char *variable, const char *name) {
   if (!strcasecmp(name, "cpu") || !strcasecmp(name, "host") || !strcasecmp(name, "multicore"))
     return;
-  if (!strcasecmp(name, "gpu") || !strcasecmp(name, "nvidia"))
-    pyf_fatal(NULL, "%s is '%s', but this program holds no code for a GPU", variable, name);
+  if (!strcasecmp(name, "gpu") || !strcasecmp(name, "nvidia")) {
+    const char *obstacle = choose_gpu();
+    if (obstacle) pyf_fatal(NULL, "%s is '%s', but %s", variable, name, obstacle);
+    return;
+  }
   char *end = "";
   long count = strncasecmp(name, "sim:", 4) ? !strcasecmp(name, "sim") : strtol(name + 4, &end, 10);
   if (count < 1 || count > MAX_DEVICES || *end)
@@ -61,6 +73,8 @@ static void read_environment(void) {
     choose_driver("PYFLANG_DEVICE", name);
   else if (type && strcasecmp(type, "default"))
     choose_driver("ACC_DEVICE_TYPE", type);
+  else
+    choose_gpu();
   const char *policy = setting("OMP_TARGET_OFFLOAD");
   if (policy && !strcasecmp(policy, "mandatory"))
     machine.policy = OFFLOAD_MANDATORY;

@@ -33,6 +33,9 @@ typedef struct {
 
 extern const pyf_driver pyf_sim_driver;
 
+/* Null if there are none, and then `obstacle` says why. */
+const pyf_driver *pyf_find_gpus(int32_t *count, const char **obstacle);
+
 struct pyf_device {
   const pyf_driver *driver;
   int32_t number;
