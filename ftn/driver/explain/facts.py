@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ftn.semantics import tree
+from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.directives import concurrent, references
 from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
 from ftn.semantics.intrinsics.reduction_operators import OPERATORS
 from ftn.semantics.offload import maps
 from ftn.semantics.offload.concurrent import as_compute
 from ftn.semantics.offload.nodes import LEVELS, Compute, Data, Loop, Map
-from ftn.semantics.offload.scheduling.liveness import AnyLoop, blocks, statements
+from ftn.semantics.offload.scheduling.liveness import AnyLoop
 from ftn.support.options import Options
 from ftn.support.source import Location
 

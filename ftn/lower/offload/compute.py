@@ -14,9 +14,10 @@ from ftn.lower.objects import lifetime
 from ftn.lower.offload import devices, maps
 from ftn.lower.offload.views import View
 from ftn.semantics import tree
+from ftn.semantics.analysis import accesses
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
-from ftn.semantics.offload import accesses, concurrent
+from ftn.semantics.offload import concurrent
 from ftn.semantics.offload.maps import root_of
 from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
 

@@ -13,9 +13,9 @@ from ftn.lower.entities import ArrayValue, load, store
 from ftn.lower.intrinsics.reduction_operators import combine, identity
 from ftn.lower.values import arrays
 from ftn.semantics import tree
+from ftn.semantics.analysis import accesses
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
-from ftn.semantics.offload import accesses
 from ftn.semantics.offload.nodes import ArrayReduction, Loop
 
 

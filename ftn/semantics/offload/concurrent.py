@@ -1,9 +1,11 @@
 """DO CONCURRENT as a compute construct, for -fdo-concurrent=device."""
 
 from ftn.semantics import tree
+from ftn.semantics.analysis import accesses
+from ftn.semantics.analysis.nesting import statements
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
-from ftn.semantics.offload import accesses, maps
+from ftn.semantics.offload import maps
 from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
 from ftn.semantics.offload.scheduling import liveness
 
@@ -41,7 +43,7 @@ def _is_needed_after(
         return True
     loops = [
         each
-        for each in liveness.statements(procedure.body)
+        for each in statements(procedure.body)
         if isinstance(each, tree.DoConcurrent) and each.loc == directive.loc
     ]
     flow = liveness.Liveness(procedure, loops)

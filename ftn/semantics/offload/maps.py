@@ -6,12 +6,11 @@ from typing import Any
 
 from ftn.parser import tree as syntax
 from ftn.semantics import intrinsics, tree
-from ftn.semantics.analysis import affine
+from ftn.semantics.analysis import accesses, affine
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import usage
 from ftn.semantics.directives import clauses, references
 from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
-from ftn.semantics.offload import accesses
 from ftn.semantics.offload.nodes import Compute, Data, Map
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location

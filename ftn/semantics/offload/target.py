@@ -4,12 +4,13 @@ from typing import Literal
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.analysis import accesses
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, references, regions, requirements, sharing
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason
 from ftn.semantics.directives.splitting import Leaf
 from ftn.semantics.expressions import analyze_value, convert
-from ftn.semantics.offload import accesses, mappers, maps
+from ftn.semantics.offload import mappers, maps
 from ftn.semantics.offload.nodes import Compute, Data
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location

@@ -5,8 +5,8 @@ shown to be a mistake passes in silence.
 """
 
 from ftn.semantics import tree
+from ftn.semantics.analysis.nesting import statements
 from ftn.semantics.directives.nodes import Directive
-from ftn.semantics.offload.scheduling.liveness import statements
 from ftn.semantics.races import copies, dependences, shared_writes
 from ftn.semantics.races.callees import Callees
 from ftn.semantics.races.sweep import sweep

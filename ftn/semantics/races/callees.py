@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ftn.semantics import tree
+from ftn.semantics.analysis.nesting import statements
 from ftn.semantics.directives.nodes import Atomic, Directive
-from ftn.semantics.offload.scheduling.liveness import statements
 
 _RELEASES = re.compile(r"omp_unset_(nest_)?lock")
 _ACQUIRES = re.compile(r"omp_(set|test)_(nest_)?lock")

@@ -8,8 +8,8 @@ from enum import Enum, auto
 from functools import cached_property
 
 from ftn.semantics import tree
+from ftn.semantics.analysis.accesses import accesses
 from ftn.semantics.directives.nodes import Directive
-from ftn.semantics.offload.accesses import accesses
 from ftn.semantics.races.origins import NOTHING, Guard, Origins
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from ftn.semantics import intrinsics, tree
 from ftn.semantics.analysis import affine
+from ftn.semantics.analysis.accesses import accesses
+from ftn.semantics.analysis.reductions import operator_of
 from ftn.semantics.io.nodes import InputOutput
-from ftn.semantics.offload.accesses import accesses
-from ftn.semantics.offload.scheduling.reductions import operator_of
 from ftn.semantics.races.callees import Callees
 from ftn.semantics.races.history import Event, History, Kind, Region, Role
 from ftn.semantics.races.origins import (

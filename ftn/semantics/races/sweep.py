@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ftn.semantics import tree
+from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.directives.nodes import Atomic, Attribute, Directive, LoopNest, Sharing
 from ftn.semantics.offload.nodes import Compute, Data
-from ftn.semantics.offload.scheduling.liveness import blocks, statements
 from ftn.semantics.races import roles
 from ftn.semantics.races.callees import Callees
 from ftn.semantics.races.history import History, Kind, Region, Role

@@ -6,15 +6,16 @@ from dataclasses import replace
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import CLAUSES
 from ftn.semantics import names, tree
+from ftn.semantics.analysis import accesses
+from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.context import Context
 from ftn.semantics.directives import references, regions, sharing
 from ftn.semantics.directives.concurrent import nest_of
 from ftn.semantics.directives.nodes import Attribute, Clause, Reason
-from ftn.semantics.offload import accesses, maps
+from ftn.semantics.offload import maps
 from ftn.semantics.offload.nodes import Compute, Data, Loop
 from ftn.semantics.offload.openacc import clauses, loops
 from ftn.semantics.offload.scheduling.levels import outermost_loops
-from ftn.semantics.offload.scheduling.liveness import blocks, statements
 from ftn.semantics.offload.state import state_of
 from ftn.support.source import Location
 

@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from ftn.semantics import tree
+from ftn.semantics.analysis import accesses
+from ftn.semantics.analysis.nesting import statements
 from ftn.semantics.context import Context
 from ftn.semantics.directives import references
-from ftn.semantics.offload import accesses, maps
+from ftn.semantics.offload import maps
 from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
 from ftn.semantics.offload.scheduling import array_reductions, levels, liveness, loops
 from ftn.semantics.offload.state import State, state_of
@@ -16,7 +18,7 @@ from ftn.semantics.offload.state import State, state_of
 def schedule(ctx: Context) -> None:
     state = state_of(ctx)
     for procedure, constructs in state.unscheduled.items():
-        inside = liveness.statements(constructs)
+        inside = statements(constructs)
         flow = liveness.Liveness(procedure, [s for s in inside if isinstance(s, liveness.AnyLoop)])
         for construct in constructs:
             if isinstance(construct, Compute):

@@ -1,11 +1,11 @@
 """SUM and its like, in the sequential code of `kernels`, become reductions of their own."""
 
 from ftn.semantics import tree
+from ftn.semantics.analysis.nesting import blocks
 from ftn.semantics.directives.nodes import Attribute
 from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, identity_value
 from ftn.semantics.offload import maps
 from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
-from ftn.semantics.offload.scheduling.liveness import blocks
 from ftn.support.options import Options
 
 # How the results for the parts of an array combine.

@@ -3,11 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from ftn.semantics import intrinsics, tree
-from ftn.semantics.analysis import affine, overlap
+from ftn.semantics.analysis import accesses, affine, overlap
+from ftn.semantics.analysis.accesses import Access
 from ftn.semantics.directives.nodes import Atomic, LoopNest
 from ftn.semantics.io.nodes import InputOutput
-from ftn.semantics.offload import accesses
-from ftn.semantics.offload.accesses import Access
 
 _IN_ORDER = {
     InputOutput: "does input or output",

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ftn.semantics import tree
+from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.offload.nodes import LEVELS, Loop
-from ftn.semantics.offload.scheduling.liveness import blocks, statements
 from ftn.support.diagnostics import CompileError
 
 OF_ROUTINE = {"gang": LEVELS, "worker": LEVELS[1:], "vector": LEVELS[2:]}

@@ -5,12 +5,13 @@ source of its value: from an earlier iteration of a loop that is still running, 
 has ended. A read of the scalar makes those sources needed.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ftn.semantics import tree
+from ftn.semantics.analysis import accesses
+from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest
-from ftn.semantics.offload import accesses
 
 AnyLoop = tree.Do | tree.DoConcurrent | LoopNest
 
@@ -22,23 +23,6 @@ class _Source(NamedTuple):
 
 _Sources = dict[tree.Variable, frozenset[_Source]]
 _NONE: frozenset[_Source] = frozenset()
-
-
-def blocks(statement: tree.Stmt) -> list[list[tree.Stmt]]:
-    """The lists of statements directly inside one."""
-    for field in ("branches", "cases", "guards"):
-        if isinstance(parts := getattr(statement, field, None), list):
-            return [part.body for part in parts]
-    body = getattr(statement, "body", None)
-    return [] if body is None else [body]
-
-
-def statements(body: Sequence[tree.Stmt]) -> Iterator[tree.Stmt]:
-    """At any depth, parents first."""
-    for statement in body:
-        yield statement
-        for block in blocks(statement):
-            yield from statements(block)
 
 
 def _header(statement: tree.Stmt) -> list[tree.Node | None]:

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ftn.semantics import tree
+from ftn.semantics.analysis import accesses, reductions
+from ftn.semantics.analysis.nesting import blocks
 from ftn.semantics.directives import references
 from ftn.semantics.directives.concurrent import nest_of
 from ftn.semantics.directives.nodes import Atomic, Attribute, Directive, LoopNest, Reason, Sharing
-from ftn.semantics.offload import accesses
 from ftn.semantics.offload.nodes import Compute, Loop, Obstacle
-from ftn.semantics.offload.scheduling import dependence, reductions
+from ftn.semantics.offload.scheduling import dependence
 from ftn.semantics.offload.scheduling.levels import outermost_loops
-from ftn.semantics.offload.scheduling.liveness import AnyLoop, Liveness, blocks
+from ftn.semantics.offload.scheduling.liveness import AnyLoop, Liveness
 
 
 @dataclass(slots=True)

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ftn.semantics import tree
-from ftn.semantics.analysis import affine
+from ftn.semantics.analysis import accesses, affine
 from ftn.semantics.directives.nodes import Sharing
 from ftn.semantics.intrinsics.reduction_operators import OPERATORS
-from ftn.semantics.offload import accesses
 
 _BY_COMBINER = {row.combiner: row.name for row in OPERATORS.values()} | {"-": "add"}
 
