@@ -28,6 +28,11 @@ def await_vote(b: Builder) -> None:
     b.branch_if(b.not_(barrier(b)), again)
 
 
+def leave(b: Builder) -> None:
+    """Ends the thread here, so that no barrier waits for it."""
+    b.call("llvm.nvvm.exit", None, noreturn=True)
+
+
 def shuffle_down(b: Builder, mask: Value, value: Value, distance: int) -> Value:
     """The value that a later lane holds. It travels in 32-bit words."""
     size = max(value.type.size, 4)

@@ -68,15 +68,18 @@ def _register(b: Builder, program: Program, variables: Variables) -> None:
 
 
 def _leader_and_crew(b: Builder, body: Region, crew: Crew) -> None:
-    """The leader is the first thread of the last warp, whose other threads have nothing to do."""
+    """The leader is the first thread of the last warp, whose other threads leave at once."""
     leading, body.ops = body.ops, []
     with b.inside(body):
         thread = hardware.register(b, "tid")
         leader = b.sub(hardware.register(b, "ntid"), hardware.WARP)
-        with b.if_(b.compare("==", thread, leader)):
+        with b.if_(b.compare(">", thread, leader)):
+            hardware.leave(b)
+        first, others = b.if_else(b.compare("==", thread, leader))
+        with b.inside(first):
             b.ops += leading
             crews.dismiss(b)
-        with b.if_(b.compare("<", thread, leader)):
+        with b.inside(others):
             crew.serve(b)
 
 

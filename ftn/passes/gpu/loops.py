@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ftn.ir.builder import ONE, ZERO, Builder, as_value
+from ftn.ir.builder import FALSE, ONE, ZERO, Builder, as_value
 from ftn.ir.core import Label, Op, Region, Value, constant_of
-from ftn.ir.types import I64
+from ftn.ir.types import I1, I32, I64
 from ftn.passes.gpu.place import Place
 from ftn.passes.threads import schedules
 from ftn.passes.threads.runtimes import RUNTIMES
@@ -58,13 +58,15 @@ def _digits(b: Builder, number: Value, counts: list[Value]) -> list[Value]:
 
 def _advance(b: Builder, slots: list[Value], steps: list[Value], counts: list[Value]) -> None:
     """Adds digit by digit, which spares each iteration a division."""
-    carry: Value = ZERO
+    carry: Value = FALSE
     for position in reversed(range(len(slots))):
-        digit = b.add(b.add(b.load(I64, slots[position]), steps[position]), carry)
+        type = steps[position].type
+        digit = b.add(b.load(type, slots[position]), steps[position], wraps=True)
+        digit = b.add(digit, b.convert(carry, type), wraps=True)
         if position:
-            overflows = b.compare(">=", digit, counts[position])
-            digit = b.select(overflows, b.sub(digit, counts[position]), digit)
-            carry = b.convert(overflows, I64)
+            count = b.convert(counts[position], type)
+            carry = b.value("arith.cmpi", I1, digit, count, predicate="uge")
+            digit = b.select(carry, b.sub(digit, count, wraps=True), digit)
         b.store(digit, slots[position])
 
 
@@ -101,13 +103,15 @@ def _cyclic(op: Op, sweep: Sweep, place: Place, levels: list[str]) -> None:
     left = b.sub(total, first)
     has_work = b.compare(">", left, 0)
     with b.if_(has_work):
-        slots = [b.slot(digit) for digit in _digits(b, first, counts)]
-        steps = _digits(b, stride, counts)
+        # Digits are unsigned, and no wider than they need be: 64-bit arithmetic costs double.
+        types = [start.type if start.type.bits > 32 else I32 for start, _, _ in ranges]
+        slots = [b.slot(digit) for digit in map(b.convert, _digits(b, first, counts), types)]
+        steps = list(map(b.convert, _digits(b, stride, counts), types))
         with _repeating(b, left, stride, bool(op.attrs.get("one_each"))):
             indices = []
-            for slot, (start, _, step) in zip(slots, ranges, strict=True):
-                distance = b.mul(b.load(I64, slot), b.convert(step, I64))
-                indices.append(b.convert(b.add(b.convert(start, I64), distance), start.type))
+            for slot, type, (start, _, step) in zip(slots, types, ranges, strict=True):
+                distance = b.mul(b.convert(b.load(type, slot), start.type), step, wraps=True)
+                indices.append(b.add(start, distance, wraps=True))
             sweep.replace(op.body.args, indices)
             sweep.emit(op.body.ops)
             _advance(b, slots, steps, counts)

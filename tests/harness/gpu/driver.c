@@ -1,0 +1,388 @@
+/* A mock libcuda.so.1 over the emulated GPU. It refuses what the real one documents as invalid,
+ * and streams do their work as late as they may, so that a missing wait gives a wrong result.
+ *
+ * MOCK_CUDA_GPUS       how many there are (1)
+ * MOCK_CUDA_MEMORY_MB  the size of their memory (4096)
+ * MOCK_CUDA_FAIL       a function that fails
+ * MOCK_CUDA_LOG        a file that gets a line for each allocation, copy and launch */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "api.h"
+#include "machine.h"
+
+#define AS_CONSTANT(name, value) name = value,
+enum { CUDA_CONSTANTS(AS_CONSTANT) };
+#define AS_PROTOTYPE(name, suffix, parameters) cuda_result name##suffix parameters;
+CUDA_FUNCTIONS(AS_PROTOTYPE)
+
+enum { NO_DEVICE = 100, INVALID_PTX = 218, LAUNCH_FAILED = 719, UNKNOWN = 999, MOST_GPUS = 4 };
+enum { PROCESSORS = 2, THREADS_OF_PROCESSOR = 1024, MOST_THREADS = 640 };
+
+struct CUctx_st {
+  char unused;
+};
+struct CUmod_st {
+  cuda_context context;
+  kernel *kernels;
+  variable *variables;
+};
+struct CUfunc_st {
+  cuda_module module;
+  kernel *code;
+};
+struct CUevent_st {
+  cuda_stream stream;
+  uint64_t count; /* of that stream's work */
+};
+
+typedef struct work {
+  struct work *next;
+  enum { COPY, FILL, LAUNCH, WAIT } kind;
+  void *to;
+  const void *from;
+  size_t size;
+  cuda_function function;
+  struct position shape;
+  struct CUevent_st event;
+  char parameters[][8];
+} work;
+
+struct CUstream_st {
+  cuda_stream next;
+  cuda_context context;
+  int number;
+  work *first, *last;
+  uint64_t given, done;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct CUctx_st contexts[MOST_GPUS];
+static _Thread_local cuda_context context;
+static _Thread_local cuda_stream own_streams[MOST_GPUS];
+static cuda_stream streams;
+static cuda_result sticky;
+static bool is_initialized;
+static size_t memory_used, stack_limit = 1024;
+
+static long setting(const char *name, long otherwise) {
+  return getenv(name) ? atol(getenv(name)) : otherwise;
+}
+
+#define NOTE(...)                                                                    \
+  for (FILE *f = getenv("MOCK_CUDA_LOG") ? fopen(getenv("MOCK_CUDA_LOG"), "a") : NULL; f; \
+       fclose(f), f = NULL)                                                          \
+  fprintf(f, __VA_ARGS__)
+
+#define REQUIRE(condition) \
+  if (!(condition)) violation("%s: %s does not hold", __func__, #condition)
+
+static void unlock(int *unused) { (void)unused, pthread_mutex_unlock(&lock); }
+
+#define MAY_FAIL() \
+  if (getenv("MOCK_CUDA_FAIL") && !strcmp(getenv("MOCK_CUDA_FAIL"), __func__)) return UNKNOWN
+
+#define ENTER()                                                             \
+  __attribute__((cleanup(unlock))) int held = pthread_mutex_lock(&lock); \
+  REQUIRE(is_initialized && context);                                       \
+  MAY_FAIL();                                                               \
+  if (sticky) return sticky
+
+cuda_result cuInit(unsigned flags) {
+  REQUIRE(!flags);
+  MAY_FAIL();
+  is_initialized = true;
+  return setting("MOCK_CUDA_GPUS", 1) ? 0 : NO_DEVICE;
+}
+
+cuda_result cuDriverGetVersion(int *version) { return *version = 13000, 0; }
+
+cuda_result cuGetErrorString(cuda_result result, const char **text) {
+  *text = result == NO_DEVICE ? "no CUDA-capable device is detected" : "emulated failure";
+  return 0;
+}
+
+cuda_result cuDeviceGetCount(int *count) {
+  REQUIRE(is_initialized);
+  MAY_FAIL();
+  return *count = setting("MOCK_CUDA_GPUS", 1), 0;
+}
+
+cuda_result cuDeviceGet(int *device, int ordinal) {
+  REQUIRE(ordinal >= 0 && ordinal < setting("MOCK_CUDA_GPUS", 1));
+  MAY_FAIL();
+  return *device = ordinal, 0;
+}
+
+cuda_result cuDeviceGetName(char *name, int size, int device) {
+  return snprintf(name, size, "Emulated GPU %d", device), 0;
+}
+
+cuda_result cuDeviceGetAttribute(int *value, cuda_enum attribute, int device) {
+  REQUIRE(device >= 0 && device < MOST_GPUS);
+  MAY_FAIL();
+  *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT       ? PROCESSORS
+           : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 8
+                                                                       : 0;
+  return 0;
+}
+
+cuda_result cuDevicePrimaryCtxRetain(cuda_context *result, int device) {
+  REQUIRE(is_initialized && device >= 0 && device < MOST_GPUS);
+  MAY_FAIL();
+  return *result = &contexts[device], 0;
+}
+
+cuda_result cuCtxSetCurrent(cuda_context chosen) {
+  MAY_FAIL();
+  return context = chosen, 0;
+}
+
+cuda_result cuCtxGetLimit(size_t *value, cuda_enum limit) {
+  ENTER();
+  return *value = limit == CU_LIMIT_STACK_SIZE ? stack_limit : heap_limit, 0;
+}
+
+cuda_result cuCtxSetLimit(cuda_enum limit, size_t value) {
+  ENTER();
+  NOTE("limit %u %zu\n", limit, value);
+  return *(limit == CU_LIMIT_STACK_SIZE ? &stack_limit : &heap_limit) = value, 0;
+}
+
+/* Streams. */
+
+static cuda_stream new_stream(int number) {
+  cuda_stream stream = calloc(1, sizeof *stream);
+  *stream = (struct CUstream_st){.next = streams, .context = context, .number = number};
+  return streams = stream;
+}
+
+static cuda_stream resolved(cuda_stream stream) {
+  cuda_stream *own = &own_streams[context - contexts];
+  if (stream == (cuda_stream)CU_STREAM_PER_THREAD) return *own ? *own : (*own = new_stream(0));
+  REQUIRE(stream && stream->context == context);
+  return stream;
+}
+
+static work *give(cuda_stream stream, work model, size_t parameters) {
+  work *item = calloc(1, sizeof *item + 8 * parameters);
+  *item = model;
+  stream = resolved(stream);
+  *(stream->first ? &stream->last->next : &stream->first) = item;
+  stream->given++;
+  return stream->last = item;
+}
+
+static void work_until(cuda_stream stream, uint64_t count) {
+  while (stream && stream->done < count && !sticky) {
+    work *item = stream->first;
+    stream->first = item->next;
+    if (item->kind == COPY) memcpy(item->to, item->from, item->size);
+    if (item->kind == FILL) memset(item->to, 0, item->size);
+    if (item->kind == WAIT) work_until(item->event.stream, item->event.count);
+    if (item->kind == LAUNCH && !run_kernel(item->function->code, item->parameters, &item->shape,
+                                            item->function->module->variables))
+      sticky = LAUNCH_FAILED;
+    stream->done++;
+    free(item);
+  }
+}
+
+cuda_result cuStreamCreate(cuda_stream *stream, unsigned flags) {
+  static int count;
+  ENTER();
+  REQUIRE(flags == CU_STREAM_NON_BLOCKING);
+  return *stream = new_stream(++count), 0;
+}
+
+cuda_result cuStreamSynchronize(cuda_stream stream) {
+  ENTER();
+  work_until(resolved(stream), resolved(stream)->given);
+  return sticky;
+}
+
+cuda_result cuStreamQuery(cuda_stream stream) {
+  ENTER();
+  stream = resolved(stream);
+  if (stream->done == stream->given) return 0;
+  work_until(stream, stream->done + 1);
+  return CUDA_ERROR_NOT_READY;
+}
+
+static void finish_all(void) {
+  for (cuda_stream each = streams; each; each = each->next)
+    if (each->context == context) work_until(each, each->given);
+}
+
+cuda_result cuCtxSynchronize(void) {
+  ENTER();
+  finish_all();
+  return sticky;
+}
+
+cuda_result cuEventCreate(cuda_event *event, unsigned flags) {
+  ENTER();
+  REQUIRE(flags == CU_EVENT_DISABLE_TIMING);
+  return *event = calloc(1, sizeof **event), 0;
+}
+
+cuda_result cuEventRecord(cuda_event event, cuda_stream stream) {
+  ENTER();
+  return *event = (struct CUevent_st){resolved(stream), resolved(stream)->given}, 0;
+}
+
+cuda_result cuEventSynchronize(cuda_event event) {
+  ENTER();
+  work_until(event->stream, event->count);
+  return sticky;
+}
+
+cuda_result cuStreamWaitEvent(cuda_stream stream, cuda_event event, unsigned flags) {
+  ENTER();
+  REQUIRE(!flags);
+  return give(stream, (work){.kind = WAIT, .event = *event}, 0), 0;
+}
+
+/* Memory. */
+
+static size_t memory_size(void) { return (size_t)setting("MOCK_CUDA_MEMORY_MB", 4096) << 20; }
+
+cuda_result cuMemGetInfo_v2(size_t *available, size_t *total) {
+  ENTER();
+  return *available = (*total = memory_size()) - memory_used, 0;
+}
+
+cuda_result cuMemAlloc_v2(cuda_address *address, size_t size) {
+  ENTER();
+  REQUIRE(size);
+  if (size > memory_size() - memory_used) return CUDA_ERROR_OUT_OF_MEMORY;
+  NOTE("allocate %zu\n", size);
+  memory_used += size;
+  return *address = reserve(size, GLOBAL), 0;
+}
+
+cuda_result cuMemFree_v2(cuda_address address) {
+  ENTER();
+  finish_all();
+  NOTE("free\n");
+  return memory_used -= release(address), 0;
+}
+
+cuda_result cuMemHostAlloc(void **address, size_t size, unsigned flags) {
+  ENTER();
+  *address = aligned_alloc(4096, size);
+  poison(*address, size < 65536 ? size : 65536);
+  return add_pinned(*address, size, flags & CU_MEMHOSTALLOC_DEVICEMAP), 0;
+}
+
+cuda_result cuMemHostGetDevicePointer_v2(cuda_address *address, void *host, unsigned flags) {
+  ENTER();
+  REQUIRE(!flags && is_pinned(host, 1, true));
+  return *address = (cuda_address)host, 0;
+}
+
+cuda_result cuMemcpyHtoDAsync_v2(cuda_address to, const void *from, size_t size, cuda_stream s) {
+  ENTER();
+  REQUIRE(is_device_memory(to, size) && is_pinned(from, size, false));
+  NOTE("upload %zu\n", size);
+  return give(s, (work){.kind = COPY, .to = storage_at(to), .from = from, .size = size}, 0), 0;
+}
+
+cuda_result cuMemcpyDtoHAsync_v2(void *to, cuda_address from, size_t size, cuda_stream s) {
+  ENTER();
+  REQUIRE(is_device_memory(from, size) && is_pinned(to, size, false));
+  NOTE("download %zu\n", size);
+  return give(s, (work){.kind = COPY, .to = to, .from = storage_at(from), .size = size}, 0), 0;
+}
+
+cuda_result cuMemsetD8Async(cuda_address to, unsigned char byte, size_t size, cuda_stream s) {
+  ENTER();
+  REQUIRE(!byte && is_device_memory(to, size));
+  return give(s, (work){.kind = FILL, .to = storage_at(to), .size = size}, 0), 0;
+}
+
+/* Code. */
+
+static void *compile(const char *ptx) {
+  char directory[] = "/tmp/ptxXXXXXX", source[64], library[64];
+  Dl_info self;
+  REQUIRE(mkdtemp(directory) && dladdr(compile, &self));
+  sprintf(source, "%s/in.ptx", directory), sprintf(library, "%s/out.so", directory);
+  FILE *file = fopen(source, "w");
+  fputs(ptx, file), fclose(file);
+  int status, child = vfork();
+  if (!child) _exit(execl(PYTHON, PYTHON, "-S", TRANSLATOR, source, library, self.dli_fname, NULL));
+  waitpid(child, &status, 0);
+  void *code = status ? NULL : dlopen(library, RTLD_NOW);
+  unlink(source), unlink(library), rmdir(directory);
+  return code;
+}
+
+cuda_result cuModuleLoadDataEx(cuda_module *result, const void *ptx, unsigned count,
+                               cuda_enum *options, void **values) {
+  ENTER();
+  REQUIRE(count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && values[0] && values[1]);
+  if (atoi(strstr(ptx, ".target sm_") + strlen(".target sm_")) > 80) {
+    snprintf(values[0], (size_t)values[1], "the target is newer than the device");
+    return INVALID_PTX;
+  }
+  void *code = compile(ptx);
+  if (!code) violation("the PTX could not be translated");
+  cuda_module module = *result = malloc(sizeof *module);
+  *module = (struct CUmod_st){context, dlsym(code, "kernels"), dlsym(code, "variables")};
+  for (variable *each = module->variables; each->name; each++)
+    memset(storage_at(each->address = reserve(each->size, each->space)), 0, each->size);
+  ((void (*)(void))dlsym(code, "initialize"))();
+  return 0;
+}
+
+cuda_result cuModuleGetFunction(cuda_function *function, cuda_module module, const char *name) {
+  ENTER();
+  kernel *code = module->kernels;
+  while (code->name && strcmp(code->name, name)) code++;
+  *(*function = malloc(sizeof **function)) = (struct CUfunc_st){module, code};
+  return code->name ? 0 : CUDA_ERROR_NOT_FOUND;
+}
+
+cuda_result cuModuleGetGlobal_v2(cuda_address *address, size_t *size, cuda_module module,
+                                 const char *name) {
+  ENTER();
+  for (variable *each = module->variables; each->name; each++)
+    if (each->is_visible && !strcmp(each->name, name))
+      return *address = each->address, *size = each->size, 0;
+  return CUDA_ERROR_NOT_FOUND;
+}
+
+cuda_result cuFuncGetAttribute(int *value, cuda_enum attribute, cuda_function function) {
+  ENTER();
+  REQUIRE(function && attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  return *value = MOST_THREADS, 0;
+}
+
+cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, cuda_function function,
+                                                        int threads, size_t shared) {
+  ENTER();
+  REQUIRE(function && threads > 0 && !shared);
+  return *blocks = threads < THREADS_OF_PROCESSOR / 4 ? 4 : THREADS_OF_PROCESSOR / threads, 0;
+}
+
+cuda_result cuLaunchKernel(cuda_function function, unsigned x, unsigned y, unsigned z,
+                           unsigned threads, unsigned threads_y, unsigned threads_z,
+                           unsigned shared, cuda_stream stream, void **parameters, void **extra) {
+  ENTER();
+  REQUIRE(function->module->context == context && !shared && !extra);
+  REQUIRE(x > 0 && x < 1u << 31 && y > 0 && y < 65536 && z > 0 && z < 65536);
+  REQUIRE(threads > 0 && threads <= MOST_THREADS && threads_y == 1 && threads_z == 1);
+  const char *sizes = function->code->sizes;
+  struct position shape = {.ntid = {threads, 1, 1}, .nctaid = {x, y, z}};
+  work model = {.kind = LAUNCH, .function = function, .shape = shape};
+  work *item = give(stream, model, strlen(sizes));
+  for (int i = 0; sizes[i]; i++) memcpy(item->parameters[i], parameters[i], sizes[i] - '0');
+  NOTE("launch %u %u %d %s\n", x * y * z, threads, resolved(stream)->number, function->code->name);
+  return 0;
+}

@@ -1,0 +1,300 @@
+/* The emulated GPU. It stops at the first access that is out of bounds, misaligned, in the wrong
+ * space or on another thread's stack, at a data race, and at a barrier that cannot complete. */
+#include "machine.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { WARP = 32, MOST_THREADS = 1024, STACK_BYTES = 1 << 20, GRANULE = 16, MOST_PINNED = 256 };
+static const uint64_t DEVICE_BASE = 0x200000000000, DEVICE_BYTES = 1ull << 34;
+
+typedef struct {
+  enum { NEW, READY, AT_BARRIER, AT_SHUFFLE, ENDED } state;
+  char *stack;
+  void *saved;
+  bool vote, has_fenced;
+  uint32_t value, distance, mask;
+} thread;
+
+struct position position;
+size_t heap_limit = 8 << 20;
+
+static thread threads[MOST_THREADS], *current;
+static void *scheduler;
+static const kernel *running;
+static char (*given)[8];
+static bool has_trapped;
+
+_Noreturn void violation(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fputs("emulated GPU: ", stderr);
+  vfprintf(stderr, format, arguments);
+  if (running)
+    fprintf(stderr, ", in %s, block %u, thread %u", running->name, position.ctaid[0],
+            position.tid[0]);
+  fputc('\n', stderr);
+  _exit(86);
+}
+
+static void *sparse(size_t size) {
+  void *start = mmap(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                     -1, 0);
+  if (start == MAP_FAILED) violation("no room for the emulation");
+  return start;
+}
+
+/* Memory. No address is used twice. */
+
+static char *bytes;
+static struct granule {
+  uint8_t space, valid;
+} *granules;
+/* For each byte, its latest plain read and write: a time, then the thread in the low bits. */
+static uint64_t (*history)[2], now, launch_began, block_began;
+static uint64_t top = 4096;
+static struct pinned {
+  char *start;
+  size_t size;
+  bool is_mapped;
+} pinned[MOST_PINNED];
+static int pinned_count;
+
+void poison(void *storage, size_t size) {
+  static const uint32_t pattern = 0x7ffdead5;
+  for (size_t i = 0; i + 4 <= size; i += 4) memcpy((char *)storage + i, &pattern, 4);
+}
+
+void *storage_at(uint64_t address) { return bytes + (address - DEVICE_BASE); }
+
+uint64_t reserve(size_t size, int space) {
+  if (!bytes) {
+    bytes = sparse(DEVICE_BYTES);
+    granules = sparse(DEVICE_BYTES / GRANULE * sizeof *granules);
+    if (!getenv("MOCK_CUDA_IGNORE_RACES")) history = sparse(DEVICE_BYTES * sizeof *history);
+  }
+  uint64_t start = (top + 511) & -256;
+  if ((top = start + size) >= DEVICE_BYTES) violation("the emulation has run out of addresses");
+  for (size_t at = 0; at < size; at += GRANULE)
+    granules[(start + at) / GRANULE] =
+        (struct granule){space, size - at < GRANULE ? size - at : GRANULE};
+  poison(bytes + start, size);
+  return DEVICE_BASE + start;
+}
+
+static struct granule *granule_at(uint64_t address) {
+  uint64_t offset = address - DEVICE_BASE;
+  return bytes && offset < DEVICE_BYTES && granules[offset / GRANULE].valid > offset % GRANULE
+             ? &granules[offset / GRANULE]
+             : NULL;
+}
+
+size_t release(uint64_t address) {
+  if (!granule_at(address) || granule_at(address - 1)) violation("freeing what was not allocated");
+  size_t size = 0;
+  for (struct granule *each = granule_at(address); each->valid; each++->valid = 0)
+    size += each->valid;
+  return size;
+}
+
+bool is_device_memory(uint64_t address, size_t size) {
+  for (size_t at = 0; at < size; at += 256)
+    if (!granule_at(address + at)) return false;
+  return size && granule_at(address + size - 1);
+}
+
+void add_pinned(void *start, size_t size, bool is_mapped) {
+  if (pinned_count == MOST_PINNED) violation("too many pinned buffers");
+  pinned[pinned_count++] = (struct pinned){start, size, is_mapped};
+}
+
+bool is_pinned(const void *start, size_t size, bool must_be_mapped) {
+  for (struct pinned *each = pinned; each < pinned + pinned_count; each++)
+    if ((char *)start >= each->start && (char *)start + size <= each->start + each->size)
+      return each->is_mapped || !must_be_mapped;
+  return false;
+}
+
+int space_of(uint64_t address) {
+  struct granule *granule = granule_at(address);
+  if (granule) return granule->space;
+  if (address - (uint64_t)current->stack < STACK_BYTES) return LOCAL;
+  return is_pinned((void *)address, 1, true) ? GLOBAL : NOWHERE;
+}
+
+static bool is_unordered(uint64_t event, int space) {
+  uint64_t time = event / MOST_THREADS;
+  if (time < block_began) return space != SHARED && time >= launch_began;
+  return time == now && event % MOST_THREADS != position.tid[0];
+}
+
+/* A thread that has used a fence is taken to hold a lock. Storing what is there is no race. */
+static void look_for_race(uint64_t address, size_t size, int space, const void *new_value) {
+  if (current->has_fenced || (new_value && !memcmp(storage_at(address), new_value, size))) return;
+  for (uint64_t(*byte)[2] = &history[address - DEVICE_BASE]; size--; byte++) {
+    if (is_unordered((*byte)[WRITE], space) || (new_value && is_unordered((*byte)[READ], space)))
+      violation("a data race in %s memory", space == SHARED ? "shared" : "global");
+    if (new_value || !is_unordered((*byte)[READ], space))
+      (*byte)[new_value ? WRITE : READ] = now * MOST_THREADS + position.tid[0];
+  }
+}
+
+static void yield(void);
+
+void *reach(uint64_t address, size_t size, int space, int how, const void *new_value) {
+  int found = space_of(address);
+  struct granule *last = granule_at(address + size - 1);
+  if (found == NOWHERE || (!last && granule_at(address)))
+    violation("an access to %#lx, which the thread cannot reach", address);
+  if (address & (size - 1)) violation("a misaligned access of %zu bytes", size);
+  if (space != GENERIC && space != found) violation("an access in the wrong state space");
+  if (found == CONST && how != READ) violation("a store to constant memory");
+  if (found == LOCAL && how == ATOMIC && !new_value && space == GENERIC)
+    violation("an atomic access to local memory");
+  if (how == ATOMIC) yield();
+  if (!last) return (void *)address;
+  if (history && how != ATOMIC) look_for_race(address, size, found, new_value);
+  return storage_at(address);
+}
+
+void fence(void) { current->has_fenced = true; }
+
+static size_t heap_used;
+
+void f_malloc(char *result, char *argument) {
+  uint64_t size = *(uint64_t *)argument;
+  bool fits = size <= heap_limit - heap_used;
+  heap_used += fits ? size : 0;
+  *(uint64_t *)result = fits ? reserve(size, GLOBAL) : 0;
+}
+
+void f_free(char *result, char *argument) {
+  (void)result;
+  if (*(uint64_t *)argument) heap_used -= release(*(uint64_t *)argument);
+}
+
+/* Threads. */
+
+void switch_stacks(void **from, void *to);
+__asm__(".text\n.hidden switch_stacks\n.globl switch_stacks\nswitch_stacks:\n"
+        "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+        "mov %rsp, (%rdi); mov %rsi, %rsp\n"
+        "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n");
+
+static void yield(void) { switch_stacks(&current->saved, scheduler); }
+
+_Noreturn void end_thread(void) {
+  current->state = ENDED;
+  yield();
+  abort();
+}
+
+_Noreturn void trap(void) {
+  has_trapped = true;
+  end_thread();
+}
+
+static void begin_thread(void) {
+  running->entry(given);
+  end_thread();
+}
+
+bool barrier(bool vote) {
+  current->vote = vote;
+  current->state = AT_BARRIER;
+  yield();
+  return current->vote;
+}
+
+uint32_t shuffle_down(uint32_t value, uint32_t distance, uint32_t clamp, uint32_t mask) {
+  thread *warp = threads + position.tid[0] / WARP * WARP;
+  uint32_t lane = position.tid[0] % WARP, results[WARP];
+  if (clamp != WARP - 1 || !(mask >> lane & 1)) violation("a shuffle with a wrong clamp or mask");
+  current->value = value, current->distance = distance, current->mask = mask;
+  current->state = AT_SHUFFLE;
+  for (lane = 0; lane < WARP; lane++) {
+    if (mask >> lane & 1 && (warp[lane].state != AT_SHUFFLE || warp[lane].mask != mask)) {
+      yield();
+      return current->value;
+    }
+    uint32_t source = lane + warp[lane].distance < WARP ? lane + warp[lane].distance : lane;
+    results[lane] = mask >> source & 1 ? warp[source].value : 0x7ffdead5;
+  }
+  for (lane = 0; lane < WARP; lane++)
+    if (mask >> lane & 1) warp[lane].value = results[lane], warp[lane].state = READY;
+  return current->value;
+}
+
+static char *spare_stacks[MOST_THREADS];
+static int spare_count;
+
+static void resume(uint32_t number) {
+  enum { SAVED_REGISTERS = 6 };
+  current = &threads[position.tid[0] = number];
+  if (current->state == NEW) {
+    current->stack = spare_count ? spare_stacks[--spare_count] : sparse(STACK_BYTES);
+    void **frame = (void **)(current->stack + STACK_BYTES) - 2;
+    *frame = begin_thread;
+    current->saved = frame - SAVED_REGISTERS;
+    current->state = READY;
+  }
+  switch_stacks(&scheduler, current->saved);
+  if (current->state == ENDED) spare_stacks[spare_count++] = current->stack;
+}
+
+/* Lets the live threads through, once they are all at the barrier. */
+static void open_barrier(uint32_t count) {
+  bool vote = false;
+  for (thread *each = threads; each < threads + count; each++) {
+    if (each->state == AT_SHUFFLE) violation("deadlock: a shuffle waits for an absent thread");
+    if (each->state == AT_BARRIER) vote |= each->vote;
+  }
+  for (thread *each = threads; each < threads + count; each++)
+    if (each->state == AT_BARRIER) each->vote = vote, each->state = READY, each->has_fenced = false;
+  now++;
+}
+
+/* Threads take their turns in one direction, then in the other. A warp's first thread may be left
+ * alone at a barrier; any other that ends while some wait at one has diverged from them. */
+static void run_block(void) {
+  uint32_t count = position.ntid[0], live = count;
+  block_began = ++now;
+  for (uint32_t n = 0; n < count; n++) threads[n] = (thread){NEW};
+  while (live) {
+    bool has_run = false, has_ended = false;
+    for (bool is_busy = true; is_busy && !has_trapped;) {
+      is_busy = false;
+      for (uint32_t turn = 0; turn < count && !has_trapped; turn++) {
+        uint32_t n = now & 1 ? count - 1 - turn : turn;
+        if (threads[n].state != NEW && threads[n].state != READY) continue;
+        resume(n);
+        has_run = is_busy = true;
+        live -= threads[n].state == ENDED;
+        has_ended |= threads[n].state == ENDED && (now > block_began || n + WARP <= count);
+      }
+    }
+    if (has_trapped) return;
+    if (live && (has_ended || !has_run)) violation("a divergent barrier");
+    open_barrier(count);
+  }
+}
+
+bool run_kernel(const kernel *code, char (*parameters)[8], const struct position *shape,
+                const variable *variables) {
+  running = code, given = parameters, position = *shape;
+  launch_began = ++now;
+  uint64_t blocks = (uint64_t)shape->nctaid[0] * shape->nctaid[1] * shape->nctaid[2];
+  while (blocks-- && !has_trapped) {
+    for (uint64_t d = 0, rest = blocks; d < 3; rest /= shape->nctaid[d++])
+      position.ctaid[d] = rest % shape->nctaid[d];
+    for (const variable *each = variables; each->name; each++)
+      if (each->space == SHARED) poison(storage_at(each->address), each->size);
+    run_block();
+  }
+  running = NULL;
+  return !has_trapped;
+}

@@ -1,0 +1,47 @@
+/* A GPU emulated on one host thread: each CUDA thread is a coroutine, and blocks run in turn. */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { GENERIC, GLOBAL, SHARED, LOCAL, CONST, PARAM, NOWHERE };
+enum { READ, WRITE, ATOMIC };
+
+typedef struct {
+  const char *name;
+  int space;
+  size_t size;
+  bool is_visible;
+  uint64_t address;
+} variable;
+
+typedef struct {
+  const char *name;
+  void (*entry)(char (*parameters)[8]);
+  const char *sizes; /* a digit for each parameter */
+} kernel;
+
+extern struct position {
+  uint32_t tid[3], ntid[3], ctaid[3], nctaid[3];
+} position;
+
+/* For translated code. `reach` checks an access and gives the host's address for it. */
+void *reach(uint64_t address, size_t size, int space, int how, const void *new_value);
+int space_of(uint64_t address);
+void *storage_at(uint64_t address);
+void poison(void *storage, size_t size);
+bool barrier(bool vote);
+uint32_t shuffle_down(uint32_t value, uint32_t distance, uint32_t clamp, uint32_t mask);
+void fence(void);
+_Noreturn void end_thread(void);
+_Noreturn void trap(void);
+
+/* For the driver. The host cannot use a device address. */
+uint64_t reserve(size_t size, int space);
+size_t release(uint64_t address);
+bool is_device_memory(uint64_t address, size_t size);
+void add_pinned(void *start, size_t size, bool is_mapped);
+bool is_pinned(const void *start, size_t size, bool must_be_mapped);
+extern size_t heap_limit;
+bool run_kernel(const kernel *code, char (*parameters)[8], const struct position *shape,
+                const variable *variables); /* false if it trapped */
+_Noreturn void violation(const char *format, ...);
