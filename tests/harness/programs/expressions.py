@@ -85,7 +85,8 @@ class Expressions:
         if gathered and r.random() < 0.15:
             order = f"order({self.triplet(1, SIZE, count)}) + ({vector.lower - 1})"
             return vector.pattern.format(order)
-        return vector.pattern.format(self.triplet(vector.lower, SIZE, count))
+        triplet = self.triplet(vector.lower, SIZE, count)
+        return vector.whole if triplet == ":" else vector.pattern.format(triplet)
 
     def mask(self, shape, depth):
         r = self.random
