@@ -195,6 +195,7 @@ pyf_device *pyf_device_executing(void) { return device_of(pyf_current_place); }
 void *pyf_device_global(const void *place, void *host) {
   pyf_device *device = device_of(place);
   void *address = pyf_has_own_memory(device) ? pyf_device_address(device, host) : NULL;
+  if (address && pyf_tracing & PYF_TRACE_STALE) pyf_stale_note_routine(device, host);
   return address ? address : host;
 }
 

@@ -32,6 +32,7 @@ typedef struct {
 } pyf_driver;
 
 extern const pyf_driver pyf_sim_driver;
+bool pyf_sim_is_poison(const void *storage, int64_t size);
 
 /* Null if there are none, and then `obstacle` says why. */
 const pyf_driver *pyf_find_gpus(int32_t *count, const char **obstacle);
@@ -85,6 +86,7 @@ typedef struct {
 /* An item of a clause, for messages. */
 typedef struct {
   const char *name, *where;
+  bool is_openmp;
   int32_t rank;
   int64_t lower[PYF_MAX_RANK], upper[PYF_MAX_RANK];
 } pyf_item;
@@ -143,6 +145,7 @@ typedef struct {
 struct pyf_maps {
   pyf_device *device;
   pyf_request request;
+  bool is_openmp;
   int64_t count, capacity;
   pyf_map *records;
 };
@@ -172,9 +175,11 @@ void pyf_trace(pyf_event event, const pyf_item *item, const void *host, int64_t 
 /* stale.c. A block has a history only while that is traced. A null `where` is the program's end. */
 
 void pyf_stale_create(pyf_block *block);
-void pyf_stale_transfer(pyf_block *block, pyf_range range, bool to_device, const pyf_item *item);
+void pyf_stale_transfer(pyf_block *block, pyf_range range, bool to_device, const pyf_map *map);
 void pyf_stale_launch(pyf_block *block, const pyf_map *map);
 void pyf_stale_result(pyf_block *block, const pyf_map *map);
+void pyf_stale_note_routine(pyf_device *device, void *host);
+void pyf_stale_check_routines(pyf_device *device, bool is_openmp, const char *where);
 void pyf_stale_discard(pyf_block *block, const char *where);
 void pyf_stale_finish(pyf_device *device);
 

@@ -42,6 +42,7 @@ void pyf_launch_on_cores(pyf_device *device, void (*kernel)(void *), void *argum
     run_on_new_thread(&work, where);
   else
     run(&work);
+  if (device && pyf_tracing & PYF_TRACE_STALE) pyf_stale_check_routines(device, new_thread, where);
   if (pyf_tracing) pyf_trace(PYF_LAUNCH, NULL, NULL, 0, where, started);
 }
 

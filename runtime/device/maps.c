@@ -6,16 +6,17 @@
 
 #include "internal.h"
 
-pyf_maps *pyf_maps_new(pyf_device *device, int32_t queue, const char *where) {
+pyf_maps *pyf_maps_new(pyf_device *device, int32_t queue, bool is_openmp, const char *where) {
   if (!pyf_has_own_memory(device)) return NULL;
   if (queue == PYF_QUEUE_DEFAULT) queue = pyf_acc_get_default_async();
   pyf_maps *maps = pyf_device_realloc(NULL, sizeof *maps);
-  *maps = (pyf_maps){.device = device, .request = {queue, where}};
+  *maps = (pyf_maps){.device = device, .request = {queue, where}, .is_openmp = is_openmp};
   return maps;
 }
 
 void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, const char *name,
                   void **base, void *holder, int64_t holder_size) {
+  if (flags & PYF_MAP_TRACED && !(pyf_tracing & PYF_TRACE_STALE)) return;
   if (maps->count == maps->capacity) {
     maps->capacity = 2 * maps->capacity + 8;
     maps->records = pyf_device_realloc(maps->records, maps->capacity * sizeof(pyf_map));
@@ -31,6 +32,7 @@ void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, 
   map->device = NULL;
   map->item.name = name;
   map->item.where = maps->request.where;
+  map->item.is_openmp = maps->is_openmp;
   map->item.rank = section->base ? section->rank : 0;
   for (int d = 0; d < map->item.rank; d++) {
     pyf_dim dim = section->dim[d];
@@ -81,7 +83,7 @@ static void transfer(pyf_maps *maps, const pyf_map *map, pyf_block *block, bool 
   char *run = map->first;
   for (int d;;) {
     pyf_range range = intersection((pyf_range){run, map->run}, block->host);
-    if (block->history) pyf_stale_transfer(block, range, to_device, &map->item);
+    if (block->history) pyf_stale_transfer(block, range, to_device, map);
     pyf_block_transfer(maps->device, block, range, to_device, maps->request);
     moved += range.size > 0 ? range.size : 0;
     for (d = 0; d < map->rank && ++index[d] == map->extent[d]; index[d++] = 0)
@@ -157,8 +159,9 @@ static void enter_private(pyf_maps *maps, pyf_map *map) {
   map->device = copy.device;
 }
 
+/* OpenMP has only one count. */
 static int64_t *count_of(pyf_block *block, const pyf_map *map, bool structured) {
-  return structured && !(map->flags & PYF_MAP_ONE_COUNT) ? &block->structured : &block->dynamic;
+  return structured && !map->item.is_openmp ? &block->structured : &block->dynamic;
 }
 
 static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial) {
@@ -195,7 +198,8 @@ static void translate_bases(pyf_maps *maps) {
 
 static void visit_kernel_data(pyf_maps *maps, void (*visit)(pyf_block *, const pyf_map *)) {
   EACH_MAP(map, maps) {
-    bool is_used = map->flags & (PYF_MAP_READS | PYF_MAP_WRITES) && !(map->flags & PYF_MAP_PRIVATE);
+    int32_t uses = PYF_MAP_READS | PYF_MAP_READS_PART | PYF_MAP_WRITES;
+    bool is_used = map->flags & uses && !(map->flags & PYF_MAP_PRIVATE);
     pyf_block *block = is_used ? pyf_block_overlapping(maps->device, map->range) : NULL;
     if (block && map->device) visit(block, map);
   }
@@ -277,6 +281,21 @@ void pyf_data_update(pyf_maps *maps) {
     if (block) transfer(maps, map, block, map->flags & PYF_MAP_TO);
   }
   finish(maps, false);
+}
+
+void *pyf_device_value(pyf_device *device, int32_t queue, void *host, int64_t size, void *buffer,
+                       const char *name, const char *where) {
+  if (!pyf_has_own_memory(device)) return host;
+  pyf_map map = {.range = {host, size}, .flags = PYF_MAP_READS, .item = {name, where}};
+  pthread_mutex_lock(&device->lock);
+  pyf_block *block = pyf_block_containing(device, map.range);
+  char *copy = block ? pyf_on_device(block, host) : NULL;
+  if (block && block->history) pyf_stale_launch(block, &map);
+  pthread_mutex_unlock(&device->lock);
+  if (!copy) return host;
+  pyf_device_wait(device, queue, PYF_QUEUE_NONE, where);
+  pyf_device_copy(NULL, buffer, device, copy, size, (pyf_request){PYF_QUEUE_NONE, where});
+  return buffer;
 }
 
 void pyf_data_translate(pyf_maps *maps) {

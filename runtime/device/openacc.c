@@ -195,7 +195,7 @@ static void leave(pyf_maps *maps) { pyf_data_exit(maps, false); }
 
 static void apply(void (*directive)(pyf_maps *), int32_t flags, const pyf_descriptor *data,
                   int32_t queue, const char *routine) {
-  pyf_maps *maps = pyf_maps_new(pyf_acc_device(-1, routine), queue, routine);
+  pyf_maps *maps = pyf_maps_new(pyf_acc_device(-1, routine), queue, false, routine);
   if (maps) pyf_maps_add(maps, data, flags, "the argument", NULL, NULL, 0);
   directive(maps);
 }

@@ -10,6 +10,10 @@ enum { ALIGNMENT = 64 };
 /* A NaN as a real of kind 4 or 8, and far from any index as an integer. */
 static const uint32_t POISON = 0x7ffdead5;
 
+bool pyf_sim_is_poison(const void *storage, int64_t size) {
+  return !memcmp(storage, &POISON, size < 4 ? size : 4);
+}
+
 static int64_t *bytes_in_use(pyf_device *device) { return (int64_t *)&device->state; }
 
 static void *allocate(pyf_device *device, int64_t size, pyf_request request) {

@@ -25,7 +25,8 @@ enum {
   PYF_MAP_PRIVATE = 0x200,   /* a copy for this directive alone, outside the present table */
   PYF_MAP_READS = 0x400,     /* the first thing that the kernel does with it is to read it */
   PYF_MAP_WRITES = 0x800,    /* the last is to write it */
-  PYF_MAP_ONE_COUNT = 0x1000, /* as in OpenMP, a region's reference is a dynamic one too */
+  PYF_MAP_READS_PART = 0x1000, /* as READS, but of some components only */
+  PYF_MAP_TRACED = 0x2000,     /* the record is there only to tell READS and WRITES */
 };
 
 /* Queues are numbers from zero, or these. */
@@ -48,7 +49,7 @@ ENTRY pyf_device *pyf_omp_device(bool has_number, int32_t number, const char *wh
  * variable that the section is part of, and entering turns that into its device address; records
  * with the same `base` get one block of storage. `holder`, if not null, is the pointer or the
  * descriptor through which the section was reached: where that is present, it is attached. */
-ENTRY pyf_maps *pyf_maps_new(pyf_device *device, int32_t queue, const char *where);
+ENTRY pyf_maps *pyf_maps_new(pyf_device *device, int32_t queue, bool is_openmp, const char *where);
 ENTRY void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags,
                         const char *name, void **base, void *holder, int64_t holder_size);
 
@@ -57,6 +58,11 @@ ENTRY void pyf_data_enter(pyf_maps *maps, bool structured);
 ENTRY void pyf_data_exit(pyf_maps *maps, bool structured);
 ENTRY void pyf_data_update(pyf_maps *maps);
 ENTRY void pyf_data_translate(pyf_maps *maps);
+
+/* Where to read the value that a kernel should see of a scalar: `host`, or else `buffer`, which is
+ * given the device's copy if there is one. */
+ENTRY void *pyf_device_value(pyf_device *device, int32_t queue, void *host, int64_t size,
+                             void *buffer, const char *name, const char *where);
 
 /* Runs `kernel(arguments)` on the host's cores, as code of `device`. With `new_thread` it runs as
  * an initial thread, to which no team of the caller's is visible. */

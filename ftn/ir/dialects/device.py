@@ -22,7 +22,8 @@ def runtime_constants() -> dict[str, int]:
 
 # A data directive, on a device and a queue. The region adds map records to the list that is its
 # argument, and runs only if the device has a memory of its own. A `structured` entry gives the
-# list, which device.end takes. device.translate only finds device addresses.
+# list, which device.end takes. device.translate only finds device addresses. openmp (whose
+# regions count as dynamic references).
 define("device.enter", 2, None, 1)
 define("device.exit device.update device.translate", 2, 0, 1)
 define("device.end", 1)

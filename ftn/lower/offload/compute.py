@@ -9,7 +9,7 @@ from ftn.ir.types import I32, PTR
 from ftn.lower.context import Context, lowers
 from ftn.lower.directives import tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor
-from ftn.lower.entities import Entity, Storage, entity_of, load
+from ftn.lower.entities import Entity, Storage, entity_of, load, memory_type
 from ftn.lower.objects import lifetime
 from ftn.lower.offload import devices, maps
 from ftn.lower.offload.views import View
@@ -20,6 +20,7 @@ from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
 from ftn.semantics.offload import concurrent
 from ftn.semantics.offload.maps import root_of
 from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
+from ftn.semantics.offload.scheduling.scalars import unchanging
 
 _PRIVATIZED = (Attribute.PRIVATE, Attribute.FIRSTPRIVATE, Attribute.REDUCTION)
 
@@ -54,11 +55,23 @@ def _offload(node: Compute, ctx: Context) -> None:
             if variable in slots:
                 view.move_to(b.load(PTR, slots[variable]), variable in described)
     scalars = {v: views[v].read(ctx) for v, each in node.sharing.items() if _is_argument(each)}
+    scalars |= {
+        v: _current_value(v, views[v], destination, ctx) for v in node.fetched if v in views
+    }
     for body in _kernels(node):
         b.loc = node.loc if body is node.body else body[0].loc
         _launch(node, body, destination, views, scalars, ctx)
     b.loc = node.loc
     b.op("device.end", entry.results)
+
+
+def _current_value(
+    variable: tree.Variable, view: View, to: devices.Destination, ctx: Context
+) -> Value:
+    b, scalar = ctx.b, view.entity
+    arguments = scalar.address, scalar.size, b.alloca(32, 16), b.string(variable.name.encode())
+    address = b.runtime("pyf_device_value", to.device, to.queue, *arguments, b.where())
+    return b.load(memory_type(scalar.type), address)
 
 
 def _is_argument(entry: Sharing) -> bool:
@@ -142,7 +155,13 @@ def _launch(
         if entry.attribute in _PRIVATIZED and entry.variable not in needless
     ]
     region = Region()
-    b.op("device.launch", [*destination, limit], (), [region], initial_thread=is_openmp)
+    b.op(
+        "device.launch",
+        [destination.device, destination.queue, limit],
+        (),
+        [region],
+        initial_thread=is_openmp,
+    )
     with ctx.inside(region):
         storages: dict[tree.Variable, Storage] = {}
         for variable, view in views.items():
@@ -152,8 +171,8 @@ def _launch(
                 storages[variable] = view.storage(
                     ctx, variable in whole or node.sharing[variable].has_copy
                 )
-        for variable in _unchanging(node, body, changed):
-            if isinstance(entity := storages.get(variable), Entity):
+        for variable in unchanging(node, body):
+            if isinstance(entity := storages.get(variable), Entity) and entity.value is None:
                 storages[variable] = replace(entity, value=load(b, entity))
         name = f"{node.language}.{node.name}"
         with ctx.binding(storages):
@@ -163,21 +182,3 @@ def _launch(
                 name, geometry, calls_gang_routine=node.calls_gang_routine, has_state=has_state
             ):
                 ctx.lower_block(body)
-
-
-def _unchanging(
-    node: Compute, body: Sequence[tree.Stmt], changed: set[tree.Variable]
-) -> list[tree.Variable]:
-    """The scalars in device memory that a kernel of `kernels` can read once, at its start."""
-    if node.name != "kernels":
-        return []
-    calls = any(isinstance(each, tree.Call) and not each.procedure.pure for each in tree.walk(body))
-    doubtful = {root_of(each.object) for each in node.maps if "if_present" in each.flags}
-    return [
-        v
-        for v in references.free_variables(body)
-        if accesses.is_plain_scalar(v)
-        and not (v in changed or v in doubtful or node.sharing[v].has_copy)
-        and not (v.optional or v.volatile or v.target or v.equivalenced or v.selector)
-        and not (calls and not v.dummy)
-    ]

@@ -17,6 +17,7 @@ _TYPE_ALIASES = {"multicore": "host", "*": "current"}
 class Destination(NamedTuple):
     device: Value
     queue: Value
+    is_openmp: bool = False
 
 
 def named(constant: str) -> Value:
@@ -52,7 +53,7 @@ def select(ctx: Context, node: Directive) -> Destination:
     condition = _condition(ctx, node)
     if node.language == "omp":
         device = b.choose(condition, lambda: _openmp_device(ctx, node), lambda: NULL)
-        return Destination(device, queue)
+        return Destination(device, queue, is_openmp=True)
     device = b.choose(condition, lambda: b.runtime("pyf_acc_device", -1, b.where()), lambda: NULL)
     if node.clause("async"):
         queue = count(ctx, node.expression("async"), runtime_constants()["queue_default"])

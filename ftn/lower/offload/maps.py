@@ -19,6 +19,7 @@ from ftn.semantics.offload.nodes import Map, Mapper
 _MOTION = ("to", "from")
 # The marks of a variable whose descriptor may be on the device.
 _HOLDING = ("device", "reassociated")
+_USES = ("reads", "reads_part", "writes")
 _BYTE = tree.Type(tree.Category.INTEGER, 1)
 
 
@@ -27,7 +28,8 @@ def directive(ctx: Context, action: str, to: Destination, structured: bool = Fal
     """A data operation, whose region is for `add` to fill. The list is the region's argument."""
     ctx.b.module.attrs["devices"] = True
     region = Region([PTR])
-    op = ctx.b.op(f"device.{action}", to, [PTR] * structured, [region], structured=structured)
+    attrs = {"structured": structured, "openmp": to.is_openmp}
+    op = ctx.b.op(f"device.{action}", [to.device, to.queue], [PTR] * structured, [region], **attrs)
     with ctx.inside(region):
         yield op
 
@@ -65,7 +67,7 @@ def add_all(
         records, root = op.body.args[0], root_of(each.object)
         slot = slots.get(root, NULL) if is_direct(each.object) or each.of_descriptor else NULL
         if has_device_descriptor(each) and op.name != "device.update":
-            kept = [flag for flag in each.flags if flag in ("delete", "one_count")]
+            kept = ["delete"] * ("delete" in each.flags)
             add_descriptor(ctx, records, tree.reference(root, each.loc), ["to", *kept], slot)
             slot = NULL
         add(ctx, records, each, each.flags, slot)
@@ -169,7 +171,7 @@ def _decayed(outer: Sequence[str], inner: Sequence[str]) -> list[str]:
 
 def _mapper_function(ctx: Context, mapper: Mapper, flags: Sequence[str]) -> Address:
     """It adds the records for the parts of one object."""
-    type = mapper.variable.type
+    type, flags = mapper.variable.type, [flag for flag in flags if flag not in _USES]
     assert type.derived is not None
     name = ".".join([type.derived.link_name, "map", mapper.name, str(mapper.loc.line), *flags])
     if ctx.module.first_use(name):

@@ -24,7 +24,7 @@ def _flags(op: Op) -> int:
 
 def _directive(op: Op, sweep: Sweep) -> None:
     b, action = sweep.b, op.name.removeprefix("device.")
-    records = b.runtime("pyf_maps_new", *op.operands, b.where())
+    records = b.runtime("pyf_maps_new", *op.operands, "openmp" in op.attrs, b.where())
     for value in (*op.body.args, *op.results):
         sweep.replace([value], [records])
     with b.if_(b.not_null(records)):

@@ -35,7 +35,6 @@ def analyze_map(clause: syntax.Clause, directive: str, ctx: Context) -> list[Map
     modifiers = {modifier.name: modifier for modifier in clause.modifiers}
     if clause.name == "map":
         flags = list(MAP_TYPES[_map_type(clause, directive)])
-        flags += ["one_count"] * (directive == "target data")
     else:
         flags = [clause.name, "implicit"]
     flags += [name for name in ("always", "present") if name in modifiers]

@@ -165,7 +165,7 @@ def add_descriptors(items: list[Map]) -> None:
         if not isinstance(item, tree.ComponentRef) or not is_direct(item.base) or is_direct(item):
             continue
         if path[0] in roots and not any(path[:n] in named for n in range(1, len(path))):
-            kept = [flag for flag in each.flags if flag in ("delete", "one_count")]
+            kept = ["delete"] * ("delete" in each.flags)
             flags, whole = ["to", *kept], unsubscripted(item)
             items.append(Map(each.loc, whole, flags, None, each.iterators, of_descriptor=True))
 
@@ -223,13 +223,21 @@ def _skip_needless_copies(node: Compute) -> None:
 def _note_uses(node: Compute) -> None:
     """For PYFLANG_TRACE=stale: which items are the kernel's inputs, and which its results."""
     first: dict[Path, accesses.Access] = {}
-    last = {}
+    last: dict[Path, accesses.Access] = {}
     for use in accesses.accesses([*node.sharing.values(), *node.body]):
         first.setdefault(_path(use.designator), use)
         last[_path(use.designator)] = use
+    named = {_path(each.object) for each in node.maps}
+    for part in _used_components(node):
+        path = _path(part)
+        if path in first and path not in named and path[:1] in named and is_direct(part):
+            node.maps.append(Map(part.loc, part, ["if_present", "implicit", "traced"]))
+    inputs = {path[:n] for path, use in first.items() if use.reads for n in range(1, len(path))}
     for each in node.maps:
-        if (path := _path(each.object)) in first and each.mapper is None:
+        if (path := _path(each.object)) in first:
             each.flags += ["reads"] * first[path].reads + ["writes"] * last[path].writes
+        elif path in inputs:
+            each.flags.append("reads_part")
 
 
 def complete(node: Compute) -> None:

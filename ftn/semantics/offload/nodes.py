@@ -74,6 +74,9 @@ class Compute(Directive):
     maps: list[Map] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
     temporaries: list[Variable] = field(default_factory=list)  # scalars that no scope owns
+    known_present: set[Variable] = field(default_factory=set)  # by an enclosing data clause
+    # MAPPED scalars that kernels take by value: the device's if they are present, else the host's.
+    fetched: list[Variable] = field(default_factory=list)
     calls_gang_routine: bool = False
 
 

@@ -73,6 +73,15 @@ program data
   !$acc end data
   if (any(a(:3) /= [1, 1, 0])) error stop 'on the host'
 
+  s = 1
+  !$acc enter data copyin(s)
+  s = 2
+  !$acc kernels
+  a = s
+  !$acc end kernels
+  !$acc exit data delete(s)
+  if (any(a /= 1)) error stop 'a scalar that is present'
+
   m = 0
   call fill(m(2, :))
   if (sum(m) /= 6 .or. any(m(2, :) /= 1)) error stop 'assumed shape'

@@ -147,6 +147,7 @@ def _add_implicit(node: Compute, is_combined: bool, ctx: Context) -> None:
             continue
         if visible := _from_visible_clause(variable, ctx):
             flags, why = visible
+            node.known_present.add(variable)
         elif variable in reduced and (is_combined or default != "none"):
             why = "a loop reduces it"
         elif variable in parents:

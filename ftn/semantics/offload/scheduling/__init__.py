@@ -5,13 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from ftn.semantics import tree
-from ftn.semantics.analysis import accesses
 from ftn.semantics.analysis.nesting import statements
 from ftn.semantics.context import Context
-from ftn.semantics.directives import references
-from ftn.semantics.offload import maps
 from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
-from ftn.semantics.offload.scheduling import array_reductions, levels, liveness, loops
+from ftn.semantics.offload.scheduling import array_reductions, levels, liveness, loops, scalars
 from ftn.semantics.offload.state import State, state_of
 
 
@@ -50,22 +47,12 @@ def _schedule_compute(node: Compute, flow: liveness.Liveness, state: State) -> N
     is_free = node.name == "kernels" or (is_one_loop and node.clause("num_gangs") is None)
     levels.assign(node.body, LEVELS, reserved, add_teams=is_free)
     loops.settle_reductions(node.body, [node])
-    _drop_unused_scalars(node)
+    scalars.spare_copies(node)
     for call in tree.walk(node.body):
         if isinstance(call, tree.Call):
             node.calls_gang_routine |= "team" in reserved(call.procedure)
             if "bind" in (marks := _marks(state, call.procedure)):
                 call.procedure = replace(call.procedure, link_name=marks["bind"], body=None)
-
-
-def _drop_unused_scalars(node: Compute) -> None:
-    """Those that have turned out to be private to loops need not be copied."""
-    used = references.free_variables(node.body)
-    for each in list(node.maps):
-        variable = maps.root_of(each.object)
-        is_unused = variable not in used and not node.sharing[variable].has_copy
-        if is_unused and "implicit" in each.flags and accesses.is_plain_scalar(variable):
-            node.maps.remove(each)
 
 
 def _schedule_orphan(
