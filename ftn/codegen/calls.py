@@ -10,6 +10,12 @@ from ftn.ir.types import F32X2
 
 _RESULT_ADDRESS = "%result"
 _DECLARED_AS = {"pyf_allocate": ALLOCATOR_ATTRIBUTES, "pyf_try_allocate": ALLOCATOR_ATTRIBUTES}
+# These differ only for signalling NaNs, but LLVM vectorizes any reduction by the second.
+_VECTORIZABLE = {
+    f"llvm.{name}num.{type}": f"llvm.{name}imumnum.{type}"
+    for name in ("max", "min")
+    for type in ("f32", "f64")
+}
 
 
 def _send(w: FunctionWriter, value: Value, way: Way) -> str:
@@ -48,6 +54,9 @@ def _call(w: FunctionWriter, op: Op) -> None:
     callee, *arguments = op.operands
     attrs, target = op.attrs, w.module.target
     name = callee.symbol if isinstance(callee, Address) else ""
+    if target.is_host and name in _VECTORIZABLE:
+        name = _VECTORIZABLE[name]
+        callee = Address(name)
     result_type = op.results[0].type if op.results else None
     if name.startswith("llvm."):
         way, returned = Way.DIRECT, TYPES[result_type] if result_type else "void"

@@ -15,6 +15,8 @@ Machine = Any
 _TUNING = [
     # Unrolling a loop of unknown length costs a fifth of LLVM's time, and the processor does it too.
     "-unroll-runtime=false",
+    # A sum that must keep its order still has its terms computed in vectors.
+    "-force-ordered-reductions",
 ]
 
 

@@ -39,6 +39,10 @@ def _vectorizing(module: Op, options: Options) -> bool:
     return options.opt_level >= 2
 
 
+def _optimizing_hard(module: Op, options: Options) -> bool:
+    return options.opt_level >= 3
+
+
 class Pass(NamedTuple):
     name: str
     function: str  # "module:name" under ftn.passes, imported only if the pass runs
@@ -61,6 +65,7 @@ PASSES = [
     Pass("simplify", "simplify:simplify", _optimizing),
     Pass("merge-stores", "merge_stores:merge_stores", _vectorizing),
     Pass("interchange-loops", "loops.interchange:interchange_loops", _vectorizing),
+    Pass("jam-loops", "loops.jamming:jam_loops", _optimizing_hard),
     Pass("split-shifts", "loops.shifts:split_shifts", _vectorizing),
     Pass("version-loops", "loops.versioning:version_loops", _vectorizing),
     Pass("convert-hlfir-to-fir", "convert_hlfir:convert_hlfir_to_fir"),

@@ -7,12 +7,11 @@ cut into strips of that array's length. Each element still sees its operations i
 
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values, walk
-from ftn.ir.effects import ANYWHERE, BRANCHES, PURE
+from ftn.ir.effects import ANYWHERE, PURE
 from ftn.ir.types import I64, PTR, Type
 from ftn.passes.loops.invariants import constant_trip_count, is_long_loop
-from ftn.passes.loops.nest import Access, Nest, offset_from
-from ftn.passes.loops.rewriting import choose_between, keep
-from ftn.passes.simplify import simplify_function
+from ftn.passes.loops.nest import Access, Nest, is_straight
+from ftn.passes.loops.rewriting import choose_between, keep, rewrite_loops
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -22,7 +21,14 @@ _MOST_OPERATIONS = 1500
 _MOST_HANDED_OVER = 8
 _STRIDED_COST = 8
 _HANDED_OVER = ".handed-over"  # an alias key
-_OBSTACLES = BRANCHES | {"cf.label", "fir.copy", "fir.fill", "fir.allocmem", "fir.declare"}
+
+
+def _moves_by_one(nest: Nest, value: Value, index: Value) -> bool:
+    if value is index or value.op is None:
+        return value is index
+    moving = [operand for operand in value.op.operands if index in nest.inputs(operand)]
+    is_shift = value.op.name in ("fir.convert", "arith.addi", "arith.subi") and len(moving) == 1
+    return is_shift and _moves_by_one(nest, moving[0], index)
 
 
 def _cost(nest: Nest, access: Access, index: Value) -> int:
@@ -34,7 +40,20 @@ def _cost(nest: Nest, access: Access, index: Value) -> int:
         return 0
     first_stride = nest.signature(access.subscripts[0].stride)
     is_adjacent = len(moving) == 1 and nest.signature(moving[0].stride) == first_stride
-    return 1 if is_adjacent and offset_from(moving[0].value, index) is not None else _STRIDED_COST
+    return 1 if is_adjacent and _moves_by_one(nest, moving[0].value, index) else _STRIDED_COST
+
+
+def _is_recurrence(nest: Nest, store: Access, accesses: list[Access]) -> bool:
+    """Whether its loop updates one real number again and again, in an order that must be kept."""
+    if not store.is_store or store.loops[-1].body.args[0] in nest.inputs(store.address):
+        return False
+    value = store.op.operands[0]
+    if not (value.type.is_float or value.type.is_complex) or value.op is None:
+        return False
+    is_read = any(
+        not a.is_store and a.address is store.address for a in accesses if a.run == store.run
+    )
+    return is_read and "reassoc" not in value.op.attrs.get("fastmath", "")
 
 
 def _is_profitable(nest: Nest) -> bool:
@@ -42,7 +61,10 @@ def _is_profitable(nest: Nest) -> bool:
     deepest = [access for access in nest.accesses if access.loops and len(access.loops) == depth]
     now = sum(_cost(nest, access, access.loops[-1].body.args[0]) for access in deepest)
     costs = [_cost(nest, access, nest.index) for access in deepest]
-    return 1 in costs and 2 * sum(costs) < now
+    if 1 in costs and 2 * sum(costs) < now:
+        return True
+    # Iterations that each wait for the last can instead run side by side, for many values outside.
+    return max(costs, default=0) <= 1 and any(_is_recurrence(nest, a, deepest) for a in deepest)
 
 
 def _has_movable_structure(nest: Nest, region: Region) -> bool:
@@ -50,9 +72,7 @@ def _has_movable_structure(nest: Nest, region: Region) -> bool:
         if is_long_loop(op):
             if any(map(nest.varies, op.operands)) or not _has_movable_structure(nest, op.body):
                 return False
-        elif any(
-            o.name in _OBSTACLES or "noreturn" in o.attrs or is_long_loop(o) for o in walk([op])
-        ):
+        elif not is_straight([op]):
             return False
     return True
 
@@ -71,7 +91,7 @@ def _scalars_to_expand(nest: Nest) -> dict[Value, Type] | None:
             runs.setdefault(access.run, []).append(access)
         if len(runs) == 1 and not group[0].loops:
             continue
-        if set.intersection(*(set(nest.slices(access)) for access in group)):
+        if set.intersection(*(set(nest.slices(access, nest.index)) for access in group)):
             continue
         address = group[0].address
         types = {(a.op.operands if a.is_store else a.op.results)[0].type for a in group}
@@ -79,7 +99,11 @@ def _scalars_to_expand(nest: Nest) -> dict[Value, Type] | None:
             return None
         if all(map(_is_set_before_use, runs.values())):
             continue
-        if not _is_set_before_use(group) or group[0].loops or _is_made_in(nest.loop, address):
+        setting = group[0].loops
+        is_set_first = _is_set_before_use(group) and all(
+            a.loops[: len(setting)] == setting for a in group
+        )
+        if not is_set_first or _is_made_in(nest.loop, address):
             return None
         scalars[address] = types.pop()
     return scalars
@@ -180,6 +204,15 @@ class _Sinker:
                 with self.b.inside(body):
                     self._emit_region(loop.body)
 
+    def _copy_scalars(self, inward: bool) -> None:
+        """Between each scalar and the element that stands for it in the strip's last iteration."""
+        for address, type in self.scalars.items():
+            if not any(op is address.op for op in walk(self.nest.loop.body.ops)):
+                key = next(a.place.key for a in self.nest.accesses if a.address is address)
+                element = self._element(address, type, self.last)
+                source, target = (address, element) if inward else (element, address)
+                self.b.store(self.b.load(type, source, key), target, key)
+
     def emit(self) -> list[Value]:
         """Gives what replaces the loop's results."""
         b, loop = self.b, self.nest.loop
@@ -191,11 +224,9 @@ class _Sinker:
         else:
             with b.loop(start, stop, _STRIP_LENGTH) as self.first:
                 self.last = b.add(self.first, b.min(b.sub(stop, self.first), _STRIP_LENGTH - 1))
+                self._copy_scalars(inward=True)  # in case the loop that sets one never runs
                 self._emit_region(loop.body)
-                for address, type in self.scalars.items():
-                    key = next(a.place.key for a in self.nest.accesses if a.address is address)
-                    final = b.load(type, self._element(address, type, self.last), key)
-                    b.store(final, self.shared.get(address, address), key)
+                self._copy_scalars(inward=False)
         return [b.add(stop, 1) for _ in loop.results]
 
 
@@ -223,24 +254,5 @@ def _interchange(loop: Op, builder: Builder) -> bool:
     return True
 
 
-def _visit(region: Region, builder: Builder) -> bool:
-    """Say whether anything changed."""
-    changed = False
-    original = region.ops
-    region.ops = []
-    for op in original:
-        builder.ops, builder.loc = region.ops, op.loc
-        if op.name == "fir.do_loop" and _interchange(op, builder):
-            changed = True
-            continue
-        for nested in op.regions:
-            changed |= _visit(nested, builder)
-        region.ops.append(op)
-    return changed
-
-
 def interchange_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    builder = Builder(module)
-    for function in module.body.ops:
-        if function.name == "func.func" and _visit(function.body, builder):
-            simplify_function(function, builder)
+    rewrite_loops(module, _interchange)

@@ -1,16 +1,17 @@
 """What the values and accesses in a loop nest depend on."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from ftn.ir.core import Op, Region, Value, constant_of
-from ftn.ir.effects import DIVISIONS, PURE, STORES, Place, place_of, places_written
+from ftn.ir.core import Op, Region, Value, constant_of, walk
+from ftn.ir.effects import BRANCHES, DIVISIONS, PURE, STORES, Place, place_of, places_written
 from ftn.ir.types import PTR
 from ftn.passes.loops.invariants import is_long_loop
 
 # Stands, among the indices that a value depends on, for memory that the nest writes.
 CHANGING = Value(PTR)
 _NOTHING: frozenset[Value] = frozenset()
+_OBSTACLES = BRANCHES | {"cf.label", "fir.copy", "fir.fill", "fir.allocmem", "fir.declare"}
 
 
 class Subscript(NamedTuple):
@@ -68,6 +69,13 @@ def offset_from(value: Value, index: Value) -> int | None:
     return None
 
 
+def is_straight(ops: Iterable[Op]) -> bool:
+    """Whether they run to their end, hold no long loop, and reach memory by loads and stores."""
+    return not any(
+        op.name in _OBSTACLES or "noreturn" in op.attrs or is_long_loop(op) for op in walk(ops)
+    )
+
+
 class Nest:
     def __init__(self, loop: Op) -> None:
         self.loop = loop
@@ -122,13 +130,13 @@ class Nest:
             return value if number is None else number
         return op.name, value.type, *op.attrs.items(), *map(self.signature, op.operands)
 
-    def slices(self, access: Access) -> Iterator[Hashable]:
-        """Accesses that share one of these meet only within one iteration of the outermost loop."""
+    def slices(self, access: Access, index: Value) -> Iterator[Hashable]:
+        """Accesses that share one of these meet only where `index` has the same value."""
         if self.inputs(access.base):
             return
         strides = frozenset(self.signature(subscript.stride) for subscript in access.subscripts)
         for subscript in access.subscripts:
-            offset = offset_from(subscript.value, self.index)
+            offset = offset_from(subscript.value, index)
             others = (s for s in access.subscripts if s is not subscript)
             if offset is None or self.inputs(subscript.lower) or self.inputs(subscript.stride):
                 continue

@@ -1,9 +1,13 @@
-"""Puts a choice between two versions in the place of a loop."""
+"""Puts something else in the place of a loop."""
 
 from collections.abc import Callable, Sequence
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Op, Region, Value
+from ftn.passes.simplify import simplify_function
+
+# Appends what replaces a loop, if it is worth replacing, and says whether it was.
+Rewrite = Callable[[Op, Builder], bool]
 
 # Appends one version, and gives its values for the loop's results.
 Version = Callable[[], Sequence[Value]]
@@ -30,3 +34,26 @@ def choose_between(
 def keep(builder: Builder, loop: Op) -> list[Value]:
     builder.ops.append(loop)
     return loop.results
+
+
+def _visit(region: Region, builder: Builder, rewrite: Rewrite) -> bool:
+    changed = False
+    original = region.ops
+    region.ops = []
+    for op in original:
+        builder.ops, builder.loc = region.ops, op.loc
+        if op.name == "fir.do_loop" and rewrite(op, builder):
+            changed = True
+            continue
+        for nested in op.regions:
+            changed |= _visit(nested, builder, rewrite)
+        region.ops.append(op)
+    return changed
+
+
+def rewrite_loops(module: Op, rewrite: Rewrite) -> None:
+    """Outer loops first. What replaces a loop is not looked into."""
+    builder = Builder(module)
+    for function in module.body.ops:
+        if function.name == "func.func" and _visit(function.body, builder, rewrite):
+            simplify_function(function, builder)
