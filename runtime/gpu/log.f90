@@ -240,25 +240,4 @@ contains
       array_items = items(io, transfer(address, io), int(array%type), array%element_size, 1_8)
     end do
   end function
-
-  integer(4) function is_contiguous_array(array) bind(c, name="pyf_is_contiguous")
-    !$omp declare target
-    type(descriptor) :: array
-    integer(8) :: expected
-    integer :: d
-    is_contiguous_array = 1
-    if (any(array%dim(2, :array%rank) <= 0)) return
-    expected = array%element_size
-    do d = 1, array%rank
-      if (array%dim(2, d) /= 1 .and. array%dim(3, d) /= expected) is_contiguous_array = 0
-      expected = expected*array%dim(2, d)
-    end do
-  end function
-
-  type(c_ptr) function change_owner(allocation) bind(c, name="pyf_change_owner")
-    !$omp declare target
-    type(c_ptr), value :: allocation
-    !$omp flush
-    change_owner = allocation
-  end function
 end module

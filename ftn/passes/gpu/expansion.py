@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from ftn.ir.builder import FALSE, Builder
 from ftn.ir.core import Address, Op, Region, Value, constant_of
-from ftn.ir.types import COMPLEX, F32, F64, I1, I32, Type
+from ftn.ir.types import COMPLEX, F32, F64, Type
 from ftn.passes.gpu import atomics, crews, hardware, library, loops, reductions
 from ftn.passes.gpu.crews import Crew
 from ftn.passes.gpu.place import ONE32, QUERIES, ZERO32, Place, publish
@@ -118,7 +118,7 @@ def _call(op: Op, sweep: Expansion) -> None:
     if query := QUERIES.get(name.removesuffix("_")):
         answer = query(b, sweep.place, *op.operands[1:])
         sweep.replace(op.results, [b.convert(answer, each.type) for each in op.results])
-    elif not program.is_users(op):
+    elif not program.is_users(op) or library.prototype(name):
         _call_library(op, sweep)
     elif sweep.crew is not None and program.may_fork(op):
         publish(b, sweep.place)
@@ -139,22 +139,22 @@ def _converted(b: Builder, value: Value, type: Type) -> Value:
 
 
 def _call_library(op: Op, sweep: Expansion) -> None:
-    """The device's runtime is Fortran, which has no argument of one bit. Where it has a function
-    only in double precision, that serves for single too."""
+    """Where the device has a function only in double precision, that serves for single too."""
     b, (callee, *arguments) = sweep.b, op.operands
     name = library.device_name(op) if isinstance(callee, Address) else ""
     if not name or name.startswith("llvm."):
         b.ops.append(op)
         return
-    wider = {I1: I32}
+    wider: dict[Type, Type] = {}
     if not library.is_available(name) and library.is_available(name.removesuffix("f")):
-        name = name.removesuffix("f")
-        wider |= {F32: F64, COMPLEX[F32]: COMPLEX[F64]}
-    passed = [_converted(b, value, wider.get(value.type, value.type)) for value in arguments]
-    type = op.results[0].type if op.results else None
-    result = b.call(name, type and wider.get(type, type), *passed, **op.attrs)
-    if type is not None:
-        sweep.replace(op.results, [_converted(b, result, type)])
+        name, wider = name.removesuffix("f"), {F32: F64, COMPLEX[F32]: COMPLEX[F64]}
+    types = [wider.get(value.type, value.type) for value in arguments]
+    type = wider.get(op.result.type, op.result.type) if op.results else None
+    if prototype := library.prototype(name):
+        types, type = prototype.parameters, prototype.result
+    passed = [_converted(b, *pair) for pair in zip(arguments, types, strict=True)]
+    result = b.call(name, type, *passed, **op.attrs)
+    sweep.replace(op.results, [_converted(b, result, each.type) for each in op.results])
 
 
 def _if(op: Op, sweep: Expansion) -> None:

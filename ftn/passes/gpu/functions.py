@@ -1,11 +1,13 @@
 """The device's versions of procedures."""
 
+from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, Value, walk
-from ftn.passes.gpu import crews, levels, place, reductions, storage
+from ftn.ir.runtime import EntryPoint
+from ftn.passes.gpu import crews, levels, library, place, reductions, storage
 from ftn.passes.gpu.crews import Crew
 from ftn.passes.gpu.expansion import Expansion
 from ftn.passes.gpu.program import Program
-from ftn.passes.threads.sweep import copied
+from ftn.passes.threads.sweep import Sweep, copied
 
 _KEPT = ("result", "linkage", "inline", "source_name", "dereferenceable", "by_value")
 
@@ -23,7 +25,27 @@ def _version(program: Program, original: Op, crew: Crew | None) -> None:
             caller = caller._replace(thread=place.ZERO32, members=place.ONE32)
         Expansion(program, caller, crew, own).emit(ops)
     name = original.attrs["sym_name"] + (crews.LEADING if crew else "")
-    b.symbol("func.func", name, body, **{key: original.attrs.get(key) for key in _KEPT})
+    function = b.symbol("func.func", name, body, **{key: original.attrs.get(key) for key in _KEPT})
+    if prototype := library.prototype(name):
+        _conform(b, function, prototype)
+
+
+def _conform(b: Builder, function: Op, prototype: EntryPoint) -> None:
+    """The device's runtime is Fortran, to which C's addresses and truth values are integers."""
+
+    def convert_result(op: Op, sweep: Sweep) -> None:
+        if prototype.result is not None:
+            op.operands = [sweep.b.convert(op.operands[0], prototype.result)]
+        sweep.b.ops.append(op)
+
+    sweep, body = Sweep(b.module, {"func.return": convert_result}), function.body
+    declared, body.args = body.args, Region(prototype.parameters).args
+    with sweep.refilling(body) as ops:
+        pairs = zip(body.args, declared, strict=True)
+        sweep.replace(declared, [sweep.b.convert(given, own.type) for given, own in pairs])
+        sweep.emit(ops)
+    if prototype.result is not None:
+        function.attrs["result"] = prototype.result
 
 
 def _serving(program: Program, name: str, crew: Crew, linkage: str | None) -> None:

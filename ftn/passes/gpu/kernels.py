@@ -5,6 +5,7 @@ The device's code goes into a module within the module.
 
 from ftn.ir.builder import TRUE, Builder
 from ftn.ir.core import Address, Label, Op, Region, Value, clone, free_values, substitute, walk
+from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I32, I64, I128, PTR, Type
 from ftn.passes.gpu import crews, functions, grids, hardware, restrictions, storage
 from ftn.passes.gpu.crews import Crew
@@ -26,6 +27,8 @@ _KERNEL_RECORD = 40  # the size of a pyf_kernel
 
 
 def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    if module.attrs.get("omp.requires", 0) & runtime_constants()["reverse_offload"]:
+        return  # no GPU will be used
     program = Program(module)
 
     def launch(op: Op, sweep: Sweep) -> None:

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from ftn.ir.core import Address, Op
+from ftn.ir.runtime import EntryPoint, entry_point
 from ftn.support.paths import RUNTIME_DIR
 
 # In C's spelling for doubles. PTX has instructions for the other intrinsics of LLVM.
@@ -32,6 +33,14 @@ def runtime_functions() -> dict[str, Path]:
     pattern = re.compile(r'name="(\w+)"\)[^\n]*\n *!\$omp declare target')
     paths = sorted((RUNTIME_DIR / "gpu").glob("*.f90"))
     return {name: path for path in paths for name in pattern.findall(path.read_text("utf-8"))}
+
+
+def prototype(name: str) -> EntryPoint | None:
+    """Of a function of the device's runtime that the host's runtime has too."""
+    try:
+        return entry_point(name) if is_available(name) else None
+    except KeyError:
+        return None
 
 
 def is_reserved(name: str) -> bool:

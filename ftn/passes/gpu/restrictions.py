@@ -57,7 +57,10 @@ def _fault(op: Op, program: Program) -> str | None:
         return "a conversion between a real and an integer of kind 16"
     if op.name.startswith(_DIRECTIVES):
         return _feature(op.name)
-    symbols = (each.symbol for each in op.operands if isinstance(each, Address))
+    passed = op.operands[op.name == "fir.call" :]
+    symbols = [each.symbol for each in passed if isinstance(each, Address)]
+    if not program.functions.keys().isdisjoint(symbols):
+        return "a procedure as an argument or as a pointer's target"
     if op.name == "arith.cmpi" and any(map(is_type_information, symbols)):
         return "a test of an object's dynamic type"
     return _call_fault(op, program) if op.name == "fir.call" else None

@@ -87,6 +87,8 @@ class Module:
             if numbered := re.fullmatch(r"%(\w+)<(\d+)>", names):
                 names = ",".join(f"{numbered[1]}{n}" for n in range(int(numbered[2])))
             return "".join(f"uint64_t {self.operand(n)} = UNDEFINED;" for n in _split(names))
+        if ".callprototype" in text:
+            return ""
         if text.startswith("."):
             return "" if text.startswith(".pragma") else self.declare(text)
         guard, mnemonic, rest = re.fullmatch(r"(?:@(\S+)\s+)?([\w.:]+)\s*(.*)", text, re.S).groups()
@@ -102,10 +104,10 @@ class Module:
         return f"if ({self.operand(guard)} & 1) {{ {code} }}" if guard else f"{{ {code} }}"
 
     def call(self, text):
-        pattern = rf"(?:\((\w+)\)\s*,)?\s*({_NAME})\s*(?:,\s*\(([^)]*)\))?"
+        pattern = rf"(?:\((\w+)\)\s*,)?\s*(%?{_NAME})\s*(?:,\s*\(([^)]*)\))?(?:,\s*\w+)?"
         result, callee, arguments = re.fullmatch(pattern, text.strip()).groups()
         passed = [f"v_{name}" for name in re.findall(_NAME, arguments or "")]
-        return f"f_{callee}({', '.join([f'v_{result}' if result else '0', *passed])});"
+        return f"((void (*)()){self.operand(callee)})({', '.join([f'v_{result}' if result else '0', *passed])});"
 
     def function(self, match):
         kind, result, name, parameters, body = match.groups()
@@ -113,6 +115,7 @@ class Module:
         names = [re.findall(_NAME, result)[-1] if result else "nothing"]
         names += [each[2] for each in declared]
         self.addresses |= {each: f"(uint64_t)v_{each}" for each in names}
+        self.addresses[name] = f"(uint64_t)f_{name}"
         heading = f"void f_{name}({', '.join(f'char *v_{each}' for each in names)})"
         if body is None:
             self.prototypes.append(f"{heading};" if name in ("malloc", "free") else "")
