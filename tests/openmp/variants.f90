@@ -1,6 +1,6 @@
 ! Variants, allocators, and the directives that only inform.
 ! BUILD: -fopenmp={libgomp,libomp}
-! STDERR: variants.f90:71:9: warning: last words
+! STDERR: variants.f90:72:9: warning: last words
 module versions
   implicit none
   !$omp assumes no_parallelism
@@ -44,7 +44,8 @@ program variants
     !$omp metadirective when(device={kind(gpu)}: teams distribute) &
     !$omp   when(user={condition(wide)}: parallel do num_threads(2)) otherwise(simd)
     do i = 1, 4
-      threads(i) = omp_get_num_threads()
+      if (i > 0) go to 10
+10    threads(i) = omp_get_num_threads()
     end do
     if (any(threads /= got)) error stop 4
   end do

@@ -27,12 +27,9 @@ from ftn.lower.statements import assignment
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 from ftn.semantics.analysis import overlap
-from ftn.semantics.directives import concurrent
+from ftn.semantics.directives import concurrent, reductions
 from ftn.semantics.directives.nodes import Directive
-from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, empty_value
-
-# How the results for the parts of an array combine.
-_OPERATORS = {name: row.name for name, row in BY_INTRINSIC.items()} | {"count": "add"}
+from ftn.semantics.intrinsics.reduction_operators import empty_value
 
 
 def lower(ctx: Context, statements: Sequence[tree.Stmt]) -> None:
@@ -82,29 +79,13 @@ def _spread_forall(ctx: Context, forall: tree.Forall, statement: tree.Stmt) -> N
         loops.lower_nest(ctx, space, processor, levels=["thread"])
 
 
-def _operator(call: tree.Node, ctx: Context) -> str | None:
-    """Of a reduction of whole arrays to a number or a logical."""
-    if not isinstance(call, tree.IntrinsicCall) or call.shape or "dim" in call.arguments:
-        return None
-    category = call.type.category
-    if category > tree.Category.COMPLEX or any(
-        (whole := tree.whole_object(argument)) and whole.optional
-        for argument in call.arguments.values()
-    ):
-        return None
-    dot = "lor" if category is tree.Category.LOGICAL else "add"
-    operator = dot if call.name == "dot_product" else _OPERATORS.get(call.name)
-    is_rounded = operator in ("add", "mul") and category >= tree.Category.REAL
-    return None if is_rounded and not ctx.options.reassociate_reductions else operator
-
-
 @contextmanager
 def _reductions_evaluated(ctx: Context, expr: tree.Expr) -> Iterator[None]:
     known: dict[tree.Expr, Lowered] = {}
     nodes = list(tree.walk(expr))
     has_own_variables = any(isinstance(node, tree.ImpliedDo | tree.Let) for node in nodes)
     for call in [] if has_own_variables else reversed(nodes):
-        if operator := _operator(call, ctx):
+        if operator := reductions.operator_of(call, ctx.options):
             assert isinstance(call, tree.IntrinsicCall)
             with ctx.evaluated(known):
                 known[call] = _reduce(ctx, call, operator)

@@ -106,6 +106,15 @@ def _private_scope(node: Directive, ctx: Context) -> None:
             ctx.lower_block(node.body)
 
 
+@leaf("metadirective")
+def _variant(node: Directive, ctx: Context) -> None:
+    """One of several copies of a body, each of which needs labels of its own."""
+    ctx.lower_block(node.body)
+    for each in tree.walk(node.body):
+        if isinstance(each, tree.Label):
+            del ctx.labels[each.number]
+
+
 @leaf("dispatch")
 def _dispatch(node: Directive, ctx: Context) -> None:
     b = ctx.b

@@ -320,7 +320,11 @@ def _metadirective(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         )
         for condition, variant in variants.candidates(source, ctx)
     ]
-    return branches[0].body if len(branches) == 1 else [tree.If(source.loc, branches)]
+    if len(branches) == 1:
+        return branches[0].body
+    for branch in branches:
+        branch.body = [Directive(source.loc, "omp", "metadirective", body=branch.body)]
+    return [tree.If(source.loc, branches)]
 
 
 def _dispatch(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:

@@ -8,10 +8,13 @@ from ftn.semantics.context import Context
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import DeclaredReduction
 from ftn.semantics.expressions.constructors import analyze_type_spec
-from ftn.semantics.intrinsics.reduction_operators import BY_SPELLING, OPERATORS
+from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, BY_SPELLING, OPERATORS
 from ftn.semantics.tree import Category, Type
 from ftn.support.diagnostics import CompileError, did_you_mean
+from ftn.support.options import Options
 
+# How the results for the parts of an array combine.
+_BY_PARTS = {name: row.name for name, row in BY_INTRINSIC.items()} | {"count": "add"}
 _SPECIAL = ("omp_out", "omp_in", "omp_priv", "omp_orig")
 
 
@@ -58,6 +61,20 @@ def _has_components_for(operator: str, type: Type) -> bool:
         not (each.allocatable or each.pointer) and _has_components_for(operator, each.type)
         for each in type.derived.components
     )
+
+
+def operator_of(call: tree.Node, options: Options) -> str | None:
+    """Of an intrinsic that reduces whole arrays to a number or a logical, in any order."""
+    if not isinstance(call, tree.IntrinsicCall) or call.shape or "dim" in call.arguments:
+        return None
+    category = call.type.category
+    wholes = map(tree.whole_object, call.arguments.values())
+    if category > tree.Category.COMPLEX or any(whole and whole.optional for whole in wholes):
+        return None
+    dot = "lor" if category is tree.Category.LOGICAL else "add"
+    operator = dot if call.name == "dot_product" else _BY_PARTS.get(call.name)
+    is_rounded = operator in ("add", "mul") and category >= tree.Category.REAL
+    return None if is_rounded and not options.reassociate_reductions else operator
 
 
 def declare(node: syntax.Directive, ctx: Context) -> None:

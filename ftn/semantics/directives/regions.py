@@ -1,4 +1,4 @@
-"""The bodies of constructs: what may be nested in what, and that no branch crosses their edges."""
+"""The bodies of constructs: what may be nested in what, and that no branch leaves them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -106,7 +106,7 @@ def check_branches(
 ) -> None:
     """CYCLE may name the loops in `cycled`, though they are outside the body."""
     nodes = list(tree.walk(body))
-    labels = {each.number: each for each in nodes if isinstance(each, tree.Label)}
+    labels = {each.number for each in nodes if isinstance(each, tree.Label)}
     constructs = {each.construct for each in nodes if isinstance(each, tree.Compound | LoopNest)}
     reported: set[Location] = ctx.directive_state.setdefault("branches", set())
 
@@ -125,7 +125,3 @@ def check_branches(
             report(each.loc, "EXIT cannot leave")
         elif isinstance(each, tree.Cycle) and each.construct not in (*constructs, *cycled):
             report(each.loc, "CYCLE cannot leave")
-    reached = {each.number for each in nodes if isinstance(each, tree.Goto)}
-    for number in labels.keys() - reached - ctx.labels.assigned:
-        if not ctx.diagnostics.has_errors:
-            report(ctx.labels.targets[number], "a branch cannot enter")

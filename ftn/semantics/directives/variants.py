@@ -200,10 +200,6 @@ def declare(node: syntax.Directive, ctx: Context) -> None:
     base.marks.setdefault("variants", []).append(Variant(variant, selector))
 
 
-def choose(base: tree.Procedure, ctx: Context) -> tree.Procedure:
-    return resolve(base, base.loc, ctx)[0]
-
-
 def resolve(
     base: tree.Procedure, loc: Location, ctx: Context
 ) -> tuple[tree.Procedure, tree.Expr | None]:
