@@ -64,6 +64,8 @@ def write_global(module: ModuleWriter, op: Op, debug: str = "") -> None:
     if kind != "external" and size >= 4 * _VECTOR_ALIGNMENT and "constant" not in attrs:
         align = max(align, _VECTOR_ALIGNMENT)
     storage, tail = "", f", align {align}"
+    if "section" in attrs:
+        tail = f", section {quoted(attrs['section'])}{tail}"
     if "thread_local" in attrs:
         storage = "thread_local " if options.shared_library_code else "thread_local(initialexec) "
     elif size >= LARGE_DATA_BYTES and module.target.is_host:

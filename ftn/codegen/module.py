@@ -30,6 +30,7 @@ def _write_function(w: FunctionWriter) -> None:
         return_from(w, None)
     name = module.symbol(op.attrs["sym_name"])
     attributes = "#0" + _INLINING[op.attrs.get("inline")] + w.definition_suffix()
+    returned = f"{op.attrs.get('convention', '')} {returned}".lstrip()
     module.lines += [
         f"define {linkage(module, op)}{returned} {name}({parameters}) {attributes} {{\nentry:",
         *w.entry,
@@ -86,8 +87,11 @@ def _write_list(
         module.lines.append(f"@llvm.{name} = appending global {array}{tail}")
 
 
-def write_module(source: Op, options: Options, target: Target) -> str:
-    module = ModuleWriter(options, target)
+def write_module(
+    source: Op, options: Options, target: Target, prepared: ModuleWriter | None = None
+) -> str:
+    """A `prepared` writer may hold spellings and declarations of symbols."""
+    module = prepared or ModuleWriter(options, target)
     lines = module.lines
     lines.append(f"source_filename = {quoted(source.attrs.get('source', ''))}")
     lines.append(f'target datalayout = "{target.data_layout}"\ntarget triple = "{target.triple}"')

@@ -23,6 +23,12 @@ def _with_devices(module: Op, options: Options) -> bool:
     return "devices" in module.attrs or "omp.requires" in module.attrs
 
 
+def _for_gpu(module: Op, options: Options) -> bool:
+    if options.offload_arch is None:
+        return False
+    return "devices" in module.attrs or any("device" in op.attrs for op in module.body.ops)
+
+
 def _with_device_routines(module: Op, options: Options) -> bool:
     return any("device" in op.attrs for op in module.body.ops if op.name == "fir.global")
 
@@ -54,6 +60,7 @@ PASSES = [
     Pass("offload-to-par", "offload.to_par:offload_to_par", _with_devices),
     Pass("inline-recipes", "threads.recipes:inline_recipes", _with_directives),
     Pass("omp-to-par", "threads.neutral:omp_to_par", _with_directives),
+    Pass("launch-on-gpu", "gpu.kernels:launch_on_gpu", _for_gpu),
     Pass("redirect-globals", "offload.resident:redirect_globals", _with_device_routines),
     Pass("launch-on-cores", "offload.cores:launch_on_cores", _with_devices),
     Pass("expand-device-data", "offload.data:expand_device_data", _with_devices),
