@@ -17,7 +17,7 @@ subroutine read_before_set(a, n, scale)
   !$omp end parallel
   !$acc parallel loop private(scale)
   do i = 1, n
-    a(i) = scale  ! WARNING: use firstprivate(scale) on the compute construct
+    a(i) = scale  ! WARNING: remove private(scale)
   end do
 end subroutine
 

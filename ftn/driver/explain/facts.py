@@ -162,7 +162,8 @@ def _construct(node: Directive, title: str | None = None) -> Iterator[ConstructR
         else:
             reason, why = Reason.EXPLICIT, "it is in a data clause"
         rows.append(VariableRow(name, Attribute.MAPPED.value, mapping, reason.value, why))
-    if rows or node.name in references.GENERATING:
+    is_written = node.name != "return"  # the compiler's own, which ends the lifetime of locals
+    if is_written and (rows or node.name in references.GENERATING):
         yield ConstructRow(
             node.loc, title or _title(leaves), sorted(rows, key=lambda row: row.name)
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
-from ftn.semantics.offload.nodes import Compute
+from ftn.semantics.offload.nodes import Compute, Loop
 from ftn.semantics.races import advice
 from ftn.semantics.races.history import Event, History, Kind, Region, Role
 from ftn.support.diagnostics import Diagnostics, Note
@@ -75,12 +75,13 @@ def _report_unset(
     read: Event, events: Sequence[Event], entry: Sharing, region: Region, diagnostics: Diagnostics
 ) -> None:
     name = entry.variable.name
-    clause = advice.reduction_clause(events, region)
-    if clause is None:
-        is_acc_loop = region.is_openacc and not isinstance(region.node, Compute)
-        clause = f"firstprivate({name})" + " on the compute construct" * is_acc_loop
+    reduction = advice.reduction_clause(events, region)
+    clause = reduction or f"firstprivate({name})"
     is_replaced = entry.reason is Reason.EXPLICIT and not entry.last
     mend = f"use {clause} instead" if is_replaced else f"add {clause}"
+    if isinstance(region.node, Loop) and not reduction:  # it takes no firstprivate
+        is_written = any(event.writes for event in events)
+        mend = "set it in the loop" if is_written else f"remove private({name})"
     message = f"private '{name}' is read before it is set; {mend}"
     diagnostics.warning(read.designator.loc, message, [_origin(entry, region, "has no value")])
 
