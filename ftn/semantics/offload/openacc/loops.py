@@ -5,7 +5,7 @@ from ftn.semantics import statements, tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import usage
 from ftn.semantics.directives import clauses, loops, regions, sharing
-from ftn.semantics.directives.nodes import Clause
+from ftn.semantics.directives.nodes import Clause, LoopNest, Reason
 from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
 from ftn.semantics.offload.scheduling.levels import OF_ROUTINE
 from ftn.semantics.offload.state import state_of
@@ -29,9 +29,22 @@ def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     if node.mode != "independent" and _may_end_early(directive):
         return statements.analyze_statements(body, ctx)
     loops.associated(node, body, depth, ctx)
+    _keep_indices(node)
     if not around and ctx.procedure is not None:
         state_of(ctx).unscheduled.setdefault(ctx.procedure, []).append(node)
     return [node]
+
+
+def _keep_indices(node: Loop) -> None:
+    """Codes list a whole nest's indices in `private` on an inner loop. That loop cannot set an
+    outer index, so a copy of its own could only be undefined."""
+    nest = node.body[0]
+    indices = nest.indices if isinstance(nest, LoopNest) else []
+    for inner in tree.walk(node.body):
+        if isinstance(inner, Loop):
+            for index in indices:
+                if index in inner.sharing and inner.sharing[index].reason is Reason.EXPLICIT:
+                    del inner.sharing[index]
 
 
 def _may_end_early(directive: syntax.Directive) -> bool:
