@@ -19,7 +19,7 @@ from ftn.semantics.offload.nodes import Map, Mapper
 _MOTION = ("to", "from")
 # The marks of a variable whose descriptor may be on the device.
 _HOLDING = ("device", "reassociated")
-_USES = ("reads", "reads_part", "writes")
+_USES = ("reads", "reads_part")
 _BYTE = tree.Type(tree.Category.INTEGER, 1)
 
 
@@ -73,7 +73,15 @@ def add_all(
         add(ctx, records, each, each.flags, slot)
 
 
-def add(ctx: Context, records: Value, item: Map, flags: Sequence[str], base: Value = NULL) -> None:
+def add(
+    ctx: Context,
+    records: Value,
+    item: Map,
+    flags: Sequence[str],
+    base: Value = NULL,
+    owner: str | None = None,
+) -> None:
+    """In a mapper, `owner` is what the user calls the object that the item is part of."""
     with ExitStack() as nested:
         nested.enter_context(loops.private_indices(ctx, item.iterators))
         for iterator in item.iterators:
@@ -85,6 +93,8 @@ def add(ctx: Context, records: Value, item: Map, flags: Sequence[str], base: Val
             return
         section, holder = _locate(ctx, item.object, "implicit" in flags, nested)
         name = spelling(item.object)
+        if owner is not None:
+            name = owner + name.removeprefix(root_of(item.object).name)
         if item.mapper is None:
             record(ctx, records, section, name, flags, base, holder)
             return
@@ -94,7 +104,7 @@ def add(ctx: Context, records: Value, item: Map, flags: Sequence[str], base: Val
         nested.enter_context(ctx.if_(ctx.b.not_null(section.address)))
         with ctx.for_each(section.extents, ordered=True) as indices:
             element = element_at(ctx.b, section, indices).address
-            ctx.b.call(_mapper_function(ctx, item.mapper, flags), None, records, element)
+            ctx.b.call(_mapper_function(ctx, item.mapper, flags, name), None, records, element)
 
 
 def record(
@@ -169,11 +179,15 @@ def _decayed(outer: Sequence[str], inner: Sequence[str]) -> list[str]:
     return flags + [flag for flag in inner if flag not in _MOTION and flag not in flags]
 
 
-def _mapper_function(ctx: Context, mapper: Mapper, flags: Sequence[str]) -> Address:
+def _mapper_function(ctx: Context, mapper: Mapper, flags: Sequence[str], owner: str) -> Address:
     """It adds the records for the parts of one object."""
     type, flags = mapper.variable.type, [flag for flag in flags if flag not in _USES]
     assert type.derived is not None
-    name = ".".join([type.derived.link_name, "map", mapper.name, str(mapper.loc.line), *flags])
+    names = owner.split("%")
+    # A type may hold itself, so the names must stop growing.
+    owner = owner if len(names) < 3 else f"{names[0]}%..."
+    line = str(mapper.loc.line)
+    name = ".".join([type.derived.link_name, "map", mapper.name, line, owner, *flags])
     if ctx.module.first_use(name):
         body, inner = Region([PTR, PTR]), Context(ctx.module)
         ctx.b.symbol("func.func", name, body, linkage="internal")
@@ -182,6 +196,6 @@ def _mapper_function(ctx: Context, mapper: Mapper, flags: Sequence[str]) -> Addr
             for each in mapper.maps:
                 if each is not _whole_item(mapper):
                     with inner.temporaries():
-                        add(inner, records, each, _decayed(flags, each.flags))
+                        add(inner, records, each, _decayed(flags, each.flags), owner=owner)
             ctx.b.op("func.return")
     return Address(name)

@@ -232,12 +232,15 @@ def _note_uses(node: Compute) -> None:
         path = _path(part)
         if path in first and path not in named and path[:1] in named and is_direct(part):
             node.maps.append(Map(part.loc, part, ["if_present", "implicit", "traced"]))
+    traced = {_path(each.object) for each in node.maps}
     inputs = {path[:n] for path, use in first.items() if use.reads for n in range(1, len(path))}
+    results = {path[:1] for path, use in last.items() if use.writes and path not in traced}
     for each in node.maps:
         if (path := _path(each.object)) in first:
             each.flags += ["reads"] * first[path].reads + ["writes"] * last[path].writes
-        elif path in inputs:
-            each.flags.append("reads_part")
+            continue
+        each.flags += ["reads_part"] * (path in inputs)
+        each.flags += ["writes"] * (path in results and each.mapper is not None)
 
 
 def complete(node: Compute) -> None:
