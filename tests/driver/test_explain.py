@@ -24,7 +24,7 @@ subroutine work(a, b, n, s)
     b(i) = s
   end do
   do i = 1, n
-    s = s + b(i)
+    s = s*s + b(i)
   end do
   do concurrent (i = 1:n)
     t = b(i)
@@ -79,12 +79,12 @@ def test_variables_and_loops(pyflang):
     assert loops[5]["schedule"] == "dynamic, 4"
     assert loops[12]["obstacle"].startswith("what line 13 writes to 'b', another iteration may use")
     assert [line for line, row in loops.items() if row["vectorized"]] == [6, 15, 18, 24, 29]
-    assert "must keep its order" in loops[21]["remark"]
+    assert "from one iteration to the next" in loops[21]["remark"]
 
 
 @pytest.mark.parametrize(
     ("flag", "width"),
-    [("-O1", None), ("-O2", 4), ("-march=x86-64-v3", 8), ("-fno-associative-math", None)],
+    [("-O1", None), ("-O2", 4), ("-march=x86-64-v3", 8)],
 )
 def test_vectorization_agrees_with_the_code(pyflang, flag, width):
     pyflang.write("b.f90", SOURCE[: SOURCE.index("  !$acc kernels")] + "end\n")

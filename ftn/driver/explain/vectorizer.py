@@ -30,7 +30,7 @@ _REASONS = {
     "cannot be vectorized": "it calls a procedure, or does something that has no vector form",
     "unsafe dependent memory": "an iteration may use what an earlier one stores",
     "cannot identify array bounds": "an indirect subscript may reach what the loop stores",
-    "reorder floating-point": "a sum or product must keep its order; a reduction clause frees it",
+    "reorder floating-point": "its arithmetic must keep its order; a reduction clause frees it",
     "could not be identified as reduction": "a value passes from one iteration to the next",
     "early exit": "it may end early",
     "number of loop iterations": "its number of iterations is not known at its start",
