@@ -141,13 +141,18 @@ static char *allocate(pyf_maps *maps, const pyf_map *map, pyf_range range) {
   return storage + skew;
 }
 
-/* One block for a record and those after it that are parts of the same variable. */
+/* One block for a record, and for the others that are parts of the same variable or share storage
+ * with it. The many records of a mapper have no base, and are spared the search. */
 static pyf_block *create(pyf_maps *maps, const pyf_map *map) {
   pyf_range range = map->range;
-  for (const pyf_map *other = map + 1; map->base && other < maps->records + maps->count; other++) {
-    if (other->base != map->base || !may_create(other)) continue;
-    pyf_range joined = hull(range, other->range);
-    if (!pyf_block_overlapping(maps->device, joined)) range = joined;
+  for (int64_t size = 0; map->base && size < range.size;) {
+    size = range.size;
+    EACH_MAP(other, maps) {
+      if (!may_create(other)) continue;
+      if (other->base != map->base && pyf_compare_ranges(&range, &other->range)) continue;
+      pyf_range joined = hull(range, other->range);
+      if (!pyf_block_overlapping(maps->device, joined)) range = joined;
+    }
   }
   return pyf_block_insert(maps->device, range, allocate(maps, map, range), false, &map->item);
 }

@@ -10,9 +10,10 @@ from ftn.lower.context import Context, lowers
 from ftn.lower.directives import tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor
 from ftn.lower.entities import Entity, Storage, entity_of, load, memory_type
-from ftn.lower.objects import lifetime
+from ftn.lower.objects import descriptors, lifetime
 from ftn.lower.offload import devices, maps
 from ftn.lower.offload.views import View
+from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses
 from ftn.semantics.directives import references
@@ -42,6 +43,7 @@ def lower_concurrent(ctx: Context, directive: Directive) -> None:
 
 def _offload(node: Compute, ctx: Context) -> None:
     b = ctx.b
+    _require_allocations(node, ctx)
     destination = devices.select(ctx, node)
     slots = maps.base_slots(ctx, node.maps)
     with maps.directive(ctx, "enter", destination, structured=True) as entry:
@@ -63,6 +65,17 @@ def _offload(node: Compute, ctx: Context) -> None:
         _launch(node, body, destination, views, scalars, ctx)
     b.loc = node.loc
     b.op("device.end", entry.results)
+
+
+def _require_allocations(node: Compute, ctx: Context) -> None:
+    for variable, ctx.b.loc in node.assigned_whole.items():
+        if "reassociated" not in variable.marks:
+            is_missing = ctx.b.is_null(descriptors.read(ctx, ctx.storage(variable)).address)
+            message = (
+                f"'{variable.name}' must be allocated before a compute construct assigns to it"
+            )
+            designators.fail_if(ctx, is_missing, message)
+    ctx.b.loc = node.loc
 
 
 def _current_value(

@@ -61,7 +61,7 @@ def _teams(op: Op, sweep: Sweep) -> None:
     elif op.attrs.get("exact"):
         _run_each_gang(b, gangs, body)
     else:
-        _separate_loops(body, False)
+        _separate_loops(body)
         _as_threads(body)
         is_open = constant_of(gangs[0]) == 0
         threads = gangs[0] if is_open else b.runtime("pyf_threads_for_gangs", gangs[0])
@@ -71,20 +71,29 @@ def _teams(op: Op, sweep: Sweep) -> None:
         b.op("par.fork", [threads, limit], (), [body], level="thread", optional=may_skip)
 
 
-def _separate_loops(region: Region, is_repeated: bool) -> None:
-    """OpenACC has no barrier between gang loops, but programs that were only ever run as one gang
+def _separate_loops(
+    region: Region, follows_work: bool = False, precedes_work: bool = False
+) -> None:
+    """OpenACC has no barrier around gang loops, but programs that were only ever run as one gang
     need one, and here it is cheap. It goes only where every gang is sure to come."""
     if any(op.name in ("cf.br", "cf.cond_br", "cf.switch") for op in _outside_gang_loops(region)):
         return
     ops, region.ops = region.ops, []
-    spread = [op for op in ops if any(map(_is_gang_loop, walk([op])))]
+    work = [op for op in ops if op.regions or op.name in ("hlfir.assign", "fir.call", "fir.copy")]
+    work = [op for op in work if op.name not in ("par.reduce", "par.exclusive")]
     for op in ops:
+        has_gang_loop = any(map(_is_gang_loop, walk([op])))
+        is_second = has_gang_loop and (follows_work or op is not work[0])
+        is_followed = has_gang_loop and (precedes_work or op is not work[-1])
+        if has_gang_loop and "team" in op.attrs.get("members", ()):
+            barriers = [Op("par.barrier", op.loc, []) for _ in range(2)]
+            has_one = bool(region.ops) and region.ops[-1].name == "par.barrier"
+            region.ops += barriers[:1] * (is_second and not has_one) + [op]
+            region.ops += barriers[1:] * is_followed
+            continue
+        if has_gang_loop and op.name in ("par.scope", "fir.do_loop"):
+            _separate_loops(op.body, is_second, is_followed or op.name == "fir.do_loop")
         region.ops.append(op)
-        is_followed = op in spread and (is_repeated or op is not spread[-1])
-        if op in spread and "team" in op.attrs.get("members", ()):
-            region.ops += [Op("par.barrier", op.loc, [])] * is_followed
-        elif op in spread and op.name in ("par.scope", "fir.do_loop"):
-            _separate_loops(op.body, is_followed or op.name == "fir.do_loop")
 
 
 def _is_gang_loop(op: Op) -> bool:

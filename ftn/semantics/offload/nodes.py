@@ -16,6 +16,7 @@ from ftn.semantics.tree import (
     Variable,
     VariableRef,
 )
+from ftn.support.source import Location
 
 # OpenACC's gang, worker and vector.
 LEVELS = ("team", "thread", "lane")
@@ -74,6 +75,8 @@ class Compute(Directive):
     maps: list[Map] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
     temporaries: list[Variable] = field(default_factory=list)  # scalars that no scope owns
+    # Allocatables that it is sure to assign to, and cannot allocate.
+    assigned_whole: dict[Variable, Location] = field(default_factory=dict)
     known_present: set[Variable] = field(default_factory=set)  # by an enclosing data clause
     # MAPPED scalars that kernels take by value: the device's if they are present, else the host's.
     fetched: list[Variable] = field(default_factory=list)

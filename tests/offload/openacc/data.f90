@@ -73,6 +73,16 @@ program data
   !$acc end data
   if (any(a(:3) /= [1, 1, 0])) error stop 'on the host'
 
+  a = 0
+  associate (middle => a(4:5))
+    !$acc serial
+    middle = 1
+    a(1) = 2
+    a(10) = 3
+    !$acc end serial
+  end associate
+  if (sum(a) /= 7) error stop 'two names for one storage'
+
   s = 1
   !$acc enter data copyin(s)
   s = 2

@@ -80,6 +80,8 @@ def _keep_allocations(node: Compute) -> None:
         if isinstance(target, tree.VariableRef | tree.ComponentRef) and target.shape:
             entry = node.sharing.get(maps.root_of(target)) if tree.is_allocatable(target) else None
             if entry and entry.attribute is Attribute.MAPPED and not target.type.polymorphic:
+                if statement in node.body and isinstance(target, tree.VariableRef):
+                    node.assigned_whole.setdefault(target.variable, target.loc)
                 target.subscripts = [tree.Triplet(target.loc, None, None, None)] * target.rank
 
 

@@ -3,29 +3,14 @@
 from ftn.semantics import tree
 from ftn.semantics.analysis.nesting import blocks
 from ftn.semantics.directives.nodes import Attribute
-from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, identity_value
+from ftn.semantics.directives.reductions import operator_of
+from ftn.semantics.intrinsics.reduction_operators import identity_value
 from ftn.semantics.offload import maps
 from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
 from ftn.support.options import Options
 
-# How the results for the parts of an array combine.
-_OPERATORS = {name: row.name for name, row in BY_INTRINSIC.items()} | {"count": "add"}
 # Fewer elements than this are not worth two more kernels.
 _FEW = 1024
-
-
-def operator_of(call: tree.Node, options: Options) -> str | None:
-    """Of an intrinsic that reduces whole arrays to a number or a logical, in any order."""
-    if not isinstance(call, tree.IntrinsicCall) or call.shape or "dim" in call.arguments:
-        return None
-    category = call.type.category
-    wholes = map(tree.whole_object, call.arguments.values())
-    if category > tree.Category.COMPLEX or any(whole and whole.optional for whole in wholes):
-        return None
-    dot = "lor" if category is tree.Category.LOGICAL else "add"
-    operator = dot if call.name == "dot_product" else _OPERATORS.get(call.name)
-    is_rounded = operator in ("add", "mul") and category >= tree.Category.REAL
-    return None if is_rounded and not options.reassociate_reductions else operator
 
 
 def extract(body: list[tree.Stmt], node: Compute, options: Options) -> None:
