@@ -48,13 +48,14 @@ def _check_canonical(loops: Sequence[tree.Do], node: Directive) -> None:
     """An inner loop's start and stop may each use one outer index, once; its step none."""
     outer: set[Variable] = set()
     for range in (loop.range for loop in loops):
+        if range.variable.scope is None:  # from here on, a transformation made them
+            break
         for bound, allowed in ((range.start, 1), (range.stop, 1), (range.step, 0)):
             used = [n for n in tree.walk([bound]) if isinstance(n, tree.VariableRef)]
             if sum(use.variable in outer for use in used) > allowed and node.language == "omp":
                 rule = "a bound must be linear in one" if allowed else "a step cannot use an"
                 raise CompileError(range.loc, f"in collapsed loops, {rule} outer index")
-        if range.variable.scope is not None:
-            outer.add(range.variable)
+        outer.add(range.variable)
 
 
 def _adopt_indices(node: Directive, transform: Directive, ctx: Context) -> None:

@@ -103,7 +103,7 @@ def _objection(node: Directive, entry: Sharing, ctx: Context) -> str | None:
 
 
 def _allows_modifier(node: Directive, modifier: str) -> bool:
-    if node.clause("distribute") or (modifier == "task" and node.clause("simd")):
+    if node.clause("simd" if modifier == "task" else "distribute"):
         return False
     return node.name in _MODIFIED[modifier]
 

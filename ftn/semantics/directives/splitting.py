@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import CLAUSES
+from ftn.semantics.declarations import usage
 from ftn.support.source import Location
 
 # These go to the innermost leaf that allows them. The leaves around it share their items.
@@ -37,7 +38,20 @@ def split(source: syntax.Directive) -> Leaf:
     for clause in source.clauses:
         for leaf in _recipients(clause, [leaf for leaf in leaves if leaf.allows(clause.name)]):
             leaf.clauses.append(clause)
+    if leaves[0].name == "target":
+        _share_firstprivate_with_target(leaves[0])
     return leaves[0]
+
+
+def _share_firstprivate_with_target(target: Leaf) -> None:
+    """What an inner leaf copies in, `target` does too, unless it is to be mapped."""
+    clauses = target.source.clauses
+    listed = (item for c in clauses if c.name in ("map", "lastprivate") for item in c.arguments)
+    mapped = {name.name for name in map(usage.base_name, listed) if name}
+    for clause in clauses:
+        if clause.name == "firstprivate" and clause not in target.clauses:
+            items = [item for item in clause.arguments if getattr(item, "name", "") not in mapped]
+            target.clauses.append(replace(clause, arguments=items))
 
 
 def _leaves(source: syntax.Directive) -> list[Leaf]:
@@ -59,6 +73,4 @@ def _recipients(clause: syntax.Clause, able: list[Leaf]) -> list[Leaf]:
         return able[:1]
     if clause.name not in PRIVATIZING:
         return able
-    if clause.name == "firstprivate" and len(able) > 1 and able[0].name == "target":
-        return [able[0], able[-1]]
     return able[-1:]
