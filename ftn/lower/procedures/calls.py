@@ -152,6 +152,10 @@ def invoke(
     if has_chain:
         passed.values.append(hosts.chain(ctx))
     result, result_type = _prepare_result(ctx, procedure, passed, callee)
+    if isinstance(result, Mutable) and result.variable is not procedure.result:
+        _offer_stack(ctx, result)
+    elif isinstance(result, Mutable) or (result and lifetime.needs_destroying(result.type)):
+        ctx.defer(lambda: lifetime.destroy(ctx, result))
     with ctx.temporaries():
         if procedure.gfortran_abi and isinstance(result, Mutable):
             passed.values[0] = gfortran.lend(ctx, result.address, result.variable)
@@ -169,9 +173,21 @@ def invoke(
         return from_memory(b, returned, type)
     if result_type is not None and result_type is not PTR:
         b.store(returned, result.address)
-    if isinstance(result, Mutable) or lifetime.needs_destroying(result.type):
-        ctx.defer(lambda: lifetime.destroy(ctx, result))
     return result
+
+
+def _offer_stack(ctx: Context, holder: Mutable) -> None:
+    b = ctx.b
+    offered = b.alloca(conventions.OFFERED_BYTES, 16)
+    b.store(offered, holder.address)
+
+    def release() -> None:
+        entity = descriptors.read(ctx, holder)
+        lifetime.destroy(ctx, entity)
+        with b.if_(b.compare("/=", entity.address, offered)):
+            b.runtime("free", entity.address)
+
+    ctx.defer(release)
 
 
 def _prepare_result(

@@ -11,6 +11,8 @@ from ftn.lower.entities import is_trivial, memory_type
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Category, Procedure, Variable
 
+OFFERED_BYTES = 512
+
 
 class Passing(Enum):
     ADDRESS = auto()  # of contiguous data or of a procedure
@@ -103,9 +105,18 @@ def returning(procedure: Procedure) -> Returning:
     return Returning.BUFFER
 
 
+def has_varying_size(result: Variable) -> bool:
+    """Of a result that comes as `Returning.MUTABLE` though it is no allocatable or pointer.
+
+    Its descriptor arrives with the address of `OFFERED_BYTES` of the caller's stack, which the
+    callee uses in place of the heap if the result fits.
+    """
+    return not (result.pointer or result.allocatable)
+
+
 def result_holder(result: Variable) -> Variable:
     """The allocatable or pointer through which a result comes."""
-    return result if result.pointer or result.allocatable else replace(result, allocatable=True)
+    return replace(result, allocatable=True) if has_varying_size(result) else result
 
 
 def parameter_type(dummy: Variable, procedure: Procedure) -> Type:

@@ -213,8 +213,9 @@ def _incoming_storage(ctx: Context, variable: Variable, incoming: Incoming) -> S
             length = b.div(b.load(I64, size), type.kind)
         return Mutable(variable, incoming.address, length=_declared_length(ctx, variable, length))
     if variable.result and incoming.is_descriptor:
-        holder = Mutable(conventions.result_holder(variable), incoming.address)
-        return lifetime.allocate(ctx, holder, declared_entity(ctx, variable, NULL))
+        return _varying_result(
+            ctx, Mutable(conventions.result_holder(variable), incoming.address), variable
+        )
     if incoming.is_descriptor:
         entity = _described(ctx, variable, incoming)
     else:
@@ -225,6 +226,18 @@ def _incoming_storage(ctx: Context, variable: Variable, incoming: Incoming) -> S
     by_value = conventions.Passing.VALUE, conventions.Passing.STRUCTURE
     if variable.value and conventions.passing(variable, ctx.procedure) not in by_value:
         return _private_copy(ctx, entity)
+    return entity
+
+
+def _varying_result(ctx: Context, holder: Mutable, result: Variable) -> Entity:
+    b, entity = ctx.b, declared_entity(ctx, result, NULL)
+    size = byte_size(b, entity)
+    entity.address = b.choose(
+        b.compare("<=", size, conventions.OFFERED_BYTES),
+        lambda: descriptors.data_address(ctx, holder),
+        lambda: b.runtime("pyf_allocate", size, b.where()),
+    )
+    descriptors.associate(ctx, holder, entity)
     return entity
 
 

@@ -11,6 +11,7 @@ from ftn.lower.entities import (
     Entity,
     Lowered,
     Mutable,
+    byte_size,
     is_trivial,
     lower_bounds,
     product,
@@ -85,6 +86,20 @@ def lower_target(ctx: Context, target: tree.Expr) -> Entity | ArrayValue:
     return lowered
 
 
+def _is_block_move(node: tree.Assign) -> bool:
+    """A shift of contiguous numbers within one array, which needs no temporary."""
+    target, value = node.target, node.value
+    return (
+        is_trivial(target.type)
+        and bool(value.shape)
+        and not tree.is_allocatable(target)
+        and all(
+            tree.is_variable(side) and tree.is_simply_contiguous(side) for side in (target, value)
+        )
+        and needs_copy(target, value)
+    )
+
+
 def _can_move(node: tree.Assign) -> bool:
     """Whether the value is a temporary that nothing will look at again, not even to finalize it."""
     derived, value = node.value.type.derived, node.value
@@ -102,6 +117,10 @@ def lower_assign(node: tree.Assign, ctx: Context) -> None:
     target, is_allocatable = node.target, tree.is_allocatable(node.target)
     if not (target.shape or is_allocatable or ctx.options.checks) and is_trivial(target.type):
         store(ctx.b, ctx.scalar(node.value), ctx.entity(target))
+        return
+    if _is_block_move(node) and not ctx.options.checks:
+        source, to = ctx.entity(node.value), ctx.entity(target)
+        ctx.b.copy(to.address, source.address, byte_size(ctx.b, to), overlap=True)
         return
     value = lower_value(ctx, target, node.value)
     is_deferred = target.type.polymorphic or target.type.category is tree.Category.CHARACTER
