@@ -56,7 +56,8 @@ s // t; s(n:n+1); s < t; t == t // k_' '; adjustl(s); adjustr(s); trim(s); len_t
 index(s, t); index(s, t, yes); index(s, none, yes); index(t, s); scan(s, t); scan(s, t, yes)
 verify(s, k_' ab'); verify(s, k_' ab', yes); verify(t, s); ichar(s(n:n)); char(64 + n, k)
 max(s, t); min(s, t, k_'a'); maxval(words); minval(words, words > t // k_'z'); maxloc(words)
-maxloc(words, back=yes); findloc(words, k_'zz', 1); len_trim(words); adjustr(words); cshift(words, n)
+maxloc(words, back=yes); findloc(words, k_'zz', 1); len_trim(words); adjustr(words)
+cshift(words, n)
 eoshift(words, 1); merge(words, k_'---', words > k_'b'); transfer(s, words); pack(words, words > t)
 """
 
