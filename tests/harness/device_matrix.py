@@ -1,4 +1,4 @@
-"""Writes programs that try each data clause on each kind of variable, on a device with its own memory.
+"""Writes programs that try each data clause on each kind of variable, on the `sim` device.
 
 In each cell, `x` holds 7 at first. Once it is on the device, the host sets it to 50 and a kernel
 sets it to 42, so its value at each step tells what was copied.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Region, Value
@@ -24,6 +25,14 @@ from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
 from ftn.semantics.offload.scheduling.scalars import unchanging
 
 _PRIVATIZED = (Attribute.PRIVATE, Attribute.FIRSTPRIVATE, Attribute.REDUCTION)
+_CONSTRUCT_SCOPES = (tree.ScopeKind.BLOCK, tree.ScopeKind.CONSTRUCT)
+
+
+class _Inputs(NamedTuple):
+    """What the host reads for a construct's kernels. The scalars travel by value."""
+
+    views: dict[tree.Variable, View]
+    scalars: dict[tree.Variable, Value]
 
 
 @lowers(Compute)
@@ -48,23 +57,38 @@ def _offload(node: Compute, ctx: Context) -> None:
     slots = maps.base_slots(ctx, node.maps)
     with maps.directive(ctx, "enter", destination, structured=True) as entry:
         maps.add_all(ctx, entry, node.maps, slots)
-    used = references.free_variables([*node.body, *node.sharing.values()])
-    described = {root_of(each.object) for each in node.maps if maps.has_device_descriptor(each)}
-    views: dict[tree.Variable, View] = {}
-    for variable, sharing in node.sharing.items():
-        if variable in used or sharing.has_copy:
-            view = views[variable] = View(ctx, variable, ctx.storage(variable), sharing.loc)
-            if variable in slots:
-                view.move_to(b.load(PTR, slots[variable]), variable in described)
-    scalars = {v: views[v].read(ctx) for v, each in node.sharing.items() if _is_argument(each)}
-    scalars |= {
-        v: _current_value(v, views[v], destination, ctx) for v in node.fetched if v in views
-    }
+    inputs = _read_inputs(node, slots, destination, ctx)
     for body in _kernels(node):
         b.loc = node.loc if body is node.body else body[0].loc
-        _launch(node, body, destination, views, scalars, ctx)
+        _launch(node, body, destination, inputs, ctx)
     b.loc = node.loc
     b.op("device.end", entry.results)
+
+
+def _read_inputs(
+    node: Compute, slots: dict[tree.Variable, Value], to: devices.Destination, ctx: Context
+) -> _Inputs:
+    used = references.free_variables([*node.body, *node.sharing.values()])
+    described = {root_of(each.object) for each in node.maps if maps.has_device_descriptor(each)}
+    inputs = _Inputs({}, {})
+    for variable, entry in node.sharing.items():
+        if variable not in used and not entry.has_copy:
+            continue
+        view = inputs.views[variable] = View(ctx, variable, ctx.storage(variable), entry.loc)
+        if variable in slots:
+            view.move_to(ctx.b.load(PTR, slots[variable]), variable in described)
+        if entry.attribute is Attribute.FIRSTPRIVATE and accesses.is_plain_scalar(variable):
+            inputs.scalars[variable] = view.read(ctx)
+        elif variable in node.fetched:
+            inputs.scalars[variable] = _current_value(variable, view, to, ctx)
+    # A copy that an inner construct makes takes its bounds from the original's descriptor.
+    for inner in tree.walk(node.body):
+        if isinstance(inner, Sharing) and inner.has_copy and inner.variable not in inputs.views:
+            variable, scope = inner.variable, inner.variable.scope
+            is_outside = variable in ctx.bindings or (scope and scope.kind not in _CONSTRUCT_SCOPES)
+            if is_outside and (variable.allocatable or variable.pointer):
+                inputs.views[variable] = View(ctx, variable, ctx.storage(variable), inner.loc)
+    return inputs
 
 
 def _require_allocations(node: Compute, ctx: Context) -> None:
@@ -85,10 +109,6 @@ def _current_value(
     arguments = scalar.address, scalar.size, b.alloca(32, 16), b.string(variable.name.encode())
     address = b.runtime("pyf_device_value", to.device, to.queue, *arguments, b.where())
     return b.load(memory_type(scalar.type), address)
-
-
-def _is_argument(entry: Sharing) -> bool:
-    return entry.attribute is Attribute.FIRSTPRIVATE and accesses.is_plain_scalar(entry.variable)
 
 
 def _kernels(node: Compute) -> list[list[tree.Stmt]]:
@@ -137,61 +157,52 @@ def _geometry(node: Compute, body: Sequence[tree.Stmt], ctx: Context) -> list[Va
     return [devices.count(ctx, size) for size in sizes]
 
 
-def _needing_descriptors(body: Sequence[tree.Stmt]) -> set[tree.Variable]:
-    found = set()
-    for node in tree.walk(body):
-        if (isinstance(node, tree.VariableRef) and node.subscripts is None) or (
-            isinstance(node, Sharing) and node.has_copy
-        ):
-            found.add(node.variable)
-    return found
-
-
 def _launch(
-    node: Compute,
-    body: list[tree.Stmt],
-    destination: devices.Destination,
-    views: dict[tree.Variable, View],
-    scalars: dict[tree.Variable, Value],
-    ctx: Context,
+    node: Compute, body: list[tree.Stmt], to: devices.Destination, inputs: _Inputs, ctx: Context
 ) -> None:
-    b, is_openmp = ctx.b, node.language == "omp"
+    is_openmp = node.language == "omp"
     geometry = [] if is_openmp else _geometry(node, body, ctx)
     limit = devices.count(ctx, node.expression("thread_limit"))
-    changed, whole = accesses.written(body), _needing_descriptors(body)
     implied = {v for v, entry in node.sharing.items() if entry.reason is not Reason.EXPLICIT}
-    constants = (implied & scalars.keys()) - changed
-    needless = constants | (implied - references.free_variables(body).keys())
+    constants = (implied & inputs.scalars.keys()) - accesses.written(body)
+    unused = implied - references.free_variables([*body, *node.sharing.values()]).keys()
     entries = [
         entry
-        for entry in node.sharing.values()
-        if entry.attribute in _PRIVATIZED and entry.variable not in needless
+        for variable, entry in node.sharing.items()
+        if entry.attribute in _PRIVATIZED and variable not in constants and variable not in unused
     ]
+    attrs = {
+        "calls_gang_routine": node.calls_gang_routine,
+        "has_state": not is_openmp and any(e.reason is not Reason.PREDETERMINED for e in entries),
+    }
     region = Region()
-    b.op(
-        "device.launch",
-        [destination.device, destination.queue, limit],
-        (),
-        [region],
-        initial_thread=is_openmp,
-    )
-    with ctx.inside(region):
-        storages: dict[tree.Variable, Storage] = {}
-        for variable, view in views.items():
-            if variable in scalars:
-                storages[variable] = view.by_value(ctx, scalars[variable], variable in constants)
-            else:
-                storages[variable] = view.storage(
-                    ctx, variable in whole or node.sharing[variable].has_copy
-                )
-        for variable in unchanging(node, body):
-            if isinstance(entity := storages.get(variable), Entity) and entity.value is None:
-                storages[variable] = replace(entity, value=load(b, entity))
-        name = f"{node.language}.{node.name}"
-        with ctx.binding(storages):
-            processor = DataSharingProcessor(ctx, entries, node.language)
-            has_state = not is_openmp and any(e.reason is not Reason.PREDETERMINED for e in entries)
-            with processor.privatize(
-                name, geometry, calls_gang_routine=node.calls_gang_routine, has_state=has_state
-            ):
-                ctx.lower_block(body)
+    ctx.b.op("device.launch", [to.device, to.queue, limit], (), [region], initial_thread=is_openmp)
+    with ctx.inside(region), ctx.binding(_storages(node, body, inputs, constants, unused, ctx)):
+        processor = DataSharingProcessor(ctx, entries, node.language)
+        with processor.privatize(f"{node.language}.{node.name}", geometry, **attrs):
+            ctx.lower_block(body)
+
+
+def _storages(
+    node: Compute,
+    body: Sequence[tree.Stmt],
+    inputs: _Inputs,
+    constants: set[tree.Variable],
+    unused: set[tree.Variable],
+    ctx: Context,
+) -> dict[tree.Variable, Storage]:
+    """What the variables stand for in one kernel."""
+    nodes = list(tree.walk([*body, *node.sharing.values()]))
+    whole = {n.variable for n in nodes if isinstance(n, tree.VariableRef) and not n.subscripts}
+    whole |= {n.variable for n in nodes if isinstance(n, Sharing) and n.has_copy}
+    storages: dict[tree.Variable, Storage] = {
+        variable: view.by_value(ctx, inputs.scalars[variable], variable in constants)
+        if variable in inputs.scalars
+        else view.storage(ctx, variable in whole)
+        for variable, view in inputs.views.items()
+        if variable not in unused
+    }
+    for variable in unchanging(node, body):
+        if isinstance(entity := storages.get(variable), Entity) and entity.value is None:
+            storages[variable] = replace(entity, value=load(ctx.b, entity))
+    return storages

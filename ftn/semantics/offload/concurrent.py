@@ -5,7 +5,7 @@ from ftn.semantics.analysis import accesses
 from ftn.semantics.analysis.nesting import statements
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
-from ftn.semantics.offload import maps
+from ftn.semantics.offload import implied, maps
 from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
 from ftn.semantics.offload.scheduling import liveness
 
@@ -31,7 +31,7 @@ def as_compute(directive: Directive, procedure: tree.Procedure | None) -> Comput
         else:
             maps.share(node, variable, loc, Attribute.MAPPED, "the iterations share it")
             node.maps.append(maps.implied(variable, loc, ["to", "from"]))
-    maps.complete(node)
+    implied.complete(node)
     return node
 
 

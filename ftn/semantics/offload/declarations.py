@@ -27,7 +27,8 @@ def _make_resident(variable: tree.Variable, clause: str, loc: Location, ctx: Con
     """A linked variable has no device copy until a directive maps it."""
     if variable.threadprivate:
         raise CompileError(loc, f"'{variable.name}' is threadprivate, and cannot be on a device")
-    variable.marks["device"] = clause
+    if (variable.marks.setdefault("device", clause) == "link") != (clause == "link"):
+        raise CompileError(loc, f"'{variable.name}' cannot be both linked and on the device")
     if clause != "link" and ctx.scope.kind is not tree.ScopeKind.INTERFACE:
         has_value = variable.init is not None or bool(variable.data) or variable.storage is not None
         is_copied = clause in ("copyin", "enter") or has_value or not _is_plain(variable)

@@ -10,7 +10,7 @@ from ftn.semantics.directives import clauses, references, regions, requirements,
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason
 from ftn.semantics.directives.splitting import Leaf
 from ftn.semantics.expressions import analyze_value, convert
-from ftn.semantics.offload import mappers, maps
+from ftn.semantics.offload import implied, mappers, maps, translation
 from ftn.semantics.offload.nodes import Compute, Data
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -56,17 +56,17 @@ def _data(leaf: Leaf, ctx: Context) -> Data:
             if clause.name in ("map", "to", "from"):
                 node.maps += mappers.analyze_map(clause, leaf.name, ctx)
             elif clause.name in _DATA_CLAUSES:
-                found = maps.translated_items(clause, ctx)
+                found = translation.translated_items(clause, ctx)
                 node.translated += found
                 if clause.name == "use_device_ptr":
                     node.pointers += filter(_is_c_pointer, (maps.root_of(m.object) for m in found))
             else:
                 node.clauses.append(clauses.typed(clause, ctx))
     if node.action != "update":
-        maps.add_descriptors(node.maps)
+        implied.add_descriptors(node.maps)
     if node.action == "region":
         regions.leaf_body(node, leaf, ctx)
-        maps.name_translated_components(node)
+        translation.name_translated_components(node)
     return node
 
 
@@ -77,7 +77,7 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
     for clause in sharing.add_explicit(node, leaf.clauses, ctx):
         with ctx.diagnostics.recovering():
             if clause.name == "map":
-                _add_maps(node, clause, ctx)
+                _add_maps(node, clause, leaf.inner is not None, ctx)
             elif clause.name in ("is_device_ptr", "has_device_addr"):
                 _add_device_addresses(node, clause, ctx)
             elif clause.name == "defaultmap":
@@ -87,6 +87,7 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
             else:
                 node.clauses.append(clauses.typed(clause, ctx))
     regions.leaf_body(node, leaf, ctx)
+    _check_teams(node, ctx)
     _map_results(node, ctx)
     node.body = _with_allocators(node, allocators)
     parents = {maps.root_of(each.object) for each in node.maps}
@@ -102,8 +103,20 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
             _add_implicit(node, variable, loc, behavior, variable in parents, ctx)
     if node.clause("nowait"):
         _capture_arguments(node)
-    maps.complete(node)
+    implied.complete(node)
     return node
+
+
+def _check_teams(node: Compute, ctx: Context) -> None:
+    body = [each for each in node.body if not isinstance(each, tree.Label)]
+    while len(body) == 1 and isinstance(body[0], tree.Block):
+        body = body[0].body
+    teams = [each for each in body if isinstance(each, Directive) and each.name == "teams"]
+    for other in body if teams else ():
+        if other is not teams[0]:
+            message = "a 'target' that holds a 'teams' can hold nothing else"
+            ctx.diagnostics.error(other.loc, message, [(teams[0].loc, "the 'teams' is here")])
+            return
 
 
 def _capture_arguments(node: Compute) -> None:
@@ -116,11 +129,13 @@ def _capture_arguments(node: Compute) -> None:
             maps.share(node, variable, loc, Attribute.FIRSTPRIVATE, "a clause uses its value")
 
 
-def _add_maps(node: Compute, clause: syntax.Clause, ctx: Context) -> None:
+def _add_maps(node: Compute, clause: syntax.Clause, is_combined: bool, ctx: Context) -> None:
     for each in mappers.analyze_map(clause, "target", ctx):
         variable = maps.root_of(each.object)
         entry = node.sharing.get(variable)
-        if entry and entry.attribute in (Attribute.PRIVATE, Attribute.FIRSTPRIVATE):
+        if entry and entry.attribute is Attribute.FIRSTPRIVATE and is_combined:
+            del node.sharing[variable]  # it is then for the inner leaves alone
+        elif entry and entry.attribute in (Attribute.PRIVATE, Attribute.FIRSTPRIVATE):
             message = f"'{variable.name}' cannot be both mapped and {entry.attribute.value}"
             raise CompileError(each.loc, message, [(entry.loc, "it is listed here")])
         node.maps.append(each)
@@ -130,6 +145,9 @@ def _add_maps(node: Compute, clause: syntax.Clause, ctx: Context) -> None:
 
 def _add_device_addresses(node: Compute, clause: syntax.Clause, ctx: Context) -> None:
     for variable, loc in maps.whole_variables(clause, ctx).items():
+        if earlier := node.sharing.get(variable):
+            message = f"'{variable.name}' is already in a clause of this directive"
+            raise CompileError(loc, message, [(earlier.loc, "it is listed here")])
         maps.note_explicit(node, variable, loc, clause.name)
         if clause.name == "is_device_ptr" and _is_c_pointer(variable):
             node.sharing[variable].attribute = Attribute.FIRSTPRIVATE

@@ -51,6 +51,11 @@ program components
   !$acc exit data copyout(f%values, f)
   if (any(f%values /= [2, 3, 4, 5]) .or. .not. associated(f%view, second)) error stop 'copyout'
 
+  !$acc serial
+  f%view(1) = second(2) + 1
+  !$acc end serial
+  if (second(1) /= 3) error stop 'written through a component'
+
   !$acc parallel loop
   do i = 0, 3
     f%values(i) = f%n

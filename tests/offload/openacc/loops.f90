@@ -3,7 +3,9 @@
 program loops
   implicit none
   integer, parameter :: n = 37
-  integer :: a(n, n), b(n), work(4), seed(3), i, j, k, s, gangs
+  integer :: a(n, n), b(n), seed(3), i, j, k, s, gangs
+  integer, allocatable :: work(:)
+  allocate (work(4))
   a = 0
   !$acc parallel loop gang
   do j = n, 1, -2

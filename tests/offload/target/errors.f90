@@ -22,4 +22,9 @@ subroutine errors(a, x)
   ! ERROR@+1: needs 'requires reverse_offload'
   !$omp target device(ancestor: 1)
   !$omp end target
+  !$omp target
+  x = 1  ! ERROR: can hold nothing else
+  !$omp teams
+  !$omp end teams
+  !$omp end target
 end subroutine

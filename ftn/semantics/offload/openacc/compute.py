@@ -12,7 +12,7 @@ from ftn.semantics.context import Context
 from ftn.semantics.directives import references, regions, sharing
 from ftn.semantics.directives.concurrent import nest_of
 from ftn.semantics.directives.nodes import Attribute, Clause, Reason
-from ftn.semantics.offload import maps
+from ftn.semantics.offload import implied, maps
 from ftn.semantics.offload.nodes import Compute, Data, Loop
 from ftn.semantics.offload.openacc import clauses, loops
 from ftn.semantics.offload.scheduling.levels import outermost_loops
@@ -43,7 +43,7 @@ def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     _adopt_concurrent_loops(node.body)
     _add_implicit(node, is_combined, ctx)
     _keep_allocations(node)
-    maps.complete(node)
+    implied.complete(node)
     if ctx.procedure is not None:
         state_of(ctx).unscheduled.setdefault(ctx.procedure, []).append(node)
     return [node]

@@ -9,7 +9,7 @@ from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import regions
 from ftn.semantics.expressions.calls import pure_context
-from ftn.semantics.offload import maps
+from ftn.semantics.offload import implied, maps, translation
 from ftn.semantics.offload.nodes import Compute, Control, Data, Loop
 from ftn.semantics.offload.openacc import clauses, compute, loops
 from ftn.semantics.offload.state import state_of
@@ -58,9 +58,9 @@ def _data(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         if node.name in ("update", "host_data") and "if_present" not in given:
             each.flags.append("present")
     if directive.body is not None:
-        maps.add_descriptors(node.maps)
+        implied.add_descriptors(node.maps)
         regions.structured_block(node, directive.body, ctx)
-        maps.name_translated_components(node)
+        translation.name_translated_components(node)
     return [node]
 
 
@@ -70,7 +70,7 @@ def _data_clause(node: Data, clause: syntax.Clause, ctx: Context) -> None:
     if clause.name in clauses.DATA_CLAUSES:
         node.maps += clauses.data_items(clause, ctx)
     elif clause.name == "use_device":
-        node.translated += maps.translated_items(clause, ctx)
+        node.translated += translation.translated_items(clause, ctx)
     elif clause.name == "deviceptr":
         node.device_pointers += maps.whole_variables(clause, ctx)
     elif clause.name == "default":

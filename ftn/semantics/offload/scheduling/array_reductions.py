@@ -2,6 +2,7 @@
 
 from ftn.semantics import tree
 from ftn.semantics.analysis.nesting import blocks
+from ftn.semantics.analysis.rewriting import rewrite
 from ftn.semantics.directives.nodes import Attribute
 from ftn.semantics.directives.reductions import operator_of
 from ftn.semantics.intrinsics.reduction_operators import identity_value
@@ -47,7 +48,7 @@ def _extract_from(
         before.extend(_steps(call, operator, result))
         return tree.reference(result, call.loc)
 
-    statement.value = maps.rewrite(statement.value, named)
+    statement.value = rewrite(statement.value, named)
 
 
 def _is_small(call: tree.IntrinsicCall) -> bool:

@@ -1,0 +1,158 @@
+"""What a compute construct maps beyond its clauses, and what it can leave out."""
+
+from collections.abc import Collection, Hashable, Iterator
+
+from ftn.semantics import intrinsics, tree
+from ftn.semantics.analysis import accesses, affine
+from ftn.semantics.directives.nodes import Attribute
+from ftn.semantics.offload.maps import Path, is_direct, is_mutable, path_of, root_of, unsubscripted
+from ftn.semantics.offload.nodes import Compute, Map
+
+
+def complete(node: Compute) -> None:
+    """Once every variable has its attribute."""
+    _mark_reassociated(node)
+    _imply_components(node)
+    _copy_private_originals(node)
+    _skip_needless_copies(node)
+    _note_uses(node)
+    add_descriptors(node.maps)
+
+
+def _used_components(node: Compute) -> Iterator[tree.VariableRef | tree.ComponentRef]:
+    """Each `x%a%b` that the body uses, where x is mapped and the path to it has no subscripts."""
+    seen: set[Hashable] = set()
+    for part in tree.walk(node.body):
+        if not isinstance(part, tree.ComponentRef):
+            continue
+        path = tree.parts(part.base)
+        if not path or any(step.subscripts or step.shape for step in path):
+            continue
+        entry = node.sharing.get(tree.named_by(path[0]))
+        key = affine.structure(part.base), part.component
+        is_data = part.component.type.category is not tree.Category.PROCEDURE
+        if entry and entry.attribute is Attribute.MAPPED and is_data and key not in seen:
+            seen.add(key)
+            yield unsubscripted(part)
+
+
+def _imply_components(node: Compute) -> None:
+    """The components that the body uses come along: those beside a component that a clause names,
+    and the data of allocatable ones. A pointer component is attached if its target is present."""
+    named = {path_of(each.object) for each in node.maps}
+    has_mapper = {path_of(each.object) for each in node.maps if each.mapper is not None}
+    roots = {path[0] for path in named}
+    for part in _used_components(node):
+        path, component = path_of(part), tree.named_by(part)
+        if path in named or path[0] not in roots:
+            continue
+        prefixes = [path[:length] for length in range(1, len(path))]
+        if component.pointer:
+            flags = ["if_present"]
+        elif component.allocatable:
+            flags = ["if_present"] if has_mapper.intersection(prefixes) else ["to", "from"]
+        elif is_direct(part) and _is_beside(path, named):
+            flags = ["to", "from"]
+        else:
+            continue
+        node.maps.append(Map(part.loc, part, [*flags, "implicit"]))
+
+
+def _is_beside(path: Path, named: Collection[Path]) -> bool:
+    """Whether it is in no named item and holds none, though its parent does."""
+    starts = {other[:length] for other in named for length in range(1, len(other) + 1)}
+    is_covered = any(path[:length] in named for length in range(1, len(path)))
+    return not is_covered and path not in starts and path[:-1] in starts
+
+
+def add_descriptors(items: list[Map]) -> None:
+    """Where clauses map only some components of a variable, those that are pointers or
+    allocatable need their descriptors among them."""
+    named = {path_of(each.object) for each in items if is_direct(each.object)}
+    roots = {path[0] for path in named}
+    for each in list(items):
+        path, item = path_of(each.object), each.object
+        if not isinstance(item, tree.ComponentRef) or not is_direct(item.base) or is_direct(item):
+            continue
+        if path[0] in roots and not any(path[:n] in named for n in range(1, len(path))):
+            kept = ["delete"] * ("delete" in each.flags)
+            flags, whole = ["to", *kept], unsubscripted(item)
+            items.append(Map(each.loc, whole, flags, None, each.iterators, of_descriptor=True))
+
+
+def _copy_private_originals(node: Compute) -> None:
+    """Firstprivate data that is too large to be an argument of the kernel needs a device copy."""
+    for variable, entry in node.sharing.items():
+        is_data = variable.type.category is not tree.Category.PROCEDURE and not variable.pointer
+        is_large = is_data and not accesses.is_plain_scalar(variable)
+        if entry.attribute is Attribute.FIRSTPRIVATE and is_large:
+            whole = tree.reference(variable, entry.loc)
+            node.maps.append(Map(entry.loc, entry.section or whole, ["to", "private"]))
+
+
+def _reassociated(body: list[tree.Stmt]) -> Iterator[tree.Expr | None]:
+    for node in tree.walk(body):
+        if isinstance(node, tree.PointerAssign):
+            yield node.target
+        elif isinstance(node, tree.Allocation):
+            yield node.object
+        elif isinstance(node, tree.Deallocate):
+            yield from node.objects
+        elif isinstance(node, tree.IntrinsicCall) and node.name in ("move_alloc", "c_f_pointer"):
+            yield from intrinsics.written_arguments(node)
+        elif isinstance(node, tree.Call):
+            for dummy, argument in zip(node.procedure.dummies, node.arguments, strict=False):
+                if (dummy.pointer or dummy.allocatable) and dummy.intent != "in":
+                    yield argument
+
+
+def _mark_reassociated(node: Compute) -> None:
+    """A kernel is given bounds and addresses by value, unless some kernel may change them. Then
+    the descriptor itself goes to the device, with every clause that names the variable."""
+    for item in _reassociated(node.body):
+        if isinstance(item, tree.VariableRef) and is_mutable(item):
+            entry = node.sharing.get(item.variable)
+            if entry is not None and entry.attribute is Attribute.MAPPED:
+                item.variable.marks["reassociated"] = True
+
+
+def _skip_needless_copies(node: Compute) -> None:
+    """What the body cannot change is not copied back."""
+    writes = [use for use in accesses.accesses([*node.body, *node.sharing.values()]) if use.writes]
+    changed = {use.variable for use in writes}
+    is_open = any(name.pointer for use in writes for name in path_of(use.designator)) or any(
+        isinstance(each, tree.Call) and not each.procedure.pure for each in tree.walk(node.body)
+    )
+    for each in node.maps:
+        variable = root_of(each.object)
+        is_reachable = tree.is_global(variable) or variable.target or variable.pointer
+        may_change = (
+            variable in changed or (is_open and is_reachable) or variable.storage is not None
+        )
+        is_constant = variable.intent == "in" and not variable.pointer and is_direct(each.object)
+        is_needless = is_constant or ("implicit" in each.flags and not may_change)
+        if is_needless and "from" in each.flags and each.mapper is None:
+            each.flags.remove("from")
+
+
+def _note_uses(node: Compute) -> None:
+    """For PYFLANG_TRACE=stale: which items are the kernel's inputs, and which its results."""
+    first: dict[Path, accesses.Access] = {}
+    last: dict[Path, accesses.Access] = {}
+    for use in accesses.accesses([*node.sharing.values(), *node.body]):
+        first.setdefault(path_of(use.designator), use)
+        last[path_of(use.designator)] = use
+    named = {path_of(each.object) for each in node.maps}
+    for part in _used_components(node):
+        path = path_of(part)
+        if path in first and path not in named and path[:1] in named and is_direct(part):
+            node.maps.append(Map(part.loc, part, ["if_present", "implicit", "traced"]))
+    traced = {path_of(each.object) for each in node.maps}
+    inputs = {path[:n] for path, use in first.items() if use.reads for n in range(1, len(path))}
+    results = {path[:1] for path, use in last.items() if use.writes and path not in traced}
+    for each in node.maps:
+        if (path := path_of(each.object)) in first:
+            each.flags += ["reads"] * first[path].reads + ["writes"] * last[path].writes
+            continue
+        each.flags += ["reads_part"] * (path in inputs)
+        each.flags += ["writes"] * (path in results and each.mapper is not None)
