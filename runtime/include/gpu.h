@@ -16,7 +16,8 @@ enum {
   PYF_KERNEL_LEADER = 2,   /* a block has one more warp, for the team's sequential code */
   PYF_KERNEL_COMBINED = 4, /* the loop over teams is over their threads too */
   PYF_KERNEL_ONE_EACH = 8, /* and is best with one iteration for each thread */
-  PYF_KERNEL_LOCKS = 16,   /* its teams take turns at a lock, so they should be few */
+  PYF_KERNEL_TILED = 16,   /* or with a few, to spread the cost of dividing a collapsed nest */
+  PYF_KERNEL_LOCKS = 32,   /* its teams take turns at a lock, so they should be few */
 };
 
 typedef struct {

@@ -127,9 +127,10 @@ def _make_flat(grid: Grid) -> None:
                 each.attrs["whole_block"] = True
     loop, *others = _loops(grid.body.ops, "team")
     is_reduced = any(op.name in ("par.reduce", "par.exclusive") for op in walk(grid.body.ops))
-    if not others and not is_reduced and len(loop.body.args) == 1:
-        loop.attrs["one_each"] = True
-        grid.flags.add("one_each")
+    style = "tiled" if len(loop.body.args) > 1 else None if is_reduced else "one_each"
+    if style and not others:
+        loop.attrs[style] = True
+        grid.flags.add(style)
 
 
 def _size_teams(b: Builder, grid: Grid, teams: Op) -> None:

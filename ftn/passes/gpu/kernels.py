@@ -4,7 +4,7 @@ The device's code goes into a module within the module.
 """
 
 from ftn.ir.builder import TRUE, Builder
-from ftn.ir.core import Address, Label, Op, Region, Value, clone, free_values, substitute, walk
+from ftn.ir.core import Address, Label, Op, Region, Value, free_values, substitute
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I32, I64, I128, PTR, Type
 from ftn.passes.gpu import crews, functions, grids, hardware, restrictions, storage
@@ -39,8 +39,6 @@ def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> Non
             _launch(b, op, program, sweep.function.attrs["sym_name"])
         elsewhere.ops.append(op)
 
-    # A device routine's own launches must be seen as they were written.
-    program.functions = {name: _frozen(op) for name, op in program.functions.items()}
     Sweep(module, {"device.launch": launch}).run()
     functions.add_functions(program)
     variables = Variables(program)
@@ -52,11 +50,6 @@ def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> Non
     if program.device.body.ops:
         _register(Builder(module), program, variables)
         module.body.ops.append(program.device)
-
-
-def _frozen(function: Op) -> Op:
-    has_launch = any(op.name == "device.launch" for op in walk([function]))
-    return clone([function], {})[0] if has_launch and "device" in function.attrs else function
 
 
 def _register(b: Builder, program: Program, variables: Variables) -> None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from ftn.ir.builder import FALSE, ONE, ZERO, Builder, as_value
 from ftn.ir.core import Label, Op, Region, Value, constant_of
 from ftn.ir.types import I1, I32, I64
+from ftn.passes.gpu import hardware
 from ftn.passes.gpu.place import Place
 from ftn.passes.threads import schedules
 from ftn.passes.threads.runtimes import RUNTIMES
@@ -85,8 +86,24 @@ def _repeating(b: Builder, left: Value, stride: Value, is_short: bool) -> Iterat
     b.branch_if(b.compare(">", left, 0), again)
 
 
-def _cyclic(op: Op, sweep: Sweep, place: Place, levels: list[str]) -> None:
-    b, dimension = sweep.b, op.attrs.get("dimension", 1)
+def _tile(b: Builder, total: Value) -> tuple[Value, Value, Value]:
+    """Each block takes one stretch. Since blocks start in order, those that run together are at
+    neighbouring rows and planes, which the cache then holds."""
+    names = "tid", "ntid", "ctaid", "nctaid"
+    thread, threads, block, blocks = (b.convert(hardware.register(b, n), I64) for n in names)
+    everyone = b.mul(threads, blocks)
+    share = b.mul(_unsigned(b, "div", b.add(total, b.sub(everyone, 1)), everyone), threads)
+    start = b.mul(block, share)
+    return b.add(start, thread), threads, b.min(b.add(start, share), total)
+
+
+def _share(
+    b: Builder, op: Op, place: Place, levels: list[str], total: Value
+) -> tuple[Value, Value, Value]:
+    """This thread's first iteration, its stride, and where it stops."""
+    if op.attrs.get("tiled"):
+        return _tile(b, total)
+    dimension = op.attrs.get("dimension", 1)
     first: Value = ZERO
     stride: Value = ONE
     if "team" in levels:
@@ -95,19 +112,25 @@ def _cyclic(op: Op, sweep: Sweep, place: Place, levels: list[str]) -> None:
         members = b.convert(place.members, I64)
         first = b.add(b.mul(first, members), b.convert(place.thread, I64))
         stride = b.mul(stride, members)
+    return first, stride, total
+
+
+def _cyclic(op: Op, sweep: Sweep, place: Place, levels: list[str]) -> None:
+    b = sweep.b
     ranges = [op.operands[3 * i : 3 * i + 3] for i in range(len(op.body.args))]
     counts = [b.trip_count(*bounds) for bounds in ranges]
     total: Value = ONE
     for count in counts:
         total = b.mul(total, count)
-    left = b.sub(total, first)
+    first, stride, end = _share(b, op, place, levels, total)
+    left = b.sub(end, first)
     has_work = b.compare(">", left, 0)
     with b.if_(has_work):
         # Digits are unsigned, and no wider than they need be: 64-bit arithmetic costs double.
         types = [start.type if start.type.bits > 32 else I32 for start, _, _ in ranges]
         slots = [b.slot(digit) for digit in map(b.convert, _digits(b, first, counts), types)]
         steps = list(map(b.convert, _digits(b, stride, counts), types))
-        with _repeating(b, left, stride, bool(op.attrs.get("one_each"))):
+        with _repeating(b, left, stride, "one_each" in op.attrs or "tiled" in op.attrs):
             indices = []
             for slot, type, (start, _, step) in zip(slots, types, ranges, strict=True):
                 distance = b.mul(b.convert(b.load(type, slot), start.type), step, wraps=True)
@@ -116,4 +139,4 @@ def _cyclic(op: Op, sweep: Sweep, place: Place, levels: list[str]) -> None:
             sweep.emit(op.body.ops)
             _advance(b, slots, steps, counts)
     is_last = b.compare("==", _unsigned(b, "rem", b.sub(left, 1), stride), 0)
-    sweep.replace(op.results, [b.and_(has_work, is_last)])
+    sweep.replace(op.results, [b.and_(b.and_(has_work, is_last), b.compare("==", end, total))])

@@ -107,6 +107,10 @@ QUERIES: dict[str, Callable[..., Value | int]] = {
     "omp_is_initial_device": lambda b, place: 0,
     "omp_get_device_num": _device_number,
     "pyf_acc_on_device": _is_device_type,
+    # Tasks run at once, so they can reduce straight into the variable.
+    "pyf_reduction_target": lambda b, place, variable: variable,
+    "pyf_reduction_enter": lambda b, place, *link: 0,
+    "pyf_reduction_leave": lambda b, place, link: 0,
     # For the device's runtime, in runtime/gpu.
     "pyf_gpu_log": lambda b, place: hardware.pointer_from_host(b, "pyf_gpu_log_address"),
     "pyf_gpu_trap": lambda b, place: b.call("llvm.trap", None, noreturn=True),

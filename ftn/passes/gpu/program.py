@@ -1,8 +1,8 @@
 """The device's side of a module: which procedures and variables it needs, and under what names."""
 
 import re
-from collections.abc import Iterator
 from hashlib import blake2b
+from typing import NamedTuple
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, walk
@@ -27,6 +27,14 @@ def _uses_place(op: Op) -> bool:
     return is_parallel or callee_of(op).removesuffix("_") in QUERIES
 
 
+class _Summary(NamedTuple):
+    """Of a procedure's own code. Another file's may do anything."""
+
+    callees: set[str]
+    forks: bool
+    uses_place: bool
+
+
 class Program:
     def __init__(self, host: Op) -> None:
         self.device = Op("builtin.module", host.loc, [], (), {"sym_name": "gpu"}, [Region()])
@@ -45,6 +53,7 @@ class Program:
         public = [op.attrs["sym_name"] for op in symbols if op.attrs.get("linkage") != "internal"]
         identity = repr((host.attrs.get("source"), public)).encode()
         self._stamp = blake2b(identity, digest_size=4).hexdigest()
+        self._summaries: dict[str, _Summary] = {}
         self.leading_calls: dict[str, Op] = {}  # a call of each procedure that a leader calls
 
     def public_name(self, name: str, is_own: bool) -> str:
@@ -58,31 +67,37 @@ class Program:
             return bool(name)
         return not library.is_reserved(name) and not is_pure_call(call)
 
-    def _reached(self, call: Op) -> Iterator[Op]:
-        """The operations that a call may run in this file, itself included."""
-        pending, seen = [call], set()
-        while pending:
-            for op in walk([pending.pop()]):
-                yield op
-                name = callee_of(op)
-                if name in self.functions and name not in seen:
-                    seen.add(name)
-                    pending.append(self.functions[name])
+    def _summary(self, name: str) -> _Summary:
+        if name not in self._summaries:
+            if name not in self.functions:
+                return _Summary(set(), forks=True, uses_place=True)
+            ops = list(walk([self.functions[name]]))
+            callees = {callee_of(op) for op in ops if self.is_users(op)}
+            summary = _Summary(callees, any(map(_forks, ops)), any(map(_uses_place, ops)))
+            self._summaries[name] = summary
+        return self._summaries[name]
 
-    def _is_foreign(self, op: Op) -> bool:
-        return self.is_users(op) and callee_of(op) not in self.functions
+    def _reached(self, name: str) -> set[str]:
+        """The procedures that it may call, directly or not."""
+        found: set[str] = set()
+        pending = [name]
+        while pending:
+            new = self._summary(pending.pop()).callees - found
+            found |= new
+            pending += new
+        return found
 
     def may_ask_place(self, call: Op) -> bool:
-        return any(_uses_place(op) or self._is_foreign(op) for op in self._reached(call))
+        name = callee_of(call)
+        return any(self._summary(each).uses_place for each in (name, *self._reached(name)))
 
     def may_fork(self, call: Op) -> bool:
         """A recursive procedure does not, since its team's variables exist only once."""
-        name = callee_of(call)
         if not self.is_users(call) or "noreturn" in call.attrs:
             return False
-        reached = list(self._reached(call))
-        is_recursive = any(callee_of(op) == name for op in reached[1:])
-        return not is_recursive and any(_forks(op) or self._is_foreign(op) for op in reached)
+        name = callee_of(call)
+        reached = self._reached(name)
+        return name not in reached and any(self._summary(each).forks for each in (name, *reached))
 
     def leading_version(self, call: Op) -> Address:
         self.leading_calls.setdefault(callee_of(call), call)

@@ -40,16 +40,19 @@ def _together(op: Op, sweep: Sweep, place: Place, is_exclusive: bool) -> None:
     def partial(warp: Value) -> Value:
         return b.offset(partials, b.mul(b.convert(warp, I64), _WIDEST))
 
-    value = _in_warp(op, sweep, op.operands[1], place)
-    with b.if_(b.compare("==", b.and_(place.thread, WARP - 1), 0)):
-        b.store(value, partial(b.binary("arith.shrui", place.thread, 5)))
-    place.barrier(b)
-    with b.if_(b.compare("==", place.thread, 0)):
-        total, last = b.slot(value), b.binary("arith.shrui", b.sub(place.members, 1), 5)
-        with b.loop(as_value(1, I32), last, fallback=True) as warp:
+    total, is_first = b.slot(op.operands[1]), b.compare("==", place.thread, 0)
+    with b.if_(b.compare(">", place.members, 1)):
+        value = _in_warp(op, sweep, op.operands[1], place)
+        b.store(value, total)
+        with b.if_(b.compare("==", b.and_(place.thread, WARP - 1), 0)):
+            b.store(value, partial(b.binary("arith.shrui", place.thread, 5)))
+        hardware.barrier(b)
+        last = b.binary("arith.shrui", b.sub(place.members, 1), 5)
+        with b.if_(is_first), b.loop(as_value(1, I32), last, fallback=True) as warp:
             b.store(_combine(op, sweep, b.load(type, total), b.load(type, partial(warp))), total)
+        hardware.barrier(b)  # before the next reduction overwrites the partial results
+    with b.if_(is_first):
         _deliver(op, sweep, b.load(type, total), is_exclusive)
-    place.barrier(b)
 
 
 def _deliver(op: Op, sweep: Sweep, value: Value, is_exclusive: bool) -> None:

@@ -21,11 +21,10 @@ _FEATURES = {
     r"pyf_ieee_": "the floating-point state of the IEEE modules",
     r"pyf_(extends|destroy|duplicate|initialize|for_each)$": "this use of a polymorphic object",
     r"pyf_closure": "an internal procedure as an argument",
-    r"pyf_reduction_": "a task reduction",
     r"pyf_doacross|omp\.call": "a doacross loop",
     r"omp\.share": "copyprivate or a conditional lastprivate",
     r"omp\.task": "a detached task",
-    r"device\.|pyf_(acc|omp)_device": "a nested device directive",
+    r"device\.|pyf_(acc_device|omp_device|is_gpu|gpu_launch)": "a nested device directive",
 }
 _DIRECTIVES = ("omp.", "acc.", "par.", "device.")
 

@@ -5,7 +5,8 @@ enum {
   WARP = 32,
   USUAL_THREADS = 256,
   LONG_LOOP = 2048,
-  WAVES = 4,                 /* of blocks, where each thread loops: enough to even out the ends */
+  TILE = 16,                 /* iterations for each thread */
+  WAVES = 2,                 /* of blocks, where each thread loops: enough to even out the ends */
   MOST_BLOCKS = 1 << 20,     /* so that threads can be counted in 32 bits */
   MOST_IN_DIMENSION = 65535, /* for the second and the third */
   SCRATCH_BYTES = 1 << 30,
@@ -40,6 +41,8 @@ static int64_t resident_blocks(gpu_state *gpu, pyf_function_handle *handle, int 
 static int64_t block_count(int64_t flags, int64_t iterations, int64_t threads, int64_t resident) {
   if (iterations <= 0) return resident;
   int64_t wanted = flags & PYF_KERNEL_COMBINED ? pieces(iterations, threads) : iterations;
+  if (flags & PYF_KERNEL_TILED && wanted > resident)
+    return wanted > TILE * resident ? least(pieces(wanted, TILE), MOST_BLOCKS) : resident;
   bool has_cheap_blocks = flags & PYF_KERNEL_ONE_EACH || !(flags & PYF_KERNEL_COMBINED);
   return least(wanted, has_cheap_blocks ? MOST_BLOCKS : WAVES * resident);
 }

@@ -7,7 +7,7 @@
 #include "gpu_state.h"
 #include "io.h"
 
-enum { LOG_BYTES = 64 << 20, FAILURE = 8, FIRST_RECORD = 512 };
+enum { LOG_BYTES = 32 << 20, FAILURE = 8, FIRST_RECORD = 512 };
 enum { USED, CAPACITY };
 enum { BEGIN = 1, END, TEXT, INTEGER, WRITE, ITEMS, STOP, MESSAGE, BOUNDS, SHAPES, NO_MEMORY };
 enum { IS_ERROR = 1, HAS_CODE = 2, IS_QUIET = 4, HAS_TEXT = 8 };

@@ -17,10 +17,12 @@ API_DIRECTORY = Path(RUNTIME_DIR) / "device" / "cuda"
 ARCHITECTURE_FLAG = "--offload-arch=sm_80"
 
 
+def cuda_home():
+    return Path(find_libdevice() or "/missing/nvvm/libdevice/file").parents[2]
+
+
 def find_tool(name):
-    """Of CUDA's: in the path, or beside libdevice."""
-    home = Path(find_libdevice() or "/missing/nvvm/libdevice/file").parents[2]
-    return shutil.which(name) or shutil.which(name, path=home / "bin")
+    return shutil.which(name, path=cuda_home() / "bin") or shutil.which(name)
 
 
 @cache

@@ -1,0 +1,101 @@
+! OpenMP's locks and allocators in device code. Every allocator is the GPU's heap.
+module pyf_gpu_openmp
+  use iso_c_binding, only: c_f_pointer, c_null_ptr
+  implicit none
+  private
+
+  interface
+    integer(8) function try_allocate(size) bind(c, name="pyf_try_allocate")
+      integer(8), value :: size
+    end function
+    integer(8) function allocate(size, where) bind(c, name="pyf_allocate")
+      integer(8), value :: size, where
+    end function
+    subroutine free(storage) bind(c, name="free")
+      integer(8), value :: storage
+    end subroutine
+  end interface
+
+contains
+
+  subroutine init_lock(lock) bind(c, name="omp_init_lock_")
+    !$omp declare target
+    integer(8) :: lock
+    lock = 0
+  end subroutine
+
+  subroutine destroy_lock(lock) bind(c, name="omp_destroy_lock_")
+    !$omp declare target
+    integer(8) :: lock
+  end subroutine
+
+  integer(4) function test_lock(lock) bind(c, name="omp_test_lock_")
+    !$omp declare target
+    integer(8) :: lock, seen
+    !$omp atomic capture acq_rel
+    seen = lock
+    lock = 1_8
+    !$omp end atomic
+    test_lock = merge(1, 0, seen == 0)
+  end function
+
+  subroutine set_lock(lock) bind(c, name="omp_set_lock_")
+    !$omp declare target
+    integer(8) :: lock
+    do while (test_lock(lock) == 0)
+    end do
+  end subroutine
+
+  subroutine unset_lock(lock) bind(c, name="omp_unset_lock_")
+    !$omp declare target
+    integer(8) :: lock
+    !$omp atomic write release
+    lock = 0_8
+  end subroutine
+
+  ! The word before an aligned place tells where its storage starts.
+  integer(8) function aligned(storage, alignment)
+    integer(8), value :: storage, alignment
+    integer(8), pointer :: start
+    aligned = 0
+    if (storage == 0) return
+    aligned = iand(storage + alignment, -alignment)
+    call c_f_pointer(transfer(aligned - 8, c_null_ptr), start)
+    start = storage
+  end function
+
+  integer(8) function for_private(size, alignment, by, where) bind(c, name="pyf_allocate_private")
+    !$omp declare target
+    integer(8), value :: size, alignment, by, where
+    for_private = aligned(allocate(size + alignment, where), alignment)
+  end function
+
+  integer(8) function aligned_alloc(alignment, size, by) bind(c, name="omp_aligned_alloc")
+    !$omp declare target
+    integer(8), value :: alignment, size, by
+    alignment = max(alignment, 16_8)
+    aligned_alloc = 0
+    if (size > 0) aligned_alloc = aligned(try_allocate(size + alignment), alignment)
+  end function
+
+  integer(8) function alloc(size, by) bind(c, name="omp_alloc")
+    !$omp declare target
+    integer(8), value :: size, by
+    alloc = aligned_alloc(1_8, size, by)
+  end function
+
+  subroutine release(place, by) bind(c, name="omp_free")
+    !$omp declare target
+    integer(8), value :: place, by
+    integer(8), pointer :: start
+    if (place == 0) return
+    call c_f_pointer(transfer(place - 8, c_null_ptr), start)
+    call free(start)
+  end subroutine
+
+  subroutine release_private(place, by) bind(c, name="pyf_free_private")
+    !$omp declare target
+    integer(8), value :: place, by
+    call release(place, by)
+  end subroutine
+end module

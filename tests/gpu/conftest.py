@@ -1,0 +1,26 @@
+import pytest
+from harness import gpu
+
+
+class Emulated:
+    """Builds programs with GPU code and runs them on the mock driver."""
+
+    def __init__(self, compiler):
+        self.compiler = compiler
+
+    def build(self, source, *flags):
+        self.compiler.write("a.f90", source)
+        self.compiler.succeed("-fverify-ir", "-fopenacc", gpu.ARCHITECTURE_FLAG, "a.f90", *flags)
+
+    def run(self, **settings):
+        """The result has the driver's `log` too, as lists of words."""
+        log = self.compiler.write("driver.log", "")
+        environment = gpu.emulation() | {"PYFLANG_DEVICE": "", "MOCK_CUDA_LOG": str(log)}
+        result = self.compiler.run("./a.out", env=environment | settings)
+        result.log = [line.split() for line in log.read_text().splitlines()]
+        return result
+
+
+@pytest.fixture
+def emulated(pyflang):
+    return Emulated(pyflang)

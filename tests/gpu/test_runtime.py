@@ -1,0 +1,135 @@
+"""The `gpu` device, as the mock driver sees it."""
+
+import re
+import subprocess
+
+import pytest
+from harness import gpu
+
+WHERE = """\
+use openacc
+logical :: on_gpu
+integer :: a(300), zeros(4)
+!$acc parallel loop copyout(a, on_gpu) create(zero: zeros) async(1)
+do i = 1, 300
+  a(i) = i + zeros(1)
+  if (i == 1) on_gpu = acc_on_device(acc_device_nvidia)
+  if (i == 0) print *, i
+end do
+!$acc serial async(2)
+!$acc end serial
+!$acc wait(2) async(1)
+!$acc wait
+print '(l1, 1x, i0)', on_gpu, sum(a)
+end
+"""
+
+
+def test_the_interface_is_that_of_cuda_h():
+    header = gpu.cuda_home() / "include" / "cuda.h"
+    if not header.exists():
+        pytest.skip("cuda.h is not installed")
+    source = """
+        #include <cuda.h>
+        #include "api.h"
+        #define CONSTANT(name, value) _Static_assert((long)name == value, #name);
+        CUDA_CONSTANTS(CONSTANT)
+        #define FUNCTION(name, suffix, parameters) \\
+          _Static_assert(__builtin_types_compatible_p(typeof(name), cuda_result parameters), #name); \\
+          _Static_assert(name == name##suffix && !__builtin_strcmp(SPELT(name), #name #suffix), #name);
+        #define SPELT(name) #name
+        CUDA_FUNCTIONS(FUNCTION)
+    """
+    command = ["cc", "-fsyntax-only", "-I", header.parent, "-I", gpu.API_DIRECTORY, "-xc", "-"]
+    result = subprocess.run(command, input=source, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+def test_choosing_the_gpu_and_checking_every_call(emulated):
+    emulated.build(WHERE)
+    assert emulated.run().stdout == "T 45150\n"
+    assert emulated.run(PYFLANG_DEVICE="sim").log == []
+    absent = emulated.run(MOCK_CUDA_GPUS="0", PYFLANG_DEVICE="gpu")
+    assert "PYFLANG_DEVICE is 'gpu', but no CUDA-capable device" in absent.stderr
+    assert emulated.run(MOCK_CUDA_GPUS="0").stdout.startswith("F ")
+    for function in ("cuDevicePrimaryCtxRetain", "cuMemAlloc_v2", "cuModuleLoadDataEx"):
+        result = emulated.run(MOCK_CUDA_FAIL=function)
+        assert result.returncode == 2
+        assert re.match(
+            rf"a.f90:4:7: error: the GPU failed.*{function.removesuffix('_v2')}", result.stderr
+        )
+
+
+def test_no_call_of_the_driver_goes_unchecked():
+    for path in gpu.API_DIRECTORY.glob("*.c"):
+        assert not re.findall(r"^\s*pyf_cuda\.\w+\(", path.read_text(), re.MULTILINE), path
+
+
+def test_launches_on_present_data_copy_and_allocate_nothing(emulated):
+    emulated.build("""
+        real(8), allocatable :: a(:, :)
+        real(8) :: total
+        integer :: step
+        n = 70
+        allocate (a(n, n), source=1.0_8)
+        !$acc data copy(a)
+        do step = 1, 3
+          !$acc kernels async(step)
+          a(2:n, :) = a(2:n, :) + step
+          !$acc end kernels
+          !$acc wait
+        end do
+        do step = 1, 3
+          total = 0
+          !$acc parallel loop collapse(2) reduction(+:total)
+          do j = 1, n
+            do i = 1, n
+              total = total + a(i, j)
+            end do
+          end do
+        end do
+        !$acc end data
+        print '(2i6)', int(total), int(sum(a))
+        end
+    """)
+    result = emulated.run()
+    assert result.stdout == " 33880 33880\n", result.stderr
+    reduction = ["upload", "launch", "download"]
+    assert [words[0] for words in result.log] == [
+        *("allocate", "upload", "launch", "launch", "launch"),
+        *("allocate", *reduction * 3, "download"),
+    ]
+    launches = [[int(word) for word in words[1:4]] for words in result.log if words[0] == "launch"]
+    assert [stream for _, _, stream in launches] == [1, 2, 3, 0, 0, 0]
+    assert all(blocks > 1 and threads >= 64 for blocks, threads, _ in launches)
+
+
+def test_running_out_of_memory(emulated):
+    emulated.build("""\
+        integer(1), allocatable :: a(:)
+        do megabytes = 5, 9, 2
+          allocate (a(megabytes*2**20))
+          !$acc parallel loop create(a)
+          do i = 1, 2
+            a(i) = 1
+          end do
+          deallocate (a)
+        end do
+        end
+    """)
+    result = emulated.run(MOCK_CUDA_MEMORY_MB="8")
+    assert ["free"] in result.log, "the pool gives way"
+    assert "a.f90:4:17: error: the device has no room for the 9437184 bytes" in result.stderr
+
+
+def test_checks_in_kernels(emulated):
+    source = "integer :: a(5)\n!$acc parallel loop\ndo i = 1, 6\n  a(i) = 0\nend do\nend\n"
+    emulated.build(source, "-fcheck=all", "-g")
+    on_gpu, on_host = emulated.run(), emulated.run(PYFLANG_DEVICE="cpu")
+    assert on_gpu.stderr.startswith("a.f90:4:") and on_gpu.log
+    assert on_gpu.stderr.splitlines()[0] == on_host.stderr.splitlines()[0]
+
+
+def test_code_for_a_newer_gpu(emulated):
+    emulated.build("!$acc serial\n!$acc end serial\nend\n", "--offload-arch=sm_90")
+    assert "a.f90:1:7: error: the driver cannot load" in emulated.run().stderr
