@@ -186,17 +186,34 @@ void pyf_device_close(int32_t number) {
   pthread_mutex_unlock(&device->lock);
 }
 
-static pyf_device *device_of(const pyf_place *place) {
+pyf_device *pyf_device_executing(void) {
+  const pyf_place *place = pyf_current_place;
   return place && place->device ? &machine.devices[place->device - 1] : NULL;
 }
 
-pyf_device *pyf_device_executing(void) { return device_of(pyf_current_place); }
+/* A declared variable never moves, so each thread remembers a few, to spare the table's lock. */
+static __attribute__((noinline)) void *find_global(pyf_device *device, char *host) {
+  enum { REMEMBERED = 61 };
+  static _Thread_local struct {
+    pyf_device *device;
+    char *host, *copy;
+  } recent[REMEMBERED];
+  int slot = (uintptr_t)host % REMEMBERED;
+  if (recent[slot].host == host && recent[slot].device == device) return recent[slot].copy;
+  pthread_mutex_lock(&device->lock);
+  pyf_block *block = pyf_block_overlapping(device, (pyf_range){host, 1});
+  char *copy = block ? pyf_on_device(block, host) : host;
+  if (block && block->history)
+    pyf_stale_note_routine(device, block);
+  else if (block && block->is_declared)
+    recent[slot].device = device, recent[slot].host = host, recent[slot].copy = copy;
+  pthread_mutex_unlock(&device->lock);
+  return copy;
+}
 
-void *pyf_device_global(const void *place, void *host) {
-  pyf_device *device = device_of(place);
-  void *address = pyf_has_own_memory(device) ? pyf_device_address(device, host) : NULL;
-  if (address && pyf_tracing & PYF_TRACE_STALE) pyf_stale_note_routine(device, host);
-  return address ? address : host;
+void *pyf_device_global(void *host) {
+  pyf_device *device = pyf_device_executing();
+  return pyf_has_own_memory(device) ? find_global(device, host) : host;
 }
 
 void pyf_device_wait(pyf_device *device, int32_t awaited, int32_t queue, const char *where) {

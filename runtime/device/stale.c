@@ -217,19 +217,15 @@ void pyf_stale_result(pyf_block *block, const pyf_map *map) {
 
 /* A routine may read or write a declared variable, or what that points to. So it is judged when the
  * kernel has ended, by what the kernel has not overwritten. */
-void pyf_stale_note_routine(pyf_device *device, void *host) {
-  pthread_mutex_lock(&device->lock);
-  pyf_block *block = pyf_block_overlapping(device, (pyf_range){host, 1});
-  if (block && !block->history->is_used_by_routine) {
-    block->history->is_used_by_routine = true;
-    for (int64_t i = 0; i < block->attachment_count; i++) {
-      const pyf_attachment *each = &block->attachments[i];
-      pyf_range data = {*(char **)each->holder.start, 1};
-      pyf_block *target = each->count ? pyf_block_overlapping(device, data) : NULL;
-      if (target) target->history->is_used_by_routine = true;
-    }
+void pyf_stale_note_routine(pyf_device *device, pyf_block *block) {
+  if (block->history->is_used_by_routine) return;
+  block->history->is_used_by_routine = true;
+  for (int64_t i = 0; i < block->attachment_count; i++) {
+    const pyf_attachment *each = &block->attachments[i];
+    pyf_range data = {*(char **)each->holder.start, 1};
+    pyf_block *target = each->count ? pyf_block_overlapping(device, data) : NULL;
+    if (target) target->history->is_used_by_routine = true;
   }
-  pthread_mutex_unlock(&device->lock);
 }
 
 static void check_routine_input(const void *node, VISIT visit, void *kernel) {

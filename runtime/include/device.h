@@ -78,8 +78,8 @@ ENTRY void pyf_become_gang(int32_t number, int32_t first, int32_t second, int32_
 /* Where that gang's share of some iterations starts (side 0) or ends (side 1). */
 ENTRY int64_t pyf_gang_boundary(int64_t iterations, int32_t dimension, int32_t side);
 
-/* A declared variable, as code that runs at a pyf_place should see it. */
-ENTRY void *pyf_device_global(const void *place, void *host);
+/* A declared variable, as the code that is running should see it. */
+ENTRY void *pyf_device_global(void *host);
 
 /* `queue` waits for `awaited`; the host does when `queue` is PYF_QUEUE_NONE. */
 ENTRY void pyf_device_wait(pyf_device *device, int32_t awaited, int32_t queue, const char *where);

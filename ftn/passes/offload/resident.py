@@ -9,8 +9,6 @@ from ftn.ir.types import PTR
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
-_PLACE = "pyf_current_place"
-
 
 def device_functions(module: Op) -> list[Op]:
     """Those that are marked for the device, and those that they or kernels refer to."""
@@ -34,12 +32,12 @@ def redirect_globals(module: Op, options: Options, diagnostics: Diagnostics) -> 
     resident = {attrs["sym_name"] for attrs in globals_ if "device" in attrs}
     b = Builder(module)
     launches = [op for op in walk(module.body.ops) if op.name == "device.launch"]
-    changed = [_redirect(b, op, resident) for op in (*launches, *device_functions(module))]
-    if any(changed) and all(attrs["sym_name"] != _PLACE for attrs in globals_):
-        b.symbol("fir.global", _PLACE, size=8, align=8, linkage="external", thread_local=True)
+    for op in (*launches, *device_functions(module)):
+        _redirect(b, op, resident)
 
 
-def _redirect(b: Builder, owner: Op, resident: set[str]) -> bool:
+def _redirect(b: Builder, owner: Op, resident: set[str]) -> None:
+    """The answer is the same throughout a function, so the call may leave loops."""
     prologue = Region()
     copies: dict[str, Value] = {}
     b.loc = owner.loc
@@ -48,9 +46,7 @@ def _redirect(b: Builder, owner: Op, resident: set[str]) -> bool:
             for position, operand in enumerate(op.operands):
                 if isinstance(operand, Address) and operand.symbol in resident:
                     if operand.symbol not in copies:
-                        place = b.load(PTR, Address(_PLACE), _PLACE)
-                        copy = b.call("pyf_device_global", PTR, place, operand, pure=True)
+                        copy = b.call("pyf_device_global", PTR, operand, pure=True)
                         copies[operand.symbol] = copy
                     op.operands[position] = copies[operand.symbol]
     owner.body.ops[:0] = prologue.ops
-    return bool(copies)
