@@ -45,8 +45,7 @@ def needs_copy(target: tree.Expr, value: tree.Expr) -> bool:
     )
     # A scalar string or structure is read where it is, again for each element.
     return any(
-        (ends_first or not read.shape)
-        and not is_trivial(read.type)
+        (ends_first if read.shape else not is_trivial(read.type))
         and overlap.may_overlap(target, read)
         for read in designators_in(value)
     )

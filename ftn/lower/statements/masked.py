@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from ftn.ir.builder import TRUE, as_value
 from ftn.ir.core import NULL, Value
-from ftn.ir.types import I8
+from ftn.ir.types import I8, PTR
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
     Entity,
@@ -25,7 +25,7 @@ from ftn.lower.entities import (
     memory_type,
     product,
 )
-from ftn.lower.objects import lifetime, structures
+from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.lower.objects.tapes import Tape
 from ftn.lower.procedures import arguments, calls
 from ftn.lower.statements import assignment, loops
@@ -163,7 +163,7 @@ def lower_where(node: tree.Where, ctx: Context) -> None:
     if not _can_fuse(node):
         _lower_where(ctx, node, Space())
         return
-    extents, step = _fused(ctx, node)
+    extents, step = _fused(ctx, node, node)
     with ctx.for_each(extents) as indices:
         step(indices)
 
@@ -207,18 +207,17 @@ def _can_fuse(node: tree.Where) -> bool:
     return not any(_is_changed_by(node, part) for part in hoisted)
 
 
-def _rule(ctx: Context, statement: tree.Assign) -> Rule:
-    value = statement.value
+def _rule(ctx: Context, value: tree.Expr, construct: tree.Where) -> Rule:
     is_plain = not any(isinstance(node, tree.IntrinsicCall) for node in tree.walk(value))
-    if is_plain and not value.shape and not _is_changed_by(statement, value):
+    if is_plain and not value.shape and not _is_changed_by(construct, value):
         return lambda indices: arrays.broadcast(ctx, ctx.lower(value))(())  # 1/n may be masked
     return arrays.broadcast(ctx, ctx.lower(value))
 
 
-def _fused(ctx: Context, statement: tree.Stmt) -> tuple[list[Value], Step]:
+def _fused(ctx: Context, statement: tree.Stmt, construct: tree.Where) -> tuple[list[Value], Step]:
     """The shape of a statement in a WHERE construct, and what it does to one element."""
     if isinstance(statement, tree.Assign):
-        source = _rule(ctx, statement)
+        source = _rule(ctx, statement.value, construct)
         target = arrays.as_array(ctx, ctx.lower(statement.target))
 
         def assign(indices: Sequence[Value]) -> None:
@@ -232,7 +231,7 @@ def _fused(ctx: Context, statement: tree.Stmt) -> tuple[list[Value], Step]:
         (
             arrays.as_array(ctx, ctx.lower(branch.condition)) if branch.condition else None,
             [
-                _fused(ctx, nested)[1]
+                _fused(ctx, nested, construct)[1]
                 for nested in branch.body
                 if not isinstance(nested, tree.Label)
             ],
@@ -287,7 +286,16 @@ def _is_dependent(statement: tree.Stmt, space: Space) -> bool:
 def _lower_assignment(ctx: Context, statement: tree.Stmt, space: Space) -> None:
     """Stores that could change what is still to be read are logged, and made at the end."""
     b = ctx.b
-    log = Tape(ctx) if _is_dependent(statement, space) else None
+    is_dependent = _is_dependent(statement, space)
+    is_whole = isinstance(statement, tree.Assign) and space.mask is None
+    if is_whole and tree.is_allocatable(_sides(statement)[0]):
+        if is_dependent:
+            _replace_allocations(ctx, *_sides(statement), space)
+        else:
+            with space.each_iteration():
+                ctx.lower_block([statement])
+        return
+    log = Tape(ctx) if is_dependent else None
 
     def destination(element: Scalar) -> Entity:
         """Where to assign: when logging, a stand-in that starts as a copy of the target."""
@@ -313,8 +321,6 @@ def _lower_assignment(ctx: Context, statement: tree.Stmt, space: Space) -> None:
             assignment.assign_pointer(ctx, Mutable(pointer.variable, place), statement)
         elif isinstance(statement, tree.CallStmt):
             _call_each(ctx, statement, space, destination)
-        elif space.mask is None and tree.is_allocatable(_sides(statement)[0]) and log is None:
-            ctx.lower_block([statement])
         else:
             target, value = _sides(statement)
             source, lowered = arrays.broadcast(ctx, ctx.lower(value)), ctx.lower(target)
@@ -328,6 +334,26 @@ def _lower_assignment(ctx: Context, statement: tree.Stmt, space: Space) -> None:
                 lifetime.assign(ctx, destination(locate(indices)), scalar, finalize=log is None)
     if log is not None:
         b.runtime("pyf_commit_stores", log.address)
+
+
+def _replace_allocations(ctx: Context, target: tree.Expr, value: tree.Expr, space: Space) -> None:
+    """Assign to copies of the allocatables, then put the copies in their places."""
+    b, variable, tape = ctx.b, tree.named_by(tree.parts(target)[-1]), Tape(ctx)
+    size = tree.storage_size(variable) or 0
+    record_size = as_value(size + tree.POINTER_SIZE)
+    with space.each_iteration(), ctx.temporaries():
+        original = designators.lower_mutable(ctx, target)
+        copy = descriptors.new_mutable(ctx, variable, original.length)
+        lifetime.assign(ctx, copy, original)
+        lifetime.assign(ctx, copy, assignment.lower_value(ctx, target, value))
+        record = tape.append(record_size)
+        b.copy(record, copy.address, size)
+        b.store(original.address, b.offset(record, size))
+    with space.each_iteration(), ctx.temporaries():
+        record = tape.read(record_size)
+        place = replace(copy, address=b.load(PTR, b.offset(record, size)))
+        lifetime.destroy(ctx, place)
+        b.copy(place.address, record, size)
 
 
 def _call_each(

@@ -107,13 +107,22 @@ def _integer_power(b: Builder, base: Value, exponent: Value) -> Value:
             result = multiply(b, result, base) if bit == "1" else result
         return divide(b, one, result) if known < 0 else result
     is_negative = b.compare("<", exponent, 0)
-    if not base.type.is_integer:
-        # Inverting first keeps results that are subnormal.
-        base = b.choose(is_negative, lambda: divide(b, one, base), lambda: base)
     magnitude = b.select(is_negative, b.sub(0, exponent, wraps=True), exponent)
+    if base.type.is_complex:
+        base = b.choose(is_negative, lambda: divide(b, one, base), lambda: base)
+        return _square_and_multiply(b, base, magnitude)
     result = _square_and_multiply(b, base, magnitude)
-    if not base.type.is_integer:
-        return result
+    if base.type.is_float:
+        # Inverting last rounds 10d0**(-k) correctly; inverting first keeps subnormal results.
+        def inverse() -> Value:
+            last = b.div(one, result)
+            return b.choose(
+                b.compare("==", last, 0),
+                lambda: _square_and_multiply(b, b.div(one, base), magnitude),
+                lambda: last,
+            )
+
+        return b.choose(is_negative, inverse, lambda: result)
     is_unit = b.or_(b.compare("==", base, 1), b.compare("==", base, -1))
     return b.select(b.and_(is_negative, b.not_(is_unit)), 0, result)
 

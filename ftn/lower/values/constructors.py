@@ -98,10 +98,14 @@ def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity
     b = ctx.b
     type = node.type if node.type.derived is None else structures.type_of(node.type.derived)
     length = None
+    # The first string gives the length, and is evaluated only once.
+    first: dict[tree.Expr, Lowered] = {}
     if isinstance(type.length, tree.Expr):
         length = b.max(ctx.index(type.length), 0)
     elif type.category is tree.Category.CHARACTER:
-        length = _length_of_first(ctx, node.items)
+        first = {item: ctx.lower(item) for item in node.items[:1] if isinstance(item, tree.Expr)}
+        with ctx.evaluated(first):
+            length = _length_of_first(ctx, node.items)
     form = entity_of(b, type, length=length)
     counter = _count_beforehand(ctx, node.items)
     result = lifetime.temporary(ctx, form, [counter()]) if counter else None
@@ -123,7 +127,8 @@ def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity
         lifetime.construct(ctx, place, value)
         b.store(b.add(position, count), filled)
 
-    _for_each_item(ctx, node.items, append)
+    with ctx.evaluated(first):
+        _for_each_item(ctx, node.items, append)
     if result is None:
         assert tape is not None
         result = lifetime.shaped(ctx, form, [b.load(I64, filled)])
