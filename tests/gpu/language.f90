@@ -29,7 +29,8 @@ contains
     !$acc routine seq
     real, intent(in) :: x
     real :: r(9)
-    r = [sin(x), exp(x), log(x), x**0.3, atan(x), tanh(x), abs(sqrt(cmplx(-x, x))), spacing(x), cosd(x)]
+    r = [sin(x), exp(x), log(x), x**0.3, atan(x), tanh(x), abs(sqrt(cmplx(-x, x))), spacing(x), &
+         cosd(x)]
   end function
 
   pure function complexes(z) result(r)

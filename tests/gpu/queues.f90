@@ -33,8 +33,15 @@ program queues
   !$acc enter data copyin(temporary)
   do while (.not. acc_async_test_all())
   end do
-  !$acc exit data copyout(b, c, temporary)
+  !$acc exit data copyout(b, c, temporary) delete(a)
   if (any(b /= 1) .or. any(c /= 2) .or. any(temporary /= 9)) error stop 'pooled memory'
+
+  !$acc data copyout(a)
+  !$acc serial async(3)
+  a = 7
+  !$acc end serial
+  !$acc end data
+  if (any(a /= 7)) error stop 'data that leaves waits for its queue'
 
   big = [(i, i=1, large)]
   !$acc enter data copyin(big) async

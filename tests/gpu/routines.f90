@@ -28,6 +28,12 @@ program routines
   end do
   if (any(b /= expected)) error stop 'from a worker'
 
+  !$acc serial copyout(round)
+  round = calls()
+  round = calls()
+  !$acc end serial
+  if (round /= 12) error stop 'a saved variable'
+
   allocate (table(n))
   table = [(10*i, i=1, n)]
   !$acc update device(table)
@@ -40,7 +46,8 @@ program routines
         type(cell) :: own, copy
         own%history = offsets(mod(i, 4):)
         copy = own
-        found(i) = looked_up(i) + fibonacci(mod(i, 8)) + copy%history(1) + mod(i, 4) - copy%value + 1
+        found(i) = looked_up(i) + fibonacci(mod(i, 8)) + copy%history(1) &
+                   + mod(i, 4) - copy%value + 1
       end block
     end do
     !$acc exit data copyout(found)

@@ -59,7 +59,7 @@ def test_instructions(ptx):
     kernels = dict(re.findall(r"\.entry ([a-z]+)_line(.*?)^\}", ptx, re.DOTALL | re.MULTILINE))
     assert list(kernels) == ["triad", "dot", "stencil", "matvec"]
     for text in kernels.values():
-        assert "ld.global" in text
+        assert "ld.global.nc" in text
         assert not re.search(r"\bcall|\.local|\b(ld|st)\.[bf]\d", text), "calls or generic accesses"
     assert not re.search(r"barrier|div\.|\.shared", kernels["triad"])
     assert "barrier" not in kernels["stencil"], "the three loops are one"

@@ -35,8 +35,9 @@ def test_the_interface_is_that_of_cuda_h():
         #define CONSTANT(name, value) _Static_assert((long)name == value, #name);
         CUDA_CONSTANTS(CONSTANT)
         #define FUNCTION(name, suffix, parameters) \\
-          _Static_assert(__builtin_types_compatible_p(typeof(name), cuda_result parameters), #name); \\
-          _Static_assert(name == name##suffix && !__builtin_strcmp(SPELT(name), #name #suffix), #name);
+          _Static_assert(SAME(typeof(name), cuda_result parameters), #name); \\
+          _Static_assert(!__builtin_strcmp(SPELT(name), #name #suffix), #name);
+        #define SAME __builtin_types_compatible_p
         #define SPELT(name) #name
         CUDA_FUNCTIONS(FUNCTION)
     """

@@ -54,9 +54,9 @@ class Program:
         passes = binding.create_new_module_pass_manager()
         passes.add_global_dead_code_eliminate_pass()
         for symbol in _symbols(self._module):
-            if not symbol.is_declaration and symbol.name not in self._exported:
-                if symbol.linkage not in (binding.Linkage.internal, binding.Linkage.private):
-                    symbol.linkage = binding.Linkage.linkonce_odr
+            is_local = symbol.linkage in (binding.Linkage.internal, binding.Linkage.private)
+            if not (is_local or symbol.is_declaration or symbol.name in self._exported):
+                symbol.linkage = binding.Linkage.linkonce_odr
         tuning = binding.create_pipeline_tuning_options()
         passes.run(self._module, binding.create_pass_builder(self._machine, tuning))
         names = (symbol.name for symbol in _symbols(self._module) if symbol.is_declaration)

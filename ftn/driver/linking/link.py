@@ -66,6 +66,8 @@ def link(invocation: Invocation, objects: dict[Input, str]) -> int:
     if not invocation.inputs and not any(item.startswith("-l") for item in items):
         return toolchain.run(command + items, invocation.verbose)  # such as -Wl,--version
     runtime = libraries(invocation.options)
+    if invocation.options.offload_arch:
+        runtime += ["-u", "pyf_find_gpus"]  # for a program that only calls the device routines
     if "-lgfortran" in items and toolchain.find_library("libgfortran.so") is None:
         runtime += ["-L", stand_in_directory(invocation.options)]
     if "-shared" not in items and "-static" not in items:

@@ -21,7 +21,7 @@ def _fence(b: Builder, ordering: str, before: bool) -> None:
 
 def _plain(b: Builder, op: Op) -> list[Value]:
     if op.name == "fir.store":
-        b.store(*op.operands[:2])
+        b.store(op.operands[0], op.operands[1])
         return []
     address = op.operands[0]
     old = b.load(op.result.type, address)

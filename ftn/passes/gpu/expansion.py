@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from ftn.ir.builder import FALSE, Builder
 from ftn.ir.core import Address, Op, Region, Value, constant_of
 from ftn.ir.types import COMPLEX, F32, F64, Type
-from ftn.passes.gpu import atomics, crews, hardware, library, loops, reductions
+from ftn.passes.gpu import accesses, atomics, crews, hardware, library, loops, reductions
 from ftn.passes.gpu.crews import Crew
 from ftn.passes.gpu.place import ONE32, QUERIES, ZERO32, Place, publish
 from ftn.passes.gpu.program import Program
@@ -186,5 +186,6 @@ _RULES: dict[str, Callable[[Op, Expansion], None]] = {
     "omp.task": _task,
     "fir.call": _call,
     "fir.if": _if,
+    "hlfir.designate": accesses.designate,
     "arith.remf": _remainder,
 }

@@ -41,7 +41,7 @@ class Forecast:
             return None if isinstance(value, Address) else value
         if value not in self._known:
             self._known[value] = None
-            self._known[value] = value.op and self._result(value.op)
+            self._known[value] = self._result(value.op) if value.op else None
         return self._known[value]
 
     def _result(self, op: Op) -> Value | None:

@@ -3,11 +3,13 @@
 The device's code goes into a module within the module.
 """
 
+import os
+
 from ftn.ir.builder import TRUE, Builder
-from ftn.ir.core import Address, Label, Op, Region, Value, free_values, substitute
+from ftn.ir.core import NULL, Address, Label, Op, Region, Value, free_values, substitute
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I32, I64, I128, PTR, Type
-from ftn.passes.gpu import crews, functions, grids, hardware, restrictions, storage
+from ftn.passes.gpu import accesses, crews, functions, grids, hardware, restrictions, storage
 from ftn.passes.gpu.crews import Crew
 from ftn.passes.gpu.expansion import Expansion
 from ftn.passes.gpu.grids import Grid
@@ -28,7 +30,8 @@ _KERNEL_RECORD = 40  # the size of a pyf_kernel
 
 def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     if module.attrs.get("omp.requires", 0) & runtime_constants()["reverse_offload"]:
-        return  # no GPU will be used
+        _register(Builder(module), None)  # no GPU can meet that
+        return
     program = Program(module)
 
     def launch(op: Op, sweep: Sweep) -> None:
@@ -47,18 +50,20 @@ def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> Non
         variables.bind(function)
         restrictions.check(function, program, diagnostics)
     program.device.attrs.pop("variables", None)
-    if program.device.body.ops:
-        _register(Builder(module), program, variables)
+    has_code = bool(program.device.body.ops)
+    _register(Builder(module), variables.words if has_code else None)
+    if has_code:
         module.body.ops.append(program.device)
 
 
-def _register(b: Builder, program: Program, variables: Variables) -> None:
-    body = Region()
-    b.loc = next(op.loc for op in program.device.body.ops if op.name == "func.func")
+def _register(b: Builder, words: dict[str, str] | None) -> None:
+    """A file that only moves data has no code, and so no `words`, but it still wants the GPU."""
+    body, b.loc = Region(), b.module.loc
     b.symbol("func.func", "gpu.register", body, linkage="internal", constructor=True)
     with b.inside(body):
-        b.runtime("pyf_gpu_register", IMAGE, Address("gpu.code"), b.where())
-        for name, word in variables.words.items():
+        source = b.string(os.fsencode(b.module.attrs.get("source", "")))
+        b.runtime("pyf_gpu_register", IMAGE, NULL if words is None else Address("gpu.code"), source)
+        for name, word in (words or {}).items():
             b.runtime("pyf_gpu_variable", IMAGE, b.string(word.encode()), Address(name))
         b.op("func.return")
 
@@ -82,6 +87,7 @@ def _leader_and_crew(b: Builder, body: Region, crew: Crew) -> None:
 def _kernel_body(host: Builder, grid: Grid, program: Program) -> tuple[Region, storage.Scratch]:
     """Its two arguments are those that the runtime gives: scratch memory, and a team's threads."""
     b, body, has_crew = program.b, grid.body, "leader" in grid.flags
+    accesses.mark_read_only(body)
     body.args = base, limit = Region([PTR, I32]).args
     scratch = storage.Scratch(host, grid.forecast, base)
     own = storage.relocate(b, body, has_crew, scratch)

@@ -11,28 +11,11 @@ from ftn.ir.effects import (
     STORES,
     Place,
     is_local,
-    is_plain,
-    place_of,
-    place_written,
     root_of,
 )
+from ftn.passes.gpu.accesses import is_unchanged, places_written
 
 _LARGEST_SLOT = 256
-
-
-def _writes(ops: list[Op]) -> set[Place]:
-    places = set()
-    for op in walk(ops):
-        if op.name == "par.reduce":
-            places.add(place_of(op.operands[0], op.attrs.get("alias")))
-        elif not op.name.startswith("par.") and (place := place_written(op)) is not None:
-            places.add(place)
-    return places
-
-
-def _is_unchanged(load: Op, written: set[Place]) -> bool:
-    place = place_of(load.operands[0], load.attrs.get("alias"))
-    return is_plain(load) and not any(map(place.may_overlap, written))
 
 
 def _invariant(value: Value, inside: set[Value], written: set[Place], ops: dict[Op, None]) -> bool:
@@ -42,7 +25,7 @@ def _invariant(value: Value, inside: set[Value], written: set[Place], ops: dict[
         return True
     if op is None or op.name == "hlfir.designate":
         return False
-    if not (op.name in PURE | DIVISIONS or (op.name == "fir.load" and _is_unchanged(op, written))):
+    if not (op.name in PURE | DIVISIONS or (op.name == "fir.load" and is_unchanged(op, written))):
         return False
     if not all(_invariant(operand, inside, written, ops) for operand in op.operands):
         return False
@@ -62,7 +45,7 @@ def _is_repeatable(ops: list[Op], written: set[Place], accumulators: set[Value])
             stored.add(root)
         elif op.name == "fir.load":
             root = root_of(op.operands[0])
-            if not _is_unchanged(op, written):
+            if not is_unchanged(op, written):
                 return False
             read |= {root} - stored
         elif op.name == "fir.alloca":
@@ -86,7 +69,7 @@ def _absorb(loop: Op, body: Region, before: list[Op], hoisted: list[Op]) -> Regi
     if any(op.name not in ("fir.load", "par.reduce") for op in after):
         return None
     accumulators = {root_of(op.operands[0]) for op in after if op.name == "par.reduce"}
-    written = _writes(inner.body.ops)
+    written = places_written(inner.body.ops)
     before += body.ops[:-1]
     if not all(map(is_local, accumulators)) or not _is_repeatable(before, written, accumulators):
         return None
@@ -95,7 +78,7 @@ def _absorb(loop: Op, body: Region, before: list[Op], hoisted: list[Op]) -> Regi
     inside = {result for op in walk(loop.body.ops) for result in op.results}
     inside.update(loop.body.args)
     needed: dict[Op, None] = {}
-    bounds, written = inner.operands[:-2], _writes(loop.body.ops)
+    bounds, written = inner.operands[:-2], places_written(loop.body.ops)
     if not all(_invariant(bound, inside, written, needed) for bound in bounds):
         return None
     copies: dict[Value, Value] = {}

@@ -3,7 +3,7 @@
 import re
 
 from ftn.ir.core import Address, Op, Value, constant_of, walk
-from ftn.ir.effects import root_of
+from ftn.ir.effects import PURE, root_of
 from ftn.ir.types import F80, F128, I128
 from ftn.passes.gpu import library
 from ftn.passes.gpu.program import Program, callee_of
@@ -72,8 +72,7 @@ def check(function: Op, program: Program, diagnostics: Diagnostics) -> None:
     for op in reversed(list(walk(function.body.ops))):
         line = op.loc.file, op.loc.line
         if fault := _fault(op, program):
-            if line not in messages or callee_of(op) != "pyf_io_end":
-                messages[line] = op.loc, f"{fault} cannot run on a GPU"
+            messages[line] = op.loc, f"{fault} cannot run on a GPU"
         for operand in op.operands:
             name = operand.symbol if isinstance(operand, Address) else ""
             if name in program.globals and name not in present:
@@ -86,11 +85,15 @@ def check(function: Op, program: Program, diagnostics: Diagnostics) -> None:
 def check_host_association(kernel: Op, program: Program, diagnostics: Diagnostics) -> None:
     """A kernel cannot hand the frame of a procedure on the host to its internal procedures."""
     for op in walk(kernel.body.ops):
-        if op.name == "fir.call" and "chain" in op.attrs and _reads_chain(op, program, set()):
-            if _is_from_host(op.operands[1], kernel):
-                name = source_name(callee_of(op)).rpartition(".")[2]
-                message = f"'{name}' uses variables of its host, which it cannot reach on a GPU"
-                diagnostics.error(op.loc, f"{message}; pass them as arguments")
+        is_internal = op.name == "fir.call" and "chain" in op.attrs
+        if (
+            is_internal
+            and _is_from_host(op.operands[1], kernel)
+            and _reads_chain(op, program, set())
+        ):
+            name = source_name(callee_of(op))
+            message = f"'{name}' uses variables of its host, which it cannot reach on a GPU"
+            diagnostics.error(op.loc, f"{message}; pass them as arguments")
 
 
 def _is_from_host(value: Value, launch: Op) -> bool:
@@ -107,8 +110,6 @@ def _reads_chain(call: Op, program: Program, seen: set[str]) -> bool:
         if op.name == "fir.call" and "chain" in op.attrs and op.operands[1] is chain:
             if _reads_chain(op, program, seen):
                 return True
-        elif op.name == "fir.load" and root_of(op.operands[0]) is chain:
-            return True
-        elif op.name in ("fir.store", "hlfir.assign") and root_of(op.operands[1]) is chain:
+        elif op.name not in PURE and chain in map(root_of, op.operands):
             return True
     return False

@@ -88,7 +88,7 @@ def relocate(b: Builder, body: Region, has_crew: bool, scratch: Scratch | None) 
             name = f"team.{Label().number}"
             moved[op.result] = hardware.variable(b, name, max(size, 1), "shared", is_own=True)
         elif is_shared or size is None or size > _LARGEST_ON_STACK:
-            offset = scratch and scratch.reserve(_size(op), op not in leading)
+            offset = scratch.reserve(_size(op), op not in leading) if scratch else None
             if offset is not None:
                 offsets[op] = offset, op not in leading
             elif is_shared:

@@ -9,6 +9,7 @@ from functools import cached_property
 from ftn.ir.core import Address, Op, Region, Value, walk
 from ftn.ir.effects import root_of
 from ftn.passes.gpu import hardware
+from ftn.passes.gpu.crews import LEADING, SERVING
 from ftn.passes.gpu.program import Program
 
 _READING = ("fir.load", "hlfir.declare", "hlfir.designate", "fir.coordinate_of", "fir.declare")
@@ -38,6 +39,22 @@ class Variables:
             found.update(self._mentioned(op))
         return found
 
+    @cached_property
+    def _users(self) -> dict[str, set[str]]:
+        users: dict[str, set[str]] = {}
+        for name, function in self._program.functions.items():
+            for operand in (operand for op in walk([function]) for operand in op.operands):
+                if isinstance(operand, Address):
+                    users.setdefault(operand.symbol, set()).add(name)
+        return users
+
+    def _is_saved_by(self, name: str, function: Op) -> bool:
+        """A procedure's own variable goes to the device with it."""
+        attrs = self._program.globals[name].attrs
+        owner = function.attrs["sym_name"].removesuffix(LEADING).removesuffix(SERVING)
+        is_own = attrs.get("linkage") == "internal" and "thread_local" not in attrs
+        return is_own and "device" not in attrs and self._users.get(name) == {owner}
+
     def _mentioned(self, op: Op) -> list[str]:
         pieces = (each[0] if isinstance(each, list) else each for each in op.attrs.get("init", ()))
         return [piece.symbol for piece in pieces if isinstance(piece, Address)]
@@ -64,7 +81,12 @@ class Variables:
                     piece = 8
             pieces.append(piece)
         size, align = original.attrs.get("size", 0), original.attrs.get("align", 8)
-        attrs = {"size": size, "align": align, "linkage": "internal", "constant": True}
+        attrs = {
+            "size": size,
+            "align": align,
+            "linkage": "internal",
+            "constant": self._is_constant(name),
+        }
         self._program.b.symbol("fir.global", name, init=pieces, **attrs)
 
     def bind(self, function: Op) -> None:
@@ -77,7 +99,7 @@ class Variables:
                     continue
                 name = operand.symbol
                 attrs = program.globals[name].attrs
-                if self._is_constant(name):
+                if self._is_constant(name) or self._is_saved_by(name, function):
                     self._copy(name)
                 elif "device" in attrs:
                     if name not in addresses:

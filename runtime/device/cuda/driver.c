@@ -139,8 +139,8 @@ bool pyf_is_gpu(const pyf_device *device) { return device && device->driver == &
 
 /* It is here so that any program with GPU code links this file. */
 void pyf_gpu_register(const pyf_image *image, const void *code, const char *where) {
-  (void)code;
-  if (!image->ptx[0]) pyf_fatal(where, "this file has GPU code, so pyflang must link the program");
+  if (code && !image->ptx[0])
+    pyf_fatal(where, "this file has GPU code, so pyflang must link the program");
 }
 
 static const char *load_driver(void) {

@@ -19,7 +19,7 @@ typedef struct gpu_queue {
   struct gpu_queue *next;
   int32_t number;
   cuda_stream stream;
-  uint64_t busy_since, latest; /* by the device's clock; the first is 0 once it is known to be idle */
+  uint64_t busy_since, latest; /* by the device's clock; the first is 0 when it is idle */
   const char *where;           /* of its latest work */
 } gpu_queue;
 

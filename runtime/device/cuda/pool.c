@@ -20,7 +20,7 @@ static int classify(int64_t *size) {
   return (shift << STEP_BITS) + (last >> shift);
 }
 
-/* Work that any queue was given before the release may still use it, except in a queue's own order. */
+/* Work that was queued before the release may still use it. One queue keeps its own order. */
 static bool is_reusable(gpu_state *gpu, const pooled *block, int32_t number) {
   for (gpu_queue *queue = gpu->queues; queue; queue = queue->next) {
     bool is_concerned = block->queue == PYF_QUEUE_NONE || block->queue == queue->number;

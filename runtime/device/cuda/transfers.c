@@ -47,7 +47,8 @@ void pyf_gpu_download(gpu_state *gpu, void *to, cuda_address from, int64_t size,
   int first = gpu->next_buffer;
   for (int64_t asked = 0, arrived = 0; arrived < size; arrived += BUFFER_BYTES) {
     for (; asked < size && asked < arrived + IN_FLIGHT * BUFFER_BYTES; asked += BUFFER_BYTES) {
-      staging_buffer *buffer = travelling[asked / BUFFER_BYTES % IN_FLIGHT] = next_buffer(gpu, where);
+      staging_buffer *buffer = next_buffer(gpu, where);
+      travelling[asked / BUFFER_BYTES % IN_FLIGHT] = buffer;
       CUDA(gpu, where, cuMemcpyDtoHAsync, buffer->bytes, from + asked, piece(size, asked), stream);
       CUDA(gpu, where, cuEventRecord, buffer->copied, stream);
     }

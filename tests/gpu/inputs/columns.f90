@@ -43,6 +43,13 @@ contains
     looked_up = table(i) + primes(mod(i, 3) + 1)*linked(mod(i, 3) + 1)
   end function
 
+  integer function calls()
+    !$acc routine seq
+    integer :: count = 10
+    count = count + 1
+    calls = count
+  end function
+
   recursive integer function fibonacci(n) result(f)
     !$acc routine seq
     integer, value :: n

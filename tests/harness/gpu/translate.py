@@ -1,6 +1,6 @@
 """Does for the mock driver what the real one's compiler does: translate.py IN.ptx OUT.so DRIVER.
 
-The PTX is assembled by $MOCK_CUDA_PTXAS, if that is set, and is turned into C that runs on machine.c.
+The PTX is assembled by $MOCK_CUDA_PTXAS, if that is set, and becomes C for machine.c.
 """
 
 import os
@@ -107,7 +107,8 @@ class Module:
         pattern = rf"(?:\((\w+)\)\s*,)?\s*(%?{_NAME})\s*(?:,\s*\(([^)]*)\))?(?:,\s*\w+)?"
         result, callee, arguments = re.fullmatch(pattern, text.strip()).groups()
         passed = [f"v_{name}" for name in re.findall(_NAME, arguments or "")]
-        return f"((void (*)()){self.operand(callee)})({', '.join([f'v_{result}' if result else '0', *passed])});"
+        passed.insert(0, f"v_{result}" if result else "0")
+        return f"((void (*)()){self.operand(callee)})({', '.join(passed)});"
 
     def function(self, match):
         kind, result, name, parameters, body = match.groups()
