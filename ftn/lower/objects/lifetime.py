@@ -25,6 +25,7 @@ from ftn.lower.entities import (
     is_trivial,
     load,
     lower_bounds,
+    memory_type,
     store,
 )
 from ftn.lower.objects import descriptors, structures, type_info
@@ -182,7 +183,13 @@ def own(ctx: Context, entity: Entity) -> Entity:
 
 def copy_bits(ctx: Context, target: Entity, source: Scalar) -> None:
     """Of one element. A character is padded or cut."""
-    if is_trivial(target.type):
+    if is_trivial(target.type) and isinstance(source, Entity) and source.value is None:
+        # As it is, since a logical may hold other bits that TRANSFER put there.
+        bits = ctx.b.load(
+            memory_type(target.type), source.address, source.alias, volatile=source.volatile
+        )
+        store(ctx.b, bits, target)
+    elif is_trivial(target.type):
         store(ctx.b, load(ctx.b, source), target)
     elif isinstance(source, Value):
         ctx.b.store(

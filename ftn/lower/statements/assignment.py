@@ -15,7 +15,6 @@ from ftn.lower.entities import (
     is_trivial,
     lower_bounds,
     product,
-    store,
 )
 from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.lower.values import arrays, designators
@@ -115,7 +114,9 @@ def _can_move(node: tree.Assign) -> bool:
 def lower_assign(node: tree.Assign, ctx: Context) -> None:
     target, is_allocatable = node.target, tree.is_allocatable(node.target)
     if not (target.shape or is_allocatable or ctx.options.checks) and is_trivial(target.type):
-        store(ctx.b, ctx.scalar(node.value), ctx.entity(target))
+        scalar = ctx.lower(node.value)
+        assert not isinstance(scalar, ArrayValue)
+        lifetime.copy_bits(ctx, ctx.entity(target), scalar)
         return
     if _is_block_move(node) and not ctx.options.checks:
         source, to = ctx.entity(node.value), ctx.entity(target)
