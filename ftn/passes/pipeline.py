@@ -68,6 +68,7 @@ PASSES = [
     Pass("declare-in-regions", "debugging:declare_in_regions", _debugging_threads),
     Pass("expand-threads", "threads.expansion:expand_threads", _with_directives),
     Pass("pin-floating-point", "floating_point:pin_floating_point", _optimizing),
+    Pass("split-large-functions", "large_functions:split_large_functions", _optimizing),
     Pass("jam-transposes", "loops.transposes:jam_transposes", _vectorizing),
     Pass("simplify", "simplify:simplify", _optimizing),
     Pass("merge-stores", "merge_stores:merge_stores", _vectorizing),

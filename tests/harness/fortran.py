@@ -8,10 +8,12 @@ from functools import partial
 
 import pytest
 
+from harness import gpu
 from harness.comments import Case, Comments, check_messages, file_check
 from harness.compiler import Compiler, fail, require
 
 FORTRAN_SUFFIXES = {".f", ".for", ".f90", ".f95", ".f03", ".f08"}
+_SEPARATE_MEMORY = re.compile("PYFLANG_DEVICE=(sim|gpu)")
 _VALGRIND = [
     *("valgrind", "--quiet", "--error-exitcode=97", "--leak-check=full"),
     *("--show-leak-kinds=definite,indirect", "--errors-for-leak-kinds=definite,indirect"),
@@ -42,13 +44,20 @@ class FortranFile(pytest.File):
     def prepare(self, compiler, own_flags):
         """The flags of a build, and the objects of the files that it needs."""
         flags = ["-fverify-ir", "-I", self.path.parent, *shlex.split(self.config.option.flags)]
-        flags += self.comments.words("FLAGS") + own_flags
+        flags += self.gpu_flags() + self.comments.words("FLAGS") + own_flags
         objects = []
         for number, name in enumerate(self.comments.words("WITH")):
             objects.append(f"with{number}.o")
             plain = [flag for flag in flags if not str(flag).startswith(("-emit", "-S"))]
             compiler.succeed(*plain, "-c", self.path.parent / name, "-o", objects[-1])
         return flags, objects
+
+    def gpu_flags(self):
+        """A test that runs on `sim` runs on a GPU too, unless it says why it cannot."""
+        settings = [word for words in self.comments.variants("ENV") for word in words]
+        if self.comments.lines("NO-GPU") or not any(map(_SEPARATE_MEMORY.match, settings)):
+            return []
+        return gpu.build_flags(self.config.option.device)
 
     def check_emitted(self, own_flags, prefix, compiler):
         flags, _ = self.prepare(compiler, own_flags)
@@ -79,14 +88,16 @@ class FortranFile(pytest.File):
                 self.check_run(compiler, _VALGRIND, environments[0])
 
     def environments(self):
-        environments = []
+        device, environments, on_gpu = self.config.option.device, [], []
         for words in self.comments.variants("ENV"):
             environment = dict(word.split("=", 1) for word in words)
-            if self.config.option.device and "PYFLANG_DEVICE" in environment:
-                environment["PYFLANG_DEVICE"] = self.config.option.device
-            if environment not in environments:
+            if self.gpu_flags() and any(map(_SEPARATE_MEMORY.match, words)):
+                on_gpu = [gpu.environment(device, environment)]
+            if device and "PYFLANG_DEVICE" in environment:
+                environment["PYFLANG_DEVICE"] = device
+            if environment not in environments and environment.get("PYFLANG_DEVICE") != "gpu":
                 environments.append(environment)
-        return environments
+        return environments + on_gpu or pytest.skip("it does not run on this device")
 
     def expected_output(self):
         beside = self.path.with_suffix(".out")

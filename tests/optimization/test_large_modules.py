@@ -33,3 +33,19 @@ def test_parts_share_their_state(pyflang):
     assert pyflang.run("readelf", "--syms", "a.o").stdout.count(" FILE ") > 1
     pyflang.succeed("a.o")
     assert int(pyflang.run("./a.out").stdout) == expected_total()
+
+
+def test_one_long_procedure_is_compiled_in_pieces(pyflang):
+    """Loops with exits, temporaries, branches forward, and a pointer that outlives a piece."""
+    lines = ["integer, target :: t", "integer, pointer :: p", "integer :: a(4)", "n = 4", "a = 0"]
+    lines += ["p => t", "t = 0"]
+    a, t = [0] * 4, 0
+    for k in range(1, 121):
+        lines += ["do i = 1, n", f"if (i > {k % 5}) exit", f"a(i) = mod(a(i) + {k}, 101)", "end do"]
+        lines += ["a(:n) = a(n:1:-1)", f"if (a(1) > 50) goto {k}", "p = p + a(2)", f"{k} continue"]
+        a = [(x + k) % 101 if i < k % 5 else x for i, x in enumerate(a)][::-1]
+        t += a[1] if a[0] <= 50 else 0
+    pyflang.write("a.f90", "\n".join([*lines, "print *, a, t", "end", ""]))
+    pyflang.succeed("-O1", "-fverify-ir", "a.f90")
+    assert pyflang.run("nm", "a.out").stdout.count(".piece") > 1
+    assert pyflang.run("./a.out").stdout.split() == [str(number) for number in (*a, t)]

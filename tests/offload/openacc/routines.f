@@ -1,6 +1,7 @@
 ! The library, through the include file and in fixed form, on two devices.
 ! FLAGS: -fopenacc -cpp
 ! ENV: PYFLANG_DEVICE=sim:2
+! NO-GPU: it asks for the type and name of `sim`
       program routines
       use iso_c_binding
       implicit none

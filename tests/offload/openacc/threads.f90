@@ -2,6 +2,7 @@
 ! FLAGS: -fopenacc
 ! BUILD: -fopenmp={libgomp,libomp}
 ! ENV: OMP_NUM_THREADS=3 PYFLANG_DEVICE={cpu,sim}
+! NO-GPU: it counts the threads of the host
 module spread
   use omp_lib
   implicit none

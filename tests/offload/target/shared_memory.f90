@@ -1,5 +1,6 @@
 ! FLAGS: -fopenmp
 ! ENV: PYFLANG_DEVICE=sim
+! NO-GPU: few of them can reach the memory of the host
 program shared_memory
   use omp_lib
   !$omp requires unified_shared_memory

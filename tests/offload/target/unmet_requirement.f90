@@ -1,6 +1,7 @@
 ! A device that cannot meet the requirements is not used.
 ! FLAGS: -fopenmp
 ! ENV: PYFLANG_DEVICE=sim
+! NO-GPU: the requirement leaves the program without code for one
 program unmet_requirement
   use omp_lib
   !$omp requires reverse_offload
