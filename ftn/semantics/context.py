@@ -49,9 +49,10 @@ class Context:
         self.directive_state: dict[str, Any] = {}
         self.referenced: set[tree.Variable] = set()  # scalars that have been used as variables
         self.implicit_calls: list[tree.Call] = []
+        self.interface_bodies: list[tree.Procedure] = []  # of external procedures
         self.use_resolver = names.UseResolver()
         self.link_names: dict[str, Location] = {}  # of what this file defines
-        self.common_names: set[str] = set()  # those among them of common blocks
+        self.commons: dict[str, tree.CommonBlock] = {}  # the first of each link name
 
         self.default_integer = Type(Category.INTEGER, options.default_integer_kind)
         self.default_logical = Type(Category.LOGICAL, options.default_integer_kind)
@@ -218,6 +219,8 @@ class Context:
             interface = self.implicit_interface(name, loc, symbol.type if function else None)
             if symbol.dummy:
                 symbol.type = Type(Category.PROCEDURE, interface=interface)
+            elif not function:
+                raise CompileError(loc, f"'{name}' has a type, so it is not a subroutine")
             else:
                 self.retract(symbol, interface)
                 symbol = interface

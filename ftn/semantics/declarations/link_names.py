@@ -55,9 +55,12 @@ def binding_label(bind: syntax.Attribute | None, name: str, ctx: Context) -> str
 def claim_common(block: tree.CommonBlock, ctx: Context) -> None:
     """Any number of scopes may declare a common block, but nothing else may have its name."""
     assert block.link_name is not None
-    if block.link_name not in ctx.common_names:
-        ctx.common_names.add(block.link_name)
+    first = ctx.commons.setdefault(block.link_name, block)
+    if first is block:
         claim(block.link_name, block.name, block.loc, ctx)
+    elif block.name and block.size != first.size:
+        message = f"common block /{block.name}/ has {block.size} bytes here"
+        ctx.diagnostics.warning(block.loc, message, [(first.loc, f"it has {first.size} here")])
 
 
 def claim(link_name: str, name: str, loc: Location, ctx: Context) -> None:

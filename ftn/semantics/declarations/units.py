@@ -63,6 +63,18 @@ def _analyze_definition(definition: Definition, ctx: Context) -> None:
         procedure.body = statements.analyze_body([*statement_functions, *node.body], ctx)
     for contained in definition.part.definitions:
         _analyze_definition(contained, ctx)
+    if not ctx.diagnostics.has_errors and _forgets_result(procedure, ctx):
+        ctx.diagnostics.warning(procedure.loc, f"the result of '{procedure.name}' is never set")
+
+
+def _forgets_result(function: tree.Procedure, ctx: Context) -> bool:
+    """Of a function that computes something: a stub that stops or does nothing is left alone."""
+    result = function.result
+    if result is None or result in ctx.referenced or result.array or result.type.derived:
+        return False
+    kinds = {statement.__class__ for statement in tree.walk(function.body or ())}
+    is_stub = tree.Assign not in kinds or tree.Stop in kinds or tree.CallStmt in kinds
+    return not (is_stub or function.entries or result.allocatable or result.storage)
 
 
 def _analyze_static(node: syntax.Unit, scope: Scope, ctx: Context) -> Part:

@@ -70,7 +70,23 @@ def associate(
             raise CompileError(value.loc, f"argument '{dummy.name}' of {name} {problem}")
         if doubt := _doubt(dummy, value):
             ctx.diagnostics.warning(value.loc, f"argument '{dummy.name}' of {name} {doubt}")
+    if not procedure.elemental:
+        _warn_of_aliases(procedure, ordered, ctx)
     return ordered
+
+
+def _warn_of_aliases(procedure: Procedure, values: list[Expr | None], ctx: Context) -> None:
+    """The callee is optimized on the promise that what it sets has no other name there."""
+    first: dict[Variable, Variable] = {}
+    for dummy, value in zip(procedure.dummies, values, strict=True):
+        if not isinstance(value, tree.VariableRef) or value.subscripts is not None:
+            continue
+        if dummy.intent is None or dummy.value or dummy.target or dummy.pointer:
+            continue
+        other = first.setdefault(value.variable, dummy)
+        if other is not dummy and "out" in (dummy.intent, other.intent):
+            both = f"'{value.variable.name}' is given to both '{other.name}' and '{dummy.name}'"
+            ctx.diagnostics.warning(value.loc, f"{both}, and one of them has INTENT(OUT)")
 
 
 def check_elemental_results(
@@ -108,8 +124,10 @@ def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str
 
 def _doubt(dummy: Variable, value: Expr) -> str | None:
     """What the standard forbids but working programs get away with."""
+    wanted, given = tree.constant_length(dummy.type), tree.constant_length(value.type)
+    if (dummy.allocatable or dummy.pointer) and None not in (wanted, given) and wanted != given:
+        return f"must have length {wanted}, not {given}"
     if dummy.array is None:
-        wanted, given = tree.constant_length(dummy.type), tree.constant_length(value.type)
         if wanted is not None and given is not None and given < wanted and not dummy.value:
             return f"has length {wanted}, but is given only {given} characters"
     elif dummy.array.form in _SEQUENCE_FORMS and not (value.shape or dummy.no_arg_check):
@@ -173,13 +191,15 @@ def _attribute_problem(dummy: Variable, value: Expr) -> str | None:
         return None
     if dummy.allocatable and not tree.is_allocatable(value):
         return "must be allocatable"
+    if dummy.contiguous and not tree.is_simply_contiguous(value):
+        return "must be CONTIGUOUS"
     if dummy.pointer and dummy.intent == "in":
         return None if is_target(value) else "must be a pointer or a target"
     if dummy.pointer and not tree.is_pointer(value):
         return "must be a pointer"
     if (dummy.type.length is tree.Length.DEFERRED) != (value.type.length is tree.Length.DEFERRED):
-        wanted = "must" if dummy.type.length is tree.Length.DEFERRED else "must not"
-        return f"{wanted} have deferred length, as in character(:)"
+        must = "must" if dummy.type.length is tree.Length.DEFERRED else "must not"
+        return f"{must} have deferred length, as in character(:)"
     if dummy.intent == "in" and dummy.type.polymorphic == value.type.polymorphic:
         return None
     if dummy.type.polymorphic != value.type.polymorphic or not is_same_type(dummy.type, value.type):

@@ -8,6 +8,7 @@ from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
 NUMERIC = frozenset({Category.INTEGER, Category.REAL, Category.COMPLEX})
+_DESCRIBED_FORMS = (tree.ArrayForm.ASSUMED_SHAPE, tree.ArrayForm.ASSUMED_RANK)
 
 
 def describe_type(type: Type, rank: int) -> str:
@@ -88,7 +89,8 @@ def interface_mismatch(
     if wanted is given:
         return None
     if wanted.result is not None and given.result is not None:
-        if mismatch := _entity_mismatch(wanted.result, given.result):
+        results = wanted.result, given.result
+        if mismatch := _entity_mismatch(*results) or _size_mismatch(*results):
             return f"its result {mismatch}"
     elif wanted.result is not None and given.explicit:
         return "it is a subroutine, not a function"
@@ -115,10 +117,40 @@ def _entity_mismatch(wanted: tree.Variable, given: tree.Variable, any_type: bool
         return f"is {describe_type(b, given.rank)}, not {describe_type(a, wanted.rank)}"
     if wanted.intent != given.intent and wanted.intent and given.intent:
         return f"has INTENT({given.intent.upper()}), not INTENT({wanted.intent.upper()})"
-    for attribute in ("optional", "allocatable", "pointer", "value"):
+    for attribute in ("optional", "allocatable", "pointer", "value", "contiguous"):
         if getattr(wanted, attribute) != getattr(given, attribute):
             return f"{'is' if getattr(given, attribute) else 'is not'} {attribute.upper()}"
     assumed = [tree.has_form(v, tree.ArrayForm.ASSUMED_SHAPE) for v in (wanted, given)]
     if assumed[0] != assumed[1]:
         return f"{'has' if assumed[1] else 'does not have'} assumed shape"
+    deferred = [v.type.length is tree.Length.DEFERRED for v in (wanted, given)]
+    if deferred[0] != deferred[1]:
+        return f"{'has' if deferred[1] else 'does not have'} deferred length"
     return ""
+
+
+def _size_mismatch(wanted: tree.Variable, given: tree.Variable) -> str:
+    """Of results, where it decides who supplies the storage, and how much."""
+    if tree.Length.ASSUMED in (wanted.type.length, given.type.length):
+        return ""
+    if tree.constant_length(wanted.type) != tree.constant_length(given.type):
+        return "has another length"
+    return "has another shape" if tree.declared_shape(wanted) != tree.declared_shape(given) else ""
+
+
+def why_interface_is_needed(procedure: tree.Procedure) -> str | None:
+    """What would make a call through an implicit interface go wrong."""
+    result = procedure.result
+    if result is not None and (result.array or result.pointer or result.allocatable):
+        return "its result is an array, a pointer or allocatable"
+    length = result and result.type.length
+    if isinstance(length, Expr) and not isinstance(length, tree.Constant):
+        return "the length of its result varies"
+    for dummy in procedure.dummies:
+        if dummy.array and dummy.array.form in _DESCRIBED_FORMS:
+            return f"'{dummy.name}' is an {dummy.array.form.value} array"
+        if dummy.value:
+            return f"'{dummy.name}' has the VALUE attribute"
+        if dummy.allocatable or dummy.pointer or dummy.type.polymorphic:
+            return f"'{dummy.name}' is allocatable, a pointer or polymorphic"
+    return None

@@ -70,6 +70,8 @@ def loop_range(variable: Variable, node: _Loop, ctx: Context) -> tree.LoopRange:
         value = analyze_value(node, ctx)
         if value.shape or value.type.category not in (Category.INTEGER, Category.REAL):
             raise CompileError(value.loc, f"a loop bound must be an integer, not {describe(value)}")
+        if value.type.category is Category.REAL and variable.type.category is Category.INTEGER:
+            ctx.diagnostics.warning(value.loc, "a real loop bound is cut to an integer")
         return convert(value, variable.type, ctx)
 
     start, stop = bound(node.start), bound(node.stop)
@@ -90,7 +92,12 @@ def analyze_implied_do(
     with ctx.nested_scope():
         if own_variable:
             ctx.declare(variable)
-        return tree.ImpliedDo(node.loc, range, _items(node.items, ctx, analyze_item, own_variable))
+        items = _items(node.items, ctx, analyze_item, own_variable)
+    for item in items:
+        if isinstance(item, tree.ImpliedDo) and item.range.variable is variable:
+            message = f"'{variable.name}' is already the variable of an enclosing loop"
+            raise CompileError(item.range.loc, message)
+    return tree.ImpliedDo(node.loc, range, items)
 
 
 def _items(

@@ -1,5 +1,7 @@
 """Converting a value to another type, as assignment does."""
 
+from math import inf
+
 from ftn.semantics import fold, tree
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.compatibility import (
@@ -8,7 +10,7 @@ from ftn.semantics.expressions.compatibility import (
     is_type_compatible,
     with_length,
 )
-from ftn.semantics.fold.constants import MAX_ELEMENTS
+from ftn.semantics.fold.constants import MAX_ELEMENTS, elements
 from ftn.semantics.tree import Category, Constant, Expr, Type
 from ftn.support.diagnostics import CompileError
 
@@ -18,10 +20,11 @@ _INTEGER_OR_LOGICAL = frozenset({Category.INTEGER, Category.LOGICAL})
 def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
     """`expr` as assignment would store it. Only a constant is padded or cut to the length."""
     source, target = expr.type.category, type.category
-    if source is target and source < Category.CHARACTER:
-        return cast(expr, type)
-    if source in NUMERIC and target in NUMERIC:
-        return cast(expr, type)
+    if (source in NUMERIC and target in NUMERIC) or source is target is Category.LOGICAL:
+        result = cast(expr, type)
+        if result is not expr and isinstance(expr, Constant) and _overflows(expr, result):
+            ctx.diagnostics.warning(expr.loc, f"this value does not fit {type}")
+        return result
     if isinstance(expr, tree.Null):
         return expr if source is not Category.VOID else tree.Null(expr.loc, type, expr.shape)
     if source is target is Category.CHARACTER:
@@ -43,6 +46,16 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
     if is_type_compatible(type, expr.type):
         return expr
     raise CompileError(expr.loc, f"cannot convert {describe(expr)} to {type}")
+
+
+def _overflows(original: Constant, result: Expr) -> bool:
+    if not isinstance(result, Constant) or original.type.category is Category.COMPLEX:
+        return False
+    pairs = zip(elements(original), elements(result), strict=True)
+    if result.type.category is Category.INTEGER:
+        return any(int(old) != new for old, new in pairs)
+    is_real = result.type.category is Category.REAL
+    return is_real and any(abs(new) == inf != abs(old) for old, new in pairs)
 
 
 def cast(expr: Expr, type: Type) -> Expr:

@@ -31,6 +31,9 @@ def analyze_subscripts(
             triplet = _triplet(argument, ctx)
             subscripts.append(triplet)
             shape += (_extent(triplet, spec.lower[dimension], spec.upper[dimension]),)
+            for bound in (triplet.lower, None if triplet.stride else triplet.upper):
+                if shape[-1] and isinstance(bound, tree.Constant) and not array.dummy:
+                    _warn_if_outside(bound, array, dimension, ctx)
             if spec.form is ArrayForm.ASSUMED_SIZE and not (triplet.upper or spec.upper[dimension]):
                 message = f"the size of '{array.name}' is unknown; give its last upper bound"
                 raise CompileError(argument.loc, message)

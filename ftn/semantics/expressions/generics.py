@@ -118,10 +118,10 @@ def call_binding(
         return calls.with_passed_object(actuals, object, binding.procedure, binding.passed_object)
 
     if node.name in derived.generics:
-        if _is_private_generic(derived, node.name, ctx):
+        bindings = _accessible_specifics(derived, node.name, ctx)
+        if not bindings:
             message = f"binding '{node.name}' of type '{derived.name}' is private"
             raise CompileError(node.loc, message)
-        bindings = [derived.bindings[name] for name in derived.generics[node.name]]
         binding = _choose([(b, b.procedure, with_object(b)) for b in bindings], subroutine)
         if binding is None:
             raise _no_specific(node.name, [b.procedure for b in bindings], actuals, node.loc)
@@ -134,9 +134,23 @@ def call_binding(
     return _call_bound(binding, object, with_object(binding), node.loc, ctx, subroutine)
 
 
-def _is_private_generic(derived: tree.DerivedType, name: str, ctx: Context) -> bool:
-    owners = [each for each in ancestry(derived) if name in each.private_generics]
-    return bool(owners) and not any(is_inside_module_of(owner, ctx) for owner in owners)
+def _accessible_specifics(derived: tree.DerivedType, name: str, ctx: Context) -> list[Binding]:
+    hidden = {
+        specific
+        for owner in ancestry(derived)
+        if name in owner.private_generics and not is_inside_module_of(owner, ctx)
+        for specific in owner.generics[name]
+    }
+    return [derived.bindings[each] for each in derived.generics.get(name, ()) if each not in hidden]
+
+
+def undefined_operator(op: str, operands: list[Expr], loc: Location, ctx: Context) -> CompileError:
+    name = f"operator({op})"
+    for derived in filter(None, (operand.type.derived for operand in operands)):
+        if name in derived.generics and not _accessible_specifics(derived, name, ctx):
+            return CompileError(loc, f"operator {op} of type '{derived.name}' is private")
+    types = " and ".join(map(describe, operands))
+    return CompileError(loc, f"operator {op} is not defined for {types}")
 
 
 def _call_bound(
@@ -154,10 +168,12 @@ def _call_bound(
     return calls.call(binding.procedure, actuals, loc, ctx, subroutine, callee)
 
 
-def _operand_bindings(name: str, operands: list[Expr]) -> Iterator[tuple[Binding, Expr]]:
+def _operand_bindings(
+    name: str, operands: list[Expr], ctx: Context
+) -> Iterator[tuple[Binding, Expr]]:
     for position, operand in enumerate(operands):
         if (derived := operand.type.derived) is not None:
-            bindings = (derived.bindings[each] for each in derived.generics.get(name, ()))
+            bindings = _accessible_specifics(derived, name, ctx)
             yield from ((b, operand) for b in bindings if b.passed_object == position)
 
 
@@ -170,7 +186,9 @@ def defined_operation(
     generic = ctx.lookup(name, loc)
     specifics = generic.specifics if isinstance(generic, tree.Generic) else []
     candidates: list[tuple[Procedure | Variable | tuple[Binding, Expr], Procedure, list[Actual]]]
-    candidates = [(pair, pair[0].procedure, actuals) for pair in _operand_bindings(name, operands)]
+    candidates = [
+        (pair, pair[0].procedure, actuals) for pair in _operand_bindings(name, operands, ctx)
+    ]
     for _, procedure, _ in candidates:
         ctx.complete(procedure)
     candidates += [(specific, _interface(specific), actuals) for specific in specifics]

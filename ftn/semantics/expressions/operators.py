@@ -9,14 +9,12 @@ from ftn.semantics.expressions import calls, generics
 from ftn.semantics.expressions.compatibility import (
     NUMERIC,
     conform,
-    describe,
     with_length,
 )
 from ftn.semantics.expressions.conversion import cast, convert
 from ftn.semantics.expressions.dispatch import analyze_value, analyzes
 from ftn.semantics.expressions.literals import integer_literal
 from ftn.semantics.tree import Category, Constant, Expr, Type
-from ftn.support.diagnostics import CompileError
 
 # The type of the result, and the operands converted to agree.
 _Typed = tuple[Type, Expr, Expr] | None
@@ -122,7 +120,7 @@ def _intrinsic(node: syntax.Binary, op: str, left: Expr, right: Expr, ctx: Conte
     result = tree.Binary(node.loc, type, shape, entry[0], left, right)
     if op == "/" and tree.constant_int(right) == 0:
         ctx.diagnostics.warning(node.loc, "this divides an integer by zero")
-    if left.__class__ is right.__class__ is Constant:
+    elif left.__class__ is right.__class__ is Constant:
         return fold.fold(result, diagnostics=ctx.diagnostics)
     return result
 
@@ -143,8 +141,7 @@ def _defined_or_extended(node: syntax.Binary, left: Expr, right: Expr, ctx: Cont
         return result
     if op in _OPERATORS and _OPERATORS[op][1](left, right, ctx):
         conform(left.shape, right.shape, node.loc)
-    message = f"operator {node.op} is not defined for {describe(left)} and {describe(right)}"
-    raise CompileError(node.loc, message)
+    raise generics.undefined_operator(node.op, [left, right], node.loc, ctx)
 
 
 def _bitwise(node: syntax.Binary | syntax.Unary, operands: list[Expr], ctx: Context) -> Expr:
@@ -179,7 +176,7 @@ def _unary(node: syntax.Unary, ctx: Context) -> Expr:
     elif node.op == ".not." and type.category is Category.INTEGER:
         return _bitwise(node, [operand], ctx)
     else:
-        raise CompileError(node.loc, f"operator {node.op} is not defined for {describe(operand)}")
+        raise generics.undefined_operator(node.op, [operand], node.loc, ctx)
     return fold.fold(result) if operand.__class__ is Constant else result
 
 

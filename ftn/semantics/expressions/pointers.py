@@ -8,6 +8,7 @@ from ftn.semantics.expressions.compatibility import (
     interface_mismatch,
     is_type_compatible,
     name_of,
+    why_interface_is_needed,
 )
 from ftn.semantics.expressions.definability import why_pure_must_not_change
 from ftn.semantics.expressions.dispatch import require_value
@@ -34,7 +35,7 @@ def check_pointer_target(
     if isinstance(value, tree.Null):
         value = null_like(pointer, value)
     if pointer.type.interface is not None:
-        return _procedure_target(pointer.name, pointer.type.interface, value)
+        return _procedure_target(pointer.name, pointer.type.interface, value, ctx)
     derived = pointer.type.derived
     is_raw = derived is not None and (derived.sequence or derived.bind_c)
     fits = is_type_compatible(pointer.type, value.type) or (
@@ -70,10 +71,13 @@ def _has_gaps(array: Expr) -> bool:
     return tree.constant_int(first.stride) not in (None, 1)
 
 
-def _procedure_target(name: str, wanted: tree.Procedure, value: Expr) -> Expr:
+def _procedure_target(name: str, wanted: tree.Procedure, value: Expr, ctx: Context) -> Expr:
     given = value.type.interface
     if given is None:
         raise CompileError(value.loc, f"'{name}' points to a procedure, not {describe(value)}")
+    if not wanted.explicit and not given.generated and (need := why_interface_is_needed(given)):
+        message = f"a call through '{name}' needs an explicit interface, because {need}"
+        ctx.diagnostics.warning(value.loc, message)
     if mismatch := interface_mismatch(wanted, given):
         raise CompileError(value.loc, f"'{name}' cannot point to {name_of(value)}: {mismatch}")
     return value

@@ -13,6 +13,8 @@ from ftn.semantics.tree import Category, Expr, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
+MAX_EXPANSIONS = 4096
+
 
 @dataclass(slots=True, eq=False)
 class StatementFunction(tree.Symbol):
@@ -43,7 +45,11 @@ def define(node: syntax.Assignment, ctx: Context) -> bool:
         ctx.retract(symbol, function)
     else:
         ctx.declare(function)
-    _instantiate(function, loc, ctx)
+    _, value = _instantiate(function, loc, ctx)
+    if sum(isinstance(node, tree.Let) for node in tree.walk(value)) > MAX_EXPANSIONS:
+        function.erroneous = True
+        message = f"'{name}' leads to more than {MAX_EXPANSIONS} references to statement functions"
+        raise CompileError(loc, message)
     return True
 
 

@@ -1,10 +1,13 @@
 """ALLOCATE and DEALLOCATE."""
 
+from dataclasses import replace
+
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.analysis import affine
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.compatibility import (
+    conform,
     describe,
     is_type_compatible,
     name_of,
@@ -12,6 +15,7 @@ from ftn.semantics.expressions.compatibility import (
 from ftn.semantics.expressions.constructors import analyze_type_spec
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.definability import require_definable
+from ftn.semantics.expressions.designators import trip_count
 from ftn.semantics.expressions.dispatch import (
     analyze_designator,
     analyze_scalar,
@@ -63,7 +67,29 @@ def _allocate(node: syntax.Allocate, ctx: Context) -> tree.Stmt:
     _check_distinct([allocation.object for allocation in allocations])
     for allocation in allocations:
         _check_type(allocation.object, model.type if model else type, model is None)
+        _check_sizes(allocation, options.get("source"), type)
     return tree.Allocate(node.loc, allocations, type, **options)
+
+
+def _check_sizes(allocation: tree.Allocation, source: Expr | None, spec: tree.Type | None) -> None:
+    object, bounds = allocation.object, allocation.bounds or []
+    name, length = name_of(object), tree.constant_length(object.type)
+    if spec and length is not None and tree.constant_length(spec) not in (None, length):
+        raise CompileError(
+            object.loc, f"{name} is declared with length {length}, which cannot change"
+        )
+    if source is not None and bounds:
+        one = tree.integer_constant(1)
+        shape = tuple(trip_count(lower or one, upper, None) for lower, upper in bounds)
+        conform(shape, source.shape, source.loc)
+    if (
+        isinstance(object, tree.VariableRef)
+        and object.variable.allocatable
+        and not object.type.length
+    ):
+        for node in tree.walk([source, *(bound for pair in bounds for bound in pair)]):
+            if isinstance(node, tree.VariableRef) and node.variable is object.variable:
+                raise CompileError(node.loc, f"{name} is not allocated yet, so cannot be used here")
 
 
 def _check_distinct(objects: list[Expr]) -> None:
@@ -133,4 +159,13 @@ def _deallocate(node: syntax.Deallocate, ctx: Context) -> tree.Stmt:
     options = _options(node.options, list(_STATUS), ctx)
     objects = [_object(each, ctx) for each in node.objects]
     _check_distinct(objects)
+    gone = set()
+    for object in objects:
+        for owner in tree.parts(object)[:-1]:
+            if affine.structure(replace(owner, subscripts=None)) in gone:
+                message = (
+                    f"{name_of(object)} is part of {name_of(owner)}, which is deallocated first"
+                )
+                raise CompileError(object.loc, message)
+        gone.add(affine.structure(object))
     return tree.Deallocate(node.loc, objects, **options)

@@ -1,6 +1,6 @@
 """Derived type definitions: components and their layout."""
 
-from functools import partial
+from functools import cache, partial
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
@@ -12,6 +12,7 @@ from ftn.semantics.declarations.type_specs import find_derived_type
 from ftn.semantics.tree import Category, DerivedType, Type, Variable
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 
+MAX_COMPONENTS = 1 << 18
 _COMPONENT_ATTRIBUTES = frozenset(
     [
         "allocatable",
@@ -65,8 +66,19 @@ def _define(derived: DerivedType, stmt: syntax.DerivedType, part: Part) -> None:
             sound &= part.attempt(add)
     if not sound:
         raise AlreadyReportedError
+    if _component_count(derived) > MAX_COMPONENTS:
+        message = (
+            f"'{derived.name}' has more than {MAX_COMPONENTS} components, nested ones included"
+        )
+        raise CompileError(derived.loc, message)
     lay_out(derived)
     bindings.define_bindings(derived, stmt.bindings, part)
+
+
+@cache
+def _component_count(derived: DerivedType) -> int:
+    nested = (c.type.derived for c in derived.components if not (c.pointer or c.allocatable))
+    return len(derived.components) + sum(map(_component_count, filter(None, nested)))
 
 
 def _extend(derived: DerivedType, attribute: syntax.Attribute, part: Part) -> None:

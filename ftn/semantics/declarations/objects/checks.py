@@ -100,6 +100,8 @@ def _dummy_faults(dummy: Variable) -> Iterator[str]:
         yield f"cannot have both VALUE and INTENT({dummy.intent.upper()})"
     if dummy.value and tree.has_form(dummy, ArrayForm.ASSUMED_SIZE):
         yield "is assumed-size, so it cannot have VALUE"
+    if dummy.value and tree.has_form(dummy, ArrayForm.ASSUMED_RANK):
+        yield "is assumed-rank, so it cannot have VALUE"
     if dummy.volatile and dummy.intent == "in":
         yield "cannot have both VOLATILE and INTENT(IN)"
     if dummy.intent and dummy.type.interface is not None and not dummy.pointer:

@@ -155,14 +155,20 @@ def _targets(item: syntax.Expr, ctx: Context) -> Iterator[_Target]:
 
 
 def _is_evenly_spaced(loop: syntax.ImpliedDo) -> bool:
-    """Whether its one item is an element whose subscripts are names and numbers."""
+    """Whether its one item is an element whose subscripts are sums of names and numbers."""
     item = loop.items[0]
     return (
         len(loop.items) == 1
         and isinstance(item, syntax.Apply)
         and isinstance(item.base, syntax.Name)
-        and all(isinstance(each, syntax.Name | syntax.IntegerLiteral) for each in item.args)
+        and all(map(_is_sum, item.args))
     )
+
+
+def _is_sum(node: syntax.Expr) -> bool:
+    if isinstance(node, syntax.Binary):
+        return node.op in ("+", "-") and _is_sum(node.left) and _is_sum(node.right)
+    return isinstance(node, syntax.Name | syntax.IntegerLiteral)
 
 
 def _target(node: syntax.Expr, ctx: Context) -> _Target:

@@ -41,14 +41,26 @@ def lay_out(part: Part) -> None:
             part.attempt(partial(_append, block, member, part.ctx))
     for entity, attribute in part.common_bindings:
         part.attempt(partial(_bind_common, entity, attribute, part))
-    for block in part.scope.commons.values():
-        link_names.claim_common(block, part.ctx)
     ties: _Ties = {}
     for objects in part.equivalences:
         part.attempt(partial(_tie, objects, ties, part.ctx))
     for variable in ties:
         if not variable.equivalenced:
             part.attempt(partial(_place, _tied_offsets(variable, ties, part.ctx), part))
+    for block in part.scope.commons.values():
+        link_names.claim_common(block, part.ctx)
+        if ties:
+            _mark_overlapping(block)
+
+
+def _mark_overlapping(block: CommonBlock) -> None:
+    """An array that is equivalenced to one member may reach over others."""
+    furthest, end = None, 0
+    for member in sorted(block.members, key=lambda member: member.offset):
+        if furthest is not None and member.offset < end:
+            member.equivalenced = furthest.equivalenced = True
+        if (own_end := member.offset + (tree.storage_size(member) or 0)) > end:
+            furthest, end = member, own_end
 
 
 def _common_block(name: syntax.Name, part: Part) -> CommonBlock:

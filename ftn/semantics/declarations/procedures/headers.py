@@ -73,7 +73,14 @@ def declare_interface_body(
     else:
         procedure.link_name = host.ctx.external_name(node.name)
         procedure.inner.imports = {node.name}
+        if not abstract:
+            host.when_built.append(partial(_note_if_external, procedure, host))
     _name(procedure, host)
+
+
+def _note_if_external(body: Procedure, host: Part) -> None:
+    if body.name in host.procedures:
+        host.ctx.interface_bodies.append(body)
 
 
 def _name(procedure: Procedure, host: Part) -> None:
