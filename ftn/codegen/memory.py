@@ -71,7 +71,8 @@ def _coordinate(w: FunctionWriter, op: Op) -> None:
     base, offset = op.operands
     names = w.names
     unit = f"[{op.attrs['scale']} x i8]" if "scale" in op.attrs else "i8"
-    text = f"getelementptr inbounds {unit}, ptr {names[base]}, i64 {names[offset]}"
+    bounded = "" if "wraps" in op.attrs else "inbounds "
+    text = f"getelementptr {bounded}{unit}, ptr {names[base]}, i64 {names[offset]}"
     names[op.results[0]] = w.define(text)
 
 
@@ -82,6 +83,8 @@ def _access(w: FunctionWriter, op: Op, type: Type, address: Value) -> tuple[str,
         return "atomic ", f" {attrs['ordering']}, align {type.size}"
     # Storage association can leave a 16-byte value aligned to less.
     suffix = f", align {min(type.size, 8)}{w.alias_tags.get(attrs.get('alias'), '')}"
+    if "invariant" in attrs:
+        suffix += f", !invariant.load {w.module.node('!{}')}"
     if w.independent_loops:
         suffix += access_groups(w, address)
     return "volatile " if "volatile" in attrs else "", suffix
