@@ -102,6 +102,8 @@ typedef struct {
   int64_t structured, dynamic;
   bool is_permanent; /* declared or associated: no count ends it, and its storage is not ours */
   bool is_declared;
+  bool was_queued; /* then `queue` has used it, or several have */
+  int32_t queue;
   uint64_t created_by, counted_by; /* directives, by serial number */
   pyf_attachment *attachments;     /* in order of address */
   int64_t attachment_count;

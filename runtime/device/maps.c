@@ -180,6 +180,11 @@ static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial
   if (!map->range.size || map->flags & PYF_MAP_POINTER) return;
   if (block->counted_by != serial) ++*count_of(block, map, structured);
   block->counted_by = serial;
+  if (maps->request.queue != PYF_QUEUE_NONE) {
+    bool is_only = !block->was_queued || block->queue == maps->request.queue;
+    block->queue = is_only ? maps->request.queue : PYF_QUEUE_ALL;
+    block->was_queued = true;
+  }
   bool is_new = block->created_by == serial;
   if (map->flags & PYF_MAP_TO && (is_new || map->flags & PYF_MAP_ALWAYS)) {
     transfer(maps, map, block, true);
@@ -261,6 +266,9 @@ void pyf_data_exit(pyf_maps *maps, bool structured) {
   /* Copying precedes detaching, so that the host's own pointers are never overwritten. */
   EACH_MAP(map, maps) {
     pyf_block *block = map->flags & PYF_MAP_FROM ? counted_block(maps, map, structured) : NULL;
+    /* Programs often leave out this wait, and without it the results would be lost for good. */
+    if (block && is_unreferenced(block) && block->was_queued)
+      device->driver->wait(device, block->queue, maps->request);
     if (block && (is_unreferenced(block) || map->flags & PYF_MAP_ALWAYS))
       transfer(maps, map, block, false);
   }
