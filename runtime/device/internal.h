@@ -178,8 +178,8 @@ void pyf_trace(pyf_event event, const pyf_item *item, const void *host, int64_t 
 
 void pyf_stale_create(pyf_block *block);
 void pyf_stale_transfer(pyf_block *block, pyf_range range, bool to_device, const pyf_map *map);
-void pyf_stale_launch(pyf_block *block, const pyf_map *map);
-void pyf_stale_result(pyf_block *block, const pyf_map *map);
+void pyf_stale_launch(pyf_device *device, pyf_block *block, const pyf_map *map);
+void pyf_stale_result(pyf_device *device, pyf_block *block, const pyf_map *map);
 void pyf_stale_note_routine(pyf_device *device, pyf_block *block);
 void pyf_stale_check_routines(pyf_device *device, bool is_openmp, const char *where);
 void pyf_stale_discard(pyf_block *block, const char *where);

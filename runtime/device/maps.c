@@ -206,12 +206,13 @@ static void translate_bases(pyf_maps *maps) {
     if (map->base && map->device) *map->base = (void *)((uintptr_t)map->origin + displacement(map));
 }
 
-static void visit_kernel_data(pyf_maps *maps, void (*visit)(pyf_block *, const pyf_map *)) {
+static void visit_kernel_data(pyf_maps *maps,
+                              void (*visit)(pyf_device *, pyf_block *, const pyf_map *)) {
   EACH_MAP(map, maps) {
-    int32_t uses = PYF_MAP_READS | PYF_MAP_READS_PART | PYF_MAP_WRITES;
+    int32_t uses = PYF_MAP_READS | PYF_MAP_READS_PART | PYF_MAP_WRITES | PYF_MAP_WRITES_PART;
     bool is_used = map->flags & uses && !(map->flags & PYF_MAP_PRIVATE);
     pyf_block *block = is_used ? pyf_block_overlapping(maps->device, map->range) : NULL;
-    if (block && map->device) visit(block, map);
+    if (block && map->device) visit(maps->device, block, map);
   }
 }
 
@@ -303,7 +304,7 @@ void *pyf_device_value(pyf_device *device, int32_t queue, void *host, int64_t si
   pthread_mutex_lock(&device->lock);
   pyf_block *block = pyf_block_containing(device, map.range);
   char *copy = block ? pyf_on_device(block, host) : NULL;
-  if (block && block->history) pyf_stale_launch(block, &map);
+  if (block && block->history) pyf_stale_launch(device, block, &map);
   pthread_mutex_unlock(&device->lock);
   if (!copy) return host;
   pyf_device_wait(device, queue, PYF_QUEUE_NONE, where);

@@ -11,6 +11,7 @@
 
 enum { SAME, UNINITIALIZED, HOST_NEWER, RESULT, USED_RESULT, ATTACHED, STATE_COUNT };
 enum { MAX_WRITERS = 64, WORD = 4 };
+enum { NO_WRITER = -1, WRITER_TO_COME = -2 };
 
 typedef struct {
   const char *name, *where;
@@ -112,8 +113,8 @@ static void hide_attachments(pyf_block *block) {
 }
 
 /* Takes in what has been written since the last time. What the device wrote is a RESULT of
- * `writer`, if that is not negative. A write may leave some bytes of a number as they were, so whole
- * words take the new state. */
+ * `writer`, if that is not negative; WRITER_TO_COME leaves it for the next time. A write may leave
+ * some bytes of a number as they were, so whole words take the new state. */
 static census refresh(pyf_block *block, span bytes, int writer) {
   pyf_history *history = block->history;
   const unsigned char *host = (void *)block->host.start, *device = (void *)block->device;
@@ -123,6 +124,10 @@ static census refresh(pyf_block *block, span bytes, int writer) {
     size = bytes.end - b < WORD ? bytes.end - b : WORD;
     unsigned char *state = history->state + b;
     if (memcmp(history->device + b, device + b, size)) {
+      if (writer == WRITER_TO_COME) {
+        found.defined += size;
+        continue;
+      }
       if (*state == RESULT) {
         found.overwritten += size;
         found.overwritten_result = history->writers[history->writer[b]];
@@ -152,7 +157,7 @@ void pyf_stale_transfer(pyf_block *block, pyf_range range, bool to_device, const
   pyf_history *history = block->history;
   span bytes = span_of(block, range);
   if (bytes.first >= bytes.end) return;
-  census found = refresh(block, bytes, -1);
+  census found = refresh(block, bytes, NO_WRITER);
   site at = site_of(&map->item);
   if (to_device && found.in[RESULT])
     warn(block, at, "has results on the device that this copy overwrites", found.in[RESULT], bytes,
@@ -173,8 +178,8 @@ void pyf_stale_transfer(pyf_block *block, pyf_range range, bool to_device, const
 }
 
 /* Of a structure whose parts are read, the host may well have changed other parts. */
-static void check_input(pyf_block *block, span bytes, site at, bool is_whole) {
-  census found = refresh(block, bytes, -1);
+static void check_input(pyf_block *block, span bytes, site at, bool is_whole, int writer) {
+  census found = refresh(block, bytes, writer);
   if (is_whole && found.in[HOST_NEWER])
     warn(block, at, "is read here, but the device copy is older than the host's",
          found.in[HOST_NEWER], bytes, last_copy(block), "the host has changed it since this",
@@ -186,12 +191,13 @@ static void check_input(pyf_block *block, span bytes, site at, bool is_whole) {
   if (is_whole) change_state(block, bytes, RESULT, USED_RESULT);
 }
 
-void pyf_stale_launch(pyf_block *block, const pyf_map *map) {
+void pyf_stale_launch(pyf_device *device, pyf_block *block, const pyf_map *map) {
+  (void)device;
   span bytes = span_of(block, map->range);
   if (map->flags & (PYF_MAP_READS | PYF_MAP_READS_PART)) {
-    check_input(block, bytes, site_of(&map->item), map->flags & PYF_MAP_READS);
+    check_input(block, bytes, site_of(&map->item), map->flags & PYF_MAP_READS, NO_WRITER);
   } else {
-    refresh(block, bytes, -1);
+    refresh(block, bytes, NO_WRITER);
     change_state(block, bytes, HOST_NEWER, SAME);
   }
 }
@@ -199,20 +205,33 @@ void pyf_stale_launch(pyf_block *block, const pyf_map *map) {
 static int writer_number(pyf_history *history, site at) {
   for (int i = 0; i < history->writer_count; i++)
     if (history->writers[i].where == at.where && history->writers[i].name == at.name) return i;
-  if (history->writer_count == MAX_WRITERS) return -1;
+  if (history->writer_count == MAX_WRITERS) return NO_WRITER;
   history->writers[history->writer_count] = at;
   return history->writer_count++;
 }
 
-void pyf_stale_result(pyf_block *block, const pyf_map *map) {
-  if (!(map->flags & PYF_MAP_WRITES)) return;
-  span bytes = span_of(block, map->range);
-  site at = site_of(&map->item);
+static void note_results(pyf_block *block, span bytes, site at) {
   census found = refresh(block, bytes, writer_number(block->history, at));
   if (found.overwritten)
     warn(block, at, "has results that nothing has used, and this overwrites them",
          found.overwritten, bytes, found.overwritten_result.where, "they were computed here",
          UPDATE_HOST);
+}
+
+static pyf_block *attached_block(pyf_device *device, const pyf_attachment *attachment) {
+  pyf_range data = {*(char **)attachment->holder.start, 1};
+  return attachment->count ? pyf_block_overlapping(device, data) : NULL;
+}
+
+void pyf_stale_result(pyf_device *device, pyf_block *block, const pyf_map *map) {
+  site at = site_of(&map->item);
+  if (map->flags & PYF_MAP_WRITES) note_results(block, span_of(block, map->range), at);
+  for (int64_t i = 0; map->flags & PYF_MAP_WRITES_PART && i < block->attachment_count; i++) {
+    pyf_block *target = attached_block(device, &block->attachments[i]);
+    if (!target) continue;
+    at.name = target->item.name;
+    note_results(target, (span){0, target->host.size}, at);
+  }
 }
 
 /* A routine may read or write a declared variable, or what that points to. So it is judged when the
@@ -221,9 +240,7 @@ void pyf_stale_note_routine(pyf_device *device, pyf_block *block) {
   if (block->history->is_used_by_routine) return;
   block->history->is_used_by_routine = true;
   for (int64_t i = 0; i < block->attachment_count; i++) {
-    const pyf_attachment *each = &block->attachments[i];
-    pyf_range data = {*(char **)each->holder.start, 1};
-    pyf_block *target = each->count ? pyf_block_overlapping(device, data) : NULL;
+    pyf_block *target = attached_block(device, &block->attachments[i]);
     if (target) target->history->is_used_by_routine = true;
   }
 }
@@ -235,7 +252,7 @@ static void check_routine_input(const void *node, VISIT visit, void *kernel) {
   block->history->is_used_by_routine = false;
   site at = *(site *)kernel;
   at.name = block->item.name;
-  check_input(block, (span){0, block->host.size}, at, true);
+  check_input(block, (span){0, block->host.size}, at, true, WRITER_TO_COME);
 }
 
 void pyf_stale_check_routines(pyf_device *device, bool is_openmp, const char *where) {

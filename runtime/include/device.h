@@ -27,6 +27,7 @@ enum {
   PYF_MAP_WRITES = 0x800,    /* the last is to write it */
   PYF_MAP_READS_PART = 0x1000, /* as READS, but of some components only */
   PYF_MAP_TRACED = 0x2000,     /* the record is there only to tell READS and WRITES */
+  PYF_MAP_WRITES_PART = 0x4000, /* as WRITES, but of what is attached to it */
 };
 
 /* Queues are numbers from zero, or these. */

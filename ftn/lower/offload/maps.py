@@ -19,7 +19,7 @@ from ftn.semantics.offload.nodes import Map, Mapper
 _MOTION = ("to", "from")
 # The marks of a variable whose descriptor may be on the device.
 _HOLDING = ("device", "reassociated")
-_USES = ("reads", "reads_part")
+_USES = ("reads", "reads_part", "writes_part")
 _BYTE = tree.Type(tree.Category.INTEGER, 1)
 
 

@@ -155,4 +155,5 @@ def _note_uses(node: Compute) -> None:
             each.flags += ["reads"] * first[path].reads + ["writes"] * last[path].writes
             continue
         each.flags += ["reads_part"] * (path in inputs)
-        each.flags += ["writes"] * (path in results and each.mapper is not None)
+        if path in results:
+            each.flags += ["writes", "writes_part"] if each.mapper is None else ["writes"]
