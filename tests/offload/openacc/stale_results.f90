@@ -1,6 +1,7 @@
 ! Results are followed into the components of elements, and past calls of routines.
 ! FLAGS: -fopenacc
 ! ENV: PYFLANG_DEVICE=sim PYFLANG_TRACE=stale
+! NO-GPU: stale data is found only on sim
 ! STDERR: 'rows%values' leaves the device with results that never reached the host
 ! STDERR: 'points' leaves the device with results that never reached the host
 ! STDERR: 'factor' gets results here that never reach the host
