@@ -42,4 +42,10 @@ ENTRY void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel,
                           int32_t teams_z, int32_t threads, int64_t iterations,
                           int64_t inner_iterations, int64_t block_bytes, int64_t thread_bytes);
 
+/* For sequential code of a construct that the host runs between its kernels. */
+ENTRY void *pyf_gpu_temporary(pyf_device *device, int32_t queue, int64_t size, const char *where);
+ENTRY void pyf_gpu_release(pyf_device *device, int32_t queue, void *temporary, int64_t size);
+ENTRY void pyf_gpu_copy(pyf_device *device, int32_t queue, void *there, void *here, int64_t size,
+                        bool is_to_device, const char *where);
+
 #endif

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import gpu
@@ -103,6 +104,14 @@ def test_launches_on_present_data_copy_and_allocate_nothing(emulated):
     launches = [[int(word) for word in words[1:4]] for words in result.log if words[0] == "launch"]
     assert [stream for _, _, stream in launches] == [1, 2, 3, 0, 0, 0]
     assert all(blocks > 1 and threads >= 64 for blocks, threads, _ in launches)
+
+
+def test_loops_inside_sequential_code_get_the_whole_gpu(emulated):
+    emulated.build((Path(__file__).parent / "inputs" / "sweeps.f90").read_text())
+    result = emulated.run()
+    assert (result.stdout, result.stderr) == ("4\n", "")
+    blocks = [int(words[1]) for words in result.log if words[0] == "launch"]
+    assert (len(blocks), blocks.count(1)) == (24, 4)
 
 
 def test_running_out_of_memory(emulated):

@@ -7,7 +7,8 @@ from ftn.ir.effects import DIVISIONS, PURE, STORES, root_of
 _ADDRESSING = ("hlfir.declare", "fir.coordinate_of")
 
 
-def _position(address: Value) -> tuple[Value, int] | None:
+def position_of(address: Value) -> tuple[Value, int] | None:
+    """A root, and a constant offset from it."""
     offset = 0
     while (op := address.op) is not None and op.name in _ADDRESSING:
         distance = constant_of(op.operands[1]) if op.name == "fir.coordinate_of" else 0
@@ -29,7 +30,7 @@ class Forecast:
         for op in walk(kernel.ops):
             self._inside.update(op.results, *(region.args for region in op.regions))
             used = op.operands
-            if op.name in STORES and (position := _position(used[1])) is not None:
+            if op.name in STORES and (position := position_of(used[1])) is not None:
                 self._stored.setdefault(position, []).append(used[0])
                 used = used[:1]
             if op.name not in ("fir.load", *_ADDRESSING):
@@ -57,7 +58,7 @@ class Forecast:
         return operands[op.result]
 
     def _loaded(self, load: Op) -> Value | None:
-        position = _position(load.operands[0])
+        position = position_of(load.operands[0])
         if position is None or position[0] in self._unsure or position[0] not in self._inside:
             return None
         origin, stored = position[0].op, self._stored.get(position, [])

@@ -56,6 +56,12 @@ def _spreadable_teams(body: Region, is_openmp: bool) -> Op | None:
     return found[0] if is_openmp or all(place.root in slots for place in places) else None
 
 
+def is_confined(launch: Op) -> bool:
+    """Whether it has loops for many gangs, but as one kernel would have to run on a single block."""
+    body, is_openmp = launch.body, bool(launch.attrs.get("initial_thread"))
+    return not is_openmp and bool(_loops(body.ops, "team")) and not _spreadable_teams(body, False)
+
+
 def _loops(ops: list[Op], level: str) -> list[Op]:
     return [op for op in walk(ops) if op.name == "par.loop" and has_level(op, level)]
 

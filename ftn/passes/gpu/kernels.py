@@ -9,7 +9,16 @@ from ftn.ir.builder import TRUE, Builder
 from ftn.ir.core import NULL, Address, Label, Op, Region, Value, free_values, substitute
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I32, I64, I128, PTR, Type
-from ftn.passes.gpu import accesses, crews, functions, grids, hardware, restrictions, storage
+from ftn.passes.gpu import (
+    accesses,
+    crews,
+    functions,
+    grids,
+    hardware,
+    restrictions,
+    splitting,
+    storage,
+)
 from ftn.passes.gpu.crews import Crew
 from ftn.passes.gpu.expansion import Expansion
 from ftn.passes.gpu.grids import Grid
@@ -34,12 +43,19 @@ def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> Non
         return
     program = Program(module)
 
+    def replace_launches(b: Builder, region: Region, procedure: str) -> None:
+        rules = {"device.launch": lambda op, sweep: _launch(sweep.b, op, program, procedure)}
+        parts = Sweep(module, rules)
+        parts.b = b
+        parts.emit(region.ops)
+
     def launch(op: Op, sweep: Sweep) -> None:
         restrictions.check_host_association(op, program, diagnostics)
         b = sweep.b
         on_gpu, elsewhere = b.if_else(b.runtime("pyf_is_gpu", op.operands[0]))
         with b.inside(on_gpu):
-            _launch(b, op, program, sweep.function.attrs["sym_name"])
+            host_code = splitting.split(b, op) if grids.is_confined(op) else None
+            replace_launches(b, host_code or Region((), [op]), sweep.function.attrs["sym_name"])
         elsewhere.ops.append(op)
 
     Sweep(module, {"device.launch": launch}).run()

@@ -47,13 +47,17 @@ static int64_t block_count(int64_t flags, int64_t iterations, int64_t threads, i
   return least(wanted, has_cheap_blocks ? MOST_BLOCKS : WAVES * resident);
 }
 
+static pyf_request request_on(int32_t queue, const char *where) {
+  return (pyf_request){queue == PYF_QUEUE_DEFAULT ? pyf_acc_get_default_async() : queue, where};
+}
+
 void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel, int64_t *arguments,
                     int32_t count, int32_t teams_x, int32_t teams_y, int32_t teams_z,
                     int32_t threads, int64_t iterations, int64_t inner_iterations,
                     int64_t block_bytes, int64_t thread_bytes) {
   const char *where = kernel->where;
   int64_t flags = kernel->flags, extra = flags & PYF_KERNEL_LEADER ? WARP : 0;
-  pyf_request request = {queue == PYF_QUEUE_DEFAULT ? pyf_acc_get_default_async() : queue, where};
+  pyf_request request = request_on(queue, where);
   double started = pyf_tracing ? pyf_trace_clock() : 0;
   if (teams_y > MOST_IN_DIMENSION || teams_z > MOST_IN_DIMENSION)
     pyf_fatal(where, "a GPU has at most %d gangs in dimensions 2 and 3", MOST_IN_DIMENSION);
@@ -91,4 +95,22 @@ void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel, int64
   if (scratch) pyf_gpu_give_back(gpu, scratch, bytes, request);
   pyf_gpu_leave(gpu);
   if (pyf_tracing) pyf_trace(PYF_LAUNCH, NULL, NULL, 0, where, started);
+}
+
+void *pyf_gpu_temporary(pyf_device *device, int32_t queue, int64_t size, const char *where) {
+  void *address = device->driver->allocate(device, size, request_on(queue, where));
+  if (!address) pyf_fatal(where, "the GPU has no room for a temporary array");
+  return address;
+}
+
+void pyf_gpu_release(pyf_device *device, int32_t queue, void *temporary, int64_t size) {
+  device->driver->release(device, temporary, size, request_on(queue, NULL));
+}
+
+void pyf_gpu_copy(pyf_device *device, int32_t queue, void *there, void *here, int64_t size,
+                  bool is_to_device, const char *where) {
+  if (is_to_device)
+    device->driver->to_device(device, there, here, size, request_on(queue, where));
+  else
+    device->driver->to_host(device, here, there, size, request_on(queue, where));
 }
