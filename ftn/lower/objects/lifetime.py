@@ -255,7 +255,8 @@ def assign(
         return
     source, locate = arrays.broadcast(ctx, value), arrays.broadcast(ctx, target, keep_address=True)
     ordered = arrays.is_ordered(value) or needs_destroying(target.type)
-    with ctx.for_each(target.extents, ordered) as indices:
+    sides = [side for side in (target, value) if arrays.is_array(side)]
+    with ctx.for_each(arrays.common_extents(ctx, sides), ordered) as indices:
         scalar, element = source(indices), locate(indices)
         assert isinstance(element, Entity)
         _assign_element(ctx, element, scalar, finalize)

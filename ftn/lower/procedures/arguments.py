@@ -45,6 +45,7 @@ class Arguments:
     values: list[Value] = field(default_factory=list)
     lengths: list[Value] = field(default_factory=list)
     in_memory: dict[int, list[int]] = field(default_factory=dict)  # fir.call's `by_value`
+    aliases: dict[str, str] = field(default_factory=dict)  # and its `aliases`
 
     def in_registers(self) -> list[Type]:
         return [value.type for i, value in enumerate(self.values) if i not in self.in_memory]
@@ -104,6 +105,8 @@ def add(
         else:
             entity = _in_memory(ctx, actual, dummy, passing)
             length = entity.length
+            if dummy is not None and entity.alias is not None and not dummy.value:
+                arguments.aliases[dummy.name] = entity.alias
             if dummy is not None and passing is Passing.DESCRIPTOR:
                 arguments.values.append(_as_descriptor(ctx, entity, actual, dummy, procedure))
             else:

@@ -163,6 +163,8 @@ def invoke(
             arguments.add(ctx, passed, actual, dummy, procedure)
         target = callee.address if callee else Address(procedure.link_name)
         attrs = {"chain": has_chain, "by_value": passed.in_memory or None}
+        if passed.aliases and procedure.body is not None:
+            attrs["aliases"] = passed.aliases
         returned = b.call(target, result_type, *passed.values, *passed.lengths, **attrs)
     if result is None:
         if procedure.result is None:

@@ -185,7 +185,7 @@ def _readable_size(dummy: Variable, passing: Passing) -> int | None:
     if dummy.optional or dummy.volatile or passing is Passing.VALUE:
         return None
     if passing is Passing.DESCRIPTOR or tree.has_form(dummy, tree.ArrayForm.ASSUMED_RANK):
-        return tree.POINTER_SIZE
+        return tree.descriptor_size(dummy.rank if conventions.is_described(dummy) else 0, False)
     is_data = is_trivial(dummy.type) or dummy.type.derived is not None
     is_sized = passing is Passing.MUTABLE or (is_data and dummy.array is None)
     return tree.storage_size(dummy) if is_sized else None
