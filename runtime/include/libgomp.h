@@ -7,6 +7,8 @@
 ENTRY void GOMP_parallel(void (*function)(void *), void *data, int32_t threads, int32_t proc_bind);
 ENTRY void GOMP_barrier(void);
 ENTRY bool GOMP_single_start(void);
+ENTRY void GOMP_critical_start(void);
+ENTRY void GOMP_critical_end(void);
 ENTRY void GOMP_critical_name_start(void **lock);
 ENTRY void GOMP_critical_name_end(void **lock);
 

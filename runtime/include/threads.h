@@ -15,10 +15,19 @@ typedef struct {
 /* Null on the host outside any teams region. */
 extern _Thread_local const pyf_place *pyf_current_place;
 
-enum { PYF_IMPLICIT_TASK, PYF_EXPLICIT_TASK, PYF_FINAL_TASK };
+/* A task that a final one makes is a plain call, and so has its parent's control variables and
+ * locks. Once the task at hand has changed those it is distinct, and its children are real. */
+enum { PYF_IMPLICIT_TASK, PYF_EXPLICIT_TASK, PYF_FINAL_TASK, PYF_DISTINCT_FINAL_TASK };
 extern _Thread_local int32_t pyf_task_kind;
-/* Differs between any two tasks that are under way; null in an initial task. */
-extern _Thread_local const void *pyf_task_identity;
+
+/* A distinct task's control variables, as it found them. */
+typedef struct {
+  int32_t threads, is_dynamic, schedule, chunk, active_levels, device;
+} pyf_controls;
+/* Differs between any two real tasks that are under way; null in an initial task. */
+extern _Thread_local pyf_controls *pyf_running_task;
+void pyf_make_task_distinct(void);
+ENTRY void pyf_end_distinct_task(void);
 
 /* The start of the record that an outlined function is given; its captured values follow. */
 typedef struct pyf_region {
@@ -26,8 +35,10 @@ typedef struct pyf_region {
   void (*function)(struct pyf_region *);
   const pyf_place *place;
   int32_t task_kind;
-  /* Of a team: which of its cancellable barriers, from 1, ends what has been cancelled. */
-  int32_t parallel_cancelled_at, loop_cancelled_at;
+  /* Of a team: which of its counted barriers, from 1, ends what has been cancelled. */
+  uint32_t parallel_cancelled_at, loop_cancelled_at;
+  /* How many threads have left its cancellable region, and the barrier that the last waits at. */
+  uint32_t leavers, last_barrier;
 } pyf_region;
 _Static_assert(sizeof(pyf_region) == 48, "the outliner leaves this much room");
 
@@ -61,6 +72,7 @@ typedef struct {
   void (*fork)(pyf_region *record, int32_t threads);
   void (*barrier)(void);
   void *(*share)(void *offer);
+  int32_t barriers_in_share;
   bool (*loop_start)(int32_t schedule, int64_t span[2], int64_t count, int64_t chunk);
   bool (*loop_next)(int32_t schedule, int64_t span[2]);
   void (*ordered_start)(void), (*ordered_end)(void), (*ordered_iteration_end)(void);
@@ -87,7 +99,19 @@ ENTRY int32_t pyf_team_count(void);
 
 enum { PYF_CANCEL_PARALLEL, PYF_CANCEL_LOOP, PYF_CANCEL_TASKGROUP };
 ENTRY bool pyf_cancel(const pyf_runtime *runtime, bool request, int32_t kind);
+/* Every barrier of a team that could be cancelled is counted. */
+ENTRY void pyf_count_barrier(void);
 ENTRY bool pyf_cancellable_barrier(const pyf_runtime *runtime);
+ENTRY void pyf_leave_cancellable(const pyf_runtime *runtime);
+bool pyf_team_is_cancelled(void);
+
+/* A barrier for a team that has no tasks. It is all zero at first, and has a cache line to itself.
+ * The answer is false, on every thread, if they should use their runtime's barrier instead. */
+typedef struct {
+  uint64_t arrivals;
+  uint32_t sleepers;
+} pyf_light_barrier;
+ENTRY bool pyf_pass_light_barrier(pyf_light_barrier *barrier);
 
 /* Every thread of the team offers an address, and all get the same one of them. */
 ENTRY void *pyf_share(const pyf_runtime *runtime, void *offer);
@@ -139,6 +163,8 @@ ENTRY void *pyf_reduction_target(void *variable);
 ENTRY FRESH void *pyf_allocate_private(int64_t size, int64_t align, int64_t allocator,
                                        const char *where);
 ENTRY void pyf_free_private(void *storage, int64_t allocator);
+/* Whether the allocator could supply this much: its pool may be smaller. */
+ENTRY bool pyf_allocator_has_room(int64_t size, int64_t allocator);
 /* Moves what ALLOCATE gave, if it is less aligned than `align` or the allocator asks. */
 ENTRY void pyf_realign(void **storage, int64_t size, int64_t align, int64_t allocator);
 

@@ -65,6 +65,12 @@ void *pyf_allocate_private(int64_t size, int64_t align, int64_t allocator, const
 
 void pyf_free_private(void *storage, int64_t allocator) { omp_free(storage, allocator); }
 
+bool pyf_allocator_has_room(int64_t size, int64_t allocator) {
+  void *trial = omp_aligned_alloc(1, size ? size : 1, allocator);
+  omp_free(trial, allocator);
+  return trial != NULL;
+}
+
 void pyf_realign(void **storage, int64_t size, int64_t align, int64_t allocator) {
   pthread_mutex_lock(&known_lock);
   const aligning *entry = *find(allocator ? (uintptr_t)allocator : omp_get_default_allocator());

@@ -94,6 +94,7 @@ const pyf_runtime pyf_libgomp = {
     .fork = fork_team,
     .barrier = GOMP_barrier,
     .share = share,
+    .barriers_in_share = 1,
     .loop_start = loop_start,
     .loop_next = loop_next,
     .ordered_start = GOMP_ordered_start,

@@ -70,7 +70,9 @@ static void fork_team(pyf_region *record, int32_t threads) {
 static void copy_address(void *to, void *from) { *(void **)to = *(void **)from; }
 
 static void *share(void *offer) {
-  __kmpc_copyprivate(CALLER, sizeof offer, &offer, copy_address, omp_get_thread_num() == 0);
+  int32_t is_source = __kmpc_single(CALLER);
+  if (is_source) __kmpc_end_single(CALLER);
+  __kmpc_copyprivate(CALLER, sizeof offer, &offer, copy_address, is_source);
   return offer;
 }
 
@@ -161,6 +163,7 @@ const pyf_runtime pyf_libomp = {
     .fork = fork_team,
     .barrier = barrier,
     .share = share,
+    .barriers_in_share = 2,
     .loop_start = loop_start,
     .loop_next = loop_next,
     .ordered_start = ordered_start,

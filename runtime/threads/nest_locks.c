@@ -15,7 +15,7 @@ typedef struct {
 } nest_lock;
 
 static const void *this_task(void) {
-  return pyf_task_identity ? pyf_task_identity : &pyf_task_identity;
+  return pyf_running_task ? (void *)pyf_running_task : &pyf_running_task;
 }
 
 static bool is_mine(nest_lock *nest) {
@@ -23,6 +23,7 @@ static bool is_mine(nest_lock *nest) {
 }
 
 static int32_t hold(nest_lock *nest) {
+  pyf_make_task_distinct();
   __atomic_store_n(&nest->owner, this_task(), __ATOMIC_RELAXED);
   return ++nest->depth;
 }

@@ -13,7 +13,8 @@ int omp_get_max_threads(void), omp_get_thread_limit(void), omp_get_max_teams(voi
     omp_get_teams_thread_limit(void), omp_get_cancellation(void), omp_get_level(void),
     omp_get_active_level(void), omp_get_team_size(int level),
     omp_get_ancestor_thread_num(int level), omp_get_place_num_procs(int place),
-    omp_pause_resource_all(int kind);
+    omp_pause_resource_all(int kind), omp_get_dynamic(void), omp_get_max_active_levels(void),
+    omp_get_num_procs(void);
 void omp_set_num_threads(int), omp_set_dynamic(int), omp_set_max_active_levels(int),
     omp_set_num_teams(int), omp_set_teams_thread_limit(int), omp_display_env(int),
     omp_set_nested(int);

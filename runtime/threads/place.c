@@ -3,19 +3,19 @@
 
 _Thread_local const pyf_place *pyf_current_place;
 _Thread_local int32_t pyf_task_kind;
-_Thread_local const void *pyf_task_identity;
+_Thread_local pyf_controls *pyf_running_task;
 
 void pyf_run_task(void *data) {
   pyf_region *record = data;
   const pyf_place *outer_place = pyf_current_place;
-  const void *outer_identity = pyf_task_identity;
+  pyf_controls controls, *outer_task = pyf_running_task;
   int32_t outer_kind = pyf_task_kind;
   pyf_current_place = record->place;
-  pyf_task_identity = &outer_identity;
+  pyf_running_task = &controls;
   pyf_task_kind = record->task_kind;
   record->function(record);
   pyf_current_place = outer_place;
-  pyf_task_identity = outer_identity;
+  pyf_running_task = outer_task;
   pyf_task_kind = outer_kind;
 }
 

@@ -38,8 +38,11 @@ static int32_t at_level(int (*ask)(int), int64_t level) {
 /* Each of these has a form for 4-byte arguments and one, NAME_8, for 8-byte ones. */
 #define FOR_BOTH_KINDS(define, ...) define(int32_t, _, __VA_ARGS__) define(int64_t, _8_, __VA_ARGS__)
 
-#define SETTER(type, suffix, name) \
-  void name##suffix(const type *value) { name(*value); }
+#define SETTER(type, suffix, name)       \
+  void name##suffix(const type *value) { \
+    pyf_make_task_distinct();            \
+    name(*value);                        \
+  }
 FOR_BOTH_KINDS(SETTER, omp_set_num_threads)
 FOR_BOTH_KINDS(SETTER, omp_set_dynamic)
 FOR_BOTH_KINDS(SETTER, omp_set_max_active_levels)
@@ -56,6 +59,7 @@ FOR_BOTH_KINDS(BY_LEVEL, omp_get_ancestor_thread_num)
 
 #define SCHEDULE(type, suffix, unused)                                  \
   void omp_set_schedule##suffix(const int32_t *kind, const type *chunk) { \
+    pyf_make_task_distinct();                                           \
     omp_set_schedule(*kind, *chunk);                                    \
   }                                                                     \
   void omp_get_schedule##suffix(int32_t *kind, type *chunk) {           \

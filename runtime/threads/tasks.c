@@ -1,7 +1,7 @@
 /* Explicit tasks, and the reductions that they take part in. */
 #include <pthread.h>
 
-#include "threads.h"
+#include "openmp_api.h"
 
 static bool depends_on_all_memory(const pyf_new_task *task) {
   for (int64_t i = 0; i < task->dependence_count; i++)
@@ -12,7 +12,7 @@ static bool depends_on_all_memory(const pyf_new_task *task) {
 void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *function, int64_t size,
               bool may_defer, bool is_final, int32_t priority, const pyf_dependence *dependences,
               int64_t dependence_count, uintptr_t *event) {
-  is_final |= pyf_task_kind == PYF_FINAL_TASK;
+  is_final |= pyf_task_kind >= PYF_FINAL_TASK;
   *record = (pyf_region){.function = function,
                          .place = pyf_current_place,
                          .task_kind = is_final ? PYF_FINAL_TASK : PYF_EXPLICIT_TASK};
@@ -24,6 +24,27 @@ void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *func
     task.dependence_count = 0;
   }
   runtime->task(&task);
+}
+
+void pyf_make_task_distinct(void) {
+  if (pyf_task_kind != PYF_FINAL_TASK) return;
+  pyf_task_kind = PYF_DISTINCT_FINAL_TASK;
+  pyf_controls *saved = pyf_running_task;
+  saved->threads = omp_get_max_threads();
+  saved->is_dynamic = omp_get_dynamic();
+  saved->active_levels = omp_get_max_active_levels();
+  saved->device = omp_get_default_device();
+  omp_get_schedule(&saved->schedule, &saved->chunk);
+}
+
+void pyf_end_distinct_task(void) {
+  const pyf_controls *saved = pyf_running_task;
+  omp_set_num_threads(saved->threads);
+  omp_set_dynamic(saved->is_dynamic);
+  omp_set_max_active_levels(saved->active_levels);
+  omp_set_default_device(saved->device);
+  omp_set_schedule(saved->schedule, saved->chunk);
+  pyf_task_kind = PYF_FINAL_TASK;
 }
 
 void pyf_taskwait(const pyf_runtime *runtime) { runtime->taskwait(); }

@@ -5,7 +5,7 @@
 /* A thread's view of its innermost team. */
 typedef struct {
   pyf_region *team;
-  int32_t barriers_passed; /* of the cancellable kind */
+  uint32_t barriers_passed; /* of those that are counted */
 } membership;
 
 static _Thread_local membership current;
@@ -90,15 +90,35 @@ bool pyf_cancel(const pyf_runtime *runtime, bool request, int32_t kind) {
   if (kind == PYF_CANCEL_TASKGROUP) return runtime->cancel_taskgroup(request);
   pyf_region *team = current.team;
   if (!team) return request;
-  int32_t *flag = kind == PYF_CANCEL_LOOP ? &team->loop_cancelled_at : &team->parallel_cancelled_at;
-  int32_t next_barrier = current.barriers_passed + 1;
-  if (request) __atomic_store_n(flag, next_barrier, __ATOMIC_RELAXED);
-  return __atomic_load_n(flag, __ATOMIC_RELAXED) == next_barrier;
+  uint32_t next_barrier = current.barriers_passed + 1;
+  if (kind == PYF_CANCEL_LOOP) {
+    if (request) __atomic_store_n(&team->loop_cancelled_at, next_barrier, __ATOMIC_RELAXED);
+    return __atomic_load_n(&team->loop_cancelled_at, __ATOMIC_RELAXED) == next_barrier;
+  }
+  if (request && !pyf_team_is_cancelled())
+    __atomic_store_n(&team->parallel_cancelled_at, next_barrier, __ATOMIC_RELAXED);
+  return pyf_team_is_cancelled();
 }
+
+bool pyf_team_is_cancelled(void) {
+  return current.team && __atomic_load_n(&current.team->parallel_cancelled_at, __ATOMIC_RELAXED);
+}
+
+void pyf_count_barrier(void) { current.barriers_passed++; }
 
 bool pyf_cancellable_barrier(const pyf_runtime *runtime) {
   runtime->barrier();
-  if (!current.team) return false;
-  int32_t cancelled_at = __atomic_load_n(&current.team->parallel_cancelled_at, __ATOMIC_RELAXED);
-  return cancelled_at == ++current.barriers_passed;
+  pyf_count_barrier();
+  return pyf_team_is_cancelled() && current.team->parallel_cancelled_at <= current.barriers_passed;
+}
+
+/* Threads inside a called procedure cannot leave, so those that have left keep them company at
+ * every barrier until the last one arrives. */
+void pyf_leave_cancellable(const pyf_runtime *runtime) {
+  if (!omp_get_cancellation()) return;
+  pyf_region *team = current.team;
+  if (__atomic_add_fetch(&team->leavers, 1, __ATOMIC_RELAXED) == (uint32_t)omp_get_num_threads())
+    __atomic_store_n(&team->last_barrier, current.barriers_passed + 1, __ATOMIC_RELAXED);
+  do runtime->barrier();
+  while (__atomic_load_n(&team->last_barrier, __ATOMIC_RELAXED) != ++current.barriers_passed);
 }

@@ -9,11 +9,14 @@
 enum { SPINS_BEFORE_YIELDING = 200 };
 
 void *pyf_share(const pyf_runtime *runtime, void *offer) {
-  return omp_get_num_threads() > 1 ? runtime->share(offer) : offer;
+  if (omp_get_num_threads() == 1) return offer;
+  for (int32_t i = 0; i < runtime->barriers_in_share; i++) pyf_count_barrier();
+  return runtime->share(offer);
 }
 
 bool pyf_loop_start(const pyf_runtime *runtime, int32_t schedule, int64_t span[2], int64_t count,
                     int64_t chunk) {
+  if (pyf_team_is_cancelled()) return false; /* it would wait for threads that have left */
   if (chunk < 1) chunk = PYF_SCHEDULE_KIND(schedule) != PYF_STATIC;
   return runtime->loop_start(schedule, span, count, chunk);
 }
@@ -49,24 +52,32 @@ void pyf_doacross_post(pyf_doacross *loop, int64_t iteration) {
 }
 
 void pyf_doacross_wait(pyf_doacross *loop, int64_t iteration) {
-  for (int64_t spins = 0; !__atomic_load_n(&loop->is_posted[iteration], __ATOMIC_ACQUIRE); spins++)
-    if (spins > SPINS_BEFORE_YIELDING) sched_yield();
+  for (int64_t spins = 0; !__atomic_load_n(&loop->is_posted[iteration], __ATOMIC_ACQUIRE); spins++) {
+    if (spins <= SPINS_BEFORE_YIELDING) continue;
+    if (pyf_team_is_cancelled()) return;
+    sched_yield();
+  }
 }
 
 void pyf_doacross_end(pyf_doacross *loop) {
   if (__atomic_sub_fetch(&loop->users, 1, __ATOMIC_ACQ_REL) == 0) free(loop);
 }
 
+static void counted_barrier(const pyf_runtime *runtime) {
+  runtime->barrier();
+  pyf_count_barrier();
+}
+
 static void run_job(const pyf_runtime *runtime, pyf_region *record) {
   record->function(record);
-  runtime->barrier();
+  counted_barrier(runtime);
 }
 
 pyf_region **pyf_workshare_start(const pyf_runtime *runtime, pyf_region **offer) {
   pyf_region **job = pyf_share(runtime, offer);
   if (job == offer) return job;
-  for (runtime->barrier(); *job; runtime->barrier()) run_job(runtime, *job);
-  runtime->barrier();
+  for (counted_barrier(runtime); *job; counted_barrier(runtime)) run_job(runtime, *job);
+  counted_barrier(runtime);
   return NULL;
 }
 
@@ -74,14 +85,14 @@ void pyf_workshare_run(const pyf_runtime *runtime, pyf_region **job, pyf_region 
                        pyf_function *function) {
   record->function = function;
   *job = record;
-  runtime->barrier();
+  counted_barrier(runtime);
   run_job(runtime, record);
 }
 
 void pyf_workshare_end(const pyf_runtime *runtime, pyf_region **job) {
   *job = NULL;
-  runtime->barrier();
-  runtime->barrier();
+  counted_barrier(runtime);
+  counted_barrier(runtime);
 }
 
 static pthread_mutex_t locks[] = {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,

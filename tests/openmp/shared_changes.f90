@@ -8,6 +8,11 @@ contains
   end subroutine
 end module
 
+subroutine freeze()
+  use far
+  flag = 2
+end subroutine
+
 program shared_changes
   use far
   use omp_lib
@@ -15,6 +20,12 @@ program shared_changes
   call omp_set_max_active_levels(2)
   call by_callees()
   call by_outer_team()
+  !$omp parallel
+  !$omp single
+  call freeze()
+  !$omp end single
+  if (flag /= 2) error stop 3
+  !$omp end parallel
 contains
   subroutine by_callees(absent)
     integer, optional :: absent

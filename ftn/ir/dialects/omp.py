@@ -41,3 +41,6 @@ define("omp.share", 1, 1)
 
 # What only the runtime can do for the whole team: calls `entry`, with the runtime's table first.
 define("omp.call", None, None)
+
+# The first of two callees if a condition holds, and otherwise the second. Only calls use it.
+define("omp.variant", 3, 1)

@@ -23,19 +23,22 @@ PRIVATE_RECIPES = ("omp.private", "acc.private.recipe", "acc.firstprivate.recipe
 _OPERATORS = "add mul max min iand ior xor eqv neqv land lor"
 
 
+_ROLES = {
+    **dict.fromkeys(REDUCTION_RECIPES, "init combiner destroy"),
+    **dict.fromkeys(("omp.private", "acc.firstprivate.recipe"), "init copy destroy"),
+    "acc.private.recipe": "init destroy",
+}
+
+
 def recipe_regions(op: Op) -> dict[str, Region]:
     """By role. The last ones may be left out, or empty."""
-    if op.name in REDUCTION_RECIPES:
-        roles = ["init", "combiner", "destroy"]
-    elif op.name == "acc.firstprivate.recipe" or op.attrs.get("kind") == "firstprivate":
-        roles = ["init", "copy", "destroy"]
-    else:
-        roles = ["init", "destroy"]
     regions = [*op.regions, Region(), Region(), Region()]
-    return dict(zip(roles, regions, strict=False))
+    return dict(zip(_ROLES[op.name].split(), regions, strict=False))
 
 
 def _verify_region(op: Op, role: str, region: Region, type: Type) -> str | None:
+    if role == "copy" and op.attrs.get("kind") == "private":
+        return "only a firstprivate recipe copies" if region.ops else None
     if not region.ops:
         return None if role == "destroy" else f"the {role} region is empty"
     count = 2 if role in ("combiner", "copy") else 1
@@ -75,7 +78,8 @@ def _verify_loop(op: Op) -> str | None:
 # it is not constant. `init` makes a copy like its argument, `copy` takes the original and the copy,
 # and `combiner` adds its second argument to its first. The reduction recipe of a scalar number or
 # logical works on values instead, and has their type.
-define(" ".join(REDUCTION_RECIPES + PRIVATE_RECIPES), regions=None, verify=_verify_recipe)
+for _name, _roles in _ROLES.items():
+    define(_name, regions=None, verify=_verify_recipe, region_names=_roles)
 define("omp.yield acc.yield par.yield", None)
 
 # On an address; memory_order. An update's region maps the old value to the new, with no side

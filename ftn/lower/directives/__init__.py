@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ftn.lower.context import Context, lowers
 from ftn.lower.directives import (  # noqa: F401 (they register)
+    allocators,
     atomics,
     concurrent,
     regions,
@@ -24,7 +25,7 @@ def lower_directive(node: Directive, ctx: Context) -> None:
     if lowering is None:
         raise CompileError(node.loc, f"'{node.name}' is not supported here")
     ctx.b.module.attrs["directives"] = True
-    if node.name in WORKSHARING and ctx.state.get("after_cancelled_barrier"):
+    if node.name in WORKSHARING and ctx.state.get("cancel_parallel"):
         # The runtimes need all of a team to enter these, or none.
         synchronization.barrier(ctx)
     lowering(node, ctx)
@@ -33,5 +34,7 @@ def lower_directive(node: Directive, ctx: Context) -> None:
 @lowers(Choice)
 def lower_choice(node: Choice, ctx: Context) -> Entity:
     first, second = ctx.entity(node.if_true), ctx.entity(node.if_false)
-    address = ctx.b.select(ctx.scalar(node.condition), first.address, second.address)
+    ctx.b.module.attrs["directives"] = True
+    operands = ctx.scalar(node.condition), first.address, second.address
+    address = ctx.b.value("omp.variant", first.address.type, *operands)
     return replace(first, address=address)

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ftn.ir.builder import ZERO, Builder
+from ftn.ir.builder import FALSE, ZERO, Builder
 from ftn.ir.core import Op, Region, Value, walk
-from ftn.ir.types import I1, I64
+from ftn.ir.types import I1, I32, I64
 from ftn.lower.context import Context
 from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor, copy_out
+from ftn.lower.directives.irregular_nests import Narrowing, last_busy_row
 from ftn.lower.entities import Entity, product, store, value_type
 from ftn.lower.objects import descriptors, lifetime
 from ftn.lower.statements import control, loops
 from ftn.lower.values import arrays
 from ftn.semantics import tree
-from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest
+from ftn.semantics.directives.loops import foreseeable_loops, is_rectangular
+from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason
 
 
 def bounds(ctx: Context, nest: LoopNest) -> list[Value]:
@@ -51,10 +53,14 @@ def logical_iteration(b: Builder, values: Sequence[Value], indices: Sequence[Val
     return number
 
 
-def lower_iteration(ctx: Context, nest: LoopNest, indices: Sequence[Value]) -> None:
+def lower_iteration(
+    ctx: Context, nest: LoopNest, indices: Sequence[Value], narrowing: Narrowing | None = None
+) -> None:
     with ExitStack() as stack:
-        for range, index in zip(nest.ranges, indices, strict=True):
+        for range, index in zip(nest.ranges, indices, strict=False):
             stack.enter_context(loops.holding(ctx, range.variable, index))
+        if narrowing is not None:
+            stack.enter_context(ctx.evaluated(narrowing.bounds(ctx, indices[len(nest.ranges) :])))
         control.lower_loop_body(ctx, nest.construct, nest.body)
 
 
@@ -63,14 +69,37 @@ class Space:
     """What is evaluated before the copies are made, since it may use their originals."""
 
     nest: LoopNest
-    bounds: list[Value]
+    bounds: list[Value]  # of the nest's ranges, then those of `narrowing`
     steps: dict[tree.Variable, Value]  # of the linear variables
+    narrowing: Narrowing | None = None
+    last_row: Value | None = None  # where it may not be the last iteration that copies out
 
 
 def space_of(ctx: Context, node: Directive, nest: LoopNest | None = None) -> Space:
     nest = nest or node.nest
     steps = {v: ctx.index(entry.step) for v, entry in node.sharing.items() if entry.step}
     return Space(nest, bounds(ctx, nest), steps)
+
+
+def divided_space_of(ctx: Context, node: Directive, nest: LoopNest, by_threads: bool) -> Space:
+    """For a construct that divides its iterations, with the irregular loops taken into account."""
+    b, space, inner = ctx.b, space_of(ctx, node, nest), foreseeable_loops(node)
+    if not inner:
+        return space
+    chunks = node.expression("schedule"), node.expression("dist_schedule")
+    is_numbered = any(chunks) or space.steps or node.clause("ordered") or node.clause("grainsize")
+    is_leaving = any(e.last and e.reason is Reason.EXPLICIT for e in node.sharing.values())
+    if is_numbered and is_rectangular(nest, inner):
+        space.narrowing = Narrowing(inner)
+    elif is_leaving and not is_rectangular(nest, inner):
+        space.last_row = last_busy_row(ctx, nest, inner)
+    elif by_threads:
+        threads = b.convert(b.value("par.count", I32, level="thread"), I64)
+        rows = b.max(iteration_count(b, space.bounds), 1)
+        space.narrowing = Narrowing(inner[:1], b.select(b.compare("<", rows, threads), threads, 1))
+    if space.narrowing is not None:
+        space.bounds += space.narrowing.ranges(ctx)
+    return space
 
 
 def lower_nest(
@@ -88,22 +117,25 @@ def lower_nest(
     starts = {v: arrays.copy_of(ctx, entity, v.type) for v, entity in linear.items()}
     conditional = [copy for copy in processor.copies if copy.entry.modifier == "conditional"]
     latest = [b.slot(ZERO) for _ in conditional]
+    ran_last = b.slot(FALSE) if space.last_row else None
     body = Region([start.type for start in space.bounds[::3]])
     op = b.op("omp.loop_nest", [*space.bounds, *chunks], [I1], [body], **attrs)
     with ctx.inside(body) as indices:
-        is_counted = linear or conditional or around
+        is_counted = linear or conditional or around or ran_last
         number = logical_iteration(b, space.bounds, indices) if is_counted else ZERO
+        if ran_last and space.last_row:
+            b.store(b.or_(b.load(I1, ran_last), b.compare("==", number, space.last_row)), ran_last)
         for variable, entity in linear.items():
             type = variable.type
             advance = b.convert(b.mul(number, space.steps[variable]), value_type(type))
             add = partial(b.add, advance, wraps=True)
             lifetime.assign(ctx, entity, arrays.elementwise(ctx, type, [starts[variable]], add))
         with around(number) if around else nullcontext():
-            lower_iteration(ctx, nest, indices)
+            lower_iteration(ctx, nest, indices, space.narrowing)
         for copy, slot in zip(conditional, latest, strict=True):
             _record_assignments(b, body, copy, number, slot)
     _set_final_indices(ctx, space, processor)
-    processor.finish(op.result)
+    processor.finish(b.load(I1, ran_last) if ran_last else op.result)
     for copy, slot in zip(conditional, latest, strict=True):
         _copy_out_latest(ctx, copy, slot, "thread" in attrs.get("levels", ()))
 
@@ -112,7 +144,7 @@ def _set_final_indices(ctx: Context, space: Space, processor: DataSharingProcess
     """One step past the last, as after a sequential loop."""
     b = ctx.b
     leaving = {entry.variable for entry in processor.entries if entry.last}
-    for range, (start, stop, step) in zip(space.nest.ranges, triples(space.bounds), strict=True):
+    for range, (start, stop, step) in zip(space.nest.ranges, triples(space.bounds), strict=False):
         if range.variable in leaving:
             trips = b.convert(b.trip_count(start, stop, step), start.type)
             final = b.add(start, b.mul(trips, step, wraps=True), wraps=True)
@@ -121,19 +153,24 @@ def _set_final_indices(ctx: Context, space: Space, processor: DataSharingProcess
 
 def _record_assignments(b: Builder, body: Region, copy: Copy, number: Value, slot: Value) -> None:
     """After each assignment to a conditional lastprivate, note the iteration, counting from 1."""
-    assert isinstance(copy.private, Entity)
+    assert copy.private is not None
     regions = [body, *(region for op in walk(body.ops) for region in op.regions)]
     for region in regions:
         ops, region.ops = region.ops, []
         with b.inside(region):
             for op in ops:
                 region.ops.append(op)
-                if _defines(op, copy.private.address):
+                if _defines(op, copy):
                     b.store(b.add(number, 1), slot)
 
 
-def _defines(op: Op, address: Value) -> bool:
-    return op.name == "hlfir.assign" and op.operands[1] is address
+def _defines(op: Op, copy: Copy) -> bool:
+    if op.name != "hlfir.assign" or copy.private is None:
+        return False
+    if isinstance(copy.private, Entity):
+        return op.operands[1] is copy.private.address
+    source = op.operands[1].op  # the data of an allocatable or a pointer
+    return bool(source and source.name == "fir.load" and source.operands[0] is copy.private.address)
 
 
 def _copy_out_latest(ctx: Context, copy: Copy, slot: Value, is_shared: bool) -> None:

@@ -1,18 +1,20 @@
 """Recipes: how to make, copy, combine and end a private object, once for each kind of object."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from ftn.ir.builder import TRUE
 from ftn.ir.core import Address, Region, Value
 from ftn.ir.types import PTR, Type
-from ftn.lower.context import Cleanups, Context
+from ftn.lower.context import Cleanups, Context, ModuleContext
 from ftn.lower.directives.handles import Handle, presence
 from ftn.lower.entities import (
     Entity,
     Mutable,
     Storage,
+    byte_size,
     element_at,
     entity_of,
     from_memory,
@@ -29,7 +31,7 @@ from ftn.support.source import NOWHERE
 
 Operator = str | DeclaredReduction
 
-_LABELS: dict[DeclaredReduction, str] = {}
+_LABELS: WeakKeyDictionary[ModuleContext, dict[DeclaredReduction, str]] = WeakKeyDictionary()
 
 
 class _Writer:
@@ -155,6 +157,8 @@ def private(ctx: Context, dialect: str, handle: Handle, is_copied: bool) -> Addr
             _copy_in(inner, copy, original)
     writer.destroy()
     if dialect == "omp":
+        if not is_copied and len(writer.regions) > 1:
+            writer.regions.insert(1, Region())
         ctx.b.symbol("omp.private", name, *writer.regions, type=handle.type, kind=kind)
     else:
         ctx.b.symbol(f"acc.{kind}.recipe", name, *writer.regions, type=handle.type)
@@ -199,7 +203,7 @@ def reduction(
     ctx: Context, dialect: str, handle: Handle, type: tree.Type, operator: Operator
 ) -> Address:
     built_in = operator if isinstance(operator, str) else None
-    label = built_in or _label(operator)
+    label = operator if isinstance(operator, str) else _label(ctx, operator)
     name = f"{dialect}.reduction.{label}.{handle.name}"
     if ctx.module.first_use(name):
         writer = _Writer(ctx, dialect, handle)
@@ -213,10 +217,10 @@ def reduction(
     return Address(name)
 
 
-def _label(operator: Operator) -> str:
+def _label(ctx: Context, operator: DeclaredReduction) -> str:
     """Different scopes may declare different reductions under one identifier."""
-    assert isinstance(operator, DeclaredReduction)
-    return _LABELS.setdefault(operator, f"declared{len(_LABELS)}")
+    labels = _LABELS.setdefault(ctx.module, {})
+    return labels.setdefault(operator, f"declared{len(labels)}")
 
 
 def _by_value(writer: _Writer, operator: str, type: tree.Type, element: Type) -> None:
@@ -235,20 +239,28 @@ def _elements(ctx: Context, *arrays: Storage) -> Iterator[list[Entity]]:
         yield [element_at(ctx.b, entity, indices) for entity in entities]
 
 
+def _operands(
+    ctx: Context, operator: Operator, *arrays: Storage
+) -> AbstractContextManager[list[Entity]]:
+    if isinstance(operator, DeclaredReduction) and operator.omp_out.array is not None:
+        return nullcontext([descriptors.read(ctx, array) for array in arrays])
+    return _elements(ctx, *arrays)
+
+
 def _by_reference(writer: _Writer, operator: Operator) -> None:
     ctx = writer.ctx
     with writer.init() as (original, copy):
         _initialize(ctx, copy, original)
-        with _elements(ctx, original, copy) as (original, copy):
+        with _operands(ctx, operator, original, copy) as (original, copy):
             if isinstance(operator, str):
                 _apply(ctx, operator, copy, None)
             elif operator.initializer:
                 with ctx.binding({operator.omp_orig: original, operator.omp_priv: copy}):
                     ctx.lower_block(operator.initializer)
-            elif copy.type.derived is None:
-                is_text = copy.type.category is tree.Category.CHARACTER
-                ctx.b.fill(copy.address, ord(" ") * (is_text and copy.type.kind == 1), copy.size)
-    with writer.pair(yields_first=True) as pair, _elements(ctx, *pair) as (out, into):
+            elif not structures.needs(copy.type.derived, "initialize"):
+                is_text = copy.type.category is tree.Category.CHARACTER and copy.type.kind == 1
+                ctx.b.fill(copy.address, ord(" ") * is_text, byte_size(ctx.b, copy))
+    with writer.pair(yields_first=True) as pair, _operands(ctx, operator, *pair) as (out, into):
         if isinstance(operator, str):
             _apply(ctx, operator, out, into)
         else:

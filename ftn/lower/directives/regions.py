@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ftn.ir.core import Label, Value
+from ftn.ir.core import Label
 from ftn.ir.types import I1, I32, PTR
 from ftn.lower.context import Context, Target
 from ftn.lower.directives import loops, task_reductions
 from ftn.lower.directives.data_sharing import DataSharingProcessor, copy_between_threads
 from ftn.lower.directives.registry import argument, leaf, remembering
-from ftn.lower.entities import Storage, byte_size
-from ftn.lower.objects import descriptors
+from ftn.lower.entities import Storage
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Atomic, Attribute, Directive
@@ -20,6 +19,18 @@ from ftn.semantics.directives.nodes import Atomic, Attribute, Directive
 def _opaque(ctx: Context, storage: Storage) -> Storage:
     """The encountering thread's own, wherever it is used: a thread-local address would move."""
     return replace(storage, address=ctx.b.load(PTR, ctx.b.slot(storage.address)), alias=None)
+
+
+def _associated_with_threadprivate(ctx: Context, node: Directive) -> dict[tree.Variable, Storage]:
+    """The shared associate names that stand for the encountering thread's copy of something."""
+    found = {}
+    for name, entry in node.sharing.items():
+        base: tree.Variable | None = name
+        while base is not None and base.selector is not None:
+            base = tree.base_variable(base.selector)
+        if base is not None and base is not name and base.threadprivate and not entry.has_copy:
+            found[name] = _opaque(ctx, ctx.storage(name))
+    return found
 
 
 def _is_only_workshare(node: Directive) -> bool:
@@ -44,6 +55,7 @@ def _parallel(node: Directive, ctx: Context) -> None:
     copied = [item for c in node.clauses if c.name == "copyin" for item in c.expressions]
     sources = [_opaque(ctx, designators.lower_storage(ctx, item)) for item in copied]
     processor = DataSharingProcessor(ctx, task_reductions.with_accumulators(node))
+    associates = _associated_with_threadprivate(ctx, node)
     attrs = {"proc_bind": node.keyword("proc_bind"), "levels": ["thread"], "snapshot": True}
     with processor.privatize("omp.parallel", [count, b.convert(0, I32)], **attrs):
         for item, source in zip(copied, sources, strict=True):
@@ -51,6 +63,7 @@ def _parallel(node: Directive, ctx: Context) -> None:
         if copied or processor.finish_overwrites_source:
             b.op("omp.barrier")
         with (
+            ctx.binding(associates),
             task_reductions.accumulating(ctx, processor),
             _cancellable(ctx, node),
             remembering(ctx, needs_no_barrier=_served_by_join(node)),
@@ -71,17 +84,12 @@ def _served_by_join(node: Directive) -> tree.Stmt | None:
 
 @contextmanager
 def _cancellable(ctx: Context, node: Directive) -> Iterator[None]:
-    """Every thread passes one barrier on its way out, unless it has just come from one."""
-    if not node.clause("cancellable"):
-        with remembering(ctx, cancel_parallel=None, after_cancelled_barrier=None):
-            yield
-        return
-    leave, done = (Target(Label(), len(ctx.cleanups)) for _ in range(2))
-    with remembering(ctx, cancel_parallel=leave, after_cancelled_barrier=done):
+    leave = Target(Label(), len(ctx.cleanups)) if node.clause("cancellable") else None
+    with remembering(ctx, cancel_parallel=leave):
         yield
-    ctx.b.label(leave.label)
-    ctx.b.op("omp.barrier", (), [I1])
-    ctx.b.label(done.label)
+    if leave is not None:
+        ctx.b.label(leave.label)
+        ctx.b.op("omp.call", entry="pyf_leave_cancellable")
 
 
 @leaf("teams")
@@ -127,23 +135,6 @@ def _dispatch(node: Directive, ctx: Context) -> None:
         b.runtime("omp_set_default_device", argument(ctx, node, "device", I32))
         ctx.defer(lambda: b.runtime("omp_set_default_device", saved))
     ctx.lower_block(node.body)
-
-
-@leaf("allocators")
-def _allocators(node: Directive, ctx: Context) -> None:
-    """DEALLOCATE cannot know an object's allocator, so only the alignment has an effect."""
-    b = ctx.b
-    ctx.lower_block(node.body)
-    allocated = [each.object for each in tree.walk(node.body) if isinstance(each, tree.Allocation)]
-    for clause in sorted(node.clauses, key=lambda clause: bool(clause.expressions)):
-        given: list[Value | int] = [
-            ctx.index(clause.modifiers[name][0]) if name in clause.modifiers else 0
-            for name in ("align", "allocator")
-        ]
-        for item in clause.expressions or allocated:
-            mutable = designators.lower_mutable(ctx, item)
-            size = byte_size(b, descriptors.read(ctx, mutable))
-            b.runtime("pyf_realign", mutable.address, size, *given)
 
 
 @leaf("error")

@@ -53,7 +53,7 @@ def _taskyield(node: Directive, ctx: Context) -> None:
 
 def barrier(ctx: Context, ends_cancellable: bool = False) -> None:
     """One that notices when its parallel region has been cancelled."""
-    target = ctx.state.get("after_cancelled_barrier")
+    target = ctx.state.get("cancel_parallel")
     op = ctx.b.op("omp.barrier", (), [I1] if target or ends_cancellable else [])
     if target is not None:
         with ctx.b.if_(op.result):

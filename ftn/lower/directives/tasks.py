@@ -103,7 +103,7 @@ def _task(
             store(b, op.body.args[0], handles[own])
         with (
             ctx.binding(handles),
-            remembering(ctx, after_cancelled_barrier=None),
+            remembering(ctx, cancel_parallel=None),
             task_reductions.accumulating(ctx, processor),
             synchronization.cancellable(ctx, node, "taskgroup"),
         ):
@@ -183,7 +183,8 @@ def _division(ctx: Context, node: Directive, total: Value) -> tuple[Value, Value
 
 @leaf("taskloop")
 def _taskloop(node: Directive, ctx: Context) -> None:
-    b, space, settings = ctx.b, loops.space_of(ctx, node), _settings(ctx, node)
+    b, settings = ctx.b, _settings(ctx, node)
+    space = loops.divided_space_of(ctx, node, node.nest, by_threads=True)
     total = loops.iteration_count(b, space.bounds)
     count, size, longer = _division(ctx, node, total)
     reduced = [entry for entry in node.sharing.values() if entry.attribute is Attribute.REDUCTION]

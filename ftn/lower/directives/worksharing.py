@@ -7,7 +7,7 @@ from typing import Any
 
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Region, Value
-from ftn.ir.types import I1, I64, PTR
+from ftn.ir.types import I1, I32, I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.directives import array_statements, loops, scans, synchronization, task_reductions
 from ftn.lower.directives.data_sharing import DataSharingProcessor, copy_between_threads
@@ -17,6 +17,7 @@ from ftn.lower.objects import descriptors
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.directives import references
+from ftn.semantics.directives.loops import inner_loops, is_rectangular
 from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
 from ftn.semantics.tree import INTEGER4
 
@@ -24,6 +25,8 @@ from ftn.semantics.tree import INTEGER4
 _EVERYTHING = 1 << 48
 # Without a schedule, a collapsed innermost loop of at most this many iterations is not divided.
 _SHORT_LOOP = 16
+# Rows of different lengths are dealt out to the threads in this many turns.
+_TURNS = 64
 
 
 @contextmanager
@@ -31,13 +34,13 @@ def _ending_in_barrier(ctx: Context, node: Directive) -> Iterator[bool]:
     """Gives the operation's `nowait`. A barrier that can cancel is an operation of its own."""
     is_cancellable = node.clause("cancellable") is not None
     is_needed = not node.clause("nowait") and ctx.state.get("needs_no_barrier") is not node
-    is_apart = is_cancellable or ctx.state.get("after_cancelled_barrier") is not None
+    is_apart = is_cancellable or ctx.state.get("cancel_parallel") is not None
     yield is_apart or not is_needed
     if is_apart and not node.clause("nowait"):
         synchronization.barrier(ctx, is_cancellable)
 
 
-def _schedule(ctx: Context, node: Directive) -> tuple[Value, dict[str, Any]]:
+def _schedule(ctx: Context, node: Directive, space: loops.Space) -> tuple[Value, dict[str, Any]]:
     """The threads' chunk size, and the attributes of the loop nest."""
     clause, ordered = node.clause("schedule"), node.clause("ordered")
     kind = clause.keyword if clause and clause.keyword != "auto" else None
@@ -46,6 +49,10 @@ def _schedule(ctx: Context, node: Directive) -> tuple[Value, dict[str, Any]]:
         kind, chunk = "static", as_value(_EVERYTHING)
     elif ordered and kind is None:
         kind, chunk = "static", ONE
+    elif kind is None and not node.clause("distribute") and _has_uneven_rows(node):
+        b = ctx.b
+        turns = b.mul(b.convert(b.value("par.count", I32, level="thread"), I64), _TURNS)
+        kind, chunk = "static", b.max(b.div(loops.iteration_count(b, space.bounds), turns), 1)
     is_conditional = any(entry.modifier == "conditional" for entry in node.sharing.values())
     is_leaving = is_conditional or any(entry.last or entry.step for entry in node.sharing.values())
     return chunk, {
@@ -55,11 +62,17 @@ def _schedule(ctx: Context, node: Directive) -> tuple[Value, dict[str, Any]]:
     }
 
 
+def _has_uneven_rows(node: Directive) -> bool:
+    return not is_rectangular(node.nest, inner_loops(node.nest))
+
+
 def _without_short_loops(nest: LoopNest, node: Directive) -> LoopNest:
     """Whole, such loops can be unrolled."""
     if any(node.clause(name) for name in ("schedule", "dist_schedule", "ordered")) or any(
         entry.step or entry.modifier for entry in node.sharing.values()
     ):
+        return nest
+    if len(nest.ranges) < len(nest.indices):
         return nest
     while len(nest.ranges) > 1 and _is_short(nest.ranges[-1]) and not _is_short(nest.ranges[0]):
         inner = tree.Do(nest.loc, nest.ranges[-1], nest.body, construct=nest.construct)
@@ -92,8 +105,8 @@ def _divided(
 def _do(node: Directive, ctx: Context) -> None:
     levels = ["team", "thread"] if node.clause("distribute") else ["thread"]
     nest = _without_short_loops(scans.in_one_pass(node), node)
-    space = loops.space_of(ctx, node, nest)
-    chunk, attrs = _schedule(ctx, node)
+    space = loops.divided_space_of(ctx, node, nest, by_threads=levels == ["thread"])
+    chunk, attrs = _schedule(ctx, node, space)
     chunks = argument(ctx, node, "dist_schedule", I64), chunk
     bounds = [bound for r in nest.ranges for bound in (r.start, r.stop, r.step) if bound]
     used = references.free_variables(bounds)
@@ -112,7 +125,11 @@ def _do(node: Directive, ctx: Context) -> None:
 
 def _without_threads(node: Directive, ctx: Context) -> None:
     is_distributed = not references.is_sequential(node)
-    space = loops.space_of(ctx, node, scans.in_one_pass(node))
+    nest = scans.in_one_pass(node)
+    if is_distributed or any(entry.step for entry in node.sharing.values()):
+        space = loops.divided_space_of(ctx, node, nest, by_threads=False)
+    else:
+        space = loops.space_of(ctx, node, nest)
     chunks = argument(ctx, node, "dist_schedule", I64), ZERO
     argument(ctx, node, "if", I1)
     processor = DataSharingProcessor(

@@ -71,11 +71,25 @@ def _is(frame: Frame, leaf: str) -> bool:
 
 
 def _next_section(nesting: Nesting, section: Directive) -> None:
-    if _is(nesting.frames[-1], "section"):
-        nesting.frames.pop()
-    if not _is(nesting.frames[-1], "sections"):
+    frames = nesting.frames
+    if _is(frames[-1], "section"):
+        frames.pop()
+    elif isinstance(block := frames[-1].node, tree.Block) and _is(frames[-2], "section"):
+        _wrap_sections(frames, block)
+    parent = frames[-2] if isinstance(frames[-1].node, tree.Block) else frames[-1]
+    if not _is(parent, "sections"):
         raise CompileError(section.loc, "'section' must stand directly inside 'sections'")
     _open(nesting, section)
+
+
+def _wrap_sections(frames: list[Frame], block: tree.Block) -> None:
+    """A BLOCK that seemed to start the first section turns out to hold them all."""
+    first, sections = frames[-2].node, frames[-3].body
+    assert isinstance(first, Directive) and sections is not None
+    if first.loc == block.loc:  # no directive opened it
+        first.body, sections[:] = block.body[:], [block]
+        block.body[:] = [first] if first.body else []
+        del frames[-2]
 
 
 def before_statement(nesting: Nesting, statement: tree.Stmt) -> None:
@@ -85,7 +99,10 @@ def before_statement(nesting: Nesting, statement: tree.Stmt) -> None:
     directive = frame.node
     if not isinstance(directive, Directive):
         return
-    if directive.leaves[-1] == "sections":
+    if directive.name == "section" and isinstance(nesting.frames[-2].node, tree.Block):
+        if isinstance(statement, markers.End):
+            nesting.frames.pop()
+    elif directive.leaves[-1] == "sections":
         if not (isinstance(statement, Directive) and statement.name == "section"):
             _open(nesting, Directive(statement.loc, "omp", ("section",), None, []))
     elif (waiting := _waiting(frame)) and not isinstance(statement, (tree.Format, tree.Data)):
@@ -132,8 +149,7 @@ def _is_complete(directive: Directive) -> bool:
         return _atomic_is_complete(directive, body)
     association = _association(directive)
     if association is Association.BLOCK:
-        delimited = directive.leaves[-1] in ("sections", "begin metadirective")
-        return isinstance(body[0], tree.Block) and not delimited
+        return isinstance(body[0], tree.Block) and directive.name != "begin metadirective"
     return association is not Association.SECTION
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Op, Region, Value, walk
 from ftn.ir.types import I32
-from ftn.passes.threads import atomics, schedules
+from ftn.passes.threads import atomics, calls, schedules
 from ftn.passes.threads.outlining import outline, pack
 from ftn.passes.threads.runtimes import RUNTIMES, Runtime
 from ftn.passes.threads.sweep import Rule, Sweep
@@ -18,8 +18,7 @@ from ftn.support.options import Options
 _BINDINGS = {None: 0, "primary": 2, "master": 2, "close": 3, "spread": 4}
 _CANCELLATIONS = {"parallel": 0, "do": 1, "sections": 1, "taskgroup": 2}
 _FINAL_TASK = 2
-# Enough for a kmp_critical_name, and for libgomp's pointer.
-_LOCK_SIZE = 32
+_CACHE_LINE = 64
 
 
 def expand_threads(module: Op, options: Options, diagnostics: Diagnostics) -> None:
@@ -45,6 +44,7 @@ def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
         function, record, _ = _record(op, sweep, "teams")
         b.runtime("pyf_fork_teams", runtime.table, record, function, count, limit, has_threads)
         return
+    _choose_barriers(op, sweep, runtime)
     function, record, _ = _record(op, sweep, "parallel")
     with ExitStack() as stack:
         if op.attrs.get("optional"):
@@ -55,6 +55,19 @@ def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
             stack.enter_context(b.inside(together))
         threads = b.runtime("pyf_prepare_fork", runtime.table, record, function, count, limit)
         runtime.fork(b, record, threads, _BINDINGS[op.attrs.get("proc_bind")])
+
+
+def _choose_barriers(fork: Op, sweep: Sweep, runtime: Runtime) -> None:
+    """Those of a team that cannot be cancelled need no counting, and may be light ones."""
+    b, ops = sweep.b, list(walk(fork.body.ops))
+    barriers = [op for op in ops if op.name == "par.barrier"]
+    light = []
+    if barriers and runtime.has_slow_barrier and calls.is_closed(fork.body):
+        light = [b.alloca(_CACHE_LINE, _CACHE_LINE)]
+        b.fill(light[0], 0, _CACHE_LINE)
+    is_cancellable = any(op.name == "omp.cancel" for op in ops)
+    for op in barriers:
+        op.operands, op.attrs["uncounted"] = list(light), not is_cancellable
 
 
 def _is_in_final_task(sweep: Sweep) -> Value:
@@ -73,6 +86,8 @@ def _task(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     included, scheduled = b.if_else(_is_in_final_task(sweep))
     with b.inside(included):
         b.call(function, None, record)
+        with b.if_(b.not_(_is_in_final_task(sweep))):
+            b.runtime("pyf_end_distinct_task")
     with b.inside(scheduled):
         spawn()
 
@@ -83,10 +98,16 @@ def _taskwait(op: Op, sweep: Sweep, runtime: Runtime) -> None:
 
 
 def _barrier(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+    b = sweep.b
     if op.results:
-        sweep.replace(op.results, [sweep.b.runtime("pyf_cancellable_barrier", runtime.table)])
+        sweep.replace(op.results, [b.runtime("pyf_cancellable_barrier", runtime.table)])
+    elif op.operands:
+        with b.if_(b.not_(b.runtime("pyf_pass_light_barrier", *op.operands))):
+            runtime.barrier(b)
     else:
-        runtime.barrier(sweep.b)
+        runtime.barrier(b)
+        if not op.attrs.get("uncounted"):
+            b.runtime("pyf_count_barrier")
 
 
 Guard = Callable[[Op, Sweep, Runtime], AbstractContextManager[None]]
@@ -101,12 +122,6 @@ def _guarded(guard: Guard) -> Expansion:
             sweep.emit(op.body.ops)
 
     return expand
-
-
-def _critical(op: Op, sweep: Sweep, runtime: Runtime) -> AbstractContextManager[None]:
-    """The name is the one that gcc and clang give, so that C shares the lock."""
-    name = f".gomp_critical_user_{op.attrs.get('name', '')}"
-    return runtime.critical(sweep.b, sweep.global_(name, size=_LOCK_SIZE, linkage="common"))
 
 
 def _between(start: str, end: str) -> Expansion:
@@ -176,7 +191,9 @@ _RULES: dict[str, Callable[..., None]] = {
     "omp.master": _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, as_value(0, I32))),
     "omp.masked": _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, op.operands[0])),
     "omp.single": _guarded(lambda op, sweep, runtime: runtime.single(sweep.b)),
-    "omp.critical": _guarded(_critical),
+    "omp.critical": _guarded(
+        lambda op, sweep, runtime: runtime.critical(sweep, op.attrs.get("name", ""))
+    ),
     "omp.ordered": _between("pyf_ordered_start", "pyf_ordered_end"),
     "omp.taskgroup": _between("pyf_taskgroup_start", "pyf_taskgroup_end"),
     "omp.task": _task,

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, Value, constant_of, substitute, walk
-from ftn.ir.effects import PURE, STORES, is_pure_call, root_of
+from ftn.ir.core import Address, Op, Region, Value, constant_of, free_values, substitute, walk
+from ftn.ir.effects import PURE, STORES, root_of
 from ftn.ir.types import Type
+from ftn.passes.threads.calls import callee, is_harmless
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -19,8 +20,8 @@ Root = Value | str
 _FORKS = ("par.fork", "omp.spread")
 _CONCURRENT = (*_FORKS, "omp.task")
 _SYNCHRONIZING = ("fir.fence", "omp.critical", "omp.ordered", "omp.taskwait", "omp.taskyield")
-# Calls that reach no variable but through their arguments.
-_HARMLESS = ("llvm.", "pyf_allocate", "pyf_fail", "pyf_stop", "omp_get_", "free")
+# Calls that forget their arguments' addresses when they return.
+_FORGETFUL = ("llvm.", "pyf_", "omp_")
 
 
 @dataclass(slots=True)
@@ -38,15 +39,12 @@ def _root(address: Value) -> Root:
     return root.symbol if isinstance(root, Address) else root
 
 
-def _is_harmless(call: Op) -> bool:
-    name = getattr(call.operands[0], "symbol", "")
-    return is_pure_call(call) or name.startswith(_HARMLESS)
-
-
 def _effects(ops: Sequence[Op]) -> _Effects:
-    effects = _Effects()
+    effects, has_atomics, has_barrier = _Effects(), False, False
     for op in walk(ops):
         operands, is_plain = op.operands, "ordering" not in op.attrs
+        has_atomics |= not is_plain
+        has_barrier |= op.name == "par.barrier"
         if op.name in ("hlfir.declare", "hlfir.designate", "fir.coordinate_of", "arith.cmpi"):
             continue
         if op.name == "fir.load" and is_plain:
@@ -61,8 +59,9 @@ def _effects(ops: Sequence[Op]) -> _Effects:
         effects.is_open |= (
             op.name in _SYNCHRONIZING
             or op.attrs.get("ordering", "monotonic") != "monotonic"
-            or (op.name == "fir.call" and not _is_harmless(op))
+            or (op.name == "fir.call" and not is_harmless(op))
         )
+    effects.is_open |= has_atomics and has_barrier  # which is a flush too
     return effects
 
 
@@ -82,19 +81,28 @@ def _place(address: Value) -> tuple[Value, int] | None:
     return (address, offset) if is_declared and address.op is None else None
 
 
+def _given_away(op: Op) -> Sequence[Value]:
+    """The addresses that other code may use at any later time: a task, or a library such as MPI."""
+    if op.name in STORES or op.name == "fir.convert":
+        return op.operands[:1]
+    if op.name == "omp.task":
+        return free_values(op.body)
+    is_kept = op.name == "fir.call" and not callee(op).startswith(_FORGETFUL)
+    return op.operands if is_kept or op.name in ("arith.select", "fir.result") else ()
+
+
 class _Function:
     def __init__(self, op: Op, b: Builder, thread_locals: set[str]) -> None:
         self._b = b
         self._thread_locals = thread_locals
         self._arguments = set(op.body.args)
-        # Slots whose address was put in memory, or that a task may write at any time.
-        self._reachable: set[Root] = set()
-        for each in walk(op.body.ops):
-            if each.name in STORES or each.name == "arith.select":
-                self._reachable.update(map(_root, each.operands[: 3 if each.results else 1]))
-            elif each.name == "omp.task":
-                effects = _effects(each.body.ops)
-                self._reachable |= effects.stored | effects.exposed
+        self._readable = {
+            op.body.args[position]: size
+            for position, size in op.attrs.get("dereferenceable", {}).items()
+        }
+        self._reachable = {
+            _root(value) for each in walk(op.body.ops) for value in _given_away(each)
+        }
 
     def visit(self, region: Region, outer: _Effects | None) -> None:
         """`outer` is what the outermost enclosing team does, if there is one."""
@@ -130,6 +138,9 @@ class _Function:
                 continue
             base, offset = place
             root, key = _root(base), op.attrs["alias"]
+            is_there = offset + op.result.type.size <= self._readable.get(base, 0)
+            if base in self._arguments and not is_there:
+                continue
             if self._is_fixed(root, key, effects, outer):
                 identity = root, offset, op.result.type
                 if identity not in loaded:

@@ -80,7 +80,26 @@ def _workshare(op: Op, sweep: Sweep) -> None:
     (_dissolve if forks else keep)(op, sweep)
 
 
+def _call(op: Op, sweep: Sweep) -> None:
+    """Each variant gets a direct call, which can be inlined, and can run on a device."""
+    choice = op.operands[0].op
+    if choice is None or choice.name != "omp.variant":
+        sweep.b.ops.append(op)
+        return
+    b, (condition, *callees) = sweep.b, choice.operands
+    types, regions = [result.type for result in op.results], [Region(), Region()]
+    for callee, region in zip(callees, regions, strict=True):
+        with b.inside(region):
+            call = Op(op.name, op.loc, [callee, *op.operands[1:]], types, dict(op.attrs))
+            sweep.emit([call])
+            if types:
+                b.op("fir.result", [sweep.current(result) for result in call.results])
+    sweep.replace(op.results, b.op("fir.if", [condition], types, regions).results)
+
+
 _RULES: dict[str, Rule] = {
+    "fir.call": _call,
+    "omp.variant": lambda op, sweep: None,
     "omp.parallel": _fork,
     "omp.teams": _fork,
     "omp.loop_nest": _renamed("par.loop"),

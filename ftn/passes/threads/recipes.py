@@ -32,6 +32,10 @@ class _Private:
         return "combiner" in self.regions
 
     @property
+    def is_copied_in(self) -> bool:
+        return "copy" in self.regions and bool(self.regions["copy"].ops)
+
+    @property
     def value_type(self) -> Type | None:
         """Of a reduction whose recipe works on values."""
         type: Type = self.recipe.attrs["type"]
@@ -93,7 +97,7 @@ def _privatize(op: Op, sweep: Sweep, privates: list[_Private], options: Options)
     snapshots: dict[int, Value] = {}
     for position, private in enumerate(privates):
         element = private.described.get("element")
-        if element and "copy" in private.regions and op.attrs.get("snapshot"):
+        if element and private.is_copied_in and op.attrs.get("snapshot"):
             alias = private.described.get("original_alias")
             snapshots[position] = b.load(element, private.original, alias)
         elif op.attrs.get("deferred") and not (element or private.is_reduction):
@@ -140,7 +144,7 @@ def _create(sweep: Sweep, private: _Private, outlives_function: bool = False) ->
         )
     if outlives_function or private.allocator is not None:
         _relocate(sweep, private)
-    if "copy" in private.regions:
+    if private.is_copied_in:
         _apply(sweep, private.regions["copy"], private.original, private.copy)
 
 

@@ -10,10 +10,19 @@ from typing import Protocol
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Value, constant_of
+from ftn.passes.threads.sweep import Sweep
+
+# Enough for a kmp_critical_name, and for libgomp's pointer.
+_LOCK_SIZE = 32
+
+
+def _lock(sweep: Sweep, name: str) -> Address:
+    return sweep.global_(f".gomp_critical_user_{name}", size=_LOCK_SIZE, linkage="common")
 
 
 class Runtime(Protocol):
     table: Address
+    has_slow_barrier: bool
 
     def fork(self, b: Builder, record: Value, threads: Value, bind: int) -> None:
         """Run a pyf_region on a new team. No threads or no `bind` leave the choice open."""
@@ -25,11 +34,13 @@ class Runtime(Protocol):
 
     def single(self, b: Builder) -> AbstractContextManager[None]: ...
 
-    def critical(self, b: Builder, lock: Address) -> AbstractContextManager[None]: ...
+    def critical(self, sweep: Sweep, name: str) -> AbstractContextManager[None]:
+        """The lock is the one that C code for the same runtime takes."""
 
 
 class Libgomp:
     table = Address("pyf_libgomp")
+    has_slow_barrier = True
 
     def fork(self, b: Builder, record: Value, threads: Value, bind: int) -> None:
         b.runtime("GOMP_parallel", Address("pyf_run_thread"), record, threads, bind)
@@ -44,14 +55,16 @@ class Libgomp:
         return b.if_(b.runtime("GOMP_single_start"))
 
     @contextmanager
-    def critical(self, b: Builder, lock: Address) -> Iterator[None]:
-        b.runtime("GOMP_critical_name_start", lock)
+    def critical(self, sweep: Sweep, name: str) -> Iterator[None]:
+        entry, lock = ("critical_name", [_lock(sweep, name)]) if name else ("critical", [])
+        sweep.b.runtime(f"GOMP_{entry}_start", *lock)
         yield
-        b.runtime("GOMP_critical_name_end", lock)
+        sweep.b.runtime(f"GOMP_{entry}_end", *lock)
 
 
 class Libomp:
     table = Address("pyf_libomp")
+    has_slow_barrier = False
     _LOCATION = Address("pyf_libomp_location")
 
     def _caller(self, b: Builder) -> tuple[Value, Value]:
@@ -82,7 +95,8 @@ class Libomp:
         return self._guarded(b, "single")
 
     @contextmanager
-    def critical(self, b: Builder, lock: Address) -> Iterator[None]:
+    def critical(self, sweep: Sweep, name: str) -> Iterator[None]:
+        b, lock = sweep.b, _lock(sweep, f"{name}.var")
         caller = self._caller(b)
         b.runtime("__kmpc_critical", *caller, lock)
         yield

@@ -7,11 +7,11 @@ _HINT = "a hint: checked, with no effect"
 # What there is to say beyond "as the specification has it".
 _DIRECTIVE_NOTES = {
     "allocate": "only the alignment has an effect",
-    "allocators": "only the alignment has an effect",
+    "allocators": "aligns, and fails where the allocator has no room; a pool is not drawn down",
     "assume": _HINT,
     "assumes": _HINT,
     "declare simd": "checked; vector code comes from inlining the procedure",
-    "declare variant": "a `condition` must be constant",
+    "declare variant": "a `condition` may use only the variables of modules",
     "unroll": "shapes the loop for an enclosing directive; the optimizer chooses the factor",
 }
 _CLAUSE_NOTES = {

@@ -89,7 +89,7 @@ def _order(result: Atomic, kind: str, given: list[Clause], ctx: Context) -> str:
     order = stated.name if stated else requirements.default_order(result.loc, ctx)
     if (kind, order) in (("read", "release"), ("write", "acquire")):
         raise CompileError((stated or result).loc, f"an atomic {kind} cannot have order '{order}'")
-    if result.captured is None or kind == "read":
+    if kind != "update" or not (stated or result.captured):
         return {"acq_rel": "acquire" if kind == "read" else "release"}.get(order, order)
     return order
 

@@ -1,33 +1,30 @@
 """Executable directives: one engine for every leaf, and the restrictions that some add."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import LEAVES, Association
-from ftn.semantics import statements, tree
+from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import usage
 from ftn.semantics.directives import (
     atomics,
     clauses,
-    declarative,
     loops,
     references,
     regions,
+    restrictions,
+    rewriting,
     sharing,
     splitting,
     synchronization,
-    variants,
 )
-from ftn.semantics.directives.nodes import Atomic, Attribute, Clause, Directive, Reason
+from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Reason
 from ftn.semantics.directives.splitting import Leaf
 from ftn.semantics.expressions.calls import pure_context
-from ftn.semantics.expressions.definability import why_not_definable
 from ftn.support.diagnostics import CompileError
 
 _PURE = ("simd", "scan", "tile", "unroll", "assume", "nothing", "error", "metadirective", "loop")
-_IN_WORKSHARE = (tree.Assign, tree.Where, tree.Forall, tree.Label, Directive, Atomic)
 
 
 def analyze(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
@@ -39,8 +36,8 @@ def analyze(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         return offload.analyze_acc(node, ctx)
     if node.name not in _PURE and ctx.procedure and ctx.procedure.pure:
         raise CompileError(node.loc, f"'{node.name}' cannot be in {pure_context(ctx)}")
-    if node.name in _WHOLE:
-        return _WHOLE[node.name](node, ctx)
+    if node.name in rewriting.BY_NAME:
+        return rewriting.BY_NAME[node.name](node, ctx)
     if LEAVES["omp"][node.leaves[0]].association is Association.DECLARATIVE:
         raise CompileError(node.loc, f"'{node.name}' belongs among the declarations")
     for clause in node.clauses:
@@ -74,17 +71,21 @@ def analyze_leaf(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
     if leaf.name == "loop":
         node.clauses.insert(0, Clause(leaf.loc, "bind", keyword=_binding(leaf, ctx)))
     with ctx.diagnostics.recovering():
-        if leaf.name in _CHECKS:
-            _CHECKS[leaf.name](node, leaf.source, ctx)
+        if leaf.name in restrictions.BY_LEAF:
+            restrictions.BY_LEAF[leaf.name](node, leaf.source, ctx)
     if leaf.inner is None and LEAVES["omp"][leaf.name].association is Association.LOOP:
         _loop_body(node, leaf, ctx)
     else:
         regions.leaf_body(node, leaf, ctx)
     if leaf.name in references.GENERATING:
         sharing.add_implicit(node, leaf.inner is not None, ctx)
-    if leaf.name == "workshare":
+    if leaf.name in ("workshare", "sections"):
         node.body = _without_block(node.body)
-        _check_workshare(node.body)
+    if leaf.name == "workshare":
+        restrictions.check_workshare(node.body)
+    if leaf.name == "sections" and node.body and isinstance(block := node.body[0], tree.Block):
+        node.body, block.body = block.body, [node]  # each thread has its own of those variables
+        return [block]
     if leaf.name == "teams" and leaf.source.leaves[-1] == "loop":
         _copy_for_threads(node)
     return [node]
@@ -155,9 +156,13 @@ def _loop_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
     depth = tree.constant_int(node.expression("ordered"))
     if depth is not None:
         _add_doacross_loops(node, depth, ctx)
-    if linear and (depth is not None or len(nest.ranges) < len(nest.indices)):
-        message = "'linear' needs rectangular, perfectly nested loops, and no 'ordered(n)'"
-        raise CompileError(linear[0].loc, message)
+    if linear and depth is not None:
+        raise CompileError(linear[0].loc, "'linear' cannot go with 'ordered(n)'")
+    if len(nest.ranges) < len(nest.indices) and (linear or node.clause("ordered")):
+        inner = loops.foreseeable_loops(node)
+        if not (inner and loops.is_rectangular(nest, inner)):
+            message = f"'{'linear' if linear else 'ordered'}' needs loops that are rectangular"
+            raise CompileError(linear[0].loc if linear else node.loc, message)
     for variable, entry in node.sharing.items():
         if node.name == "loop" and entry.last and variable not in nest.indices:
             raise CompileError(entry.loc, "on 'loop', only a loop's index can be lastprivate")
@@ -201,186 +206,3 @@ def _without_block(body: list[tree.Stmt]) -> list[tree.Stmt]:
     """A BLOCK that only marks out the construct."""
     block = body[0] if len(body) == 1 else None
     return block.body if isinstance(block, tree.Block) and not block.scope.variables else body
-
-
-def _check_workshare(body: list[tree.Stmt]) -> None:
-    for each in body:
-        is_defined_assignment = isinstance(each, tree.CallStmt) and each.is_assignment
-        if not (is_defined_assignment or isinstance(each, _IN_WORKSHARE)):
-            message = "'workshare' can hold only assignments, WHERE, FORALL and some directives"
-            raise CompileError(each.loc, message)
-
-
-def _parallel(node: Directive, source: syntax.Directive, ctx: Context) -> None:
-    for clause in node.clauses:
-        for item in clause.expressions if clause.name == "copyin" else ():
-            if not (variable := clauses.whole_variable(item, "copyin")).threadprivate:
-                message = f"'{variable.name}' cannot be in 'copyin': it is not threadprivate"
-                raise CompileError(item.loc, message)
-
-
-def _single(node: Directive, source: syntax.Directive, ctx: Context) -> None:
-    for clause in node.clauses:
-        if clause.name == "copyprivate" and node.clause("nowait"):
-            raise CompileError(clause.loc, "'copyprivate' cannot go with 'nowait'")
-        for item in clause.expressions if clause.name == "copyprivate" else ():
-            variable = clauses.whole_variable(item, "copyprivate")
-            problem = why_not_definable(item, ctx, variable.pointer)
-            if variable in node.sharing:
-                problem = "it is private on the same construct"
-            elif tree.has_form(variable, tree.ArrayForm.ASSUMED_SIZE):
-                problem = "it has assumed size"
-            if problem:
-                message = f"'{variable.name}' cannot be in 'copyprivate': {problem}"
-                raise CompileError(item.loc, message)
-
-
-def _divided(node: Directive, source: syntax.Directive, ctx: Context) -> None:
-    clauses.at_most_one(node.clauses, "order", "ordered")
-    clauses.at_most_one(node.clauses, "grainsize", "num_tasks")
-    safelen, simdlen = (tree.constant_int(node.expression(n)) for n in ("safelen", "simdlen"))
-    if safelen and simdlen and simdlen > safelen:
-        raise CompileError(node.loc, "'simdlen' cannot exceed 'safelen'")
-    for entry in node.sharing.values():
-        if entry.attribute is Attribute.REDUCTION and node.clause("nogroup"):
-            raise CompileError(entry.loc, "'reduction' cannot go with 'nogroup'")
-        if entry.modifier == "inscan" and (node.clause("schedule") or node.clause("ordered")):
-            raise CompileError(entry.loc, "'inscan' cannot go with 'schedule' or 'ordered'")
-        if entry.modifier == "task" and node.clause("nowait"):
-            raise CompileError(entry.loc, "a 'task' reduction cannot go with 'nowait'")
-    schedule = node.clause("schedule")
-    if schedule is None:
-        return
-    if schedule.expressions and schedule.keyword in ("auto", "runtime"):
-        raise CompileError(schedule.loc, f"schedule '{schedule.keyword}' takes no chunk size")
-    if "nonmonotonic" in schedule.modifiers and (
-        node.clause("ordered") or "monotonic" in schedule.modifiers
-    ):
-        raise CompileError(schedule.loc, "'nonmonotonic' cannot go with 'ordered' or 'monotonic'")
-
-
-def _task(node: Directive, source: syntax.Directive, ctx: Context) -> None:
-    clauses.at_most_one(node.clauses, "detach", "mergeable")
-    if event := node.expression("detach"):
-        variable = clauses.whole_variable(event, "detach")
-        if variable in node.sharing:
-            raise CompileError(event.loc, "the event cannot be in a data-sharing clause")
-
-
-def _taskwait(node: Directive, source: syntax.Directive, ctx: Context) -> None:
-    if node.clause("nowait") and not node.clause("depend"):
-        raise CompileError(node.loc, "'taskwait nowait' needs a 'depend' clause")
-    for clause in node.clauses:
-        if "mutexinoutset" in clause.modifiers:
-            raise CompileError(clause.loc, "'taskwait' cannot have a 'mutexinoutset' dependence")
-
-
-_CHECKS: dict[str, Callable[[Directive, syntax.Directive, Context], None]] = {
-    "parallel": _parallel,
-    "single": _single,
-    **dict.fromkeys(("do", "simd", "taskloop", "distribute", "loop"), _divided),
-    **dict.fromkeys(("sections", "scope"), _divided),
-    "task": _task,
-    "taskwait": _taskwait,
-    "critical": synchronization.critical,
-    "flush": synchronization.flush,
-    "cancel": synchronization.cancellation,
-    "cancellation point": synchronization.cancellation,
-    "ordered": synchronization.ordered,
-    "scan": synchronization.scan,
-    "depobj": synchronization.depobj,
-}
-
-
-def _transform(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
-    node = Directive(
-        source.loc, "omp", source.name, [clauses.typed(c, ctx) for c in source.clauses]
-    )
-    given = clauses.at_most_one(node.clauses, "sizes", "full", "partial")
-    if source.name == "tile" and given is None:
-        raise CompileError(source.loc, "'tile' needs a 'sizes' clause")
-    with regions.inside(node, ctx):
-        body = statements.analyze_statements(source.body or [], ctx)
-    node.body = [each for each in body if not isinstance(each, tree.Label)]
-    if given is not None and given.name != "full":
-        loops.tile(node, [tree.constant_int(size) or 1 for size in given.expressions] or [1], ctx)
-        return [node]
-    range = loops.find_loops(node, node.body, 1, ctx)[0].range
-    if given is not None and references.free_variables([range.start, range.stop]):
-        raise CompileError(range.loc, "'unroll full' needs a loop with constant bounds")
-    return [node]
-
-
-def _metadirective(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
-    branches = [
-        tree.Branch(
-            source.loc,
-            condition,
-            statements.analyze_statements(variants.with_body(variant, source.body), ctx),
-        )
-        for condition, variant in variants.candidates(source, ctx)
-    ]
-    if len(branches) == 1:
-        return branches[0].body
-    for branch in branches:
-        branch.body = [Directive(source.loc, "omp", "metadirective", body=branch.body)]
-    return [tree.If(source.loc, branches)]
-
-
-def _dispatch(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
-    """The call, analyzed once for each way that the conditions can turn out."""
-    given = clauses.typed_all(source.clauses, ctx)
-    conditions = [clause for name in ("novariants", "nocontext") for clause in given
-                  if clause.name == name]  # fmt: skip
-    branches = []
-    for clause in [*conditions, None]:
-        node = Directive(source.loc, "omp", "dispatch", [clause] if clause else [])
-        regions.structured_block(node, source.body or [], ctx)
-        branches.append(
-            tree.Branch(source.loc, clause.expressions[0] if clause else None, node.body)
-        )
-    others = [clause for clause in given if clause not in conditions]
-    return [Directive(source.loc, "omp", "dispatch", others, body=[tree.If(source.loc, branches)])]
-
-
-def _allocators(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
-    """Both spellings become `allocators`, with an `allocate` clause for each list."""
-    node = Directive(source.loc, "omp", "allocators")
-    inner: syntax.Stmt = source
-    while isinstance(inner, syntax.Directive) and inner.body:
-        given = clauses.typed_all(inner.clauses, ctx)
-        if inner.name == "allocate":
-            items = clauses.objects(inner.argument, ctx) if inner.argument else []
-            given = [
-                Clause(inner.loc, "allocate", items, None, {c.name: c.expressions for c in given})
-            ]
-        node.clauses += given
-        inner = inner.body[0]
-    if not isinstance(inner, syntax.Allocate):
-        raise CompileError(source.loc, f"here '{source.name}' needs an ALLOCATE statement")
-    node.body = statements.analyze_statements([inner], ctx)
-    allocated = [each.object for each in tree.walk(node.body) if isinstance(each, tree.Allocation)]
-    for item in (item for clause in node.clauses for item in clause.expressions):
-        if allocated and not any(atomics.is_same(item, each) for each in allocated):
-            raise CompileError(item.loc, "this is not an object of the ALLOCATE statement")
-    return [node]
-
-
-def _assume(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
-    """An assumption only permits; nothing is made of it."""
-    clauses.typed_all(source.clauses, ctx)
-    return statements.analyze_statements(source.body or [], ctx)
-
-
-# Directives that become other statements.
-_WHOLE: dict[str, Callable[[syntax.Directive, Context], list[tree.Stmt]]] = {
-    "tile": _transform,
-    "unroll": _transform,
-    "metadirective": _metadirective,
-    "dispatch": _dispatch,
-    "allocate": _allocators,
-    "allocators": _allocators,
-    "assume": _assume,
-    "nothing": _assume,
-    "error": declarative.analyze_error,
-}

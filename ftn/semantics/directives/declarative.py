@@ -88,6 +88,8 @@ def analyze_error(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     """Reports now, or gives what will at run time."""
     result = Directive(node.loc, "omp", "error", clauses.typed_all(node.clauses, ctx))
     if result.keyword("at") == "execution":
+        if ctx.procedure is not None and ctx.procedure.pure:
+            raise CompileError(node.loc, "'at(execution)' cannot be in a pure procedure")
         return [result]
     message = result.expression("message")
     if message is not None and not isinstance(message, tree.Constant):

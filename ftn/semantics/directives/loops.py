@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ftn.parser import tree as syntax
 from ftn.semantics import statements, tree
+from ftn.semantics.analysis import accesses
 from ftn.semantics.context import Context
 from ftn.semantics.directives import concurrent, references, regions
 from ftn.semantics.directives.nodes import (
@@ -80,6 +81,39 @@ def _through_blocks(body: Sequence[tree.Stmt]) -> Iterator[tree.Stmt]:
             yield statement
 
 
+def _loops_in(body: Sequence[tree.Stmt]) -> list[tree.Do]:
+    return [each for each in map(_unwrapped, _through_blocks(body)) if isinstance(each, tree.Do)]
+
+
+def inner_loops(nest: LoopNest) -> list[tree.Do]:
+    """The associated loops that stay in its body."""
+    loops: list[tree.Do] = []
+    for _ in nest.indices[len(nest.ranges) :]:
+        loops += _loops_in(loops[-1].body if loops else nest.body)
+    return loops
+
+
+def _in_bounds(loops: Sequence[tree.Do]) -> set[Variable]:
+    nodes = tree.walk(loop.range for loop in loops)
+    return {node.variable for node in nodes if isinstance(node, tree.VariableRef)}
+
+
+def is_rectangular(nest: LoopNest, inner: Sequence[tree.Do]) -> bool:
+    return _in_bounds(inner).isdisjoint(nest.indices)
+
+
+def foreseeable_loops(node: Directive) -> list[tree.Do]:
+    """The inner loops of its nest, if the code between them has no say in their bounds."""
+    nest = node.nest
+    inner = inner_loops(nest)
+    used = _in_bounds(inner).difference(nest.indices)
+    if not used:
+        return inner
+    own = {variable for variable, entry in node.sharing.items() if entry.has_copy}
+    is_fixed = used <= references.free_variables(nest.body).keys() - own
+    return inner if is_fixed and used.isdisjoint(accesses.written(nest.body)) else []
+
+
 def find_loops(
     node: Directive, body: Sequence[tree.Stmt], depth: int, ctx: Context
 ) -> list[tree.Do]:
@@ -88,9 +122,7 @@ def find_loops(
         for each in body:
             if isinstance(each, Directive) and each.name == "unroll" and not each.clause("partial"):
                 raise CompileError(each.loc, f"a loop unrolled whole leaves none for '{node.name}'")
-        found = [
-            each for each in map(_unwrapped, _through_blocks(body)) if isinstance(each, tree.Do)
-        ]
+        found = _loops_in(body)
         if len(found) != 1:
             is_damaged = not body or any(isinstance(each, tree.DoWhile) for each in body)
             if is_damaged and ctx.diagnostics.has_errors:
@@ -135,7 +167,9 @@ def add_index(node: Directive, range: tree.LoopRange, ctx: Context) -> None:
         node.sharing[variable] = entry
     elif entry.attribute is Attribute.LINEAR and is_simd:
         entry.attribute, entry.last, entry.step = Attribute.PRIVATE, True, None
-    elif entry.attribute is not Attribute.PRIVATE:
+    elif entry.attribute is Attribute.PRIVATE:
+        entry.modifier = None  # every iteration sets it
+    else:
         message = f"the loop's index '{variable.name}' cannot be '{entry.attribute.value}'"
         ctx.diagnostics.error(entry.loc, message)
 

@@ -1,6 +1,7 @@
 """Reduction identifiers: the built-in operators, and `declare reduction`."""
 
 from dataclasses import replace
+from itertools import product
 
 from ftn.parser import tree as syntax
 from ftn.semantics import names, statements, tree
@@ -15,14 +16,15 @@ from ftn.support.options import Options
 
 # How the results for the parts of an array combine.
 _BY_PARTS = {name: row.name for name, row in BY_INTRINSIC.items()} | {"count": "add"}
+_LAST_RANK = 7
 _SPECIAL = ("omp_out", "omp_in", "omp_priv", "omp_orig")
 
 
-def _key(identifier: str, type: Type) -> str:
+def _key(identifier: str, type: Type, rank: int = 0) -> str:
     """One that no Fortran name can have, so that USE always passes it on."""
     name = type.derived.link_name if type.derived else type
     length = tree.constant_length(type)
-    return f"!reduction {identifier} {name}" + ("" if length is None else f" {length}")
+    return f"!reduction {identifier} {name} {rank}" + ("" if length is None else f" {length}")
 
 
 def _spellings(identifier: str, ctx: Context) -> list[str]:
@@ -38,10 +40,9 @@ def find(
     identifier: syntax.Modifier, item: tree.Expr, language: str, ctx: Context
 ) -> str | DeclaredReduction:
     spellings, type = _spellings(identifier.name, ctx), item.type
-    for spelling in spellings:
-        any_length = replace(type, length=None)
-        declared = ctx.lookup(_key(spelling, type)) or ctx.lookup(_key(spelling, any_length))
-        if isinstance(declared, DeclaredReduction):
+    types = type, replace(type, length=None)
+    for key in product(spellings, types, (item.rank, 0)):
+        if isinstance(declared := ctx.lookup(_key(*key)), DeclaredReduction):
             return declared
     row = BY_SPELLING.get(spellings[-1])
     if row is not None and type.category in row.categories:
@@ -78,23 +79,63 @@ def operator_of(call: tree.Node, options: Options) -> str | None:
 
 
 def declare(node: syntax.Directive, ctx: Context) -> None:
-    assert node.argument is not None and node.argument.statement is not None
+    assert node.argument is not None
     identifier = node.argument.modifiers[0].name
-    initializer = node.clauses[0].statement if node.clauses else None
     for spec in node.types:
         type = analyze_type_spec(spec, ctx)
-        row, key = BY_SPELLING.get(identifier), _key(identifier, type)
-        if names.declared_in(ctx.scope, key) or (row and type.category in row.categories):
+        row = BY_SPELLING.get(identifier)
+        is_built_in = row is not None and type.category in row.categories
+        if is_built_in or names.declared_in(ctx.scope, _key(identifier, type)):
             raise CompileError(spec.loc, f"reduction '{identifier}' is already defined for {type}")
-        if type.category is Category.CHARACTER and tree.constant_length(type) is None:
-            type = Type(type.category, type.kind, tree.Length.ASSUMED)
-        special = [tree.Variable(name, node.loc, type, target=True) for name in _SPECIAL]
-        out, into, private, original = special
-        reduction = DeclaredReduction(key, node.loc, type, out, into, private, original)
-        reduction.combiner = _statement(node.argument.statement, [out, into], ctx)
-        if initializer is not None:
-            reduction.initializer = _statement(initializer, [private, original], ctx)
-        ctx.declare(reduction)
+        for reduction in _forms(node, identifier, type, ctx):
+            ctx.declare(reduction)
+
+
+def _forms(
+    node: syntax.Directive, identifier: str, type: Type, ctx: Context
+) -> list[DeclaredReduction]:
+    """One for scalars, which serves each element of an array; or else, where its procedures take
+    only arrays, one for each rank that they accept."""
+    diagnostics, found = ctx.diagnostics, []
+    start, had_errors = len(diagnostics.items), diagnostics.has_errors
+    for rank in range(_LAST_RANK + 1):
+        with diagnostics.recovering():
+            form = _form(node, _key(identifier, type, rank), type, rank, ctx)
+        said = diagnostics.items[start:]
+        if all(each.severity != "error" for each in said):
+            found.append(form)
+        if rank == 0 and found:
+            return found
+        if rank == 0:
+            about_scalars = said
+        del diagnostics.items[start:]
+    if not found:
+        diagnostics.items += about_scalars
+        return [_without_statements(node, _key(identifier, type), type, 0)]
+    diagnostics.has_errors = had_errors
+    return found
+
+
+def _without_statements(node: syntax.Node, key: str, type: Type, rank: int) -> DeclaredReduction:
+    if type.category is Category.CHARACTER and tree.constant_length(type) is None:
+        type = Type(type.category, type.kind, tree.Length.ASSUMED)
+    bounds: list[tree.Expr | None] = [None] * rank
+    array = tree.ArraySpec(tree.ArrayForm.ASSUMED_SHAPE, bounds, bounds) if rank else None
+    out, into, private, original = (
+        tree.Variable(name, node.loc, type, array, target=True) for name in _SPECIAL
+    )
+    return DeclaredReduction(key, node.loc, type, out, into, private, original)
+
+
+def _form(
+    node: syntax.Directive, key: str, type: Type, rank: int, ctx: Context
+) -> DeclaredReduction:
+    assert node.argument is not None and node.argument.statement is not None
+    form = _without_statements(node, key, type, rank)
+    form.combiner = _statement(node.argument.statement, [form.omp_out, form.omp_in], ctx)
+    if initializer := node.clauses[0].statement if node.clauses else None:
+        form.initializer = _statement(initializer, [form.omp_priv, form.omp_orig], ctx)
+    return form
 
 
 def _statement(node: syntax.Stmt, special: list[tree.Variable], ctx: Context) -> list[tree.Stmt]:

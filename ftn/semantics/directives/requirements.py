@@ -15,12 +15,18 @@ FLAGS = {
     "dynamic_allocators": 8,
 }
 _ORDERS = ("seq_cst", "acq_rel", "relaxed", "acquire", "release")
+# USE looks for this name, to know whether there is anything to check.
+_ANY_ORDER = "!atomic_default_mem_order"
 _UNITS = (tree.ScopeKind.BLOCK, tree.ScopeKind.CONSTRUCT)
+
+
+def names_of(flags: int) -> list[str]:
+    return [name for name, flag in FLAGS.items() if flags & flag]
 
 
 def _key(order: str) -> str:
     """A scope has this name when it, its host or a module it uses requires the order."""
-    return f"!atomic_default_mem_order {order}"
+    return f"{_ANY_ORDER} {order}"
 
 
 def note_device_construct(ctx: Context, loc: Location) -> None:
@@ -31,15 +37,20 @@ def _visible_orders(ctx: Context) -> list[str]:
     return [order for order in _ORDERS if ctx.lookup(_key(order))]
 
 
-def default_order(loc: Location, ctx: Context) -> str:
-    """For an atomic construct that names none."""
-    ctx.directive_state.setdefault("default order used", loc)
+def required_order(loc: Location, ctx: Context) -> str | None:
+    """What this file, and the modules that can be seen from here, agree on."""
     in_file = ctx.directive_state.get("default order")
     orders = list(dict.fromkeys([*_visible_orders(ctx), *([in_file.keyword] if in_file else [])]))
     if len(orders) > 1:
-        message = f"the default memory order is required to be both {orders[0]} and {orders[1]}"
+        message = f"the default memory order '{orders[0]}' conflicts with '{orders[1]}'"
         raise CompileError(loc, message)
-    return orders[0] if orders else "relaxed"
+    return orders[0] if orders else None
+
+
+def default_order(loc: Location, ctx: Context) -> str:
+    """For an atomic construct that names none."""
+    ctx.directive_state.setdefault("default order used", loc)
+    return required_order(loc, ctx) or "relaxed"
 
 
 def analyze(node: syntax.Directive, ctx: Context) -> None:
@@ -73,3 +84,4 @@ def _require_order(clause: Clause, order: str, ctx: Context) -> None:
     state.setdefault("default order", clause)
     if not names.declared_in(ctx.scope, _key(order)):
         ctx.declare(tree.Symbol(_key(order), clause.loc))
+        ctx.declare(tree.Symbol(_ANY_ORDER, clause.loc))

@@ -7,7 +7,7 @@ from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import LEAVES, Association
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import clauses, regions, requirements
+from ftn.semantics.directives import clauses, references, regions, requirements
 from ftn.semantics.directives.nodes import Choice
 from ftn.semantics.expressions import constant_integer, interface_mismatch
 from ftn.support.diagnostics import CompileError
@@ -61,7 +61,9 @@ def _holds(trait: syntax.Trait, ctx: Context) -> bool:
     required = map(_word, trait.properties) if trait.name == "requires" else [trait.name]
     flags = [requirements.FLAGS.get(name) for name in required]
     if None in flags:
-        raise CompileError(trait.loc, f"'{trait.name}' is not a trait of '{trait.set}'")
+        message = f"'{trait.name}' is not a known trait of '{trait.set}', so it never matches"
+        ctx.diagnostics.warning(trait.loc, message)
+        return False
     return all(ctx.unit.requires & (flag or 0) for flag in flags)
 
 
@@ -195,8 +197,9 @@ def declare(node: syntax.Directive, ctx: Context) -> None:
         if clause.name == "append_args" or "need_device_ptr" in clauses.modifier_names(clause):
             raise CompileError(clause.loc, f"this '{clause.name}' clause is not supported")
     selector = _selector(match.traits, ctx)
-    if selector.condition is not None:
-        raise CompileError(selector.condition.loc, "this condition must be constant")
+    for variable, loc in references.free_variables([*filter(None, [selector.condition])]).items():
+        if not tree.is_global(variable):
+            raise CompileError(loc, f"'{variable.name}' must be a module's, for callers to see it")
     base.marks.setdefault("variants", []).append(Variant(variant, selector))
 
 

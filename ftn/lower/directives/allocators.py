@@ -1,0 +1,49 @@
+"""ALLOCATE statements under `allocators` or `allocate`."""
+
+from ftn.ir.builder import ZERO
+from ftn.ir.core import Value
+from ftn.lower.context import Context
+from ftn.lower.directives.registry import leaf
+from ftn.lower.entities import Mutable, byte_size, memory_type, store
+from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.values import characters, designators
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Directive
+
+# The STAT value that ALLOCATE itself gives.
+_NO_MEMORY = 5020
+
+
+@leaf("allocators")
+def _allocators(node: Directive, ctx: Context) -> None:
+    """DEALLOCATE cannot know an object's allocator, so the storage stays ordinary: it is aligned
+    as the allocator asks, and is refused if the allocator would refuse it."""
+    b = ctx.b
+    ctx.lower_block(node.body)
+    statement = next(each for each in node.body if isinstance(each, tree.Allocate))
+    allocated = [each.object for each in statement.allocations]
+    for clause in sorted(node.clauses, key=lambda clause: bool(clause.expressions)):
+        align, allocator = (
+            ctx.index(clause.modifiers[name][0]) if name in clause.modifiers else ZERO
+            for name in ("align", "allocator")
+        )
+        for item in clause.expressions or allocated:
+            mutable = designators.lower_mutable(ctx, item)
+            size = byte_size(b, descriptors.read(ctx, mutable))
+            with ctx.if_(descriptors.is_associated(ctx, mutable)):
+                b.runtime("pyf_realign", mutable.address, size, align, allocator)
+                has_room = b.runtime("pyf_allocator_has_room", size, allocator)
+                _undo_allocation(ctx, b.not_(has_room), mutable, statement)
+
+
+def _undo_allocation(ctx: Context, failed: Value, mutable: Mutable, node: tree.Allocate) -> None:
+    message = f"the allocator has no room for '{mutable.variable.name}'"
+    if node.stat is None:
+        designators.fail_if(ctx, failed, message)
+        return
+    with ctx.if_(failed):
+        lifetime.deallocate(ctx, mutable, finalize=False)
+        store(ctx.b, ctx.b.convert(_NO_MEMORY, memory_type(node.stat.type)), ctx.entity(node.stat))
+        if node.errmsg is not None:
+            text = characters.literal(ctx, message, node.errmsg.type)
+            characters.assign(ctx, ctx.entity(node.errmsg), text)

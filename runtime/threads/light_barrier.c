@@ -1,0 +1,62 @@
+/* libgomp's barrier makes a system call every time. This one does only if a thread has slept. */
+#include <limits.h>
+#include <linux/futex.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "openmp_api.h"
+
+/* All threads watch the word that they count in, which suits only a few. */
+enum { MOST_THREADS = 16, SPINS = 30000 };
+
+/* How many threads may wait by spinning: none if the user has asked them to sleep. */
+static int32_t most_spinning(void) {
+  static int32_t known = -1;
+  int32_t most = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  if (most >= 0) return most;
+  const char *policy = getenv("OMP_WAIT_POLICY");
+  bool may_spin = !getenv("GOMP_SPINCOUNT") && (!policy || !strcasecmp(policy, "active"));
+  most = may_spin ? omp_get_num_procs() : 0;
+  if (most > MOST_THREADS) most = MOST_THREADS;
+  /* Threads may be bound to different cores, but must all use one answer. */
+  int32_t unknown = -1;
+  return __atomic_compare_exchange_n(&known, &unknown, most, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED)
+             ? most
+             : unknown;
+}
+
+static void relax(void) {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
+
+/* The futex is the low half of the count. */
+static void futex(pyf_light_barrier *barrier, int operation, uint32_t value) {
+  syscall(SYS_futex, &barrier->arrivals, operation, value, NULL, NULL, 0);
+}
+
+bool pyf_pass_light_barrier(pyf_light_barrier *barrier) {
+  int32_t threads = omp_get_num_threads();
+  if (threads == 1) return true;
+  if (threads > most_spinning() || omp_get_active_level() > 1) return false;
+  uint64_t seen = __atomic_add_fetch(&barrier->arrivals, 1, __ATOMIC_SEQ_CST);
+  uint64_t all = (seen + threads - 1) / threads * threads;
+  if (seen == all) {
+    if (__atomic_load_n(&barrier->sleepers, __ATOMIC_SEQ_CST))
+      futex(barrier, FUTEX_WAKE_PRIVATE, INT_MAX);
+    return true;
+  }
+  for (int32_t spins = 0; spins < SPINS; spins++) {
+    if (__atomic_load_n(&barrier->arrivals, __ATOMIC_ACQUIRE) >= all) return true;
+    relax();
+  }
+  __atomic_add_fetch(&barrier->sleepers, 1, __ATOMIC_SEQ_CST);
+  while ((seen = __atomic_load_n(&barrier->arrivals, __ATOMIC_SEQ_CST)) < all)
+    futex(barrier, FUTEX_WAIT_PRIVATE, seen);
+  __atomic_sub_fetch(&barrier->sleepers, 1, __ATOMIC_RELAXED);
+  return true;
+}
