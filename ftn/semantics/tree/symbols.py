@@ -66,7 +66,7 @@ class Symbol:
     name: str
     loc: Location
     scope: Scope | None = field(default=None, kw_only=True)  # where it was declared
-    # What declarative directives say about it. Plain data, symbols and trees: it goes to .mod files.
+    # What declarative directives say about it: plain data, symbols and trees, fit for .mod files.
     marks: dict[str, Any] = field(default_factory=dict, kw_only=True)
     # Of a type or procedure that is known by name only so far: see `Context.complete`.
     pending: Callable[[], None] | None = field(default=None, kw_only=True)
@@ -182,7 +182,7 @@ class Binding:
 class DerivedType(Symbol):
     link_name: str = ""  # unique in the program, and free of any one file's details
     parent: DerivedType | None = None
-    # In storage order. An extension's first is its parent component, which holds the inherited ones.
+    # In storage order. An extension starts with its parent component, holding what it inherits.
     components: list[Variable] = field(default_factory=list)
     bindings: dict[str, Binding] = field(default_factory=dict)  # inherited ones too
     generics: dict[str, list[str]] = field(default_factory=dict)  # names of bindings; inherited too
