@@ -8,6 +8,7 @@ import argparse
 import math
 import os
 import re
+import resource
 import shlex
 import shutil
 import statistics
@@ -117,6 +118,9 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=2, help="default: %(default)s")
     arguments = parser.parse_args()
     arguments.peer = arguments.peer or installed_peers()
+    # The peers put large temporaries on the stack.
+    largest = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    resource.setrlimit(resource.RLIMIT_STACK, (largest, largest))
     print(f"{arguments.flags}, {arguments.threads} threads; seconds")
     succeeded = True
     for source in arguments.sources or sorted((BENCH / "kernels").glob("*.f90")):

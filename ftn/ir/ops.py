@@ -62,7 +62,7 @@ define("func.return", None)
 
 # The callee, then the arguments; chain and by_value as on functions; fastmath; noreturn;
 # pure (touches no memory); fresh (the result aliases nothing);
-# variadic (the number of fixed arguments).
+# variadic (the number of fixed arguments); aliases (by dummy, its actual argument's alias key).
 # What is called or addressed but not defined is declared by codegen. Complex values travel as in C.
 define("fir.call", None, None)
 

@@ -49,6 +49,11 @@ def _optimizing_hard(module: Op, options: Options) -> bool:
     return options.opt_level >= 3
 
 
+def _inlining(module: Op, options: Options) -> bool:
+    """With -g it is left to LLVM, which tells the debugger; a shared library's may be replaced."""
+    return options.opt_level >= 2 and not (options.debug_info or options.shared_library_code)
+
+
 class Pass(NamedTuple):
     name: str
     function: str  # "module:name" under ftn.passes, imported only if the pass runs
@@ -64,10 +69,12 @@ PASSES = [
     Pass("redirect-globals", "offload.resident:redirect_globals", _with_device_routines),
     Pass("launch-on-cores", "offload.cores:launch_on_cores", _with_devices),
     Pass("expand-device-data", "offload.data:expand_device_data", _with_devices),
+    Pass("merge-regions", "threads.merging:merge_regions", _with_directives),
     Pass("hoist-shared-loads", "threads.hoisting:hoist_shared_loads", _with_directives),
     Pass("declare-in-regions", "debugging:declare_in_regions", _debugging_threads),
     Pass("expand-threads", "threads.expansion:expand_threads", _with_directives),
     Pass("pin-floating-point", "floating_point:pin_floating_point", _optimizing),
+    Pass("inline-in-loops", "inlining:inline_in_loops", _inlining),
     Pass("split-large-functions", "large_functions:split_large_functions", _optimizing),
     Pass("jam-transposes", "loops.transposes:jam_transposes", _vectorizing),
     Pass("simplify", "simplify:simplify", _optimizing),

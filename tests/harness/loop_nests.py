@@ -1,0 +1,130 @@
+"""Writes random loop nests of the kinds that the loop passes rewrite, or must leave alone."""
+
+import random
+
+_HEAD = """module data
+  implicit none
+  type :: box
+    real(8), allocatable :: w(:, :)
+  end type
+  real(8) :: g = 0.5d0
+  real(8), pointer :: p(:, :), q(:, :)
+contains
+  real(8) function scaled(x)
+    real(8), intent(in) :: x
+    scaled = g*x
+  end function
+  subroutine nudge(x)
+    real(8), intent(inout) :: x
+    x = x/2 + 1
+  end subroutine
+"""
+_PROCEDURE = """  subroutine nest{number}(a, b, x, o, s, m, n)
+    integer, intent(in) :: m, n
+    real(8), intent(inout) :: a(0:, 0:), b(0:24, 0:24), x(0:), s
+    type(box), intent(inout) :: o
+    real(8) :: t
+    integer :: i, j, k
+    i = 0; j = 0; k = 0; t = 1
+{body}
+    s = s + t + i + 2*j + 3*k
+  end subroutine
+"""
+_MAIN = """end module
+use data
+real(8) :: a(0:49, 0:24), b(0:24, 0:24), x(0:24), s
+real(8), target :: pool(0:25, 0:25)
+type(box) :: o
+integer(8), allocatable :: bits(:)
+integer :: variant
+allocate (o%w(0:24, 0:24))
+do variant = 1, 3
+{calls}
+end do
+contains
+  subroutine run(nest, number)
+    procedure(nest0) :: nest
+    a = reshape([(mod(l*7, 23) - 11, l = 1, size(a))], shape(a))
+    b = transpose(a(:24, :)); o%w(:, :) = a(25:, :); x = a(3, :); pool = 1; pool(1:, 1:) = b; s = 2
+    p(0:, 0:) => pool(:24, :24); q(0:, 0:) => pool(1:, 1:); g = 0.5d0
+    if (variant == 1) call nest(a, b, x, o, s, 21, 14)
+    if (variant == 2) call nest(a(::2, :), b, x, o, s, 13, 22)
+    if (variant == 3) call nest(a, b, x, o, s, 17, 0)
+    bits = transfer([a, b, x, o%w, pool, s, g], bits)
+    print *, number, iparity(ishftc(bits, [(mod(l, 61), l = 1, size(bits))]))
+  end subroutine
+end
+"""
+
+
+class _Writer:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.indices = []
+
+    def subscript(self, position):
+        r = self.random
+        usual = self.indices[0 if position == 0 else r.randrange(len(self.indices))]
+        if position == 1 and r.random() < 0.7:
+            usual = self.indices[-1]
+        choices = [usual, f"{usual} - 1", f"{usual} + 1", r.choice(self.indices), "2"]
+        return r.choices(choices, [30, 2, 1, 2, 1])[0]
+
+    def variable(self):
+        kind = self.random.choices(["matrix", "x", "t", "s", "g"], [14, 3, 3, 0.5, 0.2])[0]
+        if kind == "matrix":
+            return f"{self.random.choice(self.matrices)}({self.subscript(0)}, {self.subscript(1)})"
+        return f"x({self.subscript(self.random.random() < 0.3)})" if kind == "x" else kind
+
+    def statement(self):
+        r, target = self.random, self.variable()
+        term = r.choice([self.variable(), f"scaled({self.variable()})", f"{self.indices[-1]}"])
+        update = f"{target} = {r.choice([target, target, self.variable()])}/2 + {term}/3"
+        test = f"if ({self.variable()} > 1)"
+        forms = [
+            [update],
+            [f"{target} = {term}"],
+            [f"{test} {update}"],
+            [
+                f"{test} then",
+                update,
+                "else",
+                f"{target} = {term}",
+                f"{self.variable()} = 3",
+                "end if",
+            ],
+            [f"if (m > 0) call nudge({target})"],
+        ]
+        return r.choices(forms, [12, 3, 2, 2, 1])[0]
+
+    def loop(self, names):
+        r = self.random
+        self.indices.append(names[0])
+        choices = ["1, m", "1, n", "n, 1, -1", "1, 3", f"1, {self.indices[0]}"]
+        bounds = r.choices(choices, [9, 9, 1, 1, len(self.indices) > 1])[0]
+        lines = [f"do {names[0]} = {bounds}"]
+        if names[1:]:
+            lines += r.choice([[], [], ["t = 0"], self.statement()])
+            for _ in range(r.choice([1, 1, 1, 2])):
+                lines += self.loop(names[1:])
+            lines += r.choice([[], [], self.statement()])
+        else:
+            for _ in range(r.choice([1, 1, 2])):
+                lines += self.statement()
+        self.indices.pop()
+        return [*lines, "end do"]
+
+    def nest(self):
+        r = self.random
+        self.matrices = r.sample(["a", "b", "o%w", "p", "q"], r.choice([2, 3]))
+        if r.random() < 0.25:  # a sweep over one vector, for each column
+            body = f"x(i) = x(i{r.choice(['', '', ' + 1'])})/2 + {self.matrices[0]}(i, k)*t"
+            return ["do k = 1, n", "t = b(2, k)", "do i = 1, m", body, "end do", "end do"]
+        return self.loop("ijk"[: r.choice([2, 2, 3])])
+
+
+def program(seed, nests):
+    writer = _Writer(seed)
+    procedures = [_PROCEDURE.format(number=n, body="\n".join(writer.nest())) for n in range(nests)]
+    calls = "\n".join(f"call run(nest{n}, {n})" for n in range(nests))
+    return _HEAD + "".join(procedures) + _MAIN.format(calls=calls)
