@@ -22,7 +22,10 @@ def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Op:
         importlib.import_module(f"ftn.lower.{topic}")
     op = Op("builtin.module", NOWHERE, [], attrs={"source": unit.path}, regions=[Region()])
     if unit.requires:
+        from ftn.semantics.directives.requirements import names_of
+
         op.attrs["omp.requires"] = unit.requires
+        op.attrs["omp.requirements"] = names_of(unit.requires)
     module = ModuleContext(op, unit, options, diagnostics)
     for scope in unit.static_scopes:
         with diagnostics.recovering():

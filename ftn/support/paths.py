@@ -5,4 +5,6 @@ from pathlib import Path
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 # A wheel carries the runtime inside the package; a checkout has it beside the package.
-RUNTIME_DIR = _PACKAGE / "runtime" if (_PACKAGE / "runtime").is_dir() else _PACKAGE.parent / "runtime"
+RUNTIME_DIR = (
+    _PACKAGE / "runtime" if (_PACKAGE / "runtime").is_dir() else _PACKAGE.parent / "runtime"
+)

@@ -69,6 +69,16 @@ void pyf_duplicate(const pyf_descriptor *objects) {
   if (type) pyf_for_each(objects, type->duplicate);
 }
 
+void pyf_imitate(const pyf_descriptor *contiguous, const pyf_descriptor *originals) {
+  const pyf_type *type = pyf_dynamic_type(contiguous);
+  if (!type || !type->imitate) return;
+  char *object = contiguous->base;
+  FOR_EACH(original, originals) {
+    type->imitate(object, original);
+    object += contiguous->element_size;
+  }
+}
+
 void pyf_destroy(pyf_descriptor *objects, bool finalize) {
   const pyf_type *type = pyf_dynamic_type(objects);
   if (type && finalize && type->destroy) type->destroy(objects);

@@ -35,6 +35,7 @@ typedef struct pyf_type {
   void (*duplicate)(void *object); /* after a bitwise copy: give it allocations of its own */
   void (*release)(void *object);   /* free its allocations and finalize nothing */
   void (*destroy)(pyf_descriptor *objects); /* finalize a scalar or array, then free allocations */
+  void (*imitate)(void *object, void *original); /* allocate what is allocated in the original */
   void (*bindings[])(void);
 } pyf_type;
 

@@ -33,6 +33,7 @@ ENTRY void pyf_unpack_descriptor(const pyf_descriptor *packed, const pyf_descrip
 /* These take polymorphic objects. */
 ENTRY void pyf_initialize(const pyf_descriptor *objects);
 ENTRY void pyf_duplicate(const pyf_descriptor *objects);
+ENTRY void pyf_imitate(const pyf_descriptor *contiguous, const pyf_descriptor *originals);
 ENTRY void pyf_destroy(pyf_descriptor *objects, bool finalize);
 ENTRY bool pyf_extends(const pyf_type *type, const pyf_type *ancestor);
 

@@ -29,6 +29,7 @@ def libraries(options: Options) -> list[str]:
         runtime_library.archive(),
         *toolchain.runtime_flags(),
         *["-Wl,--push-state,--as-needed", *system, "-Wl,--pop-state"],
+        "-Wl,--no-relax",  # relaxed references cannot reach past 2 GiB of static data
     ]
 
 

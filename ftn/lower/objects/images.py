@@ -9,6 +9,9 @@ from ftn.lower.objects import descriptors, structures
 from ftn.semantics import tree
 from ftn.semantics.fold import to_bytes
 from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+MAX_IMAGE_SIZE = 1 << 28
 
 
 class Image:
@@ -25,9 +28,12 @@ class Image:
         self.data.extend(bytes(max(offset - len(self.data), 0)))
         self.data[offset : offset + len(data)] = data
 
-    def repeat(self, offset: int, element: "Image", size: int, count: int) -> None:
+    def repeat(self, offset: int, element: "Image", size: int, count: int, loc: Location) -> None:
         if not element.addresses and not any(element.data) and offset >= len(self.data):
             return
+        if offset + size * count > MAX_IMAGE_SIZE:
+            message = f"initial values other than zero may span at most {MAX_IMAGE_SIZE >> 20} MiB"
+            raise CompileError(loc, f"{message}; assign them when the program starts")
         self.write(offset, element.data.ljust(size, b"\0") * count)
         for position, address in element.addresses.items():
             starts = range(offset + position, offset + position + size * count, size)
@@ -72,7 +78,7 @@ def _write_object(
         element = Image()
         for component in derived.components:
             _write_object(ctx, element, component.offset, component, component.init)
-        image.repeat(offset, element, derived.size, count)
+        image.repeat(offset, element, derived.size, count, variable.loc)
 
 
 def write_value(ctx: Context, image: Image, offset: int, value: tree.Expr, count: int = 1) -> None:
@@ -85,14 +91,14 @@ def write_value(ctx: Context, image: Image, offset: int, value: tree.Expr, count
     if derived is None:
         assert isinstance(value, tree.Constant)
         element.write(0, to_bytes(value))
-        image.repeat(offset, element, len(element.data), count)
+        image.repeat(offset, element, len(element.data), count, value.loc)
         return
     scalars = value.value if isinstance(value, tree.Constant) else value
     scalars = scalars if isinstance(scalars, list) else [scalars]
     for position, constructor in enumerate(scalars):
         for component, part in zip(derived.components, constructor.values, strict=True):
             _write_object(ctx, element, position * derived.size + component.offset, component, part)
-    image.repeat(offset, element, derived.size * len(scalars), count)
+    image.repeat(offset, element, derived.size * len(scalars), count, value.loc)
 
 
 def _write_pointer(

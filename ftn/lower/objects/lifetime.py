@@ -68,21 +68,27 @@ def temporary(
     return entity
 
 
-def create_like(ctx: Context, original: Storage) -> Storage:
-    """A new, default-initialized object with the original's type, bounds and allocation status.
+def create_like(ctx: Context, copy: Storage, original: Storage) -> None:
+    """Default-initialize raw storage, and allocate in it whatever is allocated in the original."""
+    if isinstance(copy, Entity):
+        initialize(ctx, copy)
+    imitate(ctx, copy, original)
 
-    Its storage is scratch; `destroy` frees what it has allocated. A pointer starts disassociated.
-    """
-    if isinstance(original, Entity):
-        entity = temporary(ctx, original, original.extents, [dim.lower for dim in original.dims])
-        initialize(ctx, entity)
-        return entity
-    mutable = descriptors.new_mutable(ctx, original.variable, original.length)
-    if original.variable.allocatable:
-        current = descriptors.read(ctx, original, original.variable.optional)
-        with ctx.if_(ctx.b.not_null(current.address)):
-            initialize(ctx, allocate_like(ctx, mutable, current))
-    return mutable
+
+def imitate(ctx: Context, copy: Storage, original: Storage) -> None:
+    """Give an initialized object the original's allocations, without their values."""
+    if isinstance(copy, Mutable):
+        if copy.variable.allocatable:
+            current = descriptors.read(ctx, original)
+            with ctx.if_(ctx.b.not_null(current.address)):
+                create_like(ctx, allocate_like(ctx, copy, current), current)
+        return
+    pair = copy, descriptors.read(ctx, original)
+    if copy.type.polymorphic:
+        ctx.b.runtime("pyf_imitate", *(descriptors.embox(ctx, each) for each in pair))
+    elif function := structures.helper(ctx, copy.type.derived, "imitate"):
+        with ctx.for_each(copy.extents, ordered=True) as indices:
+            ctx.b.call(function, None, *(element_at(ctx.b, e, indices).address for e in pair))
 
 
 def allocate(ctx: Context, mutable: Mutable, entity: Entity) -> Entity:

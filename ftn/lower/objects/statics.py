@@ -141,9 +141,13 @@ def named_constant(ctx: Context, variable: Variable) -> Entity:
 
 def constant(ctx: Context, value: tree.Constant) -> Entity:
     """An array or a structure, in read-only memory."""
-    b, image = ctx.b, images.Image()
-    images.write_value(ctx, image, 0, value)
+    b, known = ctx.b, ctx.module.constant_data
     size = (tree.type_size(value.type) or 0) * (tree.element_count(value.shape) or 0)
-    entity = entity_of(b, value.type, b.constant_data(image.pieces(size), size, 16))
+    key = id(value.value), size  # the references to a named constant share its elements
+    if key not in known:
+        image = images.Image()
+        images.write_value(ctx, image, 0, value)
+        known[key] = value, b.constant_data(image.pieces(size), size, 16)
+    entity = entity_of(b, value.type, known[key][1])
     entity.dims = contiguous_dims(b, entity.size, [as_value(e or 0) for e in value.shape])
     return entity

@@ -106,14 +106,14 @@ def needs(derived: DerivedType | None, job: str) -> bool:
 def helper(ctx: Context, derived: DerivedType | None, job: str) -> Address | None:
     """The function for a job, if it has anything to do.
 
-    `initialize`, `duplicate` and `release` take an object, `destroy` a descriptor, and `assign`
-    two objects: it is intrinsic assignment where a component has a defined one.
+    `initialize`, `duplicate` and `release` take an object, `destroy` a descriptor, and `imitate`
+    and `assign` two objects: the last is intrinsic assignment where a component has a defined one.
     """
     if derived is None or not needs(derived, job):
         return None
     name = f"{derived.link_name}.{job}"
     if ctx.module.first_use(name):
-        with _function(ctx, name, 2 if job == "assign" else 1) as (inner, args):
+        with _function(ctx, name, 2 if job in ("assign", "imitate") else 1) as (inner, args):
             if job == "destroy":
                 _destroy(inner, derived, args[0])
             else:
@@ -153,6 +153,10 @@ def _duplicate(ctx: Context, variable: Variable, structure: Entity) -> None:
         lifetime.duplicate(ctx, storage)
     else:
         lifetime.copy_allocation(ctx, storage, descriptors.read(ctx, storage))
+
+
+def _imitate(ctx: Context, variable: Variable, copy: Entity, original: Entity) -> None:
+    lifetime.imitate(ctx, component(ctx, copy, variable), component(ctx, original, variable))
 
 
 def _release(ctx: Context, variable: Variable, structure: Entity) -> None:
@@ -213,6 +217,7 @@ def assign_as_component(ctx: Context, variable: Variable, to: Storage, value: St
 _COMPONENT_JOBS: dict[str, Callable[..., None]] = {
     "initialize": _initialize,
     "duplicate": _duplicate,
+    "imitate": _imitate,
     "release": _release,
     "assign": _assign,
 }

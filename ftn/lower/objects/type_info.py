@@ -10,7 +10,7 @@ from ftn.lower.entities import Entity
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
-_CODE, _BINDINGS = 16, 56
+_CODE, _BINDINGS = 16, 64
 _OTHER_CODE = -1
 _C_POINTER_CODES = {"c_ptr": 7, "c_funptr": 8}
 
@@ -60,7 +60,7 @@ def of_type(ctx: Context, type: tree.Type) -> Value:
     name = f"{derived.link_name if derived else f'pyf.{_code(type)}'}.type"
     if ctx.module.first_use(name):
         size = 0 if type.category is Category.CHARACTER else tree.type_size(type)
-        words: list[Any] = [size, NULL, _code(type), NULL, NULL, NULL, NULL]
+        words: list[Any] = [size, NULL, _code(type), NULL, NULL, NULL, NULL, NULL]
         if derived is not None:
             words[1:] = _derived_words(ctx, derived)
         init = [_piece(word) for word in words]
@@ -92,6 +92,6 @@ def _derived_words(ctx: Context, derived: tree.DerivedType) -> list[Value | int]
         Address(slots[slot].procedure.link_name) if slot in slots else NULL
         for slot in range(max(slots, default=-1) + 1)
     ]
-    jobs = ("initialize", "duplicate", "release", "destroy")
+    jobs = ("initialize", "duplicate", "release", "destroy", "imitate")
     helpers = [structures.helper(ctx, derived, job) or NULL for job in jobs]
     return [parent, int(Category.DERIVED), *helpers, *procedures]

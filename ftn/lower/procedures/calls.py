@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ftn.ir.builder import ZERO
-from ftn.ir.core import NULL, Address, Value
+from ftn.ir.core import NULL, Address, Attributes, Value
 from ftn.ir.types import I32, PTR, Type
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
@@ -162,7 +162,7 @@ def invoke(
         for actual, dummy in zip(actuals, _dummies(procedure, len(actuals)), strict=True):
             arguments.add(ctx, passed, actual, dummy, procedure)
         target = callee.address if callee else Address(procedure.link_name)
-        attrs = {"chain": has_chain, "by_value": passed.in_memory or None}
+        attrs: Attributes = {"chain": has_chain, "by_value": passed.in_memory or None}
         if passed.aliases and procedure.body is not None:
             attrs["aliases"] = passed.aliases
         returned = b.call(target, result_type, *passed.values, *passed.lengths, **attrs)

@@ -3,7 +3,8 @@
 import math
 
 from ftn.lower.context import Context
-from ftn.lower.entities import Entity, byte_size, is_trivial
+from ftn.lower.entities import Entity, byte_size, is_trivial, memory_type
+from ftn.lower.values import arithmetic
 from ftn.semantics import tree
 from ftn.semantics.fold import to_bytes
 from ftn.semantics.tree import Category
@@ -42,10 +43,14 @@ def element(options: Options, variable: tree.Variable) -> bytes | None:
 
 
 def apply(ctx: Context, variable: tree.Variable, entity: Entity) -> None:
-    """To storage that is not static. A main program's variables are zero wherever they live."""
-    b, data, scope = ctx.b, element(ctx.options, variable), variable.scope
+    """To storage that is not static.
+
+    A scalar is zero by default. That costs nothing where it is set before use, and where it is not,
+    the optimizer cannot make the program's behaviour differ from one level to another.
+    """
+    b, data = ctx.b, element(ctx.options, variable)
     if data is not None:
         with b.loop(0, b.sub(byte_size(b, entity), 1), len(data)) as offset:
             b.copy(b.offset(entity.address, offset), b.string(data), len(data))
-    elif scope is not None and scope.kind is tree.ScopeKind.PROGRAM and is_trivial(variable.type):
-        b.fill(entity.address, 0, byte_size(b, entity))
+    elif is_trivial(variable.type) and not entity.dims:
+        b.store(arithmetic.number(b, 0, memory_type(variable.type)), entity.address)

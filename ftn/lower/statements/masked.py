@@ -35,6 +35,7 @@ from ftn.semantics.analysis import overlap
 
 # What the tape of a WHERE branch says of an element.
 _OUTSIDE, _TAKEN, _PENDING = 0, 1, 2
+_MOST_FUSED = 48  # each statement is compared with every other
 _BYTE = tree.Type(tree.Category.INTEGER, 1)
 
 Rule = Callable[[Sequence[Value]], Scalar]
@@ -192,7 +193,7 @@ def _read_across_elements(expr: tree.Expr) -> Iterator[tree.Expr]:
 
 def _can_fuse(node: tree.Where) -> bool:
     statements = _assignments(node)
-    if not all(isinstance(statement, tree.Assign) for statement in statements):
+    if len(statements) > _MOST_FUSED or not all(isinstance(s, tree.Assign) for s in statements):
         return False
     pairs = [_sides(statement) for statement in statements]
     masks = [n.condition for n in tree.walk(node) if isinstance(n, tree.Branch) and n.condition]
@@ -201,7 +202,7 @@ def _can_fuse(node: tree.Where) -> bool:
         return False
     if any(assignment.needs_copy(*pair) for pair in pairs):
         return False
-    # All of these are evaluated before the loop, which is too early for any but the first statement.
+    # These are evaluated before the loop, which is too early for any but the first statement.
     later = masks[1:] + [side for pair in pairs[1:] for side in pair]
     hoisted = (part for expr in later for part in _read_across_elements(expr))
     return not any(_is_changed_by(node, part) for part in hoisted)

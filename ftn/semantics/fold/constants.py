@@ -16,6 +16,8 @@ from ftn.support.source import NOWHERE, Location
 # Beyond this many elements, an array is cheaper to compute when the program runs.
 WORTH_FOLDING = 4096
 MAX_ELEMENTS = 1 << 24
+# Of the implied DO loops of one constructor, or the products of one MATMUL.
+MAX_STEPS = 1 << 21
 
 
 def check_size(count: int, required: bool, loc: Location) -> None:
@@ -24,6 +26,13 @@ def check_size(count: int, required: bool, loc: Location) -> None:
         raise NotConstantError("the constant is large")
     if count > MAX_ELEMENTS:
         raise CompileError(loc, f"a constant may have at most {MAX_ELEMENTS} elements")
+
+
+def check_steps(count: int, required: bool, loc: Location) -> None:
+    if not required and count > 4 * WORTH_FOLDING:
+        raise NotConstantError("the constant is large")
+    if count > MAX_STEPS:
+        raise CompileError(loc, f"a constant may take at most {MAX_STEPS} steps to compute")
 
 
 def elements(constant: tree.Constant) -> list[Any]:

@@ -9,6 +9,7 @@ from ftn.semantics.fold.constants import (
     WORTH_FOLDING,
     as_constant,
     check_size,
+    check_steps,
     convert_or_refuse,
     elements,
     elementwise,
@@ -137,7 +138,7 @@ def _array_constructor(
     if len(node.items) < (count := tree.element_count(node.shape) or 0) > WORTH_FOLDING:
         check_size(count, required, node.loc)
     values: list[Any] = []
-    if not _expand(node.items, indices, required, values):
+    if not _expand(node.items, indices, required, values, [0]):
         return None
     type = node.type
     if type.category is Category.CHARACTER:
@@ -155,9 +156,13 @@ def _array_constructor(
 
 
 def _expand(
-    items: list[tree.Expr | tree.ImpliedDo], indices: Indices, required: bool, values: list[Any]
+    items: list[tree.Expr | tree.ImpliedDo],
+    indices: Indices,
+    required: bool,
+    values: list[Any],
+    steps: list[int],
 ) -> bool:
-    """Append the items' values; false if some are not constant."""
+    """Append the items' values; false if some are not constant. `steps` counts the trips."""
     for item in items:
         if isinstance(item, tree.Expr):
             constant = as_constant(
@@ -174,9 +179,10 @@ def _expand(
         trips = designators.selected_indices(bounds, None, None)
         if trips is None:
             return False
-        check_size(len(trips), required, item.loc)
+        steps[0] += len(trips)
+        check_steps(steps[0], required, item.loc)
         for index in trips:
-            if not _expand(item.items, {**indices, loop.variable: index}, required, values):
+            if not _expand(item.items, {**indices, loop.variable: index}, required, values, steps):
                 return False
             check_size(len(values), required, item.loc)
     return True

@@ -36,7 +36,7 @@ class Compound(Stmt):
 
 @node
 class Assign(Stmt):
-    """Intrinsic assignment. The value has the target's type and kind, unless that is polymorphic."""
+    """Intrinsic assignment. Unless the target is polymorphic, the value has its type and kind."""
 
     target: Expr
     value: Expr

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ftn.semantics import tree
 from ftn.semantics.fold import as_constant, elements, from_bytes, to_bytes
-from ftn.semantics.fold.constants import convert, extents
+from ftn.semantics.fold.constants import MAX_STEPS, convert, extents
 from ftn.semantics.fold.functions import NotConstantError
 from ftn.semantics.fold.operators import operation
 from ftn.semantics.intrinsics.building import common_shape
@@ -154,6 +154,8 @@ def _matmul_types(call: IntrinsicCall, ctx: Context) -> None:
 
 
 def _matmul(call: IntrinsicCall, a: Constant, b: Constant) -> list[Any]:
+    if len(a.value) * math.prod(extents(b)[1:]) > MAX_STEPS:
+        raise NotConstantError(f"MATMUL takes more than {MAX_STEPS} steps")
     is_logical = a.type.category is Category.LOGICAL
     add, multiply = (operation(name, a.type) for name in (("or", "and") if is_logical else "+*"))
     rows = [[a.value[i] for i in lane] for lane in lanes(a, tree.integer_constant(a.rank))]
