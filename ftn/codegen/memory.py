@@ -132,8 +132,20 @@ def _store(w: FunctionWriter, op: Op) -> None:
         w.lines.append(f"store {how}{TYPES[type]} {names[value]}, ptr {names[address]}{tail}")
 
 
+def _stream_line(w: FunctionWriter, op: Op) -> None:
+    target, source, size = (w.names[operand] for operand in op.operands)
+    type = op.attrs["streaming"]
+    vector = f"<{int(size) // type.size} x {TYPES[type]}>"
+    line = w.define(f"load {vector}, ptr {source}, align {size}")
+    hint = w.module.node("!{i32 1}")
+    w.lines.append(f"store {vector} {line}, ptr {target}, align {size}, !nontemporal {hint}")
+
+
 @emits("fir.copy fir.fill")
 def _copy_or_fill(w: FunctionWriter, op: Op) -> None:
+    if "streaming" in op.attrs:
+        _stream_line(w, op)
+        return
     if op.name == "fir.fill":
         callee = w.module.declare("llvm.memset.p0.i64", "void", "ptr, i8, i64, i1")
     else:

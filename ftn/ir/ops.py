@@ -83,7 +83,8 @@ define("fir.freemem", 1)
 # none may touch any. Also volatile, and ordering (an LLVM one) for an atomic access.
 define("fir.load", 1, 1)
 define("fir.store hlfir.assign", 2)  # value, address; hlfir.assign is the user's own assignment
-define("fir.copy", 3)  # to, from, bytes; overlap
+# To, from, bytes; overlap. With `streaming`, a type, one aligned line of it goes past the caches.
+define("fir.copy", 3)
 define("fir.fill", 3)  # to, an i8, bytes
 define("fir.atomic_rmw", 2, 1)  # address, value -> the old value; operator (LLVM's), ordering
 define("fir.cmpxchg", 3, 2)  # address, expected, new -> the old value, success; ordering
