@@ -35,10 +35,15 @@ typedef struct pyf_region {
   void (*function)(struct pyf_region *);
   const pyf_place *place;
   int32_t task_kind;
-  /* Of a team: which of its counted barriers, from 1, ends what has been cancelled. */
-  uint32_t parallel_cancelled_at, loop_cancelled_at;
-  /* How many threads have left its cancellable region, and the barrier that the last waits at. */
-  uint32_t leavers, last_barrier;
+  union {
+    struct {
+      /* Of a team: which of its counted barriers, from 1, ends what has been cancelled. */
+      uint32_t parallel_cancelled_at, loop_cancelled_at;
+      /* How many threads have left its cancellable region, and the barrier that the last is at. */
+      uint32_t leavers, last_barrier;
+    };
+    int32_t *queued; /* of a task: its maker's count of those that have not started, or null */
+  };
 } pyf_region;
 _Static_assert(sizeof(pyf_region) == 48, "the outliner leaves this much room");
 
@@ -146,6 +151,7 @@ ENTRY void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function
                     const pyf_dependence *dependences, int64_t dependence_count, uintptr_t *event);
 /* Runs the function of an explicit or an implicit task. */
 void pyf_run_task(void *record);
+void pyf_run_explicit_task(void *record);
 ENTRY void pyf_taskwait(const pyf_runtime *runtime);
 ENTRY void pyf_taskyield(const pyf_runtime *runtime);
 ENTRY void pyf_taskgroup_start(const pyf_runtime *runtime);

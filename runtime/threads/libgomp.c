@@ -82,8 +82,8 @@ static void start_task(const pyf_new_task *task) {
   unsigned flags = (task->record->task_kind == PYF_FINAL_TASK ? TASK_FINAL : 0) |
                    (count ? TASK_DEPEND : 0) | (task->priority ? TASK_PRIORITY : 0) |
                    (task->event ? TASK_DETACH : 0);
-  GOMP_task(pyf_run_task, task->record, NULL, task->size, _Alignof(pyf_region), task->may_defer,
-            flags, list, task->priority, task->event);
+  GOMP_task(pyf_run_explicit_task, task->record, NULL, task->size, _Alignof(pyf_region),
+            task->may_defer, flags, list, task->priority, task->event);
   if (list != few) free(list);
 }
 

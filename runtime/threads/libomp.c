@@ -104,7 +104,7 @@ static pyf_region *record_of(kmp_task *task) {
 
 static int32_t run_task(int32_t thread, kmp_task *task) {
   (void)thread;
-  pyf_run_task(record_of(task));
+  pyf_run_explicit_task(record_of(task));
   return 0;
 }
 

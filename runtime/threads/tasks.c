@@ -9,6 +9,26 @@ static bool depends_on_all_memory(const pyf_new_task *task) {
   return false;
 }
 
+/* Queueing costs ten times as much as running at once. In a recursion, a thread therefore keeps
+ * only enough tasks waiting to feed the others; being the oldest, those tend to be the largest. */
+static void limit_queue(pyf_new_task *task) {
+  static _Thread_local int32_t queued;
+  bool is_plain = !task->dependence_count && !task->event && !task->priority;
+  if (pyf_task_kind != PYF_EXPLICIT_TASK || !task->may_defer || !is_plain) return;
+  if (__atomic_load_n(&queued, __ATOMIC_RELAXED) > omp_get_num_threads()) {
+    task->may_defer = false;
+  } else if (!omp_get_cancellation()) { /* a cancelled task never starts */
+    __atomic_add_fetch(&queued, 1, __ATOMIC_RELAXED);
+    task->record->queued = &queued;
+  }
+}
+
+void pyf_run_explicit_task(void *record) {
+  int32_t *queued = ((pyf_region *)record)->queued;
+  if (queued) __atomic_sub_fetch(queued, 1, __ATOMIC_RELAXED);
+  pyf_run_task(record);
+}
+
 void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *function, int64_t size,
               bool may_defer, bool is_final, int32_t priority, const pyf_dependence *dependences,
               int64_t dependence_count, uintptr_t *event) {
@@ -23,6 +43,7 @@ void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *func
     task.may_defer = false;
     task.dependence_count = 0;
   }
+  limit_queue(&task);
   runtime->task(&task);
 }
 

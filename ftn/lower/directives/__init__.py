@@ -10,9 +10,9 @@ from ftn.lower.directives import (  # noqa: F401 (they register)
     regions,
     synchronization,
     tasks,
-    worksharing,
 )
 from ftn.lower.directives.registry import LEAVES
+from ftn.lower.directives.worksharing import constructs  # noqa: F401 (it registers)
 from ftn.lower.entities import Entity
 from ftn.semantics.directives.nodes import Choice, Directive
 from ftn.semantics.directives.regions import WORKSHARING

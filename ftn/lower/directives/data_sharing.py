@@ -9,8 +9,8 @@ from ftn.ir.builder import ONE
 from ftn.ir.core import NULL, Label, Op, Region, Value
 from ftn.ir.types import PTR, Type
 from ftn.lower.context import Context
-from ftn.lower.directives import recipes
-from ftn.lower.directives.handles import Handle
+from ftn.lower.directives.recipes import writing as recipes
+from ftn.lower.directives.recipes.handles import Handle
 from ftn.lower.directives.registry import remembering
 from ftn.lower.entities import POINTERS, TARGETS, Dim, Entity, Mutable, Storage, entity_of
 from ftn.lower.objects import descriptors, lifetime, structures

@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 
 from ftn.ir.builder import as_value
-from ftn.ir.core import Address, Op, Region, Value, walk
+from ftn.ir.core import Op, Region, Value, walk
 from ftn.ir.types import I32
 from ftn.passes.threads import atomics, calls, schedules
-from ftn.passes.threads.outlining import outline, pack
+from ftn.passes.threads.outlining import outline_with_record
 from ftn.passes.threads.runtimes import RUNTIMES, Runtime
 from ftn.passes.threads.sweep import Rule, Sweep
 from ftn.support.diagnostics import Diagnostics
@@ -27,25 +27,15 @@ def expand_threads(module: Op, options: Options, diagnostics: Diagnostics) -> No
     Sweep(module, rules).run()
 
 
-def _record(op: Op, sweep: Sweep, kind: str) -> tuple[Address, Value, int]:
-    """Outline the operation's region, and give the function, its record and that record's size."""
-    sweep.rewrite(op.body)
-    host = sweep.function.attrs
-    outlined = outline(sweep.b, op.body, f"{host['sym_name']}.{kind}", packed=True)
-    if "source_name" in host:
-        outlined.function.attrs["source_name"] = f"{host['source_name']}.{kind}"
-    return outlined.address, *pack(sweep.b, outlined)
-
-
 def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     b, (count, limit) = sweep.b, op.operands
     if op.attrs["level"] == "team":
         has_threads = any(each.name == "par.fork" for each in walk(op.body.ops))
-        function, record, _ = _record(op, sweep, "teams")
+        function, record, _ = outline_with_record(op, sweep, "teams")
         b.runtime("pyf_fork_teams", runtime.table, record, function, count, limit, has_threads)
         return
     _choose_barriers(op, sweep, runtime)
-    function, record, _ = _record(op, sweep, "parallel")
+    function, record, _ = outline_with_record(op, sweep, "parallel")
     with ExitStack() as stack:
         if op.attrs.get("optional"):
             members = schedules.member(b, "thread", count=True)
@@ -78,7 +68,7 @@ def _is_in_final_task(sweep: Sweep) -> Value:
 def _task(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     """Inside a final task, a new one is just a call."""
     b = sweep.b
-    function, record, size = _record(op, sweep, "task")
+    function, record, size = outline_with_record(op, sweep, "task")
     spawn = partial(b.runtime, "pyf_task", runtime.table, record, function, size, *op.operands)
     if op.attrs.get("detach"):
         spawn()
@@ -159,7 +149,7 @@ def _workshare(op: Op, sweep: Sweep, runtime: Runtime) -> None:
 
 
 def _spread(op: Op, sweep: Sweep, runtime: Runtime) -> None:
-    function, record, _ = _record(op, sweep, "workshare")
+    function, record, _ = outline_with_record(op, sweep, "workshare")
     sweep.b.runtime("pyf_workshare_run", runtime.table, op.operands[0], record, function)
 
 

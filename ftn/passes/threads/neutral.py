@@ -1,6 +1,6 @@
 """`omp-to-par`: what OpenMP has in common with OpenACC becomes the neutral operations."""
 
-from ftn.ir.builder import ONE, ZERO, as_value
+from ftn.ir.builder import ONE, ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, constant_of, walk
 from ftn.ir.types import I1, I32
 from ftn.passes.threads import atomics
@@ -53,30 +53,35 @@ def _is_worth_spreading(op: Op) -> bool:
     return count >= _WORTH_SPREADING or any(each.name == "fir.call" for each in walk(op.body.ops))
 
 
-def _spread_elementals(region: Region, forks: bool) -> None:
+def _spread_elementals(b: Builder, region: Region, forks: bool) -> None:
     for position, op in enumerate(region.ops):
         if op.name == "fir.if":
             for branch in op.regions:
-                _spread_elementals(branch, forks)
+                _spread_elementals(b, branch, forks)
         elif op.name == "hlfir.elemental" and _is_worth_spreading(op):
-            op = region.ops[position] = _as_team_loop(op)
+            op = region.ops[position] = _as_team_loop(b, op)
         if op.name == "omp.spread" and forks:
             op.name, op.operands = "omp.parallel", [as_value(0, I32)] * 2
 
 
-def _as_team_loop(elemental: Op) -> Op:
-    loc, extents = elemental.loc, elemental.operands[::-1]
-    lasts = [Op("arith.subi", loc, [extent, ONE], [extent.type]) for extent in extents]
-    bounds = [value for last in lasts for value in (ZERO, last.result, ONE)]
+def as_loop(b: Builder, elemental: Op, **attrs: object) -> Op:
+    """A par.loop with the body of an hlfir.elemental. Only its bounds are appended."""
+    ranges = [value for n in elemental.operands[::-1] for value in (ZERO, b.sub(n, 1), ONE)]
     elemental.body.args.reverse()
-    attrs = {"levels": ["thread"]}
-    loop = Op("par.loop", loc, [*bounds, ZERO, ZERO], [I1], attrs, elemental.regions)
-    return Op("omp.spread", loc, [], regions=[Region(ops=[*lasts, loop])])
+    return Op("par.loop", elemental.loc, [*ranges, ZERO, ZERO], [I1], attrs, elemental.regions)
+
+
+def _as_team_loop(b: Builder, elemental: Op) -> Op:
+    body = Region()
+    with b.inside(body):
+        b.loc = elemental.loc
+        b.ops.append(as_loop(b, elemental, levels=["thread"]))
+    return Op("omp.spread", elemental.loc, [], regions=[body])
 
 
 def _workshare(op: Op, sweep: Sweep) -> None:
     forks = bool(op.attrs.get("forks"))
-    _spread_elementals(op.body, forks)
+    _spread_elementals(sweep.b, op.body, forks)
     (_dissolve if forks else keep)(op, sweep)
 
 

@@ -6,6 +6,7 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Label, Op, Region, Value, clone, free_values, substitute
 from ftn.ir.effects import PURE
 from ftn.ir.types import I1, I8, PTR
+from ftn.passes.threads.sweep import Sweep
 
 # What precedes the captured values in a record: a pyf_region.
 HEADER_SIZE = 48
@@ -79,3 +80,13 @@ def pack(b: Builder, outlined: Outlined) -> tuple[Value, int]:
     for value, offset in zip(outlined.captured, offsets, strict=True):
         b.store(b.convert(value, I8) if value.type is I1 else value, b.offset(record, offset))
     return record, size
+
+
+def outline_with_record(op: Op, sweep: Sweep, kind: str) -> tuple[Address, Value, int]:
+    """Outline the operation's region, and give the function, its record and that record's size."""
+    sweep.rewrite(op.body)
+    host = sweep.function.attrs
+    outlined = outline(sweep.b, op.body, f"{host['sym_name']}.{kind}", packed=True)
+    if "source_name" in host:
+        outlined.function.attrs["source_name"] = f"{host['source_name']}.{kind}"
+    return outlined.address, *pack(sweep.b, outlined)

@@ -83,7 +83,8 @@ def _digits(b: Builder, number: Value, counts: Sequence[Value]) -> list[Value]:
 
 
 def _index(b: Builder, number: Value, start: Value, step: Value) -> Value:
-    wide = b.add(b.convert(start, I64), b.mul(number, b.convert(step, I64)))
+    type = start.type if start.type.bits > 64 else I64
+    wide = b.add(b.convert(start, type), b.mul(b.convert(number, type), b.convert(step, type)))
     return b.convert(wide, start.type)
 
 

@@ -3,7 +3,8 @@
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import constructs, declarative, regions, sharing
+from ftn.semantics.directives import declarative, regions, sharing
+from ftn.semantics.directives.executable import constructs
 
 
 def analyze_directive(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:

@@ -120,16 +120,15 @@ def common_block(node: syntax.CommonName, ctx: Context) -> tree.CommonBlock:
     raise CompileError(node.loc, f"no common block here is named '{node.name}'")
 
 
+def members(item: syntax.Expr, ctx: Context) -> list[Expr]:
+    """What a list item stands for: itself, or a common block's members."""
+    if not isinstance(item, syntax.CommonName):
+        return [designator(item, ctx)]
+    return [tree.reference(v, item.loc) for v in common_block(item, ctx).members if not v.parameter]
+
+
 def objects(clause: syntax.Clause, ctx: Context) -> list[Expr]:
-    """The items of a list, with a common block's members in its place."""
-    items: list[Expr] = []
-    for node in clause.arguments:
-        if isinstance(node, syntax.CommonName):
-            members = common_block(node, ctx).members
-            items += [tree.reference(v, node.loc) for v in members if not v.parameter]
-        else:
-            items.append(designator(node, ctx))
-    return items
+    return [each for item in clause.arguments for each in members(item, ctx)]
 
 
 def whole_variable(item: Expr, clause: str) -> tree.Variable:

@@ -92,7 +92,7 @@ def structured_block(node: Directive, body: Sequence[syntax.Stmt], ctx: Context)
 
 def leaf_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
     """The next leaf of a compound directive, or else its block."""
-    from ftn.semantics.directives.constructs import analyze_leaf
+    from ftn.semantics.directives.executable.constructs import analyze_leaf
 
     if leaf.inner is None:
         structured_block(node, leaf.source.body or [], ctx)

@@ -15,7 +15,7 @@ from ftn.semantics.directives.nodes import (
 )
 from ftn.semantics.expressions.definability import why_not_definable
 from ftn.semantics.tree import ArrayForm, Category, Variable
-from ftn.support.diagnostics import CompileError
+from ftn.support.diagnostics import AlreadyReportedError, CompileError
 from ftn.support.source import Location
 
 _ATTRIBUTES = {attribute.value: attribute for attribute in Attribute} | {
@@ -35,11 +35,10 @@ def add_explicit(
 ) -> list[syntax.Clause]:
     """Enter the data-sharing clauses, and give back the others."""
     for clause in written:
-        if clause.name in _ATTRIBUTES:
+        for argument in clause.arguments if clause.name in _ATTRIBUTES else ():
             with ctx.diagnostics.recovering():
-                for item in clauses.objects(clause, ctx):
-                    with ctx.diagnostics.recovering():
-                        _enter(node, _explicit(node, clause, item, ctx), clause.name)
+                for item in clauses.members(argument, ctx):
+                    _enter(node, _explicit(node, clause, item, ctx), clause.name)
     for clause in written:
         if clause.name == "allocate":
             with ctx.diagnostics.recovering():
@@ -48,6 +47,16 @@ def add_explicit(
 
 
 def _explicit(node: Directive, clause: syntax.Clause, item: tree.Expr, ctx: Context) -> Sharing:
+    """A variable whose clause has an error counts as shared, so that no more errors follow."""
+    with ctx.diagnostics.recovering():
+        return _checked(node, clause, item, ctx)
+    variable = tree.base_variable(item)
+    if variable is None or variable in node.sharing:
+        raise AlreadyReportedError
+    return Sharing(item.loc, variable, Attribute.SHARED, Reason.EXPLICIT, "its clause has an error")
+
+
+def _checked(node: Directive, clause: syntax.Clause, item: tree.Expr, ctx: Context) -> Sharing:
     attribute = _ATTRIBUTES[clause.name]
     allows_section = attribute in _REDUCING or node.language == "acc"
     if allows_section and isinstance(item, tree.VariableRef):
@@ -250,7 +259,7 @@ def _check_against_team(node: Directive, outer: Sequence[Directive], ctx: Contex
     team = next((each for each in reversed(outer) if each.name in references.GENERATING), None)
     for variable, entry in node.sharing.items():
         there = team.sharing.get(variable) if team and team.name == "parallel" else None
-        is_asked = entry.reason is Reason.EXPLICIT and entry.uses_original
+        is_asked = entry.reason is Reason.EXPLICIT and entry.has_copy and entry.uses_original
         if is_asked and there and there.has_copy and not (variable.pointer and entry.operator):
             message = f"'{variable.name}' must be shared in the enclosing 'parallel'"
             notes = [(there.loc, f"it is {there.attribute.value} there because {there.why}")]

@@ -5,15 +5,8 @@ from collections.abc import Callable
 from ftn.parser import tree as syntax
 from ftn.semantics import statements, tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import (
-    atomics,
-    clauses,
-    declarative,
-    loops,
-    references,
-    regions,
-    variants,
-)
+from ftn.semantics.directives import clauses, declarative, loops, references, regions, variants
+from ftn.semantics.directives.executable import atomics
 from ftn.semantics.directives.nodes import Clause, Directive
 from ftn.support.diagnostics import CompileError
 

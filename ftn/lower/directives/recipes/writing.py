@@ -7,16 +7,15 @@ from weakref import WeakKeyDictionary
 
 from ftn.ir.builder import TRUE
 from ftn.ir.core import Address, Region, Value
-from ftn.ir.types import PTR, Type
+from ftn.ir.types import Type
 from ftn.lower.context import Cleanups, Context, ModuleContext
-from ftn.lower.directives.handles import Handle, presence
+from ftn.lower.directives.recipes.handles import Handle, presence
 from ftn.lower.entities import (
     Entity,
     Mutable,
     Storage,
     byte_size,
     element_at,
-    entity_of,
     from_memory,
     load,
     store,
@@ -107,39 +106,6 @@ class _Writer:
             self.regions.pop()
 
 
-def _initialize(ctx: Context, copy: Storage, original: Storage) -> None:
-    """Default initialization, with whatever is allocated in the original allocated here too."""
-    if isinstance(copy, Entity):
-        lifetime.initialize(ctx, copy)
-    _allocate_alike(ctx, copy, original)
-
-
-def _allocate_alike(ctx: Context, copy: Storage, original: Storage) -> None:
-    if isinstance(copy, Mutable):
-        if copy.variable.allocatable:
-            current = descriptors.read(ctx, original)
-            with ctx.if_(ctx.b.not_null(current.address)):
-                _initialize(ctx, lifetime.allocate_like(ctx, copy, current), current)
-    elif copy.type.derived is not None and structures.needs(copy.type.derived, "release"):
-        function = _component_allocator(ctx, copy.type.derived)
-        with _elements(ctx, copy, original) as pair:
-            ctx.b.call(function, None, *(element.address for element in pair))
-
-
-def _component_allocator(outer: Context, derived: tree.DerivedType) -> Address:
-    """A function, since a type may hold allocatables of its own type."""
-    name = f"{derived.link_name}.allocate_alike"
-    if outer.module.first_use(name):
-        ctx, body = Context(outer.module), Region([PTR, PTR])
-        ctx.b.symbol("func.func", name, body, linkage="internal")
-        with ctx.inside(body) as args:
-            pair = [entity_of(ctx.b, structures.type_of(derived), address) for address in args]
-            for component in derived.components:
-                _allocate_alike(ctx, *(structures.component(ctx, e, component) for e in pair))
-            ctx.b.op("func.return")
-    return Address(name)
-
-
 def private(ctx: Context, dialect: str, handle: Handle, is_copied: bool) -> Address:
     kind = "firstprivate" if is_copied else "private"
     name = f"{dialect}.{kind}.{handle.name}"
@@ -149,7 +115,7 @@ def private(ctx: Context, dialect: str, handle: Handle, is_copied: bool) -> Addr
     inner = writer.ctx
     with writer.init() as (original, copy):
         if not is_copied:
-            _initialize(inner, copy, original)
+            lifetime.create_like(inner, copy, original)
         elif isinstance(copy, Entity) and _has_own_assignment(copy):
             lifetime.initialize(inner, copy)
     if is_copied:
@@ -250,7 +216,7 @@ def _operands(
 def _by_reference(writer: _Writer, operator: Operator) -> None:
     ctx = writer.ctx
     with writer.init() as (original, copy):
-        _initialize(ctx, copy, original)
+        lifetime.create_like(ctx, copy, original)
         with _operands(ctx, operator, original, copy) as (original, copy):
             if isinstance(operator, str):
                 _apply(ctx, operator, copy, None)

@@ -9,9 +9,10 @@ from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Region, Value
 from ftn.ir.types import I1, I32, I64, PTR
 from ftn.lower.context import Context
-from ftn.lower.directives import array_statements, loops, scans, synchronization, task_reductions
+from ftn.lower.directives import loops, synchronization, task_reductions
 from ftn.lower.directives.data_sharing import DataSharingProcessor, copy_between_threads
 from ftn.lower.directives.registry import argument, leaf, remembering
+from ftn.lower.directives.worksharing import array_statements, scans
 from ftn.lower.entities import Entity, Mutable, Storage
 from ftn.lower.objects import descriptors
 from ftn.lower.values import designators

@@ -5,10 +5,8 @@ from collections.abc import Callable
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import (
-    clauses,
-    synchronization,
-)
+from ftn.semantics.directives import clauses
+from ftn.semantics.directives.executable import synchronization
 from ftn.semantics.directives.nodes import Atomic, Attribute, Directive
 from ftn.semantics.expressions.definability import why_not_definable
 from ftn.support.diagnostics import CompileError

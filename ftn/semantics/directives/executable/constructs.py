@@ -1,4 +1,4 @@
-"""Executable directives: one engine for every leaf, and the restrictions that some add."""
+"""The engine that analyzes every leaf: its clauses, its body, then its implicit data sharing."""
 
 from dataclasses import replace
 
@@ -7,18 +7,8 @@ from ftn.parser.directives.tables import LEAVES, Association
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import usage
-from ftn.semantics.directives import (
-    atomics,
-    clauses,
-    loops,
-    references,
-    regions,
-    restrictions,
-    rewriting,
-    sharing,
-    splitting,
-    synchronization,
-)
+from ftn.semantics.directives import clauses, loops, references, regions, sharing, splitting
+from ftn.semantics.directives.executable import atomics, restrictions, rewriting, synchronization
 from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Reason
 from ftn.semantics.directives.splitting import Leaf
 from ftn.semantics.expressions.calls import pure_context
@@ -99,6 +89,9 @@ def _typed(written: syntax.Clause, leaf: Leaf, ctx: Context) -> Clause:
     clause = clauses.typed(written, ctx)
     if clause.name == "if" and "simd" in clause.modifiers and leaf.name != "simd":
         clause.name = "if simd"
+    is_written = "out" in clause.modifiers or "inout" in clause.modifiers
+    if not is_written and any(isinstance(item, tree.Null) for item in clause.expressions):
+        raise CompileError(clause.loc, "'omp_all_memory' needs 'out' or 'inout'")
     if clause.name == "depend" and "depobj" in clause.modifiers:
         for item in clause.expressions:
             if item.shape or item.type.category is not tree.Category.INTEGER or item.type.kind < 8:

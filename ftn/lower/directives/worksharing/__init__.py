@@ -1,0 +1,1 @@
+"""The constructs that divide work, with the scans and array statements inside them."""
