@@ -13,7 +13,7 @@ Module = Any
 Machine = Any
 
 _TUNING = [
-    # Unrolling a loop of unknown length costs a fifth of LLVM's time, and the processor does it too.
+    # Unrolling a loop of unknown length takes a fifth of LLVM's time and gains little.
     "-unroll-runtime=false",
     # A sum that must keep its order still has its terms computed in vectors.
     "-force-ordered-reductions",

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from ftn.codegen import arithmetic, control  # noqa: F401 (they register their emitters)
-from ftn.codegen.aliasing import state_alias_facts
-from ftn.codegen.calls import receive_arguments, return_from
 from ftn.codegen.data import linkage, write_global
+from ftn.codegen.instructions import arithmetic, control  # noqa: F401 (they register their emitters)
+from ftn.codegen.instructions.aliasing import state_alias_facts
+from ftn.codegen.instructions.calls import receive_arguments, return_from
 from ftn.codegen.spelling import quoted
 from ftn.codegen.target import Target
 from ftn.codegen.writer import FunctionWriter, ModuleWriter, emits, not_lowered
@@ -67,7 +67,7 @@ def _write_symbols(module: ModuleWriter, symbols: Iterable[Op]) -> None:
 
 
 def _write_described_symbols(module: ModuleWriter, symbols: Iterable[Op], source: Op) -> None:
-    from ftn.codegen.debug import CompileUnit, DebugWriter
+    from ftn.codegen.debug.dwarf import CompileUnit, DebugWriter
 
     unit = CompileUnit(module, source)
     for op in symbols:

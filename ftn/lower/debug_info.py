@@ -9,7 +9,7 @@ from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Storage
 from ftn.lower.objects import descriptors, structures
 from ftn.semantics import tree
-from ftn.semantics.tree import ArrayForm, Category, Variable
+from ftn.semantics.tree import ArrayForm, Category, ScopeKind, Variable
 
 Description = dict[str, Any]
 
@@ -117,11 +117,18 @@ def describe_scope(ctx: Context, scope: tree.Scope) -> None:
 
 def describe_rebound(ctx: Context, former: Mapping[Variable, Storage | None]) -> None:
     """Variables that have just been given other storage: private copies, associate names."""
-    if ctx.options.opt_level == 0:  # otherwise it could change how they reach the threads
-        moved = [
-            v for v, old in former.items() if not old or old.address is not ctx.storage(v).address
-        ]
-        _describe(ctx, moved, ())
+    if ctx.options.opt_level:
+        return  # it could change how they reach the threads
+    own = ctx.procedure.inner if ctx.procedure else None
+    for variable, old in former.items():
+        scope = variable.scope
+        is_being_declared = (
+            old is None and scope and (scope is own or scope.kind is ScopeKind.BLOCK)
+        )
+        if not is_being_declared and (
+            old is None or old.address is not ctx.storage(variable).address
+        ):
+            _describe(ctx, [variable], ())
 
 
 def describe_static(ctx: Context, variable: Variable, holder: Op) -> None:

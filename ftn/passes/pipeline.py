@@ -54,6 +54,10 @@ def _inlining(module: Op, options: Options) -> bool:
     return options.opt_level >= 2 and not (options.debug_info or options.shared_library_code)
 
 
+def _trapping(module: Op, options: Options) -> bool:
+    return options.opt_level >= 1 and bool(options.fpe_traps)
+
+
 class Pass(NamedTuple):
     name: str
     function: str  # "module:name" under ftn.passes, imported only if the pass runs
@@ -74,6 +78,7 @@ PASSES = [
     Pass("declare-in-regions", "debugging:declare_in_regions", _debugging_threads),
     Pass("expand-threads", "threads.expansion:expand_threads", _with_directives),
     Pass("pin-floating-point", "floating_point:pin_floating_point", _optimizing),
+    Pass("guard-traps", "traps:guard_traps", _trapping),
     Pass("inline-in-loops", "inlining:inline_in_loops", _inlining),
     Pass("split-large-functions", "large_functions:split_large_functions", _optimizing),
     Pass("jam-transposes", "loops.transposes:jam_transposes", _vectorizing),

@@ -24,9 +24,9 @@ def _can_jam(nest: Nest, inner: Op) -> bool:
     is_reused = False
     for place in nest.written:
         group = [access for access in nest.accesses if access.place.may_overlap(place)]
-        if all(a.is_store and a.always and a.address is group[0].address for a in group):
-            if not nest.inputs(group[0].address):
-                continue  # a scalar that is never read here: its last store stays last
+        is_only_stored = all(a.is_store and a.address is group[0].address for a in group)
+        if is_only_stored and not nest.inputs(group[0].address):
+            continue  # a scalar that is never read here: its last store stays last
         slices = (set(nest.slices(access, inner.body.args[0])) for access in group)
         if not set.intersection(*slices):
             return False

@@ -51,7 +51,7 @@ def _address_at(builder: Builder, loop: Op, store: Access, index: Value) -> Valu
 
 
 def _one_lane(b: Builder, loop: Op, store: Access, at: tuple[Value, int], slot: Value) -> None:
-    """Subscripts are rebuilt on one i64, so that LLVM sees that the lanes' elements are adjacent."""
+    """Subscripts are rebuilt on one i64, so that LLVM sees that the lanes are adjacent."""
     (index,), (first, lane) = loop.body.args, at
     copies = {index: b.convert(b.add(first, lane), index.type)}
     for op in loop.body.ops:

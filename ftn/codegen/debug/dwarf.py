@@ -3,7 +3,7 @@
 import os
 
 from ftn import __version__
-from ftn.codegen.debug_types import DebugTypes
+from ftn.codegen.debug.types import DebugTypes
 from ftn.codegen.spelling import quoted
 from ftn.codegen.writer import FunctionWriter, ModuleWriter
 from ftn.ir.core import Op, Region
@@ -62,10 +62,10 @@ class DebugWriter(FunctionWriter):
         attrs, loc = function.attrs, function.loc
         flags = "DISPFlagDefinition"
         flags += " | DISPFlagMainSubprogram" * (attrs["sym_name"] == _MAIN_PROGRAM)
+        name = quoted(attrs.get("source_name") or attrs["sym_name"])
         self.subprogram = self.scope = self.module.distinct_node(
-            f"distinct !DISubprogram(name: {quoted(attrs.get('source_name') or attrs['sym_name'])}, "
-            f"{unit.position(loc)}, scopeLine: {loc.line}, type: !DISubroutineType(types: !{{null}}), "
-            f"spFlags: {flags}, unit: {unit.node})"
+            f"distinct !DISubprogram(name: {name}, {unit.position(loc)}, scopeLine: {loc.line}, "
+            f"type: !DISubroutineType(types: !{{null}}), spFlags: {flags}, unit: {unit.node})"
         )
         self.declared: set[str] = set()
         self._loc = loc
@@ -120,8 +120,8 @@ class DebugWriter(FunctionWriter):
         self.declared.add(name)
         argument = f"arg: {declare.attrs['argument']}, " if "argument" in declare.attrs else ""
         variable = self.module.distinct_node(
-            f"distinct !DILocalVariable(name: {quoted(name)}, {argument}scope: {self.scope}, {position}, "
-            f"type: {self.unit.types.node(declare.attrs['type'])})"
+            f"distinct !DILocalVariable(name: {quoted(name)}, {argument}scope: {self.scope}, "
+            f"{position}, type: {self.unit.types.node(declare.attrs['type'])})"
         )
         address, path = self.names[declare.operands[0]], ""
         if not address.startswith("%slot"):

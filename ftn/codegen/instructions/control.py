@@ -1,6 +1,6 @@
 """Branches, conditionals and loops."""
 
-from ftn.codegen.aliasing import temporaries_of
+from ftn.codegen.instructions.aliasing import hides_own_storage
 from ftn.codegen.loop_marks import loop_mark
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, emits
@@ -97,14 +97,11 @@ def _body(w: FunctionWriter, op: Op) -> str:
     if module.options.opt_level >= 2 and _is_ordered_sparse_sum(op):
         w.region(op.body)
         return _loop_hints(w, op, '!"llvm.loop.vectorize.width", i32 1')
-    temporaries = None
-    if "independent" in op.attrs and module.options.opt_level:
-        temporaries = temporaries_of(op)
-    if temporaries is None:
+    if "independent" not in op.attrs or not module.options.opt_level or hides_own_storage(op):
         w.region(op.body)
         return _loop_hints(w, op)
     group = module.distinct_node("distinct !{}")
-    w.independent_loops.append((group, temporaries))
+    w.independent_loops.append(group)
     w.region(op.body)
     w.independent_loops.pop()
     return _loop_hints(w, op, f'!"llvm.loop.parallel_accesses", {group}')

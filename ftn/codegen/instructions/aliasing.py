@@ -6,7 +6,7 @@ Two different keys differ in some bit, and there each is outside the other's sco
 
 from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op, Value, walk
-from ftn.ir.effects import ALLOCATIONS, root_of
+from ftn.ir.effects import is_local, root_of
 
 
 def _classes(function: Op) -> list[list[str]]:
@@ -56,23 +56,17 @@ def state_alias_facts(w: FunctionWriter) -> None:
 def access_groups(w: FunctionWriter, address: Value) -> str:
     """Ties an access to the independent loops around it.
 
-    Storage made in a loop's body is one slot that all iterations reuse, so it is left out; LLVM
-    then trusts the loop only once that storage has become registers.
+    The function's own storage may be private to an iteration, yet is one slot that all of them
+    reuse. So it is left out, and LLVM trusts the loop only once that storage has become registers.
     """
-    root = root_of(address)
-    groups = [group for group, temporaries in w.independent_loops if root not in temporaries]
-    if not groups or (root is address and root.op is not None and root.op.name == "fir.alloca"):
+    root, groups = root_of(address), w.independent_loops
+    if root.op is not None and root.op.name != "fir.load":
         return ""
     node = groups[0] if len(groups) == 1 else w.module.node(f"!{{{', '.join(groups)}}}")
     return f", !llvm.access.group {node}"
 
 
-def temporaries_of(loop: Op) -> set[Value] | None:
-    """The storage made in a loop; None if addresses in it cannot be traced to their roots."""
-    made = {op.result for op in walk(loop.body.ops) if op.name in ALLOCATIONS}
-    for op in walk(loop.body.ops) if made else ():
-        hides_address = op.name in ("arith.select", "fir.result", "fir.convert", "fir.store")
-        passed_on = op.operands[:1] if op.name == "fir.store" else op.operands
-        if hides_address and any(root_of(value) in made for value in passed_on):
-            return None
-    return made
+def hides_own_storage(loop: Op) -> bool:
+    """Whether a loop puts the address of the function's own storage where it may load it from."""
+    stores = (op for op in walk(loop.body.ops) if op.name == "fir.store")
+    return any(is_local(root_of(store.operands[0])) for store in stores)

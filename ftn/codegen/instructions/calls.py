@@ -1,9 +1,9 @@
 """Both sides of a call: the caller's, and the callee's entry and return."""
 
-from ftn.codegen.abi import Way, argument_passing, result_passing
-from ftn.codegen.memory import ALLOCATOR_ATTRIBUTES, load_complex, store_complex
+from ftn.codegen.instructions.abi import Way, argument_passing, result_passing
+from ftn.codegen.instructions.memory import ALLOCATOR_ATTRIBUTES, load_complex, store_complex
+from ftn.codegen.instructions.vector_math import SCALAR_FUNCTIONS, variants_attribute
 from ftn.codegen.spelling import TYPES
-from ftn.codegen.vector_math import SCALAR_FUNCTIONS, variants_attribute
 from ftn.codegen.writer import FunctionWriter, emits
 from ftn.ir.core import Address, Op, Value
 from ftn.ir.types import F32X2

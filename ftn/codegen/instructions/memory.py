@@ -1,7 +1,7 @@
 """Storage, addresses, loads and stores, and atomic operations."""
 
-from ftn.codegen.aliasing import access_groups
 from ftn.codegen.data import text_constant
+from ftn.codegen.instructions.aliasing import access_groups
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, emits
 from ftn.ir.core import Op, Value, constant_of

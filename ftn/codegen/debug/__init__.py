@@ -1,0 +1,1 @@
+"""Debugging information, which only -g loads."""

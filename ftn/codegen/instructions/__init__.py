@@ -1,0 +1,1 @@
+"""The emitters: the LLVM instructions of each low-level operation, by topic."""
