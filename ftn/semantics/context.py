@@ -169,8 +169,8 @@ class Context:
         type = self.implicit_rule(name)
         if type is not None:
             return type
-        known = self.unit_scope.names.get(name)
-        if known is not None and known.erroneous:
+        symbol = self.unit_scope.names.get(name)
+        if symbol is not None and symbol.erroneous:
             raise AlreadyReportedError
         known = names.visible_names(self.scope)
         if is_function:
