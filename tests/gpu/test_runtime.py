@@ -133,7 +133,8 @@ def test_running_out_of_memory(emulated):
 
 
 def test_checks_in_kernels(emulated):
-    source = "integer :: a(5)\n!$acc parallel loop\ndo i = 1, 6\n  a(i) = 0\nend do\nend\n"
+    source = "integer :: a(5)\n!$acc parallel loop\ndo i = 1, 6\n  a(i) = itself(i)\nend do\nend\n"
+    source += "function itself(i)\n!$acc routine seq\nitself = i\nend\n"
     emulated.build(source, "-fcheck=all", "-g")
     on_gpu, on_host = emulated.run(), emulated.run(PYFLANG_DEVICE="cpu")
     assert on_gpu.stderr.startswith("a.f90:4:") and on_gpu.log

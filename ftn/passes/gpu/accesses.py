@@ -12,12 +12,12 @@ _SIGNS = {"arith.addi": 1, "arith.subi": -1}
 def _split(b: Builder, index: Value) -> tuple[Value, int]:
     """As an i64 plus a constant."""
     op = index.op
-    if op is not None and op.name == "fir.convert" and not op.attrs:
-        if op.operands[0].type.is_integer and 1 < op.operands[0].type.bits < index.type.bits:
-            return _split(b, op.operands[0])
-    elif op is not None and op.name in _SIGNS and not op.attrs:
-        if (distance := constant_of(op.operands[1])) is not None:
-            value, more = _split(b, op.operands[0])
+    if op is not None and op.name in ("fir.convert", *_SIGNS) and not op.attrs:
+        source, distance = op.operands[0], constant_of(op.operands[-1])
+        if source.type.is_integer and 1 < source.type.bits < index.type.bits:
+            return _split(b, source)
+        if op.name in _SIGNS and distance is not None:
+            value, more = _split(b, source)
             return value, more + _SIGNS[op.name] * distance
     return b.convert(index, I64), 0
 

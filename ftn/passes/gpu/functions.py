@@ -3,10 +3,12 @@
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, Value, walk
 from ftn.ir.runtime import EntryPoint
-from ftn.passes.gpu import crews, levels, library, place, reductions, storage
-from ftn.passes.gpu.crews import Crew
-from ftn.passes.gpu.expansion import Expansion
+from ftn.passes.gpu import library
+from ftn.passes.gpu.planning import levels, storage
 from ftn.passes.gpu.program import Program
+from ftn.passes.gpu.threads import crews, place, reductions
+from ftn.passes.gpu.threads.crews import Crew
+from ftn.passes.gpu.threads.expansion import Expansion
 from ftn.passes.threads.sweep import Sweep, copied
 
 _KEPT = ("result", "linkage", "inline", "source_name", "dereferenceable", "by_value")

@@ -9,22 +9,15 @@ from ftn.ir.builder import TRUE, Builder
 from ftn.ir.core import NULL, Address, Label, Op, Region, Value, free_values, substitute
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I32, I64, I128, PTR, Type
-from ftn.passes.gpu import (
-    accesses,
-    crews,
-    functions,
-    grids,
-    hardware,
-    restrictions,
-    splitting,
-    storage,
-)
-from ftn.passes.gpu.crews import Crew
-from ftn.passes.gpu.expansion import Expansion
-from ftn.passes.gpu.grids import Grid
+from ftn.passes.gpu import accesses, functions, hardware, restrictions
 from ftn.passes.gpu.library import kernel_flags
-from ftn.passes.gpu.place import Place
+from ftn.passes.gpu.planning import grids, splitting, storage
+from ftn.passes.gpu.planning.grids import Grid
 from ftn.passes.gpu.program import Program
+from ftn.passes.gpu.threads import crews
+from ftn.passes.gpu.threads.crews import Crew
+from ftn.passes.gpu.threads.expansion import Expansion
+from ftn.passes.gpu.threads.place import Place
 from ftn.passes.gpu.variables import Variables
 from ftn.passes.simplify import simplify_function
 from ftn.passes.threads.outlining import sink_pure_operations

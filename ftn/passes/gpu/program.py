@@ -7,9 +7,10 @@ from typing import NamedTuple
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, walk
 from ftn.ir.effects import is_pure_call
-from ftn.passes.gpu import crews, library
-from ftn.passes.gpu.levels import is_fork
-from ftn.passes.gpu.place import QUERIES
+from ftn.passes.gpu import library
+from ftn.passes.gpu.planning.levels import is_fork
+from ftn.passes.gpu.threads import crews
+from ftn.passes.gpu.threads.place import QUERIES
 
 
 def callee_of(op: Op) -> str:

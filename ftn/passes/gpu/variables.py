@@ -6,13 +6,16 @@ puts the address of its device copy.
 
 from functools import cached_property
 
+from ftn.ir.builder import ZERO
 from ftn.ir.core import Address, Op, Region, Value, walk
 from ftn.ir.effects import root_of
 from ftn.passes.gpu import hardware
-from ftn.passes.gpu.crews import LEADING, SERVING
 from ftn.passes.gpu.program import Program
+from ftn.passes.gpu.threads.crews import LEADING, SERVING
 
 _READING = ("fir.load", "hlfir.declare", "hlfir.designate", "fir.coordinate_of", "fir.declare")
+# Of -fcheck=recursion. A GPU's threads have no variables of their own, so that check never fails.
+_RECURSION_FLAG = ".active"
 
 
 def is_type_information(name: str) -> bool:
@@ -101,6 +104,9 @@ class Variables:
                 attrs = program.globals[name].attrs
                 if self._is_constant(name) or self._is_saved_by(name, function):
                     self._copy(name)
+                elif name.endswith(_RECURSION_FLAG) and "thread_local" in attrs:
+                    with program.b.inside(prologue):
+                        op.operands[position] = program.b.slot(ZERO)
                 elif "device" in attrs:
                     if name not in addresses:
                         word = program.public_name(name, attrs.get("linkage") == "internal")

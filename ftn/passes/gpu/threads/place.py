@@ -107,6 +107,7 @@ QUERIES: dict[str, Callable[..., Value | int]] = {
     "omp_is_initial_device": lambda b, place: 0,
     "omp_get_device_num": _device_number,
     "pyf_acc_on_device": _is_device_type,
+    "pyf_abort": lambda b, place: b.call("llvm.trap", None, noreturn=True),
     # Tasks run at once, so they can reduce straight into the variable.
     "pyf_reduction_target": lambda b, place, variable: variable,
     "pyf_reduction_enter": lambda b, place, *link: 0,

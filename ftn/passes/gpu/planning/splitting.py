@@ -8,7 +8,7 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, Value, clone, free_values, substitute, walk
 from ftn.ir.effects import BRANCHES, DIVISIONS, PURE, STORES, is_plain, is_pure_call, root_of
 from ftn.ir.types import Type
-from ftn.passes.gpu.forecast import position_of
+from ftn.passes.gpu.planning.forecast import position_of
 from ftn.passes.threads.outlining import sink_pure_operations
 from ftn.passes.threads.sweep import copied
 
@@ -88,7 +88,7 @@ class _Splitter:
             are_literal = all(value.__class__ is not Value for value in op.operands)
             return is_pure_call(op) or (are_literal and "noreturn" in op.attrs)
         address = _address_of(op)
-        position = address and position_of(address)
+        position = position_of(address) if address else None
         if position is None or position[0] not in self._slots:
             return False
         return op.name == "fir.load" or root_of(op.operands[0]) not in self._slots

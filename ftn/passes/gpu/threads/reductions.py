@@ -6,7 +6,7 @@ from ftn.ir.effects import PURE, STORES, is_local, is_pure_call, root_of
 from ftn.ir.types import I32, I64, INTEGERS
 from ftn.passes.gpu import hardware
 from ftn.passes.gpu.hardware import WARP
-from ftn.passes.gpu.place import Place
+from ftn.passes.gpu.threads.place import Place
 from ftn.passes.threads import atomics
 from ftn.passes.threads.sweep import Sweep, copied
 

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from ftn.ir.builder import FALSE, Builder
 from ftn.ir.core import Address, Op, Region, Value, constant_of
 from ftn.ir.types import COMPLEX, F32, F64, Type
-from ftn.passes.gpu import accesses, atomics, crews, hardware, library, loops, reductions
-from ftn.passes.gpu.crews import Crew
-from ftn.passes.gpu.place import ONE32, QUERIES, ZERO32, Place, publish
+from ftn.passes.gpu import accesses, hardware, library
 from ftn.passes.gpu.program import Program
+from ftn.passes.gpu.threads import atomics, crews, loops, reductions
+from ftn.passes.gpu.threads.crews import Crew
+from ftn.passes.gpu.threads.place import ONE32, QUERIES, ZERO32, Place, publish
 from ftn.passes.threads.sweep import Sweep, keep
 
 

@@ -7,7 +7,7 @@ vector loop runs in order.
 from collections.abc import Iterator
 
 from ftn.ir.core import Op, Region, walk
-from ftn.passes.gpu.place import ZERO32
+from ftn.passes.gpu.threads.place import ZERO32
 
 _IN_BLOCK = {"thread", "lane"}
 _OPENACC = ("device.teams", "device.orphan")

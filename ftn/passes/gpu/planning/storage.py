@@ -8,8 +8,8 @@ from ftn.ir.core import Address, Label, Op, Region, Value, constant_of, substitu
 from ftn.ir.effects import ALLOCATIONS, STORES, root_of
 from ftn.ir.types import I64
 from ftn.passes.gpu import hardware
-from ftn.passes.gpu.forecast import Forecast
-from ftn.passes.gpu.levels import is_fork, outside_forks
+from ftn.passes.gpu.planning.forecast import Forecast
+from ftn.passes.gpu.planning.levels import is_fork, outside_forks
 
 # In bytes: of shared memory for each function, and of stack for each array.
 _SHARED_BUDGET = 4096

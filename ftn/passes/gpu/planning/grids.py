@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from ftn.ir.builder import ZERO, Builder
 from ftn.ir.core import Address, Op, Region, Value, constant_of, walk
 from ftn.ir.effects import is_local, place_written, root_of
-from ftn.passes.gpu import levels, nests, reductions
-from ftn.passes.gpu.forecast import Forecast
-from ftn.passes.gpu.levels import has_level, is_fork
-from ftn.passes.gpu.place import ONE32, ZERO32
+from ftn.passes.gpu.planning import levels, nests
+from ftn.passes.gpu.planning.forecast import Forecast
+from ftn.passes.gpu.planning.levels import has_level, is_fork
+from ftn.passes.gpu.threads import reductions
+from ftn.passes.gpu.threads.place import ONE32, ZERO32
 from ftn.passes.threads.sweep import copied
 
 # What a team may have of its own and still be as cheap as a thread, in bytes.
@@ -57,7 +58,7 @@ def _spreadable_teams(body: Region, is_openmp: bool) -> Op | None:
 
 
 def is_confined(launch: Op) -> bool:
-    """Whether it has loops for many gangs, but as one kernel would have to run on a single block."""
+    """Whether it has loops for many gangs, but as one kernel would run on a single block."""
     body, is_openmp = launch.body, bool(launch.attrs.get("initial_thread"))
     return not is_openmp and bool(_loops(body.ops, "team")) and not _spreadable_teams(body, False)
 

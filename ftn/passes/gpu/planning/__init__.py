@@ -1,0 +1,1 @@
+"""Decisions before a kernel is written: its loops, its grid and its storage."""

@@ -1,0 +1,1 @@
+"""The parallel operations, as one thread of a GPU carries them out."""
