@@ -9,7 +9,7 @@ from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, walk
 from ftn.ir.types import I1, I32, I64
 from ftn.passes.offload import workload
-from ftn.passes.threads.outlining import outline, pack
+from ftn.passes.threads.outlining import outline_with_record
 from ftn.passes.threads.sweep import Sweep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -25,15 +25,10 @@ def launch_on_cores(module: Op, options: Options, diagnostics: Diagnostics) -> N
 
 
 def _launch(op: Op, sweep: Sweep) -> None:
-    b, (device, _, limit), host = sweep.b, op.operands, sweep.function.attrs
-    sweep.rewrite(op.body)
-    kernel = outline(b, op.body, f"{host['sym_name']}.kernel", packed=True)
-    if "source_name" in host:
-        kernel.function.attrs["source_name"] = f"{host['source_name']}.kernel"
-    arguments, is_initial = pack(b, kernel)[0], bool(op.attrs.get("initial_thread"))
-    b.runtime(
-        "pyf_launch_on_cores", device, kernel.address, arguments, limit, is_initial, b.where()
-    )
+    b, device, limit = sweep.b, op.operands[0], op.operands[2]
+    kernel, record, _ = outline_with_record(op, sweep, "kernel")
+    is_initial = bool(op.attrs.get("initial_thread"))
+    b.runtime("pyf_launch_on_cores", device, kernel, record, limit, is_initial, b.where())
 
 
 def _orphan(op: Op, sweep: Sweep) -> None:

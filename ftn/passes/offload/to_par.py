@@ -1,9 +1,10 @@
 """offload-to-par: the constructs of both languages become teams, scopes and loop nests."""
 
-from ftn.ir.builder import ONE, ZERO, Builder, as_value
+from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, walk
 from ftn.ir.types import I1, I32
 from ftn.passes.offload.loop_expansion import index_count
+from ftn.passes.threads.neutral import as_loop
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -87,7 +88,7 @@ def _kernels(b: Builder, region: Region, geometry: list[Value]) -> None:
         for op in ops:
             b.loc = op.loc
             if op.name == "hlfir.elemental":
-                loop = _array_loop(b, op)
+                loop = as_loop(b, op, levels=list(_LEVELS.values()), independent=True)
                 b.op("device.teams", geometry, (), [Region((), [loop])])
             elif op.name == "acc.loop" and any(op.attrs.get(name) for name in _LEVELS):
                 teams = geometry if _is_gang_loop(op) else [as_value(1, I32), *geometry[1:]]
@@ -100,13 +101,6 @@ def _kernels(b: Builder, region: Region, geometry: list[Value]) -> None:
                 for nested in op.regions:
                     _kernels(b, nested, geometry)
                 b.ops.append(op)
-
-
-def _array_loop(b: Builder, op: Op) -> Op:
-    ranges = [value for extent in op.operands[::-1] for value in (ZERO, b.sub(extent, 1), ONE)]
-    op.body.args.reverse()
-    attrs = {"levels": list(_LEVELS.values()), "independent": True}
-    return Op("par.loop", op.loc, [*ranges, ZERO, ZERO], [I1], attrs, op.regions)
 
 
 def _convert_loops(ops: list[Op]) -> None:
