@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "core.h"
-#include "threads.h"
+#include "openmp_api.h"
 
 enum { SPINS_BEFORE_YIELDING = 200 };
 
@@ -16,7 +16,9 @@ void *pyf_share(const pyf_runtime *runtime, void *offer) {
 
 bool pyf_loop_start(const pyf_runtime *runtime, int32_t schedule, int64_t span[2], int64_t count,
                     int64_t chunk) {
-  if (pyf_team_is_cancelled()) return false; /* it would wait for threads that have left */
+  /* It must not wait for threads that have left a cancelled region, or that still could. */
+  if (schedule & PYF_ORDERED && omp_get_cancellation()) pyf_cancellable_barrier(runtime);
+  if (pyf_team_is_cancelled()) return false;
   if (chunk < 1) chunk = PYF_SCHEDULE_KIND(schedule) != PYF_STATIC;
   return runtime->loop_start(schedule, span, count, chunk);
 }

@@ -36,6 +36,11 @@ contains
   subroutine with_barriers()
     integer :: round, i, x
     do round = 1, 10
+      !$omp do ordered
+      do i = 1, 5
+        !$omp ordered
+        !$omp end ordered
+      end do
       !$omp barrier
       !$omp do schedule(dynamic)
       do i = 1, 5

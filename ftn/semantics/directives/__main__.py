@@ -17,7 +17,6 @@ _DIRECTIVE_NOTES = {
 _CLAUSE_NOTES = {
     **dict.fromkeys(("affinity", "aligned", "hint", "mergeable", "nontemporal", "simdlen"), _HINT),
     "untied": "the task stays tied",
-    "adjust_args": "`need_device_ptr` is an error",
     "append_args": "an error",
     "depend": "`mutexinoutset` and `inoutset` order tasks as `inout` does",
     "safelen": "the loop is vectorized only where the optimizer proves it safe",

@@ -221,6 +221,12 @@ def _is_in_bounds(node: Directive, variable: Variable) -> bool:
     return variable in references.free_variables(ranges)
 
 
+def _is_only_in_bounds(node: Directive, variable: Variable) -> bool:
+    if not _is_in_bounds(node, variable):
+        return False
+    return variable not in references.free_variables(_inner_leaves(node)[-1].nest.body)
+
+
 def _by_default(
     node: Directive, variable: Variable, loc: Location, combined: bool, ctx: Context
 ) -> Sharing:
@@ -233,7 +239,10 @@ def _by_default(
     if default.keyword == "none" and not (is_reported and ctx.diagnostics.has_errors):
         advice = f"default(none) is here; add private({name}) or shared({name})"
         message = f"'{name}' has no data-sharing attribute"
-        ctx.diagnostics.error(loc, message, [(default.loc, advice)])
+        # Codes that gfortran builds leave out what only the bounds of a combined loop use.
+        is_excused = combined and _is_only_in_bounds(node, variable)
+        report = ctx.diagnostics.warning if is_excused else ctx.diagnostics.error
+        report(loc, message, [(default.loc, advice)])
     if attribute is Attribute.PRIVATE and combined and _is_in_bounds(node, variable):
         attribute = Attribute.FIRSTPRIVATE
     return Sharing(loc, variable, attribute, Reason.IMPLICIT, f"of default({default.keyword})")

@@ -1,14 +1,14 @@
 """Context selectors, for `metadirective` and `declare variant`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import LEAVES, Association
-from ftn.semantics import tree
+from ftn.semantics import names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, references, regions, requirements
-from ftn.semantics.directives.nodes import Choice
+from ftn.semantics.directives.nodes import Choice, Directive
 from ftn.semantics.expressions import constant_integer, interface_mismatch
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -41,6 +41,7 @@ class Selector:
 class Variant:
     procedure: tree.Procedure
     selector: Selector
+    device_pointers: list[int] = field(default_factory=list)  # the positions of those dummies
 
 
 def _word(node: syntax.Expr) -> str:
@@ -194,13 +195,53 @@ def declare(node: syntax.Directive, ctx: Context) -> None:
     if match is None:
         raise CompileError(node.loc, "'declare variant' needs a 'match' clause")
     for clause in node.clauses:
-        if clause.name == "append_args" or "need_device_ptr" in clauses.modifier_names(clause):
-            raise CompileError(clause.loc, f"this '{clause.name}' clause is not supported")
+        if clause.name == "append_args":
+            raise CompileError(clause.loc, "'append_args' is not supported: it needs 'interop'")
     selector = _selector(match.traits, ctx)
     for variable, loc in references.free_variables([*filter(None, [selector.condition])]).items():
         if not tree.is_global(variable):
             raise CompileError(loc, f"'{variable.name}' must be a module's, for callers to see it")
-    base.marks.setdefault("variants", []).append(Variant(variant, selector))
+    adjusted = [clause for clause in node.clauses if clause.name == "adjust_args"]
+    if adjusted and "dispatch" not in selector.constructs:
+        raise CompileError(
+            adjusted[0].loc, "'adjust_args' needs the selector 'construct={dispatch}'"
+        )
+    pointers = [position for clause in adjusted for position in _device_pointers(clause, base)]
+    base.marks.setdefault("variants", []).append(Variant(variant, selector, pointers))
+
+
+def _device_pointers(clause: syntax.Clause, base: tree.Procedure) -> Iterator[int]:
+    positions = {dummy.name: position for position, dummy in enumerate(base.dummies)}
+    for item in clause.arguments:
+        if not isinstance(item, syntax.Name) or item.name not in positions:
+            raise CompileError(item.loc, f"this is not a dummy argument of '{base.name}'")
+        if "need_device_ptr" in clauses.modifier_names(clause):
+            dummy = base.dummies[positions[item.name]]
+            derived = dummy.type.derived
+            if dummy.array or derived is None or derived.name != "c_ptr":
+                raise CompileError(item.loc, "'need_device_ptr' takes scalars of type(c_ptr)")
+            yield positions[item.name]
+
+
+def adjust_arguments(dispatch: Directive, on_device: Sequence[tree.Expr], ctx: Context) -> None:
+    """Give the variants that it calls device addresses where they ask, unless they have them."""
+    asked = ctx.directive_state.pop("device pointers", {})
+    exempt = {tree.base_variable(item) for item in on_device}
+    for call in [node for node in tree.walk(dispatch.body) if isinstance(node, tree.Call)]:
+        for position in asked.get(call.loc, ()):
+            given = call.arguments[position]
+            if given is not None and tree.whole_object(given) not in exempt:
+                device = _library_call("omp_get_default_device", [], call.loc, ctx)
+                mapped = _library_call("omp_get_mapped_ptr", [given, device], call.loc, ctx)
+                call.arguments[position] = mapped
+
+
+def _library_call(
+    name: str, arguments: list[tree.Expr | None], loc: Location, ctx: Context
+) -> tree.Expr:
+    function = names.declared_in(ctx.library.find("omp_lib", loc, True).scope, name)
+    assert isinstance(function, tree.Procedure) and function.result is not None
+    return tree.Call(loc, function.result.type, (), function, arguments)
 
 
 def resolve(
@@ -215,9 +256,17 @@ def resolve(
     for position in reversed(_ranked([variant.selector for variant in declared], ctx)):
         procedure = declared[position].procedure
         if mismatch := interface_mismatch(base, procedure):
+            if "simd" in declared[position].selector.constructs:
+                continue  # it takes vectors, and calls are vectorized only by inlining
             message = f"'{procedure.name}' cannot be a variant of '{base.name}': {mismatch}"
             raise CompileError(loc, message)
         variant = tree.ProcedureRef(loc, type, (), procedure)
+        pointers = declared[position].device_pointers
         condition = _condition(declared[position].selector, loc, ctx)
+        if condition and (pointers or ctx.directive_state.get("device pointers", {}).get(loc)):
+            raise CompileError(
+                loc, "'need_device_ptr' needs a variant that is chosen when compiling"
+            )
+        ctx.directive_state.setdefault("device pointers", {})[loc] = pointers
         chosen = Choice(loc, type, (), condition, variant, chosen) if condition else variant
     return (chosen.procedure, None) if isinstance(chosen, tree.ProcedureRef) else (base, chosen)

@@ -55,6 +55,8 @@ def _dispatch(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     for clause in [*conditions, None]:
         node = Directive(source.loc, "omp", "dispatch", [clause] if clause else [])
         regions.structured_block(node, source.body or [], ctx)
+        on_device = [e for c in given if c.name == "is_device_ptr" for e in c.expressions]
+        variants.adjust_arguments(node, on_device, ctx)
         branches.append(
             tree.Branch(source.loc, clause.expressions[0] if clause else None, node.body)
         )
