@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test sanitize lint bench clean
 
 demo: .venv/has-test
 	mkdir -p build
@@ -12,6 +12,13 @@ demo: .venv/has-test
 
 test: .venv/has-test
 	PATH="$(CURDIR)/$(BIN):$$PATH" pytest -q -n auto $(PYTEST_FLAGS)
+
+# The Fortran tests that lean most on the runtime, with it built under AddressSanitizer and UBSan.
+sanitize: .venv/has-test
+	PYFLANG_RUNTIME_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all" \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	$(BIN)/pytest -q -n auto --flags=-O0 -k "not O3 and not O2" \
+		$(wildcard $(patsubst %,tests/%/*.f90,io intrinsics language lowering))
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

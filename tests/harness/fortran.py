@@ -8,6 +8,7 @@ from functools import partial
 
 import pytest
 
+from ftn.driver import toolchain
 from harness import gpu
 from harness.comments import Case, Comments, check_messages, file_check
 from harness.compiler import Compiler, fail, require
@@ -83,7 +84,7 @@ class FortranFile(pytest.File):
             environments = self.environments()
             for environment in environments:
                 self.check_run(compiler, [], environment)
-            if self.comments.has("VALGRIND"):
+            if self.comments.has("VALGRIND") and not toolchain.runtime_flags():
                 require("valgrind")
                 self.check_run(compiler, _VALGRIND, environments[0])
 
