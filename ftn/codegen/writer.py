@@ -142,7 +142,7 @@ class FunctionWriter:
     def float_flags(self, op: Op) -> str:
         flags = op.attrs.get("fastmath")
         if not flags:
-            return self.module.float_flags
+            return "" if "unfused" in op.attrs else self.module.float_flags
         return f"{self.module.float_flags}{flags if isinstance(flags, str) else ' '.join(flags)} "
 
     def terminate(self, instruction: str) -> None:

@@ -110,7 +110,8 @@ define("hlfir.elemental", None, 0, 1)
 
 # Start, stop and step, as in Fortran; the argument is the index, and the result, if there is one,
 # its value after the loop. `independent` says that iterations do not depend on each other;
-# `fallback`, that the loop is a rarely taken version, not worth vectorizing or unrolling.
+# `fallback`, that the loop is a rarely taken version, not worth vectorizing or unrolling;
+# `scalar`, that it is faster not vectorized.
 define("fir.do_loop", 3, None, 1)
 
 # Then and else regions. With results, each ends in fir.result.
@@ -123,7 +124,8 @@ define("cf.br")  # targets: one
 define("cf.cond_br", 1)  # targets: if true, if false
 define("cf.switch", 1)  # targets: the default, then one for each integer in `cases`
 
-# Signed overflow is undefined unless `wraps`. Real operations may have `fastmath`, LLVM's flags.
+# Signed overflow is undefined unless `wraps`. Real operations may have `fastmath`, LLVM's flags,
+# or be `unfused`.
 define(
     "arith.addi arith.subi arith.muli arith.andi arith.ori arith.xori arith.maxsi arith.minsi "
     "arith.shli arith.shrsi arith.shrui arith.addf arith.subf arith.mulf arith.divf arith.remf",

@@ -88,6 +88,7 @@ PASSES = [
     Pass("jam-loops", "loops.jamming:jam_loops", _optimizing_hard),
     Pass("split-shifts", "loops.shifts:split_shifts", _vectorizing),
     Pass("version-loops", "loops.versioning:version_loops", _vectorizing),
+    Pass("tune-ordered-sums", "loops.sums:tune_ordered_sums", _vectorizing),
     Pass("stream-stores", "loops.streaming:stream_stores", _optimizing_hard),
     Pass("convert-hlfir-to-fir", "convert_hlfir:convert_hlfir_to_fir"),
 ]

@@ -46,7 +46,7 @@ contains
   ! The terms are computed in vectors, and added in order.
   ! CHECK-LABEL: define {{.*}}ordered
   ! CHECK: fdiv contract <4 x double>
-  ! CHECK: call contract double @llvm.vector.reduce.fadd
+  ! CHECK: call double @llvm.vector.reduce.fadd
   real(8) function ordered(x, n)
     integer, intent(in) :: n
     real(8), intent(in) :: x(n)

@@ -4,9 +4,7 @@ from ftn.codegen.instructions.aliasing import hides_own_storage
 from ftn.codegen.loop_marks import loop_mark
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, emits
-from ftn.ir.core import Op, Value, constant_of
-
-_SUMS = ("arith.addf", "arith.subf")
+from ftn.ir.core import Op, constant_of
 
 
 def _targets(op: Op) -> list[str]:
@@ -68,33 +66,13 @@ def _loop_hints(w: FunctionWriter, op: Op, *hints: str) -> str:
     return ", !llvm.loop " + w.module.distinct_node(f"distinct !{{!self, {', '.join(nodes)}}}")
 
 
-def _is_ordered_sparse_sum(loop: Op) -> bool:
-    """LLVM would gather the terms into vectors only to take them apart again, which is slower."""
-    loaded: set[Value] = set()
-    varying = set(loop.body.args)
-    gathers = sums = False
-    for op in loop.body.ops:
-        if op.regions or op.name in ("fir.call", "arith.divf"):
-            return False
-        if op.name == "fir.load" and op.operands[0] in varying:
-            gathers |= op.operands[0] in loaded
-            loaded.add(op.results[0])
-        elif op.name == "fir.store" and op.operands[1] not in varying:
-            sum = op.operands[0].op
-            sums |= sum is not None and sum.name in _SUMS and "fastmath" not in sum.attrs
-        for values in (loaded, varying):
-            if not values.isdisjoint(op.operands):
-                values.update(op.results)
-    return gathers and sums
-
-
 def _body(w: FunctionWriter, op: Op) -> str:
     """Write a loop's body, and give the metadata for its back edge."""
     module = w.module
     if "fallback" in op.attrs:
         w.region(op.body)
         return _loop_hints(w, op, '!"llvm.loop.isvectorized", i32 1', '!"llvm.loop.unroll.disable"')
-    if module.options.opt_level >= 2 and _is_ordered_sparse_sum(op):
+    if "scalar" in op.attrs:
         w.region(op.body)
         return _loop_hints(w, op, '!"llvm.loop.vectorize.width", i32 1')
     if "independent" not in op.attrs or not module.options.opt_level or hides_own_storage(op):
