@@ -114,6 +114,35 @@ def test_loops_inside_sequential_code_get_the_whole_gpu(emulated):
     assert (len(blocks), blocks.count(1)) == (24, 4)
 
 
+def test_host_threads_several_gpus_and_work_left_at_exit(emulated):
+    source = """
+        use omp_lib
+        integer :: found(0:3)
+        !$omp parallel do num_threads(4)
+        do i = 0, 3
+          !$omp target device(mod(i, 2)) map(from: found(i:i))
+          found(i) = omp_get_device_num()
+          !$omp end target
+        end do
+        print '(4i2)', found
+        !$acc serial async
+        print '(a)', 'never waited for'
+        !$acc end serial
+        end
+    """
+    emulated.build(source, "-fopenmp")
+    result = emulated.run(MOCK_CUDA_GPUS="2")
+    assert (result.stdout, result.stderr) == (" 0 1 0 1\nnever waited for\n", "")
+
+
+def test_more_parameters_than_fit_in_4_kib(emulated):
+    names = [f"x{n}" for n in range(520)]
+    lines = ["implicit real(8) (x)", *(f"{name} = 1" for name in names), "!$acc serial copy(x)"]
+    lines += ["x = 0", *(f"x = x + {name}" for name in names), "!$acc end serial"]
+    emulated.build("\n".join([*lines, "print '(i0)', int(x)", "end\n"]), "-O0")
+    assert emulated.run().stdout == "520\n"
+
+
 def test_running_out_of_memory(emulated):
     emulated.build("""\
         integer(1), allocatable :: a(:)

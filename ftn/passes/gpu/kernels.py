@@ -37,7 +37,9 @@ def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> Non
     program = Program(module)
 
     def replace_launches(b: Builder, region: Region, procedure: str) -> None:
-        rules = {"device.launch": lambda op, sweep: _launch(sweep.b, op, program, procedure)}
+        rules = {
+            "device.launch": lambda op, sweep: _launch(sweep.b, op, program, procedure, diagnostics)
+        }
         parts = Sweep(module, rules)
         parts.b = b
         parts.emit(region.ops)
@@ -148,7 +150,9 @@ def _pass_arguments(host: Builder, b: Builder, body: Region) -> tuple[Value, int
     return array, len(body.args)
 
 
-def _launch(host: Builder, op: Op, program: Program, procedure: str) -> None:
+def _launch(
+    host: Builder, op: Op, program: Program, procedure: str, diagnostics: Diagnostics
+) -> None:
     b = program.b
     b.loc = op.loc
     grid = grids.plan(host, op, program.may_fork)
@@ -158,6 +162,7 @@ def _launch(host: Builder, op: Op, program: Program, procedure: str) -> None:
     name = program.public_name(title, is_own=True)
     kernel = b.symbol("func.func", name, body, convention="ptx_kernel")
     simplify_function(kernel, b)
+    restrictions.check_host_memory(kernel, diagnostics)
     arguments = _pass_arguments(host, b, body)
     flags = sum(kernel_flags()[flag] for flag in grid.flags)
     fields = [IMAGE, host.string(name.encode()), host.where(), flags.to_bytes(8, "little")]

@@ -2,8 +2,8 @@
 
 import re
 
-from ftn.ir.core import Address, Op, Value, constant_of, walk
-from ftn.ir.effects import PURE, root_of
+from ftn.ir.core import Address, Op, Value, constant_of, free_values, walk
+from ftn.ir.effects import PURE, is_local, root_of
 from ftn.ir.types import F80, F128, I128
 from ftn.passes.gpu import library
 from ftn.passes.gpu.program import Program, callee_of
@@ -94,6 +94,17 @@ def check_host_association(kernel: Op, program: Program, diagnostics: Diagnostic
             name = source_name(callee_of(op))
             message = f"'{name}' uses variables of its host, which it cannot reach on a GPU"
             diagnostics.error(op.loc, f"{message}; pass them as arguments")
+
+
+def check_host_memory(kernel: Op, diagnostics: Diagnostics) -> None:
+    """To make a private copy of an object with allocatable parts, code reads the original."""
+    on_host = {value for value in free_values(kernel.body) if is_local(root_of(value))}
+    for op in walk(kernel.body.ops):
+        used = op.operands[2 if "chain" in op.attrs else 0 :]
+        reads = op.name in ("fir.load", "fir.copy", "fir.call")
+        if reads and any(value in on_host or root_of(value) in on_host for value in used):
+            diagnostics.error(op.loc, "this needs data that is on the host, and not on the GPU")
+            return
 
 
 def _is_from_host(value: Value, launch: Op) -> bool:
