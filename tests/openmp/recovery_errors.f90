@@ -18,5 +18,9 @@ subroutine recovery(x, n, m)
     do j = 1, i
     end do
   end do
+  !$omp taskloop default(none) shared(x)
+  do i = m, n
+    x(i) = 0
+  end do
   !$omp taskwait depend(in: omp_all_memory) ! ERROR: needs 'out' or 'inout'
 end subroutine

@@ -171,11 +171,15 @@ def add_implicit(node: Directive, combined: bool, ctx: Context) -> None:
     """
     indices = references.sequential_indices(node.body)
     by_inner_leaves = _named_by_inner_leaves(node) if combined else set()
+    in_tasks = references.free_variables(node.nest.body) if node.name == "taskloop" else None
     for variable, loc in references.free_variables(node.body).items():
         if variable in node.sharing:
             continue
         if rule := _predetermined(variable, variable in indices):
             entry = Sharing(loc, variable, rule[0], Reason.PREDETERMINED, rule[1])
+        elif in_tasks is not None and variable not in in_tasks:
+            why = "only the loop's bounds use it, before any task is made"
+            entry = Sharing(loc, variable, Attribute.SHARED, Reason.PREDETERMINED, why)
         elif variable in by_inner_leaves:
             why = "another part of the same directive names it"
             entry = Sharing(loc, variable, Attribute.SHARED, Reason.IMPLICIT, why)
