@@ -28,6 +28,7 @@ PAST_LIMITS = {
     "matmul": ("real, parameter :: a(999, 999) = 1, b(999, 999) = matmul(a, a)", "2097152 steps"),
     "initializer": ("integer :: a(2000000000) = 1", "at most 256 MiB"),
     "data": ("integer a(1000000000)\ndata a(1000000000) /7/", "at most 256 MiB"),
+    "first element": ("integer a(2000000000)\ndata a(1) /7/", "at most 1 GiB"),
     "default initialization": (
         "type t\nreal :: a(1000) = 1\nend type\ntype(t), save :: x(1000000)",
         "at most 256 MiB",

@@ -13,6 +13,7 @@ from ftn.semantics.tree import ScopeKind, Variable
 
 # Arrays of this many bytes or more start on a cache line, which suits the widest vector loads.
 _CACHE_LINE = 64
+_LARGEST_INITIALIZED = 1 << 30  # all of it goes in the object file, zeros too
 
 
 @dataclass(slots=True)
@@ -121,7 +122,12 @@ def define_scope(scope: tree.Scope, module: ModuleContext) -> None:
 def finish(module: ModuleContext) -> None:
     for static in module.statics.values():
         attrs = static.op.attrs
-        if static.image:
+        if static.image and attrs["size"] > _LARGEST_INITIALIZED:
+            message = "a variable or common block with initial values may have at most 1 GiB"
+            module.diagnostics.error(
+                static.op.loc, f"{message}; assign them when the program starts"
+            )
+        elif static.image:
             attrs["init"] = static.image.pieces(attrs["size"])
         if static.is_defined and attrs["linkage"] != "internal":
             attrs["linkage"] = "public"
