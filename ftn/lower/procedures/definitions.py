@@ -184,6 +184,10 @@ def _receive_arguments(
 def _readable_size(dummy: Variable, passing: Passing) -> int | None:
     if dummy.optional or dummy.volatile or passing is Passing.VALUE:
         return None
+    # LLVM would conclude that it is not null, and code that takes its address may test for that.
+    has_cray_pointers = dummy.scope and any(v.cray_pointer for v in dummy.scope.variables)
+    if passing is Passing.ADDRESS and (dummy.target or has_cray_pointers):
+        return None
     if passing is Passing.DESCRIPTOR or tree.has_form(dummy, tree.ArrayForm.ASSUMED_RANK):
         return tree.descriptor_size(dummy.rank if conventions.is_described(dummy) else 0, False)
     is_data = is_trivial(dummy.type) or dummy.type.derived is not None

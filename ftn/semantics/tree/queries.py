@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
-from functools import cache
 
 from ftn.semantics.tree.expressions import (
     Call,
@@ -24,12 +23,16 @@ from ftn.support.source import NOWHERE, Location
 Designator = VariableRef | ComponentRef | Substring | ComplexPart
 
 
-@cache
-def _child_fields(node_class: type) -> tuple[str, ...]:
-    if issubclass(node_class, Constant):
-        return ()
-    names = [f.name for f in fields(node_class) if f.name not in ("loc", "type", "shape")]
-    return tuple(reversed(names))
+_CHILD_FIELDS: dict[type[Node], list[str]] = {Constant: []}
+
+
+def _child_fields(node: Node) -> list[str]:
+    """Last first."""
+    names = _CHILD_FIELDS.get(node.__class__)
+    if names is None:
+        names = [f.name for f in reversed(fields(node)) if f.name not in ("loc", "type", "shape")]
+        _CHILD_FIELDS[node.__class__] = names
+    return names
 
 
 def walk(roots: Node | Iterable[Node | None]) -> Iterator[Node]:
@@ -39,7 +42,7 @@ def walk(roots: Node | Iterable[Node | None]) -> Iterator[Node]:
         item = pending.pop()
         if isinstance(item, Node):
             yield item
-            for name in _child_fields(item.__class__):
+            for name in _child_fields(item):
                 child = getattr(item, name)
                 if name == "variables":
                     child = [variable.selector for variable in child]

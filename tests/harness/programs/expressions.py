@@ -1,6 +1,6 @@
 """Random integer expressions that never overflow, divide by zero or leave an array's bounds.
 
-Every variable holds values of magnitude below LIMIT, and every expression carries a bound of its own.
+Variables hold values of magnitude below LIMIT, and each expression carries a bound of its own.
 """
 
 from typing import NamedTuple

@@ -141,15 +141,14 @@ class Statements:
     def text(self, nesting):
         r, value = self.random, self.string(self.random.randint(0, 2))
         first, other = r.randint(1, 10), self.string(1)
+        found = f"index({value}, {other}) + scan({value}, 'ab')"
         return r.choice(
             [
                 [f"word({first}:{r.randint(first, 10)}) = {value}"],
                 [f"word = {value}"],
                 [f"text = {value}", "text = text(max(1, len(text) - 15):)"],
                 [f"box%label = {value}", "if (len(box%label) > 20) box%label = box%label(2:9)"],
-                [
-                    f"s2 = modulo(index({value}, {other}) + scan({value}, 'ab') + len_trim({value}), 97)"
-                ],
+                [f"s2 = modulo({found} + len_trim({value}), 97)"],
                 [f"s3 = merge(1, 2, {value} {r.choice(['<', '==', '>='])} {other})"],
                 ["write (word, '(i4, i0)') s1, s2", "read (word(:4), *) s3"],
             ]
