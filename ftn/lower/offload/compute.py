@@ -11,7 +11,7 @@ from ftn.lower.context import Context, lowers
 from ftn.lower.directives import tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor
 from ftn.lower.entities import Entity, Storage, entity_of, load, memory_type
-from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.lower.offload import devices, maps
 from ftn.lower.offload.views import View
 from ftn.lower.values import designators
@@ -23,6 +23,7 @@ from ftn.semantics.offload import concurrent
 from ftn.semantics.offload.maps import root_of
 from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
 from ftn.semantics.offload.scheduling.scalars import unchanging
+from ftn.support.diagnostics import CompileError
 
 _PRIVATIZED = (Attribute.PRIVATE, Attribute.FIRSTPRIVATE, Attribute.REDUCTION)
 _CONSTRUCT_SCOPES = (tree.ScopeKind.BLOCK, tree.ScopeKind.CONSTRUCT)
@@ -52,6 +53,8 @@ def lower_concurrent(ctx: Context, directive: Directive) -> None:
 
 def _offload(node: Compute, ctx: Context) -> None:
     b = ctx.b
+    if ctx.options.offload_arch is not None:
+        _refuse_deep_privates(node, ctx)
     _require_allocations(node, ctx)
     destination = devices.select(ctx, node)
     slots = maps.base_slots(ctx, node.maps)
@@ -89,6 +92,18 @@ def _read_inputs(
             if is_outside and (variable.allocatable or variable.pointer):
                 inputs.views[variable] = View(ctx, variable, ctx.storage(variable), inner.loc)
     return inputs
+
+
+def _refuse_deep_privates(node: Compute, ctx: Context) -> None:
+    """Making such a copy follows the original's components, which point to host memory."""
+    for entry in tree.walk(node):
+        if isinstance(entry, Sharing) and entry.attribute in _PRIVATIZED:
+            variable, own = entry.variable, node.sharing.get(entry.variable)
+            is_mapped = own is not None and own.attribute is Attribute.MAPPED
+            is_deep = structures.needs(variable.type.derived, "release") and not variable.pointer
+            if is_deep and not is_mapped:
+                message = f"'{variable.name}' has allocatable components, and cannot be private"
+                raise CompileError(entry.loc, f"{message} on a GPU")
 
 
 def _require_allocations(node: Compute, ctx: Context) -> None:

@@ -1,0 +1,13 @@
+! FLAGS: -fopenacc --offload-arch=sm_80
+subroutine private_components(a)
+  type :: list
+    real, allocatable :: items(:)
+  end type
+  type(list), save :: x
+  real :: a(9)
+  ! ERROR@+1: 'x' has allocatable components, and cannot be private on a GPU
+  !$acc parallel loop firstprivate(x)
+  do i = 1, 9
+    a(i) = x%items(i)
+  end do
+end subroutine
