@@ -141,7 +141,7 @@ def with_lower_bounds(entity: Entity, lowers: Sequence[Value]) -> Entity:
 
 
 def read(ctx: Context, storage: Storage, may_be_absent: bool = False) -> Entity:
-    """What a variable stands for now. The address is null if it is not allocated or associated."""
+    """The data that a variable has. The address is null if it is not allocated or associated."""
     if isinstance(storage, Entity):
         return storage
     variable = storage.variable
