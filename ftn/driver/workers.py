@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from ftn.driver.failures import INTERNAL_ERROR, guarded
+from ftn.driver.failures import INTERNAL_ERROR, INTERRUPTED, guarded
 from ftn.driver.report import complain
 
 
@@ -14,7 +14,10 @@ def cores() -> int:
 
 
 class Workers:
-    """Leaving the `with` block waits for all the work; `status` is then the worst exit status."""
+    """Leaving the `with` block waits for all the work, or stops it after an interrupt.
+
+    `status` is then the worst exit status.
+    """
 
     def __init__(self) -> None:
         self.status = 0
@@ -25,7 +28,7 @@ class Workers:
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         try:
-            while self._running and error_type is None:
+            while self._running and error_type is None and self.status != INTERRUPTED:
                 self._reap()
         finally:
             for pid in self._running:
@@ -41,16 +44,28 @@ class Workers:
             self._reap()
         sys.stdout.flush()
         sys.stderr.flush()
-        pid = os.fork()
-        if pid == 0:
-            status = INTERNAL_ERROR
-            try:
-                status = guarded(work)
-                sys.stdout.flush()
-                sys.stderr.flush()
-            finally:
-                os._exit(status)
-        self._running[pid] = subject
+        # An interrupt waits until the worker is on record, or nothing would stop that worker.
+        mask = signal.pthread_sigmask(
+            signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+        )
+
+        def interruptible_work() -> int:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            return work()
+
+        try:
+            pid = os.fork()
+            if pid == 0:
+                status = INTERNAL_ERROR
+                try:
+                    status = guarded(interruptible_work)
+                    sys.stdout.flush()
+                    sys.stderr.flush()
+                finally:
+                    os._exit(status)
+            self._running[pid] = subject
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def _reap(self) -> None:
         pid, result = os.wait()
