@@ -5,10 +5,10 @@ import stat
 from functools import partial
 
 from ftn.driver import toolchain
+from ftn.driver.compiling.stages import Compilation, protect, write_output
+from ftn.driver.compiling.workers import Workers
 from ftn.driver.failures import FAILED, guarded
 from ftn.driver.invocation import DriverError, Goal, Input, Invocation, Language, language_of
-from ftn.driver.stages import Compilation, protect, write_output
-from ftn.driver.workers import Workers
 from ftn.support.files import replacing, scratch_directory
 
 _SUFFIXES = {Goal.OBJECT: ".o", Goal.ASSEMBLY: ".s"}

@@ -3,8 +3,8 @@
 import sys
 from functools import partial
 
+from ftn.driver.compiling.workers import Workers
 from ftn.driver.explain import facts, output, vectorizer
-from ftn.driver.workers import Workers
 from ftn.semantics.tree import Unit
 from ftn.support.options import Options
 

@@ -8,8 +8,8 @@ from hashlib import blake2b
 
 from ftn import __version__
 from ftn.driver import toolchain
+from ftn.driver.compiling.workers import Workers
 from ftn.driver.invocation import DriverError
-from ftn.driver.workers import Workers
 from ftn.support.files import cache_directory, replacing, scratch_directory
 from ftn.support.paths import RUNTIME_DIR
 

@@ -2,20 +2,10 @@
 
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import Lowered
-from ftn.lower.intrinsics import (  # noqa: F401 (importing one registers its functions)
-    bits,
-    ieee,
-    inquiries,
-    library,
-    locations,
-    matmul,
-    numeric,
-    pointers,
-    rearranging,
-    reductions,
-    strings,
-)
+from ftn.lower.intrinsics import inquiries, library, pointers  # noqa: F401
+from ftn.lower.intrinsics.arrays import locations, matmul, rearranging, reductions  # noqa: F401
 from ftn.lower.intrinsics.registry import INLINE
+from ftn.lower.intrinsics.scalars import bits, ieee, numeric, strings  # noqa: F401
 from ftn.semantics import tree
 from ftn.semantics.intrinsics import ROWS
 

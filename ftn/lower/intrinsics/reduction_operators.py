@@ -6,7 +6,7 @@ from typing import Any
 from ftn.ir.builder import Builder
 from ftn.ir.core import Const, Value
 from ftn.lower.entities import value_type
-from ftn.lower.intrinsics.numeric import extreme
+from ftn.lower.intrinsics.scalars.numeric import extreme
 from ftn.lower.values import arithmetic
 from ftn.semantics import tree
 from ftn.semantics.intrinsics.reduction_operators import OPERATORS, identity_value

@@ -15,8 +15,8 @@ from ftn.semantics.expressions.dispatch import (
     constant_expression,
     constant_integer,
 )
-from ftn.semantics.expressions.externals import check_external_calls
 from ftn.semantics.expressions.pointers import check_pointer_target
+from ftn.semantics.expressions.procedures.externals import check_external_calls
 
 __all__ = [
     "analyze_expression",

@@ -6,7 +6,6 @@ from ftn.parser import tree as syntax
 from ftn.semantics import fold, tree
 from ftn.semantics.context import Context
 from ftn.semantics.expressions import designators
-from ftn.semantics.expressions.arguments import Actual
 from ftn.semantics.expressions.compatibility import (
     conform,
     describe,
@@ -24,6 +23,7 @@ from ftn.semantics.expressions.dispatch import (
     require_value,
 )
 from ftn.semantics.expressions.pointers import check_pointer_target
+from ftn.semantics.expressions.procedures.arguments import Actual
 from ftn.semantics.tree import Category, DerivedType, Expr, Type, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location

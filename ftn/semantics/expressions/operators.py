@@ -5,7 +5,6 @@ from collections.abc import Callable
 from ftn.parser import tree as syntax
 from ftn.semantics import fold, tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import calls, generics
 from ftn.semantics.expressions.compatibility import (
     NUMERIC,
     conform,
@@ -14,6 +13,7 @@ from ftn.semantics.expressions.compatibility import (
 from ftn.semantics.expressions.conversion import cast, convert
 from ftn.semantics.expressions.dispatch import analyze_value, analyzes
 from ftn.semantics.expressions.literals import integer_literal
+from ftn.semantics.expressions.procedures import calls, generics
 from ftn.semantics.tree import Category, Constant, Expr, Type
 
 # The type of the result, and the operands converted to agree.

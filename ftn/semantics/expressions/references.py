@@ -3,7 +3,7 @@
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import calls, constructors, designators, generics
+from ftn.semantics.expressions import constructors, designators
 from ftn.semantics.expressions.compatibility import describe, name_of
 from ftn.semantics.expressions.dispatch import (
     analyze_designator,
@@ -11,7 +11,8 @@ from ftn.semantics.expressions.dispatch import (
     fold_designator,
     require_value,
 )
-from ftn.semantics.expressions.statement_functions import StatementFunction, expand
+from ftn.semantics.expressions.procedures import calls, generics
+from ftn.semantics.expressions.procedures.statement_functions import StatementFunction, expand
 from ftn.semantics.tree import Category, Expr, ScopeKind, Type, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location

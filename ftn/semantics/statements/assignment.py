@@ -5,8 +5,6 @@ from itertools import repeat
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import generics
-from ftn.semantics.expressions.calls import is_intrinsic
 from ftn.semantics.expressions.compatibility import NUMERIC, conform, describe, name_of, with_length
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
@@ -20,6 +18,8 @@ from ftn.semantics.expressions.dispatch import (
     require_value,
 )
 from ftn.semantics.expressions.pointers import check_pointer_target, null_like
+from ftn.semantics.expressions.procedures import generics
+from ftn.semantics.expressions.procedures.calls import is_intrinsic
 from ftn.semantics.statements.dispatch import analyze_block, analyzes
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import CompileError

@@ -6,7 +6,6 @@ from itertools import pairwise
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.calls import pure_context
 from ftn.semantics.expressions.compatibility import describe, with_length
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.definability import require_definable
@@ -15,6 +14,7 @@ from ftn.semantics.expressions.dispatch import (
     analyze_value,
     require_constant,
 )
+from ftn.semantics.expressions.procedures.calls import pure_context
 from ftn.semantics.expressions.references import analyze_subroutine_call
 from ftn.semantics.statements.dispatch import analyze_block, analyzes
 from ftn.semantics.statements.labels import reference_label

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import statement_functions
+from ftn.semantics.expressions.procedures import statement_functions
 from ftn.semantics.statements.labels import collect_labels
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 

@@ -11,7 +11,7 @@ from ftn.semantics.directives import clauses, loops, references, regions, sharin
 from ftn.semantics.directives.executable import atomics, restrictions, rewriting, synchronization
 from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Reason
 from ftn.semantics.directives.splitting import Leaf
-from ftn.semantics.expressions.calls import pure_context
+from ftn.semantics.expressions.procedures.calls import pure_context
 from ftn.support.diagnostics import CompileError
 
 _PURE = ("simd", "scan", "tile", "unroll", "assume", "nothing", "error", "metadirective", "loop")

@@ -8,7 +8,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import regions
-from ftn.semantics.expressions.calls import pure_context
+from ftn.semantics.expressions.procedures.calls import pure_context
 from ftn.semantics.offload import implied, maps, translation
 from ftn.semantics.offload.nodes import Compute, Control, Data, Loop
 from ftn.semantics.offload.openacc import clauses, compute, loops

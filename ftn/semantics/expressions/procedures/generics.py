@@ -6,8 +6,6 @@ from typing import TypeVar
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import calls
-from ftn.semantics.expressions.arguments import Actual, arrange
 from ftn.semantics.expressions.compatibility import (
     describe,
     describe_type,
@@ -15,6 +13,8 @@ from ftn.semantics.expressions.compatibility import (
     is_type_compatible,
 )
 from ftn.semantics.expressions.designators import ancestry, is_inside_module_of
+from ftn.semantics.expressions.procedures import calls
+from ftn.semantics.expressions.procedures.arguments import Actual, arrange
 from ftn.semantics.tree import ArrayForm, Binding, Category, Expr, Procedure, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location

@@ -8,16 +8,9 @@ from ftn.ir.core import NULL, Const, Label, Value, constant_of
 from ftn.ir.types import F32, F64, I8
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, Scalar, is_trivial, load, product, value_type
-from ftn.lower.intrinsics import library, numeric
+from ftn.lower.intrinsics import library
 from ftn.lower.intrinsics.arguments import dimension, mask_of, optional_entity
-from ftn.lower.intrinsics.reduction_operators import (
-    ANY_ORDER,
-    combine,
-    identity,
-    scalar_constant,
-)
-from ftn.lower.intrinsics.registry import inline
-from ftn.lower.intrinsics.scanning import (
+from ftn.lower.intrinsics.arrays.scanning import (
     Accumulator,
     Source,
     State,
@@ -28,6 +21,14 @@ from ftn.lower.intrinsics.scanning import (
     source_of,
     window,
 )
+from ftn.lower.intrinsics.reduction_operators import (
+    ANY_ORDER,
+    combine,
+    identity,
+    scalar_constant,
+)
+from ftn.lower.intrinsics.registry import inline
+from ftn.lower.intrinsics.scalars import numeric
 from ftn.lower.objects import lifetime
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree

@@ -9,9 +9,10 @@ from ftn.ir.core import Const, Value
 from ftn.ir.types import F32, F64, F80, F128, I1, Type
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, Scalar, is_trivial, value_type
-from ftn.lower.intrinsics import library, strings
+from ftn.lower.intrinsics import library
 from ftn.lower.intrinsics.arguments import if_optional_dummy, optional
 from ftn.lower.intrinsics.registry import apply, apply_to, inline, scalar
+from ftn.lower.intrinsics.scalars import strings
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 from ftn.semantics.fold import round_real

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
-from ftn.driver import dependencies, report
+from ftn.driver import report
+from ftn.driver.compiling import dependencies
 from ftn.driver.invocation import DriverError, Goal, Input, Invocation
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.files import write_atomically, write_if_changed
@@ -137,6 +138,6 @@ class Compilation:
             return host.llvm_text(module, options).encode()
         if goal is Goal.ASSEMBLY:
             return host.assembly(module, options).encode()
-        from ftn.driver.objects import object_code
+        from ftn.driver.compiling.objects import object_code
 
         return object_code(module, options)

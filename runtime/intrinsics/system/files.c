@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "arguments.h"
+#include "../arguments.h"
 #include "io.h"
 
 enum { INPUT_UNIT = 5, OUTPUT_UNIT = 6 };

@@ -19,7 +19,6 @@ from ftn.lower.entities import (
     load,
     product,
 )
-from ftn.lower.intrinsics import numeric
 from ftn.lower.intrinsics.arguments import (
     check_shape,
     dimension,
@@ -33,6 +32,7 @@ from ftn.lower.intrinsics.arguments import (
     vector_elements,
 )
 from ftn.lower.intrinsics.registry import inline
+from ftn.lower.intrinsics.scalars import numeric
 from ftn.lower.objects import lifetime
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree

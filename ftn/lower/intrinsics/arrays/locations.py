@@ -16,10 +16,8 @@ from ftn.lower.entities import (
     value_type,
 )
 from ftn.lower.intrinsics.arguments import dimension, mask_of, optional_scalar, pick
-from ftn.lower.intrinsics.reduction_operators import identity
-from ftn.lower.intrinsics.reductions import running_extreme
-from ftn.lower.intrinsics.registry import inline
-from ftn.lower.intrinsics.scanning import (
+from ftn.lower.intrinsics.arrays.reductions import running_extreme
+from ftn.lower.intrinsics.arrays.scanning import (
     Accumulator,
     Source,
     State,
@@ -29,6 +27,8 @@ from ftn.lower.intrinsics.scanning import (
     source_of,
     window,
 )
+from ftn.lower.intrinsics.reduction_operators import identity
+from ftn.lower.intrinsics.registry import inline
 from ftn.lower.values import arithmetic, arrays, characters
 from ftn.semantics import tree
 from ftn.semantics.tree import Category

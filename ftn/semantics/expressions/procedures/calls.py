@@ -3,8 +3,6 @@
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import arguments
-from ftn.semantics.expressions.arguments import Actual
 from ftn.semantics.expressions.compatibility import common_shape, name_of
 from ftn.semantics.expressions.conversion import boz_as_integer
 from ftn.semantics.expressions.dispatch import (
@@ -15,6 +13,8 @@ from ftn.semantics.expressions.dispatch import (
     fold_designator,
     require_value,
 )
+from ftn.semantics.expressions.procedures import arguments
+from ftn.semantics.expressions.procedures.arguments import Actual
 from ftn.semantics.tree import Category, Expr, Procedure
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location

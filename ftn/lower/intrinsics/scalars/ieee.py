@@ -8,8 +8,8 @@ from ftn.ir.types import I32
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, entity_of
 from ftn.lower.intrinsics.library import libm
-from ftn.lower.intrinsics.numeric import KINDS, is_nan, real_constant
 from ftn.lower.intrinsics.registry import inline, scalar
+from ftn.lower.intrinsics.scalars.numeric import KINDS, is_nan, real_constant
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 from ftn.semantics.fold.reals import MODELS

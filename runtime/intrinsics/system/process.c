@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "arguments.h"
+#include "../arguments.h"
 #include "core.h"
 #include "io.h"
 #include "storage.h"

@@ -5,8 +5,8 @@ from functools import partial
 
 from ftn.codegen import host
 from ftn.driver import toolchain
+from ftn.driver.compiling.workers import Workers, cores
 from ftn.driver.invocation import DriverError
-from ftn.driver.workers import Workers, cores
 from ftn.ir.core import Op
 from ftn.support.files import scratch_directory, write_atomically
 from ftn.support.options import Options

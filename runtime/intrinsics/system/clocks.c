@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "arguments.h"
+#include "../arguments.h"
 #include "io.h"
 
 enum { BILLION = 1000000000, MILLION = 1000000, SECONDS_PER_DAY = 86400 };

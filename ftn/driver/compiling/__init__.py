@@ -1,0 +1,1 @@
+"""From one Fortran source to its object, modules and make rules."""

@@ -1,0 +1,1 @@
+"""The transformational functions: those that reduce, search, multiply or rearrange arrays."""

@@ -1,0 +1,1 @@
+"""Functions of single numbers, bits and strings, most of them elemental."""

@@ -1,0 +1,1 @@
+"""References to procedures: choosing one, and matching its arguments."""
