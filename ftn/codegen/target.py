@@ -1,10 +1,12 @@
 """What the writer and LLVM need to know of the machine that code is for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from ftn.support.records import value_record
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Target:
     triple: str
     data_layout: str

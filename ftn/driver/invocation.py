@@ -1,10 +1,11 @@
 """What one command line asks for."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
 
 from ftn.support.options import Options
+from ftn.support.records import record
 
 _FORTRAN_SUFFIXES = {".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08", ".f18"}
 _C_SUFFIXES = {".c", ".i", ".s", ".S", ".cc", ".cpp", ".cxx", ".C"}
@@ -33,7 +34,7 @@ class Language(Enum):
     LINKER = "linker input"
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Input:
     path: str
     language: Language
@@ -50,7 +51,7 @@ def language_of(path: str) -> Language:
     return Language.C if suffix in _C_SUFFIXES else Language.LINKER
 
 
-@dataclass(slots=True)
+@record
 class Invocation:
     options: Options = field(default_factory=Options)
     # Files and linker flags in their order, which matters to the linker.

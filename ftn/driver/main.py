@@ -7,6 +7,8 @@ import signal
 import sys
 from typing import NoReturn
 
+from ftn.driver.deferred_imports import defer_imports
+
 # Trees are as deep as the longest expression. Linux leaves at least this much room for the stack.
 _STACK_BYTES = 120 << 20
 _RECURSION_LIMIT = 120_000
@@ -42,6 +44,7 @@ def _interrupt(number: int, _: object) -> None:
 def _prepare_process() -> None:
     gc.disable()  # what a compilation allocates lives until it ends
     _keep_bytecode()
+    defer_imports()
     sys.setrecursionlimit(_RECURSION_LIMIT)
     sys.set_int_max_str_digits(0)
     soft, hard = resource.getrlimit(resource.RLIMIT_STACK)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ftn.ir.builder import Builder
@@ -15,6 +15,7 @@ from ftn.lower.entities import Entity, Lowered, Storage, load
 from ftn.semantics import tree
 from ftn.support.diagnostics import CompileError, Diagnostics
 from ftn.support.options import Options
+from ftn.support.records import record
 
 if TYPE_CHECKING:
     from ftn.lower.objects.statics import Static
@@ -71,7 +72,7 @@ class ModuleContext:
         return is_new
 
 
-@dataclass(slots=True)
+@record
 class Cleanups:
     """What to emit on every way out of a stretch of code, last first."""
 
@@ -85,7 +86,7 @@ class Cleanups:
         return label in self.labels
 
 
-@dataclass(slots=True)
+@record
 class Target:
     """A label, and how many `Cleanups` are open there."""
 

@@ -6,7 +6,6 @@ Bounds, extents, strides, lengths and sizes are all i64 values.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ftn.ir import types as ir
@@ -14,6 +13,7 @@ from ftn.ir.builder import ONE, ZERO, Builder
 from ftn.ir.core import NULL, Const, Value
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
+from ftn.support.records import record
 
 # Alias keys for all that pointers may point to, and for the descriptors they may reach.
 TARGETS = "*"
@@ -26,7 +26,7 @@ class Dim(NamedTuple):
     stride: Value  # in bytes
 
 
-@dataclass(slots=True)
+@record
 class Entity:
     """A scalar or an array in memory, or a procedure. A null address is an absent argument."""
 
@@ -61,7 +61,7 @@ class Entity:
         )
 
 
-@dataclass(slots=True)
+@record
 class Mutable:
     """An allocatable or a pointer. `address` is where its descriptor, or its bare address, is kept.
 
@@ -75,7 +75,7 @@ class Mutable:
     length: Value | None = None  # of a character whose length is not deferred
 
 
-@dataclass(slots=True)
+@record
 class ArrayValue:
     """An array that is never stored: `element` emits the code for one element, by indices from 0.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -17,13 +17,14 @@ from ftn.support.diagnostics import (
     did_you_mean,
 )
 from ftn.support.options import Options
+from ftn.support.records import record
 from ftn.support.source import Location
 
 if TYPE_CHECKING:
     from ftn.semantics.modules.library import Library
 
 
-@dataclass(slots=True)
+@record
 class Labels:
     """The statement labels of one subprogram. Analysis of its body fills this in."""
 

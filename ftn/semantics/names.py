@@ -5,11 +5,12 @@ cost follows the names that a program mentions, not those that it could.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ftn.semantics import tree
 from ftn.semantics.tree import Scope, Symbol
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
+from ftn.support.records import record
 from ftn.support.source import Location
 
 # Which of a scope's USE statements list a name, or lead to all of a module's names.
@@ -17,7 +18,7 @@ _Routes = dict[str | Scope, list[int]]
 _MANY_USES = 64  # with fewer, trying each is cheaper than finding the routes
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Ambiguous(Symbol):
     """Different things that USE gives one name: an error only if the name is referenced."""
 

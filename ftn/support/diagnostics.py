@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Literal
 
+from ftn.support.records import value_record
 from ftn.support.source import Location
 
 Note = tuple[Location, str]
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Diagnostic:
     severity: Literal["error", "warning"]
     loc: Location

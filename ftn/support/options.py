@@ -1,10 +1,12 @@
 """What the command line asks of the compiler's stages."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
+from ftn.support.records import record
 
-@dataclass(slots=True)
+
+@record
 class Options:
     # Source text. None leaves the choice to the file's suffix.
     fixed_form: bool | None = None

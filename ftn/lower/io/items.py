@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ftn.ir.core import NULL, Label, Value
 from ftn.lower.context import Context, Target
@@ -21,9 +21,10 @@ from ftn.lower.statements import loops
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 from ftn.semantics.io.nodes import DefinedIO, InputOutput, Item
+from ftn.support.records import record
 
 
-@dataclass(slots=True)
+@record
 class Transfer:
     ctx: Context
     node: InputOutput

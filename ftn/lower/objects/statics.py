@@ -1,6 +1,6 @@
 """Storage that lasts for the whole run: module and saved variables, common blocks, constants."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Label, Op, Value
@@ -10,13 +10,14 @@ from ftn.lower.objects import images, structures
 from ftn.lower.procedures import presets
 from ftn.semantics import tree
 from ftn.semantics.tree import ScopeKind, Variable
+from ftn.support.records import record
 
 # Arrays of this many bytes or more start on a cache line, which suits the widest vector loads.
 _CACHE_LINE = 64
 _LARGEST_INITIALIZED = 1 << 30  # all of it goes in the object file, zeros too
 
 
-@dataclass(slots=True)
+@record
 class Static:
     op: Op
     image: images.Image = field(default_factory=images.Image)

@@ -1,6 +1,6 @@
 """Turning actual arguments into what a procedure expects."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import NULL, Value
@@ -24,11 +24,12 @@ from ftn.lower.procedures.conventions import Passing
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Procedure, Variable
+from ftn.support.records import record
 
 _WIDEST_NUMBER = 32
 
 
-@dataclass(slots=True)
+@record
 class Actual:
     """An actual argument, evaluated."""
 
@@ -40,7 +41,7 @@ class Actual:
     has_length: bool = True  # a Hollerith constant has none
 
 
-@dataclass(slots=True)
+@record
 class Arguments:
     values: list[Value] = field(default_factory=list)
     lengths: list[Value] = field(default_factory=list)

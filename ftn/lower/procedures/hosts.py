@@ -4,7 +4,7 @@ They are lowered first, and each variable that they turn out to use gets a place
 frame. The host then fills those places. A main program needs no frame: such variables are static.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import Address, Region, Value
@@ -15,6 +15,7 @@ from ftn.lower.objects import descriptors, structures
 from ftn.lower.procedures import conventions
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Procedure, Variable
+from ftn.support.records import record
 
 # A place holds an address and a character length.
 PLACE_SIZE = 16
@@ -22,7 +23,7 @@ PLACE_SIZE = 16
 Places = dict[Variable | Procedure, int]
 
 
-@dataclass(slots=True)
+@record
 class Frame:
     """The host's frame, as one function sees it."""
 

@@ -8,7 +8,7 @@ statement reads, a WHERE construct is one loop instead, and needs no tape.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ftn.ir.builder import TRUE, as_value
 from ftn.ir.core import NULL, Value
@@ -32,6 +32,7 @@ from ftn.lower.statements import assignment, loops
 from ftn.lower.values import arrays, designators
 from ftn.semantics import tree
 from ftn.semantics.analysis import overlap
+from ftn.support.records import value_record
 
 # What the tape of a WHERE branch says of an element.
 _OUTSIDE, _TAKEN, _PENDING = 0, 1, 2
@@ -42,7 +43,7 @@ Rule = Callable[[Sequence[Value]], Scalar]
 Step = Callable[[Sequence[Value]], None]
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Space:
     """The FORALL iterations, and within each the WHERE elements, that a statement applies to."""
 

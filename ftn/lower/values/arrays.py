@@ -1,7 +1,7 @@
 """Array expressions. They compose as rules for an element, so a whole statement is one loop."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ftn.ir.builder import ZERO
 from ftn.ir.core import Value, constant_of
@@ -23,9 +23,10 @@ from ftn.lower.objects import descriptors, lifetime
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
+from ftn.support.records import record
 
 
-@dataclass(slots=True)
+@record
 class OrderedArrayValue(ArrayValue):
     """One whose elements have side effects, and so must be evaluated in order."""
 

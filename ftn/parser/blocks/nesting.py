@@ -1,10 +1,11 @@
 """The stack of what is open, and where each statement goes in it."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ftn.parser import tree
 from ftn.parser.syntax.classifier import Position
 from ftn.support.diagnostics import CompileError, Diagnostics
+from ftn.support.records import record
 from ftn.support.source import Location
 
 MAX_DEPTH = 1000
@@ -16,7 +17,7 @@ class TooDeepError(Exception):
     """Ends the parse; the error has been reported."""
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Frame:
     """An open unit, definition, construct or directive.
 
@@ -51,7 +52,7 @@ class Frame:
         return "END" if isinstance(self.node, tree.Unit) else f"END {self.keyword.upper()}"
 
 
-@dataclass(slots=True)
+@record
 class Nesting:
     """`just_closed` holds the directives whose optional end directive may come next."""
 

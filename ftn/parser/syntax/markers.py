@@ -1,10 +1,10 @@
 """Statements that mean something only to the block builder, and never reach the tree."""
 
 from ftn.parser import tree
-from ftn.support.nodes import node
+from ftn.support.records import record
 
 
-@node
+@record
 class Opening(tree.Stmt):
     """Opens `construct`, which `end <keyword>` closes, or the statement labelled `terminal`."""
 
@@ -13,7 +13,7 @@ class Opening(tree.Stmt):
     terminal: int | None = None
 
 
-@node
+@record
 class Part(tree.Stmt):
     """ELSE, CASE or the like: a new arm of an open construct of the class `owner`."""
 
@@ -23,7 +23,7 @@ class Part(tree.Stmt):
     name: tree.Name | None
 
 
-@node
+@record
 class End(tree.Stmt):
     """`end <keyword> <name>`; the keyword of a bare END is empty."""
 
@@ -31,19 +31,19 @@ class End(tree.Stmt):
     name: tree.Name | None
 
 
-@node
+@record
 class Contains(tree.Stmt):
     """`contains`."""
 
 
-@node
+@record
 class ModuleProcedure(tree.Stmt):
     """A list in a generic interface, or the start of a separate module procedure."""
 
     names: list[tree.Name]
 
 
-@node
+@record
 class EndDirective(tree.Stmt):
     """`!$omp end ...` or `!$acc end ...`."""
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from ftn.parser.text.conditions import holds
 from ftn.parser.text.macros import LITERAL, MAX_EXPANSION, NAME, Macros, UnclosedCallError
 from ftn.parser.text.sources import Line, Sources, path_as_text
 from ftn.support.diagnostics import CompileError, did_you_mean
+from ftn.support.records import record
 from ftn.support.source import NOWHERE, Location, SourceFile
 
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
@@ -19,7 +19,7 @@ _FREE_SENTINEL = re.compile(r"(?i)\s*!(?:gcc\$|\$omp|\$acc|\$(?=[\s&]))")
 _FIXED_SENTINEL = re.compile(r"(?i)[c*!](?:gcc\$|\$(?:omp|acc).|\$(?=[ 0-9]{3}|\t))")
 
 
-@dataclass(slots=True)
+@record
 class _Conditional:
     loc: Location
     active: bool

@@ -2,23 +2,23 @@
 
 from dataclasses import field
 
-from ftn.support.nodes import node
+from ftn.support.records import record
 from ftn.support.source import Location
 
 
-@node
+@record
 class Node:
     """Names and keywords in a node are in lower case."""
 
     loc: Location
 
 
-@node
+@record
 class Expr(Node):
     """An expression, or one of the few other things that can stand in a list of them."""
 
 
-@node
+@record
 class Stmt(Node):
     """A statement or a whole construct. `loc` is its first word."""
 

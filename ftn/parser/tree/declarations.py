@@ -2,10 +2,10 @@
 
 from ftn.parser.tree.base import Expr, Node, Stmt
 from ftn.parser.tree.expressions import Name, TypeSpec
-from ftn.support.nodes import node
+from ftn.support.records import record
 
 
-@node
+@record
 class ArraySpec(Node):
     """Each dimension is (lower, upper): `n` is (None, n), `:` (None, None), `2:` (2, None) and
     `*` (None, Star). Assumed rank, `(..)`, has no dimensions."""
@@ -13,7 +13,7 @@ class ArraySpec(Node):
     dimensions: list[tuple[Expr | None, Expr | None]]
 
 
-@node
+@record
 class Attribute(Node):
     """`name` is the keyword, as in `allocatable` or `non_overridable`.
 
@@ -27,7 +27,7 @@ class Attribute(Node):
     value: Expr | None = None
 
 
-@node
+@record
 class Entity(Node):
     """`name(shape)*length = init`, `name => init` (`points`) or the old `name /data/`.
 
@@ -42,7 +42,7 @@ class Entity(Node):
     data: "list[DataValue] | None" = None
 
 
-@node
+@record
 class Declaration(Stmt):
     """A type declaration or, with no type, an attribute statement.
 
@@ -55,7 +55,7 @@ class Declaration(Stmt):
     entities: list[Entity]
 
 
-@node
+@record
 class ProcedureDeclaration(Stmt):
     """`procedure(interface), attributes :: entities`, for entities, components and bindings
     (where `a => b` has `init` Name b)."""
@@ -65,7 +65,7 @@ class ProcedureDeclaration(Stmt):
     entities: list[Entity]
 
 
-@node
+@record
 class Generic(Stmt):
     """`generic, attributes :: name => specifics`, in a type or a specification part."""
 
@@ -74,14 +74,14 @@ class Generic(Stmt):
     specifics: list[Name]
 
 
-@node
+@record
 class Final(Stmt):
     """`final :: names`."""
 
     names: list[Name]
 
 
-@node
+@record
 class DerivedType(Stmt):
     """`components` holds Declaration (bare private and sequence too) and ProcedureDeclaration;
     `bindings` holds ProcedureDeclaration, Generic, Final and a bare private Declaration."""
@@ -92,14 +92,14 @@ class DerivedType(Stmt):
     bindings: list[Stmt]
 
 
-@node
+@record
 class Enum(Stmt):
     """`enum, bind(c)` with all its enumerators."""
 
     enumerators: list[Entity]
 
 
-@node
+@record
 class UseItem(Node):
     """`local => remote`; both are the same without a rename. They may be generic, as in Name."""
 
@@ -107,7 +107,7 @@ class UseItem(Node):
     remote: str
 
 
-@node
+@record
 class Use(Stmt):
     """`nature` is intrinsic, non_intrinsic or None."""
 
@@ -117,7 +117,7 @@ class Use(Stmt):
     items: list[UseItem]
 
 
-@node
+@record
 class Import(Stmt):
     """`mode` is only, none, all or None."""
 
@@ -125,7 +125,7 @@ class Import(Stmt):
     names: list[Name]
 
 
-@node
+@record
 class ImplicitNone(Stmt):
     """A plain `implicit none` sets `types` alone."""
 
@@ -133,35 +133,35 @@ class ImplicitNone(Stmt):
     externals: bool
 
 
-@node
+@record
 class Implicit(Stmt):
     """Each rule is a type and the letters it is for, with ranges written out."""
 
     rules: list[tuple[TypeSpec, str]]
 
 
-@node
+@record
 class Common(Stmt):
     """The blank block's name is empty."""
 
     blocks: list[tuple[Name, list[Entity]]]
 
 
-@node
+@record
 class Equivalence(Stmt):
     """`equivalence (a, b(1)), ...`."""
 
     sets: list[list[Expr]]
 
 
-@node
+@record
 class Namelist(Stmt):
     """`namelist /group/ names ...`."""
 
     groups: list[tuple[Name, list[Name]]]
 
 
-@node
+@record
 class DataValue(Node):
     """`repeat*value`."""
 
@@ -169,21 +169,21 @@ class DataValue(Node):
     value: Expr
 
 
-@node
+@record
 class Data(Stmt):
     """Each set is objects (designators and ImpliedDo) and their values."""
 
     sets: list[tuple[list[Expr], list[DataValue]]]
 
 
-@node
+@record
 class CrayPointer(Stmt):
     """`pointer (pointer, pointee(shape)), ...`."""
 
     pairs: list[tuple[Name, Entity]]
 
 
-@node
+@record
 class CompilerAttributes(Stmt):
     """`!GCC$ ATTRIBUTES attributes :: names`."""
 

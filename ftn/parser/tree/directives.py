@@ -4,17 +4,17 @@ from dataclasses import field
 
 from ftn.parser.tree.base import Expr, Node, Stmt
 from ftn.parser.tree.expressions import Name, TypeSpec
-from ftn.support.nodes import node
+from ftn.support.records import record
 
 
-@node
+@record
 class CommonName(Expr):
     """`/name/` in a list."""
 
     name: str
 
 
-@node
+@record
 class Iterator(Expr):
     """`type :: variable = start:stop:step` in an `iterator` modifier."""
 
@@ -25,7 +25,7 @@ class Iterator(Expr):
     step: Expr | None
 
 
-@node
+@record
 class Modifier(Node):
     """`name` or `name(arguments)` on the far side of a clause's colon.
 
@@ -40,7 +40,7 @@ class Modifier(Node):
     arguments: list[Expr] = field(default_factory=list)
 
 
-@node
+@record
 class Trait(Node):
     """`set={name(score(score): properties)}` in a context selector, one node for each trait."""
 
@@ -50,7 +50,7 @@ class Trait(Node):
     properties: list[Expr]
 
 
-@node
+@record
 class Clause(Node):
     """`name(modifiers: arguments)`. Old spellings have the current name (`pcopy` is `copy`).
 
@@ -68,7 +68,7 @@ class Clause(Node):
     directive: "Directive | None" = None
 
 
-@node
+@record
 class Directive(Stmt):
     """`language` is omp or acc. `leaves` is the name, split: ("target", "teams", "distribute"),
     ("parallel", "loop"), ("target enter data",), ("declare reduction",).

@@ -1,10 +1,10 @@
 """Expressions and type specifications."""
 
 from ftn.parser.tree.base import Expr, Node
-from ftn.support.nodes import node
+from ftn.support.records import record
 
 
-@node
+@record
 class Name(Expr):
     """A name. In lists that allow generic specifications it may also be `operator(+)`,
     `operator(.x.)`, `assignment(=)` or `read(formatted)`, with operators spelt as in Binary."""
@@ -12,7 +12,7 @@ class Name(Expr):
     name: str
 
 
-@node
+@record
 class IntegerLiteral(Expr):
     """Never negative. A `kind` is an IntegerLiteral or a Name, in all literals."""
 
@@ -20,7 +20,7 @@ class IntegerLiteral(Expr):
     kind: Expr | None = None
 
 
-@node
+@record
 class RealLiteral(Expr):
     """`text` is in lower case, with its exponent letter (e, d or q) and without the kind."""
 
@@ -28,7 +28,7 @@ class RealLiteral(Expr):
     kind: Expr | None = None
 
 
-@node
+@record
 class ComplexLiteral(Expr):
     """`(real, imaginary)`; semantics checks that the parts are constants."""
 
@@ -36,7 +36,7 @@ class ComplexLiteral(Expr):
     imaginary: Expr
 
 
-@node
+@record
 class LogicalLiteral(Expr):
     """`.true.` or `.false.`."""
 
@@ -44,7 +44,7 @@ class LogicalLiteral(Expr):
     kind: Expr | None = None
 
 
-@node
+@record
 class StringLiteral(Expr):
     """`value` has lost its quotes and escapes."""
 
@@ -52,21 +52,21 @@ class StringLiteral(Expr):
     kind: Expr | None = None
 
 
-@node
+@record
 class HollerithLiteral(Expr):
     """`5Hhello`."""
 
     value: str
 
 
-@node
+@record
 class BozLiteral(Expr):
     """`z'ff'` or `'ff'x`."""
 
     value: int
 
 
-@node
+@record
 class Unary(Expr):
     """`op` is `+`, `-`, `.not.` or a defined `.name.`."""
 
@@ -74,7 +74,7 @@ class Unary(Expr):
     operand: Expr
 
 
-@node
+@record
 class Binary(Expr):
     """`op` is one of `+ - * / ** // == /= < <= > >= .and. .or. .eqv. .neqv. .xor.` or a defined
     `.name.`; `.eq.` and its like come as symbols. `loc` is the operator."""
@@ -84,14 +84,14 @@ class Binary(Expr):
     right: Expr
 
 
-@node
+@record
 class Paren(Expr):
     """`(operand)`."""
 
     operand: Expr
 
 
-@node
+@record
 class Apply(Expr):
     """`base(args)`: element, section, substring, call or structure constructor; `loc` is the
     base's. Besides expressions, `args` may hold Triplet, Keyword, AlternateReturn and PassBy."""
@@ -100,7 +100,7 @@ class Apply(Expr):
     args: list[Expr]
 
 
-@node
+@record
 class Component(Expr):
     """`base%name`; `loc` is the name."""
 
@@ -108,7 +108,7 @@ class Component(Expr):
     name: str
 
 
-@node
+@record
 class Triplet(Expr):
     """`lower:upper:stride`; a bare `:` has three Nones."""
 
@@ -117,7 +117,7 @@ class Triplet(Expr):
     stride: Expr | None = None
 
 
-@node
+@record
 class Keyword(Expr):
     """`name=value` in a list of arguments."""
 
@@ -125,14 +125,14 @@ class Keyword(Expr):
     value: Expr
 
 
-@node
+@record
 class AlternateReturn(Expr):
     """`*10` in a list of arguments."""
 
     target: int
 
 
-@node
+@record
 class PassBy(Expr):
     """`%val(x)`, `%ref(x)` or `%loc(x)`; `how` is val, ref or loc. Only %loc is a value."""
 
@@ -140,12 +140,12 @@ class PassBy(Expr):
     value: Expr
 
 
-@node
+@record
 class Star(Expr):
     """`*` as a bound, length, unit, format or clause argument."""
 
 
-@node
+@record
 class TypeSpec(Node):
     """`name` is integer, real, complex, logical, character, doubleprecision, doublecomplex, type
     or class. For the last two `derived` is the type's name, or None for `(*)`.
@@ -160,7 +160,7 @@ class TypeSpec(Node):
     derived: str | None = None
 
 
-@node
+@record
 class ImpliedDo(Expr):
     """`(items, variable = start, stop, step)` in constructors, DATA and I/O lists."""
 
@@ -172,7 +172,7 @@ class ImpliedDo(Expr):
     type: TypeSpec | None = None
 
 
-@node
+@record
 class ArrayConstructor(Expr):
     """`[type :: items]`."""
 

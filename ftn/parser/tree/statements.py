@@ -10,10 +10,10 @@ from dataclasses import field
 
 from ftn.parser.tree.base import Expr, Node, Stmt
 from ftn.parser.tree.expressions import Name, TypeSpec
-from ftn.support.nodes import node
+from ftn.support.records import record
 
 
-@node
+@record
 class Assignment(Stmt):
     """`target = value`; see Unit for statement functions."""
 
@@ -21,7 +21,7 @@ class Assignment(Stmt):
     value: Expr
 
 
-@node
+@record
 class PointerAssignment(Stmt):
     """`target => value`; bounds come as an Apply of Triplets."""
 
@@ -29,7 +29,7 @@ class PointerAssignment(Stmt):
     value: Expr
 
 
-@node
+@record
 class Call(Stmt):
     """`callee` is a Name or a Component; `args` are as in Apply."""
 
@@ -37,19 +37,19 @@ class Call(Stmt):
     args: list[Expr]
 
 
-@node
+@record
 class Continue(Stmt):
     """Does nothing."""
 
 
-@node
+@record
 class Goto(Stmt):
     """`go to 10`."""
 
     target: int
 
 
-@node
+@record
 class ComputedGoto(Stmt):
     """`go to (10, 20) selector`."""
 
@@ -57,7 +57,7 @@ class ComputedGoto(Stmt):
     selector: Expr
 
 
-@node
+@record
 class AssignedGoto(Stmt):
     """`go to variable (10, 20)`; the list may be empty."""
 
@@ -65,7 +65,7 @@ class AssignedGoto(Stmt):
     targets: list[int]
 
 
-@node
+@record
 class AssignLabel(Stmt):
     """`assign 10 to variable`."""
 
@@ -73,7 +73,7 @@ class AssignLabel(Stmt):
     variable: Name
 
 
-@node
+@record
 class ArithmeticIf(Stmt):
     """`if (value) negative, zero, positive`."""
 
@@ -81,28 +81,28 @@ class ArithmeticIf(Stmt):
     targets: list[int]
 
 
-@node
+@record
 class Cycle(Stmt):
     """`cycle name`."""
 
     name: Name | None
 
 
-@node
+@record
 class Exit(Stmt):
     """`exit name`."""
 
     name: Name | None
 
 
-@node
+@record
 class Return(Stmt):
     """`return alternate`."""
 
     alternate: Expr | None
 
 
-@node
+@record
 class Stop(Stmt):
     """`keyword` is stop, errorstop or pause."""
 
@@ -111,7 +111,7 @@ class Stop(Stmt):
     quiet: Expr | None = None
 
 
-@node
+@record
 class Specifier(Node):
     """`name=value`, or a value by position. It may be Star; a label is an IntegerLiteral."""
 
@@ -119,7 +119,7 @@ class Specifier(Node):
     value: Expr
 
 
-@node
+@record
 class Allocate(Stmt):
     """An object with bounds is an Apply of expressions and Triplets."""
 
@@ -128,7 +128,7 @@ class Allocate(Stmt):
     options: list[Specifier]
 
 
-@node
+@record
 class Deallocate(Stmt):
     """`deallocate (objects, options)`."""
 
@@ -136,14 +136,14 @@ class Deallocate(Stmt):
     options: list[Specifier]
 
 
-@node
+@record
 class Nullify(Stmt):
     """`nullify (objects)`."""
 
     objects: list[Expr]
 
 
-@node
+@record
 class InputOutput(Stmt):
     """`keyword` is read, write, open, close, inquire, backspace, endfile, rewind, flush or wait.
 
@@ -155,21 +155,21 @@ class InputOutput(Stmt):
     items: list[Expr]
 
 
-@node
+@record
 class Format(Stmt):
     """`text` is as written, from the opening parenthesis to the closing one."""
 
     text: str
 
 
-@node
+@record
 class Construct(Stmt):
     """A statement with a body and, perhaps, a construct name."""
 
     name: str | None = field(default=None, kw_only=True)
 
 
-@node
+@record
 class Branch(Node):
     """One arm of an If or a Where; ELSE has no condition."""
 
@@ -177,21 +177,21 @@ class Branch(Node):
     body: list[Stmt]
 
 
-@node
+@record
 class If(Construct):
     """An IF construct, with its arms side by side, or an IF statement."""
 
     branches: list[Branch]
 
 
-@node
+@record
 class Where(Construct):
     """A WHERE construct or statement."""
 
     branches: list[Branch]
 
 
-@node
+@record
 class Do(Construct):
     """A counted loop."""
 
@@ -202,7 +202,7 @@ class Do(Construct):
     body: list[Stmt]
 
 
-@node
+@record
 class DoWhile(Construct):
     """With no condition, an endless `do`."""
 
@@ -210,7 +210,7 @@ class DoWhile(Construct):
     body: list[Stmt]
 
 
-@node
+@record
 class IndexRange(Node):
     """`variable = start:stop:step`."""
 
@@ -220,7 +220,7 @@ class IndexRange(Node):
     step: Expr | None
 
 
-@node
+@record
 class ConcurrentHeader(Node):
     """`(type :: ranges, mask)`."""
 
@@ -229,7 +229,7 @@ class ConcurrentHeader(Node):
     mask: Expr | None
 
 
-@node
+@record
 class Locality(Node):
     """`kind` is local, local_init, shared, reduce (with `operator`) or default, for none."""
 
@@ -238,7 +238,7 @@ class Locality(Node):
     operator: str | None = None
 
 
-@node
+@record
 class DoConcurrent(Construct):
     """`do concurrent header locality`."""
 
@@ -247,7 +247,7 @@ class DoConcurrent(Construct):
     body: list[Stmt]
 
 
-@node
+@record
 class Forall(Construct):
     """A FORALL construct or statement."""
 
@@ -255,7 +255,7 @@ class Forall(Construct):
     body: list[Stmt]
 
 
-@node
+@record
 class Case(Node):
     """`values` holds expressions and Triplets, or is None for the default."""
 
@@ -263,7 +263,7 @@ class Case(Node):
     body: list[Stmt]
 
 
-@node
+@record
 class SelectCase(Construct):
     """`select case (selector)`."""
 
@@ -271,7 +271,7 @@ class SelectCase(Construct):
     cases: list[Case]
 
 
-@node
+@record
 class TypeGuard(Node):
     """`type is` when `exact`, otherwise `class is`; `class default` has no type."""
 
@@ -280,7 +280,7 @@ class TypeGuard(Node):
     body: list[Stmt]
 
 
-@node
+@record
 class SelectType(Construct):
     """`select type (associate => selector)`."""
 
@@ -289,7 +289,7 @@ class SelectType(Construct):
     cases: list[TypeGuard]
 
 
-@node
+@record
 class RankCase(Node):
     """`rank` may be Star, or None for the default."""
 
@@ -297,7 +297,7 @@ class RankCase(Node):
     body: list[Stmt]
 
 
-@node
+@record
 class SelectRank(Construct):
     """`select rank (associate => selector)`."""
 
@@ -306,7 +306,7 @@ class SelectRank(Construct):
     cases: list[RankCase]
 
 
-@node
+@record
 class Associate(Construct):
     """`associate (name => selector, ...)`."""
 
@@ -314,7 +314,7 @@ class Associate(Construct):
     body: list[Stmt]
 
 
-@node
+@record
 class Block(Construct):
     """A BLOCK construct; its lists are like a Unit's."""
 

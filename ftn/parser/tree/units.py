@@ -5,10 +5,10 @@ from dataclasses import field
 from ftn.parser.tree.base import Node, Stmt
 from ftn.parser.tree.declarations import Attribute
 from ftn.parser.tree.expressions import Name, TypeSpec
-from ftn.support.nodes import node
+from ftn.support.records import record
 
 
-@node
+@record
 class Unit(Node):
     """`loc` is the name, or the first statement when there is none.
 
@@ -27,17 +27,17 @@ class Unit(Node):
     end: Node | None = field(default=None, kw_only=True)
 
 
-@node
+@record
 class MainProgram(Unit):
     """The name is empty without a PROGRAM statement."""
 
 
-@node
+@record
 class Module(Unit):
     """A module."""
 
 
-@node
+@record
 class Submodule(Unit):
     """`submodule (ancestor:parent) name`."""
 
@@ -45,12 +45,12 @@ class Submodule(Unit):
     parent: Name | None
 
 
-@node
+@record
 class BlockData(Unit):
     """The name may be empty."""
 
 
-@node
+@record
 class Subprogram(Unit):
     """`kind` is subroutine, function or, for `module procedure name`, procedure.
 
@@ -66,7 +66,7 @@ class Subprogram(Unit):
     bind: Attribute | None = None
 
 
-@node
+@record
 class Entry(Stmt):
     """`entry name(dummies) result(result) bind(c)`."""
 
@@ -76,7 +76,7 @@ class Entry(Stmt):
     bind: Attribute | None = None
 
 
-@node
+@record
 class Interface(Stmt):
     """`name` is the generic specification; `procedures` come from `[module] procedure` lines."""
 
@@ -86,7 +86,7 @@ class Interface(Stmt):
     procedures: list[Name]
 
 
-@node
+@record
 class Program(Node):
     """One source file. `files` lists it and everything that it included."""
 

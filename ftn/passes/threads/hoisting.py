@@ -5,7 +5,7 @@ them in registers, and the variables themselves need not escape.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, Value, constant_of, free_values, substitute, walk
@@ -14,6 +14,7 @@ from ftn.ir.types import Type
 from ftn.passes.threads.calls import callee, is_harmless
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
+from ftn.support.records import record
 
 Root = Value | str
 
@@ -24,7 +25,7 @@ _SYNCHRONIZING = ("fir.fence", "omp.critical", "omp.ordered", "omp.taskwait", "o
 _FORGETFUL = ("llvm.", "pyf_", "omp_")
 
 
-@dataclass(slots=True)
+@record
 class _Effects:
     """What some operations may change."""
 

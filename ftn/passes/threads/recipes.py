@@ -1,7 +1,6 @@
 """`inline-recipes`: private copies are made, combined and ended where their operations are."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,11 +12,12 @@ from ftn.passes.threads import reassociation
 from ftn.passes.threads.sweep import Sweep, copied, keep
 from ftn.support.diagnostics import CompileError, Diagnostics
 from ftn.support.options import Options
+from ftn.support.records import record
 
 _STORAGE_ALIGNMENT = 16
 
 
-@dataclass(slots=True)
+@record
 class _Private:
     described: dict[str, Any]
     recipe: Op

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable
-from dataclasses import dataclass
 from math import gcd
 
 from ftn.semantics import tree
+from ftn.support.records import value_record
 
 
 def structure(node: object) -> Hashable:
@@ -34,7 +34,7 @@ def structure(node: object) -> Hashable:
     return node
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Affine:
     """`constant` plus a multiple of each term: a Variable, or the `structure` of anything else."""
 
@@ -96,7 +96,7 @@ def difference(a: Affine | None, b: Affine | None) -> int | None:
     return a.constant - b.constant
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Span:
     """The indices that one subscript selects. None is an unknown; a single index has stride 0."""
 

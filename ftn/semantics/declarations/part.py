@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations.procedures.generic_checks import Specifics
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
+from ftn.support.records import record
 from ftn.support.source import Location
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Declared:
     """All that statements say about one variable, constant, component or declared procedure."""
 
@@ -30,7 +31,7 @@ class Declared:
     variable: tree.Variable | None = None  # of a dummy or result, made with its procedure
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Definition:
     """A subprogram whose body is still to be analyzed."""
 
@@ -40,7 +41,7 @@ class Definition:
     abandoned: bool = False  # for want of a module that it uses
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Part:
     ctx: Context
     scope: tree.Scope

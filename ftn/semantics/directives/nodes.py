@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
 
 from ftn.semantics.tree import (
@@ -15,6 +15,7 @@ from ftn.semantics.tree import (
     Type,
     Variable,
 )
+from ftn.support.records import record
 
 
 class Attribute(Enum):
@@ -35,7 +36,7 @@ class Reason(Enum):
     IMPLICIT = "implicit"
 
 
-@dataclass(slots=True, eq=False)
+@record
 class DeclaredReduction(Symbol):
     """What `declare reduction` says for one type. No scope owns its four variables."""
 
@@ -48,7 +49,7 @@ class DeclaredReduction(Symbol):
     initializer: list[Stmt] = field(default_factory=list)
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Sharing(Node):
     """One variable's attribute on one construct. `loc` is its list item, or its first use."""
 
@@ -74,7 +75,7 @@ class Sharing(Node):
         return self.attribute is not Attribute.PRIVATE or self.last
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Clause(Node):
     """Any clause but the data-sharing ones. A common block in a list gives its members."""
 
@@ -85,7 +86,7 @@ class Clause(Node):
     iterators: list[LoopRange] = field(default_factory=list)
 
 
-@dataclass(slots=True, eq=False)
+@record
 class LoopNest(Stmt):
     """The loops that a directive spreads, outermost first: rectangular and perfectly nested.
 
@@ -98,7 +99,7 @@ class LoopNest(Stmt):
     indices: list[Variable]
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Directive(Stmt):
     """One leaf. That of a loop construct has a LoopNest as its whole body.
 
@@ -129,7 +130,7 @@ class Directive(Stmt):
         return self.body[0]
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Atomic(Stmt):
     """Every form: if `condition` holds, or there is none, `target` becomes `value`.
 
@@ -150,7 +151,7 @@ class Atomic(Stmt):
     outcome: Expr | None = None  # a logical variable that is given the condition
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Choice(Expr):
     """One of two procedures, for a call whose variant only run time can pick."""
 

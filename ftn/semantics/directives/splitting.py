@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import pairwise
 
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import CLAUSES
 from ftn.semantics.declarations import usage
+from ftn.support.records import record
 from ftn.support.source import Location
 
 # These go to the innermost leaf that allows them. The leaves around it share their items.
 PRIVATIZING = ("private", "firstprivate", "lastprivate", "linear", "reduction")
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Leaf:
     name: str
     source: syntax.Directive

@@ -1,7 +1,7 @@
 """Context selectors, for `metadirective` and `declare variant`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import LEAVES, Association
@@ -11,6 +11,7 @@ from ftn.semantics.directives import clauses, references, regions, requirements
 from ftn.semantics.directives.nodes import Choice, Directive
 from ftn.semantics.expressions import constant_integer, interface_mismatch
 from ftn.support.diagnostics import CompileError
+from ftn.support.records import record
 from ftn.support.source import Location
 
 # What may be true of the code being compiled, by trait.
@@ -25,7 +26,7 @@ _DEVICE_TRAITS = ("kind", "arch", "isa")
 _CONSTRUCTS = ("target", "teams", "parallel", "do", "simd", "dispatch")
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Selector:
     """What is left of a context selector once all that is known anywhere has been decided."""
 
@@ -37,7 +38,7 @@ class Selector:
     places: list[str] = field(default_factory=list)  # host or nohost, if it asks for either
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Variant:
     procedure: tree.Procedure
     selector: Selector

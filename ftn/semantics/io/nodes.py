@@ -4,7 +4,7 @@ from dataclasses import field
 from enum import IntEnum
 
 from ftn.semantics import tree
-from ftn.support.nodes import node
+from ftn.support.records import record
 
 Item = tree.Expr | tree.ImpliedDo
 
@@ -18,7 +18,7 @@ class Style(IntEnum):
     NAMELIST = 3
 
 
-@node
+@record
 class DefinedIO(tree.Node):
     """The procedure that transfers a derived type: a slot of its bindings, or a reference."""
 
@@ -26,7 +26,7 @@ class DefinedIO(tree.Node):
     takes_class: bool
 
 
-@node
+@record
 class InputOutput(tree.Stmt):
     """`action` is the statement's keyword, or "iolength" for an inquiry by output list."""
 

@@ -12,20 +12,20 @@ import hashlib
 import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from ftn.semantics import names, tree
 from ftn.semantics.modules.encoding import Decoder, Encoder, Record
 from ftn.support.diagnostics import CompileError
+from ftn.support.records import record, value_record
 from ftn.support.source import Location
 
 MAGIC = b"pyflang module "
 _FORMAT = b"1"
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Module:
     """A module or submodule, wherever it came from."""
 
@@ -38,7 +38,7 @@ class Module:
     intrinsic: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Dependency:
     key: str
     digest: str

@@ -2,8 +2,9 @@
 
 import gzip
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from ftn.support.records import record
 
 OLDEST_VERSION = 15
 
@@ -29,7 +30,7 @@ def parse(text: str) -> list[Any]:
     return stack[0]
 
 
-@dataclass(slots=True)
+@record
 class Entry:
     """One symbol, or one component of a type."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from ftn.semantics.directives.nodes import Directive
@@ -16,13 +16,14 @@ from ftn.semantics.tree import (
     Variable,
     VariableRef,
 )
+from ftn.support.records import record
 from ftn.support.source import Location
 
 # OpenACC's gang, worker and vector.
 LEVELS = ("team", "thread", "lane")
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Map(Node):
     """One item of a data clause, written or implied. The flags are those of the runtime's map
     record, in lower case: `to`, `from`, `present`."""
@@ -35,7 +36,7 @@ class Map(Node):
     name: Variable | None = None  # by which a region knows a translated item
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Mapper(Symbol):
     """The parts to map of each object of a type, which `variable` stands for."""
 
@@ -43,7 +44,7 @@ class Mapper(Symbol):
     maps: list[Map] = field(default_factory=list)
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Data(Directive):
     """A data region, or a directive that only moves data. A `declare` lasts to the scope's end,
     and the one named `return` acts there.
@@ -60,14 +61,14 @@ class Data(Directive):
     device_pointers: list[Variable] = field(default_factory=list)
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Obstacle(Node):
     """Why the loop at `loc` runs sequentially."""
 
     reason: str
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Compute(Directive):
     """A region that runs on a device. Every variable that it uses has an entry in `sharing`; one
     that is MAPPED but in no map is at a device address already."""
@@ -83,7 +84,7 @@ class Compute(Directive):
     calls_gang_routine: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Loop(Directive):
     """An OpenACC loop, or a DO that `kernels` was seen to be free to spread."""
 
@@ -93,7 +94,7 @@ class Loop(Directive):
     shares_result: bool = False  # whether several gangs reduce into one variable
 
 
-@dataclass(slots=True, eq=False)
+@record
 class ArrayReduction(Stmt):
     """Combines into `result` what an intrinsic such as SUM gives for each element, in parallel."""
 
@@ -102,14 +103,14 @@ class ArrayReduction(Stmt):
     operator: str
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Control(Directive):
     """OpenACC's wait, init, set and shutdown."""
 
     device_types: list[str] = field(default_factory=list)
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Resident(Stmt):
     """Static variables that are on every device for the whole run."""
 

@@ -1,13 +1,14 @@
 """What is kept until the whole file has been analyzed."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.offload.nodes import Compute, Loop, Mapper
+from ftn.support.records import record
 
 
-@dataclass(slots=True)
+@record
 class State:
     # The OpenACC constructs whose loops have yet to be scheduled: compute ones and orphaned loops.
     unscheduled: dict[tree.Procedure, list[Compute | Loop]] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from ftn.semantics import tree
 from ftn.semantics.analysis.accesses import accesses
 from ftn.semantics.directives.nodes import Directive
 from ftn.semantics.races.origins import NOTHING, Guard, Origins
+from ftn.support.records import record
 
 
 class Role(Enum):
@@ -21,7 +22,7 @@ class Role(Enum):
     SCOPE = auto()  # it only has variables of its own
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Region:
     node: Directive | tree.Block | tree.Associate | tree.DoConcurrent
     role: Role
@@ -60,7 +61,7 @@ class Kind(Enum):
     MAY_WRITE = auto()  # and may read
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Event:
     position: int
     kind: Kind

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from ftn.semantics import tree
+from ftn.support.records import record
 
 
 class Source(Enum):
@@ -39,7 +39,7 @@ _SAME_IN_ALL_THREADS = (
 )
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record
 class Guard:
     """The conditions under which a statement runs."""
 

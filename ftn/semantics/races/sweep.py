@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ftn.semantics import tree
 from ftn.semantics.analysis.nesting import blocks, statements
@@ -13,12 +13,13 @@ from ftn.semantics.races.callees import Callees
 from ftn.semantics.races.history import History, Kind, Region, Role
 from ftn.semantics.races.origins import ANYTHING, NOTHING, THREAD, UNKNOWN, Guard, Values
 from ftn.semantics.races.recorder import Recorder
+from ftn.support.records import record
 
 _CONCURRENT = (Role.TEAM, Role.LOOP, Role.LANES)
 _PLAIN_CLAUSES = ("if", "num_threads", "num_teams", "schedule", "num_gangs", "final", "priority")
 
 
-@dataclass(slots=True)
+@record
 class _Jumps:
     """The branches that may be passing over the statement at hand."""
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ftn.semantics.tree.symbols import Procedure, Variable
 from ftn.semantics.tree.types import Type
-from ftn.support.nodes import node
+from ftn.support.records import record
 from ftn.support.source import Location
 
 # Kinds 4 and 8, and zeros, infinities and NaNs of any kind, are floats; the rest are Fractions.
@@ -18,12 +18,12 @@ Real = float | Fraction
 Shape = tuple[int | None, ...]
 
 
-@node
+@record
 class Node:
     loc: Location
 
 
-@node
+@record
 class Expr(Node):
     type: Type
     shape: Shape
@@ -33,7 +33,7 @@ class Expr(Node):
         return len(self.shape)
 
 
-@node
+@record
 class Constant(Expr):
     """A scalar is an int, a bool, a Real, a pair of Reals, a str, or a StructureConstructor whose
     values are constant. An array is a flat list of those, in array element order."""
@@ -42,12 +42,12 @@ class Constant(Expr):
     hollerith: bool = False
 
 
-@node
+@record
 class Null(Expr):
     """NULL(). Its type is VOID unless MOLD or the context gave it one."""
 
 
-@node
+@record
 class Triplet(Node):
     lower: Expr | None
     upper: Expr | None
@@ -57,7 +57,7 @@ class Triplet(Node):
 Subscript = Expr | Triplet  # an Expr of rank 1 is a vector subscript
 
 
-@node
+@record
 class VariableRef(Expr):
     """A named constant stays one only under subscripts that are not constant, or as a whole array
     whose bounds are asked for."""
@@ -66,7 +66,7 @@ class VariableRef(Expr):
     subscripts: list[Subscript] | None = None
 
 
-@node
+@record
 class ComponentRef(Expr):
     """An inherited component is reached through its parent components."""
 
@@ -75,27 +75,27 @@ class ComponentRef(Expr):
     subscripts: list[Subscript] | None = None
 
 
-@node
+@record
 class Substring(Expr):
     base: Expr
     lower: Expr | None
     upper: Expr | None
 
 
-@node
+@record
 class ComplexPart(Expr):
     base: Expr
     imaginary: bool
 
 
-@node
+@record
 class ProcedureRef(Expr):
     """A procedure as an actual argument or a pointer's target."""
 
     procedure: Procedure
 
 
-@node
+@record
 class Unary(Expr):
     """`convert` goes between numeric types, logicals and integers, or character kinds."""
 
@@ -103,7 +103,7 @@ class Unary(Expr):
     operand: Expr
 
 
-@node
+@record
 class Binary(Expr):
     """One of + - * / ** // == /= < <= > >= and or eqv neqv.
 
@@ -115,14 +115,14 @@ class Binary(Expr):
     right: Expr
 
 
-@node
+@record
 class ByValue(Expr):
     """%VAL(operand), as an actual argument."""
 
     operand: Expr
 
 
-@node
+@record
 class Dispatch(Node):
     """The procedure in a slot of the bindings of an object's dynamic type."""
 
@@ -130,7 +130,7 @@ class Dispatch(Node):
     slot: int
 
 
-@node
+@record
 class Call(Expr):
     """A reference to a procedure; defined operations and assignments are such calls too.
 
@@ -144,14 +144,14 @@ class Call(Expr):
     callee: Expr | Dispatch | None = None  # a dummy procedure or pointer, or a binding
 
 
-@node
+@record
 class IntrinsicCall(Expr):
     name: str  # the generic name
     arguments: dict[str, Expr]  # by keyword, those present
     elemental: bool = False
 
 
-@node
+@record
 class LoopRange(Node):
     """The bounds have the variable's type."""
 
@@ -161,13 +161,13 @@ class LoopRange(Node):
     step: Expr | None
 
 
-@node
+@record
 class ImpliedDo(Node):
     range: LoopRange
     items: list[Expr | ImpliedDo]
 
 
-@node
+@record
 class ArrayConstructor(Expr):
     """Items have its type and kind. Each implied DO has a variable of its own, which no scope owns.
 
@@ -177,7 +177,7 @@ class ArrayConstructor(Expr):
     items: list[Expr | ImpliedDo]
 
 
-@node
+@record
 class StructureConstructor(Expr):
     """One value for each of the type's `components`, converted, with defaults filled in.
 
@@ -187,7 +187,7 @@ class StructureConstructor(Expr):
     values: list[Expr | None]
 
 
-@node
+@record
 class Let(Expr):
     """A statement function, expanded: assign to variables that no scope owns, then evaluate."""
 

@@ -12,15 +12,15 @@ from dataclasses import field
 from ftn.semantics.tree.expressions import Expr, LoopRange, Node
 from ftn.semantics.tree.symbols import Procedure, Scope, Variable
 from ftn.semantics.tree.types import Type
-from ftn.support.nodes import node
+from ftn.support.records import record
 
 
-@node
+@record
 class Stmt(Node):
     pass
 
 
-@node
+@record
 class Construct:
     """The identity of a construct, by which EXIT and CYCLE name it."""
 
@@ -29,12 +29,12 @@ class Construct:
     cycled: bool = False
 
 
-@node
+@record
 class Compound(Stmt):
     construct: Construct = field(default_factory=Construct, kw_only=True)
 
 
-@node
+@record
 class Assign(Stmt):
     """Intrinsic assignment. Unless the target is polymorphic, the value has its type and kind."""
 
@@ -42,7 +42,7 @@ class Assign(Stmt):
     value: Expr
 
 
-@node
+@record
 class PointerAssign(Stmt):
     target: Expr
     value: Expr
@@ -50,42 +50,42 @@ class PointerAssign(Stmt):
     upper: list[Expr] | None = None  # present when the bounds are remapped
 
 
-@node
+@record
 class CallStmt(Stmt):
     call: Expr  # a Call or an IntrinsicCall
     # A defined assignment: its second argument behaves as if in parentheses.
     is_assignment: bool = False
 
 
-@node
+@record
 class Branch(Node):
     condition: Expr | None  # None for ELSE, or an ELSEWHERE with no mask
     body: list[Stmt]
 
 
-@node
+@record
 class If(Compound):
     branches: list[Branch]
 
 
-@node
+@record
 class Where(Compound):
     branches: list[Branch]
 
 
-@node
+@record
 class Do(Compound):
     range: LoopRange
     body: list[Stmt]
 
 
-@node
+@record
 class DoWhile(Compound):
     condition: Expr | None
     body: list[Stmt]
 
 
-@node
+@record
 class Forall(Compound):
     """Its indices are variables of their own, which no scope owns."""
 
@@ -94,7 +94,7 @@ class Forall(Compound):
     body: list[Stmt]
 
 
-@node
+@record
 class DoConcurrent(Compound):
     """Its indices are variables of their own. The locality lists name the outside variables."""
 
@@ -107,7 +107,7 @@ class DoConcurrent(Compound):
     reductions: list[tuple[str, Variable]] = field(default_factory=list)
 
 
-@node
+@record
 class Case(Node):
     """Inclusive ranges of int, bool or str values, None at an open end. CASE DEFAULT has none."""
 
@@ -115,13 +115,13 @@ class Case(Node):
     body: list[Stmt]
 
 
-@node
+@record
 class SelectCase(Compound):
     selector: Expr
     cases: list[Case]
 
 
-@node
+@record
 class Guard(Node):
     """A block of SELECT TYPE or SELECT RANK, with an associate name of its own.
 
@@ -134,81 +134,81 @@ class Guard(Node):
     default: bool = False
 
 
-@node
+@record
 class SelectType(Compound):
     selector: Expr
     guards: list[Guard]
 
 
-@node
+@record
 class SelectRank(Compound):
     selector: Expr
     guards: list[Guard]
 
 
-@node
+@record
 class Associate(Compound):
     variables: list[Variable]
     body: list[Stmt]
 
 
-@node
+@record
 class Block(Compound):
     scope: Scope
     body: list[Stmt]
 
 
-@node
+@record
 class Exit(Stmt):
     construct: Construct
 
 
-@node
+@record
 class Cycle(Stmt):
     construct: Construct
 
 
-@node
+@record
 class Label(Stmt):
     """Stands before a statement that some branch names. Other labels leave no trace."""
 
     number: int
 
 
-@node
+@record
 class Goto(Stmt):
     number: int
 
 
-@node
+@record
 class Entry(Stmt):
     procedure: Procedure
 
 
-@node
+@record
 class Return(Stmt):
     alternate: Expr | None = None
 
 
-@node
+@record
 class Stop(Stmt):
     code: Expr | None = None
     error: bool = False
     quiet: Expr | None = None
 
 
-@node
+@record
 class Pause(Stmt):
     message: Expr | None = None  # of type character
 
 
-@node
+@record
 class Allocation(Node):
     object: Expr  # without subscripts
     bounds: list[tuple[Expr | None, Expr]] | None
 
 
-@node
+@record
 class Allocate(Stmt):
     allocations: list[Allocation]
     type: Type | None = None
@@ -218,7 +218,7 @@ class Allocate(Stmt):
     errmsg: Expr | None = None
 
 
-@node
+@record
 class Deallocate(Stmt):
     objects: list[Expr]
     stat: Expr | None = None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
 from typing import TYPE_CHECKING, Any, Literal
 
 from ftn.semantics.tree.types import ArraySpec, Type
+from ftn.support.records import record
 from ftn.support.source import Location
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class ScopeKind(Enum):
     CONSTRUCT = "construct"  # associate names, and the indices of FORALL and implied DO
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Scope:
     kind: ScopeKind
     name: str
@@ -51,7 +52,7 @@ class Scope:
     save_all: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Use:
     """What all of a scope's USE statements for one module say together."""
 
@@ -61,7 +62,7 @@ class Use:
     renamed: set[str] = field(default_factory=set)  # the module's names that `everything` omits
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Symbol:
     name: str
     loc: Location
@@ -74,7 +75,7 @@ class Symbol:
     unusable: str | None = field(default=None, kw_only=True)  # the error that a reference gets
 
 
-@dataclass(slots=True, eq=False)
+@record
 class DataItem:
     """What DATA puts at a byte offset of a variable: `count` adjacent copies of a scalar."""
 
@@ -83,7 +84,7 @@ class DataItem:
     count: int = 1
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Variable(Symbol):
     """A data object, named constant, component, dummy procedure or procedure pointer."""
 
@@ -123,7 +124,7 @@ class Variable(Symbol):
         return len(self.array.lower) if self.array else 0
 
 
-@dataclass(slots=True, eq=False)
+@record
 class CommonBlock(Symbol):
     """Storage that variables share: a common block as one scope sees it, or an EQUIVALENCE set."""
 
@@ -133,7 +134,7 @@ class CommonBlock(Symbol):
     is_common: bool = True
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Procedure(Symbol):
     """A procedure or just its interface. Of an implicit interface only `result` is known."""
 
@@ -159,7 +160,7 @@ class Procedure(Symbol):
     entries: list[Procedure] = field(default_factory=list)
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Generic(Symbol):
     """Named `swap`, `operator(+)`, `operator(==)`, `assignment(=)` or `write(formatted)`."""
 
@@ -167,7 +168,7 @@ class Generic(Symbol):
     derived: DerivedType | None = None  # the type that has the same name
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Binding:
     name: str
     procedure: Procedure  # of a deferred binding, its interface
@@ -178,7 +179,7 @@ class Binding:
     private: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@record
 class DerivedType(Symbol):
     link_name: str = ""  # unique in the program, and free of any one file's details
     parent: DerivedType | None = None
@@ -195,17 +196,17 @@ class DerivedType(Symbol):
     alignment: int = 1
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Namelist(Symbol):
     members: list[tuple[str, Variable]] = field(default_factory=list)  # under their local names
 
 
-@dataclass(slots=True, eq=False)
+@record
 class IntrinsicName(Symbol):
     """An intrinsic procedure that an INTRINSIC statement or an intrinsic module names."""
 
 
-@dataclass(slots=True, eq=False)
+@record
 class Unit:
     """One source file, analyzed."""
 

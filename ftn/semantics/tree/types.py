@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import Enum, IntEnum
 from typing import TYPE_CHECKING
+
+from ftn.support.records import record, value_record
 
 if TYPE_CHECKING:
     from ftn.semantics.tree.expressions import Expr
@@ -42,7 +43,7 @@ class Length(Enum):
     DEFERRED = ":"
 
 
-@dataclass(frozen=True, slots=True)
+@value_record
 class Type:
     category: Category
     kind: int = 0
@@ -75,7 +76,7 @@ class ArrayForm(Enum):
     ASSUMED_RANK = "assumed-rank"
 
 
-@dataclass(slots=True, eq=False)
+@record
 class ArraySpec:
     """One lower and one upper bound to a dimension; an assumed-rank array has no dimensions.
 

@@ -1,7 +1,5 @@
 """Statement functions, which are expanded where they are referenced."""
 
-from dataclasses import dataclass
-
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
@@ -11,12 +9,13 @@ from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.dispatch import analyze_value
 from ftn.semantics.tree import Category, Expr, Variable
 from ftn.support.diagnostics import CompileError
+from ftn.support.records import record
 from ftn.support.source import Location
 
 MAX_EXPANSIONS = 4096
 
 
-@dataclass(slots=True, eq=False)
+@record
 class StatementFunction(tree.Symbol):
     type: tree.Type
     dummies: list[tuple[str, tree.Type]]

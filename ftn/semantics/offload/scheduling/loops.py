@@ -1,7 +1,6 @@
 """Deciding which loops run in parallel, and what each iteration then needs for itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, reductions
@@ -13,9 +12,10 @@ from ftn.semantics.offload.nodes import Compute, Loop, Obstacle
 from ftn.semantics.offload.scheduling import dependence
 from ftn.semantics.offload.scheduling.levels import outermost_loops
 from ftn.semantics.offload.scheduling.liveness import AnyLoop, Liveness
+from ftn.support.records import record
 
 
-@dataclass(slots=True)
+@record
 class Planner:
     """For the loops of one compute construct, or for one orphaned loop."""
 
