@@ -13,7 +13,9 @@ void *pyf_try_allocate(int64_t size) {
   void *storage;
   if (size < 0) return NULL;
   if (size < ALIGNED_FROM) return malloc(size ? size : 1);
-  return posix_memalign(&storage, CACHE_LINE, size) ? NULL : storage;
+  if (posix_memalign(&storage, CACHE_LINE, size)) return NULL;
+  pyf_prefer_huge_pages(storage, size);
+  return storage;
 }
 
 void *pyf_allocate(int64_t size, const char *where) {

@@ -12,6 +12,10 @@
 #include <unistd.h>
 
 #include "core.h"
+#include "storage.h"
+
+/* The linker's bounds of the program's static data that starts as zero. */
+extern char __bss_start[], _end[];
 
 /* Weak, so that a program that does no I/O links none. */
 extern void pyf_io_flush_all(void) __attribute__((weak));
@@ -65,6 +69,7 @@ void pyf_start(int32_t argc, char **argv) {
   /* Large local arrays and temporaries come and go on the heap: keep their pages mapped. */
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  pyf_prefer_huge_pages(__bss_start, _end - __bss_start);
 }
 
 void pyf_enable_traps(int32_t exceptions) {

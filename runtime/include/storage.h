@@ -8,6 +8,7 @@
 ENTRY FRESH void *pyf_try_allocate(int64_t size);
 ENTRY FRESH void *pyf_allocate(int64_t size, const char *where);
 ENTRY void free(void *storage);
+void pyf_prefer_huge_pages(void *storage, int64_t size);
 
 /* A growing sequence of bytes; all zero when empty. Reserving may move what it already holds. */
 typedef struct {

@@ -28,12 +28,6 @@ static int32_t most_spinning(void) {
              : unknown;
 }
 
-static void relax(void) {
-#ifdef __x86_64__
-  __builtin_ia32_pause();
-#endif
-}
-
 /* The futex is the low half of the count. */
 static void futex(pyf_light_barrier *barrier, int operation, uint32_t value) {
   syscall(SYS_futex, &barrier->arrivals, operation, value, NULL, NULL, 0);

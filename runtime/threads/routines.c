@@ -7,8 +7,6 @@
 
 enum { NO_TOOL = -2 };
 
-void omp_init_lock_(void *lock);
-
 static int32_t hidden_levels(void) {
   return pyf_current_place ? pyf_current_place->hidden_levels : 0;
 }
@@ -89,11 +87,6 @@ int32_t omp_control_tool_(const int32_t *command, const int32_t *modifier) {
 }
 
 void omp_fulfill_event_(const uintptr_t *event) { omp_fulfill_event(*event); }
-
-void omp_init_lock_with_hint_(void *lock, const int32_t *hint) {
-  (void)hint;
-  omp_init_lock_(lock);
-}
 
 void pyf_error_directive(const char *where, const char *text, int64_t length, bool is_fatal) {
   static const char unexplained[] = "an 'error' directive was reached";
