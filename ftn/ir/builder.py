@@ -317,7 +317,23 @@ class Builder:
         with self.inside(body) as (index,):
             yield index
 
-    def trip_count(self, start: Value, stop: Value, step: Value) -> Value:
-        """Of a Fortran DO or a triplet, as an i64."""
+    def extent(self, start: Value, stop: Value, step: Value) -> Value:
+        """Of a triplet, as an i64. Its ends are less than 2**63 apart."""
         start, stop, step = (self.convert(value, I64) for value in (start, stop, step))
         return self.max(self.div(self.add(self.sub(stop, start), step), step), 0)
+
+    def trip_count(self, start: Value, stop: Value, step: Value) -> Value:
+        """Of a Fortran DO, as an i64."""
+        bounds = [constant_of(value) for value in (start, stop, step)]
+        is_small = all(bound is not None and abs(bound) < 1 << 61 for bound in bounds)
+        is_plain = start.type is I64 and bounds[0] in (0, 1) and bounds[2] == 1
+        if start.type.bits < 64 or is_small or is_plain:
+            return self.extent(start, stop, step)
+        is_upward = self.compare(">", step, 0)
+        low, high = self.select(is_upward, start, stop), self.select(is_upward, stop, start)
+        steps = self.sub(high, low, wraps=True)
+        if bounds[2] not in (1, -1):
+            stride = self.select(is_upward, step, self.sub(0, step, wraps=True))
+            steps = self.binary("arith.divui", steps, stride)
+        trips = self.add(self.convert(steps, I64), 1, wraps=True)
+        return self.select(self.compare("<=", low, high), trips, 0)

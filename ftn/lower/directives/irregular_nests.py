@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 from ftn.ir.builder import ONE, ZERO
 from ftn.ir.core import Value
+from ftn.ir.ranges import part
 from ftn.ir.types import I64
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered
@@ -45,10 +46,7 @@ class Narrowing:
                 start, stop, step = loops.bounds_of(ctx, loop.range)
                 trips = b.trip_count(start, stop, step)
                 low, high = (b.div(b.mul(trips, n), self.parts) for n in (index, b.add(index, 1)))
-                first, last = (
-                    b.add(start, b.mul(b.convert(n, start.type), step, wraps=True), wraps=True)
-                    for n in (low, b.sub(high, 1))
-                )
+                first, last = part(b, low, high, start, step)
             found |= {loop.range.start: first, loop.range.stop: last}
         return found
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ftn.ir.builder import FALSE, ZERO, Builder
 from ftn.ir.core import Op, Region, Value, walk
+from ftn.ir.ranges import index_at, number_of
 from ftn.ir.types import I1, I32, I64
 from ftn.lower.context import Context
 from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor, copy_out
@@ -41,7 +42,7 @@ def iteration_count(b: Builder, values: Sequence[Value]) -> Value:
 def iteration_numbers(b: Builder, values: Sequence[Value], indices: Sequence[Value]) -> list[Value]:
     """Of each loop, from zero."""
     return [
-        b.div(b.sub(b.convert(index, I64), b.convert(start, I64)), b.convert(step, I64))
+        number_of(b, index, start, step)
         for index, (start, _, step) in zip(indices, triples(values), strict=True)
     ]
 
@@ -146,8 +147,7 @@ def _set_final_indices(ctx: Context, space: Space, processor: DataSharingProcess
     leaving = {entry.variable for entry in processor.entries if entry.last}
     for range, (start, stop, step) in zip(space.nest.ranges, triples(space.bounds), strict=False):
         if range.variable in leaving:
-            trips = b.convert(b.trip_count(start, stop, step), start.type)
-            final = b.add(start, b.mul(trips, step, wraps=True), wraps=True)
+            final = index_at(b, b.trip_count(start, stop, step), start, step)
             store(b, final, descriptors.read(ctx, ctx.storage(range.variable)))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ftn.ir.builder import FALSE, TRUE
 from ftn.ir.core import Label, Region, Value
+from ftn.ir.ranges import index_at
 from ftn.ir.types import I1, I32, I64, PTR
 from ftn.lower.context import Context, Target
 from ftn.lower.directives import loops
@@ -131,7 +132,7 @@ def _is_iteration(ctx: Context, bounds: list[Value], values: list[Value]) -> Val
     numbers = loops.iteration_numbers(b, bounds, values)
     for value, number, triple in zip(values, numbers, loops.triples(bounds), strict=True):
         start, _, step = (b.convert(bound, I64) for bound in triple)
-        result = b.and_(result, b.compare("==", b.add(start, b.mul(number, step)), value))
+        result = b.and_(result, b.compare("==", index_at(b, number, start, step), value))
         result = b.and_(result, b.compare(">=", number, 0))
         result = b.and_(result, b.compare("<", number, b.trip_count(*triple)))
     return result

@@ -95,15 +95,19 @@ def _read_inputs(
 
 
 def _refuse_deep_privates(node: Compute, ctx: Context) -> None:
-    """Making such a copy follows the original's components, which point to host memory."""
+    """Making such a copy follows the original's components, which point to host memory unless
+    the construct maps all of them."""
     for entry in tree.walk(node):
         if isinstance(entry, Sharing) and entry.attribute in _PRIVATIZED:
-            variable, own = entry.variable, node.sharing.get(entry.variable)
-            is_mapped = own is not None and own.attribute is Attribute.MAPPED
+            variable = entry.variable
             is_deep = structures.needs(variable.type.derived, "release") and not variable.pointer
-            if is_deep and not is_mapped:
+            if is_deep and not _maps_all_components(node, variable):
                 message = f"'{variable.name}' has allocatable components, and cannot be private"
                 raise CompileError(entry.loc, f"{message} on a GPU")
+
+
+def _maps_all_components(node: Compute, variable: tree.Variable) -> bool:
+    return any(each.mapper and tree.whole_object(each.object) is variable for each in node.maps)
 
 
 def _require_allocations(node: Compute, ctx: Context) -> None:

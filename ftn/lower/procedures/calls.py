@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ftn.ir.builder import ZERO
+from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import NULL, Address, Attributes, Value
 from ftn.ir.types import I32, PTR, Type
 from ftn.lower.context import Context, lowers
@@ -137,10 +137,34 @@ def _call_elemental(
 
     if procedure.result is not None:
         kind = ArrayValue if procedure.pure else arrays.OrderedArrayValue
-        return kind(node.type, extents, element, structures.fixed_length(procedure.result))
+        return kind(node.type, extents, element, _elemental_length(ctx, procedure, actuals))
     with ctx.for_each(extents, ordered=not procedure.pure) as indices:
         element(indices)
     return NULL
+
+
+def _elemental_length(
+    ctx: Context, procedure: Procedure, actuals: Sequence[Actual | None]
+) -> Value | None:
+    """Of a character result, without a call. Of the arguments, only their lengths may decide it."""
+    assert procedure.result is not None
+    length = procedure.result.type.length
+    if not isinstance(length, tree.Expr):
+        return None
+    given = {d: a.value for d, a in zip(procedure.dummies, actuals, strict=True) if a is not None}
+    known: dict[tree.Expr, Lowered] = {}
+    for node in tree.walk(length):
+        if isinstance(node, tree.IntrinsicCall) and node.name == "len":
+            string = node.arguments["string"]
+            dummy = string.variable if isinstance(string, tree.VariableRef) else None
+            value = given.get(dummy) if dummy and dummy.type.length is tree.Length.ASSUMED else None
+            if isinstance(value, Entity | ArrayValue):
+                known[string] = entity_of(ctx.b, string.type, length=arrays.length_of(ctx, value))
+        elif isinstance(node, tree.VariableRef) and node not in known:
+            if node.variable in procedure.dummies:
+                return None
+    with ctx.evaluated(known), ctx.temporaries():
+        return ctx.b.max(ctx.index(length), 0)
 
 
 def invoke(
@@ -207,6 +231,8 @@ def _prepare_result(
         mutable = descriptors.new_mutable(ctx, holder, structures.fixed_length(variable))
         mutable.data_alias = TARGETS if variable.pointer else None
         passed.values.append(mutable.address)
+        if conventions.has_varying_length(procedure):
+            passed.values.append(as_value(-1))
         return mutable, None
     if returning is Returning.TEXT:
         length = callee.length if callee else None

@@ -114,6 +114,17 @@ def has_varying_size(result: Variable) -> bool:
     return not (result.pointer or result.allocatable)
 
 
+def has_varying_length(procedure: Procedure) -> bool:
+    """Whether its result is a string that comes as `Returning.MUTABLE`, followed by a length of -1.
+
+    A caller that has no interface for it gives a buffer and that buffer's length in their place.
+    """
+    result = procedure.result
+    if result is None or result.array is not None or result.type.category is not Category.CHARACTER:
+        return False
+    return has_varying_size(result) and returning(procedure) is Returning.MUTABLE
+
+
 def result_holder(result: Variable) -> Variable:
     """The allocatable or pointer through which a result comes."""
     return replace(result, allocatable=True) if has_varying_size(result) else result

@@ -157,7 +157,8 @@ def _receive_result(ctx: Context, function: _Function, procedure: Procedure) -> 
     if _returns_in_registers(procedure) is not None:
         return Incoming(ctx.b.alloca(_RESULT_SLOT_SIZE, 16))
     address = function.parameter(PTR)
-    length = function.parameter(I64) if returning is Returning.TEXT else None
+    has_length = returning is Returning.TEXT or conventions.has_varying_length(procedure)
+    length = function.parameter(I64) if has_length else None
     return Incoming(address, length, is_descriptor=returning is Returning.MUTABLE)
 
 

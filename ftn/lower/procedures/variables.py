@@ -22,7 +22,7 @@ from ftn.lower.entities import (
 )
 from ftn.lower.objects import descriptors, lifetime, statics, structures
 from ftn.lower.procedures import conventions, hosts, presets
-from ftn.lower.values import arrays, designators
+from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Category, ScopeKind, Variable
 
@@ -213,9 +213,7 @@ def _incoming_storage(ctx: Context, variable: Variable, incoming: Incoming) -> S
             length = b.div(b.load(I64, size), type.kind)
         return Mutable(variable, incoming.address, length=_declared_length(ctx, variable, length))
     if variable.result and incoming.is_descriptor:
-        return _varying_result(
-            ctx, Mutable(conventions.result_holder(variable), incoming.address), variable
-        )
+        return _varying_result(ctx, variable, incoming)
     if incoming.is_descriptor:
         entity = _described(ctx, variable, incoming)
     else:
@@ -229,16 +227,30 @@ def _incoming_storage(ctx: Context, variable: Variable, incoming: Incoming) -> S
     return entity
 
 
-def _varying_result(ctx: Context, holder: Mutable, result: Variable) -> Entity:
+def _varying_result(ctx: Context, result: Variable, incoming: Incoming) -> Entity:
     b, entity = ctx.b, declared_entity(ctx, result, NULL)
-    size = byte_size(b, entity)
-    entity.address = b.choose(
-        b.compare("<=", size, conventions.OFFERED_BYTES),
-        lambda: descriptors.data_address(ctx, holder),
-        lambda: b.runtime("pyf_allocate", size, b.where()),
-    )
-    descriptors.associate(ctx, holder, entity)
-    return entity
+    holder = Mutable(conventions.result_holder(result), incoming.address)
+    size, declared = byte_size(b, entity), incoming.length or as_value(-1)
+
+    def in_holder() -> Value:
+        address = b.choose(
+            b.compare("<=", size, conventions.OFFERED_BYTES),
+            lambda: descriptors.data_address(ctx, holder),
+            lambda: b.runtime("pyf_allocate", size, b.where()),
+        )
+        descriptors.associate(ctx, holder, replace(entity, address=address))
+        return address
+
+    def in_buffer() -> Value:
+        assert ctx.procedure is not None
+        buffer = entity_of(b, result.type, incoming.address, declared)
+        message = f"the result of '{ctx.procedure.name}' is longer than its caller declares"
+        is_short = b.compare("<", buffer.size, size)
+        designators.fail_if(ctx, is_short, f"{message}; it needs an explicit interface")
+        characters.assign(ctx, buffer, characters.literal(ctx, "", result.type))
+        return buffer.address
+
+    return replace(entity, address=b.choose(b.compare("<", declared, 0), in_holder, in_buffer))
 
 
 def _check_length(ctx: Context, dummy: Variable, entity: Entity, given: Value) -> None:

@@ -97,32 +97,39 @@ def _count_beforehand(ctx: Context, items: Sequence[Item]) -> Callable[[], Value
 def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity:
     b = ctx.b
     type = node.type if node.type.derived is None else structures.type_of(node.type.derived)
-    length = None
+    is_given = isinstance(type.length, tree.Expr)
+    is_measured = type.category is tree.Category.CHARACTER and not is_given and bool(node.items)
+    length = b.max(ctx.index(type.length), 0) if isinstance(type.length, tree.Expr) else None
     # The first string gives the length, and is evaluated only once.
     first: dict[tree.Expr, Lowered] = {}
-    if isinstance(type.length, tree.Expr):
-        length = b.max(ctx.index(type.length), 0)
-    elif type.category is tree.Category.CHARACTER:
-        first = {item: ctx.lower(item) for item in node.items[:1] if isinstance(item, tree.Expr)}
-        with ctx.evaluated(first):
-            length = _length_of_first(ctx, node.items)
+    if is_measured and isinstance(item := node.items[0], tree.Expr):
+        first[item] = ctx.lower(item)
+        length = arrays.length_of(ctx, first[item])
+    # In an implied DO, it is known only once that string has come.
+    late_length = b.slot(_whole_length(ctx, node.items[0])) if is_measured and not first else None
+    counter = None if late_length else _count_beforehand(ctx, node.items)
     form = entity_of(b, type, length=length)
-    counter = _count_beforehand(ctx, node.items)
     result = lifetime.temporary(ctx, form, [counter()]) if counter else None
     tape = None if counter else Tape(ctx)
     filled = b.slot(ZERO)
 
+    def current_form() -> Entity:
+        return entity_of(b, type, length=b.load(I64, late_length)) if late_length else form
+
     def append(value: Lowered) -> None:
         extents = [] if isinstance(value, Value) else value.extents
         position, count = b.load(I64, filled), product(b, extents)
-        place = lifetime.shaped(ctx, form, extents)
+        if late_length is not None:
+            with ctx.if_(b.compare("==", position, 0)):
+                b.store(arrays.length_of(ctx, value), late_length)
+        place = lifetime.shaped(ctx, current_form(), extents)
         if result is not None:
-            place.address = b.offset(result.address, b.mul(position, form.size))
+            place.address = b.offset(result.address, b.mul(position, place.size))
             place.alias = result.alias
         elif tape is not None:
-            place.address = tape.append(b.mul(count, form.size))
-        if "bounds" in ctx.options.checks and length and not isinstance(type.length, tree.Expr):
-            differs = b.compare("/=", arrays.length_of(ctx, value), length)
+            place.address = tape.append(b.mul(count, place.size))
+        if "bounds" in ctx.options.checks and is_measured and place.length is not None:
+            differs = b.compare("/=", arrays.length_of(ctx, value), place.length)
             designators.fail_if(ctx, differs, "the items of the constructor differ in length")
         lifetime.construct(ctx, place, value)
         b.store(b.add(position, count), filled)
@@ -131,19 +138,16 @@ def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity
         _for_each_item(ctx, node.items, append)
     if result is None:
         assert tape is not None
-        result = lifetime.shaped(ctx, form, [b.load(I64, filled)])
+        result = lifetime.shaped(ctx, current_form(), [b.load(I64, filled)])
         tape.append(ZERO)  # so that an empty array has an address too
         result.address = tape.start()
     return lifetime.own(ctx, result)
 
 
-def _length_of_first(ctx: Context, items: Sequence[Item]) -> Value:
-    """All the items have one length, which may not depend on an implied DO's index."""
-    first = items[0] if items else None
-    with ctx.temporaries():
-        if not isinstance(first, tree.ImpliedDo):
-            return arrays.length_of(ctx, ctx.lower(first)) if first else ZERO
-        with loops.private_indices(ctx, [first.range]):
-            index = ctx.entity(tree.reference(first.range.variable, first.loc))
-            lifetime.construct(ctx, index, ctx.lower(first.range.start))
-            return _length_of_first(ctx, first.items)
+def _whole_length(ctx: Context, item: Item) -> Value:
+    """For implied DOs that give no item: the length of the variable that they would come from."""
+    while isinstance(item, tree.ImpliedDo):
+        item = item.items[0]
+    if not isinstance(item, tree.VariableRef) or item.variable.optional:
+        return ZERO
+    return descriptors.read(ctx, ctx.storage(item.variable)).length or ZERO

@@ -238,7 +238,7 @@ def triplet_of(ctx: Context, triplet: tree.Triplet, dim: Dim) -> tuple[Value, Va
     start = ctx.index(triplet.lower) if triplet.lower else dim.lower
     stop = ctx.index(triplet.upper) if triplet.upper else upper_bound(ctx.b, dim)
     step = ctx.index(triplet.stride) if triplet.stride else ONE
-    return start, step, ctx.b.trip_count(start, stop, step)
+    return start, step, ctx.b.extent(start, stop, step)
 
 
 def _gathered(

@@ -1,6 +1,7 @@
 """Cuts a statement into the tokens that the grammar takes."""
 
 import re
+import sys
 from typing import Any
 
 from ftn.parser import tree
@@ -222,15 +223,26 @@ def _quoted(match: re.Match[str], statement: Statement, loc: Location) -> tuple[
     if match[_POSTFIX] or prefix[-1:] not in "_":
         word = prefix or match[_POSTFIX]
         raise CompileError(loc, f"expected a comma or an operator between '{word}' and the string")
-    value = _unquoted(text, statement.sources.options.backslash)
+    value = _unquoted(text, statement.sources.options.backslash, loc, is_wide=bool(prefix))
     return "STRING", tree.StringLiteral(loc, value, _kind(prefix[:-1], loc))
 
 
-def _unquoted(literal: str, backslash: bool) -> str:
+def _unquoted(literal: str, backslash: bool, loc: Location, is_wide: bool = False) -> str:
     quote, inside = literal[0], literal[1:-1]
     if not backslash:
         return inside.replace(quote * 2, quote)
-    return re.sub(rf"\\x[0-9a-fA-F]{{2}}|\\u[0-9a-fA-F]{{4}}|\\.|{quote * 2}", _escape, inside)
+    largest = sys.maxunicode if is_wide else 255
+
+    def escaped(match: re.Match[str]) -> str:
+        text = match[0]
+        if len(text) == 2:
+            return _ESCAPES.get(text[1], text)
+        if int(text[2:], 16) > largest:
+            raise CompileError(loc, f"'{text}' is above U+{largest:04X}, the largest code here")
+        return chr(int(text[2:], 16))
+
+    codes = r"\\x[0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}"
+    return re.sub(rf"{codes}|\\.|{quote * 2}", escaped, inside)
 
 
 def without_escapes(statement: Statement) -> str:
@@ -238,14 +250,10 @@ def without_escapes(statement: Statement) -> str:
     text = statement.text
     for match in reversed(list(re.finditer(_LITERAL, statement.code))):
         start, end, quote = *match.span(), match[0][0]
-        value = _unquoted(text[start:end], backslash=True).replace(quote, quote * 2)
+        value = _unquoted(text[start:end], True, statement.locate(start, end))
+        value = value.replace(quote, quote * 2)
         text = text[: start + 1] + value + text[end - 1 :]
     return text
-
-
-def _escape(match: re.Match[str]) -> str:
-    text = match[0]
-    return chr(int(text[2:], 16)) if len(text) > 2 else _ESCAPES.get(text[1], text)
 
 
 def _unexpected(match: re.Match[str], statement: Statement) -> str:

@@ -5,6 +5,7 @@ A team of OpenACC is a thread of the host, which runs the team's threads and lan
 
 from collections.abc import Iterator
 
+from ftn.ir import ranges
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, walk
 from ftn.ir.types import I1, I32, I64
@@ -150,7 +151,5 @@ def _narrow(b: Builder, loop: Op) -> None:
     start, stop, step = loop.operands[:3]
     trips, dimension = b.trip_count(start, stop, step), loop.attrs.get("dimension", 1)
     first, end = (b.runtime("pyf_gang_boundary", trips, dimension, side) for side in (0, 1))
-    origin, stride = b.convert(start, I64), b.convert(step, I64)
-    bounds = (b.add(origin, b.mul(position, stride)) for position in (first, b.sub(end, 1)))
-    loop.operands[:2] = [b.convert(bound, start.type) for bound in bounds]
+    loop.operands[:2] = ranges.part(b, first, end, start, step)
     loop.operands[-2] = ZERO

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Const, Op, Region, constant_of, walk
 from ftn.ir.effects import ANYWHERE, DIVISIONS, PURE, STORES, Place, is_plain, place_of
+from ftn.ir.ranges import index_at
 from ftn.passes.threads.calls import is_closed
 from ftn.passes.threads.sweep import Sweep, keep
 from ftn.support.diagnostics import Diagnostics
@@ -88,8 +89,7 @@ def _merge(loop: Op, sweep: Sweep) -> None:
         _emit_in_step(b, sweep, ops)
     if loop.results:
         start, _, step = loop.operands
-        trips = b.convert(b.trip_count(*loop.operands), start.type)
-        sweep.replace(loop.results, [b.add(start, b.mul(trips, step, wraps=True), wraps=True)])
+        sweep.replace(loop.results, [index_at(b, b.trip_count(*loop.operands), start, step)])
 
 
 def _emit_in_step(b: Builder, sweep: Sweep, ops: list[Op]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from ftn.ir import ranges
 from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, Builder, as_value
 from ftn.ir.core import Label, Op, Value, constant_of, walk
 from ftn.ir.types import I1, I32, I64
@@ -82,12 +83,6 @@ def _digits(b: Builder, number: Value, counts: Sequence[Value]) -> list[Value]:
     return [number, *reversed(digits)]
 
 
-def _index(b: Builder, number: Value, start: Value, step: Value) -> Value:
-    type = start.type if start.type.bits > 64 else I64
-    wide = b.add(b.convert(start, type), b.mul(b.convert(number, type), b.convert(step, type)))
-    return b.convert(wide, start.type)
-
-
 @contextmanager
 def _nest(b: Builder, op: Op, counts: Sequence[Value], span: Span | None) -> Iterator[list[Value]]:
     """Loops over a span that is not empty. Only its first and last rows are partial, so the
@@ -102,7 +97,7 @@ def _nest(b: Builder, op: Op, counts: Sequence[Value], span: Span | None) -> Ite
             start, stop, step = op.operands[3 * level : 3 * level + 3]
             is_innermost = level == len(counts) - 1
             if span is not None:
-                first, last = (_index(b, n[level], start, step) for n in (firsts, lasts))
+                first, last = (ranges.index_at(b, n[level], start, step) for n in (firsts, lasts))
                 start, stop = b.select(is_first, first, start), b.select(is_last, last, stop)
             independent = is_innermost and op.attrs.get("independent")
             indices.append(stack.enter_context(b.loop(start, stop, step, independent=independent)))

@@ -81,6 +81,8 @@ def _string_type(kind: int, length: int) -> Type:
 @analyzes(syntax.StringLiteral)
 def _string(node: syntax.StringLiteral, ctx: Context) -> Expr:
     kind = _with_kind(ctx.default_character, node.kind, ctx).kind
+    if kind == 1 and node.kind is not None and max(node.value, default="") > "\xff":
+        raise CompileError(node.loc, "a character of kind 1 cannot have a code above 255")
     return Constant(node.loc, _string_type(kind, len(node.value)), (), node.value)
 
 
