@@ -8,7 +8,7 @@ PROGRAM = """\
 real, save, target :: static(4000000)
 real, allocatable, target :: large(:), small(:)
 allocate (large(4000000), small(100000))
-print '(3l1)', asks(loc(static(2000000))), asks(loc(large(2000000))), asks(loc(small))
+print '(3l1)', asks(loc(static(2000000))), asks(loc(large(2000000))), asks(loc(small(50000)))
 contains
   logical function asks(address)
     integer(8) :: address, low, high
