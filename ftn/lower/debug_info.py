@@ -107,7 +107,7 @@ def describe_scope(ctx: Context, scope: tree.Scope) -> None:
         _describe(ctx, scope.variables, ())
         return
     host = procedure.host.inner if procedure.host else None
-    mentioned = (n.variable for n in tree.walk(procedure.body) if isinstance(n, tree.VariableRef))
+    mentioned = tree.variables_in(procedure.body)
     inherited = [v for v in dict.fromkeys(mentioned) if host is not None and v.scope is host]
     count = len(ctx.b.ops)
     _describe(ctx, [*scope.variables, *inherited], procedure.dummies)

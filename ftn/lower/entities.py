@@ -98,7 +98,7 @@ _FLOATS = {4: ir.F32, 8: ir.F64, 10: ir.F80, 16: ir.F128}
 
 def is_trivial(type: tree.Type) -> bool:
     """Whether a scalar of the type is an IR value: a number or a logical."""
-    return type.category <= Category.COMPLEX
+    return type.is_trivial
 
 
 def memory_type(type: tree.Type) -> ir.Type:

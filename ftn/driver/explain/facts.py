@@ -8,7 +8,6 @@ from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.directives import concurrent, references
 from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
 from ftn.semantics.intrinsics.reduction_operators import OPERATORS
-from ftn.semantics.offload import maps
 from ftn.semantics.offload.concurrent import as_compute
 from ftn.semantics.offload.nodes import LEVELS, Compute, Data, Loop, Map
 from ftn.semantics.offload.scheduling.liveness import AnyLoop
@@ -140,7 +139,7 @@ def _construct(node: Directive, title: str | None = None) -> Iterator[ConstructR
                 entries[variable] = entry
     items: dict[str, list[Map]] = {}
     for each in node.maps if isinstance(node, Compute | Data) else ():
-        items.setdefault(maps.spelling(each.object), []).append(each)
+        items.setdefault(tree.spelling(each.object), []).append(each)
     action = node.action if isinstance(node, Data) else "region"
     used = references.free_variables(node.body) if isinstance(node, Compute) else {}
     rows = []

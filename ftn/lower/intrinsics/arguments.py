@@ -6,6 +6,7 @@ from itertools import pairwise
 from ftn.ir.builder import ONE, TRUE, Builder
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I64
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import ArrayValue, Entity, Lowered, element_at, load
 from ftn.lower.values import arithmetic, arrays, designators
@@ -69,7 +70,7 @@ def check_shape(
             differs = ctx.b.compare("/=", *pair)
             if isinstance(given, Entity):
                 differs = ctx.b.and_(ctx.b.not_null(given.address), differs)
-            designators.fail_if(ctx, differs, message)
+            checks.fail_if(ctx, differs, message)
 
 
 def mask_of(ctx: Context, call: tree.IntrinsicCall, array: Lowered) -> Rule:
@@ -89,7 +90,7 @@ def dimension(ctx: Context, call: tree.IntrinsicCall) -> Value:
         rank = array.rank + (call.name == "spread")
         is_wrong = b.or_(b.compare("<", dim, 1), b.compare(">", dim, rank))
         message = f"argument 'dim' of '{call.name}' must be between 1 and {rank}"
-        designators.fail_if(ctx, is_wrong, message)
+        checks.fail_if(ctx, is_wrong, message)
     return b.sub(dim, 1)
 
 

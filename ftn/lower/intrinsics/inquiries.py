@@ -61,7 +61,7 @@ def _property(ctx: Context, call: tree.IntrinsicCall, value: Lowered) -> Callabl
     b, of_dim = ctx.b, _PROPERTIES[call.name]
     if descriptor := _descriptor(value):
         # C numbers from zero the dimensions of what is neither allocatable nor a pointer.
-        keeps_bounds = tree.is_allocatable(_subject(call)) or tree.is_pointer(_subject(call))
+        keeps_bounds = tree.is_mutable(_subject(call))
         fixed = {} if keeps_bounds else {"lower": ONE}
         return lambda i: of_dim(b, descriptors.read_dim(ctx, descriptor, i)._replace(**fixed))
     assert not isinstance(value, Value)

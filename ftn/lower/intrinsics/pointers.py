@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ftn.ir.builder import ZERO
+from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import Value
 from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
@@ -90,7 +90,7 @@ def _c_f_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
     )
     length = mutable.length
     if mutable.variable.type.length is tree.Length.DEFERRED:
-        length = b.add(1, 0)
+        length = as_value(1)
     form = entity_of(b, replace(pointer.type, polymorphic=False), address, length)
     extents = [b.max(extent, 0) for extent in extents]
     descriptors.associate(ctx, mutable, lifetime.shaped(ctx, form, extents, lowers))

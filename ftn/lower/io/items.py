@@ -10,7 +10,6 @@ from ftn.lower.entities import (
     ArrayValue,
     Entity,
     Lowered,
-    is_trivial,
     load,
     product,
     store,
@@ -41,7 +40,7 @@ def type_code(type: tree.Type) -> int:
 def shielded(ctx: Context, variable: Entity) -> Iterator[Value]:
     """An address for the runtime to store to. A number whose own address escaped could no longer
     stay in a register, so a copy stands in for it."""
-    if not is_trivial(variable.type) or variable.dims:
+    if not variable.type.is_trivial or variable.dims:
         yield variable.address
         return
     copy = variable.at(ctx.b.slot(to_memory(ctx.b, load(ctx.b, variable), variable.type)))
@@ -133,7 +132,7 @@ def _transfer_intrinsic(
     if isinstance(value, Entity):
         if value.dims and not value.contiguous:
             return b.runtime("pyf_io_array", transfer.io, descriptors.embox(ctx, value))
-        if value.dims or not (is_named and is_trivial(type)):
+        if value.dims or not (is_named and type.is_trivial):
             return call(value.address, value.size, product(b, value.extents))
         if transfer.node.action == "read":
             with shielded(ctx, value) as address:

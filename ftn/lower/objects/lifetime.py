@@ -22,7 +22,6 @@ from ftn.lower.entities import (
     contiguous_dims,
     element_at,
     entity_of,
-    is_trivial,
     load,
     lower_bounds,
     memory_type,
@@ -189,13 +188,13 @@ def own(ctx: Context, entity: Entity) -> Entity:
 
 def copy_bits(ctx: Context, target: Entity, source: Scalar) -> None:
     """Of one element. A character is padded or cut."""
-    if is_trivial(target.type) and isinstance(source, Entity) and source.value is None:
+    if target.type.is_trivial and isinstance(source, Entity) and source.value is None:
         # As it is, since a logical may hold other bits that TRANSFER put there.
         bits = ctx.b.load(
             memory_type(target.type), source.address, source.alias, volatile=source.volatile
         )
         store(ctx.b, bits, target)
-    elif is_trivial(target.type):
+    elif target.type.is_trivial:
         store(ctx.b, load(ctx.b, source), target)
     elif isinstance(source, Value):
         ctx.b.store(

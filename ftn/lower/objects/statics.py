@@ -45,7 +45,7 @@ def _is_saved(ctx: Context, variable: Variable) -> bool:
         return False
     if scope.kind is ScopeKind.PROGRAM:
         # Plain scalars optimize better on the stack, and nothing can tell the difference.
-        is_plain = variable.type.category <= tree.Category.COMPLEX and variable.array is None
+        is_plain = tree.is_trivial_scalar(variable)
         return not is_plain or variable.target or variable.equivalenced or bool(variable.marks)
     if not ctx.options.save_locals:
         return False
@@ -110,8 +110,7 @@ def define_scope(scope: tree.Scope, module: ModuleContext) -> None:
     ctx = Context(module)
     for variable in scope.variables:
         module.b.loc = variable.loc
-        is_procedure = variable.type.category is tree.Category.PROCEDURE and not variable.pointer
-        if not (variable.parameter or variable.cray_pointer or is_procedure):
+        if not (variable.parameter or variable.cray_pointer or tree.is_dummy_procedure(variable)):
             define(ctx, variable)
             if module.options.debug_info and scope.kind is not ScopeKind.BLOCK_DATA:
                 from ftn.lower.debug_info import describe_static

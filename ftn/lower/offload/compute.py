@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ftn.ir.builder import as_value
 from ftn.ir.core import Region, Value
 from ftn.ir.types import I32, PTR
+from ftn.lower import checks
 from ftn.lower.context import Context, lowers
 from ftn.lower.directives import tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor
@@ -14,7 +15,6 @@ from ftn.lower.entities import Entity, Storage, entity_of, load, memory_type
 from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.lower.offload import devices, maps
 from ftn.lower.offload.views import View
-from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses
 from ftn.semantics.directives import references
@@ -80,7 +80,7 @@ def _read_inputs(
         view = inputs.views[variable] = View(ctx, variable, ctx.storage(variable), entry.loc)
         if variable in slots:
             view.move_to(ctx.b.load(PTR, slots[variable]), variable in described)
-        if entry.attribute is Attribute.FIRSTPRIVATE and accesses.is_plain_scalar(variable):
+        if entry.attribute is Attribute.FIRSTPRIVATE and tree.is_plain_scalar(variable):
             inputs.scalars[variable] = view.read(ctx)
         elif variable in node.fetched:
             inputs.scalars[variable] = _current_value(variable, view, to, ctx)
@@ -117,7 +117,7 @@ def _require_allocations(node: Compute, ctx: Context) -> None:
             message = (
                 f"'{variable.name}' must be allocated before a compute construct assigns to it"
             )
-            designators.fail_if(ctx, is_missing, message)
+            checks.fail_if(ctx, is_missing, message)
     ctx.b.loc = node.loc
 
 

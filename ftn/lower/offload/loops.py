@@ -49,7 +49,7 @@ def _reuses_storage(node: Loop) -> bool:
         v.array is None for v in accesses.written(body) & shared if not v.type.derived
     )
     privates = [n.variable for n in tree.walk(node) if isinstance(n, Sharing) and n.has_copy]
-    return has_shared_scalar or not all(map(accesses.is_plain_scalar, privates))
+    return has_shared_scalar or not all(map(tree.is_plain_scalar, privates))
 
 
 @lowers(ArrayReduction)

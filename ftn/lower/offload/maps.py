@@ -13,7 +13,7 @@ from ftn.lower.offload.devices import Destination
 from ftn.lower.statements import loops
 from ftn.lower.values import designators
 from ftn.semantics import tree
-from ftn.semantics.offload.maps import is_direct, root_of, spelling, unsubscripted
+from ftn.semantics.offload.maps import is_direct, root_of, unsubscripted
 from ftn.semantics.offload.nodes import Map, Mapper
 
 _MOTION = ("to", "from")
@@ -57,7 +57,7 @@ def add_descriptor(
 ) -> None:
     mutable = designators.lower_mutable(ctx, item)
     holder = raw_bytes(mutable.address, tree.storage_size(mutable.variable) or 0)
-    record(ctx, records, holder, spelling(item), flags, base)
+    record(ctx, records, holder, tree.spelling(item), flags, base)
 
 
 def add_all(
@@ -92,7 +92,7 @@ def add(
             add_descriptor(ctx, records, item.object, flags, base)
             return
         section, holder = _locate(ctx, item.object, "implicit" in flags, nested)
-        name = spelling(item.object)
+        name = tree.spelling(item.object)
         if owner is not None:
             name = owner + name.removeprefix(root_of(item.object).name)
         if item.mapper is None:

@@ -13,7 +13,6 @@ from ftn.lower.entities import (
     Mutable,
     element_at,
     entity_of,
-    is_trivial,
     load,
     lower_bound,
     to_memory,
@@ -120,7 +119,7 @@ def add(
 
 
 def _as_value(ctx: Context, value: Lowered, type: tree.Type) -> Value:
-    if is_trivial(type):
+    if type.is_trivial:
         return to_memory(ctx.b, load(ctx.b, value), type)
     assert isinstance(value, Entity)
     return characters.code_at(ctx, value) if value.length is not None else value.address

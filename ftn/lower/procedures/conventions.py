@@ -7,7 +7,7 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from ftn.ir.types import PTR, Type
-from ftn.lower.entities import is_trivial, memory_type
+from ftn.lower.entities import memory_type
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Category, Procedure, Variable
 
@@ -59,7 +59,7 @@ def passing(dummy: Variable, procedure: Procedure) -> Passing:
         return Passing.DESCRIPTOR
     # Any other VALUE argument goes by address, and the callee copies it.
     if dummy.value and not dummy.optional and dummy.array is None:
-        if is_trivial(type) or _is_one_character(type):
+        if type.is_trivial or _is_one_character(type):
             return Passing.VALUE
         if _is_c_structure(type, procedure):
             return Passing.STRUCTURE
@@ -98,7 +98,7 @@ def returning(procedure: Procedure) -> Returning:
             return Returning.TEXT
     if tree.storage_size(result) is None:
         return Returning.MUTABLE
-    if result.array is None and is_trivial(type):
+    if result.array is None and type.is_trivial:
         return Returning.VALUE
     if result.array is None and _is_c_structure(type, procedure):
         return Returning.STRUCTURE

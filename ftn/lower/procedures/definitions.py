@@ -3,12 +3,12 @@
 from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Op, Region, Value
 from ftn.ir.types import I32, I64, PTR, Type
+from ftn.lower import checks
 from ftn.lower.context import Context, ModuleContext
-from ftn.lower.entities import is_trivial, memory_type
+from ftn.lower.entities import memory_type
 from ftn.lower.procedures import conventions, hosts, system_v, variables
 from ftn.lower.procedures.conventions import Passing, Returning
 from ftn.lower.procedures.variables import Incoming
-from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Procedure, Variable
 
@@ -122,7 +122,7 @@ def _forbid_recursion(ctx: Context, procedure: Procedure) -> None:
     if ctx.module.first_use(name):
         b.symbol("fir.global", name, size=4, align=4, linkage="internal", thread_local=True)
     message = f"'{procedure.name}' is called recursively, but is not RECURSIVE"
-    designators.fail_if(ctx, b.compare("/=", b.load(I32, Address(name)), 0), message)
+    checks.fail_if(ctx, b.compare("/=", b.load(I32, Address(name)), 0), message)
     b.store(as_value(1, I32), Address(name))
     ctx.defer(lambda: b.store(as_value(0, I32), Address(name)))
 
@@ -191,7 +191,7 @@ def _readable_size(dummy: Variable, passing: Passing) -> int | None:
         return None
     if passing is Passing.DESCRIPTOR or tree.has_form(dummy, tree.ArrayForm.ASSUMED_RANK):
         return tree.descriptor_size(dummy.rank if conventions.is_described(dummy) else 0, False)
-    is_data = is_trivial(dummy.type) or dummy.type.derived is not None
+    is_data = dummy.type.is_trivial or dummy.type.derived is not None
     is_sized = passing is Passing.MUTABLE or (is_data and dummy.array is None)
     return tree.storage_size(dummy) if is_sized else None
 

@@ -3,7 +3,7 @@
 import math
 
 from ftn.lower.context import Context
-from ftn.lower.entities import Entity, byte_size, is_trivial, memory_type
+from ftn.lower.entities import Entity, byte_size, memory_type
 from ftn.lower.values import arithmetic
 from ftn.semantics import tree
 from ftn.semantics.fold import to_bytes
@@ -52,5 +52,5 @@ def apply(ctx: Context, variable: tree.Variable, entity: Entity) -> None:
     if data is not None:
         with b.loop(0, b.sub(byte_size(b, entity), 1), len(data)) as offset:
             b.copy(b.offset(entity.address, offset), b.string(data), len(data))
-    elif is_trivial(variable.type) and not entity.dims:
+    elif variable.type.is_trivial and not entity.dims:
         b.store(arithmetic.number(b, 0, memory_type(variable.type)), entity.address)

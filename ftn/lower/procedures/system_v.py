@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ftn.ir.types import F64, F80, F128, I64, Type, tuple_of
-from ftn.lower.entities import is_trivial, memory_type
+from ftn.lower.entities import memory_type
 from ftn.semantics import tree
 
 _INTEGER_REGISTERS, _VECTOR_REGISTERS = 6, 8
@@ -14,7 +14,7 @@ def _scalars(derived: tree.DerivedType, start: int = 0) -> Iterator[tuple[int, T
     for component in derived.components:
         type, size = component.type, tree.storage_size(component) or 0
         offset = start + component.offset
-        if component.pointer or not (is_trivial(type) or type.derived):
+        if component.pointer or not (type.is_trivial or type.derived):
             yield from ((offset + byte, I64) for byte in range(size))
         elif type.derived is not None:
             for element in range(offset, offset + size, type.derived.size or 1):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ftn.ir.builder import ONE, TRUE, ZERO, as_value
 from ftn.ir.core import NULL, Value
 from ftn.ir.types import I64, PTR
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     POINTERS,
@@ -18,11 +19,10 @@ from ftn.lower.entities import (
     byte_size,
     contiguous_dims,
     entity_of,
-    is_trivial,
 )
 from ftn.lower.objects import descriptors, lifetime, statics, structures
 from ftn.lower.procedures import conventions, hosts, presets
-from ftn.lower.values import arrays, characters, designators
+from ftn.lower.values import arrays, characters
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Category, ScopeKind, Variable
 
@@ -161,7 +161,7 @@ def instantiate(
 
 
 def _is_plain_scalar_dummy(variable: Variable) -> bool:
-    return variable.dummy and variable.array is None and is_trivial(variable.type)
+    return variable.dummy and tree.is_trivial_scalar(variable)
 
 
 def _declare(ctx: Context, variable: Variable, storage: Storage) -> None:
@@ -246,7 +246,7 @@ def _varying_result(ctx: Context, result: Variable, incoming: Incoming) -> Entit
         buffer = entity_of(b, result.type, incoming.address, declared)
         message = f"the result of '{ctx.procedure.name}' is longer than its caller declares"
         is_short = b.compare("<", buffer.size, size)
-        designators.fail_if(ctx, is_short, f"{message}; it needs an explicit interface")
+        checks.fail_if(ctx, is_short, f"{message}; it needs an explicit interface")
         characters.assign(ctx, buffer, characters.literal(ctx, "", result.type))
         return buffer.address
 
@@ -257,7 +257,7 @@ def _check_length(ctx: Context, dummy: Variable, entity: Entity, given: Value) -
     if dummy.array is None and dummy.type.category is Category.CHARACTER and entity.length:
         b = ctx.b
         is_short = b.and_(b.compare("<", given, entity.length), b.not_null(entity.address))
-        designators.fail_if(ctx, is_short, f"the argument for '{dummy.name}' is too short")
+        checks.fail_if(ctx, is_short, f"the argument for '{dummy.name}' is too short")
 
 
 def _described(ctx: Context, variable: Variable, incoming: Incoming) -> Entity:

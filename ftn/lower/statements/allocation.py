@@ -5,6 +5,7 @@ from dataclasses import replace
 from ftn.ir.builder import ONE, as_value
 from ftn.ir.core import Label, Value, constant_of
 from ftn.ir.types import I1, I64, tuple_of
+from ftn.lower import checks
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
     Entity,
@@ -40,7 +41,7 @@ class _Status:
     def check(self, failed: Value, code: int, message: str, skip: Label) -> None:
         ctx = self.ctx
         if self.stat is None:
-            designators.fail_if(ctx, failed, message)
+            checks.fail_if(ctx, failed, message)
             return
         with ctx.b.if_(failed):
             self._set(code)
@@ -122,7 +123,7 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
             if node.source is None or model is None:
                 lifetime.initialize(ctx, entity)
             else:
-                designators.check_conformance(ctx, [entity, model], f"'{name}' and its source")
+                checks.check_conformance(ctx, [entity, model], f"'{name}' and its source")
                 lifetime.construct(ctx, entity, model)
         lifetime.install(ctx, mutable, entity)
         if node.stat is not None:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from ftn.ir.builder import as_value
 from ftn.ir.core import Region, Value
 from ftn.ir.types import I64
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, entity_of, store
 from ftn.lower.objects import descriptors, lifetime
-from ftn.lower.values import designators
 from ftn.semantics import tree
 
 Bounds = tuple[Value, Value, Value]
@@ -47,7 +47,7 @@ def counted(ctx: Context, range: tree.LoopRange, bounds: Bounds | None = None) -
     b = ctx.b
     start, stop, step = bounds or bounds_of(ctx, range)
     if "do" in ctx.options.checks:
-        designators.fail_if(ctx, b.compare("==", step, 0), "the step of the loop is zero")
+        checks.fail_if(ctx, b.compare("==", step, 0), "the step of the loop is zero")
     if start.type.is_float:
         variable = descriptors.read(ctx, ctx.storage(range.variable))
         store(b, start, variable)
@@ -64,5 +64,5 @@ def counted(ctx: Context, range: tree.LoopRange, bounds: Bounds | None = None) -
         if "do" in ctx.options.checks:
             now = b.load(index.type, descriptors.read(ctx, ctx.storage(range.variable)).address)
             message = f"'{range.variable.name}' was changed inside its loop"
-            designators.fail_if(ctx, b.compare("/=", now, index), message)
+            checks.fail_if(ctx, b.compare("/=", now, index), message)
     store(b, final, descriptors.read(ctx, ctx.storage(range.variable)))

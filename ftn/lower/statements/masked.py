@@ -87,7 +87,7 @@ def _assignments(construct: tree.Stmt) -> list[tree.Stmt]:
 
 def _is_changed_by(construct: tree.Stmt, expr: tree.Expr) -> bool:
     targets = [_sides(statement)[0] for statement in _assignments(construct)]
-    return any(isinstance(node, tree.Call) for node in tree.walk(expr)) or any(
+    return bool(tree.calls_in(expr)) or any(
         overlap.may_overlap(tree.reference(base, target.loc) if base else target, read)
         for target, base in zip(targets, map(tree.base_variable, targets), strict=True)
         for read in assignment.designators_in(expr)
@@ -153,8 +153,7 @@ def _lower_forall(ctx: Context, node: tree.Forall, outer: Space) -> None:
 def _outermost_first(node: tree.Forall) -> list[int]:
     """The index that the first target has furthest left goes innermost, for locality."""
     statements = _assignments(node)
-    target = tree.walk(_sides(statements[0])[0]) if statements else ()
-    used = [n.variable for n in target if isinstance(n, tree.VariableRef)]
+    used = tree.variables_in(_sides(statements[0])[0]) if statements else []
     used += [range.variable for range in node.ranges]
     positions = range(len(node.ranges))
     return sorted(positions, key=lambda position: -used.index(node.ranges[position].variable))
@@ -232,11 +231,7 @@ def _fused(ctx: Context, statement: tree.Stmt, construct: tree.Where) -> tuple[l
     branches = [
         (
             arrays.as_array(ctx, ctx.lower(branch.condition)) if branch.condition else None,
-            [
-                _fused(ctx, nested, construct)[1]
-                for nested in branch.body
-                if not isinstance(nested, tree.Label)
-            ],
+            [_fused(ctx, each, construct)[1] for each in tree.without_labels(branch.body)],
         )
         for branch in statement.branches
     ]

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ftn.ir.builder import ZERO
+from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import PTR
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -14,13 +15,11 @@ from ftn.lower.entities import (
     Scalar,
     element_at,
     entity_of,
-    is_trivial,
     load,
     product,
     store,
 )
 from ftn.lower.objects import descriptors, lifetime
-from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 from ftn.support.records import record
@@ -50,7 +49,7 @@ def as_array(ctx: Context, value: Lowered) -> ArrayValue:
 
 def fetch(ctx: Context, scalar: Scalar) -> Scalar:
     """Load a number or a logical; leave anything else where it is."""
-    if isinstance(scalar, Entity) and is_trivial(scalar.type):
+    if isinstance(scalar, Entity) and scalar.type.is_trivial:
         return load(ctx.b, scalar)
     return scalar
 
@@ -80,7 +79,7 @@ def elementwise(
     shaped = [operand for operand in operands if is_array(operand)]
     if not shaped:
         return operation(*[fetch(ctx, operand) for operand in operands])  # type: ignore[arg-type]
-    designators.check_conformance(ctx, shaped, "the operands")
+    checks.check_conformance(ctx, shaped, "the operands")
     rules = [broadcast(ctx, operand) for operand in operands]
 
     def element(indices: Sequence[Value]) -> Scalar:
@@ -104,7 +103,7 @@ def length_of(ctx: Context, value: Lowered) -> Value:
     assert isinstance(value, ArrayValue)
     known = tree.constant_length(value.type)
     if known is not None:
-        return ctx.b.add(known, 0)
+        return as_value(known)
 
     def length_of_first() -> Value:
         with ctx.temporaries():

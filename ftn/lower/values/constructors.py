@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from ftn.ir.builder import TRUE, ZERO
+from ftn.ir.builder import TRUE, ZERO, as_value
 from ftn.ir.core import Value
 from ftn.ir.types import I64
+from ftn.lower import checks
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import Entity, Lowered, Mutable, entity_of, product
 from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.lower.objects.tapes import Tape
 from ftn.lower.statements import loops
-from ftn.lower.values import arrays, designators
+from ftn.lower.values import arrays
 from ftn.semantics import tree
 
 Item = tree.Expr | tree.ImpliedDo
@@ -68,13 +69,9 @@ def _count_beforehand(ctx: Context, items: Sequence[Item]) -> Callable[[], Value
         if isinstance(item, tree.ImpliedDo):
             bounds = [item.range.start, item.range.stop, item.range.step]
             inner = [node for node in tree.walk(item.items) if isinstance(node, tree.LoopRange)]
-            is_rectangular = not any(
-                isinstance(node, tree.VariableRef) and node.variable is item.range.variable
-                for node in tree.walk(inner)
-            )
+            is_rectangular = item.range.variable not in tree.variables_in(inner)
             each = _count_beforehand(ctx, item.items)
-            calls = any(isinstance(node, tree.Call) for node in tree.walk(bounds))
-            if each is None or calls or not is_rectangular:
+            if each is None or tree.calls_in(bounds) or not is_rectangular:
                 return None
             loop_counts.append((item.range, each))
         else:
@@ -84,7 +81,7 @@ def _count_beforehand(ctx: Context, items: Sequence[Item]) -> Callable[[], Value
             fixed += size
 
     def count() -> Value:
-        total = ctx.b.add(fixed, 0)
+        total = as_value(fixed)
         for range, each in loop_counts:
             trips = ctx.b.trip_count(*loops.bounds_of(ctx, range))
             total = ctx.b.add(total, ctx.b.mul(trips, each()))
@@ -130,7 +127,7 @@ def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity
             place.address = tape.append(b.mul(count, place.size))
         if "bounds" in ctx.options.checks and is_measured and place.length is not None:
             differs = b.compare("/=", arrays.length_of(ctx, value), place.length)
-            designators.fail_if(ctx, differs, "the items of the constructor differ in length")
+            checks.fail_if(ctx, differs, "the items of the constructor differ in length")
         lifetime.construct(ctx, place, value)
         b.store(b.add(position, count), filled)
 

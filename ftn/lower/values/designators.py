@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ftn.ir.builder import ONE, ZERO
+from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I64, PTR
+from ftn.lower.checks import check_conformance as check_conformance
+from ftn.lower.checks import fail_if as fail_if
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
     ArrayValue,
@@ -56,7 +58,7 @@ def lower_optional(ctx: Context, expr: tree.Expr) -> Lowered:
 
 def lower_data(ctx: Context, expr: tree.Expr) -> Lowered:
     """An expression whose data is needed, which -fcheck=pointer makes sure that it has."""
-    if "pointer" in ctx.options.checks and (tree.is_pointer(expr) or tree.is_allocatable(expr)):
+    if "pointer" in ctx.options.checks and tree.is_mutable(expr):
         return _read(ctx, lower_storage(ctx, expr), True)
     return ctx.lower(expr)
 
@@ -74,23 +76,6 @@ def _read(ctx: Context, storage: Storage, is_dereferenced: bool) -> Entity:
         state = "associated" if storage.variable.pointer else "allocated"
         fail_if(ctx, ctx.b.is_null(entity.address), f"'{storage.variable.name}' is not {state}")
     return entity
-
-
-def fail_if(ctx: Context, condition: Value, message: str) -> None:
-    with ctx.b.if_(condition):
-        ctx.b.runtime("pyf_fail", ctx.b.where(), ctx.b.string(message.encode("latin-1")))
-
-
-def check_conformance(ctx: Context, values: Sequence[Lowered], what: str) -> None:
-    """Under -fcheck=bounds: that the arrays among `values` have one shape."""
-    if "bounds" not in ctx.options.checks:
-        return
-    shapes = [value.extents for value in values if not isinstance(value, Value) and value.extents]
-    for shape in shapes[1:]:
-        for position, pair in enumerate(zip(shapes[0], shape, strict=True), 1):
-            with ctx.b.if_(ctx.b.compare("/=", *pair)):
-                text = ctx.b.string(what.encode())
-                ctx.b.runtime("pyf_fail_shapes", ctx.b.where(), text, position, *pair)
 
 
 @lowers(tree.VariableRef)
@@ -125,12 +110,11 @@ def lower_substring(node: tree.Substring, ctx: Context) -> Lowered:
     first = ctx.index(node.lower) if node.lower else ONE
     last = ctx.index(node.upper) if node.upper else whole
     known = tree.constant_length(node.type)
-    length = b.max(b.add(b.sub(last, first), 1), 0) if known is None else b.add(known, 0)
+    length = b.max(b.add(b.sub(last, first), 1), 0) if known is None else as_value(known)
     if "bounds" in ctx.options.checks:
-        names = [tree.named_by(part).name for part in tree.parts(node)]
         with b.if_(b.compare("<=", first, last)):
             for index in (first, last):
-                _check_index(ctx, "%".join(names), 0, index, ONE, whole)
+                _check_index(ctx, tree.spelling(node), 0, index, ONE, whole)
     start = b.sub(first, 1)
     return _project(
         ctx, base, node.type, lambda text: characters.slice_of(ctx, text, start, length), length
@@ -185,8 +169,7 @@ Named = tree.VariableRef | tree.ComponentRef
 def _check_subscript(ctx: Context, node: Named, position: int, index: Value, dim: Dim) -> None:
     is_open = constant_of(dim.extent) == -1
     upper = ctx.b.max(index, dim.lower) if is_open else upper_bound(ctx.b, dim)
-    name = "%".join(tree.named_by(part).name for part in tree.parts(node))
-    _check_index(ctx, name, position + 1, index, dim.lower, upper)
+    _check_index(ctx, tree.spelling(node), position + 1, index, dim.lower, upper)
 
 
 def _designate(

@@ -119,6 +119,9 @@ def written(roots: Iterable[tree.Node | None]) -> set[tree.Variable]:
 
 def is_plain_scalar(variable: tree.Variable) -> bool:
     """A number or a logical that is neither allocatable nor a pointer."""
-    is_indirect = variable.allocatable or variable.pointer
-    is_trivial = variable.type.category <= tree.Category.COMPLEX
-    return is_trivial and variable.array is None and not is_indirect
+    return tree.is_plain_scalar(variable)
+
+
+def used_by_internals(procedure: tree.Procedure) -> set[tree.Variable]:
+    inner = [statement for internal in procedure.internals for statement in internal.body or ()]
+    return {access.variable for access in accesses(inner)}

@@ -80,7 +80,7 @@ def affine(expr: tree.Expr) -> Affine:
             for factor, other in ((expr.left, expr.right), (expr.right, expr.left)):
                 if (value := tree.constant_int(factor)) is not None:
                     return ZERO.plus(affine(other), value)
-    hidden = frozenset(n.variable for n in tree.walk(expr) if isinstance(n, tree.VariableRef))
+    hidden = frozenset(tree.variables_in(expr))
     return Affine(0, {structure(expr): 1}, hidden)
 
 

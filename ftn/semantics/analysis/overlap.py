@@ -139,7 +139,7 @@ def _conflicts(target: Expr, value: Expr, elementwise: bool) -> bool:
     pending = [(value, elementwise)]
     while pending:
         expr, aligned = pending.pop()
-        if not expr.shape and expr.type.category < Category.CHARACTER:
+        if not expr.shape and expr.type.is_trivial:
             continue  # any other scalar may be held by its address
         if isinstance(expr, tree.Designator) or tree.is_pointer(expr):
             if may_overlap(target, expr) and not (aligned and _in_step(target, expr)):
@@ -248,9 +248,7 @@ def forall_needs_temporary(
     target = assignment.target
     nest = [node for node in tree.walk(forall) if isinstance(node, tree.Forall)]
     indices = [each.variable for node in nest for each in node.ranges]
-    if (target.shape or target.type.category >= Category.CHARACTER) and needs_temporary(
-        target, [assignment.value]
-    ):
+    if (target.shape or not target.type.is_trivial) and needs_temporary(target, [assignment.value]):
         return True
     controls: list[tree.Node | None] = [node.mask for node in nest]
     controls += [each for node in nest[1:] for each in node.ranges]

@@ -123,7 +123,7 @@ def _count(items: list[_Item]) -> int | None:
     total = 0
     for item in items:
         if isinstance(item, tree.ImpliedDo):
-            trips = designators.trip_count(item.range.start, item.range.stop, item.range.step)
+            trips = tree.trip_count(item.range.start, item.range.stop, item.range.step)
             count = tree.element_count((trips, _count(item.items)))
         else:
             count = tree.element_count(item.shape)

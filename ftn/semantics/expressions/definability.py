@@ -27,7 +27,7 @@ def why_not_definable(expr: Expr, ctx: Context, association: bool = False) -> st
         return reason
     if variable.intent != "in" and not variable.protected and variable.selector is None:
         return None
-    path = [tree.named_by(part) for part in tree.parts(expr)]
+    path = tree.path_of(expr)
     if any(each.pointer for each in (path[:-1] if association else path)):
         return None
     if variable.selector is not None:

@@ -89,16 +89,8 @@ def _triplet(node: syntax.Triplet, ctx: Context) -> tree.Triplet:
     return tree.Triplet(node.loc, lower, upper, stride)
 
 
-def trip_count(first: Expr | None, last: Expr | None, step: Expr | None) -> int | None:
-    start, stop = tree.constant_int(first), tree.constant_int(last)
-    stride = 1 if step is None else tree.constant_int(step)
-    if start is None or stop is None or not stride:
-        return None
-    return max((stop - start + stride) // stride, 0)
-
-
 def _extent(triplet: tree.Triplet, lower: Expr | None, upper: Expr | None) -> int | None:
-    return trip_count(triplet.lower or lower, triplet.upper or upper, triplet.stride)
+    return tree.trip_count(triplet.lower or lower, triplet.upper or upper, triplet.stride)
 
 
 def is_substring(type: tree.Type, node: syntax.Apply) -> bool:
@@ -115,7 +107,7 @@ def substring(base: Expr, node: syntax.Apply, ctx: Context) -> Expr:
     if range.stride is not None:
         raise CompileError(range.stride.loc, "a substring cannot have a stride")
     lower, upper = _bound(range.lower, ctx), _bound(range.upper, ctx)
-    length = trip_count(lower or tree.integer_constant(1), upper or _length(base.type), None)
+    length = tree.trip_count(lower or tree.integer_constant(1), upper or _length(base.type), None)
     first, last = tree.constant_int(lower), tree.constant_int(upper)
     whole = tree.constant_length(base.type)
     if length and ((first is not None and first < 1) or (last and whole and last > whole)):

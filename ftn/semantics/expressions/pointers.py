@@ -17,7 +17,7 @@ from ftn.support.diagnostics import CompileError
 
 
 def is_target(expr: Expr) -> bool:
-    path = [tree.named_by(part) for part in tree.parts(expr)]
+    path = tree.path_of(expr)
     return tree.is_pointer(expr) or any(each.pointer or each.target for each in path)
 
 

@@ -125,7 +125,7 @@ def convert(constant: tree.Constant, type: tree.Type) -> tree.Constant:
 
 def convert_or_refuse(constant: tree.Constant, type: tree.Type) -> tree.Constant:
     source = constant.type
-    if type.category is Category.CHARACTER and tree.constant_length(type) is None:
+    if tree.has_run_time_length(type):
         type = with_length(type, tree.constant_length(source))
     return elementwise(lambda v: _convert_scalar(v, source, type), [constant], constant.loc, type)
 

@@ -90,7 +90,7 @@ def _prepare(row: Row, found: Match) -> dict[str, tree.Expr]:
         common = max(types, key=lambda t: t.kind) if row.category == "elemental" else types[0]
         if common.category is Category.CHARACTER and row.name not in _ANY_LENGTHS:
             _check_lengths(row.name, {keyword: arguments[keyword] for keyword in group})
-        elif common.category < Category.CHARACTER:
+        elif common.is_trivial:
             arguments.update({keyword: converted(arguments[keyword], common) for keyword in group})
     for parameter, _ in found.pairs:
         actual = arguments[parameter.name]

@@ -63,6 +63,6 @@ def _as_result(call: tree.IntrinsicCall, result: Any) -> tree.Expr | None:
         return result
     values = result if isinstance(result, list) else [result]
     shape = (len(values),) if call.rank == 1 else call.shape
-    if call.type.category < tree.Category.CHARACTER:
+    if call.type.is_trivial:
         values = [fit(value, call.type) for value in values]
     return make_constant(call.loc, call.type, shape, values)

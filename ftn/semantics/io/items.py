@@ -45,7 +45,7 @@ def _item(statement: InputOutput, node: syntax.Expr, ctx: Context) -> tree.Expr:
 def _checked(statement: InputOutput, item: tree.Expr, ctx: Context) -> tree.Expr:
     if statement.action == "read":
         require_definable(item, ctx)
-    if item.type.category > Category.CHARACTER:
+    if not item.type.is_intrinsic:
         _check_structure(statement, item.type, item.loc, ctx)
     return item
 

@@ -40,7 +40,7 @@ def check(history: History, diagnostics: Diagnostics) -> None:
 def _is_plain(variable: tree.Variable) -> bool:
     """Whether it has no default value, and no other name."""
     is_aliased = variable.pointer or variable.target or variable.equivalenced or variable.volatile
-    return not is_aliased and variable.type.category <= tree.Category.CHARACTER
+    return not is_aliased and variable.type.is_intrinsic
 
 
 def _starts_unset(entry: Sharing, region: Region) -> bool:

@@ -61,7 +61,7 @@ def _element(event: Event, region: Region) -> tuple[Hashable, _Element] | None:
     for part in tree.parts(event.designator):
         key.append(tree.named_by(part))
         for subscript in part.subscripts or ():
-            used = {n.variable for n in tree.walk(subscript) if isinstance(n, tree.VariableRef)}
+            used = set(tree.variables_in(subscript))
             if not region.assigned.isdisjoint(used - indices):
                 return None
             if isinstance(subscript, tree.Triplet) or subscript.shape:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from ftn.semantics import tree
-from ftn.semantics.analysis.accesses import accesses
+from ftn.semantics.analysis.accesses import used_by_internals
 from ftn.semantics.directives.nodes import Directive
 from ftn.semantics.races.origins import NOTHING, Guard, Origins
 from ftn.support.records import record
@@ -111,16 +111,12 @@ class History:
 
     @cached_property
     def _used_by_internals(self) -> set[tree.Variable]:
-        inner = [each for internal in self.procedure.internals for each in internal.body or ()]
-        return {access.variable for access in accesses(inner)}
+        return used_by_internals(self.procedure)
 
     def is_local(self, variable: tree.Variable) -> bool:
         """Whether the events are all that happens to it while the procedure runs."""
-        scope = variable.scope
-        while scope is not None and scope.kind is tree.ScopeKind.BLOCK:
-            scope = scope.parent
         is_exposed = variable.target or variable.pointer or variable.volatile or variable.storage
-        is_own = scope is self.procedure.inner and not self.procedure.entries
+        is_own = tree.is_local_to(variable, self.procedure) and not self.procedure.entries
         return is_own and not is_exposed and variable not in self._used_by_internals
 
     def starts_undefined(self, variable: tree.Variable) -> bool:

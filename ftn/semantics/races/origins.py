@@ -75,7 +75,7 @@ class Values:
     def of_variable(self, variable: tree.Variable) -> Origins:
         found = self.known.get(variable)
         if found is None:
-            is_own = self._is_orphaned and not is_static(variable)
+            is_own = self._is_orphaned and not tree.is_static(variable)
             return of_unknown(variable.type) if variable.threadprivate or is_own else NOTHING
         return self.current(found)
 
@@ -154,16 +154,8 @@ def may_identify(type: tree.Type) -> bool:
     return type.category not in (tree.Category.REAL, tree.Category.COMPLEX)
 
 
-def is_static(variable: tree.Variable) -> bool:
-    in_main = variable.scope is not None and variable.scope.kind is tree.ScopeKind.PROGRAM
-    return variable.save or in_main or tree.is_global(variable)
-
-
 def trip_count(range: tree.LoopRange) -> int | None:
-    start, stop, step = tree.constant_int(range.start), tree.constant_int(range.stop), stride(range)
-    if start is None or stop is None or not step:
-        return None
-    return max((stop - start + step) // step, 0)
+    return tree.trip_count(range.start, range.stop, range.step)
 
 
 def stride(range: tree.LoopRange) -> int | None:

@@ -7,7 +7,7 @@ from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import Directive
 from ftn.semantics.offload.nodes import Compute, Data, Loop
 from ftn.semantics.races.history import Event, Region, Role
-from ftn.semantics.races.origins import Source, is_static
+from ftn.semantics.races.origins import Source
 
 _WORKSHARING = ("do", "loop", "distribute")
 _WAITING = ("barrier", "do", "single", "sections", "workshare", "scope")
@@ -55,12 +55,12 @@ def _is_shared_by(loop: Region, event: Event, outer: list[Region]) -> bool:
     node, owner = loop.node, event.owner
     if isinstance(node, Loop):
         in_routine = not any(isinstance(each.node, Compute) for each in loop.outward())
-        is_one_each = owner is not None or (in_routine and not is_static(event.variable))
+        is_one_each = owner is not None or (in_routine and not tree.is_static(event.variable))
         return not is_one_each or ("team" not in node.levels and not in_routine)
     if loop.name not in _WORKSHARING:
         return True
     if _is_orphaned(loop):
-        return owner is None and is_static(event.variable)
+        return owner is None and tree.is_static(event.variable)
     team = next((each for each in outer if each.name in ("parallel", "teams")), None)
     return team is not None and team.role is Role.TEAM
 

@@ -15,7 +15,6 @@ from ftn.semantics.expressions.compatibility import (
 from ftn.semantics.expressions.constructors import analyze_type_spec
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.definability import require_definable
-from ftn.semantics.expressions.designators import trip_count
 from ftn.semantics.expressions.dispatch import (
     analyze_designator,
     analyze_scalar,
@@ -80,7 +79,7 @@ def _check_sizes(allocation: tree.Allocation, source: Expr | None, spec: tree.Ty
         )
     if source is not None and bounds:
         one = tree.integer_constant(1)
-        shape = tuple(trip_count(lower or one, upper, None) for lower, upper in bounds)
+        shape = tuple(tree.trip_count(lower or one, upper, None) for lower, upper in bounds)
         conform(shape, source.shape, source.loc)
     if (
         isinstance(object, tree.VariableRef)

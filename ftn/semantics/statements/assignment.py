@@ -8,7 +8,7 @@ from ftn.semantics.context import Context
 from ftn.semantics.expressions.compatibility import NUMERIC, conform, describe, name_of, with_length
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
-from ftn.semantics.expressions.designators import is_substring, trip_count
+from ftn.semantics.expressions.designators import is_substring
 from ftn.semantics.expressions.dispatch import (
     analyze_designator,
     analyze_expression,
@@ -123,7 +123,7 @@ def _pointer_assignment(node: syntax.PointerAssignment, ctx: Context) -> tree.St
     if upper and value.rank != 1 and not (value.shape and tree.is_simply_contiguous(value)):
         message = "a target whose bounds are remapped must have rank 1 or be contiguous"
         raise CompileError(value.loc, message)
-    wanted = tree.element_count(tuple(map(trip_count, lower, upper, repeat(None))))
+    wanted = tree.element_count(tuple(map(tree.trip_count, lower, upper, repeat(None))))
     given = tree.element_count(value.shape)
     if upper and wanted is not None and given is not None and given < wanted:
         message = f"these bounds need {wanted} elements, but the target has only {given}"

@@ -31,7 +31,7 @@ def _block(node: syntax.Block, ctx: Context) -> tree.Stmt:
 
 
 def _associate_name(name: syntax.Name, selector: Expr, type: Type) -> Variable:
-    if type.category is Category.CHARACTER and tree.constant_length(type) is None:
+    if tree.has_run_time_length(type):
         type = replace(type, length=tree.Length.ASSUMED)
     variable = Variable(name.name, name.loc, type, _bounds(selector), selector=selector)
     variable.target = is_target(selector)

@@ -16,8 +16,9 @@ from ftn.semantics.tree.expressions import (
     Triplet,
     VariableRef,
 )
-from ftn.semantics.tree.symbols import DerivedType, ScopeKind, Variable
-from ftn.semantics.tree.types import INTEGER8, ArrayForm, Type
+from ftn.semantics.tree.statements import Label, Stmt
+from ftn.semantics.tree.symbols import DerivedType, Procedure, ScopeKind, Variable
+from ftn.semantics.tree.types import INTEGER8, ArrayForm, Category, Type
 from ftn.support.source import NOWHERE, Location
 
 Designator = VariableRef | ComponentRef | Substring | ComplexPart
@@ -53,6 +54,23 @@ def walk(roots: Node | Iterable[Node | None]) -> Iterator[Node]:
             pending.extend(reversed(item.values()))
 
 
+def variables_in(roots: Node | Iterable[Node | None]) -> list[Variable]:
+    """One for each reference, in source order."""
+    return [node.variable for node in walk(roots) if isinstance(node, VariableRef)]
+
+
+def calls_in(roots: Node | Iterable[Node | None]) -> list[Call]:
+    return [node for node in walk(roots) if isinstance(node, Call)]
+
+
+def has_impure_call(roots: Node | Iterable[Node | None]) -> bool:
+    return not all(call.procedure.pure for call in calls_in(roots))
+
+
+def without_labels(body: Iterable[Stmt]) -> list[Stmt]:
+    return [statement for statement in body if not isinstance(statement, Label)]
+
+
 def integer_constant(value: int, loc: Location = NOWHERE, type: Type = INTEGER8) -> Constant:
     return Constant(loc, type, (), value)
 
@@ -67,6 +85,19 @@ def constant_int(expr: object) -> int | None:
 def constant_length(type: Type) -> int | None:
     length = constant_int(type.length)
     return None if length is None else max(length, 0)
+
+
+def has_run_time_length(type: Type) -> bool:
+    return type.category is Category.CHARACTER and constant_length(type) is None
+
+
+def trip_count(first: Expr | None, last: Expr | None, step: Expr | None) -> int | None:
+    """Of a loop or a triplet, if that is constant. No step is a step of 1."""
+    start, stop = constant_int(first), constant_int(last)
+    stride = 1 if step is None else constant_int(step)
+    if start is None or stop is None or not stride:
+        return None
+    return max((stop - start + stride) // stride, 0)
 
 
 def declared_shape(variable: Variable) -> Shape:
@@ -110,6 +141,16 @@ def named_by(part: VariableRef | ComponentRef) -> Variable:
     return part.variable if isinstance(part, VariableRef) else part.component
 
 
+def path_of(expr: Expr) -> tuple[Variable, ...]:
+    """The `a` and `b` of `a(i)%b(1:2)`."""
+    return tuple(map(named_by, parts(expr)))
+
+
+def spelling(expr: Expr) -> str:
+    """How messages name a designator: `a%b`."""
+    return "%".join(variable.name for variable in path_of(expr))
+
+
 def base_variable(expr: Expr) -> Variable | None:
     """The `a` of `a(i)%b(1:2)`."""
     while isinstance(expr, ComponentRef | Substring | ComplexPart):
@@ -136,9 +177,28 @@ def is_pointer(expr: Expr) -> bool:
     return whole is not None and whole.pointer
 
 
+def is_mutable(expr: Expr) -> bool:
+    """A pointer or an allocatable: what its data is can change."""
+    return is_pointer(expr) or is_allocatable(expr)
+
+
 def is_variable(expr: Expr) -> bool:
     base = base_variable(expr)
     return is_pointer(expr) if base is None else not base.parameter
+
+
+def is_trivial_scalar(variable: Variable) -> bool:
+    return variable.array is None and variable.type.is_trivial
+
+
+def is_plain_scalar(variable: Variable) -> bool:
+    """A number or a logical that is neither allocatable nor a pointer."""
+    return is_trivial_scalar(variable) and not (variable.allocatable or variable.pointer)
+
+
+def is_dummy_procedure(variable: Variable) -> bool:
+    """One that is no pointer, and so has no storage."""
+    return variable.type.category is Category.PROCEDURE and not variable.pointer
 
 
 def has_form(variable: Variable | None, form: ArrayForm) -> bool:
@@ -198,6 +258,20 @@ def is_global(variable: Variable) -> bool:
         return True
     scope = variable.scope
     return scope is not None and scope.kind in (ScopeKind.MODULE, ScopeKind.SUBMODULE)
+
+
+def is_static(variable: Variable) -> bool:
+    """Whether it lasts for the whole run, by the standard's rules."""
+    in_main = variable.scope is not None and variable.scope.kind is ScopeKind.PROGRAM
+    return variable.save or in_main or is_global(variable)
+
+
+def is_local_to(variable: Variable, procedure: Procedure) -> bool:
+    """Whether the procedure declares it, or one of its BLOCKs does."""
+    scope = variable.scope
+    while scope is not None and scope.kind is ScopeKind.BLOCK:
+        scope = scope.parent
+    return scope is procedure.inner
 
 
 def extends(derived: DerivedType | None, ancestor: DerivedType) -> bool:

@@ -67,7 +67,13 @@ class Symbol:
     name: str
     loc: Location
     scope: Scope | None = field(default=None, kw_only=True)  # where it was declared
-    # What declarative directives say about it: plain data, symbols and trees, fit for .mod files.
+    # What directives say about it: plain data, symbols and trees, fit for .mod files. The keys:
+    # device        how a variable is on the device, or a procedure's level there
+    # routine, bind what OpenACC's `routine` says
+    # reassociated  some kernel changes the descriptor
+    # alignment     from OpenMP's `allocate`
+    # variants      from `declare variant`
+    # unchecked     of a Generic that USE has merged: its specifics have yet to be compared
     marks: dict[str, Any] = field(default_factory=dict, kw_only=True)
     # Of a type or procedure that is known by name only so far: see `Context.complete`.
     pending: Callable[[], None] | None = field(default=None, kw_only=True)

@@ -53,6 +53,15 @@ class Type:
     polymorphic: bool = False
     interface: Procedure | None = None  # never None for Category.PROCEDURE
 
+    @property
+    def is_trivial(self) -> bool:
+        """A number or a logical: what fits in a register."""
+        return self.category <= Category.COMPLEX
+
+    @property
+    def is_intrinsic(self) -> bool:
+        return self.category <= Category.CHARACTER
+
     def __str__(self) -> str:
         if self.category in (Category.DERIVED, Category.ANY):
             keyword = "class" if self.polymorphic else "type"

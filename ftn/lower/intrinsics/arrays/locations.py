@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ftn.ir.builder import FALSE, ZERO
+from ftn.ir.builder import FALSE, ZERO, as_value
 from ftn.ir.core import NULL, Value, constant_of
 from ftn.ir.types import I64
 from ftn.lower.context import Context
@@ -45,7 +45,7 @@ def _locate(call: tree.IntrinsicCall, ctx: Context, array: Lowered, search: Sear
         dim, form = dimension(ctx, call), entity_of(b, call.type)
         return for_each_lane(ctx, source, dim, form, lambda line: b.convert(search(line)[0], type))
     location = [b.convert(subscript, type) for subscript in search(source)]
-    return ArrayValue(call.type, [b.add(len(location), 0)], lambda i: pick(b, location, i[0]))
+    return ArrayValue(call.type, [as_value(len(location))], lambda i: pick(b, location, i[0]))
 
 
 def _moved_if(ctx: Context, condition: Value, old: State, indices: Sequence[Value]) -> State:
@@ -109,7 +109,7 @@ def _extreme_location(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         found = plain(window(ctx, source, starts, extents))
         return [b.add(subscript, start) for subscript, start in zip(found, starts, strict=True)]
 
-    is_repeatable = not any(isinstance(node, tree.Call) for node in tree.walk(call))
+    is_repeatable = not tree.calls_in(call)
     if is_text or ctx.options.opt_level < 2 or constant_of(back) != 0 or not is_repeatable:
         return _locate(call, ctx, ctx.entity(array) if is_text else ctx.lower(array), plain)
     return _locate(call, ctx, ctx.lower(array), narrowed)

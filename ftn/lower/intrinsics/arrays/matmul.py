@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from ftn.ir.builder import ONE, ZERO, Builder
 from ftn.ir.core import Value, constant_of
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import Dim, Entity, element_at, entity_of, load, store
 from ftn.lower.intrinsics.reduction_operators import combine, identity
 from ftn.lower.intrinsics.registry import inline
 from ftn.lower.objects import descriptors, lifetime
-from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
@@ -43,7 +43,7 @@ def _matmul(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     x, y, z = _as_matrix(left, True), _as_matrix(right, False), _as_matrix(result, is_row)
     differ = b.compare("/=", x.extents[1], y.extents[0])
     if constant_of(differ) != 0:
-        designators.fail_if(ctx, differ, "the inner extents of 'matmul' differ")
+        checks.fail_if(ctx, differ, "the inner extents of 'matmul' differ")
     inner = min(x.extents[1], y.extents[0], key=lambda extent: constant_of(extent) is None)
     work = b.mul(b.mul(*z.extents), inner)
     limit = _WORTH_BLOCKING if constant_of(work) is None else _WORTH_BLOCKING_IF_CONSTANT

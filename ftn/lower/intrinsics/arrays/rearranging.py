@@ -7,6 +7,7 @@ from functools import reduce
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I1, I64
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -15,7 +16,6 @@ from ftn.lower.entities import (
     byte_size,
     element_at,
     entity_of,
-    is_trivial,
     load,
     product,
 )
@@ -64,7 +64,7 @@ def _one_of(
         return scalar if isinstance(scalar, Value) else scalar.address
 
     chosen = ctx.b.choose(condition, lambda: evaluate(first), lambda: evaluate(second))
-    return chosen if is_trivial(form.type) else replace(form, address=chosen, alias=None)
+    return chosen if form.type.is_trivial else replace(form, address=chosen, alias=None)
 
 
 @inline("transpose")
@@ -129,7 +129,7 @@ def _cshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
 def _eoshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
     b, given, dim = ctx.b, call.arguments["array"], dimension(ctx, call)
     array = (
-        _unordered(ctx, given) if is_trivial(call.type) else arrays.as_array(ctx, ctx.entity(given))
+        _unordered(ctx, given) if call.type.is_trivial else arrays.as_array(ctx, ctx.entity(given))
     )
     extent, form = pick(b, array.extents, dim), arrays.form_of(ctx, array, call.type)
     boundary = _boundary(ctx, call.arguments.get("boundary"), form)
@@ -155,9 +155,7 @@ def _eoshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
 
 
 def _boundary(ctx: Context, given: tree.Expr | None, form: Entity) -> Element:
-    if given is not None and (
-        form.type.category > Category.CHARACTER or not designators.may_be_absent(given)
-    ):
+    if given is not None and (not form.type.is_intrinsic or not designators.may_be_absent(given)):
         return arrays.broadcast(ctx, ctx.entity(given))
     default = lifetime.temporary(ctx, form)
     if form.type.category is Category.CHARACTER:
@@ -186,14 +184,14 @@ def _reshape(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
     source = _flat(ctx, ctx.entity(arguments["source"]))
     given = vector_elements(ctx, ctx.lower(arguments["shape"]), call.rank)
     extents = [
-        b.max(e, 0) if n is None else b.add(n, 0) for e, n in zip(given, call.shape, strict=True)
+        b.max(e, 0) if n is None else as_value(n) for e, n in zip(given, call.shape, strict=True)
     ]
     steps = _steps(ctx, extents, arguments.get("order"))
     pad = _flat(ctx, optional_entity(ctx, arguments["pad"])) if "pad" in arguments else None
     (available,), form = source.extents, source.at(source.address)
     if pad is None and "bounds" in ctx.options.checks:
         is_short = b.compare("<", available, product(b, extents))
-        designators.fail_if(ctx, is_short, "the source of 'reshape' has too few elements")
+        checks.fail_if(ctx, is_short, "the source of 'reshape' has too few elements")
 
     def element(indices: Sequence[Value]) -> Scalar:
         offset = reduce(b.add, map(b.mul, indices, steps))
@@ -226,7 +224,7 @@ def _permutation(ctx: Context, order: tree.Expr, rank: int) -> list[Value]:
     for wanted in range(rank):
         is_missing = reduce(b.and_, [b.compare("/=", dim, wanted) for dim in dims])
         message = f"argument 'order' of 'reshape' must be a permutation of 1 to {rank}"
-        designators.fail_if(ctx, is_missing, message)
+        checks.fail_if(ctx, is_missing, message)
     return dims
 
 
@@ -280,7 +278,7 @@ def _unpack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
             position = b.load(I64, taken)
             if "bounds" in ctx.options.checks:
                 is_spent = b.compare(">=", position, vector.extents[0])
-                designators.fail_if(ctx, is_spent, "the vector of 'unpack' has too few elements")
+                checks.fail_if(ctx, is_spent, "the vector of 'unpack' has too few elements")
             lifetime.construct(ctx, target, vector.element([position]))
             b.store(b.add(position, 1), taken)
         with ctx.inside(other):

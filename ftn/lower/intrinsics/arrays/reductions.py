@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from ftn.ir.builder import FALSE, TRUE, Builder, as_value
 from ftn.ir.core import NULL, Const, Label, Value, constant_of
 from ftn.ir.types import F32, F64, I8
+from ftn.lower import checks
 from ftn.lower.context import Context
-from ftn.lower.entities import Entity, Lowered, Scalar, is_trivial, load, product, value_type
+from ftn.lower.entities import Entity, Lowered, Scalar, load, product, value_type
 from ftn.lower.intrinsics import library
 from ftn.lower.intrinsics.arguments import dimension, mask_of, optional_entity
 from ftn.lower.intrinsics.arrays.scanning import (
@@ -30,7 +31,7 @@ from ftn.lower.intrinsics.reduction_operators import (
 from ftn.lower.intrinsics.registry import inline
 from ftn.lower.intrinsics.scalars import numeric
 from ftn.lower.objects import lifetime
-from ftn.lower.values import arrays, characters, designators
+from ftn.lower.values import arrays, characters
 from ftn.semantics import tree
 from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, empty_value
 from ftn.semantics.tree import Category
@@ -90,7 +91,7 @@ def _until_settled(call: tree.IntrinsicCall, ctx: Context, accumulator: Accumula
     """ANY or ALL. Where elements are cheap it stops only between blocks, which vectorize."""
     b, source, (start,) = ctx.b, _source(call, ctx), accumulator.start
     is_cheap = all(
-        is_trivial(node.type) and not isinstance(node, tree.Call)
+        node.type.is_trivial and not isinstance(node, tree.Call)
         for node in tree.walk(call)
         if isinstance(node, tree.Expr) and node.shape
     )
@@ -187,7 +188,7 @@ def _norm2(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         careful = Accumulator([zero], add_safely)
         return b.choose(is_safe, lambda: root, lambda: scan(ctx, source, careful)[0])
 
-    source = _source(call, ctx, stored=any(isinstance(n, tree.Call) for n in tree.walk(call)))
+    source = _source(call, ctx, stored=bool(tree.calls_in(call)))
     form = arrays.form_of(ctx, zero, call.type)
     if "dim" not in call.arguments:
         return norm(source, form)
@@ -218,7 +219,7 @@ def _reduce(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
 
         with ctx.if_(b.not_(scan(ctx, source, Accumulator([FALSE], step))[0])):
             message = "'reduce' has no elements, and no 'identity'"
-            designators.fail_if(ctx, b.is_null(fallback.address if fallback else NULL), message)
+            checks.fail_if(ctx, b.is_null(fallback.address if fallback else NULL), message)
             if fallback is not None:
                 lifetime.construct(ctx, result, fallback)
         return lifetime.own(ctx, result)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ftn.ir.builder import ONE, ZERO
+from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Label, Value, constant_of
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -162,7 +162,7 @@ def scan_along(
     # Lanes that are far apart in memory advance together, so that the array is read in order.
     extents = removed(b, source.array.extents, dim)
     states = [
-        lifetime.temporary(ctx, Entity(type, ZERO, b.add(value.type.size, 0)), extents)
+        lifetime.temporary(ctx, Entity(type, ZERO, as_value(value.type.size)), extents)
         for value in accumulator.start
     ]
 

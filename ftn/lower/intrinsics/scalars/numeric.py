@@ -8,7 +8,7 @@ from ftn.ir.builder import FALSE, Builder
 from ftn.ir.core import Const, Value
 from ftn.ir.types import F32, F64, F80, F128, I1, Type
 from ftn.lower.context import Context
-from ftn.lower.entities import Entity, Lowered, Scalar, is_trivial, value_type
+from ftn.lower.entities import Entity, Lowered, Scalar, value_type
 from ftn.lower.intrinsics import library
 from ftn.lower.intrinsics.arguments import if_optional_dummy, optional
 from ftn.lower.intrinsics.registry import apply, apply_to, inline, scalar
@@ -154,15 +154,14 @@ def either(b: Builder, condition: Value, first: Scalar, second: Scalar) -> Scala
 @inline("merge")
 def _merge(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, (first, second, mask) = ctx.b, call.arguments.values()
-    has_effects = any(isinstance(n, tree.Call) and not n.procedure.pure for n in tree.walk(call))
-    if is_trivial(call.type) and not call.shape and not has_effects:
+    if call.type.is_trivial and not call.shape and not tree.has_impure_call(call):
         # Old codes count on the other source not being evaluated: it may be absent, or divide by 0.
         return b.choose(ctx.scalar(mask), lambda: ctx.evaluate(first), lambda: ctx.evaluate(second))
     operands = [ctx.lower(argument) for argument in (mask, first, second)]
     is_text = call.type.category is Category.CHARACTER
     length = arrays.length_of(ctx, operands[1]) if is_text else None
     result = arrays.elementwise(ctx, call.type, operands, partial(either, b), length)
-    return result if call.shape or is_trivial(call.type) else arrays.copy_of(ctx, result, call.type)
+    return result if call.shape or call.type.is_trivial else arrays.copy_of(ctx, result, call.type)
 
 
 @inline("out_of_range")

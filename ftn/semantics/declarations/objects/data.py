@@ -180,11 +180,11 @@ def _target(node: syntax.Expr, ctx: Context) -> _Target:
         raise CompileError(node.loc, f"DATA cannot initialize '{variable.name}': {fault}")
     designator: tree.Expr = tree.reference(variable, node.loc)
     if node is not name:
-        is_plain = variable.array is None and variable.type.category <= tree.Category.COMPLEX
+        is_plain = tree.is_trivial_scalar(variable)
         if is_plain and isinstance(node, syntax.Apply):
             raise CompileError(node.loc, f"'{variable.name}' is not an array")
         designator = expressions.analyze_expression(node, ctx)
-    parts = [tree.named_by(part) for part in tree.parts(designator)]
+    parts = tree.path_of(designator)
     is_pointer = tree.is_pointer(designator)
     if not parts or any(p.allocatable or p.pointer for p in (parts[:-1] if is_pointer else parts)):
         raise CompileError(node.loc, "DATA cannot reach through a pointer or an allocatable")

@@ -81,12 +81,11 @@ def initial_target(pointer: Variable, node: syntax.Expr, ctx: Context) -> Expr:
     if isinstance(target, tree.Null):
         return expressions.check_pointer_target(pointer, target, ctx)
     base = tree.base_variable(target)
-    parts = [tree.named_by(part) for part in tree.parts(target)]
+    parts = tree.path_of(target)
     if base is None or not base.target or any(p.pointer or p.allocatable for p in parts):
         message = "a pointer's initial target must be NULL() or a saved variable with TARGET"
         raise CompileError(node.loc, message)
-    in_main = base.scope is not None and base.scope.kind is tree.ScopeKind.PROGRAM
-    if not (base.save or in_main or tree.is_global(base)):
+    if not tree.is_static(base):
         raise CompileError(node.loc, f"the initial target '{base.name}' needs the SAVE attribute")
     return expressions.check_pointer_target(pointer, target, ctx)
 

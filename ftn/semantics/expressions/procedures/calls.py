@@ -44,7 +44,7 @@ def analyze_actuals(
 def _passed_by(node: syntax.PassBy, ctx: Context) -> Expr:
     if node.how == "val":
         value = analyze_value(node.value, ctx)
-        if value.shape or value.type.category > Category.COMPLEX:
+        if value.shape or not value.type.is_trivial:
             raise CompileError(value.loc, "%VAL needs a numeric or logical scalar")
         return tree.ByValue(node.loc, value.type, (), value)
     return analyze_expression(node.value if node.how == "ref" else node, ctx)

@@ -119,7 +119,7 @@ def _check_shift(call: IntrinsicCall, ctx: Context) -> None:
                 complaint = "must be a scalar, or of rank one less than the array"
                 raise argument_error(call.name, keyword, argument, complaint)
             common_shape(call.name, [section, argument])
-    needs_boundary = call.name == "eoshift" and array.type.category > Category.CHARACTER
+    needs_boundary = call.name == "eoshift" and not array.type.is_intrinsic
     if needs_boundary and "boundary" not in call.arguments:
         raise CompileError(call.loc, f"'eoshift' of {array.type} needs a boundary")
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def _is_target(expr: tree.Expr) -> bool:
-    variables = [tree.named_by(part) for part in tree.parts(expr)]
+    variables = tree.path_of(expr)
     return tree.is_pointer(expr) or any(
         variable.target or variable.pointer or (variable.selector and _is_target(variable.selector))
         for variable in variables

@@ -151,7 +151,7 @@ def _null(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
     mold = call.arguments.get("mold")
     if mold is None:
         return tree.Null(call.loc, tree.VOID, ())
-    if not (tree.is_pointer(mold) or tree.is_allocatable(mold) or isinstance(mold, tree.Null)):
+    if not (tree.is_mutable(mold) or isinstance(mold, tree.Null)):
         raise argument_error("null", "mold", mold, "must be a pointer or allocatable")
     return tree.Null(call.loc, mold.type, (None,) * mold.rank)
 
