@@ -280,6 +280,13 @@
         subroutine pyf_whole(data_arg) bind(c)
           type(*), dimension(..) :: data_arg
         end subroutine
+        subroutine pyf_pointer(ptr_addr) bind(c)
+          type(*), dimension(..) :: ptr_addr
+        end subroutine
+        subroutine pyf_pointer_async(ptr_addr, async_arg) bind(c)
+          type(*), dimension(..) :: ptr_addr
+          integer(4), value :: async_arg
+        end subroutine
         subroutine pyf_32(data_arg, bytes) bind(c)
           type(*), dimension(..) :: data_arg
           integer(4), value :: bytes
@@ -414,6 +421,21 @@
         procedure pyf_acc_delete_finalize_async_32
         procedure pyf_acc_delete_finalize_async_64
       end interface
+
+! The compiler turns a call of one of these into a directive.
+      procedure(pyf_pointer), bind(c, name='pyf_acc_attach') ::         &
+     &    acc_attach
+      procedure(pyf_pointer), bind(c, name='pyf_acc_detach') ::         &
+     &    acc_detach
+      procedure(pyf_pointer), bind(c, name='pyf_acc_detach_finalize')   &
+     &    :: acc_detach_finalize
+      procedure(pyf_pointer_async),                                     &
+     &    bind(c, name='pyf_acc_attach_async') :: acc_attach_async
+      procedure(pyf_pointer_async),                                     &
+     &    bind(c, name='pyf_acc_detach_async') :: acc_detach_async
+      procedure(pyf_pointer_async),                                     &
+     &    bind(c, name='pyf_acc_detach_finalize_async') ::              &
+     &    acc_detach_finalize_async
 
       procedure(pyf_whole), bind(c) :: pyf_acc_update_device
       procedure(pyf_32), bind(c) :: pyf_acc_update_device_32

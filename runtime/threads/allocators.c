@@ -24,9 +24,13 @@ static aligning **find(uintptr_t allocator) {
   return place;
 }
 
+/* libomp tells its number for the default space, which was once 0, as ours and libgomp's is. */
+extern const uintptr_t omp_default_mem_space __attribute__((weak));
+
 uintptr_t omp_init_allocator_(const uintptr_t *space, const int32_t *count,
                               const omp_trait traits[]) {
-  uintptr_t allocator = omp_init_allocator(*space, *count, traits);
+  uintptr_t theirs = !*space && &omp_default_mem_space ? omp_default_mem_space : *space;
+  uintptr_t allocator = omp_init_allocator(theirs, *count, traits);
   for (int32_t i = 0; allocator && i < *count; i++) {
     if (traits[i].key != TRAIT_ALIGNMENT) continue;
     aligning *entry = pyf_allocate(sizeof *entry, NULL);

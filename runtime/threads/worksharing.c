@@ -19,6 +19,7 @@ bool pyf_loop_start(const pyf_runtime *runtime, int32_t schedule, int64_t span[2
   /* It must not wait for threads that have left a cancelled region, or that still could. */
   if (schedule & PYF_ORDERED && omp_get_cancellation()) pyf_cancellable_barrier(runtime);
   if (pyf_team_is_cancelled()) return false;
+  if (chunk > count) chunk = count; /* the runtimes multiply it by thread numbers */
   if (chunk < 1) chunk = PYF_SCHEDULE_KIND(schedule) != PYF_STATIC;
   return runtime->loop_start(schedule, span, count, chunk);
 }

@@ -5,6 +5,8 @@ import re
 import pytest
 from harness import gpu
 
+from ftn.codegen.nvptx.target import ARCHITECTURES
+
 KERNELS = """
 subroutine triad(a, b, c, n)
   real(8) :: a(n), b(n), c(n)
@@ -72,3 +74,15 @@ def test_registers(pyflang, ptx):
     report = pyflang.run(ptxas, "-v", "-arch=sm_90", "a.ptx", "-o", "a.cubin").stderr
     assert report.count(" 0 bytes stack frame, 0 bytes spill stores") == 4, report
     assert all(int(count) <= 48 for count in re.findall(r"Used (\d+) registers", report)), report
+
+
+def test_every_architecture_assembles(pyflang):
+    """Each as its own PTX version, for the oldest GPU that this ptxas still knows."""
+    ptxas = gpu.find_tool("ptxas") or pytest.skip("ptxas is not installed")
+    known = set(map(int, re.findall(r"'sm_(\d+)'", pyflang.run(ptxas, "--help").stdout)))
+    pyflang.write("a.f90", KERNELS)
+    for wanted in (each for each in ARCHITECTURES if each in known or each < min(known)):
+        flags = "-fopenacc", f"--offload-arch=sm_{wanted}", "-emit-ptx"
+        pyflang.succeed(*flags, "a.f90", "-o", "a.ptx")
+        result = pyflang.run(ptxas, f"-arch=sm_{max(wanted, min(known))}", "a.ptx", "-o", "a.cubin")
+        assert result.returncode == 0, result.stderr

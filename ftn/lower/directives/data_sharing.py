@@ -15,7 +15,7 @@ from ftn.lower.directives.registry import remembering
 from ftn.lower.entities import POINTERS, TARGETS, Dim, Entity, Mutable, Storage, entity_of
 from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.semantics import tree
-from ftn.semantics.directives.nodes import Attribute, DeclaredReduction, Sharing
+from ftn.semantics.directives.nodes import Attribute, DeclaredReduction, Sharing, may_reallocate
 from ftn.semantics.tree import Category, VariableRef
 
 _COPIED_IN = (Attribute.FIRSTPRIVATE, Attribute.LINEAR)
@@ -125,7 +125,7 @@ def _is_read_then_written(entry: Sharing) -> bool:
     has_allocations = structures.needs(variable.type.derived, "release")
     if isinstance(operator, DeclaredReduction):
         named = (n.variable for n in tree.walk(operator.initializer) if isinstance(n, VariableRef))
-        return has_allocations or operator.omp_orig in named
+        return has_allocations or may_reallocate(operator) or operator.omp_orig in named
     is_read = entry.attribute in _COPIED_IN or variable.allocatable or has_allocations
     return is_read and (entry.last or entry.attribute is Attribute.LINEAR)
 
@@ -145,7 +145,7 @@ def _prepare(ctx: Context, entry: Sharing) -> Copy:
     part = original
     if entry.section is not None:
         part = ctx.entity(entry.section)
-    elif entry.operator is not None:
+    elif entry.operator is not None and not may_reallocate(entry.operator):
         part = descriptors.read(ctx, original, variable.optional)
         if isinstance(original, Mutable):
             extras["present"] = b.not_null(part.address)

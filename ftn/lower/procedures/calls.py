@@ -160,9 +160,9 @@ def _elemental_length(
             value = given.get(dummy) if dummy and dummy.type.length is tree.Length.ASSUMED else None
             if isinstance(value, Entity | ArrayValue):
                 known[string] = entity_of(ctx.b, string.type, length=arrays.length_of(ctx, value))
-        elif isinstance(node, tree.VariableRef) and node not in known:
-            if node.variable in procedure.dummies:
-                return None
+        is_dummy = isinstance(node, tree.VariableRef) and node.variable in procedure.dummies
+        if is_dummy and node not in known:
+            return None
     with ctx.evaluated(known), ctx.temporaries():
         return ctx.b.max(ctx.index(length), 0)
 

@@ -49,6 +49,11 @@ class DeclaredReduction(Symbol):
     initializer: list[Stmt] = field(default_factory=list)
 
 
+def may_reallocate(operator: str | DeclaredReduction | None) -> bool:
+    """Whether a reduction is given the allocatables themselves, and not only their data."""
+    return isinstance(operator, DeclaredReduction) and operator.omp_out.allocatable
+
+
 @record
 class Sharing(Node):
     """One variable's attribute on one construct. `loc` is its list item, or its first use."""

@@ -20,11 +20,12 @@ _LAST_RANK = 7
 _SPECIAL = ("omp_out", "omp_in", "omp_priv", "omp_orig")
 
 
-def _key(identifier: str, type: Type, rank: int = 0) -> str:
+def _key(identifier: str, type: Type, rank: int = 0, allocatable: bool = False) -> str:
     """One that no Fortran name can have, so that USE always passes it on."""
     name = type.derived.link_name if type.derived else type
     length = tree.constant_length(type)
-    return f"!reduction {identifier} {name} {rank}" + ("" if length is None else f" {length}")
+    key = f"!reduction {identifier} {name} {rank}" + " allocatable" * allocatable
+    return key if length is None else f"{key} {length}"
 
 
 def _spellings(identifier: str, ctx: Context) -> list[str]:
@@ -37,12 +38,13 @@ def _spellings(identifier: str, ctx: Context) -> list[str]:
 
 
 def find(
-    identifier: syntax.Modifier, item: tree.Expr, language: str, ctx: Context
+    identifier: syntax.Modifier, item: tree.Expr, language: str, may_reallocate: bool, ctx: Context
 ) -> str | DeclaredReduction:
     spellings, type = _spellings(identifier.name, ctx), item.type
     types = type, replace(type, length=None)
-    for key in product(spellings, types, (item.rank, 0)):
-        if isinstance(declared := ctx.lookup(_key(*key)), DeclaredReduction):
+    forms = [(item.rank, True)] * may_reallocate + [(item.rank, False), (0, False)]
+    for spelling, each, form in product(spellings, types, forms):
+        if isinstance(declared := ctx.lookup(_key(spelling, each, *form)), DeclaredReduction):
             return declared
     row = BY_SPELLING.get(spellings[-1])
     if row is not None and type.category in row.categories:
@@ -95,47 +97,54 @@ def _forms(
     node: syntax.Directive, identifier: str, type: Type, ctx: Context
 ) -> list[DeclaredReduction]:
     """One for scalars, which serves each element of an array; or else, where its procedures take
-    only arrays, one for each rank that they accept."""
+    only arrays or allocatables, or its length is deferred, one for each that they accept."""
     diagnostics, found = ctx.diagnostics, []
     start, had_errors = len(diagnostics.items), diagnostics.has_errors
-    for rank in range(_LAST_RANK + 1):
+    for rank, allocatable in product(range(_LAST_RANK + 1), (False, True)):
+        form = _without_statements(node, identifier, type, rank, allocatable)
         with diagnostics.recovering():
-            form = _form(node, _key(identifier, type, rank), type, rank, ctx)
+            _add_statements(form, node, ctx)
         said = diagnostics.items[start:]
         if all(each.severity != "error" for each in said):
             found.append(form)
-        if rank == 0 and found:
-            return found
-        if rank == 0:
+        if rank == 0 and not allocatable:
+            if found and type.length is not tree.Length.DEFERRED:
+                return found
             about_scalars = said
         del diagnostics.items[start:]
     if not found:
         diagnostics.items += about_scalars
-        return [_without_statements(node, _key(identifier, type), type, 0)]
+        return [_without_statements(node, identifier, type, 0, False)]
     diagnostics.has_errors = had_errors
     return found
 
 
-def _without_statements(node: syntax.Node, key: str, type: Type, rank: int) -> DeclaredReduction:
-    if type.category is Category.CHARACTER and tree.constant_length(type) is None:
+def _without_statements(
+    node: syntax.Node, identifier: str, type: Type, rank: int, allocatable: bool
+) -> DeclaredReduction:
+    key = _key(identifier, type, rank, allocatable)
+    is_deferred = allocatable and type.length is tree.Length.DEFERRED
+    if (
+        type.category is Category.CHARACTER
+        and tree.constant_length(type) is None
+        and not is_deferred
+    ):
         type = Type(type.category, type.kind, tree.Length.ASSUMED)
     bounds: list[tree.Expr | None] = [None] * rank
-    array = tree.ArraySpec(tree.ArrayForm.ASSUMED_SHAPE, bounds, bounds) if rank else None
+    form = tree.ArrayForm.DEFERRED if allocatable else tree.ArrayForm.ASSUMED_SHAPE
+    array = tree.ArraySpec(form, bounds, bounds) if rank else None
     out, into, private, original = (
-        tree.Variable(name, node.loc, type, array, target=True) for name in _SPECIAL
+        tree.Variable(name, node.loc, type, array, allocatable=allocatable, target=True)
+        for name in _SPECIAL
     )
     return DeclaredReduction(key, node.loc, type, out, into, private, original)
 
 
-def _form(
-    node: syntax.Directive, key: str, type: Type, rank: int, ctx: Context
-) -> DeclaredReduction:
+def _add_statements(form: DeclaredReduction, node: syntax.Directive, ctx: Context) -> None:
     assert node.argument is not None and node.argument.statement is not None
-    form = _without_statements(node, key, type, rank)
     form.combiner = _statement(node.argument.statement, [form.omp_out, form.omp_in], ctx)
     if initializer := node.clauses[0].statement if node.clauses else None:
         form.initializer = _statement(initializer, [form.omp_priv, form.omp_orig], ctx)
-    return form
 
 
 def _statement(node: syntax.Stmt, special: list[tree.Variable], ctx: Context) -> list[tree.Stmt]:

@@ -69,7 +69,11 @@ def _checked(node: Directive, clause: syntax.Clause, item: tree.Expr, ctx: Conte
     words = clauses.modifier_names(clause)
     entry.modifier = next((w for w in _MODIFIED if w in words), None)
     if attribute in _REDUCING:
-        entry.operator = reductions.find(clause.modifiers[-1], item, node.language, ctx)
+        may_reallocate = attribute is Attribute.REDUCTION and entry.modifier is None
+        may_reallocate &= "taskloop" not in node.name and tree.is_allocatable(item)
+        entry.operator = reductions.find(
+            clause.modifiers[-1], item, node.language, may_reallocate, ctx
+        )
     if attribute is Attribute.LINEAR:
         if any(word in ("ref", "uval") for word in words):
             raise CompileError(clause.loc, "'ref' and 'uval' are only for 'declare simd'")

@@ -15,6 +15,12 @@ def analyze_acc(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     return constructs.analyze_acc(directive, ctx)
 
 
+def analyze_attachment(call: tree.Call) -> tree.Stmt:
+    from ftn.semantics.offload.openacc import constructs
+
+    return constructs.attachment(call)
+
+
 def analyze_target(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
     from ftn.semantics.offload import target
 

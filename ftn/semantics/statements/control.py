@@ -23,6 +23,7 @@ from ftn.support.diagnostics import AlreadyReportedError, CompileError
 from ftn.support.source import Location
 
 _Value = int | str | None
+_ATTACHING = ("pyf_acc_attach", "pyf_acc_detach")
 
 
 def analyze_condition(node: syntax.Expr, ctx: Context) -> Expr:
@@ -181,6 +182,10 @@ def _call(node: syntax.Call, ctx: Context) -> tree.Stmt:
     if len(returns) != wanted and not is_open:
         message = f"this subroutine takes {wanted} alternate returns, not {len(returns)}"
         raise CompileError(node.callee.loc, message)
+    if isinstance(call, tree.Call) and call.procedure.link_name.startswith(_ATTACHING):
+        from ftn.semantics import offload
+
+        return offload.analyze_attachment(call)
     if not returns:
         return tree.CallStmt(node.loc, call)
     assert isinstance(call, tree.Call)

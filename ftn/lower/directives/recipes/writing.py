@@ -1,6 +1,6 @@
 """Recipes: how to make, copy, combine and end a private object, once for each kind of object."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -25,7 +25,7 @@ from ftn.lower.intrinsics.reduction_operators import combine, identity
 from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.lower.procedures.hosts import Frame
 from ftn.semantics import tree
-from ftn.semantics.directives.nodes import DeclaredReduction
+from ftn.semantics.directives.nodes import DeclaredReduction, may_reallocate
 from ftn.support.source import NOWHERE
 
 Operator = str | DeclaredReduction
@@ -207,7 +207,9 @@ def _elements(ctx: Context, *arrays: Storage) -> Iterator[list[Entity]]:
 
 def _operands(
     ctx: Context, operator: Operator, *arrays: Storage
-) -> AbstractContextManager[list[Entity]]:
+) -> AbstractContextManager[Sequence[Storage]]:
+    if may_reallocate(operator):
+        return nullcontext(arrays)
     if isinstance(operator, DeclaredReduction) and operator.omp_out.array is not None:
         return nullcontext([descriptors.read(ctx, array) for array in arrays])
     return _elements(ctx, *arrays)
@@ -219,16 +221,17 @@ def _by_reference(writer: _Writer, operator: Operator) -> None:
         lifetime.create_like(ctx, copy, original)
         with _operands(ctx, operator, original, copy) as (original, copy):
             if isinstance(operator, str):
-                _apply(ctx, operator, copy, None)
+                _apply(ctx, operator, descriptors.read(ctx, copy), None)
             elif operator.initializer:
                 with ctx.binding({operator.omp_orig: original, operator.omp_priv: copy}):
                     ctx.lower_block(operator.initializer)
-            elif not structures.needs(copy.type.derived, "initialize"):
-                is_text = copy.type.category is tree.Category.CHARACTER and copy.type.kind == 1
-                ctx.b.fill(copy.address, ord(" ") * is_text, byte_size(ctx.b, copy))
+            elif not structures.needs(operator.type.derived, "initialize"):
+                data = descriptors.read(ctx, copy)
+                is_text = data.type.category is tree.Category.CHARACTER and data.type.kind == 1
+                ctx.b.fill(data.address, ord(" ") * is_text, byte_size(ctx.b, data))
     with writer.pair(yields_first=True) as pair, _operands(ctx, operator, *pair) as (out, into):
         if isinstance(operator, str):
-            _apply(ctx, operator, out, into)
+            _apply(ctx, operator, descriptors.read(ctx, out), descriptors.read(ctx, into))
         else:
             with ctx.binding({operator.omp_out: out, operator.omp_in: into}):
                 ctx.lower_block(operator.combiner)

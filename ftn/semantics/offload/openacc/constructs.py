@@ -8,9 +8,10 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import regions
+from ftn.semantics.directives.nodes import Clause
 from ftn.semantics.expressions.procedures.calls import pure_context
 from ftn.semantics.offload import implied, maps, translation
-from ftn.semantics.offload.nodes import Compute, Control, Data, Loop
+from ftn.semantics.offload.nodes import Compute, Control, Data, Loop, Map
 from ftn.semantics.offload.openacc import clauses, compute, loops
 from ftn.semantics.offload.state import state_of
 from ftn.support.diagnostics import CompileError
@@ -77,6 +78,19 @@ def _data_clause(node: Data, clause: syntax.Clause, ctx: Context) -> None:
         node.default = clauses.keyword(clause)
     elif clause.name not in ("finalize", "if_present"):
         node.clauses.append(clauses.scalars(clause, ctx))
+
+
+def attachment(call: tree.Call) -> Data:
+    """acc_attach and its like need the pointer itself, which no call could pass them."""
+    name, (pointer, *queue) = call.procedure.name, filter(None, call.arguments)
+    if tree.whole_object(pointer) is None or not maps.is_mutable(pointer):
+        message = f"the argument of '{name}' must be a pointer or an allocatable"
+        raise CompileError(pointer.loc, message)
+    directive = "enter data" if "attach" in name else "exit data"
+    node = Data(call.loc, "acc", directive, action=_ACTIONS[directive])
+    node.maps.append(Map(pointer.loc, pointer, ["pointer"] + ["delete"] * ("finalize" in name)))
+    node.clauses += [Clause(call.loc, "async", [each]) for each in queue]
+    return node
 
 
 def _control(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
