@@ -44,11 +44,17 @@ PAST_LIMITS = {
         ),
         "more than 262144 components",
     ),
+    "includes": ("include 'a.f90'\n" * 2, "includes are nested more than"),
     "parentheses": ("x = " + "(" * 5000 + "1" + ")" * 5000, "nested"),
     "constructs": ("do\n" * 5000 + "end do\n" * 5000, "nested"),
 }
 WITHIN_LIMITS = {
     "zeros": "real :: a(2000000000) = 0\ninteger b(1000000000)\ndata b /1000000000*0/",
+    "continuation lines": "read *, x\nprint *, x" + " &\n, x" * 255,
+    "terms": "read *, x\nprint *, x" + " &\n + x" * 10_000,
+    "branches": "read *, i\nif (i < 0) then\n"
+    + "".join(f"else if (i == {n}) then\nj = {n}\n" for n in range(1000))
+    + "end if\nprint *, j",
     "empty loops": "print *, [((((1, i = 1, 0), j = 1, 4000), k = 1, 4000), l = 1, 4000)]",
     "nested constructors": "character(:), allocatable :: s\nprint *, " + "[" * 40 + "s" + "]" * 40,
 }

@@ -1,6 +1,3 @@
-from ftn.driver.failures import line_being_compiled
-from ftn.support.source import Location, SourceFile
-
 MISMATCH = "call s(1)\nend\nsubroutine s(x)\nprint *, x\nend\n"
 
 
@@ -33,14 +30,13 @@ def test_warning_flags(pyflang):
     assert not (pyflang.directory / "a.o").exists()
 
 
-def test_internal_error_finds_the_innermost_line():
-    file = SourceFile("a.f90", [])
-
-    def stage(loc):
-        return stage(Location(file, 9, 1)) if loc.line == 1 else {}[0]
-
-    try:
-        stage(Location(file, 1, 1))
-    except KeyError as error:
-        trace = error.__traceback__
-    assert line_being_compiled(trace).line == 9
+def test_internal_error_quotes_the_innermost_line(pyflang, monkeypatch):
+    monkeypatch.setattr("ftn.lower.context.Context.goto", lambda ctx, number: {}[number])
+    pyflang.write("a.f90", "do i = 1, 2\n  goto 9\nend do\n9 end\n")
+    result = pyflang("-c", "a.f90", env={"PYFLANG_DEBUG": ""})
+    first, quote, _, *advice = result.stderr.splitlines()
+    assert result.returncode == 70
+    assert first == "a.f90:2:3: error: internal compiler error: KeyError: 9"
+    assert quote == "    2 |   goto 9"
+    assert len(advice) == 2 and "Please report it" in advice[0]
+    assert [path.name for path in pyflang.directory.iterdir()] == ["a.f90"]

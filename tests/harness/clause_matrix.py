@@ -365,6 +365,11 @@ def program(construct):
         for name, kind in KINDS.items()
         if is_legal(name, kind, clause)
     ]
+    return program_of(cells)
+
+
+def program_of(cells):
+    """A program that tries each cell and prints how many there are; and that number."""
     lines = [
         SUPPORT,
         *(line for cell in cells for line in cell.lines()),

@@ -1,6 +1,6 @@
 """Runs the compiler in a fork of the test process, which has already imported it."""
 
-import importlib.util
+import importlib
 import os
 import shutil
 import signal
@@ -23,8 +23,7 @@ _STAGES = ["ftn.parser", "ftn.semantics", "ftn.lower", "ftn.passes.pipeline", "f
 @cache
 def _import_stages():
     for name in _STAGES:
-        if importlib.util.find_spec(name):
-            importlib.import_module(name)
+        importlib.import_module(name)
 
 
 def require(program):

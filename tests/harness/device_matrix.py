@@ -6,7 +6,7 @@ sets it to 42, so its value at each step tells what was copied.
 
 from dataclasses import replace
 
-from harness.clause_matrix import ITERATIONS, KINDS, SUPPORT, Cell
+from harness.clause_matrix import ITERATIONS, KINDS, Cell, program_of
 
 _WORDS = {
     "acc": {
@@ -128,15 +128,4 @@ def program(language, clauses):
         for name, kind in KINDS.items()
         if is_legal(language, name, kind, clause)
     ]
-    lines = [
-        SUPPORT,
-        *(line for cell in cells for line in cell.lines()),
-        *(f"use in_{cell.name}, only: try_{cell.name}" for cell in cells),
-        "use support",
-        "integer :: i",
-        "numbers = [(i, i = 1, size(numbers))]",
-        *(f"call try_{cell.name}(5)" for cell in cells),
-        f"if (failures == 0) print '(i0)', {len(cells)}",
-        "end",
-    ]
-    return "\n".join(filter(None, lines)) + "\n", len(cells)
+    return program_of(cells)
