@@ -15,7 +15,7 @@ from ftn.lower.entities import Entity, Lowered, Storage, load
 from ftn.semantics import tree
 from ftn.support.diagnostics import CompileError, Diagnostics
 from ftn.support.options import Options
-from ftn.support.records import record
+from ftn.support.records import record, value_record
 
 if TYPE_CHECKING:
     from ftn.lower.objects.statics import Static
@@ -94,6 +94,22 @@ class Target:
     depth: int
 
 
+@value_record
+class Around:
+    """What the directives around a statement have left for it."""
+
+    in_construct: bool = False
+    workshare_forks: bool = False  # the `workshare` stands for its `parallel` too
+    needs_no_barrier: tree.Stmt | None = None  # the region's own end serves it
+    # Where each kind of cancellation goes.
+    cancel_parallel: Target | None = None
+    cancel_do: Target | None = None
+    cancel_sections: Target | None = None
+    cancel_taskgroup: Target | None = None
+    # Of `ordered(n)`: the iterations' flags, the loops, and their bounds.
+    doacross: tuple[Value, list[tree.LoopRange], list[Value]] | None = None
+
+
 class Context:
     """The lowering of one function."""
 
@@ -111,7 +127,7 @@ class Context:
         self.return_target = Target(Label(), 1)
         self.alternate_return: Value | None = None  # a slot for the number of the one taken
         self.common_views: dict[str, tree.CommonBlock] = {}
-        self.state: dict[str, Any] = {}  # for directives, which need to know what encloses them
+        self.around = Around()
         self._evaluated: Mapping[tree.Expr, Lowered] = {}
 
     def lower(self, expr: tree.Expr) -> Lowered:

@@ -9,12 +9,11 @@ from ftn.semantics.directives import concurrent, references
 from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
 from ftn.semantics.intrinsics.reduction_operators import OPERATORS
 from ftn.semantics.offload.concurrent import as_compute
-from ftn.semantics.offload.nodes import LEVELS, Compute, Data, Loop, Map
+from ftn.semantics.offload.nodes import ACC_LEVELS, Compute, Data, Loop, Map
 from ftn.semantics.offload.scheduling.liveness import AnyLoop
 from ftn.support.options import Options
 from ftn.support.source import Location
 
-_ACC_LEVELS = dict(zip(LEVELS, ("gang", "worker", "vector"), strict=True))
 _OMP_LEVELS = {"distribute": "teams", "do": "threads", "taskloop": "tasks", "simd": "simd"}
 _BINDINGS = {"teams": ["teams", "threads"], "parallel": ["threads"], "thread": ["simd"]}
 _MOTIONS = {(True, True): "tofrom", (True, False): "to", (False, True): "from"}
@@ -85,9 +84,10 @@ def _rows(
 def _own_rows(
     node: tree.Stmt, around: list[Directive], procedure: tree.Procedure, options: Options
 ) -> Iterator[ConstructRow | LoopRow]:
+    """The inner leaves of a compound directive are in the row of its outermost one."""
     if isinstance(node, tree.DoConcurrent):
         yield from _concurrent(node, around, procedure, options)
-    elif isinstance(node, Directive) and not (around and _is_same_directive(node, around[-1])):
+    elif isinstance(node, Directive) and not (around and node.loc == around[-1].loc):
         yield from _construct(node)
     elif isinstance(node, LoopNest) and node.ranges:
         yield _nest(node, around)
@@ -103,21 +103,7 @@ def _own_rows(
 
 def _for_arrays(around: Sequence[Directive]) -> list[str]:
     """The levels that an array statement has, if the passes divide it."""
-    return list(_ACC_LEVELS.values()) if around and around[-1].language == "acc" else ["threads"]
-
-
-def _is_same_directive(inner: Directive, outer: Directive) -> bool:
-    return inner.loc == outer.loc
-
-
-def _leaves(node: Directive) -> list[Directive]:
-    found = [node]
-    while node.body and isinstance(node.body[0], Directive):
-        if not _is_same_directive(node.body[0], node):
-            break
-        node = node.body[0]
-        found.append(node)
-    return found
+    return list(ACC_LEVELS.values()) if around and around[-1].language == "acc" else ["threads"]
 
 
 def _title(leaves: Sequence[Directive]) -> str:
@@ -131,7 +117,7 @@ def _title(leaves: Sequence[Directive]) -> str:
 
 def _construct(node: Directive, title: str | None = None) -> Iterator[ConstructRow]:
     """One table for all the leaves of a directive. The innermost copy is the one the body sees."""
-    leaves = _leaves(node)
+    leaves = [node, *node.inner_leaves()]
     entries: dict[tree.Variable, Sharing] = {}
     for leaf in leaves:
         for variable, entry in leaf.sharing.items():
@@ -203,7 +189,7 @@ def _obstacle(loop: tree.Stmt, around: Sequence[Directive]) -> str | None:
 
 def _spread(node: Directive) -> list[str]:
     if isinstance(node, Loop):
-        return [_ACC_LEVELS[level] for level in node.levels] if node.mode != "seq" else []
+        return [ACC_LEVELS[level] for level in node.levels] if node.mode != "seq" else []
     if node.name == "loop":
         return _BINDINGS[node.keyword("bind") or "thread"]
     return [level for name, level in _OMP_LEVELS.items() if name == node.name or node.clause(name)]
@@ -241,6 +227,6 @@ def _concurrent(
             row.spread = ["threads"]
         else:
             node = as_compute(node, procedure)
-            row.spread = _spread(_leaves(node)[-1])
+            row.spread = _spread([node, *node.inner_leaves()][-1])
         yield from _construct(node, "do concurrent")
     yield row

@@ -25,7 +25,7 @@ def lower_directive(node: Directive, ctx: Context) -> None:
     if lowering is None:
         raise CompileError(node.loc, f"'{node.name}' is not supported here")
     ctx.b.module.attrs["directives"] = True
-    if node.name in WORKSHARING and ctx.state.get("cancel_parallel"):
+    if node.name in WORKSHARING and ctx.around.cancel_parallel:
         # The runtimes need all of a team to enter these, or none.
         synchronization.barrier(ctx)
     lowering(node, ctx)

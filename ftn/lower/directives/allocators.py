@@ -2,6 +2,7 @@
 
 from ftn.ir.builder import ZERO
 from ftn.ir.core import Value
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.directives.registry import leaf
 from ftn.lower.entities import Mutable, byte_size, memory_type, store
@@ -39,7 +40,7 @@ def _allocators(node: Directive, ctx: Context) -> None:
 def _undo_allocation(ctx: Context, failed: Value, mutable: Mutable, node: tree.Allocate) -> None:
     message = f"the allocator has no room for '{mutable.variable.name}'"
     if node.stat is None:
-        designators.fail_if(ctx, failed, message)
+        checks.fail_if(ctx, failed, message)
         return
     with ctx.if_(failed):
         lifetime.deallocate(ctx, mutable, finalize=False)

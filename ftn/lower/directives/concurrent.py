@@ -17,7 +17,7 @@ from ftn.semantics.directives.nodes import Directive
 def lower_concurrent(loop: tree.DoConcurrent, ctx: Context) -> None:
     node = Directive(loop.loc, "omp", "do concurrent")
     node.body = [concurrent.nest_of(loop, node)]
-    place = "serial" if ctx.state.get("in_construct") else ctx.options.do_concurrent
+    place = "serial" if ctx.around.in_construct else ctx.options.do_concurrent
     if place == "serial" or not concurrent.add_implied_locality(loop, node):
         _on_one_thread(node, ctx)
     elif place == "device":

@@ -16,7 +16,7 @@ from ftn.lower.entities import POINTERS, TARGETS, Dim, Entity, Mutable, Storage,
 from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Attribute, DeclaredReduction, Sharing, may_reallocate
-from ftn.semantics.tree import Category, VariableRef
+from ftn.semantics.tree import VariableRef
 
 _COPIED_IN = (Attribute.FIRSTPRIVATE, Attribute.LINEAR)
 
@@ -124,16 +124,14 @@ def _is_read_then_written(entry: Sharing) -> bool:
     variable, operator = entry.variable, entry.operator
     has_allocations = structures.needs(variable.type.derived, "release")
     if isinstance(operator, DeclaredReduction):
-        named = (n.variable for n in tree.walk(operator.initializer) if isinstance(n, VariableRef))
-        return has_allocations or may_reallocate(operator) or operator.omp_orig in named
+        return has_allocations or operator.omp_orig in tree.variables_in(operator.initializer)
     is_read = entry.attribute in _COPIED_IN or variable.allocatable or has_allocations
     return is_read and (entry.last or entry.attribute is Attribute.LINEAR)
 
 
 def _needs_no_original(entry: Sharing) -> bool:
     variable = entry.variable
-    is_plain = not (variable.allocatable or variable.pointer or variable.optional or variable.array)
-    return is_plain and variable.type.category <= Category.COMPLEX and not entry.uses_original
+    return tree.is_plain_scalar(variable) and not (variable.optional or entry.uses_original)
 
 
 def _prepare(ctx: Context, entry: Sharing) -> Copy:

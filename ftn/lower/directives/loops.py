@@ -9,10 +9,11 @@ from typing import Any
 from ftn.ir.builder import FALSE, ZERO, Builder
 from ftn.ir.core import Op, Region, Value, walk
 from ftn.ir.ranges import index_at, number_of
-from ftn.ir.types import I1, I32, I64
+from ftn.ir.types import I1, I64
 from ftn.lower.context import Context
 from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor, copy_out
 from ftn.lower.directives.irregular_nests import Narrowing, last_busy_row
+from ftn.lower.directives.registry import thread_count
 from ftn.lower.entities import Entity, product, store, value_type
 from ftn.lower.objects import descriptors, lifetime
 from ftn.lower.statements import control, loops
@@ -95,7 +96,7 @@ def divided_space_of(ctx: Context, node: Directive, nest: LoopNest, by_threads: 
     elif is_leaving and not is_rectangular(nest, inner):
         space.last_row = last_busy_row(ctx, nest, inner)
     elif by_threads:
-        threads = b.convert(b.value("par.count", I32, level="thread"), I64)
+        threads = thread_count(ctx)
         rows = b.max(iteration_count(b, space.bounds), 1)
         space.narrowing = Narrowing(inner[:1], b.select(b.compare("<", rows, threads), threads, 1))
     if space.narrowing is not None:
@@ -200,10 +201,8 @@ def is_vectorizable(node: Directive) -> bool:
     if not is_simd or is_limited or (node.name == "simd" and node.clause("if")):
         return False
     return all(
-        entry.variable.array is None
-        and entry.variable.type.category <= tree.Category.COMPLEX
-        and not (entry.variable.allocatable or entry.variable.pointer or entry.variable.target)
-        and not (entry.variable.optional or entry.modifier)
+        tree.is_plain_scalar(entry.variable)
+        and not (entry.variable.target or entry.variable.optional or entry.modifier)
         and (entry.operator is None or isinstance(entry.operator, str))
         for entry in node.sharing.values()
         if entry.attribute is not Attribute.SHARED

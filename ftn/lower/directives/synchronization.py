@@ -12,9 +12,7 @@ from ftn.lower.context import Context, Target
 from ftn.lower.directives import loops
 from ftn.lower.directives.registry import argument, leaf, remembering
 from ftn.semantics import tree
-from ftn.semantics.directives.nodes import Directive
-
-_ORDERS = ("seq_cst", "acq_rel", "acquire", "release")
+from ftn.semantics.directives.nodes import MEMORY_ORDERS, Directive
 
 
 def lower_region(
@@ -43,7 +41,7 @@ def _critical(node: Directive, ctx: Context) -> None:
 
 @leaf("flush")
 def _flush(node: Directive, ctx: Context) -> None:
-    order = next((name for name in _ORDERS if node.clause(name)), "seq_cst")
+    order = next((name for name in MEMORY_ORDERS if node.clause(name)), "seq_cst")
     ctx.b.op("omp.flush", memory_order=order)
 
 
@@ -54,7 +52,7 @@ def _taskyield(node: Directive, ctx: Context) -> None:
 
 def barrier(ctx: Context, ends_cancellable: bool = False) -> None:
     """One that notices when its parallel region has been cancelled."""
-    target = ctx.state.get("cancel_parallel")
+    target = ctx.around.cancel_parallel
     op = ctx.b.op("omp.barrier", (), [I1] if target or ends_cancellable else [])
     if target is not None:
         with ctx.b.if_(op.result):
@@ -81,7 +79,7 @@ def _cancel(node: Directive, ctx: Context) -> None:
     kind = node.keyword("kind")
     request = argument(ctx, node, "if", I1, 1) if node.name == "cancel" else FALSE
     with ctx.b.if_(ctx.b.value("omp.cancel", I1, request, kind=kind)):
-        ctx.jump(ctx.state[f"cancel_{kind}"])
+        ctx.jump(getattr(ctx.around, f"cancel_{kind}"))
 
 
 @contextmanager
@@ -110,7 +108,8 @@ def _ordered(node: Directive, ctx: Context) -> None:
 
 def _wait_or_post(node: Directive, ctx: Context) -> None:
     b = ctx.b
-    flags, ranges, bounds = ctx.state["doacross"]
+    assert ctx.around.doacross is not None
+    flags, ranges, bounds = ctx.around.doacross
     indices = [ctx.scalar(tree.reference(range.variable, node.loc)) for range in ranges]
     current = loops.logical_iteration(b, bounds, indices)
     for clause in node.clauses:

@@ -10,7 +10,7 @@ from ftn.ir.types import I1, I32, I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.directives import loops, synchronization, task_reductions
 from ftn.lower.directives.data_sharing import DataSharingProcessor
-from ftn.lower.directives.registry import argument, leaf, remembering
+from ftn.lower.directives.registry import argument, leaf, remembering, thread_count
 from ftn.lower.entities import entity_of, store
 from ftn.lower.objects import lifetime
 from ftn.lower.statements import loops as counted_loops
@@ -39,7 +39,7 @@ def _write_dependence(ctx: Context, to: Value, clause: Clause, item: tree.Expr) 
     if not is_everything:
         # A whole allocatable stands for its data, so that it matches its first element.
         address = ctx.entity(item).address
-        if tree.is_allocatable(item) or tree.is_pointer(item):
+        if tree.is_mutable(item):
             holder = designators.lower_storage(ctx, item).address
             address = b.select(b.is_null(address), holder, address)
     b.store(address, to)
@@ -176,7 +176,7 @@ def _division(ctx: Context, node: Directive, total: Value) -> tuple[Value, Value
     elif node.clause("num_tasks"):
         wanted = argument(ctx, node, "num_tasks", I64)
     else:
-        wanted = b.mul(b.convert(b.value("par.count", I32, level="thread"), I64), _TASKS_PER_THREAD)
+        wanted = b.mul(thread_count(ctx), _TASKS_PER_THREAD)
     divisor = b.max(b.min(wanted, total), ONE)
     return b.min(divisor, total), b.div(total, divisor), b.rem(total, divisor)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import NULL, Address, Attributes, Value
 from ftn.ir.types import I32, PTR, Type
+from ftn.lower import checks
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
     TARGETS,
@@ -16,7 +17,6 @@ from ftn.lower.entities import (
     Scalar,
     entity_of,
     from_memory,
-    is_trivial,
     memory_type,
     rebased,
 )
@@ -24,7 +24,7 @@ from ftn.lower.objects import descriptors, lifetime, structures, type_info
 from ftn.lower.procedures import arguments, conventions, gfortran, hosts, system_v
 from ftn.lower.procedures.arguments import Actual
 from ftn.lower.procedures.conventions import Returning
-from ftn.lower.values import arrays, characters, designators
+from ftn.lower.values import arrays, characters
 from ftn.semantics import tree
 from ftn.semantics.analysis import overlap
 from ftn.semantics.tree import Procedure
@@ -124,7 +124,7 @@ def _call_elemental(
     shapes = [array.extents for array in certain if isinstance(array, Entity | ArrayValue)]
     extents = shapes[0]
     present = [a.value for a in shaped if not a.may_be_absent and not isinstance(a.value, Mutable)]
-    designators.check_conformance(ctx, present, f"the arguments of '{procedure.name}'")
+    checks.check_conformance(ctx, present, f"the arguments of '{procedure.name}'")
     if all(actual.may_be_absent for actual in shaped):
         for shape in shapes[1:]:
             extents = list(map(ctx.b.max, extents, shape))
@@ -194,7 +194,7 @@ def invoke(
         if procedure.result is None:
             return returned
         type = procedure.result.type
-        if not is_trivial(type):
+        if not type.is_trivial:
             return characters.from_code(ctx, returned, type)
         return from_memory(b, returned, type)
     if result_type is not None and result_type is not PTR:

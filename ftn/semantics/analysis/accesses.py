@@ -117,11 +117,6 @@ def written(roots: Iterable[tree.Node | None]) -> set[tree.Variable]:
     return {access.variable for access in accesses(roots) if access.writes}
 
 
-def is_plain_scalar(variable: tree.Variable) -> bool:
-    """A number or a logical that is neither allocatable nor a pointer."""
-    return tree.is_plain_scalar(variable)
-
-
 def used_by_internals(procedure: tree.Procedure) -> set[tree.Variable]:
     inner = [statement for internal in procedure.internals for statement in internal.body or ()]
     return {access.variable for access in accesses(inner)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import CLAUSES, Shape
@@ -13,6 +14,8 @@ from ftn.semantics.expressions.constructors import analyze_type_spec, loop_range
 from ftn.semantics.expressions.dispatch import analyze_designator
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import CompileError
+
+_AnyClause = TypeVar("_AnyClause", Clause, syntax.Clause)
 
 
 def integer(node: syntax.Expr, ctx: Context) -> Expr:
@@ -197,7 +200,7 @@ def typed_all(clauses: list[syntax.Clause], ctx: Context) -> list[Clause]:
     return found
 
 
-def at_most_one(clauses: list[Clause], *listed: str) -> Clause | None:
+def at_most_one(clauses: list[_AnyClause], *listed: str) -> _AnyClause | None:
     found = [clause for clause in clauses if clause.name in listed]
     if len(found) > 1:
         raise CompileError(found[1].loc, f"'{found[1].name}' cannot go with '{found[0].name}'")

@@ -47,9 +47,9 @@ def _in_storage_order(loop: tree.DoConcurrent) -> list[tree.LoopRange]:
     for node in tree.walk(loop.body):
         if isinstance(node, tree.VariableRef | tree.ComponentRef):
             for position, subscript in enumerate(node.subscripts or ()):
-                for used in tree.walk(subscript):
-                    if isinstance(used, tree.VariableRef) and used.variable in positions:
-                        positions[used.variable].append(position)
+                for used in tree.variables_in(subscript):
+                    if used in positions:
+                        positions[used].append(position)
 
     def mean_position(range: tree.LoopRange) -> float:
         seen = positions[range.variable]
@@ -108,11 +108,10 @@ def add_implied_locality(loop: tree.DoConcurrent, node: Directive) -> bool:
         variable = tree.base_variable(target)
         if variable is None or variable not in outside & read or variable in indices:
             continue
-        named = {n.variable for n in tree.walk(target) if isinstance(n, tree.VariableRef)}
+        named = set(tree.variables_in(target))
         if not named.isdisjoint(node.nest.indices):
             continue
-        is_plain = not (variable.array or variable.pointer or variable.allocatable)
-        if not is_plain or variable.type.category > tree.Category.COMPLEX:
+        if not tree.is_plain_scalar(variable):
             return False
         # If just one iteration sets it, it keeps that value after the loop.
         may_last = target in assigned and (variable not in always or loop.mask is not None)

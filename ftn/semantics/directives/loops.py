@@ -25,7 +25,7 @@ def associated(node: Directive, body: Sequence[syntax.Stmt], depth: int, ctx: Co
     """Make a LoopNest of `depth` loops the body of `node`, and their indices private."""
     with regions.inside(node, ctx):
         analyzed = statements.analyze_statements(body, ctx)
-    outermost = [each for each in analyzed if not isinstance(each, tree.Label)]
+    outermost = tree.without_labels(analyzed)
     if outermost and isinstance(outermost[0], tree.DoConcurrent):
         node.body = [concurrent.nest_of(outermost[0], node)]
         return
@@ -52,8 +52,8 @@ def _check_canonical(loops: Sequence[tree.Do], node: Directive) -> None:
         if range.variable.scope is None:  # from here on, a transformation made them
             break
         for bound, allowed in ((range.start, 1), (range.stop, 1), (range.step, 0)):
-            used = [n for n in tree.walk([bound]) if isinstance(n, tree.VariableRef)]
-            if sum(use.variable in outer for use in used) > allowed and node.language == "omp":
+            uses = sum(variable in outer for variable in tree.variables_in([bound]))
+            if uses > allowed and node.language == "omp":
                 rule = "a bound must be linear in one" if allowed else "a step cannot use an"
                 raise CompileError(range.loc, f"in collapsed loops, {rule} outer index")
         outer.add(range.variable)
@@ -94,8 +94,7 @@ def inner_loops(nest: LoopNest) -> list[tree.Do]:
 
 
 def _in_bounds(loops: Sequence[tree.Do]) -> set[Variable]:
-    nodes = tree.walk(loop.range for loop in loops)
-    return {node.variable for node in nodes if isinstance(node, tree.VariableRef)}
+    return set(tree.variables_in(loop.range for loop in loops))
 
 
 def is_rectangular(nest: LoopNest, inner: Sequence[tree.Do]) -> bool:
@@ -142,9 +141,9 @@ def _regular_depth(loops: Sequence[tree.Do]) -> int:
     """How many of the loops are perfectly nested, with bounds that are free of outer indices."""
     for depth in range(1, len(loops)):
         outer, loop = loops[:depth], loops[depth]
-        beside = [each for each in outer[-1].body if not isinstance(each, tree.Label)]
+        beside = tree.without_labels(outer[-1].body)
         is_alone = len(beside) == 1 and _unwrapped(beside[0]) is loop
-        used = {n.variable for n in tree.walk(loop.range) if isinstance(n, tree.VariableRef)}
+        used = tree.variables_in(loop.range)
         if not is_alone or any(each.range.variable in used for each in outer):
             return depth
     return len(loops)

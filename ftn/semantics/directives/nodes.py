@@ -17,6 +17,10 @@ from ftn.semantics.tree import (
 )
 from ftn.support.records import record
 
+MEMORY_ORDERS = ("seq_cst", "acq_rel", "acquire", "release", "relaxed")
+# The constructs whose bodies other threads run.
+WITH_NEW_THREADS = ("parallel", "teams", "target")
+
 
 class Attribute(Enum):
     SHARED = "shared"
@@ -128,6 +132,13 @@ class Directive(Stmt):
     def keyword(self, name: str) -> str | None:
         clause = self.clause(name)
         return clause.keyword if clause else None
+
+    def inner_leaves(self) -> list[Directive]:
+        """Those that were written as part of the same directive, outermost first."""
+        inner = self.body[0] if self.body else None
+        if isinstance(inner, Directive) and inner.loc == self.loc:
+            return [inner, *inner.inner_leaves()]
+        return []
 
     @property
     def nest(self) -> LoopNest:

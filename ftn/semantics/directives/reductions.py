@@ -66,7 +66,7 @@ def _has_components_for(operator: str, type: Type) -> bool:
     )
 
 
-def operator_of(call: tree.Node, options: Options) -> str | None:
+def operator_of_intrinsic(call: tree.Node, options: Options) -> str | None:
     """Of an intrinsic that reduces whole arrays to a number or a logical, in any order."""
     if not isinstance(call, tree.IntrinsicCall) or call.shape or "dim" in call.arguments:
         return None

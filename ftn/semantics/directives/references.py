@@ -64,8 +64,7 @@ def free_variables(roots: Sequence[tree.Node]) -> dict[Variable, Location]:
 
 
 def _is_data(variable: Variable) -> bool:
-    is_procedure = variable.type.category is tree.Category.PROCEDURE and not variable.pointer
-    return not (variable.parameter or is_procedure)
+    return not (variable.parameter or tree.is_dummy_procedure(variable))
 
 
 def _used_by_directive(node: Directive) -> dict[Variable, Location]:

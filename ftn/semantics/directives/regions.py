@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from ftn.parser import tree as syntax
 from ftn.semantics import statements, tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives.nodes import Directive, LoopNest
+from ftn.semantics.directives.nodes import WITH_NEW_THREADS, Directive, LoopNest
 from ftn.semantics.directives.splitting import Leaf
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -44,7 +44,7 @@ def closely_enclosing(ctx: Context) -> list[Directive]:
     for node in reversed(enclosing(ctx)):
         if node.language == "omp" and node.name not in _TRANSPARENT:
             found.append(node)
-            if node.name in ("parallel", "teams", "target"):
+            if node.name in WITH_NEW_THREADS:
                 break
     return found
 

@@ -4,7 +4,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses
-from ftn.semantics.directives.nodes import Clause
+from ftn.semantics.directives.nodes import MEMORY_ORDERS, Clause
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
@@ -14,7 +14,6 @@ FLAGS = {
     "unified_shared_memory": 4,
     "dynamic_allocators": 8,
 }
-_ORDERS = ("seq_cst", "acq_rel", "relaxed", "acquire", "release")
 # USE looks for this name, to know whether there is anything to check.
 _ANY_ORDER = "!atomic_default_mem_order"
 _UNITS = (tree.ScopeKind.BLOCK, tree.ScopeKind.CONSTRUCT)
@@ -34,7 +33,7 @@ def note_device_construct(ctx: Context, loc: Location) -> None:
 
 
 def _visible_orders(ctx: Context) -> list[str]:
-    return [order for order in _ORDERS if ctx.lookup(_key(order))]
+    return [order for order in MEMORY_ORDERS if ctx.lookup(_key(order))]
 
 
 def required_order(loc: Location, ctx: Context) -> str | None:

@@ -228,7 +228,7 @@ def adjust_arguments(dispatch: Directive, on_device: Sequence[tree.Expr], ctx: C
     """Give the variants that it calls device addresses where they ask, unless they have them."""
     asked = ctx.directive_state.pop("device pointers", {})
     exempt = {tree.base_variable(item) for item in on_device}
-    for call in [node for node in tree.walk(dispatch.body) if isinstance(node, tree.Call)]:
+    for call in tree.calls_in(dispatch.body):
         for position in asked.get(call.loc, ()):
             given = call.arguments[position]
             if given is not None and tree.whole_object(given) not in exempt:

@@ -26,7 +26,7 @@ def as_compute(directive: Directive, procedure: tree.Procedure | None) -> Comput
     changed = accesses.written(node.body)
     for variable, loc in references.free_variables(node.body).items():
         is_procedure = variable.type.category is tree.Category.PROCEDURE
-        if is_procedure or (accesses.is_plain_scalar(variable) and variable not in changed):
+        if is_procedure or (tree.is_plain_scalar(variable) and variable not in changed):
             maps.share(node, variable, loc, Attribute.FIRSTPRIVATE, "the loop only reads it")
         else:
             maps.share(node, variable, loc, Attribute.MAPPED, "the iterations share it")

@@ -9,18 +9,13 @@ from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, requirements
 from ftn.semantics.offload import maps
 from ftn.semantics.offload.nodes import Data, Map, Resident
-from ftn.semantics.offload.openacc.clauses import data_items, for_this_device
+from ftn.semantics.offload.openacc.clauses import LEVEL_CLAUSES, data_items, for_this_device
 from ftn.semantics.offload.state import state_of
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
 _STATIC_CLAUSES = ("create", "copyin", "device_resident", "link")
 _MODULES = (tree.ScopeKind.MODULE, tree.ScopeKind.SUBMODULE, tree.ScopeKind.BLOCK_DATA)
-
-
-def _is_static(variable: tree.Variable) -> bool:
-    in_program = variable.scope is not None and variable.scope.kind is tree.ScopeKind.PROGRAM
-    return variable.save or in_program or tree.is_global(variable)
 
 
 def _make_resident(variable: tree.Variable, clause: str, loc: Location, ctx: Context) -> None:
@@ -57,7 +52,7 @@ def analyze_declare(directive: syntax.Directive, ctx: Context) -> None:
             is_whole = tree.whole_object(each.object) is variable
             # In a procedure, `copyin` must copy what the variable holds at each call.
             is_lasting = in_module or clause.name in ("create", "device_resident", "link")
-            if is_lasting and _is_static(variable) and (is_whole or in_module):
+            if is_lasting and tree.is_static(variable) and (is_whole or in_module):
                 _make_resident(variable, clause.name, each.loc, ctx)
             elif clause.name == "link":
                 raise CompileError(each.loc, "an item of 'link' must be a module's or in COMMON")
@@ -105,10 +100,8 @@ def analyze_routine(directive: syntax.Directive, ctx: Context) -> None:
     else:
         marks = _marks_of(directive.argument.arguments[0], ctx)
     written = for_this_device(directive.clauses, ctx)
-    levels = [each for each in written if each.name in ("gang", "worker", "vector", "seq")]
-    if len(levels) > 1:
-        raise CompileError(levels[1].loc, f"'{levels[1].name}' cannot go with '{levels[0].name}'")
-    marks["device"] = marks["routine"] = levels[0].name if levels else "seq"
+    level = clauses.at_most_one(written, *LEVEL_CLAUSES)
+    marks["device"] = marks["routine"] = level.name if level else "seq"
     for clause in written:
         bound = clause.arguments[0] if clause.name == "bind" else None
         if isinstance(bound, syntax.Name):
@@ -139,7 +132,7 @@ def analyze_declare_target(directive: syntax.Directive, ctx: Context) -> None:
                 continue
             single = syntax.Clause(clause.loc, clause.name, arguments=[item])
             for variable, loc in maps.whole_variables(single, ctx).items():
-                if not _is_static(variable):
+                if not tree.is_static(variable):
                     message = f"'{variable.name}' must have SAVE to be in 'declare target'"
                     raise CompileError(loc, message)
                 _make_resident(variable, "link" if clause.name == "link" else "enter", loc, ctx)
@@ -149,4 +142,4 @@ def _is_data(name: syntax.Name, ctx: Context) -> bool:
     symbol = ctx.lookup(name.name, name.loc)
     if not isinstance(symbol, tree.Variable) or symbol.result:
         return False
-    return _is_static(symbol) or not _may_be_procedure(symbol, ctx)
+    return tree.is_static(symbol) or not _may_be_procedure(symbol, ctx)

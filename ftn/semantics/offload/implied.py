@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterator
 from ftn.semantics import intrinsics, tree
 from ftn.semantics.analysis import accesses, affine
 from ftn.semantics.directives.nodes import Attribute
-from ftn.semantics.offload.maps import Path, is_direct, is_mutable, path_of, root_of, unsubscripted
+from ftn.semantics.offload.maps import Path, is_direct, root_of, unsubscripted
 from ftn.semantics.offload.nodes import Compute, Map
 
 
@@ -39,11 +39,11 @@ def _used_components(node: Compute) -> Iterator[tree.VariableRef | tree.Componen
 def _imply_components(node: Compute) -> None:
     """The components that the body uses come along: those beside a component that a clause names,
     and the data of allocatable ones. A pointer component is attached if its target is present."""
-    named = {path_of(each.object) for each in node.maps}
-    has_mapper = {path_of(each.object) for each in node.maps if each.mapper is not None}
+    named = {tree.path_of(each.object) for each in node.maps}
+    has_mapper = {tree.path_of(each.object) for each in node.maps if each.mapper is not None}
     roots = {path[0] for path in named}
     for part in _used_components(node):
-        path, component = path_of(part), tree.named_by(part)
+        path, component = tree.path_of(part), tree.named_by(part)
         if path in named or path[0] not in roots:
             continue
         prefixes = [path[:length] for length in range(1, len(path))]
@@ -68,10 +68,10 @@ def _is_beside(path: Path, named: Collection[Path]) -> bool:
 def add_descriptors(items: list[Map]) -> None:
     """Where clauses map only some components of a variable, those that are pointers or
     allocatable need their descriptors among them."""
-    named = {path_of(each.object) for each in items if is_direct(each.object)}
+    named = {tree.path_of(each.object) for each in items if is_direct(each.object)}
     roots = {path[0] for path in named}
     for each in list(items):
-        path, item = path_of(each.object), each.object
+        path, item = tree.path_of(each.object), each.object
         if not isinstance(item, tree.ComponentRef) or not is_direct(item.base) or is_direct(item):
             continue
         if path[0] in roots and not any(path[:n] in named for n in range(1, len(path))):
@@ -84,7 +84,7 @@ def _copy_private_originals(node: Compute) -> None:
     """Firstprivate data that is too large to be an argument of the kernel needs a device copy."""
     for variable, entry in node.sharing.items():
         is_data = variable.type.category is not tree.Category.PROCEDURE and not variable.pointer
-        is_large = is_data and not accesses.is_plain_scalar(variable)
+        is_large = is_data and not tree.is_plain_scalar(variable)
         if entry.attribute is Attribute.FIRSTPRIVATE and is_large:
             whole = tree.reference(variable, entry.loc)
             node.maps.append(Map(entry.loc, entry.section or whole, ["to", "private"]))
@@ -110,7 +110,7 @@ def _mark_reassociated(node: Compute) -> None:
     """A kernel is given bounds and addresses by value, unless some kernel may change them. Then
     the descriptor itself goes to the device, with every clause that names the variable."""
     for item in _reassociated(node.body):
-        if isinstance(item, tree.VariableRef) and is_mutable(item):
+        if isinstance(item, tree.VariableRef) and tree.is_mutable(item):
             entry = node.sharing.get(item.variable)
             if entry is not None and entry.attribute is Attribute.MAPPED:
                 item.variable.marks["reassociated"] = True
@@ -120,9 +120,8 @@ def _skip_needless_copies(node: Compute) -> None:
     """What the body cannot change is not copied back."""
     writes = [use for use in accesses.accesses([*node.body, *node.sharing.values()]) if use.writes]
     changed = {use.variable for use in writes}
-    is_open = any(name.pointer for use in writes for name in path_of(use.designator)) or any(
-        isinstance(each, tree.Call) and not each.procedure.pure for each in tree.walk(node.body)
-    )
+    is_indirect = any(name.pointer for use in writes for name in tree.path_of(use.designator))
+    is_open = is_indirect or tree.has_impure_call(node.body)
     for each in node.maps:
         variable = root_of(each.object)
         is_reachable = tree.is_global(variable) or variable.target or variable.pointer
@@ -140,18 +139,18 @@ def _note_uses(node: Compute) -> None:
     first: dict[Path, accesses.Access] = {}
     last: dict[Path, accesses.Access] = {}
     for use in accesses.accesses([*node.sharing.values(), *node.body]):
-        first.setdefault(path_of(use.designator), use)
-        last[path_of(use.designator)] = use
-    named = {path_of(each.object) for each in node.maps}
+        first.setdefault(tree.path_of(use.designator), use)
+        last[tree.path_of(use.designator)] = use
+    named = {tree.path_of(each.object) for each in node.maps}
     for part in _used_components(node):
-        path = path_of(part)
+        path = tree.path_of(part)
         if path in first and path not in named and path[:1] in named and is_direct(part):
             node.maps.append(Map(part.loc, part, ["if_present", "implicit", "traced"]))
-    traced = {path_of(each.object) for each in node.maps}
+    traced = {tree.path_of(each.object) for each in node.maps}
     inputs = {path[:n] for path, use in first.items() if use.reads for n in range(1, len(path))}
     results = {path[:1] for path, use in last.items() if use.writes and path not in traced}
     for each in node.maps:
-        if (path := path_of(each.object)) in first:
+        if (path := tree.path_of(each.object)) in first:
             each.flags += ["reads"] * first[path].reads + ["writes"] * last[path].writes
             continue
         each.flags += ["reads_part"] * (path in inputs)

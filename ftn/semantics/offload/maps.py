@@ -29,13 +29,9 @@ def unsubscripted(
     return replace(part, subscripts=None, shape=tree.declared_shape(tree.named_by(part)))
 
 
-def is_mutable(expr: tree.Expr) -> bool:
-    return tree.is_pointer(expr) or tree.is_allocatable(expr)
-
-
 def is_direct(expr: tree.Expr) -> bool:
     """Whether it is part of its variable's own storage, not reached through a component."""
-    components = [tree.named_by(part) for part in tree.parts(expr)[1:]]
+    components = tree.path_of(expr)[1:]
     return not any(component.pointer or component.allocatable for component in components)
 
 
@@ -105,10 +101,6 @@ def implied(variable: tree.Variable, loc: Location, flags: Collection[str]) -> M
     return Map(loc, tree.reference(variable, loc), [*flags, "implicit"])
 
 
-def path_of(expr: tree.Expr) -> Path:
-    return tuple(tree.named_by(part) for part in tree.parts(expr))
-
-
 def used_variables(node: Compute) -> dict[tree.Variable, Location]:
     sections = [entry.section for entry in node.sharing.values() if entry.section is not None]
     return references.free_variables([*node.body, *sections])
@@ -117,7 +109,3 @@ def used_variables(node: Compute) -> dict[tree.Variable, Location]:
 def covered_variables(node: Compute) -> set[tree.Variable]:
     """Those whose own storage, or a part of it, some clause maps."""
     return {root_of(each.object) for each in node.maps if is_direct(each.object)}
-
-
-def spelling(expr: tree.Expr) -> str:
-    return "%".join(variable.name for variable in path_of(expr))

@@ -19,8 +19,9 @@ from ftn.semantics.tree import (
 from ftn.support.records import record
 from ftn.support.source import Location
 
-# OpenACC's gang, worker and vector.
-LEVELS = ("team", "thread", "lane")
+# The levels of parallelism, outermost first, with OpenACC's word for each.
+ACC_LEVELS = {"team": "gang", "thread": "worker", "lane": "vector"}
+LEVELS = tuple(ACC_LEVELS)
 
 
 @record

@@ -4,7 +4,6 @@ from typing import Literal
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
-from ftn.semantics.analysis import accesses
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, references, regions, requirements, sharing
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason
@@ -108,7 +107,7 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
 
 
 def _check_teams(node: Compute, ctx: Context) -> None:
-    body = [each for each in node.body if not isinstance(each, tree.Label)]
+    body = tree.without_labels(node.body)
     while len(body) == 1 and isinstance(body[0], tree.Block):
         body = body[0].body
     teams = [each for each in body if isinstance(each, Directive) and each.name == "teams"]
@@ -125,7 +124,7 @@ def _capture_arguments(node: Compute) -> None:
     clauses = [clause for clause in node.clauses if clause.name != "depend"]
     arguments = [*clauses, *(each for listed in subscripts for each in listed)]
     for variable, loc in references.free_variables(arguments).items():
-        if variable not in node.sharing and accesses.is_plain_scalar(variable):
+        if variable not in node.sharing and tree.is_plain_scalar(variable):
             maps.share(node, variable, loc, Attribute.FIRSTPRIVATE, "a clause uses its value")
 
 
@@ -165,7 +164,7 @@ def _add_default(behaviors: dict[str, tuple[str, Location]], clause: syntax.Clau
 def _category(variable: tree.Variable) -> str:
     if variable.pointer or variable.allocatable:
         return "pointer" if variable.pointer else "allocatable"
-    return "scalar" if accesses.is_plain_scalar(variable) else "aggregate"
+    return "scalar" if tree.is_plain_scalar(variable) else "aggregate"
 
 
 def _map_whole(
@@ -210,7 +209,7 @@ def _add_implicit(
     elif is_parent:
         behavior, why = "tofrom", "a clause maps a part of it"
     elif behavior in ("default", "none"):
-        is_scalar = accesses.is_plain_scalar(variable) and not variable.target
+        is_scalar = tree.is_plain_scalar(variable) and not variable.target
         behavior = "firstprivate" if is_scalar else "tofrom"
         why = "it is a scalar" if is_scalar else "no clause names it"
     if behavior == "firstprivate":

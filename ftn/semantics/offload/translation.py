@@ -6,7 +6,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.analysis.rewriting import rewrite
 from ftn.semantics.context import Context
-from ftn.semantics.offload.maps import items, path_of, root_of, spelling
+from ftn.semantics.offload.maps import items, root_of
 from ftn.semantics.offload.nodes import Data, Map
 from ftn.support.diagnostics import CompileError
 
@@ -28,11 +28,11 @@ def name_translated_components(node: Data) -> None:
         if not isinstance(item, tree.ComponentRef):
             each.name = root_of(item)
             continue
-        name = each.name = replace(item.component, name=spelling(item), marks={})
-        path = path_of(item)
+        name = each.name = replace(item.component, name=tree.spelling(item), marks={})
+        path = tree.path_of(item)
 
         def rename(expr: tree.Node, name: tree.Variable = name, path: object = path) -> tree.Node:
-            if isinstance(expr, tree.ComponentRef) and path_of(expr) == path:
+            if isinstance(expr, tree.ComponentRef) and tree.path_of(expr) == path:
                 return tree.VariableRef(expr.loc, expr.type, expr.shape, name, expr.subscripts)
             return expr
 

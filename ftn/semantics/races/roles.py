@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ftn.semantics import tree
 from ftn.semantics.directives import references
-from ftn.semantics.directives.nodes import Directive
+from ftn.semantics.directives.nodes import WITH_NEW_THREADS, Directive
 from ftn.semantics.offload.nodes import Compute, Data, Loop
 from ftn.semantics.races.history import Event, Region, Role
 from ftn.semantics.races.origins import Source
@@ -47,7 +47,7 @@ def _has_one_member(node: Directive) -> bool:
 
 
 def _is_orphaned(region: Region) -> bool:
-    return not any(each.name in ("parallel", "teams", "target") for each in region.outward())
+    return not any(each.name in WITH_NEW_THREADS for each in region.outward())
 
 
 def _is_shared_by(loop: Region, event: Event, outer: list[Region]) -> bool:

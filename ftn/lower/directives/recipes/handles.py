@@ -13,7 +13,6 @@ from ftn.lower.entities import (
     Mutable,
     Storage,
     contiguous_dims,
-    is_trivial,
     memory_type,
 )
 from ftn.semantics import tree
@@ -63,7 +62,7 @@ class Handle:
     def element(self) -> Type | None:
         """The type in memory, if the object is simply a number or a logical."""
         model = self._model
-        is_plain = isinstance(model, Entity) and is_trivial(model.type) and not self._fields
+        is_plain = isinstance(model, Entity) and model.type.is_trivial and not self._fields
         return memory_type(model.type) if is_plain and isinstance(model, Entity) else None
 
     @property

@@ -85,7 +85,7 @@ def _reductions_evaluated(ctx: Context, expr: tree.Expr) -> Iterator[None]:
     nodes = list(tree.walk(expr))
     has_own_variables = any(isinstance(node, tree.ImpliedDo | tree.Let) for node in nodes)
     for call in [] if has_own_variables else reversed(nodes):
-        if operator := reductions.operator_of(call, ctx.options):
+        if operator := reductions.operator_of_intrinsic(call, ctx.options):
             assert isinstance(call, tree.IntrinsicCall)
             with ctx.evaluated(known):
                 known[call] = _reduce(ctx, call, operator)

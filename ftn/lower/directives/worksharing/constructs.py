@@ -7,11 +7,11 @@ from typing import Any
 
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Region, Value
-from ftn.ir.types import I1, I32, I64, PTR
+from ftn.ir.types import I1, I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.directives import loops, synchronization, task_reductions
 from ftn.lower.directives.data_sharing import DataSharingProcessor, copy_between_threads
-from ftn.lower.directives.registry import argument, leaf, remembering
+from ftn.lower.directives.registry import argument, leaf, remembering, thread_count
 from ftn.lower.directives.worksharing import array_statements, scans
 from ftn.lower.entities import Entity, Mutable, Storage
 from ftn.lower.objects import descriptors
@@ -34,8 +34,8 @@ _TURNS = 64
 def _ending_in_barrier(ctx: Context, node: Directive) -> Iterator[bool]:
     """Gives the operation's `nowait`. A barrier that can cancel is an operation of its own."""
     is_cancellable = node.clause("cancellable") is not None
-    is_needed = not node.clause("nowait") and ctx.state.get("needs_no_barrier") is not node
-    is_apart = is_cancellable or ctx.state.get("cancel_parallel") is not None
+    is_needed = not node.clause("nowait") and ctx.around.needs_no_barrier is not node
+    is_apart = is_cancellable or ctx.around.cancel_parallel is not None
     yield is_apart or not is_needed
     if is_apart and not node.clause("nowait"):
         synchronization.barrier(ctx, is_cancellable)
@@ -52,7 +52,7 @@ def _schedule(ctx: Context, node: Directive, space: loops.Space) -> tuple[Value,
         kind, chunk = "static", ONE
     elif kind is None and not node.clause("distribute") and _has_uneven_rows(node):
         b = ctx.b
-        turns = b.mul(b.convert(b.value("par.count", I32, level="thread"), I64), _TURNS)
+        turns = b.mul(thread_count(ctx), _TURNS)
         kind, chunk = "static", b.max(b.div(loops.iteration_count(b, space.bounds), turns), 1)
     is_conditional = any(entry.modifier == "conditional" for entry in node.sharing.values())
     is_leaving = is_conditional or any(entry.last or entry.step for entry in node.sharing.values())
@@ -220,7 +220,7 @@ def _received(ctx: Context, own: Storage, address: Value) -> Storage:
 
 @leaf("workshare")
 def _workshare(node: Directive, ctx: Context) -> None:
-    body, forks = Region(), ctx.state.get("workshare_forks", False)
+    body, forks = Region(), ctx.around.workshare_forks
     ctx.b.op("omp.workshare", (), (), [body], forks=forks)
     with ctx.inside(body), remembering(ctx, in_construct=True):
         array_statements.lower(ctx, node.body)

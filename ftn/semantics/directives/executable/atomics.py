@@ -6,11 +6,10 @@ from ftn.parser import tree as syntax
 from ftn.semantics import statements, tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, requirements
-from ftn.semantics.directives.nodes import Atomic, Clause
-from ftn.semantics.tree import Category, Expr
+from ftn.semantics.directives.nodes import MEMORY_ORDERS, Atomic, Clause
+from ftn.semantics.tree import Expr
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 
-_ORDERS = ("seq_cst", "acq_rel", "acquire", "release", "relaxed")
 # Each with the family that it can be regrouped with.
 _OPERATORS = {"+": 0, "-": 0, "*": 1, "/": 1, "and": 2, "or": 3, "eqv": 4, "neqv": 4}
 _INTRINSICS = ("max", "min", "iand", "ior", "ieor")
@@ -50,7 +49,7 @@ def analyze(node: syntax.Directive, ctx: Context) -> Atomic:
     body = statements.analyze_statements(node.body or [], ctx)
     if any(item.severity == "error" for item in ctx.diagnostics.items[errors:]):
         raise AlreadyReportedError
-    body = [each for each in body if not isinstance(each, tree.Label)]
+    body = tree.without_labels(body)
     if not body:
         raise CompileError(node.loc, "'atomic' needs an assignment")
     result = Atomic(node.loc, node.language, tree.Null(node.loc, tree.VOID, ()), "relaxed")
@@ -66,7 +65,7 @@ def analyze(node: syntax.Directive, ctx: Context) -> Atomic:
     else:
         _update(result, body[0], kind, "compare" in words)
     target = result.target
-    if target.shape or target.type.category > Category.COMPLEX:
+    if target.shape or not target.type.is_trivial:
         raise CompileError(target.loc, "an atomic variable must be a scalar number or logical")
     if node.language == "omp":
         result.order = _order(result, kind, given, ctx)
@@ -85,7 +84,7 @@ def _check_clauses(kind: str, words: dict[str, Clause]) -> None:
 
 
 def _order(result: Atomic, kind: str, given: list[Clause], ctx: Context) -> str:
-    stated = clauses.at_most_one(given, *_ORDERS)
+    stated = clauses.at_most_one(given, *MEMORY_ORDERS)
     order = stated.name if stated else requirements.default_order(result.loc, ctx)
     if (kind, order) in (("read", "release"), ("write", "acquire")):
         raise CompileError((stated or result).loc, f"an atomic {kind} cannot have order '{order}'")

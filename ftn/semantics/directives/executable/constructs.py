@@ -190,8 +190,7 @@ def _add_doacross_loops(node: Directive, depth: int, ctx: Context) -> None:
     indices = {range.variable for range in clause.iterators}
     for loop in inner:
         loops.add_index(node, loop.range, ctx)
-        used = (n for n in tree.walk(loop.range) if isinstance(n, tree.VariableRef))
-        if any(each.variable in indices for each in used):
+        if not indices.isdisjoint(tree.variables_in(loop.range)):
             raise CompileError(loop.loc, "the loops of 'ordered(n)' must be rectangular")
 
 

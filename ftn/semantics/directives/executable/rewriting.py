@@ -20,7 +20,7 @@ def _transform(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         raise CompileError(source.loc, "'tile' needs a 'sizes' clause")
     with regions.inside(node, ctx):
         body = statements.analyze_statements(source.body or [], ctx)
-    node.body = [each for each in body if not isinstance(each, tree.Label)]
+    node.body = tree.without_labels(body)
     if given is not None and given.name != "full":
         loops.tile(node, [tree.constant_int(size) or 1 for size in given.expressions] or [1], ctx)
         return [node]

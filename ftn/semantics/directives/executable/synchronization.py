@@ -4,7 +4,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, regions
-from ftn.semantics.directives.nodes import Clause, Directive
+from ftn.semantics.directives.nodes import MEMORY_ORDERS, Clause, Directive
 from ftn.support.diagnostics import CompileError
 
 # The constructs that each kind of cancellation may be directly inside.
@@ -32,7 +32,7 @@ def critical(node: Directive, source: syntax.Directive, ctx: Context) -> None:
 
 
 def flush(node: Directive, source: syntax.Directive, ctx: Context) -> None:
-    order = clauses.at_most_one(node.clauses, "seq_cst", "acq_rel", "acquire", "release")
+    order = clauses.at_most_one(node.clauses, *MEMORY_ORDERS)
     if source.argument is not None:
         clauses.objects(source.argument, ctx)
         if order is not None:
@@ -80,8 +80,7 @@ def doacross(clause: syntax.Clause, ctx: Context) -> Clause:
         raise CompileError(clause.loc, f"'sink' needs a value for each of the {depth} loops")
     for index, argument in zip(indices, clause.arguments, strict=True):
         value = clauses.integer(argument, ctx)
-        used = [each.variable for each in tree.walk(value) if isinstance(each, tree.VariableRef)]
-        if used != [index]:
+        if tree.variables_in(value) != [index]:
             raise CompileError(
                 argument.loc, f"this must be '{index.name}' plus or minus a constant"
             )

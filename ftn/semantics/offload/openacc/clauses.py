@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ftn.parser import tree as syntax
+from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses
 from ftn.semantics.directives.nodes import Clause
@@ -27,7 +28,7 @@ DATA_CLAUSES = {
 # All that may follow a `device_type` clause.
 _DEVICE_SPECIFIC = """async wait num_gangs num_workers vector_length collapse gang worker vector
     seq independent auto tile bind device_type"""
-_LEVELS = ("gang", "worker", "vector", "seq")
+LEVEL_CLAUSES = ("gang", "worker", "vector", "seq")
 
 
 def device_type_names(clause: syntax.Clause) -> list[str]:
@@ -53,7 +54,7 @@ def for_this_device(written: Sequence[syntax.Clause], ctx: Context) -> list[synt
     specific = next((groups[name] for name in names if name in groups), [])
     overridden = {clause.name for clause in specific}
     if "seq" in overridden or any(clause.name == "seq" for clause in defaults):
-        overridden.update(_LEVELS if overridden.intersection(_LEVELS) else ())
+        overridden.update(LEVEL_CLAUSES if overridden.intersection(LEVEL_CLAUSES) else ())
     return [clause for clause in defaults if clause.name not in overridden] + specific
 
 
@@ -61,7 +62,7 @@ def data_items(clause: syntax.Clause, ctx: Context) -> list[Map]:
     flags = DATA_CLAUSES[clause.name] + ["zero"] * ("zero" in clauses.modifier_names(clause))
     found = maps.items(clause, flags, ctx)
     for each in found if "pointer" in flags else ():
-        if not maps.is_mutable(each.object):
+        if not tree.is_mutable(each.object):
             message = f"an item of '{clause.name}' must be a pointer or an allocatable"
             raise CompileError(each.loc, message)
     return found

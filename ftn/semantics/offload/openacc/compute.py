@@ -6,7 +6,6 @@ from dataclasses import replace
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import CLAUSES
 from ftn.semantics import names, tree
-from ftn.semantics.analysis import accesses
 from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.context import Context
 from ftn.semantics.directives import references, regions, sharing
@@ -142,7 +141,7 @@ def _add_implicit(node: Compute, is_combined: bool, ctx: Context) -> None:
         if variable in node.sharing:
             continue
         flags: list[str] | None = _COPY
-        is_scalar = accesses.is_plain_scalar(variable)
+        is_scalar = tree.is_plain_scalar(variable)
         if variable in indices:
             maps.share(node, variable, loc, Attribute.PRIVATE, "it is a DO index")
             node.sharing[variable].reason = Reason.PREDETERMINED
@@ -162,7 +161,7 @@ def _add_implicit(node: Compute, is_combined: bool, ctx: Context) -> None:
         ):
             maps.share(node, variable, loc, Attribute.FIRSTPRIVATE, "it is a scalar")
             continue
-        elif default == "present" and not _is_scalar(variable):
+        elif default == "present" and not tree.is_trivial_scalar(variable):
             flags, why = ["present"], "of default(present)"
         else:
             why = "no clause names it"
@@ -171,12 +170,10 @@ def _add_implicit(node: Compute, is_combined: bool, ctx: Context) -> None:
             node.maps.append(maps.implied(variable, loc, flags))
 
 
-def _is_scalar(variable: tree.Variable) -> bool:
-    return variable.array is None and variable.type.category <= tree.Category.COMPLEX
-
-
 def _report_unlisted(node: Compute, variable: tree.Variable, loc: Location, ctx: Context) -> None:
     name = variable.name
-    clause = "firstprivate" if _is_scalar(variable) and node.name != "kernels" else "copy"
+    clause = (
+        "firstprivate" if tree.is_trivial_scalar(variable) and node.name != "kernels" else "copy"
+    )
     advice = f"default(none) applies here; add {clause}({name}) or present({name})"
     ctx.diagnostics.error(loc, f"'{name}' is in no data clause", [(node.loc, advice)])

@@ -83,7 +83,7 @@ def _data_clause(node: Data, clause: syntax.Clause, ctx: Context) -> None:
 def attachment(call: tree.Call) -> Data:
     """acc_attach and its like need the pointer itself, which no call could pass them."""
     name, (pointer, *queue) = call.procedure.name, filter(None, call.arguments)
-    if tree.whole_object(pointer) is None or not maps.is_mutable(pointer):
+    if tree.whole_object(pointer) is None or not tree.is_mutable(pointer):
         message = f"the argument of '{name}' must be a pointer or an allocatable"
         raise CompileError(pointer.loc, message)
     directive = "enter data" if "attach" in name else "exit data"

@@ -1,18 +1,24 @@
 """The `loop` construct."""
 
+from typing import Literal
+
 from ftn.parser import tree as syntax
 from ftn.semantics import statements, tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import usage
 from ftn.semantics.directives import clauses, loops, regions, sharing
 from ftn.semantics.directives.nodes import Clause, LoopNest, Reason
-from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
+from ftn.semantics.offload.nodes import ACC_LEVELS, LEVELS, Compute, Loop
 from ftn.semantics.offload.scheduling.levels import OF_ROUTINE
 from ftn.semantics.offload.state import state_of
 from ftn.support.diagnostics import CompileError
 
-_LEVEL_OF = dict(zip(("gang", "worker", "vector"), LEVELS, strict=True))
-_CLAUSE_OF = {level: name for name, level in _LEVEL_OF.items()}
+_LEVEL_OF = {clause: level for level, clause in ACC_LEVELS.items()}
+_MODES: dict[str, Literal["seq", "auto", "independent"]] = {
+    "seq": "seq",
+    "auto": "auto",
+    "independent": "independent",
+}
 
 
 def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
@@ -64,10 +70,8 @@ def _add_clause(node: Loop, clause: syntax.Clause, ctx: Context) -> int:
             if not isinstance(size, syntax.Star):
                 clauses.positive_constant(size, ctx)
         return len(clause.arguments)
-    if clause.name == "seq" or clause.name == "auto" or clause.name == "independent":
-        node.mode = (
-            "seq" if clause.name == "seq" else "auto" if clause.name == "auto" else "independent"
-        )
+    if clause.name in _MODES:
+        node.mode = _MODES[clause.name]
         return 1
     node.levels = sorted([*node.levels, _LEVEL_OF[clause.name]], key=LEVELS.index)
     for part in clause.arguments:
@@ -85,12 +89,10 @@ def _add_clause(node: Loop, clause: syntax.Clause, ctx: Context) -> int:
 def _check_levels(
     node: Loop, directive: syntax.Directive, around: list[Compute | Loop], ctx: Context
 ) -> None:
-    modes = [each for each in directive.clauses if each.name in ("seq", "independent", "auto")]
-    if len(modes) > 1:
-        raise CompileError(modes[1].loc, f"'{modes[1].name}' cannot go with '{modes[0].name}'")
+    clauses.at_most_one(directive.clauses, *_MODES)
     if not node.levels:
         return
-    name = _CLAUSE_OF[node.levels[0]]
+    name = ACC_LEVELS[node.levels[0]]
     if node.mode == "seq":
         raise CompileError(node.loc, f"'seq' cannot go with '{name}'")
     for outer in around:
@@ -99,7 +101,7 @@ def _check_levels(
                 # Older codes name a level for each dimension of a grid; one of them is enough.
                 node.levels = [each for each in node.levels if _is_below(each, outer)]
                 return
-            message = f"a '{name}' loop cannot be inside a '{_CLAUSE_OF[outer.levels[-1]]}' loop"
+            message = f"a '{name}' loop cannot be inside a '{ACC_LEVELS[outer.levels[-1]]}' loop"
             raise CompileError(node.loc, message, [(outer.loc, "that loop starts here")])
     routine = ctx.procedure.marks.get("routine") if ctx.procedure else None
     is_orphan = not around or isinstance(around[0], Loop)

@@ -48,11 +48,10 @@ def _schedule_compute(node: Compute, flow: liveness.Liveness, state: State) -> N
     levels.assign(node.body, LEVELS, reserved, add_teams=is_free)
     loops.settle_reductions(node.body, [node])
     scalars.spare_copies(node)
-    for call in tree.walk(node.body):
-        if isinstance(call, tree.Call):
-            node.calls_gang_routine |= "team" in reserved(call.procedure)
-            if "bind" in (marks := _marks(state, call.procedure)):
-                call.procedure = replace(call.procedure, link_name=marks["bind"], body=None)
+    for call in tree.calls_in(node.body):
+        node.calls_gang_routine |= "team" in reserved(call.procedure)
+        if "bind" in (marks := _marks(state, call.procedure)):
+            call.procedure = replace(call.procedure, link_name=marks["bind"], body=None)
 
 
 def _schedule_orphan(

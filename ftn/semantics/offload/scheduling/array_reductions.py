@@ -4,7 +4,7 @@ from ftn.semantics import tree
 from ftn.semantics.analysis.nesting import blocks
 from ftn.semantics.analysis.rewriting import rewrite
 from ftn.semantics.directives.nodes import Attribute
-from ftn.semantics.directives.reductions import operator_of
+from ftn.semantics.directives.reductions import operator_of_intrinsic
 from ftn.semantics.intrinsics.reduction_operators import identity_value
 from ftn.semantics.offload import maps
 from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
@@ -38,7 +38,7 @@ def _extract_from(
         return
 
     def named(call: tree.Node) -> tree.Node:
-        operator = operator_of(call, options)
+        operator = operator_of_intrinsic(call, options)
         if operator is None or not isinstance(call, tree.IntrinsicCall) or _is_small(call):
             return call
         result = tree.Variable(call.name, call.loc, call.type)

@@ -54,7 +54,7 @@ def data_obstacle(nest: LoopNest, shared: Collection[tree.Variable]) -> str | No
     indices = [each.variable for each in nest.ranges]
     varying = {each.variable for each in found if each.writes}.union(indices)
     found = [each for each in found if each.variable in shared]
-    calls = [node for node in tree.walk(nest.body) if isinstance(node, tree.Call)]
+    calls = tree.calls_in(nest.body)
     others = _distinct(found)
     for write in _distinct([each for each in found if each.writes]):
         target, name = write.designator, write.variable.name

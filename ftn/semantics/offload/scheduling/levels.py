@@ -67,8 +67,8 @@ def check_calls(construct: tree.Stmt, reserved: Reserved) -> None:
     """A routine's loops cannot use a level that a loop around its call has taken."""
     for loop in statements([construct]):
         if isinstance(loop, Loop) and loop.levels and loop.dimension == 1:
-            for call in tree.walk(loop.body):
-                if isinstance(call, tree.Call) and loop.levels[-1] in reserved(call.procedure):
+            for call in tree.calls_in(loop.body):
+                if loop.levels[-1] in reserved(call.procedure):
                     name = call.procedure.name
                     message = f"the routine '{name}' needs a level that a loop around it has taken"
                     raise CompileError(call.loc, message, [(loop.loc, "that loop starts here")])

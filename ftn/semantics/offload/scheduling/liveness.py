@@ -57,7 +57,7 @@ class Liveness:
     def __init__(self, procedure: tree.Procedure, loops: Sequence[AnyLoop]) -> None:
         self._procedure = procedure
         self._assigned = {
-            loop: [v for v in accesses.written(loop.body) if accesses.is_plain_scalar(v)]
+            loop: [v for v in accesses.written(loop.body) if tree.is_plain_scalar(v)]
             for loop in loops
         }
         self._needed: dict[tree.Variable, set[_Source]] = {}
@@ -65,8 +65,7 @@ class Liveness:
         self._at_labels: dict[int, _Sources] = {}
         body = procedure.body or []
         self._backward_labels = _backward_labels(body)
-        inner = [statement for each in procedure.internals for statement in each.body or ()]
-        self._seen_by_others = {access.variable for access in accesses.accesses(inner)}
+        self._seen_by_others = accesses.used_by_internals(procedure)
         self._sweep(body, {})
 
     def is_carried(self, variable: tree.Variable, loop: AnyLoop) -> bool:
@@ -80,10 +79,7 @@ class Liveness:
         """Whether something that the sweep does not see may read it."""
         if variable.dummy or variable.result or variable.target or variable.volatile:
             return True
-        scope = variable.scope
-        while scope is not None and scope.kind is tree.ScopeKind.BLOCK:
-            scope = scope.parent
-        is_local = scope is self._procedure.inner and variable.storage is None
+        is_local = tree.is_local_to(variable, self._procedure) and variable.storage is None
         is_saved = variable.save and not self._procedure.is_main
         return not is_local or is_saved or variable in self._seen_by_others
 

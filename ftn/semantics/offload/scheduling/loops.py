@@ -54,7 +54,7 @@ class Planner:
         shared = {v: loc for v, loc in free.items() if v not in loop.sharing and v not in added}
         changed = accesses.written(nest.body)
         for variable, loc in shared.items():
-            if variable in changed and accesses.is_plain_scalar(variable):
+            if variable in changed and tree.is_plain_scalar(variable):
                 entry = Sharing(loc, variable, Attribute.PRIVATE, Reason.IMPLICIT)
                 if self._make_local(entry, loop, key, _binding(variable, around)):
                     added[variable] = entry

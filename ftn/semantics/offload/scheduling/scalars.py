@@ -13,13 +13,13 @@ def unchanging(node: Compute, body: Sequence[tree.Stmt]) -> list[tree.Variable]:
     """The mapped scalars that can be read once, before all or part of a `kernels`."""
     if node.name != "kernels":
         return []
-    calls = any(isinstance(each, tree.Call) and not each.procedure.pure for each in tree.walk(body))
+    calls = tree.has_impure_call(body)
     doubtful = {root_of(each.object) for each in node.maps if "if_present" in each.flags}
     doubtful |= accesses.written(body)
     return [
         v
         for v in references.free_variables(body)
-        if accesses.is_plain_scalar(v)
+        if tree.is_plain_scalar(v)
         and not (v in doubtful or node.sharing[v].has_copy or (calls and not v.dummy))
         and not (v.optional or v.volatile or v.target or v.equivalenced or v.selector)
     ]
@@ -30,7 +30,7 @@ def spare_copies(node: Compute) -> None:
     used, constants = references.free_variables(node.body), unchanging(node, node.body)
     for each in list(node.maps):
         variable = root_of(each.object)
-        if "implicit" not in each.flags or not accesses.is_plain_scalar(variable):
+        if "implicit" not in each.flags or not tree.is_plain_scalar(variable):
             continue
         if variable not in used and not node.sharing[variable].has_copy:
             node.maps.remove(each)
