@@ -262,7 +262,7 @@ class Builder:
         values = [self.convert(*pair) for pair in zip(args[:fixed], entry.parameters, strict=True)]
         assert entry.variadic or len(args) == fixed, name
         values += map(as_value, args[fixed:])
-        attrs = {"noreturn": entry.noreturn, "fresh": entry.fresh}
+        attrs = {"noreturn": entry.noreturn, "fresh": entry.fresh, "reads": entry.reads}
         return self.call(name, entry.result, *values, variadic=entry.variadic and fixed, **attrs)
 
     def llvm(self, name: str, *args: Value, **attrs: Any) -> Value:

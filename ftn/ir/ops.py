@@ -61,8 +61,8 @@ define("func.func", regions=1)
 define("func.return", None)
 
 # The callee, then the arguments; chain and by_value as on functions; fastmath; noreturn;
-# pure (touches no memory); fresh (the result aliases nothing);
-# variadic (the number of fixed arguments); aliases (by dummy, its actual argument's alias key).
+# pure (touches no memory); reads (only reads through its arguments); fresh (the result aliases
+# nothing); variadic (the number of fixed arguments); aliases (by dummy, its actual's alias key).
 # What is called or addressed but not defined is declared by codegen. Complex values travel as in C.
 define("fir.call", None, None)
 
@@ -80,7 +80,7 @@ define("fir.allocmem", 1, 1)
 define("fir.freemem", 1)
 
 # Within a function, accesses whose `alias` attributes differ touch different memory; an access with
-# none may touch any. Also volatile, and ordering (an LLVM one) for an atomic access.
+# none may touch any. Also volatile, unaligned, and ordering (an LLVM one) for an atomic access.
 define("fir.load", 1, 1)
 define("fir.store hlfir.assign", 2)  # value, address; hlfir.assign is the user's own assignment
 # To, from, bytes; overlap. With `streaming`, a type, one aligned line of it goes past the caches.

@@ -26,6 +26,7 @@ class EntryPoint(NamedTuple):
     parameters: list[Type]
     noreturn: bool
     fresh: bool
+    reads: bool
     variadic: bool
 
 
@@ -54,5 +55,6 @@ def entry_point(name: str) -> EntryPoint:
         [type for type in types if type is not None],
         noreturn="NORETURN" in result,
         fresh="FRESH" in result,
+        reads="READS" in result,
         variadic="..." in parameters,
     )

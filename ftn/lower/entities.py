@@ -87,6 +87,7 @@ class ArrayValue:
     element: Callable[[Sequence[Value]], Scalar]
     length: Value | None = None  # of a character, where it is known without evaluating an element
     lowers: Sequence[Value] = ()  # of a converted array, which keeps its bounds
+    flat: Callable[[], ArrayValue] | None = None  # the same elements as a vector, if that is cheap
 
 
 Scalar = Value | Entity  # a logical Value is an i1; characters and structures are always entities

@@ -4,32 +4,53 @@
 #include <string.h>
 
 #include "core.h"
+#include "recycling.h"
 #include "storage.h"
 
 /* From this size on, starting on a cache line is worth more than it costs. */
 enum { CACHE_LINE = 64, ALIGNED_FROM = 4096 };
 
-void *pyf_try_allocate(int64_t size) {
-  void *storage;
+static __attribute__((noinline)) void *allocate_slowly(int64_t size) {
   if (size < 0) return NULL;
+  void *storage = size > LARGEST_SMALL ? reuse_large(size) : NULL;
+  if (storage) return storage;
   if (size < ALIGNED_FROM) return malloc(size ? size : 1);
   if (posix_memalign(&storage, CACHE_LINE, size)) return NULL;
   pyf_prefer_huge_pages(storage, size);
   return storage;
 }
 
+static inline void *allocate(int64_t size) {
+  void *storage = (uint64_t)size <= LARGEST_SMALL ? reuse_small(size) : NULL;
+  return storage ? storage : allocate_slowly(size);
+}
+
+void *pyf_try_allocate(int64_t size) { return allocate(size); }
+
 void *pyf_allocate(int64_t size, const char *where) {
-  void *storage = pyf_try_allocate(size);
+  void *storage = allocate(size);
   if (storage) return storage;
   if (size < 0) pyf_fatal(where, "the size to allocate overflows");
   pyf_fatal(where, "cannot allocate %" PRId64 " bytes", size);
 }
 
+void pyf_release(void *storage) {
+  if (storage) keep_or_free(storage);
+}
+
+void *pyf_enlarge(void *storage, int64_t used, int64_t size, const char *where) {
+  if (storage && malloc_usable_size(storage) >= (size_t)size) return storage;
+  void *larger = pyf_try_allocate(size + used / 2);
+  if (!larger) larger = pyf_allocate(size, where);
+  if (storage) memcpy(larger, storage, used);
+  pyf_release(storage);
+  return larger;
+}
+
 void *pyf_tape_reserve(pyf_tape *tape, int64_t size) {
   if (!tape->base || tape->used + size > tape->capacity) {
-    tape->capacity = tape->used * 2 + size + 256;
-    tape->base = realloc(tape->base, tape->capacity);
-    if (!tape->base) pyf_fatal(NULL, "cannot allocate %" PRId64 " bytes", tape->capacity);
+    tape->capacity = tape->used + tape->used / 2 + size + 256;
+    tape->base = pyf_enlarge(tape->base, tape->used, tape->capacity, NULL);
   }
   tape->used += size;
   return tape->base + tape->used - size;

@@ -33,16 +33,21 @@ contains
     end do
   end subroutine
 
+  integer(8) function enlarge(storage, used, size, where) bind(c, name="pyf_enlarge")
+    !$omp declare target
+    integer(8), value :: storage, used, size, where
+    enlarge = allocate(size, where)
+    call copy(enlarge, storage, used)
+    call free(storage)
+  end function
+
   integer(8) function reserve(bytes, size) bind(c, name="pyf_tape_reserve")
     !$omp declare target
     type(tape) :: bytes
     integer(8), value :: size
     if (bytes%base == 0 .or. bytes%used + size > bytes%capacity) then
       bytes%capacity = 2*bytes%used + size + 256
-      reserve = allocate(bytes%capacity, 0_8)
-      call copy(reserve, bytes%base, bytes%used)
-      call free(bytes%base)
-      bytes%base = reserve
+      bytes%base = enlarge(bytes%base, bytes%used, bytes%capacity, 0_8)
     end if
     reserve = bytes%base + bytes%used
     bytes%used = bytes%used + size

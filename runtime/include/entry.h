@@ -2,8 +2,8 @@
  *
  * The headers in this directory are the one table of them. The compiler reads every prototype that
  * starts a line with ENTRY, so these may use only void, pointers, bool, int8_t to int64_t, int128_t,
- * size_t, float and double. After ENTRY, NORETURN marks one that never comes back, and FRESH one
- * whose result is new storage. */
+ * size_t, float and double. After ENTRY, NORETURN marks one that never comes back, FRESH one whose
+ * result is new storage, and READS one that only reads what its arguments point to. */
 #ifndef PYFLANG_ENTRY_H
 #define PYFLANG_ENTRY_H
 
@@ -14,6 +14,7 @@
 #define ENTRY extern
 #define NORETURN __attribute__((noreturn))
 #define FRESH __attribute__((malloc))
+#define READS __attribute__((pure))
 
 typedef __int128 int128_t;
 

@@ -5,15 +5,15 @@
 #include "descriptor.h"
 
 /* Lengths are in characters, and positions count from 1. */
-ENTRY int64_t pyf_len_trim(const void *text, int64_t length, int32_t kind);
+ENTRY READS int64_t pyf_len_trim(const void *text, int64_t length, int32_t kind);
 ENTRY void pyf_adjustl(void *result, const void *text, int64_t length, int32_t kind);
 ENTRY void pyf_adjustr(void *result, const void *text, int64_t length, int32_t kind);
-ENTRY int64_t pyf_index(const void *text, int64_t length, const void *part, int64_t part_length,
-                        bool back, int32_t kind);
-ENTRY int64_t pyf_scan(const void *text, int64_t length, const void *set, int64_t set_length,
-                       bool back, int32_t kind);
-ENTRY int64_t pyf_verify(const void *text, int64_t length, const void *set, int64_t set_length,
-                         bool back, int32_t kind);
+ENTRY READS int64_t pyf_index(const void *text, int64_t length, const void *part,
+                              int64_t part_length, bool back, int32_t kind);
+ENTRY READS int64_t pyf_scan(const void *text, int64_t length, const void *set, int64_t set_length,
+                             bool back, int32_t kind);
+ENTRY READS int64_t pyf_verify(const void *text, int64_t length, const void *set,
+                               int64_t set_length, bool back, int32_t kind);
 
 ENTRY float pyf_random_real4(void);
 ENTRY double pyf_random_real8(void);

@@ -8,6 +8,10 @@
 ENTRY FRESH void *pyf_try_allocate(int64_t size);
 ENTRY FRESH void *pyf_allocate(int64_t size, const char *where);
 ENTRY void free(void *storage);
+/* What compiled code calls in place of `free` on the host: it may keep the block for reuse. */
+ENTRY void pyf_release(void *storage);
+/* Storage of `size` bytes in place of `storage`, with the `used` bytes that this began with. */
+ENTRY void *pyf_enlarge(void *storage, int64_t used, int64_t size, const char *where);
 void pyf_prefer_huge_pages(void *storage, int64_t size);
 
 /* A growing sequence of bytes; all zero when empty. Reserving may move what it already holds. */
@@ -42,7 +46,7 @@ ENTRY bool pyf_extends(const pyf_type *type, const pyf_type *ancestor);
 ENTRY void *pyf_closure_new(void *function, void *chain);
 ENTRY void pyf_closure_free(void *closure);
 
-ENTRY int32_t pyf_compare_strings(const void *left, int64_t left_length, const void *right,
-                                  int64_t right_length, int32_t kind);
+ENTRY READS int32_t pyf_compare_strings(const void *left, int64_t left_length, const void *right,
+                                        int64_t right_length, int32_t kind);
 
 #endif

@@ -1,6 +1,5 @@
-/* MATMUL for large matrices. Blocks of both operands are copied into the order that the kernel
- * reads them in, so strides and transposes cost nothing, and each block stays in a cache. */
-#include <stdlib.h>
+/* MATMUL. Blocks of large operands are copied into the order that the kernel reads them in, so
+ * strides and transposes cost nothing, and each block stays in a cache. Small ones are not. */
 #include <string.h>
 
 #include "intrinsics.h"
@@ -10,6 +9,9 @@
 /* The kernel keeps two vectors of rows by TILE_COLUMNS of the result in registers. */
 enum { TILE_BYTES = 2 * VECTOR_BYTES, TILE_COLUMNS = 6 };
 enum { BLOCK_ROWS = 96, BLOCK_DEPTH = 256, BLOCK_COLUMNS = 170 * TILE_COLUMNS };
+/* The same for the direct kernels, and the bytes of the largest left operand that they take. */
+enum { STRIP_VECTORS = 3, STRIP_COLUMNS = 4, DOT_ROWS = 4 };
+enum { LARGEST_DIRECT = 64 << 10, LARGEST_GATHERED = 16 << 10 };
 
 typedef struct {
   char *base;
@@ -29,23 +31,28 @@ static inline matrix transposed(matrix m) {
   return (matrix){m.base, m.columns, m.rows, m.column_stride, m.row_stride};
 }
 
-#define REAL float
-#define NAME(name) name##_float
-#include "matmul_kernel.inc"
-
-#define REAL double
-#define NAME(name) name##_double
-#include "matmul_kernel.inc"
-
 /* The real parts, or the imaginary ones. */
-static matrix part_of(pyf_argument *array, int part) {
+static inline matrix part_of(pyf_argument *array, int part) {
   const pyf_dim *dim = array->dim;
   char *base = array->base + part * PYF_KIND(array->type);
   return (matrix){base, dim[0].extent, dim[1].extent, dim[0].stride, dim[1].stride};
 }
 
+#define REAL float
+#define LANE_INTEGER int32_t
+#define NAME(name) name##_float
+#include "matmul_kernel.inc"
+
+#define REAL double
+#define LANE_INTEGER int64_t
+#define NAME(name) name##_double
+#include "matmul_kernel.inc"
+
 void pyf_matmul(pyf_argument *result, pyf_argument *left, pyf_argument *right) {
   int kind = PYF_KIND(result->type), parts = PYF_CATEGORY(result->type) == PYF_COMPLEX ? 2 : 1;
+  if (parts == 1 && has_wide_vectors() &&
+      (kind == 4 ? wide_direct_float : wide_direct_double)(result, left, right))
+    return;
   int64_t depth = least(BLOCK_DEPTH, left->dim[1].extent);
   int64_t columns = least(BLOCK_COLUMNS, result->dim[1].extent + TILE_COLUMNS);
   char *buffer = pyf_allocate((BLOCK_ROWS + columns) * depth * kind + TILE_BYTES, NULL);
@@ -55,5 +62,5 @@ void pyf_matmul(pyf_argument *result, pyf_argument *left, pyf_argument *right) {
     for (int q = 0; q < parts; q++)
       (kind == 4 ? accumulate_float : accumulate_double)(part_of(result, p ^ q), part_of(left, p),
                                                          part_of(right, q), p && q, aligned);
-  free(buffer);
+  pyf_release(buffer);
 }

@@ -2,9 +2,14 @@
 #define LANES (VECTOR_BYTES / (int)sizeof(REAL))
 #define TILE_ROWS (2 * LANES)
 #define AT(m, i, j) (*(REAL *)((m).base + (i) * (m).row_stride + (j) * (m).column_stride))
+#define VECTOR_AT(m, i, j) (*(NAME(vector) *)&AT(m, i, j))
 
 typedef REAL NAME(vector)
     __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(REAL)), may_alias));
+typedef REAL NAME(half) __attribute__((vector_size(VECTOR_BYTES / 2)));
+typedef LANE_INTEGER NAME(lanes) __attribute__((vector_size(VECTOR_BYTES)));
+
+#include "matmul_direct.inc"
 
 /* Strips of `height` rows, each column by column; the last is padded with zeros. */
 INLINE void NAME(pack)(REAL *to, matrix from, int height) {
@@ -38,8 +43,8 @@ INLINE void NAME(tile)(matrix c, const REAL *a, const REAL *b, int64_t depth, RE
     if (j >= c.columns) break;
     NAME(vector) column[2] = {sign * sums[j][0], sign * sums[j][1]};
     if (is_whole) {
-      *(NAME(vector) *)&AT(c, 0, j) += column[0];
-      *(NAME(vector) *)&AT(c, LANES, j) += column[1];
+      VECTOR_AT(c, 0, j) += column[0];
+      VECTOR_AT(c, LANES, j) += column[1];
     } else {
       for (int i = 0; i < c.rows; i++) AT(c, i, j) += ((const REAL *)column)[i];
     }
@@ -76,5 +81,7 @@ static void NAME(accumulate)(matrix c, matrix a, matrix b, bool subtract, void *
 #undef LANES
 #undef TILE_ROWS
 #undef AT
+#undef VECTOR_AT
 #undef REAL
+#undef LANE_INTEGER
 #undef NAME

@@ -3,6 +3,8 @@
 
 #include "statement.h"
 
+enum { GATHERED_BYTES = 2048, LARGEST_GATHERED = 32 };
+
 static bool check_access(pyf_io *io) {
   const pyf_choices *choices = &io->unit->choices;
   bool direct = choices->access == ACCESS_DIRECT;
@@ -154,13 +156,39 @@ int64_t pyf_element_offset(const pyf_dim *dim, int rank, int64_t index) {
   return offset;
 }
 
+static void copy_each(char *to, int64_t to_stride, const char *from, int64_t from_stride,
+                      int64_t count, int64_t size) {
+  for (; count > 0; count--, to += to_stride, from += from_stride)
+    if (size == 8) memcpy(to, from, 8);
+    else if (size == 4) memcpy(to, from, 4);
+    else memcpy(to, from, size);
+}
+
+/* Elements that lie apart go through a buffer, many to a call. */
+static bool transfer_line(pyf_io *io, const pyf_descriptor *array, char *first) {
+  _Alignas(16) char buffer[GATHERED_BYTES];
+  int64_t size = array->element_size, stride = array->dim[0].stride, most = sizeof buffer / size;
+  for (int64_t left = array->dim[0].extent; left > 0 && !io->status; left -= most) {
+    int64_t count = pyf_min(left, most);
+    char *part = first + (array->dim[0].extent - left) * stride;
+    copy_each(buffer, size, part, stride, count, size); /* what is not read keeps its value */
+    pyf_io_items(io, buffer, array->type, size, count);
+    if (io->reading) copy_each(part, stride, buffer, size, count, size);
+  }
+  return !io->status;
+}
+
 bool pyf_io_array(pyf_io *io, const pyf_descriptor *array) {
   int64_t size = array->element_size, count = pyf_element_count(array), run = 1;
   int d = 0;
   while (d < array->rank && array->dim[d].stride == run * size) run *= array->dim[d++].extent;
+  bool gathers = d == 0 && array->rank > 0 && size > 0 && size <= LARGEST_GATHERED;
+  if (gathers) run = array->dim[d++].extent;
   for (int64_t i = 0; i * run < count; i++) {
     char *first = array->base + pyf_element_offset(array->dim + d, array->rank - d, i);
-    if (!pyf_io_items(io, first, array->type, size, run)) break;
+    if (!(gathers ? transfer_line(io, array, first)
+                  : pyf_io_items(io, first, array->type, size, run)))
+      break;
   }
   return !io->status;
 }

@@ -1,12 +1,17 @@
 """Both sides of a call: the caller's, and the callee's entry and return."""
 
 from ftn.codegen.instructions.abi import Way, argument_passing, result_passing
-from ftn.codegen.instructions.memory import ALLOCATOR_ATTRIBUTES, load_complex, store_complex
+from ftn.codegen.instructions.memory import (
+    ALLOCATOR_ATTRIBUTES,
+    load_complex,
+    release_call,
+    store_complex,
+)
 from ftn.codegen.instructions.vector_math import SCALAR_FUNCTIONS, variants_attribute
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, emits
 from ftn.ir.core import Address, Op, Value
-from ftn.ir.types import F32X2
+from ftn.ir.types import F32X2, PTR
 
 _RESULT_ADDRESS = "%result"
 _DECLARED_AS = {"pyf_allocate": ALLOCATOR_ATTRIBUTES, "pyf_try_allocate": ALLOCATOR_ATTRIBUTES}
@@ -44,6 +49,8 @@ def _receive(w: FunctionWriter, value: Value, way: Way, name: str) -> None:
 def _call_attributes(w: FunctionWriter, op: Op, name: str) -> str:
     if "noreturn" in op.attrs:
         return " noreturn cold"
+    if "reads" in op.attrs:
+        return " memory(argmem: read) willreturn nosync"
     is_maths = name in SCALAR_FUNCTIONS and all(v.type.is_float for v in op.operands[1:])
     text = " memory(none) willreturn nosync" if is_maths or "pure" in op.attrs else ""
     return text + variants_attribute(w.module, name) if is_maths else text
@@ -54,6 +61,9 @@ def _call(w: FunctionWriter, op: Op) -> None:
     callee, *arguments = op.operands
     attrs, target = op.attrs, w.module.target
     name = callee.symbol if isinstance(callee, Address) else ""
+    if name == "free" and len(arguments) == 1 and arguments[0].type is PTR and not op.results:
+        w.lines.append(release_call(w, w.names[arguments[0]]))
+        return
     if target.is_host and name in _VECTORIZABLE:
         name = _VECTORIZABLE[name]
         callee = Address(name)

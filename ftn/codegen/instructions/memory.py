@@ -14,6 +14,10 @@ ALLOCATOR_ATTRIBUTES = (
     'nounwind allockind("alloc,uninitialized") allocsize(0) "alloc-family"="malloc" '
     "memory(argmem: read, inaccessiblemem: readwrite)"
 )
+_RELEASE_ATTRIBUTES = (
+    'nounwind willreturn allockind("free") "alloc-family"="malloc" '
+    "memory(argmem: readwrite, inaccessiblemem: readwrite)"
+)
 
 
 @emits("fir.alloca")
@@ -26,6 +30,16 @@ def _heap(w: FunctionWriter, op: Op) -> str:
     allocate = w.module.declare("pyf_allocate", "noalias ptr", "i64, ptr", ALLOCATOR_ATTRIBUTES)
     where = text_constant(w.module, str(op.loc))
     return w.define(f"call nonnull align 16 ptr {allocate}({w.typed(op.operands[0])}, ptr {where})")
+
+
+def release_call(w: FunctionWriter, address: str) -> str:
+    if w.module.target.is_host:
+        callee = w.module.declare(
+            "pyf_release", "void", "ptr allocptr captures(none)", _RELEASE_ATTRIBUTES
+        )
+    else:
+        callee = w.module.declare("free", "void", "ptr")
+    return f"call void {callee}(ptr {address})"
 
 
 @emits("fir.allocmem")
@@ -54,7 +68,7 @@ def _freemem(w: FunctionWriter, op: Op) -> None:
     address, buffer = w.names[op.operands[0]], w.stack_buffers[op.operands[0]]
     if address == buffer:
         return
-    release = f"call void {w.module.declare('free', 'void', 'ptr')}(ptr {address})"
+    release = release_call(w, address)
     if buffer is None:
         w.lines.append(release)
         return
@@ -82,7 +96,8 @@ def _access(w: FunctionWriter, op: Op, type: Type, address: Value) -> tuple[str,
     if "ordering" in attrs:
         return "atomic ", f" {attrs['ordering']}, align {type.size}"
     # Storage association can leave a 16-byte value aligned to less.
-    suffix = f", align {min(type.size, 8)}{w.alias_tags.get(attrs.get('alias'), '')}"
+    align = 1 if "unaligned" in attrs else min(type.size, 8)
+    suffix = f", align {align}{w.alias_tags.get(attrs.get('alias'), '')}"
     if "invariant" in attrs:
         suffix += f", !invariant.load {w.module.node('!{}')}"
     if w.independent_loops:

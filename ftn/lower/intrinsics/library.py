@@ -2,7 +2,7 @@
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import NULL, Value
-from ftn.ir.types import F32, F64, I32, I64, Type
+from ftn.ir.types import COMPLEX, F32, F64, I32, I64, Type
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     Entity,
@@ -16,10 +16,12 @@ from ftn.lower.entities import (
 from ftn.lower.intrinsics.arguments import optional_entity
 from ftn.lower.intrinsics.registry import apply, inline
 from ftn.lower.objects import descriptors, lifetime
-from ftn.lower.values import arithmetic, arrays
+from ftn.lower.values import arithmetic, arrays, elementary
 from ftn.semantics import tree
 from ftn.semantics.intrinsics.table import ROWS, forms_of
 from ftn.semantics.tree import Category
+
+_NATIVE_COMPLEX = COMPLEX[F32], COMPLEX[F64]
 
 # See `pin-floating-point`.
 _OBSERVE_ARITHMETIC = {"ieee_get_flag", "ieee_set_rounding_mode", "ieee_set_underflow_mode"}
@@ -48,6 +50,8 @@ def llvm(b: Builder, name: str, *arguments: Value) -> Value:
 
 def call_mathematics(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     source, name = ROWS[call.name].lower.split()
+    if name == "exp" and ctx.options.opt_level >= 3 and value_type(call.type) in _NATIVE_COMPLEX:
+        return apply(call, ctx, lambda z: elementary.exponential(ctx.b, z))
     if source == "llvm":
         return apply(call, ctx, lambda *values: llvm(ctx.b, name, *values))
     result = I32 if call.type.category in (Category.INTEGER, Category.LOGICAL) else None

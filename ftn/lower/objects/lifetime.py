@@ -135,7 +135,8 @@ def _apply(ctx: Context, entity: Entity, job: str) -> None:
 def initialize(ctx: Context, entity: Entity) -> None:
     """Default initialization, of raw storage."""
     if entity.type.polymorphic:
-        ctx.b.runtime("pyf_initialize", descriptors.embox(ctx, entity))
+        with type_info.if_it_needs(ctx, entity, "initialize"):
+            ctx.b.runtime("pyf_initialize", descriptors.embox(ctx, entity))
     else:
         _apply(ctx, entity, "initialize")
 
@@ -143,7 +144,8 @@ def initialize(ctx: Context, entity: Entity) -> None:
 def duplicate(ctx: Context, entity: Entity) -> None:
     """Turn a bitwise copy into a deep one."""
     if entity.type.polymorphic:
-        ctx.b.runtime("pyf_duplicate", descriptors.embox(ctx, entity))
+        with type_info.if_it_needs(ctx, entity, "duplicate"):
+            ctx.b.runtime("pyf_duplicate", descriptors.embox(ctx, entity))
     else:
         _apply(ctx, entity, "duplicate")
 
@@ -160,7 +162,8 @@ def destroy(ctx: Context, storage: Storage, finalize: bool = True) -> None:
             with ctx.if_(descriptors.is_associated(ctx, storage)):
                 deallocate(ctx, storage, finalize)
     elif storage.type.polymorphic:
-        ctx.b.runtime("pyf_destroy", descriptors.embox(ctx, storage), finalize)
+        with type_info.if_it_needs(ctx, storage, "release", "destroy"):
+            ctx.b.runtime("pyf_destroy", descriptors.embox(ctx, storage), finalize)
     elif finalize and (function := structures.helper(ctx, storage.type.derived, "destroy")):
         ctx.b.call(function, None, descriptors.embox(ctx, storage))
     else:
@@ -224,6 +227,16 @@ def _is_block_copy(target: Entity, value: Lowered) -> bool:
     )
 
 
+def _in_one_loop(ctx: Context, target: Entity, value: Lowered) -> tuple[Entity, Lowered]:
+    """Both sides as vectors where they can be, so that short columns cost nothing."""
+    sides = [side for side in (target, value) if arrays.is_array(side)]
+    if ctx.options.opt_level < 2 or not sides or not all(map(arrays.can_flatten, sides)):
+        return target, value
+    vector = arrays.flattened(ctx, target)
+    assert isinstance(vector, Entity)
+    return vector, arrays.flattened(ctx, value)
+
+
 def construct(ctx: Context, target: Entity, value: Lowered) -> None:
     """Give raw storage a deep copy of a value. A scalar is broadcast."""
     if _is_block_copy(target, value):
@@ -231,6 +244,7 @@ def construct(ctx: Context, target: Entity, value: Lowered) -> None:
         ctx.b.copy(target.address, value.address, byte_size(ctx.b, target))
         duplicate(ctx, target)
         return
+    target, value = _in_one_loop(ctx, target, value)
     source = arrays.broadcast(ctx, value)
     with ctx.for_each(target.extents, arrays.is_ordered(value)) as indices:
         element = element_at(ctx.b, target, indices)
@@ -258,6 +272,8 @@ def assign(
         destroy(ctx, target)
         construct(ctx, target, value)
         return
+    if isinstance(target, Entity):
+        target, value = _in_one_loop(ctx, target, value)
     source, locate = arrays.broadcast(ctx, value), arrays.broadcast(ctx, target, keep_address=True)
     ordered = arrays.is_ordered(value) or needs_destroying(target.type)
     sides = [side for side in (target, value) if arrays.is_array(side)]

@@ -1,5 +1,8 @@
 """Dynamic types: the `pyf_type` records of runtime/include/descriptor.h."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
 from ftn.ir.builder import as_value
@@ -10,7 +13,8 @@ from ftn.lower.entities import Entity
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
-_CODE, _BINDINGS = 16, 64
+_CODE, _HELPERS, _BINDINGS = 16, 24, 64
+_JOBS = ("initialize", "duplicate", "release", "destroy", "imitate")
 _OTHER_CODE = -1
 _C_POINTER_CODES = {"c_ptr": 7, "c_funptr": 8}
 
@@ -50,6 +54,16 @@ def binding(ctx: Context, entity: Entity, slot: int) -> Value:
     """The procedure in a slot of the dynamic type."""
     record = of_possibly_unallocated(ctx, entity)
     return ctx.b.load(PTR, ctx.b.offset(record, _BINDINGS + 8 * slot), "type-info")
+
+
+@contextmanager
+def if_it_needs(ctx: Context, entity: Entity, *jobs: str) -> Iterator[None]:
+    """Code for when an object has data, and its dynamic type has a helper for one of the jobs."""
+    b, record = ctx.b, of_entity(ctx, entity)
+    with b.if_(b.and_(b.not_null(entity.address), b.not_null(record))):
+        helpers = [b.load(PTR, b.offset(record, _HELPERS + 8 * _JOBS.index(job))) for job in jobs]
+        with b.if_(reduce(b.or_, map(b.not_null, helpers))):
+            yield
 
 
 def of_type(ctx: Context, type: tree.Type) -> Value:
@@ -92,6 +106,5 @@ def _derived_words(ctx: Context, derived: tree.DerivedType) -> list[Value | int]
         Address(slots[slot].procedure.link_name) if slot in slots else NULL
         for slot in range(max(slots, default=-1) + 1)
     ]
-    jobs = ("initialize", "duplicate", "release", "destroy", "imitate")
-    helpers = [structures.helper(ctx, derived, job) or NULL for job in jobs]
+    helpers = [structures.helper(ctx, derived, job) or NULL for job in _JOBS]
     return [parent, int(Category.DERIVED), *helpers, *procedures]

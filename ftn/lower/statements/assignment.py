@@ -17,7 +17,8 @@ from ftn.lower.entities import (
     product,
 )
 from ftn.lower.objects import descriptors, lifetime, structures
-from ftn.lower.values import arrays, designators
+from ftn.lower.statements import appending
+from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.analysis import overlap
 
@@ -122,7 +123,11 @@ def lower_assign(node: tree.Assign, ctx: Context) -> None:
         source, to = ctx.entity(node.value), ctx.entity(target)
         ctx.b.copy(to.address, source.address, byte_size(ctx.b, to), overlap=True)
         return
-    value = lower_value(ctx, target, node.value)
+    if not ctx.options.checks and appending.is_appending(node):
+        appending.append(ctx, node)
+        return
+    is_padded = not (target.shape or is_allocatable)
+    value = lower_value(ctx, target, characters.untrimmed(node.value) if is_padded else node.value)
     is_deferred = target.type.polymorphic or target.type.category is tree.Category.CHARACTER
     # A scalar cannot give an array its shape, though it can change its length or type.
     if is_allocatable and (node.value.rank == target.rank or is_deferred):

@@ -10,15 +10,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 
-from ftn.ir.builder import TRUE, as_value
+from ftn.ir.builder import TRUE, ZERO, as_value
 from ftn.ir.core import NULL, Value
-from ftn.ir.types import I8, PTR
+from ftn.ir.types import I8, I64, PTR
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
+    ArrayValue,
     Entity,
+    Lowered,
     Mutable,
     Scalar,
     byte_size,
+    contiguous_dims,
     element_at,
     entity_of,
     load,
@@ -292,6 +295,9 @@ def _lower_assignment(ctx: Context, statement: tree.Stmt, space: Space) -> None:
             with space.each_iteration():
                 ctx.lower_block([statement])
         return
+    if is_dependent and _has_settled_target(statement, space):
+        _assign_through_buffer(ctx, *_sides(statement), space)
+        return
     log = Tape(ctx) if is_dependent else None
 
     def destination(element: Scalar) -> Entity:
@@ -331,6 +337,49 @@ def _lower_assignment(ctx: Context, statement: tree.Stmt, space: Space) -> None:
                 lifetime.assign(ctx, destination(locate(indices)), scalar, finalize=log is None)
     if log is not None:
         b.runtime("pyf_commit_stores", log.address)
+
+
+def _has_settled_target(statement: tree.Stmt, space: Space) -> bool:
+    """Whether it assigns numbers or logicals to places that its own stores cannot change."""
+    if not (isinstance(statement, tree.Assign) and statement.target.type.is_trivial):
+        return False
+    subscripts = [s for part in tree.parts(statement.target) for s in part.subscripts or ()]
+    exprs = [node for node in tree.walk(subscripts) if isinstance(node, tree.Expr)]
+    is_named = tree.base_variable(statement.target) is not None
+    return is_named and not any(_is_changed_by(statement, expr) for expr in exprs)
+
+
+def _assign_through_buffer(ctx: Context, target: tree.Expr, value: tree.Expr, space: Space) -> None:
+    """Three sweeps: to measure a buffer, to fill it with the values, and to store them."""
+    b, form = ctx.b, entity_of(ctx.b, target.type)
+    cursor = b.slot(ZERO)
+
+    @contextmanager
+    def sweep(buffer: Entity) -> Iterator[tuple[Entity | ArrayValue, Entity]]:
+        """In each iteration: the target, and its part of the buffer."""
+        b.store(ZERO, cursor)
+        with space.each_iteration(), ctx.temporaries():
+            lowered, position = ctx.lower(target), b.load(I64, cursor)
+            assert not isinstance(lowered, Value)
+            b.store(b.add(position, product(b, lowered.extents)), cursor)
+            address = b.offset(buffer.address, b.mul(position, form.size))
+            yield lowered, buffer.at(address, contiguous_dims(b, form.size, lowered.extents))
+
+    def copy(to: Entity | ArrayValue, source: Lowered) -> None:
+        rule, locate = arrays.broadcast(ctx, source), arrays.broadcast(ctx, to, True)
+        counts = space.guard(ctx, to.extents)
+        with ctx.for_each(to.extents, arrays.is_ordered(source)) as at, ctx.if_(counts(at)):
+            scalar, element = rule(at), locate(at)
+            assert isinstance(element, Entity)
+            lifetime.copy_bits(ctx, element, scalar)
+
+    with sweep(form):
+        pass
+    buffer = lifetime.temporary(ctx, form, [b.load(I64, cursor)])
+    with sweep(buffer) as (_, part):
+        copy(part, ctx.lower(value))
+    with sweep(buffer) as (lowered, part):
+        copy(lowered, part)
 
 
 def _replace_allocations(ctx: Context, target: tree.Expr, value: tree.Expr, space: Space) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ftn.ir.builder import ONE, TRUE, as_value
-from ftn.ir.core import Label, Value
+from ftn.ir.core import Label, Value, constant_of
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import Dim, Entity, Mutable, Storage, entity_of, lower_bound
 from ftn.lower.objects import descriptors, type_info
@@ -12,6 +12,8 @@ from ftn.lower.statements.control import exitable
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Category
+
+Bound = int | str | None
 
 
 def _selected(ctx: Context, selector: tree.Expr) -> Entity:
@@ -33,18 +35,33 @@ def lower_associate(node: tree.Associate, ctx: Context) -> None:
         ctx.lower_block(node.body)
 
 
+def _case_values(
+    ctx: Context, node: tree.SelectCase
+) -> tuple[Value | Entity, list[Sequence[tuple[Bound, Bound]]]]:
+    """The selector and the ranges of each case. Single characters are taken as their codes."""
+    b, expr = ctx.b, characters.untrimmed(node.selector)
+    ranges: list[Sequence[tuple[Bound, Bound]]] = [case.ranges for case in node.cases]
+    if expr.type.category is not Category.CHARACTER:
+        value = ctx.evaluate(expr)
+        return b.convert(value, ONE.type) if value.type.bits == 1 else value, ranges
+    text = ctx.entity(expr)
+    bounds = [bound for pairs in ranges for pair in pairs for bound in pair]
+    if constant_of(text.size) != 1 or any(isinstance(s, str) and len(s) != 1 for s in bounds):
+        return text, ranges
+    codes = {bound: ord(bound) if isinstance(bound, str) else None for bound in bounds}
+    code = b.convert(characters.code_at(ctx, text), ONE.type, unsigned=True)
+    return code, [[(codes[low], codes[high]) for low, high in pairs] for pairs in ranges]
+
+
 @lowers(tree.SelectCase)
 def lower_select_case(node: tree.SelectCase, ctx: Context) -> None:
     b, end = ctx.b, Label()
     labels = [Label() for _ in node.cases]
     pairs = list(zip(node.cases, labels, strict=True))
     default = next((label for case, label in pairs if not case.ranges), end)
-    is_text = node.selector.type.category is Category.CHARACTER
-    selector = ctx.entity(node.selector) if is_text else ctx.evaluate(node.selector)
-    if isinstance(selector, Value) and selector.type.bits == 1:
-        selector = b.convert(selector, ONE.type)
+    selector, ranges = _case_values(ctx, node)
 
-    def compare(relation: str, bound: int | str | None) -> Value:
+    def compare(relation: str, bound: Bound) -> Value:
         if bound is None:
             return TRUE
         if isinstance(selector, Value):
@@ -53,8 +70,8 @@ def lower_select_case(node: tree.SelectCase, ctx: Context) -> None:
         return characters.compare(ctx, relation, selector, text)
 
     exact: dict[int, Label] = {}
-    for case, label in pairs:
-        for low, high in case.ranges:
+    for of_case, label in zip(ranges, labels, strict=True):
+        for low, high in of_case:
             if isinstance(selector, Value) and low == high and low is not None:
                 if abs(2 * int(low) + 1) < 1 << selector.type.bits:
                     exact[int(low)] = label

@@ -6,6 +6,7 @@ from ftn.ir.types import F32, F64, F80, F128, I1, I64, Type
 
 # What the C library adds to the name of a function for each real type.
 LIBM_SUFFIXES = {F32: "f", F64: "", F80: "l", F128: "f128"}
+_SMALL_POWER_BITS = 4
 
 
 def number(b: Builder, value: int, type: Type) -> Value:
@@ -106,7 +107,31 @@ def _integer_power(b: Builder, base: Value, exponent: Value) -> Value:
             result = multiply(b, result, result)
             result = multiply(b, result, base) if bit == "1" else result
         return divide(b, one, result) if known < 0 else result
-    is_negative = b.compare("<", exponent, 0)
+    if isinstance(base, Const) and base.value == -1:
+        return b.select(b.compare("==", b.and_(exponent, 1), 0), one, base)
+    if base.type.is_integer and constant_of(base) == 2:
+        is_inside = b.and_(b.compare(">=", exponent, 0), b.compare("<", exponent, base.type.bits))
+        return b.select(is_inside, b.binary("arith.shli", one, b.convert(exponent, base.type)), 0)
+    if base.type in (F32, F64):
+        is_small = b.compare("==", b.and_(exponent, -1 << _SMALL_POWER_BITS), 0)
+        return b.choose(
+            is_small, lambda: _small_power(b, base, exponent), lambda: _any_power(b, base, exponent)
+        )
+    return _any_power(b, base, exponent)
+
+
+def _small_power(b: Builder, base: Value, exponent: Value) -> Value:
+    """The products of `_square_and_multiply` without its loop, so that they vectorize."""
+    result = b.select(b.compare("/=", b.and_(exponent, 1), 0), base, 1)
+    for bit in range(1, _SMALL_POWER_BITS):
+        base = b.select(b.compare(">=", exponent, 1 << bit), base, 1)  # no needless overflow
+        base = b.mul(base, base)
+        result = b.mul(result, b.select(b.compare("/=", b.and_(exponent, 1 << bit), 0), base, 1))
+    return result
+
+
+def _any_power(b: Builder, base: Value, exponent: Value) -> Value:
+    one, is_negative = number(b, 1, base.type), b.compare("<", exponent, 0)
     magnitude = b.select(is_negative, b.sub(0, exponent, wraps=True), exponent)
     if base.type.is_complex:
         base = b.choose(is_negative, lambda: divide(b, one, base), lambda: base)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ftn.ir.builder import ZERO, as_value
+from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import PTR
 from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
+    Dim,
     Entity,
     Lowered,
     Scalar,
@@ -80,13 +81,36 @@ def elementwise(
     if not shaped:
         return operation(*[fetch(ctx, operand) for operand in operands])  # type: ignore[arg-type]
     checks.check_conformance(ctx, shaped, "the operands")
+    operands = [fetch(ctx, x) if isinstance(x, Entity) and not x.dims else x for x in operands]
     rules = [broadcast(ctx, operand) for operand in operands]
 
     def element(indices: Sequence[Value]) -> Scalar:
         return operation(*[fetch(ctx, rule(indices)) for rule in rules])
 
     kind = OrderedArrayValue if any(map(is_ordered, shaped)) else ArrayValue
-    return kind(type, common_extents(ctx, shaped), element, length)
+    result = kind(type, common_extents(ctx, shaped), element, length)
+    if all(map(can_flatten, shaped)):
+        result.flat = lambda: as_array(
+            ctx, elementwise(ctx, type, [flattened(ctx, each) for each in operands], operation)
+        )
+    return result
+
+
+def can_flatten(array: Lowered) -> bool:
+    """Whether one loop can go through all the dimensions of an array of numbers or logicals."""
+    if isinstance(array, Value) or len(array.extents) < 2 or not array.type.is_trivial:
+        return False
+    return array.contiguous if isinstance(array, Entity) else array.flat is not None
+
+
+def flattened(ctx: Context, value: Lowered) -> Lowered:
+    """As a vector, of an array that `can_flatten`. A scalar stays as it is."""
+    if isinstance(value, ArrayValue):
+        assert value.flat is not None
+        return value.flat()
+    if isinstance(value, Value) or not value.dims:
+        return value
+    return value.at(value.address, [Dim(ONE, product(ctx.b, value.extents), value.size)])
 
 
 def common_extents(ctx: Context, arrays: Sequence[Lowered]) -> list[Value]:

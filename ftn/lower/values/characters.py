@@ -1,12 +1,12 @@
 """Operations on character scalars."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from ftn.ir.builder import ZERO, as_value
+from ftn.ir.builder import FALSE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
-from ftn.ir.types import I32
+from ftn.ir.types import I32, INTEGERS
 from ftn.lower.context import Context
-from ftn.lower.entities import Entity, entity_of, memory_type
+from ftn.lower.entities import Entity, Lowered, entity_of, memory_type
 from ftn.lower.objects import lifetime
 from ftn.semantics import tree
 
@@ -29,6 +29,35 @@ def slice_of(ctx: Context, text: Entity, start: Value, length: Value) -> Entity:
     part = text.at(b.offset(text.address, b.mul(start, text.type.kind)))
     part.length, part.size = length, b.mul(length, text.type.kind)
     return part
+
+
+def trimmed(ctx: Context, text: Entity) -> Entity:
+    """The part before the trailing blanks, not a copy of it."""
+    assert text.length is not None
+    length = ctx.b.runtime("pyf_len_trim", text.address, text.length, text.type.kind)
+    return slice_of(ctx, text, ZERO, length)
+
+
+def untrimmed(expr: tree.Expr) -> tree.Expr:
+    """Without a TRIM around it, which makes no difference where blanks are padded on again."""
+    if isinstance(expr, tree.IntrinsicCall) and expr.name == "trim":
+        return expr.arguments["string"]
+    return expr
+
+
+def operand(ctx: Context, expr: tree.Expr) -> Lowered:
+    """An expression that is read before anything is stored, so that TRIM need not copy."""
+    whole = untrimmed(expr)
+    return ctx.lower(expr) if whole is expr else trimmed(ctx, ctx.entity(whole))
+
+
+def pieces_of(expr: tree.Expr) -> list[tree.Expr]:
+    """The operands of a chain of concatenations."""
+    later = []
+    while isinstance(expr, tree.Binary) and expr.operator == "//":
+        later.append(expr.right)
+        expr = expr.left
+    return [expr, *reversed(later)]
 
 
 def code_at(ctx: Context, text: Entity, position: Value = ZERO) -> Value:
@@ -77,7 +106,41 @@ def compare(ctx: Context, relation: str, left: Entity, right: Entity) -> Value:
         x, y = (b.convert(code_at(ctx, text), I32, unsigned=True) for text in (left, right))
         return b.compare(relation, x, y)
     arguments = left.address, left.length, right.address, right.length, left.type.kind
-    return b.compare(relation, b.runtime("pyf_compare_strings", *arguments), 0)
+
+    def whole() -> Value:
+        return b.compare(relation, b.runtime("pyf_compare_strings", *arguments), 0)
+
+    if left.type.kind != 1 or ctx.options.opt_level < 2:
+        return whole()
+    return _compare_heads(ctx, relation, left, right, whole)
+
+
+def _compare_heads(
+    ctx: Context, relation: str, left: Entity, right: Entity, whole: Callable[[], Value]
+) -> Value:
+    """Most comparisons are settled by their first few characters, read as one number."""
+    b, lengths = ctx.b, [constant_of(left.size), constant_of(right.size)]
+    shortest = min(1 if length is None else length for length in lengths)
+    if shortest == 0:
+        return whole()
+    width = min(1 << shortest.bit_length() - 1, 8)
+    type = INTEGERS[8 * width]
+
+    def words(offset: int) -> list[Value]:
+        return [b.load(type, b.offset(t.address, offset), unaligned=True) for t in (left, right)]
+
+    if relation in ("==", "/=") and lengths == [shortest] * 2 and shortest <= 2 * width:
+        differences = b.or_(b.xor(*words(0)), b.xor(*words(shortest - width)))
+        return b.compare(relation, differences, 0)
+
+    def by_heads() -> Value:
+        x, y = (b.llvm("bswap", word) if width > 1 else word for word in words(0))
+        sign = -1 << type.bits - 1
+        return b.compare(relation, b.xor(x, sign), b.xor(y, sign))
+
+    have_heads = b.compare(">", b.min(left.size, right.size), 0)
+    differ = b.choose(have_heads, lambda: b.compare("/=", *words(0)), lambda: FALSE)
+    return b.choose(differ, by_heads, whole)
 
 
 def convert(ctx: Context, text: Entity, type: tree.Type) -> Entity:

@@ -15,6 +15,7 @@ from ftn.lower.values import arrays
 from ftn.semantics import tree
 
 Item = tree.Expr | tree.ImpliedDo
+_FEW_ITEMS = 16
 
 
 @lowers(tree.StructureConstructor)
@@ -92,6 +93,28 @@ def _count_beforehand(ctx: Context, items: Sequence[Item]) -> Callable[[], Value
 
 @lowers(tree.ArrayConstructor)
 def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity:
+    return lifetime.own(ctx, elements_of(ctx, node))
+
+
+def _count_by_lowering(
+    ctx: Context, items: Sequence[Item], lowered: dict[tree.Expr, Lowered]
+) -> Callable[[], Value] | None:
+    """A few items whose sizes only run time knows all go into `lowered` before any is stored."""
+    exprs = [item for item in items if isinstance(item, tree.Expr)]
+    if len(exprs) < len(items) or len(items) > _FEW_ITEMS:
+        return None
+    total: Value = ZERO
+    for expr in exprs:
+        value = lowered.get(expr) or ctx.lower(expr)
+        if isinstance(value, Entity) and not value.dims:
+            value = arrays.fetch(ctx, value)
+        lowered[expr] = value
+        total = ctx.b.add(total, product(ctx.b, [] if isinstance(value, Value) else value.extents))
+    return lambda: total
+
+
+def elements_of(ctx: Context, node: tree.ArrayConstructor) -> Entity:
+    """A temporary, whose elements the caller must end or take over."""
     b = ctx.b
     type = node.type if node.type.derived is None else structures.type_of(node.type.derived)
     is_given = isinstance(type.length, tree.Expr)
@@ -105,6 +128,7 @@ def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity
     # In an implied DO, it is known only once that string has come.
     late_length = b.slot(_whole_length(ctx, node.items[0])) if is_measured and not first else None
     counter = None if late_length else _count_beforehand(ctx, node.items)
+    counter = counter or _count_by_lowering(ctx, node.items, first)
     form = entity_of(b, type, length=length)
     result = lifetime.temporary(ctx, form, [counter()]) if counter else None
     tape = None if counter else Tape(ctx)
@@ -138,7 +162,7 @@ def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity
         result = lifetime.shaped(ctx, current_form(), [b.load(I64, filled)])
         tape.append(ZERO)  # so that an empty array has an address too
         result.address = tape.start()
-    return lifetime.own(ctx, result)
+    return result
 
 
 def _whole_length(ctx: Context, item: Item) -> Value:

@@ -17,7 +17,7 @@ from ftn.lower.entities import (
     value_type,
 )
 from ftn.lower.objects import lifetime, statics
-from ftn.lower.values import arithmetic, arrays, characters, designators
+from ftn.lower.values import arithmetic, arrays, characters, designators, elementary
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
@@ -86,26 +86,25 @@ def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
     if node.operator == "//":
         return _concatenate(node, ctx)
     operation: Callable[..., Scalar]
-    if node.operator in _OPERATORS:
+    if node.operator == "**" and ctx.options.opt_level >= 3:
+        operation = partial(elementary.power, ctx.b)
+    elif node.operator in _OPERATORS:
         operation = partial(_OPERATORS[node.operator], ctx.b)
     elif node.left.type.category is Category.CHARACTER:
         operation = partial(characters.compare, ctx, node.operator)
     else:
         operation = partial(arithmetic.compare, ctx.b, node.operator)
     if node.shape or not is_trivial(node.left.type) or ctx.options.checks:
-        operands = [designators.lower_data(ctx, side) for side in (node.left, node.right)]
+        sides = [s if node.shape else characters.untrimmed(s) for s in (node.left, node.right)]
+        operands = [designators.lower_data(ctx, side) for side in sides]
         return arrays.elementwise(ctx, node.type, operands, operation)
     return operation(ctx.scalar(node.left), ctx.scalar(node.right))
 
 
 def _concatenate(node: tree.Binary, ctx: Context) -> Lowered:
     """A chain of them fills one temporary."""
-    pieces: list[tree.Expr] = []
-    expr: tree.Expr = node
-    while isinstance(expr, tree.Binary) and expr.operator == "//":
-        pieces.append(expr.right)
-        expr = expr.left
-    operands = [ctx.lower(piece) for piece in [expr, *reversed(pieces)]]
+    lower = ctx.lower if node.shape else partial(characters.operand, ctx)
+    operands = [lower(piece) for piece in characters.pieces_of(node)]
     length = None
     if node.shape:
         length = reduce(ctx.b.add, [arrays.length_of(ctx, operand) for operand in operands])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
+from ftn.semantics.analysis import affine
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.compatibility import describe, name_of, with_length
 from ftn.semantics.expressions.conversion import cast
@@ -112,22 +113,13 @@ def substring(base: Expr, node: syntax.Apply, ctx: Context) -> Expr:
     whole = tree.constant_length(base.type)
     if length and ((first is not None and first < 1) or (last and whole and last > whole)):
         ctx.diagnostics.warning(range.loc, f"this substring is outside {name_of(base)}")
-    if length is None and _is_same_variable(lower, upper):
+    if length is None and lower and affine.structure(lower) == affine.structure(upper):
         length = 1
     return tree.Substring(node.loc, with_length(base.type, length), base.shape, base, lower, upper)
 
 
 def _length(type: tree.Type) -> Expr | None:
     return type.length if isinstance(type.length, tree.Constant) else None
-
-
-def _is_same_variable(a: Expr | None, b: Expr | None) -> bool:
-    return (
-        isinstance(a, tree.VariableRef)
-        and isinstance(b, tree.VariableRef)
-        and a.variable is b.variable
-        and a.subscripts is None
-    )
 
 
 def ancestry(derived: DerivedType | None) -> Iterator[DerivedType]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ftn.ir.builder import FALSE, ZERO, as_value
-from ftn.ir.core import NULL, Value, constant_of
+from ftn.ir.core import NULL, Label, Value, constant_of
 from ftn.ir.types import I64
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -35,7 +35,7 @@ from ftn.semantics.tree import Category
 
 Search = Callable[[Source], list[Value]]
 
-_BLOCK = 512
+_BLOCK, _SEARCHED_BLOCK = 512, 128
 
 
 def _locate(call: tree.IntrinsicCall, ctx: Context, array: Lowered, search: Search) -> Lowered:
@@ -59,11 +59,13 @@ def _findloc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     sought = arrays.broadcast(ctx, ctx.lower(call.arguments["value"]))([])
     back = optional_scalar(ctx, call.arguments.get("back"), FALSE)
 
-    def step(state: State, element: Scalar, indices: Sequence[Value]) -> State:
+    def is_sought(element: Scalar) -> Value:
         if isinstance(element, Entity) and isinstance(sought, Entity):
-            return _moved_if(ctx, characters.compare(ctx, "==", element, sought), state, indices)
-        is_equal = arithmetic.compare(b, "==", load(b, element), load(b, sought))
-        return _moved_if(ctx, is_equal, state, indices)
+            return characters.compare(ctx, "==", element, sought)
+        return arithmetic.compare(b, "==", load(b, element), load(b, sought))
+
+    def step(state: State, element: Scalar, indices: Sequence[Value]) -> State:
+        return _moved_if(ctx, is_sought(element), state, indices)
 
     def is_done(state: State) -> Value:
         return b.and_(b.not_(back), b.compare("/=", state[0], 0))
@@ -71,7 +73,25 @@ def _findloc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     def search(source: Source) -> State:
         return scan(ctx, source, Accumulator([ZERO] * len(source.array.extents), step, is_done))
 
-    return _locate(call, ctx, ctx.lower(call.arguments["array"]), search)
+    def narrowed(source: Source) -> State:
+        """Whether a block has it vectorizes; only the first that does is searched."""
+        zeros = [ZERO] * len(source.array.extents)
+        slots, done = [b.slot(zero) for zero in zeros], Label()
+        has_it = Accumulator([FALSE], lambda state, x, _: [b.or_(state[0], is_sought(x))])
+        with blocks(ctx, source, _SEARCHED_BLOCK) as (starts, sizes):
+            block = window(ctx, source, starts, sizes)
+            with ctx.if_(scan(ctx, block, has_it)[0]):
+                for subscript, start, slot in zip(search(block), starts, slots, strict=True):
+                    b.store(b.add(subscript, start), slot)
+                b.branch(done)
+        b.label(done)
+        return [b.load(I64, slot) for slot in slots]
+
+    array = call.arguments["array"]
+    is_long = (array.shape[0] or _SEARCHED_BLOCK) >= _SEARCHED_BLOCK
+    is_cheap = array.type.is_trivial and not tree.calls_in(call)
+    is_narrowed = is_long and is_cheap and ctx.options.opt_level >= 2 and constant_of(back) == 0
+    return _locate(call, ctx, ctx.lower(array), narrowed if is_narrowed else search)
 
 
 @inline("maxloc", "minloc")

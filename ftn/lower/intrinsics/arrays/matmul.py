@@ -1,4 +1,4 @@
-"""MATMUL: loops for small or unusual matrices, and the runtime's blocked kernel for the rest."""
+"""MATMUL: loops for small or unusual matrices, and the runtime's kernels for the rest."""
 
 from dataclasses import replace
 
@@ -13,17 +13,20 @@ from ftn.lower.objects import descriptors, lifetime
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
-# Below this many multiplications, copying into blocks costs more than it saves. Loops whose
-# bounds are constant stay ahead for longer.
-_WORTH_BLOCKING, _WORTH_BLOCKING_IF_CONSTANT = 8**3, 16**3
+# The multiplications from which the runtime is worth a call. Loops whose bounds are constant stay
+# ahead for longer, and complex numbers have only the kernel that copies them into blocks.
+_WORTH_A_CALL = {Category.REAL: (8, 7**3), Category.COMPLEX: (8**3, 16**3)}
 _SHORT = 4
+
+
+def _transposed(matrix: Entity) -> Entity:
+    return replace(matrix, dims=matrix.dims[::-1], contiguous=False)
 
 
 def _operand(ctx: Context, expr: tree.Expr) -> tuple[Entity, bool]:
     """A matrix or vector in memory, and whether it is the transpose of what is there."""
     if isinstance(expr, tree.IntrinsicCall) and expr.name == "transpose":
-        matrix = ctx.entity(expr.arguments["matrix"])
-        return replace(matrix, dims=matrix.dims[::-1], contiguous=False), True
+        return _transposed(ctx.entity(expr.arguments["matrix"])), True
     return ctx.entity(expr), False
 
 
@@ -46,10 +49,13 @@ def _matmul(call: tree.IntrinsicCall, ctx: Context) -> Entity:
         checks.fail_if(ctx, differ, "the inner extents of 'matmul' differ")
     inner = min(x.extents[1], y.extents[0], key=lambda extent: constant_of(extent) is None)
     work = b.mul(b.mul(*z.extents), inner)
-    limit = _WORTH_BLOCKING if constant_of(work) is None else _WORTH_BLOCKING_IF_CONSTANT
+    limit = _WORTH_A_CALL.get(type.category, (0, 0))[constant_of(work) is not None]
     is_large = b.compare(">=", work, limit)
-    has_kernel = type.category in (Category.REAL, Category.COMPLEX) and type.kind <= 8
-    if not has_kernel or call.rank == 1 or constant_of(is_large) == 0:
+    has_kernel = type.category in _WORTH_A_CALL and type.kind <= 8
+    if call.rank == 1:  # the runtime's gain is in taking several dot products at once
+        has_kernel &= type.category is Category.REAL and (is_transposed or is_row)
+        has_kernel &= ctx.options.reassociate_reductions
+    if not has_kernel or constant_of(is_large) == 0:
         if is_transposed or is_row or (constant_of(inner) or _SHORT + 1) <= _SHORT:
             _by_dots(ctx, x, y, z, inner, reassociate=ctx.options.reassociate_reductions)
         else:
@@ -58,7 +64,8 @@ def _matmul(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     blocked, plain = b.if_else(is_large)
     b.ops[-1].attrs["host_shortcut"] = True  # a device takes the other branch
     with ctx.inside(blocked):
-        b.runtime("pyf_matmul", *(descriptors.embox(ctx, matrix) for matrix in (z, x, y)))
+        matrices = [_transposed(each) for each in (z, y, x)] if is_row else [z, x, y]
+        b.runtime("pyf_matmul", *(descriptors.embox(ctx, matrix) for matrix in matrices))
     with ctx.inside(plain):
         _by_dots(ctx, x, y, z, inner)
     return result

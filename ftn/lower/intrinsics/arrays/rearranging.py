@@ -112,7 +112,8 @@ def _cshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
     extent = pick(b, array.extents, dim)
 
     def prepare(shift: Value) -> list[Value]:
-        forward = numeric.modulo(b, shift, b.max(extent, 1))
+        period = b.max(extent, 1)
+        forward = numeric.floored(b, b.rem(shift, period), period)
         return [b.sub(extent, forward), forward, b.sub(forward, extent)]
 
     shift_of = _per_lane(ctx, call, array, dim, prepare)

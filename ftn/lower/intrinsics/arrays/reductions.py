@@ -43,6 +43,8 @@ def _source(call: tree.IntrinsicCall, ctx: Context, stored: bool = False) -> Sou
     keyword, array = next(iter(call.arguments.items()))
     lowered = ctx.entity(array) if stored else ctx.lower(array)
     mask = (lambda _: TRUE) if keyword == "mask" else mask_of(ctx, call, lowered)
+    if len(call.arguments) == 1 and ctx.options.opt_level >= 2 and arrays.can_flatten(lowered):
+        lowered = arrays.flattened(ctx, lowered)
     return source_of(ctx, lowered, mask)
 
 

@@ -6,14 +6,14 @@ from functools import partial, reduce
 
 from ftn.ir.builder import FALSE, Builder
 from ftn.ir.core import Const, Value
-from ftn.ir.types import F32, F64, F80, F128, I1, Type
+from ftn.ir.types import COMPLEX, F32, F64, F80, F128, I1, Type
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, Scalar, value_type
 from ftn.lower.intrinsics import library
 from ftn.lower.intrinsics.arguments import if_optional_dummy, optional
 from ftn.lower.intrinsics.registry import apply, apply_to, inline, scalar
 from ftn.lower.intrinsics.scalars import strings
-from ftn.lower.values import arrays
+from ftn.lower.values import arrays, elementary
 from ftn.semantics import tree
 from ftn.semantics.fold import round_real
 from ftn.semantics.fold.reals import MODELS, power_of_two
@@ -27,7 +27,6 @@ def real_constant(type: Type, value: int | float | Fraction) -> Const:
     return Const(type, round_real(value, KINDS[type]))
 
 
-@scalar("abs")
 def absolute(b: Builder, a: Value) -> Value:
     if a.type.is_integer:
         return b.max(a, b.sub(0, a, wraps=True))
@@ -38,6 +37,14 @@ def absolute(b: Builder, a: Value) -> Value:
         return library.libm(b, "hypot", *parts)
     x, y = (b.convert(part, F64) for part in parts)  # whose squares cannot overflow
     return b.convert(b.llvm("sqrt", b.add(b.mul(x, x), b.mul(y, y))), F32)
+
+
+@inline("abs")
+def _abs(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    is_spelt_out = (
+        value_type(call.arguments["a"].type) is COMPLEX[F64] and ctx.options.opt_level >= 3
+    )
+    return apply(call, ctx, partial(elementary.modulus if is_spelt_out else absolute, ctx.b))
 
 
 @scalar("aimag")
@@ -85,18 +92,29 @@ def _floor_or_ceiling(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return apply(call, ctx, rounded)
 
 
-@scalar("mod")
-def _mod(b: Builder, a: Value, p: Value) -> Value:
-    return b.rem(a, p) if a.type.is_integer else library.libm(b, "fmod", a, p)
+@inline("mod", "modulo")
+def _mod_or_modulo(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, options = ctx.b, ctx.options
+
+    def remainder(a: Value, p: Value) -> Value:
+        if a.type.is_integer:
+            return b.rem(a, p)
+        if a.type in (F32, F64) and options.opt_level >= 2 and not options.fpe_traps:
+            return elementary.remainder(b, a, p)
+        return library.libm(b, "fmod", a, p)
+
+    if call.name == "mod":
+        return apply(call, ctx, remainder)
+    return apply(call, ctx, lambda a, p: floored(b, remainder(a, p), p))
 
 
-@scalar("modulo")
-def modulo(b: Builder, a: Value, p: Value) -> Value:
-    remainder = _mod(b, a, p)
+def floored(b: Builder, remainder: Value, p: Value) -> Value:
+    """MODULO, given MOD."""
+    is_integer = p.type.is_integer
     is_zero = b.compare("==", remainder, 0)
     differs = b.xor(b.compare("<", remainder, 0), b.compare("<", p, 0))
-    result = b.select(differs, b.add(remainder, p, wraps=a.type.is_integer), remainder)
-    zero = remainder if a.type.is_integer else b.llvm("copysign", remainder, p)
+    result = b.select(differs, b.add(remainder, p, wraps=is_integer), remainder)
+    zero = remainder if is_integer else b.llvm("copysign", remainder, p)
     return b.select(is_zero, zero, result)
 
 

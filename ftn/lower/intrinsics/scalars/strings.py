@@ -1,10 +1,10 @@
 """Character functions."""
 
-from functools import reduce
+from functools import partial, reduce
 
-from ftn.ir.builder import FALSE, ZERO
+from ftn.ir.builder import FALSE
 from ftn.ir.core import Value, constant_of
-from ftn.ir.types import I64
+from ftn.ir.types import I8, I64
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, value_type
 from ftn.lower.intrinsics.arguments import optional, optional_entity
@@ -18,26 +18,21 @@ def _length(text: Entity) -> Value:
     return text.length
 
 
-def _trimmed_length(ctx: Context, text: Entity) -> Value:
-    return ctx.b.runtime("pyf_len_trim", text.address, _length(text), text.type.kind)
-
-
 @inline("len")
 def _len(call: tree.IntrinsicCall, ctx: Context) -> Value:
-    length = arrays.length_of(ctx, ctx.lower(call.arguments["string"]))
+    length = arrays.length_of(ctx, characters.operand(ctx, call.arguments["string"]))
     return ctx.b.convert(length, value_type(call.type))
 
 
 @inline("len_trim")
 def _len_trim(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
-    return apply(call, ctx, lambda text: _trimmed_length(ctx, text))
+    return apply(call, ctx, lambda text: _length(characters.trimmed(ctx, text)))
 
 
 @inline("trim")
 def _trim(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     text = ctx.entity(call.arguments["string"])
-    trimmed = characters.slice_of(ctx, text, ZERO, _trimmed_length(ctx, text))
-    return characters.concatenate(ctx, [trimmed])
+    return characters.concatenate(ctx, [characters.trimmed(ctx, text)])
 
 
 @inline("ichar", "iachar")
@@ -61,7 +56,7 @@ def _adjust(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         ctx.b.runtime(f"pyf_{call.name}", *arguments)
         return result
 
-    string = ctx.lower(call.arguments["string"])
+    string = characters.operand(ctx, call.arguments["string"])
     return arrays.elementwise(ctx, call.type, [string], adjusted, arrays.length_of(ctx, string))
 
 
@@ -71,10 +66,31 @@ def _search(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         strings = text.address, _length(text), sought.address, _length(sought)
         return ctx.b.runtime(f"pyf_{call.name}", *strings, back, text.type.kind)
 
-    operands = [ctx.lower(argument) for argument in list(call.arguments.values())[:2]]
+    given = list(call.arguments.values())[:2]
+    letter, listed = given[::-1] if call.name == "index" else given
+    is_letter = letter.type.kind == tree.constant_length(letter.type) == 1
+    is_plain = is_letter and not listed.shape and "back" not in call.arguments
+    if is_plain and isinstance(listed, tree.Constant) and len(listed.value) < 256:
+        return _look_up(call, ctx, letter, listed.value)
+    lower = ctx.lower if call.shape else partial(characters.operand, ctx)
+    operands = [lower(argument) for argument in given]
     return apply_to(
         call, ctx, [*operands, optional(ctx, call.arguments.get("back"), FALSE)], search
     )
+
+
+def _look_up(call: tree.IntrinsicCall, ctx: Context, letter: tree.Expr, listed: str) -> Lowered:
+    """A search for one character among constant ones has a table of its answers."""
+    b, answers = ctx.b, [listed.find(chr(code)) + 1 for code in range(256)]
+    if call.name != "index":
+        answers = [bool(position) == (call.name == "scan") for position in answers]
+    table = b.string(bytes(answers))
+
+    def answer(text: Entity) -> Value:
+        code = b.convert(characters.code_at(ctx, text), I64, unsigned=True)
+        return b.convert(b.load(I8, b.offset(table, code)), I64, unsigned=True)
+
+    return apply_to(call, ctx, [ctx.lower(letter)], answer)
 
 
 @inline("repeat")
