@@ -15,6 +15,10 @@ _PURE_IN_LLVM = _LIBRARY | {
 }
 
 
+def has_vector_form(symbol: str) -> bool:
+    return symbol.split(".")[1] in _LIBRARY if symbol.startswith("llvm.") else symbol in _PURE_IN_C
+
+
 def is_pure_function(symbol: str) -> bool:
     """Fortran has no errno, so these depend on their arguments alone."""
     if symbol.startswith("llvm."):

@@ -23,11 +23,11 @@ _PROCEDURE = """  subroutine nest{number}(a, b, x, o, s, m, n)
     integer, intent(in) :: m, n
     real(8), intent(inout) :: a(0:, 0:), b(0:24, 0:24), x(0:), s
     type(box), intent(inout) :: o
-    real(8) :: t
+    real(8) :: t, u, d(3)
     integer :: i, j, k
-    i = 0; j = 0; k = 0; t = 1
+    i = 0; j = 0; k = 0; t = 1; u = 3; d = 2
 {body}
-    s = s + t + i + 2*j + 3*k
+    s = s + t + u + d(1) - d(3) + i + 2*j + 3*k
   end subroutine
 """
 _MAIN = """end module
@@ -114,9 +114,47 @@ class _Writer:
         self.indices.pop()
         return [*lines, "end do"]
 
+    def value(self, sources):
+        r = self.random
+        x, y = (r.choice(sources) for _ in range(2))
+        return r.choice([f"{x} - {y}/4", f"{x}/(2 + abs({y}))", f"sqrt(abs({x}))/3", f"{x}/2 + 1"])
+
+    def preparation(self, sources):
+        r = self.random
+        forms = [
+            f"{r.choice('tu')} = {self.value(sources)}",
+            "d = b(1:3, j) - b(4:6, k)",
+            f"d({r.choice('123')}) = {self.value(sources)}",
+            f"if ({r.choice(sources)} > 1) {r.choice(['t', 'u', 'd(2)'])} = {self.value(sources)}",
+            f"{r.choice(['s', 'g', 'x(k)', 'a(k, 2)'])} = {self.value(sources)}",
+        ]
+        return r.choices(forms, [6, 2, 2, 2, 1])[0]
+
+    def scattering(self):
+        """A long loop that picks iterations, computes, and stores through computed subscripts."""
+        r = self.random
+        sources = ["b(j, k)", "b(k, 3)", "t", "u", "d(1)", "d(2)", "dble(i)"] * 4
+        sources += ["s", "g", "a(j, k)", "x(j)", "p(j, 1)"]
+        lines = [f"do i = {r.choice(['1', '-3', 'n'])}, {r.choice(['m', 'n*m', '129', '258'])}"]
+        lines += ["k = modulo(i, 23)", "j = modulo(nint(b(k, 1))*i, 22)"]
+        lines += r.choice([["t = b(j, 2)", "u = b(k, j)", "d = b(1:3, k)"]] * 3 + [[]])
+        endings = ["end do"]
+        for _ in range(r.choice([0, 1, 1, 1, 2])):
+            lines += [self.preparation(sources) for _ in range(r.randrange(3))]
+            test = f"if ({r.choice(sources)} {r.choice('<>')} 1)"
+            is_jump = r.random() < 0.5
+            lines.append(f"{test} cycle" if is_jump else f"{test} then")
+            endings += [] if is_jump else ["end if"]
+        lines += [self.preparation(sources) for _ in range(r.randrange(1, 4))]
+        for target in r.sample(["x(j)", "a(j, k)", "a(1:3, j)", "o%w(j, 2)", "q(j, 0)", "s"], 3):
+            lines.append(f"{target} = {target}/2 + {self.value(sources)}")
+        return lines + endings[::-1]
+
     def nest(self):
         r = self.random
         self.matrices = r.sample(["a", "b", "o%w", "p", "q"], r.choice([2, 3]))
+        if r.random() < 0.3:
+            return self.scattering()
         if r.random() < 0.25:  # a sweep over one vector, for each column
             body = f"x(i) = x(i{r.choice(['', '', ' + 1'])})/2 + {self.matrices[0]}(i, k)*t"
             return ["do k = 1, n", "t = b(2, k)", "do i = 1, m", body, "end do", "end do"]

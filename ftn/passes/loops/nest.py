@@ -4,7 +4,16 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from ftn.ir.core import Op, Region, Value, constant_of, walk
-from ftn.ir.effects import BRANCHES, DIVISIONS, PURE, STORES, Place, place_of, places_written
+from ftn.ir.effects import (
+    BRANCHES,
+    DIVISIONS,
+    PURE,
+    STORES,
+    Place,
+    is_pure_call,
+    place_of,
+    places_written,
+)
 from ftn.ir.types import PTR
 from ftn.passes.loops.invariants import is_long_loop
 
@@ -69,6 +78,12 @@ def offset_from(value: Value, index: Value) -> int | None:
     return None
 
 
+def _is_function_of_operands(op: Op) -> bool:
+    if op.name == "fir.call":
+        return is_pure_call(op)
+    return op.name in PURE or op.name in DIVISIONS or op.name == "fir.alloca"
+
+
 def is_straight(ops: Iterable[Op]) -> bool:
     """Whether they run to their end, hold no long loop, and reach memory by loads and stores."""
     return not any(
@@ -111,7 +126,7 @@ class Nest:
                     inputs |= {CHANGING}
             elif op.name == "fir.do_loop":
                 self._inputs[op.body.args[0]] = inputs | {op.body.args[0]}
-            elif op.name not in PURE and op.name not in DIVISIONS and op.name != "fir.alloca":
+            elif not _is_function_of_operands(op):
                 inputs |= {CHANGING}
             is_long = is_long_loop(op)
             self._run += is_long

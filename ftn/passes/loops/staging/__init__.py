@@ -1,0 +1,184 @@
+"""`stage-loops`: runs a loop that cannot be vectorized as a whole in stages, a strip at a time.
+
+1. The conditions are evaluated for the strip, and the iterations that meet them listed, with no
+   branch to mispredict.
+2. Divisions, roots and library functions are computed for those iterations, in vectors.
+3. The rest runs in its order: the scattered stores and the recurrences.
+
+The loop as written does the last iteration, which leaves every scalar with its final value.
+"""
+
+from collections.abc import Iterable
+
+from ftn.ir.builder import Builder, as_value
+from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values, walk
+from ftn.ir.effects import ANYWHERE, places_written
+from ftn.ir.types import I32, I64, PTR
+from ftn.passes.loops.invariants import constant_trip_count, is_long_loop
+from ftn.passes.loops.nest import Nest, is_straight
+from ftn.passes.loops.rewriting import keep, rewrite_loops
+from ftn.passes.loops.staging.forwarding import forward_stores
+from ftn.passes.loops.staging.plan import Plan, cost_of, plan_for
+from ftn.passes.loops.unrolling import unroll_short_loops
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+_STRIP_LENGTH = 128
+_FEWEST_TRIPS = 12
+_LARGEST_BODY = 600  # operations, once its short loops are unrolled
+_STAGED = ".staged"  # an alias key
+
+Copies = dict[Value, Value]
+
+
+class _Stager:
+    def __init__(self, nest: Nest, plan: Plan, builder: Builder) -> None:
+        self.nest, self.plan, self.b = nest, plan, builder
+        self.own = set(walk(nest.loop.body.ops))
+        # Stands for whether an iteration is selected, and then for the list of those that are.
+        self.selected = Value(I32)
+        used_ahead = set(free_values(Region(ops=plan.ahead)))
+        # These arrays are closed up with the list, so that the vectors read adjacent elements.
+        self.packed = [value for value in plan.handed_over if value in used_ahead]
+        self.offsets: dict[Value, int] = {}
+        size = 0
+        for value in (self.selected, *plan.handed_over, *plan.results):
+            self.offsets[value] = size
+            size += _STRIP_LENGTH * value.type.size
+        self.arrays = builder.value("fir.allocmem", PTR, as_value(size))
+
+    def _element(self, owner: Value, position: Value) -> Value:
+        array = self.b.offset(self.arrays, self.offsets[owner])
+        subscript = position, as_value(0), as_value(owner.type.size)
+        return self.b.value("hlfir.designate", PTR, array, *subscript)
+
+    def _get(self, owner: Value, position: Value) -> Value:
+        return self.b.load(owner.type, self._element(owner, position), _STAGED)
+
+    def _put(self, owner: Value, position: Value, value: Value) -> None:
+        self.b.store(value, self._element(owner, position), _STAGED)
+
+    def _index(self, first: Value, position: Value) -> Value:
+        return self.b.add(first, self.b.convert(position, first.type))
+
+    def _test(self, region: Region, guards: list[Op], position: Value, copies: Copies) -> None:
+        b, (guard, *inner) = self.b, guards
+        b.ops += clone(region.ops[:-1], copies)
+        condition = copies.get(guard.operands[0], guard.operands[0])
+        holds = condition if guard.body.ops else b.not_(condition)
+        if inner:
+            self._put(self.selected, position, as_value(0, I32))
+            with b.if_(holds):
+                self._test(guard.regions[not guard.body.ops], inner, position, copies)
+            return
+        self._put(self.selected, position, b.convert(holds, I32))
+        for value in self.plan.handed_over:
+            self._put(value, position, copies[value])
+
+    def _select(self, first: Value, last: Value) -> Value:
+        """Gives the position of the last in the list."""
+        b = self.b
+        with b.loop(0, last) as position:
+            copies = {self.nest.index: self._index(first, position)}
+            self._test(self.nest.loop.body, self.plan.guards, position, copies)
+        count = b.alloca(8)
+        b.store(0, count, _STAGED + ".count")
+        with b.loop(0, last, scalar=True) as position:
+            place = b.load(I64, count, _STAGED + ".count")
+            is_selected = b.convert(self._get(self.selected, position), I64)
+            self._put(self.selected, place, b.convert(position, I32))
+            for value in self.packed:
+                self._put(value, place, self._get(value, position))
+            b.store(b.add(place, is_selected), count, _STAGED + ".count")
+        return b.sub(b.load(I64, count, _STAGED + ".count"), 1)
+
+    def _obtain(self, values: Iterable[Value], copies: Copies) -> None:
+        for value in values:
+            if value not in copies and value.op in self.own:
+                self._obtain(value.op.operands, copies)
+                self.b.ops += clone([value.op], copies)
+
+    def _run(self, ops: list[Op], first: Value, place: Value, ready: list[Value]) -> Copies:
+        """For the iteration at a place in the list. What is never used is removed later."""
+        position = place
+        if self.plan.guards:
+            position = self.b.convert(self._get(self.selected, place), I64)
+        copies = {self.nest.index: self._index(first, position)}
+        for value in self.plan.handed_over:
+            copies[value] = self._get(value, place if value in self.packed else position)
+        copies |= {value: self._get(value, place) for value in ready}
+        self._obtain(free_values(Region(ops=ops)), copies)
+        self.b.ops += clone(ops, copies)
+        return copies
+
+    def strip(self, first: Value, last: Value) -> None:
+        """`last` is a position in the strip."""
+        b, plan = self.b, self.plan
+        if plan.guards:
+            last = self._select(first, last)
+        if plan.results:
+            with b.loop(0, last) as place:
+                copies = self._run(plan.ahead, first, place, [])
+                for value in plan.results:
+                    self._put(value, place, copies[value])
+        with b.loop(0, last, scalar=True) as place:
+            rest = [op for op in plan.work.ops if op not in plan.costly]
+            self._run(rest, first, place, plan.results)
+
+
+def _unrolled_size(ops: list[Op]) -> int:
+    """Of straight code."""
+    size = 0
+    for op in ops:
+        times = constant_trip_count(op) if op.name == "fir.do_loop" else 1
+        size += 1 + (times or 0) * sum(_unrolled_size(region.ops) for region in op.regions)
+    return size
+
+
+def _is_candidate(loop: Op) -> bool:
+    body, trips = loop.body.ops, constant_trip_count(loop)
+    if not body or constant_of(loop.operands[2]) != 1 or loop.operands[0].type.bits < 32:
+        return False
+    if (
+        not is_long_loop(loop)
+        or "fallback" in loop.attrs
+        or (trips or _FEWEST_TRIPS) < _FEWEST_TRIPS
+    ):
+        return False
+    return (
+        (body[-1].name == "fir.if" or any(map(cost_of, body)))
+        and is_straight(body)
+        and _unrolled_size(body) <= _LARGEST_BODY
+        and ANYWHERE not in places_written(body)
+    )
+
+
+def _stage(loop: Op, b: Builder) -> bool:
+    if not _is_candidate(loop):
+        return False
+    (model,) = clone([loop], {})
+    unroll_short_loops(model.body, lambda _: True)
+    forward_stores(model.body)
+    nest = Nest(model)
+    plan = plan_for(nest)
+    if plan is None:
+        return False
+    start, stop, step = loop.operands
+
+    def all_but_the_last() -> Value:
+        stager, before_last = _Stager(nest, plan, b), b.sub(stop, 1)
+        with b.loop(start, before_last, _STRIP_LENGTH) as first:
+            left = b.sub(b.convert(before_last, I64), b.convert(first, I64))
+            stager.strip(first, b.min(left, _STRIP_LENGTH - 1))
+        b.op("fir.freemem", [stager.arrays])
+        return stop
+
+    is_long = b.compare(">=", b.trip_count(start, stop, step), _FEWEST_TRIPS)
+    loop.operands[0] = b.choose(is_long, all_but_the_last, lambda: start)
+    loop.attrs["fallback"] = True
+    keep(b, loop)
+    return True
+
+
+def stage_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    rewrite_loops(module, _stage)

@@ -1,0 +1,159 @@
+"""Decides whether a loop is staged, and which of its operations go in which stage."""
+
+from typing import NamedTuple
+
+from ftn.ir.core import Address, Op, Region, Value, free_values, walk
+from ftn.ir.effects import DIVISIONS, PURE, place_of
+from ftn.ir.maths import has_vector_form
+from ftn.ir.types import F32, F64
+from ftn.passes.loops.nest import Access, Nest
+from ftn.passes.loops.staging.forwarding import cell_of
+
+_CALL_COST, _DIVISION_COST = 8, 1
+_WORTH_VECTORS = 2
+_WORTH_SELECTING = 24  # operations under the condition
+_MOST_HANDED_OVER = 12
+
+
+class Plan(NamedTuple):
+    guards: list[Op]  # nested conditions, each the last operation of the one before
+    work: Region  # what the last of them guards; with none, the whole body
+    ahead: list[Op]  # the part of the work that is done in vectors
+    costly: set[Op]  # those of them that the rest does not repeat
+    results: list[Value]  # what they give to the rest
+    handed_over: list[Value]  # what the work takes from the code that selects it
+
+
+def cost_of(op: Op) -> int:
+    """Of an operation that vectors make much cheaper."""
+    if not op.results or op.results[0].type not in (F32, F64):
+        return 0
+    callee = op.operands[0] if op.name == "fir.call" else None
+    if not isinstance(callee, Address):
+        return _DIVISION_COST * (op.name == "arith.divf")
+    if callee.symbol.startswith("llvm.sqrt."):
+        return _DIVISION_COST
+    return _CALL_COST * has_vector_form(callee.symbol)
+
+
+def _is_computed_from_data(nest: Nest, value: Value, seen: set[Value]) -> bool:
+    if value.op is None or value in seen or not nest.varies(value):
+        return False
+    seen.add(value)
+    return value.op.name not in PURE or any(
+        _is_computed_from_data(nest, operand, seen) for operand in value.op.operands
+    )
+
+
+def _resists_vectors(nest: Nest) -> bool:
+    """Whether it scatters its stores, or an iteration may use the elements of an earlier one."""
+    for store in (a for a in nest.accesses if a.is_store and nest.varies(a.address)):
+        if _is_computed_from_data(nest, store.address, set()):
+            return True
+        group = [access for access in nest.accesses if access.place.may_overlap(store.place)]
+        is_one_array = {nest.signature(access.base) for access in group} == {
+            nest.signature(store.base)
+        }
+        slices = [set(nest.slices(access, nest.index)) for access in group]
+        if is_one_array and any(slices) and not set.intersection(*slices):
+            return True
+    return False
+
+
+def _guards(body: Region) -> tuple[list[Op], Region]:
+    guards: list[Op] = []
+    while body.ops and (last := body.ops[-1]).name == "fir.if":
+        filled = [region for region in last.regions if region.ops]
+        if len(filled) != 1 or sum(1 for _ in walk(filled[0].ops)) < _WORTH_SELECTING:
+            break
+        guards.append(last)
+        body = filled[0]
+    return guards, body
+
+
+def _can_select_first(nest: Nest, work: Region) -> bool:
+    """Whether the code around the work can run for a whole strip before any of the work does.
+
+    Both may set a scalar that neither reads, if every iteration does: the last is not staged.
+    """
+    inside = set(walk(work.ops))
+    always = {cell_of(a.op) for a in nest.accesses if a.is_store and a.always}
+
+    def is_harmless(access: Access) -> bool:
+        cell = cell_of(access.op)
+        return access.is_store and cell in always and not nest.varies(cell.base)
+
+    return all(
+        is_harmless(early) and is_harmless(late)
+        for early in nest.accesses
+        if early.op not in inside
+        for late in nest.accesses
+        if late.op in inside
+        and (early.is_store or late.is_store)
+        and early.place.may_overlap(late.place)
+    )
+
+
+def _ahead(nest: Nest, work: Region) -> list[Op]:
+    """The costly operations that need nothing that the work stores, with what they do need."""
+    late: set[Value] = set()
+    for op in work.ops:
+        is_written = op.name == "fir.load" and nest.is_written(
+            place_of(op.operands[0], op.attrs.get("alias"))
+        )
+        if is_written or op.regions or op.name == "fir.alloca" or not late.isdisjoint(op.operands):
+            late.update(op.results)
+    needed: set[Value] = set()
+    ahead = []
+    for op in reversed(work.ops):
+        is_wanted = cost_of(op) and op.result not in late and nest.varies(op.result)
+        if is_wanted or not needed.isdisjoint(op.results):
+            needed.update(op.operands)
+            ahead.append(op)
+    return ahead[::-1]
+
+
+def _is_recomputed(nest: Nest, value: Value) -> bool:
+    """Addresses and subscripts are, and what is the same in every iteration."""
+    op = value.op
+    if op is None or not nest.varies(value):
+        return True
+    is_number = value.type.is_float or value.type.members
+    return (op.name in PURE or op.name in DIVISIONS) and not is_number
+
+
+def _handed_over(nest: Nest, work: Region) -> list[Value]:
+    pending = dict.fromkeys(free_values(Region(ops=work.ops)))
+    queue = list(pending)
+    for value in queue:
+        if value.op is not None and nest.varies(value) and _is_recomputed(nest, value):
+            queue += [operand for operand in value.op.operands if operand not in pending]
+            pending.update(dict.fromkeys(value.op.operands))
+    return [value for value in pending if not _is_recomputed(nest, value)]
+
+
+def _costly(nest: Nest, ahead: list[Op]) -> set[Op]:
+    """With what follows from them."""
+    costly: set[Op] = set()
+    for op in ahead:
+        if nest.varies(op.result) and (cost_of(op) or any(v.op in costly for v in op.operands)):
+            costly.add(op)
+    return costly
+
+
+def plan_for(nest: Nest) -> Plan | None:
+    if not _resists_vectors(nest):
+        return None
+    guards, work = _guards(nest.loop.body)
+    if guards and not _can_select_first(nest, work):
+        guards, work = [], nest.loop.body
+    ahead = _ahead(nest, work)
+    costly = _costly(nest, ahead)
+    if not guards and sum(map(cost_of, costly)) < _WORTH_VECTORS:
+        return None
+    rest = (op for op in walk(work.ops) if op not in costly)
+    results = list(dict.fromkeys(v for op in rest for v in op.operands if v.op in costly))
+    handed_over = _handed_over(nest, work)
+    if len(results) + len(handed_over) > _MOST_HANDED_OVER:
+        return None
+    return Plan(guards, work, ahead, costly, results, handed_over)
