@@ -50,6 +50,7 @@ class Context:
         self.directive_state: dict[str, Any] = {}
         self.referenced: set[tree.Variable] = set()  # scalars that have been used as variables
         self.implicit_calls: list[tree.Call] = []
+        self.calls_in_loops: list[tuple[tree.Call, tree.Variable]] = []  # that can see its variable
         self.interface_bodies: list[tree.Procedure] = []  # of external procedures
         self.use_resolver = names.UseResolver()
         self.link_names: dict[str, Location] = {}  # of what this file defines

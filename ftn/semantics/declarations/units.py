@@ -28,6 +28,10 @@ def analyze_program(
             else:
                 _analyze_module(node, ctx)
     expressions.check_external_calls(ctx)
+    if ctx.calls_in_loops:
+        from ftn.semantics.expressions.procedures.loop_variables import check_calls_in_loops
+
+        check_calls_in_loops(ctx)
     if "offload" in ctx.directive_state and not diagnostics.has_errors:
         from ftn.semantics import offload
 

@@ -4,7 +4,8 @@
 
 Forms are separated by `;`. A name that ends in `?` is optional, and one that ends in `*` repeats.
 The words after it are types: a category, `numeric`, `any`, `like NAME` for another argument's type
-and kind, `kind`, `dim`, or a derived type of an intrinsic module. The rest are these qualifiers:
+and kind, `text` for default characters, `kind`, `dim`, or a derived type of an intrinsic module.
+The rest are these qualifiers:
 
     scalar array vector matrix   the rank; without one, any but in a subroutine, where scalar
     shaped                       scalar or array, in a subroutine
@@ -27,6 +28,7 @@ Actual = tuple[str | None, tree.Expr]
 _CATEGORIES = {category.name.lower(): (category,) for category in Category} | {
     "numeric": (Category.INTEGER, Category.REAL, Category.COMPLEX),
     "any": tuple(category for category in Category if category <= Category.ANY),
+    "text": (Category.CHARACTER,),
     "kind": (Category.INTEGER,),
     "dim": (Category.INTEGER,),
 }
@@ -181,6 +183,8 @@ def _type_complaint(
     if parameter.derived:
         fits = type.derived is not None and type.derived.name == parameter.derived
         return None if fits else f"must be type({parameter.derived}), not {type}"
+    if "text" in parameter.words and category is Category.CHARACTER and type.kind != 1:
+        return "must have the default character kind"
     if category in parameter.categories:
         return None
     if category is Category.BOZ and Category.INTEGER in parameter.categories:

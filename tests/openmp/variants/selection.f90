@@ -1,6 +1,6 @@
 ! Variants, allocators, and the directives that only inform.
 ! BUILD: -fopenmp={libgomp,libomp}
-! STDERR: variants.f90:72:9: warning: last words
+! STDERR: selection.f90:72:9: warning: last words
 module versions
   implicit none
   !$omp assumes no_parallelism

@@ -68,7 +68,7 @@ def associate(
             ordered[index] = value = null_like(dummy, value)
         if problem := _problem(dummy, value, procedure.elemental, ctx):
             raise CompileError(value.loc, f"argument '{dummy.name}' of {name} {problem}")
-        if doubt := _doubt(dummy, value):
+        if doubt := doubt_about(dummy, value):
             ctx.diagnostics.warning(value.loc, f"argument '{dummy.name}' of {name} {doubt}")
     if not procedure.elemental:
         _warn_of_aliases(procedure, ordered, ctx)
@@ -122,7 +122,7 @@ def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str
     )
 
 
-def _doubt(dummy: Variable, value: Expr) -> str | None:
+def doubt_about(dummy: Variable, value: Expr) -> str | None:
     """What the standard forbids but working programs get away with."""
     wanted, given = tree.constant_length(dummy.type), tree.constant_length(value.type)
     if (dummy.allocatable or dummy.pointer) and None not in (wanted, given) and wanted != given:
@@ -136,6 +136,7 @@ def _doubt(dummy: Variable, value: Expr) -> str | None:
             return (
                 f"is an array, but is given an element of '{arrays[-1].name}', which may have gaps"
             )
+        return shortage(dummy, value)
     return None
 
 
@@ -178,12 +179,30 @@ def _shape_problem(dummy: Variable, value: Expr, elemental: bool) -> str | None:
             return "needs a rank, which an assumed-rank array does not have"
         if tree.has_form(tree.whole_object(value), ArrayForm.ASSUMED_SIZE):
             return "needs a shape, which an assumed-size array does not have"
-    elif form is ArrayForm.EXPLICIT and value.shape and not dummy.type.length:
-        wanted = tree.element_count(tree.declared_shape(dummy))
-        given = tree.element_count(value.shape)
-        if wanted is not None and given is not None and 0 < given < wanted:
-            return f"has {wanted} elements, but is given only {given}"
+        return None
+    return shortage(dummy, value) if value.shape else None
+
+
+def shortage(dummy: Variable, value: Expr) -> str | None:
+    """Of an array, or what follows an element of a vector, for a dummy of explicit shape."""
+    if not tree.has_form(dummy, ArrayForm.EXPLICIT) or dummy.type.length:
+        return None
+    wanted = tree.element_count(tree.declared_shape(dummy))
+    given = tree.element_count(value.shape) if value.shape else _elements_from(value)
+    if wanted is not None and given is not None and 0 < given < wanted:
+        return f"has {wanted} elements, but is given only {given}"
     return None
+
+
+def _elements_from(element: Expr) -> int | None:
+    """Old codes declare a dummy array, or one that others follow in storage, with any size."""
+    if not isinstance(element, tree.VariableRef) or not element.subscripts:
+        return None
+    vector = element.variable
+    if vector.array is None or vector.rank != 1 or vector.dummy or vector.storage:
+        return None
+    index, last = map(tree.constant_int, (element.subscripts[0], vector.array.upper[0]))
+    return None if index is None or last is None else last - index + 1
 
 
 def _attribute_problem(dummy: Variable, value: Expr) -> str | None:

@@ -5,6 +5,7 @@ from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.compatibility import common_shape, name_of
 from ftn.semantics.expressions.conversion import boz_as_integer
+from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.dispatch import (
     analyze_designator,
     analyze_expression,
@@ -70,7 +71,11 @@ def intrinsic(
 
     if (place := pure_context(ctx)) and not intrinsics.is_pure(name):
         raise CompileError(loc, f"'{name}' is not pure, so cannot be called in {place}")
-    return intrinsics.analyze_intrinsic(name, actuals, loc, ctx, subroutine)
+    result = intrinsics.analyze_intrinsic(name, actuals, loc, ctx, subroutine)
+    if subroutine and isinstance(result, tree.IntrinsicCall):
+        for argument in intrinsics.written_arguments(result):
+            require_definable(argument, ctx)
+    return result
 
 
 def with_passed_object(
@@ -133,7 +138,11 @@ def call(
         shape = common_shape(ordered)
         if subroutine:
             arguments.check_elemental_results(procedure, ordered, shape)
-    return tree.Call(loc, type, shape, procedure, ordered, callee)
+    node = tree.Call(loc, type, shape, procedure, ordered, callee)
+    for loop in ctx.constructs if callee is None and not procedure.pure else ():
+        if isinstance(loop, tree.Do) and (procedure.host or tree.is_global(loop.range.variable)):
+            ctx.calls_in_loops.append((node, loop.range.variable))
+    return node
 
 
 def pure_context(ctx: Context) -> str | None:

@@ -9,6 +9,7 @@ from ftn.semantics.expressions.compatibility import (
     is_same_type,
     why_interface_is_needed,
 )
+from ftn.semantics.expressions.procedures.arguments import doubt_about, shortage
 from ftn.semantics.tree import Category, Procedure, Variable
 
 
@@ -25,8 +26,11 @@ def check_external_calls(ctx: Context) -> None:
         if mismatch := interface_mismatch(body, definition):
             message = f"the definition of '{body.name}' does not match this interface: {mismatch}"
             ctx.diagnostics.warning(body.loc, message, [(definition.loc, "it is defined here")])
+    first_calls: dict[str, tree.Call] = {}
     for call in ctx.implicit_calls:
         definition = defined.get(call.procedure.link_name)
+        if definition is None:
+            _compare_calls(call, first_calls.setdefault(call.procedure.link_name, call), ctx)
         if definition is None or definition.erroneous:
             continue
         name = definition.name
@@ -42,6 +46,14 @@ def check_external_calls(ctx: Context) -> None:
             ctx.diagnostics.warning(call.loc, reason, notes)
 
 
+def _compare_calls(call: tree.Call, first: tree.Call, ctx: Context) -> None:
+    """Their types are left alone: libraries such as MPI take a buffer of any."""
+    if (count := len(call.arguments)) != len(first.arguments):
+        name, earlier = call.procedure.name, len(first.arguments)
+        message = f"'{name}' has {earlier} arguments in another call, but {count} here"
+        ctx.diagnostics.warning(call.loc, message, [(first.loc, "that call is here")])
+
+
 def _result_mismatch(assumed: Variable | None, actual: Variable | None) -> str | None:
     if assumed is None or actual is None:
         return "is a subroutine, so needs a CALL statement" if assumed and not actual else None
@@ -54,26 +66,44 @@ def _argument_mismatch(call: tree.Call, definition: Procedure) -> str | None:
     name, dummies = definition.name, definition.dummies
     if definition.result is not None and call.procedure.result is None:
         return f"'{name}' is a function, but is called as a subroutine"
+    if definition.result is not None and call.procedure.result is not None:
+        length, room = (
+            tree.constant_length(p.result.type) for p in (definition, call.procedure) if p.result
+        )
+        if length is not None and room is not None and length != room:
+            return f"'{name}' returns {length} characters, but here it is declared with {room}"
     if len(call.arguments) != len(dummies):
         message = f"'{name}' takes {len(dummies)} arguments, but is given {len(call.arguments)}"
         is_optional = any(dummy.optional for dummy in dummies[len(call.arguments) :])
         return message + "; only an explicit interface can leave out OPTIONAL ones" * is_optional
     for dummy, value in zip(dummies, call.arguments, strict=True):
-        if value is None or max(dummy.type.category, value.type.category) > Category.DERIVED:
-            continue
-        if isinstance(value, tree.Constant) and value.hollerith:
-            continue
-        subject = f"argument '{dummy.name}' of '{name}'"
-        if not _is_alike(dummy, value):
-            wanted = describe_type(dummy.type, dummy.rank)
-            return f"{subject} is {wanted}, but is given {describe(value)}"
-        if dummy.intent in ("out", "inout") and not tree.is_variable(value):
-            return f"{subject} has INTENT({dummy.intent.upper()}), but is not given a variable"
+        if value is not None and (problem := _problem(dummy, value)):
+            return f"argument '{dummy.name}' of '{name}' {problem}"
     return None
 
 
+def _problem(dummy: Variable, value: tree.Expr) -> str | None:
+    categories = dummy.type.category, value.type.category
+    if categories.count(Category.PROCEDURE) == 1 and min(categories) <= Category.DERIVED:
+        if dummy.type.category is not Category.PROCEDURE:
+            return f"is {describe_type(dummy.type, dummy.rank)}, but is given a procedure"
+        passes_on = isinstance(value, tree.VariableRef) and value.variable.dummy
+        advice = "; declare it EXTERNAL" * isinstance(value, tree.VariableRef)
+        return None if passes_on else f"is a procedure, but is given {describe(value)}{advice}"
+    if max(categories) > Category.DERIVED or (isinstance(value, tree.Constant) and value.hollerith):
+        return None
+    if not _is_alike(dummy, value):
+        return f"is {describe_type(dummy.type, dummy.rank)}, but is given {describe(value)}"
+    if dummy.intent in ("out", "inout") and not tree.is_variable(value):
+        return f"has INTENT({dummy.intent.upper()}), but is not given a variable"
+    return doubt_about(dummy, value) or shortage(dummy, value)
+
+
 def _is_alike(dummy: Variable, value: tree.Expr) -> bool:
-    if not (is_same_type(dummy.type, value.type) or (dummy.type.derived and value.type.derived)):
+    wanted, given = dummy.type.derived, value.type.derived
+    if not (
+        wanted.size == given.size if wanted and given else is_same_type(dummy.type, value.type)
+    ):
         return False
     if dummy.array is None:
         return not value.shape

@@ -21,11 +21,12 @@ _subroutine = partial(subroutine, lower="runtime")
 _function = partial(impure, lower="runtime")
 
 
-def _check_seed(call: tree.IntrinsicCall, ctx: Context) -> None:
+def _check_size(size: int, call: tree.IntrinsicCall, ctx: Context) -> None:
     for keyword, argument in call.arguments.items():
-        if argument.shape and (argument.shape[0] or SEED_SIZE) < SEED_SIZE:
-            complaint = f"must have at least {SEED_SIZE} elements"
-            raise argument_error(call.name, keyword, argument, complaint)
+        if argument.shape and (argument.shape[0] or size) < size:
+            raise argument_error(
+                call.name, keyword, argument, f"must have at least {size} elements"
+            )
 
 
 def _handler_address(call: tree.IntrinsicCall, ctx: Context) -> None:
@@ -42,11 +43,11 @@ def _compiler_text(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
 
 
 _TEXT_STATUS = "length?: integer out, status?: integer out"
-_ERRMSG = "errmsg?: character inout"
+_ERRMSG = "errmsg?: text inout"
 _STATUS = "status?: integer result -> integer4"
 _HANDLER = f"handler: integer procedure, {_STATUS}"
-_TWO_PATHS = f"path1: character, path2: character, {_STATUS}"
-_FILE_STATUS = f"name: character, values: integer vector out, {_STATUS}"
+_TWO_PATHS = f"path1: text, path2: text, {_STATUS}"
+_FILE_STATUS = f"name: text, values: integer vector out, {_STATUS}"
 _TIMES = "values: real vector out, time?: real result -> real4"
 _BROKEN_DOWN_TIME = "time: integer, values: integer vector out"
 
@@ -55,7 +56,7 @@ ROWS = [
     _subroutine(
         "random_seed",
         "size?: integer out, put?: integer vector, get?: integer vector out",
-        refine=_check_seed,
+        refine=partial(_check_size, SEED_SIZE),
     ),
     _subroutine("random_init", "repeatable: logical, image_distinct: logical"),
     _subroutine("cpu_time", "time: real out"),
@@ -65,36 +66,36 @@ ROWS = [
     ),
     _subroutine(
         "date_and_time",
-        "date?: character out, time?: character out, zone?: character out, "
-        "values?: integer vector out",
+        "date?: text out, time?: text out, zone?: text out, values?: integer vector out",
+        refine=partial(_check_size, 8),
     ),
     inquiry("command_argument_count", "-> integer", lower="runtime"),
-    _subroutine("get_command", f"command?: character out, {_TEXT_STATUS}, {_ERRMSG}"),
+    _subroutine("get_command", f"command?: text out, {_TEXT_STATUS}, {_ERRMSG}"),
     _subroutine(
-        "get_command_argument", f"number: integer, value?: character out, {_TEXT_STATUS}, {_ERRMSG}"
+        "get_command_argument", f"number: integer, value?: text out, {_TEXT_STATUS}, {_ERRMSG}"
     ),
     _subroutine(
         "get_environment_variable",
-        f"name: character, value?: character out, {_TEXT_STATUS}, trim_name?: logical, {_ERRMSG}",
+        f"name: text, value?: text out, {_TEXT_STATUS}, trim_name?: logical, {_ERRMSG}",
     ),
     _subroutine(
         "execute_command_line",
-        "command: character, wait?: logical, exitstat?: integer inout, cmdstat?: integer out, "
-        "cmdmsg?: character inout",
+        "command: text, wait?: logical, exitstat?: integer inout, cmdstat?: integer out, "
+        "cmdmsg?: text inout",
     ),
     elemental("is_iostat_end", "i: integer -> logical", lambda k, i: i == -1),
     elemental("is_iostat_eor", "i: integer -> logical", lambda k, i: i == -2),
-    _subroutine("getarg", "pos: integer, value: character out"),
-    _subroutine("getenv", "name: character, value: character out"),
-    _subroutine("getlog", "c: character out"),
+    _subroutine("getarg", "pos: integer, value: text out"),
+    _subroutine("getenv", "name: text, value: text out"),
+    _subroutine("getlog", "c: text out"),
     _subroutine("abort", ""),
     _subroutine("backtrace", ""),
     _subroutine("exit", "status?: integer"),
     _subroutine("flush", "unit?: integer"),
     _subroutine("sleep", "seconds: integer"),
     _subroutine("srand", "seed: integer"),
-    _subroutine("perror", "string: character"),
-    _subroutine("gerror", "result: character out"),
+    _subroutine("perror", "string: text"),
+    _subroutine("gerror", "result: text out"),
     _subroutine("idate", "values: integer vector out"),
     _subroutine("itime", "values: integer vector out"),
     _subroutine("ltime", _BROKEN_DOWN_TIME),
@@ -111,8 +112,8 @@ ROWS = [
     _function("second", "time?: real result -> real4"),
     _function("etime", _TIMES),
     _function("dtime", _TIMES),
-    _function("fdate", "date?: character result -> string"),
-    _function("ctime", "time: integer, result?: character result -> string"),
+    _function("fdate", "date?: text result -> string"),
+    _function("ctime", "time: integer, result?: text result -> string"),
     _function("getpid", "-> integer4"),
     _function("getuid", "-> integer4"),
     _function("getgid", "-> integer4"),
@@ -121,27 +122,27 @@ ROWS = [
     _function("fnum", "unit: integer -> integer4"),
     _function("ftell", "unit: integer, offset?: integer result -> integer8"),
     _function("fseek", f"unit: integer, offset: integer, whence: integer, {_STATUS}"),
-    _function("fget", f"c: character out, {_STATUS}"),
-    _function("fput", f"c: character, {_STATUS}"),
-    _function("fgetc", f"unit: integer, c: character out, {_STATUS}"),
-    _function("fputc", f"unit: integer, c: character, {_STATUS}"),
+    _function("fget", f"c: text out, {_STATUS}"),
+    _function("fput", f"c: text, {_STATUS}"),
+    _function("fgetc", f"unit: integer, c: text out, {_STATUS}"),
+    _function("fputc", f"unit: integer, c: text, {_STATUS}"),
     _function("fstat", f"unit: integer, values: integer vector out, {_STATUS}"),
-    _function("chmod", f"name: character, mode: character, {_STATUS}"),
-    _function("system", f"command: character, {_STATUS}"),
-    _function("getcwd", f"c: character out, {_STATUS}"),
-    _function("hostnm", f"c: character out, {_STATUS}"),
-    _function("chdir", f"name: character, {_STATUS}"),
-    _function("unlink", f"path: character, {_STATUS}"),
+    _function("chmod", f"name: text, mode: text, {_STATUS}"),
+    _function("system", f"command: text, {_STATUS}"),
+    _function("getcwd", f"c: text out, {_STATUS}"),
+    _function("hostnm", f"c: text out, {_STATUS}"),
+    _function("chdir", f"name: text, {_STATUS}"),
+    _function("unlink", f"path: text, {_STATUS}"),
     _function("rename", _TWO_PATHS),
     _function("link", _TWO_PATHS),
     _function("symlnk", _TWO_PATHS),
-    _function("access", "name: character, mode: character -> integer4"),
+    _function("access", "name: text, mode: text -> integer4"),
     _function("stat", _FILE_STATUS),
     _function("lstat", _FILE_STATUS),
     _function("kill", f"pid: integer, sig: integer, {_STATUS}"),
     _function("signal", f"number: integer, {_HANDLER}", refine=_handler_address),
     _function("alarm", f"seconds: integer, {_HANDLER}", refine=_handler_address),
-    _function("ttynam", "unit: integer, name?: character result -> string"),
+    _function("ttynam", "unit: integer, name?: text result -> string"),
     _function("umask", "mask: integer, old?: integer result -> integer4"),
 ]
 
