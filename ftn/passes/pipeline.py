@@ -92,6 +92,7 @@ PASSES = [
     Pass("unroll-copies", "loops.unrolling:unroll_copies", _vectorizing),
     Pass("version-loops", "loops.versioning:version_loops", _vectorizing),
     Pass("tune-ordered-sums", "loops.sums:tune_ordered_sums", _vectorizing),
+    Pass("pack-complex", "loops.complex_lanes:pack_complex", _vectorizing),
     Pass("stream-stores", "loops.streaming:stream_stores", _optimizing_hard),
     Pass("convert-hlfir-to-fir", "convert_hlfir:convert_hlfir_to_fir"),
 ]

@@ -85,16 +85,16 @@ def _scalars_to_expand(nest: Nest) -> dict[Value, Type] | None:
     """Those that carry a value from run to run; None if some dependence forbids the interchange."""
     scalars: dict[Value, Type] = {}
     for place in nest.written:
-        group = [access for access in nest.accesses if access.place.may_overlap(place)]
+        group = nest.touching(place)
         runs: dict[int, list[Access]] = {}
         for access in group:
             runs.setdefault(access.run, []).append(access)
         if len(runs) == 1 and not group[0].loops:
             continue
-        if set.intersection(*(set(nest.slices(access, nest.index)) for access in group)):
+        if nest.is_sliced(group, nest.index):
             continue
         address = group[0].address
-        types = {(a.op.operands if a.is_store else a.op.results)[0].type for a in group}
+        types = {access.type for access in group}
         if nest.inputs(address) or len(types) > 1 or any(a.address is not address for a in group):
             return None
         if all(map(_is_set_before_use, runs.values())):

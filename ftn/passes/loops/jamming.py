@@ -21,17 +21,9 @@ _LARGEST_BODY = 60  # operations; a longer one is limited by its arithmetic
 def _can_jam(nest: Nest, inner: Op) -> bool:
     if ANYWHERE in nest.written or any(map(nest.varies, inner.operands)):
         return False
-    is_reused = False
-    for place in nest.written:
-        group = [access for access in nest.accesses if access.place.may_overlap(place)]
-        is_only_stored = all(a.is_store and a.address is group[0].address for a in group)
-        if is_only_stored and not nest.inputs(group[0].address):
-            continue  # a scalar that is never read here: its last store stays last
-        slices = (set(nest.slices(access, inner.body.args[0])) for access in group)
-        if not set.intersection(*slices):
-            return False
-        is_reused |= any(not a.is_store and not nest.varies(a.address) for a in group)
-    return is_reused
+    loads = (a for a in nest.accesses if not a.is_store and nest.is_written(a.place))
+    is_reused = any(not nest.varies(load.address) for load in loads)
+    return is_reused and nest.is_independent(inner.body.args[0])
 
 
 def _jammed_body(builder: Builder, loop: Op, inner: Op, first: Value) -> None:

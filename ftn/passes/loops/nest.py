@@ -14,7 +14,7 @@ from ftn.ir.effects import (
     place_of,
     places_written,
 )
-from ftn.ir.types import PTR
+from ftn.ir.types import PTR, Type
 from ftn.passes.loops.invariants import is_long_loop
 
 # Stands, among the indices that a value depends on, for memory that the nest writes.
@@ -42,6 +42,10 @@ class Access(NamedTuple):
     @property
     def is_store(self) -> bool:
         return self.op.name in STORES
+
+    @property
+    def type(self) -> Type:
+        return (self.op.results or self.op.operands)[0].type
 
 
 def _parts(address: Value) -> tuple[Value, list[Subscript]]:
@@ -112,6 +116,23 @@ class Nest:
 
     def is_written(self, place: Place) -> bool:
         return any(place.may_overlap(written) for written in self.written)
+
+    def touching(self, place: Place) -> list[Access]:
+        return [access for access in self.accesses if access.place.may_overlap(place)]
+
+    def is_sliced(self, group: list[Access], index: Value) -> bool:
+        """Whether the accesses meet only where `index` has the same value."""
+        return bool(set.intersection(*(set(self.slices(access, index)) for access in group)))
+
+    def is_only_set(self, group: list[Access]) -> bool:
+        """Whether they are stores to one scalar, which ends right if its last store stays last."""
+        address = group[0].address
+        return not self.inputs(address) and all(a.is_store and a.address is address for a in group)
+
+    def is_independent(self, index: Value) -> bool:
+        """Whether no iteration of the loop of `index` uses what another stores."""
+        groups = map(self.touching, self.written)
+        return all(self.is_only_set(group) or self.is_sliced(group, index) for group in groups)
 
     def _scan(self, region: Region, loops: tuple[Op, ...], always: bool) -> None:
         for op in region.ops:

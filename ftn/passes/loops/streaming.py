@@ -10,7 +10,8 @@ from ftn.ir.core import Op, Value, clone, constant_of
 from ftn.ir.effects import ANYWHERE, is_local, root_of
 from ftn.ir.types import F32, F64, I64
 from ftn.passes.loops.invariants import constant_trip_count
-from ftn.passes.loops.nest import Access, Nest, is_straight, offset_from
+from ftn.passes.loops.lanes import is_adjacent, side_by_side
+from ftn.passes.loops.nest import Access, Nest, is_straight
 from ftn.passes.loops.rewriting import keep, rewrite_loops
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -31,12 +32,9 @@ def _streamed_store(nest: Nest) -> Access | None:
     value = store.op.operands[0]
     if value.type not in (F32, F64) or not nest.inputs(value):
         return None  # a plain fill is left to the C library
-    if len(store.subscripts) != 1 or nest.inputs(store.base) or is_local(root_of(store.base)):
+    if len(store.subscripts) != 1 or is_local(root_of(store.base)):
         return None
-    subscript = store.subscripts[0]
-    is_adjacent = constant_of(subscript.stride) == value.type.size
-    is_steady = offset_from(subscript.value, nest.index) is not None
-    return store if is_adjacent and is_steady and not nest.inputs(subscript.lower) else None
+    return store if is_adjacent(nest, store) else None
 
 
 def _address_at(builder: Builder, loop: Op, store: Access, index: Value) -> Value:
@@ -50,23 +48,9 @@ def _address_at(builder: Builder, loop: Op, store: Access, index: Value) -> Valu
     return copies[store.address]
 
 
-def _one_lane(b: Builder, loop: Op, store: Access, at: tuple[Value, int], slot: Value) -> None:
-    """Subscripts are rebuilt on one i64, so that LLVM sees that the lanes are adjacent."""
-    (index,), (first, lane) = loop.body.args, at
-    copies = {index: b.convert(b.add(first, lane), index.type)}
-    for op in loop.body.ops:
-        distance = offset_from(op.results[0], index) if op.results else None
-        if distance is not None and op.result.type is I64:
-            copies[op.result] = b.add(first, lane + distance)
-            continue
-        b.ops += clone([op], copies)
-        if op is store.op:
-            b.ops[-1].operands[1] = slot
-
-
 def _stream(builder: Builder, loop: Op, store: Access, trips: Value) -> Value:
     """Gives the first index that is left to do."""
-    b, start, type = builder, loop.operands[0], store.op.operands[0].type
+    b, start, type = builder, loop.operands[0], store.type
     lanes = _LINE // type.size
     place = b.convert(_address_at(b, loop, store, start), I64)
     ahead = b.div(b.and_(b.binary("arith.subi", 0, place, wraps=True), _LINE - 1), type.size)
@@ -80,8 +64,9 @@ def _stream(builder: Builder, loop: Op, store: Access, trips: Value) -> Value:
     buffer = b.alloca(_LINE, _LINE)
     with b.loop(0, b.sub(lines, 1), fallback=True) as line:
         index = b.add(b.convert(first, I64), b.mul(line, lanes))
-        for lane in range(lanes):
-            _one_lane(b, loop, store, (index, lane), b.offset(buffer, lane * type.size))
+        slots = [b.offset(buffer, lane * type.size) for lane in range(lanes)]
+        for copy, slot in zip(side_by_side(b, loop, index, lanes)[store.op], slots, strict=True):
+            copy.operands[1] = slot
         target = _address_at(b, loop, store, b.convert(index, start.type))
         b.op("fir.copy", (target, buffer, as_value(_LINE)), streaming=type)
     b.op("fir.fence", ordering="seq_cst")  # streamed stores are not ordered by anything weaker
@@ -99,7 +84,7 @@ def _add_streaming(loop: Op, builder: Builder) -> bool:
     if store is None:
         return False
     arrays = {nest.signature(a.base) for a in nest.accesses if nest.inputs(a.address)}
-    fewest = _BEYOND_CACHE // (len(arrays) * store.op.operands[0].type.size)
+    fewest = _BEYOND_CACHE // (len(arrays) * store.type.size)
     if (constant_trip_count(loop) or fewest) < fewest:
         return False
     trips = builder.trip_count(start, stop, step)

@@ -50,12 +50,10 @@ def _resists_vectors(nest: Nest) -> bool:
     for store in (a for a in nest.accesses if a.is_store and nest.varies(a.address)):
         if _is_computed_from_data(nest, store.address, set()):
             return True
-        group = [access for access in nest.accesses if access.place.may_overlap(store.place)]
-        is_one_array = {nest.signature(access.base) for access in group} == {
-            nest.signature(store.base)
-        }
-        slices = [set(nest.slices(access, nest.index)) for access in group]
-        if is_one_array and any(slices) and not set.intersection(*slices):
+        group = nest.touching(store.place)
+        is_one_array = len({nest.signature(access.base) for access in group}) == 1
+        is_swept = any(nest.is_sliced([access], nest.index) for access in group)
+        if is_one_array and is_swept and not nest.is_sliced(group, nest.index):
             return True
     return False
 
