@@ -51,10 +51,12 @@ def parse(text: str) -> Module:
     return module
 
 
-def optimize(module: Module, machine: Machine, options: Options) -> None:
+def optimize(module: Module, machine: Machine, options: Options, tangled: bool = False) -> None:
     level = options.opt_level
     if level == 0:
         return
+    # Among many crossing branches, GVN's search for earlier loads takes cubic time.
+    binding.set_option("pyflang", f"-enable-gvn-memdep={int(not tangled)}")
     tuning = binding.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
     tuning.loop_interleaving = tuning.loop_unrolling = level >= 2

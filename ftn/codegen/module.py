@@ -29,7 +29,8 @@ def _write_function(w: FunctionWriter) -> None:
     if w.block is not None:
         return_from(w, None)
     name = module.symbol(op.attrs["sym_name"])
-    attributes = "#0" + _INLINING[op.attrs.get("inline")] + w.definition_suffix()
+    attributes = "#0" + _INLINING[op.attrs.get("inline")] + " optnone" * ("unoptimized" in op.attrs)
+    attributes += w.definition_suffix()
     returned = f"{op.attrs.get('convention', '')} {returned}".lstrip()
     module.lines += [
         f"define {linkage(module, op)}{returned} {name}({parameters}) {attributes} {{\nentry:",

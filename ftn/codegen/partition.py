@@ -86,20 +86,21 @@ class _Graph:
 
     def contents(self, owned: list[str], inlines: bool) -> list[Op]:
         ops = {name: self.symbols[name] for name in owned}
-        pending = list(owned)
-        for user in pending:
+        # Each with the size of the copies that lead to it: nothing longer would be inlined whole.
+        pending = [(name, 0) for name in owned]
+        for user, chain in pending:
             for name in self.uses[user]:
                 op = self.symbols[name]
                 if name in ops:
                     continue
                 if _is_private(op):
                     ops[name] = op
-                    pending.append(name)
+                    pending.append((name, chain))
                 elif op.name == "fir.global":
                     ops[name] = _with_linkage(op, "external")
-                elif inlines and name not in self.single:
+                elif inlines and name not in self.single and chain < _INLINABLE_SIZE:
                     ops[name] = _with_linkage(op, "available")
-                    pending.append(name)
+                    pending.append((name, chain + self.sizes[name]))
         return list(ops.values())
 
 

@@ -30,6 +30,11 @@ def is_local(root: Value) -> bool:
     return root.op is not None and root.op.name in ALLOCATIONS
 
 
+def may_be_own_storage(root: Value) -> bool:
+    """As against what a symbol, an argument or a loaded address leads to."""
+    return root.op is not None and root.op.name != "fir.load"
+
+
 def is_plain(access: Op) -> bool:
     return "volatile" not in access.attrs and "ordering" not in access.attrs
 

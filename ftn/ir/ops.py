@@ -57,6 +57,8 @@ define("builtin.module", regions=1)
 # `dereferenceable` maps the index of an argument to the bytes that may always be read there.
 # With `chain`, the first argument is the static chain. `by_value` maps the index of an argument to
 # [size, alignment] when it points to a structure that the C ABI passes in memory.
+# `own_storage` lists the arguments of a piece that point into the function it was cut from.
+# `tangled` and `unoptimized` ask LLVM for less optimization, and for none.
 define("func.func", regions=1)
 define("func.return", None)
 

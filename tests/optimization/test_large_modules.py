@@ -49,3 +49,49 @@ def test_one_long_procedure_is_compiled_in_pieces(pyflang):
     pyflang.succeed("-O1", "-fverify-ir", "a.f90")
     assert pyflang.run("nm", "a.out").stdout.count(".piece") > 1
     assert pyflang.run("./a.out").stdout.split() == [str(number) for number in (*a, t)]
+
+
+def test_branches_leave_pieces(pyflang):
+    """Forward, backward, out of a loop and out of the procedure, whose allocatable is freed."""
+    lines = ["subroutine s(n, total)", "integer :: total", "integer, allocatable :: a(:)"]
+    lines += ["a = [1]", "total = 0", "1 continue"]
+    for k in range(1, 81):
+        lines += ["do i = 1, 2", "total = total + a(1)", f"if (n == {k} + 100) goto 2", "end do"]
+        lines += [f"if (n == {k}) return", f"if (n == -{k}) then", "n = -n", "goto 1", "end if"]
+        lines += ["do i = 1, 2", "a(1) = 1", "end do"]
+    lines += ["return", "2 total = -total", "end", "integer :: n(4) = [50, -30, 170, 0], t(4)"]
+    lines += ["do i = 1, 4", "call s(n(i), t(i))", "end do", "print *, t", "end", ""]
+    pyflang.write("a.f90", "\n".join(lines))
+    pyflang.succeed("-O1", "-fverify-ir", "a.f90")
+    assert pyflang.run("nm", "a.out").stdout.count(".piece") > 3
+    assert pyflang.run("./a.out").stdout.split() == ["100", "120", "-139", "160"]
+
+
+def test_private_storage_of_a_simd_loop_stays_private_in_a_piece(pyflang):
+    """Every iteration reuses the slots of `t`, which the piece knows only by an argument."""
+    lines = ["subroutine s(x, k, n)", "integer :: x(n), k(n)"]
+    loop = [
+        "!$omp simd",
+        "do i = 1, n",
+        "block",
+        "integer :: t(2)",
+        "t(1) = x(i)",
+        "t(2) = x(i) + 1",
+    ]
+    lines += [*loop, "x(i) = t(k(i))", "end block", "end do"] * 160
+    lines += ["end", "integer :: x(64), k(64)", "x = [(i, i = 1, 64)]", "k = mod(x, 2) + 1"]
+    pyflang.write("a.f90", "\n".join([*lines, "call s(x, k, 64)", "print *, x", "end", ""]))
+    pyflang.succeed("-O2", "-march=native", "-fopenmp-simd", "a.f90")
+    assert ".piece" in pyflang.run("nm", "a.out").stdout
+    expected = [i + 160 * (i % 2) for i in range(1, 65)]
+    assert list(map(int, pyflang.run("./a.out").stdout.split())) == expected
+
+
+def test_only_a_tangle_of_branches_gets_less_optimization(pyflang):
+    def is_tangled(count):
+        jumps = (f"{k} x = x + 1\nif (x < {k}) goto {k // 2 + 1}" for k in range(1, count))
+        pyflang.write("a.f90", "\n".join(["subroutine s(x)", *jumps, "end", ""]))
+        return "tangled" in pyflang.succeed("-emit-ir=split-large-functions", "a.f90").stdout
+
+    assert is_tangled(200)
+    assert not is_tangled(20)

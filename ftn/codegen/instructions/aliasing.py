@@ -6,7 +6,7 @@ Two different keys differ in some bit, and there each is outside the other's sco
 
 from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op, Value, walk
-from ftn.ir.effects import is_local, root_of
+from ftn.ir.effects import is_local, may_be_own_storage, root_of
 
 
 def _classes(function: Op) -> list[list[str]]:
@@ -53,6 +53,11 @@ def state_alias_facts(w: FunctionWriter) -> None:
         w.alias_tags |= dict.fromkeys(keys, f", !alias.scope {own}, !noalias {others}")
 
 
+def _is_lent(w: FunctionWriter, root: Value) -> bool:
+    """Whether it is storage of the long function that this one is a piece of."""
+    return any(root is w.function.body.args[n] for n in w.function.attrs.get("own_storage", ()))
+
+
 def access_groups(w: FunctionWriter, address: Value) -> str:
     """Ties an access to the independent loops around it.
 
@@ -60,13 +65,13 @@ def access_groups(w: FunctionWriter, address: Value) -> str:
     reuse. So it is left out, and LLVM trusts the loop only once that storage has become registers.
     """
     root, groups = root_of(address), w.independent_loops
-    if root.op is not None and root.op.name != "fir.load":
+    if may_be_own_storage(root) or _is_lent(w, root):
         return ""
     node = groups[0] if len(groups) == 1 else w.module.node(f"!{{{', '.join(groups)}}}")
     return f", !llvm.access.group {node}"
 
 
-def hides_own_storage(loop: Op) -> bool:
+def hides_own_storage(w: FunctionWriter, loop: Op) -> bool:
     """Whether a loop puts the address of the function's own storage where it may load it from."""
-    stores = (op for op in walk(loop.body.ops) if op.name == "fir.store")
-    return any(is_local(root_of(store.operands[0])) for store in stores)
+    stored = (root_of(op.operands[0]) for op in walk(loop.body.ops) if op.name == "fir.store")
+    return any(is_local(root) or _is_lent(w, root) for root in stored)

@@ -75,7 +75,7 @@ def _body(w: FunctionWriter, op: Op) -> str:
     if "scalar" in op.attrs:
         w.region(op.body)
         return _loop_hints(w, op, '!"llvm.loop.vectorize.width", i32 1')
-    if "independent" not in op.attrs or not module.options.opt_level or hides_own_storage(op):
+    if "independent" not in op.attrs or not module.options.opt_level or hides_own_storage(w, op):
         w.region(op.body)
         return _loop_hints(w, op)
     group = module.distinct_node("distinct !{}")

@@ -1,6 +1,7 @@
 """Choosing the specific procedure for a generic name, an operator or a binding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
 from typing import TypeVar
 
 from ftn.parser import tree as syntax
@@ -21,6 +22,7 @@ from ftn.support.source import Location
 
 _Choice = TypeVar("_Choice")
 _MOST_CANDIDATES_SHOWN = 6
+_MANY_SPECIFICS = 16  # with fewer, trying each is cheaper than filing them
 
 
 def _interface(specific: Procedure | Variable) -> Procedure:
@@ -79,10 +81,42 @@ def _choose(
     return None
 
 
+def _type_key(type: tree.Type) -> Hashable:
+    return type.derived.name if type.derived else (type.category, type.kind)
+
+
+@cache
+def _by_first_type(generic: tree.Generic, count: int) -> dict[Hashable, list[int]]:
+    """The positions of its first `count` specifics; under None, of those that take many types."""
+    filed: dict[Hashable, list[int]] = {None: []}
+    for position, specific in enumerate(generic.specifics[:count]):
+        key: Hashable = None
+        for first in _interface(specific).dummies[:1]:
+            is_open = first.no_arg_check or first.type.polymorphic
+            if first.type.category <= Category.DERIVED and not is_open:
+                key = _type_key(first.type)
+        filed.setdefault(key, []).append(position)
+    return filed
+
+
+def _likely_specifics(generic: tree.Generic, actuals: list[Actual]) -> list[Procedure | Variable]:
+    """Less those that the type of the first argument rules out."""
+    specifics = generic.specifics
+    if len(specifics) < _MANY_SPECIFICS or not actuals:
+        return specifics
+    keyword, first = actuals[0]
+    if keyword is not None or first.type.category > Category.DERIVED:
+        return specifics
+    filed = _by_first_type(generic, len(specifics))
+    return [specifics[n] for n in sorted(filed[None] + filed.get(_type_key(first.type), []))]
+
+
 def resolve(
     generic: tree.Generic, actuals: list[Actual], subroutine: bool
 ) -> Procedure | Variable | None:
-    return _choose([(s, _interface(s), actuals) for s in generic.specifics], subroutine)
+    return _choose(
+        [(s, _interface(s), actuals) for s in _likely_specifics(generic, actuals)], subroutine
+    )
 
 
 def call_extended_intrinsic(
@@ -184,7 +218,7 @@ def defined_operation(
     subroutine = name == "assignment(=)"
     actuals: list[Actual] = [(None, operand) for operand in operands]
     generic = ctx.lookup(name, loc)
-    specifics = generic.specifics if isinstance(generic, tree.Generic) else []
+    specifics = _likely_specifics(generic, actuals) if isinstance(generic, tree.Generic) else []
     candidates: list[tuple[Procedure | Variable | tuple[Binding, Expr], Procedure, list[Actual]]]
     candidates = [
         (pair, pair[0].procedure, actuals) for pair in _operand_bindings(name, operands, ctx)
