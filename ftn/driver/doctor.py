@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ftn.codegen.nvptx.linking import find_libdevice
 from ftn.driver import gpu, identity, toolchain
+from ftn.driver.installed_gpus import described_gpus, driver_version
 from ftn.driver.invocation import DriverError
 from ftn.driver.linking import runtime_library
 
@@ -14,8 +15,8 @@ _CHECKS: list[tuple[str, Callable[[], str | None], bool, str]] = [
     ("libgomp", lambda: toolchain.find_library("libgomp.so"), True, "install gcc's libgomp"),
     ("libomp", toolchain.find_libomp, False, "for -fopenmp=libomp, install libomp-dev"),
     ("libdevice", find_libdevice, False, f"for mathematics on a GPU, {gpu.GET_LIBDEVICE}"),
-    ("GPU driver", gpu.driver_version, False, "to run on a GPU, install NVIDIA's driver"),
-    ("GPUs", gpu.described_gpus, False, "programs will run on the processor's cores"),
+    ("GPU driver", driver_version, False, "to run on a GPU, install NVIDIA's driver"),
+    ("GPUs", described_gpus, False, "programs will run on the processor's cores"),
 ]
 
 

@@ -1,6 +1,5 @@
-"""The GPU's part in compiling and linking, and what is known of the GPUs on this machine."""
+"""The GPU's part in compiling and linking."""
 
-import ctypes
 import os
 import re
 import struct
@@ -11,6 +10,7 @@ from ftn import __version__
 from ftn.codegen.nvptx import linking, units
 from ftn.codegen.nvptx.target import ARCHITECTURES
 from ftn.driver import report
+from ftn.driver.installed_gpus import installed_gpus
 from ftn.driver.invocation import DriverError, Invocation
 from ftn.ir.core import Op
 from ftn.passes.gpu.library import runtime_functions
@@ -19,44 +19,7 @@ from ftn.support.diagnostics import Diagnostics
 from ftn.support.files import cache_directory, write_atomically
 from ftn.support.options import Options
 
-_CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76
 GET_LIBDEVICE = "install pyflang[gpu], or set CUDA_HOME"
-
-
-def _driver() -> ctypes.CDLL | None:
-    try:
-        return ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return None
-
-
-def driver_version() -> str | None:
-    cuda, version = _driver(), ctypes.c_int()
-    if cuda is None or cuda.cuDriverGetVersion(ctypes.byref(version)):
-        return None
-    return f"CUDA {version.value // 1000}.{version.value % 1000 // 10}"
-
-
-def installed_gpus() -> list[tuple[str, int]]:
-    """The name and the architecture of each."""
-    cuda, count, found = _driver(), ctypes.c_int(), []
-    if cuda is None or cuda.cuInit(0) or cuda.cuDeviceGetCount(ctypes.byref(count)):
-        return []
-    for number in range(count.value):
-        device, major, minor = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
-        name = ctypes.create_string_buffer(256)
-        if not (
-            cuda.cuDeviceGet(ctypes.byref(device), number)
-            or cuda.cuDeviceGetName(name, len(name), device)
-            or cuda.cuDeviceGetAttribute(ctypes.byref(major), _CAPABILITY_MAJOR, device)
-            or cuda.cuDeviceGetAttribute(ctypes.byref(minor), _CAPABILITY_MINOR, device)
-        ):
-            found.append((name.value.decode(errors="replace"), 10 * major.value + minor.value))
-    return found
-
-
-def described_gpus() -> str:
-    return ", ".join(f"{name} (sm_{architecture})" for name, architecture in installed_gpus())
 
 
 def _architecture(name: str) -> int:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Label, Op, Region, Value
-from ftn.ir.types import I64
+from ftn.ir.types import I64, PTR
 from ftn.lower.entities import Entity, Lowered, Storage, load
 from ftn.semantics import tree
 from ftn.support.diagnostics import CompileError, Diagnostics
@@ -240,6 +240,18 @@ class Context:
         with self.temporaries():
             yield indices
         self.b.ops = saved
+
+    @contextmanager
+    def new_function(
+        self, name: str, pointers: int, **attrs: Any
+    ) -> Iterator[tuple[Context, list[Value]]]:
+        """The body of a helper that takes some addresses, with a context of its own."""
+        body, inner = Region([PTR] * pointers), Context(self.module)
+        self.b.symbol("func.func", name, body, **attrs)
+        with self.b.inside(body):
+            with inner.temporaries():
+                yield inner, body.args
+            self.b.op("func.return")
 
     def label(self, key: int | tree.Procedure) -> Label:
         """Of a statement label or an ENTRY statement."""

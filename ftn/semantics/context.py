@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ftn.semantics import names, tree
 from ftn.semantics.tree import Category, Scope, ScopeKind, Type
@@ -22,6 +22,9 @@ from ftn.support.source import Location
 
 if TYPE_CHECKING:
     from ftn.semantics.modules.library import Library
+
+
+_State = TypeVar("_State")
 
 
 @record
@@ -46,8 +49,8 @@ class Context:
         self.constructs: list[Any] = []  # those around the statement at hand, innermost last
         # An internal procedure's bounds may name variables that the host's body has yet to imply.
         self.implicit_owner: Scope | None = None
-        # Each of these keeps what it likes for the whole file, under a key of its own.
-        self.directive_state: dict[str, Any] = {}
+        self.states: dict[type, Any] = {}
+        self.uses_devices = False
         self.referenced: set[tree.Variable] = set()  # scalars that have been used as variables
         self.implicit_calls: list[tree.Call] = []
         self.calls_in_loops: list[tuple[tree.Call, tree.Variable]] = []  # that can see its variable
@@ -62,6 +65,13 @@ class Context:
         self.default_complex = Type(Category.COMPLEX, options.default_real_kind)
         self.default_double = Type(Category.REAL, options.default_double_kind)
         self.default_character = Type(Category.CHARACTER, 1, tree.integer_constant(1))
+
+    def state(self, kind: type[_State]) -> _State:
+        """What some directives keep for the whole file, made when it is first asked for."""
+        if kind not in self.states:
+            self.states[kind] = kind()
+        state: _State = self.states[kind]
+        return state
 
     @cached_property
     def library(self) -> Library:

@@ -1,5 +1,6 @@
 """Source files and positions in them."""
 
+import os
 from typing import NamedTuple
 
 
@@ -33,3 +34,8 @@ class Location(NamedTuple):
 
 
 NOWHERE = Location(SourceFile("<compiler>", []), 0, 0)
+
+
+def as_source_text(text: str) -> str:
+    """A path or a word of the command line as a source file would hold it, a character a byte."""
+    return os.fsencode(text).decode("latin-1")

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+ASSIGNED_GOTO = "subroutine s(i)\ngoto i\nend\n"  # its message holds the path
 NAMES = ", ".join(f"variable_{n}" for n in range(200))
 SOURCE = f"module m\ninteger :: {NAMES}\nend\nuse m\nprint '(i0)', 42\nend\n"
 
@@ -84,10 +85,12 @@ def test_interrupt(pyflang, tmp_path, number, waits_for):
     assert set(contents(tmp_path)) - {"m.mod"} == before
 
 
-@pytest.mark.parametrize("name", ["a b", 'it\'s "so"', "caf\u00e9", "caf\udce9", "$x;#%,\\n", "-d"])
+@pytest.mark.parametrize(
+    "name", ["a b", 'it\'s "so"', "caf\u00e9 \u6570", "caf\udce9", "$x;#%,\\n", "-d"]
+)
 def test_names_of_files_and_directories(pyflang, name):
     pyflang.write(f"{name}/n.inc", b"\xef\xbb\xbfinteger :: n = 2\r\n")
-    pyflang.write(f"{name}/{name}.F90", 'module m\n#include "n.inc"\nend\n')
+    pyflang.write(f"{name}/{name}.F90", 'module m\n#include "n.inc"\nend\n' + ASSIGNED_GOTO)
     pyflang.write(f"{name}.F90", "use m\ninteger :: a(1)\nprint *, __FILE__\na(n) = 0\nend\n")
     flags = ["-g", "-fcheck=bounds", "-MD", f"-J./{name}"]
     pyflang.succeed(*flags, "-c", f"./{name}/{name}.F90", "-o", f"{name}.o")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ftn.lower.context import Context, lowers
-from ftn.lower.directives import (  # noqa: F401 (they register)
+from ftn.lower.directives import (
     allocators,
     atomics,
     concurrent,
@@ -12,7 +12,7 @@ from ftn.lower.directives import (  # noqa: F401 (they register)
     tasks,
 )
 from ftn.lower.directives.registry import LEAVES
-from ftn.lower.directives.worksharing import constructs  # noqa: F401 (it registers)
+from ftn.lower.directives.worksharing import constructs
 from ftn.lower.entities import Entity
 from ftn.semantics.directives.nodes import Choice, Directive
 from ftn.semantics.directives.regions import WORKSHARING

@@ -7,12 +7,10 @@ from ftn.lower.context import Context
 from ftn.lower.directives.registry import leaf
 from ftn.lower.entities import Mutable, byte_size, memory_type, store
 from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.statements.allocation import NO_MEMORY
 from ftn.lower.values import characters, designators
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Directive
-
-# The STAT value that ALLOCATE itself gives.
-_NO_MEMORY = 5020
 
 
 @leaf("allocators")
@@ -44,7 +42,7 @@ def _undo_allocation(ctx: Context, failed: Value, mutable: Mutable, node: tree.A
         return
     with ctx.if_(failed):
         lifetime.deallocate(ctx, mutable, finalize=False)
-        store(ctx.b, ctx.b.convert(_NO_MEMORY, memory_type(node.stat.type)), ctx.entity(node.stat))
+        store(ctx.b, ctx.b.convert(NO_MEMORY, memory_type(node.stat.type)), ctx.entity(node.stat))
         if node.errmsg is not None:
             text = characters.literal(ctx, message, node.errmsg.type)
             characters.assign(ctx, ctx.entity(node.errmsg), text)

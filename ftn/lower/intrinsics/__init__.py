@@ -2,10 +2,10 @@
 
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import Lowered
-from ftn.lower.intrinsics import inquiries, library, pointers  # noqa: F401
-from ftn.lower.intrinsics.arrays import locations, matmul, rearranging, reductions  # noqa: F401
+from ftn.lower.intrinsics import inquiries, library, pointers
+from ftn.lower.intrinsics.arrays import locations, matmul, rearranging, reductions
 from ftn.lower.intrinsics.registry import INLINE
-from ftn.lower.intrinsics.scalars import bits, ieee, numeric, strings  # noqa: F401
+from ftn.lower.intrinsics.scalars import bits, ieee, numeric, strings
 from ftn.semantics import tree
 from ftn.semantics.intrinsics import ROWS
 

@@ -1,3 +1,3 @@
 """I/O statements, as the calls that runtime/include/io.h describes."""
 
-from ftn.lower.io import statements  # noqa: F401 (it registers)
+from ftn.lower.io import statements

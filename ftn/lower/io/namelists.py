@@ -37,6 +37,6 @@ def _components(transfer: Transfer, derived: tree.DerivedType, depth: int) -> No
     """Inherited components stand beside the type's own; a parent is always at offset zero."""
     if derived.parent is not None:
         _components(transfer, derived.parent, depth)
-    for component in derived.components[derived.parent is not None :]:
+    for component in tree.own_components(derived):
         form = structures.static_entity(transfer.ctx, component, NULL)
         _member(transfer, component.name, form, as_value(component.offset), depth)

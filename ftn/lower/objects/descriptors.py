@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ftn.ir.builder import Operand, as_value
+from ftn.ir.builder import TRUE, Operand, as_value
 from ftn.ir.core import NULL, Address, Const, Value
 from ftn.ir.types import I8, I64, PTR
 from ftn.lower.context import Context
@@ -17,7 +17,7 @@ from ftn.semantics.tree import (
     Category,
 )
 
-ELEMENT_SIZE, VERSION, RANK, ATTRIBUTE, TYPE_CODE = 8, 16, 20, 21, 22
+ELEMENT_SIZE, RANK, ATTRIBUTE = 8, 20, 21
 POINTER, ALLOCATABLE, OTHER = 0, 1, 2
 _CFI_VERSION = 1
 
@@ -214,7 +214,7 @@ def as_type(ctx: Context, entity: Entity, type: tree.Type) -> Entity:
 
 def is_contiguous(ctx: Context, entity: Entity) -> Value:
     b = ctx.b
-    result = b.compare("==", 0, 0)
+    result: Value = TRUE
     if entity.contiguous:
         return result
     if entity.descriptor is not None:

@@ -1,12 +1,10 @@
 """The functions generated for a derived type, which do to its components what `lifetime` does."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache
 
 from ftn.ir.builder import as_value
-from ftn.ir.core import Address, Region, Value
-from ftn.ir.types import PTR
+from ftn.ir.core import Address, Value
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     POINTERS,
@@ -113,7 +111,9 @@ def helper(ctx: Context, derived: DerivedType | None, job: str) -> Address | Non
         return None
     name = f"{derived.link_name}.{job}"
     if ctx.module.first_use(name):
-        with _function(ctx, name, 2 if job in ("assign", "imitate") else 1) as (inner, args):
+        with ctx.new_function(
+            name, 2 if job in ("assign", "imitate") else 1, linkage="linkonce"
+        ) as (inner, args):
             if job == "destroy":
                 _destroy(inner, derived, args[0])
             else:
@@ -121,16 +121,6 @@ def helper(ctx: Context, derived: DerivedType | None, job: str) -> Address | Non
                 for variable in derived.components:
                     _COMPONENT_JOBS[job](inner, variable, *objects)
     return Address(name)
-
-
-@contextmanager
-def _function(ctx: Context, name: str, arguments: int) -> Iterator[tuple[Context, list[Value]]]:
-    body, inner = Region([PTR] * arguments), Context(ctx.module)
-    ctx.b.symbol("func.func", name, body, linkage="linkonce")
-    with ctx.b.inside(body):
-        with inner.temporaries():
-            yield inner, body.args
-        ctx.b.op("func.return")
 
 
 def _initialize(ctx: Context, variable: Variable, structure: Entity) -> None:
@@ -229,9 +219,8 @@ def _destroy(ctx: Context, derived: DerivedType, descriptor: Value) -> None:
     with ctx.temporaries():
         _call_finalizer(ctx, derived, descriptor)
     name = f"{derived.link_name}.destroy-components"
-    own = derived.components[1:] if derived.parent else derived.components
-    with _function(ctx, name, 1) as (inner, args):
-        for variable in own:
+    with ctx.new_function(name, 1, linkage="linkonce") as (inner, args):
+        for variable in tree.own_components(derived):
             if not variable.pointer:
                 lifetime.destroy(inner, component(inner, entity_of(b, type, args[0]), variable))
     b.runtime("pyf_for_each", descriptor, Address(name))
@@ -252,7 +241,7 @@ def _call_finalizer(ctx: Context, derived: DerivedType, descriptor: Value) -> No
     for final in sorted(derived.finalizers, key=is_for_any_rank):
         if final.elemental:
             name = f"{derived.link_name}.finalize-element"
-            with _function(ctx, name, 1) as (inner, args):
+            with ctx.new_function(name, 1, linkage="linkonce") as (inner, args):
                 calls.call_with(inner, final, [entity_of(b, type, args[0])])
             b.runtime("pyf_for_each", descriptor, Address(name))
             break

@@ -93,15 +93,13 @@ def _derived_words(ctx: Context, derived: tree.DerivedType) -> list[Value | int]
     from ftn.lower.objects import structures
 
     parent = of_type(ctx, structures.type_of(derived.parent)) if derived.parent else NULL
-    slots = {bound.slot: bound for bound in derived.bindings.values() if not bound.deferred}
-    ancestor = derived.parent
-    while (
-        ancestor is not None
-    ):  # a private binding keeps its slot when an extension reuses its name
-        for bound in ancestor.bindings.values():
-            if not bound.deferred:
-                slots.setdefault(bound.slot, bound)
-        ancestor = ancestor.parent
+    # A private binding keeps its slot when an extension reuses its name.
+    slots = {
+        bound.slot: bound
+        for each in reversed(list(tree.ancestry(derived)))
+        for bound in each.bindings.values()
+        if not bound.deferred
+    }
     procedures = [
         Address(slots[slot].procedure.link_name) if slot in slots else NULL
         for slot in range(max(slots, default=-1) + 1)

@@ -1,6 +1,6 @@
 """Variables that declarative directives put on the device."""
 
-from ftn.ir.core import Label, Region
+from ftn.ir.core import Label
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import Mutable
 from ftn.lower.objects import descriptors, statics
@@ -16,22 +16,17 @@ _ALLOCATED_ON_DEVICE = ("create", "copyin", "device_resident", "local")
 
 @lowers(Resident)
 def lower_resident(node: Resident, ctx: Context) -> None:
-    b, body = ctx.b, Region()
+    b = ctx.b
     b.module.attrs["devices"] = True
-    b.symbol("func.func", f"resident.{Label().number}", body, linkage="internal", constructor=True)
-    with b.inside(body):
+    with ctx.new_function(f"resident.{Label().number}", 0, linkage="internal", constructor=True):
         for each in node.maps:
             variable = root_of(each.object)
             address, block = statics.address_of(ctx, variable), variable.storage
             name, size = variable.name, tree.storage_size(variable)
             if block is not None:
-                name, size, address = (
-                    f"/{block.name}/",
-                    block.size,
-                    b.offset(address, -variable.offset),
-                )
+                name, size = f"/{block.name}/", block.size
+                address = b.offset(address, -variable.offset)
             b.op("device.resident", [address], name=name, size=size, flags=each.flags or None)
-        b.op("func.return")
 
 
 def is_local(item: Map) -> bool:

@@ -189,13 +189,10 @@ def _mapper_function(ctx: Context, mapper: Mapper, flags: Sequence[str], owner: 
     line = str(mapper.loc.line)
     name = ".".join([type.derived.link_name, "map", mapper.name, line, owner, *flags])
     if ctx.module.first_use(name):
-        body, inner = Region([PTR, PTR]), Context(ctx.module)
-        ctx.b.symbol("func.func", name, body, linkage="internal")
-        with ctx.b.inside(body) as (records, address):
+        with ctx.new_function(name, 2, linkage="internal") as (inner, (records, address)):
             inner.bindings[mapper.variable] = entity_of(ctx.b, type, address)
             for each in mapper.maps:
                 if each is not _whole_item(mapper):
                     with inner.temporaries():
                         add(inner, records, each, _decayed(flags, each.flags), owner=owner)
-            ctx.b.op("func.return")
     return Address(name)

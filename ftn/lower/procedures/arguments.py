@@ -148,7 +148,7 @@ def _in_memory(ctx: Context, actual: Actual, dummy: Variable | None, passing: Pa
         ctx.defer(lambda: _scatter(ctx, actual, entity))
     if dummy is not None and not dummy.type.polymorphic:
         entity = descriptors.as_type(ctx, entity, dummy.type)
-    if dummy is not None and conventions.is_described(dummy) and not dummy.contiguous:
+    if dummy is not None and tree.is_described(dummy) and not dummy.contiguous:
         return entity
     return arrays.contiguous(ctx, entity, write=is_written)
 
@@ -163,7 +163,7 @@ def _as_descriptor(
     ctx: Context, entity: Entity, actual: Actual, dummy: Variable, procedure: Procedure
 ) -> Value:
     lower = 0 if procedure.bind_c else 1
-    if not conventions.is_described(dummy) and not procedure.bind_c:
+    if not tree.is_described(dummy) and not procedure.bind_c:
         entity = entity.at(entity.address)  # the dummy declares its own shape
     entity = descriptors.with_lower_bounds(entity, [as_value(lower)] * len(entity.dims))
     descriptor = descriptors.embox(ctx, entity, dummy.type.polymorphic)

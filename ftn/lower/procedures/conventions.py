@@ -9,7 +9,7 @@ from enum import Enum, auto
 from ftn.ir.types import PTR, Type
 from ftn.lower.entities import memory_type
 from ftn.semantics import tree
-from ftn.semantics.tree import ArrayForm, Category, Procedure, Variable
+from ftn.semantics.tree import Category, Procedure, Variable
 
 OFFERED_BYTES = 512
 
@@ -33,12 +33,6 @@ class Returning(Enum):
     MUTABLE = auto()
 
 
-def is_described(variable: Variable) -> bool:
-    """Whether the shape comes with the argument."""
-    forms = ArrayForm.ASSUMED_SHAPE, ArrayForm.ASSUMED_RANK
-    return variable.array is not None and variable.array.form in forms
-
-
 def _is_one_character(type: tree.Type) -> bool:
     return type.category is Category.CHARACTER and tree.constant_length(type) == 1
 
@@ -55,7 +49,7 @@ def passing(dummy: Variable, procedure: Procedure) -> Passing:
     if dummy.no_arg_check:
         return Passing.ADDRESS
     is_assumed_length = type.length is tree.Length.ASSUMED
-    if is_described(dummy) or type.polymorphic or (procedure.bind_c and is_assumed_length):
+    if tree.is_described(dummy) or type.polymorphic or (procedure.bind_c and is_assumed_length):
         return Passing.DESCRIPTOR
     # Any other VALUE argument goes by address, and the callee copies it.
     if dummy.value and not dummy.optional and dummy.array is None:
@@ -80,7 +74,7 @@ def has_hidden_length(dummy: Variable, procedure: Procedure) -> bool:
         return True
     if dummy.allocatable or dummy.pointer:
         return dummy.type.length is tree.Length.ASSUMED
-    return not is_described(dummy)
+    return not tree.is_described(dummy)
 
 
 def returning(procedure: Procedure) -> Returning:

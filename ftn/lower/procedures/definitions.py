@@ -8,7 +8,7 @@ from ftn.lower.context import Context, ModuleContext
 from ftn.lower.entities import memory_type
 from ftn.lower.procedures import conventions, hosts, system_v, variables
 from ftn.lower.procedures.conventions import Passing, Returning
-from ftn.lower.procedures.variables import Incoming
+from ftn.lower.procedures.dummies import Incoming
 from ftn.semantics import tree
 from ftn.semantics.tree import Procedure, Variable
 
@@ -190,7 +190,7 @@ def _readable_size(dummy: Variable, passing: Passing) -> int | None:
     if passing is Passing.ADDRESS and (dummy.target or has_cray_pointers):
         return None
     if passing is Passing.DESCRIPTOR or tree.has_form(dummy, tree.ArrayForm.ASSUMED_RANK):
-        return tree.descriptor_size(dummy.rank if conventions.is_described(dummy) else 0, False)
+        return tree.descriptor_size(dummy.rank if tree.is_described(dummy) else 0, False)
     is_data = dummy.type.is_trivial or dummy.type.derived is not None
     is_sized = passing is Passing.MUTABLE or (is_data and dummy.array is None)
     return tree.storage_size(dummy) if is_sized else None

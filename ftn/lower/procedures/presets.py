@@ -1,7 +1,5 @@
 """Values for variables that the program does not initialize: the -finit flags."""
 
-import math
-
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, byte_size, memory_type
 from ftn.lower.values import arithmetic
@@ -15,16 +13,12 @@ _QUIET_BITS = {4: 22, 8: 51, 10: 62, 16: 111}
 
 
 def _real(choice: str, kind: int, variable: tree.Variable) -> bytes:
-    number = {"zero": 0.0, "snan": math.nan}.get(choice)
-    type = tree.Type(Category.REAL, kind)
-    data = to_bytes(
-        tree.Constant(variable.loc, type, (), float(choice) if number is None else number)
-    )
+    value = {"zero": "0", "snan": "nan"}.get(choice, choice)
+    data = to_bytes(tree.Constant(variable.loc, tree.Type(Category.REAL, kind), (), float(value)))
     if choice != "snan":
         return data
-    return (int.from_bytes(data, "little") ^ 3 << _QUIET_BITS[kind] - 1).to_bytes(
-        len(data), "little"
-    )
+    signalling = int.from_bytes(data, "little") ^ 3 << _QUIET_BITS[kind] - 1
+    return signalling.to_bytes(len(data), "little")
 
 
 def element(options: Options, variable: tree.Variable) -> bytes | None:

@@ -21,7 +21,7 @@ from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 
 # The STAT values that gfortran gives.
-_ALREADY_ALLOCATED, _NO_MEMORY, _NOT_ALLOCATED = 5014, 5020, 1
+_ALREADY_ALLOCATED, NO_MEMORY, _NOT_ALLOCATED = 5014, 5020, 1
 _CHARACTER = tree.Type(tree.Category.CHARACTER, 1)
 
 
@@ -117,7 +117,7 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
         else:
             address = b.runtime("pyf_try_allocate", size)
             message = f"there is not enough memory for '{name}'"
-            status.check(b.is_null(address), _NO_MEMORY, message, skip)
+            status.check(b.is_null(address), NO_MEMORY, message, skip)
         entity = replace(entity, address=address, alias=mutable.data_alias)
         with ctx.temporaries():
             if node.source is None or model is None:

@@ -111,9 +111,7 @@ def _lower_guards(
 
 def _generality(guard: tree.Guard) -> tuple[bool, bool, int]:
     """TYPE IS comes first, then CLASS IS from the most extended type down, then the default."""
-    depth, derived = 0, guard.variable.type.derived
-    while derived is not None:
-        depth, derived = depth + 1, derived.parent
+    depth = len(list(tree.ancestry(guard.variable.type.derived)))
     return guard.default, guard.variable.type.polymorphic, -depth
 
 

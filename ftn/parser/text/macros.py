@@ -5,9 +5,8 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ftn.parser.text.sources import path_as_text
 from ftn.support.diagnostics import CompileError
-from ftn.support.source import Location
+from ftn.support.source import Location, as_source_text
 
 MAX_DEPTH = 100
 MAX_EXPANSION = 1_000_000
@@ -21,7 +20,7 @@ _PASTE = r"\s*##\s*|/\*\*/"
 
 _BUILT_IN: dict[str, Callable[[Location], str]] = {
     "__LINE__": lambda loc: str(loc.line),
-    "__FILE__": lambda loc: '"' + path_as_text(loc.file.path).replace('"', '""') + '"',
+    "__FILE__": lambda loc: '"' + as_source_text(loc.file.path).replace('"', '""') + '"',
     "__DATE__": lambda loc: time.strftime('"%b %e %Y"'),
     "__TIME__": lambda loc: time.strftime('"%H:%M:%S"'),
 }

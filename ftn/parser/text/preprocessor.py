@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from ftn.parser.text.conditions import holds
 from ftn.parser.text.macros import LITERAL, MAX_EXPANSION, NAME, Macros, UnclosedCallError
-from ftn.parser.text.sources import Line, Sources, path_as_text
+from ftn.parser.text.sources import Line, Sources
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.records import record
-from ftn.support.source import NOWHERE, Location, SourceFile
+from ftn.support.source import NOWHERE, Location, SourceFile, as_source_text
 
 _CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "else", "endif")
 _COMMANDS = ("define", "undef", "include", "error", "warning", "pragma", "ident", "")
@@ -35,7 +35,7 @@ class Preprocessor:
         self.macros = Macros()
         self.open_quote = ""
         for name, value in sources.options.macros.items():
-            self.macros.define(path_as_text(f"{name} {value}"), NOWHERE)
+            self.macros.define(as_source_text(f"{name} {value}"), NOWHERE)
 
     def lines(self, file: SourceFile) -> Iterator[Line]:
         conditionals: list[_Conditional] = []
@@ -212,7 +212,7 @@ def as_text(sources: Sources, main: SourceFile, lines: Iterable[Line]) -> str:
     """Preprocessed lines, with the markers that let a later parse name their origin."""
 
     def marker(file: SourceFile, number: int) -> str:
-        path = re.sub(r'["\\]', r"\\\g<0>", path_as_text(file.path))
+        path = re.sub(r'["\\]', r"\\\g<0>", as_source_text(file.path))
         return f'# {number} "{path}"'
 
     output = [marker(main, 1)]

@@ -105,8 +105,3 @@ class Sources:
 def source_file(path: str, text: str, included_from: Location | None = None) -> SourceFile:
     lines = text.removeprefix("\xef\xbb\xbf").removesuffix("\n").split("\n")
     return SourceFile(path, lines, included_from)
-
-
-def path_as_text(path: str) -> str:
-    """A path as it would be written in a source file, one character to a byte."""
-    return os.fsencode(path).decode("latin-1")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import field
 
 from ftn.parser import tree as syntax
@@ -88,6 +88,12 @@ class Part:
         for step in steps:
             self.attempt(step)
         steps.clear()
+
+    def attempt_all(self, steps: Iterable[Callable[[], None]]) -> None:
+        """Report the failure of each, and go no further after any."""
+        outcomes = [self.attempt(step) for step in steps]
+        if not all(outcomes):
+            raise AlreadyReportedError
 
     def attempt(self, step: Callable[[], None]) -> bool:
         """Take a step in this scope, from wherever it was asked for; report its failure."""

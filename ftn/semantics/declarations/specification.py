@@ -12,7 +12,6 @@ from ftn.semantics.declarations.derived import definitions
 from ftn.semantics.declarations.objects import attributes, data, entities, storage
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.declarations.procedures import generics, headers
-from ftn.support.diagnostics import AlreadyReportedError
 
 
 def _gather_interface(stmt: syntax.Interface, part: Part) -> None:
@@ -53,8 +52,7 @@ def analyze_block(items: list[syntax.Stmt], ctx: Context) -> tree.Scope:
 def analyze(items: list[syntax.Stmt], part: Part) -> None:
     """Raises AlreadyReportedError if a module is missing: any name might have come from it."""
     uses = [partial(use.analyze_use, item, part) for item in items if isinstance(item, syntax.Use)]
-    if not all([part.attempt(step) for step in uses]):  # noqa: C419 - report each of them
-        raise AlreadyReportedError
+    part.attempt_all(uses)
     _gather(items, part)
     _build(part)
     storage.lay_out(part)

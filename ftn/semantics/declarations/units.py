@@ -32,7 +32,7 @@ def analyze_program(
         from ftn.semantics.expressions.procedures.loop_variables import check_calls_in_loops
 
         check_calls_in_loops(ctx)
-    if "offload" in ctx.directive_state and not diagnostics.has_errors:
+    if ctx.uses_devices and not diagnostics.has_errors:
         from ftn.semantics import offload
 
         offload.finish(ctx)

@@ -101,6 +101,10 @@ def leaf_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
             node.body = analyze_leaf(leaf.inner, ctx)
 
 
+class _ReportedBranches(set[Location]):
+    """A branch that leaves several constructs gets one error."""
+
+
 def check_branches(
     node: Directive, body: Sequence[tree.Stmt], ctx: Context, cycled: Sequence[tree.Construct] = ()
 ) -> None:
@@ -108,7 +112,7 @@ def check_branches(
     nodes = list(tree.walk(body))
     labels = {each.number for each in nodes if isinstance(each, tree.Label)}
     constructs = {each.construct for each in nodes if isinstance(each, tree.Compound | LoopNest)}
-    reported: set[Location] = ctx.directive_state.setdefault("branches", set())
+    reported = ctx.state(_ReportedBranches)
 
     def report(loc: Location, message: str) -> None:
         if loc not in reported:

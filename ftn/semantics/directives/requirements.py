@@ -6,6 +6,7 @@ from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses
 from ftn.semantics.directives.nodes import MEMORY_ORDERS, Clause
 from ftn.support.diagnostics import CompileError
+from ftn.support.records import record
 from ftn.support.source import Location
 
 FLAGS = {
@@ -19,6 +20,15 @@ _ANY_ORDER = "!atomic_default_mem_order"
 _UNITS = (tree.ScopeKind.BLOCK, tree.ScopeKind.CONSTRUCT)
 
 
+@record
+class _Earliest:
+    """The first of each in the file."""
+
+    device_construct: Location | None = None
+    required_order: Clause | None = None
+    atomic_without_order: Location | None = None
+
+
 def names_of(flags: int) -> list[str]:
     return [name for name, flag in FLAGS.items() if flags & flag]
 
@@ -29,7 +39,8 @@ def _key(order: str) -> str:
 
 
 def note_device_construct(ctx: Context, loc: Location) -> None:
-    ctx.directive_state.setdefault("device construct", loc)
+    earliest = ctx.state(_Earliest)
+    earliest.device_construct = earliest.device_construct or loc
 
 
 def _visible_orders(ctx: Context) -> list[str]:
@@ -38,7 +49,7 @@ def _visible_orders(ctx: Context) -> list[str]:
 
 def required_order(loc: Location, ctx: Context) -> str | None:
     """What this file, and the modules that can be seen from here, agree on."""
-    in_file = ctx.directive_state.get("default order")
+    in_file = ctx.state(_Earliest).required_order
     orders = list(dict.fromkeys([*_visible_orders(ctx), *([in_file.keyword] if in_file else [])]))
     if len(orders) > 1:
         message = f"the default memory order '{orders[0]}' conflicts with '{orders[1]}'"
@@ -48,7 +59,8 @@ def required_order(loc: Location, ctx: Context) -> str | None:
 
 def default_order(loc: Location, ctx: Context) -> str:
     """For an atomic construct that names none."""
-    ctx.directive_state.setdefault("default order used", loc)
+    earliest = ctx.state(_Earliest)
+    earliest.atomic_without_order = earliest.atomic_without_order or loc
     return required_order(loc, ctx) or "relaxed"
 
 
@@ -61,7 +73,7 @@ def analyze(node: syntax.Directive, ctx: Context) -> None:
         if clause.keyword is not None:
             _require_order(clause, clause.keyword, ctx)
             continue
-        flag, earlier = FLAGS[clause.name], ctx.directive_state.get("device construct")
+        flag, earlier = FLAGS[clause.name], ctx.state(_Earliest).device_construct
         if earlier and clause.name != "dynamic_allocators" and not ctx.unit.requires & flag:
             message = f"'{clause.name}' must be required before any device construct"
             raise CompileError(clause.loc, message, [(earlier, "this one comes earlier")])
@@ -69,18 +81,18 @@ def analyze(node: syntax.Directive, ctx: Context) -> None:
 
 
 def _require_order(clause: Clause, order: str, ctx: Context) -> None:
-    state = ctx.directive_state
-    first = state.get("default order")
+    earliest = ctx.state(_Earliest)
+    first = earliest.required_order
     known = _visible_orders(ctx) + ([first.keyword] if first else [])
     for other in known:
         if other != order:
             notes = [(first.loc, "that is required here")] if first else []
             message = f"the default memory order '{order}' conflicts with '{other}'"
             raise CompileError(clause.loc, message, notes)
-    if not known and "default order used" in state:
+    if not known and earliest.atomic_without_order:
         message = "'atomic_default_mem_order' must come before any atomic construct it affects"
-        raise CompileError(clause.loc, message, [(state["default order used"], "this is one")])
-    state.setdefault("default order", clause)
+        raise CompileError(clause.loc, message, [(earliest.atomic_without_order, "this is one")])
+    earliest.required_order = first or clause
     if not names.declared_in(ctx.scope, _key(order)):
         ctx.declare(tree.Symbol(_key(order), clause.loc))
         ctx.declare(tree.Symbol(_ANY_ORDER, clause.loc))

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import CLAUSES
-from ftn.semantics.declarations import usage
 from ftn.support.records import record
 from ftn.support.source import Location
 
@@ -48,7 +47,7 @@ def _share_firstprivate_with_target(target: Leaf) -> None:
     """What an inner leaf copies in, `target` does too, unless it is to be mapped."""
     clauses = target.source.clauses
     listed = (item for c in clauses if c.name in ("map", "lastprivate") for item in c.arguments)
-    mapped = {name.name for name in map(usage.base_name, listed) if name}
+    mapped = {name.name for name in map(syntax.base_name, listed) if name}
     for clause in clauses:
         if clause.name == "firstprivate" and clause not in target.clauses:
             items = [item for item in clause.arguments if getattr(item, "name", "") not in mapped]

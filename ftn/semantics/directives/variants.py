@@ -45,6 +45,10 @@ class Variant:
     device_pointers: list[int] = field(default_factory=list)  # the positions of those dummies
 
 
+class _DevicePointers(dict[Location, list[int]]):
+    """For the calls in a `dispatch`, the arguments that their variants want on the device."""
+
+
 def _word(node: syntax.Expr) -> str:
     if isinstance(node, syntax.StringLiteral):
         return node.value.lower()
@@ -178,8 +182,7 @@ def _procedure(name: str, node: syntax.Node, ctx: Context) -> tree.Procedure:
     if symbol is None and ctx.scope.parent is not None:  # beside an interface body
         with ctx.inside(ctx.scope.parent):
             symbol = ctx.lookup(name, node.loc)
-    if isinstance(symbol, tree.Generic):
-        symbol = next((each for each in symbol.specifics if each.name == name), symbol)
+    symbol = tree.namesake(symbol, name)
     if not isinstance(symbol, tree.Procedure):
         raise CompileError(node.loc, f"'{name}' is not a procedure with an explicit interface")
     return symbol
@@ -226,7 +229,7 @@ def _device_pointers(clause: syntax.Clause, base: tree.Procedure) -> Iterator[in
 
 def adjust_arguments(dispatch: Directive, on_device: Sequence[tree.Expr], ctx: Context) -> None:
     """Give the variants that it calls device addresses where they ask, unless they have them."""
-    asked = ctx.directive_state.pop("device pointers", {})
+    asked = ctx.states.pop(_DevicePointers, {})
     exempt = {tree.base_variable(item) for item in on_device}
     for call in tree.calls_in(dispatch.body):
         for position in asked.get(call.loc, ()):
@@ -264,10 +267,10 @@ def resolve(
         variant = tree.ProcedureRef(loc, type, (), procedure)
         pointers = declared[position].device_pointers
         condition = _condition(declared[position].selector, loc, ctx)
-        if condition and (pointers or ctx.directive_state.get("device pointers", {}).get(loc)):
+        if condition and (pointers or ctx.state(_DevicePointers).get(loc)):
             raise CompileError(
                 loc, "'need_device_ptr' needs a variant that is chosen when compiling"
             )
-        ctx.directive_state.setdefault("device pointers", {})[loc] = pointers
+        ctx.state(_DevicePointers)[loc] = pointers
         chosen = Choice(loc, type, (), condition, variant, chosen) if condition else variant
     return (chosen.procedure, None) if isinstance(chosen, tree.ProcedureRef) else (base, chosen)

@@ -1,6 +1,6 @@
 """Expressions: from syntax to typed, folded trees."""
 
-from ftn.semantics.expressions import literals, operators, references  # noqa: F401 (they register)
+from ftn.semantics.expressions import literals, operators, references
 from ftn.semantics.expressions.compatibility import (
     interface_mismatch,
     is_type_compatible,

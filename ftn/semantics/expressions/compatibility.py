@@ -8,7 +8,6 @@ from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
 NUMERIC = frozenset({Category.INTEGER, Category.REAL, Category.COMPLEX})
-_DESCRIBED_FORMS = (tree.ArrayForm.ASSUMED_SHAPE, tree.ArrayForm.ASSUMED_RANK)
 
 
 def describe_type(type: Type, rank: int) -> str:
@@ -26,8 +25,7 @@ def describe(expr: Expr) -> str:
 def name_of(expr: Expr) -> str:
     if isinstance(expr, tree.ProcedureRef | tree.Call):
         return f"'{expr.procedure.name}'"
-    names = [tree.named_by(part).name for part in tree.parts(expr)]
-    return f"'{'%'.join(names)}'" if names else "this expression"
+    return f"'{tree.spelling(expr)}'" if tree.parts(expr) else "this expression"
 
 
 def is_same_derived(a: tree.DerivedType, b: tree.DerivedType) -> bool:
@@ -147,7 +145,7 @@ def why_interface_is_needed(procedure: tree.Procedure) -> str | None:
     if isinstance(length, Expr) and not isinstance(length, tree.Constant):
         return "the length of its result varies"
     for dummy in procedure.dummies:
-        if dummy.array and dummy.array.form in _DESCRIBED_FORMS:
+        if dummy.array and tree.is_described(dummy):
             return f"'{dummy.name}' is an {dummy.array.form.value} array"
         if dummy.value:
             return f"'{dummy.name}' has the VALUE attribute"

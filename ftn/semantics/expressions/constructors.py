@@ -170,10 +170,6 @@ def _common_type(values: list[Expr], loc: Location, ctx: Context) -> Type:
     return with_length(type, longest)
 
 
-def _own_components(derived: DerivedType) -> list[Variable]:
-    return derived.components[1:] if derived.parent else derived.components
-
-
 def structure(derived: DerivedType, actuals: list[Actual], loc: Location, ctx: Context) -> Expr:
     if derived.abstract:
         raise CompileError(loc, f"type '{derived.name}' is abstract, so has no constructor")
@@ -206,7 +202,7 @@ def _positional_order(derived: DerivedType, first: Expr | None) -> list[Variable
     is_ambiguous = inherited and first and is_type_compatible(inherited[0].type, first.type)
     if first is not None and first.type.derived is derived.parent and not is_ambiguous:
         return derived.components
-    return inherited + _own_components(derived)
+    return inherited + tree.own_components(derived)
 
 
 def _build(derived: DerivedType, given: dict[Variable, Expr], loc: Location, ctx: Context) -> Expr:

@@ -39,8 +39,7 @@ def _name(node: syntax.Name, ctx: Context) -> Expr:
             return tree.reference(symbol, node.loc)
         ctx.referenced.add(symbol)
         return tree.VariableRef(node.loc, symbol.type, (), symbol)
-    if isinstance(symbol, tree.Generic):
-        symbol = next((s for s in symbol.specifics if s.name == symbol.name), symbol)
+    symbol = tree.namesake(symbol, symbol.name) or symbol
     if isinstance(symbol, tree.IntrinsicName):
         from ftn.semantics import intrinsics
 

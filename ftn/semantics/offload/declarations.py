@@ -78,8 +78,7 @@ def _marks_of(node: syntax.Expr, ctx: Context) -> dict[str, str]:
         raise CompileError(node.loc, "expected the name of a procedure")
     own = ctx.scope.procedure
     symbol = own if own and own.name == node.name else ctx.lookup(node.name, node.loc)
-    if isinstance(symbol, tree.Generic):
-        symbol = next((each for each in symbol.specifics if each.name == node.name), symbol)
+    symbol = tree.namesake(symbol, node.name)
     if isinstance(symbol, tree.Procedure):
         return symbol.marks
     is_unknown = symbol is None or isinstance(symbol, tree.Generic | tree.IntrinsicName)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import usage
 from ftn.semantics.directives import clauses, references
 from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
 from ftn.semantics.offload.nodes import Compute, Map
@@ -39,7 +38,7 @@ def without_constants(clause: syntax.Clause, ctx: Context) -> syntax.Clause:
     """A named constant is on every device already."""
 
     def is_constant(item: syntax.Expr) -> bool:
-        name = usage.base_name(item)
+        name = syntax.base_name(item)
         symbol = name and ctx.lookup(name.name, name.loc)
         return isinstance(symbol, tree.Variable) and symbol.parameter
 

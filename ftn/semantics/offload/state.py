@@ -21,5 +21,5 @@ class State:
 
 
 def state_of(ctx: Context) -> State:
-    state: State = ctx.directive_state.setdefault("offload", State())
-    return state
+    ctx.uses_devices = True
+    return ctx.state(State)

@@ -1,6 +1,6 @@
 """Executable statements and constructs."""
 
-from ftn.semantics.statements import (  # noqa: F401 (they register)
+from ftn.semantics.statements import (
     allocation,
     assignment,
     association,

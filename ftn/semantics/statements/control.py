@@ -20,7 +20,7 @@ from ftn.semantics.statements.dispatch import analyze_block, analyzes
 from ftn.semantics.statements.labels import reference_label
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
-from ftn.support.source import Location
+from ftn.support.source import Location, as_source_text
 
 _Value = int | str | None
 _ATTACHING = ("pyf_acc_attach", "pyf_acc_detach")
@@ -145,7 +145,8 @@ def _assigned_goto(node: syntax.AssignedGoto, ctx: Context) -> tree.Stmt:
     if node.targets:
         possible &= {reference_label(number, node.loc, ctx) for number in node.targets}
     switch = _switch(variable, {number: number for number in sorted(possible)}, node.loc, ctx)
-    message = f"{node.loc}: '{node.variable.name}' was not assigned a label to go to"
+    place = as_source_text(str(node.loc))
+    message = f"{place}: '{node.variable.name}' was not assigned a label to go to"
     stop = tree.Stop(node.loc, _string(message, node.loc, ctx), error=True)
     switch.cases.append(tree.Case(node.loc, [], [stop]))
     return switch

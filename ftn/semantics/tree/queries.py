@@ -17,7 +17,7 @@ from ftn.semantics.tree.expressions import (
     VariableRef,
 )
 from ftn.semantics.tree.statements import Label, Stmt
-from ftn.semantics.tree.symbols import DerivedType, Procedure, ScopeKind, Variable
+from ftn.semantics.tree.symbols import DerivedType, Generic, Procedure, ScopeKind, Symbol, Variable
 from ftn.semantics.tree.types import INTEGER8, ArrayForm, Category, Type
 from ftn.support.source import NOWHERE, Location
 
@@ -85,6 +85,10 @@ def constant_int(expr: object) -> int | None:
 def constant_length(type: Type) -> int | None:
     length = constant_int(type.length)
     return None if length is None else max(length, 0)
+
+
+def with_length(type: Type, length: int | None) -> Type:
+    return Type(type.category, type.kind, None if length is None else integer_constant(length))
 
 
 def has_run_time_length(type: Type) -> bool:
@@ -205,6 +209,11 @@ def has_form(variable: Variable | None, form: ArrayForm) -> bool:
     return variable is not None and variable.array is not None and variable.array.form is form
 
 
+def is_described(dummy: Variable) -> bool:
+    """Whether its shape comes with the argument."""
+    return has_form(dummy, ArrayForm.ASSUMED_SHAPE) or has_form(dummy, ArrayForm.ASSUMED_RANK)
+
+
 def is_assumed_rank(expr: Expr) -> bool:
     return has_form(whole_object(expr), ArrayForm.ASSUMED_RANK)
 
@@ -274,8 +283,31 @@ def is_local_to(variable: Variable, procedure: Procedure) -> bool:
     return scope is procedure.inner
 
 
+def ancestry(derived: DerivedType | None) -> Iterator[DerivedType]:
+    """The type, its parent, and so on."""
+    while derived is not None:
+        yield derived
+        derived = derived.parent
+
+
+def own_components(derived: DerivedType) -> list[Variable]:
+    """All but the parent component."""
+    return derived.components[1:] if derived.parent else derived.components
+
+
 def extends(derived: DerivedType | None, ancestor: DerivedType) -> bool:
     """Whether `derived` is `ancestor` or an extension of it."""
-    while derived is not None and derived is not ancestor:
-        derived = derived.parent
-    return derived is not None
+    return ancestor in ancestry(derived)
+
+
+def interface_of(procedure: Procedure | Variable) -> Procedure:
+    interface = procedure if isinstance(procedure, Procedure) else procedure.type.interface
+    assert interface is not None
+    return interface
+
+
+def namesake(symbol: Symbol | None, *names: str) -> Symbol | None:
+    """Of a generic, the specific that has one of these names, if any; otherwise the symbol."""
+    if isinstance(symbol, Generic):
+        return next((each for each in symbol.specifics if each.name in names), symbol)
+    return symbol

@@ -9,7 +9,7 @@ from ftn.semantics.declarations.part import Part
 from ftn.semantics.declarations.procedures import checks, generic_checks
 from ftn.semantics.declarations.procedures.finding import find_procedure, interface_of
 from ftn.semantics.tree import Binding, DerivedType, Procedure
-from ftn.support.diagnostics import AlreadyReportedError, CompileError, did_you_mean
+from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
 
 
@@ -38,8 +38,7 @@ def define_bindings(derived: DerivedType, items: list[syntax.Stmt], part: Part) 
         if isinstance(item, syntax.ProcedureDeclaration)
         for entity in item.entities
     ]
-    if not all([part.attempt(step) for step in steps]):  # noqa: C419 - report each of them
-        raise AlreadyReportedError
+    part.attempt_all(steps)
     for component in all_components(derived):
         binding = derived.bindings.get(component.name)
         if binding is not None and not (component.private or binding.private):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ftn.parser import tree as syntax
 from ftn.semantics import expressions, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import usage
 from ftn.semantics.declarations.objects import initializers
 from ftn.semantics.declarations.objects.offsets import (
     byte_offsets,
@@ -38,7 +37,7 @@ def declare_objects(part: Part) -> None:
     for item in pending:
         if isinstance(item, syntax.ImpliedDo):
             pending += item.items
-        elif (name := usage.base_name(item)) and part.scope.kind is not tree.ScopeKind.BLOCK:
+        elif (name := syntax.base_name(item)) and part.scope.kind is not tree.ScopeKind.BLOCK:
             part.entity(name.name, name.loc)
 
 
@@ -172,7 +171,7 @@ def _is_sum(node: syntax.Expr) -> bool:
 
 
 def _target(node: syntax.Expr, ctx: Context) -> _Target:
-    name = usage.base_name(node)
+    name = syntax.base_name(node)
     variable = name and ctx.resolve(name.name, name.loc)
     if not isinstance(variable, Variable) or variable.parameter:
         raise CompileError(node.loc, "DATA can initialize only variables")

@@ -6,7 +6,7 @@ from functools import partial
 from ftn.parser import tree as syntax
 from ftn.semantics import expressions, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import link_names, usage
+from ftn.semantics.declarations import link_names
 from ftn.semantics.declarations.derived.definitions import align
 from ftn.semantics.declarations.objects import attributes
 from ftn.semantics.declarations.objects.offsets import byte_offsets
@@ -29,7 +29,7 @@ def gather_common(stmt: syntax.Common, part: Part) -> None:
 
 def gather_equivalence(stmt: syntax.Equivalence, part: Part) -> None:
     for objects in stmt.sets:
-        for name in filter(None, map(usage.base_name, objects)):
+        for name in filter(None, map(syntax.base_name, objects)):
             part.entity(name.name, name.loc)
         part.equivalences.append(objects)
 
@@ -113,7 +113,7 @@ def _tie(objects: list[syntax.Expr], ties: _Ties, ctx: Context) -> None:
 
 
 def _equivalence_object(node: syntax.Expr, ctx: Context) -> tuple[Variable, int]:
-    name = usage.base_name(node)
+    name = syntax.base_name(node)
     variable = name and ctx.lookup(name.name, name.loc)
     if not isinstance(variable, Variable) or variable.parameter:
         raise CompileError(node.loc, "EQUIVALENCE can associate only variables")

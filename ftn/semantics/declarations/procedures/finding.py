@@ -11,9 +11,7 @@ from ftn.support.diagnostics import CompileError
 def find_procedure(name: syntax.Name, ctx: Context) -> Procedure | Variable:
     """A specific procedure, even if a generic has the name too, or a dummy or a pointer."""
     symbol = ctx.peek(name.name, name.loc)
-    if isinstance(symbol, tree.Generic):
-        own = (name.name, symbol.name)
-        symbol = next((s for s in symbol.specifics if s.name in own), symbol)
+    symbol = symbol and tree.namesake(symbol, name.name, symbol.name)
     if isinstance(symbol, Procedure) or (isinstance(symbol, Variable) and symbol.type.interface):
         return symbol
     if symbol is None or isinstance(symbol, tree.IntrinsicName):

@@ -6,7 +6,6 @@ from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import LEAVES, Association
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import usage
 from ftn.semantics.directives import clauses, loops, references, regions, sharing, splitting
 from ftn.semantics.directives.executable import atomics, restrictions, rewriting, synchronization
 from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Reason
@@ -120,7 +119,7 @@ def _can_use_threads(loop: Leaf, ctx: Context) -> bool:
         isinstance(each, syntax.Call)
         or (isinstance(each, syntax.Directive) and "parallel" in each.leaves)
         or (isinstance(each, syntax.Clause) and each.name == "bind" and _is_parallel(each, ctx))
-        for each in usage.walk(loop.source.body)
+        for each in syntax.walk(loop.source.body)
     )
 
 

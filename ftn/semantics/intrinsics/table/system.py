@@ -11,6 +11,7 @@ from ftn.semantics.fold.constants import make_constant
 from ftn.semantics.intrinsics.building import intrinsic
 from ftn.semantics.intrinsics.rows import elemental, impure, inquiry, subroutine
 from ftn.semantics.intrinsics.signature import argument_error
+from ftn.support.source import as_source_text
 
 if TYPE_CHECKING:
     from ftn.semantics.context import Context
@@ -38,8 +39,7 @@ def _handler_address(call: tree.IntrinsicCall, ctx: Context) -> None:
 def _compiler_text(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
     is_version = call.name == "compiler_version"
     text = f"pyflang {ftn.__version__}" if is_version else ctx.options.command_line
-    as_bytes = text.encode("utf-8", "surrogateescape").decode("latin-1")
-    return make_constant(call.loc, call.type, (), [as_bytes])
+    return make_constant(call.loc, call.type, (), [as_source_text(text)])
 
 
 _TEXT_STATUS = "length?: integer out, status?: integer out"

@@ -5,7 +5,6 @@ from typing import Literal
 from ftn.parser import tree as syntax
 from ftn.semantics import statements, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import usage
 from ftn.semantics.directives import clauses, loops, regions, sharing
 from ftn.semantics.directives.nodes import Clause, LoopNest, Reason
 from ftn.semantics.offload.nodes import ACC_LEVELS, LEVELS, Compute, Loop
@@ -58,7 +57,7 @@ def _may_end_early(directive: syntax.Directive) -> bool:
     if any(clause.name == "private" for clause in directive.clauses):
         return False
     leaving = syntax.Exit | syntax.Return | syntax.Goto
-    return any(isinstance(node, leaving) for node in usage.walk(directive.body))
+    return any(isinstance(node, leaving) for node in syntax.walk(directive.body))
 
 
 def _add_clause(node: Loop, clause: syntax.Clause, ctx: Context) -> int:

@@ -1,0 +1,32 @@
+"""Questions about the syntax tree."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from functools import cache
+
+from ftn.parser.tree.base import Expr, Node
+from ftn.parser.tree.expressions import Apply, Component, Name
+
+
+@cache
+def _child_fields(node_class: type) -> tuple[str, ...]:
+    return tuple(f.name for f in fields(node_class) if f.name not in ("loc", "name", "label"))
+
+
+def walk(root: object) -> Iterator[Node]:
+    """Every node in a node or a list, in no particular order."""
+    pending = [root]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Node):
+            yield item
+            node_class: type = item.__class__
+            pending += [getattr(item, name) for name in _child_fields(node_class)]
+        elif isinstance(item, list | tuple):
+            pending += item
+
+
+def base_name(designator: Expr) -> Name | None:
+    while isinstance(designator, Apply | Component):
+        designator = designator.base
+    return designator if isinstance(designator, Name) else None
