@@ -37,7 +37,9 @@ def one_of(text: str, choices: Collection[str]) -> str:
 
 def choice(name: str, choices: Mapping[str, object] | str) -> Action:
     values = {word: word for word in choices.split()} if isinstance(choices, str) else choices
-    return lambda invocation, text: setattr(invocation.options, name, values[one_of(text, values)])
+    return lambda invocation, text: setattr(
+        invocation.options, name, values[one_of(text.lower(), values)]
+    )
 
 
 def number(name: str) -> Action:

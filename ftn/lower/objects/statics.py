@@ -47,7 +47,7 @@ def _is_saved(ctx: Context, variable: Variable) -> bool:
         # Plain scalars optimize better on the stack, and nothing can tell the difference.
         is_plain = tree.is_trivial_scalar(variable)
         return not is_plain or variable.target or variable.equivalenced or bool(variable.marks)
-    if not ctx.options.save_locals:
+    if not ctx.options.save_locals or "automatic" in variable.marks:
         return False
     while scope.procedure is None and scope.parent is not None:
         scope = scope.parent

@@ -291,12 +291,15 @@ _KEYWORDS = [
     *_rows("public, private", "ATTRIBUTE", Tokens.scan_generics),
     *_rows("allocatable, asynchronous, contiguous, dimension, external, intrinsic", "ATTRIBUTE"),
     *_rows("optional, protected, save, sequence, target, value, volatile", "ATTRIBUTE"),
+    *_rows("automatic, static, virtual", "ATTRIBUTE"),
     *_rows("pointer", "<pointers>", before=_OPEN),
     *_rows("pointer", "ATTRIBUTE"),
     *_rows("intent, bind", "QUALIFIED"),
     *_rows("procedure", rest=_type_or_name),
     *_rows("implicit", rest=_implicit),
     *_rows("type is, class is", rest=_type_or_name, before=_OPEN),
+    *_rows("type", "TRANSFER", before=r""" *[*0-9'"]"""),
+    *_rows("accept", "TRANSFER"),
     *_rows("type", "<definition>", before=r"(?! *\()"),
     *_rows("if", rest=_if),
     *_rows("else if", rest=_else_if, before=_OPEN),
@@ -311,8 +314,7 @@ _KEYWORDS = [
     *_rows("sync all, sync images, sync memory, sync team, lock, unlock", "coarray", _unsupported),
     *_rows("critical, end critical, change team, end team, form team", "coarray", _unsupported),
     *_rows("event post, event wait, fail image, codimension", "coarray", _unsupported),
-    *_rows("structure, record, union, encode, decode, accept", "vendor", _unsupported),
-    *_rows("automatic, static, virtual, unsigned", "vendor", _unsupported),
+    *_rows("structure, record, union, encode, decode, unsigned", "vendor", _unsupported),
 ]
 _BY_START: dict[str, list[_Keyword]] = {}
 for _row in sorted(_KEYWORDS, key=lambda row: -len(row.letters)):

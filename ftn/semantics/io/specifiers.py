@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from ftn.parser import tree as syntax
 from ftn.semantics.tree import Category
+from ftn.support.diagnostics import CompileError
 
 _TRANSFER = "read write"
 _ANY = "read write open close inquire backspace endfile rewind flush wait"
 _MODE = "open read write"
+_BUFFERING = ("buffered", "buffercount", "blocksize")
 _TEXT, _INTEGER, _LOGICAL = Category.CHARACTER, Category.INTEGER, Category.LOGICAL
 
 
@@ -57,6 +60,19 @@ SPECIFIERS = {
         Specifier(_TEXT, "", "inquire"),
     ),
 }
+
+
+def in_standard_terms(specifier: syntax.Specifier) -> list[syntax.Specifier]:
+    """Of OPEN: those of DEC's and Intel's specifiers that ask for nothing new."""
+    loc, value = specifier.loc, specifier.value
+    word = value.name if specifier.name is None and isinstance(value, syntax.Name) else None
+    if word == "readonly":
+        return [syntax.Specifier(loc, "action", syntax.StringLiteral(loc, "read", None))]
+    if specifier.name == "carriagecontrol":
+        if not (isinstance(value, syntax.StringLiteral) and value.value.lower() == "list"):
+            raise CompileError(value.loc, "the only CARRIAGECONTROL= that is supported is 'list'")
+        return []
+    return [] if word == "shared" or specifier.name in _BUFFERING else [specifier]
 
 
 def is_allowed(name: str, keyword: str) -> bool:

@@ -12,7 +12,7 @@ from ftn.semantics.expressions import (
 from ftn.semantics.expressions.compatibility import describe
 from ftn.semantics.io import formats, items
 from ftn.semantics.io.nodes import InputOutput, Style
-from ftn.semantics.io.specifiers import SPECIFIERS, is_allowed, values_of
+from ftn.semantics.io.specifiers import SPECIFIERS, in_standard_terms, is_allowed, values_of
 from ftn.semantics.statements.labels import reference_label
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError, did_you_mean
@@ -55,7 +55,12 @@ def _group_named(node: syntax.Expr, ctx: Context) -> tree.Namelist | None:
 
 def _by_name(node: syntax.InputOutput, ctx: Context) -> _Given:
     given: _Given = {}
-    for position, specifier in enumerate(node.specifiers):
+    specifiers = node.specifiers
+    if node.keyword == "open":
+        specifiers = specifiers[:1] + [
+            each for s in specifiers[1:] for each in in_standard_terms(s)
+        ]
+    for position, specifier in enumerate(specifiers):
         name = specifier.name
         if name is None:
             if position > (node.keyword in _STANDARD_UNITS):

@@ -15,12 +15,13 @@ _Groups = list[tuple[Name, list[_Member]]]
 PARAMETERIZED_TYPES = "parameterized derived types are not supported"
 
 _ACCESS = ("public", "private")
+_VENDOR_SPELLINGS = {"static": "save", "virtual": "dimension"}
 _ATTRIBUTES = {
     "a declaration": (
         *_ACCESS,
         *("allocatable", "asynchronous", "bind", "contiguous", "dimension", "external", "intent"),
         *("intrinsic", "optional", "parameter", "pointer", "protected", "save", "target", "value"),
-        "volatile",
+        *("volatile", "automatic"),
     ),
     "a procedure": (
         *_ACCESS,
@@ -148,7 +149,12 @@ def two_words(loc: Location, one: Name, other: Name) -> list[Expr]:
     return [Name(one.loc, one_of(one, ["in"]) + one_of(other, ["out"]))]
 
 
+def _standard(word: Name) -> Name:
+    return Name(word.loc, _VENDOR_SPELLINGS.get(word.name, word.name))
+
+
 def attribute(loc: Location, word: Name, arguments: list[Expr] | None) -> Attribute:
+    word = _standard(word)
     result = Attribute(word.loc, word.name)
     match word.name, arguments:
         case "dimension", [_, *_] as bounds:
@@ -215,6 +221,7 @@ def type_declaration(
 def attribute_statement(loc: Location, word: Name, entities: Sequence[Entity] = ()) -> Stmt:
     if not entities and word.name not in ("save", "sequence", *_ACCESS):
         raise CompileError(loc, f"expected a list of names after '{word.name}'")
+    word = _standard(word)
     for listed in entities:
         if word.name == "dimension" and not listed.shape:
             raise CompileError(listed.loc, f"expected the bounds of '{listed.name}'")

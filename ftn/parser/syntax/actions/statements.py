@@ -78,11 +78,14 @@ def input_output(
     return tree.InputOutput(loc, word.name.replace(" ", ""), specifiers, items or [])
 
 
+_SHORT_TRANSFERS = {"read": "read", "accept": "read", "print": "write", "type": "write"}
+
+
 def short_transfer(loc: Location, word: Name, format: Expr, items: list[Expr] | None) -> Stmt:
-    if word.name not in ("read", "print"):
+    if word.name not in _SHORT_TRANSFERS:
         raise CompileError(format.loc, f"expected '(' after '{word.name}'")
     specifiers = [Specifier(loc, None, tree.Star(loc)), Specifier(format.loc, None, format)]
-    return tree.InputOutput(loc, word.name.replace("print", "write"), specifiers, items or [])
+    return tree.InputOutput(loc, _SHORT_TRANSFERS[word.name], specifiers, items or [])
 
 
 def short_position(loc: Location, word: Name, unit: Expr) -> Stmt:

@@ -39,6 +39,7 @@ _EXCLUDES = {
     "result": "save common bind pointee",
     "common": "save pointee protected bind",
     "value": "volatile",
+    "automatic": "save parameter dummy common external intrinsic bind",
 }
 _CONFLICTS = {first: frozenset(others.split()) for first, others in _EXCLUDES.items()}
 _SPELLINGS = {

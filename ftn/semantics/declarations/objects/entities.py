@@ -109,7 +109,12 @@ def _give_storage(variable: Variable, declared: Declared, part: Part) -> None:
     scope.variables.append(variable)
     if declared.variable or variable.cray_pointer or "common" in declared.attributes:
         return
-    if variable.init is not None or (scope.save_all and not specification_expressions(variable)):
+    if "automatic" in declared.attributes:
+        if variable.init is not None or link_names.is_module(scope):
+            message = f"'{variable.name}' is initialized or in a module, so cannot be AUTOMATIC"
+            raise CompileError(variable.loc, message)
+        variable.marks["automatic"] = True
+    elif variable.init is not None or (scope.save_all and not specification_expressions(variable)):
         variable.save = True
     if link_names.is_module(scope):
         bind = declared.attributes.get("bind")
