@@ -17,6 +17,8 @@ _TUNING = [
     "-unroll-runtime=false",
     # A sum that must keep its order still has its terms computed in vectors.
     "-force-ordered-reductions",
+    # A branch on data is mispredicted more often than LLVM assumes.
+    "-x86-cmov-converter=false",
 ]
 
 
