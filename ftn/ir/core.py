@@ -157,3 +157,7 @@ def clone(ops: list[Op], values: dict[Value, Value]) -> list[Op]:
         return copy
 
     return [copy_op(op) for op in ops]
+
+
+def functions_of(module: Op) -> list[Op]:
+    return [op for op in module.body.ops if op.name == "func.func"]

@@ -5,7 +5,7 @@
 
 from collections import Counter
 
-from ftn.ir.core import Label, Op, Region, walk
+from ftn.ir.core import Label, Op, Region, functions_of, walk
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -54,8 +54,7 @@ def _visit(region: Region, uses: Counter[Label], in_loop: bool) -> None:
 
 
 def structure_branches(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    for function in module.body.ops:
-        if function.name == "func.func":
-            ops = walk(function.body.ops)
-            uses = Counter(target for op in ops for target in op.attrs.get("targets", ()))
-            _visit(function.body, uses, in_loop=False)
+    for function in functions_of(module):
+        ops = walk(function.body.ops)
+        uses = Counter(target for op in ops for target in op.attrs.get("targets", ()))
+        _visit(function.body, uses, in_loop=False)

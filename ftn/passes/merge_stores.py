@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from itertools import islice
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, Region, Value, clone, constant_of, walk
+from ftn.ir.core import Op, Region, Value, clone, constant_of, functions_of, walk
 from ftn.ir.effects import (
     ANYWHERE,
     BRANCHES,
@@ -114,6 +114,6 @@ def _visit(region: Region, in_loop: bool) -> bool:
 
 def merge_stores(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     builder = Builder(module)
-    for function in module.body.ops:
-        if function.name == "func.func" and _visit(function.body, in_loop=False):
+    for function in functions_of(module):
+        if _visit(function.body, in_loop=False):
             simplify_function(function, builder)

@@ -4,7 +4,7 @@ LLVM would compute `1/d` before testing `d`, or for every lane of a vector, and 
 program. It cannot, once the reals that such code reads are volatile.
 """
 
-from ftn.ir.core import Op, Region
+from ftn.ir.core import Op, Region, functions_of
 from ftn.ir.effects import BRANCHES
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -25,6 +25,5 @@ def _guard(region: Region, is_conditional: bool) -> bool:
 
 
 def guard_traps(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    for function in module.body.ops:
-        if function.name == "func.func":
-            _guard(function.body, is_conditional=False)
+    for function in functions_of(module):
+        _guard(function.body, is_conditional=False)

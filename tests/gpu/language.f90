@@ -13,7 +13,7 @@ contains
     !$acc routine seq
     real(8), intent(in) :: x
     integer, intent(in) :: n
-    real(8) :: r(44)
+    real(8) :: r(53)
     r = [sin(x), cos(1e9_8*x), tan(x), exp(x), log(x), log10(x), x**1.7_8, x**n, sqrt(x), &
          asin(x/9), acos(x/9), atan(x), atan2(x, -1.0_8), sinh(x), cosh(x), tanh(x), asinh(x), &
          acosh(1 + x), atanh(x/9), erf(x), erfc(x), erfc_scaled(x), gamma(x), log_gamma(3 + x), &
@@ -21,6 +21,8 @@ contains
          anint(x), aint(x), real(nint(x) + floor(-x) + ceiling(x) + exponent(x), 8), fraction(x), &
          spacing(x)*1e15_8, nearest(x, 1.0_8), scale(x, n), sign(x, -1.0_8), sind(30*x), &
          norm2(table*x), table(mod(n, 3) + 1), max(x, 1.0_8), dim(x, 1.0_8), &
+         rrspacing(x), set_exponent(x, n), cotan(x), tand(10*x), cotand(10*x), asind(x/9), &
+         acosd(x/9), atand(x), atan2d(x, -1.0_8), &
          real(popcnt(n) + leadz(n) + ishftc(n, 3, 5) + n**3, 8), &
          real(int((2_16**70*n)/(3_16**30 + n)), 8)]
   end function
@@ -28,9 +30,9 @@ contains
   pure function singles(x) result(r)
     !$acc routine seq
     real, intent(in) :: x
-    real :: r(9)
+    real :: r(10)
     r = [sin(x), exp(x), log(x), x**0.3, atan(x), tanh(x), abs(sqrt(cmplx(-x, x))), spacing(x), &
-         cosd(x)]
+         cosd(x), rrspacing(x)]
   end function
 
   pure function complexes(z) result(r)
@@ -71,8 +73,8 @@ program language
   use samples
   implicit none
   integer, parameter :: n = 12
-  real(8) :: r(44, n), sums(n), x(n)
-  real :: s(9, n)
+  real(8) :: r(53, n), sums(n), x(n)
+  real :: s(10, n)
   complex(8) :: c(18, n), z(n), shift
   integer :: w(7, n), i
   type(bag) :: bags(n)

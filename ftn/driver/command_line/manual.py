@@ -25,7 +25,7 @@ is 0 on success, 1 after an error, and 70 after a fault in pyflang itself.
 | `PYFLANG_DEBUG` | print a Python traceback with an internal error |
 | `XDG_CACHE_HOME` | holds the cache, `pyflang`, which only its user can read; the default is `~/.cache`, or `TMPDIR` if that cannot be written |
 | `NO_COLOR` | no colour in messages |
-"""
+"""  # noqa: E501
 
 
 def help_text() -> str:

@@ -6,7 +6,17 @@ The device's code goes into a module within the module.
 import os
 
 from ftn.ir.builder import TRUE, Builder
-from ftn.ir.core import NULL, Address, Label, Op, Region, Value, free_values, substitute
+from ftn.ir.core import (
+    NULL,
+    Address,
+    Label,
+    Op,
+    Region,
+    Value,
+    free_values,
+    functions_of,
+    substitute,
+)
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I32, I64, I128, PTR, Type
 from ftn.passes.gpu import accesses, functions, hardware, restrictions
@@ -56,7 +66,7 @@ def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> Non
     Sweep(module, {"device.launch": launch}).run()
     functions.add_functions(program)
     variables = Variables(program)
-    for function in [op for op in program.device.body.ops if op.name == "func.func"]:
+    for function in functions_of(program.device):
         simplify_function(function, program.b)
         variables.bind(function)
         restrictions.check(function, program, diagnostics)

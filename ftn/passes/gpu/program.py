@@ -5,7 +5,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, walk
+from ftn.ir.core import Address, Op, Region, functions_of, walk
 from ftn.ir.effects import is_pure_call
 from ftn.passes.gpu import library
 from ftn.passes.gpu.planning.levels import is_fork
@@ -40,9 +40,7 @@ class Program:
     def __init__(self, host: Op) -> None:
         self.device = Op("builtin.module", host.loc, [], (), {"sym_name": "gpu"}, [Region()])
         self.b = Builder(self.device)
-        self.functions = {
-            op.attrs["sym_name"]: op for op in host.body.ops if op.name == "func.func"
-        }
+        self.functions = {op.attrs["sym_name"]: op for op in functions_of(host)}
         self.globals: dict[str, Op] = {}
         for op in host.body.ops:
             if op.name == "fir.global" and (

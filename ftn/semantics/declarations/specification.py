@@ -9,7 +9,14 @@ from ftn.semantics import names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import use
 from ftn.semantics.declarations.derived import definitions
-from ftn.semantics.declarations.objects import attributes, data, entities, storage
+from ftn.semantics.declarations.objects import (
+    attributes,
+    data,
+    entities,
+    enumerations,
+    namelists,
+    storage,
+)
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.declarations.procedures import generics, headers
 
@@ -28,8 +35,8 @@ _GATHER: dict[type, Callable[[Any, Part], None]] = {
     syntax.CompilerAttributes: attributes.gather_compiler_attributes,
     syntax.CrayPointer: attributes.gather_cray_pointer,
     syntax.DerivedType: definitions.gather_derived_type,
-    syntax.Enum: entities.gather_enum,
-    syntax.Namelist: entities.gather_namelist,
+    syntax.Enum: enumerations.gather_enum,
+    syntax.Namelist: namelists.gather_namelist,
     syntax.Interface: _gather_interface,
     syntax.Generic: generics.gather_generic_statement,
     syntax.Import: use.gather_import,

@@ -27,7 +27,7 @@ def analyze_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool = False
             message = f"{spec.name} has no kind {kind}; its kinds are {', '.join(map(str, kinds))}"
             raise CompileError(spec.kind.loc, message)
         type = Type(type.category, kind, type.length)
-    return type if spec.length is None else with_length(type, spec.length, ctx)
+    return type if spec.length is None else with_stated_length(type, spec.length, ctx)
 
 
 def _default_type(name: str, ctx: Context) -> Type:
@@ -72,7 +72,7 @@ def advice_for_unknown(name: str, ctx: Context) -> str:
     return did_you_mean(name, names.visible_names(ctx.scope))
 
 
-def with_length(type: Type, node: syntax.Expr, ctx: Context) -> Type:
+def with_stated_length(type: Type, node: syntax.Expr, ctx: Context) -> Type:
     if type.category is not Category.CHARACTER:
         # The old `real x*8`.
         size = expressions.constant_integer(node, ctx, "a size")

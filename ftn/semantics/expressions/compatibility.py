@@ -54,11 +54,6 @@ def is_type_compatible(declared: Type, actual: Type) -> bool:
     return is_same_type(declared, actual)
 
 
-def with_length(type: Type, length: int | None) -> Type:
-    constant = None if length is None else tree.integer_constant(length)
-    return Type(Category.CHARACTER, type.kind, constant)
-
-
 def conform(a: Shape, b: Shape, loc: Location) -> Shape:
     """The shape of an elementwise operation."""
     if not a or not b or a == b:

@@ -11,7 +11,6 @@ from ftn.semantics.expressions.compatibility import (
     describe,
     is_same_type,
     is_type_compatible,
-    with_length,
 )
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
@@ -167,7 +166,7 @@ def _common_type(values: list[Expr], loc: Location, ctx: Context) -> Type:
     if len(lengths) > 1:
         message = f"these strings differ in length; write [character({longest}) :: ...] to pad them"
         ctx.diagnostics.warning(loc, message)
-    return with_length(type, longest)
+    return tree.with_length(type, longest)
 
 
 def structure(derived: DerivedType, actuals: list[Actual], loc: Location, ctx: Context) -> Expr:

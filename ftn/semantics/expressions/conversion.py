@@ -4,12 +4,7 @@ from math import inf
 
 from ftn.semantics import fold, tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import (
-    NUMERIC,
-    describe,
-    is_type_compatible,
-    with_length,
-)
+from ftn.semantics.expressions.compatibility import NUMERIC, describe, is_type_compatible
 from ftn.semantics.fold.constants import MAX_ELEMENTS, elements
 from ftn.semantics.tree import Category, Constant, Expr, Type
 from ftn.support.diagnostics import CompileError
@@ -33,7 +28,7 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
                 message = f"a constant may have at most {MAX_ELEMENTS} characters"
                 raise CompileError(expr.loc, message)
             return fold.convert(expr, type)
-        return cast(expr, with_length(type, tree.constant_length(expr.type)))
+        return cast(expr, tree.with_length(type, tree.constant_length(expr.type)))
     if source in _INTEGER_OR_LOGICAL and target in _INTEGER_OR_LOGICAL:
         ctx.diagnostics.warning(expr.loc, f"converting {expr.type} to {type} is an extension")
         return cast(expr, type)

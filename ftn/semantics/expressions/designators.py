@@ -1,12 +1,10 @@
 """Array elements and sections, substrings and components, with their static shapes."""
 
-from collections.abc import Iterator
-
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.analysis import affine
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import describe, name_of, with_length
+from ftn.semantics.expressions.compatibility import describe, name_of
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.dispatch import analyze_value, require_value
 from ftn.semantics.tree import ArrayForm, Category, DerivedType, Expr, Variable
@@ -115,17 +113,13 @@ def substring(base: Expr, node: syntax.Apply, ctx: Context) -> Expr:
         ctx.diagnostics.warning(range.loc, f"this substring is outside {name_of(base)}")
     if length is None and lower and affine.structure(lower) == affine.structure(upper):
         length = 1
-    return tree.Substring(node.loc, with_length(base.type, length), base.shape, base, lower, upper)
+    return tree.Substring(
+        node.loc, tree.with_length(base.type, length), base.shape, base, lower, upper
+    )
 
 
 def _length(type: tree.Type) -> Expr | None:
     return type.length if isinstance(type.length, tree.Constant) else None
-
-
-def ancestry(derived: DerivedType | None) -> Iterator[DerivedType]:
-    while derived is not None:
-        yield derived
-        derived = derived.parent
 
 
 def is_inside_module_of(derived: DerivedType, ctx: Context) -> bool:
@@ -143,7 +137,7 @@ def find_component(derived: DerivedType, name: str) -> list[Variable] | None:
 
 
 def no_such_component(derived: DerivedType, name: str, loc: Location) -> CompileError:
-    known = [component.name for each in ancestry(derived) for component in each.components]
+    known = [component.name for each in tree.ancestry(derived) for component in each.components]
     hint = did_you_mean(name, [*known, *derived.bindings, *derived.generics])
     return CompileError(loc, f"type '{derived.name}' has no component '{name}'{hint}")
 

@@ -5,11 +5,7 @@ from collections.abc import Callable
 from ftn.parser import tree as syntax
 from ftn.semantics import fold, tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import (
-    NUMERIC,
-    conform,
-    with_length,
-)
+from ftn.semantics.expressions.compatibility import NUMERIC, conform
 from ftn.semantics.expressions.conversion import cast, convert
 from ftn.semantics.expressions.dispatch import analyze_value, analyzes
 from ftn.semantics.expressions.literals import integer_literal
@@ -56,7 +52,7 @@ def _concatenation(left: Expr, right: Expr, ctx: Context) -> _Typed:
     if not _are_like_strings(left.type, right.type):
         return None
     a, b = tree.constant_length(left.type), tree.constant_length(right.type)
-    return with_length(left.type, None if a is None or b is None else a + b), left, right
+    return tree.with_length(left.type, None if a is None or b is None else a + b), left, right
 
 
 def _equality(left: Expr, right: Expr, ctx: Context) -> _Typed:

@@ -1,7 +1,6 @@
 """Making, taking apart and converting constants."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
@@ -45,16 +44,12 @@ def extents(expr: tree.Expr) -> list[int]:
     return [extent or 0 for extent in expr.shape]
 
 
-def with_length(type: tree.Type, length: int | None) -> tree.Type:
-    return replace(type, length=None if length is None else tree.integer_constant(length))
-
-
 def make_constant(
     loc: Location, type: tree.Type, shape: tree.Shape, values: list[Any]
 ) -> tree.Constant:
     """A constant from its elements, which tell a character length better than `type` does."""
     if values and isinstance(values[0], str) and tree.constant_length(type) != len(values[0]):
-        type = with_length(type, len(values[0]))
+        type = tree.with_length(type, len(values[0]))
     return tree.Constant(loc, type, shape, values if shape else values[0])
 
 
@@ -126,7 +121,7 @@ def convert(constant: tree.Constant, type: tree.Type) -> tree.Constant:
 def convert_or_refuse(constant: tree.Constant, type: tree.Type) -> tree.Constant:
     source = constant.type
     if tree.has_run_time_length(type):
-        type = with_length(type, tree.constant_length(source))
+        type = tree.with_length(type, tree.constant_length(source))
     return elementwise(lambda v: _convert_scalar(v, source, type), [constant], constant.loc, type)
 
 

@@ -10,7 +10,6 @@ from ftn.semantics.fold.constants import (
     elements,
     elementwise,
     make_constant,
-    with_length,
 )
 from ftn.semantics.fold.functions import NotConstantError
 from ftn.support.source import Location
@@ -119,5 +118,5 @@ def fold_substring(node: tree.Substring, base: tree.Constant) -> tree.Constant |
     start, stop = bounds
     if start < 0 or any(stop > len(text) for text in elements(base)):
         raise NotConstantError("the substring is out of bounds")
-    type = with_length(node.type, stop - start)
+    type = tree.with_length(node.type, stop - start)
     return elementwise(lambda text: text[start:stop], [base], node.loc, type)

@@ -14,7 +14,6 @@ from ftn.semantics.fold.constants import (
     elements,
     elementwise,
     make_constant,
-    with_length,
 )
 from ftn.semantics.fold.functions import NotConstantError
 from ftn.semantics.fold.operators import fold_binary, fold_unary
@@ -129,7 +128,7 @@ def _sharpen(node: tree.Node) -> None:
             shape = designators.section_shape(tree.named_by(node), node.subscripts)
             node.shape = shape or node.shape
     elif isinstance(node, tree.Substring) and (bounds := designators.substring_range(node)):
-        node.type = with_length(node.type, bounds[1] - bounds[0])
+        node.type = tree.with_length(node.type, bounds[1] - bounds[0])
 
 
 def _array_constructor(
@@ -146,9 +145,9 @@ def _array_constructor(
             length = tree.constant_int(_refold(type.length, indices, required))
             if length is None:
                 return None
-            type = with_length(type, max(length, 0))
+            type = tree.with_length(type, max(length, 0))
         elif values:
-            type = with_length(type, len(values[0]))
+            type = tree.with_length(type, len(values[0]))
         else:
             return None
         return convert_or_refuse(tree.Constant(node.loc, type, (len(values),), values), type)

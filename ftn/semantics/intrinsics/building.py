@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
 from ftn.semantics.fold import fold
-from ftn.semantics.fold.constants import with_length
 from ftn.semantics.names import declared_in
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
@@ -29,7 +28,7 @@ def named_type(name: str, ctx: Context, loc: Location) -> tree.Type:
     if name == "doublecomplex":
         return tree.Type(Category.COMPLEX, ctx.default_double.kind)
     if name == "string":
-        return with_length(ctx.default_character, None)
+        return tree.with_length(ctx.default_character, None)
     if name[-1].isdigit():
         return tree.Type(Category[name[:-1].upper()], int(name[-1]))
     type: tree.Type = getattr(ctx, f"default_{name}")

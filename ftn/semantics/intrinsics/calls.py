@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
 from ftn.semantics.fold import fold
-from ftn.semantics.fold.constants import with_length
 from ftn.semantics.intrinsics.building import common_shape, converted, named_type
 from ftn.semantics.intrinsics.rows import Row
 from ftn.semantics.intrinsics.signature import Actual, Match, argument_error, match
@@ -131,7 +130,7 @@ def _result_type(text: str, call: tree.IntrinsicCall, ctx: Context) -> tree.Type
     else:
         type = call.arguments[words[-1]].type
         if type.category is Category.CHARACTER:
-            type = with_length(type, tree.constant_length(type))
+            type = tree.with_length(type, tree.constant_length(type))
         elif words[0] == "part" and type.category is Category.COMPLEX:
             type = tree.Type(Category.REAL, type.kind)
     if "kind" not in call.arguments:

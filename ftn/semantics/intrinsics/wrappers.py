@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
-from ftn.semantics.fold.constants import with_length
 from ftn.semantics.intrinsics.building import named_type
 from ftn.semantics.intrinsics.calls import analyze_intrinsic
 from ftn.semantics.intrinsics.signature import Actual
@@ -41,7 +40,7 @@ def as_procedure(name: str, loc: Location, ctx: Context) -> tree.Procedure:
         procedure.dummies.append(dummy)
     arguments: list[Actual] = [(None, tree.reference(dummy, loc)) for dummy in procedure.dummies]
     for _, argument in arguments:
-        argument.type = with_length(argument.type, None)
+        argument.type = tree.with_length(argument.type, None)
     value = analyze_intrinsic(name, arguments, loc, ctx)
     procedure.result = tree.Variable(name, loc, value.type, result=True, scope=scope)
     scope.variables += [*procedure.dummies, procedure.result]

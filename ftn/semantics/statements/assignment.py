@@ -5,7 +5,7 @@ from itertools import repeat
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import NUMERIC, conform, describe, name_of, with_length
+from ftn.semantics.expressions.compatibility import NUMERIC, conform, describe, name_of
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.designators import is_substring
@@ -45,7 +45,7 @@ def _assignment(node: syntax.Assignment, ctx: Context) -> tree.Stmt:
         _check_target(target, value)
     type = target.type
     if type.length is not None and (tree.constant_length(type) or 0) > _LONGEST_PADDED_CONSTANT:
-        type = with_length(type, None)
+        type = tree.with_length(type, None)
     return tree.Assign(node.loc, target, convert(value, type, ctx))
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import describe, with_length
+from ftn.semantics.expressions.compatibility import describe
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.dispatch import (
@@ -153,7 +153,7 @@ def _assigned_goto(node: syntax.AssignedGoto, ctx: Context) -> tree.Stmt:
 
 
 def _string(text: str, loc: Location, ctx: Context) -> Expr:
-    return tree.Constant(loc, with_length(ctx.default_character, len(text)), (), text)
+    return tree.Constant(loc, tree.with_length(ctx.default_character, len(text)), (), text)
 
 
 @analyzes(syntax.ArithmeticIf)

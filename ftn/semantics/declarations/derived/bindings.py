@@ -7,7 +7,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.declarations.procedures import checks, generic_checks
-from ftn.semantics.declarations.procedures.finding import find_procedure, interface_of
+from ftn.semantics.declarations.procedures.finding import find_procedure
 from ftn.semantics.tree import Binding, DerivedType, Procedure
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
@@ -20,9 +20,8 @@ def bare_attributes(items: list[syntax.Stmt]) -> set[str]:
 
 
 def all_components(derived: DerivedType | None) -> Iterator[tree.Variable]:
-    while derived is not None:
-        yield from derived.components
-        derived = derived.parent
+    for each in tree.ancestry(derived):
+        yield from each.components
 
 
 def define_bindings(derived: DerivedType, items: list[syntax.Stmt], part: Part) -> None:
@@ -85,7 +84,7 @@ def _add_binding(
     if deferred and not derived.abstract:
         raise CompileError(loc, f"'{derived.name}' must be ABSTRACT to have a deferred binding")
     if isinstance(stmt.interface, syntax.Name):
-        procedure = interface_of(find_procedure(stmt.interface, part.ctx))
+        procedure = tree.interface_of(find_procedure(stmt.interface, part.ctx))
     else:
         target = entity.init if isinstance(entity.init, syntax.Name) else syntax.Name(loc, name)
         procedure = _bound_procedure(target, part)

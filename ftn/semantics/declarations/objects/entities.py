@@ -9,12 +9,12 @@ from ftn.semantics.context import Context
 from ftn.semantics.declarations import link_names
 from ftn.semantics.declarations.objects import attributes, checks, initializers
 from ftn.semantics.declarations.part import Declared, Part
-from ftn.semantics.declarations.procedures.finding import find_procedure, interface_of
+from ftn.semantics.declarations.procedures.finding import find_procedure
 from ftn.semantics.declarations.type_specs import (
     analyze_array_spec,
     analyze_type_spec,
     specification_expressions,
-    with_length,
+    with_stated_length,
 )
 from ftn.semantics.declarations.usage import procedure_references
 from ftn.semantics.tree import Category, Type, Variable
@@ -101,7 +101,7 @@ def _type(declared: Declared, ctx: Context, forward: bool = False) -> Type:
             return tree.INTEGER8
         return ctx.implicit_type(declared.name, declared.loc)
     type = analyze_type_spec(declared.type, ctx, forward)
-    return type if declared.length is None else with_length(type, declared.length, ctx)
+    return type if declared.length is None else with_stated_length(type, declared.length, ctx)
 
 
 def _give_storage(variable: Variable, declared: Declared, part: Part) -> None:
@@ -164,7 +164,7 @@ def _interface(declared: Declared, ctx: Context) -> tree.Procedure:
         raise CompileError(declared.loc, f"'{declared.name}' has its type from its interface")
     if isinstance(declared.interface, tree.Procedure):
         return declared.interface
-    return interface_of(find_procedure(declared.interface, ctx))
+    return tree.interface_of(find_procedure(declared.interface, ctx))
 
 
 def _external_procedure(declared: Declared, ctx: Context) -> tree.Procedure:
@@ -200,48 +200,3 @@ def declaration_like(interface: tree.Procedure, name: str, loc: Location) -> tre
         internals=[],
         entries=[],
     )
-
-
-def gather_enum(stmt: syntax.Enum, part: Part) -> None:
-    def build_all() -> None:
-        for entity in stmt.enumerators:
-            part.scope.pending.pop(entity.name, None)
-        value = -1
-        for entity in stmt.enumerators:
-            value += 1
-            with part.ctx.inside(part.scope), part.ctx.diagnostics.recovering():
-                if entity.init is not None:
-                    value = expressions.constant_integer(entity.init, part.ctx, "an enumerator")
-                if not -(2**31) <= value < 2**31:
-                    raise CompileError(entity.loc, f"{value} does not fit an enumerator")
-            init = tree.integer_constant(value, entity.loc, tree.INTEGER4)
-            constant = Variable(entity.name, entity.loc, init.type, parameter=True, init=init)
-            part.attempt(partial(part.add, constant))
-
-    for entity in stmt.enumerators:
-        part.scope.pending[entity.name] = build_all
-
-
-def gather_namelist(stmt: syntax.Namelist, part: Part) -> None:
-    for name, members in stmt.groups:
-        group = part.scope.names.get(name.name)
-        if not isinstance(group, tree.Namelist):
-            group = tree.Namelist(name.name, name.loc)
-            used = part.ctx.use_resolver.used(part.scope, name.name)
-            if isinstance(used, tree.Namelist):  # an extension: this scope's has more members
-                group.members += used.members
-                part.ctx.declare(group)
-            else:
-                part.add(group)
-        part.when_built += [partial(_add_to_namelist, group, m, part.ctx) for m in members]
-
-
-def _add_to_namelist(group: tree.Namelist, name: syntax.Name, ctx: Context) -> None:
-    member = ctx.resolve(name.name, name.loc)
-    if not isinstance(member, Variable) or member.parameter or member.type.interface:
-        raise CompileError(name.loc, f"'{name.name}' must be a variable to be in a namelist")
-    if tree.has_form(member, tree.ArrayForm.ASSUMED_SIZE):
-        raise CompileError(
-            name.loc, f"the assumed-size array '{name.name}' cannot be in a namelist"
-        )
-    group.members.append((name.name, member))

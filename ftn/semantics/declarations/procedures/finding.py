@@ -23,9 +23,3 @@ def find_procedure(name: syntax.Name, ctx: Context) -> Procedure | Variable:
         raise CompileError(name.loc, f"there is no procedure or interface '{name.name}'{hint}")
     ctx.complete(symbol)
     raise CompileError(name.loc, f"'{name.name}' is not a specific procedure or an interface")
-
-
-def interface_of(procedure: Procedure | Variable) -> Procedure:
-    interface = procedure if isinstance(procedure, Procedure) else procedure.type.interface
-    assert interface is not None
-    return interface

@@ -7,7 +7,7 @@ from ftn.semantics import names, tree
 from ftn.semantics.declarations.objects import attributes
 from ftn.semantics.declarations.part import Part, redeclared
 from ftn.semantics.declarations.procedures import generic_checks
-from ftn.semantics.declarations.procedures.finding import find_procedure, interface_of
+from ftn.semantics.declarations.procedures.finding import find_procedure
 from ftn.semantics.declarations.type_specs import advice_for_unknown
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 from ftn.support.source import Location
@@ -55,7 +55,7 @@ def _find(generic: tree.Generic, name: syntax.Name, part: Part) -> tree.Procedur
 def _check(
     generic: tree.Generic, specific: tree.Procedure | tree.Variable, loc: Location, part: Part
 ) -> None:
-    procedure = interface_of(specific)
+    procedure = tree.interface_of(specific)
     others = part.specifics.setdefault(generic, generic_checks.Specifics()).add(procedure)
     generic_checks.check_specific(generic.name, procedure, others, loc)
     extended = part.ctx.use_resolver.used(part.scope, generic.name)
@@ -68,7 +68,9 @@ def check_when_referenced(merged: tree.Symbol, first: tree.Generic, second: tree
 
     def check() -> None:
         names.complete(first)
-        added = [interface_of(each) for each in second.specifics if each not in first.specifics]
+        added = [
+            tree.interface_of(each) for each in second.specifics if each not in first.specifics
+        ]
         merged.unusable = merged.unusable or _conflict(merged, added, first)
 
     # Any operation on derived types looks its operator up, so that would not be a reference.
@@ -80,7 +82,9 @@ def check_when_referenced(merged: tree.Symbol, first: tree.Generic, second: tree
 
 def _conflict(generic: tree.Symbol, added: list[tree.Procedure], old: tree.Generic) -> str | None:
     for procedure in added:
-        others = [p for p in map(interface_of, old.specifics) if p.link_name != procedure.link_name]
+        others = [
+            p for p in map(tree.interface_of, old.specifics) if p.link_name != procedure.link_name
+        ]
         try:
             generic_checks.check_specific(generic.name, procedure, others, generic.loc)
         except CompileError as error:

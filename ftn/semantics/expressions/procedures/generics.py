@@ -13,7 +13,7 @@ from ftn.semantics.expressions.compatibility import (
     interface_mismatch,
     is_type_compatible,
 )
-from ftn.semantics.expressions.designators import ancestry, is_inside_module_of
+from ftn.semantics.expressions.designators import is_inside_module_of
 from ftn.semantics.expressions.procedures import calls
 from ftn.semantics.expressions.procedures.arguments import Actual, arrange
 from ftn.semantics.tree import ArrayForm, Binding, Category, Expr, Procedure, Variable
@@ -23,12 +23,6 @@ from ftn.support.source import Location
 _Choice = TypeVar("_Choice")
 _MOST_CANDIDATES_SHOWN = 6
 _MANY_SPECIFICS = 16  # with fewer, trying each is cheaper than filing them
-
-
-def _interface(specific: Procedure | Variable) -> Procedure:
-    interface = specific if isinstance(specific, Procedure) else specific.type.interface
-    assert interface is not None
-    return interface
 
 
 def _accepts(dummy: Variable, value: Expr | None, elemental: bool) -> bool:
@@ -91,7 +85,7 @@ def _by_first_type(generic: tree.Generic, count: int) -> dict[Hashable, list[int
     filed: dict[Hashable, list[int]] = {None: []}
     for position, specific in enumerate(generic.specifics[:count]):
         key: Hashable = None
-        for first in _interface(specific).dummies[:1]:
+        for first in tree.interface_of(specific).dummies[:1]:
             is_open = first.no_arg_check or first.type.polymorphic
             if first.type.category <= Category.DERIVED and not is_open:
                 key = _type_key(first.type)
@@ -115,7 +109,8 @@ def resolve(
     generic: tree.Generic, actuals: list[Actual], subroutine: bool
 ) -> Procedure | Variable | None:
     return _choose(
-        [(s, _interface(s), actuals) for s in _likely_specifics(generic, actuals)], subroutine
+        [(s, tree.interface_of(s), actuals) for s in _likely_specifics(generic, actuals)],
+        subroutine,
     )
 
 
@@ -125,7 +120,7 @@ def call_extended_intrinsic(
     """The last resort of a generic name that none of its specifics suits."""
     if calls.is_intrinsic(generic.name, subroutine):
         return calls.intrinsic(generic.name, actuals, loc, ctx, subroutine)
-    raise _no_specific(generic.name, list(map(_interface, generic.specifics)), actuals, loc)
+    raise _no_specific(generic.name, list(map(tree.interface_of, generic.specifics)), actuals, loc)
 
 
 def _no_specific(
@@ -161,7 +156,7 @@ def call_binding(
             raise _no_specific(node.name, [b.procedure for b in bindings], actuals, node.loc)
     else:
         binding = derived.bindings[node.name]
-        owners = [each for each in ancestry(derived) if node.name in each.bindings]
+        owners = [each for each in tree.ancestry(derived) if node.name in each.bindings]
         if binding.private and not any(is_inside_module_of(owner, ctx) for owner in owners):
             message = f"binding '{node.name}' of type '{derived.name}' is private"
             raise CompileError(node.loc, message)
@@ -171,7 +166,7 @@ def call_binding(
 def _accessible_specifics(derived: tree.DerivedType, name: str, ctx: Context) -> list[Binding]:
     hidden = {
         specific
-        for owner in ancestry(derived)
+        for owner in tree.ancestry(derived)
         if name in owner.private_generics and not is_inside_module_of(owner, ctx)
         for specific in owner.generics[name]
     }
@@ -225,14 +220,14 @@ def defined_operation(
     ]
     for _, procedure, _ in candidates:
         ctx.complete(procedure)
-    candidates += [(specific, _interface(specific), actuals) for specific in specifics]
+    candidates += [(specific, tree.interface_of(specific), actuals) for specific in specifics]
     chosen = _choose(candidates, subroutine)
     if isinstance(chosen, tuple):
         return _call_bound(*chosen, actuals, loc, ctx, subroutine)
     if chosen is None:
         return None
     if generic is not None and "unchecked" in generic.marks:
-        _require_only_choice(name, _interface(chosen), specifics, actuals, loc)
+        _require_only_choice(name, tree.interface_of(chosen), specifics, actuals, loc)
     return calls.call_symbol(chosen, actuals, loc, ctx, subroutine)
 
 
@@ -246,7 +241,7 @@ def _require_only_choice(
     """Modules that know nothing of each other may define one operation twice."""
     rivals = [
         (each, each, actuals)
-        for each in map(_interface, specifics)
+        for each in map(tree.interface_of, specifics)
         if each.elemental == chosen.elemental and each.link_name != chosen.link_name
     ]
     if rival := _choose(rivals, chosen.result is None):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
-from ftn.semantics.fold.constants import check_size, with_length
+from ftn.semantics.fold.constants import check_size
 from ftn.semantics.fold.functions import NotConstantError
 from ftn.semantics.intrinsics.building import binary, converted, intrinsic
 from ftn.semantics.intrinsics.rows import Row, elemental, inquiry, transformational
@@ -71,14 +71,14 @@ def _length_of_trim(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
 
 
 def _any_length(call: tree.IntrinsicCall, ctx: Context) -> None:
-    call.type = with_length(call.type, None)
+    call.type = tree.with_length(call.type, None)
 
 
 def _repeat_length(call: tree.IntrinsicCall, ctx: Context) -> None:
     length, copies = tree.constant_length(call.type), tree.constant_int(call.arguments["ncopies"])
     if copies is not None and copies < 0:
         raise argument_error("repeat", "ncopies", call.arguments["ncopies"], "cannot be negative")
-    call.type = with_length(
+    call.type = tree.with_length(
         call.type, None if length is None or copies is None else length * copies
     )
 
@@ -90,7 +90,7 @@ def _repeat(call: tree.IntrinsicCall, string: tree.Constant, ncopies: tree.Const
 
 
 def _new_line_length(call: tree.IntrinsicCall, ctx: Context) -> None:
-    call.type = with_length(call.type, 1)
+    call.type = tree.with_length(call.type, 1)
 
 
 def _adjustl(kind: int, string: str) -> str:
