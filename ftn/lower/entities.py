@@ -6,6 +6,7 @@ Bounds, extents, strides, lengths and sizes are all i64 values.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import field
 from typing import NamedTuple
 
 from ftn.ir import types as ir
@@ -87,7 +88,8 @@ class ArrayValue:
     element: Callable[[Sequence[Value]], Scalar]
     length: Value | None = None  # of a character, where it is known without evaluating an element
     lowers: Sequence[Value] = ()  # of a converted array, which keeps its bounds
-    flat: Callable[[], ArrayValue] | None = None  # the same elements as a vector, if that is cheap
+    # The same elements as a vector, if that is cheap. What `replace` makes does not inherit it.
+    flat: Callable[[], ArrayValue] | None = field(init=False, default_factory=lambda: None)
 
 
 Scalar = Value | Entity  # a logical Value is an i1; characters and structures are always entities

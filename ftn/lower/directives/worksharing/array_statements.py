@@ -99,7 +99,6 @@ def _slab(ctx: Context, array: ArrayValue, first: Value, count: Value) -> ArrayV
         array,
         extents=[*array.extents[:-1], count],
         element=lambda at: array.element([*at[:-1], ctx.b.add(at[-1], first)]),
-        flat=None,
     )
 
 
