@@ -3,7 +3,7 @@
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import Lowered
 from ftn.lower.intrinsics import inquiries, library, pointers
-from ftn.lower.intrinsics.arrays import locations, matmul, rearranging, reductions
+from ftn.lower.intrinsics.arrays import locations, matmul, packing, rearranging, reductions, shifts
 from ftn.lower.intrinsics.registry import INLINE
 from ftn.lower.intrinsics.scalars import bits, ieee, numeric, strings
 from ftn.semantics import tree

@@ -1,8 +1,13 @@
 """Operators and conversions on numbers and logicals."""
 
-from ftn.ir.builder import Builder, as_value
+from collections.abc import Callable
+from typing import Any
+
+from ftn.ir.builder import Builder, as_value, constant
 from ftn.ir.core import Const, Label, Value, constant_of
 from ftn.ir.types import F32, F64, F80, F128, I1, I64, Type
+from ftn.lower.entities import value_type
+from ftn.semantics import tree
 
 # What the C library adds to the name of a function for each real type.
 LIBM_SUFFIXES = {F32: "f", F64: "", F80: "l", F128: "f128"}
@@ -14,6 +19,14 @@ def number(b: Builder, value: int, type: Type) -> Value:
     if type.is_complex:
         return b.complex(as_value(value, type.members[0]), as_value(0, type.members[0]))
     return as_value(value, type)
+
+
+def scalar_constant(value: Any, type: tree.Type, b: Builder) -> Value:
+    """A folded number or logical."""
+    ir_type = value_type(type)
+    if ir_type.is_complex:
+        return b.complex(*(Const(ir_type.members[0], part) for part in value))
+    return Const(ir_type, value) if ir_type.is_float else constant(ir_type, int(value))
 
 
 def convert(b: Builder, value: Value, type: Type) -> Value:
@@ -172,3 +185,16 @@ def _square_and_multiply(b: Builder, base: Value, exponent: Value) -> Value:
     b.branch(again)
     b.label(done)
     return b.load(type, result)
+
+
+OPERATORS: dict[str, Callable[[Builder, Value, Value], Value]] = {
+    "+": add,
+    "-": subtract,
+    "*": multiply,
+    "/": divide,
+    "**": power,
+    "and": Builder.and_,
+    "or": Builder.or_,
+    "neqv": Builder.xor,
+    "eqv": lambda b, x, y: b.not_(b.xor(x, y)),
+}

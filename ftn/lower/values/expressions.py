@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from ftn.ir.builder import Builder, constant
-from ftn.ir.core import NULL, Const, Value
+from ftn.ir.core import NULL, Value
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
     ArrayValue,
@@ -22,18 +21,6 @@ from ftn.semantics import tree
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
 
-_OPERATORS: dict[str, Callable[[Builder, Value, Value], Value]] = {
-    "+": arithmetic.add,
-    "-": arithmetic.subtract,
-    "*": arithmetic.multiply,
-    "/": arithmetic.divide,
-    "**": arithmetic.power,
-    "and": Builder.and_,
-    "or": Builder.or_,
-    "neqv": Builder.xor,
-    "eqv": lambda b, x, y: b.not_(b.xor(x, y)),
-}
-
 
 @lowers(tree.Constant)
 def lower_constant(node: tree.Constant, ctx: Context) -> Lowered:
@@ -44,10 +31,7 @@ def lower_constant(node: tree.Constant, ctx: Context) -> Lowered:
         return characters.literal(ctx, node.value, node.type)
     if category is Category.BOZ:
         raise CompileError(node.loc, "a BOZ constant is not allowed here")
-    type = value_type(node.type)
-    if category is Category.COMPLEX:
-        return ctx.b.complex(*(Const(type.members[0], part) for part in node.value))
-    return Const(type, node.value) if type.is_float else constant(type, int(node.value))
+    return arithmetic.scalar_constant(node.value, node.type, ctx.b)
 
 
 @lowers(tree.Null)
@@ -88,8 +72,8 @@ def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
     operation: Callable[..., Scalar]
     if node.operator == "**" and ctx.options.opt_level >= 3:
         operation = partial(elementary.power, ctx.b)
-    elif node.operator in _OPERATORS:
-        operation = partial(_OPERATORS[node.operator], ctx.b)
+    elif node.operator in arithmetic.OPERATORS:
+        operation = partial(arithmetic.OPERATORS[node.operator], ctx.b)
     elif node.left.type.category is Category.CHARACTER:
         operation = partial(characters.compare, ctx, node.operator)
     else:

@@ -3,7 +3,6 @@
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import NUMERIC
 from ftn.semantics.expressions.constructors import (
     index_variable,
     loop_range,
@@ -13,16 +12,10 @@ from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.dispatch import analyze_designator
 from ftn.semantics.statements.control import analyze_condition
 from ftn.semantics.statements.dispatch import analyze_block, analyzes
-from ftn.semantics.tree import Category, Variable
+from ftn.semantics.tree import Variable
 from ftn.support.diagnostics import CompileError, did_you_mean
 
 _Loop = tree.Do | tree.DoWhile | tree.DoConcurrent
-_REDUCIBLE = {
-    **dict.fromkeys(("+", "*"), NUMERIC),
-    **dict.fromkeys(("max", "min"), frozenset({Category.INTEGER, Category.REAL})),
-    **dict.fromkeys(("iand", "ior", "ieor"), frozenset({Category.INTEGER})),
-    **dict.fromkeys((".and.", ".or.", ".eqv.", ".neqv."), frozenset({Category.LOGICAL})),
-}
 
 
 @analyzes(syntax.Do)
@@ -115,9 +108,17 @@ def _local_variable(name: syntax.Name, locality: syntax.Locality, ctx: Context) 
         raise CompileError(
             name.loc, f"'{name.name}' is optional or of assumed size, so has no copy"
         )
-    if operator is not None and variable.type.category not in _REDUCIBLE.get(operator, ()):
+    if operator is not None and not _can_reduce(operator, variable.type):
         raise CompileError(name.loc, f"'{operator}' cannot reduce {variable.type}")
     return variable
+
+
+def _can_reduce(operator: str, type: tree.Type) -> bool:
+    """REDUCE takes only the first of an operator's spellings."""
+    from ftn.semantics.intrinsics.reduction_operators import OPERATORS
+
+    rows = OPERATORS.values()
+    return any(row.spellings[0] == operator and type.category in row.categories for row in rows)
 
 
 def _require_localities(loop: tree.DoConcurrent, listed: set[Variable], ctx: Context) -> None:

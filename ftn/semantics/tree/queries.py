@@ -1,74 +1,15 @@
-"""Questions about the typed tree that need no context."""
+"""Questions about constants, types and symbols that need no context."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import fields
+from collections.abc import Iterator
 
 from ftn.semantics.tree.expressions import (
-    Call,
-    ComplexPart,
-    ComponentRef,
     Constant,
     Expr,
-    Node,
     Shape,
-    Subscript,
-    Substring,
-    Triplet,
-    VariableRef,
 )
-from ftn.semantics.tree.statements import Label, Stmt
 from ftn.semantics.tree.symbols import DerivedType, Generic, Procedure, ScopeKind, Symbol, Variable
 from ftn.semantics.tree.types import INTEGER8, ArrayForm, Category, Type
 from ftn.support.source import NOWHERE, Location
-
-Designator = VariableRef | ComponentRef | Substring | ComplexPart
-
-
-_CHILD_FIELDS: dict[type[Node], list[str]] = {Constant: []}
-
-
-def _child_fields(node: Node) -> list[str]:
-    """Last first."""
-    names = _CHILD_FIELDS.get(node.__class__)
-    if names is None:
-        names = [f.name for f in reversed(fields(node)) if f.name not in ("loc", "type", "shape")]
-        _CHILD_FIELDS[node.__class__] = names
-    return names
-
-
-def walk(roots: Node | Iterable[Node | None]) -> Iterator[Node]:
-    """Every node under `roots`, parents first, in source order. It does not enter symbols."""
-    pending: list[object] = [roots if isinstance(roots, Node) else list(roots)]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, Node):
-            yield item
-            for name in _child_fields(item):
-                child = getattr(item, name)
-                if name == "variables":
-                    child = [variable.selector for variable in child]
-                pending.append(child)
-        elif isinstance(item, list | tuple):
-            pending.extend(reversed(item))
-        elif isinstance(item, dict):
-            pending.extend(reversed(item.values()))
-
-
-def variables_in(roots: Node | Iterable[Node | None]) -> list[Variable]:
-    """One for each reference, in source order."""
-    return [node.variable for node in walk(roots) if isinstance(node, VariableRef)]
-
-
-def calls_in(roots: Node | Iterable[Node | None]) -> list[Call]:
-    return [node for node in walk(roots) if isinstance(node, Call)]
-
-
-def has_impure_call(roots: Node | Iterable[Node | None]) -> bool:
-    return not all(call.procedure.pure for call in calls_in(roots))
-
-
-def without_labels(body: Iterable[Stmt]) -> list[Stmt]:
-    return [statement for statement in body if not isinstance(statement, Label)]
 
 
 def integer_constant(value: int, loc: Location = NOWHERE, type: Type = INTEGER8) -> Constant:
@@ -124,73 +65,6 @@ def element_count(shape: Shape) -> int | None:
     return count
 
 
-def reference(variable: Variable, loc: Location) -> VariableRef:
-    """The whole of a variable, as an expression."""
-    return VariableRef(loc, variable.type, declared_shape(variable), variable)
-
-
-def parts(expr: Expr) -> list[VariableRef | ComponentRef]:
-    """The names of a designator from left to right; empty for any other expression."""
-    found: list[VariableRef | ComponentRef] = []
-    while isinstance(expr, Designator):
-        if isinstance(expr, VariableRef | ComponentRef):
-            found.append(expr)
-        if isinstance(expr, VariableRef):
-            break
-        expr = expr.base
-    return found[::-1]
-
-
-def named_by(part: VariableRef | ComponentRef) -> Variable:
-    return part.variable if isinstance(part, VariableRef) else part.component
-
-
-def path_of(expr: Expr) -> tuple[Variable, ...]:
-    """The `a` and `b` of `a(i)%b(1:2)`."""
-    return tuple(map(named_by, parts(expr)))
-
-
-def spelling(expr: Expr) -> str:
-    """How messages name a designator: `a%b`."""
-    return "%".join(variable.name for variable in path_of(expr))
-
-
-def base_variable(expr: Expr) -> Variable | None:
-    """The `a` of `a(i)%b(1:2)`."""
-    while isinstance(expr, ComponentRef | Substring | ComplexPart):
-        expr = expr.base
-    return expr.variable if isinstance(expr, VariableRef) else None
-
-
-def whole_object(expr: Expr) -> Variable | None:
-    """The variable or component that `expr` names whole: the `b` of `a(i)%b`, not of `a(:)%b`."""
-    if isinstance(expr, VariableRef) and expr.subscripts is None:
-        return expr.variable
-    if isinstance(expr, ComponentRef) and expr.subscripts is None and not expr.base.shape:
-        return expr.component
-    return None
-
-
-def is_allocatable(expr: Expr) -> bool:
-    whole = whole_object(expr)
-    return whole is not None and whole.allocatable
-
-
-def is_pointer(expr: Expr) -> bool:
-    whole = expr.procedure.result if isinstance(expr, Call) else whole_object(expr)
-    return whole is not None and whole.pointer
-
-
-def is_mutable(expr: Expr) -> bool:
-    """A pointer or an allocatable: what its data is can change."""
-    return is_pointer(expr) or is_allocatable(expr)
-
-
-def is_variable(expr: Expr) -> bool:
-    base = base_variable(expr)
-    return is_pointer(expr) if base is None else not base.parameter
-
-
 def is_trivial_scalar(variable: Variable) -> bool:
     return variable.array is None and variable.type.is_trivial
 
@@ -212,53 +86,6 @@ def has_form(variable: Variable | None, form: ArrayForm) -> bool:
 def is_described(dummy: Variable) -> bool:
     """Whether its shape comes with the argument."""
     return has_form(dummy, ArrayForm.ASSUMED_SHAPE) or has_form(dummy, ArrayForm.ASSUMED_RANK)
-
-
-def is_assumed_rank(expr: Expr) -> bool:
-    return has_form(whole_object(expr), ArrayForm.ASSUMED_RANK)
-
-
-def has_vector_subscript(expr: Expr) -> bool:
-    return any(
-        isinstance(subscript, Expr) and subscript.shape
-        for part in parts(expr)
-        for subscript in part.subscripts or ()
-    )
-
-
-def is_contiguous_variable(variable: Variable) -> bool:
-    if variable.array is None or variable.allocatable or variable.contiguous:
-        return True
-    if variable.selector is not None:
-        return not is_variable(variable.selector) or is_simply_contiguous(variable.selector)
-    return variable.array.form in (ArrayForm.EXPLICIT, ArrayForm.ASSUMED_SIZE)
-
-
-def is_simply_contiguous(expr: Expr) -> bool:
-    """Whether a variable is sure to be contiguous, by the standard's rules."""
-    if isinstance(expr, Call):
-        return expr.procedure.result is not None and is_contiguous_variable(expr.procedure.result)
-    if not expr.shape and not is_assumed_rank(expr):
-        return True
-    if not isinstance(expr, VariableRef | ComponentRef):
-        return False
-    if isinstance(expr, ComponentRef) and expr.base.shape:
-        return False
-    return is_contiguous_variable(named_by(expr)) and is_contiguous_section(expr.subscripts or [])
-
-
-def is_contiguous_section(subscripts: list[Subscript]) -> bool:
-    all_whole_so_far = True
-    for subscript in subscripts:
-        if isinstance(subscript, Triplet):
-            if not all_whole_so_far or (subscript.stride and constant_int(subscript.stride) != 1):
-                return False
-            all_whole_so_far = subscript.lower is None and subscript.upper is None
-        elif subscript.shape:
-            return False
-        else:
-            all_whole_so_far = False
-    return True
 
 
 def is_global(variable: Variable) -> bool:

@@ -22,9 +22,10 @@ from ftn.lower.entities import (
     product,
     to_memory,
 )
-from ftn.lower.intrinsics.reduction_operators import combine, identity, scalar_constant
+from ftn.lower.intrinsics.reduction_operators import combine, identity
 from ftn.lower.statements import assignment
 from ftn.lower.values import arrays
+from ftn.lower.values.arithmetic import scalar_constant
 from ftn.semantics import tree
 from ftn.semantics.analysis import overlap
 from ftn.semantics.directives import concurrent, reductions

@@ -22,16 +22,12 @@ from ftn.lower.intrinsics.arrays.scanning import (
     source_of,
     window,
 )
-from ftn.lower.intrinsics.reduction_operators import (
-    ANY_ORDER,
-    combine,
-    identity,
-    scalar_constant,
-)
+from ftn.lower.intrinsics.reduction_operators import ANY_ORDER, combine, identity
 from ftn.lower.intrinsics.registry import inline
 from ftn.lower.intrinsics.scalars import numeric
 from ftn.lower.objects import lifetime
 from ftn.lower.values import arrays, characters
+from ftn.lower.values.arithmetic import scalar_constant
 from ftn.semantics import tree
 from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, empty_value
 from ftn.semantics.tree import Category
