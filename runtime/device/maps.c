@@ -7,7 +7,8 @@
 #include "internal.h"
 
 pyf_maps *pyf_maps_new(pyf_device *device, int32_t queue, bool is_openmp, const char *where) {
-  if (!pyf_has_own_memory(device)) return NULL;
+  /* A routine that a kernel calls has its data where it runs. */
+  if (!pyf_has_own_memory(device) || pyf_device_executing()) return NULL;
   if (queue == PYF_QUEUE_DEFAULT) queue = pyf_acc_get_default_async();
   pyf_maps *maps = pyf_device_realloc(NULL, sizeof *maps);
   *maps = (pyf_maps){.device = device, .request = {queue, where}, .is_openmp = is_openmp};

@@ -214,6 +214,11 @@ def _ended(nesting: Nesting, ending: Directive) -> Directive | None:
             del closed[: index + 1]
             return directive
     frame = next((frame for frame in nesting.within_unit() if _matches(frame.node, ending)), None)
+    if not frame and ending.language == "acc" and len(ending.leaves) > 1:
+        # `end parallel loop` after `parallel`, which nvfortran takes.
+        if nesting.frames and _is(nesting.frames[-1], ending.leaves[0]):
+            ending.leaves = ending.leaves[:1]
+            return _ended(nesting, ending)
     if not frame:
         return _ended_loosely(nesting, ending)
     if _is(nesting.frames[-1], "section") and _is(frame, "sections"):

@@ -59,7 +59,10 @@ def read_directive(
 @cache
 def _names(language: str) -> dict[str, tuple[str, ...]]:
     """The leaves of each directive, by its name without blanks."""
-    return {"".join(name).replace(" ", ""): name for name in directive_names(language)}
+    names = {"".join(name).replace(" ", ""): name for name in directive_names(language)}
+    if language == "acc":  # nvfortran takes `do` for `loop`
+        names |= {text.replace("loop", "do"): name for text, name in names.items()}
+    return names
 
 
 def read_name(statement: Statement, start: int, end: int) -> tuple[tuple[str, ...], int]:

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ftn.parser import tree
-from ftn.parser.syntax.tokens import COARRAYS, WORD, Tokens, without_escapes
+from ftn.parser.syntax.tokens import COARRAYS, CUDA_FORTRAN, WORD, Tokens, without_escapes
 from ftn.parser.text.statements import Statement
 from ftn.support.diagnostics import CompileError, did_you_mean
 
@@ -253,6 +253,8 @@ def _unsupported(tokens: Tokens) -> None:
     terminal, keyword, loc = tokens.items[-1]
     if terminal == "coarray":
         raise CompileError(loc, f"{COARRAYS}, so neither is {keyword.name.upper()}")
+    if terminal == "cuda":
+        raise CompileError(loc, CUDA_FORTRAN)
     raise CompileError(loc, f"the vendor extension {keyword.name.upper()} is not supported")
 
 
@@ -315,6 +317,7 @@ _KEYWORDS = [
     *_rows("critical, end critical, change team, end team, form team", "coarray", _unsupported),
     *_rows("event post, event wait, fail image, codimension", "coarray", _unsupported),
     *_rows("structure, record, union, encode, decode, unsigned", "vendor", _unsupported),
+    *_rows("attributes", "cuda", _unsupported, before=_OPEN),
 ]
 _BY_START: dict[str, list[_Keyword]] = {}
 for _row in sorted(_KEYWORDS, key=lambda row: -len(row.letters)):

@@ -1,22 +1,38 @@
 """The device's versions of procedures."""
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, Value, walk
+from ftn.ir.core import NULL, Address, Op, Region, Value, walk
 from ftn.ir.runtime import EntryPoint
 from ftn.passes.gpu import library
 from ftn.passes.gpu.planning import levels, storage
-from ftn.passes.gpu.program import Program
+from ftn.passes.gpu.program import Program, callee_of
 from ftn.passes.gpu.threads import crews, place, reductions
 from ftn.passes.gpu.threads.crews import Crew
 from ftn.passes.gpu.threads.expansion import Expansion
-from ftn.passes.threads.sweep import Sweep, copied
+from ftn.passes.threads.sweep import Rule, Sweep, copied, keep
 
 _KEPT = ("result", "linkage", "inline", "source_name", "dereferenceable", "by_value")
+
+
+def _drop(op: Op, sweep: Sweep) -> None:
+    sweep.replace(op.results, [NULL] * len(op.results))
+
+
+def _drop_device_choice(op: Op, sweep: Sweep) -> None:
+    (_drop if callee_of(op) in ("pyf_acc_device", "pyf_device_wait") else keep)(op, sweep)
+
+
+# A routine that a kernel calls has its data where it runs.
+_WITHOUT_DATA_DIRECTIVES: dict[str, Rule] = {
+    **{f"device.{name}": _drop for name in ("enter", "exit", "end", "update", "translate")},
+    "fir.call": _drop_device_choice,
+}
 
 
 def _version(program: Program, original: Op, crew: Crew | None) -> None:
     b, body = program.b, copied(original.body)
     b.loc = original.loc
+    Sweep(b.module, _WITHOUT_DATA_DIRECTIVES).rewrite(body)
     levels.add_forks(body)
     reductions.split_array_reductions(body)
     own = storage.relocate(b, body, crew is not None, None)

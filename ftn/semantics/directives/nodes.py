@@ -38,6 +38,7 @@ class Reason(Enum):
     EXPLICIT = "explicit"
     PREDETERMINED = "predetermined"
     IMPLICIT = "implicit"
+    RACE = "race"  # private, though the rules leave it shared
 
 
 @record

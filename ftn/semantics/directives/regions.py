@@ -115,7 +115,10 @@ def check_branches(
     reported = ctx.state(_ReportedBranches)
 
     def report(loc: Location, message: str) -> None:
-        if loc not in reported:
+        if node.language == "acc" and node.name in ("data", "host_data"):
+            message = f"this leaves the '{node.name}' construct and ends it, which is an extension"
+            ctx.diagnostics.warning(loc, message)
+        elif loc not in reported:
             reported.add(loc)
             notes = [(node.loc, "the construct starts here")]
             ctx.diagnostics.error(loc, f"{message} the '{node.name}' construct", notes)

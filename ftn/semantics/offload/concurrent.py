@@ -46,7 +46,7 @@ def _is_needed_after(
         for each in statements(procedure.body)
         if isinstance(each, tree.DoConcurrent) and each.loc == directive.loc
     ]
-    flow = liveness.Liveness(procedure, loops)
+    flow = liveness.Liveness(procedure, loops, procedure.body or [])
     return flow.escapes(variable) or any(
         flow.is_needed_after(variable, loop) or flow.is_carried(variable, loop) for loop in loops
     )

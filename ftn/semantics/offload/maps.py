@@ -52,13 +52,14 @@ def items(clause: syntax.Clause, flags: Collection[str], ctx: Context) -> list[M
         objects, iterators = typed.expressions, typed.iterators
     else:
         objects, iterators = clauses.objects(clause, ctx), []
-    for item in objects:
-        _check_item(item, clause.name, "present" in flags or "if_present" in flags)
-    return [Map(item.loc, item, list(flags), iterators=iterators) for item in objects]
+    found = [Map(item.loc, item, list(flags), iterators=iterators) for item in objects]
+    for each in found:
+        _check_item(each.object, clause.name)
+        _check_size(each, clause.name, ctx)
+    return found
 
 
-def _check_item(item: tree.Expr, clause: str, only_looks: bool) -> None:
-    whole = tree.whole_object(item)
+def _check_item(item: tree.Expr, clause: str) -> None:
     if tree.base_variable(item) is None:
         raise CompileError(item.loc, f"an item of '{clause}' must be a variable")
     if tree.has_vector_subscript(item):
@@ -67,9 +68,19 @@ def _check_item(item: tree.Expr, clause: str, only_looks: bool) -> None:
         raise CompileError(item.loc, f"an item of '{clause}' cannot be a procedure")
     if root_of(item).threadprivate and clause in ("map", "to", "from"):
         raise CompileError(item.loc, f"an item of '{clause}' cannot be threadprivate")
-    if whole is not None and tree.has_form(whole, tree.ArrayForm.ASSUMED_SIZE) and not only_looks:
-        message = f"the size of '{whole.name}' is unknown; give '{clause}' a section of it"
-        raise CompileError(item.loc, message)
+
+
+def _check_size(item: Map, clause: str, ctx: Context) -> None:
+    """Codes name an assumed-size array in `copyin` where they know it to be present."""
+    whole = tree.whole_object(item.object)
+    only_looks = "present" in item.flags or "if_present" in item.flags
+    if whole is None or only_looks or not tree.has_form(whole, tree.ArrayForm.ASSUMED_SIZE):
+        return
+    unknown, advice = f"the size of '{whole.name}' is unknown", f"give '{clause}' a section of it"
+    if clause != "copyin":
+        raise CompileError(item.loc, f"{unknown}; {advice}")
+    ctx.diagnostics.warning(item.loc, f"{unknown}, so it must be present already; {advice}")
+    item.flags = ["present"]
 
 
 def whole_variables(clause: syntax.Clause, ctx: Context) -> dict[tree.Variable, Location]:

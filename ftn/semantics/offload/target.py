@@ -11,6 +11,7 @@ from ftn.semantics.directives.splitting import Leaf
 from ftn.semantics.expressions import analyze_value, convert
 from ftn.semantics.offload import implied, mappers, maps, translation
 from ftn.semantics.offload.nodes import Compute, Data
+from ftn.semantics.offload.scheduling import temporaries
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
@@ -100,6 +101,8 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
                 message = f"'{variable.name}' is in no data-sharing or map clause"
                 ctx.diagnostics.error(loc, message, [(place, advice)])
             _add_implicit(node, variable, loc, behavior, variable in parents, ctx)
+    if ctx.procedure is not None:
+        temporaries.privatize(node, ctx.procedure)
     if node.clause("nowait"):
         _capture_arguments(node)
     implied.complete(node)

@@ -98,6 +98,8 @@ def _report_lost(
 ) -> None:
     name = entry.variable.name
     clause = advice.reduction_clause(events, region) or _returning_clause(name, region)
+    if region.name in ("task", "taskloop") and entry.variable.array:
+        clause = f"shared({name})"
     mend = f"use {clause} instead" if entry.reason is Reason.EXPLICIT else f"add {clause}"
     line = region.node.loc.line
     message = f"the construct at line {line} sets only a private copy of '{name}'; {mend}"

@@ -6,7 +6,7 @@ from dataclasses import field
 
 from ftn.semantics import tree
 from ftn.semantics.analysis.nesting import blocks, statements
-from ftn.semantics.directives.nodes import Atomic, Attribute, Directive, LoopNest, Sharing
+from ftn.semantics.directives.nodes import Atomic, Attribute, Directive, LoopNest, Reason, Sharing
 from ftn.semantics.offload.nodes import Compute, Data
 from ftn.semantics.races import roles
 from ftn.semantics.races.callees import Callees
@@ -228,7 +228,7 @@ class _Sweep:
         recorder, role = self.recorder, roles.role_of(node)
         self._clauses(node)
         nest = node.body[0] if node.body and isinstance(node.body[0], LoopNest) else None
-        entries = [entry for entry in node.sharing.values() if entry.has_copy]
+        entries = [e for e in node.sharing.values() if e.has_copy and e.reason is not Reason.RACE]
         if nest is not None and role in _CONCURRENT:
             recorder.uses(_bounds(nest.ranges))
         for entry in entries:

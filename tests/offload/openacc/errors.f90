@@ -10,7 +10,7 @@ contains
     integer :: n, i, j, places(2)
     real :: a(n), open_ended(*), s
     ! ERROR@+1: the size of 'open_ended' is unknown
-    !$acc enter data copyin(open_ended)
+    !$acc enter data create(open_ended)
     ! ERROR@+1: cannot have a vector subscript
     !$acc update self(a(places))
     ! ERROR@+1: must be a pointer or an allocatable

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from ftn.parser import tree
-from ftn.parser.syntax.tokens import COARRAYS
+from ftn.parser.syntax.tokens import COARRAYS, CUDA_FORTRAN
 from ftn.parser.tree import Attribute, Entity, Expr, Name, Stmt, TypeSpec
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
@@ -52,6 +52,8 @@ def check_attributes(attributes: list[Attribute] | None, owner: str) -> list[Att
             raise CompileError(given.loc, PARAMETERIZED_TYPES)
         if given.name == "codimension":
             raise CompileError(given.loc, COARRAYS)
+        if given.name in ("device", "managed", "pinned", "constant", "shared", "texture"):
+            raise CompileError(given.loc, CUDA_FORTRAN)
         if given.name not in allowed:
             hint = did_you_mean(given.name, allowed)
             raise CompileError(given.loc, f"'{given.name}' is not an attribute of {owner}{hint}")

@@ -132,6 +132,8 @@ def _enter(node: Directive, entry: Sharing, clause: str) -> None:
     # The results of ENTRY points may be one variable under several names.
     if earlier is entry or (entry.variable.result and earlier.why == entry.why):
         return
+    if node.language == "acc" and _merge_repeated(node, earlier, entry):
+        return
     first, last = (entry, earlier) if earlier.last else (earlier, entry)
     is_pair = first.attribute is Attribute.FIRSTPRIVATE and last.attribute is Attribute.PRIVATE
     if not (is_pair and last.last and not first.last):
@@ -139,6 +141,16 @@ def _enter(node: Directive, entry: Sharing, clause: str) -> None:
         raise CompileError(entry.loc, message, [(earlier.loc, "it is listed here")])
     earlier.attribute, earlier.last, earlier.modifier = Attribute.FIRSTPRIVATE, True, last.modifier
     earlier.why = "it is in 'firstprivate' and 'lastprivate' clauses"
+
+
+def _merge_repeated(node: Directive, earlier: Sharing, entry: Sharing) -> bool:
+    """OpenACC codes list a variable twice, or in `private` as well as a clause that says more."""
+    plain, other = (entry, earlier) if entry.attribute is Attribute.PRIVATE else (earlier, entry)
+    is_same = (earlier.attribute, earlier.operator) == (entry.attribute, entry.operator)
+    if earlier.section or entry.section or not (is_same or plain.attribute is Attribute.PRIVATE):
+        return False
+    node.sharing[entry.variable] = other
+    return True
 
 
 def _add_allocators(node: Directive, clause: syntax.Clause, ctx: Context) -> None:

@@ -31,6 +31,9 @@ def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     with ctx.diagnostics.recovering():
         _check_levels(node, directive, around, ctx)
     body = directive.body or []
+    if _is_inner(node, around, ctx) and _is_search(body):
+        ctx.diagnostics.warning(node.loc, "an EXIT leaves this loop, so it runs sequentially")
+        node.mode = "seq"
     if node.mode != "independent" and _may_end_early(directive):
         return statements.analyze_statements(body, ctx)
     loops.associated(node, body, depth, ctx)
@@ -52,6 +55,27 @@ def _keep_indices(node: Loop) -> None:
                     del inner.sharing[index]
 
 
+def _is_inner(node: Loop, around: list[Compute | Loop], ctx: Context) -> bool:
+    """Whether it is to be parallel, though no gang but one would run any iteration of it."""
+    is_spread = any(isinstance(each, Loop) and each.mode != "seq" for each in around)
+    if not around and ctx.procedure is not None:
+        is_spread = "team" not in OF_ROUTINE.get(ctx.procedure.marks.get("routine", "seq"), ())
+    return node.mode == "independent" and "team" not in node.levels and is_spread
+
+
+def _is_search(body: list[syntax.Stmt]) -> bool:
+    """Whether the loop that is all of `body` has an EXIT of its own."""
+    if not body or not isinstance(loop := body[0], syntax.Do):
+        return False
+    inside = list(syntax.walk(loop.body))
+    exits = [each for each in inside if isinstance(each, syntax.Exit)]
+    nested = [each for each in inside if exits and isinstance(each, syntax.Do | syntax.DoWhile)]
+    others = {id(each) for each in syntax.walk(nested)}
+    return any(
+        each.name.name == loop.name if each.name else id(each) not in others for each in exits
+    )
+
+
 def _may_end_early(directive: syntax.Directive) -> bool:
     """A loop that need not be parallel may then be taken for a plain DO, if it has no privates."""
     if any(clause.name == "private" for clause in directive.clauses):
@@ -70,7 +94,8 @@ def _add_clause(node: Loop, clause: syntax.Clause, ctx: Context) -> int:
                 clauses.positive_constant(size, ctx)
         return len(clause.arguments)
     if clause.name in _MODES:
-        node.mode = _MODES[clause.name]
+        if node.mode != "seq":  # codes write `seq independent`
+            node.mode = _MODES[clause.name]
         return 1
     node.levels = sorted([*node.levels, _LEVEL_OF[clause.name]], key=LEVELS.index)
     for part in clause.arguments:
@@ -88,7 +113,8 @@ def _add_clause(node: Loop, clause: syntax.Clause, ctx: Context) -> int:
 def _check_levels(
     node: Loop, directive: syntax.Directive, around: list[Compute | Loop], ctx: Context
 ) -> None:
-    clauses.at_most_one(directive.clauses, *_MODES)
+    clauses.at_most_one(directive.clauses, "seq", "auto")
+    clauses.at_most_one(directive.clauses, "auto", "independent")
     if not node.levels:
         return
     name = ACC_LEVELS[node.levels[0]]

@@ -16,7 +16,8 @@ def schedule(ctx: Context) -> None:
     state = state_of(ctx)
     for procedure, constructs in state.unscheduled.items():
         inside = statements(constructs)
-        flow = liveness.Liveness(procedure, [s for s in inside if isinstance(s, liveness.AnyLoop)])
+        nests = [each for each in inside if isinstance(each, liveness.AnyLoop)]
+        flow = liveness.Liveness(procedure, nests, procedure.body or [])
         for construct in constructs:
             if isinstance(construct, Compute):
                 _schedule_compute(construct, flow, state)

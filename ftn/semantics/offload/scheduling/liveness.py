@@ -52,10 +52,13 @@ def _merged(left: _Sources, right: _Sources) -> _Sources:
 
 
 class Liveness:
-    """`loops` are those that will be asked about."""
+    """`loops` are those that will be asked about; `body` is the procedure's, or a part of it."""
 
-    def __init__(self, procedure: tree.Procedure, loops: Sequence[AnyLoop]) -> None:
+    def __init__(
+        self, procedure: tree.Procedure, loops: Sequence[AnyLoop], body: Sequence[tree.Stmt]
+    ) -> None:
         self._procedure = procedure
+        self._body = body
         self._assigned = {
             loop: [v for v in accesses.written(loop.body) if tree.is_plain_scalar(v)]
             for loop in loops
@@ -63,7 +66,6 @@ class Liveness:
         self._needed: dict[tree.Variable, set[_Source]] = {}
         self._running: list[tree.Stmt] = []
         self._at_labels: dict[int, _Sources] = {}
-        body = procedure.body or []
         self._backward_labels = _backward_labels(body)
         self._seen_by_others = accesses.used_by_internals(procedure)
         self._sweep(body, {})
@@ -131,8 +133,8 @@ class Liveness:
     def _label(self, number: int, sources: _Sources) -> _Sources:
         sources = _merged(sources, self._at_labels.get(number, {}))
         if number in self._backward_labels:
-            innermost = blocks(self._running[-1])[0] if self._running else self._procedure.body
-            sources = self._from_loops(innermost or [], sources)
+            innermost = blocks(self._running[-1])[0] if self._running else self._body
+            sources = self._from_loops(innermost, sources)
         return sources
 
     def _loop(self, loop: AnyLoop | tree.DoWhile, sources: _Sources) -> _Sources:

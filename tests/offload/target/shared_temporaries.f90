@@ -1,0 +1,36 @@
+! FLAGS: -fopenmp
+! BUILD: -O{0,2}
+! ENV: PYFLANG_DEVICE={cpu,sim}
+! Temporaries that no clause names get a copy for each thread; what is shared on purpose does not.
+program shared_temporaries
+  implicit none
+  integer, parameter :: n = 64, m = 2000
+  integer :: a(m, n), sums(n), i, j, step, column, offset, total, found, seen(1)
+
+  do step = 1, 2
+    !$omp target teams distribute map(from: a, sums)
+    do j = 1, n
+      column = j * m  ! WARNING: add private(column)
+      total = 0
+      !$omp parallel do reduction(+: total)
+      do i = 1, m
+        offset = column + i  ! WARNING: add private(offset)
+        a(i, j) = offset
+        total = total + offset - column
+      end do
+      sums(j) = total
+    end do
+  end do
+  if (any(reshape(a, [m * n]) /= [(m + i, i = 1, m * n)])) error stop 1
+  if (any(sums /= m * (m + 1) / 2)) error stop 2
+
+  found = 0
+  !$omp target map(to: a) map(from: seen)
+  !$omp parallel do
+  do j = 1, n
+    if (a(1, j) == n * m + 1) found = j
+  end do
+  seen = found
+  !$omp end target
+  if (seen(1) /= n) error stop 3
+end program
