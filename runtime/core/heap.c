@@ -34,7 +34,11 @@ void *pyf_allocate(int64_t size, const char *where) {
   pyf_fatal(where, "cannot allocate %" PRId64 " bytes", size);
 }
 
+void (*pyf_before_release)(void *storage);
+
 void pyf_release(void *storage) {
+  void (*notify)(void *) = __atomic_load_n(&pyf_before_release, __ATOMIC_RELAXED);
+  if (__builtin_expect(notify != NULL, false)) notify(storage);
   if (storage) keep_or_free(storage);
 }
 

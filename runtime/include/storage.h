@@ -10,6 +10,8 @@ ENTRY FRESH void *pyf_allocate(int64_t size, const char *where);
 ENTRY void free(void *storage);
 /* What compiled code calls in place of `free` on the host: it may keep the block for reuse. */
 ENTRY void pyf_release(void *storage);
+/* Null unless some storage counts against the pool of an OpenMP allocator. */
+extern void (*pyf_before_release)(void *storage);
 /* Storage of `size` bytes in place of `storage`, with the `used` bytes that this began with. */
 ENTRY void *pyf_enlarge(void *storage, int64_t used, int64_t size, const char *where);
 void pyf_prefer_huge_pages(void *storage, int64_t size);

@@ -169,8 +169,8 @@ ENTRY void *pyf_reduction_target(void *variable);
 ENTRY FRESH void *pyf_allocate_private(int64_t size, int64_t align, int64_t allocator,
                                        const char *where);
 ENTRY void pyf_free_private(void *storage, int64_t allocator);
-/* Whether the allocator could supply this much: its pool may be smaller. */
-ENTRY bool pyf_allocator_has_room(int64_t size, int64_t allocator);
+/* Counts what ALLOCATE gave against the allocator's pool until it is released, if there is room. */
+ENTRY bool pyf_charge_allocator(void *storage, int64_t size, int64_t allocator);
 /* Moves what ALLOCATE gave, if it is less aligned than `align` or the allocator asks. */
 ENTRY void pyf_realign(void **storage, int64_t size, int64_t align, int64_t allocator);
 

@@ -19,6 +19,7 @@ program doubtful
   i = 3e10  ! WARNING: does not fit integer(4)
   s = 1d300  ! WARNING: does not fit real(4)
   i = 1 / 0  ! WARNING: divides an integer by zero
+  s = sqrt(-1.0)  ! WARNING: the argument of 'sqrt' is out of range
   a(0:2) = 1  ! WARNING: subscript 0 is outside the bounds 1:3
   a(1:4:2) = 1
   a(5:4) = 1

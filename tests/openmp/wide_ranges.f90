@@ -34,6 +34,13 @@ contains
     end do
     if (n /= 3 * trips .or. bits /= wanted) error stop 2
     n = 0
+    !$omp parallel do reduction(+: n)
+    !$omp tile sizes(3)
+    do i = first, last, step
+      n = n + 1
+    end do
+    if (n /= trips) error stop 7
+    n = 0
     !$omp parallel do linear(n)
     do i = first, last, step
       n = n + 1

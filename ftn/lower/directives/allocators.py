@@ -10,28 +10,32 @@ from ftn.lower.objects import descriptors, lifetime
 from ftn.lower.statements.allocation import NO_MEMORY
 from ftn.lower.values import characters, designators
 from ftn.semantics import tree
+from ftn.semantics.analysis import affine
 from ftn.semantics.directives.nodes import Directive
 
 
 @leaf("allocators")
 def _allocators(node: Directive, ctx: Context) -> None:
     """DEALLOCATE cannot know an object's allocator, so the storage stays ordinary: it is aligned
-    as the allocator asks, and is refused if the allocator would refuse it."""
+    as the allocator asks, and is charged to the allocator's pool."""
     b = ctx.b
     ctx.lower_block(node.body)
     statement = next(each for each in node.body if isinstance(each, tree.Allocate))
     allocated = [each.object for each in statement.allocations]
-    for clause in sorted(node.clauses, key=lambda clause: bool(clause.expressions)):
+    listed = [affine.structure(item) for clause in node.clauses for item in clause.expressions]
+    others = [each for each in allocated if affine.structure(each) not in listed]
+    for clause in node.clauses:
         align, allocator = (
             ctx.index(clause.modifiers[name][0]) if name in clause.modifiers else ZERO
             for name in ("align", "allocator")
         )
-        for item in clause.expressions or allocated:
+        for item in clause.expressions or others:
             mutable = designators.lower_mutable(ctx, item)
             size = byte_size(b, descriptors.read(ctx, mutable))
             with ctx.if_(descriptors.is_associated(ctx, mutable)):
                 b.runtime("pyf_realign", mutable.address, size, align, allocator)
-                has_room = b.runtime("pyf_allocator_has_room", size, allocator)
+                storage = descriptors.data_address(ctx, mutable)
+                has_room = b.runtime("pyf_charge_allocator", storage, size, allocator)
                 _undo_allocation(ctx, b.not_(has_room), mutable, statement)
 
 

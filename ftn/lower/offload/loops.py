@@ -1,7 +1,6 @@
 """OpenACC loops."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ftn.ir.builder import ONE, ZERO
 from ftn.ir.core import Value
@@ -77,4 +76,4 @@ def lower_array_reduction(node: ArrayReduction, ctx: Context) -> None:
 
 
 def _one_element(array: ArrayValue, indices: Sequence[Value]) -> ArrayValue:
-    return replace(array, extents=[ONE] * len(indices), element=lambda _: array.element(indices))
+    return ArrayValue(array.type, [ONE] * len(indices), lambda _: array.element(indices))

@@ -6,8 +6,8 @@ _HINT = "a hint: checked, with no effect"
 
 # What there is to say beyond "as the specification has it".
 _DIRECTIVE_NOTES = {
-    "allocate": "only the alignment has an effect",
-    "allocators": "aligns, and fails where the allocator has no room; a pool is not drawn down",
+    "allocate": "among declarations, only `align` has an effect",
+    "allocators": "ordinary memory, aligned as the allocator asks and counted against its pool",
     "assume": _HINT,
     "assumes": _HINT,
     "declare simd": "checked; vector code comes from inlining the procedure",
@@ -16,6 +16,9 @@ _DIRECTIVE_NOTES = {
 }
 _CLAUSE_NOTES = {
     **dict.fromkeys(("affinity", "aligned", "hint", "mergeable", "nontemporal", "simdlen"), _HINT),
+    "map": "`close` is a hint, with no effect",
+    "device_type": "`nohost` is taken as `any`, since the cores are a device too",
+    "indirect": "it has no effect: a GPU makes no indirect calls, and the other devices need none",
     "untied": "the task stays tied",
     "append_args": "an error",
     "depend": "`mutexinoutset` and `inoutset` order tasks as `inout` does",

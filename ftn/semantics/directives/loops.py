@@ -198,14 +198,16 @@ def tile(node: Directive, sizes: Sequence[int], ctx: Context) -> None:
 def _strip_mine(loop: tree.Do, size: int, ctx: Context) -> tree.LoopRange:
     """Narrow a loop to one tile, and give the range of the tiles' first logical iterations."""
     range, loc = loop.range, loop.loc
+    is_wide = range.variable.type.kind >= 8 and range.step is not None  # its span may overflow
+    type = tree.Type(tree.Category.INTEGER, 16) if is_wide else INTEGER8
 
     def wide(operand: Expr | int) -> Expr:
         if isinstance(operand, int):
-            return tree.integer_constant(operand, loc)
-        return convert(operand, INTEGER8, ctx)
+            return tree.integer_constant(operand, loc, type)
+        return convert(operand, type, ctx)
 
     def apply(left: Expr | int, operator: str, right: Expr | int) -> Expr:
-        return tree.Binary(loc, INTEGER8, (), operator, wide(left), wide(right))
+        return tree.Binary(loc, type, (), operator, wide(left), wide(right))
 
     def index_at(iteration: Expr) -> Expr:
         value = apply(range.start, "+", apply(iteration, "*", step))
@@ -214,9 +216,9 @@ def _strip_mine(loop: tree.Do, size: int, ctx: Context) -> tree.LoopRange:
     step = range.step or 1
     trips = apply(apply(apply(range.stop, "-", range.start), "+", step), "/", step)
     final = apply(trips, "-", 1)
-    floor = Variable(f"{range.variable.name}.tile", loc, INTEGER8)
+    floor = Variable(f"{range.variable.name}.tile", loc, type)
     first = tree.reference(floor, loc)
     limits = {"a1": apply(first, "+", size - 1), "a2": final}
-    last = tree.IntrinsicCall(loc, INTEGER8, (), "min", limits, elemental=True)
+    last = tree.IntrinsicCall(loc, type, (), "min", limits, elemental=True)
     loop.range = tree.LoopRange(loc, range.variable, index_at(first), index_at(last), range.step)
     return tree.LoopRange(loc, floor, wide(0), final, wide(size))

@@ -15,7 +15,7 @@ from ftn.semantics.fold.constants import (
     elementwise,
     make_constant,
 )
-from ftn.semantics.fold.functions import NotConstantError
+from ftn.semantics.fold.functions import NotConstantError, UndefinedError
 from ftn.semantics.fold.operators import fold_binary, fold_unary
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError, Diagnostics
@@ -57,7 +57,8 @@ def _fold_node(
     except NotConstantError as error:
         if required:
             raise CompileError(expr.loc, f"{error} in a constant expression") from None
-        if diagnostics is not None and isinstance(expr, tree.Binary) and expr.operator == "/":
+        is_division = isinstance(expr, tree.Binary) and expr.operator == "/"
+        if diagnostics is not None and (is_division or isinstance(error, UndefinedError)):
             diagnostics.warning(expr.loc, str(error))
         return expr
 

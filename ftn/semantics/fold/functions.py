@@ -27,6 +27,10 @@ class NotConstantError(Exception):
     """The operation has no value to fold to. The message says why."""
 
 
+class UndefinedError(NotConstantError):
+    """Mathematics gives it no value either."""
+
+
 def host_or_precise(name: str) -> Folder:
     """The folder of the function that `math` and `cmath` and mpmath call `name`."""
 
@@ -41,7 +45,7 @@ def host_or_precise(name: str) -> Folder:
                 return result.real, result.imag
             return float(getattr(math, name)(*arguments))
         except (ValueError, OverflowError):
-            raise NotConstantError(f"the argument of '{name}' is out of range") from None
+            raise UndefinedError(f"the argument of '{name}' is out of range") from None
 
     return evaluate
 

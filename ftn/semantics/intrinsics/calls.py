@@ -46,7 +46,7 @@ def analyze_intrinsic(
     result = row.refine(call, ctx) if row.refine else None
     if result is None:
         call.arguments.pop("kind", None)
-        result = fold(call)
+        result = fold(call, diagnostics=ctx.diagnostics)
     if named.generic and "->" in named.signature:
         return converted(result, named_type(named.signature.split("->")[1].strip(), ctx, loc))
     return result
