@@ -50,9 +50,10 @@ static inline matrix part_of(pyf_argument *array, int part) {
 
 void pyf_matmul(pyf_argument *result, pyf_argument *left, pyf_argument *right) {
   int kind = PYF_KIND(result->type), parts = PYF_CATEGORY(result->type) == PYF_COMPLEX ? 2 : 1;
-  if (parts == 1 && has_wide_vectors() &&
-      (kind == 4 ? wide_direct_float : wide_direct_double)(result, left, right))
-    return;
+  bool (*direct)(pyf_argument *, pyf_argument *, pyf_argument *) =
+      parts == 1 ? kind == 4 ? wide_direct_float : wide_direct_double
+                 : kind == 4 ? wide_complex_float : wide_complex_double;
+  if (has_wide_vectors() && direct(result, left, right)) return;
   int64_t depth = least(BLOCK_DEPTH, left->dim[1].extent);
   int64_t columns = least(BLOCK_COLUMNS, result->dim[1].extent + TILE_COLUMNS);
   char *buffer = pyf_allocate((BLOCK_ROWS + columns) * depth * kind + TILE_BYTES, NULL);

@@ -102,3 +102,17 @@ INLINE bool NAME(direct)(matrix c, matrix a, matrix b) {
 WIDE static bool NAME(wide_direct)(pyf_argument *c, pyf_argument *a, pyf_argument *b) {
   return NAME(direct)(part_of(c, 0), part_of(a, 0), part_of(b, 0));
 }
+
+/* A complex column is a real one of twice the length, multiplied by either part of b in turn. */
+WIDE static bool NAME(wide_complex)(pyf_argument *result, pyf_argument *left, pyf_argument *right) {
+  REAL crossed[LARGEST_GATHERED / sizeof(REAL)], *sums = (REAL *)result->base;
+  matrix c = part_of(result, 0), a = part_of(left, 0);
+  int64_t count = 2 * c.rows * c.columns;
+  if (a.row_stride != 2 * sizeof(REAL) || count * sizeof(REAL) > sizeof crossed) return false;
+  c.rows = a.rows *= 2;
+  c.row_stride = a.row_stride = sizeof(REAL);
+  for (int part = 0; part < 2; part++, c.base = (char *)crossed)
+    if (!NAME(direct)(c, a, part_of(right, part))) return false;
+  for (int64_t i = 0; i < count; i += 2) sums[i] -= crossed[i + 1], sums[i + 1] += crossed[i];
+  return true;
+}

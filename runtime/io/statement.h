@@ -141,7 +141,7 @@ static inline bool pyf_put_repeated(pyf_io *io, char character, int64_t count) {
 
 /* unformatted.c */
 bool pyf_begin_unformatted(pyf_io *io);
-bool pyf_transfer_unformatted(pyf_io *io, pyf_item first, int64_t count);
+bool pyf_transfer_unformatted(pyf_io *io, const pyf_item *first, int64_t count);
 bool pyf_end_unformatted(pyf_io *io);
 bool pyf_backspace_unformatted(pyf_io *io);
 

@@ -135,7 +135,7 @@ void pyf_finish_transfer(pyf_io *io) {
 bool pyf_io_items(pyf_io *io, void *first, int32_t type, int64_t size, int64_t count) {
   if (io->status) return false;
   pyf_item item = pyf_make_item(first, type, size);
-  if (io->style == PYF_UNFORMATTED) return pyf_transfer_unformatted(io, item, count);
+  if (io->style == PYF_UNFORMATTED) return pyf_transfer_unformatted(io, &item, count);
   if (io->style == STYLE_LENGTH) return io->characters_read += size * count, true;
   /* A function in the list may have written records of its own to the unit. */
   if (io->unit->record.state == RECORD_NONE && !pyf_begin_record(io)) return false;

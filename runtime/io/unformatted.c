@@ -121,19 +121,19 @@ static void reverse_each(char *data, int64_t size, int64_t width) {
   }
 }
 
-bool pyf_transfer_unformatted(pyf_io *io, pyf_item first, int64_t count) {
-  int64_t size = first.size * count, width = first.kind == 10 ? 16 : first.kind;
+bool pyf_transfer_unformatted(pyf_io *io, const pyf_item *first, int64_t count) {
+  int64_t size = first->size * count, width = first->kind == 10 ? 16 : first->kind;
   if (size == 0) return true;
-  if (!io->unit->swap_bytes || width <= 1) return transfer_bytes(io, first.address, size);
+  if (!io->unit->swap_bytes || width <= 1) return transfer_bytes(io, first->address, size);
   if (io->reading) {
-    bool done = transfer_bytes(io, first.address, size);
-    if (done) reverse_each(first.address, size, width);
+    bool done = transfer_bytes(io, first->address, size);
+    if (done) reverse_each(first->address, size, width);
     return done;
   }
   char swapped[4096];
   for (int64_t done = 0; done < size; done += sizeof swapped) {
     int64_t part = pyf_min(size - done, sizeof swapped);
-    reverse_each(memcpy(swapped, first.address + done, part), part, width);
+    reverse_each(memcpy(swapped, first->address + done, part), part, width);
     if (!transfer_bytes(io, swapped, part)) return false;
   }
   return true;

@@ -82,6 +82,7 @@ def _c_associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
 def _c_f_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
     b, arguments = ctx.b, call.arguments
     pointer = arguments["fptr"]
+    b.module.attrs["retypes_targets"] = True
     mutable = designators.lower_mutable(ctx, pointer)
     address = b.convert(ctx.scalar(arguments["cptr"]), PTR)
     extents, lowers = (

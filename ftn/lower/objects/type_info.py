@@ -53,7 +53,7 @@ def of_possibly_unallocated(ctx: Context, entity: Entity) -> Value:
 def binding(ctx: Context, entity: Entity, slot: int) -> Value:
     """The procedure in a slot of the dynamic type."""
     record = of_possibly_unallocated(ctx, entity)
-    return ctx.b.load(PTR, ctx.b.offset(record, _BINDINGS + 8 * slot), "type-info")
+    return ctx.b.load(PTR, ctx.b.offset(record, _BINDINGS + 8 * slot), "type-info", invariant=True)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import NULL, Address, Attributes, Value
@@ -21,7 +22,7 @@ from ftn.lower.entities import (
     rebased,
 )
 from ftn.lower.objects import descriptors, lifetime, structures, type_info
-from ftn.lower.procedures import arguments, conventions, gfortran, hosts, system_v
+from ftn.lower.procedures import arguments, conventions, dispatch, gfortran, hosts, system_v
 from ftn.lower.procedures.arguments import Actual
 from ftn.lower.procedures.conventions import Returning
 from ftn.lower.values import arrays, characters
@@ -76,7 +77,7 @@ def lower_call_result(node: tree.Call, ctx: Context) -> Lowered | Mutable:
     procedure = node.procedure
     if procedure.result is None and node.type.category is tree.Category.INTEGER:
         procedure = replace(procedure, alternate_returns=1)  # only the call may know it has any
-    return invoke(ctx, procedure, actuals, callee)
+    return invoke(ctx, procedure, actuals, callee, dispatch.guesses(ctx, node))
 
 
 def evaluate_call(node: tree.Call, ctx: Context) -> tuple[list[Actual | None], Entity | None]:
@@ -131,7 +132,8 @@ def _call_elemental(
 
     def element(indices: Sequence[Value]) -> Scalar:
         scalars = [arguments.element_of(ctx, actual, list(indices)) for actual in actuals]
-        result = _as_expression(ctx, invoke(ctx, procedure, scalars, callee))
+        likely = dispatch.guesses(ctx, node)
+        result = _as_expression(ctx, invoke(ctx, procedure, scalars, callee, likely))
         assert not isinstance(result, ArrayValue)
         return result
 
@@ -168,7 +170,11 @@ def _elemental_length(
 
 
 def invoke(
-    ctx: Context, procedure: Procedure, actuals: Sequence[Actual | None], callee: Entity | None
+    ctx: Context,
+    procedure: Procedure,
+    actuals: Sequence[Actual | None],
+    callee: Entity | None,
+    likely: Sequence[Procedure] = (),
 ) -> Lowered | Mutable:
     """Emit the call. The result lasts as long as the innermost temporaries."""
     b, passed = ctx.b, arguments.Arguments()
@@ -186,10 +192,8 @@ def invoke(
         for actual, dummy in zip(actuals, _dummies(procedure, len(actuals)), strict=True):
             arguments.add(ctx, passed, actual, dummy, procedure)
         target = callee.address if callee else Address(procedure.link_name)
-        attrs: Attributes = {"chain": has_chain, "by_value": passed.in_memory or None}
-        if passed.aliases and procedure.body is not None:
-            attrs["aliases"] = passed.aliases
-        returned = b.call(target, result_type, *passed.values, *passed.lengths, **attrs)
+        call = partial(_call, ctx, procedure, passed, result_type, has_chain)
+        returned = dispatch.call_by_guesses(b, target, likely, call, result_type is not None)
     if result is None:
         if procedure.result is None:
             return returned
@@ -200,6 +204,21 @@ def invoke(
     if result_type is not None and result_type is not PTR:
         b.store(returned, result.address)
     return result
+
+
+def _call(
+    ctx: Context,
+    interface: Procedure,
+    passed: arguments.Arguments,
+    result_type: Type | None,
+    has_chain: bool,
+    address: Value,
+    guessed: Procedure | None,
+) -> Value:
+    attrs: Attributes = {"chain": has_chain, "by_value": passed.in_memory or None}
+    if passed.aliases and (guessed or interface).body is not None:
+        attrs["aliases"] = dict(passed.aliases)
+    return ctx.b.call(address, result_type, *passed.values, *passed.lengths, **attrs)
 
 
 def _offer_stack(ctx: Context, holder: Mutable) -> None:

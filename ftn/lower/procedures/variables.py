@@ -32,7 +32,7 @@ def _data_alias(ctx: Context, variable: Variable) -> str | None:
         return None
     members = block.members if block is not None and variable.equivalenced else [variable]
     if any(member.pointer or member.target for member in members):
-        return TARGETS
+        return None if variable.equivalenced else TARGETS
     if block is None:
         return variable.link_name or variable.name
     if block.is_common and ctx.common_views.setdefault(block.name, block) is not block:

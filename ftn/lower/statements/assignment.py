@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 from ftn.ir.core import Value
 from ftn.lower.context import Context, lowers
@@ -111,8 +112,46 @@ def _can_move(node: tree.Assign) -> bool:
     )
 
 
+def _perhaps_contiguous(node: tree.Assign) -> list[tree.Expr]:
+    """The assumed-shape and pointer arrays whose strides alone keep it from being one loop."""
+    if node.target.rank < 2 or tree.calls_in(node):
+        return []
+    doubtful: list[tree.Expr] = []
+    for expr in tree.walk(node):
+        if not (isinstance(expr, tree.Expr) and expr.shape):
+            continue
+        if not expr.type.is_trivial or expr.rank != node.target.rank:
+            return []
+        if isinstance(expr, tree.VariableRef | tree.ComponentRef):
+            if not tree.is_contiguous_section(expr.subscripts or []):
+                return []
+            doubtful += [] if tree.is_simply_contiguous(expr) else [expr]
+        elif not (isinstance(expr, tree.Unary | tree.Binary) or _is_elemental(expr)):
+            return []
+    return doubtful
+
+
+def _is_elemental(expr: tree.Expr) -> bool:
+    return isinstance(expr, tree.IntrinsicCall) and expr.elemental
+
+
 @lowers(tree.Assign)
 def lower_assign(node: tree.Assign, ctx: Context) -> None:
+    is_tuned = ctx.options.opt_level >= 3 and not (ctx.options.checks or ctx.around.in_construct)
+    doubtful = _perhaps_contiguous(node) if is_tuned else []
+    if not doubtful:
+        _assign(node, ctx)
+        return
+    entities = {expr: ctx.entity(expr) for expr in doubtful}
+    tests = [descriptors.is_contiguous(ctx, entity) for entity in entities.values()]
+    quick, general = ctx.b.if_else(reduce(ctx.b.and_, tests))
+    packed = {expr: replace(entity, contiguous=True) for expr, entity in entities.items()}
+    for region, known in ((quick, packed), (general, entities)):
+        with ctx.inside(region), ctx.evaluated(known):
+            _assign(node, ctx)
+
+
+def _assign(node: tree.Assign, ctx: Context) -> None:
     target, is_allocatable = node.target, tree.is_allocatable(node.target)
     if not (target.shape or is_allocatable or ctx.options.checks) and is_trivial(target.type):
         scalar = ctx.lower(node.value)

@@ -63,7 +63,7 @@ def pieces_of(expr: tree.Expr) -> list[tree.Expr]:
 def code_at(ctx: Context, text: Entity, position: Value = ZERO) -> Value:
     """One character, as an i8 or an i32; `position` counts from zero."""
     address = ctx.b.offset(text.address, ctx.b.mul(position, text.type.kind))
-    return ctx.b.load(memory_type(text.type), address)
+    return ctx.b.load(memory_type(text.type), address, text.alias, volatile=text.volatile)
 
 
 def from_code(ctx: Context, code: Value, type: tree.Type) -> Entity:
@@ -74,6 +74,9 @@ def from_code(ctx: Context, code: Value, type: tree.Type) -> Entity:
 def assign(ctx: Context, target: Entity, source: Entity) -> None:
     """Cut or pad with blanks. The two may overlap."""
     b = ctx.b
+    if constant_of(target.size) == constant_of(source.size) == target.type.kind:
+        b.store(code_at(ctx, source), target.address, target.alias, volatile=target.volatile)
+        return
     copied = b.min(target.size, source.size)
     b.copy(target.address, source.address, copied, overlap=True)
     padding = b.sub(target.size, copied)
@@ -127,7 +130,10 @@ def _compare_heads(
     type = INTEGERS[8 * width]
 
     def words(offset: int) -> list[Value]:
-        return [b.load(type, b.offset(t.address, offset), unaligned=True) for t in (left, right)]
+        return [
+            b.load(type, b.offset(t.address, offset), t.alias, unaligned=True)
+            for t in (left, right)
+        ]
 
     if relation in ("==", "/=") and lengths == [shortest] * 2 and shortest <= 2 * width:
         differences = b.or_(b.xor(*words(0)), b.xor(*words(shortest - width)))

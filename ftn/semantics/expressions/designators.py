@@ -111,8 +111,9 @@ def substring(base: Expr, node: syntax.Apply, ctx: Context) -> Expr:
     whole = tree.constant_length(base.type)
     if length and ((first is not None and first < 1) or (last and whole and last > whole)):
         ctx.diagnostics.warning(range.loc, f"this substring is outside {name_of(base)}")
-    if length is None and lower and affine.structure(lower) == affine.structure(upper):
-        length = 1
+    if length is None and lower and upper:
+        distance = affine.difference(affine.affine(upper), affine.affine(lower))
+        length = None if distance is None else max(distance + 1, 0)
     return tree.Substring(
         node.loc, tree.with_length(base.type, length), base.shape, base, lower, upper
     )

@@ -14,8 +14,8 @@ from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
 # The multiplications from which the runtime is worth a call. Loops whose bounds are constant stay
-# ahead for longer, and complex numbers have only the kernel that copies them into blocks.
-_WORTH_A_CALL = {Category.REAL: (8, 7**3), Category.COMPLEX: (8**3, 16**3)}
+# ahead for longer.
+_WORTH_A_CALL = {Category.REAL: (8, 7**3), Category.COMPLEX: (4**3, 8**3)}
 _SHORT = 4
 
 

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from functools import partial, reduce
 
-from ftn.ir.builder import FALSE, Builder
+from ftn.ir.builder import FALSE, ONE, Builder
 from ftn.ir.core import Const, Value
 from ftn.ir.types import COMPLEX, F32, F64, F80, F128, I1, Type
 from ftn.lower.context import Context
@@ -13,7 +13,7 @@ from ftn.lower.intrinsics import library
 from ftn.lower.intrinsics.arguments import if_optional_dummy, optional
 from ftn.lower.intrinsics.registry import apply, apply_to, inline, scalar
 from ftn.lower.intrinsics.scalars import strings
-from ftn.lower.values import arrays, elementary
+from ftn.lower.values import arrays, characters, elementary
 from ftn.semantics import tree
 from ftn.semantics.fold import round_real
 from ftn.semantics.fold.reals import MODELS, power_of_two
@@ -177,6 +177,13 @@ def _merge(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         return b.choose(ctx.scalar(mask), lambda: ctx.evaluate(first), lambda: ctx.evaluate(second))
     operands = [ctx.lower(argument) for argument in (mask, first, second)]
     is_text = call.type.category is Category.CHARACTER
+    if is_text and all(tree.constant_length(source.type) == 1 for source in (first, second)):
+
+        def letter(condition: Value, *letters: Entity) -> Entity:
+            codes = [characters.code_at(ctx, each) for each in letters]
+            return characters.from_code(ctx, b.select(condition, *codes), call.type)
+
+        return arrays.elementwise(ctx, call.type, operands, letter, ONE)
     length = arrays.length_of(ctx, operands[1]) if is_text else None
     result = arrays.elementwise(ctx, call.type, operands, partial(either, b), length)
     return result if call.shape or call.type.is_trivial else arrays.copy_of(ctx, result, call.type)
