@@ -1,6 +1,6 @@
 """Questions about the syntax tree."""
 
-from collections.abc import Iterator
+from collections import abc
 from dataclasses import fields
 from functools import cache
 
@@ -13,7 +13,7 @@ def _child_fields(node_class: type) -> tuple[str, ...]:
     return tuple(f.name for f in fields(node_class) if f.name not in ("loc", "name", "label"))
 
 
-def walk(root: object) -> Iterator[Node]:
+def walk(root: object) -> abc.Iterator[Node]:
     """Every node in a node or a list, in no particular order."""
     pending = [root]
     while pending:
