@@ -10,6 +10,7 @@ from ftn.ir.ops import DEFINITIONS
 PURE = frozenset(name for name, definition in DEFINITIONS.items() if definition.pure)
 DIVISIONS = frozenset(("arith.divsi", "arith.remsi", "arith.divui", "arith.remui"))
 STORES = frozenset(("fir.store", "hlfir.assign"))
+LOOPS = frozenset(("fir.do_loop", "hlfir.elemental"))
 ALLOCATIONS = frozenset(("fir.alloca", "fir.allocmem"))
 BRANCHES = frozenset(("cf.br", "cf.cond_br", "cf.switch", "cf.unreachable", "func.return"))
 _ADDRESSING = frozenset(("fir.coordinate_of", "hlfir.designate", "hlfir.declare"))

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Label, Op, Region, Value, free_values, walk
-from ftn.ir.effects import STORES, may_be_own_storage, root_of
+from ftn.ir.effects import LOOPS, STORES, may_be_own_storage, root_of
 from ftn.ir.types import I64, PTR
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -25,7 +25,6 @@ _HUGE_FUNCTION = 64_000
 _TANGLE = 64
 _HOPELESS_TANGLE = 500
 
-_LOOPS = ("fir.do_loop", "hlfir.elemental")
 _IMMOVABLE = ("func.return", "fir.declare")
 
 
@@ -185,7 +184,7 @@ def _split(region: Region, builder: Builder, frame: _Frame, name: str) -> None:
 
 
 def _may_vectorize(op: Op, weight: int) -> bool:
-    is_innermost = op.name in _LOOPS and not any(each.name in _LOOPS for each in walk(op.body.ops))
+    is_innermost = op.name in LOOPS and not any(each.name in LOOPS for each in walk(op.body.ops))
     return is_innermost and weight < 2 * _LARGE_FUNCTION
 
 

@@ -119,7 +119,7 @@ class Context:
     def unit_scope(self) -> Scope:
         """The innermost scope that is not a construct's: where implicit declarations go."""
         scope = self.scope
-        while scope.parent and scope.kind in (ScopeKind.BLOCK, ScopeKind.CONSTRUCT):
+        while scope.parent and scope.kind in tree.INNER_SCOPES:
             scope = scope.parent
         return scope
 

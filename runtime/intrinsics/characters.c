@@ -1,8 +1,9 @@
-/* Trimming, adjusting and searching. */
+/* Comparing, trimming, adjusting and searching. */
 #include <string.h>
 #include <wchar.h>
 
 #include "intrinsics.h"
+#include "storage.h"
 #include "vectors.h"
 
 enum { RUN = sizeof(text_vector), ALL_BITS = (1 << RUN) - 1, FEW_MEMBERS = 8, SHORT_TEXT = 256 };
@@ -127,4 +128,24 @@ int64_t pyf_scan(const void *text, int64_t length, const void *set, int64_t set_
 int64_t pyf_verify(const void *text, int64_t length, const void *set, int64_t set_length, bool back,
                    int32_t kind) {
   return find(text, length, set, set_length, back, kind, false);
+}
+
+/* The shorter is taken to be padded with blanks. */
+int32_t pyf_compare_strings(const void *left, int64_t left_length, const void *right,
+                            int64_t right_length, int32_t kind) {
+  int64_t position = 0;
+  if (kind == 1) {
+    position = left_length < right_length ? left_length : right_length;
+    int order = position ? memcmp(left, right, position) : 0;
+    if (order) return order;
+    const char *longer = left_length > right_length ? left : right;
+    int64_t end = left_length + right_length - position;
+    while (position + 8 <= end && !memcmp(longer + position, "        ", 8)) position += 8;
+  }
+  for (; position < left_length || position < right_length; position++) {
+    uint32_t x = position < left_length ? code_at(left, position, kind) : ' ';
+    uint32_t y = position < right_length ? code_at(right, position, kind) : ' ';
+    if (x != y) return x < y ? -1 : 1;
+  }
+  return 0;
 }

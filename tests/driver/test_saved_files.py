@@ -25,7 +25,7 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize("suffix", ["f", "F90"])
+@pytest.mark.parametrize("suffix", ["f", "F", "f90", "F90"])
 @pytest.mark.parametrize("how", SAVED)
 def test_same_result(pyflang, how, suffix):
     save = SAVED[how]

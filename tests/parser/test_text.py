@@ -93,28 +93,6 @@ def test_preprocessed_output_remembers_its_origin(tmp_path):
     ]
 
 
-SAVED = {
-    "crlf": lambda text: text.replace(b"\n", b"\r\n"),
-    "bom": lambda text: b"\xef\xbb\xbf" + text,
-    "tabs": lambda text: text.replace(b"      ", b"\t").replace(b" = ", b"\t=\t"),
-    "form feeds": lambda text: text.replace(b"\n      ", b"\n\f\n      "),
-    "upper case": bytes.upper,
-    "latin-1": lambda text: text.replace(b"note", b"\xe9\x85\xa0\xff"),
-    "no final newline": bytes.rstrip,
-}
-
-
-@pytest.mark.parametrize("suffix", ["f", "F", "f90", "F90"])
-@pytest.mark.parametrize("how", SAVED)
-def test_files_as_people_save_them(parser, tmp_path, how, suffix):
-    path = tmp_path / f"a.{suffix}"
-    path.write_bytes(SAVED[how](b"      x = 1 ! note\n!$omp barrier\n      end\n"))
-    diagnostics = Diagnostics()
-    (main,) = parse_file(str(path), Options(openmp=True), diagnostics).units
-    assert not diagnostics.items
-    assert parser.show(main.body) == "[x=1 Directive(omp [barrier])]"
-
-
 def test_large_statements(parser):
     text = "x = 1" + " &\n + 1" * 10_000 + "\nif (p) then\n" + "else if (p) then\n" * 1000
     (main,) = parser.units(text + "end if\nend")

@@ -34,7 +34,7 @@ def _errors(node: InputOutput) -> int:
 def lower_input_output(node: InputOutput, ctx: Context) -> None:
     b, unit, handled = ctx.b, node.unit, _handled(node)
     with ctx.temporaries():
-        is_internal = unit is not None and unit.type.category is Category.CHARACTER
+        is_internal = node.internal_file is not None
         number = ctx.index(unit) if unit and not is_internal else ZERO
         io = b.runtime("pyf_io_begin", b.where(), handled, number)
         if unit and is_internal:

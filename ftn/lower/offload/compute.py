@@ -26,7 +26,6 @@ from ftn.semantics.offload.scheduling.scalars import unchanging
 from ftn.support.diagnostics import CompileError
 
 _PRIVATIZED = (Attribute.PRIVATE, Attribute.FIRSTPRIVATE, Attribute.REDUCTION)
-_CONSTRUCT_SCOPES = (tree.ScopeKind.BLOCK, tree.ScopeKind.CONSTRUCT)
 
 
 class _Inputs(NamedTuple):
@@ -88,7 +87,7 @@ def _read_inputs(
     for inner in tree.walk(node.body):
         if isinstance(inner, Sharing) and inner.has_copy and inner.variable not in inputs.views:
             variable, scope = inner.variable, inner.variable.scope
-            is_outside = variable in ctx.bindings or (scope and scope.kind not in _CONSTRUCT_SCOPES)
+            is_outside = variable in ctx.bindings or (scope and scope.kind not in tree.INNER_SCOPES)
             if is_outside and (variable.allocatable or variable.pointer):
                 inputs.views[variable] = View(ctx, variable, ctx.storage(variable), inner.loc)
     return inputs

@@ -34,8 +34,8 @@ def _io_outputs(node: InputOutput) -> Iterator[tree.Node | None]:
         for item in pending:
             pending += item.items if isinstance(item, tree.ImpliedDo) else ()
             yield item
-    elif node.unit is not None and node.unit.type.category is tree.Category.CHARACTER:
-        yield node.unit
+    elif node.internal_file is not None:
+        yield node.internal_file
 
 
 def _outputs(node: tree.Node) -> Iterable[tree.Node | None]:

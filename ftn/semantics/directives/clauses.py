@@ -10,8 +10,8 @@ from ftn.semantics import names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives.nodes import Clause
 from ftn.semantics.expressions import analyze_scalar, analyze_value, constant_integer
-from ftn.semantics.expressions.constructors import analyze_type_spec, loop_range
 from ftn.semantics.expressions.dispatch import analyze_designator
+from ftn.semantics.expressions.loop_control import analyze_type_spec, loop_range
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import CompileError
 

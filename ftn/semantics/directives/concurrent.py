@@ -73,8 +73,8 @@ def _defined(body: list[tree.Stmt]) -> Iterator[tree.Expr]:
             yield from node.results.values()
             if node.action == "read":
                 yield from (each for each in tree.walk(node.items) if isinstance(each, tree.Expr))
-            elif node.unit is not None and node.unit.type.category is tree.Category.CHARACTER:
-                yield node.unit
+            elif node.internal_file is not None:
+                yield node.internal_file
         elif isinstance(node, tree.Associate):
             yield from (v.selector for v in node.variables if v.selector and _is_set(v, node.body))
         elif isinstance(node, tree.CallStmt) and isinstance(node.call, tree.Call):

@@ -8,7 +8,7 @@ from ftn.semantics import names, statements, tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import DeclaredReduction
-from ftn.semantics.expressions.constructors import analyze_type_spec
+from ftn.semantics.expressions.loop_control import analyze_type_spec
 from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, BY_SPELLING, OPERATORS
 from ftn.semantics.tree import Category, Type
 from ftn.support.diagnostics import CompileError, did_you_mean

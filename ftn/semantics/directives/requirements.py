@@ -17,7 +17,6 @@ FLAGS = {
 }
 # USE looks for this name, to know whether there is anything to check.
 _ANY_ORDER = "!atomic_default_mem_order"
-_UNITS = (tree.ScopeKind.BLOCK, tree.ScopeKind.CONSTRUCT)
 
 
 @record
@@ -65,7 +64,7 @@ def default_order(loc: Location, ctx: Context) -> str:
 
 
 def analyze(node: syntax.Directive, ctx: Context) -> None:
-    if ctx.scope.kind in _UNITS:
+    if ctx.scope.kind in tree.INNER_SCOPES:
         raise CompileError(node.loc, "'requires' belongs in a program unit's specification part")
     if not node.clauses:
         raise CompileError(node.loc, "'requires' needs at least one clause")

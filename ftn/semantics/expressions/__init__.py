@@ -5,7 +5,6 @@ from ftn.semantics.expressions.compatibility import (
     interface_mismatch,
     is_type_compatible,
 )
-from ftn.semantics.expressions.constructors import analyze_implied_do
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.dispatch import (
@@ -15,6 +14,7 @@ from ftn.semantics.expressions.dispatch import (
     constant_expression,
     constant_integer,
 )
+from ftn.semantics.expressions.loop_control import analyze_implied_do
 from ftn.semantics.expressions.pointers import check_pointer_target
 from ftn.semantics.expressions.procedures.externals import check_external_calls
 

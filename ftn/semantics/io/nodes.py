@@ -42,3 +42,8 @@ class InputOutput(tree.Stmt):
     items: list[Item] = field(default_factory=list)  # for a namelist, its variables
     member_names: list[str] = field(default_factory=list)
     defined: dict[tree.DerivedType, DefinedIO] = field(default_factory=dict)
+
+    @property
+    def internal_file(self) -> tree.Expr | None:
+        is_text = self.unit is not None and self.unit.type.category is tree.Category.CHARACTER
+        return self.unit if is_text else None

@@ -213,8 +213,7 @@ def _add_group(statement: InputOutput, node: syntax.Expr, ctx: Context) -> None:
 
 
 def _check_transfer(statement: InputOutput, given: _Given, ctx: Context) -> None:
-    unit, style = statement.unit, statement.style
-    is_internal = unit is not None and unit.type.category is Category.CHARACTER
+    style, is_internal = statement.style, statement.internal_file is not None
     if ctx.procedure and ctx.procedure.pure and not is_internal and "iolength" not in given:
         message = f"'{ctx.procedure.name}' is pure, so it can only use internal files"
         raise CompileError(statement.loc, message)

@@ -12,7 +12,6 @@ from ftn.semantics.expressions.compatibility import (
     is_type_compatible,
     name_of,
 )
-from ftn.semantics.expressions.constructors import analyze_type_spec
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.dispatch import (
@@ -20,6 +19,7 @@ from ftn.semantics.expressions.dispatch import (
     analyze_scalar,
     analyze_value,
 )
+from ftn.semantics.expressions.loop_control import analyze_type_spec
 from ftn.semantics.statements.assignment import analyze_bounded_value
 from ftn.semantics.statements.dispatch import analyzes
 from ftn.semantics.tree import Category, Expr

@@ -10,8 +10,8 @@ from ftn.semantics.expressions.compatibility import (
     is_type_compatible,
     name_of,
 )
-from ftn.semantics.expressions.constructors import analyze_type_spec
 from ftn.semantics.expressions.dispatch import analyze_expression, constant_integer
+from ftn.semantics.expressions.loop_control import analyze_type_spec
 from ftn.semantics.expressions.pointers import is_target
 from ftn.semantics.statements.assignment import analyze_bounded_value
 from ftn.semantics.statements.dispatch import analyze_block, analyzes

@@ -3,13 +3,9 @@
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.constructors import (
-    index_variable,
-    loop_range,
-    loop_variable,
-)
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.dispatch import analyze_designator
+from ftn.semantics.expressions.loop_control import index_variable, loop_range, loop_variable
 from ftn.semantics.statements.control import analyze_condition
 from ftn.semantics.statements.dispatch import analyze_block, analyzes
 from ftn.semantics.tree import Variable

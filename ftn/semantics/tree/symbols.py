@@ -27,6 +27,10 @@ class ScopeKind(Enum):
     CONSTRUCT = "construct"  # associate names, and the indices of FORALL and implied DO
 
 
+# These are inside the executable part of another scope.
+INNER_SCOPES = (ScopeKind.BLOCK, ScopeKind.CONSTRUCT)
+
+
 @record
 class Scope:
     kind: ScopeKind

@@ -44,21 +44,23 @@ def _is_dependent(statement: tree.Stmt, space: Space) -> bool:
 
 
 def lower_assignment(ctx: Context, statement: tree.Stmt, space: Space) -> None:
-    """Stores that could change what is still to be read are logged, and made at the end."""
-    b = ctx.b
     is_dependent = _is_dependent(statement, space)
     is_whole = isinstance(statement, tree.Assign) and space.mask is None
-    if is_whole and tree.is_allocatable(sides_of(statement)[0]):
-        if is_dependent:
-            _replace_allocations(ctx, *sides_of(statement), space)
-        else:
-            with space.each_iteration():
-                ctx.lower_block([statement])
-        return
-    if is_dependent and _has_settled_target(statement, space):
+    may_reallocate = is_whole and tree.is_allocatable(sides_of(statement)[0])
+    if may_reallocate and is_dependent:
+        _replace_allocations(ctx, *sides_of(statement), space)
+    elif may_reallocate:
+        with space.each_iteration():
+            ctx.lower_block([statement])
+    elif is_dependent and _has_settled_target(statement, space):
         _assign_through_buffer(ctx, *sides_of(statement), space)
-        return
-    log = Tape(ctx) if is_dependent else None
+    else:
+        _assign_each(ctx, statement, space, Tape(ctx) if is_dependent else None)
+
+
+def _assign_each(ctx: Context, statement: tree.Stmt, space: Space, log: Tape | None) -> None:
+    """With a `log`, the stores are held back there, and made at the end."""
+    b = ctx.b
 
     def destination(element: Scalar) -> Entity:
         """Where to assign: when logging, a stand-in that starts as a copy of the target."""
