@@ -24,6 +24,7 @@ program elementary
     if (.not. near(y**n, real(y, 16)**n, 20)) error stop 7
     if ((-1)**n /= 1 - 2*modulo(n, 2) .or. (-1.0)**n /= (-1)**n) error stop 8
     if (2**n /= merge(shiftl(1, max(n, 0)), 0, n >= 0)) error stop 9
+    if (2_16**int(n, 1) /= 2**n) error stop 9
     z = cmplx(y, 0.3_8, 8)*10.0_8**(mod(round, 615) - 307)
     if (.not. near(abs(z), abs(cmplx(z, kind=16)))) error stop 10
     z = cmplx(mod(round, 1400) - 690 - 0.01_8, 0.8_8, 8)

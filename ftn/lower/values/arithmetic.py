@@ -123,7 +123,8 @@ def _integer_power(b: Builder, base: Value, exponent: Value) -> Value:
     if isinstance(base, Const) and base.value == -1:
         return b.select(b.compare("==", b.and_(exponent, 1), 0), one, base)
     if base.type.is_integer and constant_of(base) == 2:
-        is_inside = b.and_(b.compare(">=", exponent, 0), b.compare("<", exponent, base.type.bits))
+        highest = base.type.bits - 1
+        is_inside = b.and_(b.compare(">=", exponent, 0), b.compare("<=", exponent, highest))
         return b.select(is_inside, b.binary("arith.shli", one, b.convert(exponent, base.type)), 0)
     if base.type in (F32, F64):
         is_small = b.compare("==", b.and_(exponent, -1 << _SMALL_POWER_BITS), 0)
