@@ -99,11 +99,6 @@ Storage = Entity | Mutable
 _FLOATS = {4: ir.F32, 8: ir.F64, 10: ir.F80, 16: ir.F128}
 
 
-def is_trivial(type: tree.Type) -> bool:
-    """Whether a scalar of the type is an IR value: a number or a logical."""
-    return type.is_trivial
-
-
 def memory_type(type: tree.Type) -> ir.Type:
     """Of a trivial type, or of one character."""
     if type.category is Category.REAL:

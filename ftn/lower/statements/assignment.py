@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from ftn.ir.core import Value
+from ftn.lower import checks
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
     ArrayValue,
@@ -13,7 +14,6 @@ from ftn.lower.entities import (
     Lowered,
     Mutable,
     byte_size,
-    is_trivial,
     lower_bounds,
     product,
 )
@@ -46,7 +46,7 @@ def needs_copy(target: tree.Expr, value: tree.Expr) -> bool:
     )
     # A scalar string or structure is read where it is, again for each element.
     return any(
-        (ends_first if read.shape else not is_trivial(read.type))
+        (ends_first if read.shape else not read.type.is_trivial)
         and overlap.may_overlap(target, read)
         for read in designators_in(value)
     )
@@ -90,7 +90,7 @@ def _is_block_move(node: tree.Assign) -> bool:
     """A shift of contiguous numbers within one array, which needs no temporary."""
     target, value = node.target, node.value
     return (
-        is_trivial(target.type)
+        target.type.is_trivial
         and bool(value.shape)
         and not tree.is_allocatable(target)
         and all(
@@ -153,7 +153,7 @@ def lower_assign(node: tree.Assign, ctx: Context) -> None:
 
 def _assign(node: tree.Assign, ctx: Context) -> None:
     target, is_allocatable = node.target, tree.is_allocatable(node.target)
-    if not (target.shape or is_allocatable or ctx.options.checks) and is_trivial(target.type):
+    if not (target.shape or is_allocatable or ctx.options.checks) and target.type.is_trivial:
         scalar = ctx.lower(node.value)
         assert not isinstance(scalar, ArrayValue)
         lifetime.copy_bits(ctx, ctx.entity(target), scalar)
@@ -173,7 +173,7 @@ def _assign(node: tree.Assign, ctx: Context) -> None:
         lifetime.assign(ctx, designators.lower_mutable(ctx, target), value)
         return
     destination = lower_target(ctx, target)
-    designators.check_conformance(ctx, [destination, value], "the two sides of the assignment")
+    checks.check_conformance(ctx, [destination, value], "the two sides of the assignment")
     if _can_move(node) and isinstance(destination, Entity) and isinstance(value, Entity):
         lifetime.move(ctx, destination, value)
         return
@@ -195,7 +195,7 @@ def pointer_target(ctx: Context, node: tree.PointerAssign) -> Entity:
     remapped = replace(entity, dims=dims, descriptor=None)
     if "bounds" in ctx.options.checks and entity.dims:
         is_short = b.compare("<", product(b, entity.extents), product(b, remapped.extents))
-        designators.fail_if(ctx, is_short, "the target has fewer elements than the pointer")
+        checks.fail_if(ctx, is_short, "the target has fewer elements than the pointer")
     return remapped
 
 
@@ -209,7 +209,7 @@ def assign_pointer(ctx: Context, pointer: Mutable, node: tree.PointerAssign) -> 
     if "bounds" in ctx.options.checks and pointer.length and entity.length:
         differs = ctx.b.compare("/=", pointer.length, entity.length)
         message = "the pointer and its target differ in length"
-        designators.fail_if(ctx, ctx.b.and_(differs, ctx.b.not_null(entity.address)), message)
+        checks.fail_if(ctx, ctx.b.and_(differs, ctx.b.not_null(entity.address)), message)
     descriptors.associate(ctx, pointer, entity)
 
 

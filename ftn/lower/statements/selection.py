@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ftn.ir.builder import ONE, TRUE, as_value
+from ftn.ir.builder import FALSE, ONE, TRUE, as_value
 from ftn.ir.core import Label, Value, constant_of
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import Dim, Entity, Mutable, Storage, entity_of, lower_bound
@@ -154,7 +154,7 @@ def lower_select_rank(node: tree.SelectRank, ctx: Context) -> None:
         return b.compare("==", descriptors.read_dim(ctx, descriptor, b.sub(rank, 1)).extent, -1)
 
     can_be_assumed_size = b.compare(">", rank, 0 if isinstance(storage, Entity) else tree.MAX_RANK)
-    is_assumed_size = b.choose(can_be_assumed_size, last_extent_is_unknown, lambda: b.not_(TRUE))
+    is_assumed_size = b.choose(can_be_assumed_size, last_extent_is_unknown, lambda: FALSE)
 
     def matches(variable: tree.Variable) -> Value:
         if tree.has_form(variable, ArrayForm.ASSUMED_SIZE):

@@ -6,8 +6,7 @@ from dataclasses import replace
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I64, PTR
-from ftn.lower.checks import check_conformance as check_conformance
-from ftn.lower.checks import fail_if as fail_if
+from ftn.lower import checks
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
     ArrayValue,
@@ -74,7 +73,9 @@ def _read(ctx: Context, storage: Storage, is_dereferenced: bool) -> Entity:
     entity = descriptors.read(ctx, storage)
     if is_dereferenced and isinstance(storage, Mutable) and "pointer" in ctx.options.checks:
         state = "associated" if storage.variable.pointer else "allocated"
-        fail_if(ctx, ctx.b.is_null(entity.address), f"'{storage.variable.name}' is not {state}")
+        checks.fail_if(
+            ctx, ctx.b.is_null(entity.address), f"'{storage.variable.name}' is not {state}"
+        )
     return entity
 
 

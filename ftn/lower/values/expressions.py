@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
+from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Value
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
@@ -11,7 +12,6 @@ from ftn.lower.entities import (
     Lowered,
     Scalar,
     entity_of,
-    is_trivial,
     lower_bounds,
     value_type,
 )
@@ -36,7 +36,7 @@ def lower_constant(node: tree.Constant, ctx: Context) -> Lowered:
 
 @lowers(tree.Null)
 def lower_null(node: tree.Null, ctx: Context) -> Entity:
-    entity = lifetime.shaped(ctx, entity_of(ctx.b, node.type), [ctx.b.add(0, 0)] * node.rank)
+    entity = lifetime.shaped(ctx, entity_of(ctx.b, node.type), [as_value(0)] * node.rank)
     entity.type_info = NULL if node.type.polymorphic else None
     return entity
 
@@ -44,7 +44,7 @@ def lower_null(node: tree.Null, ctx: Context) -> Entity:
 @lowers(tree.Unary)
 def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
     b, operand = ctx.b, designators.lower_data(ctx, node.operand)
-    if node.operator == "()" and not is_trivial(node.type):
+    if node.operator == "()" and not node.type.is_trivial:
         return (
             operand if isinstance(operand, ArrayValue) else arrays.copy_of(ctx, operand, node.type)
         )
@@ -78,7 +78,7 @@ def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
         operation = partial(characters.compare, ctx, node.operator)
     else:
         operation = partial(arithmetic.compare, ctx.b, node.operator)
-    if node.shape or not is_trivial(node.left.type) or ctx.options.checks:
+    if node.shape or not node.left.type.is_trivial or ctx.options.checks:
         sides = [s if node.shape else characters.untrimmed(s) for s in (node.left, node.right)]
         operands = [designators.lower_data(ctx, side) for side in sides]
         return arrays.elementwise(ctx, node.type, operands, operation)
@@ -104,7 +104,7 @@ def lower_let(node: tree.Let, ctx: Context) -> Lowered:
     def converted(value: tree.Expr, type: tree.Type) -> Entity:
         lowered = ctx.lower(value)
         length = None
-        if type.category is Category.CHARACTER and tree.constant_length(type) is None:
+        if tree.has_run_time_length(type):
             length = arrays.length_of(ctx, lowered)
         copy = lifetime.temporary(ctx, entity_of(ctx.b, type, length=length))
         lifetime.construct(ctx, copy, lowered)
@@ -113,5 +113,5 @@ def lower_let(node: tree.Let, ctx: Context) -> Lowered:
     pairs = zip(node.variables, node.values, strict=True)
     with ctx.binding({variable: converted(value, variable.type) for variable, value in pairs}):
         return (
-            ctx.scalar(node.result) if is_trivial(node.type) else converted(node.result, node.type)
+            ctx.scalar(node.result) if node.type.is_trivial else converted(node.result, node.type)
         )

@@ -214,11 +214,11 @@ def _ended(nesting: Nesting, ending: Directive) -> Directive | None:
             del closed[: index + 1]
             return directive
     frame = next((frame for frame in nesting.within_unit() if _matches(frame.node, ending)), None)
-    if not frame and ending.language == "acc" and len(ending.leaves) > 1:
+    is_combined = ending.language == "acc" and len(ending.leaves) > 1
+    if not frame and is_combined and nesting.frames and _is(nesting.frames[-1], ending.leaves[0]):
         # `end parallel loop` after `parallel`, which nvfortran takes.
-        if nesting.frames and _is(nesting.frames[-1], ending.leaves[0]):
-            ending.leaves = ending.leaves[:1]
-            return _ended(nesting, ending)
+        ending.leaves = ending.leaves[:1]
+        return _ended(nesting, ending)
     if not frame:
         return _ended_loosely(nesting, ending)
     if _is(nesting.frames[-1], "section") and _is(frame, "sections"):
@@ -255,18 +255,12 @@ def around_allocate(nesting: Nesting, statement: tree.Allocate) -> tree.Stmt:
     """The statement, inside the `allocate` directives just before it that are about it."""
     frame = nesting.top(statement.loc)
     before = frame.body or (frame.node.specification if isinstance(frame.node, Scope) else [])
-    allocated = {_base_name(item) for item in statement.objects}
+    allocated = {name.name for name in map(tree.base_name, statement.objects) if name}
     result: tree.Stmt = statement
     while before and isinstance(last := before[-1], Directive):
         listed = last.argument.arguments if last.argument else []
-        about_it = all(_base_name(item) in allocated for item in listed)
+        about_it = all(name and name.name in allocated for name in map(tree.base_name, listed))
         if last.name != "allocate" or last.body or not about_it:
             break
         last.body, result = [result], before.pop()
     return result
-
-
-def _base_name(designator: tree.Expr) -> str | None:
-    while isinstance(designator, (tree.Apply, tree.Component)):
-        designator = designator.base
-    return designator.name if isinstance(designator, tree.Name) else None

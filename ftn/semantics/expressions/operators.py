@@ -17,29 +17,19 @@ _Typed = tuple[Type, Expr, Expr] | None
 _Rule = Callable[[Expr, Expr, Context], _Typed]
 
 
-def _common_type(a: Type, b: Type) -> Type:
-    if b.category is Category.INTEGER and a.category is not Category.INTEGER:
-        return a
-    if a.category is b.category:
-        return a if a.kind >= b.kind else b
-    if a.category is Category.INTEGER:
-        return b
-    return Type(Category.COMPLEX, max(a.kind, b.kind))
-
-
 def _arithmetic(left: Expr, right: Expr, ctx: Context) -> _Typed:
     a, b = left.type, right.type
     if a.category not in NUMERIC or b.category not in NUMERIC:
         return None
     if a.category is b.category and a.kind == b.kind:
         return a, left, right
-    type = _common_type(a, b)
+    type = tree.common_type(a, b)
     return type, cast(left, type), cast(right, type)
 
 
 def _power(left: Expr, right: Expr, ctx: Context) -> _Typed:
     if right.type.category is Category.INTEGER and left.type.category in NUMERIC:
-        type = _common_type(left.type, right.type)
+        type = tree.common_type(left.type, right.type)
         return type, cast(left, type), right
     return _arithmetic(left, right, ctx)
 

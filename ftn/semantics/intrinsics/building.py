@@ -60,13 +60,6 @@ def only_component(structure: tree.Expr) -> tree.Expr:
     )
 
 
-def common_type(first: tree.Type, second: tree.Type) -> tree.Type:
-    """The type of a product, or of a conjunction."""
-    if Category.INTEGER in (first.category, second.category) and first.category != second.category:
-        return second if first.category is Category.INTEGER else first
-    return tree.Type(max(first.category, second.category), max(first.kind, second.kind))
-
-
 def common_shape(name: str, operands: Iterable[tree.Expr]) -> tree.Shape:
     """All that is known of the shape that the arrays among the operands must share."""
     shape: tree.Shape = ()

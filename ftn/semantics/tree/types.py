@@ -95,3 +95,14 @@ class ArraySpec:
     form: ArrayForm
     lower: list[Expr | None]
     upper: list[Expr | None]
+
+
+def common_type(a: Type, b: Type) -> Type:
+    """That of a product, or of a conjunction."""
+    if b.category is Category.INTEGER and a.category is not Category.INTEGER:
+        return a
+    if a.category is b.category:
+        return a if a.kind >= b.kind else b
+    if a.category is Category.INTEGER:
+        return b
+    return Type(Category.COMPLEX, max(a.kind, b.kind))

@@ -5,11 +5,12 @@ from functools import partial, reduce
 from ftn.ir.builder import FALSE
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I8, I64
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, value_type
 from ftn.lower.intrinsics.arguments import optional, optional_entity
 from ftn.lower.intrinsics.registry import apply, apply_to, inline
-from ftn.lower.values import arrays, characters, designators
+from ftn.lower.values import arrays, characters
 from ftn.semantics import tree
 
 
@@ -99,7 +100,7 @@ def _repeat(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     text, copies = ctx.entity(call.arguments["string"]), ctx.index(call.arguments["ncopies"])
     if constant_of(copies) is None:
         message = "argument 'ncopies' of 'repeat' is negative"
-        designators.fail_if(ctx, b.compare("<", copies, 0), message)
+        checks.fail_if(ctx, b.compare("<", copies, 0), message)
     result = characters.new(ctx, call.type, b.mul(_length(text), copies))
     if constant_of(text.size) == 1:
         b.fill(result.address, characters.code_at(ctx, text), copies)

@@ -11,7 +11,7 @@ from ftn.semantics import tree
 from ftn.semantics.fold.constants import extents
 from ftn.semantics.fold.functions import NotConstantError, precise
 from ftn.semantics.fold.operators import operation
-from ftn.semantics.intrinsics.building import binary, common_type, converted, intrinsic
+from ftn.semantics.intrinsics.building import binary, converted, intrinsic
 from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, empty_value
 from ftn.semantics.intrinsics.rows import Row, transformational
 from ftn.semantics.intrinsics.signature import argument_error
@@ -138,7 +138,7 @@ def promoted(name: str, first: tree.Expr, second: tree.Expr) -> tuple[tree.Expr,
     categories = {first.type.category, second.type.category}
     if len(categories) > 1 and categories & {Category.LOGICAL, Category.CHARACTER}:
         raise CompileError(second.loc, f"'{name}' cannot combine {first.type} and {second.type}")
-    type = common_type(first.type, second.type)
+    type = tree.common_type(first.type, second.type)
     return converted(first, type), converted(second, type)
 
 
