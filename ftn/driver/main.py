@@ -7,31 +7,14 @@ import signal
 import sys
 from typing import NoReturn
 
-from ftn.driver.deferred_imports import defer_imports
+from ftn.driver.startup.bytecode import Bundle, keep_bytecode
+from ftn.driver.startup.deferred_imports import defer_imports
 
 # Trees are as deep as the longest expression. Linux leaves at least this much room for the stack.
 _STACK_BYTES = 120 << 20
 _RECURSION_LIMIT = 120_000
-_BYTECODE_BYTES = 32 << 20
 
 _signals: list[int] = []
-
-
-def _keep_bytecode() -> None:
-    """Where Python cannot keep bytecode beside the package, it would take longer to compile the
-    compiler than most programs. Then it goes in our cache."""
-    if __spec__.cached and os.path.exists(__spec__.cached):
-        return
-    from ftn.support.files import cache_directory
-
-    try:
-        sys.pycache_prefix = os.path.join(cache_directory(), "bytecode")
-        disk = os.statvfs(cache_directory())
-    except OSError:
-        return
-    # Before 3.13, Python keeps a bytecode file that a full disk has cut short, and fails on it.
-    is_limited = 0 <= resource.getrlimit(resource.RLIMIT_FSIZE)[0] < _BYTECODE_BYTES
-    sys.dont_write_bytecode = is_limited or disk.f_bavail * disk.f_frsize < _BYTECODE_BYTES
 
 
 def _interrupt(number: int, _: object) -> None:
@@ -43,7 +26,7 @@ def _interrupt(number: int, _: object) -> None:
 
 def _prepare_process() -> None:
     gc.disable()  # what a compilation allocates lives until it ends
-    _keep_bytecode()
+    keep_bytecode()
     defer_imports()
     sys.setrecursionlimit(_RECURSION_LIMIT)
     sys.set_int_max_str_digits(0)
@@ -78,9 +61,16 @@ def _execute(arguments: list[str]) -> int:
 
 def main(arguments: list[str]) -> int:
     _prepare_process()
+    bundle = Bundle()
+    sys.meta_path.insert(0, bundle)
     from ftn.driver.failures import guarded
 
-    return guarded(lambda: _execute(arguments))
+    def work() -> int:
+        status = _execute(arguments)
+        bundle.save()
+        return status
+
+    return guarded(work)
 
 
 def run() -> NoReturn:

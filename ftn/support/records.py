@@ -4,7 +4,7 @@ The compiler has some three hundred, and a small file needs a few dozen. Generat
 them all would take a third of its time.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from reprlib import recursive_repr
 from typing import Any, TypeVar, dataclass_transform
 
@@ -20,6 +20,27 @@ def _show(self: Any) -> str:
     return f"{type(self).__name__}({', '.join(shown)})"
 
 
+def _initializer(cls: Any) -> Any:
+    """As `dataclass` would write it, less the annotations, which double the time to compile it."""
+    names: dict[str, Any] = {"MISSING": MISSING}
+    parameters: list[list[str]] = [["self"], []]
+    body = ["pass"]
+    for part in fields(cls):
+        name = value = part.name
+        if part.default_factory is not MISSING:
+            names[f"_{name}"], default = part.default_factory, "=MISSING"
+            value = f"_{name}() if {name} is MISSING else {name}"
+        else:
+            names[f"_{name}"], default = part.default, f"=_{name}" * (part.default is not MISSING)
+        parameters[part.kw_only is True].append(name + default)
+        body.append(f"self.{name} = {value}")
+    positional, keywords = (", ".join(each) for each in parameters)
+    exec(
+        f"def __init__({positional}{', *, ' * bool(keywords)}{keywords}): {'; '.join(body)}", names
+    )
+    return names["__init__"]
+
+
 class _OnFirstUse:
     """Stands for an attribute that `dataclass` generates from the class as it was written."""
 
@@ -32,7 +53,8 @@ class _OnFirstUse:
     def __get__(self, instance: object, owner: type) -> Any:
         written, by_value = self._written, "__eq__" in self._generated
         written.__doc__ = written.__name__  # or dataclass would work one out, slowly
-        dataclass(repr=False, eq=by_value, unsafe_hash=by_value)(written)
+        dataclass(init=False, repr=False, eq=by_value, unsafe_hash=by_value)(written)
+        written.__init__ = _initializer(written)  # type: ignore[misc]
         for name in self._generated:
             setattr(self._owner, name, vars(written)[name])
         return getattr(self._owner if instance is None else instance, self._name)

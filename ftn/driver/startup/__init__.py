@@ -1,0 +1,1 @@
+"""What shortens the time that Python takes to load the compiler."""
