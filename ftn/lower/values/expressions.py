@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from ftn.ir.builder import as_value
+from ftn.ir.builder import FALSE, TRUE, as_value
 from ftn.ir.core import NULL, Value
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
@@ -20,6 +20,8 @@ from ftn.lower.values import arithmetic, arrays, characters, designators, elemen
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
+
+_CHEAP_INTRINSICS = {"abs", "max", "min", "sign", "size", "iand", "btest", "present", "allocated"}
 
 
 @lowers(tree.Constant)
@@ -69,6 +71,11 @@ def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
 def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
     if node.operator == "//":
         return _concatenate(node, ctx)
+    if node.operator in ("and", "or") and not node.shape and _is_worth_skipping(node.right):
+        left, right = ctx.scalar(node.left), partial(ctx.evaluate, node.right)
+        if node.operator == "and":
+            return ctx.b.choose(left, right, lambda: FALSE)
+        return ctx.b.choose(left, lambda: TRUE, right)
     operation: Callable[..., Scalar]
     if node.operator == "**" and ctx.options.opt_level >= 3:
         operation = partial(elementary.power, ctx.b)
@@ -83,6 +90,24 @@ def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
         operands = [designators.lower_data(ctx, side) for side in sides]
         return arrays.elementwise(ctx, node.type, operands, operation)
     return operation(ctx.scalar(node.left), ctx.scalar(node.right))
+
+
+def _is_worth_skipping(operand: tree.Expr) -> bool:
+    """Whether the second operand of .AND. or .OR. costs more than a branch, or may have no data."""
+    for expr in tree.walk(operand):
+        match expr:
+            case tree.VariableRef(variable=variable) | tree.ComponentRef(component=variable):
+                is_costly = variable.optional or variable.pointer
+            case tree.IntrinsicCall():
+                is_costly = expr.name not in _CHEAP_INTRINSICS
+            case tree.Binary():
+                is_text = expr.left.type.category is Category.CHARACTER
+                is_costly = expr.operator in ("/", "**") or is_text
+            case _:
+                is_costly = isinstance(expr, tree.Call)
+        if is_costly:
+            return not tree.has_impure_call(operand)
+    return False
 
 
 def _concatenate(node: tree.Binary, ctx: Context) -> Lowered:

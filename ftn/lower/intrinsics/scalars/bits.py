@@ -56,7 +56,8 @@ def _low_ones(b: Builder, like: Value, count: Value) -> Value:
 
 
 def _bit(b: Builder, like: Value, position: Value) -> Value:
-    return _left(b, as_value(1, like.type), position)
+    count = b.and_(b.convert(position, like.type), like.type.bits - 1)
+    return b.binary("arith.shli", as_value(1, like.type), count)
 
 
 scalar("btest")(lambda b, i, pos: b.compare("/=", b.and_(i, _bit(b, i, pos)), 0))
