@@ -159,5 +159,11 @@ def clone(ops: list[Op], values: dict[Value, Value]) -> list[Op]:
     return [copy_op(op) for op in ops]
 
 
+def clone_region(region: Region) -> Region:
+    copy = Region(arg.type for arg in region.args)
+    copy.ops = clone(region.ops, dict(zip(region.args, copy.args, strict=True)))
+    return copy
+
+
 def functions_of(module: Op) -> list[Op]:
     return [op for op in module.body.ops if op.name == "func.func"]

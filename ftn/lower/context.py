@@ -135,7 +135,8 @@ class Context:
         if expr in self._evaluated:
             return self._evaluated[expr]
         lowering = _LOWERINGS.get(expr.__class__) or _load_lowering(expr)
-        return lowering(expr, self)  # type: ignore[no-any-return]
+        lowered: Lowered = lowering(expr, self)
+        return lowered
 
     def scalar(self, expr: tree.Expr) -> Value:
         """The value of a scalar number or logical."""

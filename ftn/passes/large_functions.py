@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from ftn.ir.builder import ZERO, Builder, as_value
-from ftn.ir.core import Label, Op, Region, Value, free_values, walk
+from ftn.ir.core import Label, Op, Region, Value, free_values, functions_of, walk
 from ftn.ir.effects import LOOPS, STORES, may_be_own_storage, root_of
 from ftn.ir.types import I64, PTR
 from ftn.support.diagnostics import Diagnostics
@@ -218,9 +218,7 @@ def _survey(function: Op) -> tuple[int, int]:
 
 def split_large_functions(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     builder = Builder(module)
-    for function in list(module.body.ops):
-        if function.name != "func.func":
-            continue
+    for function in functions_of(module):
         weight, backward_targets = _survey(function)
         if weight > _LARGE_FUNCTION:
             frame = _Frame(function, builder)

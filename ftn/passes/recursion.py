@@ -4,7 +4,7 @@ The recursion moves to a private function, whose arguments LLVM is then free to 
 """
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, clone, walk
+from ftn.ir.core import Address, Op, clone_region, functions_of, walk
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -29,8 +29,7 @@ def _is_worthwhile(function: Op) -> bool:
 
 
 def _copy(b: Builder, function: Op, name: str, callee: str, inline: str | None) -> None:
-    body = Region(argument.type for argument in function.body.args)
-    body.ops = clone(function.body.ops, dict(zip(function.body.args, body.args, strict=True)))
+    body = clone_region(function.body)
     kept = {key: function.attrs.get(key) for key in _KEPT}
     copy = b.symbol("func.func", name, body, linkage="internal", inline=inline, **kept)
     for call in _calls_to(function.attrs["sym_name"], copy):
@@ -39,7 +38,7 @@ def _copy(b: Builder, function: Op, name: str, callee: str, inline: str | None) 
 
 def unfold_recursion(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     b = Builder(module)
-    for function in [op for op in module.body.ops if op.name == "func.func" and _is_worthwhile(op)]:
+    for function in filter(_is_worthwhile, functions_of(module)):
         b.loc, name = function.loc, function.attrs["sym_name"]
         outer, inner = f"{name}.outer", f"{name}.inner"
         _copy(b, function, outer, inner, None)

@@ -3,8 +3,8 @@
 from ftn.ir.builder import ZERO, Builder
 from ftn.ir.core import Op, Region, Value, constant_of, free_values, walk
 from ftn.ir.effects import ALLOCATIONS, Place, is_plain, place_of, place_written, root_of
+from ftn.ir.sweep import Sweep
 from ftn.ir.types import I64, PTR
-from ftn.passes.threads.sweep import Sweep
 
 _SIGNS = {"arith.addi": 1, "arith.subi": -1}
 

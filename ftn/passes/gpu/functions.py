@@ -1,15 +1,15 @@
 """The device's versions of procedures."""
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import NULL, Address, Op, Region, Value, walk
+from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, walk
 from ftn.ir.runtime import EntryPoint
+from ftn.ir.sweep import Rule, Sweep, keep
 from ftn.passes.gpu import library
 from ftn.passes.gpu.planning import levels, storage
 from ftn.passes.gpu.program import Program, callee_of
 from ftn.passes.gpu.threads import crews, place, reductions
 from ftn.passes.gpu.threads.crews import Crew
 from ftn.passes.gpu.threads.expansion import Expansion
-from ftn.passes.threads.sweep import Rule, Sweep, copied, keep
 
 _KEPT = ("result", "linkage", "inline", "source_name", "dereferenceable", "by_value")
 
@@ -30,7 +30,7 @@ _WITHOUT_DATA_DIRECTIVES: dict[str, Rule] = {
 
 
 def _version(program: Program, original: Op, crew: Crew | None) -> None:
-    b, body = program.b, copied(original.body)
+    b, body = program.b, clone_region(original.body)
     b.loc = original.loc
     Sweep(b.module, _WITHOUT_DATA_DIRECTIVES).rewrite(body)
     levels.add_forks(body)

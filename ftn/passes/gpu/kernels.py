@@ -18,6 +18,7 @@ from ftn.ir.core import (
     substitute,
 )
 from ftn.ir.dialects.device import runtime_constants
+from ftn.ir.sweep import Sweep
 from ftn.ir.types import I32, I64, I128, PTR, Type
 from ftn.passes.gpu import accesses, functions, hardware, restrictions
 from ftn.passes.gpu.library import kernel_flags
@@ -31,7 +32,6 @@ from ftn.passes.gpu.threads.place import Place
 from ftn.passes.gpu.variables import Variables
 from ftn.passes.simplify import simplify_function
 from ftn.passes.threads.outlining import sink_pure_operations
-from ftn.passes.threads.sweep import Sweep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from ftn.ir import ranges
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, walk
+from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32
 from ftn.passes.offload import workload
 from ftn.passes.threads.outlining import outline_with_record
-from ftn.passes.threads.sweep import Sweep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

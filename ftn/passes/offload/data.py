@@ -2,7 +2,7 @@
 
 from ftn.ir.core import Op, Region
 from ftn.ir.dialects.device import runtime_constants
-from ftn.passes.threads.sweep import Rule, Sweep
+from ftn.ir.sweep import Rule, Sweep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Label, Op, Region, Value, substitute
+from ftn.ir.core import Label, Op, Region, Value, clone_region, substitute
+from ftn.ir.sweep import Rule, Sweep
 from ftn.ir.types import I1, INTEGERS, Type
-from ftn.passes.threads.sweep import Rule, Sweep, copied
 
 # Each operation's LLVM name, and whether the old value may be either operand.
 _INSTRUCTIONS = {
@@ -109,7 +109,7 @@ def _update(op: Op, sweep: Sweep) -> None:
 def reduce(op: Op, sweep: Sweep) -> None:
     """A par.reduce as one atomic update by each member."""
     address, value = op.operands
-    region = copied(op.body)
+    region = clone_region(op.body)
     substitute(region.ops, {region.args.pop(): value})
     update(sweep, address, region, "monotonic")
 

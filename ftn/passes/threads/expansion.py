@@ -6,11 +6,11 @@ from functools import partial
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Op, Region, Value, walk
+from ftn.ir.sweep import Rule, Sweep
 from ftn.ir.types import I32
 from ftn.passes.threads import atomics, calls, schedules
 from ftn.passes.threads.outlining import outline_with_record
 from ftn.passes.threads.runtimes import RUNTIMES, Runtime
-from ftn.passes.threads.sweep import Rule, Sweep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

@@ -8,7 +8,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import field
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, Value, constant_of, free_values, substitute, walk
+from ftn.ir.core import (
+    Address,
+    Op,
+    Region,
+    Value,
+    constant_of,
+    free_values,
+    functions_of,
+    substitute,
+    walk,
+)
 from ftn.ir.effects import PURE, STORES, root_of
 from ftn.ir.types import Type
 from ftn.passes.threads.calls import callee, is_harmless
@@ -180,6 +190,6 @@ def hoist_shared_loads(module: Op, options: Options, diagnostics: Diagnostics) -
     symbols = module.body.ops
     thread_locals = {op.attrs["sym_name"] for op in symbols if op.attrs.get("thread_local")}
     b = Builder(module)
-    for op in symbols:
-        if op.name == "func.func" and any(each.name in _FORKS for each in walk(op.body.ops)):
+    for op in functions_of(module):
+        if any(each.name in _FORKS for each in walk(op.body.ops)):
             _Function(op, b, thread_locals).visit(op.body, None)

@@ -10,8 +10,8 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Const, Op, Region, constant_of, walk
 from ftn.ir.effects import ANYWHERE, DIVISIONS, PURE, STORES, Place, is_plain, place_of
 from ftn.ir.ranges import index_at
+from ftn.ir.sweep import Sweep, keep
 from ftn.passes.threads.calls import is_closed
-from ftn.passes.threads.sweep import Sweep, keep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

@@ -2,9 +2,9 @@
 
 from ftn.ir.builder import ONE, ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, constant_of, walk
+from ftn.ir.sweep import Rule, Sweep, keep
 from ftn.ir.types import I1, I32
 from ftn.passes.threads import atomics
-from ftn.passes.threads.sweep import Rule, Sweep, keep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Label, Op, Region, Value, clone, free_values, substitute
 from ftn.ir.effects import PURE
+from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I8, PTR
-from ftn.passes.threads.sweep import Sweep
 
 # What precedes the captured values in a record: a pyf_region.
 HEADER_SIZE = 48

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from ftn.ir.builder import as_value
-from ftn.ir.core import NULL, Address, Op, Region, Value, free_values, walk
+from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, free_values, walk
 from ftn.ir.dialects.par import PRIVATE_RECIPES, REDUCTION_RECIPES, recipe_regions
+from ftn.ir.sweep import Sweep, keep
 from ftn.ir.types import Type
 from ftn.passes.threads import reassociation
-from ftn.passes.threads.sweep import Sweep, copied, keep
 from ftn.support.diagnostics import CompileError, Diagnostics
 from ftn.support.options import Options
 from ftn.support.records import record
@@ -126,7 +126,7 @@ def _address(handle: Value) -> Value:
 
 def _apply(sweep: Sweep, region: Region, *args: Value) -> Value:
     """Code from a recipe counts as standing where its construct does."""
-    region = copied(region)
+    region = clone_region(region)
     for op in walk(region.ops):
         op.loc = sweep.b.loc
     yielded = sweep.inline(region, *args)
@@ -173,7 +173,7 @@ def _combine(sweep: Sweep, private: _Private, levels: list[str] | None) -> None:
         with b.inside(exclusive):
             _apply(sweep, combiner, private.original, private.copy)
     elif levels:
-        region, operator = copied(combiner), private.recipe.attrs.get("reduction_operator")
+        region, operator = clone_region(combiner), private.recipe.attrs.get("reduction_operator")
         region.ops[-1].name = "par.yield"
         operands = private.original, b.load(type, private.copy)
         b.op("par.reduce", operands, (), [region], levels=levels, operator=operator, alias=alias)
@@ -186,7 +186,7 @@ def _destroy(sweep: Sweep, private: _Private) -> None:
     region = private.regions["destroy"]
     if region.ops and private.value_type is None:
         if private.release is not None:
-            region = copied(region)
+            region = clone_region(region)
             region.ops = [op for op in region.ops if op.name != "fir.freemem"]
         _apply(sweep, region, private.copy)
     if private.release is not None:

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Value, constant_of
-from ftn.passes.threads.sweep import Sweep
+from ftn.ir.sweep import Sweep
 
 # Enough for a kmp_critical_name, and for libgomp's pointer.
 _LOCK_SIZE = 32

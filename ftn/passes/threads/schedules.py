@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager
 from ftn.ir import ranges
 from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, Builder, as_value
 from ftn.ir.core import Label, Op, Value, constant_of, walk
+from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32, I64
 from ftn.passes.threads.runtimes import Runtime
-from ftn.passes.threads.sweep import Sweep
 
 # A stretch of logical iterations: the first, and the one after the last.
 Span = tuple[Value, Value]

@@ -13,7 +13,6 @@ from ftn.support.diagnostics import CompileError
 
 _Analyzer = TypeVar("_Analyzer", bound=Callable[[Any, Context], Expr])
 _ANALYZERS: dict[type[syntax.Expr], Callable[[Any, Context], Expr]] = {}
-_DESIGNATORS = frozenset({tree.VariableRef, tree.ComponentRef, tree.Substring, tree.ComplexPart})
 _NOT_EXPRESSIONS = {
     syntax.Triplet: "a range with ':'",
     syntax.Keyword: "a keyword argument",
@@ -42,12 +41,11 @@ def analyze_designator(node: syntax.Expr, ctx: Context) -> Expr:
 
 def fold_designator(expr: Expr) -> Expr:
     """The value of a part of a constant, if all its subscripts are constant."""
-    root = expr
-    while root.__class__ in _DESIGNATORS:
-        if isinstance(root, tree.VariableRef):
-            return _folded(expr) if root.variable.parameter else expr
-        root = root.base  # type: ignore[attr-defined]
-    return _folded(expr) if root is not expr else expr
+    if not isinstance(expr, tree.Designator):
+        return expr
+    variable = tree.base_variable(expr)
+    is_constant = variable is None or variable.parameter
+    return _folded(expr) if is_constant else expr
 
 
 def _folded(expr: Expr) -> Expr:

@@ -45,7 +45,8 @@ def fold(
     no value is an error. Integer overflow wraps, with a warning if `diagnostics` is given.
     """
     if required:
-        return _refold(expr, {}, True)  # type: ignore[no-any-return]
+        folded: tree.Expr = _refold(expr, {}, True)
+        return folded
     return _fold_node(expr, {}, False, diagnostics)
 
 

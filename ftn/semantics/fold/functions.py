@@ -119,6 +119,7 @@ def power(base: Real | Complex, exponent: Number, kind: int) -> Real | Complex:
         if kind <= 8 and isinstance(exponent, int) and 0 <= exponent <= 4:
             product = math.prod([complex(*map(float, base))] * exponent, start=1 + 0j)
             return product.real, product.imag
-    elif kind <= 8:
-        return host_or_precise("pow")(kind, base, exponent)  # type: ignore[no-any-return]
-    return precise("power")(kind, base, exponent)  # type: ignore[no-any-return]
+    is_native = kind <= 8 and not isinstance(base, tuple)
+    folder = host_or_precise("pow") if is_native else precise("power")
+    result: Real | Complex = folder(kind, base, exponent)
+    return result

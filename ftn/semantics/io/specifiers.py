@@ -20,6 +20,8 @@ class Specifier(NamedTuple):
     values: str = ""
 
 
+_TEXT_ANSWERS = "name direct sequential stream formatted unformatted read write readwrite"
+
 SPECIFIERS = {
     "unit": Specifier(None, _ANY),
     "fmt": Specifier(None, _TRANSFER),
@@ -55,10 +57,7 @@ SPECIFIERS = {
     "status": Specifier(_TEXT, "open close", "", "old new scratch replace unknown"),
     **dict.fromkeys(("exist", "named", "opened", "pending"), Specifier(_LOGICAL, "", "inquire")),
     **dict.fromkeys(("iolength", "nextrec", "number"), Specifier(_INTEGER, "", "inquire")),
-    **dict.fromkeys(
-        "name direct sequential stream formatted unformatted read write readwrite".split(),  # noqa: SIM905
-        Specifier(_TEXT, "", "inquire"),
-    ),
+    **dict.fromkeys(_TEXT_ANSWERS.split(), Specifier(_TEXT, "", "inquire")),
 }
 
 

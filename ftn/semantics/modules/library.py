@@ -87,9 +87,9 @@ class Library:
 
     def _decode(self, key: str, path: str, content: bytes, loc: Location) -> Module:
         if content.startswith(_GZIP_MAGIC):
-            from ftn.semantics.modules import gfortran
+            from ftn.semantics.modules.gfortran.reader import Reader
 
-            return gfortran.Reader(key, path, content, loc, self._ctx).module
+            return Reader(key, path, content, loc, self._ctx).module
         if not content.startswith(files.MAGIC):
             message = f"'{path}' was written by another compiler; recompile '{key}' with pyflang"
             raise CompileError(loc, message)

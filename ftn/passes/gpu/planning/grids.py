@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from ftn.ir.builder import ZERO, Builder
-from ftn.ir.core import Address, Op, Region, Value, constant_of, walk
+from ftn.ir.core import Address, Op, Region, Value, clone_region, constant_of, walk
 from ftn.ir.effects import is_local, place_written, root_of
 from ftn.passes.gpu.planning import levels, nests
 from ftn.passes.gpu.planning.forecast import Forecast
 from ftn.passes.gpu.planning.levels import has_level, is_fork
 from ftn.passes.gpu.threads import reductions
 from ftn.passes.gpu.threads.place import ONE32, ZERO32
-from ftn.passes.threads.sweep import copied
 
 # What a team may have of its own and still be as cheap as a thread, in bytes.
 _SMALL_STORAGE = 256
@@ -97,7 +96,7 @@ def _can_be_flat(body: Region, teams: Op, may_fork: Callable[[Op], bool]) -> boo
 
 
 def _prepared(launch: Op, merges: bool) -> tuple[Region, Op | None]:
-    body = copied(launch.body)
+    body = clone_region(launch.body)
     teams = _spreadable_teams(body, bool(launch.attrs.get("initial_thread")))
     over_teams = _loops(body.ops, "team")
     if merges and teams is not None and teams.name == "device.teams" and len(over_teams) == 1:

@@ -5,12 +5,21 @@ launch's own scalars and hands their values to each kernel.
 """
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, Value, clone, free_values, substitute, walk
+from ftn.ir.core import (
+    Address,
+    Op,
+    Region,
+    Value,
+    clone,
+    clone_region,
+    free_values,
+    substitute,
+    walk,
+)
 from ftn.ir.effects import BRANCHES, DIVISIONS, PURE, STORES, is_plain, is_pure_call, root_of
 from ftn.ir.types import Type
 from ftn.passes.gpu.planning.forecast import position_of
 from ftn.passes.threads.outlining import sink_pure_operations
-from ftn.passes.threads.sweep import copied
 
 _CONTROL = {"fir.do_loop", "fir.if", "fir.result", "par.scope", "cf.label", *BRANCHES}
 _ANYWHERE = PURE | DIVISIONS | _CONTROL | {"fir.alloca", "fir.declare"}
@@ -166,7 +175,7 @@ class _Splitter:
 
 def split(b: Builder, launch: Op) -> Region | None:
     """Host code with launches in it, or None if the launch must stay whole."""
-    body = copied(launch.body)
+    body = clone_region(launch.body)
     try:
         _Splitter(b, launch, body).rewrite(body)
     except _InseparableError:

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Address, Label, Op, Region, Value, clone
 from ftn.ir.effects import is_local, root_of
+from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32
 from ftn.passes.gpu import hardware
-from ftn.passes.threads.sweep import Sweep
 
 _OPERATIONS = {"add": "addi", "sub": "subi", "and": "andi", "or": "ori", "xor": "xori"}
 _OPERATIONS |= {"max": "maxsi", "min": "minsi", "fadd": "addf", "fsub": "subf"}

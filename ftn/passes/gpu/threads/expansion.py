@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 from ftn.ir.builder import FALSE, Builder
 from ftn.ir.core import Address, Op, Region, Value, constant_of
+from ftn.ir.sweep import Sweep, keep
 from ftn.ir.types import COMPLEX, F32, F64, Type
 from ftn.passes.gpu import accesses, hardware, library
 from ftn.passes.gpu.program import Program
 from ftn.passes.gpu.threads import atomics, crews, loops, reductions
 from ftn.passes.gpu.threads.crews import Crew
 from ftn.passes.gpu.threads.place import ONE32, QUERIES, ZERO32, Place, publish
-from ftn.passes.threads.sweep import Sweep, keep
 
 
 class Expansion(Sweep):

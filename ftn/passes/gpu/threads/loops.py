@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 from ftn.ir.builder import FALSE, ONE, ZERO, Builder, as_value
 from ftn.ir.core import Label, Op, Region, Value, constant_of
+from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32, I64
 from ftn.passes.gpu import hardware
 from ftn.passes.gpu.threads.place import Place
 from ftn.passes.threads import schedules
 from ftn.passes.threads.runtimes import RUNTIMES
-from ftn.passes.threads.sweep import Sweep
 
 # A chunk that gives the first thread every iteration.
 _EVERYTHING = 1 << 48

@@ -1,14 +1,14 @@
 """Reductions: by shuffles within a warp, through shared memory within a block, then atomically."""
 
 from ftn.ir.builder import as_value
-from ftn.ir.core import Address, Op, Region, Value, clone, walk
+from ftn.ir.core import Address, Op, Region, Value, clone, clone_region, walk
 from ftn.ir.effects import PURE, STORES, is_local, is_pure_call, root_of
+from ftn.ir.sweep import Sweep
 from ftn.ir.types import I32, I64, INTEGERS
 from ftn.passes.gpu import hardware
 from ftn.passes.gpu.hardware import WARP
 from ftn.passes.gpu.threads.place import Place
 from ftn.passes.threads import atomics
-from ftn.passes.threads.sweep import Sweep, copied
 
 _WIDEST = 16
 # With these, most contributions change nothing, and need not contend for the result.
@@ -17,7 +17,7 @@ _STRUCTURE = ("fir.do_loop", "hlfir.elemental", "fir.if", "fir.load", "fir.alloc
 
 
 def _combine(op: Op, sweep: Sweep, x: Value, y: Value) -> Value:
-    return sweep.inline(copied(op.body), x, y)[0]
+    return sweep.inline(clone_region(op.body), x, y)[0]
 
 
 def _in_warp(op: Op, sweep: Sweep, value: Value, place: Place) -> Value:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, Value, clone
+from ftn.ir.core import Address, Op, Region, Value
 
 Rule = Callable[[Op, "Sweep"], None]
 
@@ -74,9 +74,3 @@ def keep(op: Op, sweep: Sweep) -> None:
     for region in op.regions:
         sweep.rewrite(region)
     sweep.b.ops.append(op)
-
-
-def copied(region: Region) -> Region:
-    copy = Region(arg.type for arg in region.args)
-    copy.ops = clone(region.ops, dict(zip(region.args, copy.args, strict=True)))
-    return copy

@@ -1,0 +1,1 @@
+"""Reads gfortran's module files."""
