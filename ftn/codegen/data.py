@@ -74,6 +74,9 @@ def write_global(module: ModuleWriter, op: Op, debug: str = "") -> None:
     if is_definition:
         head = "" if kind == "common" else linkage(module, op)
         what = "constant" if "constant" in attrs else "global"
+        if kind == "internal" and size <= 8 and not attrs.get("init") and module.target.is_host:
+            # LLVM would keep a size that is set once as a flag, and then fail to count its loops.
+            what = f"externally_initialized {what}"
         module.lines.append(
             f"{name} = {head}{storage}{what} {_initializer(module, op)}{tail}{debug}"
         )

@@ -24,6 +24,7 @@ _PROCEDURE = """  subroutine nest{number}(a, b, x, o, s, m, n)
     real(8), intent(inout) :: a(0:, 0:), b(0:24, 0:24), x(0:), s
     type(box), intent(inout) :: o
     real(8) :: t, u, d(3)
+    complex(8) :: z(0:24, 2), c
     integer :: i, j, k
     i = 0; j = 0; k = 0; t = 1; u = 3; d = 2
 {body}
@@ -150,11 +151,43 @@ class _Writer:
             lines.append(f"{target} = {target}/2 + {self.value(sources)}")
         return lines + endings[::-1]
 
+    def recurrences(self):
+        """Sums and sweeps down each column, which mostly do not depend on the other columns."""
+        r, (one, other) = self.random, self.matrices[:2]
+        column = r.choices(["k", "k - 1", "2"], [12, 1, 1])[0]
+        lines = ["do k = 1, n", r.choice(["t = 0", "t = x(k)", "x(k) = 1", "u = k", ""])]
+        for _ in range(r.choice([1, 1, 2])):
+            bounds = r.choice(["1, m", "m, 1, -1", "1, k", "k, 22", "k*5 - 60, k*3 + 30"])
+            row = "modulo(i, 22) + 1" if "*" in bounds else "i"
+            chains = [
+                f"t = t + {other}(j, {column})",
+                f"x(k) = x(k)/2 + {other}(j, {column})",
+                f"{one}(j, k) = {one}(j - 1, {column})/3 + t",
+                f"u = {other}(j, k); t = t/2 - u",
+                f"if ({other}(j, k) > 0) u = t; t = t/2 + 1",
+            ]
+            lines += [f"do i = {bounds}", f"j = {row}", r.choice(chains), "end do"]
+            lines.append(r.choice(["x(k) = x(k) + t", "s = s/2 + t", "g = t", "if (t > 1) g = k"]))
+        return [*lines, "end do"]
+
+    def complex_sweep(self):
+        r = self.random
+
+        def element():
+            return f"z(i{r.choices(['', ' - 1', ' + 1'], [10, 1, 1])[0]}, {r.choice('12')})"
+
+        lines = ["z = cmplx(b(:, 1:2), b(:, 3:4), 8)", "c = z(0, 1)", "do i = 1, m"]
+        for _ in range(r.choice([1, 2, 3])):
+            target = r.choices([element(), "c"], [5, 1])[0]
+            factor = r.choice(["(0.6d0, 0.8d0)", "b(i, 2)", "cmplx(x(i), b(i, 1), 8)"])
+            lines.append(f"{target} = {element()}*{factor} - {r.choice([element(), 'c'])}")
+        return [*lines, "end do", "b(:, 1:2) = z%re", "b(:, 3:4) = z%im", "t = c%re"]
+
     def nest(self):
         r = self.random
         self.matrices = r.sample(["a", "b", "o%w", "p", "q"], r.choice([2, 3]))
-        if r.random() < 0.3:
-            return self.scattering()
+        if r.random() < 0.45:
+            return r.choice([self.scattering, self.recurrences, self.complex_sweep])()
         if r.random() < 0.25:  # a sweep over one vector, for each column
             body = f"x(i) = x(i{r.choice(['', '', ' + 1'])})/2 + {self.matrices[0]}(i, k)*t"
             return ["do k = 1, n", "t = b(2, k)", "do i = 1, m", body, "end do", "end do"]

@@ -6,6 +6,14 @@ from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, emits
 from ftn.ir.core import Op, constant_of
 
+# What each attribute of a loop asks of LLVM.
+_HINTS = {
+    "fallback": ['!"llvm.loop.isvectorized", i32 1', '!"llvm.loop.unroll.disable"'],
+    "scalar": ['!"llvm.loop.vectorize.width", i32 1'],
+    "one_vector": ['!"llvm.loop.interleave.count", i32 1'],
+    "unrolled": ['!"llvm.loop.unroll.full"'],
+}
+
 
 def _targets(op: Op) -> list[str]:
     return [f"label %L{label.number}" for label in op.attrs["targets"]]
@@ -68,21 +76,17 @@ def _loop_hints(w: FunctionWriter, op: Op, *hints: str) -> str:
 
 def _body(w: FunctionWriter, op: Op) -> str:
     """Write a loop's body, and give the metadata for its back edge."""
-    module = w.module
-    if "fallback" in op.attrs:
+    module, attrs = w.module, op.attrs
+    hints = [hint for name in attrs for hint in _HINTS.get(name, ())]
+    is_vectorized = module.options.opt_level and not ("fallback" in attrs or "scalar" in attrs)
+    if "independent" not in attrs or not is_vectorized or hides_own_storage(w, op):
         w.region(op.body)
-        return _loop_hints(w, op, '!"llvm.loop.isvectorized", i32 1', '!"llvm.loop.unroll.disable"')
-    if "scalar" in op.attrs:
-        w.region(op.body)
-        return _loop_hints(w, op, '!"llvm.loop.vectorize.width", i32 1')
-    if "independent" not in op.attrs or not module.options.opt_level or hides_own_storage(w, op):
-        w.region(op.body)
-        return _loop_hints(w, op)
+        return _loop_hints(w, op, *hints)
     group = module.distinct_node("distinct !{}")
     w.independent_loops.append(group)
     w.region(op.body)
     w.independent_loops.pop()
-    return _loop_hints(w, op, f'!"llvm.loop.parallel_accesses", {group}')
+    return _loop_hints(w, op, *hints, f'!"llvm.loop.parallel_accesses", {group}')
 
 
 def _steps_after_first(w: FunctionWriter, type: str, start: str, stop: str, step: str) -> str:

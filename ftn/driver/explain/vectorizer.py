@@ -51,6 +51,7 @@ class _Loop:
 
     is_innermost: bool
     remarks: list[str]
+    lanes: int = 0  # if it was packed into vectors here, not by LLVM's loop vectorizer
 
 
 def _line(loc: Location) -> _Line:
@@ -94,8 +95,11 @@ def _compile(module: Op, options: Options) -> dict[_Line, list[_Loop]]:
     by_line: dict[_Line, list[_Loop]] = {}
     numbered: dict[int, _Loop] = {}
     for op in walk(module.body.ops):
-        if op.name == "fir.do_loop" and "fallback" not in op.attrs:
-            is_innermost = all(inner.name != "fir.do_loop" for inner in walk(op.body.ops))
+        if "lanes" in op.attrs:
+            by_line.setdefault(_line(op.loc), []).append(_Loop(True, [], op.attrs["lanes"]))
+        elif op.name == "fir.do_loop" and "fallback" not in op.attrs:
+            inner_loops = (inner for inner in walk(op.body.ops) if inner.name == "fir.do_loop")
+            is_innermost = all("unrolled" in inner.attrs for inner in inner_loops)
             op.attrs["mark"] = len(numbered) + 1
             numbered[op.attrs["mark"]] = loop = _Loop(is_innermost, [])
             by_line.setdefault(_line(op.loc), []).append(loop)
@@ -127,11 +131,12 @@ def _remarks(module: Op, options: Options) -> str:
 def _add_outcome(row: LoopRow, loops: Sequence[_Loop], options: Options) -> None:
     remarks = [text for loop in loops for text in loop.remarks]
     widths = [int(match[1]) for match in map(_VECTORIZED.match, remarks) if match]
+    widths += [loop.lanes for loop in loops if loop.lanes]
     if widths:
         row.vectorized, row.width = True, max(widths)
     elif options.opt_level < 2:
         row.remark = "that needs -O2"
-    elif row.holds_loops:
+    elif row.holds_loops and all(not loop.is_innermost for loop in loops):
         row.remark = "it holds other loops"
     else:
         innermost = [text for loop in loops if loop.is_innermost for text in loop.remarks]

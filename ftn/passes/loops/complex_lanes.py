@@ -9,7 +9,7 @@ from ftn.ir.core import Op, constant_of
 from ftn.ir.effects import ANYWHERE
 from ftn.ir.types import COMPLEX, F32, F64, I64
 from ftn.passes.loops.invariants import is_long_loop
-from ftn.passes.loops.lanes import is_adjacent, side_by_side
+from ftn.passes.loops.lanes import adjacent_lanes, is_adjacent, side_by_side
 from ftn.passes.loops.nest import Nest, is_straight
 from ftn.passes.loops.rewriting import keep, rewrite_loops
 from ftn.support.diagnostics import Diagnostics
@@ -45,8 +45,8 @@ def _pack(loop: Op, b: Builder) -> bool:
     if not lanes:
         return False
     vectors, first = b.div(b.trip_count(start, stop, step), lanes), b.convert(start, I64)
-    with b.loop(0, b.sub(vectors, 1), fallback=True) as vector:
-        side_by_side(b, loop, b.add(first, b.mul(vector, lanes)), lanes)
+    with b.loop(0, b.sub(vectors, 1), fallback=True, lanes=lanes) as vector:
+        side_by_side(b, loop, adjacent_lanes(b.add(first, b.mul(vector, lanes)), lanes))
     loop.operands[0] = b.convert(b.add(first, b.mul(vectors, lanes)), start.type)
     loop.attrs["fallback"] = True
     keep(b, loop)

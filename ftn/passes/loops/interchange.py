@@ -12,6 +12,7 @@ from ftn.ir.types import I64, PTR, Type
 from ftn.passes.loops.invariants import constant_trip_count, is_long_loop
 from ftn.passes.loops.nest import Access, Nest, is_straight
 from ftn.passes.loops.rewriting import choose_between, keep, rewrite_loops
+from ftn.passes.loops.runs import runs_of, scalars_to_expand
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -77,43 +78,6 @@ def _has_movable_structure(nest: Nest, region: Region) -> bool:
     return True
 
 
-def _is_set_before_use(accesses: list[Access]) -> bool:
-    return accesses[0].is_store and accesses[0].always
-
-
-def _scalars_to_expand(nest: Nest) -> dict[Value, Type] | None:
-    """Those that carry a value from run to run; None if some dependence forbids the interchange."""
-    scalars: dict[Value, Type] = {}
-    for place in nest.written:
-        group = nest.touching(place)
-        runs: dict[int, list[Access]] = {}
-        for access in group:
-            runs.setdefault(access.run, []).append(access)
-        if len(runs) == 1 and not group[0].loops:
-            continue
-        if nest.is_sliced(group, nest.index):
-            continue
-        address = group[0].address
-        types = {access.type for access in group}
-        if nest.inputs(address) or len(types) > 1 or any(a.address is not address for a in group):
-            return None
-        if all(map(_is_set_before_use, runs.values())):
-            continue
-        setting = group[0].loops
-        is_set_first = _is_set_before_use(group) and all(
-            a.loops[: len(setting)] == setting for a in group
-        )
-        if not is_set_first or _is_made_in(nest.loop, address):
-            return None
-        scalars[address] = types.pop()
-    return scalars
-
-
-def _is_made_in(loop: Op, address: Value) -> bool:
-    op = address.op
-    return op is not None and op.name != "fir.alloca" and any(o is op for o in walk(loop.body.ops))
-
-
 class _Sinker:
     """Emits the nest with the outermost loop's iterations `first` to `last` moved inside."""
 
@@ -127,16 +91,6 @@ class _Sinker:
         self.handed_over: dict[Value, None] = {}
         self._find_handed_over(nest.loop.body)
 
-    def _runs(self, region: Region) -> list[tuple[list[Op], Op | None]]:
-        """Each run with the long loop that follows it."""
-        runs: list[tuple[list[Op], Op | None]] = [([], None)]
-        for op in region.ops:
-            if is_long_loop(op):
-                runs[-1:] = [(runs[-1][0], op), ([], None)]
-            else:
-                runs[-1][0].append(op)
-        return runs
-
     def _is_recomputed(self, value: Value) -> bool:
         return (
             value.op is not None
@@ -145,7 +99,7 @@ class _Sinker:
         )
 
     def _find_handed_over(self, region: Region) -> None:
-        for run, loop in self._runs(region):
+        for run, loop in runs_of(region):
             pending = free_values(Region(ops=run))
             for value in pending:
                 if value.op is not None and self.nest.varies(value):
@@ -193,7 +147,7 @@ class _Sinker:
                 b.store(copies[value], self._element(value, value.type, index), _HANDED_OVER)
 
     def _emit_region(self, region: Region) -> None:
-        for run, loop in self._runs(region):
+        for run, loop in runs_of(region):
             self._emit_run(run)
             if loop is not None:
                 body = Region([loop.body.args[0].type])
@@ -242,7 +196,7 @@ def _interchange(loop: Op, builder: Builder) -> bool:
         return False
     if not _is_profitable(nest) or not _has_movable_structure(nest, loop.body):
         return False
-    scalars = _scalars_to_expand(nest)
+    scalars = scalars_to_expand(nest)
     if scalars is None:
         return False
     sinker = _Sinker(nest, builder, scalars)

@@ -88,3 +88,11 @@ def is_long_loop(op: Op) -> bool:
         return False
     trips = constant_trip_count(op)
     return trips is None or trips > _UNROLLED_TRIPS
+
+
+def innermost_loops(holder: Op) -> list[Op]:
+    """The long loops that hold no other."""
+    found: list[Op] = []
+    for op in (op for region in holder.regions for op in region.ops if op.regions):
+        found += innermost_loops(op) or [op] * is_long_loop(op)
+    return found

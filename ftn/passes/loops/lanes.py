@@ -1,9 +1,17 @@
-"""Writes adjacent iterations of a loop side by side, for LLVM to pack into vectors."""
+"""Writes out single iterations of a loop, alone or side by side."""
+
+from typing import NamedTuple
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Op, Value, clone, constant_of
 from ftn.ir.types import I64
 from ftn.passes.loops.nest import Access, Nest, offset_from
+
+
+class Lane(NamedTuple):
+    first: Value  # an i64
+    distance: int  # from that to the index
+    known: dict[Value, Value]  # what stands for values from outside the loop
 
 
 def is_adjacent(nest: Nest, access: Access) -> bool:
@@ -15,20 +23,39 @@ def is_adjacent(nest: Nest, access: Access) -> bool:
     return is_steady and constant_of(moving[0].stride) == access.type.size
 
 
-def side_by_side(b: Builder, loop: Op, first: Value, lanes: int) -> dict[Op, list[Op]]:
+def values_at(b: Builder, loop: Op, values: list[Value], index: Value) -> list[Value]:
+    """As the iteration of that index would compute them, from memory that the loop leaves alone."""
+    needed, ops = set(values), []
+    for op in reversed(loop.body.ops):
+        if not needed.isdisjoint(op.results):
+            needed.update(op.operands)
+            ops.append(op)
+    copies = {loop.body.args[0]: index}
+    b.ops += clone(ops[::-1], copies)
+    return [copies.get(value, value) for value in values]
+
+
+def side_by_side(b: Builder, loop: Op, lanes: list[Lane]) -> dict[Op, list[Op]]:
     """Gives the copies of each operation. The iterations must not depend on each other.
 
-    Subscripts are rebuilt on `first`, an i64, so that LLVM sees that the lanes are adjacent.
+    Subscripts are rebuilt as i64, so that LLVM sees how they relate.
     """
     (index,) = loop.body.args
-    values = [{index: b.convert(b.add(first, lane), index.type)} for lane in range(lanes)]
+    values = [
+        lane.known | {index: b.convert(b.add(lane.first, lane.distance), index.type)}
+        for lane in lanes
+    ]
     copies: dict[Op, list[Op]] = {}
     for op in loop.body.ops:
-        distance = offset_from(op.results[0], index) if op.results else None
-        if distance is not None and op.result.type is I64:
-            for lane, known in enumerate(values):
-                known[op.result] = b.add(first, lane + distance)
+        offset = offset_from(op.results[0], index) if op.results else None
+        if offset is not None and op.result.type is I64:
+            for lane, known in zip(lanes, values, strict=True):
+                known[op.result] = b.add(lane.first, lane.distance + offset)
         else:
             copies[op] = [copy for known in values for copy in clone([op], known)]
             b.ops += copies[op]
     return copies
+
+
+def adjacent_lanes(first: Value, count: int) -> list[Lane]:
+    return [Lane(first, distance, {}) for distance in range(count)]

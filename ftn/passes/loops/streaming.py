@@ -10,7 +10,7 @@ from ftn.ir.core import Op, Value, clone, constant_of
 from ftn.ir.effects import ANYWHERE, is_local, root_of
 from ftn.ir.types import F32, F64, I64
 from ftn.passes.loops.invariants import constant_trip_count
-from ftn.passes.loops.lanes import is_adjacent, side_by_side
+from ftn.passes.loops.lanes import adjacent_lanes, is_adjacent, side_by_side, values_at
 from ftn.passes.loops.nest import Access, Nest, is_straight
 from ftn.passes.loops.rewriting import keep, rewrite_loops
 from ftn.support.diagnostics import Diagnostics
@@ -38,14 +38,7 @@ def _streamed_store(nest: Nest) -> Access | None:
 
 
 def _address_at(builder: Builder, loop: Op, store: Access, index: Value) -> Value:
-    copies = {loop.body.args[0]: index}
-    needed, ops = {store.address}, []
-    for op in reversed(loop.body.ops):
-        if not needed.isdisjoint(op.results):
-            needed.update(op.operands)
-            ops.append(op)
-    builder.ops += clone(ops[::-1], copies)
-    return copies[store.address]
+    return values_at(builder, loop, [store.address], index)[0]
 
 
 def _stream(builder: Builder, loop: Op, store: Access, trips: Value) -> Value:
@@ -65,7 +58,8 @@ def _stream(builder: Builder, loop: Op, store: Access, trips: Value) -> Value:
     with b.loop(0, b.sub(lines, 1), fallback=True) as line:
         index = b.add(b.convert(first, I64), b.mul(line, lanes))
         slots = [b.offset(buffer, lane * type.size) for lane in range(lanes)]
-        for copy, slot in zip(side_by_side(b, loop, index, lanes)[store.op], slots, strict=True):
+        copies = side_by_side(b, loop, adjacent_lanes(index, lanes))
+        for copy, slot in zip(copies[store.op], slots, strict=True):
             copy.operands[1] = slot
         target = _address_at(b, loop, store, b.convert(index, start.type))
         b.op("fir.copy", (target, buffer, as_value(_LINE)), streaming=type)

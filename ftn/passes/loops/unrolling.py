@@ -1,6 +1,7 @@
-"""`unroll-copies`: writes out a short loop that only copies or fills, inside a long one.
+"""`unroll-short-loops`: leaves no short loop in a long one, so that the long one can be vectorized.
 
-LLVM would make `v = x(:, i)` a block copy, and could then not vectorize the loop around it.
+LLVM is asked to unroll them. Those that only copy or fill are written out here, since it would
+first make `v = x(:, i)` a block copy.
 """
 
 from collections.abc import Callable
@@ -8,11 +9,12 @@ from collections.abc import Callable
 from ftn.ir.builder import constant
 from ftn.ir.core import Op, Region, Value, clone, constant_of, substitute, walk
 from ftn.ir.effects import PURE, STORES
-from ftn.passes.loops.invariants import constant_trip_count, is_long_loop
+from ftn.passes.loops.invariants import constant_trip_count, innermost_loops, is_long_loop
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _LARGEST_COPY = 24  # operations
+_LARGEST_UNROLLED = 800
 
 
 def _iterations(loop: Op, finals: dict[Value, Value]) -> list[Op]:
@@ -23,13 +25,13 @@ def _iterations(loop: Op, finals: dict[Value, Value]) -> list[Op]:
     return [op for value in values for op in clone(loop.body.ops, {index: value})]
 
 
-def unroll_short_loops(region: Region, is_wanted: Callable[[Op], bool]) -> None:
-    """Inner ones first."""
+def write_out(region: Region, is_wanted: Callable[[Op], bool]) -> None:
+    """Replace short loops by their iterations, inner ones first."""
     ops: list[Op] = []
     finals: dict[Value, Value] = {}
     for op in region.ops:
         for nested in op.regions:
-            unroll_short_loops(nested, is_wanted)
+            write_out(nested, is_wanted)
         is_short = op.name == "fir.do_loop" and not is_long_loop(op)
         ops += _iterations(op, finals) if is_short and is_wanted(op) else [op]
     region.ops = ops
@@ -47,7 +49,23 @@ def _only_moves(loop: Op) -> bool:
     )
 
 
-def unroll_copies(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    for loop in filter(is_long_loop, walk(module.body.ops)):
-        if not any(map(is_long_loop, walk(loop.body.ops))):
-            unroll_short_loops(loop.body, _only_moves)
+def unrolled_size(ops: list[Op]) -> int:
+    """Of code that has no long loop."""
+    size = 0
+    for op in ops:
+        times = constant_trip_count(op) if op.name == "fir.do_loop" else 1
+        size += 1 + (times or 0) * sum(unrolled_size(region.ops) for region in op.regions)
+    return size
+
+
+def unroll_short_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    for loop in innermost_loops(module):
+        short = [op for op in walk(loop.body.ops) if op.name == "fir.do_loop"]
+        if (
+            short
+            and "fallback" not in loop.attrs
+            and unrolled_size(loop.body.ops) <= _LARGEST_UNROLLED
+        ):
+            for op in short:
+                op.attrs["unrolled"] = True
+            write_out(loop.body, _only_moves)

@@ -19,7 +19,7 @@ from ftn.passes.loops.nest import Nest, is_straight
 from ftn.passes.loops.rewriting import keep, rewrite_loops
 from ftn.passes.loops.staging.forwarding import forward_stores
 from ftn.passes.loops.staging.plan import Plan, cost_of, plan_for
-from ftn.passes.loops.unrolling import unroll_short_loops
+from ftn.passes.loops.unrolling import unrolled_size, write_out
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -126,15 +126,6 @@ class _Stager:
             self._run(rest, first, place, plan.results)
 
 
-def _unrolled_size(ops: list[Op]) -> int:
-    """Of straight code."""
-    size = 0
-    for op in ops:
-        times = constant_trip_count(op) if op.name == "fir.do_loop" else 1
-        size += 1 + (times or 0) * sum(_unrolled_size(region.ops) for region in op.regions)
-    return size
-
-
 def _is_candidate(loop: Op) -> bool:
     body, trips = loop.body.ops, constant_trip_count(loop)
     if not body or constant_of(loop.operands[2]) != 1 or loop.operands[0].type.bits < 32:
@@ -148,7 +139,7 @@ def _is_candidate(loop: Op) -> bool:
     return (
         (body[-1].name == "fir.if" or any(map(cost_of, body)))
         and is_straight(body)
-        and _unrolled_size(body) <= _LARGEST_BODY
+        and unrolled_size(body) <= _LARGEST_BODY
         and ANYWHERE not in places_written(body)
     )
 
@@ -157,7 +148,7 @@ def _stage(loop: Op, b: Builder) -> bool:
     if not _is_candidate(loop):
         return False
     (model,) = clone([loop], {})
-    unroll_short_loops(model.body, lambda _: True)
+    write_out(model.body, lambda _: True)
     forward_stores(model.body)
     nest = Nest(model)
     plan = plan_for(nest)

@@ -1,12 +1,16 @@
-"""`tune-ordered-sums`: a sum that must keep its order runs as fast as one addition follows another.
+"""`tune-loops`: corrects LLVM's choices for innermost loops.
 
-So the addition is not fused with the product before it, which would lengthen that chain. Nor are
-its terms gathered into vectors, only to be taken apart again.
+A sum that must keep its order runs as fast as one addition follows another. So the addition is not
+fused with the product before it, which would lengthen that chain. Nor are its terms gathered into
+vectors, only to be taken apart again.
+
+A loop that accumulates nothing does one vector at a time. Doing several is no faster, makes
+more code, and leaves more of a short row to the remainder.
 """
 
 from ftn.ir.core import Op, Value, walk
 from ftn.ir.effects import STORES
-from ftn.passes.loops.invariants import is_long_loop
+from ftn.passes.loops.invariants import innermost_loops
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -28,7 +32,7 @@ def _chain(value: Value, address: Value, seen: set[Op]) -> list[Op] | None:
     return None
 
 
-def _tune(loop: Op) -> None:
+def _tune_ordered_sums(loop: Op) -> None:
     varying: set[Value] = set(loop.body.args)
     loaded: set[Value] = set()
     additions: list[Op] = []
@@ -48,10 +52,23 @@ def _tune(loop: Op) -> None:
         loop.attrs["scalar"] = True
 
 
-def tune_ordered_sums(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    if options.fast_math:
-        return
-    for function in module.body.ops:
-        for op in walk([function]) if function.name == "func.func" else ():
-            if is_long_loop(op) and not any(nested.regions for nested in op.body.ops):
-                _tune(op)
+def _accumulates(loop: Op) -> bool:
+    varying: set[Value] = set(loop.body.args)
+    read: set[Value] = set()
+    for op in walk(loop.body.ops):
+        if op.name == "fir.load":
+            read.add(op.operands[0])
+        elif op.name in STORES and op.operands[1] in read and op.operands[1] not in varying:
+            return True
+        if not varying.isdisjoint(op.operands):
+            varying.update(op.results)
+    return False
+
+
+def tune_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    for loop in innermost_loops(module):
+        if not _accumulates(loop):
+            if not loop.attrs.keys() & {"fallback", "scalar"}:
+                loop.attrs["one_vector"] = True
+        elif not options.fast_math and not any(op.regions for op in loop.body.ops):
+            _tune_ordered_sums(loop)
