@@ -27,6 +27,10 @@ program elementary
     if (2_16**int(n, 1) /= 2**n) error stop 9
     z = cmplx(y, 0.3_8, 8)*10.0_8**(mod(round, 615) - 307)
     if (.not. near(abs(z), abs(cmplx(z, kind=16)))) error stop 10
+    z = cmplx(y, mod(round, 3) - 1, 8)*10.0_8**(mod(round, 601) - 300)
+    exact = sqrt(cmplx(z, kind=16))
+    z = sqrt(z)
+    if (.not. (near(z%re, exact%re) .and. near(z%im, exact%im))) error stop 15
     z = cmplx(mod(round, 1400) - 690 - 0.01_8, 0.8_8, 8)
     exact = exp(cmplx(z, kind=16))
     z = exp(z)

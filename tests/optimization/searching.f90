@@ -34,8 +34,17 @@ program searching
     if (n > 0) keys(n:, 1 + mod(m, 2)) = 1
     if (any(findloc(keys, 1) /= merge([n, 1 + mod(m, 2)], 0, n > 0))) error stop 15
     if (findloc(keys(:n, 1), 1, 1, mask=keys(:n, 2) == 0) /= n*(1 - mod(m, 2))) error stop 16
+    if (any(maxloc(keys) /= merge([n, 1 + mod(m, 2)], 1, n > 0))) error stop 17
+    if (any(maxloc(transpose(keys), 2) /= max(n*keys(300, :), 1))) error stop 18
+    if (any(minloc(transpose(real(keys)), 2, transpose(keys) > 0) /= n*keys(300, :))) error stop 19
+    if (is_positive() .or. .not. is_positive(round)) error stop 20
   end do
 contains
+  logical function is_positive(given)
+    integer, intent(in), optional :: given
+    is_positive = present(given) .and. given > 0
+  end function
+
   character(300) function scattered(sparseness)
     integer, intent(in) :: sparseness
     integer :: k, which

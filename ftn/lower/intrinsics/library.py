@@ -22,6 +22,7 @@ from ftn.semantics.intrinsics.table import ROWS, forms_of
 from ftn.semantics.tree import Category
 
 _NATIVE_COMPLEX = COMPLEX[F32], COMPLEX[F64]
+_SPELT_OUT = {"exp": elementary.exponential, "sqrt": elementary.square_root}
 
 # See `pin-floating-point`.
 _OBSERVE_ARITHMETIC = {"ieee_get_flag", "ieee_set_rounding_mode", "ieee_set_underflow_mode"}
@@ -50,8 +51,12 @@ def llvm(b: Builder, name: str, *arguments: Value) -> Value:
 
 def call_mathematics(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     source, name = ROWS[call.name].lower.split()
-    if name == "exp" and ctx.options.opt_level >= 3 and value_type(call.type) in _NATIVE_COMPLEX:
-        return apply(call, ctx, lambda z: elementary.exponential(ctx.b, z))
+    if (
+        name in _SPELT_OUT
+        and ctx.options.opt_level >= 3
+        and value_type(call.type) in _NATIVE_COMPLEX
+    ):
+        return apply(call, ctx, lambda z: _SPELT_OUT[name](ctx.b, z))
     if source == "llvm":
         return apply(call, ctx, lambda *values: llvm(ctx.b, name, *values))
     result = I32 if call.type.category in (Category.INTEGER, Category.LOGICAL) else None

@@ -125,6 +125,11 @@ def _described(ctx: Context, variable: Variable, incoming: Incoming) -> Entity:
         Dim(specification(ctx, lower) if lower else ONE, dim.extent, dim.stride)
         for lower, dim in zip(variable.array.lower, entity.dims, strict=True)
     ]
+    if variable.optional and not entity.contiguous and rank:
+        # When absent, it must not keep a loop from its contiguous version.
+        first, *rest = entity.dims
+        stride = ctx.b.select(ctx.b.is_null(entity.address), entity.size, first.stride)
+        entity.dims = [first._replace(stride=stride), *rest]
     return entity
 
 

@@ -49,6 +49,28 @@ def modulus(b: Builder, z: Value) -> Value:
     return b.mul(b.llvm("sqrt", b.add(b.mul(x, x), b.mul(y, y))), factor(-600))
 
 
+def square_root(b: Builder, z: Value) -> Value:
+    """Of a complex number. The library has those whose squares are out of range."""
+    x, y = b.members(z)
+    squares = b.add(b.mul(x, x), b.mul(y, y))
+    limit = 2.0 ** (90 if x.type is F32 else 900)
+    is_ordinary = b.and_(
+        b.compare(">", squares, Const(x.type, 1 / limit)),
+        b.compare("<", squares, Const(x.type, limit)),
+    )
+
+    def ordinary() -> Value:
+        mean = b.mul(b.add(b.llvm("sqrt", squares), b.llvm("fabs", x)), Const(x.type, 0.5))
+        larger = b.llvm("sqrt", mean)
+        smaller = b.div(b.llvm("fabs", y), b.add(larger, larger))
+        is_left = b.compare("<", x, 0)
+        imaginary = b.llvm("copysign", b.select(is_left, larger, smaller), y)
+        return b.complex(b.select(is_left, smaller, larger), imaginary)
+
+    name = "csqrt" + arithmetic.LIBM_SUFFIXES[x.type]
+    return b.choose(is_ordinary, ordinary, lambda: b.call(name, z.type, z))
+
+
 def exponential(b: Builder, z: Value) -> Value:
     """Of a complex number. A last factor of e is held back where it might overflow too soon."""
     x, y = b.members(z)

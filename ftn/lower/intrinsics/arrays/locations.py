@@ -24,6 +24,7 @@ from ftn.lower.intrinsics.arrays.scanning import (
     blocks,
     for_each_lane,
     scan,
+    scan_along,
     source_of,
     window,
 )
@@ -53,6 +54,21 @@ def _moved_if(ctx: Context, condition: Value, old: State, indices: Sequence[Valu
     return [b.select(condition, b.add(i, 1), was) for i, was in zip(indices, old, strict=True)]
 
 
+def _first(
+    ctx: Context, source: Source, is_sought: Callable[[Scalar], Value], back: Value
+) -> State:
+    """The location of the first element that is sought, or with `back` of the last."""
+    b = ctx.b
+
+    def step(state: State, element: Scalar, indices: Sequence[Value]) -> State:
+        return _moved_if(ctx, is_sought(element), state, indices)
+
+    def is_done(state: State) -> Value:
+        return b.and_(b.not_(back), b.compare("/=", state[0], 0))
+
+    return scan(ctx, source, Accumulator([ZERO] * len(source.array.extents), step, is_done))
+
+
 @inline("findloc")
 def _findloc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b = ctx.b
@@ -64,14 +80,8 @@ def _findloc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
             return characters.compare(ctx, "==", element, sought)
         return arithmetic.compare(b, "==", load(b, element), load(b, sought))
 
-    def step(state: State, element: Scalar, indices: Sequence[Value]) -> State:
-        return _moved_if(ctx, is_sought(element), state, indices)
-
-    def is_done(state: State) -> Value:
-        return b.and_(b.not_(back), b.compare("/=", state[0], 0))
-
     def search(source: Source) -> State:
-        return scan(ctx, source, Accumulator([ZERO] * len(source.array.extents), step, is_done))
+        return _first(ctx, source, is_sought, back)
 
     def narrowed(source: Source) -> State:
         """Whether a block has it vectorizes; only the first that does is searched."""
@@ -116,27 +126,38 @@ def _extreme_location(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         wins = b.or_(wins, is_first)
         return [b.select(wins, x, best), *_moved_if(ctx, wins, location, indices)]
 
-    def plain(source: Source) -> State:
+    def accumulator(rank: int) -> Accumulator:
         start = NULL if is_text else identity(operator, array.type, b)
-        return scan(ctx, source, Accumulator([start, *[ZERO] * len(source.array.extents)], step))[
-            1:
-        ]
+        return Accumulator([start, *[ZERO] * rank], step)
+
+    def plain(source: Source) -> State:
+        return scan(ctx, source, accumulator(len(source.array.extents)))[1:]
 
     def narrowed(source: Source) -> State:
         if (constant_of(source.array.extents[0]) or _BLOCK) < _BLOCK // 16:
             return plain(source)
-        starts, extents = _best_block(ctx, operator, source)
-        found = plain(window(ctx, source, starts, extents))
-        return [b.add(subscript, start) for subscript, start in zip(found, starts, strict=True)]
+        best, starts, extents = _best_block(ctx, operator, source)
+        block = window(ctx, source, starts, extents)
+        first = _first(ctx, block, lambda x: b.compare("==", load(b, x), best), FALSE)
+        slots = [b.slot(subscript) for subscript in first]
+        with ctx.if_(b.compare("==", first[0], 0)):  # NaNs, or nothing
+            for subscript, slot in zip(plain(block), slots, strict=True):
+                b.store(subscript, slot)
+        return [b.add(b.load(I64, slot), start) for slot, start in zip(slots, starts, strict=True)]
 
-    is_repeatable = not tree.calls_in(call)
-    if is_text or ctx.options.opt_level < 2 or constant_of(back) != 0 or not is_repeatable:
+    if is_text or ctx.options.opt_level < 2 or tree.calls_in(call) or constant_of(back) != 0:
         return _locate(call, ctx, ctx.entity(array) if is_text else ctx.lower(array), plain)
-    return _locate(call, ctx, ctx.lower(array), narrowed)
+    lowered, dim = ctx.lower(array), tree.constant_int(call.arguments.get("dim")) or 1
+    if dim == 1:
+        return _locate(call, ctx, lowered, narrowed)
+    source, type = source_of(ctx, lowered, mask_of(ctx, call, lowered)), value_type(call.type)
+    return scan_along(
+        ctx, source, as_value(dim - 1), accumulator(1), lambda s: b.convert(s[1], type), call.type
+    )
 
 
-def _best_block(ctx: Context, operator: str, source: Source) -> tuple[list[Value], list[Value]]:
-    """The starts and extents of the first block that holds the extreme, or else of everything.
+def _best_block(ctx: Context, operator: str, source: Source) -> tuple[Value, State, State]:
+    """The extreme, and the starts and extents of the first block that holds it or of everything.
 
     Finding a value vectorizes, and finding its place does not: this leaves little of the second.
     """
@@ -155,4 +176,4 @@ def _best_block(ctx: Context, operator: str, source: Source) -> tuple[list[Value
             for part, slot in zip([value, *starts, *sizes], [best, *slots], strict=True):
                 b.store(part, slot)
     block = [b.load(I64, slot) for slot in slots]
-    return block[: len(extents)], block[len(extents) :]
+    return b.load(worst.type, best), block[: len(extents)], block[len(extents) :]
