@@ -14,7 +14,8 @@ static _Thread_local struct {
 /* Programs number their devices by MPI rank, and may have more ranks than there are devices. */
 static int32_t wrapped(int32_t number) { return number < 0 ? 0 : number % pyf_device_count(); }
 
-static void set_defaults(void) {
+static void ensure_defaults(void) {
+  if (current.is_set) return;
   const char *type = getenv("ACC_DEVICE_TYPE"), *number = getenv("ACC_DEVICE_NUM");
   current.on_host = !pyf_device_driver() ||
                     (type && (!strcasecmp(type, "host") || !strcasecmp(type, "multicore")));
@@ -23,7 +24,7 @@ static void set_defaults(void) {
 }
 
 static bool is_on_host(void) {
-  if (!current.is_set) set_defaults();
+  ensure_defaults();
   return current.on_host;
 }
 
@@ -58,7 +59,7 @@ static bool is_available(int32_t type) {
 
 void pyf_acc_set_device_type(int32_t type) {
   if (!is_available(type)) return;
-  is_on_host();
+  ensure_defaults();
   current.on_host = means_host(type);
 }
 
@@ -73,7 +74,7 @@ void pyf_acc_set_device_num(int32_t number, int32_t type) {
 }
 
 int32_t pyf_acc_get_device_num(int32_t type) {
-  is_on_host();
+  ensure_defaults();
   return !pyf_acc_get_num_devices(type) ? -1 : means_host(type) ? 0 : current.number;
 }
 

@@ -15,7 +15,7 @@ from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor, copy_o
 from ftn.lower.directives.irregular_nests import Narrowing, last_busy_row
 from ftn.lower.directives.registry import thread_count
 from ftn.lower.entities import Entity, product, store, value_type
-from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.objects import assigning, descriptors
 from ftn.lower.statements import control, loops
 from ftn.lower.values import arrays
 from ftn.semantics import tree
@@ -131,7 +131,7 @@ def lower_nest(
             type = variable.type
             advance = b.convert(b.mul(number, space.steps[variable]), value_type(type))
             add = partial(b.add, advance, wraps=True)
-            lifetime.assign(ctx, entity, arrays.elementwise(ctx, type, [starts[variable]], add))
+            assigning.assign(ctx, entity, arrays.elementwise(ctx, type, [starts[variable]], add))
         with around(number) if around else nullcontext():
             lower_iteration(ctx, nest, indices, space.narrowing)
         for copy, slot in zip(conditional, latest, strict=True):

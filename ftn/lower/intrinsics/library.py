@@ -15,7 +15,7 @@ from ftn.lower.entities import (
 )
 from ftn.lower.intrinsics.arguments import optional_entity
 from ftn.lower.intrinsics.registry import apply, inline
-from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.objects import assigning, descriptors
 from ftn.lower.values import arithmetic, arrays, elementary
 from ftn.semantics import tree
 from ftn.semantics.intrinsics.table import ROWS, forms_of
@@ -85,7 +85,7 @@ def call_runtime(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
         result = arithmetic.convert(b, value, value_type((receiver or call).type))
     if receiver is not None:
         with ctx.if_(b.not_null(receiver.address)):
-            lifetime.assign(ctx, receiver, result)
+            assigning.assign(ctx, receiver, result)
     return None if call.type.category is Category.VOID else result
 
 

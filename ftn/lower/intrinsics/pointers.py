@@ -9,7 +9,7 @@ from ftn.lower.context import Context
 from ftn.lower.entities import entity_of, product, value_type
 from ftn.lower.intrinsics.arguments import optional_entity, vector_elements
 from ftn.lower.intrinsics.registry import inline
-from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.objects import assigning, descriptors, lifetime
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
@@ -110,4 +110,4 @@ def _move_alloc(call: tree.IntrinsicCall, ctx: Context) -> None:
     if stat := call.arguments.get("stat"):
         status = optional_entity(ctx, stat)
         with ctx.if_(ctx.b.not_null(status.address)):
-            lifetime.assign(ctx, status, ctx.b.convert(ZERO, value_type(stat.type)))
+            assigning.assign(ctx, status, ctx.b.convert(ZERO, value_type(stat.type)))

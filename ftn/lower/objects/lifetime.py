@@ -1,18 +1,16 @@
 """Making, copying and ending objects of any type.
 
-`create_like`, `assign` and `destroy` serve declarations, ALLOCATE, assignment, scope exit and the
+`create_like`, `construct` and `destroy` serve declarations, ALLOCATE, scope exit and the
 recipes of directives alike; the other functions are their steps.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ftn.ir.builder import FALSE, Operand
 from ftn.ir.core import Label, Value, constant_of
-from ftn.ir.types import PTR
+from ftn.ir.types import INTEGERS, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import (
-    ArrayValue,
     Entity,
     Lowered,
     Mutable,
@@ -23,7 +21,6 @@ from ftn.lower.entities import (
     element_at,
     entity_of,
     load,
-    lower_bounds,
     memory_type,
     store,
 )
@@ -212,8 +209,6 @@ def copy_bits(ctx: Context, target: Entity, source: Scalar) -> None:
 
 
 def _widened(ctx: Context, logical: Value, target: Entity) -> Value:
-    from ftn.ir.types import INTEGERS
-
     return ctx.b.convert(logical, INTEGERS[8 * (constant_of(target.size) or 4)])
 
 
@@ -227,7 +222,7 @@ def _is_block_copy(target: Entity, value: Lowered) -> bool:
     )
 
 
-def _in_one_loop(ctx: Context, target: Entity, value: Lowered) -> tuple[Entity, Lowered]:
+def in_one_loop(ctx: Context, target: Entity, value: Lowered) -> tuple[Entity, Lowered]:
     """Both sides as vectors where they can be, so that short columns cost nothing."""
     sides = [side for side in (target, value) if arrays.is_array(side)]
     if ctx.options.opt_level < 2 or not sides or not all(map(arrays.can_flatten, sides)):
@@ -244,85 +239,12 @@ def construct(ctx: Context, target: Entity, value: Lowered) -> None:
         ctx.b.copy(target.address, value.address, byte_size(ctx.b, target))
         duplicate(ctx, target)
         return
-    target, value = _in_one_loop(ctx, target, value)
+    target, value = in_one_loop(ctx, target, value)
     source = arrays.broadcast(ctx, value)
     with ctx.for_each(target.extents, arrays.is_ordered(value)) as indices:
         element = element_at(ctx.b, target, indices)
         copy_bits(ctx, element, source(indices))
         duplicate(ctx, element)
-
-
-def assign(
-    ctx: Context, target: Storage | ArrayValue, value: Lowered | Mutable, finalize: bool = True
-) -> None:
-    """Intrinsic assignment, of a value that does not overlap an array target.
-
-    Between two allocatables the allocation status is copied too, and between two pointers only
-    the association.
-    """
-    if isinstance(value, Mutable) and isinstance(target, Mutable):
-        _assign_mutable(ctx, target, value)
-        return
-    if isinstance(value, Mutable):
-        value = descriptors.read(ctx, value)
-    if isinstance(target, Mutable):
-        _assign_allocatable(ctx, target, value)
-        return
-    if finalize and isinstance(target, Entity) and target.dims and _has_array_finalizer(target):
-        destroy(ctx, target)
-        construct(ctx, target, value)
-        return
-    if isinstance(target, Entity):
-        target, value = _in_one_loop(ctx, target, value)
-    source, locate = arrays.broadcast(ctx, value), arrays.broadcast(ctx, target, keep_address=True)
-    ordered = arrays.is_ordered(value) or needs_destroying(target.type)
-    sides = [side for side in (target, value) if arrays.is_array(side)]
-    with ctx.for_each(arrays.common_extents(ctx, sides), ordered) as indices:
-        scalar, element = source(indices), locate(indices)
-        assert isinstance(element, Entity)
-        _assign_element(ctx, element, scalar, finalize)
-
-
-def move(ctx: Context, target: Entity, spent: Entity) -> None:
-    """Assign a scalar structure by taking over the allocations of a temporary."""
-    destroy(ctx, target)
-    copy_bits(ctx, target, spent)
-    initialize(ctx, spent)
-
-
-def _has_array_finalizer(target: Entity) -> bool:
-    derived = target.type.derived
-    return structures.needs(derived, "destroy") and not structures.needs(derived, "assign")
-
-
-def _assign_element(ctx: Context, target: Entity, source: Scalar, finalize: bool) -> None:
-    function = structures.helper(ctx, target.type.derived, "assign")
-    if function is None and not needs_destroying(target.type):
-        copy_bits(ctx, target, source)
-        return
-    # The source may be the target, or part of it: copy it whole before the target ends.
-    copy = temporary(ctx, target)
-    construct(ctx, copy, source)
-    if function is None or target.type.polymorphic:
-        destroy(ctx, target, finalize)
-        copy_bits(ctx, target, copy)
-        return
-    assert target.type.derived is not None
-    if finalize and structures.is_finalizable(target.type.derived):
-        destroy(ctx, target)
-    ctx.b.call(function, None, target.address, own(ctx, copy).address)
-
-
-def _assign_mutable(ctx: Context, target: Mutable, source: Mutable) -> None:
-    current = descriptors.read(ctx, source)
-    if target.variable.pointer:
-        descriptors.associate(ctx, target, current)
-        return
-    present, absent = ctx.b.if_else(ctx.b.not_null(current.address))
-    with ctx.inside(present):
-        _assign_allocatable(ctx, target, current)
-    with ctx.inside(absent):
-        destroy(ctx, target)
 
 
 def element_form(ctx: Context, mutable: Mutable, model: Entity) -> Entity:
@@ -331,38 +253,3 @@ def element_form(ctx: Context, mutable: Mutable, model: Entity) -> Entity:
     if not type.polymorphic:
         return entity_of(ctx.b, type, length=mutable.length or model.length)
     return model
-
-
-def _assign_allocatable(ctx: Context, target: Mutable, value: Lowered) -> None:
-    b, variable = ctx.b, target.variable
-    current = descriptors.read(ctx, target)
-    form = element_form(ctx, target, arrays.form_of(ctx, value, variable.type))
-    is_array = isinstance(value, ArrayValue) or (isinstance(value, Entity) and bool(value.dims))
-    extents, lowers = current.extents, [dim.lower for dim in current.dims]
-    differences: list[Operand] = []
-    if is_array:
-        assert not isinstance(value, Value)
-        pairs = zip(extents, value.extents, strict=True)
-        differences += [b.compare("/=", old, new) for old, new in pairs]
-        extents = value.extents
-        lowers = lower_bounds(b, value)
-    if variable.type.polymorphic or variable.type.length is tree.Length.DEFERRED:
-        differences.append(b.compare("/=", current.size, form.size))
-    if current.type_info is not None:
-        differences.append(b.compare("/=", current.type_info, type_info.of_entity(ctx, form)))
-    differs: Value = FALSE
-    for difference in differences:
-        differs = b.or_(differs, difference)
-    is_new = b.or_(b.is_null(current.address), differs)
-    with ctx.if_(is_new):
-        destroy(ctx, target)
-        initialize(ctx, allocate(ctx, target, shaped(ctx, form, extents, lowers)))
-    entity = descriptors.read(ctx, target)
-    if not needs_destroying(variable.type):
-        assign(ctx, entity, value)
-    elif structures.needs(variable.type.derived, "assign") and not variable.type.polymorphic:
-        assign(ctx, entity, value, finalize=False)
-    else:
-        with ctx.if_(b.not_(is_new)):
-            destroy(ctx, entity)
-        construct(ctx, replace(entity, type=form.type, size=form.size, length=form.length), value)

@@ -16,7 +16,7 @@ from ftn.lower.entities import (
     element_at,
     entity_of,
 )
-from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.objects import assigning, descriptors, lifetime
 from ftn.semantics import tree
 from ftn.semantics.tree import DerivedType, Variable
 
@@ -186,7 +186,7 @@ def assign_as_component(ctx: Context, variable: Variable, to: Storage, value: St
 
     binding = defined_assignment(variable)
     if binding is None and not needs(variable.type.derived, "assign"):
-        lifetime.assign(ctx, to, value, finalize=variable.allocatable)
+        assigning.assign(ctx, to, value, finalize=variable.allocatable)
         return
     right = descriptors.read(ctx, value)
     if isinstance(to, Mutable):
@@ -196,7 +196,7 @@ def assign_as_component(ctx: Context, variable: Variable, to: Storage, value: St
         if isinstance(to, Mutable):
             lifetime.initialize(ctx, left)
         if binding is None:
-            lifetime.assign(ctx, left, right, finalize=False)
+            assigning.assign(ctx, left, right, finalize=False)
             return
         callee = type_info.binding(ctx, left, binding.slot)
         with ctx.for_each(left.extents if binding.procedure.elemental else (), True) as indices:

@@ -17,7 +17,7 @@ from ftn.lower.entities import (
     lower_bound,
     to_memory,
 )
-from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.objects import assigning, descriptors, lifetime
 from ftn.lower.procedures import conventions, gfortran, system_v
 from ftn.lower.procedures.conventions import Passing
 from ftn.lower.values import arrays, characters, designators
@@ -156,7 +156,7 @@ def _in_memory(ctx: Context, actual: Actual, dummy: Variable | None, passing: Pa
 def _scatter(ctx: Context, actual: Actual, copy: Entity) -> None:
     assert isinstance(actual.value, ArrayValue)
     with ctx.temporaries():
-        lifetime.assign(ctx, actual.value, copy, finalize=False)
+        assigning.assign(ctx, actual.value, copy, finalize=False)
 
 
 def _as_descriptor(

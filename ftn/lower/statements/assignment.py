@@ -17,7 +17,7 @@ from ftn.lower.entities import (
     lower_bounds,
     product,
 )
-from ftn.lower.objects import descriptors, lifetime, structures
+from ftn.lower.objects import assigning, descriptors, lifetime, structures
 from ftn.lower.statements import appending
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
@@ -170,14 +170,14 @@ def _assign(node: tree.Assign, ctx: Context) -> None:
     is_deferred = target.type.polymorphic or target.type.category is tree.Category.CHARACTER
     # A scalar cannot give an array its shape, though it can change its length or type.
     if is_allocatable and (node.value.rank == target.rank or is_deferred):
-        lifetime.assign(ctx, designators.lower_mutable(ctx, target), value)
+        assigning.assign(ctx, designators.lower_mutable(ctx, target), value)
         return
     destination = lower_target(ctx, target)
     checks.check_conformance(ctx, [destination, value], "the two sides of the assignment")
     if _can_move(node) and isinstance(destination, Entity) and isinstance(value, Entity):
-        lifetime.move(ctx, destination, value)
+        assigning.move(ctx, destination, value)
         return
-    lifetime.assign(ctx, destination, value)
+    assigning.assign(ctx, destination, value)
 
 
 def pointer_target(ctx: Context, node: tree.PointerAssign) -> Entity:

@@ -8,7 +8,7 @@ from ftn.ir.types import I64
 from ftn.lower import checks
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import Entity, Lowered, Mutable, entity_of, product
-from ftn.lower.objects import descriptors, lifetime, structures
+from ftn.lower.objects import assigning, descriptors, lifetime, structures
 from ftn.lower.objects.tapes import Tape
 from ftn.lower.statements import loops
 from ftn.lower.values import arrays
@@ -50,7 +50,7 @@ def _set_mutable(ctx: Context, component: Mutable, value: tree.Expr | None) -> N
         is_given = ctx.b.not_null(known[source].address)
     with ctx.evaluated(known), ctx.if_(is_given):
         is_boxed = component.variable.type.polymorphic
-        lifetime.assign(ctx, component, ctx.entity(value) if is_boxed else ctx.lower(value))
+        assigning.assign(ctx, component, ctx.entity(value) if is_boxed else ctx.lower(value))
 
 
 def _for_each_item(ctx: Context, items: Sequence[Item], emit: Callable[[Lowered], None]) -> None:

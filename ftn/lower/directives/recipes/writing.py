@@ -22,7 +22,7 @@ from ftn.lower.entities import (
     to_memory,
 )
 from ftn.lower.intrinsics.reduction_operators import combine, identity
-from ftn.lower.objects import descriptors, lifetime, structures
+from ftn.lower.objects import assigning, descriptors, lifetime, structures
 from ftn.lower.procedures.hosts import Frame
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import DeclaredReduction, may_reallocate
@@ -151,7 +151,7 @@ def assign(ctx: Context, target: Storage, source: Storage) -> None:
     if _has_own_assignment(target):
         structures.assign_as_component(ctx, _as_variable(target), target, source)
     else:
-        lifetime.assign(ctx, target, source)
+        assigning.assign(ctx, target, source)
 
 
 def _copy_in(ctx: Context, copy: Storage, original: Storage) -> None:
@@ -160,7 +160,7 @@ def _copy_in(ctx: Context, copy: Storage, original: Storage) -> None:
     elif isinstance(copy, Entity):
         lifetime.construct(ctx, copy, descriptors.read(ctx, original))
     elif copy.variable.pointer:
-        lifetime.assign(ctx, copy, original)
+        assigning.assign(ctx, copy, original)
     else:
         lifetime.copy_allocation(ctx, copy, descriptors.read(ctx, original))
 

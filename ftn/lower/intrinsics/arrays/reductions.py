@@ -25,7 +25,7 @@ from ftn.lower.intrinsics.arrays.scanning import (
 from ftn.lower.intrinsics.reduction_operators import ANY_ORDER, combine, identity
 from ftn.lower.intrinsics.registry import inline
 from ftn.lower.intrinsics.scalars import numeric
-from ftn.lower.objects import lifetime
+from ftn.lower.objects import assigning, lifetime
 from ftn.lower.values import arrays, characters
 from ftn.lower.values.arithmetic import scalar_constant
 from ftn.semantics import tree
@@ -212,7 +212,7 @@ def _reduce(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
             with ctx.inside(first):
                 lifetime.construct(ctx, result, element)
             with ctx.inside(later), ctx.evaluated({left: result, right: element}):
-                lifetime.assign(ctx, result, ctx.lower(applied), finalize=False)
+                assigning.assign(ctx, result, ctx.lower(applied), finalize=False)
             return [TRUE]
 
         with ctx.if_(b.not_(scan(ctx, source, Accumulator([FALSE], step))[0])):

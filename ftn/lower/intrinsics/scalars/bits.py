@@ -9,7 +9,7 @@ from ftn.lower.context import Context
 from ftn.lower.entities import Lowered, value_type
 from ftn.lower.intrinsics.arguments import optional
 from ftn.lower.intrinsics.registry import apply_to, inline, scalar
-from ftn.lower.objects import lifetime
+from ftn.lower.objects import assigning
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 
@@ -111,4 +111,4 @@ def _mvbits(call: tree.IntrinsicCall, ctx: Context) -> None:
     operands = [ctx.lower(argument) for argument in call.arguments.values()]
     target, value = operands[3], arrays.elementwise(ctx, type, operands, partial(_moved, ctx.b))
     assert not isinstance(target, Value)
-    lifetime.assign(ctx, target, arrays.in_memory(ctx, value, type))
+    assigning.assign(ctx, target, arrays.in_memory(ctx, value, type))

@@ -11,7 +11,7 @@ from ftn.lower.entities import (
     Scalar,
     load,
 )
-from ftn.lower.objects import lifetime
+from ftn.lower.objects import assigning
 from ftn.lower.statements import assignment
 from ftn.lower.statements.masked.spaces import (
     assignments_in,
@@ -83,7 +83,7 @@ def fuse(ctx: Context, statement: tree.Stmt, construct: tree.Where) -> tuple[lis
         def assign(indices: Sequence[Value]) -> None:
             scalar, element = source(indices), target.element(indices)
             assert isinstance(element, Entity)
-            lifetime.assign(ctx, element, scalar)
+            assigning.assign(ctx, element, scalar)
 
         return target.extents, assign
     assert isinstance(statement, tree.Where)

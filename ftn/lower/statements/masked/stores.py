@@ -19,7 +19,7 @@ from ftn.lower.entities import (
     entity_of,
     product,
 )
-from ftn.lower.objects import descriptors, lifetime, structures
+from ftn.lower.objects import assigning, descriptors, lifetime, structures
 from ftn.lower.objects.tapes import Tape
 from ftn.lower.procedures import arguments, calls
 from ftn.lower.statements import assignment
@@ -96,7 +96,7 @@ def _assign_each(ctx: Context, statement: tree.Stmt, space: Space, log: Tape | N
                 ctx.if_(counts(indices)),
             ):
                 scalar = source(indices)
-                lifetime.assign(ctx, destination(locate(indices)), scalar, finalize=log is None)
+                assigning.assign(ctx, destination(locate(indices)), scalar, finalize=log is None)
     if log is not None:
         b.runtime("pyf_commit_stores", log.address)
 
@@ -152,8 +152,8 @@ def _replace_allocations(ctx: Context, target: tree.Expr, value: tree.Expr, spac
     with space.each_iteration(), ctx.temporaries():
         original = designators.lower_mutable(ctx, target)
         copy = descriptors.new_mutable(ctx, variable, original.length)
-        lifetime.assign(ctx, copy, original)
-        lifetime.assign(ctx, copy, assignment.lower_value(ctx, target, value))
+        assigning.assign(ctx, copy, original)
+        assigning.assign(ctx, copy, assignment.lower_value(ctx, target, value))
         record = tape.append(record_size)
         b.copy(record, copy.address, size)
         b.store(original.address, b.offset(record, size))

@@ -1,7 +1,7 @@
 ! Every schedule gives each iteration to exactly one thread, and to the right one where that is set.
 ! BUILD: -fopenmp={libgomp,libomp}
 ! ENV: OMP_NUM_THREADS={1,2,5} OMP_SCHEDULE=guided,3
-program loops
+program schedules
   use omp_lib
   implicit none
   integer, parameter :: n = 103
