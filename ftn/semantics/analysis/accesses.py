@@ -8,7 +8,6 @@ from ftn.semantics.directives.nodes import Atomic, Sharing
 from ftn.semantics.io.nodes import InputOutput
 from ftn.semantics.offload.nodes import ArrayReduction
 
-# These let a variable be written through another name.
 _EXPOSING = ("c_loc", "loc")
 
 
@@ -23,7 +22,7 @@ def _call_outputs(call: tree.Call) -> Iterator[tree.Expr | None]:
     dummies = call.procedure.dummies if call.procedure.explicit else []
     for position, argument in enumerate(call.arguments):
         dummy = dummies[position] if position < len(dummies) else None
-        if dummy is None or (not dummy.value and (dummy.intent != "in" or dummy.pointer)):
+        if dummy is None or not (dummy.value or dummy.intent == "in"):
             yield argument
 
 
@@ -38,32 +37,43 @@ def _io_outputs(node: InputOutput) -> Iterator[tree.Node | None]:
         yield node.internal_file
 
 
-def _outputs(node: tree.Node) -> Iterable[tree.Node | None]:
-    """The operands that a node may change, apart from the target of an assignment."""
+def outputs(node: tree.Node) -> Iterable[tree.Node | None]:
+    """The operands that a node may give a value, apart from the target of an assignment."""
     match node:
         case tree.Call():
             return _call_outputs(node)
-        case tree.IntrinsicCall() if node.name in _EXPOSING:
-            return node.arguments.values()
         case tree.IntrinsicCall():
             return intrinsics.written_arguments(node)
         case tree.PointerAssign():
-            return node.target, node.value
+            return (node.target,)
         case tree.Allocate():
             return node.stat, node.errmsg, *(each.object for each in node.allocations)
         case tree.Deallocate():
             return node.stat, node.errmsg, *node.objects
-        case tree.Associate():
-            changed = written(node.body)
-            return (name.selector for name in node.variables if name in changed)
-        case tree.SelectType() | tree.SelectRank():
-            return (node.selector,)
         case InputOutput():
             return _io_outputs(node)
         case ArrayReduction():
             return (node.result,)
         case Atomic():
             return node.outcome, node.target if node.value is not None else None
+    return ()
+
+
+def _exposed(node: tree.Node) -> Iterable[tree.Node | None]:
+    """The operands that a node lets be written through another name."""
+    match node:
+        case tree.Call() if node.procedure.explicit:
+            pairs = zip(node.procedure.dummies, node.arguments, strict=False)
+            return (argument for dummy, argument in pairs if dummy.pointer and not dummy.value)
+        case tree.IntrinsicCall() if node.name in _EXPOSING:
+            return node.arguments.values()
+        case tree.PointerAssign():
+            return (node.value,)
+        case tree.Associate():
+            changed = written(node.body)
+            return (name.selector for name in node.variables if name in changed)
+        case tree.SelectType() | tree.SelectRank():
+            return (node.selector,)
     return ()
 
 
@@ -79,7 +89,7 @@ def accesses(roots: Iterable[tree.Node | None]) -> Iterator[Access]:
     """
     assigned: set[tree.Node] = set()
     changed: set[tree.Node | None] = set()
-    outputs: set[tree.Node | None] = set()
+    unread: set[tree.Node | None] = set()
     untouched: set[tree.Node] = set()
     target: list[Access] = []
     for node in tree.walk(roots):
@@ -95,7 +105,7 @@ def accesses(roots: Iterable[tree.Node | None]) -> Iterator[Access]:
             if node in assigned:
                 target = [Access(node, variable, False, True)]
             else:
-                yield Access(node, variable, node not in outputs, node in changed)
+                yield Access(node, variable, node not in unread, node in changed)
         elif isinstance(node, tree.Assign):
             assigned.add(node.target)
         elif isinstance(node, tree.LoopRange):
@@ -104,12 +114,12 @@ def accesses(roots: Iterable[tree.Node | None]) -> Iterator[Access]:
             if node.operator is not None or node.last or node.step is not None:
                 yield Access(tree.reference(node.variable, node.loc), node.variable, True, True)
         elif not isinstance(node, tree.Binary | tree.Constant):
-            changed.update(_outputs(node))
+            changed.update(outputs(node), _exposed(node))
             if isinstance(node, tree.IntrinsicCall):
                 untouched.update(_inquired(node))
             elif isinstance(node, tree.Call):
                 pairs = zip(node.procedure.dummies, node.arguments, strict=False)
-                outputs.update(argument for dummy, argument in pairs if dummy.intent == "out")
+                unread.update(argument for dummy, argument in pairs if dummy.intent == "out")
     yield from target
 
 

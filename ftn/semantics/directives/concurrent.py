@@ -60,28 +60,15 @@ def _in_storage_order(loop: tree.DoConcurrent) -> list[tree.LoopRange]:
 
 def _defined(body: list[tree.Stmt]) -> Iterator[tree.Expr]:
     """What the statements may give a value."""
-    from ftn.semantics.io import InputOutput
+    from ftn.semantics.analysis.accesses import outputs
 
     for node in tree.walk(body):
-        if isinstance(node, tree.Assign | tree.PointerAssign):
+        if isinstance(node, tree.Assign):
             yield node.target
-        elif isinstance(node, tree.Allocation):
-            yield node.object
-        elif isinstance(node, tree.Allocate | tree.Deallocate):
-            yield from filter(None, (node.stat, node.errmsg))
-        elif isinstance(node, InputOutput):
-            yield from node.results.values()
-            if node.action == "read":
-                yield from (each for each in tree.walk(node.items) if isinstance(each, tree.Expr))
-            elif node.internal_file is not None:
-                yield node.internal_file
         elif isinstance(node, tree.Associate):
             yield from (v.selector for v in node.variables if v.selector and _is_set(v, node.body))
-        elif isinstance(node, tree.CallStmt) and isinstance(node.call, tree.Call):
-            pairs = zip(node.call.procedure.dummies, node.call.arguments, strict=False)
-            yield from (given for dummy, given in pairs if given and dummy.intent != "in")
-        elif isinstance(node, tree.CallStmt) and isinstance(node.call, tree.IntrinsicCall):
-            yield from node.call.arguments.values()
+        else:
+            yield from (each for each in outputs(node) if isinstance(each, tree.Expr))
 
 
 def _is_set(variable: Variable, body: list[tree.Stmt]) -> bool:

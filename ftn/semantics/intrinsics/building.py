@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
+from ftn.semantics.expressions.compatibility import conform
 from ftn.semantics.fold import fold
 from ftn.semantics.names import declared_in
 from ftn.semantics.tree import Category
@@ -64,11 +65,9 @@ def common_shape(name: str, operands: Iterable[tree.Expr]) -> tree.Shape:
     """All that is known of the shape that the arrays among the operands must share."""
     shape: tree.Shape = ()
     for operand in operands:
-        if shape and operand.shape:
-            pairs = list(zip(shape, operand.shape, strict=False))
-            if len(shape) != operand.rank or any(None not in p and p[0] != p[1] for p in pairs):
-                raise CompileError(operand.loc, f"the arguments of '{name}' have different shapes")
-            shape = tuple(b if a is None else a for a, b in pairs)
-        else:
-            shape = shape or operand.shape
+        try:
+            shape = conform(shape, operand.shape, operand.loc)
+        except CompileError:
+            message = f"the arguments of '{name}' have different shapes"
+            raise CompileError(operand.loc, message) from None
     return shape

@@ -3,6 +3,7 @@
 program concurrent
   implicit none
   integer :: a(40, 30), b(40), i, j, k, t, found, start, total, top, work(3)
+  character(2) :: digits = "12"
 
   t = -1
   do concurrent (i = 1:40, j = 30:1:-1, i /= j) local(t)
@@ -40,4 +41,21 @@ program concurrent
     b(i) = sum(work)
   end do
   if (any(b /= [(3*i, i = 1, 40)])) error stop 4
+
+  ! What a call or a READ only reads is not scratch.
+  b = 0
+  k = 2
+  do concurrent (i = 1:40)
+    call mvbits(start, 0, 4, b(i), 0)
+    call twice(top, a(i, 1))
+    read (digits, *) a(i, k)
+  end do
+  if (any(b /= 5) .or. any(a(:, 1) /= 90) .or. any(a(:, 2) /= 12)) error stop 5
+contains
+  pure subroutine twice(n, result)
+    integer, value :: n
+    integer, intent(out) :: result
+    n = 2*n
+    result = n
+  end subroutine
 end program
