@@ -80,6 +80,8 @@ PASSES = [
     Pass("pin-floating-point", "floating_point:pin_floating_point", _optimizing),
     Pass("guard-traps", "traps:guard_traps", _trapping),
     Pass("inline-in-loops", "inlining:inline_in_loops", _inlining),
+    Pass("separate-target-types", "target_types:separate_target_types", _vectorizing),
+    Pass("unfold-recursion", "recursion:unfold_recursion", _inlining),
     Pass("split-large-functions", "large_functions:split_large_functions", _optimizing),
     Pass("structure-branches", "branches:structure_branches", _vectorizing),
     Pass("jam-transposes", "loops.transposes:jam_transposes", _vectorizing),
