@@ -24,13 +24,36 @@ program shared_temporaries
   if (any(reshape(a, [m * n]) /= [(m + i, i = 1, m * n)])) error stop 1
   if (any(sums /= m * (m + 1) / 2)) error stop 2
 
+  offset = 7
+  !$omp target teams loop map(a)
+  do j = 1, n
+    if (j > 1) offset = j  ! WARNING: add private(offset)
+    call double(j, column)  ! WARNING: add private(column)
+    do i = 1, m
+      if (j > 1) call copy(offset + column, a(i, j))
+    end do
+  end do
+  if (any(a(:, 2:) /= spread([(3 * j, j = 2, n)], 1, m))) error stop 4
+
   found = 0
   !$omp target map(to: a) map(from: seen)
   !$omp parallel do
   do j = 1, n
-    if (a(1, j) == n * m + 1) found = j
+    if (a(1, j) == 3 * n) found = j
   end do
   seen = found
   !$omp end target
   if (seen(1) /= n) error stop 3
+contains
+  pure subroutine double(from, to)
+    integer, intent(in) :: from
+    integer, intent(out) :: to
+    to = 2 * from
+  end subroutine
+
+  pure subroutine copy(from, to)
+    integer, intent(in) :: from
+    integer, intent(out) :: to
+    to = from
+  end subroutine
 end program

@@ -125,6 +125,11 @@ class Liveness:
             if isinstance(statement.target, tree.VariableRef):
                 sources.pop(statement.target.variable, None)
             return
+        if isinstance(statement, tree.CallStmt) and isinstance(statement.call, tree.Call):
+            call = statement.call
+            for dummy, argument in zip(call.procedure.dummies, call.arguments, strict=False):
+                if dummy.intent == "out" and isinstance(argument, tree.VariableRef):
+                    sources.pop(argument.variable, None)
         for node in tree.walk(statement):
             if isinstance(node, tree.Goto):
                 known = self._at_labels.get(node.number, {})

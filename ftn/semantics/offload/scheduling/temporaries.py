@@ -40,9 +40,14 @@ def _visit(path: Sequence[Directive], flow: Liveness, kept: set[tree.Variable]) 
     for variable, loc in references.free_variables(nest.body).items():
         if variable not in changed or not _is_left_shared(variable, path):
             continue
-        if not (flow.is_carried(variable, nest) or flow.is_needed_after(variable, nest)):
-            why = "each iteration assigns it before reading it"
-            node.sharing[variable] = Sharing(loc, variable, Attribute.PRIVATE, Reason.RACE, why)
+        attribute = Attribute.PRIVATE
+        if flow.is_carried(variable, nest):  # as when it is set and used under one condition
+            attribute = Attribute.FIRSTPRIVATE
+            if tree.has_impure_call(nest.body):  # which may take a lock
+                continue
+        if not flow.is_needed_after(variable, nest):
+            why = "the iterations use it as a temporary"
+            node.sharing[variable] = Sharing(loc, variable, attribute, Reason.RACE, why)
 
 
 def _is_left_shared(variable: tree.Variable, path: Sequence[Directive]) -> bool:
