@@ -201,3 +201,105 @@ def storage_association(n: int) -> str:
         "read(5, group)",
         each(n, "x({i}) = e{i}"),
     )
+
+
+@shape(200)
+def local_equivalences(n: int) -> str:
+    members = each(n, "real :: e{i}\nequivalence (w({i}), e{i})")
+    return subroutine(f"real :: w({n})", members, "call get(w)", each(n, "x({i}) = e{k}"))
+
+
+@shape(1000)
+def listed_constant(n: int) -> str:
+    values = each(n, "{i}.5, {k}.25, &")
+    return subroutine(f"real, parameter :: t(*) = [&\n{values}\n0.0]", "x(1) = t(n)")
+
+
+@shape(400)
+def named_constants(n: int) -> str:
+    return module("integer, parameter :: p0 = 0", each(n, "integer, parameter :: p{i} = p{j} + 1"))
+
+
+@shape(200)
+def interfaces(n: int) -> str:
+    return module("interface", each(n, subroutine(name="s{i}")), "end interface")
+
+
+@shape(50)
+def bindings(n: int) -> str:
+    return module(
+        "type t\nreal :: r\ncontains",
+        each(n, "procedure :: b{i}"),
+        "end type\ncontains",
+        each(n, "subroutine b{i}(a)\nclass(t) :: a\nif (a%r > {i}) call a%b1\nend subroutine"),
+    )
+
+
+@shape(20)
+def array_statements(n: int) -> str:
+    return subroutine(each(n, "where (y > {i}) x = x + y * sum(y(:{i}))"))
+
+
+@shape(15)
+def reallocations(n: int) -> str:
+    return subroutine(
+        each(n, "real, allocatable :: a{i}(:)"),
+        each(n, "a{i} = x + {i}"),
+        each(n, "y({i}) = a{i}(n) + a{k}(1)"),
+    )
+
+
+@shape(40)
+def strings(n: int) -> str:
+    step = "if (x({i}) > 0) c = c // 'item {i}' // trim(d)"
+    return subroutine(
+        "character(:), allocatable :: c\ncharacter(9) :: d",
+        "call get(d)\nc = d",
+        each(n, step),
+        "print *, c",
+    )
+
+
+@shape(40)
+def automatic_arrays(n: int) -> str:
+    return subroutine(each(n, "real :: a{i}(n)"), each(n, "call other(a{i}, a{k})"))
+
+
+@shape(200)
+def forward_gotos(n: int) -> str:
+    step = "{i} if (x({i}) > y({i})) goto 9{k:04}\nx({k}) = y(n)"
+    return subroutine(each(n, step), each(n, "9{i:04} y({i}) = y({i}) + x(n)"))
+
+
+@shape(100)
+def private_variables(n: int) -> str:
+    return subroutine(
+        each(n, "real :: v{i}, s{i}"),
+        "!$omp parallel do &",
+        each(n, "!$omp private(v{i}) shared(s{i}) &"),
+        "!$omp schedule(static)\ndo i = 1, n",
+        each(n, "v{i} = y(i) + s{i}\nx(i) = x(i) * v{i}"),
+        "end do",
+        each(n, "call get(s{i})"),
+    )
+
+
+@shape(100)
+def long_loop(n: int) -> str:
+    body = each(n, "a(i, {i}) = a(i, {k}) * x(i) + {i}")
+    return subroutine(f"real :: a(n, {n})\ncall get(a)\ndo i = 1, n", body, "end do\ncall put(a)")
+
+
+@shape(10)
+def entries(n: int) -> str:
+    return subroutine(each(n, "entry e{i}(x, y, n)\nx(n) = y({i})\ncall other(x)\nreturn"))
+
+
+@shape(200)
+def io_items(n: int) -> str:
+    return subroutine("print *, &", each(n, "x({i}), &"), "n")
+
+
+@shape(300)
+def expression_terms(n: int) -> str:
+    return subroutine("x(1) = &", each(n, "{i}.5 * x({i}) * y({k}) + &"), "1")

@@ -61,6 +61,7 @@ class ModuleContext:
         self.options = options
         self.diagnostics = diagnostics
         self.statics: dict[object, Static] = {}
+        self.saved_blocks: dict[tree.CommonBlock, bool] = {}
         self.constants: dict[object, Entity] = {}
         self.constant_data: dict[tuple[int, int], tuple[tree.Constant, Value]] = {}
         self.symbols: set[str] = set()  # of what is generated on demand: helpers, recipes

@@ -20,10 +20,10 @@ _LARGE_FUNCTION = 16_000
 _PIECE = 3_000
 _ENOUGH = 1_000  # to end a piece at, where it can be ended
 
-# What cannot be cut gets less optimization. The last two count labels that are branched back to.
+# What cannot be cut gets less optimization. The last two count labels, as `_tangle` does.
 _HUGE_FUNCTION = 64_000
-_TANGLE = 64
-_HOPELESS_TANGLE = 500
+_TANGLE = 100
+_HOPELESS_TANGLE = 400
 
 _IMMOVABLE = ("func.return", "fir.declare")
 
@@ -204,28 +204,34 @@ def _take_lasting_storage(function: Op) -> dict[Op, None]:
     return lasting
 
 
-def _survey(function: Op) -> tuple[int, int]:
-    """Its weight, and how many of its labels are branched back to."""
-    weight, passed, backward = 0, set(), set()
-    for op in walk([function]):
-        weight += _WEIGHTS.get(op.name, 1)
+def _tangle(function: Op) -> tuple[int, int]:
+    """The most labels whose branches all pass one place, and how many labels are branched back to.
+    The arms of a SELECT CASE do not count."""
+    spans: dict[Label, list[int]] = {}
+    passed, backward = set(), set()
+    for position, op in enumerate(walk([function])):
         if op.name == "cf.label":
             passed.add(op.attrs["label"])
-        elif "targets" in op.attrs:
+            spans.setdefault(op.attrs["label"], []).append(position)
+        elif op.name in ("cf.br", "cf.cond_br"):
             backward.update(passed.intersection(op.attrs["targets"]))
-    return weight, len(backward)
+            for target in op.attrs["targets"]:
+                spans.setdefault(target, []).append(position)
+    ends = sorted(end for span in spans.values() for end in ((span[0], 1), (span[-1], -1)))
+    return max(accumulate(step for _, step in ends), default=0), len(backward)
 
 
 def split_large_functions(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     builder = Builder(module)
-    for function in functions_of(module):
-        weight, backward_targets = _survey(function)
+    for function in list(module.body.ops):
+        weight = _weight(function) if function.name == "func.func" else 0
         if weight > _LARGE_FUNCTION:
             frame = _Frame(function, builder)
             _split(function.body, builder, frame, function.attrs["sym_name"] + ".piece")
             function.body.ops[:0] = frame.ops()
-            weight, backward_targets = _survey(function)
-        if backward_targets > _HOPELESS_TANGLE:
+            weight = _weight(function)
+        crossing, backward = _tangle(function) if weight > _ENOUGH else (0, 0)
+        if min(crossing, backward) > _HOPELESS_TANGLE:
             function.attrs |= {"inline": "never", "unoptimized": True}
-        elif backward_targets > _TANGLE or weight > _HUGE_FUNCTION:
+        elif crossing > _TANGLE or weight > _HUGE_FUNCTION:
             function.attrs["tangled"] = True

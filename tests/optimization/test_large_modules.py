@@ -93,5 +93,5 @@ def test_only_a_tangle_of_branches_gets_less_optimization(pyflang):
         pyflang.write("a.f90", "\n".join(["subroutine s(x)", *jumps, "end", ""]))
         return "tangled" in pyflang.succeed("-emit-ir=split-large-functions", "a.f90").stdout
 
-    assert is_tangled(200)
+    assert is_tangled(500)
     assert not is_tangled(20)

@@ -32,8 +32,10 @@ def is_static(ctx: Context, variable: Variable) -> bool:
     if variable.dummy or variable.result or variable.scope is None or variable.cray_pointer:
         return False
     if variable.storage is not None:
-        block = variable.storage
-        return block.link_name is not None or any(_is_saved(ctx, v) for v in block.members)
+        block, saved = variable.storage, ctx.module.saved_blocks
+        if block not in saved:
+            saved[block] = bool(block.link_name) or any(_is_saved(ctx, v) for v in block.members)
+        return saved[block]
     return _is_saved(ctx, variable) or variable in ctx.module.statics
 
 

@@ -9,6 +9,7 @@ from ftn.lower.entities import memory_type
 from ftn.lower.procedures import conventions, hosts, system_v, variables
 from ftn.lower.procedures.conventions import Passing, Returning
 from ftn.lower.procedures.dummies import Incoming
+from ftn.lower.procedures.entries import reached_statements
 from ftn.semantics import tree
 from ftn.semantics.tree import Procedure, Variable
 
@@ -19,13 +20,13 @@ _FPE_TRAPS = {"invalid": 1, "denormal": 2, "zero": 4, "overflow": 8, "underflow"
 
 
 def define(procedure: Procedure, module: ModuleContext) -> None:
-    """Each ENTRY point gets a copy of the body, so that none costs the others anything."""
+    """Each ENTRY point gets a copy of what it can reach, so that none costs the others anything."""
     places: hosts.Places = {}
     for internal in procedure.internals:
         with module.diagnostics.recovering():
-            _define_function(internal, internal, module, places)
-    for entry in (procedure, *procedure.entries):
-        _define_function(entry, procedure, module, places)
+            _define_function(internal, internal, internal.body or [], module, places)
+    for entry, statements in reached_statements(procedure).items():
+        _define_function(entry, procedure, statements, module, places)
     if procedure.is_main:
         _define_main(procedure, Context(module))
 
@@ -63,9 +64,13 @@ class _Function:
 
 
 def _define_function(
-    entry: Procedure, subprogram: Procedure, module: ModuleContext, places: hosts.Places
+    entry: Procedure,
+    subprogram: Procedure,
+    statements: list[tree.Stmt],
+    module: ModuleContext,
+    places: hosts.Places,
 ) -> None:
-    assert subprogram.inner is not None and subprogram.body is not None
+    assert subprogram.inner is not None
     ctx, b, body = Context(module, entry), module.b, Region()
     b.loc = entry.loc
     linkage = "internal" if entry.host else "linkonce" if entry.generated else "public"
@@ -81,7 +86,7 @@ def _define_function(
         if result is not None:
             points = subprogram, *subprogram.entries
             incoming |= {point.result: result for point in points if point.result}
-        with ctx.temporaries(subprogram.body):
+        with ctx.temporaries(statements):
             if _controls_ieee_state(subprogram):
                 saved = b.alloca(_IEEE_STATE_SIZE)
                 b.runtime("pyf_ieee_enter", saved)
@@ -92,7 +97,7 @@ def _define_function(
             after_prologue = len(body.ops)
             if entry is not subprogram:
                 b.branch(ctx.label(entry))
-            ctx.lower_block(subprogram.body)
+            ctx.lower_block(statements)
             b.label(ctx.return_target.label)
         if is_host:
             _complete_frame(ctx, body, after_prologue)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Value
@@ -26,13 +27,19 @@ from ftn.semantics import tree
 from ftn.semantics.tree import ScopeKind, Variable
 
 
+@cache
+def _holds_targets(block: tree.CommonBlock) -> bool:
+    return any(member.pointer or member.target for member in block.members)
+
+
 def _data_alias(ctx: Context, variable: Variable) -> str | None:
     block = variable.storage
     if variable.volatile or variable.asynchronous or variable.cray_pointer is not None:
         return None
-    members = block.members if block is not None and variable.equivalenced else [variable]
-    if any(member.pointer or member.target for member in members):
-        return None if variable.equivalenced else TARGETS
+    if block is not None and variable.equivalenced and _holds_targets(block):
+        return None
+    if variable.pointer or variable.target:
+        return TARGETS
     if block is None:
         return variable.link_name or variable.name
     if block.is_common and ctx.common_views.setdefault(block.name, block) is not block:

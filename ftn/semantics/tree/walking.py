@@ -13,14 +13,13 @@ from ftn.semantics.tree.statements import Label, Stmt
 from ftn.semantics.tree.symbols import Variable
 
 _CHILD_FIELDS: dict[type[Node], list[str]] = {Constant: []}
+_CHILDLESS = {Variable, str, bool, int}  # the commonest
 
 
-def _child_fields(node: Node) -> list[str]:
+def _child_fields(cls: type[Node]) -> list[str]:
     """Last first."""
-    names = _CHILD_FIELDS.get(node.__class__)
-    if names is None:
-        names = [f.name for f in reversed(fields(node)) if f.name not in ("loc", "type", "shape")]
-        _CHILD_FIELDS[node.__class__] = names
+    names = [f.name for f in reversed(fields(cls)) if f.name not in ("loc", "type", "shape")]
+    _CHILD_FIELDS[cls] = names
     return names
 
 
@@ -31,13 +30,15 @@ def walk(roots: Node | Iterable[Node | None]) -> Iterator[Node]:
         item = pending.pop()
         if isinstance(item, Node):
             yield item
-            for name in _child_fields(item):
+            names = _CHILD_FIELDS.get(item.__class__)
+            for name in _child_fields(item.__class__) if names is None else names:
                 child = getattr(item, name)
                 if name == "variables":
                     child = [variable.selector for variable in child]
-                pending.append(child)
-        elif isinstance(item, list | tuple):
-            pending.extend(reversed(item))
+                if child is not None and child.__class__ not in _CHILDLESS:
+                    pending.append(child)
+        elif isinstance(item, (list, tuple)):
+            pending += item[::-1]
         elif isinstance(item, dict):
             pending.extend(reversed(item.values()))
 
