@@ -260,6 +260,47 @@ contains
     end do
     transferring = sum(a)
   end function
+
+  real(dp) function commutators()
+    complex(dp), allocatable :: h(:, :), rho(:, :)
+    integer :: step
+    h = cmplx(matrix(4, 4), transpose(matrix(4, 4)), dp)
+    rho = conjg(h)
+    do step = 1, 150000
+      rho = rho - (0, 1e-5_dp)*(matmul(h, rho) - matmul(rho, h))
+    end do
+    commutators = sum(abs(rho))
+  end function
+
+  real(dp) function locating()
+    real(dp), allocatable :: a(:, :)
+    integer :: step, place(2)
+    a = matrix(40, 1600)
+    locating = 0
+    do step = 1, 150
+      place = maxloc(a)
+      a(place(1), place(2)) = 0
+      locating = locating + sum(minloc(a, 1)) + sum(maxloc(a, 2))
+    end do
+  end function
+
+  subroutine kick(x, rate)
+    real(dp), intent(inout) :: x(:, :)
+    real(dp), intent(in) :: rate(:, :)
+    x = x + 0.01_dp*rate
+  end subroutine
+
+  real(dp) function short_columns()
+    real(dp), allocatable :: x(:, :), v(:, :)
+    integer :: step
+    x = matrix(3, 1000)
+    v = x
+    do step = 1, 5000
+      call kick(v, -x)
+      call kick(x, v)
+    end do
+    short_columns = sum(x)
+  end function
 end module
 
 program main
@@ -287,4 +328,7 @@ program main
   call measure('constructors', constructors)
   call measure('gathering', gathering)
   call measure('transferring', transferring)
+  call measure('commutators', commutators)
+  call measure('locating', locating)
+  call measure('short_columns', short_columns)
 end program

@@ -331,6 +331,35 @@ contains
     end do
     special = sum(x)
   end function
+
+  recursive real(dp) function halved(a, b, fa, fb, depth) result(area)
+    real(dp), intent(in) :: a, b, fa, fb
+    integer, intent(in) :: depth
+    real(dp) :: middle, fm
+    middle = (a + b)/2
+    fm = 1/(1 + middle**2)
+    if (depth == 0) then
+      area = (b - a)*(fa + 4*fm + fb)/6
+    else
+      area = halved(a, middle, fa, fm, depth - 1) + halved(middle, b, fm, fb, depth - 1)
+    end if
+  end function
+
+  real(dp) function halving()
+    halving = halved(0.0_dp, 1.0_dp, 1.0_dp, 0.5_dp, 19 + three)
+  end function
+
+  real(dp) function guards()
+    real(dp) :: x(1000)
+    integer :: i, step
+    x = [(1e-3_dp*i, i = 1, size(x))]
+    guards = 0
+    do step = 1, 20000
+      do i = 1, many
+        if (i > 990 .and. exp(x(i)*step/20000) + sin(x(i)) > 2) guards = guards + 1
+      end do
+    end do
+  end function
 end module
 
 program main
@@ -354,4 +383,6 @@ program main
   call measure('quadrature', quadrature)
   call measure('tables', tables)
   call measure('special', special)
+  call measure('halving', halving)
+  call measure('guards', guards)
 end program

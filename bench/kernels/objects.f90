@@ -71,6 +71,11 @@ module containers
   contains
     procedure :: push, pop
   end type
+  type :: grid
+    real(dp), allocatable :: q(:, :, :), change(:, :, :)
+  contains
+    procedure :: at, advance
+  end type
   type, abstract :: system
   contains
     procedure(derivative), deferred :: slope
@@ -108,6 +113,21 @@ contains
     pop = self%items(self%top)
     self%top = self%top - 1
   end function
+
+  pure real(dp) function at(self, m, i, j)
+    class(grid), intent(in) :: self
+    integer, intent(in) :: m, i, j
+    at = self%q(m, i, j)
+  end function
+
+  subroutine advance(self)
+    class(grid), intent(inout) :: self
+    integer :: i, j, m
+    do concurrent(j=2:size(self%q, 3), i=2:size(self%q, 2), m=1:4)
+      self%change(m, i, j) = self%at(m, i - 1, j) + self%at(m, i, j - 1) - 2*self%at(m, i, j)
+    end do
+    self%q = self%q + 0.1_dp*self%change
+  end subroutine
 
   function lorenz_slope(self, y) result(dy)
     class(lorenz), intent(in) :: self
@@ -456,6 +476,18 @@ contains
   real(dp) function recursion()
     recursion = fibonacci(35 + command_argument_count()/9)
   end function
+
+  real(dp) function getters()
+    class(grid), allocatable :: g
+    integer :: step
+    allocate (g)
+    allocate (g%q(4, 50, 50), g%change(4, 50, 50), source=0.0_dp)
+    g%q(:, 1, :) = 1
+    do step = 1, 600
+      call g%advance()
+    end do
+    getters = sum(g%q)
+  end function
 end module
 
 program main
@@ -478,4 +510,5 @@ program main
   call measure('new_results', new_results)
   call measure('functional_sort', functional_sort)
   call measure('recursion', recursion)
+  call measure('getters', getters)
 end program

@@ -234,6 +234,28 @@ contains
     end do
     close (unit)
   end function
+
+  real(dp) function genome()
+    character(:), allocatable :: strand, mirror
+    integer :: i, k, n, total
+    n = 20000 + command_argument_count()/9
+    allocate (character(n) :: strand, mirror)
+    do i = 1, n
+      k = 1 + mod(i*i/7, 4)
+      strand(i:i) = 'ACGT'(k:k)
+    end do
+    total = 0
+    do k = 1, 1000
+      do i = 1, n
+        mirror(n + 1 - i:n + 1 - i) = merge('T', strand(i:i), strand(i:i) == 'A')
+      end do
+      do i = 1, n - 3
+        if (mirror(i:i + 2) == 'TCG') total = total + 1
+        if (strand(i:i + 3) == strand(k:k + 3)) total = total + 1
+      end do
+    end do
+    genome = total
+  end function
 end module
 
 program main
@@ -252,4 +274,5 @@ program main
   call measure('record_files', record_files)
   call measure('stream_files', stream_files)
   call measure('direct_files', direct_files)
+  call measure('genome', genome)
 end program
