@@ -223,8 +223,8 @@ def _tangle(function: Op) -> tuple[int, int]:
 
 def split_large_functions(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     builder = Builder(module)
-    for function in list(module.body.ops):
-        weight = _weight(function) if function.name == "func.func" else 0
+    for function in functions_of(module):
+        weight = _weight(function)
         if weight > _LARGE_FUNCTION:
             frame = _Frame(function, builder)
             _split(function.body, builder, frame, function.attrs["sym_name"] + ".piece")
