@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ftn.ir.core import NULL, Address, Const, Label, Op, Region, Value, constant_of
+from ftn.ir.folding import FOLDS, constant
 from ftn.ir.runtime import entry_point
 from ftn.ir.types import COMPLEX, I1, I8, I64, PTR, Type
 from ftn.support.source import NOWHERE
@@ -25,25 +26,7 @@ _COMPARISONS = {
     ">": ("sgt", "ogt", operator.gt),
     ">=": ("sge", "oge", operator.ge),
 }
-_FOLDS: dict[str, Callable[[int, int], int]] = {
-    "arith.addi": operator.add,
-    "arith.subi": operator.sub,
-    "arith.muli": operator.mul,
-    "arith.andi": operator.and_,
-    "arith.ori": operator.or_,
-    "arith.xori": operator.xor,
-    "arith.maxsi": max,
-    "arith.minsi": min,
-}
 _RIGHT_IDENTITIES = {"arith.addi": 0, "arith.subi": 0, "arith.muli": 1, "arith.divsi": 1}
-
-
-def constant(type: Type, value: int) -> Const:
-    """An integer wraps to fit its type."""
-    if type.is_float:
-        return Const(type, float(value))
-    half = 1 << (type.bits - 1)
-    return Const(type, value & 1 if type is I1 else (value + half) % (2 * half) - half)
 
 
 def as_value(operand: Operand, type: Type = I64) -> Value:
@@ -122,8 +105,8 @@ class Builder:
         if isinstance(y, Const) and isinstance(y.value, int):
             if _RIGHT_IDENTITIES.get(name) == y.value:
                 return x
-            if isinstance(x, Const) and isinstance(x.value, int) and name in _FOLDS:
-                return constant(x.type, _FOLDS[name](x.value, y.value))
+            if isinstance(x, Const) and isinstance(x.value, int) and name in FOLDS:
+                return constant(x.type, FOLDS[name](x.value, y.value))
         elif name in ("arith.addi", "arith.muli") and constant_of(x) == _RIGHT_IDENTITIES[name]:
             return y
         return self.value(name, x.type, x, y, **attrs)

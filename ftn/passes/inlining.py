@@ -7,14 +7,13 @@ become its actual argument's, and what both reach by name keeps its key.
 
 from collections.abc import Container
 
-from ftn.ir.core import Address, Label, Op, Region, Value, clone, substitute, walk
-from ftn.ir.effects import ANYWHERE, is_local, place_written, root_of
+from ftn.ir.core import Address, Label, Op, Region, Value, clone, functions_of, substitute, walk
+from ftn.ir.effects import ANYWHERE, LOOPS, is_local, place_written, root_of
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _LARGEST_CALLEE = 250  # operations
 _MOST_GROWTH = 5_000  # of one caller
-_LOOPS = ("fir.do_loop", "hlfir.elemental")
 _SPECIAL = ("by_value", "constructor", "convention")
 
 
@@ -81,7 +80,7 @@ def _loses_facts(function: Op, keys: dict[str, str | None]) -> bool:
     """Whether LLVM, which keeps a callee's facts among themselves, would do better."""
     ops = list(walk(function.body.ops))
     lost = [op for op in ops if "alias" in op.attrs and keys[op.attrs["alias"]] is None]
-    has_loop = any(op.name in _LOOPS for op in ops)
+    has_loop = any(op.name in LOOPS for op in ops)
     stores = [op for op in lost if op.name != "fir.load"]
     is_merged = len(set(keys.values())) < len(keys)
     return (has_loop and (bool(lost) or is_merged)) or len({op.attrs["alias"] for op in stores}) > 1
@@ -89,9 +88,7 @@ def _loses_facts(function: Op, keys: dict[str, str | None]) -> bool:
 
 class _Inliner:
     def __init__(self, module: Op) -> None:
-        self._functions = {
-            op.attrs["sym_name"]: op for op in module.body.ops if op.name == "func.func"
-        }
+        self._functions = {op.attrs["sym_name"]: op for op in functions_of(module)}
         self._inlinable: dict[Op, bool] = {}
 
     def _callee(self, call: Op) -> Op | None:
@@ -139,7 +136,7 @@ class _Inliner:
             ops = []
             for op in region.ops:
                 for nested in op.regions:
-                    expand(nested, is_hot or op.name in _LOOPS)
+                    expand(nested, is_hot or op.name in LOOPS)
                 is_candidate = is_hot and op.name == "fir.call" and room > 0
                 if is_candidate:
                     op.operands = [replaced.get(operand, operand) for operand in op.operands]
@@ -157,6 +154,5 @@ def inline_in_loops(module: Op, options: Options, diagnostics: Diagnostics) -> N
     if "observes_arithmetic" in module.attrs:
         return
     inliner = _Inliner(module)
-    for function in module.body.ops:
-        if function.name == "func.func":
-            inliner.visit(function)
+    for function in functions_of(module):
+        inliner.visit(function)

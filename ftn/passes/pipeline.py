@@ -54,6 +54,10 @@ def _inlining(module: Op, options: Options) -> bool:
     return options.opt_level >= 2 and not (options.debug_info or options.shared_library_code)
 
 
+def _specializing(module: Op, options: Options) -> bool:
+    return options.opt_level >= 3 and _inlining(module, options)
+
+
 def _trapping(module: Op, options: Options) -> bool:
     return options.opt_level >= 1 and bool(options.fpe_traps)
 
@@ -65,6 +69,7 @@ class Pass(NamedTuple):
 
 
 PASSES = [
+    Pass("specialize-calls", "specialization:specialize_calls", _specializing),
     Pass("acc-loop-expand", "offload.loop_expansion:expand_acc_loops", _with_devices),
     Pass("offload-to-par", "offload.to_par:offload_to_par", _with_devices),
     Pass("inline-recipes", "threads.recipes:inline_recipes", _with_directives),

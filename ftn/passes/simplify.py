@@ -1,11 +1,11 @@
-"""`simplify`: removes what is computed or loaded twice, and what is never used.
+"""`simplify`: folds integer constants, and removes what is computed or loaded twice, and what is never used.
 
 Lowering reads a whole descriptor at every mention of an array. LLVM would clean that up too, but
 more slowly, and the loop passes need to see that two mentions are the same value.
 """
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Const, Op, Region, Value
+from ftn.ir.core import Address, Const, Op, Region, Value, functions_of
 from ftn.ir.effects import (
     BRANCHES,
     DIVISIONS,
@@ -15,6 +15,7 @@ from ftn.ir.effects import (
     place_written,
     places_written,
 )
+from ftn.ir.folding import FOLDABLE, fold
 from ftn.passes.elementals import loop_nest
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -93,6 +94,9 @@ class _Numbering:
             op.operands = operands = [canonical[operand] for operand in op.operands]
             if name in _REPEATABLE:
                 result = op.results[0]
+                if name in FOLDABLE and (number := fold(op, operands)):
+                    canonical[result] = canonical[number]
+                    continue
                 key = name, result.type, *operands, *op.attrs.items()
                 if known := available.get(key):
                     canonical[result] = known[0]
@@ -150,6 +154,8 @@ def _remove_unused(region: Region, used: set[Value], read: set[Value]) -> None:
             continue
         for nested in op.regions:
             _remove_unused(nested, used, read)
+        if op.name == "fir.if" and not any(nested.ops for nested in op.regions):
+            continue
         used.update(op.operands)
         kept.append(op)
     kept.reverse()
@@ -164,6 +170,5 @@ def simplify_function(function: Op, builder: Builder) -> None:
 
 def simplify(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     builder = Builder(module)
-    for function in module.body.ops:
-        if function.name == "func.func":
-            simplify_function(function, builder)
+    for function in functions_of(module):
+        simplify_function(function, builder)

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from ftn.ir.builder import Builder, as_value, constant
+from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Const, Label, Value, constant_of
+from ftn.ir.folding import constant
 from ftn.ir.types import F32, F64, F80, F128, I1, I64, Type
 from ftn.lower.entities import value_type
 from ftn.semantics import tree

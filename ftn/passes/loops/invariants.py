@@ -5,7 +5,7 @@ from ftn.ir.core import Address, Op, Region, Value, constant_of, walk
 from ftn.ir.effects import BRANCHES, PURE, is_plain, place_of, places_written
 
 # LLVM unrolls a loop this short, so the loop around it counts as innermost.
-_UNROLLED_TRIPS = 8
+UNROLLED_TRIPS = 8
 
 
 def is_readable(address: Value, size: int, function: Op) -> bool:
@@ -87,7 +87,7 @@ def is_long_loop(op: Op) -> bool:
     if op.name != "fir.do_loop":
         return False
     trips = constant_trip_count(op)
-    return trips is None or trips > _UNROLLED_TRIPS
+    return trips is None or trips > UNROLLED_TRIPS
 
 
 def innermost_loops(holder: Op) -> list[Op]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, Region, Value
+from ftn.ir.core import Op, Region, Value, functions_of
 from ftn.passes.simplify import simplify_function
 
 # Appends what replaces a loop, if it is worth replacing, and says whether it was.
@@ -54,6 +54,6 @@ def _visit(region: Region, builder: Builder, rewrite: Rewrite) -> bool:
 def rewrite_loops(module: Op, rewrite: Rewrite) -> None:
     """Outer loops first. What replaces a loop is not looked into."""
     builder = Builder(module)
-    for function in module.body.ops:
-        if function.name == "func.func" and _visit(function.body, builder, rewrite):
+    for function in functions_of(module):
+        if _visit(function.body, builder, rewrite):
             simplify_function(function, builder)

@@ -5,7 +5,7 @@ change, so it moves out to a loop over the segments, and what is left reads memo
 """
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, Region, constant_of, walk
+from ftn.ir.core import Op, Region, constant_of, functions_of, walk
 from ftn.ir.types import I64
 from ftn.passes.loops.invariants import constant_trip_count
 from ftn.support.diagnostics import Diagnostics
@@ -63,6 +63,6 @@ def _visit(region: Region, b: Builder) -> None:
 
 def split_shifts(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     b = Builder(module)
-    for function in module.body.ops:
-        if function.name == "func.func" and any("splits" in op.attrs for op in walk([function])):
+    for function in functions_of(module):
+        if any("splits" in op.attrs for op in walk([function])):
             _visit(function.body, b)

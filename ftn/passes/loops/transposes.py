@@ -6,7 +6,7 @@ Each cache line of the transposed matrix is then used whole, and fetched once.
 from itertools import product
 
 from ftn.ir.builder import ZERO, Builder
-from ftn.ir.core import Op, Region, Value, clone, constant_of, walk
+from ftn.ir.core import Op, Region, Value, clone, constant_of, functions_of, walk
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -65,6 +65,5 @@ def _visit(region: Region, b: Builder) -> None:
 
 def jam_transposes(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     b = Builder(module)
-    for function in module.body.ops:
-        if function.name == "func.func":
-            _visit(function.body, b)
+    for function in functions_of(module):
+        _visit(function.body, b)

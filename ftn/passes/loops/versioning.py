@@ -3,7 +3,7 @@
 from functools import partial
 
 from ftn.ir.builder import TRUE, Builder, as_value
-from ftn.ir.core import Const, Op, Region, Value, clone, constant_of, walk
+from ftn.ir.core import Const, Op, Region, Value, clone, constant_of, functions_of, walk
 from ftn.ir.effects import ANYWHERE, STORES, places_written
 from ftn.passes.loops.invariants import Invariants, has_iterations, is_long_loop
 from ftn.passes.loops.rewriting import choose_between, keep
@@ -83,6 +83,5 @@ def _visit(region: Region, function: Op, builder: Builder) -> bool:
 
 def version_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     builder = Builder(module)
-    for function in module.body.ops:
-        if function.name == "func.func":
-            _visit(function.body, function, builder)
+    for function in functions_of(module):
+        _visit(function.body, function, builder)

@@ -114,6 +114,12 @@ def expand_loop(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     total: Value = ONE
     for count in counts:
         total = b.mul(total, count)
+    if not levels and not attrs.get("part"):
+        with _nest(b, op, counts, None) as indices:
+            sweep.replace(op.body.args, indices)
+            sweep.emit(op.body.ops)
+        sweep.replace(op.results, [b.compare(">", total, 0)])
+        return
     team_chunk, thread_chunk = op.operands[-2:]
     ran_last = b.slot(FALSE)
     span: Span = (team_chunk, thread_chunk) if attrs.get("part") else (ZERO, total)
@@ -126,7 +132,7 @@ def expand_loop(op: Op, sweep: Sweep, runtime: Runtime) -> None:
             span = stack.enter_context(_dynamic(b, op, span, runtime))
         else:
             span = stack.enter_context(_static(b, span, "thread", thread_chunk))
-        with _nest(b, op, counts, span if levels or attrs.get("part") else None) as indices:
+        with _nest(b, op, counts, span) as indices:
             sweep.replace(op.body.args, indices)
             sweep.emit(op.body.ops)
             if attrs.get("ordered"):

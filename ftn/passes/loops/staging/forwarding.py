@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from ftn.ir.core import Op, Region, Value, constant_of, walk
 from ftn.ir.effects import STORES, Place, place_of
-
-_SIGNS = {"arith.addi": 1, "arith.subi": -1}
+from ftn.ir.folding import evaluated
 
 
 class Cell(NamedTuple):
@@ -25,21 +24,9 @@ class Cell(NamedTuple):
 _Known = dict[Cell, tuple[Value, Place]]
 
 
-def _folded(value: Value) -> int | None:
-    """Unrolling leaves subscripts as sums of constants."""
-    op = value.op
-    if op is None:
-        return constant_of(value)
-    if op.name == "fir.convert" and not op.attrs and value.type.bits > op.operands[0].type.bits:
-        return _folded(op.operands[0]) if op.operands[0].type.bits > 1 else None
-    if op.name not in _SIGNS or "wraps" in op.attrs:
-        return None
-    left, right = map(_folded, op.operands)
-    return None if left is None or right is None else left + _SIGNS[op.name] * right
-
-
 def _distance(op: Op) -> int | None:
-    numbers = [number for number in map(_folded, op.operands[1:]) if number is not None]
+    folded = (constant_of(evaluated(operand, {})) for operand in op.operands[1:])
+    numbers = [number for number in folded if number is not None]
     if len(numbers) != len(op.operands) - 1:
         return None
     if op.name == "fir.coordinate_of":
