@@ -39,11 +39,15 @@ bool pyf_is_contiguous(const pyf_descriptor *array) {
 
 void pyf_pack_descriptor(pyf_descriptor *packed, const pyf_descriptor *array, bool polymorphic) {
   int64_t size = array->element_size;
-  memcpy(packed, array, sizeof *array + array->rank * sizeof(pyf_dim) + polymorphic * sizeof(void *));
+  size_t tail = array->rank * sizeof(pyf_dim) + polymorphic * sizeof(pyf_type *);
+  memcpy(packed, array, sizeof *array + tail);
   if (pyf_is_contiguous(array)) return;
   for (int d = 0; d < array->rank; size *= array->dim[d++].extent) packed->dim[d].stride = size;
   char *to = packed->base = pyf_allocate(size, NULL);
-  FOR_EACH(element, array) to = (char *)memcpy(to, element, array->element_size) + array->element_size;
+  FOR_EACH(element, array) {
+    memcpy(to, element, array->element_size);
+    to += array->element_size;
+  }
 }
 
 void pyf_unpack_descriptor(const pyf_descriptor *packed, const pyf_descriptor *array,

@@ -42,7 +42,8 @@ static void close_spares(void *unused) {
 /* Valgrind and the sanitizers give exactly what is asked for, and must see every block freed. */
 static void choose_whether_to_recycle(void) {
   void *probe = malloc(1);
-  is_recycling = malloc_usable_size(probe) > 1 && !pthread_key_create(&at_thread_exit, close_spares);
+  bool is_rounded_up = malloc_usable_size(probe) > 1;
+  is_recycling = is_rounded_up && !pthread_key_create(&at_thread_exit, close_spares);
   free(probe);
 }
 

@@ -81,7 +81,8 @@ static void read_environment(void) {
   else if (policy && !strcasecmp(policy, "disabled"))
     machine.policy = OFFLOAD_DISABLED;
   else if (policy && strcasecmp(policy, "default"))
-    pyf_fatal(NULL, "OMP_TARGET_OFFLOAD is '%s'; it must be mandatory, disabled or default", policy);
+    pyf_fatal(NULL, "OMP_TARGET_OFFLOAD is '%s'; it must be mandatory, disabled or default",
+              policy);
   for (int32_t number = 0; number < machine.count; number++)
     machine.devices[number] = (pyf_device){
         .driver = machine.driver, .number = number, .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "internal.h"
+#include "scalars.h"
 
 /* Each host thread has its own current device and default queue. */
 static _Thread_local struct {
@@ -120,8 +121,7 @@ void pyf_acc_get_property_string(int32_t number, int32_t type, int32_t property,
     if (property == NAME) text = driver ? driver->name : "cpu";
     if (property == VENDOR || property == DRIVER) text = driver ? driver->vendor : "pyflang";
   }
-  memset(string->base, ' ', string->element_size);
-  memcpy(string->base, text, strnlen(text, string->element_size));
+  pyf_copy_padded(string->base, string->element_size, text, strlen(text));
 }
 
 /* Queues. */

@@ -1,4 +1,4 @@
-/* PYFLANG_TRACE: a log of data movement, and a profile by source line. Both go to standard error. */
+/* PYFLANG_TRACE: a log of data movement, and a profile by source line, on standard error. */
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -51,4 +51,12 @@ static inline int64_t pyf_element_count(const pyf_descriptor *array) {
   return count;
 }
 
+/* In bytes, of the element that is `index` places on in array element order. */
+static inline int64_t pyf_element_offset(const pyf_dim *dim, int rank, int64_t index) {
+  int64_t offset = 0;
+  for (int d = 0; d < rank; index /= dim[d++].extent)
+    offset += index % dim[d].extent * dim[d].stride;
+  return offset;
+}
+
 #endif

@@ -8,7 +8,7 @@
 
 typedef struct pyf_device pyf_device;
 
-/* The map records of one execution of a directive. Null when the device shares the host's memory. */
+/* The map records of one execution of a directive. Null if the device shares the host's memory. */
 typedef struct pyf_maps pyf_maps;
 
 /* Flags of a map record. The compiler reads them from here. */

@@ -4,38 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scalars.h"
 #include "storage.h"
 
 static void *element_at(pyf_argument *array, int64_t position) {
-  char *address = array->base;
-  for (int d = 0; d < array->rank; d++) {
-    address += position % array->dim[d].extent * array->dim[d].stride;
-    position /= array->dim[d].extent;
-  }
-  return address;
+  return array->base + pyf_element_offset(array->dim, array->rank, position);
 }
 
 int64_t pyf_get_integer_at(pyf_argument *array, int64_t position) {
-  const void *element = element_at(array, position);
-  switch (array->element_size) {
-  case 1: return *(const int8_t *)element;
-  case 2: return *(const int16_t *)element;
-  case 4: return *(const int32_t *)element;
-  case 8: return *(const int64_t *)element;
-  default: return (int64_t) * (const int128_t *)element;
-  }
+  return pyf_load_integer(element_at(array, position), array->element_size);
 }
 
 void pyf_set_integer_at(pyf_argument *array, int64_t position, int64_t value) {
-  if (!is_present(array)) return;
-  void *element = element_at(array, position);
-  switch (array->element_size) {
-  case 1: *(int8_t *)element = (int8_t)value; break;
-  case 2: *(int16_t *)element = (int16_t)value; break;
-  case 4: *(int32_t *)element = (int32_t)value; break;
-  case 8: *(int64_t *)element = value; break;
-  default: *(int128_t *)element = value;
-  }
+  if (is_present(array)) pyf_store_integer(element_at(array, position), array->element_size, value);
 }
 
 void pyf_set_integers(pyf_argument *array, const int64_t *values, int64_t count) {
@@ -72,8 +53,7 @@ void pyf_set_real_at(pyf_argument *array, int64_t position, double value) {
 bool pyf_set_text(pyf_argument *scalar, const char *text) {
   if (!is_present(scalar)) return true;
   size_t length = strlen(text), room = scalar->element_size;
-  memset(scalar->base, ' ', room);
-  memcpy(scalar->base, text, length < room ? length : room);
+  pyf_copy_padded(scalar->base, room, text, length);
   return length <= room;
 }
 

@@ -61,12 +61,6 @@ int32_t pyf_io_end(pyf_io *io, char *message, int64_t length) {
   return io->status;
 }
 
-void pyf_copy_padded(char *to, int64_t size, const char *text, int64_t length) {
-  length = pyf_min(length, size);
-  memmove(to, text, length);
-  memset(to + length, ' ', size - length);
-}
-
 static NORETURN void stop_program(pyf_io *io) {
   pyf_unit *unit = io->unit;
   /* Half a record would pass for data. */

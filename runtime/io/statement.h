@@ -8,6 +8,7 @@
 
 #include "editing/format.h"
 #include "units/unit.h"
+#include "scalars.h"
 
 typedef unsigned __int128 uint128_t;
 
@@ -93,7 +94,6 @@ pyf_unit *pyf_acquire_unit(pyf_io *io, bool create);
 bool pyf_require_idle(pyf_io *io);
 /* The enclosing statement that is running a defined I/O procedure on this unit, if any. */
 pyf_io *pyf_parent_statement(pyf_io *io);
-void pyf_copy_padded(char *to, int64_t size, const char *text, int64_t length);
 
 /* specifiers.c */
 void pyf_override_choices(pyf_choices *choices, const pyf_choices *given, bool changeable_only);
@@ -183,7 +183,6 @@ const pyf_member *pyf_next_member(const pyf_io *io, const pyf_member *parent,
                                   const pyf_member *previous);
 int64_t pyf_member_count(const pyf_member *member);
 bool pyf_transfer_defined_member(pyf_io *io, const pyf_member *member, char *element);
-int64_t pyf_element_offset(const pyf_dim *dim, int rank, int64_t index);
 
 static inline pyf_item pyf_make_item(void *address, int32_t type, int64_t size) {
   return (pyf_item){address, PYF_CATEGORY(type), PYF_KIND(type), size};
@@ -191,29 +190,6 @@ static inline pyf_item pyf_make_item(void *address, int32_t type, int64_t size) 
 
 static inline pyf_item pyf_complex_part(const pyf_item *item, int part) {
   return (pyf_item){item->address + part * item->size / 2, PYF_REAL, item->kind, item->size / 2};
-}
-
-static inline int128_t pyf_load_integer(const void *address, int64_t size) {
-#define LOAD(type)                         \
-  case sizeof(type): {                     \
-    type value;                            \
-    memcpy(&value, address, sizeof value); \
-    return value;                          \
-  }
-  switch (size) { LOAD(int8_t) LOAD(int16_t) LOAD(int32_t) LOAD(int64_t) LOAD(int128_t) }
-#undef LOAD
-  return 0;
-}
-
-static inline void pyf_store_integer(void *address, int64_t size, int128_t value) {
-#define STORE(type)                    \
-  case sizeof(type): {                 \
-    type cut = value;                  \
-    memcpy(address, &cut, sizeof cut); \
-    break;                             \
-  }
-  switch (size) { STORE(int8_t) STORE(int16_t) STORE(int32_t) STORE(int64_t) STORE(int128_t) }
-#undef STORE
 }
 
 static inline uint32_t pyf_load_character(const char *text, int64_t index, int kind) {

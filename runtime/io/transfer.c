@@ -149,13 +149,6 @@ bool pyf_io_items(pyf_io *io, void *first, int32_t type, int64_t size, int64_t c
   return true;
 }
 
-int64_t pyf_element_offset(const pyf_dim *dim, int rank, int64_t index) {
-  int64_t offset = 0;
-  for (int d = 0; d < rank; index /= dim[d++].extent)
-    offset += index % dim[d].extent * dim[d].stride;
-  return offset;
-}
-
 static void copy_each(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                       int64_t count, int64_t size) {
   for (; count > 0; count--, to += to_stride, from += from_stride)
