@@ -8,6 +8,8 @@ from ftn.lower.entities import Lowered, from_memory, memory_type, store, to_memo
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Atomic
 
+_Known = dict[tree.Expr, Lowered]
+
 
 def _invariant_parts(expr: tree.Expr, reads: list[tree.Expr]) -> Iterator[tree.Expr]:
     """The largest subexpressions that do not use the atomic variable."""
@@ -28,15 +30,12 @@ def lower_atomic(node: Atomic, ctx: Context) -> None:
     b.module.attrs["directives"] = True
     address, stored = ctx.entity(node.target).address, memory_type(type)
     name, order = f"{node.language}.atomic", node.order
-    known: dict[tree.Expr, Lowered] = {
+    known: _Known = {
         part: ctx.scalar(part)
         for expr in (node.condition, node.value)
         if expr is not None
         for part in _invariant_parts(expr, node.reads)
     }
-
-    def given(held: Value) -> dict[tree.Expr, Lowered]:
-        return known | dict.fromkeys(node.reads, from_memory(b, held, type))
 
     if node.value is None:
         old = new = b.value(f"{name}.read", stored, address, memory_order=order)
@@ -49,20 +48,29 @@ def lower_atomic(node: Atomic, ctx: Context) -> None:
         body = Region([stored])
         op = b.op(f"{name}.update", [address], [stored] * 2, [body], memory_order=order)
         old, new = op.results
-        with b.inside(body) as (held,), ctx.evaluated(given(held)):
+        with b.inside(body) as (held,), ctx.evaluated(known | _reading(node, ctx, held)):
             value = to_memory(b, ctx.evaluate(node.value), type)
             if node.condition is not None:
                 value = b.select(ctx.evaluate(node.condition), value, held)
             b.op(f"{node.language}.yield", [value])
-    has_succeeded = None
+    _capture(node, ctx, known, old, new)
+
+
+def _reading(node: Atomic, ctx: Context, held: Value) -> _Known:
+    """What each mention of the target stands for, while it holds this."""
+    return dict.fromkeys(node.reads, from_memory(ctx.b, held, node.target.type))
+
+
+def _capture(node: Atomic, ctx: Context, known: _Known, old: Value, new: Value) -> None:
+    b, has_succeeded = ctx.b, None
     if node.condition is not None and (node.outcome or node.captures_on_failure):
-        with ctx.evaluated(given(old)):
+        with ctx.evaluated(known | _reading(node, ctx, old)):
             has_succeeded = ctx.evaluate(node.condition)
         if node.outcome is not None:
             store(b, has_succeeded, ctx.entity(node.outcome))
     if node.captured is None:
         return
-    with ctx.evaluated(given(new if node.captures_new else old)):
+    with ctx.evaluated(known | _reading(node, ctx, new if node.captures_new else old)):
         if has_succeeded is not None and node.captures_on_failure:
             with ctx.if_(b.not_(has_succeeded)):
                 ctx.lower_block([node.captured])
