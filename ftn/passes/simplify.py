@@ -1,4 +1,4 @@
-"""`simplify`: folds integer constants, and removes what is computed or loaded twice, and what is never used.
+"""`simplify`: folds integer constants, and removes what is repeated or never used.
 
 Lowering reads a whole descriptor at every mention of an array. LLVM would clean that up too, but
 more slowly, and the loop passes need to see that two mentions are the same value.

@@ -41,7 +41,8 @@ def _constant_slots(function: Op) -> dict[Value, Const]:
             uses[op.result] = 0
         uses.update(operand for operand in op.operands if operand in uses)
         if op.name in STORES and isinstance(value := op.operands[0], Const):
-            if value.type.is_integer and abs(value.value) <= UNROLLED_TRIPS:
+            number = constant_of(value) if value.type.is_integer else None
+            if number is not None and abs(number) <= UNROLLED_TRIPS:
                 stored[op.operands[1]] = value
     return {slot: value for slot, value in stored.items() if uses[slot] == 2}
 
