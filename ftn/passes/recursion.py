@@ -4,13 +4,12 @@ The recursion moves to a private function, whose arguments LLVM is then free to 
 """
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, clone_region, functions_of, walk
+from ftn.ir.core import Address, Op, functions_of, walk
+from ftn.passes.copies import can_copy, private_copy
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _LARGEST = 200  # operations
-_KEPT = ("result", "dereferenceable")
-_ORDINARY = {"sym_name", "source_name", "linkage", *_KEPT}
 
 
 def _calls_to(name: str, function: Op) -> list[Op]:
@@ -19,19 +18,16 @@ def _calls_to(name: str, function: Op) -> list[Op]:
 
 
 def _is_worthwhile(function: Op) -> bool:
-    attrs = function.attrs
-    if attrs.keys() - _ORDINARY or attrs.get("linkage") not in ("public", "internal"):
+    if function.attrs.keys() & {"chain", "inline"} or not can_copy(function, _LARGEST):
         return False
-    for size, op in enumerate(walk(function.body.ops)):
-        if size > _LARGEST or op.name == "fir.allocmem":  # its stack buffer would be doubled
-            return False
-    return bool(_calls_to(attrs["sym_name"], function))
+    has_buffer = any(op.name == "fir.allocmem" for op in walk(function.body.ops))  # would double
+    return not has_buffer and bool(_calls_to(function.attrs["sym_name"], function))
 
 
 def _copy(b: Builder, function: Op, name: str, callee: str, inline: str | None) -> None:
-    body = clone_region(function.body)
-    kept = {key: function.attrs.get(key) for key in _KEPT}
-    copy = b.symbol("func.func", name, body, linkage="internal", inline=inline, **kept)
+    copy = private_copy(b, function, name)
+    if inline:
+        copy.attrs["inline"] = inline
     for call in _calls_to(function.attrs["sym_name"], copy):
         call.operands[0] = Address(callee)
 

@@ -17,11 +17,11 @@ from ftn.ir.effects import (
 )
 from ftn.ir.folding import FOLDABLE, fold
 from ftn.passes.elementals import loop_nest
+from ftn.passes.unused import note_reads, remove_unused
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _REPEATABLE = (PURE | DIVISIONS) - {"hlfir.declare"}
-_REMOVABLE = _REPEATABLE | {"fir.alloca", "fir.load"}
 
 
 class _Canonical(dict[Value, Value]):
@@ -55,7 +55,7 @@ class _Numbering:
         self.time = 0
         self.last_written: dict[str | None, int] = {None: 0}
         self.branches = 0
-        self.read: set[Value] = set()  # what is used, other than as a place to store to
+        self.unread: set[Value] = set()
 
     def note_write(self, key: str | None) -> None:
         self.time = self.last_written[key] = self.time + 1
@@ -124,7 +124,7 @@ class _Numbering:
                 self.note_write(place.key)
                 if name in STORES and is_plain(op):
                     self.remember((operands[1], operands[0].type), operands[0])
-            self.read.update(op.operands[:1] if name in STORES else op.operands)
+            note_reads(op, self.unread)
             kept.append(op)
         self.forget_after(start)
 
@@ -140,32 +140,10 @@ class _Numbering:
         return op
 
 
-def _is_never_read(store: Op, read: set[Value]) -> bool:
-    slot = store.operands[1]
-    return slot not in read and slot.op is not None and slot.op.name == "fir.alloca"
-
-
-def _remove_unused(region: Region, used: set[Value], read: set[Value]) -> None:
-    kept = []
-    for op in reversed(region.ops):
-        if op.name in _REMOVABLE and op.results[0] not in used and is_plain(op):
-            continue
-        if op.name in STORES and _is_never_read(op, read) and is_plain(op):
-            continue
-        for nested in op.regions:
-            _remove_unused(nested, used, read)
-        if op.name == "fir.if" and not any(nested.ops for nested in op.regions):
-            continue
-        used.update(op.operands)
-        kept.append(op)
-    kept.reverse()
-    region.ops = kept
-
-
 def simplify_function(function: Op, builder: Builder) -> None:
     numbering = _Numbering(builder)
     numbering.region(function.body)
-    _remove_unused(function.body, set(), numbering.read)
+    remove_unused(function.body, numbering.unread)
 
 
 def simplify(module: Op, options: Options, diagnostics: Diagnostics) -> None:

@@ -12,7 +12,6 @@ from ftn.ir.core import (
     Const,
     Op,
     Value,
-    clone_region,
     constant_of,
     functions_of,
     substitute,
@@ -20,14 +19,13 @@ from ftn.ir.core import (
 )
 from ftn.ir.effects import STORES, is_plain, root_of
 from ftn.ir.folding import evaluated
-from ftn.passes.loops.invariants import UNROLLED_TRIPS
+from ftn.passes.copies import can_copy, private_copy
+from ftn.passes.loops.analysis.invariants import UNROLLED_TRIPS
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _LARGEST = 3000  # operations
 _MOST_COPIES = 3  # of one procedure
-_KEPT = ("result", "dereferenceable", "chain", "inline")
-_ORDINARY = {"sym_name", "source_name", "linkage", *_KEPT}
 
 Arguments = dict[int, Const]  # by position
 
@@ -85,18 +83,14 @@ class _Specializer:
         self.given: dict[Value, Const] = {}  # the copies' own arguments
 
     def _copy(self, function: Op, arguments: Arguments, number: int) -> Address | None:
-        attrs = function.attrs
-        if attrs.keys() - _ORDINARY or attrs.get("linkage") not in ("public", "internal"):
-            return None
-        if any(size > _LARGEST for size, _ in enumerate(walk(function.body.ops))):
+        if not can_copy(function, _LARGEST):
             return None
         known = _loads_of(function, arguments)
         if not known or _nested_short_loops(function, known) == _nested_short_loops(function, {}):
             return None
-        name, kept = f"{attrs['sym_name']}.for{number}", {key: attrs.get(key) for key in _KEPT}
-        self.b.loc = function.loc
-        body = clone_region(function.body)
-        copy = self.b.symbol("func.func", name, body, linkage="internal", **kept)
+        name = f"{function.attrs['sym_name']}.for{number}"
+        copy = private_copy(self.b, function, name)
+        body = copy.body
         substitute(body.ops, dict(_loads_of(copy, arguments)))
         self.given |= {body.args[position]: value for position, value in arguments.items()}
         self.pending.append(copy)

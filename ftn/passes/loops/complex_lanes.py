@@ -8,9 +8,9 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Op, constant_of
 from ftn.ir.effects import ANYWHERE
 from ftn.ir.types import COMPLEX, F32, F64, I64
-from ftn.passes.loops.invariants import is_long_loop
+from ftn.passes.loops.analysis.invariants import is_long_loop
+from ftn.passes.loops.analysis.nest import Nest, is_straight
 from ftn.passes.loops.lanes import adjacent_lanes, is_adjacent, side_by_side
-from ftn.passes.loops.nest import Nest, is_straight
 from ftn.passes.loops.rewriting import keep, rewrite_loops
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options

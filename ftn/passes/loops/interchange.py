@@ -9,10 +9,10 @@ from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values, walk
 from ftn.ir.effects import ANYWHERE, PURE
 from ftn.ir.types import I64, PTR, Type
-from ftn.passes.loops.invariants import constant_trip_count, is_long_loop
-from ftn.passes.loops.nest import Access, Nest, is_straight
+from ftn.passes.loops.analysis.invariants import constant_trip_count, is_long_loop
+from ftn.passes.loops.analysis.nest import Access, Nest, is_straight
+from ftn.passes.loops.analysis.runs import runs_of, scalars_to_expand
 from ftn.passes.loops.rewriting import choose_between, keep, rewrite_loops
-from ftn.passes.loops.runs import runs_of, scalars_to_expand
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

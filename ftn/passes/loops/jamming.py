@@ -12,12 +12,12 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Op, Value, clone, constant_of, walk
 from ftn.ir.effects import ANYWHERE
 from ftn.ir.types import I64, Type
-from ftn.passes.loops.invariants import is_long_loop
+from ftn.passes.loops.analysis.invariants import is_long_loop
+from ftn.passes.loops.analysis.latency import waiting_factor
+from ftn.passes.loops.analysis.nest import CHANGING, Access, Nest, is_straight
+from ftn.passes.loops.analysis.runs import runs_of, scalars_to_expand
 from ftn.passes.loops.lanes import Lane, side_by_side, values_at
-from ftn.passes.loops.latency import waiting_factor
-from ftn.passes.loops.nest import CHANGING, Access, Nest, is_straight
 from ftn.passes.loops.rewriting import keep, rewrite_loops
-from ftn.passes.loops.runs import runs_of, scalars_to_expand
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

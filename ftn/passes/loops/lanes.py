@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ftn.ir.builder import Builder
 from ftn.ir.core import Op, Value, clone, constant_of
 from ftn.ir.types import I64
-from ftn.passes.loops.nest import Access, Nest, offset_from
+from ftn.passes.loops.analysis.nest import Access, Nest, offset_from
 
 
 class Lane(NamedTuple):

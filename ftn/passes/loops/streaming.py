@@ -9,9 +9,9 @@ from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Op, Value, clone, constant_of
 from ftn.ir.effects import ANYWHERE, is_local, root_of
 from ftn.ir.types import F32, F64, I64
-from ftn.passes.loops.invariants import constant_trip_count
+from ftn.passes.loops.analysis.invariants import constant_trip_count
+from ftn.passes.loops.analysis.nest import Access, Nest, is_straight
 from ftn.passes.loops.lanes import adjacent_lanes, is_adjacent, side_by_side, values_at
-from ftn.passes.loops.nest import Access, Nest, is_straight
 from ftn.passes.loops.rewriting import keep, rewrite_loops
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options

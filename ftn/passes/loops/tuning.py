@@ -10,7 +10,7 @@ more code, and leaves more of a short row to the remainder.
 
 from ftn.ir.core import Op, Value, walk
 from ftn.ir.effects import STORES
-from ftn.passes.loops.invariants import innermost_loops
+from ftn.passes.loops.analysis.invariants import innermost_loops
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from ftn.ir.core import Op, Region, Value, clone, constant_of, substitute, walk
 from ftn.ir.effects import PURE, STORES
 from ftn.ir.folding import constant
-from ftn.passes.loops.invariants import constant_trip_count, innermost_loops, is_long_loop
+from ftn.passes.loops.analysis.invariants import constant_trip_count, innermost_loops, is_long_loop
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

@@ -5,7 +5,7 @@ from functools import partial
 from ftn.ir.builder import TRUE, Builder, as_value
 from ftn.ir.core import Const, Op, Region, Value, clone, constant_of, functions_of, walk
 from ftn.ir.effects import ANYWHERE, STORES, places_written
-from ftn.passes.loops.invariants import Invariants, has_iterations, is_long_loop
+from ftn.passes.loops.analysis.invariants import Invariants, has_iterations, is_long_loop
 from ftn.passes.loops.rewriting import choose_between, keep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options

@@ -19,9 +19,10 @@ from ftn.ir.core import (
     substitute,
     walk,
 )
-from ftn.ir.effects import PURE, STORES, root_of
+from ftn.ir.effects import STORES, root_of
 from ftn.ir.types import Type
 from ftn.passes.threads.calls import callee, is_harmless
+from ftn.passes.unused import remove_unused
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 from ftn.support.records import record
@@ -159,29 +160,13 @@ class _Function:
                 replaced[op.result] = loaded[identity]
         if replaced:
             substitute(fork.body.ops, replaced)
-            _remove_unused(fork.body)
+            remove_unused(fork.body)
 
 
 def _plain_loads(fork: Op) -> Iterator[Op]:
     for op in walk(fork.body.ops):
         if op.name == "fir.load" and op.attrs.keys() == {"alias"}:
             yield op
-
-
-def _remove_unused(region: Region, used: set[Value] | None = None) -> None:
-    """Loads and pure operations, from the last to the first."""
-    used = set() if used is None else used
-    kept = []
-    for op in reversed(region.ops):
-        is_load = op.name == "fir.load" and op.attrs.keys() == {"alias"}
-        is_droppable = is_load or (op.name in PURE and "debug" not in op.attrs)
-        if is_droppable and used.isdisjoint(op.results):
-            continue
-        for nested in op.regions:
-            _remove_unused(nested, used)
-        used.update(op.operands)
-        kept.append(op)
-    region.ops = kept[::-1]
 
 
 def hoist_shared_loads(module: Op, options: Options, diagnostics: Diagnostics) -> None:

@@ -14,8 +14,8 @@ from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values, walk
 from ftn.ir.effects import ANYWHERE, places_written
 from ftn.ir.types import I32, I64, PTR
-from ftn.passes.loops.invariants import constant_trip_count, is_long_loop
-from ftn.passes.loops.nest import Nest, is_straight
+from ftn.passes.loops.analysis.invariants import constant_trip_count, is_long_loop
+from ftn.passes.loops.analysis.nest import Nest, is_straight
 from ftn.passes.loops.rewriting import keep, rewrite_loops
 from ftn.passes.loops.staging.forwarding import forward_stores
 from ftn.passes.loops.staging.plan import Plan, cost_of, plan_for

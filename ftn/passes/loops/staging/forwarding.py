@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ftn.ir.core import Op, Region, Value, constant_of, walk
 from ftn.ir.effects import STORES, Place, place_of
 from ftn.ir.folding import evaluated
+from ftn.passes.unused import note_reads, remove_unused
 
 
 class Cell(NamedTuple):
@@ -91,27 +92,10 @@ def _forward(region: Region, known: _Known, replaced: dict[Value, Value]) -> _Kn
     return known
 
 
-def _remove_unused(region: Region, used: set[Value], unread: set[Value]) -> None:
-    """Stores to `unread` slots, and results of conditions."""
-    region.ops = [op for op in region.ops if op.name not in STORES or op.operands[1] not in unread]
-    for op in reversed(region.ops):
-        if op.name == "fir.if" and op.results:
-            wanted = [number for number, result in enumerate(op.results) if result in used]
-            op.results = [op.results[number] for number in wanted]
-            for nested in op.regions:
-                given = nested.ops.pop().operands
-                if wanted:
-                    nested.ops.append(Op("fir.result", op.loc, [given[n] for n in wanted]))
-        for nested in op.regions:
-            _remove_unused(nested, used, unread)
-        used.update(op.operands)
-
-
 def forward_stores(body: Region) -> None:
     """It must be straight, with no loops, and write only by plain stores."""
     _forward(body, {}, {})
-    ops = list(walk(body.ops))
-    unread = {op.result for op in ops if op.name == "fir.alloca"}
-    for op in ops:
-        unread.difference_update(op.operands[:1] if op.name in STORES else op.operands)
-    _remove_unused(body, set(), unread)
+    unread: set[Value] = set()
+    for op in walk(body.ops):
+        note_reads(op, unread)
+    remove_unused(body, unread)

@@ -6,7 +6,7 @@ from ftn.ir.core import Address, Op, Region, Value, free_values, walk
 from ftn.ir.effects import DIVISIONS, PURE, place_of
 from ftn.ir.maths import has_vector_form
 from ftn.ir.types import F32, F64
-from ftn.passes.loops.nest import Access, Nest
+from ftn.passes.loops.analysis.nest import Access, Nest
 from ftn.passes.loops.staging.forwarding import cell_of
 
 _CALL_COST, _DIVISION_COST = 8, 1

@@ -2,7 +2,7 @@
 
 from ftn.ir.core import Op, Value, walk
 from ftn.ir.effects import STORES
-from ftn.passes.loops.nest import Nest
+from ftn.passes.loops.analysis.nest import Nest
 
 # How long until the result is there, and how long the operation occupies the processor.
 _TIMES = {

@@ -15,7 +15,7 @@ from ftn.ir.effects import (
     places_written,
 )
 from ftn.ir.types import PTR, Type
-from ftn.passes.loops.invariants import is_long_loop
+from ftn.passes.loops.analysis.invariants import is_long_loop
 
 # Stands, among the indices that a value depends on, for memory that the nest writes.
 CHANGING = Value(PTR)

@@ -2,8 +2,8 @@
 
 from ftn.ir.core import Op, Region, Value, walk
 from ftn.ir.types import Type
-from ftn.passes.loops.invariants import is_long_loop
-from ftn.passes.loops.nest import Access, Nest
+from ftn.passes.loops.analysis.invariants import is_long_loop
+from ftn.passes.loops.analysis.nest import Access, Nest
 
 
 def runs_of(region: Region) -> list[tuple[list[Op], Op | None]]:
