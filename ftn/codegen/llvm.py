@@ -24,8 +24,8 @@ _TUNING = [
 
 @cache
 def _initialize() -> None:
-    binding.initialize_all_targets()
-    binding.initialize_all_asmprinters()
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
     binding.initialize_native_asmparser()
     for option in _TUNING:
         binding.set_option("pyflang", option)
@@ -38,6 +38,9 @@ def host_processor() -> tuple[str, dict[str, bool]]:
 
 def target_machine(target: Target, options: Options) -> Machine:
     _initialize()
+    if not target.is_host:
+        binding.initialize_all_targets()
+        binding.initialize_all_asmprinters()
     return binding.Target.from_triple(target.triple).create_target_machine(
         cpu=target.cpu,
         features=target.features,

@@ -35,10 +35,23 @@ def _with_linkage(op: Op, linkage: str) -> Op:
 class _Graph:
     def __init__(self, symbols: dict[str, Op], sizes: dict[str, int]) -> None:
         self.symbols = symbols
-        self.sizes = sizes
         self.uses = {
             name: [used for used in dict.fromkeys(_mentions(op)) if used in symbols]
             for name, op in symbols.items()
+        }
+        # A function takes its small outlined regions and internal procedures wherever it goes.
+        followers = {
+            name
+            for name, op in symbols.items()
+            if op.name == "func.func"
+            and op.attrs.get("linkage") == "internal"
+            and sizes[name] <= _INLINABLE_SIZE
+        }
+        self.sizes = {
+            name: size + sum(sizes[used] for used in self.uses[name] if used in followers)
+            if not _is_private(symbols[name])
+            else size
+            for name, size in sizes.items()
         }
         self.users: dict[str, list[str]] = {name: [] for name in symbols}
         for name, used in self.uses.items():
@@ -114,7 +127,7 @@ def partition(module: Op, symbols: dict[str, Op], inlines: bool) -> list[Op]:
     parts: list[list[str]] = [[]]
     weights = [0]
     for group in graph.groups():
-        weight = sum(sizes[name] for name in group)
+        weight = sum(graph.sizes[name] for name in group)
         if weights[-1] > wanted // 4 and weights[-1] + weight > wanted:
             parts.append([])
             weights.append(0)
