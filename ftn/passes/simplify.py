@@ -82,6 +82,11 @@ class _Numbering:
         self.canonical[result] = result
         return False
 
+    def is_first_use(self, store: Op, before: list[Op]) -> bool:
+        """Of a new slot, whose old value nothing can have read."""
+        is_new = bool(before) and before[-1].name == "fir.alloca"
+        return is_new and store.operands[1].op is before[-1] and is_plain(store)
+
     def region(self, region: Region) -> None:
         canonical, available = self.canonical, self.available
         start = dominating = len(self.added)
@@ -121,7 +126,8 @@ class _Numbering:
                     self.forget_after(dominating)
                     self.note_write(None)
             elif (place := place_written(op)) is not None:
-                self.note_write(place.key)
+                if name not in STORES or not self.is_first_use(op, kept):
+                    self.note_write(place.key)
                 if name in STORES and is_plain(op):
                     self.remember((operands[1], operands[0].type), operands[0])
             note_reads(op, self.unread)

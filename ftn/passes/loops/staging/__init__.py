@@ -8,9 +8,12 @@
 The loop as written does the last iteration, which leaves every scalar with its final value.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
 
-from ftn.ir.builder import Builder, as_value
+from ftn.ir.builder import TRUE, Builder, as_value
 from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values, walk
 from ftn.ir.effects import ANYWHERE, places_written
 from ftn.ir.types import I32, I64, PTR
@@ -23,20 +26,26 @@ from ftn.passes.loops.unrolling import unrolled_size, write_out
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
-_STRIP_LENGTH = 128
+_STRIP_LENGTH = 64
 _FEWEST_TRIPS = 12
 _LARGEST_BODY = 600  # operations, once its short loops are unrolled
-_STAGED = ".staged"  # an alias key
+_MASK = ".staged"  # an alias key
 
 Copies = dict[Value, Value]
+
+
+class _Iteration(NamedTuple):
+    of_loop: Value  # its index
+    position: Value  # in the strip
+    number: Value  # among those that are selected
 
 
 class _Stager:
     def __init__(self, nest: Nest, plan: Plan, builder: Builder) -> None:
         self.nest, self.plan, self.b = nest, plan, builder
         self.own = set(walk(nest.loop.body.ops))
-        # Stands for whether an iteration is selected, and then for the list of those that are.
-        self.selected = Value(I32)
+        self.selected = Value(I32)  # stands for the list of positions
+        self.mask = builder.alloca(8)  # a bit for each position
         used_ahead = set(free_values(Region(ops=plan.ahead)))
         # These arrays are closed up with the list, so that the vectors read adjacent elements.
         self.packed = [value for value in plan.handed_over if value in used_ahead]
@@ -47,19 +56,35 @@ class _Stager:
             size += _STRIP_LENGTH * value.type.size
         self.arrays = builder.value("fir.allocmem", PTR, as_value(size))
 
-    def _element(self, owner: Value, position: Value) -> Value:
-        array = self.b.offset(self.arrays, self.offsets[owner])
+    def _element(self, owner: Value, position: Value) -> tuple[Value, str]:
+        """Its address and alias key."""
+        offset = self.offsets[owner]
         subscript = position, as_value(0), as_value(owner.type.size)
-        return self.b.value("hlfir.designate", PTR, array, *subscript)
+        array = self.b.offset(self.arrays, offset)
+        return self.b.value("hlfir.designate", PTR, array, *subscript), f".staged{offset}"
 
     def _get(self, owner: Value, position: Value) -> Value:
-        return self.b.load(owner.type, self._element(owner, position), _STAGED)
+        return self.b.load(owner.type, *self._element(owner, position))
 
     def _put(self, owner: Value, position: Value, value: Value) -> None:
-        self.b.store(value, self._element(owner, position), _STAGED)
+        self.b.store(value, *self._element(owner, position))
 
-    def _index(self, first: Value, position: Value) -> Value:
-        return self.b.add(first, self.b.convert(position, first.type))
+    @contextmanager
+    def _over_strip(self, first: Value, last: Value, **attrs: bool) -> Iterator[_Iteration]:
+        b = self.b
+        with b.loop(first, last, **attrs) as index:
+            position = self._position(index, first)
+            yield _Iteration(index, position, position)
+
+    @contextmanager
+    def _over_list(self, first: Value, count: Value, **attrs: bool) -> Iterator[_Iteration]:
+        b = self.b
+        with b.loop(0, b.sub(count, 1), **attrs) as number:
+            position = b.convert(self._get(self.selected, number), I64)
+            yield _Iteration(b.add(first, b.convert(position, first.type)), position, number)
+
+    def _position(self, index: Value, first: Value) -> Value:
+        return self.b.sub(self.b.convert(index, I64), self.b.convert(first, I64))
 
     def _test(self, region: Region, guards: list[Op], position: Value, copies: Copies) -> None:
         b, (guard, *inner) = self.b, guards
@@ -67,30 +92,30 @@ class _Stager:
         condition = copies.get(guard.operands[0], guard.operands[0])
         holds = condition if guard.body.ops else b.not_(condition)
         if inner:
-            self._put(self.selected, position, as_value(0, I32))
             with b.if_(holds):
                 self._test(guard.regions[not guard.body.ops], inner, position, copies)
             return
-        self._put(self.selected, position, b.convert(holds, I32))
+        bit = b.binary("arith.shli", b.convert(holds, I64), position)
+        b.store(b.or_(b.load(I64, self.mask, _MASK), bit), self.mask, _MASK)
         for value in self.plan.handed_over:
             self._put(value, position, copies[value])
 
     def _select(self, first: Value, last: Value) -> Value:
-        """Gives the position of the last in the list."""
+        """Gives the length of the list."""
         b = self.b
-        with b.loop(0, last) as position:
-            copies = {self.nest.index: self._index(first, position)}
-            self._test(self.nest.loop.body, self.plan.guards, position, copies)
-        count = b.alloca(8)
-        b.store(0, count, _STAGED + ".count")
-        with b.loop(0, last, scalar=True) as position:
-            place = b.load(I64, count, _STAGED + ".count")
-            is_selected = b.convert(self._get(self.selected, position), I64)
-            self._put(self.selected, place, b.convert(position, I32))
+        b.store(0, self.mask, _MASK)
+        with self._over_strip(first, last) as at:
+            copies = {self.nest.index: at.of_loop}
+            self._test(self.nest.loop.body, self.plan.guards, at.position, copies)
+        count = b.llvm("ctpop", b.load(I64, self.mask, _MASK))
+        with b.loop(0, b.sub(count, 1), scalar=True) as number:
+            mask = b.load(I64, self.mask, _MASK)
+            b.store(b.and_(mask, b.sub(mask, 1, wraps=True)), self.mask, _MASK)
+            position = b.llvm("cttz", mask, TRUE)
+            self._put(self.selected, number, b.convert(position, I32))
             for value in self.packed:
-                self._put(value, place, self._get(value, position))
-            b.store(b.add(place, is_selected), count, _STAGED + ".count")
-        return b.sub(b.load(I64, count, _STAGED + ".count"), 1)
+                self._put(value, number, self._get(value, position))
+        return count
 
     def _obtain(self, values: Iterable[Value], copies: Copies) -> None:
         for value in values:
@@ -98,32 +123,28 @@ class _Stager:
                 self._obtain(value.op.operands, copies)
                 self.b.ops += clone([value.op], copies)
 
-    def _run(self, ops: list[Op], first: Value, place: Value, ready: list[Value]) -> Copies:
-        """For the iteration at a place in the list. What is never used is removed later."""
-        position = place
-        if self.plan.guards:
-            position = self.b.convert(self._get(self.selected, place), I64)
-        copies = {self.nest.index: self._index(first, position)}
+    def _run(self, ops: list[Op], at: _Iteration, ready: list[Value]) -> Copies:
+        """What is never used is removed later."""
+        copies = {self.nest.index: at.of_loop}
         for value in self.plan.handed_over:
-            copies[value] = self._get(value, place if value in self.packed else position)
-        copies |= {value: self._get(value, place) for value in ready}
+            copies[value] = self._get(value, at.number if value in self.packed else at.position)
+        copies |= {value: self._get(value, at.number) for value in ready}
         self._obtain(free_values(Region(ops=ops)), copies)
         self.b.ops += clone(ops, copies)
         return copies
 
     def strip(self, first: Value, last: Value) -> None:
-        """`last` is a position in the strip."""
-        b, plan = self.b, self.plan
+        plan = self.plan
+        iterations = partial(self._over_strip, first, last)
         if plan.guards:
-            last = self._select(first, last)
+            iterations = partial(self._over_list, first, self._select(first, last))
         if plan.results:
-            with b.loop(0, last) as place:
-                copies = self._run(plan.ahead, first, place, [])
+            with iterations() as at:
+                copies = self._run(plan.ahead, at, [])
                 for value in plan.results:
-                    self._put(value, place, copies[value])
-        with b.loop(0, last, scalar=True) as place:
-            rest = [op for op in plan.work.ops if op not in plan.costly]
-            self._run(rest, first, place, plan.results)
+                    self._put(value, at.number, copies[value])
+        with iterations(scalar=True) as at:
+            self._run([op for op in plan.work.ops if op not in plan.costly], at, plan.results)
 
 
 def _is_candidate(loop: Op) -> bool:
@@ -160,7 +181,8 @@ def _stage(loop: Op, b: Builder) -> bool:
         stager, before_last = _Stager(nest, plan, b), b.sub(stop, 1)
         with b.loop(start, before_last, _STRIP_LENGTH) as first:
             left = b.sub(b.convert(before_last, I64), b.convert(first, I64))
-            stager.strip(first, b.min(left, _STRIP_LENGTH - 1))
+            more = b.convert(b.min(left, _STRIP_LENGTH - 1), first.type)
+            stager.strip(first, b.add(first, more))
         b.op("fir.freemem", [stager.arrays])
         return stop
 

@@ -6,7 +6,7 @@ from ftn.ir.core import Address, Op, Region, Value, free_values, walk
 from ftn.ir.effects import DIVISIONS, PURE, place_of
 from ftn.ir.maths import has_vector_form
 from ftn.ir.types import F32, F64
-from ftn.passes.loops.analysis.nest import Access, Nest
+from ftn.passes.loops.analysis.nest import CHANGING, Access, Nest
 from ftn.passes.loops.staging.forwarding import cell_of
 
 _CALL_COST, _DIVISION_COST = 8, 1
@@ -62,7 +62,10 @@ def _guards(body: Region) -> tuple[list[Op], Region]:
     guards: list[Op] = []
     while body.ops and (last := body.ops[-1]).name == "fir.if":
         filled = [region for region in last.regions if region.ops]
-        if len(filled) != 1 or sum(1 for _ in walk(filled[0].ops)) < _WORTH_SELECTING:
+        if (
+            len(filled) != 1
+            or sum(1 + 2 * cost_of(op) for op in walk(filled[0].ops)) < _WORTH_SELECTING
+        ):
             break
         guards.append(last)
         body = filled[0]
@@ -111,23 +114,33 @@ def _ahead(nest: Nest, work: Region) -> list[Op]:
     return ahead[::-1]
 
 
-def _is_recomputed(nest: Nest, value: Value) -> bool:
-    """Addresses and subscripts are, and what is the same in every iteration."""
+def _is_steady_load(nest: Nest, value: Value) -> bool:
+    is_load = value.op is not None and value.op.name == "fir.load"
+    return not nest.varies(value) or (is_load and CHANGING not in nest.inputs(value))
+
+
+def _is_recomputed(nest: Nest, value: Value, is_used_ahead: bool) -> bool:
+    """Addresses and subscripts are, and differences of what is in memory anyway."""
     op = value.op
     if op is None or not nest.varies(value):
         return True
-    is_number = value.type.is_float or value.type.members
-    return (op.name in PURE or op.name in DIVISIONS) and not is_number
+    if not (value.type.is_float or value.type.members):
+        return op.name in PURE or op.name in DIVISIONS or _is_steady_load(nest, value)
+    parts = op.operands if op.name in ("arith.addf", "arith.subf") else [value]
+    return not is_used_ahead and all(_is_steady_load(nest, part) for part in parts)
 
 
-def _handed_over(nest: Nest, work: Region) -> list[Value]:
-    pending = dict.fromkeys(free_values(Region(ops=work.ops)))
-    queue = list(pending)
+def _handed_over(nest: Nest, work: Region, ahead: list[Op]) -> list[Value]:
+    used_ahead = set(free_values(Region(ops=ahead)))
+    queue, handed_over = free_values(Region(ops=work.ops)), []
+    seen = set(queue)
     for value in queue:
-        if value.op is not None and nest.varies(value) and _is_recomputed(nest, value):
-            queue += [operand for operand in value.op.operands if operand not in pending]
-            pending.update(dict.fromkeys(value.op.operands))
-    return [value for value in pending if not _is_recomputed(nest, value)]
+        if not _is_recomputed(nest, value, value in used_ahead):
+            handed_over.append(value)
+        elif value.op is not None and nest.varies(value):
+            queue += [v for v in dict.fromkeys(value.op.operands) if v not in seen]
+            seen.update(value.op.operands)
+    return handed_over
 
 
 def _costly(nest: Nest, ahead: list[Op]) -> set[Op]:
@@ -151,7 +164,7 @@ def plan_for(nest: Nest) -> Plan | None:
         return None
     rest = (op for op in walk(work.ops) if op not in costly)
     results = list(dict.fromkeys(v for op in rest for v in op.operands if v.op in costly))
-    handed_over = _handed_over(nest, work)
+    handed_over = _handed_over(nest, work, ahead)
     if len(results) + len(handed_over) > _MOST_HANDED_OVER:
         return None
     return Plan(guards, work, ahead, costly, results, handed_over)
