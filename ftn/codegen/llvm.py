@@ -19,6 +19,9 @@ _TUNING = [
     "-force-ordered-reductions",
     # A branch on data is mispredicted more often than LLVM assumes.
     "-x86-cmov-converter=false",
+    # Ordering hundreds of memory accesses in one block exactly would take quadratic time.
+    "-combiner-tokenfactor-inline-limit=64",
+    "-dag-maps-huge-region=256",
 ]
 
 
