@@ -50,8 +50,8 @@ def _plan_for_reuse(nest: Nest, inner: Op) -> _Plan | None:
     return _Plan(4, {}) if is_reused and nest.is_independent(inner.body.args[0]) else None
 
 
-def _is_always_set(group: list[Access]) -> bool:
-    return all(access.is_store for access in group) and group[-1].always and not group[-1].loops
+def _is_always_set(nest: Nest, group: list[Access]) -> bool:
+    return nest.is_only_set(group) and group[-1].always and not group[-1].loops
 
 
 def _plan_for_overlap(nest: Nest, inner_loops: list[Op]) -> _Plan | None:
@@ -66,7 +66,9 @@ def _plan_for_overlap(nest: Nest, inner_loops: list[Op]) -> _Plan | None:
     if any(group[0].address in scalars and group[0].loops for group in groups):
         return None
     is_free = all(
-        group[0].address in scalars or nest.is_sliced(group, nest.index) or _is_always_set(group)
+        group[0].address in scalars
+        or nest.is_sliced(group, nest.index)
+        or _is_always_set(nest, group)
         for group in groups
     )
     is_ragged = any(_is_ragged(nest, inner) for inner in inner_loops)
@@ -154,7 +156,7 @@ def _jam(loop: Op, b: Builder) -> bool:
     blocks = _blocks(b, nest, plan.lanes)
     with b.loop(0, b.sub(blocks, 1)) as block:
         skipped = block if plan.is_spread else b.mul(block, plan.lanes)
-        indices = [b.add(start, b.convert(skipped, start.type))]
+        indices = [b.convert(b.add(b.convert(start, I64), skipped), start.type)]
         distance = b.convert(blocks if plan.is_spread else 1, start.type)
         for _ in range(1, plan.lanes):
             indices.append(b.add(indices[-1], distance))

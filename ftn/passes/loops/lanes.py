@@ -31,7 +31,10 @@ def values_at(b: Builder, loop: Op, values: list[Value], index: Value) -> list[V
             needed.update(op.operands)
             ops.append(op)
     copies = {loop.body.args[0]: index}
-    b.ops += clone(ops[::-1], copies)
+    for copy in clone(ops[::-1], copies):
+        if copy.name == "fir.do_loop":
+            copy.body.ops = []  # only its final index is wanted
+        b.ops.append(copy)
     return [copies.get(value, value) for value in values]
 
 

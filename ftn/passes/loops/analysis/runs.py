@@ -46,12 +46,14 @@ def scalars_to_expand(nest: Nest) -> dict[Value, Type] | None:
         is_set_first = _is_set_before_use(group) and all(
             a.loops[: len(setting)] == setting for a in group
         )
-        if not is_set_first or _is_made_in(nest.loop, address):
+        if not is_set_first or not _can_be_replaced(nest.loop, address, group):
             return None
         scalars[address] = types.pop()
     return scalars
 
 
-def _is_made_in(loop: Op, address: Value) -> bool:
-    op = address.op
-    return op is not None and op.name != "fir.alloca" and any(o is op for o in walk(loop.body.ops))
+def _can_be_replaced(loop: Op, address: Value, accesses: list[Access]) -> bool:
+    """Not if the loop makes it, or reaches through it the rest of a structure or common block."""
+    ops, maker = list(walk(loop.body.ops)), address.op
+    is_made = maker is not None and maker.name != "fir.alloca" and maker in ops
+    return not is_made and sum(op.operands.count(address) for op in ops) == len(accesses)
