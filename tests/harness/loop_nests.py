@@ -5,10 +5,14 @@ import random
 _HEAD = """module data
   implicit none
   type :: box
+    real(8) :: h
     real(8), allocatable :: w(:, :)
   end type
   real(8) :: g = 0.5d0
   real(8), pointer :: p(:, :), q(:, :)
+  integer, pointer :: bin(:)
+  real(8) :: e, f(0:24, 0:24)
+  common /block/ e, f
 contains
   real(8) function scaled(x)
     real(8), intent(in) :: x
@@ -17,6 +21,15 @@ contains
   subroutine nudge(x)
     real(8), intent(inout) :: x
     x = x/2 + 1
+  end subroutine
+  subroutine smooth(y, v, length, reach)
+    integer :: length, reach, i, j
+    real(8) :: y(0:24), v(0:24)
+    do i = 1, length
+      do j = -reach, reach
+        y(i) = y(i)/2 + v(modulo(i + j, 25))
+      end do
+    end do
   end subroutine
 """
 _PROCEDURE = """  subroutine nest{number}(a, b, x, o, s, m, n)
@@ -38,7 +51,7 @@ real(8), target :: pool(0:25, 0:25)
 type(box) :: o
 integer(8), allocatable :: bits(:)
 integer :: variant
-allocate (o%w(0:24, 0:24))
+allocate (o%w(0:24, 0:24), bin(0:24))
 do variant = 1, 3
 {calls}
 end do
@@ -48,10 +61,11 @@ contains
     a = reshape([(mod(l*7, 23) - 11, l = 1, size(a))], shape(a))
     b = transpose(a(:24, :)); o%w(:, :) = a(25:, :); x = a(3, :); pool = 1; pool(1:, 1:) = b; s = 2
     p(0:, 0:) => pool(:24, :24); q(0:, 0:) => pool(1:, 1:); g = 0.5d0
+    bin = [(mod(l*l, 11), l = 0, 24)]; o%h = 3; e = 4; f = b/2
     if (variant == 1) call nest(a, b, x, o, s, 21, 14)
     if (variant == 2) call nest(a(::2, :), b, x, o, s, 13, 22)
     if (variant == 3) call nest(a, b, x, o, s, 17, 0)
-    bits = transfer([a, b, x, o%w, pool, s, g], bits)
+    bits = transfer([a, b, x, o%w, pool, s, g, o%h, e, f, dble(bin)], bits)
     print *, number, iparity(ishftc(bits, [(mod(l, 61), l = 1, size(bits))]))
   end subroutine
 end
@@ -72,7 +86,8 @@ class _Writer:
         return r.choices(choices, [30, 2, 1, 2, 1])[0]
 
     def variable(self):
-        kind = self.random.choices(["matrix", "x", "t", "s", "g"], [14, 3, 3, 0.5, 0.2])[0]
+        kinds = {"matrix": 14, "x": 3, "t": 3, "s": 0.5, "g": 0.2, "e": 0.5, "o%h": 0.5}
+        (kind,) = self.random.choices(list(kinds), list(kinds.values()))
         if kind == "matrix":
             return f"{self.random.choice(self.matrices)}({self.subscript(0)}, {self.subscript(1)})"
         return f"x({self.subscript(self.random.random() < 0.3)})" if kind == "x" else kind
@@ -127,15 +142,16 @@ class _Writer:
             "d = b(1:3, j) - b(4:6, k)",
             f"d({r.choice('123')}) = {self.value(sources)}",
             f"if ({r.choice(sources)} > 1) {r.choice(['t', 'u', 'd(2)'])} = {self.value(sources)}",
-            f"{r.choice(['s', 'g', 'x(k)', 'a(k, 2)'])} = {self.value(sources)}",
+            f"{r.choice(['s', 'g', 'e', 'o%h', 'x(k)', 'a(k, 2)'])} = {self.value(sources)}",
+            r.choice(["j = bin(j)", "bin(j) = k", f"if ({r.choice(sources)} > 0) k = bin(k)"]),
         ]
-        return r.choices(forms, [6, 2, 2, 2, 1])[0]
+        return r.choices(forms, [6, 2, 2, 2, 1, 1])[0]
 
     def scattering(self):
         """A long loop that picks iterations, computes, and stores through computed subscripts."""
         r = self.random
         sources = ["b(j, k)", "b(k, 3)", "t", "u", "d(1)", "d(2)", "dble(i)"] * 4
-        sources += ["s", "g", "a(j, k)", "x(j)", "p(j, 1)"]
+        sources += ["s", "g", "a(j, k)", "x(j)", "p(j, 1)", "e", "f(j, k)", "o%h"]
         lines = [f"do i = {r.choice(['1', '-3', 'n'])}, {r.choice(['m', 'n*m', '129', '258'])}"]
         lines += ["k = modulo(i, 23)", "j = modulo(nint(b(k, 1))*i, 22)"]
         lines += r.choice([["t = b(j, 2)", "u = b(k, j)", "d = b(1:3, k)"]] * 3 + [[]])
@@ -155,19 +171,24 @@ class _Writer:
         """Sums and sweeps down each column, which mostly do not depend on the other columns."""
         r, (one, other) = self.random, self.matrices[:2]
         column = r.choices(["k", "k - 1", "2"], [12, 1, 1])[0]
-        lines = ["do k = 1, n", r.choice(["t = 0", "t = x(k)", "x(k) = 1", "u = k", ""])]
+        t = r.choice(["t", "t", "s", "e", "o%h"])
+        lines = ["do k = 1, n", r.choice([f"{t} = 0", f"{t} = x(k)", "x(k) = 1", "u = k", ""])]
+        ranges = ["1, m", "m, 1, -1", "1, k", "k, 22", "k*5 - 60, k*3 + 30"]
         for _ in range(r.choice([1, 1, 2])):
-            bounds = r.choice(["1, m", "m, 1, -1", "1, k", "k, 22", "k*5 - 60, k*3 + 30"])
-            row = "modulo(i, 22) + 1" if "*" in bounds else "i"
+            bounds = r.choice(ranges)
+            ranges += ["i, k*9"] * 2
+            row = "modulo(i, 22) + 1" if "*" in bounds else r.choice(["i", "i", "bin(i) + 1"])
             chains = [
-                f"t = t + {other}(j, {column})",
+                f"{t} = {t} + {other}(j, {column})",
                 f"x(k) = x(k)/2 + {other}(j, {column})",
-                f"{one}(j, k) = {one}(j - 1, {column})/3 + t",
-                f"u = {other}(j, k); t = t/2 - u",
-                f"if ({other}(j, k) > 0) u = t; t = t/2 + 1",
+                f"{one}(j, k) = {one}(j - 1, {column})/3 + {t}",
+                f"u = {other}(j, k); {t} = {t}/2 - u",
+                f"if ({other}(j, k) > 0) u = {t}; {t} = {t}/2 + 1",
             ]
             lines += [f"do i = {bounds}", f"j = {row}", r.choice(chains), "end do"]
-            lines.append(r.choice(["x(k) = x(k) + t", "s = s/2 + t", "g = t", "if (t > 1) g = k"]))
+            ends = ["x(k) = x(k) + {}", "s = s/2 + {}", "g = {}", "if ({} > 1) g = k"]
+            ends += ["x(bin(k)) = {}", "d(mod(k, 3) + 1) = {}"]
+            lines.append(r.choice(ends).format(t))
         return [*lines, "end do"]
 
     def complex_sweep(self):
@@ -185,8 +206,11 @@ class _Writer:
 
     def nest(self):
         r = self.random
-        self.matrices = r.sample(["a", "b", "o%w", "p", "q"], r.choice([2, 3]))
-        if r.random() < 0.45:
+        self.matrices = r.sample(["a", "b", "f", "o%w", "p", "q"], r.choice([2, 3]))
+        if r.random() < 0.05:
+            reach = r.choice(["0", "1", "2", "m - 15"])
+            return [f"call smooth(x, {self.matrices[0]}(:24, 2), {r.choice('8n')}, {reach})"]
+        if r.random() < 0.55:
             return r.choice([self.scattering, self.recurrences, self.complex_sweep])()
         if r.random() < 0.25:  # a sweep over one vector, for each column
             body = f"x(i) = x(i{r.choice(['', '', ' + 1'])})/2 + {self.matrices[0]}(i, k)*t"

@@ -53,7 +53,7 @@ def call_mathematics(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     source, name = ROWS[call.name].lower.split()
     if (
         name in _SPELT_OUT
-        and ctx.options.opt_level >= 3
+        and elementary.is_allowed(ctx.options)
         and value_type(call.type) in _NATIVE_COMPLEX
     ):
         return apply(call, ctx, lambda z: _SPELT_OUT[name](ctx.b, z))

@@ -11,9 +11,15 @@ from ftn.ir.core import Const, Value
 from ftn.ir.types import F32, F64
 from ftn.lower.values import arithmetic
 from ftn.semantics.fold import round_real
+from ftn.support.options import Options
 
 _DIGITS = {F32: 24, F64: 53}
 _LARGEST_EXPONENT = 4
+
+
+def is_allowed(options: Options) -> bool:
+    """Of the inexact ones. On the way to an ordinary result they may overflow, and so trap."""
+    return options.opt_level >= 3 and not options.fpe_traps
 
 
 def power(b: Builder, base: Value, exponent: Value) -> Value:

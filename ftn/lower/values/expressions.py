@@ -77,7 +77,7 @@ def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
             return ctx.b.choose(left, right, lambda: FALSE)
         return ctx.b.choose(left, lambda: TRUE, right)
     operation: Callable[..., Scalar]
-    if node.operator == "**" and ctx.options.opt_level >= 3:
+    if node.operator == "**" and elementary.is_allowed(ctx.options):
         operation = partial(elementary.power, ctx.b)
     elif node.operator in arithmetic.OPERATORS:
         operation = partial(arithmetic.OPERATORS[node.operator], ctx.b)

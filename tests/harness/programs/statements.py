@@ -110,6 +110,7 @@ class Statements:
         r, e = self.random, self.e
         count = r.randint(1, SIZE)
         some, others = (f"pairs({e.triplet(1, SIZE, count)})" for _ in range(2))
+        added = r.choice(["loose", "size(loose), loose(1)", self.stored((r.randint(0, 3),), 1)])
         return r.choice(
             [
                 ["spare = box"],
@@ -121,6 +122,7 @@ class Statements:
                 ["call move_alloc(box%grown, loose)", "box%grown = reversed(spare%grown)",
                  "call move_alloc(loose, spare%grown)", "loose = [s1]"],
                 [f"loose = [loose(:min(size(loose), 9)), {self.stored((r.randint(0, 3),), 1)}]"],
+                [f"if (size(loose) < 20) loose = [loose, {added}]"],
                 ["loose = [pack(loose, loose > s2), s3]", "s1 = weighed(loose)"],
                 [f"view => goal({e.triplet(1, 2 * SIZE, SIZE)})"],
             ]
@@ -147,6 +149,7 @@ class Statements:
                 [f"word({first}:{r.randint(first, 10)}) = {value}"],
                 [f"word = {value}"],
                 [f"text = {value}", "text = text(max(1, len(text) - 15):)"],
+                [f"text = text//{other}//({value})", "text = text(max(1, len(text) - 15):)"],
                 [f"box%label = {value}", "if (len(box%label) > 20) box%label = box%label(2:9)"],
                 [f"s2 = modulo({found} + len_trim({value}), 97)"],
                 [f"s3 = merge(1, 2, {value} {r.choice(['<', '==', '>='])} {other})"],

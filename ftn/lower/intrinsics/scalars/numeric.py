@@ -41,9 +41,8 @@ def absolute(b: Builder, a: Value) -> Value:
 
 @inline("abs")
 def _abs(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
-    is_spelt_out = (
-        value_type(call.arguments["a"].type) is COMPLEX[F64] and ctx.options.opt_level >= 3
-    )
+    is_double_complex = value_type(call.arguments["a"].type) is COMPLEX[F64]
+    is_spelt_out = is_double_complex and elementary.is_allowed(ctx.options)
     return apply(call, ctx, partial(elementary.modulus if is_spelt_out else absolute, ctx.b))
 
 
