@@ -59,7 +59,8 @@ program main
   use dialect
   use openacc
   implicit none
-  integer :: a(4), table(4, 3), found(3), i
+  integer :: a(4), table(4, 3), found(3), i, j
+  integer, allocatable :: product(:, :)
 
   a = 0
   do i = 1, 4
@@ -77,4 +78,15 @@ program main
   if (any(found /= [2, 1, 0])) error stop 3
   if (total(table) /= 39) error stop 4
   !$acc end data
+
+  allocate(product(4, 3))
+  !$acc parallel loop gang vector copyout(product)
+  do i = 1, 3
+    ! WARNING@+1: inside a 'vector' loop, so it runs sequentially
+    !$acc loop vector
+    do j = 1, 4
+      product(j, i) = i * j
+    end do
+  end do
+  if (sum(product) /= 60) error stop 5
 end program

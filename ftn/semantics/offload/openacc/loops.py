@@ -127,7 +127,12 @@ def _check_levels(
                 node.levels = [each for each in node.levels if _is_below(each, outer)]
                 return
             message = f"a '{name}' loop cannot be inside a '{ACC_LEVELS[outer.levels[-1]]}' loop"
-            raise CompileError(node.loc, message, [(outer.loc, "that loop starts here")])
+            notes = [(outer.loc, "that loop starts here")]
+            if node.levels != ["lane"]:
+                raise CompileError(node.loc, message, notes)
+            ctx.diagnostics.warning(node.loc, f"{message}, so it runs sequentially", notes)
+            node.levels = []
+            return
     routine = ctx.procedure.marks.get("routine") if ctx.procedure else None
     is_orphan = not around or isinstance(around[0], Loop)
     if is_orphan and routine and node.levels[0] not in OF_ROUTINE.get(routine, ()):
