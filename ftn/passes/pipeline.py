@@ -95,6 +95,7 @@ PASSES = [
     Pass("interchange-loops", "loops.interchange:interchange_loops", _vectorizing),
     Pass("jam-loops", "loops.jamming:jam_loops", _optimizing_hard),
     Pass("split-shifts", "loops.shifts:split_shifts", _vectorizing),
+    Pass("peel-edges", "loops.edges:peel_edges", _optimizing_hard),
     Pass("stage-loops", "loops.staging:stage_loops", _optimizing_hard),
     Pass("unroll-short-loops", "loops.unrolling:unroll_short_loops", _vectorizing),
     Pass("version-loops", "loops.versioning:version_loops", _vectorizing),

@@ -51,9 +51,13 @@ def _visit(region: Region, builder: Builder, rewrite: Rewrite) -> bool:
     return changed
 
 
-def rewrite_loops(module: Op, rewrite: Rewrite) -> None:
+def rewrite_function(function: Op, builder: Builder, rewrite: Rewrite) -> None:
     """Outer loops first. What replaces a loop is not looked into."""
+    if _visit(function.body, builder, rewrite):
+        simplify_function(function, builder)
+
+
+def rewrite_loops(module: Op, rewrite: Rewrite) -> None:
     builder = Builder(module)
     for function in functions_of(module):
-        if _visit(function.body, builder, rewrite):
-            simplify_function(function, builder)
+        rewrite_function(function, builder, rewrite)

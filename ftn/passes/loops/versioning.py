@@ -75,7 +75,12 @@ def _visit(region: Region, function: Op, builder: Builder) -> bool:
             is_outer = [_visit(nested, function, builder) for nested in op.regions].count(True)
             holds_loop |= bool(is_outer) or is_long_loop(op)
             builder.ops, builder.loc = region.ops, op.loc
-            if not is_outer and is_long_loop(op) and _version(op, function, builder):
+            if (
+                not is_outer
+                and is_long_loop(op)
+                and "fallback" not in op.attrs
+                and _version(op, function, builder)
+            ):
                 continue
         region.ops.append(op)
     return holds_loop

@@ -1,0 +1,44 @@
+! The interior of a loop runs without the wrapping and the tests that its edges need.
+! BUILD: -O3
+! EMIT: -O3 -emit-ir=peel-edges
+module rings
+  implicit none
+contains
+  ! CHECK-LABEL: func.func @__rings_MOD_neighbours
+  ! CHECK: fir.do_loop i64 0, i64 1, i64 1 {fallback}
+  ! CHECK: fir.do_loop {{.*}}fallback
+  ! CHECK: arith.remsi
+  ! CHECK: fir.do_loop
+  ! CHECK-NOT: arith.remsi
+  ! CHECK-NOT: arith.minsi
+  ! CHECK-NOT: arith.cmpi
+  ! CHECK: func.return
+  subroutine neighbours(n, period, a, b, i)
+    integer, intent(in) :: n, period, a(-60:60)
+    integer, intent(inout) :: b(n), i
+    do i = 1, n
+      b(i) = a(modulo(i - 2, period) + 1) + 2*a(min(max(i - 1, 1), n - 3))
+      if (i == n) b(i) = -b(i)
+    end do
+  end subroutine
+end module
+
+program edges
+  use rings
+  implicit none
+  integer :: a(-60:60), b(50), n, period, i, last
+  integer, volatile :: k
+
+  a = [(i*i + i/3, i = -60, 60)]
+  do n = 0, 50
+    do period = -7, 57, 4
+      call neighbours(n, period, a, b, last)
+      if (last /= n + 1) error stop 'the index ends differently'
+      do i = 1, n
+        k = i
+        if (b(i) /= merge(-1, 1, k == n)*(a(modulo(k - 2, period) + 1) + 2*a(min(max(k - 1, 1), n - 3)))) &
+          error stop 'an element is wrong'
+      end do
+    end do
+  end do
+end program
