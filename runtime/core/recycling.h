@@ -4,10 +4,10 @@
 #define PYFLANG_RECYCLING_H
 
 #include <malloc.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "core.h"
+#include "thread_exit.h"
 
 /* A small block of class c has room for 16 c + 8 bytes, as glibc's do. */
 enum { CLASSES = 65, LARGEST_SMALL = 16 * CLASSES - 8, SMALL_BYTES_KEPT = 1 << 20 };
@@ -28,10 +28,8 @@ typedef struct {
 } spares;
 
 static _Thread_local spares kept;
-static pthread_key_t at_thread_exit;
-static bool is_recycling;
 
-static void close_spares(void *unused) {
+static void at_thread_exit(void *unused) {
   (void)unused;
   for (int c = 0; c < CLASSES; c++)
     for (spare *block = kept.small[c], *next; block; block = next) next = block->next, free(block);
@@ -40,17 +38,11 @@ static void close_spares(void *unused) {
 }
 
 /* Valgrind and the sanitizers give exactly what is asked for, and must see every block freed. */
-static void choose_whether_to_recycle(void) {
+static void open_spares(void) {
   void *probe = malloc(1);
   bool is_rounded_up = malloc_usable_size(probe) > 1;
-  is_recycling = is_rounded_up && !pthread_key_create(&at_thread_exit, close_spares);
   free(probe);
-}
-
-static void open_spares(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, choose_whether_to_recycle);
-  kept.state = is_recycling && !pthread_setspecific(at_thread_exit, &kept) ? OPEN : CLOSED;
+  kept.state = is_rounded_up && watch_thread_exit(&kept) ? OPEN : CLOSED;
   kept.room = kept.state == OPEN ? SMALL_BYTES_KEPT : 0;
 }
 

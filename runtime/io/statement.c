@@ -1,5 +1,6 @@
 /* The beginning, failure and end of a statement. */
 #include "statement.h"
+#include "thread_exit.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -10,10 +11,8 @@
 
 /* Each thread has a chain of states, one for each depth of nesting that it has reached. */
 static _Thread_local pyf_io *outermost, *running;
-static pthread_key_t chain_key;
-static pthread_once_t chain_key_made = PTHREAD_ONCE_INIT;
 
-static void free_chain(void *first) {
+static void at_thread_exit(void *first) {
   for (pyf_io *io = first, *inner; io; io = inner) {
     inner = io->inner;
     for (int i = 0; i < FORMAT_CACHE_SIZE; i++) pyf_free_format(&io->formats[i]);
@@ -27,8 +26,6 @@ static void free_chain(void *first) {
   outermost = running = NULL;
 }
 
-static void make_chain_key(void) { pthread_key_create(&chain_key, free_chain); }
-
 static pyf_io *extend_chain(void) {
   int64_t capacity = 0;
   pyf_io *io = memset(pyf_grow(NULL, &capacity, sizeof *io, 1), 0, sizeof *io);
@@ -37,8 +34,7 @@ static pyf_io *extend_chain(void) {
   io->internal_unit.choices = pyf_default_choices;
   io->outer = running;
   if (running) return running->inner = io;
-  pthread_once(&chain_key_made, make_chain_key);
-  pthread_setspecific(chain_key, io);
+  watch_thread_exit(io);
   return outermost = io;
 }
 

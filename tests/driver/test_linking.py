@@ -125,6 +125,21 @@ def test_libraries_loaded_apart_share_the_units(pyflang):
     assert (pyflang.directory / "host").read_text() == "two\n"
 
 
+def test_thread_outlives_a_library_with_its_own_runtime(pyflang):
+    body = "character(:), allocatable :: s\ns = '  '\nwrite (s, '(i2)') 42\nprint '(a)', s"
+    pyflang.write("a.f90", f"subroutine step() bind(c)\n{body}\nend\n")
+    pyflang.succeed("-shared", "-Wl,--exclude-libs,ALL", "a.f90", "-o", "a.so")
+    script = """import _ctypes, ctypes, os, threading, time
+def work():
+    library = ctypes.CDLL('./a.so')
+    library.step()
+    _ctypes.dlclose(library._handle)
+threading.Thread(target=work).start()
+while len(os.listdir('/proc/self/task')) > 1: time.sleep(0.01)"""
+    result = pyflang.run(sys.executable, "-c", script)
+    assert (result.returncode, result.stdout) == (0, "42\n")
+
+
 def test_libraries_loaded_apart_share_the_device(pyflang):
     bodies = {
         "first": "x = 1\n!$acc enter data copyin(x)\nx = 0",
