@@ -76,6 +76,8 @@ def _read(ctx: Context, storage: Storage, is_dereferenced: bool) -> Entity:
         checks.fail_if(
             ctx, ctx.b.is_null(entity.address), f"'{storage.variable.name}' is not {state}"
         )
+    if entity.volatile and not entity.type.is_trivial:
+        ctx.b.op("fir.fence", ordering="acquire")  # block copies and the runtime may reach it
     return entity
 
 
