@@ -22,7 +22,7 @@ program mistakes
   read (7, rec=1, end=10) i  ! ERROR: END= does not go with REC=
   write (x, *) i  ! ERROR: a unit must be
   write (text) i  ! ERROR: an internal file needs a format
-  write (*, *, advance='no') i  ! ERROR: needs an explicit format
+  read (*, *, advance='no') i  ! ERROR: needs an explicit format
   print 10, i  ! ERROR: no FORMAT statement has label 10
   print '(i3, f8)', i, x  ! ERROR: expected '.' and a number of digits
   print '(i3, y)', i  ! ERROR: before 'y)': expected an edit descriptor

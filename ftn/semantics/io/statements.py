@@ -227,7 +227,12 @@ def _check_transfer(statement: InputOutput, given: _Given, ctx: Context) -> None
             raise CompileError(value.loc, f"{name.upper()}= needs a unit number")
         if name in _NEED_FORMATTING and style is Style.UNFORMATTED:
             raise CompileError(value.loc, f"{name.upper()}= needs a format")
-        if (name == "advance" and style > Style.FORMATTED) or (name, style) == ("rec", Style.LIST):
+        if (name, style, statement.action) == ("advance", Style.LIST, "write"):
+            ctx.diagnostics.warning(value.loc, "ADVANCE= with no explicit format is an extension")
+        elif (name == "advance" and style > Style.FORMATTED) or (name, style) == (
+            "rec",
+            Style.LIST,
+        ):
             raise CompileError(value.loc, f"{name.upper()}= needs an explicit format")
         if name == "advance" and is_internal:
             raise CompileError(value.loc, "ADVANCE= does not go with an internal file")

@@ -144,7 +144,7 @@ def _targets(item: syntax.Expr, ctx: Context) -> Iterator[_Target]:
     if len(indices) > 1 and _is_evenly_spaced(item):
         (start,), (end,) = iteration(indices[0]), iteration(indices[-1])
         distance = end.offsets[0] - start.offsets[0] if len(start.offsets) == 1 else 0
-        if distance:
+        if distance and not tree.is_pointer(start.designator):
             spacing = distance // (len(indices) - 1)
             yield start._replace(offsets=inclusive_range(start.offsets[0], end.offsets[0], spacing))
             return
@@ -156,12 +156,11 @@ def _targets(item: syntax.Expr, ctx: Context) -> Iterator[_Target]:
 def _is_evenly_spaced(loop: syntax.ImpliedDo) -> bool:
     """Whether its one item is an element whose subscripts are sums of names and numbers."""
     item = loop.items[0]
-    return (
-        len(loop.items) == 1
-        and isinstance(item, syntax.Apply)
-        and isinstance(item.base, syntax.Name)
-        and all(map(_is_sum, item.args))
-    )
+    while isinstance(item, syntax.Component) or (
+        isinstance(item, syntax.Apply) and all(map(_is_sum, item.args))
+    ):
+        item = item.base
+    return len(loop.items) == 1 and isinstance(item, syntax.Name)
 
 
 def _is_sum(node: syntax.Expr) -> bool:

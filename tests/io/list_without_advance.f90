@@ -1,0 +1,4 @@
+! OUTPUT:  a b
+write (*, *, advance='no') 'a'  ! WARNING: is an extension
+write (*, *) 'b'
+end
