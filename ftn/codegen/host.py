@@ -46,7 +46,7 @@ def _optimized(source: Op, options: Options) -> tuple[llvm.Module, llvm.Machine]
     target = host_target(options)
     module = llvm.parse(write_module(source, options, target))
     machine = llvm.target_machine(target, options)
-    llvm.optimize(module, machine, options, any("tangled" in op.attrs for op in source.body.ops))
+    llvm.optimize(module, machine, options, {name for op in source.body.ops for name in op.attrs})
     return module, machine
 
 

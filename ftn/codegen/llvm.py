@@ -1,5 +1,6 @@
 """LLVM itself: its reader, its optimizer and its back ends."""
 
+from collections.abc import Container
 from functools import cache
 from typing import Any
 
@@ -59,12 +60,17 @@ def parse(text: str) -> Module:
     return module
 
 
-def optimize(module: Module, machine: Machine, options: Options, tangled: bool = False) -> None:
+def optimize(
+    module: Module, machine: Machine, options: Options, traits: Container[str] = ()
+) -> None:
+    """`traits` are the attributes that some function of the module has."""
     level = options.opt_level
     if level == 0:
         return
     # Among many crossing branches, GVN's search for earlier loads takes cubic time.
-    binding.set_option("pyflang", f"-enable-gvn-memdep={int(not tangled)}")
+    binding.set_option("pyflang", f"-enable-gvn-memdep={int('tangled' not in traits)}")
+    # Allowing this many copies of every loop would cost a fifth more time.
+    binding.set_option("pyflang", f"-unswitch-threshold={150 if 'fixed_tests' in traits else 50}")
     tuning = binding.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
     tuning.loop_interleaving = tuning.loop_unrolling = level >= 2

@@ -58,7 +58,8 @@ define("builtin.module", regions=1)
 # With `chain`, the first argument is the static chain. `by_value` maps the index of an argument to
 # [size, alignment] when it points to a structure that the C ABI passes in memory.
 # `own_storage` lists the arguments of a piece that point into the function it was cut from.
-# `tangled` and `unoptimized` ask LLVM for less optimization, and for none.
+# `tangled` and `unoptimized` ask LLVM for less optimization, and for none; `fixed_tests`, for more
+# copies of loops.
 define("func.func", regions=1)
 define("func.return", None)
 

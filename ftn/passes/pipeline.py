@@ -93,6 +93,7 @@ PASSES = [
     Pass("simplify", "simplify:simplify", _optimizing),
     Pass("merge-stores", "merge_stores:merge_stores", _vectorizing),
     Pass("interchange-loops", "loops.interchange:interchange_loops", _vectorizing),
+    Pass("carry-recurrences", "loops.recurrences:carry_recurrences", _optimizing_hard),
     Pass("jam-loops", "loops.jamming:jam_loops", _optimizing_hard),
     Pass("split-shifts", "loops.shifts:split_shifts", _vectorizing),
     Pass("peel-edges", "loops.edges:peel_edges", _optimizing_hard),

@@ -179,6 +179,8 @@ class _Writer:
             ranges += ["i, k*9"] * 2
             row = "modulo(i, 22) + 1" if "*" in bounds else r.choice(["i", "i", "bin(i) + 1"])
             chains = [
+                f"{one}(k, j) = {other}(k, j + 1)/3 - {one}(k, j - 1)/2; {other}(k, j) = u",
+                f"b(1:2, j + 1) = b(1:2, j + 1)/2 - b(2:3, j)/3; b({r.choice('23k')}, j) = t",
                 f"{t} = {t} + {other}(j, {column})",
                 f"x(k) = x(k)/2 + {other}(j, {column})",
                 f"{one}(j, k) = {one}(j - 1, {column})/3 + {t}",
@@ -204,6 +206,32 @@ class _Writer:
             lines.append(f"{target} = {element()}*{factor} - {r.choice([element(), 'c'])}")
         return [*lines, "end do", "b(:, 1:2) = z%re", "b(:, 3:4) = z%im", "t = c%re"]
 
+    def edges(self):
+        """Subscripts that wrap or stop at the ends, and tests of the index."""
+        r, (one, other) = self.random, self.matrices[:2]
+
+        def element():
+            moved = r.choice(["i", "i - 1", "i + 2", "i + k", "i - n", "k + i + m", "3 - i"])
+            subscripts = [
+                f"modulo({moved}, {r.choice(['m', '19', 'n + 1'])})",
+                f"mod(abs(k) + i + m + 3, {r.choice(['m', '17', '-m'])})",
+                f"-modulo({moved}, -m)",
+                f"min(max({moved}, 0), 24)",
+                "min(i + 3, m)",
+                "max(1, i - 1)",
+            ]
+            return f"{other}({r.choice(subscripts)}, 2)"
+
+        def test():
+            sides = [r.choice(["i", "i + 1", "i - 2"]), r.choice(["1", "3", "m", "m - 1", "n"])]
+            return r.choice([" == ", " /= ", " < ", " <= ", " > ", " >= "]).join(r.sample(sides, 2))
+
+        bounds = r.choice(["1, m", "2, m - 1", "0, n", "n, m"])
+        lines = ["do k = -1, 1", f"do i = {bounds}", f"t = {element()} - {element()}/2"]
+        lines += r.choice([[], [f"if ({test()}) t = t/3 + {element()}"], [f"if ({test()}) cycle"]])
+        lines += r.choice([[], ["do j = -1, 1", f"t = t + {other}(modulo(i + j, m), 3)", "end do"]])
+        return [*lines, f"{one}(i, k + 2) = t", "end do", "end do"]
+
     def nest(self):
         r = self.random
         self.matrices = r.sample(["a", "b", "f", "o%w", "p", "q"], r.choice([2, 3]))
@@ -211,7 +239,7 @@ class _Writer:
             reach = r.choice(["0", "1", "2", "m - 15"])
             return [f"call smooth(x, {self.matrices[0]}(:24, 2), {r.choice('8n')}, {reach})"]
         if r.random() < 0.55:
-            return r.choice([self.scattering, self.recurrences, self.complex_sweep])()
+            return r.choice([self.scattering, self.recurrences, self.complex_sweep, self.edges])()
         if r.random() < 0.25:  # a sweep over one vector, for each column
             body = f"x(i) = x(i{r.choice(['', '', ' + 1'])})/2 + {self.matrices[0]}(i, k)*t"
             return ["do k = 1, n", "t = b(2, k)", "do i = 1, m", body, "end do", "end do"]

@@ -6,14 +6,17 @@ vectors, only to be taken apart again.
 
 A loop that accumulates nothing does one vector at a time. Doing several is no faster, makes
 more code, and leaves more of a short row to the remainder.
+
+A small loop with tests such as PRESENT is worth more copies than LLVM would make of it.
 """
 
-from ftn.ir.core import Op, Value, walk
+from ftn.ir.core import Op, Value, functions_of, walk
 from ftn.ir.effects import STORES
-from ftn.passes.loops.analysis.invariants import innermost_loops
+from ftn.passes.loops.analysis.invariants import Invariants, innermost_loops
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
+_LARGEST_UNSWITCHED = 100  # operations
 _ADDITIONS = ("arith.addf", "arith.subf")
 _SLOW = ("fir.call", "arith.divf")  # worth vectorizing, even with gathers
 
@@ -65,10 +68,23 @@ def _accumulates(loop: Op) -> bool:
     return False
 
 
+def _has_fixed_tests(loop: Op, function: Op) -> bool:
+    """Whether it is small, and makes several tests that come out the same in every iteration."""
+    body = list(walk(loop.body.ops))
+    tests = [op.operands[0] for op in body if op.name == "fir.if"]
+    if len(tests) < 2 or len(body) > _LARGEST_UNSWITCHED:
+        return False
+    varying = Invariants(loop, function).varying
+    return sum(test not in varying for test in tests) >= 2
+
+
 def tune_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    for loop in innermost_loops(module):
-        if not _accumulates(loop):
-            if not loop.attrs.keys() & {"fallback", "scalar"}:
-                loop.attrs["one_vector"] = True
-        elif not options.fast_math and not any(op.regions for op in loop.body.ops):
-            _tune_ordered_sums(loop)
+    for function in functions_of(module):
+        for loop in innermost_loops(function):
+            if not _accumulates(loop):
+                if not loop.attrs.keys() & {"fallback", "scalar"}:
+                    loop.attrs["one_vector"] = True
+            elif not options.fast_math and not any(op.regions for op in loop.body.ops):
+                _tune_ordered_sums(loop)
+            if options.opt_level >= 3 and _has_fixed_tests(loop, function):
+                function.attrs["fixed_tests"] = True
