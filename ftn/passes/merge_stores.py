@@ -35,27 +35,31 @@ def _place_touched(op: Op) -> Place | None:
 
 
 class _Branch:
-    def __init__(self, region: Region) -> None:
+    def __init__(self, region: Region, recipes: dict[Hashable, Value]) -> None:
+        """`recipes` is shared by the branches, and has the first value that each one made."""
         self.region = region
-        self._own = set(region.ops)
-        self._written = places_written(region.ops)
+        self._made_like: dict[Value, Value] = {}
+        written = places_written(region.ops)
+        for op in region.ops:
+            place = _place_touched(op) if op.name == "fir.load" and is_plain(op) else None
+            if op.name in PURE or (place and not any(map(place.may_overlap, written))):
+                parts = map(self._identity, op.operands)
+                recipe = op.name, op.result.type, *op.attrs.items(), *parts
+                self._made_like[op.result] = recipes.setdefault(recipe, op.result)
 
-    def recipe(self, value: Value, ops: dict[Op, None]) -> Hashable:
-        """What an address is made from, in a form that compares between branches. `ops` gains the
-        operations that would compute it again; one that could not be repeated equals no other."""
-        op = value.op
-        if op is None or op not in self._own:
-            number = constant_of(value)
-            return value if number is None else number
-        if op.name == "fir.load" and is_plain(op):
-            place = place_of(op.operands[0], op.attrs.get("alias"))
-            if any(map(place.may_overlap, self._written)):
-                return value
-        elif op.name not in PURE:
-            return value
-        parts = [self.recipe(operand, ops) for operand in op.operands]
-        ops[op] = None
-        return op.name, value.type, *op.attrs.items(), *parts
+    def _identity(self, value: Value) -> Hashable:
+        """In a form that compares between branches. What cannot be repeated equals nothing else."""
+        number = constant_of(value)
+        return self._made_like.get(value, value) if number is None else number
+
+    def computing(self, value: Value) -> list[Op]:
+        """The operations that would compute a value again."""
+        needed, ops = {value}, []
+        for op in reversed(self.region.ops):
+            if op.results and op.results[0] in needed:
+                needed.update(op.operands)
+                ops.append(op)
+        return ops[::-1]
 
     def last_stores(self) -> dict[Hashable, Op]:
         """Those to array elements that nothing later in the branch depends on."""
@@ -66,7 +70,7 @@ class _Branch:
             if place is not None and not any(map(place.may_overlap, later)):
                 value, address = op.operands
                 if address.op is not None and address.op.name != "fir.alloca":
-                    stores[value.type, place.key, self.recipe(address, {})] = op
+                    stores[value.type, place.key, self._identity(address)] = op
             later.update(filter(None, map(_place_touched, walk([op]))))
         return stores
 
@@ -78,7 +82,8 @@ def _merge(condition: Op) -> list[Op]:
     inside = list(islice(walk([condition]), _LARGEST_CONDITION))
     if len(inside) == _LARGEST_CONDITION or any(op.name in _OBSTACLES for op in inside):
         return []
-    first, second = map(_Branch, condition.regions)
+    recipes: dict[Hashable, Value] = {}
+    first, second = (_Branch(region, recipes) for region in condition.regions)
     others = second.last_stores()
     following: list[Op] = []
     for key, store in first.last_stores().items():
@@ -91,10 +96,8 @@ def _merge(condition: Op) -> list[Op]:
             region.ops.remove(moved)
             region.ops[-1].operands.append(moved.operands[0])
         condition.results.append(Value(store.operands[0].type, condition))
-        address: dict[Op, None] = {}
-        first.recipe(store.operands[1], address)
         store.operands[0] = condition.results[-1]
-        following += clone([*address, store], {})
+        following += clone([*first.computing(store.operands[1]), store], {})
     return following
 
 
