@@ -89,7 +89,9 @@ bool pyf_io_fail_system(pyf_io *io, const char *attempt) {
 
 bool pyf_io_fail_at_end(pyf_io *io) {
   pyf_unit *unit = io->unit;
-  if (!unit->is_internal && unit->choices.access == ACCESS_SEQUENTIAL) unit->endfile = READ_ENDFILE;
+  /* Programs look for one optional namelist group after another, without a REWIND between. */
+  if (!unit->is_internal && unit->choices.access == ACCESS_SEQUENTIAL && io->style != PYF_NAMELIST)
+    unit->endfile = READ_ENDFILE;
   return pyf_io_fail(io, IO_END, "End of file");
 }
 
