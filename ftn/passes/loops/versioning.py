@@ -1,16 +1,18 @@
 """`version-loops`: gives a loop over arrays of unknown stride a copy for contiguous ones."""
 
-from functools import partial
+from functools import partial, reduce
+from itertools import takewhile
 
-from ftn.ir.builder import TRUE, Builder, as_value
+from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Const, Op, Region, Value, clone, constant_of, functions_of, walk
-from ftn.ir.effects import ANYWHERE, STORES, places_written
+from ftn.ir.effects import ANYWHERE, BRANCHES, STORES, places_written
 from ftn.passes.loops.analysis.invariants import Invariants, has_iterations, is_long_loop
 from ftn.passes.loops.rewriting import choose_between, keep
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
-_LARGEST_BODY = 3000
+_LARGEST_BODY = 3000  # operations
+_LARGEST_PROCEDURE = 600
 
 
 def _unknown_strides(body: list[Op]) -> dict[Value, int]:
@@ -37,6 +39,11 @@ def _is_multiple(stride: Value, size: int) -> bool:
     return False
 
 
+def _are_unit(builder: Builder, strides: dict[Value, int]) -> Value:
+    tests = (builder.compare("==", stride, size) for stride, size in strides.items())
+    return reduce(builder.and_, tests)
+
+
 def _version(loop: Op, function: Op, builder: Builder) -> bool:
     """Append what replaces the loop, if it is worth replacing."""
     body = list(walk(loop.body.ops))
@@ -55,9 +62,7 @@ def _version(loop: Op, function: Op, builder: Builder) -> bool:
 
     def entered() -> list[Value]:
         builder.ops += invariants.take_from(loop)
-        is_unit: Value = TRUE
-        for stride, size in strides.items():
-            is_unit = builder.and_(is_unit, builder.compare("==", stride, size))
+        is_unit = _are_unit(builder, strides)
         general = partial(keep, builder, loop)
         return choose_between(builder, loop, is_unit, with_constant_strides, general)
 
@@ -86,7 +91,39 @@ def _visit(region: Region, function: Op, builder: Builder) -> bool:
     return holds_loop
 
 
+def _in_uncounted_loops(ops: list[Op]) -> list[Op]:
+    """What stands between a label and a branch back to it, as in DO WHILE."""
+    labels = {op.attrs["label"]: at for at, op in enumerate(ops) if op.name == "cf.label"}
+    spans = ((labels[t], at) for at, op in enumerate(ops) for t in op.attrs.get("targets", ()))
+    return [op for first, last in spans for op in ops[first:last]]
+
+
+def _version_procedure(function: Op, builder: Builder) -> None:
+    """For searches and sorts, whose loops are branches: all that follows the strides is copied."""
+    ops, top = list(walk(function.body.ops)), function.body.ops
+    if not ops or len(ops) > _LARGEST_PROCEDURE or top[-1].name != "func.return":
+        return
+    strides = _unknown_strides(_in_uncounted_loops(ops))
+    entry = list(takewhile(_is_passed_through, top))
+    strides = {stride: size for stride, size in strides.items() if stride.op in entry}
+    if not strides:
+        return
+    start = 1 + max(top.index(stride.op) for stride in strides if stride.op is not None)
+    function.body.ops, rest = top[:start], top[start:]
+    with builder.inside(function.body):
+        builder.loc = function.loc
+        with builder.if_(_are_unit(builder, strides)):
+            builder.ops += clone(rest, {stride: as_value(size) for stride, size in strides.items()})
+        builder.ops += rest
+
+
+def _is_passed_through(op: Op) -> bool:
+    return not any(each.name in BRANCHES or each.name == "cf.label" for each in walk([op]))
+
+
 def version_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     builder = Builder(module)
     for function in functions_of(module):
+        if options.opt_level >= 3:
+            _version_procedure(function, builder)
         _visit(function.body, function, builder)
