@@ -101,10 +101,12 @@ class _Sinker:
     def _find_handed_over(self, region: Region) -> None:
         for run, loop in runs_of(region):
             pending = free_values(Region(ops=run))
+            seen = set(pending)
             for value in pending:
                 if value.op is not None and self.nest.varies(value):
                     if self._is_recomputed(value):
-                        pending += value.op.operands
+                        pending += [v for v in dict.fromkeys(value.op.operands) if v not in seen]
+                        seen.update(value.op.operands)
                     else:
                         self.handed_over[value] = None
             if loop is not None:

@@ -102,6 +102,7 @@ class Nest:
         self.written = places_written(loop.body.ops)
         self.accesses: list[Access] = []
         self._inputs: dict[Value, frozenset[Value]] = {self.index: frozenset([self.index])}
+        self._first_like: dict[Hashable, Value] = {}  # by value, and by how it is computed
         self._run = 0
         self._scan(loop.body, (), always=True)
 
@@ -164,7 +165,10 @@ class Nest:
         if op is None or value not in self._inputs or self.inputs(value) or op.name == "fir.alloca":
             number = constant_of(value)
             return value if number is None else number
-        return op.name, value.type, *op.attrs.items(), *map(self.signature, op.operands)
+        if value not in self._first_like:
+            recipe = op.name, value.type, *op.attrs.items(), *map(self.signature, op.operands)
+            self._first_like[value] = self._first_like.setdefault(recipe, value)
+        return self._first_like[value]
 
     def slices(self, access: Access, index: Value) -> Iterator[Hashable]:
         """Accesses that share one of these meet only where `index` has the same value."""
