@@ -39,8 +39,9 @@ contains
     !$acc end data
   end subroutine
 
-  integer function total(a) result(s)
-    integer :: a(*), i, j
+  pure integer function total(a) result(s)
+    integer, intent(in) :: a(*)
+    integer :: i, j
     s = 0
     ! WARNING@+1: so it must be present already
     !$acc parallel copyin(a) copy(s)

@@ -9,7 +9,6 @@ from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import regions
 from ftn.semantics.directives.nodes import Clause
-from ftn.semantics.expressions.procedures.calls import pure_context
 from ftn.semantics.offload import implied, maps, translation
 from ftn.semantics.offload.nodes import Compute, Control, Data, Loop, Map
 from ftn.semantics.offload.openacc import clauses, compute, loops
@@ -37,8 +36,6 @@ def analyze_acc(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
 
 
 def _check_placement(directive: syntax.Directive, ctx: Context) -> None:
-    if ctx.procedure is not None and ctx.procedure.pure:
-        raise CompileError(directive.loc, f"'{directive.name}' cannot be in {pure_context(ctx)}")
     for outer in regions.enclosing(ctx):
         if isinstance(outer, Compute | Loop):
             message = f"'{directive.name}' cannot be inside '{outer.name}'"
