@@ -105,7 +105,7 @@ class FunctionWriter:
         self.stack_left = module.target.stack_budget
         self.stack_buffers: dict[Value, str | None] = {}
         self.alias_tags: dict[str | None, str] = {}
-        self.independent_loops: list[str] = []  # the access group of each
+        self.independent_loops: list[tuple[str, bool]] = []  # each access group, and if by proof
         self._values = 0
         self._others = 0
 

@@ -113,6 +113,7 @@ define("hlfir.elemental", None, 0, 1)
 
 # Start, stop and step, as in Fortran; the argument is the index, and the result, if there is one,
 # its value after the loop. `independent` says that iterations do not depend on each other;
+# `proven`, that this holds of the loads and stores in it that are also marked `proven`;
 # `fallback`, that the loop is a rarely taken version, not worth vectorizing or unrolling;
 # `scalar`, that it is faster not vectorized; `one_vector`, that it should do only one at a time;
 # `unrolled`, that it is to be unrolled whole; `lanes`, how many source iterations each one does.

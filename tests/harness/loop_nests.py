@@ -232,6 +232,27 @@ class _Writer:
         lines += r.choice([[], ["do j = -1, 1", f"t = t + {other}(modulo(i + j, m), 3)", "end do"]])
         return [*lines, f"{one}(i, k + 2) = t", "end do", "end do"]
 
+    def pivots(self):
+        """Triangular nests, whose row k is or is not among the rows that they update."""
+        r, one = self.random, self.matrices[0]
+        ranges = ["k + 1, m", "k + 1, m", "k, m", "1, k - 1", "k - 1, 1, -1", "1, k", "1, m"]
+
+        def element():
+            return f"{one}({r.choice(['k', 'k', 'i', 'k + 1', 'i - 1'])}, {r.choice('jjki')})"
+
+        loops = [f"do i = {r.choice(ranges)}", f"do j = {r.choice(ranges)}"]
+        updates = [
+            f"{one}(i, j) = {one}(i, j)/2 - {element()}/3 + {element()}/4",
+            f"x(k) = x(k)/2 + {element()}; x(j) = x(j)/2 - x(k)/3",
+            f"{one}(i, k) = {one}(i, k)/2 + {element()}/3",
+            f"if ({r.choice(['i /= j', 'j + 1 /= i', 'k == i', 'j /= 3'])}) t = t/2 + {element()}",
+            f"if ({element()} > 0) t = t/2 + {element()}",
+        ]
+        r.shuffle(loops)
+        before, after = r.choice([("", ""), ("t = 1", f"x({loops[0][3]}) = t")])
+        body = [loops[0], before, loops[1], r.choice(updates), "end do", after, "end do"]
+        return ["do k = 1, n", *body, "end do"]
+
     def nest(self):
         r = self.random
         self.matrices = r.sample(["a", "b", "f", "o%w", "p", "q"], r.choice([2, 3]))
@@ -239,7 +260,9 @@ class _Writer:
             reach = r.choice(["0", "1", "2", "m - 15"])
             return [f"call smooth(x, {self.matrices[0]}(:24, 2), {r.choice('8n')}, {reach})"]
         if r.random() < 0.55:
-            return r.choice([self.scattering, self.recurrences, self.complex_sweep, self.edges])()
+            return r.choice(
+                [self.scattering, self.recurrences, self.complex_sweep, self.edges, self.pivots]
+            )()
         if r.random() < 0.25:  # a sweep over one vector, for each column
             body = f"x(i) = x(i{r.choice(['', '', ' + 1'])})/2 + {self.matrices[0]}(i, k)*t"
             return ["do k = 1, n", "t = b(2, k)", "do i = 1, m", body, "end do", "end do"]

@@ -58,14 +58,19 @@ def _is_lent(w: FunctionWriter, root: Value) -> bool:
     return any(root is w.function.body.args[n] for n in w.function.attrs.get("own_storage", ()))
 
 
-def access_groups(w: FunctionWriter, address: Value) -> str:
+def access_groups(w: FunctionWriter, access: Op, address: Value) -> str:
     """Ties an access to the independent loops around it.
 
     The function's own storage may be private to an iteration, yet is one slot that all of them
     reuse. So it is left out, and LLVM trusts the loop only once that storage has become registers.
     """
-    root, groups = root_of(address), w.independent_loops
-    if may_be_own_storage(root) or _is_lent(w, root):
+    root = root_of(address)
+    is_shared = not (may_be_own_storage(root) or _is_lent(w, root))
+    is_proven = "proven" in access.attrs
+    groups = [
+        group for group, by_proof in w.independent_loops if (is_proven if by_proof else is_shared)
+    ]
+    if not groups:
         return ""
     node = groups[0] if len(groups) == 1 else w.module.node(f"!{{{', '.join(groups)}}}")
     return f", !llvm.access.group {node}"

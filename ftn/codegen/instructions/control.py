@@ -79,11 +79,12 @@ def _body(w: FunctionWriter, op: Op) -> str:
     module, attrs = w.module, op.attrs
     hints = [hint for name in attrs for hint in _HINTS.get(name, ())]
     is_vectorized = module.options.opt_level and not ("fallback" in attrs or "scalar" in attrs)
-    if "independent" not in attrs or not is_vectorized or hides_own_storage(w, op):
+    is_independent = "independent" in attrs and is_vectorized and not hides_own_storage(w, op)
+    if not is_independent and "proven" not in attrs:
         w.region(op.body)
         return _loop_hints(w, op, *hints)
     group = module.distinct_node("distinct !{}")
-    w.independent_loops.append(group)
+    w.independent_loops.append((group, "proven" in attrs))
     w.region(op.body)
     w.independent_loops.pop()
     return _loop_hints(w, op, *hints, f'!"llvm.loop.parallel_accesses", {group}')

@@ -101,7 +101,7 @@ def _access(w: FunctionWriter, op: Op, type: Type, address: Value) -> tuple[str,
     if "invariant" in attrs:
         suffix += f", !invariant.load {w.module.node('!{}')}"
     if w.independent_loops:
-        suffix += access_groups(w, address)
+        suffix += access_groups(w, op, address)
     return "volatile " if "volatile" in attrs else "", suffix
 
 

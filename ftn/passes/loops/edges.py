@@ -9,23 +9,21 @@ from typing import NamedTuple
 
 from ftn.ir.builder import FALSE, TRUE, Builder
 from ftn.ir.core import Op, Value, clone, constant_of, functions_of, substitute, walk
-from ftn.ir.effects import ANYWHERE, PURE, places_written
+from ftn.ir.effects import PURE
 from ftn.ir.types import I64
 from ftn.passes.loops.analysis.invariants import (
     Invariants,
-    constant_trip_count,
     has_iterations,
-    is_long_loop,
 )
-from ftn.passes.loops.analysis.nest import is_straight
-from ftn.passes.loops.rewriting import choose_between, keep, rewrite_function
-from ftn.passes.loops.unrolling import unrolled_size, write_out
+from ftn.passes.loops.analysis.nest import split_offset
+from ftn.passes.loops.analysis.shapes import is_plain_innermost
+from ftn.passes.loops.rewriting import choose_between, rewrite_function, run_over
+from ftn.passes.loops.unrolling import write_out
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
-_LARGEST_BODY = 600  # operations, once its short loops are unrolled
 _WIDEST_EDGE = 8
-_FEWEST_TRIPS = 16
+_SHORTEST_PERIOD = 16
 _LIMITS = ("arith.minsi", "arith.maxsi")
 _WRAPPING = (*_LIMITS, "arith.remsi")
 # The predicates that hold where the first operand is the greater, and where it is the lesser.
@@ -46,20 +44,14 @@ def _subscript_parts(loop: Op) -> set[Value]:
     return parts
 
 
-def _anchored(value: Value) -> tuple[object, int]:
-    """As something plus a constant."""
-    op, number = value.op, constant_of(value)
+def _anchored(value: Value) -> tuple[Value | None, int]:
+    """As something plus a constant. Two loads of a variable are likely to give the same."""
+    rest, offset = split_offset(value)
+    number = constant_of(rest)
     if number is not None:
-        return None, number
-    if op is not None and op.name == "fir.convert":
-        return _anchored(op.operands[0])
-    is_sum = op is not None and op.name in ("arith.addi", "arith.subi")
-    if op is not None and is_sum and (shift := constant_of(op.operands[1])) is not None:
-        anchor, number = _anchored(op.operands[0])
-        return anchor, number + (shift if op.name == "arith.addi" else -shift)
-    if op is not None and op.name == "fir.load":
-        return op.operands[0], 0
-    return value, 0
+        return None, number + offset
+    is_loaded = rest.op is not None and rest.op.name == "fir.load"
+    return rest.op.operands[0] if rest.op and is_loaded else rest, offset
 
 
 class _Edge(NamedTuple):
@@ -89,7 +81,7 @@ class _Edges:
         if not self._steps_by_one(moving) or not self._is_fixed(fixed):
             return None
         if op.name == "arith.remsi":
-            is_short = (constant_of(fixed) or _FEWEST_TRIPS) < _FEWEST_TRIPS
+            is_short = (constant_of(fixed) or _SHORTEST_PERIOD) < _SHORTEST_PERIOD
             return None if is_short or fixed is op.operands[0] else _Edge(op, moving, fixed, False)
         is_low = self._is_near_start(moving, fixed) if is_test else op.name == "arith.maxsi"
         return None if is_low is None else _Edge(op, moving, fixed, is_low)
@@ -207,28 +199,9 @@ def _interior(b: Builder, edges: _Edges) -> tuple[Value, Value]:
     return first, b.max(interior.last, b.sub(first, 1))
 
 
-def _run_over(b: Builder, loop: Op, first: Value, last: Value) -> None:
-    with b.if_(b.compare("<=", first, last)):
-        loop.operands[:2] = (b.convert(bound, loop.operands[2].type) for bound in (first, last))
-        keep(b, loop)
-
-
-def _is_candidate(loop: Op) -> bool:
-    body, (start, _, step) = loop.body.ops, loop.operands
-    if constant_of(step) != 1 or start.type.bits > 64 or not is_long_loop(loop):
-        return False
-    if "fallback" in loop.attrs or (constant_trip_count(loop) or _FEWEST_TRIPS) < _FEWEST_TRIPS:
-        return False
-    return (
-        is_straight(body)
-        and any(op.name in (*_WRAPPING, "arith.cmpi") for op in walk(body))
-        and unrolled_size(body) <= _LARGEST_BODY
-        and ANYWHERE not in places_written(body)
-    )
-
-
 def _peel(function: Op, loop: Op, b: Builder) -> bool:
-    if not _is_candidate(loop):
+    has_edges = (op.name in (*_WRAPPING, "arith.cmpi") for op in walk(loop.body.ops))
+    if not is_plain_innermost(loop) or not any(has_edges):
         return False
     (inside,) = clone([loop], {})
     write_out(inside.body, lambda _: True)
@@ -249,9 +222,9 @@ def _peel(function: Op, loop: Op, b: Builder) -> bool:
                 b.select(is_low, start, b.add(last, 1)),
                 b.select(is_low, b.sub(first, 1), stop),
             )
-            _run_over(b, loop, low, high)
+            run_over(b, loop, low, high)
             with b.if_(is_low):
-                _run_over(b, inside, first, last)
+                run_over(b, inside, first, last)
         return results
 
     start = loop.operands[0]

@@ -7,7 +7,7 @@ cut into strips of that array's length. Each element still sees its operations i
 
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values, walk
-from ftn.ir.effects import ANYWHERE, PURE
+from ftn.ir.effects import ANYWHERE, PURE, STORES
 from ftn.ir.types import I64, PTR, Type
 from ftn.passes.loops.analysis.invariants import constant_trip_count, is_long_loop
 from ftn.passes.loops.analysis.nest import Access, Nest, is_straight
@@ -117,6 +117,9 @@ class _Sinker:
         subscript = position, as_value(0), as_value(type.size)
         return self.b.value("hlfir.designate", PTR, self.arrays[owner], *subscript)
 
+    def _key(self, scalar: Value) -> str | None:
+        return next(access.place.key for access in self.nest.accesses if access.address is scalar)
+
     def _obtain(self, value: Value, copies: dict[Value, Value]) -> None:
         """Make a value of an earlier run available in this one."""
         if value in copies or value.op is None or not self.nest.varies(value):
@@ -140,11 +143,26 @@ class _Sinker:
             return
         with b.loop(self.first, self.last) as index:
             copies = self.shared | {self.nest.index: index}
+            # In a slot meanwhile, a scalar that is set under a condition needs no masked store.
+            elements = {a: self._element(a, type, index) for a, type in self.scalars.items()}
             for address, type in self.scalars.items():
-                copies[address] = self._element(address, type, index)
+                copies[address] = b.alloca(type.size)
+                b.store(
+                    b.load(type, elements[address], _HANDED_OVER),
+                    copies[address],
+                    self._key(address),
+                )
             for value in free_values(Region(ops=own)):
                 self._obtain(value, copies)
             b.ops += clone(own, copies)
+            stored = {op.operands[1] for op in walk(own) if op.name in STORES}
+            for address, type in self.scalars.items():
+                if address in stored:
+                    b.store(
+                        b.load(type, copies[address], self._key(address)),
+                        elements[address],
+                        _HANDED_OVER,
+                    )
             for value in (r for op in own for r in op.results if r in self.handed_over):
                 b.store(copies[value], self._element(value, value.type, index), _HANDED_OVER)
 
@@ -164,10 +182,10 @@ class _Sinker:
         """Between each scalar and the element that stands for it in the strip's last iteration."""
         for address, type in self.scalars.items():
             if not any(op is address.op for op in walk(self.nest.loop.body.ops)):
-                key = next(a.place.key for a in self.nest.accesses if a.address is address)
-                element = self._element(address, type, self.last)
-                source, target = (address, element) if inward else (element, address)
-                self.b.store(self.b.load(type, source, key), target, key)
+                scalar = address, self._key(address)
+                element = self._element(address, type, self.last), _HANDED_OVER
+                source, target = (scalar, element) if inward else (element, scalar)
+                self.b.store(self.b.load(type, *source), *target)
 
     def emit(self) -> list[Value]:
         """Gives what replaces the loop's results."""

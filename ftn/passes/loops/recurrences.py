@@ -8,23 +8,21 @@ from collections.abc import Hashable
 from functools import partial
 
 from ftn.ir.builder import Builder, as_value
-from ftn.ir.core import Op, Value, clone, constant_of, substitute, walk
-from ftn.ir.effects import ANYWHERE, STORES, places_written
-from ftn.ir.folding import evaluated
-from ftn.passes.loops.analysis.invariants import has_iterations, is_long_loop
-from ftn.passes.loops.analysis.nest import Access, Nest, is_straight, offset_from
+from ftn.ir.core import Op, Region, Value, clone, constant_of, substitute, walk
+from ftn.ir.effects import STORES
+from ftn.passes.loops.analysis.invariants import has_iterations
+from ftn.passes.loops.analysis.nest import Access, Nest, offset_from
+from ftn.passes.loops.analysis.shapes import is_plain_innermost
 from ftn.passes.loops.lanes import values_at
 from ftn.passes.loops.rewriting import rewrite_loops
-from ftn.passes.loops.unrolling import unrolled_size, write_out
+from ftn.passes.loops.unrolling import write_out
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
-_LARGEST_BODY = 600  # operations, once its short loops are unrolled
 _EXTREMES = ("arith.minsi", "arith.maxsi")
 _CARRIED = ".carried"  # an alias key
 
-# For each subscript, what it counts from and how far it is from that.
-Element = tuple[tuple[Hashable, int], ...]
+Element = tuple[Value, ...]  # its subscripts
 
 
 def _element(nest: Nest, access: Access) -> tuple[Hashable, Element] | None:
@@ -35,48 +33,67 @@ def _element(nest: Nest, access: Access) -> tuple[Hashable, Element] | None:
     layout = [access.base, *(part for s in access.subscripts for part in s[1:])]
     if not access.subscripts or any(map(nest.inputs, layout)):
         return None
-    element: list[tuple[Hashable, int]] = []
-    for subscript in access.subscripts:
-        number = constant_of(evaluated(subscript.value, {}))
-        offset = offset_from(subscript.value, nest.index)
-        if offset is not None:
-            element.append((nest.index, offset))
-        elif nest.inputs(subscript.value):
-            return None
-        else:
-            element.append(
-                (nest.signature(subscript.value), 0) if number is None else (None, number)
-            )
-    return (access.type, *map(nest.signature, layout)), tuple(element)
+    values = tuple(subscript.value for subscript in access.subscripts)
+    if any(nest.inputs(v) and offset_from(v, nest.index) is None for v in values):
+        return None
+    return (access.type, *map(nest.signature, layout)), values
 
 
-def _are_apart(one: Element, other: Element) -> bool:
-    return any(a == b and x != y for (a, x), (b, y) in zip(one, other, strict=True))
+def _position(nest: Nest, value: Value, back: int) -> tuple[Hashable, int]:
+    anchor, offset = nest.anchored(value)
+    return anchor, offset - back * (anchor is nest.index)
 
 
-def _sources(nest: Nest, group: list[Access]) -> dict[Op, tuple[Op, bool]]:
-    """The store that each load reads, where that is known, and whether it is an iteration back."""
+def _meet(nest: Nest, stored: Element, loaded: Element, back: int) -> bool | None:
+    """Whether they are one element, the index having moved by `back`; None if that may be."""
+    is_same = True
+    for one, other in zip(stored, loaded, strict=True):
+        (anchor, at), (other_anchor, other_at) = _position(nest, one, back), nest.anchored(other)
+        if anchor == other_anchor and at != other_at:
+            return False
+        for fixed, moving in ((one, other), (other, one)):
+            offset = offset_from(moving, nest.index)
+            if offset is not None and nest.is_beyond(fixed, nest.index, offset):
+                return False
+        is_same &= anchor == other_anchor
+    return is_same or None
+
+
+def _elements(nest: Nest, group: list[Access]) -> list[tuple[Access, Element]]:
+    """None of them, unless all are of one array."""
     described = [found for access in group if (found := _element(nest, access))]
     if len(described) != len(group) or len({array for array, _ in described}) > 1:
-        return {}
+        return []
+    return [(access, element) for access, (_, element) in zip(group, described, strict=True)]
+
+
+def _sources(nest: Nest, elements: list[tuple[Access, Element]]) -> dict[Op, tuple[Op, bool]]:
+    """The store that each load reads, where that is known, and whether it is an iteration back."""
     step = constant_of(nest.loop.operands[2]) or 0
-    pairs = [(access, element) for access, (_, element) in zip(group, described, strict=True)]
-    history = [
-        (access, tuple((a, x - step * (a is nest.index)) for a, x in element), True)
-        for access, element in pairs
-        if access.is_store
-    ]
+    history = [(access, element, step) for access, element in elements if access.is_store]
     sources = {}
-    for access, element in pairs:
+    for access, element in elements:
         if access.is_store:
-            history.append((access, element, False))
+            history.append((access, element, 0))
             continue
-        met = (entry for entry in reversed(history) if not _are_apart(entry[1], element))
-        store, stored, is_earlier = next(met, (access, (), False))
-        is_moving = any(anchor is nest.index for anchor, _ in element)
-        if stored == element and is_moving and store.always and access.always:
-            sources[access.op] = store.op, is_earlier
+        for store, stored, back in reversed(history):
+            is_same = _meet(nest, stored, element, back)
+            if is_same and store.always and access.always:
+                sources[access.op] = store.op, bool(back)
+            if is_same is not False:
+                break
     return sources
+
+
+def _final_stores(nest: Nest, elements: list[tuple[Access, Element]], known: set[Op]) -> set[Op]:
+    """Those to a fixed element that nothing else in the loop will touch: a running sum's."""
+    left = [(access, element) for access, element in elements if access.op not in known]
+    return {
+        store.op
+        for store, stored in left
+        if store.is_store and not any(map(nest.inputs, stored))
+        if all(a is store or _meet(nest, stored, element, 0) is False for a, element in left)
+    }
 
 
 def _feeds_itself(loop: Op, sources: dict[Op, tuple[Op, bool]]) -> bool:
@@ -125,7 +142,7 @@ def _zero(b: Builder, load: Op) -> Value:
     )
 
 
-def _carry(b: Builder, loop: Op, sources: dict[Op, tuple[Op, bool]]) -> None:
+def _carry(b: Builder, loop: Op, sources: dict[Op, tuple[Op, bool]], final: set[Op]) -> None:
     loads = {store: load for load, (store, is_earlier) in sources.items() if is_earlier}
     slots = {store: b.alloca(load.result.type.size) for store, load in loads.items()}
     for store, load in loads.items():
@@ -133,6 +150,12 @@ def _carry(b: Builder, loop: Op, sources: dict[Op, tuple[Op, bool]]) -> None:
             has_iterations(b, loop), partial(_first_value, b, loop, load), partial(_zero, b, load)
         )
         b.store(first, slots[store], _CARRIED)
+    sunk, after = [store for store in slots if store in final], Region()
+    with b.inside(after):
+        for store in sunk:
+            (address,) = values_at(b, loop, store.operands[1:], loop.operands[0])
+            total = b.load(store.operands[0].type, slots[store], _CARRIED)
+            b.op(store.name, (total, address), **store.attrs)
     ops, loop.body.ops = loop.body.ops, []
     with b.inside(loop.body):
         before = {s: b.load(s.operands[0].type, slot, _CARRIED) for s, slot in slots.items()}
@@ -150,21 +173,27 @@ def _carry(b: Builder, loop: Op, sources: dict[Op, tuple[Op, bool]]) -> None:
             if is_fenced and value.type.is_float:
                 value = b.llvm("arithmetic.fence", value, pure=True)
             b.store(value, slot, _CARRIED)
+    loop.body.ops = [op for op in loop.body.ops if op not in sunk]
+    b.ops.append(loop)
+    if sunk:
+        b.op("fir.if", [has_iterations(b, loop)], (), [after, Region()])
+
+
+def _steps_with(element: Value, index: Value) -> bool:
+    subscripts = element.op.operands[1::3] if element.op else []
+    return any(offset_from(subscript, index) is not None for subscript in subscripts)
 
 
 def _is_candidate(loop: Op) -> bool:
     body = loop.body.ops
-    if constant_of(loop.operands[2]) not in (1, -1) or not is_long_loop(loop):
+    if not is_plain_innermost(loop, (1, -1)):
         return False
-    accesses = [op for op in walk(body) if op.name == "fir.load" or op.name in STORES]
-    stored = {op.attrs.get("alias") for op in accesses if op.name in STORES}
-    addresses = {op.operands[1] for op in accesses if op.name in STORES}
-    return (
-        any(op.attrs.get("alias") in stored and op.operands[-1] not in addresses for op in accesses)
-        and is_straight(body)
-        and unrolled_size(body) <= _LARGEST_BODY
-        and ANYWHERE not in places_written(body)
-    )
+    accesses = (op for op in walk(body) if op.name == "fir.load" or op.name in STORES)
+    elements = [op for op in accesses if (a := op.operands[-1].op) and a.name == "hlfir.designate"]
+    stores = [op for op in elements if op.name in STORES]
+    stored = {op.attrs.get("alias") for op in stores}
+    swept = {op.operands[1] for op in stores if _steps_with(op.operands[1], loop.body.args[0])}
+    return any(op.attrs.get("alias") in stored and op.operands[-1] not in swept for op in elements)
 
 
 def _rewrite(loop: Op, b: Builder) -> bool:
@@ -174,15 +203,17 @@ def _rewrite(loop: Op, b: Builder) -> bool:
     write_out(model.body, lambda _: True)
     nest = Nest(model)
     sources: dict[Op, tuple[Op, bool]] = {}
+    final: set[Op] = set()
     for place in nest.written:
-        sources |= _sources(nest, nest.touching(place))
+        elements = _elements(nest, nest.touching(place))
+        sources |= _sources(nest, elements)
+        final |= _final_stores(nest, elements, set(sources))
     order = {op: position for position, op in enumerate(model.body.ops)}
     sources = dict(sorted(sources.items(), key=lambda item: order[item[0]]))
     if not _feeds_itself(model, sources):
         return False
     loop.regions = model.regions
-    _carry(b, loop, sources)
-    b.ops.append(loop)
+    _carry(b, loop, sources, final)
     return True
 
 

@@ -10,6 +10,7 @@ from ftn.ir.core import Op, Region, Value, clone, constant_of, substitute, walk
 from ftn.ir.effects import PURE, STORES
 from ftn.ir.folding import constant
 from ftn.passes.loops.analysis.invariants import constant_trip_count, innermost_loops, is_long_loop
+from ftn.passes.loops.analysis.shapes import unrolled_size
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -47,15 +48,6 @@ def _only_moves(loop: Op) -> bool:
         or (op.name in PURE and not op.result.type.is_float)
         for op in body
     )
-
-
-def unrolled_size(ops: list[Op]) -> int:
-    """Of code that has no long loop."""
-    size = 0
-    for op in ops:
-        times = constant_trip_count(op) if op.name == "fir.do_loop" else 1
-        size += 1 + (times or 0) * sum(unrolled_size(region.ops) for region in op.regions)
-    return size
 
 
 def unroll_short_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:

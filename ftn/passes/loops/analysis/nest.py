@@ -14,12 +14,14 @@ from ftn.ir.effects import (
     place_of,
     places_written,
 )
+from ftn.ir.folding import evaluated
 from ftn.ir.types import PTR, Type
 from ftn.passes.loops.analysis.invariants import is_long_loop
 
 # Stands, among the indices that a value depends on, for memory that the nest writes.
 CHANGING = Value(PTR)
 _NOTHING: frozenset[Value] = frozenset()
+_SIGNS = {"arith.addi": 1, "arith.subi": -1}
 _OBSTACLES = BRANCHES | {"cf.label", "fir.copy", "fir.fill", "fir.allocmem", "fir.declare"}
 
 
@@ -27,6 +29,11 @@ class Subscript(NamedTuple):
     value: Value
     lower: Value
     stride: Value
+
+
+class Slice(NamedTuple):
+    dimension: Hashable
+    offset: int  # of the subscript in it from a loop's index
 
 
 class Access(NamedTuple):
@@ -68,18 +75,26 @@ def _is_component(op: Op) -> bool:
     return inner.name == "hlfir.designate" or (inner.name == op.name and _is_component(inner))
 
 
+def split_offset(value: Value) -> tuple[Value, int]:
+    """As another value plus a constant."""
+    offset = 0
+    while (op := value.op) is not None and "unsigned" not in op.attrs:
+        if op.name in _SIGNS and (constant := constant_of(op.operands[1])) is not None:
+            offset += _SIGNS[op.name] * constant
+        elif op.name != "fir.convert" or not _widens(op.operands[0].type, value.type):
+            break
+        value = op.operands[0]
+    return value, offset
+
+
+def _widens(source: Type, result: Type) -> bool:
+    return source.is_integer and result.is_integer and 1 < source.bits < result.bits
+
+
 def offset_from(value: Value, index: Value) -> int | None:
     """The constant c, if the value is index + c."""
-    op = value.op
-    if value is index or op is None:
-        return 0 if value is index else None
-    if op.name == "fir.convert" and value.type.bits > op.operands[0].type.bits:
-        return offset_from(op.operands[0], index)
-    if op.name in ("arith.addi", "arith.subi"):
-        inner, constant = offset_from(op.operands[0], index), constant_of(op.operands[1])
-        if inner is not None and constant is not None:
-            return inner + constant if op.name == "arith.addi" else inner - constant
-    return None
+    rest, offset = split_offset(value)
+    return offset if rest is index else None
 
 
 def _is_function_of_operands(op: Op) -> bool:
@@ -103,6 +118,7 @@ class Nest:
         self.accesses: list[Access] = []
         self._inputs: dict[Value, frozenset[Value]] = {self.index: frozenset([self.index])}
         self._first_like: dict[Hashable, Value] = {}  # by value, and by how it is computed
+        self._loops = {self.index: loop}
         self._run = 0
         self._scan(loop.body, (), always=True)
 
@@ -122,8 +138,35 @@ class Nest:
         return [access for access in self.accesses if access.place.may_overlap(place)]
 
     def is_sliced(self, group: list[Access], index: Value) -> bool:
-        """Whether the accesses meet only where `index` has the same value."""
-        return bool(set.intersection(*(set(self.slices(access, index)) for access in group)))
+        """Whether the stores meet any of the accesses only where `index` has the same value."""
+        shared = self.shared_slices([access for access in group if access.is_store], index)
+        loads = [access for access in group if not access.is_store]
+        return any(all(self._stays_in(load, slice, index) for load in loads) for slice in shared)
+
+    def _stays_in(self, load: Access, slice: Slice, index: Value) -> bool:
+        """Or clear of all of them, as the pivot row is when the index starts below it."""
+        for dimension, value in self.dimensions(load):
+            if dimension == slice.dimension:
+                is_same = offset_from(value, index) == slice.offset
+                return is_same or self.is_beyond(value, index, slice.offset)
+        return False
+
+    def anchored(self, value: Value) -> tuple[Hashable, int]:
+        """As the signature of something, or None, plus a constant."""
+        value, offset = split_offset(value)
+        number = constant_of(evaluated(value, {}))
+        return (self.signature(value), offset) if number is None else (None, number + offset)
+
+    def is_beyond(self, value: Value, index: Value, offset: int) -> bool:
+        """Whether it is outside the range of a loop's index plus the offset."""
+        start, stop, step = self._loops[index].operands
+        direction = constant_of(step)
+        if direction is None:
+            return False
+        anchor, at = self.anchored(value)
+        low, high = map(self.anchored, (start, stop) if direction > 0 else (stop, start))
+        is_below = low[0] == anchor and at < low[1] + offset
+        return is_below or (high[0] == anchor and at > high[1] + offset)
 
     def is_only_set(self, group: list[Access]) -> bool:
         """Whether they are stores to one scalar, which ends right if its last store stays last."""
@@ -148,6 +191,7 @@ class Nest:
                     inputs |= {CHANGING}
             elif op.name == "fir.do_loop":
                 self._inputs[op.body.args[0]] = inputs | {op.body.args[0]}
+                self._loops[op.body.args[0]] = op
             elif not _is_function_of_operands(op):
                 inputs |= {CHANGING}
             is_long = is_long_loop(op)
@@ -170,22 +214,22 @@ class Nest:
             self._first_like[value] = self._first_like.setdefault(recipe, value)
         return self._first_like[value]
 
-    def slices(self, access: Access, index: Value) -> Iterator[Hashable]:
-        """Accesses that share one of these meet only where `index` has the same value."""
+    def dimensions(self, access: Access) -> Iterator[tuple[Hashable, Value]]:
+        """What tells each dimension from all others, with the subscript in it."""
         if self.inputs(access.base):
             return
-        strides = frozenset(self.signature(subscript.stride) for subscript in access.subscripts)
-        for subscript in access.subscripts:
-            offset = offset_from(subscript.value, index)
-            others = (s for s in access.subscripts if s is not subscript)
-            if offset is None or self.inputs(subscript.lower) or self.inputs(subscript.stride):
-                continue
-            stride = self.signature(subscript.stride)
-            if all(self.signature(other.stride) != stride for other in others):
-                yield (
-                    self.signature(access.base),
-                    strides,
-                    stride,
-                    self.signature(subscript.lower),
-                    offset,
-                )
+        strides = [self.signature(subscript.stride) for subscript in access.subscripts]
+        array = self.signature(access.base), frozenset(strides)
+        for (value, lower, step), stride in zip(access.subscripts, strides, strict=True):
+            if strides.count(stride) == 1 and not self.inputs(lower) and not self.inputs(step):
+                yield (array, stride, self.signature(lower)), value
+
+    def slices(self, access: Access, index: Value) -> Iterator[Slice]:
+        """Accesses that share one of these meet only where `index` has the same value."""
+        for dimension, value in self.dimensions(access):
+            if (offset := offset_from(value, index)) is not None:
+                yield Slice(dimension, offset)
+
+    def shared_slices(self, accesses: list[Access], index: Value) -> list[Slice]:
+        first, *others = (list(self.slices(access, index)) for access in accesses)
+        return [slice for slice in first if all(slice in other for other in others)]

@@ -19,16 +19,15 @@ from ftn.ir.effects import ANYWHERE, places_written
 from ftn.ir.types import I32, I64, PTR
 from ftn.passes.loops.analysis.invariants import constant_trip_count, is_long_loop
 from ftn.passes.loops.analysis.nest import Nest, is_straight
+from ftn.passes.loops.analysis.shapes import FEWEST_TRIPS, is_plain_innermost
 from ftn.passes.loops.rewriting import keep, rewrite_loops
 from ftn.passes.loops.staging.forwarding import forward_stores
 from ftn.passes.loops.staging.plan import Plan, cost_of, plan_for
-from ftn.passes.loops.unrolling import unrolled_size, write_out
+from ftn.passes.loops.unrolling import write_out
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _STRIP_LENGTH = 64
-_FEWEST_TRIPS = 12
-_LARGEST_BODY = 600  # operations, once its short loops are unrolled
 _MASK = ".staged"  # an alias key
 
 Copies = dict[Value, Value]
@@ -148,21 +147,9 @@ class _Stager:
 
 
 def _is_candidate(loop: Op) -> bool:
-    body, trips = loop.body.ops, constant_trip_count(loop)
-    if not body or constant_of(loop.operands[2]) != 1 or loop.operands[0].type.bits < 32:
-        return False
-    if (
-        not is_long_loop(loop)
-        or "fallback" in loop.attrs
-        or (trips or _FEWEST_TRIPS) < _FEWEST_TRIPS
-    ):
-        return False
-    return (
-        (body[-1].name == "fir.if" or any(map(cost_of, body)))
-        and is_straight(body)
-        and unrolled_size(body) <= _LARGEST_BODY
-        and ANYWHERE not in places_written(body)
-    )
+    body = loop.body.ops
+    has_work = bool(body) and (body[-1].name == "fir.if" or any(map(cost_of, body)))
+    return has_work and is_plain_innermost(loop)
 
 
 def _stage(loop: Op, b: Builder) -> bool:
@@ -186,7 +173,7 @@ def _stage(loop: Op, b: Builder) -> bool:
         b.op("fir.freemem", [stager.arrays])
         return stop
 
-    is_long = b.compare(">=", b.trip_count(start, stop, step), _FEWEST_TRIPS)
+    is_long = b.compare(">=", b.trip_count(start, stop, step), FEWEST_TRIPS)
     loop.operands[0] = b.choose(is_long, all_but_the_last, lambda: start)
     loop.attrs["fallback"] = True
     keep(b, loop)

@@ -52,7 +52,7 @@ def _resists_vectors(nest: Nest) -> bool:
             return True
         group = nest.touching(store.place)
         is_one_array = len({nest.signature(access.base) for access in group}) == 1
-        is_swept = any(nest.is_sliced([access], nest.index) for access in group)
+        is_swept = any(any(nest.slices(access, nest.index)) for access in group)
         if is_one_array and is_swept and not nest.is_sliced(group, nest.index):
             return True
     return False
