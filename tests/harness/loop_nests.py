@@ -38,6 +38,7 @@ _PROCEDURE = """  subroutine nest{number}(a, b, x, o, s, m, n)
     type(box), intent(inout) :: o
     real(8) :: t, u, d(3)
     complex(8) :: z(0:24, 2), c
+    real(8) :: work(0:24)
     integer :: i, j, k
     i = 0; j = 0; k = 0; t = 1; u = 3; d = 2
 {body}
@@ -253,16 +254,28 @@ class _Writer:
         body = [loops[0], before, loops[1], r.choice(updates), "end do", after, "end do"]
         return ["do k = 1, n", *body, "end do"]
 
+    def scratch(self):
+        """Line solves through a work array, which may hold values from the line before."""
+        r, one = self.random, self.matrices[0]
+        first, ends = r.choice("1112"), r.choices(["m", "n", "m - 1"], [6, 1, 1], k=2)
+        lines = ["work = 1", "do k = 1, n", f"work({r.choice('1110')}) = {one}(1, k)"]
+        store = r.choice(["", "", "", "if (b(i, 1) > 0) "])
+        lines += [f"do i = {first} + 1, {ends[0]}"]
+        lines += [f"{store}work(i) = {one}(i, k)/3 + work(i - 1)/(2 + abs(work(i - 1)))", "end do"]
+        lines += [f"do i = {ends[1]}, 1, -1"]
+        lines += [f"{one}(i, k) = work(i{r.choice(['', '', ' - 1'])}) - {one}(i + 1, k)/2"]
+        lines += [r.choice(["", "", "work(i) = k", "work(0) = k"]), "end do"]
+        return [*lines, "end do", "x = x + work"]
+
     def nest(self):
         r = self.random
         self.matrices = r.sample(["a", "b", "f", "o%w", "p", "q"], r.choice([2, 3]))
         if r.random() < 0.05:
             reach = r.choice(["0", "1", "2", "m - 15"])
             return [f"call smooth(x, {self.matrices[0]}(:24, 2), {r.choice('8n')}, {reach})"]
-        if r.random() < 0.55:
-            return r.choice(
-                [self.scattering, self.recurrences, self.complex_sweep, self.edges, self.pivots]
-            )()
+        if r.random() < 0.7:
+            kinds = [self.scattering, self.recurrences, self.complex_sweep]
+            return r.choice([*kinds, self.edges, self.pivots, self.scratch])()
         if r.random() < 0.25:  # a sweep over one vector, for each column
             body = f"x(i) = x(i{r.choice(['', '', ' + 1'])})/2 + {self.matrices[0]}(i, k)*t"
             return ["do k = 1, n", "t = b(2, k)", "do i = 1, m", body, "end do", "end do"]

@@ -1,1 +1,1 @@
-"""What the loop passes know of a nest: its accesses, invariants, runs and chains."""
+"""What the loop passes know of a nest: its accesses, invariants and runs."""

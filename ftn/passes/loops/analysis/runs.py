@@ -1,5 +1,7 @@
 """Views a loop's body as runs: the stretches of code between the long loops in it."""
 
+from collections.abc import Container
+
 from ftn.ir.core import Op, Region, Value, walk
 from ftn.ir.types import Type
 from ftn.passes.loops.analysis.invariants import is_long_loop
@@ -21,10 +23,11 @@ def _is_set_before_use(accesses: list[Access]) -> bool:
     return accesses[0].is_store and accesses[0].always
 
 
-def scalars_to_expand(nest: Nest) -> dict[Value, Type] | None:
+def scalars_to_expand(nest: Nest, expanded: Container[Value] = ()) -> dict[Value, Type] | None:
     """Those that carry a value from run to run, and so need a copy for each outer iteration.
 
     None if a dependence forbids doing a run for several outer iterations before the next run.
+    The arrays at `expanded` have such copies already.
     """
     scalars: dict[Value, Type] = {}
     for place in nest.written:
@@ -34,7 +37,7 @@ def scalars_to_expand(nest: Nest) -> dict[Value, Type] | None:
             runs.setdefault(access.run, []).append(access)
         if len(runs) == 1 and not group[0].loops:
             continue
-        if nest.is_sliced(group, nest.index):
+        if group[0].base in expanded or nest.is_sliced(group, nest.index):
             continue
         address = group[0].address
         types = {access.type for access in group}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ftn.ir.core import Address, Op, Region, Value, free_values, walk
-from ftn.ir.effects import DIVISIONS, PURE, place_of
+from ftn.ir.effects import DIVISIONS, PURE, STORES, place_of
 from ftn.ir.maths import has_vector_form
 from ftn.ir.types import F32, F64
 from ftn.passes.loops.analysis.nest import CHANGING, Access, Nest
@@ -58,14 +58,19 @@ def _resists_vectors(nest: Nest) -> bool:
     return False
 
 
-def _guards(body: Region) -> tuple[list[Op], Region]:
+def _is_worth_selecting(nest: Nest, work: Region) -> bool:
+    """If it is long, or appends to a list: a condition for that is seldom always true."""
+    ops = list(walk(work.ops))
+    appends = any(op.name in STORES and CHANGING in nest.inputs(op.operands[1]) for op in ops)
+    return appends or sum(1 + 2 * cost_of(op) for op in ops) >= _WORTH_SELECTING
+
+
+def _guards(nest: Nest) -> tuple[list[Op], Region]:
     guards: list[Op] = []
+    body = nest.loop.body
     while body.ops and (last := body.ops[-1]).name == "fir.if":
         filled = [region for region in last.regions if region.ops]
-        if (
-            len(filled) != 1
-            or sum(1 + 2 * cost_of(op) for op in walk(filled[0].ops)) < _WORTH_SELECTING
-        ):
+        if len(filled) != 1 or not _is_worth_selecting(nest, filled[0]):
             break
         guards.append(last)
         body = filled[0]
@@ -155,7 +160,7 @@ def _costly(nest: Nest, ahead: list[Op]) -> set[Op]:
 def plan_for(nest: Nest) -> Plan | None:
     if not _resists_vectors(nest):
         return None
-    guards, work = _guards(nest.loop.body)
+    guards, work = _guards(nest)
     if guards and not _can_select_first(nest, work):
         guards, work = [], nest.loop.body
     ahead = _ahead(nest, work)
