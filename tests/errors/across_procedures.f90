@@ -43,6 +43,12 @@ contains
   subroutine resets
     i = 0
   end subroutine
+  recursive subroutine descends(depth)
+    integer :: depth, j
+    do j = 1, depth
+      call descends(depth - 1)
+    end do
+  end subroutine
   subroutine has_its_own
     integer :: i
     i = 0

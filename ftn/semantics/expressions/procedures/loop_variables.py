@@ -30,15 +30,24 @@ def _changes(
     if procedure not in known:
         found = known[procedure] = {}
         for node in _outside_directives(procedure.body or []):
+            changed: _Changes = {}
             if isinstance(node, tree.Call) and node.callee is None:
-                found.update(_changes(node.procedure, watched, known) | found)
-            elif isinstance(node, tree.Do) and node.range.variable in watched:
-                found.setdefault(node.range.variable, node.loc)
-            elif isinstance(node, tree.Assign):
-                target = tree.whole_object(node.target)
-                if target is not None and target in watched:
-                    found.setdefault(target, node.loc)
+                changed = dict(_changes(node.procedure, watched, known))
+            elif isinstance(node, tree.Do):
+                changed = {node.range.variable: node.loc}
+            elif isinstance(node, tree.Assign) and (target := tree.whole_object(node.target)):
+                changed = {target: node.loc}
+            for variable, loc in changed.items():
+                if variable in watched and not _is_new_in_each_call(variable, procedure):
+                    found.setdefault(variable, loc)
     return known[procedure]
+
+
+def _is_new_in_each_call(variable: Variable, procedure: Procedure) -> bool:
+    scope = variable.scope
+    while scope is not None and scope.kind is tree.ScopeKind.BLOCK:
+        scope = scope.parent
+    return scope is procedure.inner and not tree.is_static(variable)
 
 
 def _outside_directives(body: list[tree.Stmt]) -> Iterator[tree.Node]:
