@@ -104,7 +104,8 @@ define("hlfir.declare", None, 1, pure=True)
 define("fir.declare", 1)
 
 # The base, then index, lower bound and byte stride for each dimension, all i64: the element's
-# address, plus the bytes in `offset`.
+# address, plus the bytes in `offset`. `starts` has a bit for each index that only says where a
+# section, or a sequence of elements, begins.
 define("hlfir.designate", None, 1, pure=True)
 
 # Runs its body once for every index of a shape, in any order. The operands are the extents, never

@@ -86,6 +86,22 @@ def _loses_facts(function: Op, keys: dict[str, str | None]) -> bool:
     return (has_loop and (bool(lost) or is_merged)) or len({op.attrs["alias"] for op in stores}) > 1
 
 
+def _start_sequences(function: Op, given: dict[Value, Value]) -> list[Op]:
+    """Where an array dummy is given an element, its subscripts may go on past that element's."""
+    made: list[Op] = []
+    bases = (op.operands[0].op for op in walk(function.body.ops) if op.name == "hlfir.designate")
+    arrays = {op.operands[0] for op in bases if op is not None and op.name == "hlfir.declare"}
+    for dummy, actual in given.items():
+        element = actual.op
+        if element is None or element.name != "hlfir.designate" or "starts" in element.attrs:
+            continue
+        if dummy in arrays:
+            made += clone([element], {})
+            made[-1].attrs["starts"] = (1 << len(element.operands) // 3) - 1
+            given[dummy] = made[-1].result
+    return made
+
+
 class _Inliner:
     def __init__(self, module: Op) -> None:
         self._functions = {op.attrs["sym_name"]: op for op in functions_of(module)}
@@ -112,9 +128,8 @@ class _Inliner:
         keys = _keys_in_caller(call, function, hidden)
         if _loses_facts(function, keys):
             return None
-        *ops, leaving = clone(
-            function.body.ops, dict(zip(function.body.args, call.operands[1:], strict=True))
-        )
+        given = dict(zip(function.body.args, call.operands[1:], strict=True))
+        *ops, leaving = _start_sequences(function, given) + clone(function.body.ops, given)
         replaced.update(zip(call.results, leaving.operands, strict=True))
         targets = set()
         for op in walk(ops):

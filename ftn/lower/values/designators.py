@@ -176,14 +176,14 @@ def _check_subscript(ctx: Context, node: Named, position: int, index: Value, dim
 
 
 def _designate(
-    ctx: Context, array: Entity, indices: Sequence[Value], checked: Named | None
+    ctx: Context, array: Entity, indices: Sequence[Value], checked: Named | None, starts: int = 0
 ) -> Value:
     operands = [array.address]
     for position, (index, dim) in enumerate(zip(indices, array.dims, strict=True)):
         if checked is not None and "bounds" in ctx.options.checks:
             _check_subscript(ctx, checked, position, index, dim)
         operands += (index, dim.lower, dim.stride)
-    return ctx.b.value("hlfir.designate", PTR, *operands)
+    return ctx.b.value("hlfir.designate", PTR, *operands, starts=starts or None)
 
 
 def _subscripted(
@@ -213,7 +213,8 @@ def _subscripted(
                     _check_subscript(ctx, node, position, index, dim)
         starts.append(start)
     is_contiguous = array.contiguous and tree.is_contiguous_section(subscripts)
-    section = array.at(_designate(ctx, array, starts, None), dims, is_contiguous)
+    ranges = sum(1 << n for n, s in enumerate(subscripts) if isinstance(s, tree.Triplet) or s.shape)
+    section = array.at(_designate(ctx, array, starts, None, ranges), dims, is_contiguous)
     return _gathered(ctx, section, vectors) if vectors else section
 
 
