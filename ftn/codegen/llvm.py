@@ -18,6 +18,8 @@ _TUNING = [
     "-unroll-runtime=false",
     # A sum that must keep its order still has its terms computed in vectors.
     "-force-ordered-reductions",
+    # Its guess that an unknown stride is one byte never holds; `version-loops` knows better.
+    "-enable-mem-access-versioning=false",
     # A branch on data is mispredicted more often than LLVM assumes.
     "-x86-cmov-converter=false",
     # Ordering hundreds of memory accesses in one block exactly would take quadratic time.

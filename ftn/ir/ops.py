@@ -117,7 +117,8 @@ define("hlfir.elemental", None, 0, 1)
 # `proven`, that this holds of the loads and stores in it that are also marked `proven`;
 # `fallback`, that the loop is a rarely taken version, not worth vectorizing or unrolling;
 # `scalar`, that it is faster not vectorized; `one_vector`, that it should do only one at a time;
-# `unrolled`, that it is to be unrolled whole; `lanes`, how many source iterations each one does.
+# `unrolled`, that it is to be unrolled whole; `lanes`, how many source iterations each one does;
+# `lane_bits`, that it is to be vectorized, for values of that size; it must accumulate nothing.
 define("fir.do_loop", 3, None, 1)
 
 # Then and else regions. With results, each ends in fir.result.

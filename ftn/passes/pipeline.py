@@ -96,6 +96,7 @@ PASSES = [
     Pass("carry-recurrences", "loops.recurrences:carry_recurrences", _optimizing_hard),
     Pass("jam-loops", "loops.jamming:jam_loops", _optimizing_hard),
     Pass("split-shifts", "loops.shifts:split_shifts", _vectorizing),
+    Pass("reduce-extremes", "loops.extremes:reduce_extremes", _optimizing_hard),
     Pass("peel-edges", "loops.edges:peel_edges", _optimizing_hard),
     Pass("skip-points", "loops.points:skip_points", _optimizing_hard),
     Pass("stage-loops", "loops.staging:stage_loops", _optimizing_hard),

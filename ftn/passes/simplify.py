@@ -5,13 +5,14 @@ more slowly, and the loop passes need to see that two mentions are the same valu
 """
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Const, Op, Region, Value, functions_of
+from ftn.ir.core import Address, Const, Op, Region, Value, functions_of, walk
 from ftn.ir.effects import (
     BRANCHES,
     DIVISIONS,
     PURE,
     STORES,
     is_plain,
+    is_pure_call,
     place_written,
     places_written,
 )
@@ -41,6 +42,16 @@ class _Canonical(dict[Value, Value]):
             key = value.symbol
         self[value] = canonical = self.literals.setdefault(key, value)
         return canonical
+
+
+def _taken_branch(condition: Op, holds: bool) -> list[Op]:
+    """Its operations, then ones that give the condition's results their values."""
+    ops = condition.regions[not holds].ops
+    values = ops.pop().operands if condition.results else []
+    for result, value in zip(condition.results, values, strict=True):
+        ops.append(Op("hlfir.declare", condition.loc, [value]))
+        ops[-1].results = [result]
+    return ops
 
 
 class _Numbering:
@@ -91,13 +102,14 @@ class _Numbering:
         canonical, available = self.canonical, self.available
         start = dominating = len(self.added)
         branches = self.branches
-        original = region.ops
+        pending = region.ops[::-1]
         kept: list[Op] = []
         region.ops = kept
-        for op in original:
+        while pending:
+            op = pending.pop()
             name = op.name
             op.operands = operands = [canonical[operand] for operand in op.operands]
-            if name in _REPEATABLE:
+            if name in _REPEATABLE or (name == "fir.call" and op.results and is_pure_call(op)):
                 result = op.results[0]
                 if name in FOLDABLE and (number := fold(op, operands)):
                     canonical[result] = canonical[number]
@@ -113,6 +125,9 @@ class _Numbering:
                     continue
             elif name == "hlfir.declare":
                 canonical[op.result] = operands[0]
+                continue
+            elif name == "fir.if" and isinstance(operands[0], Const):
+                pending += reversed(_taken_branch(op, bool(operands[0].value)))
                 continue
             elif op.regions:
                 if self.branches == branches:
@@ -152,7 +167,26 @@ def simplify_function(function: Op, builder: Builder) -> None:
     remove_unused(function.body, numbering.unread)
 
 
+def _name_slots(function: Op) -> None:
+    """A slot that is only loaded and stored meets no other access, whatever lowering said of it."""
+    slots: dict[Value, list[Op]] = {}
+    exposed: set[Value] = set()
+    for op in walk(function.body.ops):
+        if op.name == "fir.alloca":
+            slots[op.results[0]] = []
+        elif op.name == "fir.load" or op.name in STORES:
+            exposed.update(op.operands[:-1])
+            slots.get(op.operands[-1], []).append(op)
+        else:
+            exposed.update(op.operands)
+    for number, (slot, accesses) in enumerate(slots.items()):
+        if slot not in exposed and any("alias" not in op.attrs for op in accesses):
+            for op in accesses:
+                op.attrs["alias"] = f".slot{number}"
+
+
 def simplify(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     builder = Builder(module)
     for function in functions_of(module):
+        _name_slots(function)
         simplify_function(function, builder)

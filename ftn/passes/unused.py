@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from ftn.ir.core import Op, Region, Value
-from ftn.ir.effects import DIVISIONS, PURE, STORES, is_plain
+from ftn.ir.effects import DIVISIONS, PURE, STORES, is_plain, is_pure_call
 
 _REMOVABLE = PURE | DIVISIONS | {"fir.alloca", "fir.load"}
 
@@ -11,7 +11,8 @@ _REMOVABLE = PURE | DIVISIONS | {"fir.alloca", "fir.load"}
 def _is_unused(op: Op, used: set[Value], unread: Container[Value]) -> bool:
     if op.name in STORES:
         return op.operands[1] in unread and is_plain(op)
-    is_removable = op.name in _REMOVABLE and "debug" not in op.attrs
+    is_function = op.name == "fir.call" and bool(op.results) and is_pure_call(op)
+    is_removable = (op.name in _REMOVABLE or is_function) and "debug" not in op.attrs
     return is_removable and op.results[0] not in used and is_plain(op)
 
 

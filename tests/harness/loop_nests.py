@@ -247,6 +247,9 @@ class _Writer:
             f"x(k) = x(k)/2 + {element()}; x(j) = x(j)/2 - x(k)/3",
             f"{one}(i, k) = {one}(i, k)/2 + {element()}/3",
             f"if ({r.choice(['i /= j', 'j + 1 /= i', 'k == i', 'j /= 3'])}) t = t/2 + {element()}",
+            "if ({0} {1} t) t = {0}".format(element(), r.choice(["<", ">", ">="])),
+            "if (abs({0}) > x(k)) x(k) = abs({0}); u = u/2 + 1".format(element()),
+            f"if ({element()} > 0) t = t + {element()}",
             f"if ({element()} > 0) t = t/2 + {element()}",
         ]
         r.shuffle(loops)

@@ -13,11 +13,11 @@ contains
   ! CHECK-NOT: arith.minsi
   ! CHECK-NOT: arith.cmpi
   ! CHECK: func.return
-  subroutine neighbours(n, period, a, b, i)
-    integer, intent(in) :: n, period, a(-60:60)
+  subroutine neighbours(n, shift, a, b, i)
+    integer, intent(in) :: n, shift, a(-60:60)
     integer, intent(inout) :: b(n), i
     do i = 1, n
-      b(i) = a(modulo(i - 2, period) + 1) + 2*a(min(max(i - 1, 1), n - 3))
+      b(i) = a(modulo(i - shift, n) + 1) + 2*a(min(max(i - 1, 1), n - 3))
       if (i == n) b(i) = -b(i)
     end do
   end subroutine
@@ -26,17 +26,17 @@ end module
 program edges
   use rings
   implicit none
-  integer :: a(-60:60), b(50), n, period, i, last
+  integer :: a(-60:60), b(50), n, shift, i, last
   integer, volatile :: k
 
   a = [(i*i + i/3, i = -60, 60)]
   do n = 0, 50
-    do period = -7, 57, 4
-      call neighbours(n, period, a, b, last)
+    do shift = -7, 57, 4
+      call neighbours(n, shift, a, b, last)
       if (last /= n + 1) error stop 'the index ends differently'
       do i = 1, n
         k = i
-        if (b(i) /= merge(-1, 1, k == n)*(a(modulo(k - 2, period) + 1) + 2*a(min(max(k - 1, 1), n - 3)))) &
+        if (b(i) /= merge(-1, 1, k == n)*(a(modulo(k - shift, n) + 1) + 2*a(min(max(k - 1, 1), n - 3)))) &
           error stop 'an element is wrong'
       end do
     end do

@@ -6,6 +6,7 @@ from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, emits
 from ftn.ir.core import Op, constant_of
 
+_PREFERRED_VECTOR_BITS = 256
 # What each attribute of a loop asks of LLVM.
 _HINTS = {
     "fallback": ['!"llvm.loop.isvectorized", i32 1', '!"llvm.loop.unroll.disable"'],
@@ -78,6 +79,9 @@ def _body(w: FunctionWriter, op: Op) -> str:
     """Write a loop's body, and give the metadata for its back edge."""
     module, attrs = w.module, op.attrs
     hints = [hint for name in attrs for hint in _HINTS.get(name, ())]
+    if "lane_bits" in attrs and module.target.vector_variants:
+        bits = min(max(module.target.vector_variants.values()), _PREFERRED_VECTOR_BITS)
+        hints.append(f'!"llvm.loop.vectorize.width", i32 {bits // attrs["lane_bits"]}')
     is_vectorized = module.options.opt_level and not ("fallback" in attrs or "scalar" in attrs)
     is_independent = "independent" in attrs and is_vectorized and not hides_own_storage(w, op)
     if not is_independent and "proven" not in attrs:

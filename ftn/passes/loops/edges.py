@@ -23,7 +23,6 @@ from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _WIDEST_EDGE = 8
-_SHORTEST_PERIOD = 16
 _LIMITS = ("arith.minsi", "arith.maxsi")
 _WRAPPING = (*_LIMITS, "arith.remsi")
 # The predicates that hold where the first operand is the greater, and where it is the lesser.
@@ -81,8 +80,8 @@ class _Edges:
         if not self._steps_by_one(moving) or not self._is_fixed(fixed):
             return None
         if op.name == "arith.remsi":
-            is_short = (constant_of(fixed) or _SHORTEST_PERIOD) < _SHORTEST_PERIOD
-            return None if is_short or fixed is op.operands[0] else _Edge(op, moving, fixed, False)
+            is_period = fixed is op.operands[1] and self._is_about_the_length(fixed)
+            return _Edge(op, moving, fixed, False) if is_period else None
         is_low = self._is_near_start(moving, fixed) if is_test else op.name == "arith.maxsi"
         return None if is_low is None else _Edge(op, moving, fixed, is_low)
 
@@ -105,6 +104,11 @@ class _Edges:
 
     def _is_fixed(self, value: Value) -> bool:
         return value.op not in self._own and value is not self.index
+
+    def _is_about_the_length(self, period: Value) -> bool:
+        """With many periods to a loop, the interior would be a small part of it."""
+        (anchor, at), (end_anchor, end_at) = _anchored(period), _anchored(self.loop.operands[1])
+        return anchor is end_anchor and at >= end_at - _WIDEST_EDGE
 
     def _is_near_start(self, moving: Value, fixed: Value) -> bool | None:
         """False if the two meet near the loop's end, and None if that may be anywhere."""

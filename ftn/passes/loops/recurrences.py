@@ -167,7 +167,7 @@ def _carry(b: Builder, loop: Op, sources: dict[Op, tuple[Op, bool]], final: set[
         substitute(b.ops, replaced)
         _compare_carried_last(b.ops, set(before.values()))
         # LLVM would pack the quotients of two chains into a vector, and add shuffles to both.
-        is_fenced = len(slots) > 1 and any(op.name == "arith.divf" for op in ops)
+        is_fenced = len(slots) - len(sunk) > 1 and any(op.name == "arith.divf" for op in ops)
         for store, slot in slots.items():
             value = store.operands[0]
             if is_fenced and value.type.is_float:

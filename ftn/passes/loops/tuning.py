@@ -11,7 +11,7 @@ A small loop with tests such as PRESENT is worth more copies than LLVM would mak
 """
 
 from ftn.ir.core import Op, Value, functions_of, walk
-from ftn.ir.effects import STORES
+from ftn.ir.effects import STORES, is_local
 from ftn.passes.loops.analysis.invariants import Invariants, innermost_loops
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -68,6 +68,12 @@ def _accumulates(loop: Op) -> bool:
     return False
 
 
+def _has_masked_store(loop: Op) -> bool:
+    """Those are slow enough on some processors for several at once to pay."""
+    conditional = walk(op for op in loop.body.ops if op.name == "fir.if")
+    return any(op.name in STORES and not is_local(op.operands[1]) for op in conditional)
+
+
 def _has_fixed_tests(loop: Op, function: Op) -> bool:
     """Whether it is small, and makes several tests that come out the same in every iteration."""
     body = list(walk(loop.body.ops))
@@ -82,7 +88,7 @@ def tune_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     for function in functions_of(module):
         for loop in innermost_loops(function):
             if not _accumulates(loop):
-                if not loop.attrs.keys() & {"fallback", "scalar"}:
+                if not loop.attrs.keys() & {"fallback", "scalar"} and not _has_masked_store(loop):
                     loop.attrs["one_vector"] = True
             elif not options.fast_math and not any(op.regions for op in loop.body.ops):
                 _tune_ordered_sums(loop)

@@ -26,10 +26,18 @@ def _unknown_strides(body: list[Op]) -> dict[Value, int]:
         else:
             continue
         if designate is not None and designate.name == "hlfir.designate":
-            stride = designate.operands[3]
+            stride = _first_stride(designate)
             if not isinstance(stride, Const) and not _is_multiple(stride, type.size):
                 strides.setdefault(stride, type.size)
     return strides
+
+
+def _first_stride(designate: Op) -> Value:
+    """Of the array that a section is of, unless the section skips elements."""
+    stride, whole = designate.operands[3], designate.operands[0].op
+    if whole is not None and "starts" in whole.attrs and stride in whole.operands[3::3]:
+        return _first_stride(whole)
+    return stride
 
 
 def _is_multiple(stride: Value, size: int) -> bool:

@@ -47,7 +47,7 @@ class _Stager:
         self.mask = builder.alloca(8)  # a bit for each position
         used_ahead = set(free_values(Region(ops=plan.ahead)))
         # These arrays are closed up with the list, so that the vectors read adjacent elements.
-        self.packed = [value for value in plan.handed_over if value in used_ahead]
+        self.packed = [value for value in plan.handed_over if plan.results and value in used_ahead]
         self.offsets: dict[Value, int] = {}
         size = 0
         for value in (self.selected, *plan.handed_over, *plan.results):
@@ -69,14 +69,24 @@ class _Stager:
         self.b.store(value, *self._element(owner, position))
 
     @contextmanager
-    def _over_strip(self, first: Value, last: Value, **attrs: bool) -> Iterator[_Iteration]:
+    def _over_strip(self, first: Value, last: Value, **attrs: int) -> Iterator[_Iteration]:
         b = self.b
         with b.loop(first, last, **attrs) as index:
             position = self._position(index, first)
             yield _Iteration(index, position, position)
 
     @contextmanager
-    def _over_list(self, first: Value, count: Value, **attrs: bool) -> Iterator[_Iteration]:
+    def _over_mask(self, first: Value, count: Value, **attrs: int) -> Iterator[_Iteration]:
+        """This uses the mask up."""
+        b = self.b
+        with b.loop(0, b.sub(count, 1), **attrs) as number:
+            mask = b.load(I64, self.mask, _MASK)
+            b.store(b.and_(mask, b.sub(mask, 1, wraps=True)), self.mask, _MASK)
+            position = b.llvm("cttz", mask, TRUE)
+            yield _Iteration(b.add(first, b.convert(position, first.type)), position, number)
+
+    @contextmanager
+    def _over_list(self, first: Value, count: Value, **attrs: int) -> Iterator[_Iteration]:
         b = self.b
         with b.loop(0, b.sub(count, 1), **attrs) as number:
             position = b.convert(self._get(self.selected, number), I64)
@@ -100,21 +110,19 @@ class _Stager:
             self._put(value, position, copies[value])
 
     def _select(self, first: Value, last: Value) -> Value:
-        """Gives the length of the list."""
+        """Sets the mask, and gives how many of its bits are set."""
         b = self.b
         b.store(0, self.mask, _MASK)
         with self._over_strip(first, last) as at:
             copies = {self.nest.index: at.of_loop}
             self._test(self.nest.loop.body, self.plan.guards, at.position, copies)
-        count = b.llvm("ctpop", b.load(I64, self.mask, _MASK))
-        with b.loop(0, b.sub(count, 1), scalar=True) as number:
-            mask = b.load(I64, self.mask, _MASK)
-            b.store(b.and_(mask, b.sub(mask, 1, wraps=True)), self.mask, _MASK)
-            position = b.llvm("cttz", mask, TRUE)
-            self._put(self.selected, number, b.convert(position, I32))
+        return b.llvm("ctpop", b.load(I64, self.mask, _MASK))
+
+    def _make_list(self, first: Value, count: Value) -> None:
+        with self._over_mask(first, count, scalar=True) as at:
+            self._put(self.selected, at.number, self.b.convert(at.position, I32))
             for value in self.packed:
-                self._put(value, number, self._get(value, position))
-        return count
+                self._put(value, at.number, self._get(value, at.position))
 
     def _obtain(self, values: Iterable[Value], copies: Copies) -> None:
         for value in values:
@@ -136,9 +144,13 @@ class _Stager:
         plan = self.plan
         iterations = partial(self._over_strip, first, last)
         if plan.guards:
-            iterations = partial(self._over_list, first, self._select(first, last))
+            count = self._select(first, last)
+            iterations = partial(self._over_list if plan.results else self._over_mask, first, count)
+            if plan.results:
+                self._make_list(first, count)
         if plan.results:
-            with iterations() as at:
+            bits = max(value.type.bits for value in plan.results)
+            with iterations(lane_bits=min(bits, 64)) as at:
                 copies = self._run(plan.ahead, at, [])
                 for value in plan.results:
                     self._put(value, at.number, copies[value])

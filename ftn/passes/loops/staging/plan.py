@@ -58,11 +58,27 @@ def _resists_vectors(nest: Nest) -> bool:
     return False
 
 
+def _adds_in_order(nest: Nest, ops: list[Op]) -> bool:
+    """To a sum that must keep its order, which LLVM cannot do under a mask."""
+    stores = (op for op in ops if op.name in STORES and not nest.inputs(op.operands[1]))
+    return any(
+        (add := store.operands[0].op)
+        and add.name in ("arith.addf", "arith.subf")
+        and "fastmath" not in add.attrs
+        and any(v.op and v.op.operands == store.operands[1:] for v in add.operands)
+        for store in stores
+    )
+
+
 def _is_worth_selecting(nest: Nest, work: Region) -> bool:
-    """If it is long, or appends to a list: a condition for that is seldom always true."""
+    """If it is long, or appends to a list or a sum: a condition for that is seldom always true."""
     ops = list(walk(work.ops))
     appends = any(op.name in STORES and CHANGING in nest.inputs(op.operands[1]) for op in ops)
-    return appends or sum(1 + 2 * cost_of(op) for op in ops) >= _WORTH_SELECTING
+    return (
+        appends
+        or _adds_in_order(nest, ops)
+        or sum(1 + 2 * cost_of(op) for op in ops) >= _WORTH_SELECTING
+    )
 
 
 def _guards(nest: Nest) -> tuple[list[Op], Region]:
@@ -158,9 +174,10 @@ def _costly(nest: Nest, ahead: list[Op]) -> set[Op]:
 
 
 def plan_for(nest: Nest) -> Plan | None:
-    if not _resists_vectors(nest):
-        return None
     guards, work = _guards(nest)
+    is_selective = any(nest.varies(guard.operands[0]) for guard in guards)
+    if not _resists_vectors(nest) and not (is_selective and _adds_in_order(nest, work.ops)):
+        return None
     if guards and not _can_select_first(nest, work):
         guards, work = [], nest.loop.body
     ahead = _ahead(nest, work)
