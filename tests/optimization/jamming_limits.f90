@@ -59,6 +59,23 @@ contains
       y(j) = running
     end do
   end subroutine
+
+  subroutine with_scratch(n, y, first)
+    integer :: n, i, j
+    real :: y(n), w(n), s, first
+    w(1) = first
+    do j = 1, n
+      w(1) = table(1, j)
+      do i = 2, n
+        w(i) = w(i - 1) + table(i, j)
+      end do
+      s = 0
+      do i = 1, n
+        s = s + w(i)
+      end do
+      y(j) = s
+    end do
+  end subroutine
 end module
 
 program jamming_limits
@@ -82,5 +99,7 @@ program jamming_limits
   if (any(y /= sums)) error stop 'a structure'
   call in_block(n, y)
   if (any(y /= sums)) error stop 'a common block'
+  call with_scratch(n, y, 0.0)
+  if (any(y /= matmul([(65.0 - i, i = 1, n)], table))) error stop 'an element named before the loop'
   deallocate (p)
 end program

@@ -42,6 +42,7 @@ class Access(NamedTuple):
     place: Place
     base: Value
     subscripts: list[Subscript]  # through sections and components, the whole array's first
+    confining: list[Subscript]  # all but the starts of sections, and those that count from them
     run: int  # numbers the stretch of code between long loops that it stands in
     loops: tuple[Op, ...]  # the long loops around it, within the nest
     always: bool  # it runs whenever its run does
@@ -55,16 +56,20 @@ class Access(NamedTuple):
         return (self.op.results or self.op.operands)[0].type
 
 
-def _parts(address: Value) -> tuple[Value, list[Subscript]]:
+def _parts(address: Value) -> tuple[Value, list[Subscript], list[Subscript]]:
     subscripts: list[Subscript] = []
+    confining: list[Subscript] = []
     while (op := address.op) is not None:
         if op.name == "hlfir.designate":
-            rest = op.operands[1:]
-            subscripts[:0] = [Subscript(*rest[n : n + 3]) for n in range(0, len(rest), 3)]
+            rest, starts = op.operands[1:], op.attrs.get("starts", 0)
+            own = [Subscript(*rest[n : n + 3]) for n in range(0, len(rest), 3)]
+            subscripts[:0] = own
+            later = [] if starts else confining
+            confining = [s for n, s in enumerate(own) if not starts >> n & 1] + later
         elif not (op.name == "fir.coordinate_of" and _is_component(op)):
             break
         address = op.operands[0]
-    return address, subscripts
+    return address, subscripts, confining
 
 
 def _is_component(op: Op) -> bool:
@@ -220,7 +225,8 @@ class Nest:
             return
         strides = [self.signature(subscript.stride) for subscript in access.subscripts]
         array = self.signature(access.base), frozenset(strides)
-        for (value, lower, step), stride in zip(access.subscripts, strides, strict=True):
+        for value, lower, step in access.confining:
+            stride = self.signature(step)
             if strides.count(stride) == 1 and not self.inputs(lower) and not self.inputs(step):
                 yield (array, stride, self.signature(lower)), value
 

@@ -37,7 +37,7 @@ def scratch_arrays(nest: Nest) -> dict[Value, list[Access]]:
             for a in group
         }
         is_plain = len(first.subscripts) == len(layouts) == 1 and all(
-            op and op.operands[0] is base and not op.attrs for op in addresses
+            op and op in inside and op.operands[0] is base and not op.attrs for op in addresses
         )
         is_alone = all(op in addresses for op in inside if base in op.operands)
         is_fixed = is_plain and not any(map(nest.inputs, first.subscripts[0][1:]))
