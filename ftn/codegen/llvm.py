@@ -71,8 +71,10 @@ def optimize(
         return
     # Among many crossing branches, GVN's search for earlier loads takes cubic time.
     binding.set_option("pyflang", f"-enable-gvn-memdep={int('tangled' not in traits)}")
-    # Allowing this many copies of every loop would cost a fifth more time.
-    binding.set_option("pyflang", f"-unswitch-threshold={150 if 'fixed_tests' in traits else 50}")
+    # Copying every loop freely for the tests in it would take up to three times as long.
+    size, tests = (150, 8) if "fixed_tests" in traits else (50, 2)
+    binding.set_option("pyflang", f"-unswitch-threshold={size}")
+    binding.set_option("pyflang", f"-unswitch-num-initial-unscaled-candidates={tests}")
     tuning = binding.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
     tuning.loop_interleaving = tuning.loop_unrolling = level >= 2
