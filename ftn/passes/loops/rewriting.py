@@ -36,13 +36,6 @@ def keep(builder: Builder, loop: Op) -> list[Value]:
     return loop.results
 
 
-def run_over(b: Builder, loop: Op, first: Value, last: Value, before: Sequence[Op] = ()) -> None:
-    """Between i64 bounds, which fit the index's type if there is any iteration."""
-    with b.if_(b.compare("<=", first, last)):
-        loop.operands[:2] = (b.convert(bound, loop.operands[2].type) for bound in (first, last))
-        b.ops += [*before, loop]
-
-
 def _visit(region: Region, builder: Builder, rewrite: Rewrite) -> bool:
     changed = False
     original = region.ops

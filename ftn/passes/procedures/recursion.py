@@ -5,7 +5,7 @@ The recursion moves to a private function, whose arguments LLVM is then free to 
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, functions_of, walk
-from ftn.passes.copies import can_copy, private_copy
+from ftn.passes.procedures.copies import can_copy, private_copy
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

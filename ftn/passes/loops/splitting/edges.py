@@ -4,20 +4,18 @@ There `min(i + 1, n)` is `i + 1`, `mod(i, n)` is `i` less a multiple of n, and `
 the copy reads memory in order and needs no masks. The loop as written does both edges.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 from ftn.ir.builder import FALSE, TRUE, Builder
-from ftn.ir.core import Op, Value, clone, constant_of, functions_of, substitute, walk
+from ftn.ir.core import Op, Value, clone, constant_of, substitute, walk
 from ftn.ir.effects import PURE
 from ftn.ir.types import I64
 from ftn.passes.loops.analysis.invariants import (
     Invariants,
-    has_iterations,
 )
 from ftn.passes.loops.analysis.nest import split_offset
 from ftn.passes.loops.analysis.shapes import is_plain_innermost
-from ftn.passes.loops.rewriting import choose_between, rewrite_function, run_over
+from ftn.passes.loops.splitting.parts import split_in_three, split_loops
 from ftn.passes.loops.unrolling import write_out
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -124,9 +122,8 @@ class _Edges:
 class _Interior:
     """Narrows a range of indices, and notes what then stands for each operation at an edge."""
 
-    def __init__(self, b: Builder, loop: Op) -> None:
-        self.b, self.loop = b, loop
-        self.start, self.stop = (b.convert(bound, I64) for bound in loop.operands[:2])
+    def __init__(self, b: Builder, loop: Op, start: Value, stop: Value) -> None:
+        self.b, self.loop, self.start, self.stop = b, loop, start, stop
         self.first, self.last = self.start, self.stop
         self.replaced: dict[Value, Value] = {}
         self._own = set(walk(loop.body.ops))
@@ -193,9 +190,9 @@ _SETTLERS = {
 }
 
 
-def _interior(b: Builder, edges: _Edges) -> tuple[Value, Value]:
+def _interior(interior: _Interior, edges: _Edges) -> tuple[Value, Value]:
     """Rewrites the loop's body for the interior, and gives that range, which may be empty."""
-    interior = _Interior(b, edges.loop)
+    b = interior.b
     for edge in edges.found.values():
         _SETTLERS[edge.op.name](interior, edge)
     substitute(edges.loop.body.ops, interior.replaced)
@@ -214,31 +211,13 @@ def _peel(function: Op, loop: Op, b: Builder) -> bool:
     if not edges.found:
         return False
 
-    def in_three_parts() -> list[Value]:
-        start, stop = (b.convert(bound, I64) for bound in loop.operands[:2])
-        results = [b.add(loop.operands[1], 1, wraps=True) for _ in loop.results]
+    def find_interior(start: Value, stop: Value) -> tuple[Value, Value]:
         b.ops += invariants
-        first, last = _interior(b, edges)
-        loop.attrs["fallback"] = True
-        with b.loop(0, 1, fallback=True) as side:
-            is_low = b.compare("==", side, 0)
-            low, high = (
-                b.select(is_low, start, b.add(last, 1)),
-                b.select(is_low, b.sub(first, 1), stop),
-            )
-            run_over(b, loop, low, high)
-            with b.if_(is_low):
-                run_over(b, inside, first, last)
-        return results
+        return _interior(_Interior(b, inside, start, stop), edges)
 
-    start = loop.operands[0]
-    choose_between(b, loop, has_iterations(b, loop), in_three_parts, lambda: [start])
+    split_in_three(b, loop, find_interior, middle=[inside], sides=[loop])
     return True
 
 
 def peel_edges(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    if options.wrapping_integers:
-        return
-    b = Builder(module)
-    for function in functions_of(module):
-        rewrite_function(function, b, partial(_peel, function))
+    split_loops(module, options, _peel)

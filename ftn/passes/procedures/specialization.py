@@ -19,8 +19,8 @@ from ftn.ir.core import (
 )
 from ftn.ir.effects import STORES, is_plain, root_of
 from ftn.ir.folding import evaluated
-from ftn.passes.copies import can_copy, private_copy
 from ftn.passes.loops.analysis.invariants import UNROLLED_TRIPS
+from ftn.passes.procedures.copies import can_copy, private_copy
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

@@ -4,16 +4,15 @@ That is where `j == i` in a sum over the other particles, or where an update rea
 it reads. On each side the test is known and the pivot is loaded once, so the loop is vectorized.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 from ftn.ir.builder import FALSE, TRUE, Builder
-from ftn.ir.core import Op, Value, clone, functions_of, substitute
+from ftn.ir.core import Op, Value, clone, substitute
 from ftn.ir.types import I64
-from ftn.passes.loops.analysis.invariants import Invariants, has_iterations
+from ftn.passes.loops.analysis.invariants import Invariants
 from ftn.passes.loops.analysis.nest import Nest, offset_from
 from ftn.passes.loops.analysis.shapes import is_plain_innermost
-from ftn.passes.loops.rewriting import choose_between, rewrite_function, run_over
+from ftn.passes.loops.splitting.parts import split_in_three, split_loops
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -72,28 +71,16 @@ def _skip(function: Op, loop: Op, b: Builder) -> bool:
     substitute(side.body.ops, {op.result: _EQUALITIES[op.attrs["predicate"]] for op in tests})
     side.body.ops = [op for op in side.body.ops if op not in pivots]
 
-    def in_three_parts() -> list[Value]:
-        start, stop = (b.convert(bound, I64) for bound in loop.operands[:2])
-        results = [b.add(loop.operands[1], 1, wraps=True) for _ in loop.results]
+    def find_point(start: Value, stop: Value) -> tuple[Value, Value]:
         b.ops += invariants
-        value, offset = points.pop()
+        value, offset = next(iter((tests | pivots).values()))
         at = b.max(b.min(b.convert(value, I64), b.add(stop, offset + 1)), b.add(start, offset - 1))
         at = b.sub(at, offset)
-        loop.attrs["fallback"] = True
-        with b.loop(0, 1, fallback=True) as turn:
-            is_first = b.compare("==", turn, 0)
-            first = b.select(is_first, start, b.add(at, 1))
-            run_over(b, side, first, b.select(is_first, b.sub(at, 1), stop), before=list(pivots))
-            with b.if_(is_first):
-                run_over(b, loop, b.max(at, start), b.min(at, stop))
-        return results
+        return b.max(at, start), b.min(at, stop)
 
-    start = loop.operands[0]
-    choose_between(b, loop, has_iterations(b, loop), in_three_parts, lambda: [start])
+    split_in_three(b, loop, find_point, middle=[loop], sides=[*pivots, side])
     return True
 
 
 def skip_points(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    b = Builder(module)
-    for function in functions_of(module) if not options.wrapping_integers else ():
-        rewrite_function(function, b, partial(_skip, function))
+    split_loops(module, options, _skip)

@@ -1,0 +1,1 @@
+"""Passes that join, copy or cut whole procedures."""
