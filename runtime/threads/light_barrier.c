@@ -1,6 +1,7 @@
 /* libgomp's barrier makes a system call every time. This one does only if a thread has slept. */
 #include <limits.h>
 #include <linux/futex.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/syscall.h>
@@ -9,7 +10,7 @@
 #include "openmp_api.h"
 
 /* All threads watch the word that they count in, which suits only a few. */
-enum { MOST_THREADS = 16, SPINS = 30000 };
+enum { MOST_THREADS = 16, SPINS = 30000, SPINS_TO_A_YIELD = 1000 };
 
 /* How many threads may wait by spinning: none if the user has asked them to sleep. */
 static int32_t most_spinning(void) {
@@ -46,6 +47,8 @@ bool pyf_pass_light_barrier(pyf_light_barrier *barrier) {
   }
   for (int32_t spins = 0; spins < SPINS; spins++) {
     if (__atomic_load_n(&barrier->arrivals, __ATOMIC_ACQUIRE) >= all) return true;
+    /* On a busy machine, the thread that is awaited may need this core. */
+    if (spins % SPINS_TO_A_YIELD == SPINS_TO_A_YIELD - 1) sched_yield();
     relax();
   }
   __atomic_add_fetch(&barrier->sleepers, 1, __ATOMIC_SEQ_CST);
