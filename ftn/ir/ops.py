@@ -113,12 +113,15 @@ define("hlfir.designate", None, 1, pure=True)
 define("hlfir.elemental", None, 0, 1)
 
 # Start, stop and step, as in Fortran; the argument is the index, and the result, if there is one,
-# its value after the loop. `independent` says that iterations do not depend on each other;
-# `proven`, that this holds of the loads and stores in it that are also marked `proven`;
-# `fallback`, that the loop is a rarely taken version, not worth vectorizing or unrolling;
-# `scalar`, that it is faster not vectorized; `one_vector`, that it should do only one at a time;
-# `unrolled`, that it is to be unrolled whole; `lanes`, how many source iterations each one does;
-# `lane_bits`, that it is to be vectorized, for values of that size; it must accumulate nothing.
+# its value after the loop. Its attributes advise code generation:
+#   independent  iterations do not depend on each other
+#   proven       the same, of the loads and stores in it that are also marked `proven`
+#   fallback     a rarely taken version, not worth vectorizing or unrolling
+#   scalar       faster not vectorized
+#   one_vector   best done one vector at a time
+#   lane_bits    to be vectorized, for values of this size; it must accumulate nothing
+#   lanes        vectorized already, this many source iterations to one
+#   unrolled     to be unrolled whole; `rolled`, not at all
 define("fir.do_loop", 3, None, 1)
 
 # Then and else regions. With results, each ends in fir.result.

@@ -12,6 +12,7 @@ _HINTS = {
     "fallback": ['!"llvm.loop.isvectorized", i32 1', '!"llvm.loop.unroll.disable"'],
     "scalar": ['!"llvm.loop.vectorize.width", i32 1'],
     "one_vector": ['!"llvm.loop.interleave.count", i32 1'],
+    "rolled": ['!"llvm.loop.unroll.disable"'],
     "unrolled": ['!"llvm.loop.unroll.full"'],
 }
 

@@ -11,7 +11,7 @@ A small loop with tests such as PRESENT is worth more copies than LLVM would mak
 """
 
 from ftn.ir.core import Op, Value, functions_of, walk
-from ftn.ir.effects import STORES, is_local
+from ftn.ir.effects import BRANCHES, STORES, is_local
 from ftn.passes.loops.analysis.invariants import Invariants, innermost_loops
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -74,6 +74,13 @@ def _has_masked_store(loop: Op) -> bool:
     return any(op.name in STORES and not is_local(op.operands[1]) for op in conditional)
 
 
+def _stores_and_leaves(loop: Op) -> bool:
+    """As an insertion does. Unrolled, it would keep each element in a register at every exit."""
+    body = list(walk(loop.body.ops))
+    stores = (op for op in body if op.name in STORES and not is_local(op.operands[1]))
+    return any(op.name in BRANCHES for op in body) and any(stores)
+
+
 def _has_fixed_tests(loop: Op, function: Op) -> bool:
     """Whether it is small, and makes several tests that come out the same in every iteration."""
     body = list(walk(loop.body.ops))
@@ -92,5 +99,7 @@ def tune_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
                     loop.attrs["one_vector"] = True
             elif not options.fast_math and not any(op.regions for op in loop.body.ops):
                 _tune_ordered_sums(loop)
+            if _stores_and_leaves(loop):
+                loop.attrs["rolled"] = True
             if options.opt_level >= 3 and _has_fixed_tests(loop, function):
                 function.attrs["fixed_tests"] = True
