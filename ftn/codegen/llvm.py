@@ -20,6 +20,8 @@ _TUNING = [
     "-force-ordered-reductions",
     # Its guess that an unknown stride is one byte never holds; `version-loops` knows better.
     "-enable-mem-access-versioning=false",
+    # A small loop that straddles two cache lines runs up to a fifth slower.
+    "-x86-experimental-pref-innermost-loop-alignment=6",
     # A branch on data is mispredicted more often than LLVM assumes.
     "-x86-cmov-converter=false",
     # Ordering hundreds of memory accesses in one block exactly would take quadratic time.

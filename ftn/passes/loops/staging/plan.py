@@ -93,6 +93,12 @@ def _guards(nest: Nest) -> tuple[list[Op], Region]:
     return guards, body
 
 
+def _skips_calls(nest: Nest, work: Region) -> bool:
+    """Whether the selecting has library calls under a condition; vectors would make them all."""
+    conditional = set(walk(op for op in nest.loop.body.ops if op.name == "fir.if"))
+    return any(cost_of(op) == _CALL_COST for op in conditional.difference(walk(work.ops)))
+
+
 def _can_select_first(nest: Nest, work: Region) -> bool:
     """Whether the code around the work can run for a whole strip before any of the work does.
 
@@ -178,7 +184,7 @@ def plan_for(nest: Nest) -> Plan | None:
     is_selective = any(nest.varies(guard.operands[0]) for guard in guards)
     if not _resists_vectors(nest) and not (is_selective and _adds_in_order(nest, work.ops)):
         return None
-    if guards and not _can_select_first(nest, work):
+    if guards and (_skips_calls(nest, work) or not _can_select_first(nest, work)):
         guards, work = [], nest.loop.body
     ahead = _ahead(nest, work)
     costly = _costly(nest, ahead)
