@@ -24,11 +24,23 @@ def _lines(pyflang, device=None):
     return result.stdout.splitlines()
 
 
-def _peer_lines(pyflang, peer):
+def _peer_lines(pyflang, peer, seeds):
     """Those of the seeds that it gets through: the peers have faults of their own."""
+    pyflang.write("random.f90", source(seeds))
     if pyflang.run(peer, "-w", "fixtures.f90", "random.f90").returncode:
         return []
     return pyflang.run("./a.out").stdout.splitlines()
+
+
+def _unconfirmed(pyflang, lines):
+    """The seeds whose line no peer prints, together or alone: one seed can spoil a batch."""
+    left = dict(lines)
+    for seeds in [list(lines), *([seed] for seed in lines)]:
+        for peer in PEERS:
+            if any(seed in left for seed in seeds):
+                printed = _peer_lines(pyflang, peer, seeds)
+                left = {seed: line for seed, line in left.items() if line not in printed}
+    return list(left)
 
 
 def test_builds_agree(pyflang, seeds):
@@ -49,7 +61,4 @@ def test_builds_agree(pyflang, seeds):
     ]
     assert not disagreements
     if all(map(shutil.which, PEERS)):
-        unconfirmed = set(expected)
-        for peer in PEERS:
-            unconfirmed -= set(_peer_lines(pyflang, peer) if unconfirmed else ())
-        assert not [line.split()[0] for line in unconfirmed]
+        assert not _unconfirmed(pyflang, dict(zip(seeds, expected, strict=True)))
