@@ -1,5 +1,6 @@
 import pytest
 from harness import gpu
+from harness.gpu.counters import read_counts
 
 
 class Emulated:
@@ -18,6 +19,13 @@ class Emulated:
         environment = gpu.emulation() | {"PYFLANG_DEVICE": "", "MOCK_CUDA_LOG": str(log)}
         result = self.compiler.run("./a.out", env=environment | settings)
         result.log = [line.split() for line in log.read_text().splitlines()]
+        return result
+
+    def count(self, **settings):
+        """For a run that must succeed. The result has `counts` too."""
+        result = self.run(MOCK_CUDA_COUNT="1", **settings)
+        assert result.returncode == 0, result.stderr
+        result.counts = read_counts(result.log)
         return result
 
 

@@ -16,3 +16,35 @@ def test_it_reports(emulated, message):
         f"use omp_lib\ninteger :: a(4)\nn = 1000\n{MISTAKES[message]}\nend\n", "-fopenmp"
     )
     assert message in emulated.run().stderr
+
+
+def test_it_counts(emulated):
+    emulated.build("""\
+        real(8) :: a(32, 256)
+        integer :: hits
+        hits = 0
+        !$acc data copyout(a) copy(hits)
+        !$acc parallel loop async
+        do j = 1, 256
+          a(1, j) = j
+        end do
+        !$acc parallel loop async
+        do i = 1, 32
+          a(i, 1) = i
+        end do
+        !$acc serial async
+        !$acc atomic
+        hits = hits + 1
+        !$acc end serial
+        !$acc wait
+        !$acc end data
+        end
+    """)
+    counts = emulated.count().counts
+    strided, contiguous, serial = counts.launches
+    assert (strided.accesses, strided.sectors, strided.bytes) == (8, 256, 2048)
+    assert contiguous.accesses == 1 and contiguous.sectors_per_access in (8, 9)
+    assert strided.busy_lanes == strided.balance == 1 and strided.threads == 256
+    assert (serial.atomics, serial.busy_lanes, serial.parallelism) == (1, 1 / 32, 1)
+    assert sum(counts.uploads) == 4 and sum(counts.downloads) == 4 + 8 * 32 * 256
+    assert "launch launch launch wait" in " ".join(counts.events)

@@ -28,7 +28,7 @@ def find_tool(name):
 @cache
 def emulation():
     """The environment in which programs find the mock driver."""
-    sources = [HERE / "driver.c", HERE / "machine.c"]
+    sources = [HERE / "driver.c", HERE / "machine.c", HERE / "counters.c"]
     names = [f'-DPYTHON="{sys.executable}"', f'-DTRANSLATOR="{HERE / "translate.py"}"']
     contents = [
         path.read_bytes() for path in (*sources, HERE / "machine.h", API_DIRECTORY / "api.h")

@@ -3,8 +3,10 @@
  *
  * MOCK_CUDA_GPUS       how many there are (1)
  * MOCK_CUDA_MEMORY_MB  the size of their memory (4096)
+ * MOCK_CUDA_PROCESSORS their multiprocessors (2)
  * MOCK_CUDA_FAIL       a function that fails
- * MOCK_CUDA_LOG        a file that gets a line for each allocation, copy and launch */
+ * MOCK_CUDA_LOG        a file that gets a line for each allocation, copy and launch
+ * MOCK_CUDA_COUNT      if set, the log also gets the host's waits and what each kernel did */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -22,7 +24,7 @@ enum { CUDA_CONSTANTS(AS_CONSTANT) };
 CUDA_FUNCTIONS(AS_PROTOTYPE)
 
 enum { NO_DEVICE = 100, INVALID_PTX = 218, LAUNCH_FAILED = 719, UNKNOWN = 999, MOST_GPUS = 4 };
-enum { PROCESSORS = 2, THREADS_OF_PROCESSOR = 1024, MOST_THREADS = 640 };
+enum { THREADS_OF_PROCESSOR = 1024, KERNEL_THREADS = 640 };
 
 struct CUctx_st {
   char unused;
@@ -48,6 +50,7 @@ typedef struct work {
   const void *from;
   size_t size;
   cuda_function function;
+  int number; /* of a launch */
   struct position shape;
   struct CUevent_st event;
   char parameters[][8];
@@ -126,7 +129,8 @@ cuda_result cuDeviceGetName(char *name, int size, int device) {
 cuda_result cuDeviceGetAttribute(int *value, cuda_enum attribute, int device) {
   REQUIRE(device >= 0 && device < MOST_GPUS);
   MAY_FAIL();
-  *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT       ? PROCESSORS
+  int processors = setting("MOCK_CUDA_PROCESSORS", 2);
+  *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT       ? processors
            : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 8
                                                                        : 0;
   return 0;
@@ -178,6 +182,16 @@ static work *give(cuda_stream stream, work model, size_t parameters) {
   return stream->last = item;
 }
 
+static void run(work *launch) {
+  struct position *shape = &launch->shape;
+  if (!run_kernel(launch->function->code, launch->parameters, shape,
+                  launch->function->module->variables))
+    sticky = LAUNCH_FAILED;
+  if (!getenv("MOCK_CUDA_COUNT")) return;
+  NOTE("ran %d %u,%u,%u %u,%u,%u", launch->number, shape->nctaid[0], shape->nctaid[1],
+       shape->nctaid[2], shape->ntid[0], shape->ntid[1], shape->ntid[2]), write_counts(f);
+}
+
 static void work_until(cuda_stream stream, uint64_t count) {
   while (stream && stream->done < count && !sticky) {
     work *item = stream->first;
@@ -185,12 +199,15 @@ static void work_until(cuda_stream stream, uint64_t count) {
     if (item->kind == COPY) memcpy(item->to, item->from, item->size);
     if (item->kind == FILL) memset(item->to, 0, item->size);
     if (item->kind == WAIT) work_until(item->event.stream, item->event.count);
-    if (item->kind == LAUNCH && !run_kernel(item->function->code, item->parameters, &item->shape,
-                                            item->function->module->variables))
-      sticky = LAUNCH_FAILED;
+    if (item->kind == LAUNCH) run(item);
     stream->done++;
     free(item);
   }
+}
+
+static void wait_for(cuda_stream stream, uint64_t count) {
+  if (stream && stream->done < count && getenv("MOCK_CUDA_COUNT")) NOTE("wait\n");
+  work_until(stream, count);
 }
 
 cuda_result cuStreamCreate(cuda_stream *stream, unsigned flags) {
@@ -202,7 +219,7 @@ cuda_result cuStreamCreate(cuda_stream *stream, unsigned flags) {
 
 cuda_result cuStreamSynchronize(cuda_stream stream) {
   ENTER();
-  work_until(resolved(stream), resolved(stream)->given);
+  wait_for(resolved(stream), resolved(stream)->given);
   return sticky;
 }
 
@@ -216,7 +233,7 @@ cuda_result cuStreamQuery(cuda_stream stream) {
 
 static void finish_all(void) {
   for (cuda_stream each = streams; each; each = each->next)
-    if (each->context == context) work_until(each, each->given);
+    if (each->context == context) wait_for(each, each->given);
 }
 
 cuda_result cuCtxSynchronize(void) {
@@ -238,7 +255,7 @@ cuda_result cuEventRecord(cuda_event event, cuda_stream stream) {
 
 cuda_result cuEventSynchronize(cuda_event event) {
   ENTER();
-  work_until(event->stream, event->count);
+  wait_for(event->stream, event->count);
   return sticky;
 }
 
@@ -361,7 +378,7 @@ cuda_result cuModuleGetGlobal_v2(cuda_address *address, size_t *size, cuda_modul
 cuda_result cuFuncGetAttribute(int *value, cuda_enum attribute, cuda_function function) {
   ENTER();
   REQUIRE(function && attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-  return *value = MOST_THREADS, 0;
+  return *value = KERNEL_THREADS, 0;
 }
 
 cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, cuda_function function,
@@ -377,12 +394,14 @@ cuda_result cuLaunchKernel(cuda_function function, unsigned x, unsigned y, unsig
   ENTER();
   REQUIRE(function->module->context == context && !shared && !extra);
   REQUIRE(x > 0 && x < 1u << 31 && y > 0 && y < 65536 && z > 0 && z < 65536);
-  REQUIRE(threads > 0 && threads <= MOST_THREADS && threads_y == 1 && threads_z == 1);
+  static int launches;
+  uint64_t block = (uint64_t)threads * threads_y * threads_z;
+  REQUIRE(block > 0 && block <= KERNEL_THREADS && threads_z <= 64);
   const char *sizes = function->code->sizes;
-  struct position shape = {.ntid = {threads, 1, 1}, .nctaid = {x, y, z}};
-  work model = {.kind = LAUNCH, .function = function, .shape = shape};
+  struct position shape = {.ntid = {threads, threads_y, threads_z}, .nctaid = {x, y, z}};
+  work model = {.kind = LAUNCH, .function = function, .number = launches++, .shape = shape};
   work *item = give(stream, model, strlen(sizes));
   for (int i = 0; sizes[i]; i++) memcpy(item->parameters[i], parameters[i], sizes[i] - '0');
-  NOTE("launch %u %u %d %s\n", x * y * z, threads, resolved(stream)->number, function->code->name);
+  NOTE("launch %u %lu %d %s\n", x * y * z, block, resolved(stream)->number, function->code->name);
   return 0;
 }

@@ -194,13 +194,21 @@ def _call_helper(helper):
 
 
 def _barrier(i):
+    if [word for word in i.words if word not in ("cta", "aligned")] == ["sync"]:
+        return "barrier(false);" if len(i.operands) == 1 else None
     assert i.words == ["red", "or", "pred"] and len(i.operands) == 3, i.words
     return f"{i.operands[0]} = barrier({i.operands[2]} & 1);"
 
 
 def _shuffle(i):
-    assert i.words == ["sync", "down", "b32"], i.words
-    return f"{i.operands[0]} = shuffle_down({', '.join(i.operands[1:])});"
+    return f"{i.operands[0]} = shuffle({i.words[1].upper()}, {', '.join(i.operands[1:])});"
+
+
+def _vote(i):
+    result, vote, mask = i.operands
+    ballot = f"shuffle(BALLOT, {vote}, 0, 0, {mask})"
+    tests = {"ballot": "", "any": " != 0", "all": f" == (uint32_t){mask}"}
+    return f"{result} = {ballot}{tests[i.words[1]]};"
 
 
 def _extract(i):
@@ -224,7 +232,8 @@ MEANINGS = {
     "bfe": _extract,
     "bfi": _call_helper("with_bit_field"),
     "prmt": lambda i: _call_helper("permuted")(i) if i.words == ["b32"] else None,
-    "barrier": _barrier,
+    **dict.fromkeys(("bar", "barrier"), _barrier),
+    "vote": _vote,
     "shfl": _shuffle,
     "bra": lambda i: f"goto {i.operands[0]};",
     "ret": lambda i: "return;",

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { WARP = 32, MOST_THREADS = 1024, STACK_BYTES = 1 << 20, GRANULE = 16, MOST_PINNED = 256 };
+enum { STACK_BYTES = 1 << 20, GRANULE = 16, MOST_PINNED = 256 };
 static const uint64_t DEVICE_BASE = 0x200000000000, DEVICE_BYTES = 1ull << 34;
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
   char *stack;
   void *saved;
   bool vote, has_fenced;
-  uint32_t value, distance, mask;
+  uint32_t value, source, mask;
 } thread;
 
 struct position position;
@@ -36,12 +36,12 @@ _Noreturn void violation(const char *format, ...) {
   vfprintf(stderr, format, arguments);
   if (running)
     fprintf(stderr, ", in %s, block %u, thread %u", running->name, position.ctaid[0],
-            position.tid[0]);
+            position.thread);
   fputc('\n', stderr);
   _exit(86);
 }
 
-static void *sparse(size_t size) {
+void *sparse(size_t size) {
   void *start = mmap(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
                      -1, 0);
   if (start == MAP_FAILED) violation("no room for the emulation");
@@ -129,7 +129,7 @@ int space_of(uint64_t address) {
 static bool is_unordered(uint64_t event, int space) {
   uint64_t time = event / MOST_THREADS;
   if (time < block_began) return space != SHARED && time >= launch_began;
-  return time == now && event % MOST_THREADS != position.tid[0];
+  return time == now && event % MOST_THREADS != position.thread;
 }
 
 /* A thread that has used a fence is taken to hold a lock. Storing what is there is no race. */
@@ -139,7 +139,7 @@ static void look_for_race(uint64_t address, size_t size, int space, const void *
     if (is_unordered((*byte)[WRITE], space) || (new_value && is_unordered((*byte)[READ], space)))
       violation("a data race in %s memory", space == SHARED ? "shared" : "global");
     if (new_value || !is_unordered((*byte)[READ], space))
-      (*byte)[new_value ? WRITE : READ] = now * MOST_THREADS + position.tid[0];
+      (*byte)[new_value ? WRITE : READ] = now * MOST_THREADS + position.thread;
   }
 }
 
@@ -210,22 +210,36 @@ bool barrier(bool vote) {
   return current->vote;
 }
 
-uint32_t shuffle_down(uint32_t value, uint32_t distance, uint32_t clamp, uint32_t mask) {
-  thread *warp = threads + position.tid[0] / WARP * WARP;
-  uint32_t lane = position.tid[0] % WARP, results[WARP];
-  if (clamp != WARP - 1 || !(mask >> lane & 1)) violation("a shuffle with a wrong clamp or mask");
-  current->value = value, current->distance = distance, current->mask = mask;
+/* The lane that a shuffle reads, as the PTX manual defines it for shfl.sync. */
+static int source_lane(int mode, int lane, int choice, int bounds) {
+  int segment = bounds >> 8 & 31, first = lane & segment, last = first | (bounds & 31 & ~segment);
+  choice &= 31;
+  if (mode == UP) return lane - choice >= last ? lane - choice : lane;
+  int source = mode == DOWN ? lane + choice : mode == BFLY ? lane ^ choice : first | (choice & ~segment);
+  return source <= last ? source : lane;
+}
+
+uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uint32_t mask) {
+  thread *warp = threads + position.thread / WARP * WARP;
+  uint32_t lane = position.thread % WARP, results[WARP], ballot = 0;
+  if (!(mask >> lane & 1)) violation("a shuffle with a wrong mask");
+  current->value = value, current->mask = mask;
+  current->source = source_lane(mode, lane, choice, bounds);
   current->state = AT_SHUFFLE;
   for (lane = 0; lane < WARP; lane++) {
-    if (mask >> lane & 1 && (warp[lane].state != AT_SHUFFLE || warp[lane].mask != mask)) {
+    if (!(mask >> lane & 1)) continue;
+    if (warp[lane].state != AT_SHUFFLE || warp[lane].mask != mask) {
       yield();
       return current->value;
     }
-    uint32_t source = lane + warp[lane].distance < WARP ? lane + warp[lane].distance : lane;
-    results[lane] = mask >> source & 1 ? warp[source].value : 0x7ffdead5;
+    results[lane] = mask >> warp[lane].source & 1 ? warp[warp[lane].source].value : 0x7ffdead5;
+    ballot |= (warp[lane].value & 1) << lane;
   }
-  for (lane = 0; lane < WARP; lane++)
-    if (mask >> lane & 1) warp[lane].value = results[lane], warp[lane].state = READY;
+  for (lane = 0; lane < WARP; lane++) {
+    if (!(mask >> lane & 1)) continue;
+    warp[lane].value = mode == BALLOT ? ballot : results[lane];
+    warp[lane].state = READY;
+  }
   return current->value;
 }
 
@@ -234,7 +248,8 @@ static int spare_count;
 
 static void resume(uint32_t number) {
   enum { SAVED_REGISTERS = 6 };
-  current = &threads[position.tid[0] = number];
+  current = &threads[position.thread = number];
+  for (int d = 0; d < 3; number /= position.ntid[d++]) position.tid[d] = number % position.ntid[d];
   if (current->state == NEW) {
     current->stack = spare_count ? spare_stacks[--spare_count] : sparse(STACK_BYTES);
     void **frame = (void **)(current->stack + STACK_BYTES) - 2;
@@ -261,7 +276,7 @@ static void open_barrier(uint32_t count) {
 /* Threads take their turns in one direction, then in the other. A warp's first thread may be left
  * alone at a barrier; any other that ends while some wait at one has diverged from them. */
 static void run_block(void) {
-  uint32_t count = position.ntid[0], live = count;
+  uint32_t count = position.ntid[0] * position.ntid[1] * position.ntid[2], live = count;
   block_began = ++now;
   for (uint32_t n = 0; n < count; n++) threads[n] = (thread){NEW};
   while (live) {
@@ -280,6 +295,7 @@ static void run_block(void) {
     if (has_trapped) return;
     if (live && (has_ended || !has_run)) violation("a divergent barrier");
     open_barrier(count);
+    count_phase(!live);
   }
 }
 

@@ -2,9 +2,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum { GENERIC, GLOBAL, SHARED, LOCAL, CONST, PARAM, NOWHERE };
 enum { READ, WRITE, ATOMIC };
+enum { UP, DOWN, BFLY, IDX, BALLOT };
+enum { WARP = 32, MOST_THREADS = 1024 };
 
 typedef struct {
   const char *name;
@@ -22,6 +25,7 @@ typedef struct {
 
 extern struct position {
   uint32_t tid[3], ntid[3], ctaid[3], nctaid[3];
+  uint32_t thread; /* its number in the block */
 } position;
 
 /* For translated code. `reach` checks an access and gives the host's address for it. */
@@ -30,7 +34,7 @@ int space_of(uint64_t address);
 void *storage_at(uint64_t address);
 void poison(void *storage, size_t size);
 bool barrier(bool vote);
-uint32_t shuffle_down(uint32_t value, uint32_t distance, uint32_t clamp, uint32_t mask);
+uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uint32_t mask);
 void fence(void);
 _Noreturn void end_thread(void);
 _Noreturn void trap(void);
@@ -45,3 +49,10 @@ extern size_t heap_limit;
 bool run_kernel(const kernel *code, char (*parameters)[8], const struct position *shape,
                 const variable *variables); /* false if it trapped */
 _Noreturn void violation(const char *format, ...);
+void *sparse(size_t size);
+
+/* counters.c. A phase ends at each barrier, and with its block. */
+void count_block(uint32_t site, uint32_t line, uint32_t length);
+void count_access(uint32_t site, uint64_t address, size_t size, int how);
+void count_phase(bool ends_block);
+void write_counts(FILE *log); /* of the kernel that ran last */

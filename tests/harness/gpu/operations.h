@@ -10,8 +10,16 @@ typedef unsigned __int128 uwide;
 
 #define UNDEFINED 0x7ffdead57ffdead5ull
 #define HOLD(x) __asm__ volatile("" : "+r"(x) : : "memory")
+#ifdef COUNTING
+#define BLOCK(line, length) count_block(__COUNTER__, line, length);
+#define ACCESS(address, size, how) count_access(__COUNTER__, address, size, how)
+#else
+#define BLOCK(line, length)
+#define ACCESS(address, size, how) (void)0
+#endif
 #define REACH(address, size, space, how, new) \
-  (space == PARAM ? (void *)(address) : reach(address, size, space, how, new))
+  (space == PARAM ? (void *)(address)         \
+                  : (ACCESS(address, size, how), reach(address, size, space, how, new)))
 #define FMA(x, y, z) _Generic(x, float: fmaf, double: fma)(x, y, z)
 
 #define BITS(name, real, integer)                                  \

@@ -21,6 +21,9 @@ _VARIABLE = re.compile(
     r"(?:\[(\d+)\])?\s*(?:=\s*([^;]*))?$"
 )
 _SPECIAL = re.compile(r"%(tid|ntid|ctaid|nctaid)\.([xyz])")
+# Machine code seldom has an instruction for these, so they are not counted.
+_FREE = re.compile(r"\.|mov\.|cvta\.|(ld|st)\.param")
+_BRANCH = re.compile(r"(@\S+\s+)?(bra|brx|ret|exit|trap)\b")
 
 
 def assemble(ptxas, path):
@@ -49,6 +52,8 @@ class Module:
         text = text.strip("[]")
         if special := _SPECIAL.fullmatch(text):
             return f"position.{special[1]}[{'xyz'.index(special[2])}]"
+        if text == "%laneid":
+            return "(position.thread % WARP)"
         if text.startswith("!"):
             return f"(~{self.operand(text[1:])})"
         if masked := re.fullmatch(r"(0x[F0]+)\((.*)\)", text):
@@ -124,12 +129,25 @@ class Module:
         self.prototypes.append(f"static {heading};")
         lines = [f"static {heading} {{ uint64_t r_sink; int carry = 0;"]
         tokens = r"\s*(?:([{}])|(\$L\w+):\s*\.branchtargets([^;]*);|(\$L\w+):|([^;]+);)"
-        for brace, table, targets, label, text in re.findall(tokens, body):
+        blocks = []  # for each basic block: its place in `lines`, its line of PTX, its length
+        line, seen, is_new_block = 1, 0, True
+        for token in re.finditer(tokens, body):
+            brace, table, targets, label, text = token.groups()
+            if text and not text.startswith("."):
+                if is_new_block:
+                    start = match.start(5) + token.start(5)
+                    line, seen = line + match.string.count("\n", seen, start), start
+                    blocks.append([len(lines), line, 0])
+                blocks[-1][2] += not _FREE.match(text)
+                is_new_block = bool(_BRANCH.match(text))
+            is_new_block |= bool(label)
             if table:
                 labels = ", ".join(f"&&{target}" for target in _split(targets))
                 lines.append(f"static void *const {table}[] = {{{labels}}};")
             else:
                 lines.append(brace or (f"{label}:;" if label else self.statement(text.strip())))
+        for place, line, length in blocks:
+            lines[place] = f"BLOCK({line}, {length}) {lines[place]}"
         self.functions.append("\n".join([*lines, "}"]))
         if kind == "entry":
             passed = "".join(f", p[{n}]" for n in range(len(declared)))
@@ -169,6 +187,7 @@ def main(source, library, driver):
         sys.exit(result.stderr)
     flags = [os.environ.get("MOCK_CUDA_OPTIMIZE", "-O0"), "-w", "-ffp-contract=off", "-fPIC"]
     flags += ["-fno-strict-aliasing", "-fwrapv", "-shared", "-I", Path(__file__).parent]
+    flags += ["-DCOUNTING"] if "MOCK_CUDA_COUNT" in os.environ else []
     command = ["cc", *flags, "-x", "c", "-", "-x", "none", driver, "-lm", "-o", library]
     subprocess.run(command, input=translate(Path(source).read_text()), text=True, check=True)
 
