@@ -58,6 +58,10 @@ def _specializing(module: Op, options: Options) -> bool:
     return options.opt_level >= 3 and _inlining(module, options)
 
 
+def _strict_aliasing(module: Op, options: Options) -> bool:
+    return options.opt_level >= 2 and options.strict_aliasing
+
+
 def _trapping(module: Op, options: Options) -> bool:
     return options.opt_level >= 1 and bool(options.fpe_traps)
 
@@ -85,7 +89,7 @@ PASSES = [
     Pass("pin-floating-point", "floating_point:pin_floating_point", _optimizing),
     Pass("guard-traps", "traps:guard_traps", _trapping),
     Pass("inline-in-loops", "procedures.inlining:inline_in_loops", _inlining),
-    Pass("separate-target-types", "target_types:separate_target_types", _vectorizing),
+    Pass("separate-target-types", "target_types:separate_target_types", _strict_aliasing),
     Pass("unfold-recursion", "procedures.recursion:unfold_recursion", _inlining),
     Pass("split-large-functions", "procedures.large_functions:split_large_functions", _optimizing),
     Pass("structure-branches", "branches:structure_branches", _vectorizing),

@@ -1,6 +1,12 @@
-"""`separate-target-types`: what pointers reach as one type, they do not reach as another.
+"""`separate-target-types`: type-based alias analysis for pointers, under -fstrict-aliasing.
 
-Lowering gives all such data one alias key. A file that retypes storage keeps it.
+    k(1) = 0                k(1) = 0
+    r(1) = 1.0      =>      r(1) = 1.0
+    n = k(1)                n = 0
+
+Lowering gives one alias key to all that pointers can reach; this splits it into reals and the rest.
+It is legal if no storage is reached as both, which C_F_POINTER in any file could bring about. So
+the user must ask for it, and a file that itself calls C_F_POINTER is left alone.
 """
 
 from ftn.ir.core import Op, walk

@@ -5,6 +5,13 @@ from typing import Literal
 
 from ftn.support.records import record
 
+# The procedures with which a program changes how arithmetic rounds, and the others with which it
+# could tell when an operation was done.
+_SET_ROUNDING = frozenset(("ieee_set_rounding_mode", "ieee_set_modes"))
+_OBSERVE_EXCEPTIONS = frozenset(
+    ("ieee_get_flag", "ieee_set_halting_mode", "ieee_set_underflow_mode")
+)
+
 
 @record
 class Options:
@@ -28,6 +35,8 @@ class Options:
     underscoring: bool = True
     save_locals: bool = False
     command_line: str = ""
+    # Semantics adds the IEEE modules that the file uses, and the procedures it calls from them.
+    ieee_names: set[str] = field(default_factory=set)
 
     # Directives.
     openmp: bool = False
@@ -43,6 +52,9 @@ class Options:
     fp_contract: bool = True
     reassociate_reductions: bool = True
     fast_math: bool = False
+    trapping_math: bool | None = None  # None leaves it to the level
+    rounding_math: bool = False
+    strict_aliasing: bool = False
     wrapping_integers: bool = False
     debug_info: bool = False
     shared_library_code: bool = False
@@ -54,3 +66,24 @@ class Options:
     convert: str | None = None
     fpe_traps: set[str] = field(default_factory=set)
     verify_ir: bool = False
+
+    # What may be done to real arithmetic. The answers hold for a whole file, once it is analyzed.
+
+    @property
+    def may_speculate_reals(self) -> bool:
+        """Whether an operation may run where, or on values that, the source would not."""
+        if self.ieee_names or not self.may_move_reals:
+            return False
+        if self.trapping_math is None:
+            return self.opt_level >= 3 or self.fast_math
+        return not self.trapping_math
+
+    @property
+    def may_move_reals(self) -> bool:
+        """Whether an operation may cross a call, be folded, be reused, or be dropped as unused."""
+        is_observed = self.fpe_traps or self.ieee_names & _OBSERVE_EXCEPTIONS
+        return self.rounds_to_nearest and not is_observed
+
+    @property
+    def rounds_to_nearest(self) -> bool:
+        return not (self.rounding_math or self.ieee_names & _SET_ROUNDING)

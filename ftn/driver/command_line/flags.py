@@ -126,6 +126,16 @@ SECTIONS: dict[str, list[Flag]] = {
                                                   do.option("fast_math", False)),
              "add up reductions in source order"),
         Flag("-fassociative-math", do.option("reassociate_reductions")),
+        Flag("-ftrapping-math", do.option("trapping_math"),
+             "raise no IEEE flag that the source would not; the default up to -O2"),
+        Flag("-fno-trapping-math", do.option("trapping_math", False),
+             "let arithmetic run ahead of its condition, as -O3 does"),
+        Flag("-frounding-math, -fsignaling-nans", do.option("rounding_math"),
+             "do every real operation at run time, in the current rounding mode", True),
+        Flag("-fno-rounding-math", do.option("rounding_math", False), also_for_c=True),
+        Flag("-fstrict-aliasing", do.option("strict_aliasing"),
+             "assume that real and integer pointers never share storage", also_for_c=True),
+        Flag("-fno-strict-aliasing", do.option("strict_aliasing", False), also_for_c=True),
     ],
     "Debugging": [
         Flag("-g, -g1, -g2, -g3, -ggdb*, -gdwarf*", do.option("debug_info"),
@@ -212,8 +222,8 @@ SECTIONS: dict[str, list[Flag]] = {
             "-fno-protect-parens, -fsign-zero, -falign-commons, -frecord-marker=4, "
             "-fd-lines-as-comments, -fcoarray=none, -fcoarray=single, -fmax-array-constructor=*, "
             "-fmax-identifier-length=*, -m64, -mcmodel=*, -mfpmath=sse, -mieee-fp, "
-            "-fno-finite-math-only, -frounding-math, "
-            "-fsignaling-nans, -fPIE, -fpie, -fno-PIE, -fno-pie, -fno-PIC, -fno-pic, -fcommon, "
+            "-fno-finite-math-only, "
+            "-fPIE, -fpie, -fno-PIE, -fno-pie, -fno-PIC, -fno-pic, -fcommon, "
             "-fno-common, -static-libgfortran, -static-libquadmath",
             do.ignore, "These need no flag here, or make no difference to a valid program"),
         Flag(
@@ -228,8 +238,8 @@ SECTIONS: dict[str, list[Flag]] = {
             "-fvect-cost-model=*, -finline*, -fno-inline*, -floop-*, -fipa-*, -fno-ipa-*, "
             "-falign-functions*, -falign-loops*, -fprefetch-loop-arrays, -fomit-frame-pointer, "
             "-fno-omit-frame-pointer, -mno-omit-leaf-frame-pointer, -ffrontend-*, -fno-frontend-*, "
-            "-faggressive-*, -fno-aggressive-*, -fstrict-aliasing, -fno-strict-aliasing, "
-            "-fno-math-errno, -fno-trapping-math, -fno-signed-zeros, -freciprocal-math, "
+            "-faggressive-*, -fno-aggressive-*, "
+            "-fno-math-errno, -fno-signed-zeros, -freciprocal-math, "
             "-ffinite-math-only, -fcx-limited-range, -fcx-fortran-rules, "
             "-fno-optimize-sibling-calls, -fexpensive-optimizations, -fno-expensive-optimizations, "
             "-ffunction-sections, -fdata-sections, -fno-plt, -fno-semantic-interposition, "

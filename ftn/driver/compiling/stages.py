@@ -43,7 +43,7 @@ class Compilation:
         self.source = source
         self.path = "/dev/stdin" if source.path == "-" else source.path
         self.invocation = invocation
-        self.options = replace(invocation.options, files_read=[])
+        self.options = replace(invocation.options, files_read=[], ieee_names=set())
         self.diagnostics = Diagnostics()
 
     def _attempt(self, stage: Callable[[], T]) -> T | None:

@@ -32,6 +32,8 @@ def analyze_intrinsic(
     _check_use(name, row, found, subroutine, loc)
     call = tree.IntrinsicCall(loc, tree.VOID, (), row.name, _prepare(row, found))
     _check_values(name, call, found)
+    if row.name.startswith("ieee_"):
+        ctx.options.ieee_names.add(row.name)
     if not subroutine:
         call.type = _result_type(found.form.result, call, ctx)
     if row.category == "elemental":

@@ -56,6 +56,8 @@ class Library:
         module = self._find(key, loc, is_intrinsic, [])
         if module is None:
             raise CompileError(loc, self._not_found(key, is_intrinsic))
+        if module.intrinsic and key.startswith("ieee_"):
+            self._ctx.options.ieee_names.add(key)
         return module
 
     def _find(
