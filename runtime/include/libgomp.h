@@ -12,4 +12,9 @@ ENTRY void GOMP_critical_end(void);
 ENTRY void GOMP_critical_name_start(void **lock);
 ENTRY void GOMP_critical_name_end(void **lock);
 
+/* Ours: called before a thread may have to wait in libgomp. */
+ENTRY void pyf_libgomp_give_way(void);
+/* What each thread of a new team runs. */
+void pyf_libgomp_run_thread(void *record);
+
 #endif

@@ -27,8 +27,13 @@ bool GOMP_cancel(int kind, bool request);
 enum { TASK_FINAL = 2, TASK_DEPEND = 8, TASK_PRIORITY = 16, TASK_DETACH = 1 << 13 };
 enum { CANCEL_TASKGROUP = 8, FEW_DEPENDENCES = 16 };
 
+void pyf_libgomp_run_thread(void *record) {
+  pyf_libgomp_give_way();
+  pyf_run_thread(record);
+}
+
 static void fork_team(pyf_region *record, int32_t threads) {
-  GOMP_parallel(pyf_run_thread, record, threads, 0);
+  GOMP_parallel(pyf_libgomp_run_thread, record, threads, 0);
 }
 
 static void *share(void *offer) {
@@ -62,6 +67,8 @@ static bool loop_next(int32_t schedule, int64_t span[2]) {
 }
 
 static void nothing(void) {}
+static void barrier(void) { pyf_libgomp_give_way(), GOMP_barrier(); }
+static void ordered_start(void) { pyf_libgomp_give_way(), GOMP_ordered_start(); }
 
 /* The list has the two counts, then the addresses written, then those only read. */
 static void list_dependences(const pyf_new_task *task, void **list) {
@@ -92,12 +99,12 @@ static bool cancel_taskgroup(bool request) { return GOMP_cancel(CANCEL_TASKGROUP
 const pyf_runtime pyf_libgomp = {
     .name = "libgomp",
     .fork = fork_team,
-    .barrier = GOMP_barrier,
+    .barrier = barrier,
     .share = share,
     .barriers_in_share = 1,
     .loop_start = loop_start,
     .loop_next = loop_next,
-    .ordered_start = GOMP_ordered_start,
+    .ordered_start = ordered_start,
     .ordered_end = GOMP_ordered_end,
     .ordered_iteration_end = nothing,
     .task = start_task,

@@ -7,10 +7,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "crowding.h"
 #include "openmp_api.h"
 
 /* All threads watch the word that they count in, which suits only a few. */
-enum { MOST_THREADS = 16, SPINS = 30000, SPINS_TO_A_YIELD = 1000 };
+enum { MOST_THREADS = 16, SPINS = 30000, SPINS_IF_CROWDED = 50, SPINS_TO_A_YIELD = 1000 };
 
 /* How many threads may wait by spinning: none if the user has asked them to sleep. */
 static int32_t most_spinning(void) {
@@ -45,7 +46,8 @@ bool pyf_pass_light_barrier(pyf_light_barrier *barrier) {
       futex(barrier, FUTEX_WAKE_PRIVATE, INT_MAX);
     return true;
   }
-  for (int32_t spins = 0; spins < SPINS; spins++) {
+  int32_t most_spins = pyf_is_crowded() ? SPINS_IF_CROWDED : SPINS;
+  for (int32_t spins = 0; spins < most_spins; spins++) {
     if (__atomic_load_n(&barrier->arrivals, __ATOMIC_ACQUIRE) >= all) return true;
     /* On a busy machine, the thread that is awaited may need this core. */
     if (spins % SPINS_TO_A_YIELD == SPINS_TO_A_YIELD - 1) sched_yield();

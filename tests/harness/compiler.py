@@ -87,7 +87,7 @@ class Compiler:
         return path
 
     def run(self, *command, env=None, stdin=""):
-        defaults = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
+        defaults = {"OMP_NUM_THREADS": "2"}
         return subprocess.run(
             [str(word) for word in command],
             cwd=self.directory,

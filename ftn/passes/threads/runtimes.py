@@ -43,9 +43,10 @@ class Libgomp:
     has_slow_barrier = True
 
     def fork(self, b: Builder, record: Value, threads: Value, bind: int) -> None:
-        b.runtime("GOMP_parallel", Address("pyf_run_thread"), record, threads, bind)
+        b.runtime("GOMP_parallel", Address("pyf_libgomp_run_thread"), record, threads, bind)
 
     def barrier(self, b: Builder) -> None:
+        b.runtime("pyf_libgomp_give_way")
         b.runtime("GOMP_barrier")
 
     def masked(self, b: Builder, number: Value) -> AbstractContextManager[None]:

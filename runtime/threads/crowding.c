@@ -1,0 +1,59 @@
+/* Each thread asks the kernel how long it was ready to run but had no core. If that is a large
+ * part of the time, the machine counts as crowded for a while. Then spinning is tried again, and
+ * the while is longer each time that the crowd turns out to be still there. */
+#include "crowding.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MILLISECONDS 1000000LL
+static const long long SHORTEST_SAMPLE = 6 * MILLISECONDS;
+static const long long SHORTEST_SPELL = 32 * MILLISECONDS, LONGEST_SPELL = 2048 * MILLISECONDS;
+enum { SPELL_GROWTH = 8, CROWDED_IF_DELAYED_ONE_IN = 3 };
+
+static long long crowded_until, spell;
+
+/* Nanoseconds that this thread has spent in run queues: the second field of its `schedstat`. */
+static long long run_delay(void) {
+  char text[80] = "", *second;
+  int saved = errno, file = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+  if (file >= 0 && read(file, text, sizeof text - 1) < 0) text[0] = 0;
+  if (file >= 0) close(file);
+  strtoll(text, &second, 10);
+  long long delay = strtoll(second, NULL, 10);
+  errno = saved;
+  return delay;
+}
+
+static bool user_has_chosen(void) { return getenv("OMP_WAIT_POLICY") || getenv("GOMP_SPINCOUNT"); }
+
+static void start_spell(long long now, long long last_end) {
+  long long length = __atomic_load_n(&spell, __ATOMIC_RELAXED);
+  length = now - last_end < length ? length * SPELL_GROWTH : SHORTEST_SPELL;
+  if (length > LONGEST_SPELL) length = LONGEST_SPELL;
+  if (__atomic_compare_exchange_n(&crowded_until, &last_end, now + length, false, __ATOMIC_RELAXED,
+                                  __ATOMIC_RELAXED))
+    __atomic_store_n(&spell, length, __ATOMIC_RELAXED);
+}
+
+long long pyf_crowded_until(void) { return __atomic_load_n(&crowded_until, __ATOMIC_RELAXED); }
+
+bool pyf_is_crowded(void) {
+  static _Thread_local long long sampled_at, delay_then;
+  struct timespec clock;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
+  long long now = clock.tv_sec * 1000 * MILLISECONDS + clock.tv_nsec, until = pyf_crowded_until();
+  if (now < until) return true;
+  if (now - sampled_at < SHORTEST_SAMPLE) return false;
+  /* A sample that began before the last spell ended says nothing about spinning. */
+  long long delay = run_delay();
+  bool is_crowded = sampled_at && sampled_at >= until &&
+                    (delay - delay_then) * CROWDED_IF_DELAYED_ONE_IN > now - sampled_at &&
+                    !user_has_chosen();
+  sampled_at = now, delay_then = delay;
+  if (is_crowded) start_spell(now, until);
+  return is_crowded;
+}
