@@ -1,6 +1,7 @@
 """Runs pieces of work in forked processes, one to a core."""
 
 import os
+import select
 import signal
 import sys
 from collections.abc import Callable
@@ -21,7 +22,9 @@ class Workers:
 
     def __init__(self) -> None:
         self.status = 0
-        self._running: dict[int, str] = {}
+        # Each worker's process and subject, under a pipe that closes when the worker ends. To wait
+        # for any child instead would take those that another part of this process has started.
+        self._running: dict[int, tuple[int, str]] = {}
 
     def __enter__(self) -> "Workers":
         return self
@@ -31,7 +34,7 @@ class Workers:
             while self._running and error_type is None and self.status != INTERRUPTED:
                 self._reap()
         finally:
-            for pid in self._running:
+            for pid, _subject in self._running.values():
                 os.kill(pid, signal.SIGTERM)
             while self._running:
                 self._reap()
@@ -53,6 +56,7 @@ class Workers:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             return work()
 
+        ended, alive = os.pipe()
         try:
             pid = os.fork()
             if pid == 0:
@@ -63,16 +67,19 @@ class Workers:
                     sys.stderr.flush()
                 finally:
                     os._exit(status)
-            self._running[pid] = subject
+            self._running[ended] = pid, subject
         finally:
+            os.close(alive)
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def _reap(self) -> None:
-        pid, result = os.wait()
-        subject = self._running.pop(pid, None)
-        if subject is None:
-            return
-        status = os.waitstatus_to_exitcode(result)
+        pipes = select.poll()
+        for pipe in self._running:
+            pipes.register(pipe, select.POLLIN)
+        ended = pipes.poll()[0][0]
+        pid, subject = self._running.pop(ended)
+        os.close(ended)
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         if status < 0:
             complain(f"{subject}: compilation ended by {signal.Signals(-status).name}")
         self.note(status if status >= 0 else INTERNAL_ERROR)
