@@ -21,6 +21,12 @@ def check(shell, program, with_mpi=WITH_MPI):
     assert printed == f"338350 from {2 if with_mpi else 1} x 2\n"
 
 
+def test_the_builds_below_use_mpi():
+    """They leave it out where it is missing, which this shows as a skip."""
+    require("mpifort")
+    assert shutil.which("mpirun")
+
+
 def test_make(project, shell):
     shell("make -j4 FC=mpifort MPI=1" if WITH_MPI else "make -j4")
     check(shell, "./main")

@@ -32,6 +32,8 @@ class FortranFile(pytest.File):
         if not emits or re.search(r"^\s*program\s", text, re.MULTILINE | re.IGNORECASE):
             for flags in self.comments.variants("BUILD"):
                 yield self.case(" ".join(flags) or "run", partial(self.check_build, flags))
+            if self.runs_on_gpu() and self.config.option.device is None and not self.gpu_flags():
+                yield self.case("emulated GPU", lambda _: pytest.skip("libdevice is missing"))
 
     def case(self, name, check):
         def in_empty_directory():
@@ -53,12 +55,13 @@ class FortranFile(pytest.File):
             compiler.succeed(*plain, "-c", self.path.parent / name, "-o", objects[-1])
         return flags, objects
 
-    def gpu_flags(self):
+    def runs_on_gpu(self):
         """A test that runs on `sim` runs on a GPU too, unless it says why it cannot."""
         settings = [word for words in self.comments.variants("ENV") for word in words]
-        if self.comments.lines("NO-GPU") or not any(map(_SEPARATE_MEMORY.match, settings)):
-            return []
-        return gpu.build_flags(self.config.option.device)
+        return not self.comments.lines("NO-GPU") and any(map(_SEPARATE_MEMORY.match, settings))
+
+    def gpu_flags(self):
+        return gpu.build_flags(self.config.option.device) if self.runs_on_gpu() else []
 
     def check_emitted(self, own_flags, prefix, compiler):
         flags, _ = self.prepare(compiler, own_flags)
