@@ -84,8 +84,10 @@ static void read_environment(void) {
     pyf_fatal(NULL, "OMP_TARGET_OFFLOAD is '%s'; it must be mandatory, disabled or default",
               policy);
   for (int32_t number = 0; number < machine.count; number++)
-    machine.devices[number] = (pyf_device){
-        .driver = machine.driver, .number = number, .lock = PTHREAD_MUTEX_INITIALIZER};
+    machine.devices[number] = (pyf_device){.driver = machine.driver,
+                                           .number = number,
+                                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                                           .pack_released = PTHREAD_COND_INITIALIZER};
   pyf_trace_start();
   if (!(pyf_tracing & PYF_TRACE_STALE)) return;
   if (!machine.driver || !machine.driver->runs_host_code)
@@ -183,6 +185,7 @@ void pyf_device_close(int32_t number) {
     twalk_r(device->blocks, collect_mapped, &end);
     while (end > blocks) pyf_block_remove(device, *--end, request);
     free(blocks);
+    pyf_free_packs(device, request);
   }
   pthread_mutex_unlock(&device->lock);
 }

@@ -7,13 +7,25 @@
 #include "core.h"
 #include "device.h"
 
-/* What a kind of device with its own memory must provide. Work on one queue runs in order, and
- * work on PYF_QUEUE_NONE is complete when the call returns. A failure is fatal at `where`. */
+typedef struct {
+  char *start;
+  int64_t size;
+} pyf_range;
+
+/* Work on one queue runs in order, as does one thread's work on PYF_QUEUE_NONE. A failure is fatal
+ * at `where`. */
 typedef struct {
   int32_t queue;
   const char *where;
 } pyf_request;
 
+typedef struct {
+  pyf_range host;
+  const char *device;
+} pyf_piece;
+
+/* What a kind of device with its own memory must provide. Copies may still be under way when they
+ * return, but `to_device` has read the host's data. */
 typedef struct {
   const char *name, *vendor;
   int32_t acc_type;
@@ -23,6 +35,13 @@ typedef struct {
   void (*release)(pyf_device *, void *address, int64_t size, pyf_request);
   void (*to_device)(pyf_device *, void *to, const void *from, int64_t size, pyf_request);
   void (*to_host)(pyf_device *, void *to, const void *from, int64_t size, pyf_request);
+  /* Copies pieces that are close together and in order to the host, in one transfer. It is null
+   * where that would gain nothing. */
+  void (*scatter)(pyf_device *, const pyf_piece *pieces, int64_t count, pyf_request);
+  /* For a request without a queue, waits until this thread's work is complete. */
+  void (*finish)(pyf_device *, pyf_request);
+  /* Waits for the copies that queues have yet to make to this memory. */
+  void (*await_host_data)(pyf_device *, pyf_range host, const char *where);
   void (*zero)(pyf_device *, void *address, int64_t size, pyf_request);
   /* The storage of a declared variable, which holds its initial value. */
   void *(*global)(pyf_device *, void *host, int64_t size, const void *initial);
@@ -37,6 +56,9 @@ bool pyf_sim_is_poison(const void *storage, int64_t size);
 /* Null if there are none, and then `obstacle` says why. */
 const pyf_driver *pyf_find_gpus(int32_t *count, const char **obstacle);
 
+typedef struct pyf_pack pyf_pack;
+enum { PYF_PACK_BUCKETS = 31 };
+
 struct pyf_device {
   const pyf_driver *driver;
   int32_t number;
@@ -46,6 +68,8 @@ struct pyf_device {
   void *blocks;         /* the present table: a search tree of pyf_block */
   void *allocations;    /* what the user allocated: a search tree of pyf_range */
   void *state;          /* the driver's */
+  pyf_pack *packs[PYF_PACK_BUCKETS], *packs_in_use;
+  pthread_cond_t pack_released;
 };
 
 /* devices.c */
@@ -70,11 +94,6 @@ void pyf_device_copy(pyf_device *to_device, void *to, pyf_device *from_device, c
                      int64_t size, pyf_request request);
 
 /* table.c. The caller holds the device's lock. */
-
-typedef struct {
-  char *start;
-  int64_t size;
-} pyf_range;
 
 /* A pointer or descriptor inside a block, whose device copy points to device memory. */
 typedef struct {
@@ -134,7 +153,8 @@ typedef struct {
   int32_t flags;
   void **base, *origin; /* `origin` is what `base` held on the host */
   pyf_range holder;
-  bool is_attached;
+  bool is_attached, is_packed, is_copied_out;
+  int64_t packed_at;
   pyf_item item;
   /* The section, as runs of adjacent bytes. */
   char *first;
@@ -150,7 +170,21 @@ struct pyf_maps {
   bool is_openmp;
   int64_t count, capacity;
   pyf_map *records;
+  int64_t packed_bytes;
+  pyf_pack *pack;
 };
+
+#define EACH_MAP(map, maps) \
+  for (pyf_map *map = (maps)->records; map < (maps)->records + (maps)->count; map++)
+
+/* packs.c, in the order of a construct's calls. Only copying out is done without the lock. */
+
+void pyf_await_packs(pyf_maps *maps);
+void pyf_choose_packed(pyf_maps *maps);
+void pyf_pack_enter(pyf_maps *maps);
+void pyf_pack_copy_out(pyf_maps *maps);
+void pyf_pack_release(pyf_maps *maps);
+void pyf_free_packs(pyf_device *device, pyf_request request);
 
 /* queries.c. These also take the host, and take the lock themselves. */
 

@@ -31,6 +31,7 @@ void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, 
   map->run = section->element_size;
   map->rank = 0;
   map->device = NULL;
+  map->is_packed = false;
   map->item.name = name;
   map->item.where = maps->request.where;
   map->item.is_openmp = maps->is_openmp;
@@ -51,7 +52,14 @@ void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, 
 static uint64_t begin(pyf_maps *maps) {
   static uint64_t serial;
   pthread_mutex_lock(&maps->device->lock);
+  if (maps->pack) pyf_pack_release(maps);
+  pyf_await_packs(maps);
   return __atomic_add_fetch(&serial, 1, __ATOMIC_RELAXED);
+}
+
+/* One wait serves all the copies of a directive. */
+static void complete_work(const pyf_maps *maps) {
+  maps->device->driver->finish(maps->device, maps->request);
 }
 
 static void finish(pyf_maps *maps, bool keep) {
@@ -60,9 +68,6 @@ static void finish(pyf_maps *maps, bool keep) {
   free(maps->records);
   free(maps);
 }
-
-#define EACH_MAP(map, maps) \
-  for (pyf_map *map = (maps)->records; map < (maps)->records + (maps)->count; map++)
 
 static pyf_range intersection(pyf_range a, pyf_range b) {
   char *start = a.start > b.start ? a.start : b.start;
@@ -93,8 +98,10 @@ static void transfer(pyf_maps *maps, const pyf_map *map, pyf_block *block, bool 
     run += map->stride[d];
   }
   if (pyf_tracing) {
+    complete_work(maps);
     pyf_event event = to_device ? PYF_TO_DEVICE : PYF_TO_HOST;
-    bool is_whole = moved == map->range.size;
+    bool has_arrived = to_device || maps->request.queue == PYF_QUEUE_NONE;
+    bool is_whole = moved == map->range.size && has_arrived;
     pyf_trace(event, &map->item, is_whole ? map->first : NULL, moved, map->item.where, started);
   }
 }
@@ -126,7 +133,7 @@ static pyf_block *look_up(pyf_maps *maps, const pyf_map *map) {
 
 static bool may_create(const pyf_map *map) {
   int32_t only_looks = PYF_MAP_PRESENT | PYF_MAP_IF_PRESENT | PYF_MAP_POINTER | PYF_MAP_PRIVATE;
-  return map->range.size && !(map->flags & only_looks);
+  return map->range.size && !(map->flags & only_looks) && !map->is_packed;
 }
 
 static char *allocate(pyf_maps *maps, const pyf_map *map, pyf_range range) {
@@ -220,9 +227,11 @@ static void visit_kernel_data(pyf_maps *maps,
 void pyf_data_enter(pyf_maps *maps, bool structured) {
   if (!maps) return;
   uint64_t serial = begin(maps);
+  pyf_choose_packed(maps);
   /* What only looks comes last, to find what the same directive creates. */
   EACH_MAP(map, maps) if (may_create(map)) enter(maps, map, structured, serial);
   EACH_MAP(map, maps) {
+    if (map->is_packed) continue;
     if (map->flags & PYF_MAP_PRIVATE)
       enter_private(maps, map);
     else if (!may_create(map))
@@ -234,6 +243,9 @@ void pyf_data_enter(pyf_maps *maps, bool structured) {
     map->is_attached = map->holder.start && (map->device || !map->range.size) &&
                        pyf_attach(maps->device, map->holder, shift, maps->request);
   }
+  /* Any thread may use what is in the table. Only this one's kernels use the pack. */
+  complete_work(maps);
+  if (maps->packed_bytes) pyf_pack_enter(maps);
   translate_bases(maps);
   if (pyf_tracing & PYF_TRACE_STALE) visit_kernel_data(maps, pyf_stale_launch);
   finish(maps, structured);
@@ -244,14 +256,26 @@ static bool is_unreferenced(const pyf_block *block) {
 }
 
 static pyf_block *counted_block(pyf_maps *maps, const pyf_map *map, bool structured) {
-  if (!map->range.size || map->flags & (PYF_MAP_POINTER | PYF_MAP_PRIVATE)) return NULL;
+  if (!map->range.size || map->is_packed) return NULL;
+  if (map->flags & (PYF_MAP_POINTER | PYF_MAP_PRIVATE)) return NULL;
   if (!structured) return look_up(maps, map);
   return map->device ? pyf_block_overlapping(maps->device, map->range) : NULL;
+}
+
+/* A program need not know that a variable is copied implicitly, and may free it without waiting. */
+static void await_implicit_copies(const pyf_maps *maps) {
+  EACH_MAP(map, maps) {
+    int32_t kind = map->flags & (PYF_MAP_FROM | PYF_MAP_IMPLICIT | PYF_MAP_RESULT);
+    if (map->is_copied_out && kind == (PYF_MAP_FROM | PYF_MAP_IMPLICIT))
+      maps->device->driver->await_host_data(maps->device, map->range, maps->request.where);
+  }
 }
 
 void pyf_data_exit(pyf_maps *maps, bool structured) {
   if (!maps) return;
   pyf_device *device = maps->device;
+  if (maps->pack) pyf_pack_copy_out(maps);
+  complete_work(maps); /* before the lock, so that other threads' kernels run meanwhile */
   uint64_t serial = begin(maps);
   if (pyf_tracing & PYF_TRACE_STALE) visit_kernel_data(maps, pyf_stale_result);
   EACH_MAP(map, maps) {
@@ -271,15 +295,18 @@ void pyf_data_exit(pyf_maps *maps, bool structured) {
     /* Programs often leave out this wait, and without it the results would be lost for good. */
     if (block && is_unreferenced(block) && block->was_queued)
       device->driver->wait(device, block->queue, maps->request);
-    if (block && (is_unreferenced(block) || map->flags & PYF_MAP_ALWAYS))
-      transfer(maps, map, block, false);
+    bool is_copied = block && (is_unreferenced(block) || map->flags & PYF_MAP_ALWAYS);
+    if (is_copied) transfer(maps, map, block, false);
+    map->is_copied_out = is_copied || map->is_packed;
   }
   EACH_MAP(map, maps) if (structured ? map->is_attached : map->holder.start != NULL)
     pyf_detach(device, map->holder, map->flags & PYF_MAP_DELETE, maps->request);
+  complete_work(maps);
+  if (maps->request.queue != PYF_QUEUE_NONE) await_implicit_copies(maps);
   EACH_MAP(map, maps) {
     pyf_block *block = counted_block(maps, map, structured);
     if (block && is_unreferenced(block)) pyf_block_remove(device, block, maps->request);
-    if (map->flags & PYF_MAP_PRIVATE && map->device) {
+    if (map->flags & PYF_MAP_PRIVATE && map->device && !map->is_packed) {
       int64_t skew = (uintptr_t)map->range.start % PYF_BLOCK_ALIGNMENT;
       device->driver->release(device, map->device - skew, map->range.size + skew, maps->request);
     }
@@ -295,6 +322,7 @@ void pyf_data_update(pyf_maps *maps) {
     pyf_block *block = moves ? look_up(maps, map) : NULL;
     if (block) transfer(maps, map, block, map->flags & PYF_MAP_TO);
   }
+  complete_work(maps);
   finish(maps, false);
 }
 
@@ -307,7 +335,10 @@ void *pyf_device_value(pyf_device *device, int32_t queue, void *host, int64_t si
   char *copy = block ? pyf_on_device(block, host) : NULL;
   if (block && block->history) pyf_stale_launch(device, block, &map);
   pthread_mutex_unlock(&device->lock);
-  if (!copy) return host;
+  if (!copy) {
+    device->driver->await_host_data(device, map.range, where);
+    return host;
+  }
   pyf_device_wait(device, queue, PYF_QUEUE_NONE, where);
   pyf_device_copy(NULL, buffer, device, copy, size, (pyf_request){PYF_QUEUE_NONE, where});
   return buffer;

@@ -45,8 +45,10 @@ void pyf_device_copy(pyf_device *to_device, void *to, pyf_device *from_device, c
     free(staged);
   } else if (to_device) {
     to_device->driver->to_device(to_device, to, from, size, request);
+    to_device->driver->finish(to_device, request);
   } else if (from_device) {
     from_device->driver->to_host(from_device, to, from, size, request);
+    from_device->driver->finish(from_device, request);
   } else {
     memmove(to, from, size);
   }

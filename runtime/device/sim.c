@@ -54,6 +54,12 @@ static void wait_for(pyf_device *device, int32_t awaited, pyf_request request) {
   (void)device, (void)awaited, (void)request;
 }
 
+static void finish(pyf_device *device, pyf_request request) { (void)device, (void)request; }
+
+static void await_host_data(pyf_device *device, pyf_range host, const char *where) {
+  (void)device, (void)host, (void)where;
+}
+
 static bool is_idle(pyf_device *device, int32_t queue) {
   (void)device, (void)queue;
   return true;
@@ -74,6 +80,8 @@ const pyf_driver pyf_sim_driver = {
     .release = release,
     .to_device = copy,
     .to_host = copy,
+    .finish = finish,
+    .await_host_data = await_host_data,
     .zero = zero,
     .global = global,
     .wait = wait_for,

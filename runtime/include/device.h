@@ -28,6 +28,8 @@ enum {
   PYF_MAP_READS_PART = 0x1000, /* as READS, but of some components only */
   PYF_MAP_TRACED = 0x2000,     /* the record is there only to tell READS and WRITES */
   PYF_MAP_WRITES_PART = 0x4000, /* as WRITES, but of what is attached to it */
+  PYF_MAP_PACKABLE = 0x8000,    /* a compute construct reaches it by its name alone */
+  PYF_MAP_RESULT = 0x10000,     /* a clause asks for its value, so the program will wait for it */
 };
 
 /* Queues are numbers from zero, or these. */
@@ -54,7 +56,8 @@ ENTRY pyf_maps *pyf_maps_new(pyf_device *device, int32_t queue, bool is_openmp, 
 ENTRY void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags,
                         const char *name, void **base, void *holder, int64_t holder_size);
 
-/* Each frees the records, except a structured entry: those go to the matching exit. */
+/* Each frees the records, except a structured entry: those go to the matching exit. That also
+ * waits for the kernels that were launched without a queue. */
 ENTRY void pyf_data_enter(pyf_maps *maps, bool structured);
 ENTRY void pyf_data_exit(pyf_maps *maps, bool structured);
 ENTRY void pyf_data_update(pyf_maps *maps);

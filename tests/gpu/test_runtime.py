@@ -96,10 +96,10 @@ def test_launches_on_present_data_copy_and_allocate_nothing(emulated):
     """)
     result = emulated.run()
     assert result.stdout == " 33880 33880\n", result.stderr
-    reduction = ["upload", "launch", "download"]
+    reduction = ["launch", "download"]
     assert [words[0] for words in result.log] == [
         *("allocate", "upload", "launch", "launch", "launch"),
-        *("allocate", *reduction * 3, "download"),
+        *("allocate", "upload", *reduction * 3, "download"),
     ]
     launches = [[int(word) for word in words[1:4]] for words in result.log if words[0] == "launch"]
     assert [stream for _, _, stream in launches] == [1, 2, 3, 0, 0, 0]

@@ -13,12 +13,10 @@ from ftn.lower.offload.devices import Destination
 from ftn.lower.statements import loops
 from ftn.lower.values import designators
 from ftn.semantics import tree
-from ftn.semantics.offload.maps import is_direct, root_of, unsubscripted
+from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, is_direct, root_of, unsubscripted
 from ftn.semantics.offload.nodes import Map, Mapper
 
 _MOTION = ("to", "from")
-# The marks of a variable whose descriptor may be on the device.
-_HOLDING = ("device", "reassociated")
 _USES = ("reads", "reads_part", "writes_part")
 _BYTE = tree.Type(tree.Category.INTEGER, 1)
 
@@ -144,7 +142,7 @@ def _locate(
         is_mutable = isinstance(storage, Mutable)
         if is_mutable and (needs_data or part is not item or part.subscripts):
             guards.enter_context(ctx.if_(b.not_null(entity.address)))
-        may_be_present = part is not parts[0] or not variable.marks.keys().isdisjoint(_HOLDING)
+        may_be_present = part is not parts[0] or any(m in variable.marks for m in DESCRIPTOR_MARKS)
         holder = storage if isinstance(storage, Mutable) and may_be_present else None
     if parts[-1] is not item or tree.has_form(variable, tree.ArrayForm.ASSUMED_RANK):
         return ctx.entity(item), holder

@@ -4,8 +4,8 @@ from collections.abc import Collection, Hashable, Iterator
 
 from ftn.semantics import intrinsics, tree
 from ftn.semantics.analysis import accesses, affine
-from ftn.semantics.directives.nodes import Attribute
-from ftn.semantics.offload.maps import Path, is_direct, root_of, unsubscripted
+from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
+from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, Path, is_direct, root_of, unsubscripted
 from ftn.semantics.offload.nodes import Compute, Map
 
 
@@ -16,6 +16,8 @@ def complete(node: Compute) -> None:
     _copy_private_originals(node)
     _skip_needless_copies(node)
     _note_uses(node)
+    _mark_packable(node)
+    _mark_results(node)
     add_descriptors(node.maps)
 
 
@@ -132,6 +134,27 @@ def _skip_needless_copies(node: Compute) -> None:
         is_needless = is_constant or ("implicit" in each.flags and not may_change)
         if is_needless and "from" in each.flags and each.mapper is None:
             each.flags.remove("from")
+
+
+def _mark_packable(node: Compute) -> None:
+    """The runtime may keep small data out of the present table, if no kernel can come to it by a
+    pointer or as a routine's global variable."""
+    for each in node.maps:
+        variable = root_of(each.object)
+        is_plain = variable.type.derived is None and not (variable.target or variable.pointer)
+        is_created = {"present", "if_present", "pointer", "zero"}.isdisjoint(each.flags)
+        if is_plain and is_created and variable.marks.keys().isdisjoint(DESCRIPTOR_MARKS):
+            each.flags.append("packable")
+
+
+def _mark_results(node: Compute) -> None:
+    """A program that names a variable in `reduction` or `lastprivate` knows to wait for it."""
+    entries = (entry for entry in tree.walk(node) if isinstance(entry, Sharing))
+    stated = (entry for entry in entries if entry.reason is Reason.EXPLICIT)
+    results = {entry.variable for entry in stated if entry.operator is not None or entry.last}
+    for each in node.maps:
+        if "implicit" in each.flags and root_of(each.object) in results:
+            each.flags.append("result")
 
 
 def _note_uses(node: Compute) -> None:

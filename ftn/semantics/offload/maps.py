@@ -14,6 +14,8 @@ from ftn.support.source import Location
 
 # The names of a designator, from left to right.
 Path = tuple[tree.Variable, ...]
+# The marks of a variable whose descriptor may be on the device.
+DESCRIPTOR_MARKS = ("device", "reassociated")
 
 
 def root_of(expr: tree.Expr) -> tree.Variable:

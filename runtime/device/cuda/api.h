@@ -63,6 +63,7 @@ typedef struct CUevent_st *cuda_event;
   X(cuStreamWaitEvent, , (cuda_stream, cuda_event, unsigned))                                 \
   X(cuEventCreate, , (cuda_event *, unsigned))                                                \
   X(cuEventRecord, , (cuda_event, cuda_stream))                                               \
+  X(cuEventQuery, , (cuda_event))                                                             \
   X(cuEventSynchronize, , (cuda_event))
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "gpu_state.h"
 
-enum { OLDEST_MAJOR = 7, MOST_GPUS = 64 };
+enum { OLDEST_MAJOR = 7 };
 
 cuda_library pyf_cuda;
 
@@ -44,7 +44,8 @@ static gpu_state *open_gpu(int32_t number, const char *where) {
   gpu_state *gpu = opened[number];
   if (!gpu) {
     gpu = pyf_device_realloc(NULL, sizeof *gpu);
-    *gpu = (gpu_state){.lock = PTHREAD_MUTEX_INITIALIZER, .ordinal = ordinals[number]};
+    *gpu = (gpu_state){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .number = number, .ordinal = ordinals[number]};
     CUDA(NULL, where, cuDevicePrimaryCtxRetain, &gpu->context, gpu->ordinal);
     CUDA(NULL, where, cuDeviceGetAttribute, &gpu->processors,
          CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->ordinal);
@@ -74,6 +75,7 @@ static void *allocate(pyf_device *device, int64_t size, pyf_request request) {
 
 static void release(pyf_device *device, void *address, int64_t size, pyf_request request) {
   gpu_state *gpu = pyf_gpu_enter(device, request.where);
+  pyf_gpu_finish(gpu, request);
   pyf_gpu_give_back(gpu, (cuda_address)address, size, request);
   pyf_gpu_leave(gpu);
 }
@@ -81,14 +83,35 @@ static void release(pyf_device *device, void *address, int64_t size, pyf_request
 static void to_device(pyf_device *device, void *to, const void *from, int64_t size,
                       pyf_request request) {
   gpu_state *gpu = pyf_gpu_enter(device, request.where);
-  pyf_gpu_upload(gpu, (cuda_address)to, from, size, request);
+  pyf_gpu_start_upload(gpu, (cuda_address)to, from, size, request);
   pyf_gpu_leave(gpu);
 }
 
 static void to_host(pyf_device *device, void *to, const void *from, int64_t size,
                     pyf_request request) {
   gpu_state *gpu = pyf_gpu_enter(device, request.where);
-  pyf_gpu_download(gpu, to, (cuda_address)from, size, request);
+  pyf_gpu_start_download(gpu, to, (cuda_address)from, size, request);
+  pyf_gpu_leave(gpu);
+}
+
+static void scatter(pyf_device *device, const pyf_piece *pieces, int64_t count,
+                    pyf_request request) {
+  gpu_state *gpu = pyf_gpu_enter(device, request.where);
+  pyf_gpu_start_scatter(gpu, pieces, count, request);
+  pyf_gpu_leave(gpu);
+}
+
+static void finish(pyf_device *device, pyf_request request) {
+  if (request.queue != PYF_QUEUE_NONE || !pyf_gpu_has_unfinished_work(device->number)) return;
+  gpu_state *gpu = pyf_gpu_enter(device, request.where);
+  pyf_gpu_finish(gpu, request);
+  pyf_gpu_leave(gpu);
+}
+
+static void await_host_data(pyf_device *device, pyf_range host, const char *where) {
+  gpu_state *gpu = __atomic_load_n(&opened[device->number], __ATOMIC_ACQUIRE);
+  if (!gpu || !__atomic_load_n(&gpu->staged_bytes, __ATOMIC_RELAXED)) return;
+  pyf_gpu_await_downloads(pyf_gpu_enter(device, where), host, PYF_QUEUE_NONE);
   pyf_gpu_leave(gpu);
 }
 
@@ -96,7 +119,6 @@ static void zero(pyf_device *device, void *address, int64_t size, pyf_request re
   gpu_state *gpu = pyf_gpu_enter(device, request.where);
   cuda_stream stream = pyf_gpu_stream(gpu, request);
   CUDA(gpu, request.where, cuMemsetD8Async, (cuda_address)address, 0, size, stream);
-  pyf_gpu_finish(gpu, request);
   pyf_gpu_leave(gpu);
 }
 
@@ -106,6 +128,7 @@ static void *global(pyf_device *device, void *host, int64_t size, const void *in
   char *storage = allocate(device, size + skew, request);
   if (!storage) pyf_fatal(NULL, "the GPU has no room for the declared variables");
   if (initial) to_device(device, storage + skew, initial, size, request);
+  finish(device, request);
   return storage + skew;
 }
 
@@ -128,6 +151,9 @@ static pyf_driver driver = {
     .release = release,
     .to_device = to_device,
     .to_host = to_host,
+    .scatter = scatter,
+    .finish = finish,
+    .await_host_data = await_host_data,
     .zero = zero,
     .global = global,
     .wait = pyf_gpu_wait,

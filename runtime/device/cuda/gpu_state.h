@@ -15,32 +15,35 @@ typedef struct {
 } cuda_library;
 extern cuda_library pyf_cuda;
 
+/* Copies that have been started, oldest first. */
+typedef struct {
+  struct pending_copy *first, *last;
+  int64_t count, bytes;
+} pending_copies;
+
 typedef struct gpu_queue {
   struct gpu_queue *next;
   int32_t number;
   cuda_stream stream;
   uint64_t busy_since, latest; /* by the device's clock; the first is 0 when it is idle */
   const char *where;           /* of its latest work */
+  pending_copies pending;
 } gpu_queue;
 
-enum { STAGING_BUFFERS = 16, SIZE_CLASSES = 512 };
-
-typedef struct {
-  char *bytes; /* pinned */
-  cuda_event copied;
-} staging_buffer;
+enum { MOST_GPUS = 64, SIZE_CLASSES = 512 };
 
 typedef struct {
   pthread_mutex_t lock; /* guards all of this, and is taken after the pyf_device's */
-  int ordinal, processors;
+  int number, ordinal, processors;
   cuda_context context;
   uint64_t clock; /* counts the work that queues are given */
   gpu_queue *queues;
   cuda_event marker;
   struct pooled *pool[SIZE_CLASSES];
   int64_t pooled_bytes;
-  staging_buffer staging[STAGING_BUFFERS];
-  int next_buffer;
+  struct staging_buffer *open_buffer, *spare_buffers;
+  struct pending_copy *spare_copies;
+  int64_t staged_bytes;
   struct loaded_image *images;
   int64_t *log; /* pinned; null until some code needs it */
 } gpu_state;
@@ -55,6 +58,8 @@ void pyf_gpu_check(gpu_state *gpu, cuda_result result, const char *call, const c
 
 /* queues.c */
 
+gpu_queue *pyf_gpu_queue(gpu_state *gpu, pyf_request request);
+bool pyf_gpu_has_unfinished_work(int32_t number);                /* of this thread, with no queue */
 cuda_stream pyf_gpu_stream(gpu_state *gpu, pyf_request request); /* for work about to be given */
 void pyf_gpu_finish(gpu_state *gpu, pyf_request request);        /* waits, if it has no queue */
 bool pyf_gpu_poll(gpu_state *gpu, gpu_queue *queue);             /* whether it is idle */
@@ -69,10 +74,22 @@ void pyf_gpu_give_back(gpu_state *gpu, cuda_address address, int64_t size, pyf_r
 
 /* transfers.c */
 
+void pyf_gpu_start_upload(gpu_state *gpu, cuda_address to, const void *from, int64_t size,
+                          pyf_request request);
+void pyf_gpu_start_download(gpu_state *gpu, void *to, cuda_address from, int64_t size,
+                            pyf_request request);
+void pyf_gpu_start_scatter(gpu_state *gpu, const pyf_piece *pieces, int64_t count,
+                           pyf_request request);
 void pyf_gpu_upload(gpu_state *gpu, cuda_address to, const void *from, int64_t size,
-                    pyf_request request);
-void pyf_gpu_download(gpu_state *gpu, void *to, cuda_address from, int64_t size,
-                      pyf_request request);
+                    pyf_request request); /* and finishes */
+
+/* Delivering a download writes it to the user's variable. These deliver: the oldest copies that
+ * have events, waiting for each; those of an idle stream; whatever the queues have completed; and
+ * those that all queues but one will make to some memory, waiting for them. */
+void pyf_gpu_deliver_recorded(gpu_state *gpu, pending_copies *list, const char *where);
+void pyf_gpu_deliver_all(gpu_state *gpu, pending_copies *list);
+void pyf_gpu_deliver_arrived(gpu_state *gpu);
+void pyf_gpu_await_downloads(gpu_state *gpu, pyf_range host, int32_t except);
 
 /* images.c */
 

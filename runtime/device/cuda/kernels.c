@@ -91,7 +91,8 @@ void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel, int64
   cuda_stream stream = pyf_gpu_stream(gpu, request);
   CUDA(gpu, where, cuLaunchKernel, handle->function, x, y, z, block, 1, 1, 0, stream, addresses,
        NULL);
-  pyf_gpu_finish(gpu, request);
+  /* Otherwise the construct waits when it ends, once for its kernels and its results. */
+  if (scratch || device->shares_memory || pyf_tracing) pyf_gpu_finish(gpu, request);
   if (scratch) pyf_gpu_give_back(gpu, scratch, bytes, request);
   pyf_gpu_leave(gpu);
   if (pyf_tracing) pyf_trace(PYF_LAUNCH, NULL, NULL, 0, where, started);
@@ -109,8 +110,12 @@ void pyf_gpu_release(pyf_device *device, int32_t queue, void *temporary, int64_t
 
 void pyf_gpu_copy(pyf_device *device, int32_t queue, void *there, void *here, int64_t size,
                   bool is_to_device, const char *where) {
-  if (is_to_device)
-    device->driver->to_device(device, there, here, size, request_on(queue, where));
-  else
-    device->driver->to_host(device, here, there, size, request_on(queue, where));
+  pyf_request request = request_on(queue, where);
+  if (is_to_device) {
+    device->driver->to_device(device, there, here, size, request);
+    if (device->shares_memory) device->driver->finish(device, request);
+    return;
+  }
+  pyf_device_copy(NULL, here, device, there, size, request);
+  device->driver->await_host_data(device, (pyf_range){here, size}, where);
 }

@@ -1,14 +1,18 @@
-/* Each queue is a stream. Work without one goes to its host thread's stream, and is waited for. */
+/* Each queue is a stream. Work without one goes to its host thread's stream, and the directive
+ * waits once for all of it. */
 #include "gpu_state.h"
 
-#define OWN_STREAM ((cuda_stream)CU_STREAM_PER_THREAD)
+static _Thread_local gpu_queue own_queues[MOST_GPUS];
 
 static bool is_among(const gpu_queue *queue, int32_t number) {
   return number == PYF_QUEUE_ALL || queue->number == number;
 }
 
-cuda_stream pyf_gpu_stream(gpu_state *gpu, pyf_request request) {
-  if (request.queue == PYF_QUEUE_NONE) return OWN_STREAM;
+gpu_queue *pyf_gpu_queue(gpu_state *gpu, pyf_request request) {
+  if (request.queue == PYF_QUEUE_NONE) {
+    own_queues[gpu->number].stream = (cuda_stream)CU_STREAM_PER_THREAD;
+    return &own_queues[gpu->number];
+  }
   gpu_queue *queue = gpu->queues;
   while (queue && queue->number != request.queue) queue = queue->next;
   if (!queue) {
@@ -17,6 +21,13 @@ cuda_stream pyf_gpu_stream(gpu_state *gpu, pyf_request request) {
     CUDA(gpu, request.where, cuStreamCreate, &queue->stream, CU_STREAM_NON_BLOCKING);
     gpu->queues = queue;
   }
+  return queue;
+}
+
+bool pyf_gpu_has_unfinished_work(int32_t number) { return own_queues[number].busy_since; }
+
+cuda_stream pyf_gpu_stream(gpu_state *gpu, pyf_request request) {
+  gpu_queue *queue = pyf_gpu_queue(gpu, request);
   queue->latest = ++gpu->clock;
   queue->where = request.where;
   if (!queue->busy_since) queue->busy_since = queue->latest;
@@ -42,7 +53,12 @@ static void await(gpu_state *gpu, cuda_stream stream, const char *where) {
 }
 
 void pyf_gpu_finish(gpu_state *gpu, pyf_request request) {
-  if (request.queue == PYF_QUEUE_NONE) await(gpu, OWN_STREAM, request.where);
+  gpu_queue *own = &own_queues[gpu->number];
+  if (request.queue != PYF_QUEUE_NONE || !own->busy_since) return;
+  pyf_gpu_deliver_recorded(gpu, &own->pending, own->where);
+  await(gpu, own->stream, own->where);
+  pyf_gpu_deliver_all(gpu, &own->pending);
+  own->busy_since = 0;
 }
 
 bool pyf_gpu_poll(gpu_state *gpu, gpu_queue *queue) {
@@ -73,6 +89,8 @@ void pyf_gpu_wait(pyf_device *device, int32_t awaited, pyf_request request) {
     await(gpu, queue->stream, queue->where);
     if (queue->latest == latest) queue->busy_since = 0;
   }
+  /* On every queue, since the awaited one may itself have waited for others. */
+  if (request.queue == PYF_QUEUE_NONE) pyf_gpu_deliver_arrived(gpu);
   pyf_gpu_leave(gpu);
 }
 
@@ -81,6 +99,7 @@ bool pyf_gpu_is_idle(pyf_device *device, int32_t number) {
   bool is_idle = true;
   for (gpu_queue *queue = gpu->queues; queue; queue = queue->next)
     if (is_among(queue, number)) is_idle &= pyf_gpu_poll(gpu, queue);
+  pyf_gpu_deliver_arrived(gpu);
   if (is_idle && pyf_gpu_has_output(gpu)) pyf_gpu_synchronize(gpu, "acc_async_test");
   pyf_gpu_leave(gpu);
   return is_idle;

@@ -1,61 +1,208 @@
-/* Copies go through a ring of pinned buffers: the host fills or empties one while others travel.
+/* Copies go through pinned buffers: the host fills or empties one while others travel.
  *
- * The host's side of a copy is over when the call returns, whatever the queue. */
+ * An upload has read the host's data when the call returns. A download only reaches its buffer.
+ * It is delivered to the user's variable later, by the thread that next waits for it. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "gpu_state.h"
 
-enum { BUFFER_BYTES = 2 << 20, IN_FLIGHT = 4 };
+enum {
+  BUFFER_BYTES = 2 << 20,
+  PIECE_ALIGNMENT = 64,
+  /* Beyond these, a new copy waits for an old one. A few buffers keep the bus busy; queues get
+   * more, so that the host can run ahead of them. */
+  SYNCHRONOUS_BYTES = 4 * BUFFER_BYTES,
+  QUEUED_BYTES = 128 * BUFFER_BYTES,
+  MOST_PENDING = 512,
+};
 
-static int64_t piece(int64_t size, int64_t offset) {
+/* Small copies share a buffer. */
+typedef struct staging_buffer {
+  struct staging_buffer *next;
+  char *bytes;
+  int64_t used, users;
+} staging_buffer;
+
+typedef struct pending_copy {
+  struct pending_copy *next;
+  staging_buffer *buffer;
+  char *staged;
+  char *destination; /* on the host; null for an upload */
+  int64_t size;
+  cuda_event event;
+  bool is_recorded; /* without its event, it ends with the copy before it or with the directive */
+} pending_copy;
+
+static pending_copies *pending_of(gpu_state *gpu, pyf_request request) {
+  return &pyf_gpu_queue(gpu, request)->pending;
+}
+
+/* The oldest copy of the list, which is known to be complete. */
+static void retire(gpu_state *gpu, pending_copies *list) {
+  pending_copy *copy = list->first;
+  staging_buffer *buffer = copy->buffer;
+  if (copy->destination) memcpy(copy->destination, copy->staged, copy->size);
+  list->first = copy->next;
+  list->count--;
+  list->bytes -= copy->size;
+  gpu->staged_bytes -= copy->size;
+  copy->next = gpu->spare_copies;
+  gpu->spare_copies = copy;
+  if (--buffer->users) return;
+  buffer->used = 0;
+  if (buffer == gpu->open_buffer) return;
+  buffer->next = gpu->spare_buffers;
+  gpu->spare_buffers = buffer;
+}
+
+static void await_oldest(gpu_state *gpu, pending_copies *list, const char *where) {
+  if (list->first->is_recorded) CUDA(gpu, where, cuEventSynchronize, list->first->event);
+  retire(gpu, list);
+}
+
+void pyf_gpu_deliver_recorded(gpu_state *gpu, pending_copies *list, const char *where) {
+  while (list->first && list->first->is_recorded) await_oldest(gpu, list, where);
+}
+
+void pyf_gpu_deliver_all(gpu_state *gpu, pending_copies *list) {
+  while (list->first) retire(gpu, list);
+}
+
+void pyf_gpu_deliver_arrived(gpu_state *gpu) {
+  for (gpu_queue *queue = gpu->queues; queue; queue = queue->next) {
+    for (pending_copy *copy; (copy = queue->pending.first); retire(gpu, &queue->pending)) {
+      cuda_result result = copy->is_recorded ? pyf_cuda.cuEventQuery(copy->event) : 0;
+      if (result == CUDA_ERROR_NOT_READY) break;
+      pyf_gpu_check(gpu, result, "cuEventQuery", queue->where);
+    }
+  }
+}
+
+void pyf_gpu_await_downloads(gpu_state *gpu, pyf_range host, int32_t except) {
+  for (gpu_queue *queue = gpu->queues; queue; queue = queue->next) {
+    if (queue->number == except) continue;
+    int64_t position = 0, needed = 0;
+    for (pending_copy *copy = queue->pending.first; copy; copy = copy->next) {
+      position++;
+      pyf_range written = {copy->destination, copy->size};
+      if (copy->destination && !pyf_compare_ranges(&written, &host)) needed = position;
+    }
+    while (needed--) await_oldest(gpu, &queue->pending, queue->where);
+  }
+}
+
+static void limit_pending(gpu_state *gpu, pyf_request request) {
+  pending_copies *list = pending_of(gpu, request);
+  bool is_queued = request.queue != PYF_QUEUE_NONE;
+  while (list->count >= MOST_PENDING ||
+         (is_queued ? list->first && gpu->staged_bytes >= QUEUED_BYTES
+                    : list->bytes >= SYNCHRONOUS_BYTES)) {
+    if (is_queued || list->first->is_recorded)
+      await_oldest(gpu, list, request.where);
+    else
+      pyf_gpu_finish(gpu, request);
+  }
+}
+
+static bool has_room(const staging_buffer *buffer, int64_t size) {
+  return buffer && buffer->used + size <= BUFFER_BYTES;
+}
+
+/* Reserves a part of the open buffer, which may have to be a new one. */
+static char *reserve(gpu_state *gpu, int64_t size, pyf_request request) {
+  limit_pending(gpu, request);
+  if (!has_room(gpu->open_buffer, size) && !gpu->spare_buffers) pyf_gpu_deliver_arrived(gpu);
+  staging_buffer *buffer = gpu->open_buffer;
+  if (!has_room(buffer, size)) {
+    if ((buffer = gpu->spare_buffers)) {
+      gpu->spare_buffers = buffer->next;
+    } else {
+      buffer = pyf_device_realloc(NULL, sizeof *buffer);
+      *buffer = (staging_buffer){0};
+      CUDA(gpu, request.where, cuMemHostAlloc, (void **)&buffer->bytes, BUFFER_BYTES, 0);
+    }
+    gpu->open_buffer = buffer;
+  }
+  char *staged = buffer->bytes + buffer->used;
+  buffer->used += (size + PIECE_ALIGNMENT - 1) & -PIECE_ALIGNMENT;
+  return staged;
+}
+
+/* After a copy to or from the open buffer has been started. */
+static void add_pending(gpu_state *gpu, char *staged, pyf_range destination, bool needs_event,
+                        pyf_request request) {
+  gpu_queue *queue = pyf_gpu_queue(gpu, request);
+  pending_copies *list = &queue->pending;
+  pending_copy *copy = gpu->spare_copies;
+  cuda_event event = copy ? copy->event : NULL;
+  if (copy) gpu->spare_copies = copy->next;
+  if (!copy) copy = pyf_device_realloc(NULL, sizeof *copy);
+  if (needs_event) {
+    if (!event) CUDA(gpu, request.where, cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+    CUDA(gpu, request.where, cuEventRecord, event, queue->stream);
+  }
+  *copy = (pending_copy){NULL,  gpu->open_buffer, staged, destination.start, destination.size,
+                         event, needs_event};
+  *(list->first ? &list->last->next : &list->first) = copy;
+  list->last = copy;
+  list->count++;
+  list->bytes += copy->size;
+  gpu->staged_bytes += copy->size;
+  copy->buffer->users++;
+}
+
+/* A synchronous copy that fits one buffer has nothing to overlap with. */
+static bool needs_events(int64_t size, pyf_request request) {
+  return request.queue != PYF_QUEUE_NONE || size > BUFFER_BYTES;
+}
+
+static int64_t piece_at(int64_t offset, int64_t size) {
   return size - offset < BUFFER_BYTES ? size - offset : BUFFER_BYTES;
 }
 
-static staging_buffer *next_buffer(gpu_state *gpu, const char *where) {
-  staging_buffer *buffer = &gpu->staging[gpu->next_buffer];
-  gpu->next_buffer = (gpu->next_buffer + 1) % STAGING_BUFFERS;
-  if (buffer->bytes) {
-    CUDA(gpu, where, cuEventSynchronize, buffer->copied);
-  } else {
-    CUDA(gpu, where, cuMemHostAlloc, (void **)&buffer->bytes, BUFFER_BYTES, 0);
-    CUDA(gpu, where, cuEventCreate, &buffer->copied, CU_EVENT_DISABLE_TIMING);
+void pyf_gpu_start_upload(gpu_state *gpu, cuda_address to, const void *from, int64_t size,
+                          pyf_request request) {
+  pyf_gpu_await_downloads(gpu, (pyf_range){(char *)from, size}, PYF_QUEUE_NONE);
+  for (int64_t offset = 0; offset < size; offset += BUFFER_BYTES) {
+    int64_t piece = piece_at(offset, size);
+    char *staged = memcpy(reserve(gpu, piece, request), (const char *)from + offset, piece);
+    cuda_stream stream = pyf_gpu_stream(gpu, request);
+    CUDA(gpu, request.where, cuMemcpyHtoDAsync, to + offset, staged, piece, stream);
+    add_pending(gpu, staged, (pyf_range){NULL, piece}, needs_events(size, request), request);
   }
-  return buffer;
 }
 
 void pyf_gpu_upload(gpu_state *gpu, cuda_address to, const void *from, int64_t size,
                     pyf_request request) {
-  const char *where = request.where;
-  cuda_stream stream = pyf_gpu_stream(gpu, request);
-  int first = gpu->next_buffer;
-  for (int64_t offset = 0; offset < size; offset += BUFFER_BYTES) {
-    staging_buffer *buffer = next_buffer(gpu, where);
-    memcpy(buffer->bytes, (const char *)from + offset, piece(size, offset));
-    CUDA(gpu, where, cuMemcpyHtoDAsync, to + offset, buffer->bytes, piece(size, offset), stream);
-    CUDA(gpu, where, cuEventRecord, buffer->copied, stream);
-  }
-  /* The same buffers will be free again, and no more need be pinned. */
-  if (request.queue == PYF_QUEUE_NONE) gpu->next_buffer = first;
+  pyf_gpu_start_upload(gpu, to, from, size, request);
   pyf_gpu_finish(gpu, request);
 }
 
-void pyf_gpu_download(gpu_state *gpu, void *to, cuda_address from, int64_t size,
-                      pyf_request request) {
-  const char *where = request.where;
-  cuda_stream stream = pyf_gpu_stream(gpu, request);
-  staging_buffer *travelling[IN_FLIGHT];
-  int first = gpu->next_buffer;
-  for (int64_t asked = 0, arrived = 0; arrived < size; arrived += BUFFER_BYTES) {
-    for (; asked < size && asked < arrived + IN_FLIGHT * BUFFER_BYTES; asked += BUFFER_BYTES) {
-      staging_buffer *buffer = next_buffer(gpu, where);
-      travelling[asked / BUFFER_BYTES % IN_FLIGHT] = buffer;
-      CUDA(gpu, where, cuMemcpyDtoHAsync, buffer->bytes, from + asked, piece(size, asked), stream);
-      CUDA(gpu, where, cuEventRecord, buffer->copied, stream);
-    }
-    staging_buffer *buffer = travelling[arrived / BUFFER_BYTES % IN_FLIGHT];
-    CUDA(gpu, where, cuEventSynchronize, buffer->copied);
-    memcpy((char *)to + arrived, buffer->bytes, piece(size, arrived));
+static char *fetch(gpu_state *gpu, cuda_address from, int64_t size, pyf_request request) {
+  char *staged = reserve(gpu, size, request);
+  CUDA(gpu, request.where, cuMemcpyDtoHAsync, staged, from, size, pyf_gpu_stream(gpu, request));
+  return staged;
+}
+
+/* A queue delivers in order, but another's older download must not overwrite this one. */
+void pyf_gpu_start_download(gpu_state *gpu, void *to, cuda_address from, int64_t size,
+                            pyf_request request) {
+  pyf_gpu_await_downloads(gpu, (pyf_range){to, size}, request.queue);
+  for (int64_t offset = 0; offset < size; offset += BUFFER_BYTES) {
+    pyf_range piece = {(char *)to + offset, piece_at(offset, size)};
+    char *staged = fetch(gpu, from + offset, piece.size, request);
+    add_pending(gpu, staged, piece, needs_events(size, request), request);
   }
-  gpu->next_buffer = first;
-  if (pyf_gpu_has_output(gpu)) pyf_gpu_synchronize(gpu, where);
+}
+
+void pyf_gpu_start_scatter(gpu_state *gpu, const pyf_piece *pieces, int64_t count,
+                           pyf_request request) {
+  const char *first = pieces[0].device;
+  int64_t size = pieces[count - 1].device + pieces[count - 1].host.size - first;
+  for (int64_t i = 0; i < count; i++) pyf_gpu_await_downloads(gpu, pieces[i].host, request.queue);
+  char *staged = fetch(gpu, (cuda_address)first, size, request);
+  for (int64_t i = 0; i < count; i++)
+    add_pending(gpu, staged + (pieces[i].device - first), pieces[i].host,
+                i == 0 && needs_events(size, request), request);
 }

@@ -253,6 +253,11 @@ cuda_result cuEventRecord(cuda_event event, cuda_stream stream) {
   return *event = (struct CUevent_st){resolved(stream), resolved(stream)->given}, 0;
 }
 
+cuda_result cuEventQuery(cuda_event event) {
+  ENTER();
+  return event->stream && event->stream->done < event->count ? CUDA_ERROR_NOT_READY : 0;
+}
+
 cuda_result cuEventSynchronize(cuda_event event) {
   ENTER();
   wait_for(event->stream, event->count);

@@ -1,0 +1,159 @@
+"""How often programs copy and wait, by the emulator's counts."""
+
+STATISTICS = """\
+real(8) :: a(500), total, low, high, bins(3)
+integer :: step, count
+logical :: any_large
+a = [(i, i = 1, 500)]
+!$acc data copyin(a)
+do step = 1, 70
+  total = 0; low = huge(low); high = 0; count = 0; bins = 0; any_large = .false.
+  !$acc parallel loop reduction(+: total, count, bins) reduction(min: low) &
+  !$acc reduction(max: high) reduction(.or.: any_large)
+  do i = 1, step
+    total = total + a(i); low = min(low, a(i)); high = max(high, a(i)); count = count + 1
+    bins(mod(i, 3) + 1) = bins(mod(i, 3) + 1) + 1
+    any_large = any_large .or. a(i) > 50
+  end do
+  if (total /= step*(step + 1)/2 .or. low /= 1 .or. high /= step .or. count /= step) error stop 1
+  if (sum(bins) /= step .or. (any_large .neqv. step > 50)) error stop 2
+end do
+!$acc end data
+end
+"""
+
+
+def test_reductions_cost_one_download_and_one_wait(emulated):
+    emulated.build(STATISTICS)
+    counts = emulated.count().counts
+    assert (len(counts.launches), len(counts.downloads), counts.waits) == (70, 70, 1 + 70)
+    # The array, and two batches of initial values.
+    assert (len(counts.uploads), len(counts.allocations)) == (3, 2)
+
+
+def test_scalars_that_change_go_in_together_without_a_wait(emulated):
+    emulated.build("""
+        real :: x, y, weights(2)
+        x = 1; y = 10
+        do i = 1, 3
+          weights = i
+          !$acc serial copy(x, y) firstprivate(weights)
+          x = x + weights(1); y = y + weights(2)
+          !$acc end serial
+        end do
+        if (x /= 7 .or. y /= 16) error stop
+        end
+    """)
+    events = emulated.count().counts.events
+    assert events == ["allocate", *["upload", "launch", "download", "wait"] * 3]
+
+
+def test_small_data_that_is_present_aliased_or_shared_by_threads(emulated):
+    source = """
+        integer :: total, pair(2)
+        total = 5
+        !$acc data copy(total)
+        total = -1
+        !$acc parallel loop reduction(+: total)
+        do i = 1, 10
+          total = total + i
+        end do
+        if (total /= -1) error stop 1
+        !$acc end data
+        if (total /= 60) error stop 2
+        pair = [1, 2]
+        call add(pair(2), pair, total)
+        if (total /= 5) error stop 3
+        total = 0
+        !$omp parallel do num_threads(4)
+        do i = 1, 200
+          !$omp target map(tofrom: total)
+          !$omp atomic
+          total = total + 1
+          !$omp end target
+        end do
+        if (total /= 200) error stop 4
+        end
+        subroutine add(x, pair, total)
+        integer :: x, pair(2), total
+        !$acc serial copyin(x, pair) copyout(total)
+        total = x + pair(1) + pair(2)
+        !$acc end serial
+        end
+    """
+    emulated.build(source, "-fopenmp")
+    result = emulated.run()
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_a_directive_waits_once_for_all_its_copies(emulated):
+    emulated.build("""
+        real :: a(300), b(300), c(300, 4)
+        a = 1; b = 2; c = 3
+        !$acc enter data copyin(a, b, c)
+        a = 0; b = 0; c = 0
+        !$acc update self(a, b, c(1:100, :))
+        if (sum(a) + sum(b) + sum(c) /= 2100) error stop
+        end
+    """)
+    assert emulated.count().counts.waits == 2
+
+
+def test_an_async_copy_to_the_host_does_not_block(emulated):
+    emulated.build("""
+        use openacc
+        integer, allocatable :: a(:)
+        integer :: b(300), total
+        allocate (a(1500000), source=0)
+        b = 0; total = 0
+        !$acc enter data copyin(a, b)
+        !$acc parallel loop reduction(+: total) async(1)
+        do i = 1, 300
+          a(i*5000) = i; b(i) = 1; total = total + i
+        end do
+        !$acc update self(a) async(1)
+        !$acc exit data copyout(b) wait(1) async(2)
+        !$acc serial async(3)
+        !$acc end serial
+        !$acc wait(2)
+        if (sum(a) /= 45150 .or. total /= 45150 .or. sum(b) /= 300) error stop 1
+        a = 0
+        !$acc update self(a(5000:5000)) async(1)
+        do while (.not. acc_async_test(1))
+        end do
+        if (a(5000) /= 1) error stop 2
+        !$acc wait
+        end
+    """)
+    events = emulated.count().counts.events
+    first, last = (i for i, event in enumerate(events) if event == "launch")
+    assert events[first + 1 : last] == ["download"] * 5
+
+
+def test_later_copies_see_a_queued_copy_to_the_host(emulated):
+    emulated.build("""
+        integer :: a(300), total, seen
+        a = 1; total = 0
+        do step = 1, 2
+          !$acc parallel loop copy(a) reduction(+: total) async(1)
+          do i = 1, 300
+            a(i) = a(i) + 1; total = total + a(i)
+          end do
+        end do
+        !$acc kernels copyout(seen) async(1)
+        seen = total
+        !$acc end kernels
+        call leave_without_waiting
+        !$acc wait
+        if (any(a /= 3) .or. total /= 1500 .or. seen /= 1500) error stop
+        end
+        subroutine leave_without_waiting
+        integer, allocatable :: scratch(:)
+        allocate (scratch(10000000))
+        !$acc serial async(1)
+        scratch(1) = 1
+        !$acc end serial
+        end
+    """)
+    result = emulated.run(MOCK_CUDA_IGNORE_RACES="1")
+    assert (result.returncode, result.stderr) == (0, "")
