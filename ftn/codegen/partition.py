@@ -8,6 +8,7 @@ the module alone, so the output is the same on any number of cores.
 from collections.abc import Iterator
 
 from ftn.ir.core import Address, Op, Region, walk
+from ftn.ir.dialects import func
 
 _PART_SIZE = 2500  # operations
 _INLINABLE_SIZE = 500
@@ -29,7 +30,7 @@ def _mentions(op: Op) -> Iterator[str]:
 
 
 def _with_linkage(op: Op, linkage: str) -> Op:
-    return Op(op.name, op.loc, [], (), op.attrs | {"linkage": linkage}, op.regions)
+    return type(op)(op.loc, [], (), op.regions, **op.attrs | {"linkage": linkage})
 
 
 class _Graph:
@@ -135,4 +136,4 @@ def partition(module: Op, symbols: dict[str, Op], inlines: bool) -> list[Op]:
         weights[-1] += weight
     order = sorted(range(len(parts)), key=lambda number: -weights[number])
     bodies = (Region(ops=graph.contents(parts[number], inlines)) for number in order)
-    return [Op(module.name, module.loc, [], (), module.attrs, [body]) for body in bodies]
+    return [func.Module(module.loc, [], (), [body], **module.attrs) for body in bodies]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from ftn.codegen import spelling
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.target import Target
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Address, Const, Op, Region, Value
 from ftn.ir.types import F32X2
 from ftn.support.diagnostics import CompileError
@@ -104,7 +105,7 @@ class FunctionWriter:
         self.block: str | None = "entry"  # None after a terminator
         self.stack_left = module.target.stack_budget
         self.stack_buffers: dict[Value, str | None] = {}
-        self.alias_tags: dict[str | None, str] = {}
+        self.alias_tags: dict[AliasClass | None, str] = {}
         self.independent_loops: list[tuple[str, bool]] = []  # each access group, and if by proof
         self._values = 0
         self._others = 0

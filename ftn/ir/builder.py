@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ftn.ir.core import NULL, Address, Const, Label, Op, Region, Value, constant_of
+from ftn.ir.aliasing import AliasClass
+from ftn.ir.core import NULL, Address, Const, Kind, Label, Op, Region, Value, constant_of
+from ftn.ir.dialects import kind_named
 from ftn.ir.folding import FOLDS, constant
 from ftn.ir.runtime import entry_point
 from ftn.ir.types import COMPLEX, I1, I8, I64, PTR, Type
@@ -59,7 +61,11 @@ class Builder:
         """Append any operation. Attributes that are None or False are left out."""
         if attrs:
             attrs = {k: v for k, v in attrs.items() if v is not None and v is not False}
-        op = Op(name, self.loc, list(operands), results, attrs, regions)
+        op = kind_named(name)(self.loc, list(operands), results, regions, **attrs)
+        self.ops.append(op)
+        return op
+
+    def append(self, op: Kind) -> Kind:
         self.ops.append(op)
         return op
 
@@ -218,10 +224,14 @@ class Builder:
             return address
         return self.value("fir.coordinate_of", PTR, address, offset)
 
-    def load(self, type: Type, address: Value, alias: str | None = None, **attrs: Any) -> Value:
+    def load(
+        self, type: Type, address: Value, alias: AliasClass | None = None, **attrs: Any
+    ) -> Value:
         return self.value("fir.load", type, address, alias=alias, **attrs)
 
-    def store(self, value: Operand, address: Value, alias: str | None = None, **attrs: Any) -> None:
+    def store(
+        self, value: Operand, address: Value, alias: AliasClass | None = None, **attrs: Any
+    ) -> None:
         self.op("fir.store", (as_value(value), address), alias=alias, **attrs)
 
     def copy(self, to: Value, source: Value, size: Operand, overlap: bool = False) -> None:

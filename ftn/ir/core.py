@@ -7,10 +7,10 @@ memory. Constants and the addresses of symbols are operands in their own right, 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import count
-from typing import Any
+from typing import Any, ClassVar, TypeVar, cast
 
 from ftn.ir.types import PTR, Type
 from ftn.support.source import Location
@@ -67,28 +67,79 @@ class Region:
         self.ops: list[Op] = [] if ops is None else ops
 
 
-# Values are bool, int, str, bytes, Type, Label, Address, Const, and lists or dicts of these.
-Attributes = dict[str, Any]
+class Operand:
+    """Declares an operation's operand at a position, which may count from the end."""
+
+    __slots__ = ("position", "type")
+
+    def __init__(self, position: int, type: Type | None = None) -> None:
+        self.position = position
+        self.type = type
+
+    def __get__(self, op: Op, owner: object) -> Value:
+        return op.operands[self.position]
+
+    def __set__(self, op: Op, value: Value) -> None:
+        op.operands[self.position] = value
+
+
+class Operands:
+    """Declares any number of operands, which stand between those that are declared one by one."""
+
+    __slots__ = ("span", "type")
+
+    def __init__(self, start: int = 0, stop: int | None = None, type: Type | None = None) -> None:
+        self.span = slice(start, stop)
+        self.type = type
+
+    def __get__(self, op: Op, owner: object) -> list[Value]:
+        return op.operands[self.span]
+
+
+Kind = TypeVar("Kind", bound="Op")
 
 
 class Op:
-    __slots__ = ("attrs", "loc", "name", "operands", "regions", "results")
+    """Each kind of operation is a subclass in `ftn.ir.dialects`, which declares all there is to it:
+
+        class Load(Op):
+            name = "fir.load"
+            result_count = 1
+            address = Operand(0, PTR)
+            volatile: bool = False
+
+    An annotated name is an attribute, and one without a default must be given. The verifier, the
+    printer and the reader work from these declarations.
+    """
+
+    __slots__ = ("__dict__", "loc", "operands", "regions", "results")
+
+    name: ClassVar[str]
+    result_count: ClassVar[int | None] = 0  # None allows any number
+    region_count: ClassVar[int | None] = 0
+    region_names: ClassVar[Sequence[str]] = ()  # printed before each region
+    spellings: ClassVar[Mapping[str, str]] = {}  # of attributes, where the text differs
+    is_pure: ClassVar[bool] = False  # it touches no memory and cannot fail
 
     def __init__(
         self,
-        name: str,
         loc: Location,
         operands: list[Value],
         result_types: Sequence[Type] = (),
-        attrs: Attributes | None = None,
         regions: Sequence[Region] = (),
+        /,
+        **attributes: object,
     ) -> None:
-        self.name = name
         self.loc = loc
         self.operands = operands
         self.results = [Value(type, self) for type in result_types] if result_types else []
-        self.attrs = {} if attrs is None else attrs
         self.regions = regions
+        self.__dict__ = attributes
+
+    @property
+    def attrs(self) -> dict[str, Any]:
+        """The attributes that have been given, for code that treats all operations alike."""
+        return self.__dict__
 
     @property
     def result(self) -> Value:
@@ -97,6 +148,28 @@ class Op:
     @property
     def body(self) -> Region:
         return self.regions[0]
+
+    def become(self, kind: type[Kind], /, **attributes: object) -> Kind:
+        """Turn into another kind of operation, keeping the operands, results and regions."""
+        self.__class__, self.__dict__ = kind, attributes
+        return cast(Kind, self)
+
+    def fault(self) -> str | None:
+        """What is wrong with it, beyond what the declarations say."""
+        return None
+
+
+class Mark(Op):
+    """A place that branches lead to. Control also falls into it."""
+
+    name = "cf.label"
+    label: Label
+
+
+class Branch(Op):
+    """Code between it and the next label is dead, but allowed."""
+
+    targets: Sequence[Label] = ()
 
 
 def constant_of(value: Value) -> int | None:
@@ -117,6 +190,11 @@ def walk(ops: Iterable[Op]) -> Iterator[Op]:
             pending.pop()
 
 
+def find(kind: type[Kind], ops: Iterable[Op]) -> Iterator[Kind]:
+    """Those of a kind among `ops` and all that is nested in them."""
+    return (op for op in walk(ops) if isinstance(op, kind))
+
+
 def substitute(ops: Iterable[Op], replacements: dict[Value, Value]) -> None:
     for op in walk(ops):
         op.operands = [replacements.get(operand, operand) for operand in op.operands]
@@ -134,36 +212,38 @@ def free_values(region: Region) -> list[Value]:
     return [value for value in used if value not in defined and value.__class__ is Value]
 
 
-def clone(ops: list[Op], values: dict[Value, Value]) -> list[Op]:
+def clone(ops: Sequence[Kind], values: dict[Value, Value]) -> list[Kind]:
     """Copies of `ops` with labels of their own. `values` maps operands, and gains the results."""
-    labels = {op.attrs["label"]: Label() for op in walk(ops) if op.name == "cf.label"}
+    labels: dict[Label, Label] = {}
+    branches: list[Branch] = []
 
     def copy_region(region: Region) -> Region:
         copy = Region(arg.type for arg in region.args)
         values.update(zip(region.args, copy.args, strict=True))
-        copy.ops = [copy_op(op) for op in region.ops]
+        copy.ops = list(map(copy_op, region.ops))
         return copy
 
     def copy_op(op: Op) -> Op:
-        attrs = dict(op.attrs)
-        if "label" in attrs:
-            attrs["label"] = labels[attrs["label"]]
-        if "targets" in attrs:
-            attrs["targets"] = [labels.get(target, target) for target in attrs["targets"]]
         operands = [values.get(operand, operand) for operand in op.operands]
         types = [result.type for result in op.results]
-        copy = Op(op.name, op.loc, operands, types, attrs, [copy_region(r) for r in op.regions])
-        values.update(zip(op.results, copy.results, strict=True))
+        regions = [copy_region(region) for region in op.regions] if op.regions else ()
+        copy = op.__class__(op.loc, operands, types, regions, **op.__dict__)
+        if types:
+            values.update(zip(op.results, copy.results, strict=True))
+        elif isinstance(copy, Branch):
+            branches.append(copy)
+        elif isinstance(copy, Mark):
+            copy.label = labels.setdefault(copy.label, Label())
         return copy
 
-    return [copy_op(op) for op in ops]
+    copies = [copy_op(op) for op in ops]
+    for branch in branches:
+        if branch.targets:
+            branch.targets = [labels.get(target, target) for target in branch.targets]
+    return cast("list[Kind]", copies)
 
 
 def clone_region(region: Region) -> Region:
     copy = Region(arg.type for arg in region.args)
     copy.ops = clone(region.ops, dict(zip(region.args, copy.args, strict=True)))
     return copy
-
-
-def functions_of(module: Op) -> list[Op]:
-    return [op for op in module.body.ops if op.name == "func.func"]

@@ -1,39 +1,50 @@
-"""What low-level operations do to memory."""
+"""What low-level operations do to memory, and which accesses may touch the same."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Address, Op, Value, walk
+from ftn.ir.dialects import arith, cf, fir, func, hlfir
 from ftn.ir.maths import is_pure_function
-from ftn.ir.ops import DEFINITIONS
 
-PURE = frozenset(name for name, definition in DEFINITIONS.items() if definition.pure)
+_KINDS = [
+    kind
+    for dialect in (arith, fir, hlfir)
+    for kind in vars(dialect).values()
+    if isinstance(kind, type) and issubclass(kind, Op) and "name" in vars(kind)
+]
+PURE = frozenset(kind.name for kind in _KINDS if kind.is_pure)
 DIVISIONS = frozenset(("arith.divsi", "arith.remsi", "arith.divui", "arith.remui"))
 STORES = frozenset(("fir.store", "hlfir.assign"))
 LOOPS = frozenset(("fir.do_loop", "hlfir.elemental"))
 ALLOCATIONS = frozenset(("fir.alloca", "fir.allocmem"))
 BRANCHES = frozenset(("cf.br", "cf.cond_br", "cf.switch", "cf.unreachable", "func.return"))
-_ADDRESSING = frozenset(("fir.coordinate_of", "hlfir.designate", "hlfir.declare"))
-_STRUCTURE = {"fir.if", "fir.do_loop", "hlfir.elemental", "fir.result", "cf.label", "fir.declare"}
+
+# After these, control does not go on to the next operation.
+Jump = cf.Branch | func.Return
 
 # These write nothing themselves.
-_INERT = PURE | DIVISIONS | ALLOCATIONS | BRANCHES | _STRUCTURE | {"fir.freemem"}
+_INERT = (
+    *(arith.Pure, fir.If, fir.Loop, fir.Result, fir.Allocation, fir.FreeMem, fir.Declare),
+    *(cf.Mark, cf.Branch, func.Return),
+)
 
 
 def root_of(address: Value) -> Value:
     """What an address is an offset from."""
-    while address.op is not None and address.op.name in _ADDRESSING:
+    while isinstance(address.op, fir.Addressing):
         address = address.op.operands[0]
     return address
 
 
 def is_local(root: Value) -> bool:
-    return root.op is not None and root.op.name in ALLOCATIONS
+    return isinstance(root.op, fir.Allocation)
 
 
 def may_be_own_storage(root: Value) -> bool:
     """As against what a symbol, an argument or a loaded address leads to."""
-    return root.op is not None and root.op.name != "fir.load"
+    return root.op is not None and not isinstance(root.op, fir.Load)
 
 
 def is_plain(access: Op) -> bool:
@@ -41,17 +52,19 @@ def is_plain(access: Op) -> bool:
 
 
 def is_pure_call(op: Op) -> bool:
-    callee = op.operands[0]
-    if "pure" in op.attrs:
+    if not isinstance(op, fir.Call):
+        return False
+    if op.pure:
         return True
-    takes_numbers = all(value.type.is_float or value.type.is_integer for value in op.operands[1:])
-    return isinstance(callee, Address) and takes_numbers and is_pure_function(callee.symbol)
+    symbol = op.symbol
+    is_known = symbol is not None and is_pure_function(symbol)
+    return is_known and all(value.type.is_float or value.type.is_integer for value in op.arguments)
 
 
 class Place(NamedTuple):
-    """Where an access may be: by its alias key, and by the object that it is in, if known."""
+    """Where an access may be: by its alias class, and by the object that it is in, if known."""
 
-    key: str | None
+    key: AliasClass | None
     root: Value | str | None  # an allocation, a symbol or a function's argument
 
     def may_overlap(self, other: "Place") -> bool:
@@ -67,7 +80,7 @@ class Place(NamedTuple):
 ANYWHERE = Place(None, None)
 
 
-def place_of(address: Value, key: str | None = None) -> Place:
+def place_of(address: Value, key: AliasClass | None = None) -> Place:
     root = root_of(address)
     if isinstance(root, Address):
         return Place(key, root.symbol)
@@ -76,16 +89,17 @@ def place_of(address: Value, key: str | None = None) -> Place:
 
 def place_written(op: Op) -> Place | None:
     """What synchronizes counts as writing anywhere."""
-    name = op.name
-    if name in _INERT:
+    if op.is_pure:
         return None
-    if name == "fir.load":
-        return None if is_plain(op) else ANYWHERE
-    if name in STORES:
-        return place_of(op.operands[1], op.attrs.get("alias")) if is_plain(op) else ANYWHERE
-    if name in ("fir.copy", "fir.fill"):
-        return place_of(op.operands[0], op.attrs.get("alias"))
-    if name == "fir.call" and ("noreturn" in op.attrs or is_pure_call(op)):
+    if isinstance(op, fir.Access):
+        if not op.is_plain:
+            return ANYWHERE
+        return None if op.results else place_of(op.operands[1], op.alias)
+    if isinstance(op, _INERT):
+        return None
+    if isinstance(op, fir.BlockWrite):
+        return place_of(op.destination)
+    if isinstance(op, fir.Call) and (op.noreturn or is_pure_call(op)):
         return None
     return ANYWHERE
 

@@ -11,8 +11,8 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any
 
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Address, Const, Label, Op, Region, Value
-from ftn.ir.ops import definition
 from ftn.ir.text import escape_bytes
 from ftn.ir.types import PTR, Type
 
@@ -51,6 +51,8 @@ class _Printer:
                 return f"^bb{self.labels.setdefault(item, len(self.labels))}"
             case Type():
                 return item.name
+            case AliasClass():
+                return f"#{item.origin}{'.descriptor' * item.is_descriptor}{self.item(item.path)}"
             case Enum():
                 return self.item(item.value)
             case bytes() | bytearray():
@@ -70,7 +72,11 @@ class _Printer:
         return name if value is True else f"{name} = {self.item(value)}"
 
     def op(self, op: Op, indent: str) -> None:
-        attrs = dict(op.attrs)
+        attrs = {
+            op.spellings.get(name, name): value
+            for name, value in op.attrs.items()
+            if value is not None and value is not False
+        }
         words = [f"{self.items(op.results)} =", op.name] if op.results else [op.name]
         if "sym_name" in attrs:
             words.append(_symbol(attrs.pop("sym_name")))
@@ -82,10 +88,9 @@ class _Printer:
             words.append(self.item(attrs))
         if op.results:
             words.append(": " + self.items(result.type for result in op.results))
-        known = definition(op.name)
-        names = iter(known.region_names if known else ())
+        names = iter(op.region_names)
         for region in op.regions:
-            self.lines.append(indent + " ".join(words + self.opening(region, next(names, "_"))))
+            self.lines.append(indent + " ".join(words + self.opening(region, next(names, ""))))
             for nested in region.ops:
                 self.op(nested, indent + "  ")
             words = ["}"]
@@ -93,7 +98,7 @@ class _Printer:
 
     def opening(self, region: Region, name: str) -> list[str]:
         arguments = ", ".join(f"{self.item(arg)}: {arg.type}" for arg in region.args)
-        return [name] * (name != "_") + [f"({arguments})"] * bool(arguments) + ["{"]
+        return [name] * bool(name) + [f"({arguments})"] * bool(arguments) + ["{"]
 
 
 def print_op(op: Op) -> str:

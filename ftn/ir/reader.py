@@ -7,19 +7,23 @@ from fractions import Fraction
 from typing import Any, NoReturn, TypeVar
 
 from ftn.ir import types
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.core import NULL, Address, Const, Label, Op, Region, Value
+from ftn.ir.dialects import kind_named
+from ftn.ir.dialects.func import Module
 from ftn.ir.types import Type
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location, SourceFile
 
 T = TypeVar("T")
+OpKind = type[Op]
 
 _TOKEN = re.compile(
     r"""//.*
       | [@b]?"(?:[^"\\]|\\.)*"
       | (?:complex|vector)<\w+>
       | (?:-?\d+(?:/\d+|(?:\.\d*)?(?:e[-+]?\d+)?)|-?inf|nan)(?![\w.])
-      | [@%^]?[\w.$]+
+      | [@%^\#]?[\w.$]+
       | \S""",
     re.VERBOSE,
 )
@@ -116,6 +120,10 @@ class _Reader:
             return self.operand() if _NUMBER.fullmatch(self.peek(1)) else self.type()
         if token[0] == "@" or token == "null":
             return self.operand()
+        if token[0] == "#":
+            text = self.take(rf"#({'|'.join(Origin)})(\.descriptor)?", "an alias class")
+            origin, _, part = text[1:].partition(".")
+            return AliasClass(Origin(origin), tuple(self.attribute()), bool(part))
         self.take(rf'\^.+|b?".*"|true|false|{_NUMBER.pattern}', "the value of an attribute")
         if token[0] == "^":
             return self.labels.setdefault(token, Label())
@@ -153,9 +161,13 @@ class _Reader:
         names = self.separated(self.value_name, "=") if self.peek()[0] == "%" else []
         loc = self.tokens[self.position][1]
         name = self.take(r"\w+\.[\w.]+", "an operation")
-        return self.rest_of_op(name, loc, names)
+        try:
+            kind = kind_named(name)
+        except KeyError:
+            raise CompileError(loc, f"'{name}' is not a known operation") from None
+        return self.rest_of_op(kind, loc, names)
 
-    def rest_of_op(self, name: str, loc: Location, result_names: list[str]) -> Op:
+    def rest_of_op(self, kind: OpKind, loc: Location, result_names: list[str]) -> Op:
         attrs: dict[str, Any] = {}
         if self.peek()[0] == "@" and self.depth == 1:
             attrs["sym_name"] = self.symbol()
@@ -164,7 +176,8 @@ class _Reader:
         has_operands = token[0] in "%@" or token == "null" or token in types.BY_NAME
         operands = self.separated(self.operand) if has_operands else []
         if self.peek() == "{" and self.peek(1) != _END:
-            attrs |= self.attribute()
+            names = {spelling: name for name, spelling in kind.spellings.items()}
+            attrs |= {names.get(key, key): value for key, value in self.attribute().items()}
         result_types = self.separated(self.type) if self.accept(":") else []
         if len(result_types) != len(result_names):
             raise CompileError(loc, f"{len(result_names)} results but {len(result_types)} types")
@@ -173,7 +186,7 @@ class _Reader:
         while not self.accept(_END):
             regions.append(self.region())
         self.depth -= 1
-        op = Op(name, loc, operands, result_types, attrs, regions)
+        op = kind(loc, operands, result_types, regions, **attrs)
         self.values.update(zip(result_names, op.results, strict=True))
         return op
 
@@ -186,7 +199,7 @@ def read_module(text: str, path: str) -> Op:
         reader.expect("end of file")
         return module
     reader.depth = 1
-    module = Op("builtin.module", Location(reader.file, 1, 1), [], regions=[Region()])
+    module = Module(Location(reader.file, 1, 1), [], (), [Region()])
     while reader.peek() != "end of file":
         module.body.ops.append(reader.op())
     return module

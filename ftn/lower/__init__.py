@@ -3,6 +3,7 @@
 import importlib
 
 from ftn.ir.core import Op, Region
+from ftn.ir.dialects.func import Module
 from ftn.lower.context import ModuleContext
 from ftn.semantics import tree
 from ftn.support.diagnostics import Diagnostics
@@ -20,12 +21,12 @@ def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Op:
 
     for topic in _TOPICS.split():
         importlib.import_module(f"ftn.lower.{topic}")
-    op = Op("builtin.module", NOWHERE, [], attrs={"source": unit.path}, regions=[Region()])
+    op = Module(NOWHERE, [], (), [Region()], source=unit.path)
     if unit.requires:
         from ftn.semantics.directives.requirements import names_of
 
-        op.attrs["omp.requires"] = unit.requires
-        op.attrs["omp.requirements"] = names_of(unit.requires)
+        op.requires = unit.requires
+        op.requirements = names_of(unit.requires)
     module = ModuleContext(op, unit, options, diagnostics)
     for scope in unit.static_scopes:
         with diagnostics.recovering():

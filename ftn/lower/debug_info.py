@@ -97,7 +97,7 @@ def _describe(ctx: Context, variables: Iterable[Variable], dummies: Sequence[Var
     for variable in filter(_is_data, variables):
         address, type = _place(ctx, variable)
         argument = dummies.index(variable) + 1 if variable in dummies else None
-        ctx.b.op("fir.declare", [address], name=variable.name, type=type, argument=argument)
+        ctx.b.op("fir.declare", [address], variable=variable.name, type=type, argument=argument)
 
 
 def describe_scope(ctx: Context, scope: tree.Scope) -> None:

@@ -10,15 +10,12 @@ from dataclasses import field
 from typing import NamedTuple
 
 from ftn.ir import types as ir
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.builder import ONE, ZERO, Builder
 from ftn.ir.core import NULL, Const, Value
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 from ftn.support.records import record
-
-# Alias keys for all that pointers may point to, and for the descriptors they may reach.
-TARGETS = "*"
-POINTERS = "*:descriptor"
 
 
 class Dim(NamedTuple):
@@ -37,7 +34,7 @@ class Entity:
     dims: Sequence[Dim] = ()
     length: Value | None = None  # of a character
     type_info: Value | None = None  # the dynamic type, exactly when `type` is polymorphic
-    alias: str | None = None  # see fir.load
+    alias: AliasClass | None = None
     contiguous: bool = True  # known to be
     volatile: bool = False
     value: Value | None = None  # what it is known to hold: a DO variable in its loop
@@ -71,8 +68,8 @@ class Mutable:
 
     variable: tree.Variable
     address: Value
-    alias: str | None = None  # of the descriptor
-    data_alias: str | None = None
+    alias: AliasClass | None = None  # of the descriptor
+    data_alias: AliasClass | None = None
     length: Value | None = None  # of a character whose length is not deferred
 
 

@@ -5,7 +5,8 @@
 
 from collections import Counter
 
-from ftn.ir.core import Label, Op, Region, functions_of, walk
+from ftn.ir.core import Label, Op, Region, walk
+from ftn.ir.dialects.func import functions_of
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

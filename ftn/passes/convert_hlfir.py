@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Op, Region, Value, constant_of
+from ftn.ir.dialects import fir
 from ftn.ir.types import PTR
 from ftn.passes.elementals import loop_nest
 from ftn.support.diagnostics import Diagnostics
@@ -29,8 +30,7 @@ def _designate(op: Op, builder: Builder) -> Value:
 
 
 def _assign(op: Op, builder: Builder) -> None:
-    op.name = "fir.store"
-    builder.ops.append(op)
+    builder.append(op.become(fir.Store, **op.attrs))
 
 
 def _elemental(op: Op, builder: Builder) -> None:

@@ -2,6 +2,7 @@
 
 from ftn.ir.builder import ONE, ZERO, Builder
 from ftn.ir.core import Op, Region
+from ftn.ir.dialects import fir
 
 
 def loop_nest(elemental: Op, builder: Builder) -> Op:
@@ -11,5 +12,5 @@ def loop_nest(elemental: Op, builder: Builder) -> Op:
         body = Region(ops=ops)
         body.args = [index]
         bounds = [ZERO, builder.sub(extent, 1), ONE]
-        ops = [Op("fir.do_loop", elemental.loc, bounds, (), dict(elemental.attrs), [body])]
+        ops = [fir.DoLoop(elemental.loc, bounds, (), [body], **elemental.attrs)]
     return ops[0]

@@ -8,7 +8,9 @@ from collections.abc import Hashable
 from itertools import islice
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, Region, Value, clone, constant_of, functions_of, walk
+from ftn.ir.core import Op, Region, Value, clone, constant_of, walk
+from ftn.ir.dialects import fir
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import (
     ANYWHERE,
     BRANCHES,
@@ -91,7 +93,7 @@ def _merge(condition: Op) -> list[Op]:
             continue
         if not condition.results:
             for region in condition.regions:
-                region.ops.append(Op("fir.result", condition.loc, []))
+                region.ops.append(fir.Result(condition.loc, []))
         for region, moved in zip(condition.regions, (store, others[key]), strict=True):
             region.ops.remove(moved)
             region.ops[-1].operands.append(moved.operands[0])

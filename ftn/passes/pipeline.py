@@ -20,7 +20,7 @@ def _with_directives(module: Op, options: Options) -> bool:
 
 
 def _with_devices(module: Op, options: Options) -> bool:
-    return "devices" in module.attrs or "omp.requires" in module.attrs
+    return "devices" in module.attrs or "requires" in module.attrs
 
 
 def _for_gpu(module: Op, options: Options) -> bool:

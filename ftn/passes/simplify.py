@@ -4,8 +4,11 @@ Lowering reads a whole descriptor at every mention of an array. LLVM would clean
 more slowly, and the loop passes need to see that two mentions are the same value.
 """
 
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Const, Op, Region, Value, functions_of, walk
+from ftn.ir.core import Address, Const, Op, Region, Value, walk
+from ftn.ir.dialects import hlfir
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import (
     BRANCHES,
     DIVISIONS,
@@ -49,7 +52,7 @@ def _taken_branch(condition: Op, holds: bool) -> list[Op]:
     ops = condition.regions[not holds].ops
     values = ops.pop().operands if condition.results else []
     for result, value in zip(condition.results, values, strict=True):
-        ops.append(Op("hlfir.declare", condition.loc, [value]))
+        ops.append(hlfir.Declare(condition.loc, [value]))
         ops[-1].results = [result]
     return ops
 
@@ -64,11 +67,11 @@ class _Numbering:
         self.available: dict[object, tuple[Value, int]] = {}
         self.added: list[object] = []
         self.time = 0
-        self.last_written: dict[str | None, int] = {None: 0}
+        self.last_written: dict[AliasClass | None, int] = {None: 0}
         self.branches = 0
         self.unread: set[Value] = set()
 
-    def note_write(self, key: str | None) -> None:
+    def note_write(self, key: AliasClass | None) -> None:
         self.time = self.last_written[key] = self.time + 1
 
     def remember(self, key: object, value: Value) -> None:
@@ -182,7 +185,7 @@ def _name_slots(function: Op) -> None:
     for number, (slot, accesses) in enumerate(slots.items()):
         if slot not in exposed and any("alias" not in op.attrs for op in accesses):
             for op in accesses:
-                op.attrs["alias"] = f".slot{number}"
+                op.attrs["alias"] = AliasClass(Origin.TEMPORARY, (f"slot{number}",))
 
 
 def simplify(module: Op, options: Options, diagnostics: Diagnostics) -> None:

@@ -4,7 +4,8 @@ LLVM would compute `1/d` before testing `d`, or for every lane of a vector, and 
 program. It cannot, once the reals that such code reads are volatile.
 """
 
-from ftn.ir.core import Op, Region, functions_of
+from ftn.ir.core import Op, Region
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import BRANCHES
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options

@@ -6,8 +6,8 @@ module sweeps
 contains
   ! CHECK-LABEL: func.func @__sweeps_MOD_backward
   ! CHECK: fir.do_loop
-  ! CHECK: [[CARRIED:%[0-9]+]] = fir.load {{.*}}.carried
-  ! CHECK-NOT: fir.load {{.*}}alias = "x"
+  ! CHECK: [[CARRIED:%[0-9]+]] = fir.load {{.*}}carried
+  ! CHECK-NOT: fir.load {{.*}}alias = #variable["x"]
   ! CHECK: [[EARLY:%[0-9]+]] = arith.minsi
   ! CHECK: arith.minsi [[EARLY]]
   subroutine backward(x, y)

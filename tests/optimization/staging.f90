@@ -12,7 +12,7 @@ contains
   ! CHECK: llvm.sqrt
   ! CHECK: fir.do_loop {{.*}}scalar
   ! CHECK-NOT: llvm.sqrt
-  ! CHECK: alias = "f"
+  ! CHECK: alias = #variable["f"]
   ! CHECK: fir.do_loop {{.*}}fallback
   subroutine forces(first, last, partner, x, f, energy, squared)
     integer, intent(in) :: first, last, partner(*)

@@ -111,7 +111,7 @@ class DebugWriter(FunctionWriter):
         return f" !dbg {self.subprogram}"
 
     def describe(self, declare: Op) -> None:
-        name, position = declare.attrs["name"], self.unit.position(declare.loc)
+        name, position = declare.attrs["variable"], self.unit.position(declare.loc)
         if name in self.declared:  # it hides another
             self.scope = self.module.distinct_node(
                 f"distinct !DILexicalBlock(scope: {self.scope}, {position})"

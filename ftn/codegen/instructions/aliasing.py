@@ -5,11 +5,12 @@ Two different keys differ in some bit, and there each is outside the other's sco
 """
 
 from ftn.codegen.writer import FunctionWriter
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Op, Value, walk
 from ftn.ir.effects import is_local, may_be_own_storage, root_of
 
 
-def _classes(function: Op) -> list[list[str]]:
+def _classes(function: Op) -> list[list[AliasClass]]:
     """Keys that need no telling apart share a class; the fewer there are, the faster LLVM runs.
 
     Loads never conflict with loads, and a slot that is only loaded and stored becomes a register.
@@ -22,7 +23,7 @@ def _classes(function: Op) -> list[list[str]]:
                 accesses.append(op)
         else:
             exposed.update(op.operands)
-    is_written: dict[str, bool] = {}
+    is_written: dict[AliasClass, bool] = {}
     for op in accesses:
         address, key = op.operands[-1], op.attrs["alias"]
         if address in exposed or address.op is None or address.op.name != "fir.alloca":

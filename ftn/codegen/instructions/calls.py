@@ -105,7 +105,7 @@ def receive_arguments(w: FunctionWriter) -> tuple[str, str]:
     """Give the function's result type and parameter list."""
     function, target = w.function, w.module.target
     arguments = function.body.args
-    way, returned = result_passing(function.attrs.get("result"), target)
+    way, returned = result_passing(function.attrs.get("result_type"), target)
     parameters = [f"{returned} {_RESULT_ADDRESS}"] if way is Way.MEMORY else []
     passings = argument_passing([argument.type for argument in arguments], function.attrs, target)
     readable = function.attrs.get("dereferenceable", {})
@@ -118,7 +118,7 @@ def receive_arguments(w: FunctionWriter) -> tuple[str, str]:
 
 def return_from(w: FunctionWriter, value: Value | None) -> None:
     """Without a value, a function that has a result returns zero."""
-    type = w.function.attrs.get("result")
+    type = w.function.attrs.get("result_type")
     way = result_passing(type, w.module.target).way
     if type is None or way is Way.MEMORY:
         if value is not None:

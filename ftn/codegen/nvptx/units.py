@@ -10,6 +10,7 @@ from ftn.codegen.nvptx import GPU_SECTION
 from ftn.codegen.nvptx.target import gpu_target
 from ftn.codegen.writer import ModuleWriter
 from ftn.ir.core import Address, Op, walk
+from ftn.ir.dialects import fir
 from ftn.support.options import Options
 from ftn.support.source import Location, SourceFile
 
@@ -102,4 +103,4 @@ def embed(module: Op, unit: Unit) -> None:
     record = unit.record()
     attrs = {"sym_name": "gpu.code", "linkage": "internal", "constant": True, "align": 1}
     attrs |= {"size": len(record), "init": [record], "section": GPU_SECTION}
-    module.body.ops.append(Op("fir.global", module.loc, [], (), attrs))
+    module.body.ops.append(fir.Global(module.loc, [], **attrs))

@@ -7,9 +7,11 @@ means in all such code.
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
-from ftn.ir.ops import define
+from ftn.ir.core import Op, Operand
+from ftn.ir.types import I32, PTR
 from ftn.support.paths import RUNTIME_DIR
 
 
@@ -20,43 +22,101 @@ def runtime_constants() -> dict[str, int]:
     return {name.lower(): int(n, 0) for name, n in re.findall(r"PYF_(\w+) = (-?\w+)", text)}
 
 
-# A data directive, on a device and a queue. The region adds map records to the list that is its
-# argument, and runs only if the device has a memory of its own. A `structured` entry gives the
-# list, which device.end takes. device.translate only finds device addresses. openmp (whose
-# regions count as dynamic references).
-define("device.enter", 2, None, 1)
-define("device.exit device.update device.translate", 2, 0, 1)
-define("device.end", 1)
+class Transfer(Op):
+    """A data directive. The region adds map records to the list that is its argument, and runs only
+    if the device has a memory of its own."""
 
-# The list, a descriptor of the data, and the `base` and `holder` of pyf_maps_add, or null.
-# name, flags (a list of words), holder_size.
-define("device.map", 4)
+    region_count = 1
+    device = Operand(0, PTR)
+    queue = Operand(1, I32)
+    openmp: bool = False  # its regions count as dynamic references
 
-# In a constructor: a global that is on every device from the start. name, size, flags.
-define("device.resident", 1)
 
-# A kernel: device, queue, and an i32 limit on each team's threads, 0 for none. The region's free
-# values are the arguments. They are scalars and device addresses: nothing in the region touches
-# host memory, apart from constant globals. It starts as one thread.
-#   From OpenACC, the region may hold device.teams. One that is nested in sequential control flow
-#   may be given a single team.
-#   From OpenMP, which has the attribute `initial_thread`, it holds par.fork at levels team and
-#   thread instead.
-define("device.launch", 3, 0, 1)
+class Enter(Transfer):
+    name = "device.enter"
+    result_count = None
+    structured: bool = False  # it gives the list, which `device.end` takes
 
-# Runs its region once in each of a grid of teams, as one thread, and waits for them. The operands
-# are i32, 0 where the choice is open: the teams in each of three dimensions, the threads of a team,
-# and the lanes of a thread. Inside, no fork is needed: a par.loop with the level thread or lane
-# sets those members to work, and they are done when it ends. Its privates and reductions are made
-# by the par.scope around it, which has the same levels in `members` and is run by each of them.
-# A par.loop over teams may have a `dimension`, 2 or 3.
-# With `exact`, the program can tell how many teams there are; otherwise the operands are hints.
-define("device.teams", 5, 0, 1)
 
-# A loop of a routine. Its region runs as if it stood in the device.teams of the caller, if any.
-define("device.orphan", 0, 0, 1)
+class Exit(Transfer):
+    name = "device.exit"
 
-# OpenMP's constructs as lowering leaves them: the body of a device.launch, with `privates`, and
-# the extent of a data region.
-define("omp.target", None, 0, 1)
-define("omp.target_data", 0, 0, 1)
+
+class Update(Transfer):
+    name = "device.update"
+
+
+class Translate(Transfer):
+    """Only finds device addresses."""
+
+    name = "device.translate"
+
+
+class End(Op):
+    name = "device.end"
+    maps = Operand(0, PTR)
+
+
+class Mapping(Op):
+    variable: str  # as messages name it
+    flags: Sequence[str] = ()  # the `PYF_MAP_` enumerators of device.h, in lower case
+
+
+class Map(Mapping):
+    """Adds a record to a list; see `pyf_maps_add`."""
+
+    name = "device.map"
+    maps = Operand(0, PTR)
+    descriptor = Operand(1, PTR)
+    base = Operand(2, PTR)
+    holder = Operand(3, PTR)
+    holder_size: int = 0
+
+
+class Resident(Mapping):
+    """In a constructor: a global that is on every device from the start."""
+
+    name = "device.resident"
+    address = Operand(0, PTR)
+    size: int = 0
+
+
+class Launch(Op):
+    """A kernel, which starts as one thread. The region's free values are its arguments.
+
+    They are scalars and device addresses: nothing in the region touches host memory, apart from
+    constant globals. From OpenACC, the region may hold `device.teams`; one that is nested in
+    sequential control flow may be given a single team.
+    """
+
+    name = "device.launch"
+    region_count = 1
+    device = Operand(0, PTR)
+    queue = Operand(1, I32)
+    thread_limit = Operand(2, I32)  # for each team; 0 for none
+    initial_thread: bool = False  # it is OpenMP's, and holds `par.fork` in place of `device.teams`
+
+
+class Teams(Op):
+    """Runs its region once in each of a grid of teams, as one thread, and waits for them.
+
+    Inside, no fork is needed: a `par.loop` with the level thread or lane sets those members to
+    work, and they are done when it ends. Its privates and reductions are made by the `par.scope`
+    around it, which has the same levels in `members`. An operand of 0 leaves the choice open.
+    """
+
+    name = "device.teams"
+    region_count = 1
+    teams_x = Operand(0, I32)
+    teams_y = Operand(1, I32)
+    teams_z = Operand(2, I32)
+    threads = Operand(3, I32)
+    lanes = Operand(4, I32)
+    exact: bool = False  # the program can tell how many teams there are; otherwise these are hints
+
+
+class Orphan(Op):
+    """A routine's loop. Its region runs as if it stood in the caller's `device.teams`, if any."""
+
+    name = "device.orphan"
+    region_count = 1

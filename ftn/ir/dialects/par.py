@@ -1,118 +1,218 @@
-"""What OpenMP, OpenACC and DO CONCURRENT share: recipes, atomics, and neutral parallel operations.
+"""What OpenMP, OpenACC and DO CONCURRENT share: recipes, atomics and neutral operations."""
 
-Any operation with one region may have `privates`: a dict for each of its last operands (the
-originals) and of its region's last arguments (the copies). The region runs once in each thread,
-and the pass `inline-recipes` makes the copies at its start, and combines and ends them at its end.
-  recipe     the Address of one
-  name       of the variable
-  alias, original_alias   the keys of the copy's and the original's data
-  element    the type of a number or logical that is a scalar
-  allocator, align        the position of the operand that is an OpenMP allocator
-Beside it, `levels` lists those whose members reduce into one original; `snapshot` reads scalar
-originals before the operation, and `deferred` makes all the copies there.
+from collections.abc import Sequence
+from typing import ClassVar, Literal, NotRequired, TypedDict
 
-The levels are team, thread and lane.
-"""
+from ftn.ir.aliasing import AliasClass
+from ftn.ir.core import Address, Op, Operand, Operands, Region
+from ftn.ir.dialects.func import Symbol
+from ftn.ir.types import I32, I64, PTR, Type
 
-from ftn.ir.core import Op, Region
-from ftn.ir.ops import define
-from ftn.ir.types import Type
-
-REDUCTION_RECIPES = ("omp.declare_reduction", "acc.reduction.recipe")
-PRIVATE_RECIPES = ("omp.private", "acc.private.recipe", "acc.firstprivate.recipe")
-_OPERATORS = "add mul max min iand ior xor eqv neqv land lor"
+Level = Literal["team", "thread", "lane"]
+MemoryOrder = Literal["relaxed", "acquire", "release", "acq_rel", "seq_cst"]
+Operator = Literal["add", "mul", "max", "min", "iand", "ior", "xor", "eqv", "neqv", "land", "lor"]
 
 
-_ROLES = {
-    **dict.fromkeys(REDUCTION_RECIPES, "init combiner destroy"),
-    **dict.fromkeys(("omp.private", "acc.firstprivate.recipe"), "init copy destroy"),
-    "acc.private.recipe": "init destroy",
-}
+class Recipe(Symbol):
+    """How to make, fill, combine and end the copies of an object.
+
+    `type` is that of an object's handle: its address, or a tuple of that and whatever else about it
+    is not constant. `init` makes a copy like its argument, `copy` takes the original and the copy,
+    and `combiner` adds its second argument to its first. A `destroy` region is optional.
+    """
+
+    region_count = None
+    type: Type
+
+    @property
+    def roles(self) -> dict[str, Region]:
+        regions = [*self.regions, Region(), Region(), Region()]
+        return dict(zip(self.region_names, regions, strict=False))
+
+    def region_fault(self, role: str, region: Region) -> str | None:
+        if not region.ops:
+            return None if role == "destroy" else f"the {role} region is empty"
+        count = 2 if role in ("combiner", "copy") else 1
+        if [arg.type for arg in region.args] != [self.type] * count:
+            arguments = "two arguments" if count == 2 else "one argument"
+            return f"the {role} region must have {arguments} of type {self.type}"
+        last, terminator = region.ops[-1], f"{self.name[:3]}.yield"
+        expected = [self.type] if role in ("init", "combiner") else []
+        if last.name != terminator or [value.type for value in last.operands] != expected:
+            what = f"a value of type {self.type}" if expected else "nothing"
+            return f"the {role} region must end in {terminator} of {what}"
+        return None
+
+    def fault(self) -> str | None:
+        if len(self.regions) > len(self.region_names):
+            return f"the only regions are {', '.join(self.region_names)}"
+        return next(filter(None, (self.region_fault(*each) for each in self.roles.items())), None)
 
 
-def recipe_regions(op: Op) -> dict[str, Region]:
-    """By role. The last ones may be left out, or empty."""
-    regions = [*op.regions, Region(), Region(), Region()]
-    return dict(zip(_ROLES[op.name].split(), regions, strict=False))
+class PrivateRecipe(Recipe):
+    region_names: ClassVar[Sequence[str]] = ("init", "copy", "destroy")
 
 
-def _verify_region(op: Op, role: str, region: Region, type: Type) -> str | None:
-    if role == "copy" and op.attrs.get("kind") == "private":
-        return "only a firstprivate recipe copies" if region.ops else None
-    if not region.ops:
-        return None if role == "destroy" else f"the {role} region is empty"
-    count = 2 if role in ("combiner", "copy") else 1
-    if [arg.type for arg in region.args] != [type] * count:
-        arguments = "two arguments" if count == 2 else "one argument"
-        return f"the {role} region must have {arguments} of type {type}"
-    last, terminator = region.ops[-1], f"{op.name[:3]}.yield"
-    expected = [type] if role in ("init", "combiner") else []
-    if last.name != terminator or [value.type for value in last.operands] != expected:
-        what = f"a value of type {type}" if expected else "nothing"
-        return f"the {role} region must end in {terminator} of {what}"
-    return None
+class ReductionRecipe(Recipe):
+    """That of a scalar number or logical works on values, not handles, and has their type."""
+
+    region_names = ("init", "combiner", "destroy")
+    reduction_operator: Operator | None = None
 
 
-def _verify_recipe(op: Op) -> str | None:
-    type = op.attrs.get("type")
-    if not isinstance(type, Type) or "sym_name" not in op.attrs:
-        return "a recipe needs a sym_name and a type"
-    operator = op.attrs.get("reduction_operator")
-    if op.name == "acc.reduction.recipe" and operator not in _OPERATORS.split():
-        return f"the reduction_operator must be one of {_OPERATORS}"
-    regions = recipe_regions(op)
-    if len(op.regions) > len(regions):
-        return f"the only regions are {', '.join(regions)}"
-    messages = (_verify_region(op, role, region, type) for role, region in regions.items())
-    return next(filter(None, messages), None)
+class Yield(Op):
+    name = "par.yield"
+    values = Operands()
 
 
-def _verify_loop(op: Op) -> str | None:
-    if len(op.operands) != 3 * len(op.body.args) + 2:
-        return "expected a start, a stop and a step for each index, then two chunk sizes"
-    return None
+class Atomic(Op):
+    address = Operand(-1, PTR)
+    memory_order: MemoryOrder = "relaxed"
 
 
-# sym_name, type; reduction_operator; on omp.private, kind (private or firstprivate).
-# The type is that of an object's handle: its address, or a tuple of that and whatever else about
-# it is not constant. `init` makes a copy like its argument, `copy` takes the original and the copy,
-# and `combiner` adds its second argument to its first. The reduction recipe of a scalar number or
-# logical works on values instead, and has their type.
-for _name, _roles in _ROLES.items():
-    define(_name, regions=None, verify=_verify_recipe, region_names=_roles)
-define("omp.yield acc.yield par.yield", None)
+class AtomicRead(Atomic):
+    result_count = 1
 
-# On an address; memory_order. An update's region maps the old value to the new, with no side
-# effects; the results are both.
-define("omp.atomic.read acc.atomic.read", 1, 1)
-define("omp.atomic.write acc.atomic.write", 2)  # value, address
-define("omp.atomic.update acc.atomic.update", 1, 2, 1)
 
-# Runs its region on each member of a new group at `level` (team or thread), and waits for them.
-# The operands are i32: how many, and a limit on each team's threads; 0 leaves the choice open.
-# proc_bind. If `optional`, nothing in the region can tell a group of one from no group.
-define("par.fork", 2, 0, 1)
+class AtomicWrite(Atomic):
+    value = Operand(0)
 
-# Runs its region once, where it stands: something for `privates` to be on.
-define("par.scope", None, 0, 1)
 
-# A loop nest, outermost first, whose iterations are divided among the members of `levels`; none
-# makes it sequential. Operands: start, stop and step for each index, then the i64 chunk sizes for
-# teams and for threads, 0 for none. The result is whether the last iteration ran here. It ends in
-# no barrier. schedule (for threads: static, dynamic, guided or runtime; none leaves it open),
-# monotonic, ordered, independent (as on fir.do_loop). With `part` there are no levels, and the last
-# two operands are the first logical iteration to run and the one to stop before.
-define("par.loop omp.loop_nest", None, 1, 1, verify=_verify_loop)
+class AtomicUpdate(Atomic):
+    """The region maps the old value to the new, with no side effects. The results are both."""
 
-# Combines a value (the second operand) into memory (the first) that the members of `levels` share,
-# by a region that maps two values to one. operator, if a built-in one; alias.
-define("par.reduce", 2, 0, 1)
+    result_count = 2
+    region_count = 1
 
-# The same for anything else: the members of `levels` run the region one at a time.
-define("par.exclusive", 0, 0, 1)
 
-# Among the threads of a team. With a result, it tells whether their region was cancelled.
-define("par.barrier", 0, None)
+class Private(TypedDict):
+    recipe: Address
+    name: str  # of the variable
+    alias: NotRequired[AliasClass]  # of the copy's data
+    original_alias: NotRequired[AliasClass]
+    element: NotRequired[Type]  # the type of a number or logical that is a scalar
+    allocator: NotRequired[int]  # the position of the operand that is an OpenMP allocator
+    align: NotRequired[int]
 
-# The i32 number of this member at `level`, from zero, and how many there are.
-define("par.id par.count", 0, 1)
+
+class Privatizing(Op):
+    """A region that runs once in each thread, with copies of some variables.
+
+    The last operands are the originals, and the region's last arguments are the copies. The pass
+    `inline-recipes` makes the copies at the region's start, and combines and ends them at its end.
+    """
+
+    region_count = 1
+    inputs = Operands()
+    privates: Sequence[Private] = ()
+    levels: Sequence[Level] = ()  # those whose members reduce into one original
+    snapshot: bool = False  # scalar originals are read before the operation
+    deferred: bool = False  # all the copies are made before the operation
+
+
+class Scope(Privatizing):
+    """Runs its region once, where it stands."""
+
+    name = "par.scope"
+    members: Sequence[Level] = ()  # in `device.teams`, each member of these levels runs it
+    combines: bool = False  # it holds the reductions that replaced a `par.exclusive`
+
+
+class Fork(Op):
+    """Runs its region on each member of a new group, and waits for them."""
+
+    name = "par.fork"
+    region_count = 1
+    count = Operand(0, I32)  # 0 leaves the choice open
+    thread_limit = Operand(1, I32)  # for each team
+    level: Level
+    proc_bind: str | None = None
+    optional: bool = False  # nothing in the region can tell a group of one from no group
+    openacc: bool = False  # it stands for a worker or vector loop
+
+
+class Nest(Op):
+    """A loop nest whose iterations are divided among the members of `levels`, with no barrier.
+
+    The result is whether the last iteration ran here.
+    """
+
+    result_count = 1
+    region_count = 1
+    ranges = Operands(0, -2)  # start, stop and step for each index, outermost first
+    team_chunk = Operand(-2, I64)  # 0 for none
+    thread_chunk = Operand(-1, I64)
+
+    levels: Sequence[Level] = ()  # none makes it sequential
+    schedule: Literal["static", "dynamic", "guided", "runtime"] | None = None  # for threads
+    monotonic: bool = False
+    ordered: bool = False
+    independent: bool = False  # as on `fir.do_loop`
+    # There are no levels, and the chunks are the first iteration to run and the one to stop before.
+    part: bool = False
+
+    def fault(self) -> str | None:
+        if len(self.ranges) != 3 * len(self.body.args):
+            return "expected a start, a stop and a step for each index, then two chunk sizes"
+        return None
+
+
+class Loop(Nest):
+    name = "par.loop"
+    dimension: int = 1  # of the grid of teams that it is divided over
+
+    # How a GPU's threads take its iterations.
+    one_each: bool = False
+    tiled: bool = False
+
+
+class Reduce(Op):
+    """Combines a value into memory that the members of `levels` share.
+
+    The region maps two values to one.
+    """
+
+    name = "par.reduce"
+    region_count = 1
+    address = Operand(0, PTR)
+    value = Operand(1)
+    levels: Sequence[Level] = ()
+    operator: Operator | None = None
+    alias: AliasClass | None = None
+    whole_block: bool = False  # on a GPU, every thread of the block reaches it
+
+
+class Exclusive(Op):
+    """The members of `levels` run the region one at a time."""
+
+    name = "par.exclusive"
+    region_count = 1
+    levels: Sequence[Level] = ()
+    atomic: bool = False  # it stands for an atomic operation that no instruction does
+    whole_block: bool = False  # as on `par.reduce`
+
+
+class Barrier(Op):
+    """Among the threads of a team. With a result, it tells whether their region was cancelled."""
+
+    name = "par.barrier"
+    result_count = None
+    light = Operands()  # the state of a barrier that needs no call to the OpenMP library
+    uncounted: bool = False
+
+
+class Inquiry(Op):
+    result_count = 1
+    level: Level
+
+
+class Id(Inquiry):
+    """The i32 number of this member at `level`, from zero."""
+
+    name = "par.id"
+
+
+class Count(Inquiry):
+    """How many members there are at `level`, as an i32."""
+
+    name = "par.count"

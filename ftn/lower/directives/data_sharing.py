@@ -5,14 +5,15 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ftn.ir.aliasing import POINTERS, TARGETS, AliasClass, temporary_class
 from ftn.ir.builder import ONE
-from ftn.ir.core import NULL, Label, Op, Region, Value
+from ftn.ir.core import NULL, Op, Region, Value
 from ftn.ir.types import PTR, Type
 from ftn.lower.context import Context
 from ftn.lower.directives.recipes import writing as recipes
 from ftn.lower.directives.recipes.handles import Handle
 from ftn.lower.directives.registry import remembering
-from ftn.lower.entities import POINTERS, TARGETS, Dim, Entity, Mutable, Storage, entity_of
+from ftn.lower.entities import Dim, Entity, Mutable, Storage, entity_of
 from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Attribute, DeclaredReduction, Sharing, may_reallocate
@@ -30,7 +31,7 @@ class Copy:
     part: Storage
     handle: Handle
     is_present: Value | None
-    alias: str | None
+    alias: AliasClass | None
     private: Storage | None = None  # the copy of `part`
 
 
@@ -153,7 +154,7 @@ def _prepare(ctx: Context, entry: Sharing) -> Copy:
         part.address = b.runtime("pyf_reduction_target", part.address)
     if isinstance(entry.operator, DeclaredReduction) and ctx.frame is not None:
         extras["chain"] = ctx.frame.address
-    alias: str | None = f"{variable.name}.private{Label().number}"
+    alias: AliasClass | None = temporary_class(variable.name)
     if variable.volatile or variable.asynchronous:
         alias = None
     elif variable.target or variable.pointer:
@@ -163,7 +164,7 @@ def _prepare(ctx: Context, entry: Sharing) -> Copy:
 
 def _private(ctx: Context, copy: Copy, address: Value) -> Storage:
     b, part, variable = ctx.b, copy.part, copy.entry.variable
-    address = b.value("hlfir.declare", PTR, address, name=variable.name)
+    address = b.value("hlfir.declare", PTR, address, variable=variable.name)
     if copy.is_present is not None:
         address = b.select(copy.is_present, address, NULL)
     if isinstance(part, Mutable):
@@ -172,9 +173,9 @@ def _private(ctx: Context, copy: Copy, address: Value) -> Storage:
     return replace(entity, address=address, alias=copy.alias, volatile=variable.volatile)
 
 
-def _mutable(model: Mutable, address: Value, alias: str | None) -> Mutable:
+def _mutable(model: Mutable, address: Value, alias: AliasClass | None) -> Mutable:
     is_reachable = alias == TARGETS and model.variable.target
-    own = POINTERS if is_reachable else alias and f"{model.variable.name}:{Label().number}"
+    own = POINTERS if is_reachable else alias and temporary_class(model.variable.name).descriptor
     return replace(model, address=address, alias=own, data_alias=alias)
 
 

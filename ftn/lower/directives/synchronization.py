@@ -36,7 +36,7 @@ def _masked(node: Directive, ctx: Context) -> None:
 
 @leaf("critical")
 def _critical(node: Directive, ctx: Context) -> None:
-    lower_region(ctx, "omp.critical", node, name=node.keyword("name") or None)
+    lower_region(ctx, "omp.critical", node, lock=node.keyword("name") or None)
 
 
 @leaf("flush")

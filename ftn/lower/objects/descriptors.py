@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.builder import TRUE, Operand, as_value
 from ftn.ir.core import NULL, Address, Const, Value
 from ftn.ir.types import I8, I64, PTR
@@ -40,7 +41,9 @@ def dimension_address(ctx: Context, descriptor: Value, position: Operand) -> Val
     return b.offset(descriptor, b.add(b.mul(position, DESCRIPTOR_DIMENSION), DESCRIPTOR_HEADER))
 
 
-def read_dim(ctx: Context, descriptor: Value, position: Operand, alias: str | None = None) -> Dim:
+def read_dim(
+    ctx: Context, descriptor: Value, position: Operand, alias: AliasClass | None = None
+) -> Dim:
     """`position` counts from zero."""
     b = ctx.b
     start = dimension_address(ctx, descriptor, position)
@@ -62,7 +65,7 @@ def unbox(
     type: tree.Type,
     rank: int | None,
     contiguous: bool = False,
-    alias: str | None = None,
+    alias: AliasClass | None = None,
     length: Value | None = None,
 ) -> Entity:
     """The object that a descriptor describes. `alias` is the descriptor's; no rank is assumed."""
@@ -101,7 +104,12 @@ def fields(ctx: Context, entity: Entity, attribute: int, polymorphic: bool) -> l
 
 
 def _write(
-    ctx: Context, to: Value, entity: Entity, attribute: int, polymorphic: bool, alias: str | None
+    ctx: Context,
+    to: Value,
+    entity: Entity,
+    attribute: int,
+    polymorphic: bool,
+    alias: AliasClass | None,
 ) -> None:
     b = ctx.b
     if entity.descriptor is None:

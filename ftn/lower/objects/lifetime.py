@@ -7,7 +7,8 @@ recipes of directives alike; the other functions are their steps.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ftn.ir.core import Label, Value, constant_of
+from ftn.ir.aliasing import temporary_class
+from ftn.ir.core import Value, constant_of
 from ftn.ir.types import INTEGERS, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -60,7 +61,7 @@ def temporary(
     align = 16 if extents or form.type.polymorphic else tree.type_alignment(form.type)
     entity.address = scratch(ctx, byte_size(ctx.b, entity), align)
     if extents:
-        entity.alias = f"temporary.{Label().number}"
+        entity.alias = temporary_class("temporary")
     return entity
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from ftn.ir.aliasing import POINTERS, TARGETS
 from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Value
 from ftn.lower.context import Context
 from ftn.lower.entities import (
-    POINTERS,
-    TARGETS,
     Entity,
     Mutable,
     Storage,
@@ -52,8 +51,8 @@ def component(ctx: Context, structure: Entity, variable: Variable) -> Storage:
     if alias is not None and (variable.pointer or alias == TARGETS):
         mutable.alias, mutable.data_alias = POINTERS, TARGETS
     elif alias is not None:
-        mutable.data_alias = f"{alias}%{variable.name}"
-        mutable.alias = f"{mutable.data_alias}:descriptor"
+        mutable.data_alias = alias.component(variable.name)
+        mutable.alias = mutable.data_alias.descriptor
     return mutable
 
 

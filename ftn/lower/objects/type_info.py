@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import reduce
 from typing import Any
 
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Address, Value
 from ftn.ir.types import I64, PTR
@@ -14,6 +15,7 @@ from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
 _CODE, _HELPERS, _BINDINGS = 16, 24, 64
+_RECORDS = AliasClass(Origin.TEMPORARY, ("type-info",))
 _JOBS = ("initialize", "duplicate", "release", "destroy", "imitate")
 _OTHER_CODE = -1
 _C_POINTER_CODES = {"c_ptr": 7, "c_funptr": 8}
@@ -53,7 +55,7 @@ def of_possibly_unallocated(ctx: Context, entity: Entity) -> Value:
 def binding(ctx: Context, entity: Entity, slot: int) -> Value:
     """The procedure in a slot of the dynamic type."""
     record = of_possibly_unallocated(ctx, entity)
-    return ctx.b.load(PTR, ctx.b.offset(record, _BINDINGS + 8 * slot), "type-info", invariant=True)
+    return ctx.b.load(PTR, ctx.b.offset(record, _BINDINGS + 8 * slot), _RECORDS, invariant=True)
 
 
 @contextmanager

@@ -26,7 +26,7 @@ def lower_resident(node: Resident, ctx: Context) -> None:
             if block is not None:
                 name, size = f"/{block.name}/", block.size
                 address = b.offset(address, -variable.offset)
-            b.op("device.resident", [address], name=name, size=size, flags=each.flags or None)
+            b.op("device.resident", [address], variable=name, size=size, flags=each.flags or None)
 
 
 def is_local(item: Map) -> bool:

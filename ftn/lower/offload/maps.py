@@ -117,7 +117,7 @@ def record(
     section = descriptors.embox(ctx, data, polymorphic=False)
     operands = records, section, base, holder.address if holder else NULL
     size = holder and tree.storage_size(holder.variable)
-    ctx.b.op("device.map", operands, name=name, flags=list(flags) or None, holder_size=size)
+    ctx.b.op("device.map", operands, variable=name, flags=list(flags) or None, holder_size=size)
 
 
 def raw_bytes(address: Value, size: int) -> Entity:

@@ -2,6 +2,7 @@
 
 from dataclasses import field, replace
 
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import NULL, Value
 from ftn.ir.types import I8, Type
@@ -45,7 +46,7 @@ class Arguments:
     values: list[Value] = field(default_factory=list)
     lengths: list[Value] = field(default_factory=list)
     in_memory: dict[int, list[int]] = field(default_factory=dict)  # fir.call's `by_value`
-    aliases: dict[str, str] = field(default_factory=dict)  # and its `aliases`
+    aliases: dict[str, AliasClass] = field(default_factory=dict)  # and its `aliases`
 
     def in_registers(self) -> list[Type]:
         return [value.type for i, value in enumerate(self.values) if i not in self.in_memory]

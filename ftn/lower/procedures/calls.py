@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from ftn.ir.aliasing import TARGETS
 from ftn.ir.builder import ZERO, as_value
-from ftn.ir.core import NULL, Address, Attributes, Value
+from ftn.ir.core import NULL, Address, Value
 from ftn.ir.types import I32, PTR, Type
 from ftn.lower import checks
 from ftn.lower.context import Context, lowers
 from ftn.lower.entities import (
-    TARGETS,
     ArrayValue,
     Entity,
     Lowered,
@@ -215,7 +215,7 @@ def _call(
     address: Value,
     guessed: Procedure | None,
 ) -> Value:
-    attrs: Attributes = {"chain": has_chain, "by_value": passed.in_memory or None}
+    attrs: dict[str, object] = {"chain": has_chain, "by_value": passed.in_memory or None}
     if passed.aliases and (guessed or interface).body is not None:
         attrs["aliases"] = dict(passed.aliases)
     return ctx.b.call(address, result_type, *passed.values, *passed.lengths, **attrs)

@@ -34,7 +34,7 @@ def define(procedure: Procedure, module: ModuleContext) -> None:
 def _define_main(program: Procedure, ctx: Context) -> None:
     b, options, body = ctx.b, ctx.options, Region([I32, PTR])
     b.loc = program.loc
-    b.symbol("func.func", "main", body, result=I32, linkage="public")
+    b.symbol("func.func", "main", body, result_type=I32, linkage="public")
     with b.inside(body) as (count, arguments):
         b.runtime("pyf_start", count, arguments)
         if options.convert is not None:
@@ -228,4 +228,4 @@ def _return(
         values = [result.address]
     b.op("func.return", values)
     if values:
-        function.op.attrs["result"] = values[0].type
+        function.op.attrs["result_type"] = values[0].type

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
+from ftn.ir.aliasing import TARGETS, AliasClass, Origin
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Value
 from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import (
-    POINTERS,
-    TARGETS,
     Entity,
     Mutable,
     Storage,
@@ -32,7 +31,7 @@ def _holds_targets(block: tree.CommonBlock) -> bool:
     return any(member.pointer or member.target for member in block.members)
 
 
-def _data_alias(ctx: Context, variable: Variable) -> str | None:
+def _data_alias(ctx: Context, variable: Variable) -> AliasClass | None:
     block = variable.storage
     if variable.volatile or variable.asynchronous or variable.cray_pointer is not None:
         return None
@@ -40,11 +39,14 @@ def _data_alias(ctx: Context, variable: Variable) -> str | None:
         return None
     if variable.pointer or variable.target:
         return TARGETS
+    if block is None and variable.link_name:
+        return AliasClass(Origin.GLOBAL, (variable.link_name,))
     if block is None:
-        return variable.link_name or variable.name
+        return AliasClass(Origin.VARIABLE, (variable.name,))
     if block.is_common and ctx.common_views.setdefault(block.name, block) is not block:
         return None
-    return f"/{block.name}/" + ("" if variable.equivalenced or variable.result else variable.name)
+    member = "" if variable.equivalenced or variable.result else variable.name
+    return AliasClass(Origin.COMMON, (f"/{block.name}/{member}",))
 
 
 def _with_facts(ctx: Context, variable: Variable, storage: Storage) -> Storage:
@@ -54,7 +56,7 @@ def _with_facts(ctx: Context, variable: Variable, storage: Storage) -> Storage:
         storage.alias, storage.volatile = alias, variable.volatile
     elif alias is not None:
         storage.data_alias = alias
-        storage.alias = POINTERS if alias == TARGETS else f"{alias}:descriptor"
+        storage.alias = alias.descriptor
     return storage
 
 
@@ -129,7 +131,7 @@ def _is_plain_scalar_dummy(variable: Variable) -> bool:
 
 def _declare(ctx: Context, variable: Variable, storage: Storage) -> None:
     address = ctx.b.value(
-        "hlfir.declare", PTR, storage.address, name=variable.name, optional=variable.optional
+        "hlfir.declare", PTR, storage.address, variable=variable.name, optional=variable.optional
     )
     ctx.bindings[variable] = _with_facts(ctx, variable, replace(storage, address=address))
 

@@ -2,6 +2,7 @@
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, walk
+from ftn.ir.dialects import fir
 from ftn.ir.runtime import EntryPoint
 from ftn.ir.sweep import Rule, Sweep, keep
 from ftn.passes.gpu import library
@@ -11,7 +12,7 @@ from ftn.passes.gpu.threads import crews, place, reductions
 from ftn.passes.gpu.threads.crews import Crew
 from ftn.passes.gpu.threads.expansion import Expansion
 
-_KEPT = ("result", "linkage", "inline", "source_name", "dereferenceable", "by_value")
+_KEPT = ("result_type", "linkage", "inline", "source_name", "dereferenceable", "by_value")
 
 
 def _drop(op: Op, sweep: Sweep) -> None:
@@ -63,7 +64,7 @@ def _conform(b: Builder, function: Op, prototype: EntryPoint) -> None:
         sweep.replace(declared, [sweep.b.convert(given, own.type) for given, own in pairs])
         sweep.emit(ops)
     if prototype.result is not None:
-        function.attrs["result"] = prototype.result
+        function.attrs["result_type"] = prototype.result
 
 
 def _serving(program: Program, name: str, crew: Crew, linkage: str | None) -> None:
@@ -81,14 +82,14 @@ def _stand_ins(program: Program, name: str, call: Op) -> None:
     with b.inside(body) as arguments:
         result = b.call(name, type, *arguments, by_value=call.attrs.get("by_value"))
         b.op("func.return", [result] if type else [])
-    attrs = {"result": type, "linkage": "weak", "by_value": call.attrs.get("by_value")}
+    attrs = {"result_type": type, "linkage": "weak", "by_value": call.attrs.get("by_value")}
     b.symbol("func.func", name + crews.LEADING, body, **attrs)
     _serving(program, name, Crew(), "weak")
 
 
 def _call_of(function: Op) -> Op:
     operands: list[Value] = [Address(function.attrs["sym_name"])]
-    return Op("fir.call", function.loc, operands)
+    return fir.Call(function.loc, operands)
 
 
 def add_functions(program: Program) -> None:

@@ -1,5 +1,6 @@
 """What a GPU thread can ask of the hardware, and the memories that it sees."""
 
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import FALSE, Builder, as_value
 from ftn.ir.core import Address, Label, Value
 from ftn.ir.types import I1, I32, PTR
@@ -62,4 +63,4 @@ def variable(b: Builder, name: str, size: int, space: str | None, is_own: bool =
 
 def pointer_from_host(b: Builder, name: str) -> Value:
     """A word that the host sets before it launches a kernel."""
-    return b.load(PTR, variable(b, name, 8, "constant"), "gpu.constant")
+    return b.load(PTR, variable(b, name, 8, "constant"), AliasClass(Origin.GLOBAL, (name,)))

@@ -6,18 +6,9 @@ The device's code goes into a module within the module.
 import os
 
 from ftn.ir.builder import TRUE, Builder
-from ftn.ir.core import (
-    NULL,
-    Address,
-    Label,
-    Op,
-    Region,
-    Value,
-    free_values,
-    functions_of,
-    substitute,
-)
+from ftn.ir.core import NULL, Address, Label, Op, Region, Value, free_values, substitute
 from ftn.ir.dialects.device import runtime_constants
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I32, I64, I128, PTR, Type
 from ftn.passes.gpu import accesses, functions, hardware, restrictions
@@ -41,7 +32,7 @@ _KERNEL_RECORD = 40  # the size of a pyf_kernel
 
 
 def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    if module.attrs.get("omp.requires", 0) & runtime_constants()["reverse_offload"]:
+    if module.attrs.get("requires", 0) & runtime_constants()["reverse_offload"]:
         _register(Builder(module), None)  # no GPU can meet that
         return
     program = Program(module)

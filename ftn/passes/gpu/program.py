@@ -5,7 +5,9 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, functions_of, walk
+from ftn.ir.core import Address, Op, Region, walk
+from ftn.ir.dialects import func
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import is_pure_call
 from ftn.passes.gpu import library
 from ftn.passes.gpu.planning.levels import is_fork
@@ -38,7 +40,7 @@ class _Summary(NamedTuple):
 
 class Program:
     def __init__(self, host: Op) -> None:
-        self.device = Op("builtin.module", host.loc, [], (), {"sym_name": "gpu"}, [Region()])
+        self.device = func.Module(host.loc, [], (), [Region()], sym_name="gpu")
         self.b = Builder(self.device)
         self.functions = {op.attrs["sym_name"]: op for op in functions_of(host)}
         self.globals: dict[str, Op] = {}

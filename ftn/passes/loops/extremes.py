@@ -8,6 +8,7 @@ import math
 from functools import reduce
 from typing import NamedTuple
 
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import FALSE, Builder
 from ftn.ir.core import Address, Const, Op, Value, clone, walk
 from ftn.ir.effects import STORES
@@ -21,7 +22,7 @@ from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _MIRRORED = {"ogt": "olt", "oge": "ole", "olt": "ogt", "ole": "oge"}
-_KEY = ".extreme"  # an alias key
+_KEY = AliasClass(Origin.TEMPORARY, ("extreme",))
 
 
 class _Update(NamedTuple):

@@ -5,6 +5,7 @@ every run of other code. What one run hands to the next is kept in an array, so 
 cut into strips of that array's length. Each element still sees its operations in source order.
 """
 
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values, walk
 from ftn.ir.effects import ANYWHERE, PURE, STORES
@@ -21,7 +22,7 @@ _FEWEST_TRIPS = 12  # with fewer, the loop is better left outside
 _MOST_OPERATIONS = 1500
 _MOST_HANDED_OVER = 8
 _STRIDED_COST = 8
-_HANDED_OVER = ".handed-over"  # an alias key
+_HANDED_OVER = AliasClass(Origin.TEMPORARY, ("handed-over",))
 
 
 def _moves_by_one(nest: Nest, value: Value, index: Value) -> bool:
@@ -117,7 +118,7 @@ class _Sinker:
         subscript = position, as_value(0), as_value(type.size)
         return self.b.value("hlfir.designate", PTR, self.arrays[owner], *subscript)
 
-    def _key(self, scalar: Value) -> str | None:
+    def _key(self, scalar: Value) -> AliasClass | None:
         return next(access.place.key for access in self.nest.accesses if access.address is scalar)
 
     def _obtain(self, value: Value, copies: dict[Value, Value]) -> None:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Hashable
 from functools import partial
 
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Op, Region, Value, clone, constant_of, substitute, walk
 from ftn.ir.effects import STORES
@@ -20,7 +21,7 @@ from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _EXTREMES = ("arith.minsi", "arith.maxsi")
-_CARRIED = ".carried"  # an alias key
+_CARRIED = AliasClass(Origin.TEMPORARY, ("carried",))
 
 Element = tuple[Value, ...]  # its subscripts
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, Region, Value, functions_of
+from ftn.ir.core import Op, Region, Value
+from ftn.ir.dialects.func import functions_of
 from ftn.passes.simplify import simplify_function
 
 # Appends what replaces a loop, if it is worth replacing, and says whether it was.

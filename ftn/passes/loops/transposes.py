@@ -6,7 +6,8 @@ Each cache line of the transposed matrix is then used whole, and fetched once.
 from itertools import product
 
 from ftn.ir.builder import ZERO, Builder
-from ftn.ir.core import Op, Region, Value, clone, constant_of, functions_of, walk
+from ftn.ir.core import Op, Region, Value, clone, constant_of, walk
+from ftn.ir.dialects.func import functions_of
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

@@ -10,7 +10,8 @@ more code, and leaves more of a short row to the remainder.
 A small loop with tests such as PRESENT is worth more copies than LLVM would make of it.
 """
 
-from ftn.ir.core import Op, Value, functions_of, walk
+from ftn.ir.core import Op, Value, walk
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import BRANCHES, STORES, is_local
 from ftn.passes.loops.analysis.invariants import Invariants, innermost_loops
 from ftn.support.diagnostics import Diagnostics

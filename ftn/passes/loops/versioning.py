@@ -4,7 +4,8 @@ from functools import partial, reduce
 from itertools import takewhile
 
 from ftn.ir.builder import Builder, as_value
-from ftn.ir.core import Const, Op, Region, Value, clone, constant_of, functions_of, walk
+from ftn.ir.core import Const, Op, Region, Value, clone, constant_of, walk
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import ANYWHERE, BRANCHES, STORES, places_written
 from ftn.passes.loops.analysis.invariants import Invariants, has_iterations, is_long_loop
 from ftn.passes.loops.rewriting import choose_between, keep

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ftn.ir import ranges
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, walk
+from ftn.ir.dialects import par
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32
 from ftn.passes.offload import workload
@@ -82,7 +83,7 @@ def _separate_loops(
         is_second = has_gang_loop and (follows_work or op is not work[0])
         is_followed = has_gang_loop and (precedes_work or op is not work[-1])
         if has_gang_loop and "team" in op.attrs.get("members", ()):
-            barriers = [Op("par.barrier", op.loc, []) for _ in range(2)]
+            barriers = [par.Barrier(op.loc, []) for _ in range(2)]
             has_one = bool(region.ops) and region.ops[-1].name == "par.barrier"
             region.ops += barriers[:1] * (is_second and not has_one) + [op]
             region.ops += barriers[1:] * is_followed

@@ -10,7 +10,7 @@ from ftn.support.options import Options
 def expand_device_data(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     sweep = Sweep(module, _RULES)
     sweep.run()
-    if requirements := module.attrs.get("omp.requires"):
+    if requirements := module.attrs.get("requires"):
         b, body = sweep.b, Region()
         b.symbol("func.func", "omp.requires", body, linkage="internal", constructor=True)
         with b.inside(body):
@@ -39,13 +39,13 @@ def _end(op: Op, sweep: Sweep) -> None:
 
 def _map(op: Op, sweep: Sweep) -> None:
     b, (records, section, base, holder) = sweep.b, op.operands
-    name, size = b.string(op.attrs["name"].encode()), op.attrs.get("holder_size", 0)
+    name, size = b.string(op.attrs["variable"].encode()), op.attrs.get("holder_size", 0)
     b.runtime("pyf_maps_add", records, section, _flags(op), name, base, holder, size)
 
 
 def _resident(op: Op, sweep: Sweep) -> None:
     b = sweep.b
-    name, size = b.string(op.attrs["name"].encode()), op.attrs.get("size", 0)
+    name, size = b.string(op.attrs["variable"].encode()), op.attrs.get("size", 0)
     b.runtime("pyf_device_declare", op.operands[0], size, _flags(op), name, b.where())
 
 

@@ -1,6 +1,7 @@
 """acc-loop-expand: an acc.loop becomes a wrapper, with its clauses, around plain loops."""
 
 from ftn.ir.core import Op, Region, Value, walk
+from ftn.ir.dialects import fir
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -28,7 +29,7 @@ def _expand(op: Op) -> None:
     for depth in reversed(range(count)):
         region = Region((), stores[depth] + body)
         region.args = [indices[depth]]
-        body = [Op("fir.do_loop", op.loc, ranges[3 * depth : 3 * depth + 3], regions=[region])]
+        body = [fir.DoLoop(op.loc, ranges[3 * depth : 3 * depth + 3], (), [region])]
     op.operands, op.body.args = op.operands[3 * count :], op.body.args[count:]
     op.body.ops = declared + body
 
@@ -39,6 +40,6 @@ def _take_store(body: list[Op], index: Value, inner_values: set[Value]) -> list[
         if op.name in ("fir.store", "hlfir.assign") and op.operands[0] is index:
             if op.operands[1] in inner_values:
                 break
-            op.name = "fir.store"
+            op.become(fir.Store, **op.attrs)
             return [body.pop(position)]
     return []

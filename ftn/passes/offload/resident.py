@@ -4,13 +4,14 @@ So where device code names a variable that has a device copy, it asks which copy
 """
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, Value, functions_of, walk
+from ftn.ir.core import Address, Op, Region, Value, walk
+from ftn.ir.dialects.func import Function, functions_of
 from ftn.ir.types import PTR
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 
-def device_functions(module: Op) -> list[Op]:
+def device_functions(module: Op) -> list[Function]:
     """Those that are marked for the device, and those that they or kernels refer to."""
     functions = {op.attrs["sym_name"]: op for op in functions_of(module)}
     found = [function for function in functions.values() if "device" in function.attrs]

@@ -2,6 +2,7 @@
 
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, walk
+from ftn.ir.dialects import par
 from ftn.ir.types import I1, I32
 from ftn.passes.offload.loop_expansion import index_count
 from ftn.passes.threads.neutral import as_loop
@@ -42,10 +43,8 @@ def _convert(b: Builder, region: Region) -> None:
 
 
 def _as_scope(op: Op, **attrs: list[str]) -> Op:
-    op.name = "par.scope"
     privates = {"privates": op.attrs["privates"]} if "privates" in op.attrs else {}
-    op.attrs = privates | {name: value for name, value in attrs.items() if value}
-    return op
+    return op.become(par.Scope, **privates, **{name: v for name, v in attrs.items() if v})
 
 
 def _is_gang_loop(op: Op) -> bool:
@@ -125,7 +124,7 @@ def _convert_loop(op: Op) -> None:
             name: value for name, value in attrs.items() if name in ("independent", "dimension")
         }
         kept |= {"levels": levels} if levels else {}
-        op.body.ops.append(Op("par.loop", op.loc, [*ranges, chunk, ZERO], [I1], kept, [body]))
+        op.body.ops.append(par.Loop(op.loc, [*ranges, chunk, ZERO], [I1], [body], **kept))
     op.operands = op.operands[3 * count + 1 :]
     sharing = ["team"] * bool(attrs.get("shares_result")) + [x for x in levels if x != "team"]
     _as_scope(op, levels=sharing, members=levels)

@@ -4,8 +4,9 @@ from itertools import islice
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Op, clone_region, walk
+from ftn.ir.dialects.func import Function
 
-_KEPT = ("source_name", "result", "dereferenceable", "chain", "inline")
+_KEPT = ("source_name", "result_type", "dereferenceable", "chain", "inline")
 _ORDINARY = {"sym_name", "linkage", *_KEPT}
 
 
@@ -16,7 +17,10 @@ def can_copy(function: Op, largest: int) -> bool:
     return is_ordinary and next(islice(walk(function.body.ops), largest, None), None) is None
 
 
-def private_copy(b: Builder, function: Op, name: str) -> Op:
+def private_copy(b: Builder, function: Op, name: str) -> Function:
     b.loc = function.loc
-    kept = {key: function.attrs.get(key) for key in _KEPT}
-    return b.symbol("func.func", name, clone_region(function.body), linkage="internal", **kept)
+    kept = {key: value for key, value in function.attrs.items() if key in _KEPT}
+    copy = Function(b.loc, [], (), [clone_region(function.body)], sym_name=name, **kept)
+    copy.linkage = "internal"
+    b.module.body.ops.append(copy)
+    return copy

@@ -7,7 +7,10 @@ become its actual argument's, and what both reach by name keeps its key.
 
 from collections.abc import Container
 
-from ftn.ir.core import Address, Label, Op, Region, Value, clone, functions_of, substitute, walk
+from ftn.ir.aliasing import AliasClass, Origin, temporary_class
+from ftn.ir.core import Address, Op, Region, Value, clone, find, substitute, walk
+from ftn.ir.dialects import fir, hlfir
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import ANYWHERE, LOOPS, is_local, place_written, root_of
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -37,53 +40,56 @@ def _fits(call: Op, function: Op) -> bool:
     return given == wanted and len(call.operands) - 1 == len(function.body.args)
 
 
-def _variable_of(key: str) -> str:
-    """A key starts with its variable's; those of components add to it."""
-    return key.partition("%")[0].partition(":")[0]
-
-
 def _declared(function: Op) -> dict[str, Value | None]:
     """The storage of each variable; None for a name that several have."""
     roots: dict[str, Value | None] = {}
-    for op in walk(function.body.ops):
-        if op.name == "hlfir.declare" and (name := op.attrs.get("name")):
-            roots[name] = None if name in roots else root_of(op.operands[0])
+    for op in find(hlfir.Declare, function.body.ops):
+        if op.variable is not None:
+            roots[op.variable] = None if op.variable in roots else root_of(op.base)
     return roots
 
 
-def _keys_in_caller(call: Op, function: Op, hidden: Container[str]) -> dict[str, str | None]:
-    """What each of the callee's keys becomes. `hidden` names mean something else in the caller."""
-    declared, actuals = _declared(function), call.attrs.get("aliases", {})
-    suffix = Label().number
-    keys: dict[str, str | None] = {}
-    for op in walk(function.body.ops):
-        if (key := op.attrs.get("alias")) is None:
-            continue
-        name = _variable_of(key)
-        root, outer = declared.get(name), None
-        if name not in declared:
-            # A TARGET dummy may be any variable, and scopes see a common block differently.
-            outer = None if name.startswith(("*", "/")) or name in hidden else name
-        elif root is not None and name in actuals:
-            outer = None if key != name and actuals[name].startswith("*") else actuals[name]
-        elif op.name != "fir.copy" and root is root_of(op.operands[-1]):
-            if isinstance(root, Address):
-                outer = root.symbol
-            elif is_local(root):
-                outer = f"{name}.{suffix}"
-        mapped = outer and outer + key.removeprefix(name)
-        keys[key] = mapped if keys.get(key, mapped) == mapped else None
-    return keys
+_Classes = dict[AliasClass, AliasClass | None]
 
 
-def _loses_facts(function: Op, keys: dict[str, str | None]) -> bool:
+def _classes_in_caller(call: fir.Call, function: Op, hidden: Container[str]) -> _Classes:
+    """What the callee's classes become. `hidden` names mean something else in the caller."""
+    declared = _declared(function)
+    fresh: dict[str, AliasClass] = {}
+
+    def whole_of(alias: AliasClass, address: Value) -> AliasClass | None:
+        if alias.origin in (Origin.TARGET, Origin.COMMON):
+            return None  # a dummy may be any target, and scopes divide a block differently
+        name = alias.path[0]
+        if alias.origin is not Origin.VARIABLE or name not in declared:
+            return None if alias.origin is Origin.VARIABLE and name in hidden else alias.whole
+        root, actual = declared[name], call.aliases.get(name)
+        if root is not None and actual is not None:
+            is_part_of_target = actual.origin is Origin.TARGET and alias != alias.whole
+            return None if is_part_of_target else actual
+        if root is not root_of(address):
+            return None
+        if isinstance(root, Address):
+            return AliasClass(Origin.GLOBAL, (root.symbol,))
+        return fresh.setdefault(name, temporary_class(name)) if is_local(root) else None
+
+    classes: _Classes = {}
+    for op in find(fir.Access, function.body.ops):
+        if op.alias is not None:
+            whole = whole_of(op.alias, op.address)
+            mapped = whole and op.alias.moved_to(whole)
+            classes[op.alias] = mapped if classes.get(op.alias, mapped) == mapped else None
+    return classes
+
+
+def _loses_facts(function: Op, classes: _Classes) -> bool:
     """Whether LLVM, which keeps a callee's facts among themselves, would do better."""
-    ops = list(walk(function.body.ops))
-    lost = [op for op in ops if "alias" in op.attrs and keys[op.attrs["alias"]] is None]
-    has_loop = any(op.name in LOOPS for op in ops)
-    stores = [op for op in lost if op.name != "fir.load"]
-    is_merged = len(set(keys.values())) < len(keys)
-    return (has_loop and (bool(lost) or is_merged)) or len({op.attrs["alias"] for op in stores}) > 1
+    ops = function.body.ops
+    lost = [op for op in find(fir.Access, ops) if op.alias and classes[op.alias] is None]
+    is_merged = len(set(classes.values())) < len(classes)
+    if any(find(fir.Loop, ops)) and (lost or is_merged):
+        return True
+    return len({op.alias for op in lost if isinstance(op, fir.Store)}) > 1
 
 
 def _start_sequences(function: Op, given: dict[Value, Value]) -> list[Op]:
@@ -120,12 +126,12 @@ class _Inliner:
         return function if self._inlinable[function] and _fits(call, function) else None
 
     def _expansion(
-        self, call: Op, hidden: Container[str], replaced: dict[Value, Value]
+        self, call: fir.Call, hidden: Container[str], replaced: dict[Value, Value]
     ) -> list[Op] | None:
         function = self._callee(call)
         if function is None:
             return None
-        keys = _keys_in_caller(call, function, hidden)
+        keys = _classes_in_caller(call, function, hidden)
         if _loses_facts(function, keys):
             return None
         given = dict(zip(function.body.args, call.operands[1:], strict=True))
@@ -137,7 +143,7 @@ class _Inliner:
             if "alias" in op.attrs and (key := keys[op.attrs.pop("alias")]) is not None:
                 op.attrs["alias"] = key
             elif op.name == "hlfir.declare":
-                op.attrs.pop("name", None)  # it names none of the caller's variables
+                op.attrs.pop("variable", None)  # it names none of the caller's variables
         return [op for op in ops if op.name != "cf.label" or op.attrs["label"] in targets]
 
     def visit(self, function: Op, everywhere: bool = False) -> None:
@@ -155,7 +161,11 @@ class _Inliner:
                 is_candidate = is_hot and op.name == "fir.call" and room > 0
                 if is_candidate:
                     op.operands = [replaced.get(operand, operand) for operand in op.operands]
-                expansion = self._expansion(op, hidden, replaced) if is_candidate else None
+                expansion = (
+                    self._expansion(op, hidden, replaced)
+                    if is_candidate and isinstance(op, fir.Call)
+                    else None
+                )
                 room -= len(expansion or ())
                 ops += [op] if expansion is None else expansion
             region.ops = ops

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from ftn.ir.builder import ZERO, Builder, as_value
-from ftn.ir.core import Label, Op, Region, Value, free_values, functions_of, walk
+from ftn.ir.core import Label, Op, Region, Value, free_values, walk
+from ftn.ir.dialects import fir
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import LOOPS, STORES, may_be_own_storage, root_of
 from ftn.ir.types import I64, PTR
 from ftn.support.diagnostics import Diagnostics
@@ -103,7 +105,7 @@ class _Frame:
             size, align = op.attrs.get("size", 0), max(op.attrs.get("align", 8), 1)
             offset = frame["size"] + -frame["size"] % align
             frame["size"], frame["align"] = offset + size, max(frame["align"], align)
-            op.name, op.attrs = "fir.coordinate_of", {}
+            op.become(fir.CoordinateOf)
             op.operands = [self._slot.result, as_value(offset)]
 
     def ops(self) -> list[Op]:
@@ -140,7 +142,7 @@ def _outline(stretch: Region, builder: Builder, frame: _Frame, name: str) -> Non
         frame.take_in(value)
     piece = outline(builder, stretch, name)
     own = [n for n, value in enumerate(piece.captured) if may_be_own_storage(root_of(value))]
-    piece.function.attrs |= {"inline": "never", "own_storage": own}
+    piece.function.attrs.update(inline="never", own_storage=own)
     builder.call(piece.address, None, *piece.captured)
     if exits is not None:
         (taken, labels), onward = exits, Label()
@@ -232,6 +234,6 @@ def split_large_functions(module: Op, options: Options, diagnostics: Diagnostics
             weight = _weight(function)
         crossing, backward = _tangle(function) if weight > _ENOUGH else (0, 0)
         if min(crossing, backward) > _HOPELESS_TANGLE:
-            function.attrs |= {"inline": "never", "unoptimized": True}
+            function.inline, function.unoptimized = "never", True
         elif crossing > _TANGLE or weight > _HUGE_FUNCTION:
             function.attrs["tangled"] = True

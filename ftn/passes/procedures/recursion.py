@@ -4,7 +4,8 @@ The recursion moves to a private function, whose arguments LLVM is then free to 
 """
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, functions_of, walk
+from ftn.ir.core import Address, Op, walk
+from ftn.ir.dialects.func import functions_of
 from ftn.passes.procedures.copies import can_copy, private_copy
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -41,6 +42,6 @@ def unfold_recursion(module: Op, options: Options, diagnostics: Diagnostics) -> 
         _copy(b, function, inner, outer, "always")
         function.body.ops = []
         with b.inside(function.body) as arguments:
-            result = function.attrs.get("result")
+            result = function.attrs.get("result_type")
             value = b.call(outer, result, *arguments)
             b.op("func.return", [value] if result else [])

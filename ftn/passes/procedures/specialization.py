@@ -7,16 +7,8 @@ the one around them is vectorized.
 from collections import Counter
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import (
-    Address,
-    Const,
-    Op,
-    Value,
-    constant_of,
-    functions_of,
-    substitute,
-    walk,
-)
+from ftn.ir.core import Address, Const, Op, Value, constant_of, substitute, walk
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import STORES, is_plain, root_of
 from ftn.ir.folding import evaluated
 from ftn.passes.loops.analysis.invariants import UNROLLED_TRIPS

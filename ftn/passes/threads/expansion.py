@@ -182,7 +182,7 @@ _RULES: dict[str, Callable[..., None]] = {
     "omp.masked": _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, op.operands[0])),
     "omp.single": _guarded(lambda op, sweep, runtime: runtime.single(sweep.b)),
     "omp.critical": _guarded(
-        lambda op, sweep, runtime: runtime.critical(sweep, op.attrs.get("name", ""))
+        lambda op, sweep, runtime: runtime.critical(sweep, op.attrs.get("lock", ""))
     ),
     "omp.ordered": _between("pyf_ordered_start", "pyf_ordered_end"),
     "omp.taskgroup": _between("pyf_taskgroup_start", "pyf_taskgroup_end"),

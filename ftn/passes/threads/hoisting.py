@@ -7,18 +7,10 @@ them in registers, and the variables themselves need not escape.
 from collections.abc import Iterator, Sequence
 from dataclasses import field
 
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import Builder
-from ftn.ir.core import (
-    Address,
-    Op,
-    Region,
-    Value,
-    constant_of,
-    free_values,
-    functions_of,
-    substitute,
-    walk,
-)
+from ftn.ir.core import Address, Op, Region, Value, constant_of, free_values, substitute, walk
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import STORES, root_of
 from ftn.ir.types import Type
 from ftn.passes.threads.calls import callee, is_harmless
@@ -40,7 +32,7 @@ _FORGETFUL = ("llvm.", "pyf_", "omp_")
 class _Effects:
     """What some operations may change."""
 
-    keys: set[str] = field(default_factory=set)  # of the stores that have one
+    keys: set[AliasClass] = field(default_factory=set)  # of the stores that have one
     stored: set[Root] = field(default_factory=set)  # the roots of those stores
     exposed: set[Root] = field(default_factory=set)  # used in any other way but a plain load
     is_open: bool = False  # they call unknown code, or may see what other threads do
@@ -129,8 +121,10 @@ class _Function:
                 self.visit(nested, outer or effects)
             region.ops.append(op)
 
-    def _is_fixed(self, root: Root, key: str, effects: _Effects, outer: _Effects | None) -> bool:
-        if key in effects.keys or key.startswith("*") or root in effects.exposed:
+    def _is_fixed(
+        self, root: Root, key: AliasClass, effects: _Effects, outer: _Effects | None
+    ) -> bool:
+        if key in effects.keys or key.origin is Origin.TARGET or root in effects.exposed:
             return False
         if isinstance(root, str) or root in self._arguments:
             return not effects.is_open and root not in self._thread_locals

@@ -2,6 +2,7 @@
 
 from ftn.ir.builder import ONE, ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, constant_of, walk
+from ftn.ir.dialects import fir, kind_named, omp, par
 from ftn.ir.sweep import Rule, Sweep, keep
 from ftn.ir.types import I1, I32
 from ftn.passes.threads import atomics
@@ -25,7 +26,7 @@ def _fork(op: Op, sweep: Sweep) -> None:
 
 def _renamed(name: str) -> Rule:
     def rename(op: Op, sweep: Sweep) -> None:
-        op.name = name
+        op.become(kind_named(name), **op.attrs)
         keep(op, sweep)
 
     return rename
@@ -61,14 +62,14 @@ def _spread_elementals(b: Builder, region: Region, forks: bool) -> None:
         elif op.name == "hlfir.elemental" and _is_worth_spreading(op):
             op = region.ops[position] = _as_team_loop(b, op)
         if op.name == "omp.spread" and forks:
-            op.name, op.operands = "omp.parallel", [as_value(0, I32)] * 2
+            op.become(omp.Parallel, **op.attrs).operands = [as_value(0, I32)] * 2
 
 
 def as_loop(b: Builder, elemental: Op, **attrs: object) -> Op:
     """A par.loop with the body of an hlfir.elemental. Only its bounds are appended."""
     ranges = [value for n in elemental.operands[::-1] for value in (ZERO, b.sub(n, 1), ONE)]
     elemental.body.args.reverse()
-    return Op("par.loop", elemental.loc, [*ranges, ZERO, ZERO], [I1], attrs, elemental.regions)
+    return par.Loop(elemental.loc, [*ranges, ZERO, ZERO], [I1], elemental.regions, **attrs)
 
 
 def _as_team_loop(b: Builder, elemental: Op) -> Op:
@@ -76,7 +77,7 @@ def _as_team_loop(b: Builder, elemental: Op) -> Op:
     with b.inside(body):
         b.loc = elemental.loc
         b.ops.append(as_loop(b, elemental, levels=["thread"]))
-    return Op("omp.spread", elemental.loc, [], regions=[body])
+    return omp.Spread(elemental.loc, [], (), [body])
 
 
 def _workshare(op: Op, sweep: Sweep) -> None:
@@ -95,7 +96,7 @@ def _call(op: Op, sweep: Sweep) -> None:
     types, regions = [result.type for result in op.results], [Region(), Region()]
     for callee, region in zip(callees, regions, strict=True):
         with b.inside(region):
-            call = Op(op.name, op.loc, [callee, *op.operands[1:]], types, dict(op.attrs))
+            call = fir.Call(op.loc, [callee, *op.operands[1:]], types, **op.attrs)
             sweep.emit([call])
             if types:
                 b.op("fir.result", [sweep.current(result) for result in call.results])

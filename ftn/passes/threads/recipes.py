@@ -6,7 +6,7 @@ from typing import Any
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, free_values, walk
-from ftn.ir.dialects.par import PRIVATE_RECIPES, REDUCTION_RECIPES, recipe_regions
+from ftn.ir.dialects import fir, par
 from ftn.ir.sweep import Sweep, keep
 from ftn.ir.types import Type
 from ftn.passes.threads import reassociation
@@ -20,7 +20,7 @@ _STORAGE_ALIGNMENT = 16
 @record
 class _Private:
     described: dict[str, Any]
-    recipe: Op
+    recipe: par.Recipe
     regions: dict[str, Region]
     original: Value
     allocator: Value | None
@@ -43,11 +43,10 @@ class _Private:
 
 
 def inline_recipes(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    names = (*PRIVATE_RECIPES, *REDUCTION_RECIPES)
-    recipes = {op.attrs["sym_name"]: op for op in module.body.ops if op.name in names}
+    recipes = {op.sym_name: op for op in module.body.ops if isinstance(op, par.Recipe)}
     if not recipes:
         return
-    module.body.ops[:] = [op for op in module.body.ops if op.name not in names]
+    module.body.ops[:] = [op for op in module.body.ops if not isinstance(op, par.Recipe)]
 
     def expand(op: Op, sweep: Sweep) -> None:
         if "privates" in op.attrs:
@@ -77,7 +76,7 @@ def _drop_handles(function: Op) -> None:
         region.ops = [op for op in region.ops if not (op.results and op.result in unused)]
 
 
-def _privates(op: Op, recipes: dict[str, Op]) -> list[_Private]:
+def _privates(op: Op, recipes: dict[str, par.Recipe]) -> list[_Private]:
     listed = op.attrs.pop("privates")
     found = []
     for described, original in zip(listed, op.operands[-len(listed) :], strict=True):
@@ -85,7 +84,7 @@ def _privates(op: Op, recipes: dict[str, Op]) -> list[_Private]:
         if recipe is None:
             raise CompileError(op.loc, f"there is no recipe '{described['recipe'].symbol}'")
         allocator = op.operands[described["allocator"]] if "allocator" in described else None
-        found.append(_Private(described, recipe, recipe_regions(recipe), original, allocator))
+        found.append(_Private(described, recipe, recipe.roles, original, allocator))
     del op.operands[-len(listed) - sum(each.allocator is not None for each in found) :]
     return found
 
@@ -161,7 +160,7 @@ def _relocate(sweep: Sweep, private: _Private) -> None:
     else:
         op.operands = [Address("pyf_allocate_private"), size, align, private.allocator, b.where()]
         private.release = partial(b.runtime, "pyf_free_private", address, private.allocator)
-    op.name, op.attrs = "fir.call", {"fresh": True}
+    op.become(fir.Call, fresh=True)
 
 
 def _combine(sweep: Sweep, private: _Private, levels: list[str] | None) -> None:
@@ -174,7 +173,7 @@ def _combine(sweep: Sweep, private: _Private, levels: list[str] | None) -> None:
             _apply(sweep, combiner, private.original, private.copy)
     elif levels:
         region, operator = clone_region(combiner), private.recipe.attrs.get("reduction_operator")
-        region.ops[-1].name = "par.yield"
+        region.ops[-1].become(par.Yield)
         operands = private.original, b.load(type, private.copy)
         b.op("par.reduce", operands, (), [region], levels=levels, operator=operator, alias=alias)
     else:

@@ -1,7 +1,7 @@
 ! EMIT: -fopenmp -emit-ir=lower
 ! CHECK: device.enter
-! CHECK-NOT: name = "x"
-! CHECK: device.map {{.*}}name = "y", flags = ["to", "from"
+! CHECK-NOT: variable = "x"
+! CHECK: device.map {{.*}}variable = "y", flags = ["to", "from"
 ! CHECK-NOT: device.map
 ! CHECK: device.launch
 ! CHECK: omp.target {{.*}}recipe = @omp.private{{.*}}name = "x"

@@ -6,8 +6,8 @@
 ! CHECK: fir.do_loop
 ! CHECK-NOT: arith.{{div|rem}}
 ! CHECK: fir.do_loop
-! CHECK-NOT: alias = "scale"
-! CHECK: fir.load {{.*}}alias = "a"
+! CHECK-NOT: alias = #variable["scale"]
+! CHECK: fir.load {{.*}}alias = #variable["a"]
 ! CHECK: arith.addf {{.*}}reassoc
 !
 ! EMIT(LLVM): -emit-llvm

@@ -7,6 +7,7 @@ vector loop runs in order.
 from collections.abc import Iterator
 
 from ftn.ir.core import Op, Region, walk
+from ftn.ir.dialects import par
 from ftn.passes.gpu.threads.place import ZERO32
 
 _IN_BLOCK = {"thread", "lane"}
@@ -51,7 +52,7 @@ def _assign(region: Region, is_forked: bool) -> None:
         if forks:
             op_alone = Region((), [op])
             attrs = {"level": "thread", "openacc": True}
-            region.ops[position] = Op("par.fork", op.loc, [ZERO32] * 2, (), attrs, [op_alone])
+            region.ops[position] = par.Fork(op.loc, [ZERO32] * 2, (), [op_alone], **attrs)
         if "levels" in op.attrs and "atomic" not in op.attrs:
             has_threads = (is_forked or forks) and not _IN_BLOCK.isdisjoint(op.attrs["levels"])
             op.attrs["levels"] = ["team"] * has_level(op, "team") + ["thread"] * has_threads

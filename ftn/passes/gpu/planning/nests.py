@@ -5,6 +5,7 @@ and what stood between the loops is repeated in every iteration.
 """
 
 from ftn.ir.core import Op, Region, Value, clone, walk
+from ftn.ir.dialects import par
 from ftn.ir.effects import (
     DIVISIONS,
     PURE,
@@ -86,7 +87,7 @@ def _absorb(loop: Op, body: Region, before: list[Op], hoisted: list[Op]) -> Regi
     loop.operands[-2:-2] = [copies.get(bound, bound) for bound in bounds]
     loop.body.args += inner.body.args
     inner.body.args = []
-    ops[position] = Op("par.scope", inner.loc, [], (), {}, inner.regions)
+    ops[position] = par.Scope(inner.loc, [], (), inner.regions)
     for op in (scope, *after):
         op.attrs.pop("levels", None)
         op.attrs.pop("members", None)

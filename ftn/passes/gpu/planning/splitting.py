@@ -16,6 +16,7 @@ from ftn.ir.core import (
     substitute,
     walk,
 )
+from ftn.ir.dialects import fir
 from ftn.ir.effects import BRANCHES, DIVISIONS, PURE, STORES, is_plain, is_pure_call, root_of
 from ftn.ir.types import Type
 from ftn.passes.gpu.planning.forecast import position_of
@@ -142,7 +143,7 @@ class _Splitter:
     def _final_index(self, op: Op) -> list[Op]:
         """A loop's result, as the host computes it: by the same loop with nothing in it."""
         if op.name == "fir.do_loop" and op.results:
-            empty = Op(op.name, op.loc, list(op.operands), (), {}, [Region([op.result.type])])
+            empty = type(op)(op.loc, list(op.operands), (), [Region([op.result.type])])
             empty.results, op.results = op.results, []
             empty.result.op = empty
             return [empty]
@@ -157,7 +158,7 @@ class _Splitter:
             b.runtime("pyf_gpu_release", device, queue, operand, operand.op.operands[3])
         else:
             op.operands = [Address("pyf_gpu_temporary"), device, queue, operand, b.where()]
-            op.name, op.attrs = "fir.call", {}
+            op.become(fir.Call)
             b.ops.append(op)
 
     def _remote_access(self, op: Op, address: Value) -> None:
@@ -169,7 +170,8 @@ class _Splitter:
         destination = self._launch.operands[:2]
         b.runtime("pyf_gpu_copy", *destination, address, near, type.size, is_store, b.where())
         if not is_store:
-            op.operands, op.attrs = [near], {}
+            op.operands = [near]
+            op.attrs.clear()
             b.ops.append(op)
 
 

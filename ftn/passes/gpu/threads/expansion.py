@@ -90,7 +90,7 @@ def _spread(op: Op, sweep: Expansion) -> None:
 
 def _exclusive(op: Op, sweep: Expansion) -> None:
     if op.name == "omp.critical":
-        name = f"critical.{op.attrs.get('name', '')}"
+        name = f"critical.{op.attrs.get('lock', '')}"
     else:
         name = "atomic" if op.attrs.get("atomic") else "reduction"
     with atomics.locked(sweep.b, name):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import FALSE, Builder, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.dialects.device import runtime_constants
@@ -12,6 +13,7 @@ from ftn.passes.gpu import hardware
 ZERO32, ONE32 = as_value(0, I32), as_value(1, I32)
 
 _STATE = "pyf_gpu_state"
+_STATE_CLASS = AliasClass(Origin.GLOBAL, (_STATE,))
 # The widths of a place's fields in the word that tells a callee of it.
 _FIELDS = {"members": 11, "limit": 11, "level": 8, "is_flat": 1, "is_active": 1}
 
@@ -64,11 +66,11 @@ def publish(b: Builder, place: Place) -> None:
     word = ZERO32
     for name, width in _FIELDS.items():
         word = b.or_(b.binary("arith.shli", word, width), b.convert(getattr(place, name), I32))
-    b.store(word, _own_word(b), _STATE)
+    b.store(word, _own_word(b), _STATE_CLASS)
 
 
 def of_caller(b: Builder) -> Place:
-    word, fields = b.load(I32, _own_word(b), _STATE), {}
+    word, fields = b.load(I32, _own_word(b), _STATE_CLASS), {}
     for name, width in reversed(_FIELDS.items()):
         fields[name] = b.convert(b.and_(word, (1 << width) - 1), I1 if width == 1 else I32)
         word = b.binary("arith.shrui", word, width)

@@ -2,6 +2,7 @@
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Op, Region, Value, clone, clone_region, walk
+from ftn.ir.dialects import par
 from ftn.ir.effects import PURE, STORES, is_local, is_pure_call, root_of
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I32, I64, INTEGERS
@@ -117,8 +118,8 @@ def _as_reduce(store: Op, siblings: list[Op]) -> Op | None:
     region = Region([type, type])
     values: dict[Value, Value] = dict(zip((x.result for x in ordered), region.args, strict=True))
     region.ops = clone([op for op in siblings if op in steps], values)
-    region.ops.append(Op("par.yield", store.loc, [values[store.operands[0]]]))
-    return Op("par.reduce", store.loc, [original, ordered[1].result], (), {}, [region])
+    region.ops.append(par.Yield(store.loc, [values[store.operands[0]]]))
+    return par.Reduce(store.loc, [original, ordered[1].result], (), [region])
 
 
 def _split_by_element(exclusive: Op) -> None:
@@ -133,9 +134,9 @@ def _split_by_element(exclusive: Op) -> None:
     if _depends_on_data(exclusive):
         return
     for region, position, reduction in found:
-        reduction.attrs = {"levels": list(exclusive.attrs["levels"])}
+        reduction.attrs["levels"] = list(exclusive.attrs["levels"])
         region.ops[position] = reduction
-    exclusive.name, exclusive.attrs = "par.scope", {"combines": True}
+    exclusive.become(par.Scope, combines=True)
 
 
 def _depends_on_data(exclusive: Op) -> bool:

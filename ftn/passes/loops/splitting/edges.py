@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ftn.ir.builder import FALSE, TRUE, Builder
 from ftn.ir.core import Op, Value, clone, constant_of, substitute, walk
+from ftn.ir.dialects import arith
 from ftn.ir.effects import PURE
 from ftn.ir.types import I64
 from ftn.passes.loops.analysis.invariants import (
@@ -166,7 +167,7 @@ class _Interior:
         middle = b.add(self._at_start(moving), b.div(b.sub(self.stop, self.start), 2))
         passed = b.mul(b.div(b.max(middle, 0), period), period)
         self._keep_within(moving, b.add(passed, 1), b.add(passed, b.sub(period, 1)))
-        op.name, op.operands = "arith.subi", [moving, b.convert(passed, moving.type)]
+        op.become(arith.SubI).operands = [moving, b.convert(passed, moving.type)]
         for test in self._signs_tested(op.result, fixed):
             self.replaced[test.result] = TRUE if test.attrs["predicate"] in _IF_GREATER else FALSE
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, Value, functions_of
+from ftn.ir.core import Op, Value
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.types import I64
 from ftn.passes.loops.analysis.invariants import has_iterations
 from ftn.passes.loops.rewriting import choose_between, rewrite_function

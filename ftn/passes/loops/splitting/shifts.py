@@ -5,7 +5,8 @@ change, so it moves out to a loop over the segments, and what is left reads memo
 """
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, Region, constant_of, functions_of, walk
+from ftn.ir.core import Op, Region, constant_of, walk
+from ftn.ir.dialects.func import functions_of
 from ftn.ir.types import I64
 from ftn.passes.loops.analysis.invariants import constant_trip_count
 from ftn.support.diagnostics import Diagnostics

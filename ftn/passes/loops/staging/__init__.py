@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import TRUE, Builder, as_value
 from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values, walk
 from ftn.ir.effects import ANYWHERE, places_written
@@ -28,7 +29,7 @@ from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _STRIP_LENGTH = 64
-_MASK = ".staged"  # an alias key
+_MASK = AliasClass(Origin.TEMPORARY, ("staged",))
 
 Copies = dict[Value, Value]
 
@@ -55,12 +56,12 @@ class _Stager:
             size += _STRIP_LENGTH * value.type.size
         self.arrays = builder.value("fir.allocmem", PTR, as_value(size))
 
-    def _element(self, owner: Value, position: Value) -> tuple[Value, str]:
+    def _element(self, owner: Value, position: Value) -> tuple[Value, AliasClass]:
         """Its address and alias key."""
         offset = self.offsets[owner]
         subscript = position, as_value(0), as_value(owner.type.size)
         array = self.b.offset(self.arrays, offset)
-        return self.b.value("hlfir.designate", PTR, array, *subscript), f".staged{offset}"
+        return self.b.value("hlfir.designate", PTR, array, *subscript), _MASK.component(str(offset))
 
     def _get(self, owner: Value, position: Value) -> Value:
         return self.b.load(owner.type, *self._element(owner, position))

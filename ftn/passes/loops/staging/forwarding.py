@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ftn.ir.core import Op, Region, Value, constant_of, walk
+from ftn.ir.dialects import fir
 from ftn.ir.effects import STORES, Place, place_of
 from ftn.ir.folding import evaluated
 from ftn.passes.unused import note_reads, remove_unused
@@ -65,7 +66,7 @@ def _joined(condition: Op, first: _Known, second: _Known) -> _Known:
         if other is not value:
             for region, given in zip(condition.regions, (value, other), strict=True):
                 if not condition.results:
-                    region.ops.append(Op("fir.result", condition.loc, []))
+                    region.ops.append(fir.Result(condition.loc, []))
                 region.ops[-1].operands.append(given)
             value = Value(value.type, condition)
             condition.results.append(value)

@@ -1,0 +1,90 @@
+"""Modules and functions."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, ClassVar, Literal
+
+from ftn.ir.core import Op, Operands, find
+from ftn.ir.types import Type
+
+Linkage = Literal["public", "internal", "weak", "linkonce", "common", "external"]
+
+# A type as a debugger sees it; `ftn.lower.debug_info` lists the forms.
+DebugType = dict[str, Any]
+
+NO_ENTRIES: Mapping[Any, Any] = MappingProxyType({})
+
+
+class Symbol(Op):
+    """What stands directly in a module."""
+
+    sym_name: str
+    linkage: Linkage = "public"
+
+
+class Module(Symbol):
+    """One source file. Its device code, if it has any, is a module within it."""
+
+    name = "builtin.module"
+    region_count = 1
+    spellings: ClassVar[Mapping[str, str]] = {
+        "requires": "omp.requires",
+        "requirements": "omp.requirements",
+    }
+
+    sym_name: str = ""
+    source: str = ""
+    requires: int = 0  # the flags of OpenMP's `requires`
+    requirements: Sequence[str] = ()  # their names
+    structures: Mapping[str, DebugType] = NO_ENTRIES  # the derived types, by link name
+
+    # These say which passes have anything to do.
+    directives: bool = False
+    devices: bool = False
+    observes_arithmetic: bool = False
+    retypes_targets: bool = False
+
+
+class Passing(Op):
+    """How arguments travel, on which a function and its calls must agree."""
+
+    chain: bool = False  # the first argument is the static chain
+    # By position, the size and alignment of a structure that the C ABI passes in memory.
+    by_value: Mapping[int, Sequence[int]] = NO_ENTRIES
+
+
+class Function(Symbol, Passing):
+    name = "func.func"
+    region_count = 1
+
+    source_name: str | None = None
+    result_type: Type | None = None
+    inline: Literal[True, "always", "never"] | None = None
+    constructor: bool = False  # it runs before the program starts
+    convention: Literal["ptx_kernel"] | None = None
+    device: Literal["gang", "worker", "vector", "seq"] | None = None  # kernels may call it
+    # By position, the bytes that may always be read at an argument.
+    dereferenceable: Mapping[int, int] = NO_ENTRIES
+    # For a piece of a long function, the arguments that point into that function's storage.
+    own_storage: Sequence[int] = ()
+
+    # These adjust LLVM's effort.
+    tangled: bool = False  # many branches cross, so it looks less far for repeated loads
+    unoptimized: bool = False
+    fixed_tests: bool = False  # it unswitches larger loops
+
+    def fault(self) -> str | None:
+        wanted = [self.result_type] if self.result_type else []
+        for leaving in find(Return, self.body.ops):
+            if (given := [value.type for value in leaving.operands]) != wanted:
+                return f"gives {wanted}, but returns {given}"
+        return None
+
+
+class Return(Op):
+    name = "func.return"
+    values = Operands()
+
+
+def functions_of(module: Op) -> list[Function]:
+    return [op for op in module.body.ops if isinstance(op, Function)]
