@@ -5,6 +5,7 @@
  * MOCK_CUDA_MEMORY_MB  the size of their memory (4096)
  * MOCK_CUDA_PROCESSORS their multiprocessors (2)
  * MOCK_CUDA_FAIL       a function that fails
+ * MOCK_CUDA_KEEP       a directory that gets the PTX of each module
  * MOCK_CUDA_LOG        a file that gets a line for each allocation, copy and launch
  * MOCK_CUDA_COUNT      if set, the log also gets the host's waits and what each kernel did */
 #include <dlfcn.h>
@@ -348,9 +349,9 @@ static void *compile(const char *ptx) {
 cuda_result cuModuleLoadDataEx(cuda_module *result, const void *ptx, unsigned count,
                                cuda_enum *options, void **values) {
   ENTER();
-  REQUIRE(count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && values[0] && values[1]);
+  REQUIRE(!count || (count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && values[0] && values[1]));
   if (atoi(strstr(ptx, ".target sm_") + strlen(".target sm_")) > 80) {
-    snprintf(values[0], (size_t)values[1], "the target is newer than the device");
+    if (count) snprintf(values[0], (size_t)values[1], "the target is newer than the device");
     return INVALID_PTX;
   }
   void *code = compile(ptx);
@@ -402,11 +403,14 @@ cuda_result cuLaunchKernel(cuda_function function, unsigned x, unsigned y, unsig
   static int launches;
   uint64_t block = (uint64_t)threads * threads_y * threads_z;
   REQUIRE(block > 0 && block <= KERNEL_THREADS && threads_z <= 64);
-  const char *sizes = function->code->sizes;
+  const short *sizes = function->code->sizes;
+  size_t words = 0;
+  for (int i = 0; sizes[i]; i++) words += (sizes[i] + 7) / 8;
   struct position shape = {.ntid = {threads, threads_y, threads_z}, .nctaid = {x, y, z}};
   work model = {.kind = LAUNCH, .function = function, .number = launches++, .shape = shape};
-  work *item = give(stream, model, strlen(sizes));
-  for (int i = 0; sizes[i]; i++) memcpy(item->parameters[i], parameters[i], sizes[i] - '0');
+  work *item = give(stream, model, words);
+  for (int i = 0, word = 0; sizes[i]; word += (sizes[i++] + 7) / 8)
+    memcpy(item->parameters[word], parameters[i], sizes[i]);
   NOTE("launch %u %lu %d %s\n", x * y * z, block, resolved(stream)->number, function->code->name);
   return 0;
 }

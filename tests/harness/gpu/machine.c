@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum { STACK_BYTES = 1 << 20, GRANULE = 16, MOST_PINNED = 256 };
-static const uint64_t DEVICE_BASE = 0x200000000000, DEVICE_BYTES = 1ull << 34;
+static const uint64_t DEVICE_BYTES = 1ull << 34;
 
 typedef struct {
   enum { NEW, READY, AT_BARRIER, AT_SHUFFLE, ENDED } state;

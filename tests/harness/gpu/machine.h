@@ -8,6 +8,7 @@ enum { GENERIC, GLOBAL, SHARED, LOCAL, CONST, PARAM, NOWHERE };
 enum { READ, WRITE, ATOMIC };
 enum { UP, DOWN, BFLY, IDX, BALLOT };
 enum { WARP = 32, MOST_THREADS = 1024 };
+static const uint64_t DEVICE_BASE = 0x200000000000;
 
 typedef struct {
   const char *name;
@@ -20,7 +21,7 @@ typedef struct {
 typedef struct {
   const char *name;
   void (*entry)(char (*parameters)[8]);
-  const char *sizes; /* a digit for each parameter */
+  const short *sizes; /* of its parameters, then 0; each takes whole words */
 } kernel;
 
 extern struct position {

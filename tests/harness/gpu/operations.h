@@ -17,9 +17,13 @@ typedef unsigned __int128 uwide;
 #define BLOCK(line, length)
 #define ACCESS(address, size, how) (void)0
 #endif
-#define REACH(address, size, space, how, new) \
-  (space == PARAM ? (void *)(address)         \
-                  : (ACCESS(address, size, how), reach(address, size, space, how, new)))
+/* An address in shared memory may have been cut to 32 bits. */
+#define WHOLE(address, space) \
+  (space == SHARED && (address) <= UINT32_MAX ? DEVICE_BASE + (address) : (address))
+#define REACH(address, size, space, how, new)                  \
+  (space == PARAM ? (void *)(address)                          \
+                  : (ACCESS(WHOLE(address, space), size, how), \
+                     reach(WHOLE(address, space), size, space, how, new)))
 #define FMA(x, y, z) _Generic(x, float: fmaf, double: fma)(x, y, z)
 
 #define BITS(name, real, integer)                                  \

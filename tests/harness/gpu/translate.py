@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+from itertools import accumulate
 from pathlib import Path
 
 from instructions import MEANINGS, Instruction, bits_of
@@ -52,6 +53,8 @@ class Module:
         text = text.strip("[]")
         if special := _SPECIAL.fullmatch(text):
             return f"position.{special[1]}[{'xyz'.index(special[2])}]"
+        if "|" in text:  # a shuffle's second result, which is left undefined
+            return self.operand(text.partition("|")[0])
         if text == "%laneid":
             return "(position.thread % WARP)"
         if text.startswith("!"):
@@ -150,10 +153,12 @@ class Module:
             lines[place] = f"BLOCK({line}, {length}) {lines[place]}"
         self.functions.append("\n".join([*lines, "}"]))
         if kind == "entry":
-            passed = "".join(f", p[{n}]" for n in range(len(declared)))
-            sizes = "".join(str(bits_of(each[1]) // 8) for each in declared)
+            sizes = [bits_of(type) // 8 * int(count or 1) for _, type, _, count, _ in declared]
+            words = [0, *accumulate((size + 7) // 8 for size in sizes)]
+            passed = "".join(f", p[{word}]" for word in words[:-1])
             self.functions.append(f"static void k_{name}(char (*p)[8]) {{ f_{name}(0{passed}); }}")
-            self.kernels.append(f'{{"{name}", k_{name}, "{sizes}"}}')
+            listed = ", ".join(map(str, [*sizes, 0]))
+            self.kernels.append(f'{{"{name}", k_{name}, (short[]){{{listed}}}}}')
         return ""
 
 
@@ -182,6 +187,8 @@ def translate(ptx):
 
 
 def main(source, library, driver):
+    if directory := os.environ.get("MOCK_CUDA_KEEP"):
+        Path(directory, f"{len(os.listdir(directory))}.ptx").write_text(Path(source).read_text())
     ptxas = os.environ.get("MOCK_CUDA_PTXAS")
     if ptxas and (result := assemble(ptxas, source)).returncode:
         sys.exit(result.stderr)
