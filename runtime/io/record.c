@@ -183,7 +183,7 @@ static bool write_record(pyf_io *io) {
     return pyf_file_write(&unit->file, record->text, whole);
   }
   use_line(unit, length + 1);
-  record->text[length] = '\n';
+  record->text[length] = pyf_file_line_end(&unit->file);
   if (!pyf_file_write(&unit->file, record->text, length + 1)) return false;
   if (unit->at_end) return true;
   unit->at_end = true;

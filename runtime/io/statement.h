@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "editing/format.h"
+#include "units/environment.h"
 #include "units/unit.h"
 #include "scalars.h"
 
@@ -203,6 +204,11 @@ static inline void pyf_store_character(char *text, int64_t index, int kind, uint
 
 static inline char pyf_decimal_mark(const pyf_io *io) {
   return io->modes.decimal == DECIMAL_COMMA ? ',' : '.';
+}
+
+static inline bool pyf_shows_plus(const pyf_io *io) {
+  return io->modes.sign == SIGN_PLUS ||
+         (pyf_io_environment.optional_plus && io->modes.sign != SIGN_SUPPRESS);
 }
 
 static inline char pyf_separator(const pyf_io *io) {

@@ -127,9 +127,8 @@ void pyf_finish_transfer(pyf_io *io) {
   if (io->style == PYF_UNFORMATTED) pyf_end_unformatted(io);
   else if (stays) pyf_suspend_record(io);
   else pyf_end_record(io);
-  /* Whoever reads a terminal or a pipe is waiting. */
-  if (!io->reading && !unit->is_internal && (!unit->file.regular || unit->file.fd == STDERR_FILENO))
-    if (!pyf_file_flush(&unit->file)) pyf_io_fail_system(io, "write");
+  if (!io->reading && unit->is_unbuffered && !pyf_file_flush(&unit->file))
+    pyf_io_fail_system(io, "write");
 }
 
 bool pyf_io_items(pyf_io *io, void *first, int32_t type, int64_t size, int64_t count) {

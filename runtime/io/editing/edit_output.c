@@ -30,7 +30,7 @@ static bool write_integer(pyf_io *io, const pyf_edit *edit, int64_t width, const
   int128_t value = pyf_load_integer(item->address, item->size);
   char text[40], *end = text + sizeof text;
   char *digits = pyf_unsigned_digits(end, pyf_magnitude(value));
-  char sign = value < 0 ? '-' : io->modes.sign == SIGN_PLUS ? '+' : 0;
+  char sign = value < 0 ? '-' : pyf_shows_plus(io) ? '+' : 0;
   char *to = digit_field(io, edit, width, sign, end - digits);
   if (to) memcpy(to, digits, end - digits);
   return !io->status;

@@ -20,7 +20,7 @@ static int full_exponent_digits(int kind) { return kind == 4 ? 2 : kind == 8 ? 3
 int pyf_list_real_width(int kind) { return full_digits(kind) + full_exponent_digits(kind) + 5; }
 
 static char sign_of(const pyf_io *io, const pyf_binary *value) {
-  return value->negative ? '-' : io->modes.sign == SIGN_PLUS ? '+' : 0;
+  return value->negative ? '-' : pyf_shows_plus(io) ? '+' : 0;
 }
 
 static void start_layout(layout *l, const pyf_io *io, const pyf_binary *value) {

@@ -66,10 +66,11 @@ const pyf_edit *pyf_next_data_edit(pyf_io *io, bool has_item) {
   return NULL;
 }
 
-/* Any type goes with A, B, O and Z, where old programs keep Hollerith text and bit patterns. */
+/* Any type goes with A, B, O and Z, where old programs keep Hollerith text and bit patterns.
+ * They keep truth values in integers too. */
 static bool suits(pyf_edit_kind kind, int category) {
   switch (kind) {
-  case EDIT_I: return category == PYF_INTEGER || category == PYF_LOGICAL;
+  case EDIT_I: return category == PYF_INTEGER;
   case EDIT_L: return category == PYF_LOGICAL || category == PYF_INTEGER;
   case EDIT_A: case EDIT_B: case EDIT_O: case EDIT_Z: case EDIT_G: return true;
   case EDIT_DT: return false;

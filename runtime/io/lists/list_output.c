@@ -11,8 +11,11 @@ static bool has_next_record(const pyf_unit *unit) {
 
 bool pyf_separate_list_item(pyf_io *io, int64_t width) {
   pyf_unit *unit = io->unit;
-  bool wraps = room_left(unit) <= width && room_left(unit) < unit->record_limit;
-  return (!wraps || !has_next_record(unit) || pyf_next_record(io)) && pyf_put(io, " ", 1);
+  const char *separator = io->item_count > 1 ? pyf_io_environment.list_separator : " ";
+  int64_t length = separator[1] ? strlen(separator) : 1;
+  bool wraps = room_left(unit) < length + width && room_left(unit) < unit->record_limit;
+  if (wraps && has_next_record(unit)) return pyf_next_record(io) && pyf_put(io, " ", 1);
+  return pyf_put(io, separator, length);
 }
 
 int64_t pyf_list_value_width(const pyf_item *item) {
@@ -74,7 +77,7 @@ bool pyf_write_list_value(pyf_io *io, const pyf_item *item, bool left_justified)
     int128_t value = pyf_load_integer(item->address, item->size);
     text = pyf_unsigned_digits(buffer + sizeof buffer, pyf_magnitude(value));
     if (value == 0) *--text = '0';
-    if (value < 0 || io->modes.sign == SIGN_PLUS) *--text = value < 0 ? '-' : '+';
+    if (value < 0 || pyf_shows_plus(io)) *--text = value < 0 ? '-' : '+';
     length = buffer + sizeof buffer - text;
   }
   }

@@ -23,6 +23,7 @@ void *pyf_grow(void *storage, int64_t *capacity, int64_t needed, int64_t element
 void pyf_file_attach(pyf_file *file, int fd, bool inherited) {
   struct stat status;
   *file = (pyf_file){.fd = fd, .inherited = inherited, .read_ahead = FIRST_READ_AHEAD};
+  file->returns_from = INT64_MAX;
   file->regular = fstat(fd, &status) == 0 && (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode));
   if (file->regular && inherited) file->origin = file->fd_position = lseek(fd, 0, SEEK_CUR);
   file->buffer = pyf_grow(NULL, &file->capacity, BUFFER_SIZE, 1);
@@ -115,6 +116,7 @@ bool pyf_file_truncate(pyf_file *file) {
 
 bool pyf_file_write(pyf_file *file, const void *data, int64_t size) {
   if (size == 0) return true;
+  if (pyf_file_tell(file) <= file->returns_from) file->returns_from = INT64_MAX;
   /* Bytes that were only read must not be written back: another process may own them. */
   bool is_apart = file->cursor > file->dirty_to || file->cursor + size < file->dirty_from;
   if (is_apart && file->regular && !pyf_file_flush(file)) return false;
@@ -158,16 +160,26 @@ int64_t pyf_file_fill(pyf_file *file, int64_t size) {
   return size;
 }
 
-int64_t pyf_file_fill_line(pyf_file *file) {
+static int64_t fill_through(pyf_file *file, char last) {
   for (int64_t searched = 0;;) {
     const char *line = file->buffer + file->cursor;
     int64_t available = file->used - file->cursor;
-    const char *end = memchr(line + searched, '\n', available - searched);
+    const char *end = memchr(line + searched, last, available - searched);
     if (end) return end - line + 1;
     searched = available;
     int64_t got = pyf_file_fill(file, available + 1);
     if (got <= available) return got;
   }
+}
+
+int64_t pyf_file_fill_line(pyf_file *file) {
+  if (pyf_file_tell(file) < file->returns_from) {
+    int64_t size = fill_through(file, '\n');
+    const char *line = file->buffer + file->cursor;
+    if (size <= 0 || line[size - 1] == '\n' || !memchr(line, '\r', size)) return size;
+    file->returns_from = pyf_file_tell(file);
+  }
+  return fill_through(file, '\r');
 }
 
 int64_t pyf_file_read(pyf_file *file, void *data, int64_t size) {

@@ -76,6 +76,16 @@ static bool is_directory(const char *path) {
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+/* The unit's own descriptor may be open only for writing. */
+static char last_byte(const char *path, int64_t size) {
+  char byte = 0;
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return 0;
+  if (pread(fd, &byte, 1, size - 1) != 1) byte = 0;
+  close(fd);
+  return byte;
+}
+
 static bool apply_position(pyf_io *io, int position) {
   pyf_unit *unit = io->unit;
   if (position != POSITION_REWIND && position != POSITION_APPEND) return true;
@@ -85,6 +95,8 @@ static bool apply_position(pyf_io *io, int position) {
   unit->at_end = position == POSITION_APPEND;
   unit->endfile = BEFORE_ENDFILE;
   int64_t place = unit->at_end ? pyf_file_size(&unit->file) : 0;
+  if (place > 0 && unit->choices.form == FORM_FORMATTED && last_byte(unit->path, place) == '\r')
+    unit->file.returns_from = pyf_min(unit->file.returns_from, place - 1);
   return (place >= 0 && pyf_file_seek(&unit->file, place)) || pyf_io_fail_system(io, "write");
 }
 
@@ -92,7 +104,12 @@ static bool connect_file(pyf_io *io, pyf_choices choices, const char *name, bool
   pyf_unit *unit = io->unit;
   char numbered[32], *path;
   snprintf(numbered, sizeof numbered, "fort.%d", unit->number);
-  int fd;
+  char variable[VARIABLE_NAME_SIZE];
+  int fd, convert = pyf_imposed_convert(unit->number, name ? name : "", variable);
+  if (convert < 0 && choices.form != FORM_FORMATTED)
+    return pyf_io_fail(io, IO_BAD_OPTION, "'%s' in %s does not name a byte order", getenv(variable),
+                       variable);
+  if (convert <= 0) convert = choices.convert ? choices.convert : default_convert;
   if (choices.status == STATUS_SCRATCH) {
     fd = open_scratch(&path);
   } else {
@@ -106,7 +123,7 @@ static bool connect_file(pyf_io *io, pyf_choices choices, const char *name, bool
   }
   free(unit->path);
   pyf_connect(unit, fd, false, path, choices);
-  unit->swap_bytes = swaps_bytes(choices.convert ? choices.convert : default_convert);
+  unit->swap_bytes = swaps_bytes(convert);
   if (io->has_recl) unit->record_limit = pyf_min(io->recl, UNLIMITED_RECORD);
   return apply_position(io, choices.position);
 }

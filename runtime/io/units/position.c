@@ -16,9 +16,10 @@ static bool can_position(pyf_io *io, const char *statement) {
   return pyf_io_fail(io, IO_CONFLICT, "%s does not go with direct access", statement);
 }
 
-/* Moves to just after the newline before the one that ends the previous line. */
+/* Moves to the start of the line that ends at the position. */
 static bool backspace_line(pyf_file *file) {
   enum { STEP = 512 };
+  char line_end = pyf_file_line_end(file);
   for (int64_t end = pyf_file_tell(file) - 1; end > 0;) {
     int64_t start = pyf_max(end - STEP, end > file->origin ? file->origin : 0);
     if (!file->regular && start < file->origin) return errno = ESPIPE, false;
@@ -26,7 +27,9 @@ static bool backspace_line(pyf_file *file) {
     int64_t count = pyf_file_fill(file, end - start);
     if (count < 0) return false;
     for (; count > 0; count--)
-      if (file->buffer[file->cursor + count - 1] == '\n') return pyf_file_seek(file, start + count);
+      if (file->buffer[file->cursor + count - 1] == '\n' ||
+          file->buffer[file->cursor + count - 1] == line_end)
+        return pyf_file_seek(file, start + count);
     end = start;
   }
   return pyf_file_seek(file, 0);
@@ -167,6 +170,6 @@ int32_t pyf_unit_put(int32_t number, const char *character) {
   pyf_unit *unit = lock_connected(number);
   if (!unit) return -1;
   bool written = settle(unit) && pyf_file_write(&unit->file, character, 1) &&
-                 (unit->file.regular || pyf_file_flush(&unit->file));
+                 (!unit->is_unbuffered || pyf_file_flush(&unit->file));
   return unlock(unit, written ? 0 : errno);
 }

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "environment.h"
 #include "io.h"
 
 enum { BUCKETS = 256 };
@@ -49,17 +50,13 @@ static pyf_unit *search_or_add(int32_t number) {
 }
 
 static void preconnect(void) {
-  static const struct {
-    int number, fd, action;
-    const char *name;
-  } streams[] = {{INPUT_UNIT, STDIN_FILENO, ACTION_READ, "stdin"},
-                 {OUTPUT_UNIT, STDOUT_FILENO, ACTION_WRITE, "stdout"},
-                 {ERROR_UNIT, STDERR_FILENO, ACTION_WRITE, "stderr"}};
-  for (int i = 0; i < 3; i++) {
+  static const char *const names[] = {"stdin", "stdout", "stderr"};
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+    int32_t number = pyf_io_environment.standard_units[fd];
+    if (number < 0 || search(number)) continue;
     pyf_choices choices = pyf_default_choices;
-    choices.action = streams[i].action;
-    pyf_connect(search_or_add(streams[i].number), streams[i].fd, true, strdup(streams[i].name),
-                choices);
+    choices.action = fd == STDIN_FILENO ? ACTION_READ : ACTION_WRITE;
+    pyf_connect(search_or_add(number), fd, true, strdup(names[fd]), choices);
   }
   ready = true;
 }
@@ -113,6 +110,10 @@ void pyf_connect(pyf_unit *unit, int fd, bool inherited, char *path, pyf_choices
   unit->path = path;
   unit->choices = choices;
   unit->at_end = unit->swap_bytes = false;
+  /* Whoever reads a terminal or a pipe is waiting. */
+  unit->is_unbuffered = !unit->file.regular || fd == STDERR_FILENO ||
+                        pyf_io_environment.unbuffered_all ||
+                        (inherited && pyf_io_environment.unbuffered_preconnected);
   unit->endfile = BEFORE_ENDFILE;
   unit->record_limit = UNLIMITED_RECORD;
   unit->next_record = 1;
@@ -128,7 +129,8 @@ bool pyf_leave_record(pyf_unit *unit) {
   if (!writing) return true;
   if (!pyf_file_write(&unit->file, record->text, record->length)) return false;
   if (unit->file.inherited) return true;
-  return pyf_file_write(&unit->file, "\n", 1) && pyf_file_truncate(&unit->file);
+  char end = pyf_file_line_end(&unit->file);
+  return pyf_file_write(&unit->file, &end, 1) && pyf_file_truncate(&unit->file);
 }
 
 bool pyf_disconnect(pyf_unit *unit) {
@@ -178,8 +180,8 @@ void pyf_io_flush_all(void) {
 }
 
 void pyf_flush_standard_output(void) {
-  pyf_unit *unit = search(OUTPUT_UNIT);
-  if (pthread_mutex_trylock(&unit->lock) != 0) return;
+  pyf_unit *unit = search(pyf_io_environment.standard_units[STDOUT_FILENO]);
+  if (!unit || pthread_mutex_trylock(&unit->lock) != 0) return;
   if (!flush_or_complain(unit, false)) lost_output = true;
   pthread_mutex_unlock(&unit->lock);
 }

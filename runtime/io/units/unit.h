@@ -56,6 +56,7 @@ typedef struct pyf_unit {
   bool connected, is_internal;
   bool at_end;     /* nothing follows the position, so that writing need not truncate */
   bool swap_bytes; /* of unformatted data */
+  bool is_unbuffered; /* each statement's output is written when it ends */
   enum { BEFORE_ENDFILE, READ_ENDFILE, WROTE_ENDFILE } endfile;
   pyf_choices choices;
   int64_t record_limit, next_record;
