@@ -20,7 +20,7 @@ Number = int | Real | Complex
 Folder = Callable[..., Any]  # of a kind and numbers
 
 _GUARD_BITS = 64
-_BEYOND_ANY_EXPONENT = 20_000
+BEYOND_ANY_EXPONENT = 20_000
 
 
 class NotConstantError(Exception):
@@ -74,7 +74,7 @@ def precise(formula: str | Callable[..., Any]) -> Folder:
 
 def _nudge(value: Complex) -> Fraction:
     """An imaginary part too small to show in any kind, on the side of the zero it replaces."""
-    size = power_of_two(-8 * _BEYOND_ANY_EXPONENT)
+    size = power_of_two(-8 * BEYOND_ANY_EXPONENT)
     return -size if is_negative(value[1]) else size
 
 
@@ -107,7 +107,7 @@ def _evaluate(
 
 def _from_mpmath(value: Any, kind: int) -> Real:
     negative, mantissa, exponent, _ = value._mpf_
-    exponent = max(-_BEYOND_ANY_EXPONENT, min(int(exponent), _BEYOND_ANY_EXPONENT))
+    exponent = max(-BEYOND_ANY_EXPONENT, min(int(exponent), BEYOND_ANY_EXPONENT))
     return with_sign(round_real(int(mantissa) * power_of_two(exponent), kind), bool(negative))
 
 

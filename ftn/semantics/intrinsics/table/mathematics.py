@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ftn.semantics import tree
-from ftn.semantics.fold import fold
+from ftn.semantics.fold import bessel, fold
 from ftn.semantics.fold.functions import NotConstantError, host_or_precise, precise
 from ftn.semantics.fold.reals import is_negative, round_real, with_sign
 from ftn.semantics.intrinsics.building import converted, intrinsic
@@ -18,7 +18,9 @@ from ftn.semantics.tree import Real
 if TYPE_CHECKING:
     from ftn.semantics.context import Context
 
-_LARGEST_BESSEL_ORDER, _LARGEST_BESSEL_ARGUMENT = 1000, 1e30
+
+# Beyond this, erfc is zero and erfc_scaled is 1 / (x sqrt(pi)) in every kind. mpmath overflows.
+_FAR_TAIL = 1e30
 
 _OF_REAL = "x: real -> like x"
 _OF_EITHER = "x: real complex -> like x"
@@ -31,6 +33,19 @@ def _common(name: str, lower: str) -> Row:
 
 def _special(name: str, formula: Callable[..., Any], c_name: str = "") -> Row:
     return elemental(name, _OF_REAL, precise(formula), f"libm {c_name or 'pyf_' + name}")
+
+
+def _erfc(kind: int, x: Real) -> Any:
+    return 0.0 if x > _FAR_TAIL else host_or_precise("erfc")(kind, x)
+
+
+def _erfc_scaled(m: Any, x: Any) -> Any:
+    return 1 / (x * m.sqrt(m.pi)) if x > _FAR_TAIL else m.exp(m.fmul(x, x, exact=True)) * m.erfc(x)
+
+
+def _half_turns(m: Any, degrees: Any) -> Any:
+    """Whole turns are taken off first, which is exact, while the division is not."""
+    return m.sign(degrees) * m.fmod(abs(degrees), 360) / 180
 
 
 def _angle(scale: Callable[[Any], Any]) -> Callable[[int, Real, Real], Real]:
@@ -57,13 +72,8 @@ def _with_two_arguments(name: str) -> Callable[[tree.IntrinsicCall, Context], tr
 
 
 def _fold_bessel(letter: str, kind: int, order: int, x: Real) -> Real:
-    # mpmath would take minutes over these.
-    if (
-        order > _LARGEST_BESSEL_ORDER
-        or not -_LARGEST_BESSEL_ARGUMENT < x < _LARGEST_BESSEL_ARGUMENT
-    ):
-        raise NotConstantError("the argument of a Bessel function is too large")
-    return round_real(precise(f"bessel{letter}")(kind, order, x), kind)
+    formula = bessel.bessel_j if letter == "j" else bessel.bessel_y
+    return round_real(precise(formula)(kind, order, x), kind)
 
 
 def _bessel(letter: str, order: int) -> Row:
@@ -114,17 +124,17 @@ ROWS = [
     elemental("atan2", _OF_POINT, _atan2, "libm atan2"),
     elemental("hypot", "x: real, y: like x -> like x", host_or_precise("hypot"), "libm hypot"),
     elemental("erf", _OF_REAL, host_or_precise("erf"), "libm erf"),
-    elemental("erfc", _OF_REAL, host_or_precise("erfc"), "libm erfc"),
-    _special("erfc_scaled", lambda m, x: m.exp(m.fmul(x, x, exact=True)) * m.erfc(x)),
+    elemental("erfc", _OF_REAL, _erfc, "libm erfc"),
+    _special("erfc_scaled", _erfc_scaled),
     _special("gamma", lambda m, x: m.gamma(x), "tgamma"),
     _special("log_gamma", lambda m, x: m.re(m.loggamma(x)), "pyf_log_gamma"),
     *(_bessel(letter, order) for letter in "jy" for order in (0, 1)),
     *(_bessel_n(letter) for letter in "jy"),
     _special("cotan", lambda m, x: m.cot(x)),
-    _special("sind", lambda m, x: m.sinpi(m.fmod(x, 360) / 180)),
-    _special("cosd", lambda m, x: m.cospi(m.fmod(x, 360) / 180)),
-    _special("tand", lambda m, x: m.sinpi(x / 180) / m.cospi(x / 180)),
-    _special("cotand", lambda m, x: m.cospi(x / 180) / m.sinpi(x / 180)),
+    _special("sind", lambda m, x: m.sinpi(_half_turns(m, x))),
+    _special("cosd", lambda m, x: m.cospi(_half_turns(m, x))),
+    _special("tand", lambda m, x: m.sinpi(_half_turns(m, x)) / m.cospi(_half_turns(m, x))),
+    _special("cotand", lambda m, x: m.cospi(_half_turns(m, x)) / m.sinpi(_half_turns(m, x))),
     _special("asind", lambda m, x: m.degrees(m.asin(x))),
     _special("acosd", lambda m, x: m.degrees(m.acos(x))),
     _arctangent("atand", _OF_REAL, precise(lambda m, x: m.degrees(m.atan(x))), "libm pyf_atand"),
