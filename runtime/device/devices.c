@@ -9,8 +9,6 @@
 
 #pragma weak pyf_find_gpus
 
-enum { MAX_DEVICES = 64 };
-
 typedef struct declared {
   struct declared *next;
   pyf_range range;
@@ -24,7 +22,7 @@ static struct {
   enum { OFFLOAD_DEFAULT, OFFLOAD_MANDATORY, OFFLOAD_DISABLED } policy;
   int32_t requirements;
   declared *variables;
-  pyf_device devices[MAX_DEVICES];
+  pyf_device devices[PYF_MAX_DEVICES];
 } machine;
 
 void *pyf_device_realloc(void *old, int64_t size) {
@@ -55,9 +53,9 @@ static void choose_driver(const char *variable, const char *name) {
   }
   char *end = "";
   long count = strncasecmp(name, "sim:", 4) ? !strcasecmp(name, "sim") : strtol(name + 4, &end, 10);
-  if (count < 1 || count > MAX_DEVICES || *end)
+  if (count < 1 || count > PYF_MAX_DEVICES || *end)
     pyf_fatal(NULL, "%s is '%s'; it must be cpu, gpu, sim, or sim:N for N devices up to %d",
-              variable, name, MAX_DEVICES);
+              variable, name, PYF_MAX_DEVICES);
   machine.driver = &pyf_sim_driver;
   machine.count = count;
 }

@@ -74,6 +74,8 @@ struct pyf_device {
 
 /* devices.c */
 
+enum { PYF_MAX_DEVICES = 64 };
+
 int32_t pyf_device_count(void);
 const pyf_driver *pyf_device_driver(void); /* null when there is only the host */
 pyf_device *pyf_device_open(int32_t number, const char *where);
@@ -85,6 +87,12 @@ bool pyf_offload_is_disabled(void);
 static inline bool pyf_has_own_memory(const pyf_device *device) {
   return device && !device->shares_memory;
 }
+
+/* target_tasks.c. Its queues have numbers that OpenACC leaves free. */
+
+enum { PYF_FIRST_TARGET_QUEUE = -64, PYF_TARGET_QUEUES = 8 };
+
+void pyf_await_serial_target_tasks(pyf_device *device);
 
 /* memory.c. These also take the host. */
 
@@ -123,6 +131,9 @@ typedef struct {
   bool is_declared;
   bool was_queued; /* then `queue` has used it, or several have */
   int32_t queue;
+  /* Of one that a target task made: its queue, and a bit for each queue yet to wait for that. */
+  int32_t made_on;
+  uint32_t unordered_queues;
   uint64_t created_by, counted_by; /* directives, by serial number */
   pyf_attachment *attachments;     /* in order of address */
   int64_t attachment_count;

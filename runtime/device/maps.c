@@ -177,6 +177,21 @@ static int64_t *count_of(pyf_block *block, const pyf_map *map, bool structured) 
   return structured && !map->item.is_openmp ? &block->structured : &block->dynamic;
 }
 
+/* OpenMP makes mapping atomic: what one target task has put on the device is there for any other,
+ * with no dependence between them. The last bit stands for work without a queue. */
+static void order_after_creation(pyf_maps *maps, pyf_block *block, bool is_new) {
+  int32_t queue = maps->request.queue;
+  bool is_queued = queue != PYF_QUEUE_NONE;
+  uint32_t bit = 1u << (is_queued ? queue - PYF_FIRST_TARGET_QUEUE : PYF_TARGET_QUEUES);
+  if (is_new) {
+    block->made_on = queue;
+    block->unordered_queues = is_queued ? ~bit : 0;
+  } else if (block->unordered_queues & bit) {
+    maps->device->driver->wait(maps->device, block->made_on, maps->request);
+    block->unordered_queues &= is_queued ? ~bit : 0;
+  }
+}
+
 static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial) {
   pyf_block *block = look_up(maps, map);
   if (!block && may_create(map)) {
@@ -194,6 +209,7 @@ static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial
     block->was_queued = true;
   }
   bool is_new = block->created_by == serial;
+  if (maps->is_openmp) order_after_creation(maps, block, is_new);
   if (map->flags & PYF_MAP_TO && (is_new || map->flags & PYF_MAP_ALWAYS)) {
     transfer(maps, map, block, true);
   } else if (map->flags & PYF_MAP_ZERO && is_new) {
@@ -305,7 +321,12 @@ void pyf_data_exit(pyf_maps *maps, bool structured) {
   if (maps->request.queue != PYF_QUEUE_NONE) await_implicit_copies(maps);
   EACH_MAP(map, maps) {
     pyf_block *block = counted_block(maps, map, structured);
-    if (block && is_unreferenced(block)) pyf_block_remove(device, block, maps->request);
+    if (block && is_unreferenced(block)) {
+      /* Another target task may still be using it. */
+      if (maps->is_openmp && maps->request.queue != PYF_QUEUE_NONE && block->was_queued)
+        device->driver->wait(device, block->queue, maps->request);
+      pyf_block_remove(device, block, maps->request);
+    }
     if (map->flags & PYF_MAP_PRIVATE && map->device && !map->is_packed) {
       int64_t skew = (uintptr_t)map->range.start % PYF_BLOCK_ALIGNMENT;
       device->driver->release(device, map->device - skew, map->range.size + skew, maps->request);

@@ -24,6 +24,7 @@ static bool is_host(int32_t number) {
 static bool find_device(int32_t number, pyf_device **device, const char *where) {
   bool exists = number >= 0 && number < omp_get_num_devices_();
   *device = exists ? pyf_device_open(number, where) : NULL;
+  pyf_await_serial_target_tasks(*device);
   if (exists || is_host(number)) return true;
   if (number < 0 || pyf_offload_is_mandatory())
     pyf_fatal(where, "there is no device number %d: the number of devices is %d", number,
@@ -139,7 +140,9 @@ int32_t pyf_omp_target_memcpy(void *to, void *from, size_t size, size_t to_offse
 extern void GOMP_taskwait(void);
 
 static void await(int32_t dependence_count) {
-  if (dependence_count) GOMP_taskwait();
+  if (!dependence_count) return;
+  GOMP_taskwait();
+  pyf_await_target_tasks(0);
 }
 
 int32_t pyf_omp_target_memcpy_async(void *to, void *from, size_t size, size_t to_offset,

@@ -48,6 +48,9 @@ ENTRY pyf_device *pyf_acc_device(int32_t number, const char *where);
 ENTRY pyf_device *pyf_acc_device_holding(void *host, const char *where); /* or else the host */
 ENTRY pyf_device *pyf_omp_device(bool has_number, int32_t number, const char *where);
 
+/* The queue for the `nowait` construct whose target task has just started. */
+ENTRY int32_t pyf_omp_queue(pyf_device *device, const char *where);
+
 /* `section` has the bounds that the clause gave. `base`, if not null, holds the address of the
  * variable that the section is part of, and entering turns that into its device address; records
  * with the same `base` get one block of storage. `holder`, if not null, is the pointer or the

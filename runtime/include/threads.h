@@ -42,7 +42,11 @@ typedef struct pyf_region {
       /* How many threads have left its cancellable region, and the barrier that the last is at. */
       uint32_t leavers, last_barrier;
     };
-    int32_t *queued; /* of a task: its maker's count of those that have not started, or null */
+    struct {
+      /* Of a task; either may be null. The first is its maker's count of those not yet started. */
+      int32_t *queued;
+      struct pyf_task_order *order;
+    };
   };
 } pyf_region;
 _Static_assert(sizeof(pyf_region) == 48, "the outliner leaves this much room");
@@ -55,6 +59,27 @@ typedef struct {
   void *address;
   int64_t kind;
 } pyf_dependence;
+
+/* A target task may end with its work still on a device's queue. In a program that has any, a task
+ * keeps its dependences, so that it can wait for such work when it starts. */
+typedef struct pyf_task_order {
+  bool is_target;
+  void *queue; /* that a target task has used, or null */
+  int64_t count;
+  pyf_dependence dependences[];
+} pyf_task_order;
+extern _Thread_local pyf_task_order *pyf_starting_target_task; /* until it has chosen its queue */
+
+/* Null until the device runtime has put a target task on a queue. */
+typedef struct {
+  void (*await_predecessors)(const pyf_task_order *task);
+  void (*end_task)(const pyf_task_order *task);
+  void (*await_team)(int32_t levels_inside);
+} pyf_target_hooks;
+extern const pyf_target_hooks *pyf_target_queues;
+
+/* Waits for the queued work of this team's tasks (0), or of the team that has just ended (1). */
+ENTRY void pyf_await_target_tasks(int32_t levels_inside);
 
 typedef struct {
   pyf_region *record;
@@ -104,7 +129,7 @@ ENTRY int32_t pyf_team_count(void);
 
 enum { PYF_CANCEL_PARALLEL, PYF_CANCEL_LOOP, PYF_CANCEL_TASKGROUP };
 ENTRY bool pyf_cancel(const pyf_runtime *runtime, bool request, int32_t kind);
-/* Every barrier of a team that could be cancelled is counted. */
+/* Every barrier of a team that could be cancelled or have tasks is followed by this. */
 ENTRY void pyf_count_barrier(void);
 ENTRY bool pyf_cancellable_barrier(const pyf_runtime *runtime);
 ENTRY void pyf_leave_cancellable(const pyf_runtime *runtime);
@@ -148,7 +173,8 @@ ENTRY void pyf_unlock_updates(bool is_atomic);
 
 ENTRY void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,
                     int64_t size, bool may_defer, bool is_final, int32_t priority,
-                    const pyf_dependence *dependences, int64_t dependence_count, uintptr_t *event);
+                    const pyf_dependence *dependences, int64_t dependence_count, uintptr_t *event,
+                    bool is_target);
 /* Runs the function of an explicit or an implicit task. */
 void pyf_run_task(void *record);
 void pyf_run_explicit_task(void *record);

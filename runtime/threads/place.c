@@ -4,6 +4,13 @@
 _Thread_local const pyf_place *pyf_current_place;
 _Thread_local int32_t pyf_task_kind;
 _Thread_local pyf_controls *pyf_running_task;
+_Thread_local pyf_task_order *pyf_starting_target_task;
+const pyf_target_hooks *pyf_target_queues;
+
+void pyf_await_target_tasks(int32_t levels_inside) {
+  const pyf_target_hooks *hooks = __atomic_load_n(&pyf_target_queues, __ATOMIC_ACQUIRE);
+  if (hooks) hooks->await_team(levels_inside);
+}
 
 void pyf_run_task(void *data) {
   pyf_region *record = data;

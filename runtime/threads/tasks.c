@@ -1,7 +1,9 @@
 /* Explicit tasks, and the reductions that they take part in. */
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "openmp_api.h"
+#include "storage.h"
 
 static bool depends_on_all_memory(const pyf_new_task *task) {
   for (int64_t i = 0; i < task->dependence_count; i++)
@@ -23,15 +25,41 @@ static void limit_queue(pyf_new_task *task) {
   }
 }
 
+static pyf_task_order *order_of(const pyf_new_task *task, bool is_target) {
+  static bool has_target_tasks;
+  int64_t count = task->dependence_count;
+  if (is_target) __atomic_store_n(&has_target_tasks, true, __ATOMIC_RELAXED);
+  if (!is_target && !(count && __atomic_load_n(&has_target_tasks, __ATOMIC_RELAXED))) return NULL;
+  pyf_task_order *order = pyf_allocate(sizeof *order + count * sizeof(pyf_dependence), NULL);
+  *order = (pyf_task_order){.is_target = is_target, .count = count};
+  while (count--) order->dependences[count] = task->dependences[count];
+  return order;
+}
+
+static void run_in_order(pyf_region *record) {
+  pyf_task_order *order = record->order;
+  const pyf_target_hooks *hooks = __atomic_load_n(&pyf_target_queues, __ATOMIC_ACQUIRE);
+  if (order->is_target)
+    pyf_starting_target_task = order;
+  else if (hooks)
+    hooks->await_predecessors(order);
+  pyf_run_task(record);
+  if (order->queue) pyf_target_queues->end_task(order);
+  free(order);
+}
+
 void pyf_run_explicit_task(void *record) {
   int32_t *queued = ((pyf_region *)record)->queued;
   if (queued) __atomic_sub_fetch(queued, 1, __ATOMIC_RELAXED);
-  pyf_run_task(record);
+  if (((pyf_region *)record)->order)
+    run_in_order(record);
+  else
+    pyf_run_task(record);
 }
 
 void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *function, int64_t size,
               bool may_defer, bool is_final, int32_t priority, const pyf_dependence *dependences,
-              int64_t dependence_count, uintptr_t *event) {
+              int64_t dependence_count, uintptr_t *event, bool is_target) {
   is_final |= pyf_task_kind >= PYF_FINAL_TASK;
   *record = (pyf_region){.function = function,
                          .place = pyf_current_place,
@@ -39,10 +67,12 @@ void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *func
   pyf_new_task task = {record, size, may_defer, priority, dependences, dependence_count, event};
   if (depends_on_all_memory(&task)) {
     /* libgomp 12 has no such dependence. Running alone, at once, satisfies it. */
-    runtime->taskwait();
+    pyf_taskwait(runtime);
+    is_target = false;
     task.may_defer = false;
     task.dependence_count = 0;
   }
+  record->order = order_of(&task, is_target && !is_final);
   limit_queue(&task);
   runtime->task(&task);
 }
@@ -68,10 +98,18 @@ void pyf_end_distinct_task(void) {
   pyf_task_kind = PYF_FINAL_TASK;
 }
 
-void pyf_taskwait(const pyf_runtime *runtime) { runtime->taskwait(); }
+void pyf_taskwait(const pyf_runtime *runtime) {
+  runtime->taskwait();
+  pyf_await_target_tasks(0);
+}
+
 void pyf_taskyield(const pyf_runtime *runtime) { runtime->taskyield(); }
 void pyf_taskgroup_start(const pyf_runtime *runtime) { runtime->taskgroup_start(); }
-void pyf_taskgroup_end(const pyf_runtime *runtime) { runtime->taskgroup_end(); }
+
+void pyf_taskgroup_end(const pyf_runtime *runtime) {
+  runtime->taskgroup_end();
+  pyf_await_target_tasks(0);
+}
 
 /* Newest first. There are only as many as there are running tasks and open taskgroups. */
 static pyf_reduction_link *links;

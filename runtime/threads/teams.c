@@ -104,7 +104,10 @@ bool pyf_team_is_cancelled(void) {
   return current.team && __atomic_load_n(&current.team->parallel_cancelled_at, __ATOMIC_RELAXED);
 }
 
-void pyf_count_barrier(void) { current.barriers_passed++; }
+void pyf_count_barrier(void) {
+  current.barriers_passed++;
+  pyf_await_target_tasks(0);
+}
 
 bool pyf_cancellable_barrier(const pyf_runtime *runtime) {
   runtime->barrier();

@@ -1,5 +1,7 @@
 """How often programs copy and wait, by the emulator's counts."""
 
+import pytest
+
 STATISTICS = """\
 real(8) :: a(500), total, low, high, bins(3)
 integer :: step, count
@@ -157,3 +159,45 @@ def test_later_copies_see_a_queued_copy_to_the_host(emulated):
     """)
     result = emulated.run(MOCK_CUDA_IGNORE_RACES="1")
     assert (result.returncode, result.stderr) == (0, "")
+
+
+CHAINS = """\
+real :: a(300), b(300), total
+integer :: step, i, left, right
+a = 0; b = 0; total = 0
+!$omp target data map(to: a, b)
+{before}
+do step = 1, 3
+  !$omp target teams distribute parallel do depend(inout: left) nowait
+  do i = 1, 300
+    a(i) = a(i) + 1
+  end do
+  !$omp target teams distribute parallel do depend(inout: right) nowait
+  do i = 1, 300
+    b(i) = b(i) + 2
+  end do
+end do
+!$omp target update from(a) depend(inout: left) nowait
+!$omp target teams distribute parallel do reduction(+: total) depend(in: left, right) nowait
+do i = 1, 300
+  total = total + a(i)*b(i)
+end do
+!$omp taskwait
+{after}
+!$omp end target data
+if (total /= 5400 .or. any(a /= 3)) error stop
+end
+"""
+
+
+@pytest.mark.parametrize("in_team", [False, True])
+def test_dependences_between_target_tasks_stay_on_the_gpu(emulated, in_team):
+    team = ("!$omp parallel\n!$omp single", "!$omp end single\n!$omp end parallel")
+    before, after = team if in_team else ("", "")
+    emulated.build(CHAINS.format(before=before, after=after), "-fopenmp")
+    counts = emulated.count().counts
+    work = counts.events[counts.events.index("launch") :]
+    assert work.count("launch") == 7 and work.count("download") == 2
+    assert set(work[work.index("wait") :]) == {"wait"}, "the host waits only at the end"
+    streams = [{each.stream for each in counts.of(f"line{n + in_team}_")} for n in (7, 11)]
+    assert [len(each) for each in streams] == [1, 1] and streams[0] != streams[1]

@@ -170,6 +170,7 @@ class Task(par.Privatizing):
     dependence_count = Operand(4, I64)
     event = Operand(5, PTR)  # or null
     detach: bool = False  # the region's first argument is the i64 event
+    target: bool = False  # it may end with its work still on a device's queue
 
 
 class Cancel(Op):

@@ -89,13 +89,18 @@ def _settings(ctx: Context, node: Directive) -> list[Value]:
 
 @contextmanager
 def _task(
-    ctx: Context, node: Directive, entries: Iterable[Sharing], settings: list[Value]
+    ctx: Context,
+    node: Directive,
+    entries: Iterable[Sharing],
+    settings: list[Value],
+    is_target: bool = False,
 ) -> Iterator[DataSharingProcessor]:
     b, event = ctx.b, node.expression("detach")
     operands = [*settings, *_dependences(ctx, node), ctx.entity(event).address if event else NULL]
     own = tree.base_variable(event) if event else None
     processor = DataSharingProcessor(ctx, [e for e in entries if e.variable is not own])
     attrs = {"levels": ["thread"], "snapshot": True, "deferred": True, "detach": bool(event)}
+    attrs["target"] = is_target
     with processor.privatize("omp.task", operands, [I64] * bool(event), **attrs) as op:
         handles = {}
         if own is not None:
@@ -122,12 +127,13 @@ def _deferred_if_nowait(node: Directive) -> list[Value]:
 
 
 @contextmanager
-def target_task(ctx: Context, node: Directive) -> Iterator[None]:
+def target_task(ctx: Context, node: Directive, is_queued: bool) -> Iterator[None]:
     """The task around a device construct, where its clauses give that any effect."""
     kinds = (Attribute.FIRSTPRIVATE, Attribute.IN_REDUCTION)
     entries = [entry for entry in node.sharing.values() if entry.attribute in kinds]
-    if node.clause("nowait") or node.clause("depend") or any(e.operator for e in entries):
-        with _task(ctx, node, entries, _deferred_if_nowait(node)):
+    has_clauses = node.clause("nowait") or node.clause("depend") or any(e.operator for e in entries)
+    if has_clauses or is_queued:
+        with _task(ctx, node, entries, _deferred_if_nowait(node), is_queued):
             yield
     else:
         yield

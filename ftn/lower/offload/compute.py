@@ -38,7 +38,7 @@ class _Inputs(NamedTuple):
 @lowers(Compute)
 def lower_compute(node: Compute, ctx: Context) -> None:
     if node.language == "omp":
-        with tasks.target_task(ctx, node):
+        with tasks.target_task(ctx, node, devices.is_queued(ctx, node)):
             _offload(node, ctx)
     else:
         forms = {variable: entity_of(ctx.b, variable.type) for variable in node.temporaries}

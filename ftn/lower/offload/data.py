@@ -34,12 +34,12 @@ def lower_data(node: Data, ctx: Context) -> None:
             with ctx.binding(_translated(node, destination, ctx)):
                 ctx.lower_block(node.body)
             ctx.b.loc = node.loc
-    elif node.clause("depend") is None:
-        _move(node, ctx)
     else:
         # Its clauses are evaluated inside the task, so that must not be deferred.
         undeferred = [clause for clause in node.clauses if clause.name != "nowait"]
-        with tasks.target_task(ctx, replace(node, clauses=undeferred)):
+        with tasks.target_task(
+            ctx, replace(node, clauses=undeferred), devices.is_queued(ctx, node)
+        ):
             _move(node, ctx)
 
 

@@ -8,7 +8,7 @@ from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I32
 from ftn.lower.context import Context, lowers
 from ftn.semantics import tree
-from ftn.semantics.directives.nodes import Directive
+from ftn.semantics.directives.nodes import Attribute, Directive
 from ftn.semantics.offload.nodes import Control
 
 _TYPE_ALIASES = {"multicore": "host", "*": "current"}
@@ -46,6 +46,13 @@ def _openmp_device(ctx: Context, node: Directive) -> Value:
     return ctx.b.runtime("pyf_omp_device", TRUE if clause else FALSE, number, ctx.b.where())
 
 
+def is_queued(ctx: Context, node: Directive) -> bool:
+    """Whether an OpenMP construct may still be at work on a GPU when its task ends. That of an
+    `in_reduction` goes on to combine the result."""
+    is_reducing = any(entry.attribute is Attribute.IN_REDUCTION for entry in node.sharing.values())
+    return bool(ctx.options.offload_arch and node.clause("nowait")) and not is_reducing
+
+
 def select(ctx: Context, node: Directive) -> Destination:
     """Also does the waiting that `wait` clauses ask for."""
     b, queue = ctx.b, named("queue_none")
@@ -53,6 +60,8 @@ def select(ctx: Context, node: Directive) -> Destination:
     condition = _condition(ctx, node)
     if node.language == "omp":
         device = b.choose(condition, lambda: _openmp_device(ctx, node), lambda: NULL)
+        if is_queued(ctx, node):
+            queue = b.runtime("pyf_omp_queue", device, b.where())
         return Destination(device, queue, is_openmp=True)
     device = b.choose(condition, lambda: b.runtime("pyf_acc_device", -1, b.where()), lambda: NULL)
     if node.clause("async"):

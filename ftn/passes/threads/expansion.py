@@ -34,7 +34,8 @@ def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
         function, record, _ = outline_with_record(op, sweep, "teams")
         b.runtime("pyf_fork_teams", runtime.table, record, function, count, limit, has_threads)
         return
-    _choose_barriers(op, sweep, runtime)
+    is_closed = calls.is_closed(op.body)
+    _choose_barriers(op, sweep, runtime, is_closed)
     function, record, _ = outline_with_record(op, sweep, "parallel")
     with ExitStack() as stack:
         if op.attrs.get("optional"):
@@ -45,19 +46,20 @@ def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
             stack.enter_context(b.inside(together))
         threads = b.runtime("pyf_prepare_fork", runtime.table, record, function, count, limit)
         runtime.fork(b, record, threads, _BINDINGS[op.attrs.get("proc_bind")])
+        if not is_closed:
+            b.runtime("pyf_await_target_tasks", 1)
 
 
-def _choose_barriers(fork: Op, sweep: Sweep, runtime: Runtime) -> None:
-    """Those of a team that cannot be cancelled need no counting, and may be light ones."""
-    b, ops = sweep.b, list(walk(fork.body.ops))
-    barriers = [op for op in ops if op.name == "par.barrier"]
+def _choose_barriers(fork: Op, sweep: Sweep, runtime: Runtime, is_closed: bool) -> None:
+    """Those of a team with no tasks or cancellation need no counting, and may be light ones."""
+    b = sweep.b
+    barriers = [op for op in walk(fork.body.ops) if op.name == "par.barrier"]
     light = []
-    if barriers and runtime.has_slow_barrier and calls.is_closed(fork.body):
+    if barriers and runtime.has_slow_barrier and is_closed:
         light = [b.alloca(_CACHE_LINE, _CACHE_LINE)]
         b.fill(light[0], 0, _CACHE_LINE)
-    is_cancellable = any(op.name == "omp.cancel" for op in ops)
     for op in barriers:
-        op.operands, op.attrs["uncounted"] = list(light), not is_cancellable
+        op.operands, op.attrs["uncounted"] = list(light), is_closed
 
 
 def _is_in_final_task(sweep: Sweep) -> Value:
@@ -69,7 +71,8 @@ def _task(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     """Inside a final task, a new one is just a call."""
     b = sweep.b
     function, record, size = outline_with_record(op, sweep, "task")
-    spawn = partial(b.runtime, "pyf_task", runtime.table, record, function, size, *op.operands)
+    arguments: list[Value | int] = [record, function, size, *op.operands, "target" in op.attrs]
+    spawn = partial(b.runtime, "pyf_task", runtime.table, *arguments)
     if op.attrs.get("detach"):
         spawn()
         return

@@ -30,7 +30,7 @@ typedef struct gpu_queue {
   pending_copies pending;
 } gpu_queue;
 
-enum { MOST_GPUS = 64, SIZE_CLASSES = 512 };
+enum { MOST_GPUS = PYF_MAX_DEVICES, SIZE_CLASSES = 512 };
 
 typedef struct {
   pthread_mutex_t lock; /* guards all of this, and is taken after the pyf_device's */
