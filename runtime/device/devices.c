@@ -1,5 +1,6 @@
 /* Which devices exist, and which one a thread is running on. */
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -37,9 +38,9 @@ static const char *setting(const char *name) {
 }
 
 /* Gives what stands in the way, or null. The GPU's driver is linked only with code for it. */
-static const char *choose_gpu(void) {
+static const char *choose_gpu(bool *is_fault) {
   const char *obstacle = "this program holds no code for a GPU";
-  if (pyf_find_gpus) machine.driver = pyf_find_gpus(&machine.count, &obstacle);
+  if (pyf_find_gpus) machine.driver = pyf_find_gpus(&machine.count, &obstacle, is_fault);
   return machine.driver ? NULL : obstacle;
 }
 
@@ -47,7 +48,7 @@ static void choose_driver(const char *variable, const char *name) {
   if (!strcasecmp(name, "cpu") || !strcasecmp(name, "host") || !strcasecmp(name, "multicore"))
     return;
   if (!strcasecmp(name, "gpu") || !strcasecmp(name, "nvidia")) {
-    const char *obstacle = choose_gpu();
+    const char *obstacle = choose_gpu(&(bool){false});
     if (obstacle) pyf_fatal(NULL, "%s is '%s', but %s", variable, name, obstacle);
     return;
   }
@@ -58,6 +59,15 @@ static void choose_driver(const char *variable, const char *name) {
               variable, name, PYF_MAX_DEVICES);
   machine.driver = &pyf_sim_driver;
   machine.count = count;
+}
+
+static void choose_by_default(void) {
+  bool is_fault = false;
+  const char *obstacle = choose_gpu(&is_fault);
+  if (obstacle && is_fault)
+    fprintf(stderr, "warning: the GPU cannot be used: %s\n"
+                    "note: kernels run on the processor; PYFLANG_DEVICE=cpu asks for that\n",
+            obstacle);
 }
 
 static void report_stale_data(void) {
@@ -72,7 +82,7 @@ static void read_environment(void) {
   else if (type && strcasecmp(type, "default"))
     choose_driver("ACC_DEVICE_TYPE", type);
   else
-    choose_gpu();
+    choose_by_default();
   const char *policy = setting("OMP_TARGET_OFFLOAD");
   if (policy && !strcasecmp(policy, "mandatory"))
     machine.policy = OFFLOAD_MANDATORY;
@@ -160,6 +170,11 @@ pyf_device *pyf_device_open(int32_t number, const char *where) {
   return device;
 }
 
+pyf_device *pyf_device_make_current(pyf_device *device, const char *where) {
+  if (device && device->driver->make_current) device->driver->make_current(device, where);
+  return device;
+}
+
 static void collect_mapped(const void *node, VISIT visit, void *found) {
   pyf_block *block = *(pyf_block *const *)node, ***next = found;
   if ((visit == postorder || visit == leaf) && !block->is_declared) *(*next)++ = block;
@@ -170,7 +185,7 @@ static void count_blocks(const void *node, VISIT visit, void *count) {
   *(int64_t *)count += visit == postorder || visit == leaf;
 }
 
-/* Ends the lifetime of all but the declared data. */
+/* Ends the lifetime of all but the declared data, and returns the memory. */
 void pyf_device_close(int32_t number) {
   pyf_device *device = &machine.devices[number];
   pyf_request request = {PYF_QUEUE_NONE, "acc_shutdown"};
@@ -184,6 +199,9 @@ void pyf_device_close(int32_t number) {
     while (end > blocks) pyf_block_remove(device, *--end, request);
     free(blocks);
     pyf_free_packs(device, request);
+    pyf_device_free_all(device, request.where);
+    if (device->driver->trim) device->driver->trim(device, request.where);
+    device->was_shut_down = true;
   }
   pthread_mutex_unlock(&device->lock);
 }

@@ -48,13 +48,18 @@ typedef struct {
   void (*wait)(pyf_device *, int32_t awaited, pyf_request);
   bool (*is_idle)(pyf_device *, int32_t queue);
   int64_t (*memory)(pyf_device *, bool only_free);
+  /* These two may be null. One makes it the device that the vendor's libraries use on this thread.
+   * The other returns the memory that the driver has kept for reuse. */
+  void (*make_current)(pyf_device *, const char *where);
+  void (*trim)(pyf_device *, const char *where);
 } pyf_driver;
 
 extern const pyf_driver pyf_sim_driver;
 bool pyf_sim_is_poison(const void *storage, int64_t size);
 
-/* Null if there are none, and then `obstacle` says why. */
-const pyf_driver *pyf_find_gpus(int32_t *count, const char **obstacle);
+/* Null if there are none, and then `obstacle` says why. It is a fault unless the machine simply
+ * has no driver or no GPU. */
+const pyf_driver *pyf_find_gpus(int32_t *count, const char **obstacle, bool *is_fault);
 
 typedef struct pyf_pack pyf_pack;
 enum { PYF_PACK_BUCKETS = 31 };
@@ -62,7 +67,7 @@ enum { PYF_PACK_BUCKETS = 31 };
 struct pyf_device {
   const pyf_driver *driver;
   int32_t number;
-  bool is_open;
+  bool is_open, was_shut_down;
   bool shares_memory;
   pthread_mutex_t lock; /* guards the tables */
   void *blocks;         /* the present table: a search tree of pyf_block */
@@ -79,6 +84,7 @@ enum { PYF_MAX_DEVICES = 64 };
 int32_t pyf_device_count(void);
 const pyf_driver *pyf_device_driver(void); /* null when there is only the host */
 pyf_device *pyf_device_open(int32_t number, const char *where);
+pyf_device *pyf_device_make_current(pyf_device *device, const char *where); /* or the host */
 void pyf_device_close(int32_t number);
 pyf_device *pyf_device_executing(void);
 bool pyf_offload_is_mandatory(void);
@@ -98,6 +104,7 @@ void pyf_await_serial_target_tasks(pyf_device *device);
 
 void *pyf_device_malloc(pyf_device *device, int64_t size, const char *where);
 void pyf_device_free(pyf_device *device, void *address, const char *where);
+void pyf_device_free_all(pyf_device *device, const char *where); /* with its lock held */
 void pyf_device_copy(pyf_device *to_device, void *to, pyf_device *from_device, const void *from,
                      int64_t size, pyf_request request);
 
@@ -215,6 +222,8 @@ extern int pyf_tracing;
 
 void pyf_trace_start(void);
 double pyf_trace_clock(void);
+/* Under a profile, waits for the work just given, so that its time is charged to its own line. */
+void pyf_trace_wait(pyf_device *device, pyf_request request);
 /* `host` is the data that was moved, or null. */
 void pyf_trace(pyf_event event, const pyf_item *item, const void *host, int64_t size,
                const char *where, double started);

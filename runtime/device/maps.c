@@ -98,10 +98,9 @@ static void transfer(pyf_maps *maps, const pyf_map *map, pyf_block *block, bool 
     run += map->stride[d];
   }
   if (pyf_tracing) {
-    complete_work(maps);
+    pyf_trace_wait(maps->device, maps->request);
     pyf_event event = to_device ? PYF_TO_DEVICE : PYF_TO_HOST;
-    bool has_arrived = to_device || maps->request.queue == PYF_QUEUE_NONE;
-    bool is_whole = moved == map->range.size && has_arrived;
+    bool is_whole = moved == map->range.size;
     pyf_trace(event, &map->item, is_whole ? map->first : NULL, moved, map->item.where, started);
   }
 }

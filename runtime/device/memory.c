@@ -28,9 +28,19 @@ void pyf_device_free(pyf_device *device, void *address, const char *where) {
   pyf_range *range = node && (*node)->start == address ? *node : NULL;
   if (range) tdelete(range, &device->allocations, pyf_compare_ranges);
   pthread_mutex_unlock(&device->lock);
+  if (!range && device->was_shut_down) return; /* which has freed it */
   if (!range) pyf_fatal(where, "%p is not an allocation of this device", address);
   device->driver->release(device, address, range->size, (pyf_request){PYF_QUEUE_NONE, where});
   free(range);
+}
+
+void pyf_device_free_all(pyf_device *device, const char *where) {
+  while (device->allocations) {
+    pyf_range *range = *(pyf_range **)device->allocations;
+    tdelete(range, &device->allocations, pyf_compare_ranges);
+    device->driver->release(device, range->start, range->size, (pyf_request){PYF_QUEUE_NONE, where});
+    free(range);
+  }
 }
 
 void pyf_device_copy(pyf_device *to_device, void *to, pyf_device *from_device, const void *from,

@@ -6,32 +6,51 @@
 #include "internal.h"
 #include "scalars.h"
 
-/* Each host thread has its own current device and default queue. */
+int32_t omp_get_level(void);
+
+/* Each host thread has its own control variables. Until it sets one, it follows the value last set
+ * outside any parallel region, so that a team works on the device that its program chose. */
+typedef enum { ON_HOST, DEVICE_NUMBER, DEFAULT_QUEUE, CONTROLS } control;
+
+static int32_t inherited[CONTROLS];
 static _Thread_local struct {
-  bool is_set, on_host;
-  int32_t number, queue;
-} current;
+  bool is_set;
+  int32_t value;
+} own[CONTROLS];
 
 /* Programs number their devices by MPI rank, and may have more ranks than there are devices. */
 static int32_t wrapped(int32_t number) { return number < 0 ? 0 : number % pyf_device_count(); }
 
-static void ensure_defaults(void) {
-  if (current.is_set) return;
+static void read_environment(void) {
   const char *type = getenv("ACC_DEVICE_TYPE"), *number = getenv("ACC_DEVICE_NUM");
-  current.on_host = !pyf_device_driver() ||
-                    (type && (!strcasecmp(type, "host") || !strcasecmp(type, "multicore")));
-  current.number = number && !current.on_host ? wrapped(atoi(number)) : 0;
-  current.is_set = true;
+  inherited[ON_HOST] = !pyf_device_driver() ||
+                       (type && (!strcasecmp(type, "host") || !strcasecmp(type, "multicore")));
+  inherited[DEVICE_NUMBER] = number && !inherited[ON_HOST] ? wrapped(atoi(number)) : 0;
 }
 
-static bool is_on_host(void) {
-  ensure_defaults();
-  return current.on_host;
+static int32_t *inherited_value(control name) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, read_environment);
+  return &inherited[name];
 }
+
+static int32_t get(control name) {
+  if (own[name].is_set) return own[name].value;
+  return __atomic_load_n(inherited_value(name), __ATOMIC_RELAXED);
+}
+
+static void set(control name, int32_t value) {
+  own[name].is_set = true;
+  own[name].value = value;
+  if (omp_get_level() == 0) __atomic_store_n(inherited_value(name), value, __ATOMIC_RELAXED);
+}
+
+static bool is_on_host(void) { return get(ON_HOST); }
 
 pyf_device *pyf_acc_device(int32_t number, const char *where) {
   if (is_on_host()) return NULL;
-  return pyf_device_open(number < 0 ? current.number : wrapped(number), where);
+  if (number >= 0) return pyf_device_open(wrapped(number), where);
+  return pyf_device_make_current(pyf_device_open(get(DEVICE_NUMBER), where), where);
 }
 
 pyf_device *pyf_acc_device_holding(void *host, const char *where) {
@@ -59,9 +78,7 @@ static bool is_available(int32_t type) {
 }
 
 void pyf_acc_set_device_type(int32_t type) {
-  if (!is_available(type)) return;
-  ensure_defaults();
-  current.on_host = means_host(type);
+  if (is_available(type)) set(ON_HOST, means_host(type));
 }
 
 int32_t pyf_acc_get_device_type(void) {
@@ -71,19 +88,19 @@ int32_t pyf_acc_get_device_type(void) {
 void pyf_acc_set_device_num(int32_t number, int32_t type) {
   if (!is_available(type)) return;
   pyf_acc_set_device_type(type);
-  if (!current.on_host) current.number = wrapped(number);
+  if (!is_on_host()) set(DEVICE_NUMBER, wrapped(number));
+  pyf_acc_device(-1, "acc_set_device_num");
 }
 
 int32_t pyf_acc_get_device_num(int32_t type) {
-  ensure_defaults();
-  return !pyf_acc_get_num_devices(type) ? -1 : means_host(type) ? 0 : current.number;
+  return !pyf_acc_get_num_devices(type) ? -1 : means_host(type) ? 0 : get(DEVICE_NUMBER);
 }
 
 void pyf_acc_init_device(int32_t number, int32_t type) {
   if (!is_available(type)) return;
   pyf_acc_set_device_type(type);
   if (number >= 0) pyf_acc_set_device_num(number, type);
-  pyf_acc_device(number, "acc_init");
+  pyf_acc_device(-1, "acc_init");
 }
 
 void pyf_acc_shutdown_device(int32_t number, int32_t type) {
@@ -128,14 +145,14 @@ void pyf_acc_get_property_string(int32_t number, int32_t type, int32_t property,
 
 void pyf_acc_set_default_async(int32_t queue) {
   enum { INITIAL_QUEUE = -3 };
-  if (queue != PYF_QUEUE_DEFAULT) current.queue = queue == INITIAL_QUEUE ? 0 : queue;
+  if (queue != PYF_QUEUE_DEFAULT) set(DEFAULT_QUEUE, queue == INITIAL_QUEUE ? 0 : queue);
 }
 
-int32_t pyf_acc_get_default_async(void) { return current.queue; }
+int32_t pyf_acc_get_default_async(void) { return get(DEFAULT_QUEUE); }
 
 int32_t pyf_acc_async_test_device(int32_t queue, int32_t number) {
   pyf_device *device = pyf_acc_device(number, "acc_async_test");
-  if (queue == PYF_QUEUE_DEFAULT) queue = current.queue;
+  if (queue == PYF_QUEUE_DEFAULT) queue = get(DEFAULT_QUEUE);
   return !device || queue == PYF_QUEUE_NONE || device->driver->is_idle(device, queue);
 }
 
@@ -270,7 +287,7 @@ void *pyf_acc_hostptr(void *address) {
 }
 
 static pyf_request request_on(int32_t queue) {
-  return (pyf_request){queue == PYF_QUEUE_DEFAULT ? current.queue : queue, "acc_memcpy"};
+  return (pyf_request){queue == PYF_QUEUE_DEFAULT ? get(DEFAULT_QUEUE) : queue, "acc_memcpy"};
 }
 
 #define COPY_ROUTINE(name, to_device, from_device)                                  \

@@ -2,13 +2,21 @@
 #include "internal.h"
 #include "threads.h"
 
-enum { INITIAL_DEVICE = -1, FAILURE = 22 };
+enum { INITIAL_DEVICE = -1, INVALID_DEVICE = -4, FAILURE = 22 };
 
 int32_t omp_get_num_devices_(void) {
   return pyf_offload_is_disabled() ? 0 : pyf_device_count();
 }
 
 int32_t omp_get_initial_device_(void) { return omp_get_num_devices_(); }
+
+/* Under `mandatory`, libgomp 13 and later start with an invalid default if they have no device of
+ * their own. They know nothing of ours. */
+int32_t omp_get_default_device_(void) {
+  int32_t number = omp_get_default_device();
+  bool is_unset = number == INVALID_DEVICE && pyf_offload_is_mandatory() && omp_get_num_devices_();
+  return is_unset ? 0 : number;
+}
 
 int32_t omp_is_initial_device_(void) { return !pyf_device_executing(); }
 
@@ -36,17 +44,18 @@ pyf_device *pyf_omp_device(bool has_number, int32_t number, const char *where) {
   if (!has_number) {
     if (!omp_get_num_devices_() && pyf_offload_is_mandatory())
       pyf_fatal(where, "OMP_TARGET_OFFLOAD is mandatory, but no device can run this program");
-    number = omp_get_default_device();
+    number = omp_get_default_device_();
   }
   pyf_device *device;
   find_device(number, &device, where);
-  return device;
+  return pyf_device_make_current(device, where);
 }
 
 void *pyf_omp_target_alloc(size_t size, int32_t number) {
   pyf_device *device;
   const char *routine = "omp_target_alloc";
-  return find_device(number, &device, routine) ? pyf_device_malloc(device, size, routine) : NULL;
+  if (!find_device(number, &device, routine)) return NULL;
+  return pyf_device_malloc(pyf_device_make_current(device, routine), size, routine);
 }
 
 void pyf_omp_target_free(void *address, int32_t number) {

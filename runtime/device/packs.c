@@ -106,11 +106,11 @@ static void refill(pyf_device *device, pyf_pack *pack, const char *initial, int6
 }
 
 static void trace_packed(const pyf_maps *maps, int32_t direction, double started) {
-  maps->device->driver->finish(maps->device, maps->request);
+  pyf_trace_wait(maps->device, maps->request);
   EACH_MAP(map, maps) {
     if (!map->is_packed || !(map->flags & direction)) continue;
     pyf_event event = direction == PYF_MAP_TO ? PYF_TO_DEVICE : PYF_TO_HOST;
-    pyf_trace(event, &map->item, NULL, map->range.size, map->item.where, started);
+    pyf_trace(event, &map->item, map->first, map->range.size, map->item.where, started);
     started = pyf_trace_clock(); /* the first item bears the cost of them all */
   }
 }

@@ -1,4 +1,4 @@
-/* PYFLANG_TRACE: a log of data movement, and a profile by source line, on standard error. */
+/* PYFLANG_TRACE: a log of data movement, and a profile, on standard error. */
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +22,9 @@ typedef struct {
 
 static struct {
   pthread_mutex_t lock;
-  void *index;
+  void *index; /* a search tree of the rows */
+  row **rows;
+  int64_t count;
 } profile = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 pyf_label pyf_label_of(const pyf_item *item) {
@@ -42,6 +44,12 @@ double pyf_trace_clock(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec + 1e-9 * now.tv_nsec;
+}
+
+void pyf_trace_wait(pyf_device *device, pyf_request request) {
+  if (!(pyf_tracing & PYF_TRACE_PROFILE)) return;
+  device->driver->finish(device, request);
+  pyf_device_wait(device, request.queue, PYF_QUEUE_NONE, request.where);
 }
 
 static uint64_t hash(const unsigned char *data, int64_t size) {
@@ -69,6 +77,9 @@ static void record(row key, const void *host, int64_t size, double seconds) {
   if (!found) {
     found = memcpy(pyf_device_realloc(NULL, sizeof key), &key, sizeof key);
     tsearch(found, &profile.index, compare_rows);
+    if (!(profile.count & (profile.count - 1)))
+      profile.rows = pyf_device_realloc(profile.rows, (2 * profile.count + 1) * sizeof(row *));
+    profile.rows[profile.count++] = found;
   }
   found->calls++;
   found->bytes += size;
@@ -90,19 +101,38 @@ void pyf_trace(pyf_event event, const pyf_item *item, const void *host, int64_t 
             (long long)size);
 }
 
-static void print_row(const void *node, VISIT visit, int depth) {
-  (void)depth;
-  const row *r = *(row *const *)node;
-  if (visit != postorder && visit != leaf) return;
-  fprintf(stderr, "%10lld %12.6f %14lld  %s: %s%s%s", (long long)r->calls, r->seconds,
+static int costliest_first(const void *left, const void *right) {
+  const row *a = *(row *const *)left, *b = *(row *const *)right;
+  return a->seconds != b->seconds ? (a->seconds < b->seconds ? 1 : -1) : compare_rows(a, b);
+}
+
+static void print_row(const row *r, double all_seconds) {
+  fprintf(stderr, "%6.1f%% %10lld %12.6f %14lld  %s: %s%s%s",
+          all_seconds > 0 ? 100 * r->seconds / all_seconds : 0, (long long)r->calls, r->seconds,
           (long long)r->bytes, r->where, EVENT_NAMES[r->event], *r->name ? " " : "", r->name);
   if (r->unchanged) fprintf(stderr, " (%lld with unchanged data)", (long long)r->unchanged);
   fputc('\n', stderr);
 }
 
 static void print_profile(void) {
-  fprintf(stderr, "%10s %12s %14s  %s\n", "calls", "seconds", "bytes", "source");
-  twalk(profile.index, print_row);
+  row totals[PYF_LAUNCH + 1] = {0};
+  double all_seconds = 0;
+  for (int64_t i = 0; i < profile.count; i++) {
+    const row *r = profile.rows[i];
+    row *total = &totals[r->event];
+    *total = (row){.where = "total", .name = "", .event = r->event,
+                   .calls = total->calls + r->calls, .bytes = total->bytes + r->bytes,
+                   .unchanged = total->unchanged + r->unchanged,
+                   .seconds = total->seconds + r->seconds};
+    all_seconds += r->seconds;
+  }
+  fprintf(stderr, "%7s %10s %12s %14s  %s\n", "time", "calls", "seconds", "bytes", "source");
+  for (int event = PYF_LAUNCH; event >= 0; event--)
+    if (totals[event].calls) print_row(&totals[event], all_seconds);
+  if (!profile.count) return;
+  fputc('\n', stderr);
+  qsort(profile.rows, profile.count, sizeof(row *), costliest_first);
+  for (int64_t i = 0; i < profile.count; i++) print_row(profile.rows[i], all_seconds);
 }
 
 void pyf_trace_start(void) {

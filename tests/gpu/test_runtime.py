@@ -53,7 +53,11 @@ def test_choosing_the_gpu_and_checking_every_call(emulated):
     assert emulated.run(PYFLANG_DEVICE="sim").log == []
     absent = emulated.run(MOCK_CUDA_GPUS="0", PYFLANG_DEVICE="gpu")
     assert "PYFLANG_DEVICE is 'gpu', but no CUDA-capable device" in absent.stderr
-    assert emulated.run(MOCK_CUDA_GPUS="0").stdout.startswith("F ")
+    absent, broken = emulated.run(MOCK_CUDA_GPUS="0"), emulated.run(MOCK_CUDA_FAIL="cuInit")
+    assert (absent.stdout[0], absent.stderr, broken.stdout[0]) == ("F", "", "F")
+    assert broken.stderr.startswith("warning: the GPU cannot be used: emulated failure (cuInit")
+    damaged = emulated.run(LD_LIBRARY_PATH=str(emulated.compiler.write("libcuda.so.1", "").parent))
+    assert "warning: the GPU cannot be used: NVIDIA's driver does not load" in damaged.stderr
     for function in ("cuDevicePrimaryCtxRetain", "cuMemAlloc_v2", "cuModuleLoadDataEx"):
         result = emulated.run(MOCK_CUDA_FAIL=function)
         assert result.returncode == 2
@@ -159,6 +163,76 @@ def test_running_out_of_memory(emulated):
     result = emulated.run(MOCK_CUDA_MEMORY_MB="8")
     assert ["free"] in result.log, "the pool gives way"
     assert "a.f90:4:17: error: the device has no room for the 9437184 bytes" in result.stderr
+
+
+def test_arrays_that_just_fit_and_shutting_down(emulated):
+    emulated.build("""\
+        use openacc
+        use iso_c_binding
+        integer(1), allocatable :: a(:), b(:)
+        type(c_ptr) :: raw
+        allocate (a(33*2**20), b(17*2**20))
+        raw = acc_malloc(2_8**20)
+        !$acc enter data create(a, b)
+        !$acc exit data delete(a)
+        !$acc update self(b(1:9))
+        call acc_shutdown(acc_device_nvidia)
+        call acc_free(raw)
+        !$acc enter data copyin(b(1:9))
+        end
+    """)
+    result = emulated.run(MOCK_CUDA_MEMORY_MB="51")
+    assert (result.returncode, result.stderr) == (0, "")
+    events = [words[0] for words in result.log]
+    assert events == [*["allocate"] * 3, "download", *["free"] * 3, "allocate", "upload"]
+
+
+def test_the_pool_does_not_hoard_the_sizes_of_a_growing_array(emulated):
+    emulated.build("""\
+        integer(1), allocatable :: a(:)
+        do megabytes = 129, 140
+          allocate (a(megabytes*2**20))
+          !$acc data create(a)
+          !$acc end data
+          deallocate (a)
+        end do
+        end
+    """)
+    assert emulated.run().log.count(["free"]) == 4
+
+
+def test_cuda_libraries_find_the_current_device(emulated):
+    source = """
+        use openacc
+        use iso_c_binding
+        interface
+          integer function context_device(device) bind(c, name="cuCtxGetDevice")
+            integer :: device
+          end function
+        end interface
+        real :: a(9)
+        call acc_init(acc_device_nvidia)
+        call expect(0)
+        call acc_set_device_num(1, acc_device_nvidia)
+        call expect(1)
+        if (acc_get_property(0, acc_device_nvidia, acc_property_free_memory) == 0) error stop
+        call expect(1)
+        !$acc enter data create(a)
+        !$omp parallel num_threads(2)
+        !$acc host_data use_device(a)
+        call expect(1)
+        !$acc end host_data
+        !$omp end parallel
+        contains
+        subroutine expect(wanted)
+          integer :: wanted, device
+          if (context_device(device) /= 0 .or. device /= wanted) error stop wanted + 1
+        end subroutine
+        end
+    """
+    emulated.build(source, "-fopenmp", gpu.emulation()["LD_LIBRARY_PATH"] + "/libcuda.so.1")
+    result = emulated.run(MOCK_CUDA_GPUS="2")
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_checks_in_kernels(emulated):

@@ -87,6 +87,28 @@ def test_log_and_profile(pyflang):
     assert re.search(r" 3 +\S+ +0  a.f90:8:9: launch\n", text)
 
 
+def test_the_profile_leads_with_totals_and_the_costliest_rows(pyflang):
+    totals, rows = (part.splitlines() for part in traced(pyflang, SOLVER, "profile").split("\n\n"))
+    assert [line.split(maxsplit=4)[1::3] for line in totals[1:]] == [
+        ["7", "total: launch"],
+        ["4", "total: to host"],
+        ["8", "total: to device"],
+    ]
+    seconds = [float(line.split()[2]) for line in rows]
+    assert len(seconds) == 9 and seconds == sorted(seconds, reverse=True)
+
+
+def test_mandatory_when_libgomp_knows_of_no_device(pyflang):
+    """From version 13, its default device is then omp_invalid_device."""
+    pyflang.write("newer.c", "int omp_get_default_device(void) { return -4; }\n")
+    pyflang.write("a.f90", WHERE.replace("print", "print '(i0)', omp_get_default_device()\nprint"))
+    pyflang.succeed("-O0", "-fopenmp", "-fopenacc", "a.f90", "newer.c")
+    result = pyflang.run(
+        "./a.out", env={"PYFLANG_DEVICE": "sim", "OMP_TARGET_OFFLOAD": "mandatory"}
+    )
+    assert (result.stdout, result.stderr) == ("0\nFF\n", "")
+
+
 def test_nothing_is_stale(pyflang):
     assert traced(pyflang, SOLVER, "stale") == ""
 

@@ -15,6 +15,7 @@ typedef struct CUevent_st *cuda_event;
 #define CUDA_CONSTANTS(X)                          \
   X(CUDA_ERROR_OUT_OF_MEMORY, 2)                   \
   X(CUDA_ERROR_DEINITIALIZED, 4)                   \
+  X(CUDA_ERROR_NO_DEVICE, 100)                     \
   X(CUDA_ERROR_NOT_FOUND, 500)                     \
   X(CUDA_ERROR_NOT_READY, 600)                     \
   X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)  \
@@ -38,6 +39,7 @@ typedef struct CUevent_st *cuda_event;
   X(cuDeviceGet, , (int *, int))                                                              \
   X(cuDeviceGetAttribute, , (int *, cuda_enum, int))                                          \
   X(cuDevicePrimaryCtxRetain, , (cuda_context *, int))                                        \
+  X(cuCtxGetCurrent, , (cuda_context *))                                                      \
   X(cuCtxSetCurrent, , (cuda_context))                                                        \
   X(cuCtxSynchronize, , (void))                                                               \
   X(cuCtxGetLimit, , (size_t *, cuda_enum))                                                   \
@@ -53,6 +55,7 @@ typedef struct CUevent_st *cuda_event;
   X(cuMemAlloc, _v2, (cuda_address *, size_t))                                                \
   X(cuMemFree, _v2, (cuda_address))                                                           \
   X(cuMemHostAlloc, , (void **, size_t, unsigned))                                            \
+  X(cuMemFreeHost, , (void *))                                                                \
   X(cuMemHostGetDevicePointer, _v2, (cuda_address *, void *, unsigned))                       \
   X(cuMemcpyHtoDAsync, _v2, (cuda_address, const void *, size_t, cuda_stream))                \
   X(cuMemcpyDtoHAsync, _v2, (void *, cuda_address, size_t, cuda_stream))                      \

@@ -1,6 +1,8 @@
 /* The `gpu` device: finding NVIDIA's driver, and opening each GPU on first use. */
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "gpu_state.h"
 
@@ -11,6 +13,7 @@ cuda_library pyf_cuda;
 static int ordinals[MOST_GPUS];
 static gpu_state *opened[MOST_GPUS];
 static bool has_failed;
+static _Thread_local cuda_context callers_context; /* while it has entered a GPU */
 
 static const char *describe(cuda_result result) {
   const char *text = NULL;
@@ -34,7 +37,7 @@ static void finish_queues(void) {
       pyf_gpu_check(gpu, result, "cuCtxSetCurrent", NULL);
       pyf_gpu_synchronize(gpu, NULL);
     }
-    pyf_gpu_leave(gpu);
+    pthread_mutex_unlock(&gpu->lock);
   }
 }
 
@@ -56,15 +59,28 @@ static gpu_state *open_gpu(int32_t number, const char *where) {
   return gpu;
 }
 
-gpu_state *pyf_gpu_enter(pyf_device *device, const char *where) {
+static gpu_state *switch_to(pyf_device *device, cuda_context *previous, const char *where) {
   gpu_state *gpu = __atomic_load_n(&opened[device->number], __ATOMIC_ACQUIRE);
   if (!gpu) gpu = open_gpu(device->number, where);
-  pthread_mutex_lock(&gpu->lock);
-  CUDA(gpu, where, cuCtxSetCurrent, gpu->context);
+  CUDA(NULL, where, cuCtxGetCurrent, previous);
+  if (*previous != gpu->context) CUDA(NULL, where, cuCtxSetCurrent, gpu->context);
   return gpu;
 }
 
-void pyf_gpu_leave(gpu_state *gpu) { pthread_mutex_unlock(&gpu->lock); }
+static void make_current(pyf_device *device, const char *where) {
+  switch_to(device, &(cuda_context){NULL}, where);
+}
+
+gpu_state *pyf_gpu_enter(pyf_device *device, const char *where) {
+  gpu_state *gpu = switch_to(device, &callers_context, where);
+  pthread_mutex_lock(&gpu->lock);
+  return gpu;
+}
+
+void pyf_gpu_leave(gpu_state *gpu) {
+  pthread_mutex_unlock(&gpu->lock);
+  if (callers_context != gpu->context) CUDA(NULL, NULL, cuCtxSetCurrent, callers_context);
+}
 
 static void *allocate(pyf_device *device, int64_t size, pyf_request request) {
   gpu_state *gpu = pyf_gpu_enter(device, request.where);
@@ -142,6 +158,13 @@ static int64_t memory(pyf_device *device, bool only_free) {
   return only_free ? available : total;
 }
 
+static void trim(pyf_device *device, const char *where) {
+  gpu_state *gpu = pyf_gpu_enter(device, where);
+  pyf_gpu_empty_pool(gpu, where);
+  pyf_gpu_free_staging(gpu, where);
+  pyf_gpu_leave(gpu);
+}
+
 static pyf_driver driver = {
     .name = "gpu",
     .vendor = "NVIDIA",
@@ -159,6 +182,8 @@ static pyf_driver driver = {
     .wait = pyf_gpu_wait,
     .is_idle = pyf_gpu_is_idle,
     .memory = memory,
+    .make_current = make_current,
+    .trim = trim,
 };
 
 bool pyf_is_gpu(const pyf_device *device) { return device && device->driver == &driver; }
@@ -169,20 +194,33 @@ void pyf_gpu_register(const pyf_image *image, const void *code, const char *wher
     pyf_fatal(where, "this file has GPU code, so pyflang must link the program");
 }
 
-static const char *load_driver(void) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW);
-  if (!library) return "NVIDIA's driver (libcuda.so.1) is not installed";
+#define LIBRARY "libcuda.so.1"
+
+static const char *load_driver(bool *is_fault) {
+  static char message[512];
+  void *library = dlopen(LIBRARY, RTLD_NOW);
+  const char *error = library ? NULL : dlerror();
+  /* The loader names a library that it has found by its whole path. */
+  *is_fault = !error || strncmp(error, LIBRARY ":", strlen(LIBRARY ":"));
+  if (!*is_fault) return "NVIDIA's driver (" LIBRARY ") is not installed";
+  if (error) {
+    snprintf(message, sizeof message, "NVIDIA's driver does not load: %s", error);
+    return message;
+  }
 #define LOOK_UP(name, suffix, parameters) \
   if (!(pyf_cuda.name = dlsym(library, #name #suffix))) return "NVIDIA's driver is too old";
   CUDA_FUNCTIONS(LOOK_UP)
   cuda_result result = pyf_cuda.cuInit(0);
-  return result ? describe(result) : NULL;
+  if (!result) return NULL;
+  *is_fault = result != CUDA_ERROR_NO_DEVICE;
+  snprintf(message, sizeof message, "%s (cuInit gave %u)", describe(result), result);
+  return message;
 }
 
-const pyf_driver *pyf_find_gpus(int32_t *count, const char **obstacle) {
+const pyf_driver *pyf_find_gpus(int32_t *count, const char **obstacle, bool *is_fault) {
   int installed, ordinal, major, reads_host_memory;
   *count = 0;
-  if ((*obstacle = load_driver())) return NULL;
+  if ((*obstacle = load_driver(is_fault))) return NULL;
   CUDA(NULL, NULL, cuDeviceGetCount, &installed);
   for (int number = 0; number < installed && *count < MOST_GPUS; number++) {
     CUDA(NULL, NULL, cuDeviceGet, &ordinal, number);
@@ -194,6 +232,7 @@ const pyf_driver *pyf_find_gpus(int32_t *count, const char **obstacle) {
     if (!reads_host_memory) driver.requirements &= ~PYF_UNIFIED_SHARED_MEMORY;
     ordinals[(*count)++] = ordinal;
   }
+  *is_fault = installed > 0;
   *obstacle = "there is no GPU of architecture sm_70 or later";
   return *count ? &driver : NULL;
 }

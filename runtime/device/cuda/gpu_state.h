@@ -48,7 +48,8 @@ typedef struct {
   int64_t *log; /* pinned; null until some code needs it */
 } gpu_state;
 
-/* driver.c. Entering locks the state and makes its context current. Nearly all else needs that. */
+/* driver.c. Entering locks the state and makes its context current, which nearly all else needs.
+ * Leaving restores the thread's own context, on which the user's CUDA libraries rely. */
 
 gpu_state *pyf_gpu_enter(pyf_device *device, const char *where);
 void pyf_gpu_leave(gpu_state *gpu);
@@ -71,6 +72,7 @@ bool pyf_gpu_is_idle(pyf_device *device, int32_t queue);
 
 cuda_address pyf_gpu_take(gpu_state *gpu, int64_t size, pyf_request request); /* 0 if it is full */
 void pyf_gpu_give_back(gpu_state *gpu, cuda_address address, int64_t size, pyf_request request);
+void pyf_gpu_empty_pool(gpu_state *gpu, const char *where);
 
 /* transfers.c */
 
@@ -82,6 +84,7 @@ void pyf_gpu_start_scatter(gpu_state *gpu, const pyf_piece *pieces, int64_t coun
                            pyf_request request);
 void pyf_gpu_upload(gpu_state *gpu, cuda_address to, const void *from, int64_t size,
                     pyf_request request); /* and finishes */
+void pyf_gpu_free_staging(gpu_state *gpu, const char *where); /* the buffers not in use */
 
 /* Delivering a download writes it to the user's variable. These deliver: the oldest copies that
  * have events, waiting for each; those of an idle stream; whatever the queues have completed; and

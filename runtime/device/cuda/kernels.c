@@ -92,10 +92,13 @@ void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel, int64
   CUDA(gpu, where, cuLaunchKernel, handle->function, x, y, z, block, 1, 1, 0, stream, addresses,
        NULL);
   /* Otherwise the construct waits when it ends, once for its kernels and its results. */
-  if (scratch || device->shares_memory || pyf_tracing) pyf_gpu_finish(gpu, request);
+  if (scratch || device->shares_memory) pyf_gpu_finish(gpu, request);
   if (scratch) pyf_gpu_give_back(gpu, scratch, bytes, request);
   pyf_gpu_leave(gpu);
-  if (pyf_tracing) pyf_trace(PYF_LAUNCH, NULL, NULL, 0, where, started);
+  if (pyf_tracing) {
+    pyf_trace_wait(device, request);
+    pyf_trace(PYF_LAUNCH, NULL, NULL, 0, where, started);
+  }
 }
 
 void *pyf_gpu_temporary(pyf_device *device, int32_t queue, int64_t size, const char *where) {

@@ -129,6 +129,18 @@ static char *reserve(gpu_state *gpu, int64_t size, pyf_request request) {
   return staged;
 }
 
+void pyf_gpu_free_staging(gpu_state *gpu, const char *where) {
+  if (gpu->open_buffer && !gpu->open_buffer->users) {
+    gpu->open_buffer->next = gpu->spare_buffers;
+    gpu->spare_buffers = gpu->open_buffer;
+    gpu->open_buffer = NULL;
+  }
+  for (staging_buffer *buffer; (buffer = gpu->spare_buffers); free(buffer)) {
+    CUDA(gpu, where, cuMemFreeHost, buffer->bytes);
+    gpu->spare_buffers = buffer->next;
+  }
+}
+
 /* After a copy to or from the open buffer has been started. */
 static void add_pending(gpu_state *gpu, char *staged, pyf_range destination, bool needs_event,
                         pyf_request request) {

@@ -143,6 +143,10 @@ cuda_result cuDevicePrimaryCtxRetain(cuda_context *result, int device) {
   return *result = &contexts[device], 0;
 }
 
+cuda_result cuCtxGetCurrent(cuda_context *current) { return *current = context, 0; }
+
+cuda_result cuCtxGetDevice(int *device) { return *device = context ? context - contexts : -1, 0; }
+
 cuda_result cuCtxSetCurrent(cuda_context chosen) {
   MAY_FAIL();
   return context = chosen, 0;
@@ -301,6 +305,13 @@ cuda_result cuMemHostAlloc(void **address, size_t size, unsigned flags) {
   *address = aligned_alloc(4096, size);
   poison(*address, size < 65536 ? size : 65536);
   return add_pinned(*address, size, flags & CU_MEMHOSTALLOC_DEVICEMAP), 0;
+}
+
+cuda_result cuMemFreeHost(void *address) {
+  ENTER();
+  REQUIRE(is_pinned(address, 1, false));
+  remove_pinned(address);
+  return free(address), 0;
 }
 
 cuda_result cuMemHostGetDevicePointer_v2(cuda_address *address, void *host, unsigned flags) {

@@ -112,6 +112,11 @@ void add_pinned(void *start, size_t size, bool is_mapped) {
   pinned[pinned_count++] = (struct pinned){start, size, is_mapped};
 }
 
+void remove_pinned(void *start) {
+  for (struct pinned *each = pinned; each < pinned + pinned_count; each++)
+    if (each->start == start) *each = pinned[--pinned_count];
+}
+
 bool is_pinned(const void *start, size_t size, bool must_be_mapped) {
   for (struct pinned *each = pinned; each < pinned + pinned_count; each++)
     if ((char *)start >= each->start && (char *)start + size <= each->start + each->size)

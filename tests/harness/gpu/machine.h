@@ -45,6 +45,7 @@ uint64_t reserve(size_t size, int space);
 size_t release(uint64_t address);
 bool is_device_memory(uint64_t address, size_t size);
 void add_pinned(void *start, size_t size, bool is_mapped);
+void remove_pinned(void *start);
 bool is_pinned(const void *start, size_t size, bool must_be_mapped);
 extern size_t heap_limit;
 bool run_kernel(const kernel *code, char (*parameters)[8], const struct position *shape,
