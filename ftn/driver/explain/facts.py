@@ -4,13 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ftn.semantics import tree
+from ftn.semantics.analysis.liveness import AnyLoop
 from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.directives import concurrent, references
-from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
+from ftn.semantics.directives.nodes import (
+    Attribute,
+    Directive,
+    LoopNest,
+    Reason,
+    ScheduledConcurrent,
+    Sharing,
+)
 from ftn.semantics.intrinsics.reduction_operators import OPERATORS
 from ftn.semantics.offload.concurrent import as_compute
 from ftn.semantics.offload.nodes import ACC_LEVELS, Compute, Data, Loop, Map
-from ftn.semantics.offload.scheduling.liveness import AnyLoop
 from ftn.support.options import Options
 from ftn.support.source import Location
 
@@ -62,31 +69,31 @@ def gather(unit: tree.Unit, options: Options) -> list[ProcedureRows]:
     for outer in unit.procedures:
         for procedure in (outer, *outer.internals) if not outer.generated else ():
             declared = procedure.inner.directives if procedure.inner else []
-            rows = _rows([*declared, *(procedure.body or [])], [], procedure, options)
+            rows = _rows([*declared, *(procedure.body or [])], [], options)
             found.append(ProcedureRows(procedure.name, list(rows)))
     return found
 
 
 def _rows(
-    body: Sequence[tree.Stmt], around: list[Directive], procedure: tree.Procedure, options: Options
+    body: Sequence[tree.Stmt], around: list[Directive], options: Options
 ) -> Iterator[ConstructRow | LoopRow]:
     for node in body:
-        for row in _own_rows(node, around, procedure, options):
+        for row in _own_rows(node, around, options):
             if isinstance(row, LoopRow):
                 inside = (each for block in blocks(node) for each in statements(block))
                 row.holds_loops = any(isinstance(each, AnyLoop) for each in inside)
             yield row
         inner = [*around, node] if isinstance(node, Directive) else around
         for block in blocks(node):
-            yield from _rows(block, inner, procedure, options)
+            yield from _rows(block, inner, options)
 
 
 def _own_rows(
-    node: tree.Stmt, around: list[Directive], procedure: tree.Procedure, options: Options
+    node: tree.Stmt, around: list[Directive], options: Options
 ) -> Iterator[ConstructRow | LoopRow]:
     """The inner leaves of a compound directive are in the row of its outermost one."""
     if isinstance(node, tree.DoConcurrent):
-        yield from _concurrent(node, around, procedure, options)
+        yield from _concurrent(node, options)
     elif isinstance(node, Directive) and not (around and node.loc == around[-1].loc):
         yield from _construct(node)
     elif isinstance(node, LoopNest) and node.ranges:
@@ -211,22 +218,16 @@ def _nest(nest: LoopNest, around: Sequence[Directive]) -> LoopRow:
     return LoopRow(nest.loc, "do", indices, _spread(node), places, _schedule(node), obstacle)
 
 
-def _concurrent(
-    loop: tree.DoConcurrent, around: list[Directive], procedure: tree.Procedure, options: Options
-) -> Iterator[ConstructRow | LoopRow]:
-    node = Directive(loop.loc, "omp", "do concurrent")
-    node.body = [concurrent.nest_of(loop, node)]
+def _concurrent(loop: tree.DoConcurrent, options: Options) -> Iterator[ConstructRow | LoopRow]:
+    locality = loop.locality if isinstance(loop, ScheduledConcurrent) else None
+    is_spread = locality is not None and bool(locality.spread)
+    node = concurrent.as_directive(loop, locality if is_spread else None)
     indices = [range.variable.name for range in node.nest.ranges]
     row = LoopRow(loop.loc, node.name, indices, [], [loop.loc])
-    if options.do_concurrent != "serial" and not any(
-        e.name in references.GENERATING for e in around
-    ):
-        if not concurrent.add_implied_locality(loop, node):
-            row.obstacle = "its iterations share a work array or structure that is not LOCAL"
-        elif options.do_concurrent == "host":
-            row.spread = ["threads"]
-        else:
-            node = as_compute(node, procedure)
+    if locality is not None:
+        row.spread, row.obstacle = ["threads"] * is_spread, locality.obstacle
+        if options.do_concurrent == "device":
+            node = as_compute(node, is_spread)
             row.spread = _spread([node, *node.inner_leaves()][-1])
         yield from _construct(node, "do concurrent")
     yield row

@@ -43,6 +43,7 @@ def assign(
         target, value = lifetime.in_one_loop(ctx, target, value)
     source, locate = arrays.broadcast(ctx, value), arrays.broadcast(ctx, target, keep_address=True)
     ordered = arrays.is_ordered(value) or lifetime.needs_destroying(target.type)
+    ordered |= structures.needs(target.type.derived, "assign")
     sides = [side for side in (target, value) if arrays.is_array(side)]
     with ctx.for_each(arrays.common_extents(ctx, sides), ordered) as indices:
         scalar, element = source(indices), locate(indices)

@@ -1,6 +1,6 @@
 """The functions generated for a derived type, which do to its components what `lifetime` does."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 
 from ftn.ir.aliasing import POINTERS, TARGETS
@@ -56,18 +56,6 @@ def component(ctx: Context, structure: Entity, variable: Variable) -> Storage:
     return mutable
 
 
-def _owned(derived: DerivedType) -> Iterator[Variable]:
-    """The components that are part of its value, at any depth, each once."""
-    seen, pending = {derived}, [derived]
-    while pending:
-        for variable in pending.pop().components:
-            if not variable.pointer:
-                yield variable
-                if variable.type.derived is not None and variable.type.derived not in seen:
-                    seen.add(variable.type.derived)
-                    pending.append(variable.type.derived)
-
-
 def is_finalizable(derived: DerivedType | None) -> bool:
     """As the standard means it: allocatable components do not count."""
     return derived is not None and (
@@ -93,11 +81,11 @@ def needs(derived: DerivedType | None, job: str) -> bool:
     if job == "destroy":
         return bool(derived.finalizers) or any(
             c.type.polymorphic or (c.type.derived is not None and bool(c.type.derived.finalizers))
-            for c in _owned(derived)
+            for c in tree.owned_components(derived)
         )
     if job == "assign":
-        return any(defined_assignment(c) is not None for c in _owned(derived))
-    return any(c.allocatable for c in _owned(derived))
+        return any(defined_assignment(c) is not None for c in tree.owned_components(derived))
+    return any(c.allocatable for c in tree.owned_components(derived))
 
 
 def helper(ctx: Context, derived: DerivedType | None, job: str) -> Address | None:

@@ -16,10 +16,9 @@ from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.lower.offload import devices, maps
 from ftn.lower.offload.views import View
 from ftn.semantics import tree
-from ftn.semantics.analysis import accesses
+from ftn.semantics.analysis import accesses, effects
 from ftn.semantics.directives import references
-from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
-from ftn.semantics.offload import concurrent
+from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
 from ftn.semantics.offload.maps import root_of
 from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
 from ftn.semantics.offload.scheduling.scalars import unchanging
@@ -44,10 +43,6 @@ def lower_compute(node: Compute, ctx: Context) -> None:
         forms = {variable: entity_of(ctx.b, variable.type) for variable in node.temporaries}
         with ctx.binding({v: lifetime.temporary(ctx, form) for v, form in forms.items()}):
             _offload(node, ctx)
-
-
-def lower_concurrent(ctx: Context, directive: Directive) -> None:
-    _offload(concurrent.as_compute(directive, ctx.procedure), ctx)
 
 
 def _offload(node: Compute, ctx: Context) -> None:
@@ -143,12 +138,17 @@ def _kernels(node: Compute) -> list[list[tree.Stmt]]:
         groups[-1].append(statement)
     private = {variable for variable, entry in node.sharing.items() if entry.has_copy}
     is_tied = any(isinstance(statement, tree.Label) for statement in node.body) or any(
-        not private.isdisjoint(
-            references.free_variables(group).keys() - references.sequential_indices(group)
-        )
-        for group in groups
+        not private.isdisjoint(_brought_in(group)) for group in groups
     )
     return [node.body] if is_tied or len(groups) < 2 else groups
+
+
+def _brought_in(group: list[tree.Stmt]) -> set[tree.Variable]:
+    """What it uses, less the DO indices that it reads only inside their loops."""
+    indices = references.sequential_indices(group)
+    reads = (each for each in effects.of(group) if each.reads and each.variable in indices)
+    early = {e.variable for e in reads if all(r.variable is not e.variable for r in e.place.loops)}
+    return (references.free_variables(group).keys() - indices) | early
 
 
 def _is_parallel(statement: tree.Stmt) -> bool:

@@ -13,7 +13,6 @@ from ftn.lower.offload.devices import Destination
 from ftn.lower.offload.views import View
 from ftn.lower.values import designators
 from ftn.semantics import tree
-from ftn.semantics.offload.maps import unsubscripted
 from ftn.semantics.offload.nodes import Data, Map
 
 _OPERATIONS = {"data": "acc.data", "host_data": "acc.host_data", "target data": "omp.target_data"}
@@ -74,7 +73,7 @@ def _translated(node: Data, to: Destination, ctx: Context) -> dict[tree.Variable
 
 def _on_device(item: Map, to: Destination, ctx: Context) -> Storage:
     assert item.name is not None
-    whole = unsubscripted(tree.parts(item.object)[-1])
+    whole = tree.unsubscripted(tree.parts(item.object)[-1])
     view = View(ctx, item.name, designators.lower_storage(ctx, whole), item.loc)
     slot = ctx.b.slot(view.entity.address)
     with maps.directive(ctx, "translate", to) as op:

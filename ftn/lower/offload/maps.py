@@ -13,7 +13,7 @@ from ftn.lower.offload.devices import Destination
 from ftn.lower.statements import loops
 from ftn.lower.values import designators
 from ftn.semantics import tree
-from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, is_direct, root_of, unsubscripted
+from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, is_direct, root_of
 from ftn.semantics.offload.nodes import Map, Mapper
 
 _MOTION = ("to", "from")
@@ -135,7 +135,7 @@ def _locate(
         variable = tree.named_by(part)
         if isinstance(part, tree.ComponentRef) and part.base.shape:
             return ctx.entity(item), None
-        storage = designators.lower_storage(ctx, unsubscripted(part))
+        storage = designators.lower_storage(ctx, tree.unsubscripted(part))
         if variable.optional:
             guards.enter_context(ctx.if_(b.not_null(storage.address)))
         entity = descriptors.read(ctx, storage)

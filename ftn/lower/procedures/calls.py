@@ -27,7 +27,7 @@ from ftn.lower.procedures.arguments import Actual
 from ftn.lower.procedures.conventions import Returning
 from ftn.lower.values import arrays, characters
 from ftn.semantics import tree
-from ftn.semantics.analysis import overlap
+from ftn.semantics.analysis import effects, overlap
 from ftn.semantics.tree import Procedure
 from ftn.support.diagnostics import CompileError
 
@@ -140,7 +140,9 @@ def _call_elemental(
     if procedure.result is not None:
         kind = ArrayValue if procedure.pure else arrays.OrderedArrayValue
         return kind(node.type, extents, element, _elemental_length(ctx, procedure, actuals))
-    with ctx.for_each(extents, ordered=not procedure.pure) as indices:
+    with ctx.for_each(
+        extents, ordered=effects.are_ordered(tree.CallStmt(node.loc, node))
+    ) as indices:
         element(indices)
     return NULL
 

@@ -21,7 +21,7 @@ from ftn.lower.objects import assigning, descriptors, lifetime, structures
 from ftn.lower.statements import appending
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
-from ftn.semantics.analysis import overlap
+from ftn.semantics.analysis import overlap, temporaries
 
 
 def designators_in(expr: tree.Expr) -> Iterator[tree.Expr]:
@@ -38,7 +38,7 @@ def needs_copy(target: tree.Expr, value: tree.Expr) -> bool:
     """Whether storing to the target, or reallocating it, could spoil the value."""
     if not (target.shape or tree.is_allocatable(target)):
         return False
-    if target.shape and value.shape and overlap.needs_temporary(target, [value]):
+    if target.shape and value.shape and temporaries.needs_temporary(target, [value]):
         return True
     # Such a target may end as a whole before the first element is stored.
     ends_first = lifetime.needs_destroying(target.type) or (

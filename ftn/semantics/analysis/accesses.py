@@ -1,4 +1,8 @@
-"""Which variables a piece of the tree may read and write."""
+"""The designators that a piece of the tree names, and whether it may read or write each.
+
+That is enough to know which variables a construct must be given. To know which memory it touches,
+ask `effects`.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -77,15 +81,17 @@ def _exposed(node: tree.Node) -> Iterable[tree.Node | None]:
     return ()
 
 
-def _inquired(node: tree.IntrinsicCall) -> Iterable[tree.Expr]:
+def inquired(node: tree.IntrinsicCall) -> Iterable[tree.Expr]:
+    """The argument whose properties it asks for, but not its value."""
     is_inquiry = intrinsics.is_inquiry(node.name) and node.name not in _EXPOSING
     return list(node.arguments.values())[:1] if is_inquiry else ()
 
 
-def accesses(roots: Iterable[tree.Node | None]) -> Iterator[Access]:
+def accesses(roots: Iterable[tree.Node | None], exposing: bool = True) -> Iterator[Access]:
     """In source order, except that an assignment's target follows its value.
 
-    Of `a(i)%b` it gives the whole designator and `i`, but not `a(i)`.
+    Of `a(i)%b` it gives the whole designator and `i`, but not `a(i)`. With `exposing`, what is
+    given another name through which it could be written counts as written.
     """
     assigned: set[tree.Node] = set()
     changed: set[tree.Node | None] = set()
@@ -102,6 +108,8 @@ def accesses(roots: Iterable[tree.Node | None]) -> Iterator[Access]:
             variable = None if node in untouched else tree.base_variable(node)
             if variable is None or variable.parameter:
                 continue
+            if (pointer := variable.cray_pointer) is not None:
+                yield Access(tree.reference(pointer, node.loc), pointer, True, False)
             if node in assigned:
                 target = [Access(node, variable, False, True)]
             else:
@@ -114,9 +122,9 @@ def accesses(roots: Iterable[tree.Node | None]) -> Iterator[Access]:
             if node.operator is not None or node.last or node.step is not None:
                 yield Access(tree.reference(node.variable, node.loc), node.variable, True, True)
         elif not isinstance(node, tree.Binary | tree.Constant):
-            changed.update(outputs(node), _exposed(node))
+            changed.update(outputs(node), _exposed(node) if exposing else ())
             if isinstance(node, tree.IntrinsicCall):
-                untouched.update(_inquired(node))
+                untouched.update(inquired(node))
             elif isinstance(node, tree.Call):
                 pairs = zip(node.procedure.dummies, node.arguments, strict=False)
                 unread.update(argument for dummy, argument in pairs if dummy.intent == "out")

@@ -1,12 +1,37 @@
-"""Subscripts as sums of multiples of unknowns, and what follows from comparing two of them."""
+"""Integer expressions as polynomials, which are linear forms over products of unknowns.
+
+An unknown is a variable, a product of unknowns, or any other expression taken as a whole. So
+`n*(j - 1) + 2*place(i)` is `1*(n*j) - 1*n + 2*place(i)`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from math import gcd
+from typing import NamedTuple, TypeGuard
 
 from ftn.semantics import tree
-from ftn.support.records import value_record
+from ftn.support.linear import Linear
+from ftn.support.records import record, value_record
+
+_MOST_TERMS = 32  # a product of sums could otherwise grow exponentially
+
+
+class _Opaque(NamedTuple):
+    structure: Hashable
+    variables: frozenset[tree.Variable]
+
+
+class _Product(NamedTuple):
+    powers: frozenset[tuple[Hashable, int]]
+
+
+@record
+class Form(tree.Expr):
+    """A bound that an analysis has worked out. It is never lowered."""
+
+    form: Linear
 
 
 def structure(node: object) -> Hashable:
@@ -20,6 +45,8 @@ def structure(node: object) -> Hashable:
             return value
         case tree.ComponentRef():
             return structure(node.base), node.component, structure(node.subscripts)
+        case Form():
+            return node.form
         case tree.Triplet():
             return ":", structure([node.lower, node.upper, node.stride])
         case tree.Unary():
@@ -34,77 +61,109 @@ def structure(node: object) -> Hashable:
     return node
 
 
-@value_record
-class Affine:
-    """`constant` plus a multiple of each term: a Variable, or the `structure` of anything else."""
-
-    constant: int
-    terms: dict[Hashable, int]
-    # The variables mentioned inside terms that are not plain variables.
-    hidden: frozenset[tree.Variable] = frozenset()
-
-    def plus(self, other: Affine, factor: int = 1) -> Affine:
-        terms = dict(self.terms)
-        for term, coefficient in other.terms.items():
-            terms[term] = terms.get(term, 0) + factor * coefficient
-        terms = {term: coefficient for term, coefficient in terms.items() if coefficient}
-        return Affine(self.constant + factor * other.constant, terms, self.hidden | other.hidden)
-
-    def coefficient(self, variable: tree.Variable) -> int:
-        return self.terms.get(variable, 0)
-
-    def is_linear_in(self, variables: Collection[tree.Variable]) -> bool:
-        return self.hidden.isdisjoint(variables)
-
-    def depends_on(self, variables: Collection[tree.Variable]) -> bool:
-        return not self.is_linear_in(variables) or any(v in self.terms for v in variables)
-
-
-ZERO = Affine(0, {})
-
-
-def affine(expr: tree.Expr) -> Affine:
-    """A scalar integer expression in affine form; what is not linear becomes a single term."""
+def affine(expr: tree.Expr, values: Mapping[tree.Variable, Linear] | None = None) -> Linear:
+    """Of a scalar integer expression, with some variables replaced by their `values`."""
     match expr:
         case tree.Constant(value=int()):
-            return Affine(expr.value, {})
+            return Linear(expr.value)
+        case Form():
+            return expr.form
         case tree.VariableRef(subscripts=None):
-            return Affine(0, {expr.variable: 1})
-        case tree.Unary(operator="-"):
-            return ZERO.plus(affine(expr.operand), -1)
-        case tree.Unary() if _keeps_value(expr):
-            return affine(expr.operand)
+            known = values.get(expr.variable) if values else None
+            return Linear.of(expr.variable) if known is None else known
+        case tree.Unary() if keeps_value(expr):
+            return affine(expr.operand, values) * (-1 if expr.operator == "-" else 1)
         case tree.Binary(operator="+" | "-"):
-            return affine(expr.left).plus(affine(expr.right), 1 if expr.operator == "+" else -1)
+            sign = 1 if expr.operator == "+" else -1
+            return affine(expr.left, values).plus(affine(expr.right, values), sign)
         case tree.Binary(operator="*"):
-            for factor, other in ((expr.left, expr.right), (expr.right, expr.left)):
-                if (value := tree.constant_int(factor)) is not None:
-                    return ZERO.plus(affine(other), value)
-    hidden = frozenset(tree.variables_in(expr))
-    return Affine(0, {structure(expr): 1}, hidden)
+            if found := product(affine(expr.left, values), affine(expr.right, values)):
+                return found
+    return Linear.of(_Opaque(structure(expr), frozenset(tree.variables_in(expr))))
 
 
-def _keeps_value(expr: tree.Unary) -> bool:
-    operand = expr.operand.type
-    return operand.category is tree.Category.INTEGER and operand.kind <= expr.type.kind
+def keeps_value(node: tree.Node) -> TypeGuard[tree.Unary]:
+    """Whether it is a unary operation on an integer that changes no more than the sign."""
+    if not isinstance(node, tree.Unary):
+        return False
+    operand = node.operand.type
+    return operand.category is tree.Category.INTEGER and operand.kind <= node.type.kind
 
 
-def difference(a: Affine | None, b: Affine | None) -> int | None:
-    """`a - b`, if that is a constant."""
-    if a is None or b is None or a.terms != b.terms:
+def _powers(unknown: Hashable) -> Counter[Hashable]:
+    return Counter(dict(unknown.powers) if isinstance(unknown, _Product) else {unknown: 1})
+
+
+def _monomial(powers: Counter[Hashable]) -> Linear:
+    if powers.total() > 1:
+        return Linear.of(_Product(frozenset(powers.items())))
+    return Linear.of(next(iter(powers))) if powers else Linear(1)
+
+
+def product(a: Linear, b: Linear) -> Linear | None:
+    """None if it has too many terms."""
+    if len(a.terms) * len(b.terms) > _MOST_TERMS:
         return None
-    return a.constant - b.constant
+    total = (a * b.constant).plus(b - b.constant, a.constant)
+    for x, m in a.terms.items():
+        for y, n in b.terms.items():
+            total = total.plus(_monomial(_powers(x) + _powers(y)), m * n)
+    return total
+
+
+def _leaves(unknown: Hashable) -> Iterator[Hashable]:
+    if isinstance(unknown, _Product):
+        for factor, _ in unknown.powers:
+            yield from _leaves(factor)
+    elif isinstance(unknown, _Opaque):
+        yield from unknown.variables
+    else:
+        yield unknown
+
+
+def mentions(unknown: Hashable, variables: Collection[Hashable]) -> bool:
+    return any(leaf in variables for leaf in _leaves(unknown))
+
+
+def variables_of(form: Linear) -> set[Hashable]:
+    return {leaf for unknown in form.terms for leaf in _leaves(unknown)}
+
+
+def is_linear_in(form: Linear, variables: Collection[tree.Variable]) -> bool:
+    return not any(x not in variables and mentions(x, variables) for x in form.terms)
+
+
+def symbolic_strides(
+    forms: Iterable[Linear], indices: Collection[Hashable]
+) -> list[tuple[Hashable, Linear]]:
+    """Each index whose coefficient is not a constant, with it, lowest degree first."""
+    found: list[tuple[Hashable, Linear]] = []
+    for form in forms:
+        strides: dict[Hashable, Linear] = {}
+        for unknown, coefficient in form.terms.items():
+            powers = _powers(unknown)
+            moving = [factor for factor in powers.elements() if mentions(factor, indices)]
+            if len(moving) == 1:
+                rest = _monomial(powers - Counter(moving))
+                strides[moving[0]] = strides.get(moving[0], Linear()).plus(rest, coefficient)
+        found += [(index, stride) for index, stride in strides.items() if stride.terms]
+    return sorted(found, key=lambda pair: max(_powers(x).total() for x in pair[1].terms))
+
+
+def difference(a: Linear | None, b: Linear | None) -> int | None:
+    """`a - b`, if that is a constant."""
+    return None if a is None or b is None else a.minus_constant(b)
 
 
 @value_record
 class Span:
     """The indices that one subscript selects. None is an unknown; a single index has stride 0."""
 
-    first: Affine | None
-    last: Affine | None
+    first: Linear | None
+    last: Linear | None
     stride: int | None
 
-    def ends(self) -> tuple[Affine | None, Affine | None]:
+    def ends(self) -> tuple[Linear | None, Linear | None]:
         """Bounds on its least and greatest index."""
         if self.stride is None:
             return None, None
@@ -114,11 +173,11 @@ class Span:
 def span(subscript: tree.Subscript, varying: Collection[tree.Variable] = ()) -> Span:
     """What a subscript selects, whichever values the `varying` variables take."""
 
-    def fixed(expr: tree.Expr | None) -> Affine | None:
+    def fixed(expr: tree.Expr | None) -> Linear | None:
         if expr is None or expr.shape:
             return None
         form = affine(expr)
-        return None if form.depends_on(varying) else form
+        return None if any(mentions(x, varying) for x in form.terms) else form
 
     if isinstance(subscript, tree.Triplet):
         stride = 1 if subscript.stride is None else tree.constant_int(subscript.stride)
@@ -136,18 +195,3 @@ def are_disjoint(a: Span, b: Span) -> bool:
         return False
     period = gcd(a.stride, b.stride)
     return period != 0 and offset % period != 0
-
-
-def iteration_distance(
-    a: Affine, b: Affine, index: tree.Variable, varying: Collection[tree.Variable]
-) -> int | None:
-    """By how much `index` at `b` must exceed `index` at `a` for the two subscripts to be equal.
-
-    None if that is not one known number. `varying` holds whatever differs between iterations.
-    """
-    coefficient, offset = a.coefficient(index), difference(a, b)
-    if not coefficient or offset is None or offset % coefficient:
-        return None
-    if not a.is_linear_in([index]) or a.depends_on([v for v in varying if v is not index]):
-        return None
-    return offset // coefficient

@@ -1,8 +1,9 @@
-"""The statements inside statements, without their expressions."""
+"""The parts of a construct: its header, its own variables, and the statements inside it."""
 
 from collections.abc import Iterator, Sequence
 
 from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
 
 
 def blocks(statement: tree.Stmt) -> list[list[tree.Stmt]]:
@@ -20,3 +21,55 @@ def statements(body: Sequence[tree.Stmt]) -> Iterator[tree.Stmt]:
         yield statement
         for block in blocks(statement):
             yield from statements(block)
+
+
+def header(statement: tree.Stmt) -> list[tree.Node | None]:
+    """What a construct evaluates apart from its blocks."""
+    match statement:
+        case tree.If() | tree.Where():
+            return [branch.condition for branch in statement.branches]
+        case tree.Do():
+            return [statement.range]
+        case tree.DoWhile():
+            return [statement.condition]
+        case tree.Forall():
+            return [*statement.ranges, statement.mask]
+        case tree.DoConcurrent():
+            copied = [*statement.local_init, *(variable for _, variable in statement.reductions)]
+            originals = [tree.reference(variable, statement.loc) for variable in copied]
+            return [*originals, *statement.ranges, statement.mask]
+        case tree.Block():
+            return [e for v in statement.scope.variables for e in tree.specification_expressions(v)]
+        case LoopNest():
+            return [*statement.ranges]
+        case tree.SelectCase() | tree.SelectType() | tree.SelectRank():
+            return [statement.selector]
+        case tree.Associate():
+            return [name.selector for name in statement.variables]
+        case Directive():
+            entries = statement.sharing.values()
+            read = [
+                e
+                for e in entries
+                if e.attribute is Attribute.FIRSTPRIVATE and _is_stated(e, statement)
+            ]
+            originals = [tree.reference(each.variable, each.loc) for each in read]
+            return [*statement.clauses, *originals, *entries]
+    return []
+
+
+def _is_stated(entry: Sharing, node: Directive) -> bool:
+    """OpenACC makes every scalar firstprivate by default; only a use of the copy reads it."""
+    return node.language == "omp" or entry.reason is Reason.EXPLICIT
+
+
+def declared(statement: tree.Stmt) -> list[tree.Variable]:
+    """The variables that exist only while a construct runs, apart from its indices."""
+    match statement:
+        case tree.Block():
+            return [variable for variable in statement.scope.variables if not variable.save]
+        case tree.Associate():
+            return statement.variables
+        case tree.SelectType() | tree.SelectRank():
+            return [guard.variable for guard in statement.guards]
+    return []

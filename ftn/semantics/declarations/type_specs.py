@@ -132,11 +132,3 @@ def _form(spec: syntax.ArraySpec) -> ArrayForm:
     if any(stars[:-1]) and not all(stars):
         raise CompileError(spec.loc, "only the last upper bound may be '*'")
     return ArrayForm.ASSUMED_SIZE if stars[-1] else ArrayForm.EXPLICIT
-
-
-def specification_expressions(variable: tree.Variable) -> list[tree.Expr]:
-    """Those of its bounds and length that only run time can evaluate."""
-    found: list[object] = [variable.type.length]
-    if variable.array is not None:
-        found += [*variable.array.lower, *variable.array.upper]
-    return [e for e in found if isinstance(e, tree.Expr) and not isinstance(e, tree.Constant)]

@@ -32,6 +32,12 @@ def analyze_program(
         from ftn.semantics.expressions.procedures.loop_variables import check_calls_in_loops
 
         check_calls_in_loops(ctx)
+    ctx.unit.uses_devices = ctx.uses_devices
+    if options.do_concurrent != "serial" and not diagnostics.has_errors:
+        from ftn.semantics.offload.scheduling import concurrent
+
+        for procedure in ctx.unit.procedures:
+            concurrent.schedule(procedure, options, diagnostics)
     if ctx.uses_devices and not diagnostics.has_errors:
         from ftn.semantics import offload
 
@@ -104,6 +110,12 @@ def _analyze_module(node: syntax.Unit, ctx: Context) -> None:
         scope = Scope(ScopeKind.MODULE, node.name)
     part = _analyze_static(node, scope, ctx)
     ctx.library.failed.remove(key)
+    options = ctx.options
+    is_parallel = options.openacc or options.do_concurrent != "serial" or ctx.uses_devices
+    if is_parallel and not ctx.diagnostics.has_errors:
+        from ftn.semantics.analysis import summaries
+
+        summaries.export(definition.procedure for definition in part.definitions)
     has_submodules = part.has_separate_procedures or scope.parent is not None
     ctx.library.define(key, scope, node.loc, has_submodules)
 

@@ -1,12 +1,11 @@
 """DO CONCURRENT as a loop nest with data sharing."""
 
-from collections.abc import Iterator
-
 from ftn.semantics import tree
-from ftn.semantics.directives import references
-from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
+from ftn.semantics.directives.nodes import Attribute, Directive, Locality, LoopNest, Reason, Sharing
 from ftn.semantics.intrinsics.reduction_operators import BY_SPELLING
 from ftn.semantics.tree import Variable
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.source import Location
 
 
 def nest_of(loop: tree.DoConcurrent, node: Directive) -> LoopNest:
@@ -38,7 +37,8 @@ def nest_of(loop: tree.DoConcurrent, node: Directive) -> LoopNest:
         body = [tree.If(loop.loc, [tree.Branch(loop.loc, loop.mask, body)])]
     construct = tree.Construct() if loop.local_init else loop.construct
     ranges = _in_storage_order(loop)
-    return LoopNest(loop.loc, ranges, body, construct, [range.variable for range in ranges])
+    indices = [range.variable for range in ranges]
+    return LoopNest(loop.loc, ranges, body, construct, indices, True, loop.shared)
 
 
 def _in_storage_order(loop: tree.DoConcurrent) -> list[tree.LoopRange]:
@@ -58,55 +58,28 @@ def _in_storage_order(loop: tree.DoConcurrent) -> list[tree.LoopRange]:
     return sorted(loop.ranges, key=mean_position)[::-1]
 
 
-def _defined(body: list[tree.Stmt]) -> Iterator[tree.Expr]:
-    """What the statements may give a value."""
-    from ftn.semantics.analysis.accesses import outputs
-
-    for node in tree.walk(body):
-        if isinstance(node, tree.Assign):
-            yield node.target
-        elif isinstance(node, tree.Associate):
-            yield from (v.selector for v in node.variables if v.selector and _is_set(v, node.body))
-        else:
-            yield from (each for each in outputs(node) if isinstance(each, tree.Expr))
+def as_directive(loop: tree.DoConcurrent, locality: Locality | None = None) -> Directive:
+    """Without `locality`, it has only what the loop states."""
+    node = Directive(loop.loc, "omp", "do concurrent")
+    node.body = [nest_of(loop, node)]
+    if locality is not None:
+        apply(locality, node)
+    return node
 
 
-def _is_set(variable: Variable, body: list[tree.Stmt]) -> bool:
-    return any(tree.base_variable(each) is variable for each in _defined(body))
+def apply(locality: Locality, node: Directive) -> None:
+    """The indices that are not spread become plain loops inside the nest."""
+    nest = node.nest
+    node.sharing.update(locality.copies)
+    for range in reversed(nest.ranges):
+        if range.variable not in locality.spread:
+            nest.body = [tree.Do(nest.loc, range, nest.body, construct=nest.construct)]
+            nest.construct = tree.Construct()
+    nest.ranges = [range for range in nest.ranges if range.variable in locality.spread]
+    nest.indices = [range.variable for range in nest.ranges]
 
 
-def add_implied_locality(loop: tree.DoConcurrent, node: Directive) -> bool:
-    """Give each thread the scratch variables that have no stated locality.
-
-    The answer is whether threads can then share the iterations. They cannot if one may read what
-    it has written to a place that others write too, and that is not just a scalar.
-    """
-    outside = references.free_variables(loop.body).keys() - node.sharing.keys()
-    outside -= {*loop.shared, *loop.local_init}
-    indices = references.sequential_indices(loop.body)
-    defined = list(_defined(loop.body))
-    assigned = {each.target for each in tree.walk(loop.body) if isinstance(each, tree.Assign)}
-    always = {tree.whole_object(s.target) for s in loop.body if isinstance(s, tree.Assign)}
-    bases = {tree.parts(each)[0] for each in assigned if tree.parts(each)}
-    uses = [n for n in tree.walk(loop.body) if isinstance(n, tree.VariableRef) and n not in bases]
-    read = {use.variable for use in uses}
-    scratch = {variable: False for variable in indices if variable in outside}
-    for target in defined:
-        variable = tree.base_variable(target)
-        if variable is None or variable not in outside & read or variable in indices:
-            continue
-        named = set(tree.variables_in(target))
-        if not named.isdisjoint(node.nest.indices):
-            continue
-        if not tree.is_plain_scalar(variable):
-            return False
-        # If just one iteration sets it, it keeps that value after the loop.
-        may_last = target in assigned and (variable not in always or loop.mask is not None)
-        scratch[variable] = scratch.get(variable, False) or may_last
-    for variable, may_last in scratch.items():
-        entry = Sharing(loop.loc, variable, Attribute.PRIVATE, Reason.IMPLICIT, "it is scratch")
-        if may_last:
-            entry.attribute, entry.last = Attribute.FIRSTPRIVATE, True
-            entry.modifier = "conditional"
-        node.sharing[variable] = entry
-    return True
+def warn_sequential(loc: Location, locality: Locality, diagnostics: Diagnostics) -> None:
+    advice = "name what each iteration needs for itself in LOCAL, and what no two share in SHARED"
+    message = f"this DO CONCURRENT runs sequentially: {locality.obstacle}"
+    diagnostics.warning(loc, message, [(loc, advice)])

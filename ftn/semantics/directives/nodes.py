@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import field
+from dataclasses import field, fields
 from enum import Enum
 
 from ftn.semantics.tree import (
     Construct,
+    DoConcurrent,
     Expr,
     LoopRange,
     Node,
@@ -107,6 +108,33 @@ class LoopNest(Stmt):
     body: list[Stmt]
     construct: Construct  # of the innermost of `ranges`
     indices: list[Variable]
+    is_concurrent: bool = False  # it was written as a DO CONCURRENT
+    shared: list[Variable] = field(default_factory=list)  # then, by its SHARED locality
+
+
+@record
+class Locality:
+    """How to run a DO CONCURRENT in parallel, beyond the locality that it states."""
+
+    spread: list[Variable]  # the indices whose iterations may run at once; the rest stay in order
+    copies: dict[Variable, Sharing] = field(default_factory=dict)
+    obstacle: str | None = None  # why some index is not spread
+    # It must run in order unless, when it starts, the two arrays of each pair do not overlap,
+    apart: list[tuple[Expr, Expr]] = field(default_factory=list)
+    # and if it has just one iteration, which would leave a copied variable defined.
+    needs_several_iterations: bool = False
+
+
+@record
+class ScheduledConcurrent(DoConcurrent):
+    """One that -fdo-concurrent applies to."""
+
+    locality: Locality = field(kw_only=True)
+
+    @staticmethod
+    def of(loop: DoConcurrent, locality: Locality) -> ScheduledConcurrent:
+        parts = {each.name: getattr(loop, each.name) for each in fields(loop)}
+        return ScheduledConcurrent(**parts, locality=locality)
 
 
 @record

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from ftn.semantics import tree
-from ftn.semantics.declarations.type_specs import specification_expressions
 from ftn.semantics.directives.nodes import Directive, LoopNest, Reason
 from ftn.semantics.tree import Variable
 from ftn.support.source import Location
@@ -32,10 +31,6 @@ def _declared_by(node: tree.Node) -> list[Variable]:
     return []
 
 
-def _is_construct_entity(variable: Variable) -> bool:
-    return variable.scope is None or variable.scope.kind is tree.ScopeKind.CONSTRUCT
-
-
 def _mentioned_by(node: tree.Node) -> list[Variable]:
     if isinstance(node, tree.VariableRef | tree.LoopRange):
         return [node.variable.cray_pointer or node.variable]
@@ -54,9 +49,9 @@ def free_variables(roots: Sequence[tree.Node]) -> dict[Variable, Location]:
         if isinstance(node, Directive):
             found = _used_by_directive(node)
         elif isinstance(node, tree.Block):
-            bounds = [e for v in node.scope.variables for e in specification_expressions(v)]
+            bounds = [e for v in node.scope.variables for e in tree.specification_expressions(v)]
             found = free_variables(bounds)
-        elif isinstance(node, tree.LoopRange) and _is_construct_entity(node.variable):
+        elif isinstance(node, tree.LoopRange) and tree.is_construct_entity(node.variable):
             declared.add(node.variable)
         for variable, loc in found.items():
             used.setdefault(variable, loc)
@@ -87,7 +82,7 @@ def sequential_indices(roots: Sequence[tree.Node]) -> dict[Variable, Location]:
     """The variables of loops that one thread runs, unless an inner construct has its own copy."""
     found: dict[Variable, Location] = {}
     for node in own_nodes(roots):
-        if isinstance(node, tree.LoopRange) and not _is_construct_entity(node.variable):
+        if isinstance(node, tree.LoopRange) and not tree.is_construct_entity(node.variable):
             found.setdefault(node.variable, node.loc)
         elif isinstance(node, Directive) and (
             node.name not in GENERATING or (node.name, node.language) == ("loop", "acc")

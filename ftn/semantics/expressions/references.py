@@ -45,6 +45,8 @@ def _name(node: syntax.Name, ctx: Context) -> Expr:
 
         symbol = intrinsics.as_procedure(symbol.name, node.loc, ctx)
     if isinstance(symbol, tree.Procedure) and not symbol.abstract:
+        if symbol.host is not None:
+            symbol.marks["escapes"] = True
         return tree.ProcedureRef(node.loc, Type(Category.PROCEDURE, interface=symbol), (), symbol)
     if isinstance(symbol, Variable):
         return tree.reference(symbol, node.loc)

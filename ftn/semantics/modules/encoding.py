@@ -23,7 +23,7 @@ _LOOKUP_STATE = ("names", "uses", "pending", "found", "imports", "implicit", "ac
 
 # What only the file that defines a thing needs to know of it.
 _OMITTED = {
-    tree.Procedure: {"body", "internals", "entries", "host"},
+    tree.Procedure: {"body", "internals", "entries", "host", "summary"},
     tree.Variable: {"data"},
     tree.Scope: {"variables", "commons", "directives", *_LOOKUP_STATE},
 }

@@ -1,32 +1,26 @@
 """DO CONCURRENT as a compute construct, for -fdo-concurrent=device."""
 
 from ftn.semantics import tree
-from ftn.semantics.analysis import accesses
-from ftn.semantics.analysis.nesting import statements
+from ftn.semantics.analysis import accesses, effects, overlap
 from ftn.semantics.directives import references
-from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
+from ftn.semantics.directives.nodes import Attribute, Directive
 from ftn.semantics.offload import implied, maps
-from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
-from ftn.semantics.offload.scheduling import liveness
+from ftn.semantics.offload.nodes import LEVELS, Compute, Data, Loop, Map
 
 
-def as_compute(directive: Directive, procedure: tree.Procedure | None) -> Compute:
+def as_compute(directive: Directive, is_spread: bool) -> Compute:
     """The directive has the loop's locality as its data sharing, and the nest as its body."""
     local = {v: entry for v, entry in directive.sharing.items() if entry.has_copy}
-    loop = Loop(directive.loc, "acc", "loop", [], local, directive.body, levels=list(LEVELS))
-    for variable in [v for v, entry in local.items() if entry.last]:
-        if _is_needed_after(variable, directive, procedure):
-            del local[variable]
-            loop.levels = []
-        else:
-            why = "it is scratch"
-            local[variable] = Sharing(loop.loc, variable, Attribute.PRIVATE, Reason.IMPLICIT, why)
+    levels = list(LEVELS) if is_spread else []
+    loop = Loop(directive.loc, "acc", "loop", [], local, directive.body, levels=levels)
     loop.shares_result = any(entry.operator is not None for entry in local.values())
     node = Compute(directive.loc, "acc", "parallel", body=[loop])
-    changed = accesses.written(node.body)
+    changed, found = accesses.written(node.body), effects.of(node.body, are_pure=True)
+    writes = [each for each in found if each.writes]
     for variable, loc in references.free_variables(node.body).items():
         is_procedure = variable.type.category is tree.Category.PROCEDURE
-        if is_procedure or (tree.is_plain_scalar(variable) and variable not in changed):
+        is_scalar = tree.is_plain_scalar(variable) and variable not in changed
+        if is_procedure or (is_scalar and not effects.other_names(variable, writes)):
             maps.share(node, variable, loc, Attribute.FIRSTPRIVATE, "the loop only reads it")
         else:
             maps.share(node, variable, loc, Attribute.MAPPED, "the iterations share it")
@@ -35,18 +29,36 @@ def as_compute(directive: Directive, procedure: tree.Procedure | None) -> Comput
     return node
 
 
-def _is_needed_after(
-    variable: tree.Variable, directive: Directive, procedure: tree.Procedure | None
-) -> bool:
-    """If so, only running the iterations in turn gives it the right value."""
-    if procedure is None or procedure.body is None:
-        return True
-    loops = [
+def needs_host(directive: Directive) -> bool:
+    """Whether the loop uses what it writes by a name that means the host's copy on a device too: a
+    Cray pointee, or a variable that a procedure reaches and no `declare` names."""
+    found = effects.of(directive.body, directive.sharing.values(), are_pure=True)
+    hosts = [
         each
-        for each in statements(procedure.body)
-        if isinstance(each, tree.DoConcurrent) and each.loc == directive.loc
+        for each in found
+        if each.variable.cray_pointer
+        or (
+            each.callee
+            and each.variable is not overlap.TARGETS
+            and "device" not in each.variable.marks
+        )
     ]
-    flow = liveness.Liveness(procedure, loops, procedure.body or [])
-    return flow.escapes(variable) or any(
-        flow.is_needed_after(variable, loop) or flow.is_carried(variable, loop) for loop in loops
-    )
+    writes = [each for each in found if each.writes]
+    return any(overlap.may_overlap(w.memory, each.memory) for w in writes for each in hosts)
+
+
+def updates(directive: Directive) -> tuple[Data, Data]:
+    """For a loop that runs on the host: what to fetch from the device first, and to send back."""
+    node, changed = as_compute(directive, False), accesses.written(directive.body)
+    items = [each.object for each in node.maps if not each.of_descriptor]
+    scalars = [v for v, e in node.sharing.items() if e.has_copy and tree.is_plain_scalar(v)]
+    items += [tree.reference(variable, node.loc) for variable in scalars]
+    items = [each for each in items if not tree.has_form(tree.whole_object(each), _UNSIZED)]
+    results = [each for each in items if maps.root_of(each) in changed]
+    before, after = (Data(node.loc, "acc", "update", action="update") for _ in range(2))
+    before.maps = [Map(node.loc, each, ["from", "if_present", "implicit"]) for each in items]
+    after.maps = [Map(node.loc, each, ["to", "if_present", "implicit"]) for each in results]
+    return before, after
+
+
+_UNSIZED = tree.ArrayForm.ASSUMED_SIZE

@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterator
 from ftn.semantics import intrinsics, tree
 from ftn.semantics.analysis import accesses, affine
 from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
-from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, Path, is_direct, root_of, unsubscripted
+from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, Path, is_direct, root_of
 from ftn.semantics.offload.nodes import Compute, Map
 
 
@@ -35,7 +35,7 @@ def _used_components(node: Compute) -> Iterator[tree.VariableRef | tree.Componen
         is_data = part.component.type.category is not tree.Category.PROCEDURE
         if entry and entry.attribute is Attribute.MAPPED and is_data and key not in seen:
             seen.add(key)
-            yield unsubscripted(part)
+            yield tree.unsubscripted(part)
 
 
 def _imply_components(node: Compute) -> None:
@@ -78,7 +78,7 @@ def add_descriptors(items: list[Map]) -> None:
             continue
         if path[0] in roots and not any(path[:n] in named for n in range(1, len(path))):
             kept = ["delete"] * ("delete" in each.flags)
-            flags, whole = ["to", *kept], unsubscripted(item)
+            flags, whole = ["to", *kept], tree.unsubscripted(item)
             items.append(Map(each.loc, whole, flags, None, each.iterators, of_descriptor=True))
 
 

@@ -24,12 +24,6 @@ def root_of(expr: tree.Expr) -> tree.Variable:
     return variable
 
 
-def unsubscripted(
-    part: tree.VariableRef | tree.ComponentRef,
-) -> tree.VariableRef | tree.ComponentRef:
-    return replace(part, subscripts=None, shape=tree.declared_shape(tree.named_by(part)))
-
-
 def is_direct(expr: tree.Expr) -> bool:
     """Whether it is part of its variable's own storage, not reached through a component."""
     components = tree.path_of(expr)[1:]

@@ -4,12 +4,13 @@ from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
 from ftn.semantics import tree
-from ftn.semantics.analysis import affine
+from ftn.semantics.analysis import affine, dependence
 from ftn.semantics.directives.nodes import Directive
 from ftn.semantics.races.history import Event, History, Region, Role
-from ftn.semantics.races.origins import ANYTHING, Guard, stride, trip_count
+from ftn.semantics.races.origins import ANYTHING, Guard, stride
 from ftn.semantics.races.roles import racing_regions
 from ftn.support.diagnostics import Diagnostics
+from ftn.support.linear import Linear
 
 # Each access is compared with this many writes at most, which keeps the time linear.
 _MOST_WRITES = 16
@@ -17,7 +18,7 @@ _MOST_WRITES = 16
 
 class _Element(NamedTuple):
     event: Event
-    subscripts: list[affine.Affine]
+    subscripts: list[Linear]
 
 
 def check(
@@ -70,7 +71,7 @@ def _element(event: Event, region: Region) -> tuple[Hashable, _Element] | None:
                 key.append(affine.structure(subscript))
                 continue
             forms.append(affine.affine(subscript))
-            if not forms[-1].is_linear_in(indices):
+            if not affine.is_linear_in(forms[-1], indices):
                 return None
             key.append(frozenset(forms[-1].terms.items()))
     is_piece = not isinstance(event.designator, tree.VariableRef | tree.ComponentRef)
@@ -86,21 +87,7 @@ def _encloses(outer: Guard, inner: Guard | None) -> bool:
 def _carried(write: _Element, other: _Element, region: Region) -> tuple[tree.LoopRange, int] | None:
     """A loop of the region, and how many iterations after the write the other access comes."""
     ranges = [each for each in write.event.place if isinstance(each, tree.LoopRange)]
-    distances: dict[tree.LoopRange, int] = {}
-    for written, used in zip(write.subscripts, other.subscripts, strict=True):
-        offset = written.constant - used.constant
-        moving = [each for each in ranges if written.coefficient(each.variable)]
-        if offset and len(moving) != 1:
-            return None
-        for each in moving:
-            step = (stride(each) or 0) * written.coefficient(each.variable)
-            if offset and (not step or offset % step):
-                return None
-            distance, trips = offset and offset // step, trip_count(each)
-            if distances.setdefault(each, distance) != distance:
-                return None
-            if trips is not None and abs(distance) >= trips:
-                return None
+    distances = dependence.constant_distances(write.subscripts, other.subscripts, ranges) or {}
     found = next(((each, distances[each]) for each in region.ranges if distances.get(each)), None)
     if found is None or _is_allowed(region, found[1], write.event, other.event):
         return None

@@ -1,5 +1,7 @@
 """What a designator names, and how its elements lie in memory."""
 
+from dataclasses import replace
+
 from ftn.semantics.tree.expressions import (
     Call,
     ComplexPart,
@@ -54,6 +56,20 @@ def base_variable(expr: Expr) -> Variable | None:
     while isinstance(expr, ComponentRef | Substring | ComplexPart):
         expr = expr.base
     return expr.variable if isinstance(expr, VariableRef) else None
+
+
+def unsubscripted(
+    part: VariableRef | ComponentRef,
+) -> VariableRef | ComponentRef:
+    return replace(part, subscripts=None, shape=declared_shape(named_by(part)))
+
+
+def is_all_of_variable(expr: Expr) -> bool:
+    """`a` or `a(:, :)`."""
+    return isinstance(expr, VariableRef) and all(
+        isinstance(each, Triplet) and not (each.lower or each.upper or each.stride)
+        for each in expr.subscripts or ()
+    )
 
 
 def whole_object(expr: Expr) -> Variable | None:

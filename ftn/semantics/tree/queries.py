@@ -102,6 +102,11 @@ def is_static(variable: Variable) -> bool:
     return variable.save or in_main or is_global(variable)
 
 
+def is_construct_entity(variable: Variable) -> bool:
+    """An associate name, or an index of FORALL, DO CONCURRENT or an array constructor."""
+    return variable.scope is None or variable.scope.kind is ScopeKind.CONSTRUCT
+
+
 def is_local_to(variable: Variable, procedure: Procedure) -> bool:
     """Whether the procedure declares it, or one of its BLOCKs does."""
     scope = variable.scope
@@ -122,6 +127,18 @@ def own_components(derived: DerivedType) -> list[Variable]:
     return derived.components[1:] if derived.parent else derived.components
 
 
+def owned_components(derived: DerivedType) -> Iterator[Variable]:
+    """The components that are part of its value, at any depth, each once."""
+    seen, pending = {derived}, [derived]
+    while pending:
+        for variable in pending.pop().components:
+            if not variable.pointer:
+                yield variable
+                if variable.type.derived is not None and variable.type.derived not in seen:
+                    seen.add(variable.type.derived)
+                    pending.append(variable.type.derived)
+
+
 def extends(derived: DerivedType | None, ancestor: DerivedType) -> bool:
     """Whether `derived` is `ancestor` or an extension of it."""
     return ancestor in ancestry(derived)
@@ -138,3 +155,11 @@ def namesake(symbol: Symbol | None, *names: str) -> Symbol | None:
     if isinstance(symbol, Generic):
         return next((each for each in symbol.specifics if each.name in names), symbol)
     return symbol
+
+
+def specification_expressions(variable: Variable) -> list[Expr]:
+    """Those of its bounds and length that only run time can evaluate."""
+    found: list[object] = [variable.type.length]
+    if variable.array is not None:
+        found += [*variable.array.lower, *variable.array.upper]
+    return [e for e in found if isinstance(e, Expr) and not isinstance(e, Constant)]

@@ -77,6 +77,8 @@ class Symbol:
     # reassociated  some kernel changes the descriptor
     # alignment     from OpenMP's `allocate`
     # variants      from `declare variant`
+    # summary       what other files know of a procedure's effects
+    # escapes       an internal procedure is passed or pointed to
     # unchecked     of a Generic that USE has merged: its specifics have yet to be compared
     marks: dict[str, Any] = field(default_factory=dict, kw_only=True)
     # Of a type or procedure that is known by name only so far: see `Context.complete`.
@@ -168,6 +170,7 @@ class Procedure(Symbol):
     body: list[Stmt] | None = None  # of one defined in this file, ENTRY points apart
     internals: list[Procedure] = field(default_factory=list)
     entries: list[Procedure] = field(default_factory=list)
+    summary: object = None  # where `analysis.summaries` keeps its answer
 
 
 @record
@@ -225,4 +228,5 @@ class Unit:
     procedures: list[Procedure] = field(default_factory=list)
     static_scopes: list[Scope] = field(default_factory=list)  # modules, submodules, BLOCK DATA
     requires: int = 0  # the flags of `omp.requires`
+    uses_devices: bool = False
     module_files: dict[str, bytes] = field(default_factory=dict)

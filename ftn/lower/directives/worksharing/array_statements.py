@@ -27,7 +27,7 @@ from ftn.lower.statements import assignment
 from ftn.lower.values import arrays
 from ftn.lower.values.arithmetic import scalar_constant
 from ftn.semantics import tree
-from ftn.semantics.analysis import overlap
+from ftn.semantics.analysis import effects, overlap, temporaries
 from ftn.semantics.directives import concurrent, reductions
 from ftn.semantics.directives.nodes import Directive
 from ftn.semantics.intrinsics.reduction_operators import empty_value
@@ -56,18 +56,21 @@ def _by_whole_team(ctx: Context) -> Iterator[None]:
 
 def _is_independent(forall: tree.Forall) -> bool:
     """Whether each statement can be a plain loop, with the header evaluated again for it."""
-    header = [*forall.ranges, *filter(None, [forall.mask])]
-    reads = [node for node in tree.walk(header) if isinstance(node, tree.VariableRef | tree.Call)]
-    return all(
-        isinstance(each, tree.Assign)
-        and not overlap.forall_needs_temporary(each, forall)
-        and not assignment.needs_copy(each.target, each.value)
-        and (base := tree.base_variable(each.target)) is not None
+    bounds = [e for each in forall.ranges for e in (each.start, each.stop, each.step)]
+    header = effects.of_expressions([*bounds, forall.mask])
+    writes = [each for each in effects.of([forall]) if each.writes]
+    indices = [each.variable for each in forall.ranges]
+    return (
+        not effects.are_ordered(forall)
         and not any(
-            isinstance(read, tree.Call) or overlap.may_overlap(tree.reference(base, each.loc), read)
-            for read in reads
+            overlap.may_overlap(w.memory, r.memory, indices) for w in writes for r in header
         )
-        for each in forall.body
+        and all(
+            isinstance(each, tree.Assign)
+            and not temporaries.forall_needs_temporary(each, forall)
+            and not assignment.needs_copy(each.target, each.value)
+            for each in forall.body
+        )
     )
 
 

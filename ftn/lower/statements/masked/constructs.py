@@ -29,6 +29,7 @@ from ftn.lower.statements.masked.spaces import (
 from ftn.lower.statements.masked.stores import lower_assignment
 from ftn.lower.values import arrays
 from ftn.semantics import tree
+from ftn.semantics.analysis import effects
 
 # What the tape of a WHERE branch says of an element.
 _OUTSIDE, _TAKEN, _PENDING = 0, 1, 2
@@ -105,7 +106,7 @@ def lower_where(node: tree.Where, ctx: Context) -> None:
         _lower_where(ctx, node, Space())
         return
     extents, step = fuse(ctx, node, node)
-    with ctx.for_each(extents) as indices:
+    with ctx.for_each(extents, effects.are_ordered(node)) as indices:
         step(indices)
 
 

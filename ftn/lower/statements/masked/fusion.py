@@ -20,7 +20,7 @@ from ftn.lower.statements.masked.spaces import (
 )
 from ftn.lower.values import arrays
 from ftn.semantics import tree
-from ftn.semantics.analysis import overlap
+from ftn.semantics.analysis import temporaries
 
 _MOST_FUSED = 48  # each statement is compared with every other
 
@@ -57,7 +57,7 @@ def can_fuse(node: tree.Where) -> bool:
     pairs = [sides_of(statement) for statement in statements]
     masks = [n.condition for n in tree.walk(node) if isinstance(n, tree.Branch) and n.condition]
     exprs = masks + [side for pair in pairs for side in pair]
-    if any(overlap.needs_temporary(target, exprs) for target, _ in pairs):
+    if any(temporaries.needs_temporary(target, exprs) for target, _ in pairs):
         return False
     if any(assignment.needs_copy(*pair) for pair in pairs):
         return False

@@ -30,7 +30,7 @@ from ftn.lower.statements.masked.spaces import (
 )
 from ftn.lower.values import arrays, designators
 from ftn.semantics import tree
-from ftn.semantics.analysis import overlap
+from ftn.semantics.analysis import effects, temporaries
 
 
 def _is_dependent(statement: tree.Stmt, space: Space) -> bool:
@@ -38,7 +38,7 @@ def _is_dependent(statement: tree.Stmt, space: Space) -> bool:
         return assignment.needs_copy(*sides_of(statement)) or isinstance(statement, tree.CallStmt)
     if not isinstance(statement, tree.Assign):
         return True
-    return overlap.forall_needs_temporary(statement, space.forall) or assignment.needs_copy(
+    return temporaries.forall_needs_temporary(statement, space.forall) or assignment.needs_copy(
         statement.target, statement.value
     )
 
@@ -92,7 +92,9 @@ def _assign_each(ctx: Context, statement: tree.Stmt, space: Space, log: Tape | N
             assert not isinstance(lowered, Value)
             locate, counts = arrays.broadcast(ctx, lowered, True), space.guard(ctx, lowered.extents)
             with (
-                ctx.for_each(lowered.extents, log is not None) as indices,
+                ctx.for_each(
+                    lowered.extents, log is not None or effects.are_ordered(statement)
+                ) as indices,
                 ctx.if_(counts(indices)),
             ):
                 scalar = source(indices)

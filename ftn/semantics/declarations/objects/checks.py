@@ -6,7 +6,6 @@ from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import link_names
 from ftn.semantics.declarations.part import Declared, Part
-from ftn.semantics.declarations.type_specs import specification_expressions
 from ftn.semantics.tree import ArrayForm, Category, Length, ScopeKind, Variable
 from ftn.support.diagnostics import CompileError
 
@@ -20,7 +19,7 @@ def check_variable(variable: Variable, declared: Declared, part: Part) -> None:
         *_variable_faults(variable, declared, part.ctx),
     ):
         raise CompileError(variable.loc, f"'{variable.name}' {fault}")
-    for expr in specification_expressions(variable):
+    for expr in tree.specification_expressions(variable):
         _check_specification_expression(expr, variable, part)
 
 
@@ -62,7 +61,7 @@ def _common_faults(variable: Variable) -> Iterator[str]:
 
 
 def _component_faults(component: Variable) -> Iterator[str]:
-    if specification_expressions(component) or component.type.length is Length.ASSUMED:
+    if tree.specification_expressions(component) or component.type.length is Length.ASSUMED:
         yield "must have constant bounds and length"
     if component.type.interface is not None and not component.pointer:
         yield "is a procedure, so it must be a pointer"
@@ -87,7 +86,7 @@ def _variable_faults(variable: Variable, declared: Declared, ctx: Context) -> It
     if "bind" in declared.attributes and not (in_module or variable.type.interface):
         yield "can be BIND(C) only in a module"
     is_static = variable.save or "common" in declared.attributes
-    is_automatic = specification_expressions(variable) and not variable.cray_pointer
+    is_automatic = tree.specification_expressions(variable) and not variable.cray_pointer
     if is_automatic and (is_static or ctx.scope.kind not in _HAVE_AUTOMATIC_OBJECTS):
         yield "must have constant bounds and length here"
     is_saved = variable.save or (variable.init is not None and not variable.parameter)

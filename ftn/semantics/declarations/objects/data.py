@@ -14,9 +14,6 @@ from ftn.semantics.declarations.objects.offsets import (
     inclusive_range,
 )
 from ftn.semantics.declarations.part import Part
-from ftn.semantics.declarations.type_specs import (
-    specification_expressions,
-)
 from ftn.semantics.tree import Variable
 from ftn.support.diagnostics import CompileError
 
@@ -203,7 +200,7 @@ def _fill_with_blanks(string: Variable, ctx: Context) -> None:
 def _why_not_initializable(variable: Variable, ctx: Context) -> str | None:
     if variable.dummy or variable.result:
         return "it is a dummy argument" if variable.dummy else "it is a function result"
-    if specification_expressions(variable) or variable.cray_pointer:
+    if tree.specification_expressions(variable) or variable.cray_pointer:
         return "it has no fixed storage"
     if variable.init is not None and not variable.pointer:
         return "its declaration already does"

@@ -13,7 +13,6 @@ from ftn.semantics.declarations.procedures.finding import find_procedure
 from ftn.semantics.declarations.type_specs import (
     analyze_array_spec,
     analyze_type_spec,
-    specification_expressions,
     with_stated_length,
 )
 from ftn.semantics.declarations.usage import procedure_references
@@ -80,7 +79,7 @@ def fill(variable: Variable, declared: Declared, ctx: Context, component: bool =
 
 def _spell_out_own_length(variable: Variable, length: tree.Expr, ctx: Context) -> None:
     """A bound may ask for the array's own length, before there is an array to ask."""
-    for node in tree.walk(specification_expressions(variable)):
+    for node in tree.walk(tree.specification_expressions(variable)):
         if not isinstance(node, tree.IntrinsicCall) or node.name != "len":
             continue
         if tree.whole_object(node.arguments["string"]) is variable:
@@ -114,7 +113,9 @@ def _give_storage(variable: Variable, declared: Declared, part: Part) -> None:
             message = f"'{variable.name}' is initialized or in a module, so cannot be AUTOMATIC"
             raise CompileError(variable.loc, message)
         variable.marks["automatic"] = True
-    elif variable.init is not None or (scope.save_all and not specification_expressions(variable)):
+    elif variable.init is not None or (
+        scope.save_all and not tree.specification_expressions(variable)
+    ):
         variable.save = True
     if link_names.is_module(scope):
         bind = declared.attributes.get("bind")

@@ -15,7 +15,6 @@ from ftn.semantics.declarations.objects import entities, storage
 from ftn.semantics.declarations.part import Definition, Part, redeclared
 from ftn.semantics.declarations.procedures import checks
 from ftn.semantics.declarations.procedures.finding import find_procedure
-from ftn.semantics.declarations.type_specs import specification_expressions
 from ftn.semantics.tree import Procedure, Scope, ScopeKind, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -213,7 +212,7 @@ def _adopt_dummies(interface: Procedure, scope: Scope) -> None:
     def adopt(variable: Variable) -> None:
         if variable in own and scope.names.get(variable.name) is not variable:
             scope.names[variable.name] = variable
-            for node in tree.walk(specification_expressions(variable)):
+            for node in tree.walk(tree.specification_expressions(variable)):
                 if isinstance(node, tree.VariableRef):
                     adopt(node.variable)
             variable.scope = scope

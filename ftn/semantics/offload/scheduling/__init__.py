@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from ftn.semantics import tree
+from ftn.semantics.analysis import liveness
 from ftn.semantics.analysis.nesting import statements
 from ftn.semantics.context import Context
 from ftn.semantics.offload.nodes import LEVELS, Compute, Loop
-from ftn.semantics.offload.scheduling import array_reductions, levels, liveness, loops, scalars
+from ftn.semantics.offload.scheduling import array_reductions, levels, loops, scalars
 from ftn.semantics.offload.state import State, state_of
 
 
@@ -17,14 +18,16 @@ def schedule(ctx: Context) -> None:
     for procedure, constructs in state.unscheduled.items():
         inside = statements(constructs)
         nests = [each for each in inside if isinstance(each, liveness.AnyLoop)]
-        flow = liveness.Liveness(procedure, nests, procedure.body or [])
+        flow = liveness.Liveness(procedure, nests, procedure.body or [], ctx.options.save_locals)
         for construct in constructs:
             if isinstance(construct, Compute):
-                _schedule_compute(construct, flow, state)
+                _schedule_compute(construct, loops.Planner(construct, flow, ctx.diagnostics), state)
                 if construct.name == "kernels":
                     array_reductions.extract(construct.body, construct, ctx.options)
             else:
-                _schedule_orphan(construct, procedure, flow, state)
+                _schedule_orphan(
+                    construct, procedure, loops.Planner(None, flow, ctx.diagnostics), state
+                )
             with ctx.diagnostics.recovering():
                 levels.check_calls(construct, partial(_reserved, state))
 
@@ -37,13 +40,14 @@ def _reserved(state: State, procedure: tree.Procedure) -> Sequence[str]:
     return levels.OF_ROUTINE.get(_marks(state, procedure).get("routine", "seq"), ())
 
 
-def _schedule_compute(node: Compute, flow: liveness.Liveness, state: State) -> None:
+def _schedule_compute(node: Compute, planner: loops.Planner, state: State) -> None:
     reserved = partial(_reserved, state)
     if node.name == "serial":
         for loop in tree.walk(node.body):
             if isinstance(loop, Loop):
                 loop.mode = "seq"
-    loops.Planner(node, flow).plan(node.body, [node])
+    scalars.share_aliased_indices(node)
+    planner.plan(node.body, [node])
     is_one_loop = len(node.body) == 1 and isinstance(node.body[0], Loop)
     is_free = node.name == "kernels" or (is_one_loop and node.clause("num_gangs") is None)
     levels.assign(node.body, LEVELS, reserved, add_teams=is_free)
@@ -56,13 +60,13 @@ def _schedule_compute(node: Compute, flow: liveness.Liveness, state: State) -> N
 
 
 def _schedule_orphan(
-    loop: Loop, procedure: tree.Procedure, flow: liveness.Liveness, state: State
+    loop: Loop, procedure: tree.Procedure, planner: loops.Planner, state: State
 ) -> None:
     """Outside a routine that has levels to give, it runs sequentially."""
     available = _reserved(state, procedure)
     for inner in tree.walk(loop):
         if isinstance(inner, Loop) and not available:
             inner.mode = "seq"
-    loops.Planner(None, flow).plan([loop], [])
+    planner.plan([loop], [])
     levels.assign([loop], available, partial(_reserved, state))
     loops.settle_reductions([loop], [])

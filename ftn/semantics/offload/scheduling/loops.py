@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 from ftn.semantics import tree
-from ftn.semantics.analysis import accesses, reductions
+from ftn.semantics.analysis import accesses, dependence, effects, locality, overlap, reductions
+from ftn.semantics.analysis.direct_effects import Effect
+from ftn.semantics.analysis.liveness import AnyLoop, Liveness
 from ftn.semantics.analysis.nesting import blocks
-from ftn.semantics.directives import references
-from ftn.semantics.directives.concurrent import nest_of
+from ftn.semantics.directives import concurrent, references
 from ftn.semantics.directives.nodes import Atomic, Attribute, Directive, LoopNest, Reason, Sharing
 from ftn.semantics.offload.nodes import Compute, Loop, Obstacle
-from ftn.semantics.offload.scheduling import dependence
 from ftn.semantics.offload.scheduling.levels import outermost_loops
-from ftn.semantics.offload.scheduling.liveness import AnyLoop, Liveness
+from ftn.support.diagnostics import Diagnostics
 from ftn.support.records import record
+
+_REDUCED_OUTSIDE = "an enclosing construct reduces it"
 
 
 @record
@@ -21,6 +23,7 @@ class Planner:
 
     compute: Compute | None
     liveness: Liveness
+    diagnostics: Diagnostics
 
     @property
     def is_kernels(self) -> bool:
@@ -28,72 +31,198 @@ class Planner:
 
     def plan(self, body: list[tree.Stmt], around: Sequence[Directive]) -> None:
         """`around` holds the enclosing constructs, innermost first."""
-        for position, statement in enumerate(body):
+        statements, body[:] = list(body), []
+        for statement in statements:
             if isinstance(statement, Loop):
                 self._plan_loop(statement, statement.nest, around)
             elif isinstance(statement, tree.Do | tree.Forall) and self.is_kernels:
                 loop = _as_loop(statement)
-                self._plan_loop(
-                    loop, statement if isinstance(statement, tree.Do) else loop.nest, around
-                )
-                statement = body[position] = statement if loop.mode == "seq" else loop
+                self._plan_loop(loop, statement if isinstance(statement, tree.Do) else None, around)
+                if loop.mode != "seq":
+                    if isinstance(statement, tree.Do) and self._is_index_needed(statement, around):
+                        body.append(_final_index(statement.range))
+                    statement = loop
+            body.append(statement)
             inner = [statement, *around] if isinstance(statement, Loop) else around
             for block in () if isinstance(statement, tree.Forall) else blocks(statement):
                 self.plan(block, inner)
 
-    def _plan_loop(self, loop: Loop, key: AnyLoop, around: Sequence[Directive]) -> None:
+    def _plan_loop(self, loop: Loop, key: AnyLoop | None, around: Sequence[Directive]) -> None:
+        """Liveness knows the loop as `key`. A FORALL has none, and no variables of its own."""
         if loop.mode == "seq":
             return
-        nest = loop.nest
-        added = {
-            index: Sharing(loc, index, Attribute.PRIVATE, Reason.PREDETERMINED, "it is a DO index")
-            for index, loc in references.sequential_indices(nest.body).items()
-            if index not in loop.sharing
-        }
-        free = references.free_variables(nest.body)
-        shared = {v: loc for v, loc in free.items() if v not in loop.sharing and v not in added}
-        changed = accesses.written(nest.body)
-        for variable, loc in shared.items():
-            if variable in changed and tree.is_plain_scalar(variable):
-                entry = Sharing(loc, variable, Attribute.PRIVATE, Reason.IMPLICIT)
-                if self._make_local(entry, loop, key, _binding(variable, around)):
-                    added[variable] = entry
-        if loop.mode == "auto":
-            reason = dependence.control_obstacle(nest)
-            reason = reason or dependence.data_obstacle(nest, shared.keys() - added.keys())
-            loop.mode = "seq" if reason else "independent"
-            if reason and self.compute is not None:
-                self.compute.obstacles.append(Obstacle(loop.loc, reason))
-        if loop.mode == "independent":
-            loop.sharing.update(added)
+        if loop.mode == "independent" and loop.nest.is_concurrent:
+            reason = self._plan_concurrent(loop, around)
+        else:
+            found = effects.of(loop.nest.body, loop.sharing.values())
+            added = self._copies(loop, key, found, around) if key else {}
+            shared = [each for each in found if each.callee or each.variable not in added]
+            if loop.mode == "auto":
+                reason = dependence.control_obstacle(loop.nest)
+                reason = reason or self._index_obstacle(key, shared, around)
+                reason = reason or dependence.data_obstacle(loop.nest, shared)
+            else:
+                reason = _renamed_scalar(added, found)
+            loop.sharing.update({} if reason else added)
+        loop.mode = "seq" if reason else "independent"
+        if reason and self.compute is not None:
+            self.compute.obstacles.append(Obstacle(loop.loc, reason))
 
-    def _make_local(self, entry: Sharing, loop: Loop, key: AnyLoop, outer: Sharing | None) -> bool:
-        """Whether the iterations can each have their own copy of a scalar that they assign."""
+    def _plan_concurrent(self, loop: Loop, around: Sequence[Directive]) -> str | None:
+        """Here the construct vouches for what would otherwise be tested at run time."""
+        stated, changed = dict(loop.sharing), accesses.written(loop.nest.body)
+        for variable in dict.fromkeys(tree.variables_in(loop.nest.body)):
+            outer = _binding(variable, around)
+            if outer and outer.attribute is Attribute.REDUCTION and variable in changed:
+                loop.sharing.setdefault(variable, _inner_reduction(outer))
+        found = locality.infer(loop, loop.nest, self.liveness, on_device=True)
+        if found.spread:
+            concurrent.apply(found, loop)
+            return None
+        loop.sharing = stated
+        concurrent.warn_sequential(loop.loc, found, self.diagnostics)
+        return found.obstacle
+
+    def _copies(
+        self, loop: Loop, key: AnyLoop, found: Sequence[Effect], around: Sequence[Directive]
+    ) -> dict[tree.Variable, Sharing]:
+        """Of the scalars that the iterations assign, those of which each can have its own."""
+        body, is_proof_needed = loop.nest.body, loop.mode == "auto"
+        indices, changed = references.sequential_indices(body), accesses.written(body)
+        added = {}
+        for variable, loc in (indices | references.free_variables(body)).items():
+            if (
+                variable in loop.sharing
+                or variable not in changed
+                or not tree.is_plain_scalar(variable)
+            ):
+                continue
+            entry = Sharing(loc, variable, Attribute.PRIVATE, Reason.IMPLICIT)
+            if variable in indices:
+                entry.reason, entry.why = Reason.PREDETERMINED, "it is a DO index"
+                is_local = not is_proof_needed or not (
+                    self.liveness.is_carried(variable, key)
+                    or self._is_needed_after(variable, key, around, is_index=True)
+                    or _other_names_of_index(variable, found)
+                )
+            else:
+                is_local = self._make_local(entry, loop, key, around)
+                is_local &= not (is_proof_needed and effects.other_names(variable, found))
+            if is_local:
+                added[variable] = entry
+        return added
+
+    def _make_local(
+        self, entry: Sharing, loop: Loop, key: AnyLoop, around: Sequence[Directive]
+    ) -> bool:
+        """Whether the flow of a scalar's values lets the iterations each have their own copy."""
         variable, body = entry.variable, loop.nest.body
+        outer = _binding(variable, around)
         if variable.volatile or variable.optional or _is_atomic(variable, body):
             return False
         if outer is not None and outer.attribute is Attribute.REDUCTION:
             entry.attribute, entry.operator = Attribute.REDUCTION, outer.operator
-            entry.why = "an enclosing construct reduces it"
+            entry.why = _REDUCED_OUTSIDE
             return True
         if self.liveness.is_carried(variable, key):
             entry.attribute, entry.why = Attribute.REDUCTION, "the loop only accumulates into it"
             entry.operator = reductions.operator_of(variable, body)
             return entry.operator is not None
         entry.why = "each iteration assigns it before reading it"
-        is_shared = outer is None or not outer.has_copy
-        escapes = is_shared and self.liveness.escapes(variable)
-        if not (escapes or self.liveness.is_needed_after(variable, key)):
+        if not self._is_needed_after(variable, key, around):
             return True
         # As a temporary that independent iterations share, it would be a race.
+        is_shared = outer is None or not outer.has_copy
         is_read = any(use.reads and use.variable is variable for use in accesses.accesses(body))
         return loop.mode == "independent" and self.compute is not None and is_shared and is_read
+
+    def _is_needed_after(
+        self,
+        variable: tree.Variable,
+        key: AnyLoop,
+        around: Sequence[Directive],
+        is_index: bool = False,
+    ) -> bool:
+        outer = _binding(variable, around)
+        is_shared = not outer.has_copy if outer else not is_index
+        escapes = is_shared and self.liveness.escapes(variable)
+        return escapes or self.liveness.is_needed_after(variable, key)
+
+    def _is_index_needed(self, do: tree.Do, around: Sequence[Directive]) -> bool:
+        return self._is_needed_after(do.range.variable, do, around, is_index=True)
+
+    def _index_obstacle(
+        self, do: AnyLoop | None, found: Sequence[Effect], around: Sequence[Directive]
+    ) -> str | None:
+        """The index of a plain DO must still behave as one variable."""
+        if not isinstance(do, tree.Do):
+            return None
+        index, range = do.range.variable, do.range
+        if _other_names_of_index(index, found):
+            return f"its index '{index.name}' is used by another name too"
+        if self._is_index_needed(do, around):
+            used = effects.of_expressions([range.start, range.stop, range.step])
+            is_own = any(each.variable is index for each in used) or effects.other_names(
+                index, used
+            )
+            if is_own or tree.has_impure_call(range):
+                return f"its index '{index.name}' is used after it"
+        return None
+
+
+def _other_names_of_index(index: tree.Variable, found: Sequence[Effect]) -> list[Effect]:
+    """OpenACC makes an index private, so code that is unknown cannot count on seeing it."""
+    return [e for e in effects.other_names(index, found) if e.variable is not overlap.GLOBALS]
+
+
+def _renamed_scalar(added: dict[tree.Variable, Sharing], found: Sequence[Effect]) -> str | None:
+    """`independent` vouches for pointers and unknown code, but a name that is sure to mean the
+    original would miss what an iteration has put in its copy."""
+    unsure = overlap.GLOBALS, overlap.TARGETS
+    for variable, entry in added.items():
+        for each in effects.other_names(variable, found) if entry.reason is Reason.IMPLICIT else ():
+            is_sure = not any(
+                v.pointer or v.cray_pointer or v in unsure for v in tree.path_of(each.memory)
+            )
+            if is_sure and (
+                each.variable is variable or not (each.variable.dummy or variable.dummy)
+            ):
+                return (
+                    f"line {each.source.loc.line} uses the scalar '{variable.name}' by another name"
+                )
+    return None
+
+
+def _inner_reduction(outer: Sharing) -> Sharing:
+    entry = Sharing(
+        outer.loc, outer.variable, Attribute.REDUCTION, Reason.IMPLICIT, _REDUCED_OUTSIDE
+    )
+    entry.operator, entry.section = outer.operator, outer.section
+    return entry
+
+
+def _final_index(range: tree.LoopRange) -> tree.Assign:
+    """`i = start + max((stop - start + step)/step, 0)*step`. It goes before the loop, which has
+    its own copy of the index and may change the bounds."""
+    loc, type = range.loc, range.variable.type
+
+    def apply(operator: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
+        return tree.Binary(loc, type, (), operator, left, right)
+
+    step = range.step or tree.integer_constant(1, loc, type)
+    quotient = apply("/", apply("+", apply("-", range.stop, range.start), step), step)
+    arguments = {"a1": quotient, "a2": tree.integer_constant(0, loc, type)}
+    trips = tree.IntrinsicCall(loc, type, (), "max", arguments, elemental=True)
+    value = apply("+", range.start, apply("*", trips, step))
+    return tree.Assign(loc, tree.reference(range.variable, loc), value)
 
 
 def _as_loop(do: tree.Do | tree.Forall) -> Loop:
     if isinstance(do, tree.Forall):
         loop = Loop(do.loc, "acc", "loop", mode="auto")
-        loop.body = [nest_of(tree.DoConcurrent(do.loc, do.ranges, do.mask, do.body), loop)]
+        loop.body = [
+            concurrent.nest_of(tree.DoConcurrent(do.loc, do.ranges, do.mask, do.body), loop)
+        ]
         return loop
     index = do.range.variable
     nest = LoopNest(do.loc, [do.range], do.body, do.construct, [index])

@@ -1,11 +1,12 @@
-"""The scalars that `kernels` copies by default, where nothing needs the copy."""
+"""The scalars of `kernels` whose default attribute turns out to be wrong, or needless."""
 
 from collections.abc import Sequence
 
 from ftn.semantics import tree
-from ftn.semantics.analysis import accesses
+from ftn.semantics.analysis import accesses, effects, overlap
 from ftn.semantics.directives import references
-from ftn.semantics.offload.maps import root_of
+from ftn.semantics.directives.nodes import Attribute, Reason
+from ftn.semantics.offload.maps import implied, root_of, share
 from ftn.semantics.offload.nodes import Compute
 
 
@@ -13,14 +14,14 @@ def unchanging(node: Compute, body: Sequence[tree.Stmt]) -> list[tree.Variable]:
     """The mapped scalars that can be read once, before all or part of a `kernels`."""
     if node.name != "kernels":
         return []
-    calls = tree.has_impure_call(body)
+    writes = [each for each in effects.of(body) if each.writes]
     doubtful = {root_of(each.object) for each in node.maps if "if_present" in each.flags}
     doubtful |= accesses.written(body)
     return [
         v
         for v in references.free_variables(body)
         if tree.is_plain_scalar(v)
-        and not (v in doubtful or node.sharing[v].has_copy or (calls and not v.dummy))
+        and not (v in doubtful or node.sharing[v].has_copy or effects.other_names(v, writes))
         and not (v.optional or v.volatile or v.target or v.equivalenced or v.selector)
     ]
 
@@ -37,3 +38,16 @@ def spare_copies(node: Compute) -> None:
         elif variable in constants and variable not in node.known_present:
             node.maps.remove(each)
             node.fetched.append(variable)
+
+
+def share_aliased_indices(node: Compute) -> None:
+    """A DO index is private, unless the region also reaches it by another name."""
+    indices = [v for v, entry in node.sharing.items() if entry.reason is Reason.PREDETERMINED]
+    if node.name != "kernels" or not indices:
+        return
+    found = [each for each in effects.of(node.body) if each.variable is not overlap.GLOBALS]
+    for index in indices:
+        if effects.other_names(index, found):
+            loc = node.sharing[index].loc
+            share(node, index, loc, Attribute.MAPPED, "it is used by another name too")
+            node.maps.append(implied(index, loc, ["to", "from"]))

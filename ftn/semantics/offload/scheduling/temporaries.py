@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses
+from ftn.semantics.analysis.liveness import Liveness
 from ftn.semantics.analysis.nesting import statements
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import Atomic, Attribute, Directive, LoopNest, Reason, Sharing
 from ftn.semantics.offload.nodes import Compute
-from ftn.semantics.offload.scheduling.liveness import Liveness
 
 # With any of these, threads may share a scalar on purpose.
 _SYNCHRONIZING = ("critical", "flush", "ordered", "task", "taskloop")

@@ -1,0 +1,40 @@
+"""Scheduling the DO CONCURRENT loops that -fdo-concurrent asks to have spread."""
+
+from collections.abc import Iterator
+
+from ftn.semantics import tree
+from ftn.semantics.analysis import locality
+from ftn.semantics.analysis.liveness import Liveness
+from ftn.semantics.analysis.nesting import blocks, statements
+from ftn.semantics.directives import concurrent, references
+from ftn.semantics.directives.nodes import Directive, LoopNest, ScheduledConcurrent
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+
+def schedule(procedure: tree.Procedure, options: Options, diagnostics: Diagnostics) -> None:
+    for internal in procedure.internals:
+        schedule(internal, options, diagnostics)
+    body, on_device = procedure.body or [], options.do_concurrent == "device"
+    loops = [each for each in statements(body) if isinstance(each, tree.DoConcurrent)]
+    if not loops:
+        return
+    liveness = Liveness(procedure, loops, body, options.save_locals)
+    pending = list(_outermost(body))
+    for block, position, loop in pending:
+        found = locality.infer(concurrent.as_directive(loop), loop, liveness, on_device)
+        block[position] = ScheduledConcurrent.of(loop, found)
+        if not found.spread:
+            concurrent.warn_sequential(loop.loc, found, diagnostics)
+            pending += [] if on_device else _outermost(loop.body)
+
+
+def _outermost(body: list[tree.Stmt]) -> Iterator[tuple[list[tree.Stmt], int, tree.DoConcurrent]]:
+    """Those that are in no other, and in no parallel construct, each with its place."""
+    for position, each in enumerate(body):
+        is_parallel = isinstance(each, Directive) and each.name in references.GENERATING
+        if isinstance(each, tree.DoConcurrent):
+            yield body, position, each
+        elif not (is_parallel or isinstance(each, LoopNest)):
+            for block in blocks(each):
+                yield from _outermost(block)
