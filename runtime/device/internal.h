@@ -100,6 +100,10 @@ enum { PYF_FIRST_TARGET_QUEUE = -64, PYF_TARGET_QUEUES = 8 };
 
 void pyf_await_serial_target_tasks(pyf_device *device);
 
+/* downloads.c */
+
+void pyf_note_download(pyf_device *device);
+
 /* memory.c. These also take the host. */
 
 void *pyf_device_malloc(pyf_device *device, int64_t size, const char *where);

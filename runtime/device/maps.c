@@ -84,6 +84,7 @@ static pyf_range hull(pyf_range a, pyf_range b) {
 /* Copies the elements of a section, as far as they are in the block. */
 static void transfer(pyf_maps *maps, const pyf_map *map, pyf_block *block, bool to_device) {
   if (!map->range.size) return;
+  if (!to_device) pyf_note_download(maps->device);
   double started = pyf_tracing ? pyf_trace_clock() : 0;
   int64_t index[PYF_MAX_RANK] = {0}, moved = 0;
   char *run = map->first;

@@ -147,6 +147,7 @@ void pyf_pack_copy_out(pyf_maps *maps) {
     if (map->is_packed && map->flags & PYF_MAP_FROM)
       pieces[count++] = (pyf_piece){map->range, map->device};
   }
+  if (count) pyf_note_download(maps->device);
   if (count) maps->device->driver->scatter(maps->device, pieces, count, maps->request);
   if (pyf_tracing) trace_packed(maps, PYF_MAP_FROM, started);
 }

@@ -71,6 +71,11 @@ ENTRY void pyf_data_translate(pyf_maps *maps);
 ENTRY void *pyf_device_value(pyf_device *device, int32_t queue, void *host, int64_t size,
                              void *buffer, const char *name, const char *where);
 
+/* How often this thread has copied data from a device; and the last such device, or the host if
+ * the count is still `before`. */
+ENTRY int64_t pyf_device_downloads(void);
+ENTRY pyf_device *pyf_device_downloaded_from(int64_t before);
+
 /* Runs `kernel(arguments)` on the host's cores, as code of `device`. With `new_thread` it runs as
  * an initial thread, to which no team of the caller's is visible. */
 ENTRY void pyf_launch_on_cores(pyf_device *device, void (*kernel)(void *), void *arguments,

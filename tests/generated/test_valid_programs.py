@@ -1,11 +1,11 @@
 """Random valid programs print the same however they are compiled and wherever they run."""
 
-import shutil
+from functools import partial
 
+from harness import peers
 from harness.programs.source import fixtures, source
 
 BATCH = 20
-PEERS = ["gfortran", "flang-22"]
 DIRECTIVES = ["-fopenmp", "-fopenacc"]
 BUILDS = [(["-O0"], [None]), (["-O3", "-march=native", *DIRECTIVES], ["cpu", "sim"])]
 # These take turns, since each build costs as much as the two above.
@@ -32,21 +32,14 @@ def _peer_lines(pyflang, peer, seeds):
     return pyflang.run("./a.out").stdout.splitlines()
 
 
-def _unconfirmed(pyflang, lines):
-    """The seeds whose line no peer prints, together or alone: one seed can spoil a batch."""
-    left = dict(lines)
-    for seeds in [list(lines), *([seed] for seed in lines)]:
-        for peer in PEERS:
-            if any(seed in left for seed in seeds):
-                printed = _peer_lines(pyflang, peer, seeds)
-                left = {seed: line for seed, line in left.items() if line not in printed}
-    return list(left)
-
-
-def test_builds_agree(pyflang, seeds):
+def _prepare(pyflang, seeds):
     pyflang.write("fixtures.f90", fixtures())
     pyflang.write("random.f90", source(seeds))
     pyflang.succeed("-c", "-O0", "fixtures.f90")
+
+
+def test_builds_agree(pyflang, seeds):
+    _prepare(pyflang, seeds)
     outputs = {}
     for flags, devices in [*BUILDS, OTHER_BUILDS[seeds[0] // BATCH % 2]]:
         pyflang.succeed(*flags, "random.f90", "fixtures.o")
@@ -60,5 +53,11 @@ def test_builds_agree(pyflang, seeds):
         if line != wanted
     ]
     assert not disagreements
-    if all(map(shutil.which, PEERS)):
-        assert not _unconfirmed(pyflang, dict(zip(seeds, expected, strict=True)))
+
+
+def test_a_peer_agrees(pyflang, seeds):
+    peers.require()
+    _prepare(pyflang, seeds)
+    pyflang.succeed("-O0", "random.f90", "fixtures.o")
+    expected = dict(zip(seeds, _lines(pyflang), strict=True))
+    assert not peers.unconfirmed(expected, partial(_peer_lines, pyflang))

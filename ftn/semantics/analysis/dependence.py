@@ -29,6 +29,7 @@ _IN_ORDER = {
     tree.Return: "may return",
     Atomic: "has an atomic construct",
 }
+_NEGATED = {"==": "/=", "/=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 class _Selection(NamedTuple):
@@ -66,7 +67,7 @@ class Iterations:
         if not self.may_meet(write, other):
             return frozenset(self.indices)
         pairs = overlap.comparable_subscripts(write.memory, other.memory, self.varying)
-        key = affine.structure([list(pair) for pair in pairs]), write.place.loops, other.place.loops
+        key = affine.structure([list(pair) for pair in pairs]), _context(write), _context(other)
         if pairs and key not in self._known:
             first, second = zip(*pairs, strict=True)
             sides = self._select(first, write), self._select(second, other)
@@ -89,6 +90,9 @@ class Iterations:
             bounds = tree.Triplet(each.loc, each.start, each.stop, each.step)
             self._constrain(selection, each.variable, bounds, indices)
             indices.append(each.variable)
+        for test, holds, depth in effect.place.conditions:
+            outer = [*self.indices, *(each.variable for each in effect.place.loops[:depth])]
+            self._assume(selection, test, holds, outer)
         for position, subscript in enumerate(subscripts):
             if isinstance(subscript, tree.Triplet):
                 selection.own.add(position)
@@ -97,6 +101,25 @@ class Iterations:
             else:
                 selection.subscripts.append(self._form(subscript, indices))
         return selection
+
+    def _assume(
+        self, selection: _Selection, test: tree.Expr, holds: bool, indices: list[Variable]
+    ) -> None:
+        if isinstance(test, tree.Unary) and test.operator in ("not", "()"):
+            self._assume(selection, test.operand, holds == (test.operator == "()"), indices)
+        elif isinstance(test, tree.Binary) and test.operator == ("and" if holds else "or"):
+            self._assume(selection, test.left, holds, indices)
+            self._assume(selection, test.right, holds, indices)
+        elif isinstance(test, tree.Binary) and test.operator in _NEGATED:
+            left, right = self._form(test.left, indices), self._form(test.right, indices)
+            operator = test.operator if holds else _NEGATED[test.operator]
+            if left is None or right is None or operator == "/=":
+                return
+            if operator == "==":
+                selection.zero.append(left - right)
+            else:
+                excess = left - right if operator[0] == ">" else right - left
+                selection.nonnegative.append(excess if "=" in operator else excess - 1)
 
     def _constrain(
         self, selection: _Selection, unknown: Hashable, to: tree.Triplet, indices: list[Variable]
@@ -129,6 +152,10 @@ class Iterations:
         inner = {each.variable for each in effect.place.loops}
         nodes = [*overlap.subscripts_of(effect.memory), *effect.place.loops]
         return self.varying.intersection(tree.variables_in(nodes)) <= inner
+
+
+def _context(effect: Effect) -> Hashable:
+    return effect.place.loops, effect.place.conditions
 
 
 def _forward_substitutions(
@@ -226,7 +253,7 @@ def distinct(found: Sequence[Effect]) -> list[Effect]:
     """One of each group of effects that no dependence test can tell apart."""
     groups: dict[Hashable, Effect] = {}
     for each in found:
-        key = affine.structure(each.memory), each.place.loops, each.reads or each.writes
+        key = affine.structure(each.memory), _context(each), each.reads or each.writes
         groups.setdefault(key, each)
     return list(groups.values())
 

@@ -26,13 +26,20 @@ _JUMPS = tree.Goto | tree.Exit | tree.Cycle | tree.Return
 _UNCONDITIONAL = tree.Do | tree.Block | tree.Associate
 
 
+class Condition(NamedTuple):
+    test: Expr
+    holds: bool
+    depth: int  # how many loops are around it
+
+
 class Place(NamedTuple):
     """Where a statement stands among those being analyzed."""
 
     statement: tree.Stmt
-    loops: tuple[tree.LoopRange, ...]  # those around it, outermost first
-    is_conditional: bool
-    is_repeated: bool  # it is in a loop of any kind, or after a label
+    loops: tuple[tree.LoopRange, ...] = ()  # those around it, outermost first
+    conditions: tuple[Condition, ...] = ()  # from the IF constructs around it
+    is_conditional: bool = False  # by those or by any other means
+    is_repeated: bool = False  # it is in a loop of any kind, or after a label
 
 
 class Effect(NamedTuple):
@@ -64,7 +71,7 @@ class DirectEffects:
         self._open_jumps: set[tree.Construct | int | None] = set()
         self._is_after_label = False
         self._add_copies(sharing)
-        self._block(body, (), False, False)
+        self._block(body, None)
 
     def _add_copies(self, sharing: Iterable[Sharing]) -> None:
         for entry in sharing:
@@ -80,17 +87,14 @@ class DirectEffects:
             elif are_undefined and (targets := self._targets.get(variable)) is not None:
                 self._selectors[variable] = targets
 
-    def _block(
-        self,
-        body: Sequence[tree.Stmt],
-        loops: tuple[tree.LoopRange, ...],
-        is_conditional: bool,
-        is_repeated: bool,
-    ) -> None:
+    def _block(self, body: Sequence[tree.Stmt], inside: Place | None) -> None:
         for statement in body:
+            place = inside._replace(statement=statement) if inside else Place(statement)
             self._is_after_label |= isinstance(statement, tree.Label)
-            may_be_skipped = is_conditional or bool(self._open_jumps)
-            place = Place(statement, loops, may_be_skipped, is_repeated or self._is_after_label)
+            if self._open_jumps:
+                place = place._replace(is_conditional=True)
+            if self._is_after_label:
+                place = place._replace(is_repeated=True)
             if nesting.blocks(statement):
                 self._construct(statement, place)
             else:
@@ -111,8 +115,10 @@ class DirectEffects:
             self.calls += [(each, place) for each in callees.at_end_of(statement.scope)]
         loops = (*place.loops, *(each for each in header if isinstance(each, tree.LoopRange)))
         is_conditional = place.is_conditional or not isinstance(statement, _UNCONDITIONAL)
-        for block in nesting.blocks(statement):
-            self._block(block, loops, is_conditional, is_repeated or bool(loops))
+        inside = Place(statement, loops, (), is_conditional, is_repeated or bool(loops))
+        for number, block in enumerate(nesting.blocks(statement)):
+            conditions = place.conditions + _conditions(statement, number, len(loops))
+            self._block(block, inside._replace(conditions=conditions))
         self._open_jumps.discard(getattr(statement, "construct", 0))
         self._own, self._selectors = outer
 
@@ -163,11 +169,22 @@ class DirectEffects:
                 is_lost |= tree.is_pointer(selector)
             elif tree.is_variable(selector) and (effect.reads or effect.writes):
                 # Its subscripts were evaluated elsewhere, perhaps outside the loops around this.
-                place = effect.place._replace(loops=(), is_conditional=True)
+                place = effect.place._replace(loops=(), conditions=(), is_conditional=True)
                 self._add(effect._replace(memory=selector, place=place), (*seen, root))
         if is_lost or any(component.pointer for component in components):
             targets = tree.reference(overlap.TARGETS, effect.source.loc)
             self.effects.append(effect._replace(memory=targets))
+
+
+def _conditions(statement: tree.Stmt, number: int, depth: int) -> tuple[Condition, ...]:
+    """What is known in one block of a construct. A branch to a label may pass over the tests."""
+    if not isinstance(statement, tree.If):
+        return ()
+    branch = statement.branches[number]
+    if any(isinstance(each, tree.Label) for each in nesting.statements(branch.body)):
+        return ()
+    tested = statement.branches[max(number - 1, 0) : number + 1]
+    return tuple(Condition(b.condition, b is branch, depth) for b in tested if b.condition)
 
 
 def _only_named(statement: tree.Stmt) -> Collection[tree.Node | None]:

@@ -41,7 +41,7 @@ def _of_call(callee: Callee, place: Place) -> Iterator[Effect]:
 
 def can_reach(call: tree.Call, designator: tree.Expr) -> bool:
     """Whether a call may use a designator's storage other than as one of its arguments."""
-    place = Place(tree.CallStmt(call.loc, call), (), False, False)
+    place = Place(tree.CallStmt(call.loc, call))
     found = _of_call(Callee(call.procedure, call, call.callee is not None), place)
     return any(overlap.may_overlap(designator, effect.memory) for effect in found)
 

@@ -32,13 +32,8 @@ def analyze_program(
         from ftn.semantics.expressions.procedures.loop_variables import check_calls_in_loops
 
         check_calls_in_loops(ctx)
-    ctx.unit.uses_devices = ctx.uses_devices
-    if options.do_concurrent != "serial" and not diagnostics.has_errors:
-        from ftn.semantics.offload.scheduling import concurrent
-
-        for procedure in ctx.unit.procedures:
-            concurrent.schedule(procedure, options, diagnostics)
-    if ctx.uses_devices and not diagnostics.has_errors:
+    is_parallel = options.openmp or options.openacc or options.do_concurrent != "serial"
+    if (is_parallel or ctx.uses_devices) and not diagnostics.has_errors:
         from ftn.semantics import offload
 
         offload.finish(ctx)

@@ -41,10 +41,20 @@ def analyze_declarative(directive: syntax.Directive, ctx: Context) -> None:
 
 def finish(ctx: Context) -> None:
     """Once every procedure of the file has been analyzed."""
-    from ftn.semantics.offload import lifetimes, scheduling, state
+    from ftn.semantics.offload import lifetimes, results, scheduling, state
+    from ftn.semantics.offload.scheduling import concurrent
 
+    options = ctx.options
+    is_offloading = ctx.uses_devices or options.openacc or options.do_concurrent == "device"
+    for procedure in ctx.unit.procedures:
+        if options.do_concurrent != "serial":
+            concurrent.schedule(procedure, options, ctx.diagnostics)
+        if is_offloading or options.openmp:
+            results.forward(procedure, suspects_unknown=is_offloading)
+    if not ctx.uses_devices:
+        return
     for procedure in ctx.unit.procedures:
         procedure.marks |= state.state_of(ctx).routines.get(procedure.link_name, {})
-        if ctx.options.openacc and not ctx.options.save_locals:
+        if options.openacc and not options.save_locals:
             lifetimes.release_locals(procedure)
     scheduling.schedule(ctx)

@@ -7,6 +7,8 @@ from ftn.semantics.directives.nodes import Attribute, Directive
 from ftn.semantics.offload import implied, maps
 from ftn.semantics.offload.nodes import LEVELS, Compute, Data, Loop, Map
 
+_UNSIZED = tree.ArrayForm.ASSUMED_SIZE
+
 
 def as_compute(directive: Directive, is_spread: bool) -> Compute:
     """The directive has the loop's locality as its data sharing, and the nest as its body."""
@@ -30,35 +32,32 @@ def as_compute(directive: Directive, is_spread: bool) -> Compute:
 
 
 def needs_host(directive: Directive) -> bool:
-    """Whether the loop uses what it writes by a name that means the host's copy on a device too: a
-    Cray pointee, or a variable that a procedure reaches and no `declare` names."""
+    """Whether the loop changes a variable that it also reaches by a name which would still mean the
+    host's copy: a Cray pointee, or what a procedure finds for itself and no `declare` names."""
     found = effects.of(directive.body, directive.sharing.values(), are_pure=True)
-    hosts = [
+    hidden = [
         each
         for each in found
-        if each.variable.cray_pointer
-        or (
-            each.callee
-            and each.variable is not overlap.TARGETS
-            and "device" not in each.variable.marks
-        )
+        if each.variable.cray_pointer or (each.callee and "device" not in each.variable.marks)
     ]
-    writes = [each for each in found if each.writes]
-    return any(overlap.may_overlap(w.memory, each.memory) for w in writes for each in hosts)
+    named = [each for each in found if not each.callee and each.variable is not overlap.TARGETS]
+    return any(
+        (a.writes or b.writes) and overlap.may_overlap(a.memory, b.memory)
+        for a in hidden
+        for b in named
+    )
 
 
 def updates(directive: Directive) -> tuple[Data, Data]:
     """For a loop that runs on the host: what to fetch from the device first, and to send back."""
-    node, changed = as_compute(directive, False), accesses.written(directive.body)
+    node = as_compute(directive, is_spread=False)
+    written = [each.memory for each in effects.of(node.body, are_pure=True) if each.writes]
     items = [each.object for each in node.maps if not each.of_descriptor]
     scalars = [v for v, e in node.sharing.items() if e.has_copy and tree.is_plain_scalar(v)]
     items += [tree.reference(variable, node.loc) for variable in scalars]
     items = [each for each in items if not tree.has_form(tree.whole_object(each), _UNSIZED)]
-    results = [each for each in items if maps.root_of(each) in changed]
+    results = [each for each in items if any(overlap.may_overlap(each, w) for w in written)]
     before, after = (Data(node.loc, "acc", "update", action="update") for _ in range(2))
     before.maps = [Map(node.loc, each, ["from", "if_present", "implicit"]) for each in items]
     after.maps = [Map(node.loc, each, ["to", "if_present", "implicit"]) for each in results]
     return before, after
-
-
-_UNSIZED = tree.ArrayForm.ASSUMED_SIZE

@@ -7,6 +7,7 @@ from typing import Literal
 
 from ftn.semantics.directives.nodes import Directive
 from ftn.semantics.tree import (
+    Assign,
     Expr,
     IntrinsicCall,
     LoopRange,
@@ -102,6 +103,11 @@ class ArrayReduction(Stmt):
     result: VariableRef
     call: IntrinsicCall
     operator: str
+
+
+@record
+class ForwardedAssign(Assign):
+    """Its value may come from a device. If it does, the target is set there too, if present."""
 
 
 @record

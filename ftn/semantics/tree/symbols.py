@@ -228,5 +228,4 @@ class Unit:
     procedures: list[Procedure] = field(default_factory=list)
     static_scopes: list[Scope] = field(default_factory=list)  # modules, submodules, BLOCK DATA
     requires: int = 0  # the flags of `omp.requires`
-    uses_devices: bool = False
     module_files: dict[str, bytes] = field(default_factory=dict)
