@@ -109,6 +109,8 @@ class Around:
     cancel_taskgroup: Target | None = None
     # Of `ordered(n)`: the iterations' flags, the loops, and their bounds.
     doacross: tuple[Value, list[tree.LoopRange], list[Value]] | None = None
+    # Where the variables of a scan have their values from before its loop.
+    scan_originals: dict[tree.Variable, Value] | None = None
 
 
 class Context:

@@ -35,6 +35,7 @@ typedef struct pyf_region {
   void (*function)(struct pyf_region *);
   const pyf_place *place;
   int32_t task_kind;
+  bool must_run; /* of a task: even if its team is cancelled before it starts */
   union {
     struct {
       /* Of a team: which of its counted barriers, from 1, ends what has been cancelled. */
@@ -134,6 +135,8 @@ ENTRY void pyf_count_barrier(void);
 ENTRY bool pyf_cancellable_barrier(const pyf_runtime *runtime);
 ENTRY void pyf_leave_cancellable(const pyf_runtime *runtime);
 bool pyf_team_is_cancelled(void);
+/* Cancelling a parallel region cancels its explicit tasks. */
+bool pyf_tasks_are_cancelled(void);
 
 /* A barrier for a team that has no tasks. It is all zero at first, and has a cache line to itself.
  * The answer is false, on every thread, if they should use their runtime's barrier instead. */
@@ -174,7 +177,7 @@ ENTRY void pyf_unlock_updates(bool is_atomic);
 ENTRY void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,
                     int64_t size, bool may_defer, bool is_final, int32_t priority,
                     const pyf_dependence *dependences, int64_t dependence_count, uintptr_t *event,
-                    bool is_target);
+                    bool is_target, bool must_run);
 /* Runs the function of an explicit or an implicit task. */
 void pyf_run_task(void *record);
 void pyf_run_explicit_task(void *record);
@@ -183,14 +186,17 @@ ENTRY void pyf_taskyield(const pyf_runtime *runtime);
 ENTRY void pyf_taskgroup_start(const pyf_runtime *runtime);
 ENTRY void pyf_taskgroup_end(const pyf_runtime *runtime);
 
-/* While it is entered, tasks that reduce into `variable` are sent to `accumulator`. */
+/* While it is entered, tasks that reduce into `variable` are sent to `accumulator`. Their own
+ * copies are modelled on `original`, which unlike the other two does not change meanwhile. */
 typedef struct pyf_reduction_link {
   struct pyf_reduction_link *next, **back;
-  void *variable, *accumulator;
+  void *variable, *accumulator, *original;
 } pyf_reduction_link;
-ENTRY void pyf_reduction_enter(pyf_reduction_link *link, void *variable, void *accumulator);
+ENTRY void pyf_reduction_enter(pyf_reduction_link *link, void *variable, void *accumulator,
+                               void *original);
 ENTRY void pyf_reduction_leave(pyf_reduction_link *link);
 ENTRY void *pyf_reduction_target(void *variable);
+ENTRY void *pyf_reduction_original(void *variable);
 
 ENTRY FRESH void *pyf_allocate_private(int64_t size, int64_t align, int64_t allocator,
                                        const char *where);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "openmp_api.h"
 #include "storage.h"
-#include "threads.h"
 
 typedef struct kmp_task {
   void *shared;
@@ -85,7 +85,20 @@ static bool loop_next(int32_t schedule, int64_t span[2]) {
   return true;
 }
 
+/* The schedule that `runtime` stands for, without its modifier. The kinds of omp_sched_t are ours. */
+static int32_t chosen_schedule(int64_t *chunk) {
+  int kind, size;
+  omp_get_schedule(&kind, &size);
+  kind &= INT32_MAX;
+  *chunk = size;
+  return kind == PYF_STATIC || kind == PYF_GUIDED ? kind : PYF_DYNAMIC;
+}
+
 static bool loop_start(int32_t schedule, int64_t span[2], int64_t count, int64_t chunk) {
+  /* libomp would let `nonmonotonic` in OMP_SCHEDULE override the order that this loop needs. */
+  if (PYF_SCHEDULE_KIND(schedule) == PYF_RUNTIME && schedule & PYF_MONOTONIC)
+    schedule |= chosen_schedule(&chunk);
+  if (chunk > count) chunk = count;
   const int32_t kinds[] = {RUNTIME, chunk ? STATIC_CHUNKED : STATIC, DYNAMIC, GUIDED};
   int32_t kind = kinds[PYF_SCHEDULE_KIND(schedule)];
   if (schedule & PYF_ORDERED)

@@ -5,10 +5,25 @@
 #include "openmp_api.h"
 #include "storage.h"
 
+/* Defined by each object that has a dependence on omp_all_memory. */
+extern char pyf_uses_all_memory __attribute__((weak));
+
 static bool depends_on_all_memory(const pyf_new_task *task) {
   for (int64_t i = 0; i < task->dependence_count; i++)
     if (task->dependences[i].kind == PYF_ALL_MEMORY) return true;
   return false;
+}
+
+/* libgomp 12 has no dependence on all memory. So in a program that has any, one more location
+ * stands for it: those tasks write it, and every other task with dependences reads it. */
+static pyf_dependence *with_all_memory_spelt_out(pyf_new_task *task) {
+  bool is_on_all = depends_on_all_memory(task);
+  int64_t count = is_on_all ? 0 : task->dependence_count;
+  pyf_dependence *list = pyf_allocate((count + 1) * sizeof *list, NULL);
+  for (int64_t i = 0; i < count; i++) list[i] = task->dependences[i];
+  list[count] = (pyf_dependence){&pyf_uses_all_memory, is_on_all ? PYF_WRITES : PYF_READS};
+  task->dependences = list, task->dependence_count = count + 1;
+  return list;
 }
 
 /* Queueing costs ten times as much as running at once. In a recursion, a thread therefore keeps
@@ -53,20 +68,24 @@ void pyf_run_explicit_task(void *record) {
   if (queued) __atomic_sub_fetch(queued, 1, __ATOMIC_RELAXED);
   if (((pyf_region *)record)->order)
     run_in_order(record);
-  else
+  else if (((pyf_region *)record)->must_run || !pyf_tasks_are_cancelled())
     pyf_run_task(record);
 }
 
 void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *function, int64_t size,
               bool may_defer, bool is_final, int32_t priority, const pyf_dependence *dependences,
-              int64_t dependence_count, uintptr_t *event, bool is_target) {
+              int64_t dependence_count, uintptr_t *event, bool is_target, bool must_run) {
   is_final |= pyf_task_kind >= PYF_FINAL_TASK;
   *record = (pyf_region){.function = function,
                          .place = pyf_current_place,
+                         .must_run = must_run,
                          .task_kind = is_final ? PYF_FINAL_TASK : PYF_EXPLICIT_TASK};
   pyf_new_task task = {record, size, may_defer, priority, dependences, dependence_count, event};
-  if (depends_on_all_memory(&task)) {
-    /* libgomp 12 has no such dependence. Running alone, at once, satisfies it. */
+  pyf_dependence *list = NULL;
+  if (dependence_count && &pyf_uses_all_memory) {
+    list = with_all_memory_spelt_out(&task);
+  } else if (depends_on_all_memory(&task)) {
+    /* It comes from a library that was loaded later. Running alone, at once, satisfies it too. */
     pyf_taskwait(runtime);
     is_target = false;
     task.may_defer = false;
@@ -75,6 +94,7 @@ void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *func
   record->order = order_of(&task, is_target && !is_final);
   limit_queue(&task);
   runtime->task(&task);
+  if (list) free(list);
 }
 
 void pyf_make_task_distinct(void) {
@@ -115,9 +135,10 @@ void pyf_taskgroup_end(const pyf_runtime *runtime) {
 static pyf_reduction_link *links;
 static pthread_mutex_t links_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 
-void pyf_reduction_enter(pyf_reduction_link *link, void *variable, void *accumulator) {
+void pyf_reduction_enter(pyf_reduction_link *link, void *variable, void *accumulator,
+                         void *original) {
   pthread_mutex_lock(&links_lock);
-  *link = (pyf_reduction_link){links, &links, variable, accumulator};
+  *link = (pyf_reduction_link){links, &links, variable, accumulator, original};
   if (links) links->back = &link->next;
   links = link;
   pthread_mutex_unlock(&links_lock);
@@ -130,11 +151,15 @@ void pyf_reduction_leave(pyf_reduction_link *link) {
   pthread_mutex_unlock(&links_lock);
 }
 
-void *pyf_reduction_target(void *variable) {
+static pyf_reduction_link find_link(void *variable) {
+  pyf_reduction_link found = {.accumulator = variable, .original = variable};
   pthread_mutex_lock(&links_lock);
   const pyf_reduction_link *link = links;
   while (link && link->variable != variable) link = link->next;
-  void *target = link ? link->accumulator : variable;
+  if (link) found = *link;
   pthread_mutex_unlock(&links_lock);
-  return target;
+  return found;
 }
+
+void *pyf_reduction_target(void *variable) { return find_link(variable).accumulator; }
+void *pyf_reduction_original(void *variable) { return find_link(variable).original; }

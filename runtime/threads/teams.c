@@ -6,6 +6,7 @@
 typedef struct {
   pyf_region *team;
   uint32_t barriers_passed; /* of those that are counted */
+  int32_t level;            /* of the team, if it could be cancelled */
 } membership;
 
 static _Thread_local membership current;
@@ -35,7 +36,7 @@ int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record, pyf_fun
 
 void pyf_run_thread(void *record) {
   membership outer = current;
-  current = (membership){record, 0};
+  current = (membership){record, 0, omp_get_cancellation() ? omp_get_level() : 0};
   pyf_run_task(record);
   current = outer;
 }
@@ -87,7 +88,8 @@ void pyf_fork_teams(const pyf_runtime *runtime, pyf_region *record, pyf_function
  * leave one barrier is not misled by a cancellation that follows it. */
 bool pyf_cancel(const pyf_runtime *runtime, bool request, int32_t kind) {
   if (!omp_get_cancellation()) return false;
-  if (kind == PYF_CANCEL_TASKGROUP) return runtime->cancel_taskgroup(request);
+  if (kind == PYF_CANCEL_TASKGROUP)
+    return runtime->cancel_taskgroup(request) || pyf_tasks_are_cancelled();
   pyf_region *team = current.team;
   if (!team) return request;
   uint32_t next_barrier = current.barriers_passed + 1;
@@ -102,6 +104,11 @@ bool pyf_cancel(const pyf_runtime *runtime, bool request, int32_t kind) {
 
 bool pyf_team_is_cancelled(void) {
   return current.team && __atomic_load_n(&current.team->parallel_cancelled_at, __ATOMIC_RELAXED);
+}
+
+/* While a thread finishes an inner team's tasks, `current` is already the outer team again. */
+bool pyf_tasks_are_cancelled(void) {
+  return pyf_team_is_cancelled() && current.level == omp_get_level();
 }
 
 void pyf_count_barrier(void) {

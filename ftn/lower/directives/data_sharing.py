@@ -149,9 +149,13 @@ def _prepare(ctx: Context, entry: Sharing) -> Copy:
         if isinstance(original, Mutable):
             extras["present"] = b.not_null(part.address)
     if entry.attribute is Attribute.IN_REDUCTION:
-        assert isinstance(part, Entity)
-        part = lifetime.shaped(ctx, part, part.extents, [dim.lower for dim in part.dims])
-        part.address = b.runtime("pyf_reduction_target", part.address)
+        if isinstance(part, Entity):
+            part = lifetime.shaped(ctx, part, part.extents, [dim.lower for dim in part.dims])
+        if isinstance(entry.operator, DeclaredReduction):
+            extras["omp_orig"] = b.runtime("pyf_reduction_original", part.address)
+        part = replace(part, address=b.runtime("pyf_reduction_target", part.address))
+    if entry.modifier == "inscan" and variable in (before := ctx.around.scan_originals or {}):
+        extras["omp_orig"] = before[variable]
     if isinstance(entry.operator, DeclaredReduction) and ctx.frame is not None:
         extras["chain"] = ctx.frame.address
     alias: AliasClass | None = temporary_class(variable.name)
@@ -181,9 +185,8 @@ def _mutable(model: Mutable, address: Value, alias: AliasClass | None) -> Mutabl
 
 def _standing_for_original(ctx: Context, copy: Copy, private: Storage) -> Storage:
     """What the variable's name means in the region."""
-    if copy.part is copy.original:
+    if copy.part is copy.original or isinstance(private, Mutable):
         return private
-    assert isinstance(private, Entity)
     section, original = copy.entry.section, copy.original
     if isinstance(section, VariableRef):
         private = replace(private, dims=_section_dims(ctx, section, private))

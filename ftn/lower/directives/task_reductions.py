@@ -8,13 +8,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ftn.ir.core import Value
+from ftn.ir.core import NULL, Value
 from ftn.lower.context import Context
-from ftn.lower.directives.data_sharing import DataSharingProcessor
-from ftn.semantics.directives.nodes import Attribute, Directive, Sharing
+from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor
+from ftn.lower.entities import Mutable, Storage
+from ftn.lower.objects import descriptors
+from ftn.lower.values import arrays
+from ftn.semantics.directives.nodes import Attribute, DeclaredReduction, Directive, Sharing
 
 # The size of a pyf_reduction_link.
-_LINK_SIZE = 32
+_LINK_SIZE = 40
 
 
 def with_accumulators(node: Directive) -> list[Sharing]:
@@ -24,26 +27,39 @@ def with_accumulators(node: Directive) -> list[Sharing]:
     return entries + [replace(entry, attribute=Attribute.TASK_REDUCTION) for entry in shared]
 
 
-def _links(processor: DataSharingProcessor) -> Iterator[tuple[Value, Value]]:
-    """The addresses that tasks may know a variable by, each with its accumulator's."""
+def _links(ctx: Context, processor: DataSharingProcessor) -> Iterator[tuple[Value, Value, Value]]:
+    """Each address that tasks may know a variable by, its accumulator's and its original's."""
     own = {
         c.entry.variable: c for c in processor.copies if c.entry.attribute is Attribute.REDUCTION
     }
     for copy in processor.copies:
         assert copy.private is not None
         if copy.entry.attribute is Attribute.IN_REDUCTION:
-            yield copy.private.address, copy.part.address
+            original = copy.handle.extra("omp_orig") or NULL
+            yield copy.private.address, copy.part.address, original
         elif copy.entry.attribute is Attribute.TASK_REDUCTION:
             known = own[copy.entry.variable].private if copy.entry.modifier else copy.part
             assert known is not None
-            yield known.address, copy.private.address
+            storages = [known, copy.private, _contiguous_original(ctx, copy)]
+            yield storages[0].address, storages[1].address, storages[2].address
+            if isinstance(known, Mutable):  # a procedure may be given only its data
+                data = [descriptors.read(ctx, each, known.variable.optional) for each in storages]
+                yield data[0].address, data[1].address, data[2].address
+
+
+def _contiguous_original(ctx: Context, copy: Copy) -> Storage:
+    """Tasks take it to be laid out as the accumulator is. Only declared reductions look at it."""
+    part = copy.part
+    if isinstance(part, Mutable) or not isinstance(copy.entry.operator, DeclaredReduction):
+        return part
+    return arrays.contiguous(ctx, part)
 
 
 @contextmanager
 def accumulating(ctx: Context, processor: DataSharingProcessor) -> Iterator[None]:
     """Inside the region of `processor`, around what may make tasks."""
     b = ctx.b
-    links = [(b.alloca(_LINK_SIZE), *pair) for pair in _links(processor)]
+    links = [(b.alloca(_LINK_SIZE), *addresses) for addresses in _links(ctx, processor)]
     for link in links:
         b.runtime("pyf_reduction_enter", *link)
     yield

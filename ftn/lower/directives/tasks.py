@@ -21,6 +21,8 @@ from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Sharing
 # A pyf_dependence is an address and one of these. Sets are ordered more strictly than they need be.
 _DEPENDENCE_SIZE = 16
 _READS, _WRITES, _ALL_MEMORY, _DESTROYED = 1, 2, 3, 0
+# The runtime looks for this symbol; see tasks.c.
+_USES_ALL_MEMORY = "pyf_uses_all_memory"
 # Without a grainsize or a number of tasks, a taskloop makes this many for each thread.
 _TASKS_PER_THREAD = 4
 
@@ -36,7 +38,10 @@ def _write_dependence(ctx: Context, to: Value, clause: Clause, item: tree.Expr) 
         return
     is_everything = isinstance(item, tree.Null)
     address: Value = NULL
-    if not is_everything:
+    if is_everything:
+        if ctx.module.first_use(_USES_ALL_MEMORY):
+            b.symbol("fir.global", _USES_ALL_MEMORY, size=1, align=1, linkage="common")
+    else:
         # A whole allocatable stands for its data, so that it matches its first element.
         address = ctx.entity(item).address
         if tree.is_mutable(item):

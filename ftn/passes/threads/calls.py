@@ -11,6 +11,10 @@ def callee(call: Op) -> str:
     return getattr(call.operands[0], "symbol", "")
 
 
+def frees(op: Op) -> bool:
+    return op.name == "fir.call" and callee(op) in ("free", "pyf_free_private")
+
+
 def is_harmless(call: Op) -> bool:
     """Whether it runs none of the user's code, and reaches variables only through its arguments."""
     return is_pure_call(call) or callee(call) == "free" or callee(call).startswith(_HARMLESS)

@@ -70,9 +70,11 @@ def _is_in_final_task(sweep: Sweep) -> Value:
 def _task(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     """Inside a final task, a new one is just a call."""
     b = sweep.b
+    # A task that is discarded could not fulfil its event, or free the copies made for it.
+    must_run = bool(op.attrs.get("detach")) or any(map(calls.frees, op.body.ops))
     function, record, size = outline_with_record(op, sweep, "task")
     arguments: list[Value | int] = [record, function, size, *op.operands, "target" in op.attrs]
-    spawn = partial(b.runtime, "pyf_task", runtime.table, *arguments)
+    spawn = partial(b.runtime, "pyf_task", runtime.table, *arguments, must_run)
     if op.attrs.get("detach"):
         spawn()
         return

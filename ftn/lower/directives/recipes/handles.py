@@ -86,6 +86,9 @@ class Handle:
         members = [fields[name] for name in self._variable]
         return b.value("fir.aggregate", self.type, storage.address, *members)
 
+    def extra(self, name: str) -> Value | None:
+        return self._extras.get(name)
+
     def address(self, b: Builder, handle: Value) -> Value:
         return b.value("fir.extract_value", PTR, handle, index=0) if self._variable else handle
 

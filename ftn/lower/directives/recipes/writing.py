@@ -67,6 +67,8 @@ class _Writer:
         ctx, b = self.ctx, self.ctx.b
         with self.region(self._handle.type, 1) as (argument,):
             original, extras = self._handle.unpack(b, argument)
+            # In a task reduction or a scan, the handle is of a total that is still changing.
+            original = replace(original, address=extras.get("omp_orig", original.address))
             # The storage outlives this region: `destroy` frees it.
             ctx.cleanups.append(Cleanups())
             if isinstance(original, Mutable):

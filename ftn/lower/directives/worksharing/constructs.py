@@ -145,10 +145,9 @@ def _without_threads(node: Directive, ctx: Context) -> None:
 @leaf("do", "loop", "simd", "distribute")
 def _loop(node: Directive, ctx: Context) -> None:
     is_for_teams = node.keyword("bind") == "teams" and not node.clause("distribute")
-    if node.name == "distribute" or is_for_teams or references.is_sequential(node):
-        _without_threads(node, ctx)
-    else:
-        _do(node, ctx)
+    by_threads = not (node.name == "distribute" or is_for_teams or references.is_sequential(node))
+    with scans.keeping_originals(ctx, node, by_threads):
+        (_do if by_threads else _without_threads)(node, ctx)
 
 
 @leaf("sections")

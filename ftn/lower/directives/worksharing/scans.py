@@ -12,11 +12,19 @@ from ftn.ir.types import PTR
 from ftn.lower.context import Context
 from ftn.lower.directives import loops
 from ftn.lower.directives.data_sharing import DataSharingProcessor
-from ftn.lower.entities import Entity, element_at, entity_of, load, store
+from ftn.lower.directives.registry import remembering
+from ftn.lower.entities import Entity, Mutable, element_at, entity_of, load, store
 from ftn.lower.intrinsics.reduction_operators import combine, identity
-from ftn.lower.objects import lifetime
+from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.values import arrays
 from ftn.semantics import tree
-from ftn.semantics.directives.nodes import Directive, LoopNest, Sharing
+from ftn.semantics.directives.nodes import (
+    DeclaredReduction,
+    Directive,
+    LoopNest,
+    Sharing,
+    may_reallocate,
+)
 
 Tables = dict[Sharing, Entity]  # with an element for each iteration
 
@@ -55,6 +63,35 @@ def in_one_pass(node: Directive) -> LoopNest:
     phase = Directive(nest.loc, "omp", "locality", sharing={e.variable: e for e in entries})
     phase.body = [LoopNest(nest.loc, [], inputs, tree.Construct(), [])]
     return replace(nest, body=[phase, *uses] if is_inclusive else [*uses, phase])
+
+
+@contextmanager
+def keeping_originals(ctx: Context, node: Directive, by_threads: bool) -> Iterator[None]:
+    """Around the loop. In one pass the variables hold running totals, but a declared reduction
+    must model each iteration's copy on the value from before the loop."""
+    kept = {
+        entry.variable: address
+        for entry in scanned(node)
+        if isinstance(entry.operator, DeclaredReduction) and (address := _kept(ctx, entry))
+    }
+    if kept and by_threads:
+        ctx.b.op("omp.barrier")
+    with remembering(ctx, scan_originals=kept):
+        yield
+
+
+def _kept(ctx: Context, entry: Sharing) -> Value | None:
+    """A copy that is laid out as the original is, if there can be one."""
+    storage = ctx.storage(entry.variable)
+    if entry.variable.optional:
+        return None
+    value = ctx.entity(entry.section) if entry.section else descriptors.read(ctx, storage)
+    if isinstance(storage, Mutable) and may_reallocate(entry.operator):
+        copy = descriptors.new_mutable(ctx, entry.variable, storage.length)
+        lifetime.copy_allocation(ctx, copy, value)
+        ctx.defer(lambda: lifetime.destroy(ctx, copy, finalize=False))
+        return copy.address
+    return arrays.copy_of(ctx, value, value.type).address if value.contiguous else None
 
 
 def in_two_passes(

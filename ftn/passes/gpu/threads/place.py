@@ -112,6 +112,7 @@ QUERIES: dict[str, Callable[..., Value | int]] = {
     "pyf_abort": lambda b, place: b.call("llvm.trap", None, noreturn=True),
     # Tasks run at once, so they can reduce straight into the variable.
     "pyf_reduction_target": lambda b, place, variable: variable,
+    "pyf_reduction_original": lambda b, place, variable: variable,
     "pyf_reduction_enter": lambda b, place, *link: 0,
     "pyf_reduction_leave": lambda b, place, link: 0,
     # For the device's runtime, in runtime/gpu.

@@ -67,8 +67,8 @@ def _checked(node: Directive, clause: syntax.Clause, item: tree.Expr, ctx: Conte
     words = clauses.modifier_names(clause)
     entry.modifier = next((w for w in _MODIFIED if w in words), None)
     if attribute in _REDUCING:
-        may_reallocate = attribute is Attribute.REDUCTION and entry.modifier is None
-        may_reallocate &= "taskloop" not in node.name and tree.is_allocatable(item)
+        is_mapped = attribute is Attribute.IN_REDUCTION and "target" in node.name
+        may_reallocate = tree.is_allocatable(item) and not is_mapped
         entry.operator = reductions.find(
             clause.modifiers[-1], item, node.language, may_reallocate, ctx
         )
