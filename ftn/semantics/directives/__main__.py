@@ -24,7 +24,7 @@ _CLAUSE_NOTES = {
     "depend": "`mutexinoutset` and `inoutset` order tasks as `inout` does",
     "safelen": "the loop is vectorized only where the optimizer proves it safe",
     "weak": "the comparison is strong",
-    "fail": "a failure has the order of a success",
+    "fail": "success and failure both get the stronger of the two orders",
 }
 
 

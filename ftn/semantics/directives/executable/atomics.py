@@ -69,6 +69,8 @@ def analyze(node: syntax.Directive, ctx: Context) -> Atomic:
         raise CompileError(target.loc, "an atomic variable must be a scalar number or logical")
     if node.language == "omp":
         result.order = _order(result, kind, given, ctx)
+        if "fail" in words:
+            result.order = _covering(result.order, words["fail"].keyword)
     return result
 
 
@@ -91,6 +93,13 @@ def _order(result: Atomic, kind: str, given: list[Clause], ctx: Context) -> str:
     if kind != "update" or not (stated or result.captured):
         return {"acq_rel": "acquire" if kind == "read" else "release"}.get(order, order)
     return order
+
+
+def _covering(order: str, on_failure: str | None) -> str:
+    """One order serves a comparison whether it succeeds or fails, so it must be enough for both."""
+    if on_failure == "acquire":
+        return {"relaxed": "acquire", "release": "acq_rel"}.get(order, order)
+    return "seq_cst" if on_failure == "seq_cst" else order
 
 
 def _assignment(statement: tree.Stmt) -> tree.Assign:
