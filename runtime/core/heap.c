@@ -16,7 +16,7 @@ static __attribute__((noinline)) void *allocate_slowly(int64_t size) {
   if (storage) return storage;
   if (size < ALIGNED_FROM) return malloc(size ? size : 1);
   if (posix_memalign(&storage, CACHE_LINE, size)) return NULL;
-  pyf_prefer_huge_pages(storage, size);
+  pyf_watch_for_filling(storage, size);
   return storage;
 }
 

@@ -69,7 +69,7 @@ void pyf_start(int32_t argc, char **argv) {
   /* Large local arrays and temporaries come and go on the heap: keep their pages mapped. */
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  pyf_prefer_huge_pages(__bss_start, _end - __bss_start);
+  pyf_watch_for_filling(__bss_start, _end - __bss_start);
 }
 
 void pyf_enable_traps(int32_t exceptions) {

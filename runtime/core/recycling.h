@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "core.h"
+#include "storage.h"
 #include "thread_exit.h"
 
 /* A small block of class c has room for 16 c + 8 bytes, as glibc's do. */
@@ -70,6 +71,7 @@ static NORETURN void fail_freed_twice(void) { pyf_fatal(NULL, "storage is deallo
 
 static __attribute__((noinline)) void keep_large_or_free(void *block, size_t size) {
   if (kept.state == NEW) open_spares();
+  if (size >= PYF_HUGE_FROM) pyf_stop_watching(block, size);
   if (size <= LARGEST_SMALL || size > LARGEST_KEPT || kept.state != OPEN) return free(block);
   int slot = -1;
   for (int i = 0; i < LARGE_KEPT; i++) {

@@ -14,7 +14,12 @@ ENTRY void pyf_release(void *storage);
 extern void (*pyf_before_release)(void *storage);
 /* Storage of `size` bytes in place of `storage`, with the `used` bytes that this began with. */
 ENTRY void *pyf_enlarge(void *storage, int64_t used, int64_t size, const char *where);
-void pyf_prefer_huge_pages(void *storage, int64_t size);
+
+/* Storage of at least this size gets huge pages in the parts that the program fills. It is twice
+ * a huge page, so that the storage holds a whole one wherever it starts. */
+enum { PYF_HUGE_FROM = 4 << 20 };
+void pyf_watch_for_filling(void *storage, int64_t size);
+void pyf_stop_watching(void *storage, int64_t size);
 
 /* A growing sequence of bytes; all zero when empty. Reserving may move what it already holds. */
 typedef struct {

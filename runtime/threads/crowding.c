@@ -6,8 +6,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
+
+#include "helper_thread.h"
 
 #define MILLISECONDS 1000000LL
 static const long long SHORTEST_SAMPLE = 6 * MILLISECONDS;
@@ -43,9 +43,7 @@ long long pyf_crowded_until(void) { return __atomic_load_n(&crowded_until, __ATO
 
 bool pyf_is_crowded(void) {
   static _Thread_local long long sampled_at, delay_then;
-  struct timespec clock;
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
-  long long now = clock.tv_sec * 1000 * MILLISECONDS + clock.tv_nsec, until = pyf_crowded_until();
+  long long now = nanoseconds_of(CLOCK_MONOTONIC_COARSE), until = pyf_crowded_until();
   if (now < until) return true;
   if (now - sampled_at < SHORTEST_SAMPLE) return false;
   /* A sample that began before the last spell ended says nothing about spinning. */

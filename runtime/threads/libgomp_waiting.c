@@ -3,15 +3,10 @@
  * They spin for milliseconds, and no routine changes that. But libgomp's manual promises, under
  * GOMP_SPINCOUNT, only 100 spins while there are more OpenMP threads than processors. So for as
  * long as the machine is crowded, we keep a second team asleep that tips this count. */
-#include <errno.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "crowding.h"
+#include "helper_thread.h"
 #include "libgomp.h"
 #include "openmp_api.h"
 
@@ -19,11 +14,9 @@
 enum { MOST_SLEEPERS = 64 };
 
 static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
-static pthread_t leader; /* of the sleeping team */
-static pid_t leader_process;
+static helper_thread leader;    /* of the sleeping team */
 static long long handled_until; /* the end of the last spell that has been seen to */
 static int processors, sleepers;
-static sem_t dismissal;
 
 /* libgomp counts them when it is loaded. The program may bind its threads to fewer later on. */
 __attribute__((constructor)) static void count_processors(void) {
@@ -33,15 +26,8 @@ __attribute__((constructor)) static void count_processors(void) {
 /* The leader sleeps here, and the others in the barrier that ends their region. */
 static void sleep_through_spell(void *unused) {
   (void)unused;
-  if (omp_get_thread_num()) return;
-  struct timespec now, end;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  clock_gettime(CLOCK_REALTIME, &end);
-  long long left = pyf_crowded_until() - now.tv_sec * 1000000000LL - now.tv_nsec;
-  if (left <= 0) return;
-  left += end.tv_nsec;
-  end.tv_sec += left / 1000000000, end.tv_nsec = left % 1000000000;
-  while (sem_timedwait(&dismissal, &end) && errno == EINTR) continue;
+  if (omp_get_thread_num() == 0)
+    helper_sleep(&leader, pyf_crowded_until() - nanoseconds_of(CLOCK_MONOTONIC));
 }
 
 /* libgomp ends the program if it cannot start a thread, so we first try that many ourselves. */
@@ -61,24 +47,13 @@ static void *lead(void *unused) {
   return unused;
 }
 
-/* A child of `fork` has no such team, and a library must not be unloaded under one. */
-__attribute__((destructor)) static void dismiss(void) {
-  if (leader_process != getpid()) return;
-  sem_post(&dismissal);
-  pthread_join(leader, NULL);
-  leader_process = 0;
-}
+__attribute__((destructor)) static void dismiss(void) { helper_dismiss(&leader); }
 
 static void start_sleepers(void) {
   dismiss();
   sleepers = processors - omp_get_num_threads() + 1;
-  if (sleepers < 1 || sleepers > MOST_SLEEPERS || getenv("OMP_DISPLAY_AFFINITY")) return;
-  sigset_t all, before; /* the program's signals are for its own threads */
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  sem_init(&dismissal, false, 0);
-  if (!pthread_create(&leader, NULL, lead, NULL)) leader_process = getpid();
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (0 < sleepers && sleepers <= MOST_SLEEPERS && !getenv("OMP_DISPLAY_AFFINITY"))
+    helper_start(&leader, lead);
 }
 
 void pyf_libgomp_give_way(void) {

@@ -1,19 +1,33 @@
-"""Large arrays ask the kernel for huge pages, which shows in the flags of their mappings."""
+"""Large arrays get huge pages where they are filled, which the flags of their mappings show."""
 
 from pathlib import Path
 
 import pytest
 
 PROGRAM = """\
-real, save, target :: static(4000000)
-real, allocatable, target :: large(:), small(:)
-allocate (large(4000000), small(100000))
-print '(3l1)', asks(loc(static(2000000))), asks(loc(large(2000000))), asks(loc(small(50000)))
+integer, parameter :: n = 6000000
+real, save, target, volatile :: static(n)
+real, allocatable, target, volatile :: full(:), downward(:), sparse(:), only_read(:), half(:)
+allocate (full(n), downward(n), sparse(2*n), only_read(2*n), half(8*n))
+sparse(::5000) = 1
+total = sum(only_read)
+half(:n/4) = 1
+half(::5000) = 1
+static = 1
+full = 1
+downward(n:1:-1) = 1
+do attempt = 1, 20000*(1 - command_argument_count())
+  if (asks(static(n/2)) .and. asks(full(n/2)) .and. asks(downward(n/2))) exit
+end do
+print '(*(l1))', asks(static(n/2)), asks(full(n/2)), asks(downward(n/2)), asks(sparse(n)), &
+                 asks(only_read(n)), asks(half(4*n))
 contains
-  logical function asks(address)
+  logical function asks(element)
+    real, volatile :: element
     integer(8) :: address, low, high
     integer :: dash
     character(300) :: line
+    address = loc(element)
     open (10, file='/proc/self/smaps', action='read')
     do
       read (10, '(a)') line
@@ -28,13 +42,15 @@ contains
   end function
 end
 """
+SETTING = Path("/sys/kernel/mm/transparent_hugepage/enabled")
 
 
 @pytest.mark.skipif(
-    not Path("/sys/kernel/mm/transparent_hugepage").exists(), reason="the kernel has none"
+    not SETTING.exists() or "[madvise]" not in SETTING.read_text(),
+    reason="the kernel does not leave huge pages to the program",
 )
-def test_only_large_arrays_ask(pyflang):
+def test_only_filled_parts_ask(pyflang):
     pyflang.write("a.f90", PROGRAM)
     pyflang.succeed("a.f90")
-    assert pyflang.run("./a.out").stdout == "TTF\n"
-    assert pyflang.run("env", "PYFLANG_HUGE_PAGES=0", "./a.out").stdout == "FFF\n"
+    assert pyflang.run("./a.out").stdout == "TTTFFF\n"
+    assert pyflang.run("env", "PYFLANG_HUGE_PAGES=0", "./a.out", "no wait").stdout == "FFFFFF\n"
