@@ -82,7 +82,7 @@ contains
   subroutine connect(form, access, suffix, order)
     character(*), intent(in) :: form, access, suffix, order
     if (access == 'direct') then
-      open (1, file='direct.'//suffix, form=form, access=access, convert=order, recl=merge(640, 160, form == 'formatted'))
+      open (1, file='direct.'//suffix, form=form, access=access, convert=order, recl=merge(700, 160, form == 'formatted'))
     else
       open (1, file=trim(access)//'.'//suffix, form=form, access=access, convert=order)
     end if
