@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from ftn.codegen.nvptx.linking import find_libdevice
+from ftn.codegen.gpu.backend import BackendError
 from ftn.driver import gpu, identity, toolchain
-from ftn.driver.installed_gpus import described_gpus, driver_version
 from ftn.driver.invocation import DriverError
 from ftn.driver.linking import runtime_library
 
@@ -14,9 +13,7 @@ _CHECKS: list[tuple[str, Callable[[], str | None], bool, str]] = [
     ("runtime", runtime_library.archive, True, "install gcc, binutils and the C library's headers"),
     ("libgomp", lambda: toolchain.find_library("libgomp.so"), True, "install gcc's libgomp"),
     ("libomp", toolchain.find_libomp, False, "for -fopenmp=libomp, install libomp-dev"),
-    ("libdevice", find_libdevice, False, f"for mathematics on a GPU, {gpu.GET_LIBDEVICE}"),
-    ("GPU driver", driver_version, False, "to run on a GPU, install NVIDIA's driver"),
-    ("GPUs", described_gpus, False, "programs will run on the processor's cores"),
+    *((subject, find, False, remedy) for subject, find, remedy in gpu.BACKEND.checks),
 ]
 
 
@@ -26,7 +23,7 @@ def examine() -> int:
     for subject, find, essential, remedy in _CHECKS:
         try:
             found = find()
-        except (DriverError, OSError):
+        except (BackendError, DriverError, OSError):
             found = None
         print(f"{subject:12} {found or f'not found: {remedy}'}")
         status |= essential and not found

@@ -44,7 +44,7 @@ class Options:
     openmp_runtime: Literal["libgomp", "libomp"] = "libgomp"
     openacc: bool = False
     do_concurrent: Literal["serial", "host", "device"] = "serial"
-    offload_arch: str | None = None
+    offload_arch: str | None = None  # one name or several, with commas between
 
     # Code generation.
     opt_level: int = 2

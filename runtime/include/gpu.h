@@ -4,10 +4,21 @@
 
 #include "device.h"
 
+/* A module is a series of these: machine code for each architecture, the newest first, then PTX. */
+typedef struct {
+  int64_t architecture; /* 90 for sm_90; 0 for PTX */
+  int64_t size;
+  char bytes[];
+} pyf_code;
+
 /* The device code of a program or a shared library, which pyflang's link step adds to it. */
 typedef struct {
-  int32_t uses_heap, is_recursive;
-  char ptx[];
+  int32_t is_linked, uses_heap, is_recursive;
+  int32_t oldest_driver; /* that can load the machine code, as cuDriverGetVersion counts */
+  int64_t kernel_count;
+  struct pyf_image_kernel {
+    int64_t name, module; /* offsets from the start of the image */
+  } kernels[];            /* sorted by name */
 } pyf_image;
 
 /* The compiler reads these from here. */

@@ -245,5 +245,5 @@ def test_checks_in_kernels(emulated):
 
 
 def test_code_for_a_newer_gpu(emulated):
-    emulated.build("!$acc serial\n!$acc end serial\nend\n", "--offload-arch=sm_90")
-    assert "a.f90:1:7: error: the driver cannot load" in emulated.run().stderr
+    emulated.build("!$acc serial\n!$acc end serial\nend\n")
+    assert "a.f90:1:7: error: the driver cannot load" in emulated.run(MOCK_CUDA_ARCH="75").stderr

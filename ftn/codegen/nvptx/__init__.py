@@ -1,3 +1,1 @@
-"""Code for NVIDIA GPUs: bitcode that travels in objects, and the PTX that linking makes of it."""
-
-GPU_SECTION = ".pyflang.gpu"
+"""NVIDIA's GPUs. `backend.Nvptx` is the way in; the command line reads names in `target`."""

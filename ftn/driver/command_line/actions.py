@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Mapping
 
+from ftn.codegen.nvptx.target import ARCHITECTURE_PATTERN, DEFAULT_ARCHITECTURE
 from ftn.driver.invocation import DriverError, Goal, Invocation, Language
 
 Action = Callable[[Invocation, str], None]
@@ -141,11 +142,11 @@ def offload_targets(invocation: Invocation, text: str) -> None:
     target, _, tuning = text.partition("=")
     if target.startswith("-"):
         return
-    named = re.search(r"sm_\d+", tuning)
+    named = re.search(ARCHITECTURE_PATTERN, tuning)
     if one_of(target, ["nvptx-none", "default", "disable"]) == "disable":
         invocation.options.offload_arch = None
     elif target == "nvptx-none":
-        invocation.options.offload_arch = named[0] if named else "sm_70"
+        invocation.options.offload_arch = named[0] if named else DEFAULT_ARCHITECTURE
 
 
 def most_errors(invocation: Invocation, text: str) -> None:
@@ -154,10 +155,12 @@ def most_errors(invocation: Invocation, text: str) -> None:
     invocation.most_errors = int(text) or sys.maxsize
 
 
-def offload_arch(invocation: Invocation, name: str) -> None:
-    if not re.fullmatch(r"native|sm_\d+[af]?", name):
+def offload_arch(invocation: Invocation, names: str) -> None:
+    """It adds to those named before, as in clang."""
+    if not all(re.fullmatch(f"native|{ARCHITECTURE_PATTERN}", name) for name in names.split(",")):
         raise DriverError("a GPU architecture is 'native' or like 'sm_80'")
-    invocation.options.offload_arch = name
+    earlier = invocation.options.offload_arch
+    invocation.options.offload_arch = f"{earlier},{names}" if earlier else names
 
 
 def language(invocation: Invocation, name: str) -> None:

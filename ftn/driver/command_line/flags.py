@@ -105,7 +105,7 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-fno-openacc", do.option("openacc", False)),
         Flag("-fdo-concurrent=*WHERE", do.choice("do_concurrent", "serial host device"),
              "run DO CONCURRENT on the `host` threads or the `device`"),
-        Flag("--offload-arch=*GPU", do.offload_arch, "add code for sm_XX, or the `native` GPU"),
+        Flag("--offload-arch=*GPU", do.offload_arch, "add code for GPUs: sm_XX,... or `native`"),
         Flag("-foffload=*TARGET", do.offload_targets, "`nvptx-none` or `disable`"),
     ],
     "Optimization": [

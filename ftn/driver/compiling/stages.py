@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
+from ftn.codegen.nvptx.target import DEFAULT_ARCHITECTURE
 from ftn.driver import report
 from ftn.driver.compiling import dependencies
 from ftn.driver.invocation import DriverError, Goal, Input, Invocation
@@ -114,7 +115,7 @@ class Compilation:
 
         options, diagnostics, goal = self.options, self.diagnostics, self.invocation.goal
         if goal is Goal.PTX:
-            options.offload_arch = options.offload_arch or "sm_70"
+            options.offload_arch = options.offload_arch or DEFAULT_ARCHITECTURE
         module = lower(unit, options, diagnostics)
         if diagnostics.has_errors:
             return None
@@ -130,7 +131,7 @@ class Compilation:
             from ftn.driver import gpu
 
             if goal is Goal.PTX:
-                return gpu.ptx_of(module, options)
+                return gpu.assembly_of(module, options)
             gpu.embed_device_code(module, options)
         from ftn.codegen import host
 

@@ -2,7 +2,7 @@
 
 import os
 
-from ftn.codegen.nvptx import GPU_SECTION
+from ftn.codegen.gpu import GPU_SECTION
 from ftn.driver import toolchain
 from ftn.driver.invocation import DriverError, Input, Invocation
 from ftn.driver.linking import elf, runtime_library

@@ -20,6 +20,7 @@ typedef struct CUevent_st *cuda_event;
   X(CUDA_ERROR_NOT_READY, 600)                     \
   X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)  \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
   X(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88) \
   X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)    \
   X(CU_JIT_ERROR_LOG_BUFFER, 5)                    \
@@ -34,6 +35,7 @@ typedef struct CUevent_st *cuda_event;
 /* The name, the suffix of the symbol that has this prototype, and the parameters. */
 #define CUDA_FUNCTIONS(X)                                                                     \
   X(cuInit, , (unsigned))                                                                     \
+  X(cuDriverGetVersion, , (int *))                                                            \
   X(cuGetErrorString, , (cuda_result, const char **))                                         \
   X(cuDeviceGetCount, , (int *))                                                              \
   X(cuDeviceGet, , (int *, int))                                                              \

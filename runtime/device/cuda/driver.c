@@ -190,7 +190,7 @@ bool pyf_is_gpu(const pyf_device *device) { return device && device->driver == &
 
 /* It is here so that any program with GPU code links this file. */
 void pyf_gpu_register(const pyf_image *image, const void *code, const char *where) {
-  if (code && !image->ptx[0])
+  if (code && !image->is_linked)
     pyf_fatal(where, "this file has GPU code, so pyflang must link the program");
 }
 

@@ -44,7 +44,7 @@ typedef struct {
   struct staging_buffer *open_buffer, *spare_buffers;
   struct pending_copy *spare_copies;
   int64_t staged_bytes;
-  struct loaded_image *images;
+  struct loaded_module *modules;
   int64_t *log; /* pinned; null until some code needs it */
 } gpu_state;
 
@@ -99,13 +99,13 @@ void pyf_gpu_await_downloads(gpu_state *gpu, pyf_range host, int32_t except);
 typedef struct pyf_function_handle {
   struct pyf_function_handle *next;
   gpu_state *gpu;
-  struct loaded_image *image;
+  struct loaded_module *module;
   cuda_function function;
   int most_threads;
   int threads, resident_blocks; /* how many blocks of that size the GPU holds at once */
 } pyf_function_handle;
 
-/* With the device's tables locked too. It also brings the image's variables up to date. */
+/* With the device's tables locked too. It also brings the module's variables up to date. */
 pyf_function_handle *pyf_gpu_prepare(pyf_device *device, gpu_state *gpu, pyf_kernel *kernel);
 
 /* log.c */

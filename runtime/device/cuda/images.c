@@ -1,4 +1,4 @@
-/* Loading a program's PTX on a GPU, and telling it where its variables are. */
+/* Loading each kernel's module when it is first launched, and telling it where its variables are. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,12 +22,13 @@ typedef struct binding {
   void *host, *value;
 } binding;
 
-typedef struct loaded_image {
-  struct loaded_image *next;
+typedef struct loaded_module {
+  struct loaded_module *next;
   const pyf_image *image;
+  const pyf_code *code;
   cuda_module module;
   binding *bindings;
-} loaded_image;
+} loaded_module;
 
 void pyf_gpu_variable(const pyf_image *image, const char *name, void *host) {
   variable *entry = pyf_device_realloc(NULL, sizeof *entry);
@@ -66,28 +67,70 @@ static size_t setting(const char *name, int unit_bits, size_t otherwise) {
   return (size_t)number << unit_bits;
 }
 
+/* The heap cannot grow once a kernel has used it, so the limits are those of the whole image. */
 static void set_limits(gpu_state *gpu, const pyf_image *image, const char *where) {
-  size_t available, total;
-  CUDA(gpu, where, cuMemGetInfo, &available, &total);
+  size_t available, total = 0;
+  if (image->uses_heap) CUDA(gpu, where, cuMemGetInfo, &available, &total);
   size_t heap = setting("PYFLANG_GPU_HEAP_MB", 20, total / HEAP_SHARE >> 20 << 20);
   size_t stack = setting("PYFLANG_GPU_STACK_KB", 10, RECURSIVE_STACK_BYTES);
   if (image->uses_heap) raise_limit(gpu, CU_LIMIT_MALLOC_HEAP_SIZE, heap, where);
   if (image->is_recursive) raise_limit(gpu, CU_LIMIT_STACK_SIZE, stack, where);
 }
 
-static loaded_image *load(pyf_device *device, gpu_state *gpu, const pyf_image *image,
-                          const char *where) {
+static int compare_names(const void *key, const void *entry) {
+  const pyf_kernel *kernel = key;
+  const struct pyf_image_kernel *candidate = entry;
+  return strcmp(kernel->name, (const char *)kernel->image + candidate->name);
+}
+
+static const pyf_code *code_of(const pyf_kernel *kernel) {
+  const pyf_image *image = kernel->image;
+  const struct pyf_image_kernel *entry =
+      bsearch(kernel, image->kernels, image->kernel_count, sizeof *entry, compare_names);
+  if (!entry) pyf_fatal(kernel->where, "this kernel was not linked; pyflang must link the program");
+  return (const pyf_code *)((const char *)image + entry->module);
+}
+
+/* Machine code runs on GPUs of its own major architecture, from its own minor one on. The driver
+ * may still refuse it, as it does under CUDA_FORCE_PTX_JIT; then it compiles the PTX. */
+static cuda_module load_code(gpu_state *gpu, const pyf_image *image, const pyf_code *code,
+                             const char *where) {
+  int major, minor, driver;
+  CUDA(gpu, where, cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+       gpu->ordinal);
+  CUDA(gpu, where, cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+       gpu->ordinal);
+  CUDA(gpu, where, cuDriverGetVersion, &driver);
+  cuda_module module;
+  for (; code->architecture; code = (const pyf_code *)(code->bytes + code->size)) {
+    bool fits = code->architecture / 10 == major && code->architecture % 10 <= minor;
+    if (fits && driver >= image->oldest_driver &&
+        !pyf_cuda.cuModuleLoadDataEx(&module, code->bytes, 0, NULL, NULL))
+      return module;
+  }
   char messages[LOG_BYTES] = "";
   cuda_enum options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {messages, (void *)sizeof messages};
-  loaded_image *loaded = pyf_device_realloc(NULL, sizeof *loaded);
-  *loaded = (loaded_image){.next = gpu->images, .image = image};
-  set_limits(gpu, image, where);
-  cuda_result result = pyf_cuda.cuModuleLoadDataEx(&loaded->module, image->ptx, 2, options, values);
+  cuda_result result = pyf_cuda.cuModuleLoadDataEx(&module, code->bytes, 2, options, values);
   if (result && messages[0])
     pyf_fatal(where, "the driver cannot load this program's GPU code; is --offload-arch newer "
                      "than the GPU or its driver?\n%.*s", LOG_BYTES, messages);
   pyf_gpu_check(gpu, result, "cuModuleLoadDataEx", where);
+  return module;
+}
+
+static loaded_module *load(pyf_device *device, gpu_state *gpu, const pyf_kernel *kernel) {
+  const char *where = kernel->where;
+  const pyf_image *image = kernel->image;
+  const pyf_code *code = code_of(kernel);
+  bool has_limits = false;
+  for (loaded_module *each = gpu->modules; each; each = each->next) {
+    if (each->code == code) return each;
+    has_limits |= each->image == image;
+  }
+  if (!has_limits) set_limits(gpu, image, where);
+  loaded_module *loaded = pyf_device_realloc(NULL, sizeof *loaded);
+  *loaded = (loaded_module){gpu->modules, image, code, load_code(gpu, image, code, where), NULL};
   cuda_address word = word_named(gpu, loaded->module, "pyf_gpu_log_address", where);
   if (word) set_word(gpu, word, pyf_gpu_open_log(gpu, where), where);
   if ((word = word_named(gpu, loaded->module, "pyf_gpu_number", where)))
@@ -99,12 +142,12 @@ static loaded_image *load(pyf_device *device, gpu_state *gpu, const pyf_image *i
     *added = (binding){loaded->bindings, word, entry->host, NULL};
     loaded->bindings = added;
   }
-  return gpu->images = loaded;
+  return gpu->modules = loaded;
 }
 
 /* A declared variable never moves. A linked one is wherever it was last mapped. */
-static void bind(pyf_device *device, gpu_state *gpu, loaded_image *image, const char *where) {
-  for (binding **link = &image->bindings, *each; (each = *link);) {
+static void bind(pyf_device *device, gpu_state *gpu, loaded_module *loaded, const char *where) {
+  for (binding **link = &loaded->bindings, *each; (each = *link);) {
     pyf_block *block = pyf_block_overlapping(device, (pyf_range){each->host, 1});
     void *address = device->shares_memory ? each->host : NULL;
     if (block) address = pyf_on_device(block, each->host);
@@ -126,17 +169,15 @@ pyf_function_handle *pyf_gpu_prepare(pyf_device *device, gpu_state *gpu, pyf_ker
   pyf_function_handle *handle = __atomic_load_n(&kernel->handles, __ATOMIC_ACQUIRE);
   while (handle && handle->gpu != gpu) handle = handle->next;
   if (!handle) {
-    loaded_image *image = gpu->images;
-    while (image && image->image != kernel->image) image = image->next;
-    if (!image) image = load(device, gpu, kernel->image, where);
+    loaded_module *loaded = load(device, gpu, kernel);
     handle = pyf_device_realloc(NULL, sizeof *handle);
-    *handle = (pyf_function_handle){.gpu = gpu, .image = image};
-    CUDA(gpu, where, cuModuleGetFunction, &handle->function, image->module, kernel->name);
+    *handle = (pyf_function_handle){.gpu = gpu, .module = loaded};
+    CUDA(gpu, where, cuModuleGetFunction, &handle->function, loaded->module, kernel->name);
     CUDA(gpu, where, cuFuncGetAttribute, &handle->most_threads,
          CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle->function);
     while (!__atomic_compare_exchange_n(&kernel->handles, &handle->next, handle, true,
                                         __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {}
   }
-  bind(device, gpu, handle->image, where);
+  bind(device, gpu, handle->module, where);
   return handle;
 }

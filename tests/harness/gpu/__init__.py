@@ -8,7 +8,7 @@ from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 
-from ftn.codegen.nvptx.linking import find_libdevice
+from ftn.codegen.nvptx.toolkit import find_libdevice
 from ftn.support.files import cache_directory, replacing
 from ftn.support.paths import RUNTIME_DIR
 

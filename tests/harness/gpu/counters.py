@@ -57,6 +57,7 @@ class Counts:
     uploads: list = field(default_factory=list)
     downloads: list = field(default_factory=list)
     allocations: list = field(default_factory=list)
+    loads: list = field(default_factory=list)  # of modules: "sm_80" if machine code, or "ptx_80"
     waits: int = 0  # calls that hold the host until work that it has not yet waited for is done
     events: list = field(default_factory=list)  # "launch", "upload", "wait" and so on
 
@@ -72,6 +73,9 @@ def read_counts(log):
     for event, *words in log:
         if event == "ran":
             _fill(counts.launches[int(words[0])], *words[1:])
+            continue
+        if event == "load":
+            counts.loads.append(words[0])
             continue
         counts.events.append(event)
         counts.waits += event == "wait"

@@ -3,12 +3,15 @@
  *
  * MOCK_CUDA_GPUS       how many there are (1)
  * MOCK_CUDA_MEMORY_MB  the size of their memory (4096)
+ * MOCK_CUDA_ARCH       their architecture (80)
+ * MOCK_CUDA_VERSION    of the driver (13000)
  * MOCK_CUDA_PROCESSORS their multiprocessors (2)
  * MOCK_CUDA_FAIL       a function that fails
  * MOCK_CUDA_KEEP       a directory that gets the PTX of each module
  * MOCK_CUDA_LOG        a file that gets a line for each allocation, copy and launch
- * MOCK_CUDA_COUNT      if set, the log also gets the host's waits and what each kernel did */
+ * MOCK_CUDA_COUNT      if set, the log also gets loads, the host's waits, and what each kernel did */
 #include <dlfcn.h>
+#include <elf.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +27,7 @@ enum { CUDA_CONSTANTS(AS_CONSTANT) };
 #define AS_PROTOTYPE(name, suffix, parameters) cuda_result name##suffix parameters;
 CUDA_FUNCTIONS(AS_PROTOTYPE)
 
+enum { NO_BINARY_FOR_GPU = 209 };
 enum { NO_DEVICE = 100, INVALID_PTX = 218, LAUNCH_FAILED = 719, UNKNOWN = 999, MOST_GPUS = 4 };
 enum { THREADS_OF_PROCESSOR = 1024, KERNEL_THREADS = 640 };
 
@@ -78,6 +82,8 @@ static long setting(const char *name, long otherwise) {
   return getenv(name) ? atol(getenv(name)) : otherwise;
 }
 
+static int architecture(void) { return setting("MOCK_CUDA_ARCH", 80); }
+
 #define NOTE(...)                                                                    \
   for (FILE *f = getenv("MOCK_CUDA_LOG") ? fopen(getenv("MOCK_CUDA_LOG"), "a") : NULL; f; \
        fclose(f), f = NULL)                                                          \
@@ -104,7 +110,9 @@ cuda_result cuInit(unsigned flags) {
   return setting("MOCK_CUDA_GPUS", 1) ? 0 : NO_DEVICE;
 }
 
-cuda_result cuDriverGetVersion(int *version) { return *version = 13000, 0; }
+cuda_result cuDriverGetVersion(int *version) {
+  return *version = setting("MOCK_CUDA_VERSION", 13000), 0;
+}
 
 cuda_result cuGetErrorString(cuda_result result, const char **text) {
   *text = result == NO_DEVICE ? "no CUDA-capable device is detected" : "emulated failure";
@@ -132,7 +140,8 @@ cuda_result cuDeviceGetAttribute(int *value, cuda_enum attribute, int device) {
   MAY_FAIL();
   int processors = setting("MOCK_CUDA_PROCESSORS", 2);
   *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT       ? processors
-           : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 8
+           : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? architecture() / 10
+           : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? architecture() % 10
                                                                        : 0;
   return 0;
 }
@@ -342,30 +351,60 @@ cuda_result cuMemsetD8Async(cuda_address to, unsigned char byte, size_t size, cu
 
 /* Code. */
 
-static void *compile(const char *ptx) {
-  char directory[] = "/tmp/ptxXXXXXX", source[64], library[64];
+static void write_file(const char *path, const void *bytes, size_t size) {
+  FILE *file = fopen(path, "w");
+  fwrite(bytes, 1, size, file), fclose(file);
+}
+
+/* The translator checks the PTX, and that the cubin, if there is one, belongs to it. */
+static void *compile(const char *ptx, const void *cubin, size_t cubin_size) {
+  char directory[] = "/tmp/ptxXXXXXX", source[64], binary[64], library[64];
   Dl_info self;
   REQUIRE(mkdtemp(directory) && dladdr(compile, &self));
-  sprintf(source, "%s/in.ptx", directory), sprintf(library, "%s/out.so", directory);
-  FILE *file = fopen(source, "w");
-  fputs(ptx, file), fclose(file);
+  sprintf(source, "%s/in.ptx", directory), sprintf(binary, "%s/in.cubin", directory);
+  sprintf(library, "%s/out.so", directory);
+  write_file(source, ptx, strlen(ptx)), write_file(binary, cubin, cubin_size);
   int status, child = vfork();
-  if (!child) _exit(execl(PYTHON, PYTHON, "-S", TRANSLATOR, source, library, self.dli_fname, NULL));
+  if (!child)
+    _exit(execl(PYTHON, PYTHON, "-S", TRANSLATOR, source, binary, library, self.dli_fname, NULL));
   waitpid(child, &status, 0);
   void *code = status ? NULL : dlopen(library, RTLD_NOW);
-  unlink(source), unlink(library), rmdir(directory);
+  unlink(source), unlink(binary), unlink(library), rmdir(directory);
   return code;
 }
 
-cuda_result cuModuleLoadDataEx(cuda_module *result, const void *ptx, unsigned count,
+/* A cubin is an ELF file. Where its flags hold the architecture changed with version 8. */
+static int architecture_of(const Elf64_Ehdr *cubin) {
+  return cubin->e_flags >> (cubin->e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff;
+}
+
+static size_t size_of(const Elf64_Ehdr *cubin) {
+  size_t sections = cubin->e_shoff + cubin->e_shnum * cubin->e_shentsize;
+  size_t segments = cubin->e_phoff + cubin->e_phnum * cubin->e_phentsize;
+  return sections > segments ? sections : segments;
+}
+
+/* Machine code cannot be emulated, so what runs is the PTX that follows it in a pyflang program. */
+cuda_result cuModuleLoadDataEx(cuda_module *result, const void *image, unsigned count,
                                cuda_enum *options, void **values) {
+  static const char ptx_heading[] = "//\n// Generated by LLVM";
   ENTER();
   REQUIRE(!count || (count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && values[0] && values[1]));
-  if (atoi(strstr(ptx, ".target sm_") + strlen(".target sm_")) > 80) {
+  const Elf64_Ehdr *cubin = memcmp(image, ELFMAG, SELFMAG) ? NULL : image;
+  const char *ptx = image;
+  int own = architecture(), wanted;
+  if (cubin) {
+    REQUIRE((uintptr_t)cubin % 8 == 0 && cubin->e_machine == EM_CUDA && cubin->e_type == ET_EXEC);
+    wanted = architecture_of(cubin);
+    REQUIRE(wanted / 10 == own / 10 && wanted <= own);
+    if (setting("CUDA_FORCE_PTX_JIT", 0)) return NO_BINARY_FOR_GPU;
+    for (ptx += size_of(cubin); strncmp(ptx, ptx_heading, strlen(ptx_heading));) ptx++;
+  } else if ((wanted = atoi(strstr(ptx, ".target sm_") + strlen(".target sm_"))) > own) {
     if (count) snprintf(values[0], (size_t)values[1], "the target is newer than the device");
     return INVALID_PTX;
   }
-  void *code = compile(ptx);
+  if (getenv("MOCK_CUDA_COUNT")) NOTE("load %s_%d\n", cubin ? "sm" : "ptx", wanted);
+  void *code = compile(ptx, image, cubin ? size_of(cubin) : 0);
   if (!code) violation("the PTX could not be translated");
   cuda_module module = *result = malloc(sizeof *module);
   *module = (struct CUmod_st){context, dlsym(code, "kernels"), dlsym(code, "variables")};

@@ -1,6 +1,10 @@
-"""Does for the mock driver what the real one's compiler does: translate.py IN.ptx OUT.so DRIVER.
+"""Does for the mock driver what the real one's compiler does.
 
-The PTX is assembled by $MOCK_CUDA_PTXAS, if that is set, and becomes C for machine.c.
+    translate.py IN.ptx IN.cubin OUT.so DRIVER
+
+The PTX becomes C for machine.c. If the cubin is empty, $MOCK_CUDA_PTXAS must accept the PTX.
+Otherwise the cubin must have the PTX's symbols, and if $MOCK_CUDA_REASSEMBLE names an architecture,
+be byte for byte what the PTX assembles to.
 """
 
 import os
@@ -27,11 +31,29 @@ _FREE = re.compile(r"\.|mov\.|cvta\.|(ld|st)\.param")
 _BRANCH = re.compile(r"(@\S+\s+)?(bra|brx|ret|exit|trap)\b")
 
 
-def assemble(ptxas, path):
-    """For its own architecture, or the oldest that every release of ptxas knows."""
-    architecture = max(int(re.search(r"\.target sm_(\d+)", Path(path).read_text())[1]), 75)
-    command = [ptxas, f"-arch=sm_{architecture}", path, "-o", os.devnull]
-    return subprocess.run(command, capture_output=True, text=True)
+def _assemble(source, architecture):
+    output = f"{source}.out"
+    command = [os.environ["MOCK_CUDA_PTXAS"], f"-arch=sm_{architecture}", source, "-o", output]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(result.stderr)
+    cubin = Path(output).read_bytes()
+    os.unlink(output)
+    return cubin
+
+
+def _check(source, ptx, cubin):
+    if not cubin:
+        if os.environ.get("MOCK_CUDA_PTXAS"):
+            # Every release of ptxas knows sm_75.
+            _assemble(source, max(int(re.search(r"\.target sm_(\d+)", ptx)[1]), 75))
+        return
+    for name in re.findall(rf"\.visible \.(?:entry|const .*?\.b\d+) ({_NAME})", ptx):
+        if f"\0{name}\0".encode() not in cubin:
+            sys.exit(f"the machine code lacks {name}")
+    architecture = os.environ.get("MOCK_CUDA_REASSEMBLE")
+    if architecture and _assemble(source, architecture) != cubin:
+        sys.exit("the machine code is not that of the PTX")
 
 
 def _split(text):
@@ -186,17 +208,16 @@ def translate(ptx):
     )
 
 
-def main(source, library, driver):
+def main(source, cubin, library, driver):
+    ptx = Path(source).read_text()
     if directory := os.environ.get("MOCK_CUDA_KEEP"):
-        Path(directory, f"{len(os.listdir(directory))}.ptx").write_text(Path(source).read_text())
-    ptxas = os.environ.get("MOCK_CUDA_PTXAS")
-    if ptxas and (result := assemble(ptxas, source)).returncode:
-        sys.exit(result.stderr)
+        Path(directory, f"{len(os.listdir(directory))}.ptx").write_text(ptx)
+    _check(source, ptx, Path(cubin).read_bytes())
     flags = [os.environ.get("MOCK_CUDA_OPTIMIZE", "-O0"), "-w", "-ffp-contract=off", "-fPIC"]
     flags += ["-fno-strict-aliasing", "-fwrapv", "-shared", "-I", Path(__file__).parent]
     flags += ["-DCOUNTING"] if "MOCK_CUDA_COUNT" in os.environ else []
     command = ["cc", *flags, "-x", "c", "-", "-x", "none", driver, "-lm", "-o", library]
-    subprocess.run(command, input=translate(Path(source).read_text()), text=True, check=True)
+    subprocess.run(command, input=translate(ptx), text=True, check=True)
 
 
 if __name__ == "__main__":

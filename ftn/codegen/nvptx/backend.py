@@ -1,0 +1,63 @@
+"""NVIDIA's GPUs as a `Backend`: the assembly is PTX, and the machine code is a cubin."""
+
+import re
+from pathlib import Path
+
+from ftn.codegen.gpu.backend import AddressSpace, Assembler, Backend, BackendError, Needs
+from ftn.codegen.nvptx import installed, toolkit
+from ftn.codegen.nvptx.target import ARCHITECTURES, DEFAULT_ARCHITECTURE, gpu_target
+from ftn.codegen.nvptx.toolkit import GET_TOOLKIT
+from ftn.codegen.target import Target
+
+
+class Nvptx(Backend):
+    def __init__(self) -> None:
+        self.default_architecture = DEFAULT_ARCHITECTURE
+        self.address_spaces = {"shared": AddressSpace(3, False), "constant": AddressSpace(4, True)}
+        self.builtins = {"malloc", "free", "__nvvm_reflect"}
+        self.checks = [
+            ("libdevice", toolkit.find_libdevice, f"for mathematics on a GPU, {GET_TOOLKIT}"),
+            ("ptxas", toolkit.find_ptxas, f"for GPU programs that start quickly, {GET_TOOLKIT}"),
+            ("GPU driver", installed.driver_version, "to run on a GPU, install NVIDIA's driver"),
+            ("GPUs", installed.described_gpus, "programs will run on the processor's cores"),
+        ]
+
+    def architectures(self, name: str) -> list[int]:
+        if name != "native":
+            found = [int(re.sub(r"\D", "", name))]
+        elif not (found := [architecture for _, architecture in installed.installed_gpus()]):
+            raise BackendError("--offload-arch=native found no GPU; name one, such as sm_80")
+        if usable := [architecture for architecture in found if architecture >= ARCHITECTURES[0]]:
+            return usable
+        raise BackendError(
+            f"sm_{max(found)} is too old; GPU code needs {DEFAULT_ARCHITECTURE} or later"
+        )
+
+    def target(self, architecture: int, most_parameters: int = 0) -> Target:
+        return gpu_target(architecture, most_parameters)
+
+    def vendor_library(self, undefined: list[str]) -> bytes | None:
+        if not any(name.startswith("__nv_") for name in undefined):
+            return None
+        path = toolkit.find_libdevice()
+        if path is None:
+            raise BackendError(f"mathematics on a GPU needs NVIDIA's libdevice; {GET_TOOLKIT}")
+        return Path(path).read_bytes()
+
+    def needs(self, assembly: str) -> Needs:
+        return Needs(heap="malloc" in assembly, deep_stack=_has_recursion(assembly))
+
+    def assembler(self) -> Assembler | None:
+        path = toolkit.find_ptxas()
+        return toolkit.Ptxas(path) if path else None
+
+
+def _has_recursion(ptx: str) -> bool:
+    """Then the driver cannot tell how much stack a kernel needs."""
+    pattern = r"^(?:\.\w+ )?\.func\s+(?:\([^)]*\)\s*)?([\w$]+)[^;{]*\{(.*?)^\}"
+    bodies = dict(re.findall(pattern, ptx, re.MULTILINE | re.DOTALL))
+    calls = {name: bodies.keys() & re.findall(r"[\w$]+", body) for name, body in bodies.items()}
+    while leaves := [name for name, callees in calls.items() if not callees & calls.keys()]:
+        for name in leaves:
+            del calls[name]
+    return bool(calls)
