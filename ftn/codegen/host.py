@@ -3,6 +3,7 @@
 from ftn.codegen import llvm, x86_64
 from ftn.codegen.module import definitions, write_module
 from ftn.codegen.partition import partition
+from ftn.codegen.spurious_flags import without_spurious_flags
 from ftn.codegen.target import Target
 from ftn.ir.core import Op
 from ftn.support.options import Options
@@ -31,6 +32,10 @@ def host_target(options: Options) -> Target:
     attributes = 'nounwind uwtable "probe-stack"="inline-asm"'
     if cpu.startswith("x86-64"):
         attributes += ' "tune-cpu"="generic"'
+    if not options.may_move_reals:
+        attributes += " strictfp"
+    # libmvec computes on every lane as if it were ordinary, and mends the others afterwards.
+    has_libmvec = options.opt_level >= _LIBMVEC_LEVEL and options.may_speculate_reals
     return Target(
         x86_64.TRIPLE,
         x86_64.DATA_LAYOUT,
@@ -38,7 +43,7 @@ def host_target(options: Options) -> Target:
         features,
         attributes,
         is_host=True,
-        vector_variants=_vector_variants(strongest) if options.opt_level >= _LIBMVEC_LEVEL else {},
+        vector_variants=_vector_variants(strongest) if has_libmvec else {},
     )
 
 
@@ -47,6 +52,10 @@ def _optimized(source: Op, options: Options) -> tuple[llvm.Module, llvm.Machine]
     module = llvm.parse(write_module(source, options, target))
     machine = llvm.target_machine(target, options)
     llvm.optimize(module, machine, options, {name for op in source.body.ops for name in op.attrs})
+    if options.opt_level and not options.may_speculate_reals:
+        text = str(module)
+        mended = without_spurious_flags(text, x86_64.REGISTER_CONSTRAINTS, x86_64.NARROWEST_VECTOR)
+        module = module if mended == text else llvm.parse(mended)
     return module, machine
 
 

@@ -77,6 +77,9 @@ def optimize(
     size, tests = (150, 8) if "fixed_tests" in traits else (50, 2)
     binding.set_option("pyflang", f"-unswitch-threshold={size}")
     binding.set_option("pyflang", f"-unswitch-num-initial-unscaled-candidates={tests}")
+    # The lanes of a masked last iteration that lie past the end would compute with zeros.
+    masking = "data-without-lane-mask" if options.may_speculate_reals else "none"
+    binding.set_option("pyflang", f"-force-tail-folding-style={masking}")
     tuning = binding.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
     tuning.loop_interleaving = tuning.loop_unrolling = level >= 2

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ftn.codegen.data import linkage, write_global
-from ftn.codegen.instructions import arithmetic, control  # noqa: F401 (they register their emitters)
+from ftn.codegen.instructions import control, floating_point  # noqa: F401 (they register emitters)
 from ftn.codegen.instructions.aliasing import state_alias_facts
 from ftn.codegen.instructions.calls import receive_arguments, return_from
 from ftn.codegen.spelling import quoted

@@ -43,8 +43,10 @@ class ModuleWriter:
         self.flags: list[str] = []
         self.metadata: list[str] = []
         self._nodes: dict[str, str] = {}
-        self.float_flags = "contract " * options.fp_contract
-        if options.fast_math:  # without nnan and ninf, so that a program's NaN checks still work
+        self.is_strict = target.is_host and not options.may_move_reals
+        self.float_flags = "contract " * (options.fp_contract and not self.is_strict)
+        # Without nnan and ninf, so that a program's NaN checks still work.
+        if options.fast_math and not self.is_strict:
             self.float_flags += "reassoc nsz arcp afn "
 
     def symbol(self, name: str) -> str:

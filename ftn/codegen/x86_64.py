@@ -15,6 +15,11 @@ FLOAT_ARGUMENT_REGISTERS = 8
 # Static data of this size goes in the large sections, so that a program may have more than 2 GiB.
 LARGE_DATA_BYTES = 16 << 20
 
+NARROWEST_VECTOR = 128  # bits
+
+# How inline assembly asks for a value of each type in a register.
+REGISTER_CONSTRAINTS = {"float": "x", "double": "x", "x86_fp80": "{st}", "i32": "r", "i64": "r"}
+
 PLATFORM_MACROS = {
     "__x86_64__": "1",
     "__linux__": "1",

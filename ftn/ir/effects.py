@@ -57,7 +57,7 @@ def is_pure_call(op: Op) -> bool:
     if op.pure:
         return True
     symbol = op.symbol
-    is_known = symbol is not None and is_pure_function(symbol)
+    is_known = symbol is not None and is_pure_function(symbol) and not op.constrained
     return is_known and all(value.type.is_float or value.type.is_integer for value in op.arguments)
 
 

@@ -1,5 +1,10 @@
 """The mathematical functions that passes and code generation know by name."""
 
+from ftn.ir.types import F32, F64, F80, F128
+
+# What the C library adds to the name of a function for each real type.
+C_SUFFIXES = {F32: "f", F64: "", F80: "l", F128: "f128"}
+
 # Functions of the C library, by the glibc 2.x whose libmvec first had vector variants of them.
 VECTORIZED_SINCE = {
     22: "cos exp log pow sin",
@@ -12,6 +17,7 @@ _PURE_IN_LLVM = _LIBRARY | {
     *("abs", "bitreverse", "bswap", "ceil", "copysign", "ctlz", "ctpop", "cttz", "fabs", "floor"),
     *("fma", "fmuladd", "fshl", "fshr", "maximum", "maxnum", "minimum", "minnum", "powi", "round"),
     *("smax", "smin", "sqrt", "trunc", "umax", "umin", "maximumnum", "minimumnum", "ldexp"),
+    "is",  # llvm.is.fpclass
 }
 
 

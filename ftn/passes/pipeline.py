@@ -62,8 +62,20 @@ def _strict_aliasing(module: Op, options: Options) -> bool:
     return options.opt_level >= 2 and options.strict_aliasing
 
 
-def _trapping(module: Op, options: Options) -> bool:
-    return options.opt_level >= 1 and bool(options.fpe_traps)
+def _keeping_flags(module: Op, options: Options) -> bool:
+    return not options.may_speculate_reals
+
+
+def _guarding(module: Op, options: Options) -> bool:
+    return options.opt_level >= 1 and not options.may_speculate_reals
+
+
+def _constraining(module: Op, options: Options) -> bool:
+    return not options.may_move_reals
+
+
+def _speculating(module: Op, options: Options) -> bool:
+    return options.opt_level >= 3 and options.may_speculate_reals
 
 
 class Pass(NamedTuple):
@@ -86,8 +98,8 @@ PASSES = [
     Pass("merge-regions", "threads.merging:merge_regions", _with_directives),
     Pass("declare-in-regions", "debugging:declare_in_regions", _debugging_threads),
     Pass("expand-threads", "threads.expansion:expand_threads", _with_directives),
-    Pass("pin-floating-point", "floating_point:pin_floating_point", _optimizing),
-    Pass("guard-traps", "traps:guard_traps", _trapping),
+    Pass("sink-into-selections", "floating_point.selections:sink_into_selections", _keeping_flags),
+    Pass("constrain-reals", "floating_point.constraining:constrain_reals", _constraining),
     Pass("inline-in-loops", "procedures.inlining:inline_in_loops", _inlining),
     Pass("separate-target-types", "target_types:separate_target_types", _strict_aliasing),
     Pass("unfold-recursion", "procedures.recursion:unfold_recursion", _inlining),
@@ -100,10 +112,10 @@ PASSES = [
     Pass("carry-recurrences", "loops.recurrences:carry_recurrences", _optimizing_hard),
     Pass("jam-loops", "loops.jamming:jam_loops", _optimizing_hard),
     Pass("split-shifts", "loops.splitting.shifts:split_shifts", _vectorizing),
-    Pass("reduce-extremes", "loops.extremes:reduce_extremes", _optimizing_hard),
+    Pass("reduce-extremes", "loops.extremes:reduce_extremes", _speculating),
     Pass("peel-edges", "loops.splitting.edges:peel_edges", _optimizing_hard),
     Pass("skip-points", "loops.splitting.points:skip_points", _optimizing_hard),
-    Pass("stage-loops", "loops.staging:stage_loops", _optimizing_hard),
+    Pass("stage-loops", "loops.staging:stage_loops", _speculating),
     Pass("unroll-short-loops", "loops.unrolling:unroll_short_loops", _vectorizing),
     Pass("prove-independence", "loops.independence:prove_independence", _vectorizing),
     Pass("version-loops", "loops.versioning:version_loops", _vectorizing),
@@ -111,6 +123,7 @@ PASSES = [
     Pass("pack-complex", "loops.complex_lanes:pack_complex", _vectorizing),
     Pass("stream-stores", "loops.streaming:stream_stores", _optimizing_hard),
     Pass("convert-hlfir-to-fir", "convert_hlfir:convert_hlfir_to_fir"),
+    Pass("guard-reals", "floating_point.guarding:guard_reals", _guarding),
 ]
 
 # Where plain -emit-ir stops: directive operations are still in place.

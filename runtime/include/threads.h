@@ -34,8 +34,9 @@ typedef struct pyf_region {
   _Alignas(16) uintptr_t event; /* of a detached task: first, where libgomp writes it */
   void (*function)(struct pyf_region *);
   const pyf_place *place;
-  int32_t task_kind;
+  int16_t task_kind;
   bool must_run; /* of a task: even if its team is cancelled before it starts */
+  uint32_t real_modes; /* of a team: how the thread that starts it rounds and traps */
   union {
     struct {
       /* Of a team: which of its counted barriers, from 1, ends what has been cancelled. */

@@ -4,7 +4,7 @@
 
 #include "intrinsics.h"
 #include "storage.h"
-#include "vectors.h"
+#include "machine.h"
 
 enum { RUN = sizeof(text_vector), ALL_BITS = (1 << RUN) - 1, FEW_MEMBERS = 8, SHORT_TEXT = 256 };
 

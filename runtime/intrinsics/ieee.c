@@ -3,10 +3,10 @@
 
 #include <fenv.h>
 #include <string.h>
-#include <xmmintrin.h>
 
 #include "arguments.h"
 #include "core.h"
+#include "machine.h"
 
 /* By the numbers of ieee_exceptions.f90, and of ieee.h. */
 static const int exceptions[] = {FE_INVALID, FE_OVERFLOW, FE_DIVBYZERO, FE_UNDERFLOW, FE_INEXACT};
@@ -16,9 +16,6 @@ static const int roundings[] = {[ROUND_NEAREST] = FE_TONEAREST,
                                 [ROUND_TO_ZERO] = FE_TOWARDZERO};
 
 _Static_assert(sizeof(fenv_t) <= 32 && sizeof(femode_t) <= 32, "the room in the Fortran types");
-
-/* Sets flags without trapping. The x87 unit would trap at its next instruction; SSE does not. */
-static void signal_quietly(int flags) { _mm_setcsr(_mm_getcsr() | flags); }
 
 static void report(int active, pyf_argument *flags, pyf_argument *values) {
   for (int64_t i = 0; i < pyf_element_count(values); i++)
@@ -75,11 +72,11 @@ void pyf_ieee_set_rounding_mode(pyf_argument *mode, pyf_argument *radix) {
 }
 
 void pyf_ieee_get_underflow_mode(pyf_argument *gradual) {
-  set_integer(gradual, _MM_GET_FLUSH_ZERO_MODE() == _MM_FLUSH_ZERO_OFF);
+  set_integer(gradual, !flushes_to_zero());
 }
 
 void pyf_ieee_set_underflow_mode(pyf_argument *gradual) {
-  _MM_SET_FLUSH_ZERO_MODE(get_integer(gradual) ? _MM_FLUSH_ZERO_OFF : _MM_FLUSH_ZERO_ON);
+  set_flush_to_zero(!get_integer(gradual));
 }
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "intrinsics.h"
 #include "storage.h"
-#include "vectors.h"
+#include "machine.h"
 
 /* The kernel keeps two vectors of rows by TILE_COLUMNS of the result in registers. */
 enum { TILE_BYTES = 2 * VECTOR_BYTES, TILE_COLUMNS = 6 };

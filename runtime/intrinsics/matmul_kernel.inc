@@ -11,7 +11,8 @@ typedef LANE_INTEGER NAME(lanes) __attribute__((vector_size(VECTOR_BYTES)));
 
 #include "matmul_direct.inc"
 
-/* Strips of `height` rows, each column by column; the last is padded with zeros. */
+/* Strips of `height` rows, each column by column; the last is padded with its last row, since
+ * zeros times an infinity would raise a flag. */
 INLINE void NAME(pack)(REAL *to, matrix from, int height) {
   for (int64_t row = 0; row < from.rows; row += height) {
     matrix strip = block_of(from, row, height, 0, from.columns);
@@ -22,7 +23,7 @@ INLINE void NAME(pack)(REAL *to, matrix from, int height) {
 #pragma GCC unroll 16
         for (int i = 0; i < height; i++) to[i] = AT(strip, i, k);
       else
-        for (int i = 0; i < height; i++) to[i] = i < strip.rows ? AT(strip, i, k) : 0;
+        for (int i = 0; i < height; i++) to[i] = AT(strip, least(i, strip.rows - 1), k);
     }
   }
 }

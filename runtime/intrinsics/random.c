@@ -7,7 +7,7 @@
 
 #include "arguments.h"
 #include "core.h"
-#include "vectors.h"
+#include "machine.h"
 
 enum { SEED_SIZE = 8, LANES = VECTOR_BYTES / 8 };
 #define STEP UINT64_C(0x9e3779b97f4a7c15)

@@ -2,6 +2,7 @@
 #ifndef PYFLANG_OPENMP_API_H
 #define PYFLANG_OPENMP_API_H
 
+#include "machine.h"
 #include "threads.h"
 
 typedef struct {
@@ -26,12 +27,5 @@ uintptr_t omp_get_default_allocator(void);
 void omp_destroy_allocator(uintptr_t allocator), omp_set_default_allocator(uintptr_t allocator);
 void *omp_aligned_alloc(size_t align, size_t size, uintptr_t allocator);
 void omp_free(void *storage, uintptr_t allocator);
-
-/* One turn of a loop that waits for another thread. */
-static inline void relax(void) {
-#ifdef __x86_64__
-  __builtin_ia32_pause();
-#endif
-}
 
 #endif

@@ -1,5 +1,6 @@
 /* Starting threads and teams, and cancelling what a team does. */
 #include "core.h"
+#include "machine.h"
 #include "openmp_api.h"
 
 /* A thread's view of its innermost team. */
@@ -28,7 +29,7 @@ int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record, pyf_fun
                          int32_t threads, int32_t limit) {
   require_one_runtime(runtime);
   const pyf_place *place = pyf_current_place;
-  *record = (pyf_region){.function = function, .place = place};
+  *record = (pyf_region){.function = function, .place = place, .real_modes = get_real_modes()};
   if (place) limit = tighter(limit, place->thread_limit);
   if (threads < 0) threads = 0;
   return limit > 0 ? tighter(limit, threads ? threads : omp_get_max_threads()) : threads;
@@ -37,6 +38,8 @@ int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record, pyf_fun
 void pyf_run_thread(void *record) {
   membership outer = current;
   current = (membership){record, 0, omp_get_cancellation() ? omp_get_level() : 0};
+  uint32_t modes = ((pyf_region *)record)->real_modes;
+  if (modes && modes != get_real_modes()) set_real_modes(modes);
   pyf_run_task(record);
   current = outer;
 }
@@ -68,7 +71,7 @@ static void carry_teams(pyf_region *record) {
 void pyf_fork_teams(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,
                     int32_t teams, int32_t thread_limit, bool has_threads) {
   require_one_runtime(runtime);
-  league all = {{.function = carry_teams}, runtime, record, {0}};
+  league all = {{.function = carry_teams, .real_modes = get_real_modes()}, runtime, record, {0}};
   if (pyf_current_place) all.place = *pyf_current_place;
   if (teams <= 0) teams = omp_get_max_teams();
   if (teams <= 0) teams = has_threads ? 1 : omp_get_max_threads();

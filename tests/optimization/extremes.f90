@@ -21,14 +21,13 @@ contains
 end module
 
 program extremes
-  use ieee_arithmetic, only: ieee_value, ieee_quiet_nan
   use running
   implicit none
   real :: pool(5), x(40), found(4)
   real, volatile :: expected(4)
   integer :: trial, i
 
-  pool = [0.0, -0.0, ieee_value(0.0, ieee_quiet_nan), -1.0, 1.0]
+  pool = [0.0, -0.0, transfer(-1, 0.0), -1.0, 1.0]
   do trial = 1, 600
     x = [(pool(1 + mod((i*i + trial)/3*(trial/7), 2 + mod(trial, 4))), i = 1, 40)]
     found = pool(1 + mod(trial, 5))

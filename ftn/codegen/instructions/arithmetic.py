@@ -80,7 +80,7 @@ def _select(w: FunctionWriter, op: Op) -> None:
         w.names[op.result] = w.define(f"select {flags}{', '.join(map(w.typed, op.operands))}")
 
 
-def _conversion(source: Type, result: Type, unsigned: bool) -> str:
+def conversion(source: Type, result: Type, unsigned: bool) -> str:
     if source is PTR or result is PTR:
         return "ptrtoint" if source is PTR else "inttoptr"
     if source.is_float:
@@ -99,7 +99,7 @@ def _convert(w: FunctionWriter, op: Op) -> None:
     source, result = op.operands[0], op.results[0]
     name = w.names[source]
     if source.type is not result.type:
-        how = _conversion(source.type, result.type, source.type is I1 or "unsigned" in op.attrs)
+        how = conversion(source.type, result.type, source.type is I1 or "unsigned" in op.attrs)
         name = w.define(f"{how} {TYPES[source.type]} {name} to {TYPES[result.type]}")
         if how in ("fptosi", "fptoui"):
             # Out of range, the result is some integer, not a licence to delete code.
@@ -110,7 +110,7 @@ def _convert(w: FunctionWriter, op: Op) -> None:
 @emits("arith.bitcast")
 def _bitcast(w: FunctionWriter, op: Op) -> None:
     source, result = op.operands[0], op.result
-    how = _conversion(source.type, result.type, True)
+    how = conversion(source.type, result.type, True)
     how = how if PTR in (source.type, result.type) else "bitcast"
     w.names[result] = w.define(f"{how} {w.typed(source)} to {TYPES[result.type]}")
 

@@ -49,6 +49,8 @@ def _receive(w: FunctionWriter, value: Value, way: Way, name: str) -> None:
 def _call_attributes(w: FunctionWriter, op: Op, name: str) -> str:
     if "noreturn" in op.attrs:
         return " noreturn cold"
+    if "constrained" in op.attrs:
+        return " nobuiltin"
     if "reads" in op.attrs:
         return " memory(argmem: read) willreturn nosync"
     is_maths = name in SCALAR_FUNCTIONS and all(v.type.is_float for v in op.operands[1:])
@@ -93,6 +95,7 @@ def _call(w: FunctionWriter, op: Op) -> None:
     flags = w.float_flags(op) if result_type is not None and result_type.is_float else ""
     passed = ", ".join([f"{text} {value}" for text, value in zip(parameters, values, strict=True)])
     text = f"call {flags}{head} {w.names[callee]}({passed}){_call_attributes(w, op, name)}"
+    text += " strictfp" * w.module.is_strict
     if returned == "void":
         w.lines.append(text)
     if op.results:

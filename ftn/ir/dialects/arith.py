@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ftn.ir.core import Op, Operand
+from ftn.ir.core import Op, Operand, Operands
 from ftn.ir.types import I1, PTR, Type
 
 IntegerPredicate = Literal["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
@@ -154,6 +154,7 @@ class CmpI(Binary):
 class CmpF(Binary, Rounding):
     name = "arith.cmpf"
     predicate: RealPredicate
+    signaling: bool = False  # once constrained, it raises invalid for a quiet NaN too
 
     def gives(self) -> Type:
         return I1
@@ -180,3 +181,25 @@ class NegF(Pure, Rounding):
 class Bitcast(Pure):
     name = "arith.bitcast"
     value = Operand(0)
+
+
+class Constrained(Op):
+    """Real arithmetic that may read the rounding mode and write the IEEE flags."""
+
+    name = "arith.constrained"
+    result_count = 1
+    values = Operands()
+    operation: str  # the name of the ordinary one, or of an LLVM intrinsic such as `sqrt`
+    predicate: RealPredicate | None = None
+    signaling: bool = False
+    unsigned: bool = False
+
+
+class Guard(Op):
+    """Gives its operand, and is never speculated."""
+
+    name = "arith.guard"
+    result_count = 1
+    value = Operand(0)
+    idle: Literal["nan", "zero"]  # what it gives in the lanes of a vector that should not run
+    scope: int  # guards are merged only within one

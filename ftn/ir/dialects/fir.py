@@ -42,7 +42,7 @@ class Call(Passing, Rounding):
     fresh: bool = False  # the result aliases nothing
     variadic: int | None = None  # the number of fixed arguments
     aliases: Mapping[str, AliasClass] = NO_ENTRIES  # by dummy, the class of its actual argument
-    observes_arithmetic: bool = False  # it reads the IEEE flags or sets the rounding mode
+    constrained: bool = False  # though a maths function, it is like an `arith.constrained`
 
     @property
     def symbol(self) -> str | None:

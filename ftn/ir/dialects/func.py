@@ -41,7 +41,6 @@ class Module(Symbol):
     # These say which passes have anything to do.
     directives: bool = False
     devices: bool = False
-    observes_arithmetic: bool = False
     retypes_targets: bool = False
 
 

@@ -2,6 +2,7 @@
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import NULL, Value
+from ftn.ir.maths import C_SUFFIXES
 from ftn.ir.types import COMPLEX, F32, F64, I32, I64, Type
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -24,17 +25,14 @@ from ftn.semantics.tree import Category
 _NATIVE_COMPLEX = COMPLEX[F32], COMPLEX[F64]
 _SPELT_OUT = {"exp": elementary.exponential, "sqrt": elementary.square_root}
 
-# See `pin-floating-point`.
-_OBSERVE_ARITHMETIC = {"ieee_get_flag", "ieee_set_rounding_mode", "ieee_set_underflow_mode"}
-
 
 def libm(b: Builder, name: str, *arguments: Value, result: Type | None = None) -> Value:
     """The version for the first real or complex argument, to whose type other reals are brought."""
     type = next(value.type for value in arguments if not value.type.is_integer)
     if type.is_complex:
-        return b.call(f"c{name}{arithmetic.LIBM_SUFFIXES[type.members[0]]}", type, *arguments)
+        return b.call(f"c{name}{C_SUFFIXES[type.members[0]]}", type, *arguments)
     passed = [_as_int(b, x) if x.type.is_integer else b.convert(x, type) for x in arguments]
-    return b.call(name + arithmetic.LIBM_SUFFIXES[type], result or type, *passed)
+    return b.call(name + C_SUFFIXES[type], result or type, *passed)
 
 
 def _as_int(b: Builder, value: Value) -> Value:
@@ -75,8 +73,6 @@ def call_runtime(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
         else:
             passed.append(descriptors.embox(ctx, entity, False) if entity else NULL)
     value = b.runtime(f"pyf_{call.name}", *passed)
-    if call.name in _OBSERVE_ARITHMETIC:
-        b.ops[-1].attrs["observes_arithmetic"] = b.module.attrs["observes_arithmetic"] = True
     result: Value | Entity = value
     if form.result == "string":
         text = tree.Type(Category.CHARACTER, 1)

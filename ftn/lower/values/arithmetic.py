@@ -5,13 +5,13 @@ from typing import Any
 
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Const, Label, Value, constant_of
+from ftn.ir.dialects import arith
 from ftn.ir.folding import constant
-from ftn.ir.types import F32, F64, F80, F128, I1, I64, Type
+from ftn.ir.maths import C_SUFFIXES
+from ftn.ir.types import F32, F64, F128, I1, I64, Type
 from ftn.lower.entities import value_type
 from ftn.semantics import tree
 
-# What the C library adds to the name of a function for each real type.
-LIBM_SUFFIXES = {F32: "f", F64: "", F80: "l", F128: "f128"}
 _SMALL_POWER_BITS = 4
 
 
@@ -91,9 +91,13 @@ def divide(b: Builder, x: Value, y: Value) -> Value:
     return b.complex(b.div(real, scale), b.div(imaginary, scale))
 
 
-def compare(b: Builder, relation: str, x: Value, y: Value) -> Value:
+def compare(b: Builder, relation: str, x: Value, y: Value, signaling: bool = False) -> Value:
+    """With `signaling`, asking for the order of a NaN raises invalid, as the standard has it."""
     if not x.type.is_complex:
-        return b.compare(relation, x, y)
+        result = b.compare(relation, x, y)
+        if signaling and relation[0] in "<>" and isinstance(result.op, arith.CmpF):
+            result.op.signaling = True
+        return result
     real, imaginary = (
         b.compare(relation, *p) for p in zip(b.members(x), b.members(y), strict=True)
     )
@@ -104,7 +108,7 @@ def power(b: Builder, base: Value, exponent: Value) -> Value:
     if exponent.type.is_integer:
         return _integer_power(b, base, exponent)
     if base.type.is_complex:
-        return b.call("cpow" + LIBM_SUFFIXES[base.type.members[0]], base.type, base, exponent)
+        return b.call("cpow" + C_SUFFIXES[base.type.members[0]], base.type, base, exponent)
     if isinstance(exponent, Const) and exponent.value == 2:
         return b.mul(base, base)
     if base.type is F128:

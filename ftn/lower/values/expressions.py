@@ -78,13 +78,14 @@ def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
         return ctx.b.choose(left, lambda: TRUE, right)
     operation: Callable[..., Scalar]
     if node.operator == "**" and elementary.is_allowed(ctx.options):
-        operation = partial(elementary.power, ctx.b)
+        operation = partial(elementary.power, ctx.b, ignores_special_values=ctx.options.fast_math)
     elif node.operator in arithmetic.OPERATORS:
         operation = partial(arithmetic.OPERATORS[node.operator], ctx.b)
     elif node.left.type.category is Category.CHARACTER:
         operation = partial(characters.compare, ctx, node.operator)
     else:
-        operation = partial(arithmetic.compare, ctx.b, node.operator)
+        signaling = not ctx.options.may_move_reals
+        operation = partial(arithmetic.compare, ctx.b, node.operator, signaling=signaling)
     if node.shape or not node.left.type.is_trivial or ctx.options.checks:
         sides = [s if node.shape else characters.untrimmed(s) for s in (node.left, node.right)]
         operands = [designators.lower_data(ctx, side) for side in sides]

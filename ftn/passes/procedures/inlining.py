@@ -176,8 +176,6 @@ class _Inliner:
 
 
 def inline_in_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    if "observes_arithmetic" in module.attrs:
-        return
     inliner = _Inliner(module)
     for function in functions_of(module):
         inliner.visit(function)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ftn.ir.builder import FALSE, TRUE, Builder, as_value
 from ftn.ir.core import NULL, Const, Label, Value, constant_of
-from ftn.ir.types import F32, F64, I8
+from ftn.ir.types import F32, F64, I8, I32, I64
 from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, Scalar, load, product, value_type
@@ -174,7 +174,29 @@ def _norm2(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     def add_safely(state: State, element: Scalar, _: Sequence[Value]) -> State:
         return [library.libm(b, "hypot", state[0], load(b, element))]
 
+    def add_ordinary_square(state: State, element: Scalar, indices: Sequence[Value]) -> State:
+        """Leaves out, and counts, an element whose square could raise a flag."""
+        x = load(b, element)
+        upper = b.convert(b.binary("arith.shrui", b.bitcast(x, I64), 52), I32)
+        exponent = b.sub(b.and_(upper, 0x7FF), 1023)
+        is_ordinary = b.and_(b.compare(">", exponent, -450), b.compare("<", exponent, 450))
+        is_left_out = b.and_(b.not_(is_ordinary), b.compare("/=", x, 0))
+        left_out = b.or_(state[1], b.convert(is_left_out, I32))
+        return [*add_square(state, b.select(is_ordinary, x, 0), indices), left_out]
+
+    def quiet_norm(source: Source, form: Entity) -> Value:
+        def with_care() -> Value:
+            return scan(ctx, source, Accumulator([zero], add_safely))[0]
+
+        if type is not F64:
+            return with_care()
+        start = [zero, as_value(0, I32)]
+        total, left_out = scan(ctx, source, Accumulator(start, add_ordinary_square))
+        return b.choose(b.compare("==", left_out, 0), lambda: b.llvm("sqrt", total), with_care)
+
     def norm(source: Source, form: Entity) -> Value:
+        if type is not F32 and not ctx.options.may_speculate_reals:
+            return quiet_norm(source, form)
         (total,) = scan(ctx, source, Accumulator([zero], add_square))
         root = b.convert(library.llvm(b, "sqrt", total), type)
         if type is F32:

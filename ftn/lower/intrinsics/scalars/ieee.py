@@ -9,15 +9,16 @@ from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, entity_of
 from ftn.lower.intrinsics.library import libm
 from ftn.lower.intrinsics.registry import inline, scalar
-from ftn.lower.intrinsics.scalars.numeric import KINDS, is_nan, real_constant
+from ftn.lower.intrinsics.scalars.numeric import is_in_classes, is_nan
 from ftn.lower.values import arrays
 from ftn.semantics import tree
-from ftn.semantics.fold.reals import MODELS
+
+_NORMALS, _SUBNORMALS, _ZEROS = 0b0100001000, 0b0010010000, 0b0001100000
 
 
 @scalar("ieee_is_finite")
 def _is_finite(b: Builder, x: Value) -> Value:
-    return b.compare("<", b.llvm("fabs", x), Const(x.type, math.inf))
+    return is_in_classes(b, x, _NORMALS | _SUBNORMALS | _ZEROS)
 
 
 @scalar("ieee_signbit")
@@ -32,9 +33,7 @@ def _is_negative(b: Builder, x: Value) -> Value:
 
 @scalar("ieee_is_normal")
 def _is_normal(b: Builder, x: Value) -> Value:
-    tiny = real_constant(x.type, MODELS[KINDS[x.type]].tiny)
-    is_full = b.or_(b.compare(">=", b.llvm("fabs", x), tiny), b.compare("==", x, 0))
-    return b.and_(is_full, _is_finite(b, x))
+    return is_in_classes(b, x, _NORMALS | _ZEROS)
 
 
 scalar("ieee_unordered")(lambda b, x, y: b.or_(is_nan(b, x), is_nan(b, y)))

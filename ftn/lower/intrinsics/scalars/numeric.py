@@ -6,7 +6,8 @@ from functools import partial, reduce
 
 from ftn.ir.builder import FALSE, ONE, Builder
 from ftn.ir.core import Const, Value
-from ftn.ir.types import COMPLEX, F32, F64, F80, F128, I1, Type
+from ftn.ir.maths import C_SUFFIXES
+from ftn.ir.types import COMPLEX, F32, F64, F80, F128, I1, I32, Type
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, Scalar, value_type
 from ftn.lower.intrinsics import library
@@ -21,6 +22,7 @@ from ftn.semantics.intrinsics.reduction_operators import identity_value
 from ftn.semantics.tree import Category
 
 KINDS = {F32: 4, F64: 8, F80: 10, F128: 16}
+_NANS = 0b11
 
 
 def real_constant(type: Type, value: int | float | Fraction) -> Const:
@@ -36,7 +38,7 @@ def absolute(b: Builder, a: Value) -> Value:
     if parts[0].type is not F32:
         return library.libm(b, "hypot", *parts)
     x, y = (b.convert(part, F64) for part in parts)  # whose squares cannot overflow
-    return b.convert(b.llvm("sqrt", b.add(b.mul(x, x), b.mul(y, y))), F32)
+    return b.convert(elementary.hypotenuse(b, x, y), F32)
 
 
 @inline("abs")
@@ -64,17 +66,33 @@ def _cmplx(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return apply_to(call, ctx, parts, ctx.b.complex)
 
 
+def is_in_classes(b: Builder, x: Value, classes: int) -> Value:
+    """By the bits of `llvm.is.fpclass`. Unlike a comparison, it is quiet for a signaling NaN."""
+    return b.call(f"llvm.is.fpclass.{x.type}", I1, x, Const(I32, classes))
+
+
 @scalar("isnan", "ieee_is_nan")
 def is_nan(b: Builder, x: Value) -> Value:
-    return b.compare("/=", x, x)
+    return is_in_classes(b, x, _NANS)
 
 
-@scalar("nint")
-def _nint(b: Builder, a: Value) -> Value:
-    """Truncation follows. Adding a full half would round the number just below it upward."""
-    digits = MODELS[KINDS[a.type]].digits
-    almost_half = real_constant(a.type, Fraction(1, 2) - power_of_two(-digits - 1))
-    return b.add(a, b.llvm("copysign", almost_half, a))
+@inline("nint")
+def _nint(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, type = ctx.b, value_type(call.type)
+
+    def by_adding(a: Value) -> Value:
+        """Truncation follows. Adding a full half would round the number just below it upward."""
+        digits = MODELS[KINDS[a.type]].digits
+        almost_half = real_constant(a.type, Fraction(1, 2) - power_of_two(-digits - 1))
+        return b.add(a, b.llvm("copysign", almost_half, a))
+
+    def exactly(a: Value) -> Value:
+        """Nothing is rounded on the way, so the rounding mode makes no difference."""
+        whole = b.convert(a, type)
+        fraction = b.sub(a, b.convert(whole, a.type))
+        return b.add(whole, b.convert(b.add(fraction, fraction), type), wraps=True)
+
+    return apply(call, ctx, by_adding if ctx.options.may_speculate_reals else exactly)
 
 
 @inline("floor", "ceiling")
@@ -98,9 +116,10 @@ def _mod_or_modulo(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     def remainder(a: Value, p: Value) -> Value:
         if a.type.is_integer:
             return b.rem(a, p)
-        if a.type in (F32, F64) and options.opt_level >= 2 and not options.fpe_traps:
-            return elementary.remainder(b, a, p)
-        return library.libm(b, "fmod", a, p)
+        if a.type in (F32, F64) and options.opt_level >= 2:
+            is_quiet = not options.may_speculate_reals
+            return (elementary.quiet_remainder if is_quiet else elementary.remainder)(b, a, p)
+        return b.call("fmod" + C_SUFFIXES[a.type], a.type, a, p, pure=True)
 
     if call.name == "mod":
         return apply(call, ctx, remainder)

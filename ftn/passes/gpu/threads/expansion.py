@@ -159,7 +159,9 @@ def _call_library(op: Op, sweep: Expansion) -> None:
 
 
 def _if(op: Op, sweep: Expansion) -> None:
-    if op.attrs.get("host_shortcut"):
+    if op.attrs.get("host_shortcut") and op.results:
+        sweep.replace(op.results, sweep.inline(op.regions[1]))
+    elif op.attrs.get("host_shortcut"):
         sweep.emit(op.regions[1].ops)
     else:
         keep(op, sweep)

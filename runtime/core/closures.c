@@ -8,19 +8,17 @@
 #include <sys/mman.h>
 
 #include "core.h"
+#include "machine.h"
 #include "storage.h"
 
-enum { PAGE = 4096 };
+enum { PAGE = CLOSURE_DISTANCE };
 
 typedef struct closure {
   void *chain; /* of a free closure, the next free one */
   void *function;
 } closure;
 
-static const unsigned char stub[sizeof(closure)] = {
-    0x4c, 0x8b, 0x15, 0xf9, 0x0f, 0x00, 0x00, /* mov r10, [rip + PAGE - 7] */
-    0xff, 0x25, 0xfb, 0x0f, 0x00, 0x00,       /* jmp [rip + PAGE + 8 - 13] */
-    0xcc, 0xcc, 0xcc};
+static const unsigned char stub[sizeof(closure)] = CLOSURE_STUB;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static closure *unused;
@@ -34,6 +32,7 @@ static void add_page(void) {
     data->chain = unused;
     unused = data;
   }
+  __builtin___clear_cache(code, code + PAGE);
   if (mprotect(code, PAGE, PROT_READ | PROT_EXEC))
     pyf_fatal(NULL, "the system forbids the code that passes an internal procedure");
 }

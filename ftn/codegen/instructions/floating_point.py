@@ -1,0 +1,79 @@
+"""Real arithmetic whose flags or rounding matter: guards, and LLVM's constrained intrinsics."""
+
+from ftn.codegen.instructions.arithmetic import conversion
+from ftn.codegen.spelling import TYPES
+from ftn.codegen.writer import FunctionWriter, ModuleWriter, emits
+from ftn.ir.core import Op
+from ftn.ir.types import F32, F64, I32, I64, Type
+
+# What the names of guards start with. `spurious_flags` removes them once LLVM has optimized.
+GUARD = "pyf.guard."
+_VECTORIZED = (F32, F64, I32, I64)
+_LANES = (2, 4, 8, 16)
+_GUARD_ATTRIBUTES = "nounwind willreturn nosync nofree nocallback memory(none)"
+
+# The intrinsics that do not round, and so take no mode.
+_EXACT = ("fpext", "fptosi", "fptoui", "fcmp", "fcmps", "trunc", "round", "floor", "ceil")
+_EXTREMES = {"maxnum": "ogt", "minnum": "olt"}
+
+
+def _declare_guard(module: ModuleWriter, name: str, type: Type) -> None:
+    """Its second argument keeps the guards of different scopes from being merged."""
+    scalar, variants = TYPES[type], []
+    for lanes in _LANES if type in _VECTORIZED else ():
+        vector, variant = f"<{lanes} x {scalar}>", f"{name}.v{lanes}"
+        parameters = f"{vector}, <{lanes} x i32>, <{lanes} x i1>"
+        module.kept_alive[module.declare(variant, vector, parameters, _GUARD_ATTRIBUTES)] = None
+        variants.append(f"_ZGV_LLVM_M{lanes}vv_{name}({variant})")
+    attributes = f'{_GUARD_ATTRIBUTES} "call-inline-cost"="0"'
+    if variants:
+        attributes += f' "vector-function-abi-variant"="{",".join(variants)}"'
+    module.declare(name, scalar, f"{scalar}, i32", attributes)
+
+
+@emits("arith.guard")
+def _guard(w: FunctionWriter, op: Op) -> None:
+    value = op.operands[0]
+    name = f"{GUARD}{op.attrs['idle']}.{value.type}"
+    if name not in w.module.declarations:
+        _declare_guard(w.module, name, value.type)
+    arguments = f"{w.typed(value)}, i32 {op.attrs['scope']}"
+    w.names[op.result] = w.define(f"call {TYPES[value.type]} @{name}({arguments})")
+
+
+def _call(w: FunctionWriter, name: str, result: str, arguments: list[str]) -> str:
+    """LLVM's reader declares an intrinsic, and completes its name, from the call."""
+    if name not in _EXACT:
+        mode = "tonearest" if w.module.options.rounds_to_nearest else "dynamic"
+        arguments = [*arguments, f'metadata !"round.{mode}"']
+    passed = ", ".join([*arguments, 'metadata !"fpexcept.strict"'])
+    return w.define(f"call {result} @llvm.experimental.constrained.{name}({passed}) strictfp")
+
+
+def _compare(w: FunctionWriter, name: str, predicate: str, x: str, y: str) -> str:
+    return _call(w, name, "i1", [x, y, f'metadata !"{predicate}"'])
+
+
+def _extreme(w: FunctionWriter, predicate: str, x: str, y: str) -> str:
+    """By quiet comparisons, which LLVM would leave to the C library. A NaN loses to a number."""
+    wins, is_nan = _compare(w, "fcmp", predicate, x, y), _compare(w, "fcmp", "uno", y, y)
+    keeps = w.define(f"or i1 {wins}, {is_nan}")
+    return w.define(f"select i1 {keeps}, {x}, {y}")
+
+
+@emits("arith.constrained")
+def _constrained(w: FunctionWriter, op: Op) -> None:
+    operation, attrs, type = op.attrs["operation"], op.attrs, op.result.type
+    operands = [w.typed(operand) for operand in op.operands]
+    if operation == "arith.cmpf":
+        name = "fcmps" if "signaling" in attrs else "fcmp"
+        result = _compare(w, name, attrs["predicate"], *operands)
+    elif operation == "fir.convert":
+        name = conversion(op.operands[0].type, type, "unsigned" in attrs)
+        result = w.define(f"freeze {TYPES[type]} {_call(w, name, TYPES[type], operands)}")
+    elif operation in _EXTREMES:
+        result = _extreme(w, _EXTREMES[operation], *operands)
+    else:
+        name = f"f{operation[6:-1]}" if operation.startswith("arith.") else operation
+        result = _call(w, name, TYPES[type], operands)
+    w.names[op.result] = result

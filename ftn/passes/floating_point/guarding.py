@@ -1,0 +1,203 @@
+"""`guard-reals`: keeps LLVM from doing real arithmetic where the source would not.
+
+    do i = 1, n                        do i = 1, n
+      if (c(i) > 0) then                 if (c(i) > 0) then
+        y(i) = a/x(i) + 1       =>         y(i) = a/guard(x(i)) + 1
+      end if                             end if
+    end do                             end do
+
+LLVM would divide before testing, hoist a division out of a loop that never runs, or divide in every
+lane of a vector. An `arith.guard` gives back its operand, but LLVM knows it only as a function that
+must not be speculated, so what depends on it stays behind the condition too. When the loop is
+vectorized, the guard puts a quiet NaN in each lane whose condition is false. That passes through
+arithmetic without raising a flag. Comparisons and conversions to integers get a zero instead.
+
+An operation needs no guard if an operand is already *anchored*: it is a guard, it is computed from
+one, or it changes with each iteration of a loop that runs the operation unconditionally. So
+ordinary loops get none. A selected value is never anchored, because LLVM turns `1/merge(x, 1.0, c)`
+into `merge(1/x, 1.0, c)`.
+"""
+
+from itertools import count
+
+from ftn.ir.aliasing import AliasClass
+from ftn.ir.core import Const, Mark, Op, Region, Value, find, walk
+from ftn.ir.dialects import arith, fir
+from ftn.ir.dialects.func import functions_of
+from ftn.ir.effects import Jump, place_written
+from ftn.passes.floating_point.operations import Kind, intrinsic_name, kind_of
+from ftn.passes.floating_point.trips import may_be_unrolled
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+_ACCUMULATING = arith.AddF | arith.SubF | arith.MulF | fir.Call
+_INLINED_SIZE = 60  # operations; inlining may give the loops of such a function constant bounds
+
+
+class _Scope:
+    """Operations that run all or not at all."""
+
+    def __init__(self, number: int, is_conditional: bool) -> None:
+        self.number = number
+        # Otherwise it is the body of a loop that remains one, and no lane of a vector is idle.
+        self.is_conditional = is_conditional
+        self.anchored: set[Value] = set()
+        self.guards: dict[tuple[Value, bool], Value] = {}
+        self.selected_keys: set[AliasClass | None] = set()  # these may hold a selected value
+
+
+def _has_branches(op: Op) -> bool:
+    return any(isinstance(inner, Jump | Mark) for inner in walk([op]))
+
+
+def _only_selects(loop: Op) -> bool:
+    """Whether the loop has conditions, and they only choose among values.
+
+    LLVM takes a branch for well predicted, and would keep such a loop scalar. It also charges a
+    guard as a call, once for each vector, so guarding the rest of the body tips the balance.
+    """
+    conditions = [op for op in loop.body.ops if op.regions]
+    return any(map(kind_of, walk(conditions))) and all(
+        isinstance(op.address.op, fir.Alloca)
+        if isinstance(op, fir.Access)
+        else isinstance(op, fir.If) or not (op.regions or place_written(op))
+        for op in walk(conditions)
+    )
+
+
+def _accumulators(loop: Op) -> set[Value]:
+    """The `s` of each `s = s + x`. With a guard on it, LLVM would not see the reduction."""
+    return {
+        value
+        for store in find(fir.Store, loop.body.ops)
+        if isinstance(update := store.value.op, _ACCUMULATING)
+        for value in update.operands
+        if isinstance(value.op, fir.Load) and value.op.address is store.address
+    }
+
+
+class _Guarding:
+    def __init__(self) -> None:
+        self.numbers = count()
+        self.is_inlined = False
+        # Of the innermost loop: what changes with its index, and what it accumulates into.
+        self.varying: set[Value] = set()
+        self.accumulators: set[Value] = set()
+        self.selected: set[Value] = set()
+
+    def scope(self, is_conditional: bool = True) -> _Scope:
+        return _Scope(next(self.numbers), is_conditional)
+
+    def region(self, region: Region, scope: _Scope) -> None:
+        ops, region.ops = region.ops, []
+        for op in ops:
+            if isinstance(op, fir.DoLoop):
+                self.loop(op, scope)
+            elif op.regions:
+                for nested in op.regions:
+                    self.region(nested, self.scope())
+                self.selected.update(op.results)
+                self.varying.update(op.results)
+            else:
+                self.operation(op, scope, region.ops)
+            region.ops.append(op)
+            if op.regions and not scope.is_conditional:
+                written = filter(None, map(place_written, walk([op])))
+                scope.selected_keys.update(place.key for place in written)
+            if isinstance(op, Jump | Mark) or (op.regions and _has_branches(op)):
+                scope = self.scope()
+
+    def loop(self, loop: fir.DoLoop, around: _Scope) -> None:
+        outer = self.varying, self.accumulators
+        self.varying, self.accumulators = set(loop.body.args), _accumulators(loop)
+        # Unrolled whole, it could be speculated like any other code.
+        is_flat = around.is_conditional and (self.is_inlined or may_be_unrolled(loop))
+        # A vectorized loop that has an exit computes past it.
+        is_guarded = is_flat or _has_branches(loop) or _only_selects(loop)
+        self.region(loop.body, self.scope(is_guarded))
+        self.varying, self.accumulators = outer
+
+    def operation(self, op: Op, scope: _Scope, before: list[Op]) -> None:
+        varies = not self.varying.isdisjoint(op.operands)
+        if varies:
+            self.varying.update(op.results)
+        if kind := kind_of(op):
+            self.protect(op, kind, scope, before)
+        elif isinstance(op, fir.Load):
+            keys = scope.selected_keys
+            key = op.alias
+            is_selected = keys and (key is None or None in keys or key in keys)
+            if varies and not (scope.is_conditional or is_selected) and op.is_plain:
+                scope.anchored.add(op.result)
+        elif isinstance(op, arith.Select):
+            self.selected.add(op.result)
+        elif op.is_pure or intrinsic_name(op):
+            self.propagate(op, scope, varies)
+        elif not scope.is_conditional and (place := place_written(op)):
+            if not isinstance(op, fir.Store) or op.value in self.selected:
+                scope.selected_keys.add(place.key)
+            self.selected.update(op.results)
+
+    def propagate(self, op: Op, scope: _Scope, varies: bool) -> None:
+        """Through an operation that raises no flag."""
+        data = op.arguments if isinstance(op, fir.Call) else op.operands
+        if not op.results or not data or isinstance(op, fir.Aggregate):
+            return
+        if not self.selected.isdisjoint(data):
+            self.selected.add(op.result)
+        elif data[0].type.is_integer:
+            if varies and not scope.is_conditional:
+                scope.anchored.add(op.result)
+        elif data[0] in scope.anchored and op.result.type.is_float:
+            scope.anchored.add(op.result)
+
+    def protect(self, op: Op, kind: Kind, scope: _Scope, before: list[Op]) -> None:
+        is_inspection = kind is Kind.INSPECTION
+        for index in self.unsafe_operands(op, kind, scope):
+            key = op.operands[index], is_inspection
+            if key not in scope.guards:
+                value, idle = key[0], "zero" if is_inspection else "nan"
+                before.append(
+                    arith.Guard(op.loc, [value], [value.type], scope=scope.number, idle=idle)
+                )
+                scope.guards[key] = before[-1].result
+            op.operands[index] = scope.guards[key]
+        if not (is_inspection and scope.is_conditional):
+            scope.anchored.add(op.result)
+
+    def unsafe_operands(self, op: Op, kind: Kind, scope: _Scope) -> list[int]:
+        operands = op.operands
+        indices = [
+            index
+            for index, value in enumerate(operands)
+            if value.type.is_float or isinstance(op, fir.Convert)
+        ]
+        is_anchored = any(operands[index] in scope.anchored for index in indices)
+        if is_anchored and not scope.is_conditional:
+            return []
+        sums = self.accumulators if isinstance(op, _ACCUMULATING) else ()
+        free = [i for i in indices if operands[i] not in sums] or indices
+        variables = [i for i in free if not isinstance(operands[i], Const)]
+        if not scope.is_conditional:
+            return (variables or free)[-1:]
+        if kind is Kind.INSPECTION:
+            return variables or free[-1:]
+        # An element that the condition excludes may hold anything, even a signaling NaN.
+        needed = [
+            index
+            for index in (indices if kind is Kind.ARITHMETIC else variables)
+            if operands[index] not in scope.anchored
+            if kind is Kind.FUNCTION or operands[index] in self.varying
+        ]
+        return needed if needed or is_anchored else (variables or free)[-1:]
+
+
+def guard_reals(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+    functions = functions_of(module)
+    called = {call.symbol for call in find(fir.Call, functions)}
+    guarding = _Guarding()
+    for function in functions:
+        is_called = function.sym_name in called
+        guarding.is_inlined = is_called and sum(1 for _ in walk([function])) <= _INLINED_SIZE
+        # LLVM may inline a function under a condition, so its body counts as conditional.
+        guarding.region(function.body, guarding.scope())

@@ -1,0 +1,31 @@
+/* All that the runtime needs to know of a processor. A port adds one header that defines:
+ *
+ *   relax()                       one turn of a loop that waits for another thread
+ *   get_real_modes()              how this thread rounds and traps, as a number that is never zero
+ *   set_real_modes(modes)         the reverse; it leaves the flags as they are
+ *   signal_quietly(flags)         sets FE_ flags without trapping
+ *   flushes_to_zero(), set_flush_to_zero(flushes)
+ *   VECTOR_BYTES, WIDE            the vectors of the kernels, and the attribute that allows them
+ *   has_wide_vectors()            whether a WIDE function may be called
+ *   true_bits(truths)             a bit for each byte of a text_vector that a comparison set
+ *   CLOSURE_DISTANCE              a multiple of the page size
+ *   CLOSURE_STUB                  16 bytes of code that load the static chain from that far past
+ *                                 their start, and jump to the address stored after the chain
+ */
+#ifndef PYFLANG_MACHINE_H
+#define PYFLANG_MACHINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef char text_vector __attribute__((vector_size(16), aligned(1), may_alias));
+
+#ifdef __x86_64__
+#include "../machine/x86_64.h"
+#else
+#error "the runtime has not been ported to this processor"
+#endif
+
+#endif
