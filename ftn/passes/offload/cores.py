@@ -1,14 +1,23 @@
 """launch-on-cores: kernels for the `cpu` and `sim` devices.
 
-A team of OpenACC is a thread of the host, which runs the team's threads and lanes in turn.
+Each kernel is outlined. A gang becomes a thread of the host, which runs its workers and vector
+lanes in turn.
+
+    !$acc parallel loop gang            !$omp parallel do schedule(static) if(m*n is large)
+    do j = 1, n                         do j = 1, n
+      !$acc loop vector          =>       do i = 1, m
+      do i = 1, m
+
+Using as many gangs as there are cores is legal unless the program can tell how many there are. Then
+the gangs are `exact`, and each thread runs several of them, one after another.
 """
 
 from collections.abc import Iterator
 
 from ftn.ir import ranges
 from ftn.ir.builder import ZERO, Builder, as_value
-from ftn.ir.core import Op, Region, Value, constant_of, walk
-from ftn.ir.dialects import par
+from ftn.ir.core import Op, Region, Value, constant_of, find, walk
+from ftn.ir.dialects import cf, device, fir, hlfir, par
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32
 from ftn.passes.offload import workload
@@ -16,21 +25,21 @@ from ftn.passes.threads.outlining import outline_with_record
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
-_LEVELED = ("par.loop", "par.reduce", "par.exclusive", "par.scope")
+_Leveled = par.Loop | par.Reduce | par.Exclusive | par.Scope
 _DIMENSIONS = 3
 
 
 def launch_on_cores(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    Sweep(
-        module, {"device.launch": _launch, "device.teams": _teams, "device.orphan": _orphan}
-    ).run()
+    rules = {device.Launch.name: _launch, device.Teams.name: _teams, device.Orphan.name: _orphan}
+    Sweep(module, rules).run()
 
 
 def _launch(op: Op, sweep: Sweep) -> None:
-    b, device, limit = sweep.b, op.operands[0], op.operands[2]
+    assert isinstance(op, device.Launch)
+    b = sweep.b
     kernel, record, _ = outline_with_record(op, sweep, "kernel")
-    is_initial = bool(op.attrs.get("initial_thread"))
-    b.runtime("pyf_launch_on_cores", device, kernel, record, limit, is_initial, b.where())
+    settings = op.thread_limit, op.initial_thread
+    b.runtime("pyf_launch_on_cores", op.device, kernel, record, *settings, b.where())
 
 
 def _orphan(op: Op, sweep: Sweep) -> None:
@@ -38,24 +47,21 @@ def _orphan(op: Op, sweep: Sweep) -> None:
     sweep.b.ops += op.body.ops
 
 
-def _set_levels(op: Op, uses_threads: bool) -> None:
+def _set_levels(op: _Leveled, uses_threads: bool) -> None:
     op.attrs.pop("levels", None)
     if uses_threads:
-        op.attrs["levels"] = ["thread"]
-
-
-def _is_over_teams(op: Op) -> bool:
-    return "team" in op.attrs.get("levels", ())
+        op.levels = ["thread"]
 
 
 def _teams(op: Op, sweep: Sweep) -> None:
+    assert isinstance(op, device.Teams)
     b, gangs, body = sweep.b, op.operands[:_DIMENSIONS], op.body
     if all(constant_of(count) in (0, 1) for count in gangs[1:]) and constant_of(gangs[0]) == 1:
         for inner in walk(body.ops):
-            if inner.name in _LEVELED:
+            if isinstance(inner, _Leveled):
                 _set_levels(inner, False)
         b.ops += body.ops
-    elif op.attrs.get("exact"):
+    elif op.exact:
         _run_each_gang(b, gangs, body)
     else:
         _separate_loops(body)
@@ -73,28 +79,28 @@ def _separate_loops(
 ) -> None:
     """OpenACC has no barrier around gang loops, but programs that were only ever run as one gang
     need one, and here it is cheap. It goes only where every gang is sure to come."""
-    if any(op.name in ("cf.br", "cf.cond_br", "cf.switch") for op in _outside_gang_loops(region)):
+    if any(isinstance(op, cf.Br | cf.CondBr | cf.Switch) for op in _outside_gang_loops(region)):
         return
     ops, region.ops = region.ops, []
-    work = [op for op in ops if op.regions or op.name in ("hlfir.assign", "fir.call", "fir.copy")]
-    work = [op for op in work if op.name not in ("par.reduce", "par.exclusive")]
+    work = [op for op in ops if op.regions or isinstance(op, hlfir.Assign | fir.Call | fir.Copy)]
+    work = [op for op in work if not isinstance(op, par.Reduce | par.Exclusive)]
     for op in ops:
         has_gang_loop = any(map(_is_gang_loop, walk([op])))
         is_second = has_gang_loop and (follows_work or op is not work[0])
         is_followed = has_gang_loop and (precedes_work or op is not work[-1])
-        if has_gang_loop and "team" in op.attrs.get("members", ()):
+        if has_gang_loop and isinstance(op, par.Scope) and "team" in op.members:
             barriers = [par.Barrier(op.loc, []) for _ in range(2)]
-            has_one = bool(region.ops) and region.ops[-1].name == "par.barrier"
+            has_one = bool(region.ops) and isinstance(region.ops[-1], par.Barrier)
             region.ops += barriers[:1] * (is_second and not has_one) + [op]
             region.ops += barriers[1:] * is_followed
             continue
-        if has_gang_loop and op.name in ("par.scope", "fir.do_loop"):
-            _separate_loops(op.body, is_second, is_followed or op.name == "fir.do_loop")
+        if has_gang_loop and isinstance(op, par.Scope | fir.DoLoop):
+            _separate_loops(op.body, is_second, is_followed or isinstance(op, fir.DoLoop))
         region.ops.append(op)
 
 
 def _is_gang_loop(op: Op) -> bool:
-    return op.name == "par.loop" and _is_over_teams(op)
+    return isinstance(op, par.Loop) and "team" in op.levels
 
 
 def _outside_gang_loops(region: Region) -> Iterator[Op]:
@@ -106,11 +112,14 @@ def _outside_gang_loops(region: Region) -> Iterator[Op]:
 
 def _as_threads(body: Region) -> None:
     for op in walk(body.ops):
-        if op.name in _LEVELED:
-            _set_levels(op, _is_over_teams(op) and "dimension" not in op.attrs)
-        if op.name == "par.loop" and "levels" in op.attrs:
-            op.attrs["schedule"] = "static"
-            op.operands[-2:] = ZERO, op.operands[-2]
+        if isinstance(op, _Leveled):
+            _set_levels(
+                op, "team" in op.levels and not (isinstance(op, par.Loop) and op.dimension > 1)
+            )
+    for loop in find(par.Loop, body.ops):
+        if loop.levels:
+            loop.schedule = "static"
+            loop.operands[-2:] = ZERO, loop.team_chunk
 
 
 def _run_each_gang(b: Builder, counts: list[Value], body: Region) -> None:
@@ -141,16 +150,18 @@ def _as_numbered_gang(b: Builder, region: Region) -> None:
         for op in ops:
             for nested in op.regions:
                 _as_numbered_gang(b, nested)
-            if _is_gang_loop(op):
-                _narrow(b, op)
-            if op.name in _LEVELED:
-                _set_levels(op, op.name != "par.loop" and _is_over_teams(op))
+            if isinstance(op, par.Loop):
+                if "team" in op.levels:
+                    _narrow(b, op)
+                _set_levels(op, False)
+            elif isinstance(op, _Leveled):
+                _set_levels(op, "team" in op.levels)
             b.ops.append(op)
 
 
-def _narrow(b: Builder, loop: Op) -> None:
+def _narrow(b: Builder, loop: par.Loop) -> None:
     start, stop, step = loop.operands[:3]
-    trips, dimension = b.trip_count(start, stop, step), loop.attrs.get("dimension", 1)
+    trips, dimension = b.trip_count(start, stop, step), loop.dimension
     first, end = (b.runtime("pyf_gang_boundary", trips, dimension, side) for side in (0, 1))
     loop.operands[:2] = ranges.part(b, first, end, start, step)
     loop.operands[-2] = ZERO

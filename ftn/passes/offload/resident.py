@@ -1,10 +1,17 @@
 """redirect-globals: on the host's cores, one routine serves the host and every device.
 
 So where device code names a variable that has a device copy, it asks which copy is its own.
+
+    !$acc declare create(g)            own => pyf_device_global(g)
+    x = g*y                     =>     x = own*y
+
+Asking once, on entry, is legal because a thread stays on one device throughout a routine or a
+kernel, and the data of a running kernel does not move.
 """
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, Value, walk
+from ftn.ir.core import Address, Op, Region, Value, find, walk
+from ftn.ir.dialects import device, fir
 from ftn.ir.dialects.func import Function, functions_of
 from ftn.ir.types import PTR
 from ftn.support.diagnostics import Diagnostics
@@ -13,10 +20,10 @@ from ftn.support.options import Options
 
 def device_functions(module: Op) -> list[Function]:
     """Those that are marked for the device, and those that they or kernels refer to."""
-    functions = {op.attrs["sym_name"]: op for op in functions_of(module)}
-    found = [function for function in functions.values() if "device" in function.attrs]
+    functions = {op.sym_name: op for op in functions_of(module)}
+    found = [function for function in functions.values() if function.device]
     seen = set(found)
-    pending = found + [op for op in walk(module.body.ops) if op.name == "device.launch"]
+    pending: list[Op] = [*found, *find(device.Launch, module.body.ops)]
     while pending:
         for op in walk([pending.pop()]):
             for operand in op.operands:
@@ -29,16 +36,13 @@ def device_functions(module: Op) -> list[Function]:
 
 
 def redirect_globals(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    globals_ = [op.attrs for op in module.body.ops if op.name == "fir.global"]
-    resident = {attrs["sym_name"] for attrs in globals_ if "device" in attrs}
+    resident = {op.sym_name for op in module.body.ops if isinstance(op, fir.Global) and op.device}
     b = Builder(module)
-    launches = [op for op in walk(module.body.ops) if op.name == "device.launch"]
-    for op in (*launches, *device_functions(module)):
+    for op in (*find(device.Launch, module.body.ops), *device_functions(module)):
         _redirect(b, op, resident)
 
 
 def _redirect(b: Builder, owner: Op, resident: set[str]) -> None:
-    """The answer is the same throughout a function, so the call may leave loops."""
     prologue = Region()
     copies: dict[str, Value] = {}
     b.loc = owner.loc

@@ -2,13 +2,13 @@
 
 from ftn.ir.builder import ONE, ZERO, Builder
 from ftn.ir.core import Op, Region, Value, clone, walk
-from ftn.ir.effects import PURE, is_pure_call
+from ftn.ir.dialects import cf, fir, hlfir, par
+from ftn.ir.effects import is_pure_call
 from ftn.ir.types import I64
 
 # In units of one load or store; about what a fork and a join cost.
 _WORTHWHILE = 16384
 _COSTS = {"fir.load": 1, "fir.store": 1, "hlfir.assign": 1, "arith.divf": 8, "fir.call": 32}
-_UNBOUNDED = ("cf.label", "fir.copy", "fir.fill")
 
 
 class _UnknownError(Exception):
@@ -19,7 +19,9 @@ def is_small(b: Builder, body: Region) -> Value | None:
     """Computes the answer before the region, if it can be known there."""
     inside: set[Value] = set()
     for op in walk(body.ops):
-        if op.name in _UNBOUNDED or (op.name == "fir.call" and not is_pure_call(op)):
+        if isinstance(op, cf.Mark | fir.BlockWrite) or (
+            isinstance(op, fir.Call) and not is_pure_call(op)
+        ):
             return None
         inside.update(op.results, *(region.args for region in op.regions))
     estimate = Region()
@@ -35,7 +37,7 @@ def is_small(b: Builder, body: Region) -> Value | None:
 def _outside(b: Builder, value: Value, inside: set[Value]) -> Value:
     if value not in inside:
         return value
-    if value.op is None or value.op.name not in PURE:
+    if value.op is None or not value.op.is_pure:
         raise _UnknownError
     values = {operand: _outside(b, operand, inside) for operand in value.op.operands}
     b.ops += clone([value.op], values)
@@ -43,9 +45,9 @@ def _outside(b: Builder, value: Value, inside: set[Value]) -> Value:
 
 
 def _repetitions(b: Builder, op: Op, inside: set[Value]) -> list[Value]:
-    if op.name == "hlfir.elemental":
+    if isinstance(op, hlfir.Elemental):
         return [_outside(b, extent, inside) for extent in op.operands]
-    depth = len(op.body.args) if op.name in ("par.loop", "fir.do_loop") else 0
+    depth = len(op.body.args) if isinstance(op, par.Loop | fir.DoLoop) else 0
     bounds = [_outside(b, value, inside) for value in op.operands[: 3 * depth]]
     return [b.trip_count(*bounds[3 * level : 3 * level + 3]) for level in range(depth)]
 
