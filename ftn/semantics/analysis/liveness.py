@@ -30,12 +30,13 @@ def _merged(left: _Sources, right: _Sources) -> _Sources:
 
 
 class Liveness:
-    """`loops` are those that will be asked about; `body` is the procedure's, or a part of it."""
+    """`loops` are the loops or directives that will be asked about; `body` is the procedure's, or
+    a part of it."""
 
     def __init__(
         self,
         procedure: tree.Procedure,
-        loops: Sequence[AnyLoop],
+        loops: Sequence[AnyLoop | Directive],
         body: Sequence[tree.Stmt],
         saves_locals: bool = False,
     ) -> None:
@@ -57,7 +58,7 @@ class Liveness:
         """Whether an iteration may read it before assigning it."""
         return _Source(loop, True) in self._needed.get(variable, ())
 
-    def is_needed_after(self, variable: tree.Variable, loop: AnyLoop) -> bool:
+    def is_needed_after(self, variable: tree.Variable, loop: AnyLoop | Directive) -> bool:
         return _Source(loop, False) in self._needed.get(variable, ())
 
     def escapes(self, variable: tree.Variable) -> bool:
@@ -82,7 +83,7 @@ class Liveness:
         return sources
 
     def _add(self, sources: _Sources, source: _Source) -> None:
-        if isinstance(source.loop, AnyLoop):
+        if isinstance(source.loop, AnyLoop | Directive):
             for variable in self._assigned.get(source.loop, ()):
                 sources[variable] = sources.get(variable, _NONE) | {source}
 
@@ -156,11 +157,14 @@ class Liveness:
         for entry in entries:
             if entry.has_copy and entry.operator is None and not entry.last:
                 after[entry.variable] = sources.get(entry.variable, _NONE)
+        self._add(after, _Source(directive, False))
         return after
 
 
-def _assigned_by(loop: AnyLoop) -> list[tree.Variable]:
+def _assigned_by(loop: AnyLoop | Directive) -> list[tree.Variable]:
     """Only DO CONCURRENT gives its iterations copies of more than scalars."""
+    if isinstance(loop, Directive):
+        return [variable for variable in accesses.written([loop]) if tree.is_plain_scalar(variable)]
     is_concurrent = (
         loop.is_concurrent if isinstance(loop, LoopNest) else not isinstance(loop, tree.Do)
     )

@@ -41,7 +41,7 @@ def analyze_declarative(directive: syntax.Directive, ctx: Context) -> None:
 
 def finish(ctx: Context) -> None:
     """Once every procedure of the file has been analyzed."""
-    from ftn.semantics.offload import lifetimes, results, scheduling, state
+    from ftn.semantics.offload import dead_scalars, lifetimes, results, scheduling, state
     from ftn.semantics.offload.scheduling import concurrent
 
     options = ctx.options
@@ -58,3 +58,5 @@ def finish(ctx: Context) -> None:
         if options.openacc and not options.save_locals:
             lifetimes.release_locals(procedure)
     scheduling.schedule(ctx)
+    for procedure in ctx.unit.procedures:
+        dead_scalars.prune(procedure, options.save_locals)
