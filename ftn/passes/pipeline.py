@@ -29,6 +29,10 @@ def _for_gpu(module: Op, options: Options) -> bool:
     return "devices" in module.attrs or any("device" in op.attrs for op in module.body.ops)
 
 
+def _optimizing_for_gpu(module: Op, options: Options) -> bool:
+    return options.opt_level >= 1 and _for_gpu(module, options)
+
+
 def _with_device_routines(module: Op, options: Options) -> bool:
     return any("device" in op.attrs for op in module.body.ops if op.name == "fir.global")
 
@@ -90,6 +94,7 @@ PASSES = [
     Pass("offload-to-par", "offload.to_par:offload_to_par", _with_devices),
     Pass("inline-recipes", "threads.recipes:inline_recipes", _with_directives),
     Pass("omp-to-par", "threads.neutral:omp_to_par", _with_directives),
+    Pass("sink-waits", "offload.waits:sink_waits", _optimizing_for_gpu),
     Pass("launch-on-gpu", "gpu.kernels:launch_on_gpu", _for_gpu),
     Pass("redirect-globals", "offload.resident:redirect_globals", _with_device_routines),
     Pass("launch-on-cores", "offload.cores:launch_on_cores", _with_devices),

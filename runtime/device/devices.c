@@ -236,6 +236,20 @@ void *pyf_device_global(void *host) {
   return pyf_has_own_memory(device) ? find_global(device, host) : host;
 }
 
+static _Thread_local uint64_t unfinished_devices;
+_Static_assert(PYF_MAX_DEVICES <= 64, "each has a bit");
+
+void pyf_device_finish_later(const pyf_device *device) {
+  unfinished_devices |= 1ull << device->number;
+}
+
+void pyf_device_finish(void) {
+  for (; unfinished_devices; unfinished_devices &= unfinished_devices - 1) {
+    pyf_device *device = &machine.devices[__builtin_ctzll(unfinished_devices)];
+    device->driver->finish(device, (pyf_request){PYF_QUEUE_NONE, NULL});
+  }
+}
+
 void pyf_device_wait(pyf_device *device, int32_t awaited, int32_t queue, const char *where) {
   if (!device || awaited == PYF_QUEUE_NONE) return;
   if (awaited == PYF_QUEUE_DEFAULT) awaited = pyf_acc_get_default_async();

@@ -38,8 +38,10 @@ typedef struct {
   /* Copies pieces that are close together and in order to the host, in one transfer. It is null
    * where that would gain nothing. */
   void (*scatter)(pyf_device *, const pyf_piece *pieces, int64_t count, pyf_request);
-  /* For a request without a queue, waits until this thread's work is complete. */
+  /* For a request without a queue, these wait until this thread's work is complete; the second
+   * only if that has more than kernels in it. */
   void (*finish)(pyf_device *, pyf_request);
+  void (*finish_copies)(pyf_device *, pyf_request);
   /* Waits for the copies that queues have yet to make to this memory. */
   void (*await_host_data)(pyf_device *, pyf_range host, const char *where);
   void (*zero)(pyf_device *, void *address, int64_t size, pyf_request);
@@ -69,6 +71,7 @@ struct pyf_device {
   int32_t number;
   bool is_open, was_shut_down;
   bool shares_memory;
+  bool has_users_storage; /* some block's does, and the host might be able to read that */
   pthread_mutex_t lock; /* guards the tables */
   void *blocks;         /* the present table: a search tree of pyf_block */
   void *allocations;    /* what the user allocated: a search tree of pyf_range */
@@ -85,6 +88,7 @@ int32_t pyf_device_count(void);
 const pyf_driver *pyf_device_driver(void); /* null when there is only the host */
 pyf_device *pyf_device_open(int32_t number, const char *where);
 pyf_device *pyf_device_make_current(pyf_device *device, const char *where); /* or the host */
+void pyf_device_finish_later(const pyf_device *device);
 void pyf_device_close(int32_t number);
 pyf_device *pyf_device_executing(void);
 bool pyf_offload_is_mandatory(void);

@@ -34,6 +34,7 @@ void pyf_launch_on_cores(pyf_device *device, void (*kernel)(void *), void *argum
                          int32_t thread_limit, bool new_thread, const char *where) {
   if (device && !device->driver->runs_host_code)
     pyf_fatal(where, "this has no code for the GPU; compile it with --offload-arch");
+  pyf_device_finish();
   pyf_place place = {
       .teams = 1, .thread_limit = thread_limit, .device = device ? device->number + 1 : 0};
   launch work = {place, kernel, arguments};

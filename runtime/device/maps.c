@@ -6,6 +6,8 @@
 
 #include "internal.h"
 
+int32_t omp_get_level(void);
+
 pyf_maps *pyf_maps_new(pyf_device *device, int32_t queue, bool is_openmp, const char *where) {
   /* A routine that a kernel calls has its data where it runs. */
   if (!pyf_has_own_memory(device) || pyf_device_executing()) return NULL;
@@ -58,8 +60,8 @@ static uint64_t begin(pyf_maps *maps) {
 }
 
 /* One wait serves all the copies of a directive. */
-static void complete_work(const pyf_maps *maps) {
-  maps->device->driver->finish(maps->device, maps->request);
+static void complete_copies(const pyf_maps *maps) {
+  maps->device->driver->finish_copies(maps->device, maps->request);
 }
 
 static void finish(pyf_maps *maps, bool keep) {
@@ -260,7 +262,7 @@ void pyf_data_enter(pyf_maps *maps, bool structured) {
                        pyf_attach(maps->device, map->holder, shift, maps->request);
   }
   /* Any thread may use what is in the table. Only this one's kernels use the pack. */
-  complete_work(maps);
+  complete_copies(maps);
   if (maps->packed_bytes) pyf_pack_enter(maps);
   translate_bases(maps);
   if (pyf_tracing & PYF_TRACE_STALE) visit_kernel_data(maps, pyf_stale_launch);
@@ -287,11 +289,25 @@ static void await_implicit_copies(const pyf_maps *maps) {
   }
 }
 
+/* A construct's kernels may outlast it, unless another thread might then copy back or free their
+ * data, or unless they might be using memory that the host can read. */
+static void leave_kernels(const pyf_maps *maps) {
+  pyf_device *device = maps->device;
+  bool must_end = omp_get_level() > 0 || __atomic_load_n(&device->has_users_storage, __ATOMIC_RELAXED);
+  EACH_MAP(map, maps) must_end |= map->range.size && !map->device;
+  if (must_end)
+    device->driver->finish(device, maps->request);
+  else
+    pyf_device_finish_later(device);
+}
+
 void pyf_data_exit(pyf_maps *maps, bool structured) {
   if (!maps) return;
   pyf_device *device = maps->device;
   if (maps->pack) pyf_pack_copy_out(maps);
-  complete_work(maps); /* before the lock, so that other threads' kernels run meanwhile */
+  /* Before the lock, so that other threads' kernels run meanwhile. */
+  if (structured) leave_kernels(maps);
+  complete_copies(maps);
   uint64_t serial = begin(maps);
   if (pyf_tracing & PYF_TRACE_STALE) visit_kernel_data(maps, pyf_stale_result);
   EACH_MAP(map, maps) {
@@ -317,7 +333,7 @@ void pyf_data_exit(pyf_maps *maps, bool structured) {
   }
   EACH_MAP(map, maps) if (structured ? map->is_attached : map->holder.start != NULL)
     pyf_detach(device, map->holder, map->flags & PYF_MAP_DELETE, maps->request);
-  complete_work(maps);
+  complete_copies(maps);
   if (maps->request.queue != PYF_QUEUE_NONE) await_implicit_copies(maps);
   EACH_MAP(map, maps) {
     pyf_block *block = counted_block(maps, map, structured);
@@ -343,7 +359,7 @@ void pyf_data_update(pyf_maps *maps) {
     pyf_block *block = moves ? look_up(maps, map) : NULL;
     if (block) transfer(maps, map, block, map->flags & PYF_MAP_TO);
   }
-  complete_work(maps);
+  complete_copies(maps);
   finish(maps, false);
 }
 

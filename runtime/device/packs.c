@@ -13,7 +13,7 @@
 
 enum { LARGEST_ITEM = 256, LARGEST_RECORD = 1024, BATCH_BYTES = 4096, MOST_RECORDS = 64 };
 
-/* The records of one construct on one queue. */
+/* The records of one construct, for one thread and queue. */
 struct pyf_pack {
   pyf_pack *next, *next_in_use;
   pyf_request request;
@@ -29,8 +29,10 @@ static bool overlap(const pyf_map *a, const pyf_map *b) {
   return a->range.size && b->range.size && !pyf_compare_ranges(&a->range, &b->range);
 }
 
+static bool is_own(const pyf_pack *pack) { return pthread_equal(pack->thread, pthread_self()); }
+
 static bool holds_any_of(const pyf_pack *pack, const pyf_maps *maps) {
-  if (pthread_equal(pack->thread, pthread_self())) return false;
+  if (is_own(pack)) return false;
   EACH_MAP(held, pack->user) {
     if (!held->is_packed || held->flags & PYF_MAP_PRIVATE) continue;
     EACH_MAP(map, maps) if (overlap(held, map)) return true;
@@ -81,15 +83,14 @@ static pyf_pack *acquire(pyf_maps *maps) {
   pyf_request request = maps->request;
   pyf_pack **bucket = &device->packs[(uintptr_t)request.where % PYF_PACK_BUCKETS], *pack = *bucket;
   while (pack && (pack->user || pack->request.where != request.where ||
-                  pack->request.queue != request.queue))
+                  pack->request.queue != request.queue || !is_own(pack)))
     pack = pack->next;
   if (!pack) {
     pack = pyf_device_realloc(NULL, sizeof *pack);
-    *pack = (pyf_pack){.next = *bucket, .request = request};
+    *pack = (pyf_pack){.next = *bucket, .request = request, .thread = pthread_self()};
     *bucket = pack;
   }
   pack->user = maps;
-  pack->thread = pthread_self();
   pack->next_in_use = device->packs_in_use;
   return device->packs_in_use = pack;
 }

@@ -47,6 +47,7 @@ bool pyf_associate(pyf_device *device, pyf_range range, void *storage, const cha
   pyf_block *block = pyf_block_overlapping(device, range);
   pyf_item item = {.name = "data", .where = where};
   if (!block) block = pyf_block_insert(device, range, storage, true, &item);
+  __atomic_store_n(&device->has_users_storage, true, __ATOMIC_RELAXED);
   bool succeeded = block->host.start == range.start && block->device == storage;
   pthread_mutex_unlock(&device->lock);
   return succeeded;

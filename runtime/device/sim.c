@@ -81,6 +81,7 @@ const pyf_driver pyf_sim_driver = {
     .to_device = copy,
     .to_host = copy,
     .finish = finish,
+    .finish_copies = finish,
     .await_host_data = await_host_data,
     .zero = zero,
     .global = global,

@@ -59,12 +59,16 @@ ENTRY pyf_maps *pyf_maps_new(pyf_device *device, int32_t queue, bool is_openmp, 
 ENTRY void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags,
                         const char *name, void **base, void *holder, int64_t holder_size);
 
-/* Each frees the records, except a structured entry: those go to the matching exit. That also
- * waits for the kernels that were launched without a queue. */
+/* Each frees the records, except a structured entry: those go to the matching exit. Without a
+ * queue, their copies are complete when they return. */
 ENTRY void pyf_data_enter(pyf_maps *maps, bool structured);
 ENTRY void pyf_data_exit(pyf_maps *maps, bool structured);
 ENTRY void pyf_data_update(pyf_maps *maps);
 ENTRY void pyf_data_translate(pyf_maps *maps);
+
+/* Waits for the kernels that this thread has launched without a queue, in constructs that have
+ * ended. Until then it may do nothing but compute, and run more directives without a queue. */
+ENTRY void pyf_device_finish(void);
 
 /* Where to read the value that a kernel should see of a scalar: `host`, or else `buffer`, which is
  * given the device's copy if there is one. */

@@ -201,3 +201,64 @@ def test_dependences_between_target_tasks_stay_on_the_gpu(emulated, in_team):
     assert set(work[work.index("wait") :]) == {"wait"}, "the host waits only at the end"
     streams = [{each.stream for each in counts.of(f"line{n + in_team}_")} for n in (7, 11)]
     assert [len(each) for each in streams] == [1, 1] and streams[0] != streams[1]
+
+
+def test_indices_and_scalars_that_nothing_reads_stay_on_the_device(emulated):
+    source = """
+        real :: a(20, 20), scale
+        integer :: i, j, k, m
+        !$omp target data map(alloc: a)
+        do k = 1, 2
+          !$omp target teams distribute parallel do simd collapse(2)
+          do j = 1, 20
+            do i = 1, 20
+              a(i, j) = k
+            end do
+          end do
+        end do
+        !$acc kernels
+        scale = a(1, 1)
+        a(2, 2) = scale*scale
+        !$acc end kernels
+        !$omp target teams distribute parallel do simd
+        do m = 1, 20
+          a(1, m) = 0
+        end do
+        !$omp end target data
+        if (m /= 21) error stop
+        end
+    """
+    emulated.build(source, "-fopenmp")
+    counts = emulated.count().counts
+    assert counts.events[:3] == ["allocate", "launch", "launch"]
+    assert counts.downloads == [4], "the last m alone"
+
+
+def test_the_host_waits_only_where_it_could_tell(emulated):
+    source = """
+        real :: a(300)
+        integer :: step, ticks
+        !$acc enter data create(a)
+        do step = 1, 3
+          !$acc kernels
+          a = step
+          !$acc end kernels
+          if (step == 2) call system_clock(ticks)
+          !$acc parallel loop
+          do i = 1, 300
+            a(i) = a(i) + 1
+          end do
+        end do
+        !$acc kernels async
+        a = 2*a
+        !$acc end kernels
+        !$acc exit data copyout(a) wait
+        if (any(a /= 8)) error stop
+        end
+    """
+    emulated.build(source, "-O1")
+    three = ["launch"] * 3
+    expected = ["allocate", *three, "wait", *three, "wait", "launch", "wait", "download", "wait"]
+    assert emulated.count().counts.events == expected
+    emulated.build(source, "-O0")
+    assert emulated.count().counts.waits == 8

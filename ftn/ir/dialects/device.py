@@ -57,6 +57,13 @@ class End(Op):
     maps = Operand(0, PTR)
 
 
+class Wait(Op):
+    """The host waits for the kernels that this thread has launched on a GPU without a queue."""
+
+    name = "device.wait"
+    movable: bool = False  # they touch no memory that the host can read
+
+
 class Mapping(Op):
     variable: str  # as messages name it
     flags: Sequence[str] = ()  # the `PYF_MAP_` enumerators of device.h, in lower case

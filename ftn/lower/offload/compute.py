@@ -19,7 +19,7 @@ from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, effects
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
-from ftn.semantics.offload.maps import root_of
+from ftn.semantics.offload.maps import is_c_pointer, root_of
 from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
 from ftn.semantics.offload.scheduling.scalars import unchanging
 from ftn.support.diagnostics import CompileError
@@ -60,6 +60,18 @@ def _offload(node: Compute, ctx: Context) -> None:
         _launch(node, body, destination, inputs, ctx)
     b.loc = node.loc
     b.op("device.end", entry.results)
+    if ctx.options.offload_arch is not None:
+        b.op("device.wait", movable=not _takes_device_addresses(node, inputs))
+
+
+def _takes_device_addresses(node: Compute, inputs: _Inputs) -> bool:
+    """Those that the program provides may be of managed memory, which the host can read."""
+    mapped = {root_of(each.object) for each in node.maps} | inputs.scalars.keys()
+    return any(
+        (variable not in mapped and not entry.has_copy) or is_c_pointer(variable)
+        for variable, entry in node.sharing.items()
+        if variable in inputs.views
+    )
 
 
 def _read_inputs(

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Address, Op, Region, Value
+from ftn.ir.dialects import device
 from ftn.ir.types import PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import Dim, Entity, Mutable, element_at, entity_of
@@ -64,7 +65,7 @@ def add_all(
     for each in maps:
         records, root = op.body.args[0], root_of(each.object)
         slot = slots.get(root, NULL) if is_direct(each.object) or each.of_descriptor else NULL
-        if has_device_descriptor(each) and op.name != "device.update":
+        if has_device_descriptor(each) and not isinstance(op, device.Update):
             kept = ["delete"] * ("delete" in each.flags)
             add_descriptor(ctx, records, tree.reference(root, each.loc), ["to", *kept], slot)
             slot = NULL

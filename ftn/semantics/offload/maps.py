@@ -30,6 +30,11 @@ def is_direct(expr: tree.Expr) -> bool:
     return not any(component.pointer or component.allocatable for component in components)
 
 
+def is_c_pointer(variable: tree.Variable) -> bool:
+    derived = variable.type.derived
+    return derived is not None and derived.name == "c_ptr" and variable.array is None
+
+
 def without_constants(clause: syntax.Clause, ctx: Context) -> syntax.Clause:
     """A named constant is on every device already."""
 

@@ -42,11 +42,6 @@ def _is_reverse(leaf: Leaf) -> bool:
     return any("ancestor" in clauses.modifier_names(clause) for clause in leaf.clauses)
 
 
-def _is_c_pointer(variable: tree.Variable) -> bool:
-    derived = variable.type.derived
-    return derived is not None and derived.name == "c_ptr" and variable.array is None
-
-
 def _data(leaf: Leaf, ctx: Context) -> Data:
     node = Data(leaf.loc, "omp", leaf.name, action=_ACTIONS[leaf.name])
     if not any(clause.name in _DATA_CLAUSES for clause in leaf.clauses):
@@ -59,7 +54,9 @@ def _data(leaf: Leaf, ctx: Context) -> Data:
                 found = translation.translated_items(clause, ctx)
                 node.translated += found
                 if clause.name == "use_device_ptr":
-                    node.pointers += filter(_is_c_pointer, (maps.root_of(m.object) for m in found))
+                    node.pointers += filter(
+                        maps.is_c_pointer, (maps.root_of(m.object) for m in found)
+                    )
             else:
                 node.clauses.append(clauses.typed(clause, ctx))
     if node.action != "update":
@@ -151,7 +148,7 @@ def _add_device_addresses(node: Compute, clause: syntax.Clause, ctx: Context) ->
             message = f"'{variable.name}' is already in a clause of this directive"
             raise CompileError(loc, message, [(earlier.loc, "it is listed here")])
         maps.note_explicit(node, variable, loc, clause.name)
-        if clause.name == "is_device_ptr" and _is_c_pointer(variable):
+        if clause.name == "is_device_ptr" and maps.is_c_pointer(variable):
             node.sharing[variable].attribute = Attribute.FIRSTPRIVATE
 
 

@@ -118,10 +118,15 @@ static void scatter(pyf_device *device, const pyf_piece *pieces, int64_t count,
 }
 
 static void finish(pyf_device *device, pyf_request request) {
-  if (request.queue != PYF_QUEUE_NONE || !pyf_gpu_has_unfinished_work(device->number)) return;
+  if (request.queue != PYF_QUEUE_NONE || !pyf_gpu_own_queue(device->number)->busy_since) return;
   gpu_state *gpu = pyf_gpu_enter(device, request.where);
   pyf_gpu_finish(gpu, request);
   pyf_gpu_leave(gpu);
+}
+
+static void finish_copies(pyf_device *device, pyf_request request) {
+  const gpu_queue *own = pyf_gpu_own_queue(device->number);
+  if (own->pending.first || own->has_filled) finish(device, request);
 }
 
 static void await_host_data(pyf_device *device, pyf_range host, const char *where) {
@@ -135,6 +140,7 @@ static void zero(pyf_device *device, void *address, int64_t size, pyf_request re
   gpu_state *gpu = pyf_gpu_enter(device, request.where);
   cuda_stream stream = pyf_gpu_stream(gpu, request);
   CUDA(gpu, request.where, cuMemsetD8Async, (cuda_address)address, 0, size, stream);
+  pyf_gpu_queue(gpu, request)->has_filled = true;
   pyf_gpu_leave(gpu);
 }
 
@@ -176,6 +182,7 @@ static pyf_driver driver = {
     .to_host = to_host,
     .scatter = scatter,
     .finish = finish,
+    .finish_copies = finish_copies,
     .await_host_data = await_host_data,
     .zero = zero,
     .global = global,

@@ -28,6 +28,7 @@ typedef struct gpu_queue {
   uint64_t busy_since, latest; /* by the device's clock; the first is 0 when it is idle */
   const char *where;           /* of its latest work */
   pending_copies pending;
+  bool has_filled; /* of a thread's own: it has zeroed memory since it was last waited for */
 } gpu_queue;
 
 enum { MOST_GPUS = PYF_MAX_DEVICES, SIZE_CLASSES = 512 };
@@ -60,7 +61,7 @@ void pyf_gpu_check(gpu_state *gpu, cuda_result result, const char *call, const c
 /* queues.c */
 
 gpu_queue *pyf_gpu_queue(gpu_state *gpu, pyf_request request);
-bool pyf_gpu_has_unfinished_work(int32_t number);                /* of this thread, with no queue */
+const gpu_queue *pyf_gpu_own_queue(int32_t number); /* this thread's, on the GPU of that number */
 cuda_stream pyf_gpu_stream(gpu_state *gpu, pyf_request request); /* for work about to be given */
 void pyf_gpu_finish(gpu_state *gpu, pyf_request request);        /* waits, if it has no queue */
 bool pyf_gpu_poll(gpu_state *gpu, gpu_queue *queue);             /* whether it is idle */

@@ -91,7 +91,7 @@ void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel, int64
   cuda_stream stream = pyf_gpu_stream(gpu, request);
   CUDA(gpu, where, cuLaunchKernel, handle->function, x, y, z, block, 1, 1, 0, stream, addresses,
        NULL);
-  /* Otherwise the construct waits when it ends, once for its kernels and its results. */
+  /* Otherwise the thread waits later, once for several kernels and their results. */
   if (scratch || device->shares_memory) pyf_gpu_finish(gpu, request);
   if (scratch) pyf_gpu_give_back(gpu, scratch, bytes, request);
   pyf_gpu_leave(gpu);

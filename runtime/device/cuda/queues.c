@@ -1,5 +1,5 @@
-/* Each queue is a stream. Work without one goes to its host thread's stream, and the directive
- * waits once for all of it. */
+/* Each queue is a stream. Work without one goes to its host thread's stream, where one wait
+ * serves many kernels and copies. */
 #include "gpu_state.h"
 
 static _Thread_local gpu_queue own_queues[MOST_GPUS];
@@ -24,7 +24,7 @@ gpu_queue *pyf_gpu_queue(gpu_state *gpu, pyf_request request) {
   return queue;
 }
 
-bool pyf_gpu_has_unfinished_work(int32_t number) { return own_queues[number].busy_since; }
+const gpu_queue *pyf_gpu_own_queue(int32_t number) { return &own_queues[number]; }
 
 cuda_stream pyf_gpu_stream(gpu_state *gpu, pyf_request request) {
   gpu_queue *queue = pyf_gpu_queue(gpu, request);
@@ -59,6 +59,7 @@ void pyf_gpu_finish(gpu_state *gpu, pyf_request request) {
   await(gpu, own->stream, own->where);
   pyf_gpu_deliver_all(gpu, &own->pending);
   own->busy_since = 0;
+  own->has_filled = false;
 }
 
 bool pyf_gpu_poll(gpu_state *gpu, gpu_queue *queue) {
