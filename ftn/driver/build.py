@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from functools import partial
 
 from ftn.driver import toolchain
@@ -82,23 +83,27 @@ def _compile_all(outputs: dict[Input, str], invocation: Invocation) -> int:
 def _compile(source: Input, output: str, invocation: Invocation, workers: Workers | None) -> int:
     if source.language is Language.C:
         return _compile_c(source, output, invocation)
-    compilation = Compilation(source, invocation)
+    compilation = Compilation(source, invocation, sys.stderr)
     if invocation.goal is Goal.PREPROCESSED:
         text = compilation.preprocess()
         if text is not None:
             write_output(output, text)
         return FAILED if text is None else 0
     unit = compilation.analyze()
-    if unit is not None and invocation.explanation:
+    if unit is None:
+        return FAILED
+    compilation.write_interface(unit)
+    if invocation.explanation:
         from ftn.driver.explain import explain
 
         if status := explain(unit, compilation.options, invocation.explanation):
             return status
-    if unit is None or invocation.goal is Goal.SYNTAX:
-        return FAILED if unit is None else 0
+    if invocation.goal is Goal.SYNTAX:
+        return 0
 
     def finish() -> int:
-        return 0 if compilation.generate(unit, output) else FAILED
+        module = compilation.lower(unit)
+        return 0 if module is not None and compilation.generate(module, output) else FAILED
 
     if workers is None:
         return finish()

@@ -1,6 +1,7 @@
 """The GPU's part in compiling and linking. What is particular to a make of GPU is in `BACKEND`."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from ftn.passes.gpu.library import runtime_functions
 from ftn.passes.gpu.restrictions import source_name
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
+from ftn.support.per_compilation import State
 
 BACKEND: Backend = Nvptx()
 
@@ -59,7 +61,8 @@ def _compile_runtime(source: Path) -> bytes:
 def _runtime_unit(source: Path) -> units.Unit:
     """Compiled on first use, into the cache."""
     entry = CacheEntry(source.read_bytes())
-    cached = units.read_units(entry.read() or entry.write(_compile_runtime(source)))
+    with State().in_use():
+        cached = units.read_units(entry.read() or entry.write(_compile_runtime(source)))
     assert cached
     return cached[0]
 
@@ -96,7 +99,7 @@ def _report_undefined(names: list[str], found: list[units.Unit], invocation: Inv
                 f"'{source_name(name)}' has no code for the GPU; give it '!$acc routine' or "
                 "'!$omp declare target', and compile it with --offload-arch",
             )
-    report.flush(diagnostics, invocation)
+    report.flush(diagnostics, invocation, sys.stderr)
     raise DriverError("the GPU code could not be linked")
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from typing import TextIO
 
 from ftn.driver.invocation import Invocation
 from ftn.support.diagnostics import Diagnostic, Diagnostics
@@ -52,11 +53,11 @@ def render(diagnostic: Diagnostic, colour: bool = False) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _wants_colour(invocation: Invocation) -> bool:
+def _wants_colour(invocation: Invocation, stream: TextIO) -> bool:
     if invocation.colour is not None:
         return invocation.colour
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return not plain and sys.stderr.isatty()
+    return not plain and stream.isatty()
 
 
 def _source_order(diagnostic: Diagnostic) -> list[int]:
@@ -68,9 +69,9 @@ def _source_order(diagnostic: Diagnostic) -> list[int]:
     return lines[::-1]
 
 
-def flush(diagnostics: Diagnostics, invocation: Invocation) -> bool:
+def flush(diagnostics: Diagnostics, invocation: Invocation, stream: TextIO) -> bool:
     """Print what has gathered, and say whether compilation may go on."""
-    colour = _wants_colour(invocation)
+    colour = _wants_colour(invocation, stream)
     texts: dict[str, None] = {}
     errors = 0
     for item in sorted(diagnostics.items, key=_source_order):
@@ -85,9 +86,9 @@ def flush(diagnostics: Diagnostics, invocation: Invocation) -> bool:
             break
         texts[render(item, colour)] = None
     diagnostics.items.clear()
-    sys.stderr.write("".join(texts))
+    stream.write("".join(texts))
     return not errors and not diagnostics.has_errors
 
 
-def complain(message: str) -> None:
-    sys.stderr.write(f"pyflang: error: {message}\n")
+def complain(message: str, stream: TextIO | None = None) -> None:
+    (stream or sys.stderr).write(f"pyflang: error: {message}\n")

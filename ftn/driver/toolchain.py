@@ -5,7 +5,6 @@ import shlex
 import signal
 import sys
 from contextlib import suppress
-from functools import cache
 
 from ftn.driver.invocation import DriverError
 
@@ -15,7 +14,6 @@ def find_program(name: str) -> str | None:
     return next((p for p in candidates if os.path.isfile(p) and os.access(p, os.X_OK)), None)
 
 
-@cache
 def c_compiler() -> str:
     name = os.environ.get("PYFLANG_CC") or "cc"
     path = find_program(name)

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import count
 from typing import Any, ClassVar, TypeVar, cast
 
 from ftn.ir.types import PTR, Type
+from ftn.support.per_compilation import fresh_number
 from ftn.support.source import Location
 
 
@@ -53,10 +53,9 @@ NULL = Const(PTR, 0)
 
 class Label:
     __slots__ = ("number",)
-    _numbers = count()
 
     def __init__(self) -> None:
-        self.number = next(self._numbers)
+        self.number = fresh_number()
 
 
 class Region:

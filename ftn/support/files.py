@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 
 
 @contextmanager
@@ -70,7 +69,6 @@ def _claim(directory: str) -> bool:
     )
 
 
-@cache
 def cache_directory() -> str:
     """A directory that only this user can write; a temporary one when home is read-only."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")

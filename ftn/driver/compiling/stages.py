@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from ftn.codegen.nvptx.target import DEFAULT_ARCHITECTURE
 from ftn.driver import report
@@ -15,8 +15,10 @@ from ftn.driver.compiling import dependencies
 from ftn.driver.invocation import DriverError, Goal, Input, Invocation
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.files import write_atomically, write_if_changed
+from ftn.support.per_compilation import State
 
 if TYPE_CHECKING:
+    from ftn.ir.core import Op
     from ftn.semantics.tree import Unit
 
 T = TypeVar("T")
@@ -38,22 +40,24 @@ def protect(inputs: Iterable[str], outputs: Iterable[str | None]) -> None:
 
 
 class Compilation:
-    """Each method gives None or False once errors have been printed."""
+    """Each method gives None or False once errors have been written to `messages`."""
 
-    def __init__(self, source: Input, invocation: Invocation) -> None:
+    def __init__(self, source: Input, invocation: Invocation, messages: TextIO) -> None:
         self.source = source
+        self.messages = messages
         self.path = "/dev/stdin" if source.path == "-" else source.path
         self.invocation = invocation
         self.options = replace(invocation.options, files_read=[], ieee_names=set())
         self.diagnostics = Diagnostics()
+        self._state = State()
 
     def _attempt(self, stage: Callable[[], T]) -> T | None:
         result = None
         try:
-            with self.diagnostics.recovering():
+            with self._state.in_use(), self.diagnostics.recovering():
                 result = stage()
         finally:
-            may_go_on = report.flush(self.diagnostics, self.invocation)
+            may_go_on = report.flush(self.diagnostics, self.invocation, self.messages)
         invocation = self.invocation
         protect(self.options.files_read, [invocation.output, invocation.dependency_file])
         return result if may_go_on else None
@@ -70,23 +74,27 @@ class Compilation:
         return text.encode("latin-1")
 
     def analyze(self) -> Unit | None:
-        """Everything that later files may depend on: it ends with the module files written."""
         from ftn.parser import parse_file
 
         program = self._attempt(lambda: parse_file(self.path, self.options, self.diagnostics))
         if program is None:
             return None
-        from ftn.semantics import analyze, module_files
+        from ftn.semantics import analyze
 
         unit = self._attempt(lambda: analyze(program, self.options, self.diagnostics))
         if unit is None or not self._attempt(lambda: self._check_races(unit)):
             return None
+        return unit
+
+    def write_interface(self, unit: Unit) -> None:
+        """What later files and make depend on: the module files, and the rule that -MD asks for."""
+        from ftn.semantics import module_files
+
         written = []
         for name, content in module_files(unit).items():
             written.append(os.path.normpath(os.path.join(self.options.module_dir, name)))
             write_if_changed(written[-1], content)
         self._write_rule(written)
-        return unit
 
     def _check_races(self, unit: Unit) -> bool:
         options = self.options
@@ -103,13 +111,11 @@ class Compilation:
             rule = dependencies.rule(self.source, invocation, written, self.options.files_read)
             write_output(dependencies.rule_file(self.source, invocation), rule)
 
-    def generate(self, unit: Unit, output: str) -> bool:
-        content = self._attempt(lambda: self._translate(unit))
-        if content is not None:
-            write_output(output, content)
-        return content is not None
+    def lower(self, unit: Unit) -> Op | None:
+        """Lowering and the passes."""
+        return self._attempt(lambda: self._lower(unit))
 
-    def _translate(self, unit: Unit) -> bytes | None:
+    def _lower(self, unit: Unit) -> Op:
         from ftn.lower import lower
         from ftn.passes import pipeline
 
@@ -117,12 +123,20 @@ class Compilation:
         if goal is Goal.PTX:
             options.offload_arch = options.offload_arch or DEFAULT_ARCHITECTURE
         module = lower(unit, options, diagnostics)
-        if diagnostics.has_errors:
-            return None
         last = (self.invocation.last_pass or pipeline.HIGH_LEVEL_END) if goal is Goal.IR else None
-        pipeline.run(module, options, diagnostics, last)
-        if diagnostics.has_errors:
-            return None
+        if not diagnostics.has_errors:
+            pipeline.run(module, options, diagnostics, last)
+        return module
+
+    def generate(self, module: Op, output: str) -> bool:
+        """The only stage that uses LLVM."""
+        content = self._attempt(lambda: self._generate(module))
+        if content is not None:
+            write_output(output, content)
+        return content is not None
+
+    def _generate(self, module: Op) -> bytes | None:
+        options, goal = self.options, self.invocation.goal
         if goal is Goal.IR:
             from ftn.ir.printer import print_op
 

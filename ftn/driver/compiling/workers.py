@@ -5,6 +5,7 @@ import select
 import signal
 import sys
 from collections.abc import Callable
+from typing import TextIO
 
 from ftn.driver.failures import INTERNAL_ERROR, INTERRUPTED, guarded
 from ftn.driver.report import complain
@@ -20,8 +21,9 @@ class Workers:
     `status` is then the worst exit status.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, messages: TextIO | None = None) -> None:
         self.status = 0
+        self._messages = messages
         # Each worker's process and subject, under a pipe that closes when the worker ends. To wait
         # for any child instead would take those that another part of this process has started.
         self._running: dict[int, tuple[int, str]] = {}
@@ -81,5 +83,6 @@ class Workers:
         os.close(ended)
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         if status < 0:
-            complain(f"{subject}: compilation ended by {signal.Signals(-status).name}")
+            cause = signal.Signals(-status).name
+            complain(f"{subject}: compilation ended by {cause}", self._messages)
         self.note(status if status >= 0 else INTERNAL_ERROR)

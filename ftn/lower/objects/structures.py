@@ -1,7 +1,6 @@
 """The functions generated for a derived type, which do to its components what `lifetime` does."""
 
 from collections.abc import Callable
-from functools import cache
 
 from ftn.ir.aliasing import POINTERS, TARGETS
 from ftn.ir.builder import as_value
@@ -18,6 +17,7 @@ from ftn.lower.entities import (
 from ftn.lower.objects import assigning, descriptors, lifetime
 from ftn.semantics import tree
 from ftn.semantics.tree import DerivedType, Variable
+from ftn.support.per_compilation import cache_per_compilation
 
 
 def type_of(derived: DerivedType) -> tree.Type:
@@ -68,7 +68,7 @@ def is_finalizable(derived: DerivedType | None) -> bool:
     )
 
 
-@cache
+@cache_per_compilation
 def needs(derived: DerivedType | None, job: str) -> bool:
     """Whether a job has anything to do for the type."""
     if derived is None:

@@ -1,7 +1,6 @@
 """Guessing which procedure a type-bound call will reach, so that it can be inlined."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from itertools import islice
 
 from ftn.ir.builder import TRUE, Builder
@@ -9,12 +8,13 @@ from ftn.ir.core import NULL, Address, Value
 from ftn.lower.context import Context
 from ftn.semantics import tree
 from ftn.semantics.tree import DerivedType, Procedure
+from ftn.support.per_compilation import cache_per_compilation
 
 _MOST_GUESSES = 3
 _LARGEST = 150  # nodes
 
 
-@cache
+@cache_per_compilation
 def _families(unit: tree.Unit) -> dict[DerivedType, list[DerivedType]]:
     """For each type, which of it and its extensions the file's modules define."""
     families: dict[DerivedType, list[DerivedType]] = {}
@@ -27,7 +27,7 @@ def _families(unit: tree.Unit) -> dict[DerivedType, list[DerivedType]]:
     return families
 
 
-@cache
+@cache_per_compilation
 def _guesses(unit: tree.Unit, declared: DerivedType, slot: int) -> list[Procedure]:
     bindings = (b for member in _families(unit).get(declared, ()) for b in member.bindings.values())
     procedures = dict.fromkeys(b.procedure for b in bindings if b.slot == slot and not b.deferred)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 
 from ftn.ir.aliasing import TARGETS, AliasClass, Origin
 from ftn.ir.builder import as_value
@@ -24,9 +23,10 @@ from ftn.lower.procedures.specifications import (
 )
 from ftn.semantics import tree
 from ftn.semantics.tree import ScopeKind, Variable
+from ftn.support.per_compilation import cache_per_compilation
 
 
-@cache
+@cache_per_compilation
 def _holds_targets(block: tree.CommonBlock) -> bool:
     return any(member.pointer or member.target for member in block.members)
 

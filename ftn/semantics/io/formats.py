@@ -1,9 +1,9 @@
 """Checking a format that is known when compiling. It accepts what the runtime's parser does."""
 
 import re
-from functools import cache
 
 from ftn.semantics.tree import Category
+from ftn.support.per_compilation import cache_per_compilation
 
 _MOST_DESCRIPTORS = 64  # enough to check against any list that is worth checking
 _UNLIMITED = 2**30  # more than any count
@@ -116,7 +116,7 @@ def _item(reader: _Reader) -> tuple[str, int]:
     return name, _UNLIMITED if unlimited else count or 1
 
 
-@cache
+@cache_per_compilation
 def data_descriptors(text: str) -> tuple[str, ...]:
     """The names of the first few descriptors that take items, in the order that they do."""
     reader = _Reader(text)

@@ -1,6 +1,6 @@
 """Derived type definitions: components and their layout."""
 
-from functools import cache, partial
+from functools import partial
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
@@ -11,6 +11,7 @@ from ftn.semantics.declarations.part import Declared, Part, redeclared
 from ftn.semantics.declarations.type_specs import find_derived_type
 from ftn.semantics.tree import Category, DerivedType, Type, Variable
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
+from ftn.support.per_compilation import cache_per_compilation
 
 MAX_COMPONENTS = 1 << 18
 _COMPONENT_ATTRIBUTES = frozenset(
@@ -75,7 +76,7 @@ def _define(derived: DerivedType, stmt: syntax.DerivedType, part: Part) -> None:
     bindings.define_bindings(derived, stmt.bindings, part)
 
 
-@cache
+@cache_per_compilation
 def _component_count(derived: DerivedType) -> int:
     nested = (c.type.derived for c in derived.components if not (c.pointer or c.allocatable))
     return len(derived.components) + sum(map(_component_count, filter(None, nested)))

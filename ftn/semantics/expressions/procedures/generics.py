@@ -1,7 +1,6 @@
 """Choosing the specific procedure for a generic name, an operator or a binding."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from functools import cache
 from typing import TypeVar
 
 from ftn.parser import tree as syntax
@@ -18,6 +17,7 @@ from ftn.semantics.expressions.procedures import calls
 from ftn.semantics.expressions.procedures.arguments import Actual, arrange
 from ftn.semantics.tree import ArrayForm, Binding, Category, Expr, Procedure, Variable
 from ftn.support.diagnostics import CompileError
+from ftn.support.per_compilation import cache_per_compilation
 from ftn.support.source import Location
 
 _Choice = TypeVar("_Choice")
@@ -79,7 +79,7 @@ def _type_key(type: tree.Type) -> Hashable:
     return type.derived.name if type.derived else (type.category, type.kind)
 
 
-@cache
+@cache_per_compilation
 def _by_first_type(generic: tree.Generic, count: int) -> dict[Hashable, list[int]]:
     """The positions of its first `count` specifics; under None, of those that take many types."""
     filed: dict[Hashable, list[int]] = {None: []}
