@@ -203,8 +203,9 @@ def test_dependences_between_target_tasks_stay_on_the_gpu(emulated, in_team):
     assert [len(each) for each in streams] == [1, 1] and streams[0] != streams[1]
 
 
-def test_indices_and_scalars_that_nothing_reads_stay_on_the_device(emulated):
-    source = """
+@pytest.mark.parametrize("construct", ["acc kernels", "omp target defaultmap(tofrom: scalar)"])
+def test_indices_and_scalars_that_nothing_reads_stay_on_the_device(emulated, construct):
+    source = f"""
         real :: a(20, 20), scale
         integer :: i, j, k, m
         !$omp target data map(alloc: a)
@@ -216,10 +217,10 @@ def test_indices_and_scalars_that_nothing_reads_stay_on_the_device(emulated):
             end do
           end do
         end do
-        !$acc kernels
+        !${construct}
         scale = a(1, 1)
         a(2, 2) = scale*scale
-        !$acc end kernels
+        !${" end ".join(construct.split()[:2])}
         !$omp target teams distribute parallel do simd
         do m = 1, 20
           a(1, m) = 0

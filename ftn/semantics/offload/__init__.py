@@ -51,12 +51,11 @@ def finish(ctx: Context) -> None:
             concurrent.schedule(procedure, options, ctx.diagnostics)
         if is_offloading or options.openmp:
             results.forward(procedure, suspects_unknown=is_offloading)
-    if not ctx.uses_devices:
-        return
-    for procedure in ctx.unit.procedures:
-        procedure.marks |= state.state_of(ctx).routines.get(procedure.link_name, {})
-        if options.openacc and not options.save_locals:
-            lifetimes.release_locals(procedure)
-    scheduling.schedule(ctx)
-    for procedure in ctx.unit.procedures:
+    if ctx.uses_devices:
+        for procedure in ctx.unit.procedures:
+            procedure.marks |= state.state_of(ctx).routines.get(procedure.link_name, {})
+            if options.openacc and not options.save_locals:
+                lifetimes.release_locals(procedure)
+        scheduling.schedule(ctx)
+    for procedure in ctx.unit.procedures if ctx.uses_devices or options.openmp else ():
         dead_scalars.prune(procedure, options.save_locals)
