@@ -21,10 +21,11 @@ into `merge(1/x, 1.0, c)`.
 from itertools import count
 
 from ftn.ir.aliasing import AliasClass
-from ftn.ir.core import Const, Mark, Op, Region, Value, find, walk
+from ftn.ir.core import Address, Const, Mark, Op, Region, Value, find, walk
 from ftn.ir.dialects import arith, fir
 from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import Jump, place_written
+from ftn.ir.types import I1
 from ftn.passes.floating_point.operations import Kind, intrinsic_name, kind_of
 from ftn.passes.floating_point.trips import may_be_unrolled
 from ftn.support.diagnostics import Diagnostics
@@ -51,11 +52,7 @@ def _has_branches(op: Op) -> bool:
 
 
 def _only_selects(loop: Op) -> bool:
-    """Whether the loop has conditions, and they only choose among values.
-
-    LLVM takes a branch for well predicted, and would keep such a loop scalar. It also charges a
-    guard as a call, once for each vector, so guarding the rest of the body tips the balance.
-    """
+    """Whether the loop has conditional arithmetic, and its conditions only choose among values."""
     conditions = [op for op in loop.body.ops if op.regions]
     return any(map(kind_of, walk(conditions))) and all(
         isinstance(op.address.op, fir.Alloca)
@@ -63,6 +60,18 @@ def _only_selects(loop: Op) -> bool:
         else isinstance(op, fir.If) or not (op.regions or place_written(op))
         for op in walk(conditions)
     )
+
+
+def _expect_arithmetic(body: Region) -> None:
+    """Tells LLVM that a condition with arithmetic on one side only goes to that side."""
+    ops, body.ops = body.ops, []
+    for op in ops:
+        sides = [any(map(kind_of, walk(region.ops))) for region in op.regions]
+        if isinstance(op, fir.If) and sides[0] != sides[1]:
+            operands = [Address("llvm.expect.i1"), op.condition, Const(I1, int(sides[0]))]
+            body.ops.append(fir.Call(op.loc, operands, [I1], pure=True))
+            op.condition = body.ops[-1].result
+        body.ops.append(op)
 
 
 def _accumulators(loop: Op) -> set[Value]:
@@ -112,8 +121,13 @@ class _Guarding:
         self.varying, self.accumulators = set(loop.body.args), _accumulators(loop)
         # Unrolled whole, it could be speculated like any other code.
         is_flat = around.is_conditional and (self.is_inlined or may_be_unrolled(loop))
-        # A vectorized loop that has an exit computes past it.
-        is_guarded = is_flat or _has_branches(loop) or _only_selects(loop)
+        # And a vectorized loop that has an exit computes past it.
+        is_guarded = is_flat or _has_branches(loop)
+        if _only_selects(loop):
+            # LLVM takes a branch for free, and would keep the loop scalar. Charging it for the
+            # arithmetic in every iteration, and for more guards, tips the balance to vectors.
+            _expect_arithmetic(loop.body)
+            is_guarded = True
         self.region(loop.body, self.scope(is_guarded))
         self.varying, self.accumulators = outer
 
