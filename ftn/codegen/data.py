@@ -21,7 +21,13 @@ _VECTOR_ALIGNMENT = 64
 def linkage(module: ModuleWriter, op: Op) -> str:
     """Of a definition. Outside a shared library nothing can take its place."""
     kind = op.attrs.get("linkage", "public")
-    return _LINKAGES[kind] + ("" if module.options.shared_library_code else "dso_local ")
+    local = "" if module.options.shared_library_code else "dso_local "
+    return _LINKAGES[kind] + local + ("" if kind == "internal" else _visibility(module))
+
+
+def _visibility(module: ModuleWriter) -> str:
+    visibility = module.options.visibility
+    return f"{visibility} " if module.target.is_host and visibility != "default" else ""
 
 
 def text_constant(module: ModuleWriter, text: str) -> str:
@@ -63,6 +69,7 @@ def write_global(module: ModuleWriter, op: Op, debug: str = "") -> None:
     is_definition = kind != "external" and not (kind == "common" and not attrs.get("init"))
     if kind != "external" and size >= 4 * _VECTOR_ALIGNMENT and "constant" not in attrs:
         align = max(align, _VECTOR_ALIGNMENT)
+    is_ordinary = kind in ("public", "internal") and not ("section" in attrs or "constant" in attrs)
     storage, tail = "", f", align {align}"
     if "section" in attrs:
         tail = f", section {quoted(attrs['section'])}{tail}"
@@ -70,9 +77,12 @@ def write_global(module: ModuleWriter, op: Op, debug: str = "") -> None:
         storage = "thread_local " if options.shared_library_code else "thread_local(initialexec) "
     elif size >= LARGE_DATA_BYTES and module.target.is_host:
         tail += ', code_model "large"'
+    elif options.data_sections and module.target.is_host and is_ordinary:
+        section = ".data." if attrs.get("init") else ".bss."
+        tail = f", section {quoted(section + attrs['sym_name'])}{tail}"
 
     if is_definition:
-        head = "" if kind == "common" else linkage(module, op)
+        head = _visibility(module) if kind == "common" else linkage(module, op)
         what = "constant" if "constant" in attrs else "global"
         if kind == "internal" and size <= 8 and not attrs.get("init") and module.target.is_host:
             # LLVM would keep a size that is set once as a flag, and then fail to count its loops.
@@ -81,7 +91,8 @@ def write_global(module: ModuleWriter, op: Op, debug: str = "") -> None:
             f"{name} = {head}{storage}{what} {_initializer(module, op)}{tail}{debug}"
         )
     elif kind == "common" and not storage:
-        module.lines.append(f"{name} = common global {_initializer(module, op)}{tail}{debug}")
+        head = f"common {_visibility(module)}global"
+        module.lines.append(f"{name} = {head} {_initializer(module, op)}{tail}{debug}")
     else:
         if kind == "common":
             # LLVM would make it weak, and the linker might then keep the smaller of two sizes.

@@ -9,6 +9,7 @@ from ftn.ir.core import Op
 from ftn.support.options import Options
 
 _LIBMVEC_LEVEL = 3
+_STACK_PROTECTORS = {"none": "", "arrays": " ssp", "strong": " sspstrong", "all": " sspreq"}
 
 
 def _vector_variants(strongest: str) -> dict[str, int]:
@@ -32,6 +33,9 @@ def host_target(options: Options) -> Target:
     attributes = 'nounwind uwtable "probe-stack"="inline-asm"'
     if cpu.startswith("x86-64"):
         attributes += ' "tune-cpu"="generic"'
+    attributes += _STACK_PROTECTORS[options.stack_protector]
+    attributes += ' "frame-pointer"="all"' * options.frame_pointers
+    attributes += ' "disable-tail-calls"="true"' * (not options.tail_calls)
     if not options.may_move_reals:
         attributes += " strictfp"
     # libmvec computes on every lane as if it were ordinary, and mends the others afterwards.

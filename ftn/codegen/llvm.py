@@ -81,7 +81,8 @@ def optimize(
     masking = "data-without-lane-mask" if options.may_speculate_reals else "none"
     binding.set_option("pyflang", f"-force-tail-folding-style={masking}")
     tuning = binding.create_pipeline_tuning_options(speed_level=level)
-    tuning.loop_vectorization = tuning.slp_vectorization = level >= 2
-    tuning.loop_interleaving = tuning.loop_unrolling = level >= 2
+    tuning.loop_vectorization = tuning.slp_vectorization = level >= 2 and options.vectorize
+    tuning.loop_interleaving = level >= 2 and options.vectorize
+    tuning.loop_unrolling = level >= 2
     builder = binding.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)

@@ -30,6 +30,8 @@ def _write_function(w: FunctionWriter) -> None:
         return_from(w, None)
     name = module.symbol(op.attrs["sym_name"])
     attributes = "#0" + _INLINING[op.attrs.get("inline")] + " optnone" * ("unoptimized" in op.attrs)
+    if module.options.function_sections and module.target.is_host:
+        attributes += f" section {quoted('.text.' + op.attrs['sym_name'])}"
     attributes += w.definition_suffix()
     returned = f"{op.attrs.get('convention', '')} {returned}".lstrip()
     module.lines += [
@@ -55,6 +57,9 @@ def _write_flags(module: ModuleWriter) -> None:
     if module.target.is_host:
         levels = ["PIC"] if module.options.shared_library_code else ["PIC", "PIE"]
         module.flags += [f'i32 7, !"{level} Level", i32 2' for level in levels]
+        protected = module.options.control_flow_protection
+        module.flags += [f'i32 8, !"cf-protection-{what}", i32 1' for what in protected]
+        module.flags += ['i32 7, !"RtLibUseGOT", i32 1'] * (not module.options.lazy_binding)
     flags = ", ".join(module.node(f"!{{{flag}}}") for flag in module.flags)
     module.lines.append(f"!llvm.module.flags = !{{{flags}}}")
 

@@ -59,6 +59,8 @@ class ModuleWriter:
         """The first use decides: a call brings its own type, so later ones may differ."""
         spelt = self.symbol(name)
         if name not in self.declarations:
+            if self.target.is_host and not (self.options.lazy_binding or name.startswith("llvm.")):
+                attributes += " nonlazybind"
             self.declarations[name] = f"declare {result} {spelt}({parameters}) {attributes}"
         return spelt
 

@@ -34,6 +34,8 @@ class Options:
     default_double_kind: int = 8
     underscoring: bool = True
     save_locals: bool = False
+    all_recursive: bool = False
+    reallocate_lhs: bool = True
     command_line: str = ""
     # Semantics adds the IEEE modules that the file uses, and the procedures it calls from them.
     ieee_names: set[str] = field(default_factory=set)
@@ -54,7 +56,10 @@ class Options:
     fast_math: bool = False
     trapping_math: bool | None = None  # None leaves it to the level
     rounding_math: bool = False
+    protect_parentheses: bool = False  # under fast_math; otherwise they always are
+    limited_complex_range: bool = False
     strict_aliasing: bool = False
+    vectorize: bool = True
     wrapping_integers: bool = False
     debug_info: bool = False
     shared_library_code: bool = False
@@ -66,6 +71,17 @@ class Options:
     convert: str | None = None
     fpe_traps: set[str] = field(default_factory=set)
     verify_ir: bool = False
+
+    # Linkage and hardening.
+    visibility: Literal["default", "protected", "hidden"] = "default"
+    stack_protector: Literal["none", "arrays", "strong", "all"] = "none"
+    control_flow_protection: tuple[str, ...] = ()  # of `branch` and `return`
+    frame_pointers: bool = False
+    tail_calls: bool = True
+    lazy_binding: bool = True
+    function_sections: bool = False
+    data_sections: bool = False
+    debug_prefixes: list[tuple[str, str]] = field(default_factory=list)  # each old and new
 
     # What may be done to real arithmetic. The answers hold for a whole file, once it is analyzed.
 

@@ -20,10 +20,15 @@ class CompileUnit:
         self._path = source.attrs.get("source", "")
         self._globals: list[str] = []
 
+    def _mapped(self, path: str) -> str:
+        for old, new in reversed(self.module.options.debug_prefixes):
+            if path.startswith(old):
+                return new + path.removeprefix(old)
+        return path
+
     def file(self, path: str) -> str:
-        return self.module.node(
-            f"!DIFile(filename: {quoted(path)}, directory: {quoted(os.getcwd())})"
-        )
+        name, directory = (quoted(self._mapped(each)) for each in (path, os.getcwd()))
+        return self.module.node(f"!DIFile(filename: {name}, directory: {directory})")
 
     def position(self, loc: Location) -> str:
         return f"file: {self.file(loc.file.path)}, line: {loc.line}"

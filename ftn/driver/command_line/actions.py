@@ -172,6 +172,13 @@ def language(invocation: Invocation, name: str) -> None:
         invocation.options.preprocess = True
 
 
+def debug_prefix(invocation: Invocation, text: str) -> None:
+    old, equals, new = text.rpartition("=")
+    if not equals:
+        raise DriverError("this needs OLD=NEW")
+    invocation.options.debug_prefixes.append((old, new))
+
+
 def dependency_target(invocation: Invocation, target: str) -> None:
     invocation.dependency_targets.append(target)
 

@@ -1,8 +1,9 @@
 """The table of command-line flags.
 
 A spelling is exact (`-c`), a prefix (`-Wl,*`), or takes a value, joined or in the next word
-(`-I DIR`). The longest match wins. A flag that changes a program's meaning is honoured or refused;
-only flags that tune may be ignored.
+(`-I DIR`). The longest match wins. A flag that changes a program's meaning is honoured or refused,
+and so is one that changes its safety or linkage. Only these may be ignored: a flag that asks for
+what is always done, one that allows a shortcut, and one that tunes speed or messages.
 """
 
 import re
@@ -23,6 +24,14 @@ def _linker_flag(spelling: str, help: str = "") -> Flag:
     return Flag(spelling, do.to_linker(re.split(r"[ *]", spelling)[0]), help)
 
 
+def _switch(name: str, option: str, help: str = "", on: bool = True, c: bool = False) -> list[Flag]:
+    """`-fNAME` and `-fno-NAME`. The help goes with the one that `on` names."""
+    return [
+        Flag(f"-f{name}", do.option(option), help * on, c),
+        Flag(f"-fno-{name}", do.option(option, False), help * (not on), c),
+    ]
+
+
 def _refused(spellings: str, reason: str) -> Flag:
     return Flag(spellings, do.refuse(reason), reason)
 
@@ -31,6 +40,10 @@ REFUSED, IGNORED = "Refused", "Accepted, with no effect"
 
 _CHECK = do.list_of("checks", "bounds pointer array-temps bits do mem recursion")
 _TRAPS = "invalid denormal zero overflow underflow inexact"
+_PROTECTIONS = {
+    "full": ("branch", "return"), "branch": ("branch",), "return": ("return",), "none": ()
+}  # fmt: skip
+_VISIBILITIES = {name: name for name in ("default", "protected", "hidden")} | {"internal": "hidden"}
 _RUNTIMES = do.choice("openmp_runtime", "libgomp libomp")
 
 # fmt: off
@@ -86,8 +99,11 @@ SECTIONS: dict[str, list[Flag]] = {
              "keep double precision at 8 bytes"),
         Flag("-fwrapv, -fno-strict-overflow", do.option("wrapping_integers"),
              "integers wrap on overflow", also_for_c=True),
-        Flag("-fno-automatic", do.option("save_locals"), "save every local variable"),
+        Flag("-fno-automatic, -fmax-stack-var-size=0", do.option("save_locals"),
+             "save every local variable"),
         Flag("-fautomatic", do.option("save_locals", False)),
+        *_switch("recursive", "all_recursive", "let every procedure recurse, even under -fcheck"),
+        *_switch("realloc-lhs", "reallocate_lhs", "assignment never allocates its variable", False),
         Flag("-fno-underscoring", do.option("underscoring", False),
              "no underscore after external names"),
         Flag("-funderscoring", do.option("underscoring")),
@@ -133,6 +149,11 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-frounding-math, -fsignaling-nans", do.option("rounding_math"),
              "do every real operation at run time, in the current rounding mode", True),
         Flag("-fno-rounding-math", do.option("rounding_math", False), also_for_c=True),
+        *_switch("protect-parens", "protect_parentheses", "keep parentheses under -ffast-math"),
+        *_switch("cx-limited-range", "limited_complex_range",
+                 "divide complex numbers without scaling them", c=True),
+        Flag("-fcx-fortran-rules", do.option("limited_complex_range", False), also_for_c=True),
+        *_switch("tree-vectorize", "vectorize", "do not vectorize loops", False, c=True),
         Flag("-fstrict-aliasing", do.option("strict_aliasing"),
              "assume that real and integer pointers never share storage", also_for_c=True),
         Flag("-fno-strict-aliasing", do.option("strict_aliasing", False), also_for_c=True),
@@ -141,7 +162,8 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-g, -g1, -g2, -g3, -ggdb*, -gdwarf*", do.option("debug_info"),
              "debugging information; implies -O0", also_for_c=True),
         Flag("-g0", do.option("debug_info", False), also_for_c=True),
-        Flag("-fcheck=*LIST", _CHECK, "run-time checks: bounds, pointer, do, recursion, all"),
+        Flag("-fcheck=*LIST", _CHECK,
+             "run-time checks: bounds, pointer, do, bits, recursion, all; mem is always on"),
         Flag("-fbounds-check", lambda invocation, _: _CHECK(invocation, "bounds")),
         Flag("-fno-bounds-check", lambda invocation, _: _CHECK(invocation, "no-bounds")),
         Flag("-ffpe-trap=*LIST", do.list_of("fpe_traps", _TRAPS),
@@ -153,7 +175,28 @@ SECTIONS: dict[str, list[Flag]] = {
              "start local logicals at true or false"),
         Flag("-finit-character=*N", do.number("init_character"), "fill local strings with code N"),
         Flag("-finit-local-zero", do.start_at_zero, "start all of these at zero"),
+        Flag("-fdebug-prefix-map=*OLD=NEW, -ffile-prefix-map=*OLD=NEW", do.debug_prefix,
+             "rename a directory in the debugging information", also_for_c=True),
+        Flag("-fno-omit-frame-pointer", do.option("frame_pointers"),
+             "keep frame pointers, for profilers", also_for_c=True),
+        Flag("-fomit-frame-pointer", do.option("frame_pointers", False), also_for_c=True),
         Flag("-fverify-ir", do.option("verify_ir"), "verify the IR after every pass"),
+    ],
+    "Hardening": [
+        Flag("-fstack-protector", do.option("stack_protector", "arrays"),
+             "stop when a local array overruns its frame", also_for_c=True),
+        Flag("-fstack-protector-strong", do.option("stack_protector", "strong"),
+             "also for any local whose address is taken", also_for_c=True),
+        Flag("-fstack-protector-all", do.option("stack_protector", "all"),
+             "in every procedure", also_for_c=True),
+        Flag("-fno-stack-protector, -fstack-protector-explicit",
+             do.option("stack_protector", "none"), also_for_c=True),
+        Flag("-fcf-protection=*WHAT", do.choice("control_flow_protection", _PROTECTIONS),
+             "mark code for Intel CET: full, branch, return or none", also_for_c=True),
+        Flag("-fcf-protection", do.option("control_flow_protection", _PROTECTIONS["full"]),
+             also_for_c=True),
+        *_switch("optimize-sibling-calls", "tail_calls",
+                 "no tail calls, for C callers that omit the lengths of strings", False, c=True),
     ],
     "Messages": [
         Flag("--explain", do.setting("explanation", "text"),
@@ -176,6 +219,12 @@ SECTIONS: dict[str, list[Flag]] = {
         _linker_flag("-static", "link no shared library"),
         Flag("-fPIC, -fpic", do.option("shared_library_code"), "code for a shared library",
              also_for_c=True),
+        Flag("-fvisibility=*HOW", do.choice("visibility", _VISIBILITIES),
+             "`hidden` keeps what is defined out of a shared library's symbols", also_for_c=True),
+        *_switch("plt", "lazy_binding", "call shared libraries through the GOT", False, c=True),
+        *_switch("function-sections", "function_sections",
+                 "a section for each procedure, for --gc-sections", c=True),
+        *_switch("data-sections", "data_sections", "and for each variable", c=True),
         Flag("-Xlinker FLAG", do.to_linker("-Xlinker", "")),
         Flag("-rpath DIR", do.to_linker("-Xlinker", "-rpath", "-Xlinker", "")),
         *map(_linker_flag, ["-pthread", "-rdynamic", "-s", "-pie", "-no-pie", "-static-libgcc",
@@ -207,6 +256,15 @@ SECTIONS: dict[str, list[Flag]] = {
         _refused("-Wp,*", "pass -D, -U, -I and -MD directly"),
         _refused("-fsanitize=*", "there are no sanitizers; use -fcheck=all, or valgrind"),
         _refused("-fdec*", "DEC structures are not supported; common extensions need no flag"),
+        _refused("-ftrapv", "integer overflow is not detected; -fwrapv makes it wrap"),
+        _refused("-fno-sign-zero", "SIGN and formatted output always keep the sign of a zero"),
+        _refused("-fpack-derived, -fno-align-commons",
+                 "components and COMMON are always aligned; order them by size"),
+        _refused("-fshort-enums", "enumerators always have the kind of C's int"),
+        _refused("-ff2c, -fsecond-underscore",
+                 "the conventions of f2c and g77 are not supported; use BIND(C)"),
+        _refused("-frecord-marker=8, -fmax-subrecord-length=*",
+                 "unformatted records always have gfortran's default markers"),
         _refused("-acc*, -ta=*", "use -fopenacc, and --offload-arch=native for a GPU"),
         _refused("-mp=*", "use -fopenmp, and --offload-arch=native for a GPU"),
         _refused("-gpu=*", "use --offload-arch=sm_XX or --offload-arch=native"),
@@ -215,40 +273,43 @@ SECTIONS: dict[str, list[Flag]] = {
     IGNORED: [
         Flag("-std=c*, -std=gnu1*, -std=gnu2*, -std=gnu8*, -std=gnu9*", do.ignore,
              "These go to the C compiler only", also_for_c=True),
+        Flag("-Wa,*, -fvisibility-inlines-hidden", do.ignore, "So do these", also_for_c=True),
         Flag(
-            "-ffree-line-length*, -frecursive, -fcray-pointer, -fdollar-ok, -fbacktrace, "
-            "-fno-backtrace, -fallow-argument-mismatch, -fallow-invalid-boz, -fall-intrinsics, "
-            "-fno-second-underscore, -fno-f2c, -frealloc-lhs, -fno-realloc-lhs, -fprotect-parens, "
-            "-fno-protect-parens, -fsign-zero, -falign-commons, -frecord-marker=4, "
-            "-fd-lines-as-comments, -fcoarray=none, -fcoarray=single, -fmax-array-constructor=*, "
-            "-fmax-identifier-length=*, -m64, -mcmodel=*, -mfpmath=sse, -mieee-fp, "
-            "-fno-finite-math-only, "
-            "-fPIE, -fpie, -fno-PIE, -fno-pie, -fno-PIC, -fno-pic, -fcommon, "
-            "-fno-common, -static-libgfortran, -static-libquadmath",
+            "-fstack-clash-protection, -fno-stack-clash-protection, -fexceptions, "
+            "-fasynchronous-unwind-tables, -fPIE, -fpie, -fno-PIE, -fno-pie, -fno-PIC, -fno-pic, "
+            "-mno-omit-leaf-frame-pointer",
+            do.ignore,
+            "Fortran code always probes its stack, can be unwound and is position independent, so "
+            "these too are for C alone", also_for_c=True),
+        Flag(
+            "-ffree-line-length*, -fcray-pointer, -fdollar-ok, -fallow-argument-mismatch, "
+            "-fallow-invalid-boz, -fall-intrinsics, -fno-second-underscore, -fno-f2c, -fsign-zero, "
+            "-falign-commons, -frecord-marker=4, -fd-lines-as-comments, -fcoarray=none, "
+            "-fcoarray=single, -fmax-array-constructor=*, -fmax-identifier-length=*, -m64, "
+            "-mcmodel=*, -mfpmath=sse, -mieee-fp, -fno-finite-math-only, -fcommon, -fno-common, "
+            "-static-libgfortran, -static-libquadmath",
             do.ignore, "These need no flag here, or make no difference to a valid program"),
         Flag(
+            "-fno-math-errno, -fno-signed-zeros, -freciprocal-math, -ffinite-math-only, "
+            "-fno-semantic-interposition, -fexternal-blas, -fblas-matmul-limit=*, -msse*, -mssse3, "
+            "-mpopcnt, -mbmi*",
+            do.ignore, "These allow a shortcut, which is not taken"),
+        Flag(
             "-W*, -std=*, -pedantic, -pedantic-errors, -frange-check, -fno-range-check, "
+            "-fbacktrace, -fno-backtrace, -grecord-gcc-switches, "
             "-ffpe-summary=*, -fcheck-array-temporaries, -fopt-info*, -fdiagnostics-*, "
             "-fno-diagnostics-*, -fmessage-length=*",
             do.ignore, "These choose among gfortran's messages"),
         Flag(
-            "-pipe, -mtune=*, -mcpu=*, -msse*, -mssse3, -mpopcnt, -mbmi*, -mprefer-vector-width=*, "
-            "-fmax-stack-var-size=*, -fstack-arrays, -fno-stack-arrays, -funroll-*, "
-            "-fno-unroll-loops, -fpeel-loops, -funswitch-loops, -ftree-*, -fno-tree-*, "
-            "-fvect-cost-model=*, -finline*, -fno-inline*, -floop-*, -fipa-*, -fno-ipa-*, "
-            "-falign-functions*, -falign-loops*, -fprefetch-loop-arrays, -fomit-frame-pointer, "
-            "-fno-omit-frame-pointer, -mno-omit-leaf-frame-pointer, -ffrontend-*, -fno-frontend-*, "
-            "-faggressive-*, -fno-aggressive-*, "
-            "-fno-math-errno, -fno-signed-zeros, -freciprocal-math, "
-            "-ffinite-math-only, -fcx-limited-range, -fcx-fortran-rules, "
-            "-fno-optimize-sibling-calls, -fexpensive-optimizations, -fno-expensive-optimizations, "
-            "-ffunction-sections, -fdata-sections, -fno-plt, -fno-semantic-interposition, "
-            "-fvisibility*, -flto*, -fno-lto, -ffat-lto-objects, -fno-fat-lto-objects, "
-            "-fexternal-blas, -fblas-matmul-limit=*, -fopenacc-dim=*, -foffload-options=*, "
-            "-fstack-protector*, -fno-stack-protector, -fstack-clash-protection, -fcf-protection*, "
-            "-fexceptions, -fasynchronous-unwind-tables, -grecord-gcc-switches, "
-            "-fdebug-prefix-map=*, -ffile-prefix-map=*, --param VALUE",
-            do.ignore, "These tune or harden gfortran's code"),
+            "-pipe, -mtune=*, -mcpu=*, -mprefer-vector-width=*, -fmax-stack-var-size=*, "
+            "-fstack-arrays, -fno-stack-arrays, -funroll-*, -fno-unroll-loops, -fpeel-loops, "
+            "-funswitch-loops, -ftree-*, -fno-tree-*, -fvect-cost-model=*, -finline*, "
+            "-fno-inline*, -floop-*, -fipa-*, -fno-ipa-*, -falign-functions*, -falign-loops*, "
+            "-fprefetch-loop-arrays, -ffrontend-*, -fno-frontend-*, -faggressive-*, "
+            "-fno-aggressive-*, -fexpensive-optimizations, -fno-expensive-optimizations, -flto*, "
+            "-fno-lto, -ffat-lto-objects, -fno-fat-lto-objects, -fopenacc-dim=*, "
+            "-foffload-options=*, --param VALUE",
+            do.ignore, "These tune the speed of gfortran's code"),
     ],
 }
 # fmt: on

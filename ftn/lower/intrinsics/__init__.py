@@ -14,6 +14,9 @@ from ftn.semantics.intrinsics import ROWS
 def lower_intrinsic(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
     """A subroutine gives None."""
     row = ROWS[call.name]
+    if call.name in bits.COUNTS and "bits" in ctx.options.checks:
+        with ctx.evaluated(bits.checked_counts(call, ctx)):
+            return INLINE[call.name](call, ctx)
     if row.lower == "inline":
         return INLINE[call.name](call, ctx)
     if row.lower == "runtime":

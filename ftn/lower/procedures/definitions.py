@@ -91,7 +91,8 @@ def _define_function(
                 saved = b.alloca(_IEEE_STATE_SIZE)
                 b.runtime("pyf_ieee_enter", saved)
                 ctx.defer(lambda: b.runtime("pyf_ieee_leave", saved))
-            if "recursion" in ctx.options.checks and not subprogram.recursive:
+            may_recurse = subprogram.recursive or ctx.options.all_recursive
+            if "recursion" in ctx.options.checks and not may_recurse:
                 _forbid_recursion(ctx, subprogram)
             variables.instantiate(ctx, subprogram.inner, incoming)
             after_prologue = len(body.ops)

@@ -151,8 +151,13 @@ def lower_assign(node: tree.Assign, ctx: Context) -> None:
             _assign(node, ctx)
 
 
+def reallocates(ctx: Context, target: tree.Expr) -> bool:
+    """Even -fno-realloc-lhs cannot keep a polymorphic variable from taking its new type."""
+    return tree.is_allocatable(target) and (ctx.options.reallocate_lhs or target.type.polymorphic)
+
+
 def _assign(node: tree.Assign, ctx: Context) -> None:
-    target, is_allocatable = node.target, tree.is_allocatable(node.target)
+    target, is_allocatable = node.target, reallocates(ctx, node.target)
     if not (target.shape or is_allocatable or ctx.options.checks) and target.type.is_trivial:
         scalar = ctx.lower(node.value)
         assert not isinstance(scalar, ArrayValue)
@@ -162,7 +167,7 @@ def _assign(node: tree.Assign, ctx: Context) -> None:
         source, to = ctx.entity(node.value), ctx.entity(target)
         ctx.b.copy(to.address, source.address, byte_size(ctx.b, to), overlap=True)
         return
-    if not ctx.options.checks and appending.is_appending(node):
+    if is_allocatable and not ctx.options.checks and appending.is_appending(node):
         appending.append(ctx, node)
         return
     is_padded = not (target.shape or is_allocatable)

@@ -91,6 +91,15 @@ def divide(b: Builder, x: Value, y: Value) -> Value:
     return b.complex(b.div(real, scale), b.div(imaginary, scale))
 
 
+def divide_unscaled(b: Builder, x: Value, y: Value) -> Value:
+    """Complex numbers by the textbook formula, whose squares may overflow or vanish."""
+    if not x.type.is_complex or _is_zero(b.members(y)[1]):
+        return divide(b, x, y)
+    r, s = b.members(y)
+    scale, product = b.add(b.mul(r, r), b.mul(s, s)), multiply(b, x, b.complex(r, b.neg(s)))
+    return b.complex(*(b.div(part, scale) for part in b.members(product)))
+
+
 def compare(b: Builder, relation: str, x: Value, y: Value, signaling: bool = False) -> Value:
     """With `signaling`, asking for the order of a NaN raises invalid, as the standard has it."""
     if not x.type.is_complex:

@@ -58,13 +58,22 @@ def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
     operations: dict[str, Callable[[Value], Value]] = {
         "-": partial(arithmetic.negate, b),
         "not": b.not_,
-        "()": lambda value: value,
+        "()": partial(_parenthesized, ctx),
         "convert": lambda value: arithmetic.convert(b, value, value_type(node.type)),
     }
     result = arrays.elementwise(ctx, node.type, [operand], operations[node.operator])
     if node.operator == "convert" and isinstance(result, ArrayValue):
         result.lowers = lower_bounds(b, operand)
     return result
+
+
+def _parenthesized(ctx: Context, value: Value) -> Value:
+    b, options = ctx.b, ctx.options
+    if not (options.fast_math and options.protect_parentheses):
+        return value
+    if value.type.is_complex:
+        return b.complex(*(_parenthesized(ctx, part) for part in b.members(value)))
+    return b.llvm("arithmetic.fence", value, pure=True) if value.type.is_float else value
 
 
 @lowers(tree.Binary)
@@ -79,6 +88,8 @@ def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
     operation: Callable[..., Scalar]
     if node.operator == "**" and elementary.is_allowed(ctx.options):
         operation = partial(elementary.power, ctx.b, ignores_special_values=ctx.options.fast_math)
+    elif node.operator == "/" and ctx.options.limited_complex_range:
+        operation = partial(arithmetic.divide_unscaled, ctx.b)
     elif node.operator in arithmetic.OPERATORS:
         operation = partial(arithmetic.OPERATORS[node.operator], ctx.b)
     elif node.left.type.category is Category.CHARACTER:

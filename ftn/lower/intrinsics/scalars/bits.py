@@ -1,10 +1,11 @@
 """Elemental functions of bits."""
 
-from functools import partial
+from functools import partial, reduce
 
 from ftn.ir.builder import FALSE, Builder, Operand, as_value
 from ftn.ir.core import Value
-from ftn.ir.types import I32
+from ftn.ir.types import I32, I64
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered, value_type
 from ftn.lower.intrinsics.arguments import optional
@@ -112,3 +113,47 @@ def _mvbits(call: tree.IntrinsicCall, ctx: Context) -> None:
     target, value = operands[3], arrays.elementwise(ctx, type, operands, partial(_moved, ctx.b))
     assert not isinstance(target, Value)
     assigning.assign(ctx, target, arrays.in_memory(ctx, value, type))
+
+
+# What -fcheck=bits checks, by intrinsic: the arguments that count bits. The first is required.
+COUNTS = {
+    **dict.fromkeys(("btest", "ibset", "ibclr"), ("pos",)),
+    **dict.fromkeys(("ishft", "shiftl", "shiftr", "shifta", "dshiftl", "dshiftr"), ("shift",)),
+    "ibits": ("pos", "len"),
+    "ishftc": ("shift", "size"),
+    "mvbits": ("len", "frompos", "topos"),
+}
+
+
+def _ranges(b: Builder, name: str, bits: int, first: Value, *others: Value) -> list[Value]:
+    """The numbers that must not be negative."""
+    if name == "ishftc":
+        return [
+            b.sub(others[0], 1),
+            b.sub(bits, others[0]),
+            b.sub(others[0], first),
+            b.add(others[0], first),
+        ]
+    if others:
+        return [first, *others, *(b.sub(bits, b.add(first, other)) for other in others)]
+    lowest, highest = -bits * (name == "ishft"), bits - (COUNTS[name] == ("pos",))
+    return [b.sub(first, lowest), b.sub(highest, first)]
+
+
+def checked_counts(call: tree.IntrinsicCall, ctx: Context) -> dict[tree.Expr, Lowered]:
+    """Values for the arguments that count bits, which stop the program if they are out of range."""
+    b, bits = ctx.b, 8 * next(iter(call.arguments.values())).type.kind
+    counts = [call.arguments.get(name) for name in COUNTS[call.name]]
+    values = [optional(ctx, count, as_value(bits, I32)) for count in counts]
+
+    def checked(*numbers: Value) -> Value:
+        margins = _ranges(b, call.name, bits, *(b.convert(number, I64) for number in numbers))
+        message = f"a position or count in '{call.name}' is out of range for {bits} bits"
+        checks.fail_if(ctx, b.compare("<", reduce(b.min, margins), 0), message)
+        return numbers[0]
+
+    assert counts[0] is not None
+    known = {
+        c: value for c, value in zip(counts, values, strict=True) if c and not tree.is_variable(c)
+    }
+    return known | {counts[0]: arrays.elementwise(ctx, counts[0].type, values, checked)}

@@ -46,7 +46,7 @@ def _is_dependent(statement: tree.Stmt, space: Space) -> bool:
 def lower_assignment(ctx: Context, statement: tree.Stmt, space: Space) -> None:
     is_dependent = _is_dependent(statement, space)
     is_whole = isinstance(statement, tree.Assign) and space.mask is None
-    may_reallocate = is_whole and tree.is_allocatable(sides_of(statement)[0])
+    may_reallocate = is_whole and assignment.reallocates(ctx, sides_of(statement)[0])
     if may_reallocate and is_dependent:
         _replace_allocations(ctx, *sides_of(statement), space)
     elif may_reallocate:
