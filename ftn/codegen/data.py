@@ -5,8 +5,8 @@ from typing import Any
 
 from ftn.codegen.spelling import quoted
 from ftn.codegen.writer import ModuleWriter
-from ftn.codegen.x86_64 import LARGE_DATA_BYTES
 from ftn.ir.core import Address, Op
+from ftn.support.x86_64 import LARGE_DATA_BYTES
 
 _LINKAGES = {
     "public": "",

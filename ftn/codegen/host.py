@@ -1,11 +1,12 @@
 """Code for the processor that the program starts on."""
 
-from ftn.codegen import llvm, x86_64
+from ftn.codegen import llvm
 from ftn.codegen.module import definitions, write_module
 from ftn.codegen.partition import partition
 from ftn.codegen.spurious_flags import without_spurious_flags
 from ftn.codegen.target import Target
 from ftn.ir.core import Op
+from ftn.support import x86_64
 from ftn.support.options import Options
 
 _LIBMVEC_LEVEL = 3

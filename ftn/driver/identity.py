@@ -1,8 +1,8 @@
 """How the compiler presents itself: as compatible with gfortran, so that build tools know it."""
 
 from ftn import __version__
-from ftn.codegen.x86_64 import PLATFORM_MACROS
 from ftn.support.options import Options
+from ftn.support.x86_64 import PLATFORM_MACROS
 
 GNU_VERSION = "13.3.0"
 VERSION_LINE = f"pyflang {__version__}, compatible with GNU Fortran {GNU_VERSION}"

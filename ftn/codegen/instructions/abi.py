@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.target import Target
-from ftn.codegen.x86_64 import FLOAT_ARGUMENT_REGISTERS
 from ftn.ir.types import COMPLEX, F32, F32X2, F64, F80, F128, I1, I8, I16, Type
+from ftn.support.x86_64 import FLOAT_ARGUMENT_REGISTERS
 
 _EXTENSIONS = {I1: "zeroext", I8: "signext", I16: "signext"}
 

@@ -132,7 +132,7 @@ def line_length(invocation: Invocation, text: str) -> None:
 
 
 def processor(invocation: Invocation, name: str) -> None:
-    from ftn.codegen.x86_64 import PROCESSORS
+    from ftn.support.x86_64 import PROCESSORS
 
     invocation.options.cpu = one_of(name, ["native", *PROCESSORS])
 
