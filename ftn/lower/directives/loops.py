@@ -8,6 +8,7 @@ from typing import Any
 
 from ftn.ir.builder import FALSE, ZERO, Builder
 from ftn.ir.core import Op, Region, Value, walk
+from ftn.ir.dialects import fir, hlfir
 from ftn.ir.ranges import index_at, number_of
 from ftn.ir.types import I1, I64
 from ftn.lower.context import Context
@@ -166,12 +167,12 @@ def _record_assignments(b: Builder, body: Region, copy: Copy, number: Value, slo
 
 
 def _defines(op: Op, copy: Copy) -> bool:
-    if op.name != "hlfir.assign" or copy.private is None:
+    if not isinstance(op, hlfir.Assign) or copy.private is None:
         return False
     if isinstance(copy.private, Entity):
-        return op.operands[1] is copy.private.address
-    source = op.operands[1].op  # the data of an allocatable or a pointer
-    return bool(source and source.name == "fir.load" and source.operands[0] is copy.private.address)
+        return op.address is copy.private.address
+    source = op.address.op  # the data of an allocatable or a pointer
+    return isinstance(source, fir.Load) and source.address is copy.private.address
 
 
 def _copy_out_latest(ctx: Context, copy: Copy, slot: Value, is_shared: bool) -> None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Label, Op, Region, Value, clone_region, substitute
+from ftn.ir.dialects import omp, par
 from ftn.ir.sweep import Rule, Sweep
 from ftn.ir.types import I1, INTEGERS, Type
 
@@ -23,8 +24,8 @@ _INSTRUCTIONS = {
 
 
 def _ordering(op: Op) -> str:
-    order: str = op.attrs.get("memory_order", "relaxed")
-    return "monotonic" if order == "relaxed" else order
+    assert isinstance(op, par.Atomic | omp.Flush)
+    return "monotonic" if op.memory_order == "relaxed" else op.memory_order
 
 
 def _needs_lock(type: Type) -> bool:

@@ -1,28 +1,30 @@
-"""What the calls in a region may do."""
+"""What a region may reach: through its calls, and in thread-local storage."""
 
 from ftn.ir.core import Op, Region, walk
+from ftn.ir.dialects import fir, omp, par
 from ftn.ir.effects import is_pure_call
 
 _HARMLESS = ("llvm.", "pyf_allocate", "pyf_fail", "pyf_stop", "omp_get_")
-_OPENING = ("par.fork", "omp.task", "omp.cancel")
-
-
-def callee(call: Op) -> str:
-    return getattr(call.operands[0], "symbol", "")
+_OPENING = (par.Fork, omp.Task, omp.Cancel)
 
 
 def frees(op: Op) -> bool:
-    return op.name == "fir.call" and callee(op) in ("free", "pyf_free_private")
+    return isinstance(op, fir.Call) and op.symbol in ("free", "pyf_free_private")
 
 
-def is_harmless(call: Op) -> bool:
+def is_harmless(call: fir.Call) -> bool:
     """Whether it runs none of the user's code, and reaches variables only through its arguments."""
-    return is_pure_call(call) or callee(call) == "free" or callee(call).startswith(_HARMLESS)
+    name = call.symbol or ""
+    return is_pure_call(call) or name == "free" or name.startswith(_HARMLESS)
 
 
 def is_closed(body: Region) -> bool:
     """Whether all that a team does is in sight, with no tasks, cancellation or teams of its own."""
     return not any(
-        op.name in _OPENING or (op.name == "fir.call" and not is_harmless(op))
+        isinstance(op, _OPENING) or (isinstance(op, fir.Call) and not is_harmless(op))
         for op in walk(body.ops)
     )
+
+
+def thread_local_symbols(module: Op) -> set[str]:
+    return {op.sym_name for op in module.body.ops if isinstance(op, fir.Global) and op.thread_local}

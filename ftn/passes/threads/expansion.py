@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
+from typing import Any
 
 from ftn.ir.builder import as_value
-from ftn.ir.core import Op, Region, Value, walk
+from ftn.ir.core import Op, Region, Value, find
+from ftn.ir.dialects import omp, par
 from ftn.ir.sweep import Rule, Sweep
 from ftn.ir.types import I32
 from ftn.passes.threads import atomics, calls, schedules
@@ -27,10 +29,10 @@ def expand_threads(module: Op, options: Options, diagnostics: Diagnostics) -> No
     Sweep(module, rules).run()
 
 
-def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+def _fork(op: par.Fork, sweep: Sweep, runtime: Runtime) -> None:
     b, (count, limit) = sweep.b, op.operands
-    if op.attrs["level"] == "team":
-        has_threads = any(each.name == "par.fork" for each in walk(op.body.ops))
+    if op.level == "team":
+        has_threads = any(find(par.Fork, op.body.ops))
         function, record, _ = outline_with_record(op, sweep, "teams")
         b.runtime("pyf_fork_teams", runtime.table, record, function, count, limit, has_threads)
         return
@@ -38,14 +40,14 @@ def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     _choose_barriers(op, sweep, runtime, is_closed)
     function, record, _ = outline_with_record(op, sweep, "parallel")
     with ExitStack() as stack:
-        if op.attrs.get("optional"):
+        if op.optional:
             members = schedules.member(b, "thread", count=True)
             alone, together = b.if_else(b.and_(*(b.compare("==", n, 1) for n in (count, members))))
             with b.inside(alone):
                 b.call(function, None, record)
             stack.enter_context(b.inside(together))
         threads = b.runtime("pyf_prepare_fork", runtime.table, record, function, count, limit)
-        runtime.fork(b, record, threads, _BINDINGS[op.attrs.get("proc_bind")])
+        runtime.fork(b, record, threads, _BINDINGS[op.proc_bind])
         if not is_closed:
             b.runtime("pyf_await_target_tasks", 1)
 
@@ -53,13 +55,13 @@ def _fork(op: Op, sweep: Sweep, runtime: Runtime) -> None:
 def _choose_barriers(fork: Op, sweep: Sweep, runtime: Runtime, is_closed: bool) -> None:
     """Those of a team with no tasks or cancellation need no counting, and may be light ones."""
     b = sweep.b
-    barriers = [op for op in walk(fork.body.ops) if op.name == "par.barrier"]
+    barriers = list(find(par.Barrier, fork.body.ops))
     light = []
     if barriers and runtime.has_slow_barrier and is_closed:
         light = [b.alloca(_CACHE_LINE, _CACHE_LINE)]
         b.fill(light[0], 0, _CACHE_LINE)
     for op in barriers:
-        op.operands, op.attrs["uncounted"] = list(light), is_closed
+        op.operands, op.uncounted = list(light), is_closed
 
 
 def _is_in_final_task(sweep: Sweep) -> Value:
@@ -67,15 +69,15 @@ def _is_in_final_task(sweep: Sweep) -> Value:
     return sweep.b.compare("==", sweep.b.load(I32, state), _FINAL_TASK)
 
 
-def _task(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+def _task(op: omp.Task, sweep: Sweep, runtime: Runtime) -> None:
     """Inside a final task, a new one is just a call."""
     b = sweep.b
     # A task that is discarded could not fulfil its event, or free the copies made for it.
-    must_run = bool(op.attrs.get("detach")) or any(map(calls.frees, op.body.ops))
+    must_run = op.detach or any(map(calls.frees, op.body.ops))
     function, record, size = outline_with_record(op, sweep, "task")
-    arguments: list[Value | int] = [record, function, size, *op.operands, "target" in op.attrs]
+    arguments: list[Value | int] = [record, function, size, *op.operands, op.target]
     spawn = partial(b.runtime, "pyf_task", runtime.table, *arguments, must_run)
-    if op.attrs.get("detach"):
+    if op.detach:
         spawn()
         return
     included, scheduled = b.if_else(_is_in_final_task(sweep))
@@ -92,7 +94,7 @@ def _taskwait(op: Op, sweep: Sweep, runtime: Runtime) -> None:
         sweep.b.runtime("pyf_taskwait", runtime.table)
 
 
-def _barrier(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+def _barrier(op: par.Barrier, sweep: Sweep, runtime: Runtime) -> None:
     b = sweep.b
     if op.results:
         sweep.replace(op.results, [b.runtime("pyf_cancellable_barrier", runtime.table)])
@@ -101,11 +103,11 @@ def _barrier(op: Op, sweep: Sweep, runtime: Runtime) -> None:
             runtime.barrier(b)
     else:
         runtime.barrier(b)
-        if not op.attrs.get("uncounted"):
+        if not op.uncounted:
             b.runtime("pyf_count_barrier")
 
 
-Guard = Callable[[Op, Sweep, Runtime], AbstractContextManager[None]]
+Guard = Callable[[Any, Sweep, Runtime], AbstractContextManager[None]]
 Expansion = Callable[[Op, Sweep, Runtime], None]
 
 
@@ -128,11 +130,10 @@ def _between(start: str, end: str) -> Expansion:
     return expand
 
 
-def _exclusive(op: Op, sweep: Sweep, runtime: Runtime) -> None:
-    is_atomic = bool(op.attrs.get("atomic"))
-    sweep.b.runtime("pyf_lock_updates", is_atomic)
+def _exclusive(op: par.Exclusive, sweep: Sweep, runtime: Runtime) -> None:
+    sweep.b.runtime("pyf_lock_updates", op.atomic)
     sweep.emit(op.body.ops)
-    sweep.b.runtime("pyf_unlock_updates", is_atomic)
+    sweep.b.runtime("pyf_unlock_updates", op.atomic)
 
 
 def _reduce(op: Op, sweep: Sweep, runtime: Runtime) -> None:
@@ -145,9 +146,8 @@ def _reduce(op: Op, sweep: Sweep, runtime: Runtime) -> None:
 def _workshare(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     b = sweep.b
     job = b.runtime("pyf_workshare_start", runtime.table, b.alloca(8))
-    for each in walk(op.body.ops):
-        if each.name == "omp.spread":
-            each.operands = [job]
+    for each in find(omp.Spread, op.body.ops):
+        each.operands = [job]
     with b.if_(b.not_null(job)):
         sweep.emit(op.body.ops)
         b.runtime("pyf_workshare_end", runtime.table, job)
@@ -158,20 +158,18 @@ def _spread(op: Op, sweep: Sweep, runtime: Runtime) -> None:
     sweep.b.runtime("pyf_workshare_run", runtime.table, op.operands[0], record, function)
 
 
-def _call(op: Op, sweep: Sweep, runtime: Runtime, entry: str | None = None) -> None:
-    result = sweep.b.runtime(entry or op.attrs["entry"], runtime.table, *op.operands)
+def _call(op: Op, sweep: Sweep, runtime: Runtime, entry: str) -> None:
+    result = sweep.b.runtime(entry, runtime.table, *op.operands)
     sweep.replace(op.results, [result] * len(op.results))
 
 
-def _cancel(op: Op, sweep: Sweep, runtime: Runtime) -> None:
-    op.operands.append(as_value(_CANCELLATIONS[op.attrs["kind"]], I32))
+def _cancel(op: omp.Cancel, sweep: Sweep, runtime: Runtime) -> None:
+    op.operands.append(as_value(_CANCELLATIONS[op.kind], I32))
     _call(op, sweep, runtime, "pyf_cancel")
 
 
-def _member(op: Op, sweep: Sweep, runtime: Runtime) -> None:
-    sweep.replace(
-        op.results, [schedules.member(sweep.b, op.attrs["level"], op.name == "par.count")]
-    )
+def _member(op: par.Inquiry, sweep: Sweep, runtime: Runtime) -> None:
+    sweep.replace(op.results, [schedules.member(sweep.b, op.level, isinstance(op, par.Count))])
 
 
 _RULES: dict[str, Callable[..., None]] = {
@@ -186,16 +184,14 @@ _RULES: dict[str, Callable[..., None]] = {
     "omp.master": _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, as_value(0, I32))),
     "omp.masked": _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, op.operands[0])),
     "omp.single": _guarded(lambda op, sweep, runtime: runtime.single(sweep.b)),
-    "omp.critical": _guarded(
-        lambda op, sweep, runtime: runtime.critical(sweep, op.attrs.get("lock", ""))
-    ),
+    "omp.critical": _guarded(lambda op, sweep, runtime: runtime.critical(sweep, op.lock)),
     "omp.ordered": _between("pyf_ordered_start", "pyf_ordered_end"),
     "omp.taskgroup": _between("pyf_taskgroup_start", "pyf_taskgroup_end"),
     "omp.task": _task,
     "omp.taskwait": _taskwait,
     "omp.taskyield": partial(_call, entry="pyf_taskyield"),
     "omp.share": partial(_call, entry="pyf_share"),
-    "omp.call": _call,
+    "omp.call": lambda op, sweep, runtime: _call(op, sweep, runtime, op.entry),
     "omp.cancel": _cancel,
     "omp.workshare": _workshare,
     "omp.spread": _spread,

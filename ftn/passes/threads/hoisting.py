@@ -1,19 +1,27 @@
 """`hoist-shared-loads`: what a team only reads travels to it by value.
 
+    !$omp parallel do                 t = factor
+    do i = 1, n                =>     !$omp parallel do firstprivate(t)
+      a(i) = factor * a(i)            do i = 1, n
+    end do                              a(i) = t * a(i)
+                                      end do
+
 Shared scalars and the fields of descriptors are loaded once, before the fork. The threads then keep
-them in registers, and the variables themselves need not escape.
+them in registers, and the variables themselves need not escape. It is legal if the address can
+always be read, and nothing can change the value while the region runs.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import field
 
 from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Op, Region, Value, constant_of, free_values, substitute, walk
-from ftn.ir.dialects.func import functions_of
-from ftn.ir.effects import STORES, root_of
+from ftn.ir.core import Address, Op, Region, Value, constant_of, find, free_values, substitute, walk
+from ftn.ir.dialects import arith, fir, hlfir, omp, par
+from ftn.ir.dialects.func import Function, functions_of
+from ftn.ir.effects import root_of
 from ftn.ir.types import Type
-from ftn.passes.threads.calls import callee, is_harmless
+from ftn.passes.threads.calls import is_harmless, thread_local_symbols
 from ftn.passes.unused import remove_unused
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -21,9 +29,10 @@ from ftn.support.records import record
 
 Root = Value | str
 
-_FORKS = ("par.fork", "omp.spread")
-_CONCURRENT = (*_FORKS, "omp.task")
-_SYNCHRONIZING = ("fir.fence", "omp.critical", "omp.ordered", "omp.taskwait", "omp.taskyield")
+_FORKS = (par.Fork, omp.Spread)
+_CONCURRENT = (*_FORKS, omp.Task)
+_SYNCHRONIZING = (fir.Fence, omp.Critical, omp.Ordered, omp.Taskwait, omp.Taskyield)
+_MAY_BE_ATOMIC = (fir.Access, fir.AtomicRmw, fir.CmpXchg, fir.Fence)
 # Calls that forget their arguments' addresses when they return.
 _FORGETFUL = ("llvm.", "pyf_", "omp_")
 
@@ -46,24 +55,24 @@ def _root(address: Value) -> Root:
 def _effects(ops: Sequence[Op]) -> _Effects:
     effects, has_atomics, has_barrier = _Effects(), False, False
     for op in walk(ops):
-        operands, is_plain = op.operands, "ordering" not in op.attrs
-        has_atomics |= not is_plain
-        has_barrier |= op.name == "par.barrier"
-        if op.name in ("hlfir.declare", "hlfir.designate", "fir.coordinate_of", "arith.cmpi"):
+        operands, ordering = op.operands, op.ordering if isinstance(op, _MAY_BE_ATOMIC) else None
+        has_atomics |= ordering is not None
+        has_barrier |= isinstance(op, par.Barrier)
+        if isinstance(op, fir.Addressing | arith.CmpI):
             continue
-        if op.name == "fir.load" and is_plain:
+        if isinstance(op, fir.Load) and not ordering:
             continue
-        if op.name in STORES and is_plain and "alias" in op.attrs:
-            effects.keys.add(op.attrs["alias"])
+        if isinstance(op, fir.Store) and not ordering and op.alias is not None:
+            effects.keys.add(op.alias)
             effects.stored.add(_root(operands[1]))
             operands = operands[:1]
-        elif op.name == "fir.copy":
+        elif isinstance(op, fir.Copy):
             operands = operands[:1]
         effects.exposed.update(_root(operand) for operand in operands)
         effects.is_open |= (
-            op.name in _SYNCHRONIZING
-            or op.attrs.get("ordering", "monotonic") != "monotonic"
-            or (op.name == "fir.call" and not is_harmless(op))
+            isinstance(op, _SYNCHRONIZING)
+            or ordering not in (None, "monotonic")
+            or (isinstance(op, fir.Call) and not is_harmless(op))
         )
     effects.is_open |= has_atomics and has_barrier  # which is a flush too
     return effects
@@ -72,37 +81,36 @@ def _effects(ops: Sequence[Op]) -> _Effects:
 def _place(address: Value) -> tuple[Value, int] | None:
     """A root that is sure to be there, and a constant offset from it."""
     offset, is_declared = 0, False
-    while (op := address.op) is not None and op.name in ("hlfir.declare", "fir.coordinate_of"):
-        if op.name == "hlfir.declare":
-            is_declared = not op.attrs.get("optional")
+    while isinstance(op := address.op, hlfir.Declare | fir.CoordinateOf):
+        if isinstance(op, hlfir.Declare):
+            is_declared = not op.optional
         elif (distance := constant_of(op.operands[1])) is not None:
-            offset += distance * op.attrs.get("scale", 1)
+            offset += distance * op.scale
         else:
             return None
         address = op.operands[0]
-    if isinstance(address, Address) or (address.op is not None and address.op.name == "fir.alloca"):
+    if isinstance(address, Address) or isinstance(address.op, fir.Alloca):
         return address, offset
     return (address, offset) if is_declared and address.op is None else None
 
 
 def _given_away(op: Op) -> Sequence[Value]:
     """The addresses that other code may use at any later time: a task, or a library such as MPI."""
-    if op.name in STORES or op.name == "fir.convert":
+    if isinstance(op, fir.Store | fir.Convert):
         return op.operands[:1]
-    if op.name == "omp.task":
+    if isinstance(op, omp.Task):
         return free_values(op.body)
-    is_kept = op.name == "fir.call" and not callee(op).startswith(_FORGETFUL)
-    return op.operands if is_kept or op.name in ("arith.select", "fir.result") else ()
+    is_kept = isinstance(op, fir.Call) and not (op.symbol or "").startswith(_FORGETFUL)
+    return op.operands if is_kept or isinstance(op, arith.Select | fir.Result) else ()
 
 
 class _Function:
-    def __init__(self, op: Op, b: Builder, thread_locals: set[str]) -> None:
+    def __init__(self, op: Function, b: Builder, thread_locals: set[str]) -> None:
         self._b = b
         self._thread_locals = thread_locals
         self._arguments = set(op.body.args)
         self._readable = {
-            op.body.args[position]: size
-            for position, size in op.attrs.get("dereferenceable", {}).items()
+            op.body.args[position]: size for position, size in op.dereferenceable.items()
         }
         self._reachable = {
             _root(value) for each in walk(op.body.ops) for value in _given_away(each)
@@ -112,8 +120,8 @@ class _Function:
         """`outer` is what the outermost enclosing team does, if there is one."""
         ops, region.ops = region.ops, []
         for op in ops:
-            effects = _effects(op.body.ops) if op.name in _CONCURRENT else None
-            if effects is not None and op.name in _FORKS:
+            effects = _effects(op.body.ops) if isinstance(op, _CONCURRENT) else None
+            if effects is not None and isinstance(op, _FORKS):
                 with self._b.inside(region):
                     self._b.loc = op.loc
                     self._hoist(op, effects, outer)
@@ -135,15 +143,15 @@ class _Function:
 
     def _hoist(self, fork: Op, effects: _Effects, outer: _Effects | None) -> None:
         b = self._b
-        inside = {op.result for op in walk(fork.body.ops) if op.name == "fir.alloca"}
+        inside = {op.result for op in find(fir.Alloca, fork.body.ops)}
         loaded: dict[tuple[Root, int, Type], Value] = {}
         replaced: dict[Value, Value] = {}
-        for op in _plain_loads(fork):
-            place = _place(op.operands[0])
-            if place is None or place[0] in inside:
+        for op in find(fir.Load, fork.body.ops):
+            place = _place(op.address) if op.is_plain and not op.unaligned else None
+            if place is None or op.alias is None or place[0] in inside:
                 continue
             base, offset = place
-            root, key = _root(base), op.attrs["alias"]
+            root, key = _root(base), op.alias
             is_there = offset + op.result.type.size <= self._readable.get(base, 0)
             if base in self._arguments and not is_there:
                 continue
@@ -157,18 +165,11 @@ class _Function:
             remove_unused(fork.body)
 
 
-def _plain_loads(fork: Op) -> Iterator[Op]:
-    for op in walk(fork.body.ops):
-        if op.name == "fir.load" and op.attrs.keys() == {"alias"}:
-            yield op
-
-
 def hoist_shared_loads(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     if options.opt_level == 0:
         return
-    symbols = module.body.ops
-    thread_locals = {op.attrs["sym_name"] for op in symbols if op.attrs.get("thread_local")}
+    thread_locals = thread_local_symbols(module)
     b = Builder(module)
     for op in functions_of(module):
-        if any(each.name in _FORKS for each in walk(op.body.ops)):
+        if any(isinstance(each, _FORKS) for each in walk(op.body.ops)):
             _Function(op, b, thread_locals).visit(op.body, None)

@@ -1,28 +1,37 @@
 """`merge-regions`: a loop that does little but start teams keeps one team for all its iterations.
 
+    do step = 1, n                    !$omp parallel
+      !$omp parallel do               do step = 1, n
+      do i = 1, m              =>       !$omp do
+        a(i) = a(i) + b(i)              do i = 1, m
+      end do                              a(i) = a(i) + b(i)
+    end do                              end do
+                                      end do
+                                      !$omp end parallel
+
 Each join becomes a barrier, which costs far less. What stood between the regions runs on every
-thread, apart from its stores, which the primary thread makes.
+thread, apart from its stores, which the primary thread makes. It is legal if the regions ask for
+the same team and call nothing unknown, and only arithmetic, loads and stores stand between them.
 """
 
 from collections.abc import Sequence
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Address, Const, Op, Region, constant_of, walk
-from ftn.ir.effects import ANYWHERE, DIVISIONS, PURE, STORES, Place, is_plain, place_of
+from ftn.ir.core import Address, Const, Op, Region, constant_of, find, walk
+from ftn.ir.dialects import arith, fir, par
+from ftn.ir.effects import ANYWHERE, Place, place_of
 from ftn.ir.ranges import index_at
 from ftn.ir.sweep import Sweep, keep
-from ftn.passes.threads.calls import is_closed
+from ftn.ir.types import PTR
+from ftn.passes.threads.calls import is_closed, thread_local_symbols
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
-_ACCESSES = STORES | {"fir.load"}
-_ANY_ACCESS = _ACCESSES | {"fir.atomic_rmw", "fir.cmpxchg", "fir.copy", "fir.fill", "par.reduce"}
-
 
 def merge_regions(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    if options.opt_level < 2 or not any(op.name == "par.fork" for op in walk([module])):
+    if options.opt_level < 2 or not any(find(par.Fork, [module])):
         return
-    thread_locals = {op.attrs["sym_name"] for op in module.body.ops if op.attrs.get("thread_local")}
+    thread_locals = thread_local_symbols(module)
 
     def visit(loop: Op, sweep: Sweep) -> None:
         if _can_merge(loop, thread_locals):
@@ -34,8 +43,8 @@ def merge_regions(module: Op, options: Options, diagnostics: Diagnostics) -> Non
 
 
 def _can_merge(loop: Op, thread_locals: set[str]) -> bool:
-    forks = [op for op in loop.body.ops if op.name == "par.fork"]
-    between = [op for op in loop.body.ops if op.name != "par.fork"]
+    forks = [op for op in loop.body.ops if isinstance(op, par.Fork)]
+    between = [op for op in loop.body.ops if not isinstance(op, par.Fork)]
     return (
         bool(forks)
         and all(_is_repeatable(op, thread_locals) for op in between)
@@ -43,9 +52,9 @@ def _can_merge(loop: Op, thread_locals: set[str]) -> bool:
     )
 
 
-def _is_like(fork: Op, first: Op) -> bool:
+def _is_like(fork: par.Fork, first: par.Fork) -> bool:
     counts = [[constant_of(value) for value in op.operands] for op in (fork, first)]
-    is_plain_team = fork.attrs["level"] == "thread" and "optional" not in fork.attrs
+    is_plain_team = fork.level == "thread" and not fork.optional
     is_fixed = all(isinstance(value, Const) for value in fork.operands)
     return is_plain_team and is_fixed and fork.attrs == first.attrs and counts[0] == counts[1]
 
@@ -53,25 +62,24 @@ def _is_like(fork: Op, first: Op) -> bool:
 def _is_repeatable(op: Op, thread_locals: set[str]) -> bool:
     if any(isinstance(value, Address) and value.symbol in thread_locals for value in op.operands):
         return False
-    if op.name == "fir.load" and _place(op).root in thread_locals:
+    if isinstance(op, fir.Load) and place_of(op.address).root in thread_locals:
         return False
-    return op.name in PURE or op.name in DIVISIONS or (op.name in _ACCESSES and is_plain(op))
-
-
-def _place(access: Op) -> Place:
-    address = access.operands[1 if access.name in STORES else 0]
-    return place_of(address, access.attrs.get("alias"))
+    if isinstance(op, fir.Access):
+        return op.is_plain
+    return op.is_pure or isinstance(op, arith.Division)
 
 
 def _touched(op: Op) -> list[tuple[Place, bool]]:
     """Each place, and whether it may be written."""
     found = []
     for each in walk([op]):
-        if each.name in _ANY_ACCESS:
-            found.append((_place(each), each.name != "fir.load"))
-        if each.name == "fir.copy":
-            found.append((place_of(each.operands[1]), False))
-        elif each.name == "fir.call" and any(v.type.name == "ptr" for v in each.operands[1:]):
+        if isinstance(each, fir.Access | par.Reduce):
+            found.append((place_of(each.address, each.alias), not isinstance(each, fir.Load)))
+        elif isinstance(each, fir.AtomicRmw | fir.CmpXchg | fir.BlockWrite):
+            found.append((place_of(each.operands[0]), True))
+        if isinstance(each, fir.Copy):
+            found.append((place_of(each.source), False))
+        elif isinstance(each, fir.Call) and any(value.type is PTR for value in each.arguments):
             found.append((ANYWHERE, True))
     return found
 
@@ -82,7 +90,7 @@ def _conflict(first: Sequence[tuple[Place, bool]], second: Sequence[tuple[Place,
 
 def _merge(loop: Op, sweep: Sweep) -> None:
     b, team, ops = sweep.b, Region(), loop.body.ops
-    first = next(op for op in ops if op.name == "par.fork")
+    first = next(op for op in ops if isinstance(op, par.Fork))
     b.op("par.fork", first.operands, (), [team], **first.attrs)
     with b.inside(team), b.loop(*loop.operands) as index:
         sweep.replace(loop.body.args, [index])
@@ -101,11 +109,11 @@ def _emit_in_step(b: Builder, sweep: Sweep, ops: list[Op]) -> None:
             b.op("par.barrier")
             pending = []
         pending += touched
-        if op.name == "par.fork":
+        if isinstance(op, par.Fork):
             sweep.emit(op.body.ops)
             b.op("par.barrier")
             pending = []
-        elif op.name in STORES:
+        elif isinstance(op, fir.Store):
             primary = Region()
             b.op("omp.master", (), (), [primary])
             with b.inside(primary):

@@ -1,8 +1,11 @@
 """`omp-to-par`: what OpenMP has in common with OpenACC becomes the neutral operations."""
 
+from collections.abc import Callable
+from typing import Any
+
 from ftn.ir.builder import ONE, ZERO, Builder, as_value
-from ftn.ir.core import Op, Region, constant_of, walk
-from ftn.ir.dialects import fir, kind_named, omp, par
+from ftn.ir.core import Op, Region, constant_of, find
+from ftn.ir.dialects import fir, hlfir, omp, par
 from ftn.ir.sweep import Rule, Sweep, keep
 from ftn.ir.types import I1, I32
 from ftn.passes.threads import atomics
@@ -17,16 +20,15 @@ def omp_to_par(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     Sweep(module, _RULES).run()
 
 
-def _fork(op: Op, sweep: Sweep) -> None:
-    level = "team" if op.name == "omp.teams" else "thread"
+def _fork(op: omp.Forking, sweep: Sweep) -> None:
+    level = "team" if isinstance(op, omp.Teams) else "thread"
     sweep.rewrite(op.body)
-    bind = op.attrs.get("proc_bind")
-    sweep.b.op("par.fork", op.operands, (), op.regions, level=level, proc_bind=bind)
+    sweep.b.op("par.fork", op.operands, (), op.regions, level=level, proc_bind=op.proc_bind)
 
 
-def _renamed(name: str) -> Rule:
+def _renamed(kind: type[Op]) -> Rule:
     def rename(op: Op, sweep: Sweep) -> None:
-        op.become(kind_named(name), **op.attrs)
+        op.become(kind, **op.attrs)
         keep(op, sweep)
 
     return rename
@@ -36,10 +38,10 @@ def _dissolve(op: Op, sweep: Sweep) -> None:
     sweep.emit(op.body.ops)
 
 
-def _then_barrier(rule: Rule) -> Rule:
-    def apply(op: Op, sweep: Sweep) -> None:
-        needs_barrier = not op.attrs.get("nowait")
-        op.attrs["nowait"] = True
+def _then_barrier(rule: Rule) -> Callable[[omp.Worksharing, Sweep], None]:
+    def apply(op: omp.Worksharing, sweep: Sweep) -> None:
+        needs_barrier = not op.nowait
+        op.nowait = True
         rule(op, sweep)
         if needs_barrier:
             sweep.b.op("par.barrier")
@@ -51,17 +53,17 @@ def _is_worth_spreading(op: Op) -> bool:
     count = 1
     for extent in map(constant_of, op.operands):
         count *= _WORTH_SPREADING if extent is None else extent
-    return count >= _WORTH_SPREADING or any(each.name == "fir.call" for each in walk(op.body.ops))
+    return count >= _WORTH_SPREADING or any(find(fir.Call, op.body.ops))
 
 
 def _spread_elementals(b: Builder, region: Region, forks: bool) -> None:
     for position, op in enumerate(region.ops):
-        if op.name == "fir.if":
+        if isinstance(op, fir.If):
             for branch in op.regions:
                 _spread_elementals(b, branch, forks)
-        elif op.name == "hlfir.elemental" and _is_worth_spreading(op):
+        elif isinstance(op, hlfir.Elemental) and _is_worth_spreading(op):
             op = region.ops[position] = _as_team_loop(b, op)
-        if op.name == "omp.spread" and forks:
+        if isinstance(op, omp.Spread) and forks:
             op.become(omp.Parallel, **op.attrs).operands = [as_value(0, I32)] * 2
 
 
@@ -80,16 +82,15 @@ def _as_team_loop(b: Builder, elemental: Op) -> Op:
     return omp.Spread(elemental.loc, [], (), [body])
 
 
-def _workshare(op: Op, sweep: Sweep) -> None:
-    forks = bool(op.attrs.get("forks"))
-    _spread_elementals(sweep.b, op.body, forks)
-    (_dissolve if forks else keep)(op, sweep)
+def _workshare(op: omp.Workshare, sweep: Sweep) -> None:
+    _spread_elementals(sweep.b, op.body, op.forks)
+    (_dissolve if op.forks else keep)(op, sweep)
 
 
 def _call(op: Op, sweep: Sweep) -> None:
     """Each variant gets a direct call, which can be inlined, and can run on a device."""
     choice = op.operands[0].op
-    if choice is None or choice.name != "omp.variant":
+    if not isinstance(choice, omp.Variant):
         sweep.b.ops.append(op)
         return
     b, (condition, *callees) = sweep.b, choice.operands
@@ -103,13 +104,13 @@ def _call(op: Op, sweep: Sweep) -> None:
     sweep.replace(op.results, b.op("fir.if", [condition], types, regions).results)
 
 
-_RULES: dict[str, Rule] = {
+_RULES: dict[str, Callable[[Any, Sweep], None]] = {
     "fir.call": _call,
     "omp.variant": lambda op, sweep: None,
     "omp.parallel": _fork,
     "omp.teams": _fork,
-    "omp.loop_nest": _renamed("par.loop"),
-    "omp.barrier": _renamed("par.barrier"),
+    "omp.loop_nest": _renamed(par.Loop),
+    "omp.barrier": _renamed(par.Barrier),
     "omp.single": _then_barrier(keep),
     "omp.workshare": _workshare,
     **dict.fromkeys(("omp.wsloop", "omp.sections", "omp.scope"), _then_barrier(_dissolve)),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Label, Op, Region, Value, clone, free_values, substitute
-from ftn.ir.effects import PURE
+from ftn.ir.dialects.func import Function
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I8, PTR
 
@@ -23,7 +23,7 @@ class Outlined(NamedTuple):
 def _repeatable(value: Value, found: dict[Op, None], budget: int) -> None:
     """Add the pure operations that lead to a value, each after those it uses."""
     op = value.op
-    if op is None or op in found or budget == 0 or op.name not in PURE:
+    if op is None or op in found or budget == 0 or not op.is_pure:
         return
     for operand in op.operands:
         _repeatable(operand, found, budget - 1)
@@ -85,8 +85,9 @@ def pack(b: Builder, outlined: Outlined) -> tuple[Value, int]:
 def outline_with_record(op: Op, sweep: Sweep, kind: str) -> tuple[Address, Value, int]:
     """Outline the operation's region, and give the function, its record and that record's size."""
     sweep.rewrite(op.body)
-    host = sweep.function.attrs
-    outlined = outline(sweep.b, op.body, f"{host['sym_name']}.{kind}", packed=True)
-    if "source_name" in host:
-        outlined.function.attrs["source_name"] = f"{host['source_name']}.{kind}"
+    host = sweep.function
+    assert isinstance(host, Function)
+    outlined = outline(sweep.b, op.body, f"{host.sym_name}.{kind}", packed=True)
+    if host.source_name and isinstance(outlined.function, Function):
+        outlined.function.source_name = f"{host.source_name}.{kind}"
     return outlined.address, *pack(sweep.b, outlined)

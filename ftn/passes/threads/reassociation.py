@@ -1,18 +1,21 @@
 """The order in which a reduction's copy is updated is ours to choose, so its loop can vectorize."""
 
 from collections.abc import Sequence
+from typing import TypeGuard
 
 from ftn.ir.core import Op, Region, Value, walk
-from ftn.ir.effects import STORES, root_of
+from ftn.ir.dialects import arith, fir
+from ftn.ir.effects import root_of
 
 _ANY_ORDER = {"reassoc", "nsz"}
-_ARITHMETIC = ("arith.addf", "arith.subf", "arith.mulf")
-_CONVEYING = ("fir.aggregate", "fir.extract_value", "arith.select", "fir.convert")
+_ARITHMETIC = (arith.AddF, arith.SubF, arith.MulF)
+_CONVEYING = (fir.Aggregate, fir.ExtractValue, arith.Select, fir.Convert)
 _EXTREMES = ("llvm.maxnum", "llvm.minnum")
 
 
-def _is_extreme(op: Op) -> bool:
-    return op.name == "fir.call" and getattr(op.operands[0], "symbol", "").startswith(_EXTREMES)
+def _combines(op: Op) -> TypeGuard[arith.Rounding]:
+    is_extreme = isinstance(op, fir.Call) and (op.symbol or "").startswith(_EXTREMES)
+    return is_extreme or isinstance(op, _ARITHMETIC)
 
 
 def permit(body: Region, copies: Sequence[Value]) -> None:
@@ -20,14 +23,14 @@ def permit(body: Region, copies: Sequence[Value]) -> None:
     roots = {root_of(copy) for copy in copies}
     running: set[Value] = set()
     for op in walk(body.ops):
-        if op.name == "fir.load" and root_of(op.operands[0]) in roots:
+        if isinstance(op, fir.Load) and root_of(op.address) in roots:
             running.add(op.result)
         elif running.isdisjoint(op.operands):
             continue
-        elif op.name in _ARITHMETIC or op.name in _CONVEYING or _is_extreme(op):
+        elif isinstance(op, _CONVEYING) or _combines(op):
             running.add(op.result)
-        elif op.name in STORES and root_of(op.operands[1]) in roots:
-            _mark(op.operands[0], running)
+        elif isinstance(op, fir.Store) and root_of(op.address) in roots:
+            _mark(op.value, running)
 
 
 def _mark(stored: Value, running: set[Value]) -> None:
@@ -37,6 +40,6 @@ def _mark(stored: Value, running: set[Value]) -> None:
         if value in running and value.op is not None:
             running.remove(value)
             pending += value.op.operands
-            if value.op.name in _ARITHMETIC or _is_extreme(value.op):
-                flags = _ANY_ORDER.union(value.op.attrs.get("fastmath", "").split())
-                value.op.attrs["fastmath"] = " ".join(sorted(flags))
+            if _combines(value.op):
+                flags = _ANY_ORDER.union((value.op.fastmath or "").split())
+                value.op.fastmath = " ".join(sorted(flags))

@@ -1,8 +1,7 @@
 """`inline-recipes`: private copies are made, combined and ended where their operations are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, free_values, walk
@@ -19,7 +18,7 @@ _STORAGE_ALIGNMENT = 16
 
 @record
 class _Private:
-    described: dict[str, Any]
+    described: par.Private
     recipe: par.Recipe
     regions: dict[str, Region]
     original: Value
@@ -38,7 +37,7 @@ class _Private:
     @property
     def value_type(self) -> Type | None:
         """Of a reduction whose recipe works on values."""
-        type: Type = self.recipe.attrs["type"]
+        type = self.recipe.type
         return None if type is self.original.type else type
 
 
@@ -49,7 +48,7 @@ def inline_recipes(module: Op, options: Options, diagnostics: Diagnostics) -> No
     module.body.ops[:] = [op for op in module.body.ops if not isinstance(op, par.Recipe)]
 
     def expand(op: Op, sweep: Sweep) -> None:
-        if "privates" in op.attrs:
+        if isinstance(op, par.Privatizing) and op.privates:
             _privatize(op, sweep, _privates(op, recipes), options)
         else:
             keep(op, sweep)
@@ -62,22 +61,23 @@ def inline_recipes(module: Op, options: Options, diagnostics: Diagnostics) -> No
 def _extract(op: Op, sweep: Sweep) -> None:
     """A handle's members are used directly, so that they stay constants, or travel alone."""
     source = op.operands[0].op
-    if source is not None and source.name == "fir.aggregate":
-        sweep.replace(op.results, [source.operands[op.attrs.get("index", 0)]])
+    if isinstance(op, fir.ExtractValue) and isinstance(source, fir.Aggregate):
+        sweep.replace(op.results, [source.operands[op.index]])
     else:
         sweep.b.ops.append(op)
 
 
 def _drop_handles(function: Op) -> None:
     ops = list(walk([function]))
-    unused = {op.result for op in ops if op.name == "fir.aggregate"}
+    unused = {op.result for op in ops if isinstance(op, fir.Aggregate)}
     unused.difference_update(*(op.operands for op in ops))
     for region in (region for op in ops if unused for region in op.regions):
         region.ops = [op for op in region.ops if not (op.results and op.result in unused)]
 
 
-def _privates(op: Op, recipes: dict[str, par.Recipe]) -> list[_Private]:
-    listed = op.attrs.pop("privates")
+def _privates(op: par.Privatizing, recipes: dict[str, par.Recipe]) -> list[_Private]:
+    listed = op.privates
+    del op.privates
     found = []
     for described, original in zip(listed, op.operands[-len(listed) :], strict=True):
         recipe = recipes.get(described["recipe"].symbol)
@@ -89,17 +89,19 @@ def _privates(op: Op, recipes: dict[str, par.Recipe]) -> list[_Private]:
     return found
 
 
-def _privatize(op: Op, sweep: Sweep, privates: list[_Private], options: Options) -> None:
+def _privatize(
+    op: par.Privatizing, sweep: Sweep, privates: list[_Private], options: Options
+) -> None:
     b, body = sweep.b, op.body
     copies = body.args[-len(privates) :]
     del body.args[-len(privates) :]
     snapshots: dict[int, Value] = {}
     for position, private in enumerate(privates):
         element = private.described.get("element")
-        if element and private.is_copied_in and op.attrs.get("snapshot"):
+        if element and private.is_copied_in and op.snapshot:
             alias = private.described.get("original_alias")
             snapshots[position] = b.load(element, private.original, alias)
-        elif op.attrs.get("deferred") and not (element or private.is_reduction):
+        elif op.deferred and not (element or private.is_reduction):
             _create(sweep, private, outlives_function=True)
     b.ops.append(op)
     with sweep.refilling(body) as ops:
@@ -114,13 +116,13 @@ def _privatize(op: Op, sweep: Sweep, privates: list[_Private], options: Options)
         if reduced and options.reassociate_reductions:
             reassociation.permit(body, [_address(private.copy) for private in reduced])
         for private in reduced:
-            _combine(sweep, private, op.attrs.get("levels"))
+            _combine(sweep, private, op.levels or None)
         for private in reversed(privates):
             _destroy(sweep, private)
 
 
 def _address(handle: Value) -> Value:
-    return handle.op.operands[0] if handle.op and handle.op.name == "fir.aggregate" else handle
+    return handle.op.operands[0] if isinstance(handle.op, fir.Aggregate) else handle
 
 
 def _apply(sweep: Sweep, region: Region, *args: Value) -> Value:
@@ -152,7 +154,7 @@ def _relocate(sweep: Sweep, private: _Private) -> None:
     b, address = sweep.b, _address(private.copy)
     op = address.op
     assert op is not None
-    size = op.operands[0] if op.operands else as_value(op.attrs["size"])
+    size = as_value(op.size) if isinstance(op, fir.Alloca) else op.operands[0]
     align = as_value(max(private.described.get("align", 0), _STORAGE_ALIGNMENT))
     if private.allocator is None:
         op.operands = [Address("pyf_allocate"), size, b.where()]
@@ -163,7 +165,7 @@ def _relocate(sweep: Sweep, private: _Private) -> None:
     op.become(fir.Call, fresh=True)
 
 
-def _combine(sweep: Sweep, private: _Private, levels: list[str] | None) -> None:
+def _combine(sweep: Sweep, private: _Private, levels: Sequence[par.Level] | None) -> None:
     b, combiner, type = sweep.b, private.regions["combiner"], private.value_type
     alias = private.described.get("original_alias")
     if type is None:
@@ -172,7 +174,8 @@ def _combine(sweep: Sweep, private: _Private, levels: list[str] | None) -> None:
         with b.inside(exclusive):
             _apply(sweep, combiner, private.original, private.copy)
     elif levels:
-        region, operator = clone_region(combiner), private.recipe.attrs.get("reduction_operator")
+        assert isinstance(private.recipe, par.ReductionRecipe)
+        region, operator = clone_region(combiner), private.recipe.reduction_operator
         region.ops[-1].become(par.Yield)
         operands = private.original, b.load(type, private.copy)
         b.op("par.reduce", operands, (), [region], levels=levels, operator=operator, alias=alias)
@@ -186,7 +189,7 @@ def _destroy(sweep: Sweep, private: _Private) -> None:
     if region.ops and private.value_type is None:
         if private.release is not None:
             region = clone_region(region)
-            region.ops = [op for op in region.ops if op.name != "fir.freemem"]
+            region.ops = [op for op in region.ops if not isinstance(op, fir.FreeMem)]
         _apply(sweep, region, private.copy)
     if private.release is not None:
         private.release()

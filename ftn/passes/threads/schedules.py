@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from ftn.ir import ranges
 from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, Builder, as_value
 from ftn.ir.core import Label, Op, Value, constant_of, walk
+from ftn.ir.dialects import cf, par
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32, I64
 from ftn.passes.threads.runtimes import Runtime
@@ -46,10 +47,10 @@ def _static(b: Builder, span: Span, level: str, chunk: Value) -> Iterator[Span]:
 
 
 @contextmanager
-def _dynamic(b: Builder, op: Op, span: Span, runtime: Runtime) -> Iterator[Span]:
-    attrs, (first, stop) = op.attrs, span
-    schedule = _SCHEDULES[attrs["schedule"]]
-    schedule |= _MONOTONIC * bool(attrs.get("monotonic")) | _ORDERED * bool(attrs.get("ordered"))
+def _dynamic(b: Builder, op: par.Loop, span: Span, runtime: Runtime) -> Iterator[Span]:
+    first, stop = span
+    schedule = _SCHEDULES[op.schedule or "static"]
+    schedule |= _MONOTONIC * op.monotonic | _ORDERED * op.ordered
     given, again = b.alloca(16), Label()
     common = runtime.table, as_value(schedule, I32), given
     _abandon_on_leaving(b, op, common)
@@ -61,13 +62,13 @@ def _dynamic(b: Builder, op: Op, span: Span, runtime: Runtime) -> Iterator[Span]
         b.branch(again)
 
 
-def _abandon_on_leaving(b: Builder, loop: Op, common: Sequence[Value]) -> None:
+def _abandon_on_leaving(b: Builder, loop: par.Loop, common: Sequence[Value]) -> None:
     """The runtime must hear of a thread that leaves a cancelled loop."""
     ops = list(walk([loop]))
-    own = {op.attrs["label"] for op in ops if op.name == "cf.label"}
+    own = {op.label for op in ops if isinstance(op, cf.Mark)}
     for region in (region for op in ops for region in op.regions):
         last = region.ops[-1] if region.ops else loop
-        if last.name == "cf.br" and last.attrs["targets"][0] not in own:
+        if isinstance(last, cf.Br) and last.targets[0] not in own:
             with b.inside(region):
                 region.ops.pop()
                 b.runtime("pyf_loop_abandon", *common)
@@ -84,7 +85,9 @@ def _digits(b: Builder, number: Value, counts: Sequence[Value]) -> list[Value]:
 
 
 @contextmanager
-def _nest(b: Builder, op: Op, counts: Sequence[Value], span: Span | None) -> Iterator[list[Value]]:
+def _nest(
+    b: Builder, op: par.Loop, counts: Sequence[Value], span: Span | None
+) -> Iterator[list[Value]]:
     """Loops over a span that is not empty. Only its first and last rows are partial, so the
     innermost loop stays a counted one, with no division in sight."""
     if span is not None:
@@ -99,7 +102,7 @@ def _nest(b: Builder, op: Op, counts: Sequence[Value], span: Span | None) -> Ite
             if span is not None:
                 first, last = (ranges.index_at(b, n[level], start, step) for n in (firsts, lasts))
                 start, stop = b.select(is_first, first, start), b.select(is_last, last, stop)
-            independent = is_innermost and op.attrs.get("independent")
+            independent = is_innermost and op.independent
             indices.append(stack.enter_context(b.loop(start, stop, step, independent=independent)))
             if span is not None and not is_innermost:
                 is_first = b.and_(is_first, b.compare("==", indices[-1], first))
@@ -108,13 +111,14 @@ def _nest(b: Builder, op: Op, counts: Sequence[Value], span: Span | None) -> Ite
 
 
 def expand_loop(op: Op, sweep: Sweep, runtime: Runtime) -> None:
-    b, attrs = sweep.b, op.attrs
-    levels = [level for level in attrs.get("levels", ()) if level != "lane"]
+    assert isinstance(op, par.Loop)
+    b = sweep.b
+    levels = [level for level in op.levels if level != "lane"]
     counts = [b.trip_count(*op.operands[3 * i : 3 * i + 3]) for i in range(len(op.body.args))]
     total: Value = ONE
     for count in counts:
         total = b.mul(total, count)
-    if not levels and not attrs.get("part"):
+    if not levels and not op.part:
         with _nest(b, op, counts, None) as indices:
             sweep.replace(op.body.args, indices)
             sweep.emit(op.body.ops)
@@ -122,20 +126,20 @@ def expand_loop(op: Op, sweep: Sweep, runtime: Runtime) -> None:
         return
     team_chunk, thread_chunk = op.operands[-2:]
     ran_last = b.slot(FALSE)
-    span: Span = (team_chunk, thread_chunk) if attrs.get("part") else (ZERO, total)
+    span: Span = (team_chunk, thread_chunk) if op.part else (ZERO, total)
     with ExitStack() as stack:
         if "team" in levels:
             span = stack.enter_context(_static(b, span, "team", team_chunk))
         if "thread" not in levels:
             stack.enter_context(b.if_(b.compare("<", *span)))
-        elif attrs.get("ordered") or attrs.get("schedule", "static") != "static":
+        elif op.ordered or op.schedule not in (None, "static"):
             span = stack.enter_context(_dynamic(b, op, span, runtime))
         else:
             span = stack.enter_context(_static(b, span, "thread", thread_chunk))
         with _nest(b, op, counts, span) as indices:
             sweep.replace(op.body.args, indices)
             sweep.emit(op.body.ops)
-            if attrs.get("ordered"):
+            if op.ordered:
                 b.runtime("pyf_ordered_iteration_end", runtime.table)
         b.store(b.or_(b.load(I1, ran_last), b.compare("==", span[1], total)), ran_last)
     sweep.replace(op.results, [b.load(I1, ran_last)])
