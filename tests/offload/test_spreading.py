@@ -48,6 +48,8 @@ CONCURRENT = {
     "k = i + n*(j - 1); a(k) = 1; heap(k) = a(k)": 2,
     "a(int(g(i, j))) = a(int(g(i, j))) + 1; g(i, j) = 0": 2,
     "a(int(g(i, j))) = i; g(i, j) = a(int(g(i, j)))": 0,
+    "read (text, *, iostat=k) x; g(i, j) = x + k": 2,
+    "call scale(g(i, j), 1); heap(i + n*j) = 0": 2,
     "p(i, j) = 1; q(i, j) = p(i, j)": 2,
     "table(1) = i; g(i, j) = looked_up(1)": 0,
 }
@@ -55,7 +57,7 @@ _SUBROUTINE = """subroutine s{}(a, g, p, q, heap, n, m)
 use library
 integer, intent(in) :: n, m
 real :: a(0:*), w(3); real, target :: g(m, n); real, pointer :: p(:, :), q(:, :)
-real, allocatable :: heap(:)
+real, allocatable :: heap(:); character(9) :: text
 {}
 end
 """

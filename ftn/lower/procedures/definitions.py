@@ -1,7 +1,8 @@
 """Subprograms and the main program."""
 
 from ftn.ir.builder import as_value
-from ftn.ir.core import Address, Op, Region, Value
+from ftn.ir.core import Address, Region, Value
+from ftn.ir.dialects import fir, func
 from ftn.ir.types import I32, I64, PTR, Type
 from ftn.lower import checks
 from ftn.lower.context import Context, ModuleContext
@@ -48,18 +49,18 @@ def _define_main(program: Procedure, ctx: Context) -> None:
 class _Function:
     """The func.func being defined, whose parameters are added in order."""
 
-    def __init__(self, op: Op) -> None:
+    def __init__(self, op: func.Function) -> None:
         self.op = op
 
     def parameter(self, type: Type, readable: int | None = None) -> Value:
         """`readable` bytes may be loaded through it early, out of a condition or a loop."""
         if readable:
-            self.op.attrs.setdefault("dereferenceable", {})[len(self.op.body.args)] = readable
+            self.op.dereferenceable = {**self.op.dereferenceable, len(self.op.body.args): readable}
         self.op.body.args.append(Value(type))
         return self.op.body.args[-1]
 
     def in_registers(self) -> list[Type]:
-        in_memory = self.op.attrs.get("by_value", {})
+        in_memory = self.op.by_value
         return [arg.type for i, arg in enumerate(self.op.body.args) if i not in in_memory]
 
 
@@ -76,7 +77,9 @@ def _define_function(
     linkage = "internal" if entry.host else "linkonce" if entry.generated else "public"
     attrs = {"source_name": entry.name, "linkage": linkage, "chain": hosts.has_chain(entry)}
     attrs["device"] = subprogram.marks.get("device")
-    function = _Function(b.symbol("func.func", entry.link_name, body, **attrs))
+    op = b.symbol("func.func", entry.link_name, body, **attrs)
+    assert isinstance(op, func.Function)
+    function = _Function(op)
     is_host = bool(subprogram.internals) and not subprogram.is_main
     with b.inside(body):
         if is_host or hosts.has_chain(entry):
@@ -135,8 +138,8 @@ def _forbid_recursion(ctx: Context, procedure: Procedure) -> None:
 
 def _complete_frame(ctx: Context, body: Region, position: int) -> None:
     """Only now is it known which internal procedures need closures."""
-    assert ctx.frame is not None and ctx.frame.address.op is not None
-    ctx.frame.address.op.attrs["size"] = hosts.PLACE_SIZE * max(len(ctx.frame.places), 1)
+    assert ctx.frame is not None and isinstance(ctx.frame.address.op, fir.Alloca)
+    ctx.frame.address.op.size = hosts.PLACE_SIZE * max(len(ctx.frame.places), 1)
     filling = Region()
     with ctx.inside(filling):
         hosts.fill(ctx)
@@ -207,8 +210,8 @@ def _receive_structure(ctx: Context, function: _Function, type: tree.Type) -> Va
     assert derived is not None
     words = system_v.argument_words(derived, function.in_registers())
     if words is None:
-        in_memory = function.op.attrs.setdefault("by_value", {})
-        in_memory[len(function.op.body.args)] = [derived.size, max(derived.alignment, 8)]
+        op, layout = function.op, [derived.size, max(derived.alignment, 8)]
+        op.by_value = {**op.by_value, len(op.body.args): layout}
         return function.parameter(PTR)
     address = b.alloca(16, 16)
     for position, word in enumerate(words):
@@ -229,4 +232,4 @@ def _return(
         values = [result.address]
     b.op("func.return", values)
     if values:
-        function.op.attrs["result_type"] = values[0].type
+        function.op.result_type = values[0].type

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ftn.semantics import intrinsics, tree
+from ftn.semantics.analysis import nesting
 from ftn.semantics.directives.nodes import Atomic, Sharing
 from ftn.semantics.io.nodes import InputOutput
 from ftn.semantics.offload.nodes import ArrayReduction
@@ -118,6 +119,8 @@ def accesses(roots: Iterable[tree.Node | None], exposing: bool = True) -> Iterat
             assigned.add(node.target)
         elif isinstance(node, tree.LoopRange):
             yield Access(tree.reference(node.variable, node.loc), node.variable, False, True)
+        elif isinstance(node, tree.Block):
+            yield from accesses(nesting.header(node))
         elif isinstance(node, Sharing):
             if node.operator is not None or node.last or node.step is not None:
                 yield Access(tree.reference(node.variable, node.loc), node.variable, True, True)
@@ -128,6 +131,10 @@ def accesses(roots: Iterable[tree.Node | None], exposing: bool = True) -> Iterat
             elif isinstance(node, tree.Call):
                 pairs = zip(node.procedure.dummies, node.arguments, strict=False)
                 unread.update(argument for dummy, argument in pairs if dummy.intent == "out")
+            elif isinstance(node, InputOutput):
+                unread.update(outputs(node))
+            elif isinstance(node, tree.Allocate | tree.Deallocate):
+                unread.add(node.stat)
     yield from target
 
 

@@ -10,12 +10,14 @@ equal. That is a system of linear constraints, with two copies of each index:
 What is not linear is left out of the system, which can only add solutions.
 """
 
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from ftn.semantics import intrinsics, tree
-from ftn.semantics.analysis import accesses, affine, nesting, overlap
+from ftn.semantics.analysis import accesses, affine, effects, nesting, overlap
 from ftn.semantics.analysis.direct_effects import DirectEffects, Effect
+from ftn.semantics.analysis.summaries import Path
 from ftn.semantics.directives.nodes import Atomic, LoopNest
 from ftn.semantics.io.nodes import InputOutput
 from ftn.semantics.tree import Variable
@@ -30,6 +32,15 @@ _IN_ORDER = {
     Atomic: "has an atomic construct",
 }
 _NEGATED = {"==": "/=", "/=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+class Dependence(NamedTuple):
+    write: Effect
+    other: Effect
+    equal: frozenset[Variable]  # the indices that the two iterations are sure to have in common
+
+
+_Groups = dict[Hashable, list[Effect]]
 
 
 class _Selection(NamedTuple):
@@ -58,12 +69,50 @@ class Iterations:
             return False
         return overlap.may_overlap(write.memory, other.memory, self.varying)
 
-    def is_carried(self, write: Effect, other: Effect) -> bool:
-        """Whether the two may touch the same memory in different iterations."""
-        return len(self.equal_indices(write, other)) < len(self.indices)
+    def carried(self, writes: Iterable[Effect], others: Iterable[Effect]) -> Iterator[Dependence]:
+        """The pairs that may touch the same memory in different iterations."""
+        index = effects.Index(others)
+        by_path: dict[Path, list[Effect]] = {}
+        for write in writes:
+            by_path.setdefault(tree.path_of(write.memory), []).append(write)
+        for path, alike in by_path.items():
+            near = index.of(path[0]) + index.aliases(path)
+            yield from self._carried_between(self._grouped(alike), self._grouped(near))
 
-    def equal_indices(self, write: Effect, other: Effect) -> frozenset[Variable]:
-        """The indices that have the same value in any two iterations where the effects meet."""
+    def _carried_between(self, writes: _Groups, others: _Groups) -> Iterator[Dependence]:
+        for key, other_key in product(writes, others):
+            if key is None or key != other_key:
+                for write, other in product(writes[key], others[other_key]):
+                    if len(equal := self._equal_indices(write, other)) < len(self.indices):
+                        yield Dependence(write, other, equal)
+
+    def _grouped(self, found: Iterable[Effect]) -> _Groups:
+        """Less repetitions. This keeps the time linear for most loops, however long."""
+        groups: _Groups = {}
+        seen: set[Hashable] = set()
+        for each in found:
+            key = affine.structure(each.memory), _context(each), each.reads or each.writes
+            if key not in seen:
+                seen.add(key)
+                groups.setdefault(self._owner(each), []).append(each)
+        return groups
+
+    def _owner(self, effect: Effect) -> Hashable:
+        """If some subscripts tell which iteration an element is for, as in `a(i + 1, k, j)`, a key
+        for them. Effects that have the same key never meet in different iterations."""
+        pairs = overlap.comparable_subscripts(effect.memory, effect.memory, self.varying)
+        found: dict[Variable, tuple[int, Linear]] = {}
+        for position, (subscript, _) in enumerate(pairs):
+            form = self._form(subscript, self.indices) if isinstance(subscript, tree.Expr) else None
+            for index in self.indices:
+                if form and _is_injective(form, index, self.indices):
+                    found[index] = position, form
+        path = tree.path_of(effect.memory)
+        is_complete = len(found) == len(self.indices) and not any(v.pointer for v in path[1:])
+        ranks = tuple(len(part.subscripts or ()) for part in tree.parts(effect.memory))
+        return (path, ranks, frozenset(found.values())) if is_complete else None
+
+    def _equal_indices(self, write: Effect, other: Effect) -> frozenset[Variable]:
         if not self.may_meet(write, other):
             return frozenset(self.indices)
         pairs = overlap.comparable_subscripts(write.memory, other.memory, self.varying)
@@ -249,22 +298,6 @@ def constant_distances(
     return distances
 
 
-def distinct(found: Sequence[Effect]) -> list[Effect]:
-    """One of each group of effects that no dependence test can tell apart."""
-    groups: dict[Hashable, Effect] = {}
-    for each in found:
-        key = affine.structure(each.memory), _context(each), each.reads or each.writes
-        groups.setdefault(key, each)
-    return list(groups.values())
-
-
-def carried(iterations: Iterations, found: Sequence[Effect]) -> Iterator[tuple[Effect, Effect]]:
-    """Each write, with each effect that another iteration may have on the same memory."""
-    others = distinct(found)
-    for write in distinct([each for each in found if each.writes]):
-        yield from ((write, other) for other in others if iterations.is_carried(write, other))
-
-
 def _at(node: tree.Node) -> str:
     return f"line {node.loc.line}"
 
@@ -301,8 +334,9 @@ def control_obstacle(nest: LoopNest) -> str | None:
 
 def data_obstacle(nest: LoopNest, found: Sequence[Effect]) -> str | None:
     """A write that another iteration may also touch."""
-    conflicts = carried(Iterations(nest.ranges, nest.body), found)
-    return thread_obstacle(found) or next((describe(*each) for each in conflicts), None)
+    writes = (each for each in found if each.writes)
+    carried = Iterations(nest.ranges, nest.body).carried(writes, found)
+    return thread_obstacle(found) or next(map(describe, carried), None)
 
 
 def thread_obstacle(found: Sequence[Effect]) -> str | None:
@@ -310,7 +344,8 @@ def thread_obstacle(found: Sequence[Effect]) -> str | None:
     return next((f"'{name}' is threadprivate" for name in names), None)
 
 
-def describe(write: Effect, other: Effect) -> str:
+def describe(dependence: Dependence) -> str:
+    write, other, _ = dependence
     name, place = name_of(write), _at(write.source)
     if write.callee is not None:
         return f"'{write.callee.name}' at {place} may write {name}"

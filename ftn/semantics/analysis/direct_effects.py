@@ -15,6 +15,7 @@ A designator may stand for more memory than it names, or for other memory:
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from ftn.semantics import tree
@@ -36,6 +37,7 @@ class Place(NamedTuple):
     """Where a statement stands among those being analyzed."""
 
     statement: tree.Stmt
+    number: int = 0  # in the order of the text
     loops: tuple[tree.LoopRange, ...] = ()  # those around it, outermost first
     conditions: tuple[Condition, ...] = ()  # from the IF constructs around it
     is_conditional: bool = False  # by those or by any other means
@@ -70,6 +72,7 @@ class DirectEffects:
         self._targets = _pointer_targets(body)
         self._open_jumps: set[tree.Construct | int | None] = set()
         self._is_after_label = False
+        self._numbers = count()
         self._add_copies(sharing)
         self._block(body, None)
 
@@ -89,7 +92,9 @@ class DirectEffects:
 
     def _block(self, body: Sequence[tree.Stmt], inside: Place | None) -> None:
         for statement in body:
-            place = inside._replace(statement=statement) if inside else Place(statement)
+            place = (inside or Place(statement))._replace(
+                statement=statement, number=next(self._numbers)
+            )
             self._is_after_label |= isinstance(statement, tree.Label)
             if self._open_jumps:
                 place = place._replace(is_conditional=True)
@@ -115,7 +120,7 @@ class DirectEffects:
             self.calls += [(each, place) for each in callees.at_end_of(statement.scope)]
         loops = (*place.loops, *(each for each in header if isinstance(each, tree.LoopRange)))
         is_conditional = place.is_conditional or not isinstance(statement, _UNCONDITIONAL)
-        inside = Place(statement, loops, (), is_conditional, is_repeated or bool(loops))
+        inside = Place(statement, 0, loops, (), is_conditional, is_repeated or bool(loops))
         for number, block in enumerate(nesting.blocks(statement)):
             conditions = place.conditions + _conditions(statement, number, len(loops))
             self._block(block, inside._replace(conditions=conditions))

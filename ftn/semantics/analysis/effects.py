@@ -6,6 +6,7 @@ from ftn.semantics import tree
 from ftn.semantics.analysis import overlap, summaries
 from ftn.semantics.analysis.callees import Callee
 from ftn.semantics.analysis.direct_effects import DirectEffects, Effect, Place
+from ftn.semantics.analysis.summaries import Path
 from ftn.semantics.directives.nodes import Sharing
 
 
@@ -46,16 +47,33 @@ def can_reach(call: tree.Call, designator: tree.Expr) -> bool:
     return any(overlap.may_overlap(designator, effect.memory) for effect in found)
 
 
-def other_names(variable: tree.Variable, found: Iterable[Effect]) -> list[Effect]:
-    """The effects that would not see a private copy of a variable, though they may touch it."""
-    whole = tree.reference(variable, variable.loc)
-    return [
-        effect
-        for effect in found
-        if (effect.callee is not None or effect.variable is not variable)
-        and (effect.reads or effect.writes)
-        and overlap.may_overlap(whole, effect.memory)
-    ]
+class Index:
+    """Effects by the names in their designators, to find those that may touch some memory."""
+
+    def __init__(self, found: Iterable[Effect]) -> None:
+        self._by_path: dict[Path, list[Effect]] = {}
+        for each in found:
+            self._by_path.setdefault(tree.path_of(each.memory), []).append(each)
+        self._by_root: dict[tree.Variable, list[Path]] = {}
+        for path in self._by_path:
+            self._by_root.setdefault(path[0], []).append(path)
+        self._aliasable = [path for path in self._by_path if overlap.is_aliasable(path)]
+
+    def of(self, variable: tree.Variable) -> list[Effect]:
+        """Those that name it."""
+        return [each for path in self._by_root.get(variable, ()) for each in self._by_path[path]]
+
+    def aliases(self, path: Path) -> list[Effect]:
+        """Those that name another variable, and yet may touch the same memory."""
+        candidates = self._by_path if overlap.is_aliasable(path) else self._aliasable
+        others = (each for each in candidates if each[0] is not path[0])
+        near = (each for each in others if overlap.may_overlap_anywhere(path, each))
+        return [effect for each in near for effect in self._by_path[each]]
+
+    def other_names(self, variable: tree.Variable) -> list[Effect]:
+        """Those that may touch a variable, but would not see a private copy of it."""
+        found = [each for each in self.of(variable) if each.callee] + self.aliases((variable,))
+        return [each for each in found if each.reads or each.writes]
 
 
 def are_ordered(statement: tree.Stmt) -> bool:

@@ -35,6 +35,19 @@ def may_overlap(a: Expr, b: Expr, varying: Collection[Variable] = ()) -> bool:
     return _paths_overlap(left, right, varying)
 
 
+def may_overlap_anywhere(a: Sequence[Variable], b: Sequence[Variable]) -> bool:
+    """Whether any two designators with these names can share storage."""
+    left, right = ([_Step(variable, None) for variable in path] for path in (a, b))
+    return _paths_overlap(_behind_associate_names(left), _behind_associate_names(right), ())
+
+
+def is_aliasable(path: Sequence[Variable]) -> bool:
+    """Two different variables can overlap only if this holds for at least one of them."""
+    root = path[0]
+    is_placed = root.storage or root.cray_pointer or root.selector or root.link_name or root.result
+    return bool(is_placed or root is GLOBALS) or _is_indirect([_Step(v, None) for v in path])
+
+
 def _steps(expr: Expr) -> list[_Step]:
     if isinstance(expr, tree.Call) and tree.is_pointer(expr):
         assert expr.procedure.result is not None
@@ -169,6 +182,7 @@ def _are_same_object(left: list[_Step], right: list[_Step], varying: Collection[
     """The pointers in two different objects may have the same target, at any offset."""
     return len(left) == len(right) and all(
         a.variable is b.variable
+        and not (a.variable.array and a.subscripts is None)
         and affine.structure(a.subscripts) == affine.structure(b.subscripts)
         and not any(each in varying for each in tree.variables_in(a.subscripts or ()))
         for a, b in zip(left, right, strict=True)

@@ -127,10 +127,5 @@ def forall_needs_temporary(
     controls += [e for node in nest[1:] for r in node.ranges for e in (r.start, r.stop, r.step)]
     found = effects.of([assignment]) + effects.of_expressions(controls)
     iterations = dependence.Iterations([r for node in nest for r in node.ranges], [forall])
-    return any(
-        iterations.is_carried(write, other)
-        for write in found
-        if write.writes
-        for other in found
-        if other.reads or not other.writes
-    )
+    writes = (each for each in found if each.writes)
+    return any(iterations.carried(writes, (e for e in found if e.reads or not e.writes)))

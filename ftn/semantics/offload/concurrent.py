@@ -18,11 +18,11 @@ def as_compute(directive: Directive, is_spread: bool) -> Compute:
     loop.shares_result = any(entry.operator is not None for entry in local.values())
     node = Compute(directive.loc, "acc", "parallel", body=[loop])
     changed, found = accesses.written(node.body), effects.of(node.body, are_pure=True)
-    writes = [each for each in found if each.writes]
+    writes = effects.Index(each for each in found if each.writes)
     for variable, loc in references.free_variables(node.body).items():
         is_procedure = variable.type.category is tree.Category.PROCEDURE
         is_scalar = tree.is_plain_scalar(variable) and variable not in changed
-        if is_procedure or (is_scalar and not effects.other_names(variable, writes)):
+        if is_procedure or (is_scalar and not writes.other_names(variable)):
             maps.share(node, variable, loc, Attribute.FIRSTPRIVATE, "the loop only reads it")
         else:
             maps.share(node, variable, loc, Attribute.MAPPED, "the iterations share it")

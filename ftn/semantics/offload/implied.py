@@ -123,7 +123,9 @@ def _skip_needless_copies(node: Compute) -> None:
     writes = [use for use in accesses.accesses([*node.body, *node.sharing.values()]) if use.writes]
     changed = {use.variable for use in writes}
     is_indirect = any(name.pointer for use in writes for name in tree.path_of(use.designator))
-    is_open = is_indirect or tree.has_impure_call(node.body)
+    # Even a pure subroutine may write through the pointers in its arguments.
+    callees = [call.procedure for call in tree.calls_in(node.body)]
+    is_open = is_indirect or any(not each.pure or each.result is None for each in callees)
     for each in node.maps:
         variable = root_of(each.object)
         is_reachable = tree.is_global(variable) or variable.target or variable.pointer

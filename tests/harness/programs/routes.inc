@@ -140,6 +140,13 @@ contains
     found = found + work(1 + found)
   end subroutine
 
+  pure subroutine keep(kept, i, wanted)
+    !$acc routine seq
+    integer, intent(inout) :: kept
+    integer, intent(in) :: i, wanted
+    if (i == wanted) kept = i
+  end subroutine
+
   elemental subroutine bump(c, i, steps)
     type(cell), intent(inout) :: c
     integer, intent(in) :: i, steps

@@ -95,6 +95,7 @@ SCALARS = [
     "end associate",
     f"integer :: q|q = 1; associate (s => q)|{_SCALAR_USES}|<b(1) = q,>|end associate; <r = q,>",
     "||<level = level + b(i),level = b(i)>; LAG; a(i) = <current(),sized(),i>",
+    "integer :: s|s = 1|s = s + 1; LAG; block; integer :: x(<s,3>); a(i) = size(x); end block",
     "||LAG; level = level + mod(current(), 3)",
     "||LAG; a(i) = i|b(<1,i>) = i",
     "||LAG; a(i) = i|b(1:n) = 1; b(0) = i; do i = 1, 2; b(i) = b(i-1); end do",
@@ -127,6 +128,7 @@ CONCURRENT = [
     "|r = sum(w(2:))",
     "integer :: w(40)||w(i:i+<k=0,9>) = b(i); LAG; a(i) = w(i) + w(i+<k=0,9>)",
     "integer :: w(40)||call through(w(<1,1+i/12,1+mod(i~2)>), i, delay, a(i))",
+    "integer :: s|s = 0|LAG; call keep(s, i, <1,2,n>); a(i) = i||r = s",
     "type(looked_up) :: x||x%x = b(i); LAG; a(i) = x%x",
     "character(4) :: x||x = repeat('z', mod(i, 5)); LAG; a(i) = len_trim(x)",
     "||table(0) = b(i); LAG; a(i) = <peek(0),relayed(0),table(0)>||table(0) = 0",
@@ -182,6 +184,7 @@ STATEMENTS_ON_HOST = [
     "|t(1:n) = merge(0, 2**30, p .gt. 1)||b = t/9",
     "type(stamps) :: x(24), y(24)|y%part%x = [(i, i = 1, n)]|<x = y,where (b(1:n) .ge. 0) x = y>|"
     "|a(1:n) = x%part%x",
+    "integer :: x(2000)|x = 2; x(1) = 1|r = <sum,maxval>(ticket(x))",
     "||where (b(1:n) .ge. 0) a(1:n) = ticket([(i, i = 1, n)])",
 ]
 

@@ -39,7 +39,7 @@ def lower(ctx: Context, statements: Sequence[tree.Stmt]) -> None:
         if isinstance(statement, tree.Forall) and _is_independent(statement):
             for each in statement.body:
                 _spread_forall(ctx, statement, each)
-        elif isinstance(statement, tree.Assign):
+        elif isinstance(statement, tree.Assign) and not effects.are_ordered(statement):
             with ctx.temporaries(), _reductions_evaluated(ctx, statement.value):
                 ctx.lower_block([statement])
         else:

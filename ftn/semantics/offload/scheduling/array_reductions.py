@@ -1,6 +1,7 @@
 """SUM and its like, in the sequential code of `kernels`, become reductions of their own."""
 
 from ftn.semantics import tree
+from ftn.semantics.analysis import effects
 from ftn.semantics.analysis.nesting import blocks
 from ftn.semantics.analysis.rewriting import rewrite
 from ftn.semantics.directives.nodes import Attribute
@@ -31,7 +32,7 @@ def _extract_from(
     statement: tree.Assign, before: list[tree.Stmt], node: Compute, options: Options
 ) -> None:
     """A part of the value that has variables of its own, or may not be evaluated, stays."""
-    if any(
+    if effects.are_ordered(statement) or any(
         isinstance(each, tree.ImpliedDo | tree.Let) or getattr(each, "name", "") == "merge"
         for each in tree.walk(statement.value)
     ):

@@ -6,7 +6,7 @@ from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, dependence, effects, locality, overlap, reductions
 from ftn.semantics.analysis.direct_effects import Effect
 from ftn.semantics.analysis.liveness import AnyLoop, Liveness
-from ftn.semantics.analysis.nesting import blocks
+from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.directives import concurrent, references
 from ftn.semantics.directives.nodes import Atomic, Attribute, Directive, LoopNest, Reason, Sharing
 from ftn.semantics.offload.nodes import Compute, Loop, Obstacle
@@ -31,8 +31,8 @@ class Planner:
 
     def plan(self, body: list[tree.Stmt], around: Sequence[Directive]) -> None:
         """`around` holds the enclosing constructs, innermost first."""
-        statements, body[:] = list(body), []
-        for statement in statements:
+        written, body[:] = list(body), []
+        for statement in written:
             if isinstance(statement, Loop):
                 self._plan_loop(statement, statement.nest, around)
             elif isinstance(statement, tree.Do | tree.Forall) and self.is_kernels:
@@ -51,18 +51,20 @@ class Planner:
         """Liveness knows the loop as `key`. A FORALL has none, and no variables of its own."""
         if loop.mode == "seq":
             return
-        if loop.mode == "independent" and loop.nest.is_concurrent:
+        has_directive = loop.loc != loop.nest.loc
+        if loop.mode == "independent" and not has_directive and loop.nest.is_concurrent:
             reason = self._plan_concurrent(loop, around)
         else:
             found = effects.of(loop.nest.body, loop.sharing.values())
-            added = self._copies(loop, key, found, around) if key else {}
+            index = effects.Index(found)
+            added = self._copies(loop, key, index, around) if key else {}
             shared = [each for each in found if each.callee or each.variable not in added]
             if loop.mode == "auto":
                 reason = dependence.control_obstacle(loop.nest)
-                reason = reason or self._index_obstacle(key, shared, around)
+                reason = reason or self._index_obstacle(key, index, around)
                 reason = reason or dependence.data_obstacle(loop.nest, shared)
             else:
-                reason = _renamed_scalar(added, found)
+                reason = _renamed_scalar(added, index)
             loop.sharing.update({} if reason else added)
         loop.mode = "seq" if reason else "independent"
         if reason and self.compute is not None:
@@ -75,7 +77,8 @@ class Planner:
             outer = _binding(variable, around)
             if outer and outer.attribute is Attribute.REDUCTION and variable in changed:
                 loop.sharing.setdefault(variable, _inner_reduction(outer))
-        found = locality.infer(loop, loop.nest, self.liveness, on_device=True)
+        outside = {v for v in changed if (outer := _binding(v, around)) and outer.has_copy}
+        found = locality.infer(loop, loop.nest, self.liveness, on_device=True, copied=outside)
         if found.spread:
             concurrent.apply(found, loop)
             return None
@@ -84,11 +87,13 @@ class Planner:
         return found.obstacle
 
     def _copies(
-        self, loop: Loop, key: AnyLoop, found: Sequence[Effect], around: Sequence[Directive]
+        self, loop: Loop, key: AnyLoop, found: effects.Index, around: Sequence[Directive]
     ) -> dict[tree.Variable, Sharing]:
         """Of the scalars that the iterations assign, those of which each can have its own."""
         body, is_proof_needed = loop.nest.body, loop.mode == "auto"
         indices, changed = references.sequential_indices(body), accesses.written(body)
+        atomics = (each for each in statements(body) if isinstance(each, Atomic))
+        changed -= {tree.base_variable(each.target) for each in atomics}
         added = {}
         for variable, loc in (indices | references.free_variables(body)).items():
             if (
@@ -107,7 +112,7 @@ class Planner:
                 )
             else:
                 is_local = self._make_local(entry, loop, key, around)
-                is_local &= not (is_proof_needed and effects.other_names(variable, found))
+                is_local &= not (is_proof_needed and found.other_names(variable))
             if is_local:
                 added[variable] = entry
         return added
@@ -118,7 +123,7 @@ class Planner:
         """Whether the flow of a scalar's values lets the iterations each have their own copy."""
         variable, body = entry.variable, loop.nest.body
         outer = _binding(variable, around)
-        if variable.volatile or variable.optional or _is_atomic(variable, body):
+        if variable.volatile or variable.optional:
             return False
         if outer is not None and outer.attribute is Attribute.REDUCTION:
             entry.attribute, entry.operator = Attribute.REDUCTION, outer.operator
@@ -152,7 +157,7 @@ class Planner:
         return self._is_needed_after(do.range.variable, do, around, is_index=True)
 
     def _index_obstacle(
-        self, do: AnyLoop | None, found: Sequence[Effect], around: Sequence[Directive]
+        self, do: AnyLoop | None, found: effects.Index, around: Sequence[Directive]
     ) -> str | None:
         """The index of a plain DO must still behave as one variable."""
         if not isinstance(do, tree.Do):
@@ -161,26 +166,23 @@ class Planner:
         if _other_names_of_index(index, found):
             return f"its index '{index.name}' is used by another name too"
         if self._is_index_needed(do, around):
-            used = effects.of_expressions([range.start, range.stop, range.step])
-            is_own = any(each.variable is index for each in used) or effects.other_names(
-                index, used
-            )
-            if is_own or tree.has_impure_call(range):
+            used = effects.Index(effects.of_expressions([range.start, range.stop, range.step]))
+            if used.of(index) or used.other_names(index) or tree.has_impure_call(range):
                 return f"its index '{index.name}' is used after it"
         return None
 
 
-def _other_names_of_index(index: tree.Variable, found: Sequence[Effect]) -> list[Effect]:
+def _other_names_of_index(index: tree.Variable, found: effects.Index) -> list[Effect]:
     """OpenACC makes an index private, so code that is unknown cannot count on seeing it."""
-    return [e for e in effects.other_names(index, found) if e.variable is not overlap.GLOBALS]
+    return [e for e in found.other_names(index) if e.variable is not overlap.GLOBALS]
 
 
-def _renamed_scalar(added: dict[tree.Variable, Sharing], found: Sequence[Effect]) -> str | None:
+def _renamed_scalar(added: dict[tree.Variable, Sharing], found: effects.Index) -> str | None:
     """`independent` vouches for pointers and unknown code, but a name that is sure to mean the
     original would miss what an iteration has put in its copy."""
     unsure = overlap.GLOBALS, overlap.TARGETS
     for variable, entry in added.items():
-        for each in effects.other_names(variable, found) if entry.reason is Reason.IMPLICIT else ():
+        for each in found.other_names(variable) if entry.reason is Reason.IMPLICIT else ():
             is_sure = not any(
                 v.pointer or v.cray_pointer or v in unsure for v in tree.path_of(each.memory)
             )
@@ -232,11 +234,6 @@ def _as_loop(do: tree.Do | tree.Forall) -> Loop:
 
 def _binding(variable: tree.Variable, around: Sequence[Directive]) -> Sharing | None:
     return next((each.sharing[variable] for each in around if variable in each.sharing), None)
-
-
-def _is_atomic(variable: tree.Variable, body: Sequence[tree.Stmt]) -> bool:
-    atomics = (node for node in tree.walk(body) if isinstance(node, Atomic))
-    return any(tree.base_variable(node.target) is variable for node in atomics)
 
 
 def settle_reductions(body: Sequence[tree.Stmt], around: Sequence[Directive]) -> None:

@@ -14,14 +14,14 @@ def unchanging(node: Compute, body: Sequence[tree.Stmt]) -> list[tree.Variable]:
     """The mapped scalars that can be read once, before all or part of a `kernels`."""
     if node.name != "kernels":
         return []
-    writes = [each for each in effects.of(body) if each.writes]
+    writes = effects.Index(each for each in effects.of(body) if each.writes)
     doubtful = {root_of(each.object) for each in node.maps if "if_present" in each.flags}
     doubtful |= accesses.written(body)
     return [
         v
         for v in references.free_variables(body)
         if tree.is_plain_scalar(v)
-        and not (v in doubtful or node.sharing[v].has_copy or effects.other_names(v, writes))
+        and not (v in doubtful or node.sharing[v].has_copy or writes.other_names(v))
         and not (v.optional or v.volatile or v.target or v.equivalenced or v.selector)
     ]
 
@@ -45,9 +45,9 @@ def share_aliased_indices(node: Compute) -> None:
     indices = [v for v, entry in node.sharing.items() if entry.reason is Reason.PREDETERMINED]
     if node.name != "kernels" or not indices:
         return
-    found = [each for each in effects.of(node.body) if each.variable is not overlap.GLOBALS]
+    found = effects.Index(e for e in effects.of(node.body) if e.variable is not overlap.GLOBALS)
     for index in indices:
-        if effects.other_names(index, found):
+        if found.other_names(index):
             loc = node.sharing[index].loc
             share(node, index, loc, Attribute.MAPPED, "it is used by another name too")
             node.maps.append(implied(index, loc, ["to", "from"]))
