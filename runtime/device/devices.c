@@ -199,7 +199,7 @@ void pyf_device_close(int32_t number) {
     while (end > blocks) pyf_block_remove(device, *--end, request);
     free(blocks);
     pyf_free_packs(device, request);
-    pyf_device_free_all(device, request.where);
+    pyf_device_free_all(device, request);
     if (device->driver->trim) device->driver->trim(device, request.where);
     device->was_shut_down = true;
   }

@@ -104,6 +104,10 @@ enum { PYF_FIRST_TARGET_QUEUE = -64, PYF_TARGET_QUEUES = 8 };
 
 void pyf_await_serial_target_tasks(pyf_device *device);
 
+static inline bool pyf_has_queues(const pyf_device *device) {
+  return pyf_has_own_memory(device) && !device->driver->runs_host_code;
+}
+
 /* downloads.c */
 
 void pyf_note_download(pyf_device *device);
@@ -112,7 +116,7 @@ void pyf_note_download(pyf_device *device);
 
 void *pyf_device_malloc(pyf_device *device, int64_t size, const char *where);
 void pyf_device_free(pyf_device *device, void *address, const char *where);
-void pyf_device_free_all(pyf_device *device, const char *where); /* with its lock held */
+void pyf_device_free_all(pyf_device *device, pyf_request request); /* with its lock held */
 void pyf_device_copy(pyf_device *to_device, void *to, pyf_device *from_device, const void *from,
                      int64_t size, pyf_request request);
 
@@ -149,6 +153,10 @@ typedef struct {
   /* Of one that a target task made: its queue, and a bit for each queue yet to wait for that. */
   int32_t made_on;
   uint32_t unordered_queues;
+  /* A scalar's value on the device, from its last upload until a kernel may have changed it. It is
+   * never known of one that is exposed: whose device address may be kept and used at any time. */
+  bool is_value_known, is_exposed;
+  char value[16];
   uint64_t created_by, counted_by; /* directives, by serial number */
   pyf_attachment *attachments;     /* in order of address */
   int64_t attachment_count;
@@ -188,6 +196,7 @@ typedef struct {
   int32_t rank;
   int64_t extent[PYF_MAX_RANK], stride[PYF_MAX_RANK];
   char *device; /* of range.start, once it has been entered */
+  pyf_block *block; /* valid only while entering */
 } pyf_map;
 
 struct pyf_maps {

@@ -33,6 +33,7 @@ void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, 
   map->run = section->element_size;
   map->rank = 0;
   map->device = NULL;
+  map->block = NULL;
   map->is_packed = false;
   map->item.name = name;
   map->item.where = maps->request.where;
@@ -135,7 +136,7 @@ static pyf_block *look_up(pyf_maps *maps, const pyf_map *map) {
 
 static bool may_create(const pyf_map *map) {
   int32_t only_looks = PYF_MAP_PRESENT | PYF_MAP_IF_PRESENT | PYF_MAP_POINTER | PYF_MAP_PRIVATE;
-  return map->range.size && !(map->flags & only_looks) && !map->is_packed;
+  return map->range.size && !(map->flags & (only_looks | PYF_MAP_PARAMETER)) && !map->is_packed;
 }
 
 static char *allocate(pyf_maps *maps, const pyf_map *map, pyf_range range) {
@@ -200,8 +201,14 @@ static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial
     block = create(maps, map);
     block->created_by = serial;
   }
+  if (!block && map->flags & PYF_MAP_PARAMETER) {
+    maps->device->driver->await_host_data(maps->device, map->range, map->item.where);
+    *map->base = NULL;
+  }
   if (!block) return;
   map->device = pyf_on_device(block, map->range.start);
+  map->block = block;
+  if (map->holder.start) block->is_exposed = true;
   if (!map->range.size || map->flags & PYF_MAP_POINTER) return;
   if (block->counted_by != serial) ++*count_of(block, map, structured);
   block->counted_by = serial;
@@ -218,6 +225,14 @@ static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial
     pyf_range range = intersection(map->range, block->host);
     char *copy = pyf_on_device(block, range.start);
     maps->device->driver->zero(maps->device, copy, range.size, maps->request);
+  }
+}
+
+/* After all of a directive's uploads. */
+static void forget_values(pyf_maps *maps) {
+  EACH_MAP(map, maps) {
+    bool may_change = (map->flags & (PYF_MAP_KERNEL | PYF_MAP_PARAMETER)) == PYF_MAP_KERNEL;
+    if (map->block && may_change) map->block->is_value_known = false;
   }
 }
 
@@ -261,6 +276,7 @@ void pyf_data_enter(pyf_maps *maps, bool structured) {
     map->is_attached = map->holder.start && (map->device || !map->range.size) &&
                        pyf_attach(maps->device, map->holder, shift, maps->request);
   }
+  forget_values(maps);
   /* Any thread may use what is in the table. Only this one's kernels use the pack. */
   complete_copies(maps);
   if (maps->packed_bytes) pyf_pack_enter(maps);
@@ -293,8 +309,10 @@ static void await_implicit_copies(const pyf_maps *maps) {
  * data, or unless they might be using memory that the host can read. */
 static void leave_kernels(const pyf_maps *maps) {
   pyf_device *device = maps->device;
-  bool must_end = omp_get_level() > 0 || __atomic_load_n(&device->has_users_storage, __ATOMIC_RELAXED);
-  EACH_MAP(map, maps) must_end |= map->range.size && !map->device;
+  bool must_end =
+      omp_get_level() > 0 || __atomic_load_n(&device->has_users_storage, __ATOMIC_RELAXED);
+  EACH_MAP(map, maps)
+    must_end |= map->range.size && !map->device && !(map->flags & PYF_MAP_PARAMETER);
   if (must_end)
     device->driver->finish(device, maps->request);
   else
@@ -371,7 +389,10 @@ void *pyf_device_value(pyf_device *device, int32_t queue, void *host, int64_t si
   pyf_block *block = pyf_block_containing(device, map.range);
   char *copy = block ? pyf_on_device(block, host) : NULL;
   if (block && block->history) pyf_stale_launch(device, block, &map);
+  bool is_known = block && block->is_value_known && !block->is_exposed && pyf_has_queues(device);
+  if (is_known) memcpy(buffer, block->value + ((char *)host - block->host.start), size);
   pthread_mutex_unlock(&device->lock);
+  if (is_known) return buffer;
   if (!copy) {
     device->driver->await_host_data(device, map.range, where);
     return host;
@@ -386,7 +407,9 @@ void pyf_data_translate(pyf_maps *maps) {
   begin(maps);
   EACH_MAP(map, maps) {
     pyf_block *block = look_up(maps, map);
-    if (block) map->device = pyf_on_device(block, map->range.start);
+    if (!block) continue;
+    map->device = pyf_on_device(block, map->range.start);
+    block->is_exposed = true;
   }
   translate_bases(maps);
   finish(maps, false);

@@ -34,11 +34,11 @@ void pyf_device_free(pyf_device *device, void *address, const char *where) {
   free(range);
 }
 
-void pyf_device_free_all(pyf_device *device, const char *where) {
+void pyf_device_free_all(pyf_device *device, pyf_request request) {
   while (device->allocations) {
     pyf_range *range = *(pyf_range **)device->allocations;
     tdelete(range, &device->allocations, pyf_compare_ranges);
-    device->driver->release(device, range->start, range->size, (pyf_request){PYF_QUEUE_NONE, where});
+    device->driver->release(device, range->start, range->size, request);
     free(range);
   }
 }

@@ -27,6 +27,7 @@ void *pyf_device_address(pyf_device *device, const void *host) {
   pthread_mutex_lock(&device->lock);
   pyf_block *block = pyf_block_containing(device, (pyf_range){(char *)host, 1});
   void *address = block ? pyf_on_device(block, host) : NULL;
+  if (block) block->is_exposed = true;
   pthread_mutex_unlock(&device->lock);
   return address;
 }

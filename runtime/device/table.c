@@ -46,7 +46,7 @@ pyf_block *pyf_block_insert(pyf_device *device, pyf_range range, void *storage, 
                             const pyf_item *item) {
   pyf_block *block = pyf_device_realloc(NULL, sizeof *block);
   *block = (pyf_block){.host = range, .device = storage, .item = *item};
-  block->is_permanent = is_permanent;
+  block->is_permanent = block->is_exposed = is_permanent;
   if (pyf_tracing & PYF_TRACE_STALE) pyf_stale_create(block);
   if (!tsearch(block, &device->blocks, pyf_compare_ranges))
     pyf_fatal(item->where, "out of memory in the device runtime");
@@ -103,6 +103,10 @@ void pyf_block_transfer(pyf_device *device, pyf_block *block, pyf_range range, b
     start = attachment->holder.start + attachment->holder.size;
   }
   transfer(device, block, start, end, to_device, request);
+  if (!to_device) return;
+  bool is_small = block->host.size <= (int64_t)sizeof block->value;
+  block->is_value_known = is_small && range.size == block->host.size;
+  if (block->is_value_known) memcpy(block->value, range.start, range.size);
 }
 
 static pyf_attachment *find_attachment(pyf_block *block, pyf_range holder, bool create) {

@@ -45,7 +45,8 @@ static uint64_t last_predecessor(target_queue *queue, const pyf_task_order *task
   uint64_t last = 0;
   for (int64_t i = 0; i < task->count && is_busy(queue); i++) {
     const pyf_dependence *each = &task->dependences[i];
-    last_access **node = tfind(&(pyf_range){each->address, 1}, &queue->accesses, pyf_compare_ranges);
+    pyf_range key = {each->address, 1};
+    last_access **node = tfind(&key, &queue->accesses, pyf_compare_ranges);
     uint64_t time = !node ? 0 : each->kind == PYF_READS ? (*node)->written : (*node)->accessed;
     if (time > last) last = time;
   }
@@ -157,7 +158,7 @@ int32_t pyf_omp_queue(pyf_device *device, const char *where) {
   pyf_task_order *task = pyf_starting_target_task;
   if (!task) return PYF_QUEUE_NONE;
   pyf_starting_target_task = NULL;
-  bool has_queues = pyf_has_own_memory(device) && !device->driver->runs_host_code;
+  bool has_queues = pyf_has_queues(device);
   await_predecessors_elsewhere(task, has_queues ? device : NULL);
   if (!has_queues) return PYF_QUEUE_NONE;
   pthread_mutex_lock(&lock);

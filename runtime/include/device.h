@@ -30,6 +30,8 @@ enum {
   PYF_MAP_WRITES_PART = 0x4000, /* as WRITES, but of what is attached to it */
   PYF_MAP_PACKABLE = 0x8000,    /* a compute construct reaches it by its name alone */
   PYF_MAP_RESULT = 0x10000,     /* a clause asks for its value, so the program will wait for it */
+  PYF_MAP_KERNEL = 0x20000,     /* the directive is a compute construct */
+  PYF_MAP_PARAMETER = 0x40000,  /* it needs only the value, so absence makes `base` null */
 };
 
 /* Queues are numbers from zero, or these. */

@@ -50,6 +50,41 @@ def test_scalars_that_change_go_in_together_without_a_wait(emulated):
     assert events == ["allocate", *["upload", "launch", "download", "wait"] * 3]
 
 
+def test_scalars_that_are_only_read_are_parameters(emulated):
+    source = """
+        real :: a(300), step
+        !$acc enter data create(a)
+        do n = 298, 300
+          step = n
+          call fill(a, n, step)
+        end do
+        !$acc update self(a)
+        if (any(a /= 300)) error stop 1
+        ! A device copy wins, and costs nothing until a kernel has changed it.
+        n = 100; step = 1
+        !$acc enter data copyin(n, step)
+        n = 0; step = 0
+        call fill(a, n, step)
+        !$omp target map(n, step)
+        n = 50; step = 2
+        !$omp end target
+        call fill(a, n, step)
+        !$acc update self(a)
+        if (sum(a(:100)) /= 150) error stop 2
+        end
+        subroutine fill(a, n, step)
+        real :: a(300), step
+        !$acc parallel loop copyin(n, step)
+        do i = 1, n
+          a(i) = step
+        end do
+        end
+    """
+    emulated.build(source, "-fopenmp")
+    counts = emulated.count().counts
+    assert (counts.uploads, counts.downloads) == ([4, 4], [1200, 4, 1200])
+
+
 def test_small_data_that_is_present_aliased_or_shared_by_threads(emulated):
     source = """
         integer :: total, pair(2)

@@ -32,6 +32,8 @@ class _Inputs(NamedTuple):
 
     views: dict[tree.Variable, View]
     scalars: dict[tree.Variable, Value]
+    # The host's values of mapped scalars, for the kernel to use if their device address is null.
+    parameters: dict[tree.Variable, Value]
 
 
 @lowers(Compute)
@@ -53,7 +55,8 @@ def _offload(node: Compute, ctx: Context) -> None:
     destination = devices.select(ctx, node)
     slots = maps.base_slots(ctx, node.maps)
     with maps.directive(ctx, "enter", destination, structured=True) as entry:
-        maps.add_all(ctx, entry, node.maps, slots)
+        items = [replace(each, flags=[*each.flags, "kernel"]) for each in node.maps]
+        maps.add_all(ctx, entry, items, slots)
     inputs = _read_inputs(node, slots, destination, ctx)
     for body in _kernels(node):
         b.loc = node.loc if body is node.body else body[0].loc
@@ -79,11 +82,14 @@ def _read_inputs(
 ) -> _Inputs:
     used = references.free_variables([*node.body, *node.sharing.values()])
     described = {root_of(each.object) for each in node.maps if maps.has_device_descriptor(each)}
-    inputs = _Inputs({}, {})
+    passed = {root_of(each.object) for each in node.maps if "parameter" in each.flags}
+    inputs = _Inputs({}, {}, {})
     for variable, entry in node.sharing.items():
         if variable not in used and not entry.has_copy:
             continue
         view = inputs.views[variable] = View(ctx, variable, ctx.storage(variable), entry.loc)
+        if variable in passed:
+            inputs.parameters[variable] = view.read(ctx)
         if variable in slots:
             view.move_to(ctx.b.load(PTR, slots[variable]), variable in described)
         if entry.attribute is Attribute.FIRSTPRIVATE and tree.is_plain_scalar(variable):
@@ -232,6 +238,9 @@ def _storages(
         for variable, view in inputs.views.items()
         if variable not in unused
     }
+    for variable, value in inputs.parameters.items():
+        if variable in storages:
+            storages[variable] = inputs.views[variable].present_or(ctx, value)
     for variable in unchanging(node, body):
         if isinstance(entity := storages.get(variable), Entity) and entity.value is None:
             storages[variable] = replace(entity, value=load(ctx.b, entity))

@@ -49,6 +49,12 @@ class View:
         known = from_memory(ctx.b, value, self.entity.type) if is_constant else None
         return replace(self.entity, address=address, value=known, volatile=False)
 
+    def present_or(self, ctx: Context, value: Value) -> Entity:
+        """A constant scalar: the one at the view's address, or `value` if that is null."""
+        is_present = ctx.b.not_null(self.entity.address)
+        chosen = ctx.b.choose(is_present, lambda: self.read(ctx), lambda: value)
+        return self.by_value(ctx, chosen, is_constant=True)
+
     def read(self, ctx: Context) -> Value:
         """The value of a scalar, as it is in memory."""
         b, entity = ctx.b, self.entity

@@ -41,7 +41,14 @@ def analyze_declarative(directive: syntax.Directive, ctx: Context) -> None:
 
 def finish(ctx: Context) -> None:
     """Once every procedure of the file has been analyzed."""
-    from ftn.semantics.offload import dead_scalars, lifetimes, results, scheduling, state
+    from ftn.semantics.offload import (
+        dead_scalars,
+        lifetimes,
+        parameters,
+        results,
+        scheduling,
+        state,
+    )
     from ftn.semantics.offload.scheduling import concurrent
 
     options = ctx.options
@@ -59,3 +66,5 @@ def finish(ctx: Context) -> None:
         scheduling.schedule(ctx)
     for procedure in ctx.unit.procedures if ctx.uses_devices or options.openmp else ():
         dead_scalars.prune(procedure, options.save_locals)
+        if options.offload_arch is not None:
+            parameters.choose(procedure)

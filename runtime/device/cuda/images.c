@@ -150,7 +150,7 @@ static void bind(pyf_device *device, gpu_state *gpu, loaded_module *loaded, cons
   for (binding **link = &loaded->bindings, *each; (each = *link);) {
     pyf_block *block = pyf_block_overlapping(device, (pyf_range){each->host, 1});
     void *address = device->shares_memory ? each->host : NULL;
-    if (block) address = pyf_on_device(block, each->host);
+    if (block) address = pyf_on_device(block, each->host), block->is_exposed = true;
     if (address && address != each->value) {
       if (each->value) pyf_gpu_synchronize(gpu, where);
       set_word(gpu, each->word, (int64_t)(each->value = address), where);

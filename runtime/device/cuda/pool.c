@@ -4,7 +4,7 @@
 #include "gpu_state.h"
 
 enum { SMALLEST_BITS = 9, STEP_BITS = 3, LARGEST_BITS = 48 };
-/* The driver gives large blocks whole pages of twice this size, so rounding to it wastes nothing. */
+/* The driver gives large blocks pages of twice this size, so rounding to it wastes nothing. */
 enum { LARGEST_STEP = 1 << 20 };
 /* A class of large blocks holds several sizes. This many may wait for a request that fits. */
 enum { MOST_MISFITS = 8 };
@@ -63,7 +63,8 @@ cuda_address pyf_gpu_take(gpu_state *gpu, int64_t size, pyf_request request) {
     oldest_misfit = link;
     misfits++;
   }
-  if (misfits >= MOST_MISFITS) CUDA(gpu, request.where, cuMemFree, remove_block(gpu, oldest_misfit));
+  if (misfits >= MOST_MISFITS)
+    CUDA(gpu, request.where, cuMemFree, remove_block(gpu, oldest_misfit));
   cuda_result result = pyf_cuda.cuMemAlloc(&address, size);
   if (result == CUDA_ERROR_OUT_OF_MEMORY && gpu->pooled_bytes) {
     pyf_gpu_empty_pool(gpu, request.where);

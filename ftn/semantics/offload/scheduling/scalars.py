@@ -12,8 +12,11 @@ from ftn.semantics.offload.nodes import Compute
 
 def unchanging(node: Compute, body: Sequence[tree.Stmt]) -> list[tree.Variable]:
     """The mapped scalars that can be read once, before all or part of a `kernels`."""
-    if node.name != "kernels":
-        return []
+    return read_only(node, body) if node.name == "kernels" else []
+
+
+def read_only(node: Compute, body: Sequence[tree.Stmt]) -> list[tree.Variable]:
+    """The mapped scalars that all or part of a construct cannot change, by any name."""
     writes = effects.Index(each for each in effects.of(body) if each.writes)
     doubtful = {root_of(each.object) for each in node.maps if "if_present" in each.flags}
     doubtful |= accesses.written(body)
