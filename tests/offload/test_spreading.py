@@ -44,6 +44,7 @@ KERNELS = {
 CONCURRENT = {
     "w = a(i); g(i, j) = sum(w)": 2,
     "shared_scalar = a(i); g(i, j) = shared_scalar*looked_up(i)": 2,
+    "do concurrent (k=1:3); other(k) = i; end do; g(i, j) = other(2)": 2,
     "heap(i) = a(j); g(i, j) = heap(i)": 1,
     "k = i + n*(j - 1); a(k) = 1; heap(k) = a(k)": 2,
     "a(int(g(i, j))) = a(int(g(i, j))) + 1; g(i, j) = 0": 2,

@@ -226,6 +226,8 @@ def _concurrent(loop: tree.DoConcurrent, options: Options) -> Iterator[Construct
     row = LoopRow(loop.loc, node.name, indices, [], [loop.loc])
     if locality is not None:
         row.spread, row.obstacle = ["threads"] * is_spread, locality.obstacle
+        if is_spread and locality.obstacle:
+            row.obstacle = f"its other indices must stay in order: {locality.obstacle}"
         if options.do_concurrent == "device":
             node = as_compute(node, is_spread)
             row.spread = _spread([node, *node.inner_leaves()][-1])

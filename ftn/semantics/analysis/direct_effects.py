@@ -20,11 +20,11 @@ from typing import NamedTuple
 
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, callees, nesting, overlap, sequences
-from ftn.semantics.directives.nodes import Attribute, Directive, Sharing
+from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Sharing
+from ftn.semantics.offload.nodes import Loop
 from ftn.semantics.tree import Expr, Variable
 
 _JUMPS = tree.Goto | tree.Exit | tree.Cycle | tree.Return
-_UNCONDITIONAL = tree.Do | tree.Block | tree.Associate
 
 
 class Condition(NamedTuple):
@@ -119,7 +119,7 @@ class DirectEffects:
         elif isinstance(statement, tree.Block):
             self.calls += [(each, place) for each in callees.at_end_of(statement.scope)]
         loops = (*place.loops, *(each for each in header if isinstance(each, tree.LoopRange)))
-        is_conditional = place.is_conditional or not isinstance(statement, _UNCONDITIONAL)
+        is_conditional = place.is_conditional or not _always_runs_its_body(statement)
         inside = Place(statement, 0, loops, (), is_conditional, is_repeated or bool(loops))
         for number, block in enumerate(nesting.blocks(statement)):
             conditions = place.conditions + _conditions(statement, number, len(loops))
@@ -179,6 +179,13 @@ class DirectEffects:
         if is_lost or any(component.pointer for component in components):
             targets = tree.reference(overlap.TARGETS, effect.source.loc)
             self.effects.append(effect._replace(memory=targets))
+
+
+def _always_runs_its_body(statement: tree.Stmt) -> bool:
+    """A loop does, for each value of its indices."""
+    if isinstance(statement, tree.DoConcurrent):
+        return statement.mask is None
+    return isinstance(statement, tree.Do | tree.Block | tree.Associate | Loop | LoopNest)
 
 
 def _conditions(statement: tree.Stmt, number: int, depth: int) -> tuple[Condition, ...]:
