@@ -5,6 +5,7 @@ Each answer is "may" unless there is proof. A module imports only from those abo
     nesting, affine   the shape of statements; subscripts as polynomials
     accesses          the designators that statements name
     overlap           whether two designators can share storage
+    sequences         the elements that an element argument stands for
     callees           the procedures that a statement runs, finalizers included
     direct_effects    the memory behind the designators
     summaries         the memory that a procedure reaches other than through its arguments

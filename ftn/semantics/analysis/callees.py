@@ -20,18 +20,18 @@ def of(node: tree.Node) -> Iterator[Callee]:
         case tree.Call():
             yield Callee(node.procedure, node, node.callee is not None)
             if not tree.is_pointer(node):
-                yield from finalizers(node.type, node)
+                yield from _finalizers(node.type, node)
             for dummy, argument in zip(node.procedure.dummies, node.arguments, strict=False):
                 if argument is not None and dummy.intent == "out" and not node.procedure.pure:
-                    yield from finalizers(argument.type, node)
+                    yield from _finalizers(argument.type, node)
         case tree.Assign():
-            yield from finalizers(node.target.type, node)
-            yield from _assignments(node.target.type, node)
+            yield from _finalizers(node.target.type, node)
+            yield from _bound_assignments(_parts(node.target.type), node)
         case tree.Deallocate():
             for each in node.objects:
-                yield from finalizers(each.type, node)
+                yield from _finalizers(each.type, node)
         case tree.IntrinsicCall(name="move_alloc"):
-            yield from finalizers(node.arguments["to"].type, node)
+            yield from _finalizers(node.arguments["to"].type, node)
         case InputOutput() if node.defined:
             yield _unknown("defined input or output", node)
 
@@ -41,7 +41,7 @@ def at_end_of(scope: tree.Scope) -> Iterator[Callee]:
     for variable in scope.variables:
         outlives = variable.save or variable.result or (variable.dummy and variable.intent != "out")
         if not (outlives or variable.pointer or variable.parameter):
-            yield from finalizers(variable.type, tree.Node(variable.loc))
+            yield from _finalizers(variable.type, tree.Node(variable.loc))
 
 
 def _unknown(name: str, source: tree.Node) -> Callee:
@@ -52,7 +52,7 @@ def _parts(type: tree.Type) -> Iterable[tree.Type]:
     return [each.type for each in tree.owned_components(type.derived)] if type.derived else ()
 
 
-def finalizers(type: tree.Type, source: tree.Node) -> Iterator[Callee]:
+def _finalizers(type: tree.Type, source: tree.Node) -> Iterator[Callee]:
     for each in (type, *_parts(type)):
         if each.polymorphic:
             yield _unknown("the finalizer of a polymorphic object", source)
@@ -60,9 +60,15 @@ def finalizers(type: tree.Type, source: tree.Node) -> Iterator[Callee]:
             yield from (Callee(final, source) for final in each.derived.finalizers)
 
 
-def _assignments(type: tree.Type, source: tree.Node) -> Iterator[Callee]:
-    """Intrinsic assignment uses the type-bound assignment of each component that has one."""
-    for each in _parts(type):
+def _bound_assignments(types: Iterable[tree.Type], source: tree.Node) -> Iterator[Callee]:
+    """Intrinsic assignment uses those of the components' types."""
+    for each in types:
         if each.derived is not None:
             for name in each.derived.generics.get("assignment(=)", ()):
                 yield Callee(each.derived.bindings[name].procedure, source, each.polymorphic)
+
+
+def of_copy(type: tree.Type, source: tree.Node) -> Iterator[Callee]:
+    """What it may take to make a private copy of a variable, and to end it."""
+    yield from _bound_assignments([type, *_parts(type)], source)
+    yield from _finalizers(type, source)

@@ -336,7 +336,8 @@ def data_obstacle(nest: LoopNest, found: Sequence[Effect]) -> str | None:
     """A write that another iteration may also touch."""
     writes = (each for each in found if each.writes)
     carried = Iterations(nest.ranges, nest.body).carried(writes, found)
-    return thread_obstacle(found) or next(map(describe, carried), None)
+    called = [each for each in found if each.callee]  # what the loop names is mapped instead
+    return thread_obstacle(called) or next(map(describe, carried), None)
 
 
 def thread_obstacle(found: Sequence[Effect]) -> str | None:

@@ -168,7 +168,7 @@ class _Inference:
         return entry if entry.operator else None
 
     def _can_copy(self, variable: Variable, uses: list[Effect]) -> bool:
-        """Not if the copy would be of unknown size, or of an association, or be finalized."""
+        """Not if the copy would be of unknown size, or of an association, or run user code."""
         if variable.volatile or variable.optional or variable.cray_pointer or variable.selector:
             return False
         derived = variable.type.derived
@@ -178,7 +178,7 @@ class _Inference:
             or any(part.pointer for each in uses for part in tree.path_of(each.memory))
             or any(tree.has_form(variable, form) for form in _UNSIZED)
             or any(part.allocatable for part in parts)
-            or any(callees.finalizers(variable.type, self.nest))
+            or any(callees.of_copy(variable.type, self.nest))
         )
 
     def _is_same_in_each_iteration(self, writes: Sequence[Effect]) -> bool:

@@ -129,7 +129,7 @@ CONCURRENT = [
     "integer :: w(40)||w(i:i+<k=0,9>) = b(i); LAG; a(i) = w(i) + w(i+<k=0,9>)",
     "integer :: w(40)||call through(w(<1,1+i/12,1+mod(i~2)>), i, delay, a(i))",
     "integer :: s|s = 0|LAG; call keep(s, i, <1,2,n>); a(i) = i||r = s",
-    "type(looked_up) :: x||x%x = b(i); LAG; a(i) = x%x",
+    "type plain; integer :: x; end type; type(<plain,looked_up>) :: x||x%x = b(i); LAG; a(i) = x%x",
     "character(4) :: x||x = repeat('z', mod(i, 5)); LAG; a(i) = len_trim(x)",
     "||table(0) = b(i); LAG; a(i) = <peek(0),relayed(0),table(0)>||table(0) = 0",
     "integer, target :: s; integer, pointer :: q|q => s|<s,q> = b(i); LAG; a(i) = <s,q>",
