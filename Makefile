@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+IS_ENOUGH := import lark, llvmlite, mpmath, pytest, ftn.codegen.nvptx.toolkit as toolkit; \
+	assert toolkit.find_libdevice(), 'libdevice (nvidia-nvvm) was not found'
 
-.PHONY: demo test sanitize lint bench clean
+.PHONY: demo test sanitize lint bench gpu-check clean
 
 demo: .venv/has-test
 	mkdir -p build
@@ -28,6 +30,14 @@ lint: .venv/has-lint
 
 bench: .venv/has-test
 	$(BIN)/python bench/compare.py
+
+# Machines with a GPU often have no network, so a Python that has enough already is used as it is.
+gpu-check:
+	@if $(PYTHON) -c "$(IS_ENOUGH)" 2>/dev/null; then python="$(PYTHON)"; \
+	elif $(MAKE) -s .venv/has-test .venv/has-gpu-check; then python=$(BIN)/python; \
+	else echo "Without a network, bring what this lacks on PYTHONPATH:"; \
+	$(PYTHON) -c "$(IS_ENOUGH)"; exit 1; fi; \
+	$$python bench/gpu/check.py $(CHECK_FLAGS)
 
 clean:
 	rm -rf .venv build dist

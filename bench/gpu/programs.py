@@ -2,8 +2,13 @@
 
 import math
 import os
+import shutil
+import signal
 import subprocess
 import sys
+import tempfile
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,9 +23,15 @@ NAMES = sorted(path.stem for path in KERNELS.glob("*.f90"))
 PYFLANG = [sys.executable, "-m", "ftn"]
 TOLERANCE = 1e-9
 
+deadline = math.inf  # no command runs past this reading of time.monotonic()
+
 
 class Failure(Exception):
     """Of one command. The first line of the message suits a table."""
+
+
+class Unavailable(Failure):
+    """This machine lacks something that is optional."""
 
 
 @dataclass
@@ -35,32 +46,53 @@ class Result:
 
 
 def output_of(command, directory, settings=None, timeout=300):
-    path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
-    try:
-        finished = subprocess.run(
+    """What it prints, errors included."""
+    name, timeout = Path(command[0]).name, min(timeout, deadline - time.monotonic())
+    if timeout <= 0:
+        raise Failure("no time was left")
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        child = subprocess.Popen(
             [str(word) for word in command],
             cwd=directory,
-            env=os.environ | {"PYTHONPATH": path} | (settings or {}),
+            env=os.environ | gpu.own_python_path() | (settings or {}),
             stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=timeout,
+            stdout=output,
+            stderr=output,
+            process_group=0,
         )
-    except subprocess.TimeoutExpired:
-        raise Failure(f"{Path(command[0]).name} did not end in {timeout:.0f} s") from None
-    except OSError as error:
-        raise Failure(f"{command[0]}: {error.strerror}") from None
-    if finished.returncode:
-        message = (finished.stderr + finished.stdout).strip()
-        raise Failure(message or f"{Path(command[0]).name} gave status {finished.returncode}")
-    return finished.stdout
+        try:
+            status = child.wait(timeout)
+        except subprocess.TimeoutExpired:
+            status = None
+        finally:
+            _end(child)
+        output.seek(0)
+        printed = output.read()
+    if status is None:
+        raise Failure(f"{name} did not end in {timeout:.0f} s\n{printed}")
+    if status:
+        raise Failure(printed.strip() or f"{name} gave status {status}")
+    return printed
+
+
+def _end(child):
+    """With its own children. An interrupt comes first, so that pytest says what it has found."""
+    for number in (signal.SIGINT, signal.SIGKILL) if child.poll() is None else ():
+        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(child.pid, number)
+            child.wait(3)
 
 
 def tool(name):
     if path := gpu.find_tool(name):
         return path
-    raise Failure(f"{name} is not installed")
+    raise Unavailable(f"{name} is not installed")
+
+
+def _nvcc():
+    if not shutil.which("g++"):
+        raise Unavailable("nvcc needs g++, which is not installed")
+    return tool("nvcc")
 
 
 def build_fortran(name, directory, architecture):
@@ -72,7 +104,7 @@ def build_fortran(name, directory, architecture):
 
 def build_cuda(name, directory, architecture):
     """NVIDIA's wheels keep their libraries in `lib`, where nvcc does not look."""
-    nvcc, program = tool("nvcc"), Path(directory, f"{name}-cuda")
+    nvcc, program = _nvcc(), Path(directory, f"{name}-cuda")
     flags = ["-O3", f"-arch={architecture}", "-L", Path(nvcc).parents[1] / "lib"]
     output_of([nvcc, *flags, KERNELS / f"{name}.cu", "-o", program], directory)
     return program
@@ -82,7 +114,7 @@ def build_emulated_cuda(name, directory, *flags):
     """Its PTX goes beside it."""
     program, runtime = Path(directory, f"{name}-cuda"), gpu.HERE / "cudart.c"
     driver = Path(gpu.emulation()["LD_LIBRARY_PATH"], "libcuda.so.1")
-    command = [tool("nvcc"), "-O3", "-arch=sm_80", "--keep", *flags, "-c", KERNELS / f"{name}.cu"]
+    command = [_nvcc(), "-O3", "-arch=sm_80", "--keep", *flags, "-c", KERNELS / f"{name}.cu"]
     output_of(command, directory)
     Path(directory, f"{name}.ptx").rename(program.with_suffix(".ptx"))
     inputs = ["-I", gpu.API_DIRECTORY, runtime, f"{name}.o", driver, "-lstdc++", "-lm"]

@@ -74,7 +74,7 @@ def test_architectures_and_the_doctor(pyflang):
 
     # The dynamic linker reads its path only when a process starts.
     def fresh(*arguments, **settings):
-        environment = gpu.emulation() | {"PYTHONPATH": str(gpu.HERE.parents[2])} | settings
+        environment = gpu.emulation() | gpu.own_python_path() | settings
         return pyflang.run(sys.executable, "-m", "ftn", *arguments, env=environment)
 
     native = "-fopenacc", "--offload-arch=native", "-emit-ptx", "a.f90"

@@ -80,6 +80,7 @@ def check_messages(expected, stderr, strict_severities):
 
 
 def file_check(checks, printed, prefix="CHECK"):
+    pytest.importorskip("filecheck")
     from filecheck.matcher import Matcher
     from filecheck.options import parse_argv_options
 

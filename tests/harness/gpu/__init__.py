@@ -25,6 +25,12 @@ def find_tool(name):
     return shutil.which(name, path=cuda_home() / "bin") or shutil.which(name)
 
 
+def own_python_path():
+    """The environment in which `python -m ftn` is this checkout, installed or not."""
+    entries = [str(HERE.parents[2]), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    return {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, filter(None, entries)))}
+
+
 @cache
 def emulation():
     """The environment in which programs find the mock driver."""
