@@ -1,9 +1,12 @@
 PYTHON ?= python3
+OUR_PYTHON = $(shell $(PYTHON) -c 'import sys; print(*sys.version_info[:2], sep=".")')
+THEIR_PYTHON ?= 3.12
+PACKAGES ?= filecheck islpy lark mpmath
 BIN := .venv/bin
-IS_ENOUGH := import lark, llvmlite, mpmath, pytest, ftn.codegen.nvptx.toolkit as toolkit; \
+IS_ENOUGH := import islpy, lark, llvmlite, mpmath, pytest, ftn.codegen.nvptx.toolkit as toolkit; \
 	assert toolkit.find_libdevice(), 'libdevice (nvidia-nvvm) was not found'
 
-.PHONY: demo test sanitize lint bench gpu-check clean
+.PHONY: demo test sanitize lint bench gpu-check gpu-check-packages clean
 
 demo: .venv/has-test
 	mkdir -p build
@@ -33,11 +36,19 @@ bench: .venv/has-test
 
 # Machines with a GPU often have no network, so a Python that has enough already is used as it is.
 gpu-check:
-	@if $(PYTHON) -c "$(IS_ENOUGH)" 2>/dev/null; then python="$(PYTHON)"; \
+	@export PYTHONPATH="$(CURDIR)/build/packages/$(OUR_PYTHON)$${PYTHONPATH:+:$$PYTHONPATH}"; \
+	if $(PYTHON) -c "$(IS_ENOUGH)" 2>/dev/null; then python="$(PYTHON)"; \
 	elif $(MAKE) -s .venv/has-test .venv/has-gpu-check; then python=$(BIN)/python; \
-	else echo "Without a network, bring what this lacks on PYTHONPATH:"; \
-	$(PYTHON) -c "$(IS_ENOUGH)"; exit 1; fi; \
+	else $(PYTHON) -c "$(IS_ENOUGH)"; \
+	echo "Without a network, run 'make gpu-check-packages' elsewhere and bring build/packages."; \
+	exit 1; fi; \
 	$$python bench/gpu/check.py $(CHECK_FLAGS)
+
+# The small packages that such a machine is likely to lack, for its version of Python.
+gpu-check-packages:
+	$(PYTHON) -m pip install --quiet --upgrade --no-compile --only-binary=:all: \
+		--python-version $(THEIR_PYTHON) --platform manylinux_2_28_x86_64 \
+		--platform manylinux2014_x86_64 --target build/packages/$(THEIR_PYTHON) $(PACKAGES)
 
 clean:
 	rm -rf .venv build dist

@@ -190,8 +190,8 @@ def sanitizer(check):
     # The runtime asks for variables that a module may lack, which is no error.
     command = [programs.tool("compute-sanitizer"), "--report-api-errors=no", "--error-exitcode=9"]
     for kind, names in SANITIZED.items():
-        clean = 0
-        for name in (name for name in names if name in check.names):
+        clean, sample = 0, [name for name in names if name in check.names]
+        for name in sample:
             try:
                 words = [*command, f"--tool={kind}", check.fortran(name), "small"]
                 output_of(words, check.directory, {"PYFLANG_DEVICE": "gpu"}, RUN_SECONDS)
@@ -202,7 +202,7 @@ def sanitizer(check):
                 found = re.search(r"^=+ (?!COMPUTE-SANITIZER)(\S.*)", str(failure), re.MULTILINE)
                 summary = f"{found[1]}\n" if found else ""
                 check.fail(kind, Failure(f"{name}: {summary}{failure}"))
-        check.row(kind, f"{clean} programs clean")
+        check.row(kind, f"{clean} of {len(sample)} programs are clean")
 
 
 def threads(check):

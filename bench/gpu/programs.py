@@ -137,7 +137,7 @@ def emulate(program, timeout=300):
     log.write_text("")
     loaded.mkdir(exist_ok=True)
     settings = gpu.emulation() | {"MOCK_CUDA_COUNT": "1", "MOCK_CUDA_LOG": str(log)}
-    settings |= {"MOCK_CUDA_KEEP": str(loaded), "MOCK_CUDA_PTX": str(program.with_suffix(".ptx"))}
+    settings |= {"MOCK_CUDA_KEEP": str(loaded)}
     result = run(program, "small", settings=settings, timeout=timeout)
     result.counts = read_counts(line.split() for line in log.read_text().splitlines())
     return result

@@ -27,13 +27,10 @@ double run() {
   double *initial = host_filled(n, 1);
   for (int i = 0; i < n; i++) initial[i] += 1;
   double *state = uploaded(initial, n), *flux = filled((nx + 1) * nz * FIELDS, 0);
-  // A target region is over when its directive returns, so each kernel is waited for here too.
   while (repeating())
     for (int step = 0; step < sized(2, 50); step++) {
       faces<<<dim3(pieces(nx + 1, 128), nz), 128>>>(flux, state, nx, nz);
-      check(cudaStreamSynchronize(0));
       update<<<dim3(pieces(nx, 128), nz * FIELDS), 128>>>(state, flux, 1e-4, nx);
-      check(cudaStreamSynchronize(0));
     }
   return checksum(state, n);
 }

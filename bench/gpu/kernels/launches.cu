@@ -9,9 +9,6 @@ __global__ void bump(double *a) {
 double run() {
   double *a = filled(N, 1);
   while (repeating())
-    for (int k = 0; k < sized(5, 1000); k++) {
-      bump<<<pieces(N, BLOCK), BLOCK>>>(a);
-      check(cudaStreamSynchronize(0));
-    }
+    for (int k = 0; k < sized(5, 1000); k++) bump<<<pieces(N, BLOCK), BLOCK>>>(a);
   return checksum(a, N);
 }

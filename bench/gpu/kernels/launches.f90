@@ -1,4 +1,4 @@
-! Many tiny kernels, each waited for.
+! Many tiny kernels, one after another.
 include 'benchmark.inc'
 
 program launches

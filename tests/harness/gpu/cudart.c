@@ -1,7 +1,9 @@
 /* As much of CUDA's runtime library as the programs of bench/gpu use, over the mock driver.
  * NVIDIA's own needs parts of the driver that are not documented.
  *
- * It ignores the code that nvcc has embedded, and loads the file that MOCK_CUDA_PTX names. */
+ * It ignores the code that nvcc has embedded, and loads PROGRAM.ptx. */
+#define _GNU_SOURCE
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,9 +39,9 @@ static cuda_stream or_default(cuda_stream stream) {
 
 void *__cudaRegisterFatBinary(void *ignored) {
   cuda_context context;
-  char *ptx = NULL;
+  char *path, *ptx = NULL;
   size_t size;
-  FILE *file = fopen(getenv("MOCK_CUDA_PTX"), "r");
+  FILE *file = asprintf(&path, "%s.ptx", program_invocation_name) < 0 ? NULL : fopen(path, "r");
   if (!file || getdelim(&ptx, &size, 0, file) < 0 || cuInit(0) ||
       cuDevicePrimaryCtxRetain(&context, 0) || cuCtxSetCurrent(context) ||
       cuModuleLoadDataEx(&module, ptx, 0, NULL, NULL))
@@ -92,8 +94,6 @@ int cudaStreamCreateWithFlags(cuda_stream *stream, unsigned flags) {
   return cuStreamCreate(stream, flags);
 }
 
-int cudaStreamSynchronize(cuda_stream stream) { return cuStreamSynchronize(or_default(stream)); }
-
 int cudaMalloc(cuda_address *address, size_t size) { return cuMemAlloc_v2(address, size); }
 
 int cudaHostAlloc(void **address, size_t size, unsigned flags) {
@@ -115,7 +115,7 @@ int cudaMemcpy(void *to, const void *from, size_t size, int kind) {
   if (cuMemHostAlloc(&pinned, size, 0)) abort();
   if (kind == HOST_TO_DEVICE) from = memcpy(pinned, from, size);
   int status = cudaMemcpyAsync(kind == HOST_TO_DEVICE ? to : pinned, from, size, kind, NULL);
-  if (!status) status = cudaStreamSynchronize(NULL);
+  if (!status) status = cuStreamSynchronize(or_default(NULL));
   if (kind != HOST_TO_DEVICE) memcpy(to, pinned, size);
   return status;
 }
