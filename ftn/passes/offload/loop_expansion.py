@@ -1,4 +1,12 @@
-"""acc-loop-expand: an acc.loop becomes a wrapper, with its clauses, around plain loops."""
+"""acc-loop-expand: an acc.loop becomes a wrapper, with its clauses, around plain loops.
+
+    !$acc loop collapse(2)          acc.loop {collapse = 2}
+    do j = 1, n                       fir.do_loop j = 1, n
+      do i = 1, m            =>         fir.do_loop i = 1, m
+
+Each loop stores its own private index. It is legal unless a branch enters or leaves the nest; such
+a loop is marked `unstructured`, and keeps its ranges.
+"""
 
 from ftn.ir.core import Op, Region, Value, walk
 from ftn.ir.dialects import fir

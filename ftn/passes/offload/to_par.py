@@ -1,4 +1,12 @@
-"""offload-to-par: the constructs of both languages become teams, scopes and loop nests."""
+"""offload-to-par: the constructs of both languages become teams, scopes and loop nests.
+
+    !$acc parallel                  device.teams
+    !$acc loop gang vector            par.scope
+    do i = 1, n              =>         par.loop i = 1, n {levels = team, lane}
+
+In `kernels`, each parallel loop and array statement gets teams of its own. The pass only renames
+what semantics has decided, so it is always legal.
+"""
 
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, walk
