@@ -3,21 +3,17 @@
 from collections.abc import Iterable
 
 from ftn.codegen.data import linkage, write_global
-from ftn.codegen.instructions import control, floating_point  # noqa: F401 (they register emitters)
+from ftn.codegen.debug import dwarf
 from ftn.codegen.instructions.aliasing import state_alias_facts
 from ftn.codegen.instructions.calls import receive_arguments, return_from
+from ftn.codegen.instructions.dispatch import EMITTERS
 from ftn.codegen.spelling import quoted
 from ftn.codegen.target import Target
-from ftn.codegen.writer import FunctionWriter, ModuleWriter, emits, not_lowered
+from ftn.codegen.writer import FunctionWriter, ModuleWriter, not_lowered
 from ftn.ir.core import Op
 from ftn.support.options import Options
 
 _INLINING = {None: "", True: " inlinehint", "always": " alwaysinline", "never": " noinline"}
-
-
-@emits("fir.declare")
-def _declare(w: FunctionWriter, op: Op) -> None:
-    w.describe(op)
 
 
 def _write_function(w: FunctionWriter) -> None:
@@ -67,18 +63,16 @@ def _write_flags(module: ModuleWriter) -> None:
 def _write_symbols(module: ModuleWriter, symbols: Iterable[Op]) -> None:
     for op in symbols:
         if op.name == "func.func":
-            _write_function(FunctionWriter(module, op))
+            _write_function(FunctionWriter(module, op, EMITTERS))
         else:
             write_global(module, op)
 
 
 def _write_described_symbols(module: ModuleWriter, symbols: Iterable[Op], source: Op) -> None:
-    from ftn.codegen.debug.dwarf import CompileUnit, DebugWriter
-
-    unit = CompileUnit(module, source)
+    unit = dwarf.CompileUnit(module, source)
     for op in symbols:
         if op.name == "func.func":
-            _write_function(DebugWriter(unit, op))
+            _write_function(dwarf.DebugWriter(unit, op, EMITTERS))
         else:
             is_declaration = op.attrs.get("linkage") == "external"
             write_global(module, op, "" if is_declaration else unit.describe_global(op))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from ftn.codegen import spelling
 from ftn.codegen.spelling import TYPES
@@ -13,18 +13,7 @@ from ftn.ir.types import F32X2
 from ftn.support.diagnostics import CompileError
 from ftn.support.options import Options
 
-Emitter = Callable[["FunctionWriter", Op], None]
-
-# What code can be generated for. Every other operation is a pass's to remove.
-EMITTERS: dict[str, Emitter] = {}
-
-
-def emits(names: str) -> Callable[[Emitter], Emitter]:
-    def register(emitter: Emitter) -> Emitter:
-        EMITTERS.update(dict.fromkeys(names.split(), emitter))
-        return emitter
-
-    return register
+Emitters = Mapping[type[Op], Callable[["FunctionWriter", Op], None]]
 
 
 def not_lowered(op: Op) -> CompileError:
@@ -97,7 +86,8 @@ class _Names(dict[Value, str]):
 
 
 class FunctionWriter:
-    def __init__(self, module: ModuleWriter, function: Op) -> None:
+    def __init__(self, module: ModuleWriter, function: Op, emitters: Emitters) -> None:
+        self.emitters = emitters
         self.module = module
         self.function = function
         self.entry: list[str] = []  # stack slots, which all go in the first block
@@ -176,7 +166,7 @@ class FunctionWriter:
 
     def region(self, region: Region) -> None:
         for op in region.ops:
-            emitter = EMITTERS.get(op.name)
+            emitter = self.emitters.get(op.__class__)
             if emitter is None:
                 raise not_lowered(op)
             if self.block is None and op.name != "cf.label":

@@ -115,7 +115,7 @@ def _compile(source: Input, output: str, invocation: Invocation, workers: Worker
 def _import_back_end() -> None:
     """Once, rather than in every worker."""
     import ftn.codegen.host
-    import ftn.lower
+    import ftn.lower.program
     import ftn.passes.pipeline  # noqa: F401
 
 

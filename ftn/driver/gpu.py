@@ -43,10 +43,10 @@ def embed_device_code(module: Op, options: Options) -> None:
 
 
 def _compile_runtime(source: Path) -> bytes:
-    from ftn.lower import lower
-    from ftn.parser import parse_file
+    from ftn.lower.program import lower
+    from ftn.parser.files import parse_file
     from ftn.passes import pipeline
-    from ftn.semantics import analyze
+    from ftn.semantics.program import analyze
 
     options = Options(openmp=True, offload_arch=BACKEND.default_architecture)
     diagnostics = Diagnostics()

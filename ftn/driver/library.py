@@ -13,7 +13,6 @@ from ftn.driver.compiling.workers import Workers
 from ftn.driver.failures import FAILED
 from ftn.driver.invocation import DriverError, Goal, Input, Invocation, Language
 from ftn.driver.linking import link as linking
-from ftn.semantics import module_files
 from ftn.semantics.tree import Unit
 from ftn.support.files import scratch_directory
 
@@ -51,7 +50,7 @@ def compile_file(path: FileName, flags: Sequence[str] = ()) -> Compiled:
     if unit is None or output is None:
         raise BuildError(messages.getvalue())
     files_read = compilation.options.files_read
-    return Compiled(output, module_files(unit), messages.getvalue(), files_read, unit)
+    return Compiled(output, unit.module_files, messages.getvalue(), files_read, unit)
 
 
 def link(objects: Sequence[FileName], output: FileName, flags: Sequence[str] = ()) -> None:

@@ -1,61 +1,58 @@
-"""The state of lowering, and the dispatch from a node to the function that lowers it."""
+"""The state of lowering, through which its layers also reach the dispatcher."""
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Label, Op, Region, Value
 from ftn.ir.types import I64, PTR
-from ftn.lower.entities import Entity, Lowered, Storage, load
+from ftn.lower.entities import Entity, Lowered, Mutable, Storage, load
+from ftn.lower.static_data import Static
 from ftn.semantics import tree
-from ftn.support.diagnostics import CompileError, Diagnostics
+from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 from ftn.support.records import record, value_record
 
-if TYPE_CHECKING:
-    from ftn.lower.objects.statics import Static
-    from ftn.lower.procedures.hosts import Frame
 
-Lowering = TypeVar("Lowering", bound=Callable[..., Any])
-_LOWERINGS: dict[type, Callable[[Any, Context], Any]] = {}
+class Dispatcher(Protocol):
+    """The calls that go up the layers: an operand may be any expression, and destroying an object
+    may call a final subroutine. `ftn.lower.dispatch` describes each."""
 
-# Where to find the lowerings that most programs never load. A node that a sub-package of semantics
-# defines is lowered by the sub-package of the same name here.
-_LOADED_ON_USE: dict[type, str] = {
-    tree.IntrinsicCall: "intrinsics",
-    tree.Where: "statements.masked",
-    tree.Forall: "statements.masked",
-    tree.DoConcurrent: "directives",
-}
-
-
-def lowers(*node_classes: type[tree.Node]) -> Callable[[Lowering], Lowering]:
-    def register(function: Lowering) -> Lowering:
-        _LOWERINGS.update(dict.fromkeys(node_classes, function))
-        return function
-
-    return register
-
-
-def _load_lowering(node: tree.Node) -> Callable[[Any, Context], Any]:
-    node_class = type(node)
-    topic = _LOADED_ON_USE.get(node_class) or node_class.__module__.split(".")[2]
-    if topic != "tree":
-        importlib.import_module(f"ftn.lower.{topic}")
-    if node_class not in _LOWERINGS:
-        raise CompileError(node.loc, f"{node_class.__name__} is not supported here")
-    return _LOWERINGS[node_class]
+    def expression(self, node: tree.Expr, ctx: Context) -> Lowered: ...
+    def statement(self, node: tree.Stmt, ctx: Context) -> None: ...
+    def in_memory(self, ctx: Context, value: Lowered, type: tree.Type) -> Entity: ...
+    def nonlocal_storage(self, ctx: Context, variable: tree.Variable) -> Storage: ...
+    def pointer_result(self, ctx: Context, call: tree.Call) -> Mutable: ...
+    def call(
+        self,
+        ctx: Context,
+        procedure: tree.Procedure,
+        objects: Sequence[Entity],
+        address: Value | None = None,
+    ) -> None: ...
+    def allocated_on_host(self, ctx: Context, mutable: Mutable) -> None: ...
+    def deallocating_on_host(self, ctx: Context, mutable: Mutable) -> None: ...
+    def describe_rebound(
+        self, ctx: Context, former: Mapping[tree.Variable, Storage | None]
+    ) -> None: ...
 
 
 class ModuleContext:
     """What the functions of one file share."""
 
-    def __init__(self, op: Op, unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> None:
+    def __init__(
+        self,
+        op: Op,
+        unit: tree.Unit,
+        options: Options,
+        diagnostics: Diagnostics,
+        dispatch: Dispatcher,
+    ) -> None:
+        self.dispatch = dispatch
         self.b = Builder(op)
         self.unit = unit
         self.options = options
@@ -113,11 +110,25 @@ class Around:
     scan_originals: dict[tree.Variable, Value] | None = None
 
 
+# The offset in a host's frame of each thing that its internal procedures use.
+Places = dict[tree.Variable | tree.Procedure, int]
+
+
+@record
+class Frame:
+    """The host's frame, as one function sees it."""
+
+    places: Places
+    address: Value
+    entry: Region = field(default_factory=Region)  # what is read from it, before all else
+
+
 class Context:
     """The lowering of one function."""
 
     def __init__(self, module: ModuleContext, procedure: tree.Procedure | None = None) -> None:
         self.module = module
+        self.dispatch = module.dispatch
         self.b = module.b
         self.options = module.options
         self.procedure = procedure  # None in a generated helper
@@ -137,9 +148,7 @@ class Context:
         """A variable gives the `Entity` itself, which may be stored to."""
         if expr in self._evaluated:
             return self._evaluated[expr]
-        lowering = _LOWERINGS.get(expr.__class__) or _load_lowering(expr)
-        lowered: Lowered = lowering(expr, self)
-        return lowered
+        return self.dispatch.expression(expr, self)
 
     def scalar(self, expr: tree.Expr) -> Value:
         """The value of a scalar number or logical."""
@@ -151,9 +160,7 @@ class Context:
 
     def entity(self, expr: tree.Expr) -> Entity:
         """Any expression in memory: a variable where it is, anything else in a temporary."""
-        from ftn.lower.values.arrays import in_memory
-
-        return in_memory(self, self.lower(expr), expr.type)
+        return self.dispatch.in_memory(self, self.lower(expr), expr.type)
 
     def evaluate(self, expr: tree.Expr) -> Value:
         """Like `scalar`, with the temporaries already freed, so that a branch may follow."""
@@ -168,15 +175,13 @@ class Context:
     def lower_statement(self, statement: tree.Stmt) -> None:
         """What it defers lasts until the caller's temporaries end."""
         self.b.loc = statement.loc
-        (_LOWERINGS.get(statement.__class__) or _load_lowering(statement))(statement, self)
+        self.dispatch.statement(statement, self)
 
     def storage(self, variable: tree.Variable) -> Storage:
         bound = self.bindings.get(variable)
         if bound is not None:
             return bound
-        from ftn.lower.procedures.variables import nonlocal_storage
-
-        return nonlocal_storage(self, variable)
+        return self.dispatch.nonlocal_storage(self, variable)
 
     @contextmanager
     def binding(self, storages: Mapping[tree.Variable, Storage]) -> Iterator[None]:
@@ -184,9 +189,7 @@ class Context:
         saved = {variable: self.bindings.get(variable) for variable in storages}
         self.bindings.update(storages)
         if self.options.debug_info:
-            from ftn.lower.debug_info import describe_rebound
-
-            describe_rebound(self, saved)
+            self.dispatch.describe_rebound(self, saved)
         yield
         for variable, storage in saved.items():
             if storage is None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.tree import Category, Scope, ScopeKind, Type
 from ftn.support.diagnostics import (
@@ -21,7 +22,7 @@ from ftn.support.records import record
 from ftn.support.source import Location
 
 if TYPE_CHECKING:
-    from ftn.semantics.modules.library import Library
+    from ftn.parser.directives.splitting import Leaf
 
 
 _State = TypeVar("_State")
@@ -37,8 +38,51 @@ class Labels:
     assigned: set[int] = field(default_factory=set)  # those that ASSIGN statements name
 
 
+class Dispatcher(Protocol):
+    """The calls that go up the layers, as Fortran's grammar is recursive: a declaration holds
+    expressions, and an expression may hold a type. `ftn.semantics.dispatch` describes each."""
+
+    def expression(self, node: syntax.Expr, ctx: Context) -> tree.Expr: ...
+    def statement(self, node: syntax.Stmt, ctx: Context) -> tree.Stmt | list[tree.Stmt]: ...
+    def declarative(self, node: syntax.Directive, ctx: Context) -> None: ...
+    def leaf(self, leaf: Leaf, ctx: Context) -> list[tree.Stmt]: ...
+    def type_spec(self, node: syntax.TypeSpec, ctx: Context) -> Type: ...
+    def fold(self, expr: tree.Expr) -> tree.Expr: ...
+    def intrinsic(
+        self, name: str, arguments: Sequence[tree.Expr], loc: Location, ctx: Context
+    ) -> tree.Expr: ...
+    def intrinsic_functions(self) -> list[str]: ...
+    def variant(
+        self, base: tree.Procedure, loc: Location, ctx: Context
+    ) -> tuple[tree.Procedure, tree.Expr | None]: ...
+    def check_atomic_order(self, loc: Location, ctx: Context) -> None: ...
+
+
+class FoundModule(Protocol):
+    scope: Scope
+    requires: int
+
+
+class Modules(Protocol):
+    """What analysis asks of `ftn.semantics.modules.library`, which itself analyzes source."""
+
+    failed: set[str]
+
+    def find(self, key: str, loc: Location, is_intrinsic: bool | None = None) -> FoundModule: ...
+    def define(self, key: str, scope: Scope, loc: Location, has_submodules: bool) -> None: ...
+
+
 class Context:
-    def __init__(self, options: Options, diagnostics: Diagnostics, unit: tree.Unit) -> None:
+    def __init__(
+        self,
+        options: Options,
+        diagnostics: Diagnostics,
+        unit: tree.Unit,
+        dispatch: Dispatcher,
+        open_library: Callable[[Context], Modules],
+    ) -> None:
+        self.dispatch = dispatch
+        self._open_library = open_library
         self.options = options
         self.diagnostics = diagnostics
         self.unit = unit
@@ -74,10 +118,8 @@ class Context:
         return state
 
     @cached_property
-    def library(self) -> Library:
-        from ftn.semantics.modules.library import Library
-
-        return Library(self)
+    def library(self) -> Modules:
+        return self._open_library(self)
 
     @contextmanager
     def inside(self, scope: Scope) -> Iterator[Scope]:
@@ -186,9 +228,7 @@ class Context:
             raise AlreadyReportedError
         known = names.visible_names(self.scope)
         if is_function:
-            from ftn.semantics import intrinsics
-
-            known.update(each for each in intrinsics.ROWS if intrinsics.is_intrinsic(each, False))
+            known.update(self.dispatch.intrinsic_functions())
         hint = did_you_mean(name, known - {name})
         names.mark_erroneous(self.unit_scope, name, loc)
         raise CompileError(loc, f"'{name}' has no type, and IMPLICIT NONE is in effect{hint}")

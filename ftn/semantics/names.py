@@ -7,7 +7,7 @@ cost follows the names that a program mentions, not those that it could.
 from collections.abc import Iterator
 from dataclasses import field
 
-from ftn.semantics import tree
+from ftn.semantics import generic_checks, tree
 from ftn.semantics.tree import Scope, Symbol
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 from ftn.support.records import record
@@ -177,10 +177,25 @@ def _find_routes(uses: list[tree.Use]) -> _Routes:
 def _merge_used(first: Symbol, second: Symbol) -> Symbol:
     merged = _merge(first, second)
     if merged is not first and isinstance(first, tree.Generic) and isinstance(second, tree.Generic):
-        from ftn.semantics.declarations.procedures.generics import check_when_referenced
-
-        check_when_referenced(merged, first, second)
+        _check_when_referenced(merged, first, second)
     return merged
+
+
+def _check_when_referenced(merged: tree.Symbol, first: tree.Generic, second: tree.Generic) -> None:
+    """Two modules' generics of one name may conflict, as long as nothing references it."""
+
+    def check() -> None:
+        complete(first)
+        added = [
+            tree.interface_of(each) for each in second.specifics if each not in first.specifics
+        ]
+        merged.unusable = merged.unusable or generic_checks.conflict(merged, added, first)
+
+    # Any operation on derived types looks its operator up, so that would not be a reference.
+    if "(" in merged.name:
+        merged.marks["unchecked"] = True
+    else:
+        merged.pending = check
 
 
 def _merge(first: Symbol, second: Symbol) -> Symbol:

@@ -8,6 +8,8 @@ tenth of a second to import.
 from collections.abc import Hashable, Iterable
 from math import gcd
 
+import islpy
+
 from ftn.support.linear import Linear
 
 _MOST_INEQUALITIES = 64  # elimination can square their number at each step
@@ -71,8 +73,6 @@ def _cheapest_unknown(inequalities: list[Linear]) -> Hashable:
 
 
 def _ask_isl(equalities: list[Linear], inequalities: list[Linear]) -> bool:
-    import islpy
-
     names: dict[Hashable, str] = {}
 
     def spelt(form: Linear) -> str:

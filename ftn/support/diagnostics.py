@@ -1,5 +1,6 @@
 """Errors and warnings about the user's program."""
 
+import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
@@ -60,7 +61,5 @@ class Diagnostics:
 
 def did_you_mean(word: str, candidates: Iterable[str]) -> str:
     """A suffix for a message that suggests the nearest candidate, if one is near."""
-    import difflib
-
     matches = difflib.get_close_matches(word, list(candidates), n=1, cutoff=0.7)
     return f"; did you mean '{matches[0]}'?" if matches else ""

@@ -17,7 +17,13 @@ from ftn.driver.main import main
 
 COMPILE_SECONDS = 300
 RUN_SECONDS = 120
-_STAGES = ["ftn.parser", "ftn.semantics", "ftn.lower", "ftn.passes.pipeline", "ftn.codegen.host"]
+_STAGES = [
+    "ftn.parser.files",
+    "ftn.semantics.program",
+    "ftn.lower.program",
+    "ftn.passes.pipeline",
+    "ftn.codegen.host",
+]
 
 
 @cache

@@ -4,7 +4,8 @@ from dataclasses import fields
 
 import pytest
 
-from ftn.parser import parse_text, tree
+from ftn.parser import tree
+from ftn.parser.files import parse_text
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

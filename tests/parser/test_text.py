@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ftn.parser import parse_file, preprocess_file
+from ftn.parser.files import parse_file, preprocess_file
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 

@@ -5,7 +5,7 @@ import os
 from ftn import __version__
 from ftn.codegen.debug.types import DebugTypes
 from ftn.codegen.spelling import quoted
-from ftn.codegen.writer import FunctionWriter, ModuleWriter
+from ftn.codegen.writer import Emitters, FunctionWriter, ModuleWriter
 from ftn.ir.core import Op, Region
 from ftn.support.source import Location
 
@@ -61,8 +61,8 @@ class CompileUnit:
 class DebugWriter(FunctionWriter):
     """Tags instructions with their source position after the emitters have written them."""
 
-    def __init__(self, unit: CompileUnit, function: Op) -> None:
-        super().__init__(unit.module, function)
+    def __init__(self, unit: CompileUnit, function: Op, emitters: Emitters) -> None:
+        super().__init__(unit.module, function, emitters)
         self.unit = unit
         attrs, loc = function.attrs, function.loc
         flags = "DISPFlagDefinition"

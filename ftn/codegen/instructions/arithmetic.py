@@ -1,7 +1,7 @@
 """Arithmetic, comparisons, conversions and aggregates."""
 
 from ftn.codegen.spelling import TYPES
-from ftn.codegen.writer import FunctionWriter, emits
+from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op
 from ftn.ir.types import I1, PTR, Type
 
@@ -29,46 +29,38 @@ def _binary(w: FunctionWriter, op: Op, instruction: str) -> None:
     names[op.results[0]] = w.define(text)
 
 
-@emits(" ".join(_OVERFLOWING))
-def _overflowing(w: FunctionWriter, op: Op) -> None:
+def emit_overflowing(w: FunctionWriter, op: Op) -> None:
     wraps = "wraps" in op.attrs or w.module.options.wrapping_integers
     _binary(w, op, _OVERFLOWING[op.name] + (" " if wraps else " nsw "))
 
 
-@emits(" ".join(_EXACT))
-def _exact(w: FunctionWriter, op: Op) -> None:
+def emit_exact(w: FunctionWriter, op: Op) -> None:
     _binary(w, op, _EXACT[op.name] + " ")
 
 
-@emits(" ".join(_REAL))
-def _real(w: FunctionWriter, op: Op) -> None:
+def emit_real(w: FunctionWriter, op: Op) -> None:
     _binary(w, op, f"{_REAL[op.name]} {w.float_flags(op)}")
 
 
-@emits("arith.cmpi")
-def _compare_integers(w: FunctionWriter, op: Op) -> None:
+def emit_compare_integers(w: FunctionWriter, op: Op) -> None:
     _binary(w, op, f"icmp {op.attrs['predicate']} ")
 
 
-@emits("arith.cmpf")
-def _compare_reals(w: FunctionWriter, op: Op) -> None:
+def emit_compare_reals(w: FunctionWriter, op: Op) -> None:
     _binary(w, op, f"fcmp {w.float_flags(op)}{op.attrs['predicate']} ")
 
 
-@emits(" ".join(_EXTREMES))
-def _extreme(w: FunctionWriter, op: Op) -> None:
+def emit_extreme(w: FunctionWriter, op: Op) -> None:
     type = TYPES[op.result.type]
     callee = w.module.declare(f"llvm.{_EXTREMES[op.name]}.{type}", type, f"{type}, {type}")
     w.names[op.result] = w.define(f"call {type} {callee}({', '.join(map(w.typed, op.operands))})")
 
 
-@emits("arith.negf")
-def _negate(w: FunctionWriter, op: Op) -> None:
+def emit_negate(w: FunctionWriter, op: Op) -> None:
     w.names[op.result] = w.define(f"fneg {w.float_flags(op)}{w.typed(op.operands[0])}")
 
 
-@emits("arith.select")
-def _select(w: FunctionWriter, op: Op) -> None:
+def emit_select(w: FunctionWriter, op: Op) -> None:
     condition, if_true, if_false = op.operands
     type = op.result.type
     if type.is_complex:
@@ -94,8 +86,7 @@ def conversion(source: Type, result: Type, unsigned: bool) -> str:
     return "zext" if unsigned else "sext"
 
 
-@emits("fir.convert")
-def _convert(w: FunctionWriter, op: Op) -> None:
+def emit_convert(w: FunctionWriter, op: Op) -> None:
     source, result = op.operands[0], op.results[0]
     name = w.names[source]
     if source.type is not result.type:
@@ -107,19 +98,16 @@ def _convert(w: FunctionWriter, op: Op) -> None:
     w.names[result] = name
 
 
-@emits("arith.bitcast")
-def _bitcast(w: FunctionWriter, op: Op) -> None:
+def emit_bitcast(w: FunctionWriter, op: Op) -> None:
     source, result = op.operands[0], op.result
     how = conversion(source.type, result.type, True)
     how = how if PTR in (source.type, result.type) else "bitcast"
     w.names[result] = w.define(f"{how} {w.typed(source)} to {TYPES[result.type]}")
 
 
-@emits("fir.aggregate")
-def _aggregate(w: FunctionWriter, op: Op) -> None:
+def emit_aggregate(w: FunctionWriter, op: Op) -> None:
     w.parts[op.result] = [w.names[member] for member in op.operands]
 
 
-@emits("fir.extract_value")
-def _extract(w: FunctionWriter, op: Op) -> None:
+def emit_extract(w: FunctionWriter, op: Op) -> None:
     w.names[op.result] = w.member(op.operands[0], op.attrs.get("index", 0))

@@ -9,7 +9,7 @@ from ftn.codegen.instructions.memory import (
 )
 from ftn.codegen.instructions.vector_math import SCALAR_FUNCTIONS, variants_attribute
 from ftn.codegen.spelling import TYPES
-from ftn.codegen.writer import FunctionWriter, emits
+from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Address, Op, Value
 from ftn.ir.types import F32X2, PTR
 
@@ -58,8 +58,7 @@ def _call_attributes(w: FunctionWriter, op: Op, name: str) -> str:
     return text + variants_attribute(w.module, name) if is_maths else text
 
 
-@emits("fir.call")
-def _call(w: FunctionWriter, op: Op) -> None:
+def emit_call(w: FunctionWriter, op: Op) -> None:
     callee, *arguments = op.operands
     attrs, target = op.attrs, w.module.target
     name = callee.symbol if isinstance(callee, Address) else ""
@@ -132,6 +131,5 @@ def return_from(w: FunctionWriter, value: Value | None) -> None:
         w.terminate(f"ret {TYPES[F32X2 if way is Way.VECTOR else type]} {name}")
 
 
-@emits("func.return")
-def _return(w: FunctionWriter, op: Op) -> None:
+def emit_return(w: FunctionWriter, op: Op) -> None:
     return_from(w, op.operands[0] if op.operands else None)

@@ -3,7 +3,7 @@
 from ftn.codegen.instructions.aliasing import hides_own_storage
 from ftn.codegen.loop_marks import loop_mark
 from ftn.codegen.spelling import TYPES
-from ftn.codegen.writer import FunctionWriter, emits
+from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op, constant_of
 
 _PREFERRED_VECTOR_BITS = 256
@@ -21,18 +21,15 @@ def _targets(op: Op) -> list[str]:
     return [f"label %L{label.number}" for label in op.attrs["targets"]]
 
 
-@emits("cf.label")
-def _label(w: FunctionWriter, op: Op) -> None:
+def emit_label(w: FunctionWriter, op: Op) -> None:
     w.start(f"L{op.attrs['label'].number}")
 
 
-@emits("cf.br cf.cond_br")
-def _branch(w: FunctionWriter, op: Op) -> None:
+def emit_branch(w: FunctionWriter, op: Op) -> None:
     w.terminate("br " + ", ".join([*map(w.typed, op.operands), *_targets(op)]))
 
 
-@emits("cf.switch")
-def _switch(w: FunctionWriter, op: Op) -> None:
+def emit_switch(w: FunctionWriter, op: Op) -> None:
     default, *targets = _targets(op)
     type = TYPES[op.operands[0].type]
     pairs = zip(op.attrs.get("cases", ()), targets, strict=True)
@@ -40,18 +37,15 @@ def _switch(w: FunctionWriter, op: Op) -> None:
     w.terminate(f"switch {w.typed(op.operands[0])}, {default} [{cases}]")
 
 
-@emits("cf.unreachable")
-def _unreachable(w: FunctionWriter, op: Op) -> None:
+def emit_unreachable(w: FunctionWriter, op: Op) -> None:
     w.terminate("unreachable")
 
 
-@emits("fir.result")
-def _result(w: FunctionWriter, op: Op) -> None:
+def emit_result(w: FunctionWriter, op: Op) -> None:
     """The fir.if around it takes the operands."""
 
 
-@emits("fir.if")
-def _if(w: FunctionWriter, op: Op) -> None:
+def emit_if(w: FunctionWriter, op: Op) -> None:
     after = w.fresh("endif")
     blocks = [w.fresh("then") if region.ops else after for region in op.regions]
     w.terminate(f"br i1 {w.names[op.operands[0]]}, label %{blocks[0]}, label %{blocks[1]}")
@@ -105,8 +99,7 @@ def _steps_after_first(w: FunctionWriter, type: str, start: str, stop: str, step
     return w.define(f"udiv {type} {distance}, {stride}")
 
 
-@emits("fir.do_loop")
-def _loop(w: FunctionWriter, op: Op) -> None:
+def emit_loop(w: FunctionWriter, op: Op) -> None:
     """A test for no iterations, then a loop that tests at its end."""
     start, stop, step = (w.names[operand] for operand in op.operands)
     type, known_step = TYPES[op.operands[0].type], constant_of(op.operands[2])

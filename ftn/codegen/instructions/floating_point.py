@@ -2,7 +2,7 @@
 
 from ftn.codegen.instructions.arithmetic import conversion
 from ftn.codegen.spelling import TYPES
-from ftn.codegen.writer import FunctionWriter, ModuleWriter, emits
+from ftn.codegen.writer import FunctionWriter, ModuleWriter
 from ftn.ir.core import Op
 from ftn.ir.types import F32, F64, I32, I64, Type
 
@@ -31,8 +31,7 @@ def _declare_guard(module: ModuleWriter, name: str, type: Type) -> None:
     module.declare(name, scalar, f"{scalar}, i32", attributes)
 
 
-@emits("arith.guard")
-def _guard(w: FunctionWriter, op: Op) -> None:
+def emit_guard(w: FunctionWriter, op: Op) -> None:
     value = op.operands[0]
     name = f"{GUARD}{op.attrs['idle']}.{value.type}"
     if name not in w.module.declarations:
@@ -61,8 +60,7 @@ def _extreme(w: FunctionWriter, predicate: str, x: str, y: str) -> str:
     return w.define(f"select i1 {keeps}, {x}, {y}")
 
 
-@emits("arith.constrained")
-def _constrained(w: FunctionWriter, op: Op) -> None:
+def emit_constrained(w: FunctionWriter, op: Op) -> None:
     operation, attrs, type = op.attrs["operation"], op.attrs, op.result.type
     operands = [w.typed(operand) for operand in op.operands]
     if operation == "arith.cmpf":

@@ -3,7 +3,7 @@
 from ftn.codegen.data import text_constant
 from ftn.codegen.instructions.aliasing import access_groups
 from ftn.codegen.spelling import TYPES
-from ftn.codegen.writer import FunctionWriter, emits
+from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op, Value, constant_of
 from ftn.ir.types import Type
 
@@ -20,8 +20,7 @@ _RELEASE_ATTRIBUTES = (
 )
 
 
-@emits("fir.alloca")
-def _alloca(w: FunctionWriter, op: Op) -> None:
+def emit_alloca(w: FunctionWriter, op: Op) -> None:
     align = max(op.attrs.get("align", 8), 1)
     w.names[op.results[0]] = w.stack_slot(op.attrs.get("size", 0), align)
 
@@ -42,8 +41,7 @@ def release_call(w: FunctionWriter, address: str) -> str:
     return f"call void {callee}(ptr {address})"
 
 
-@emits("fir.allocmem")
-def _allocmem(w: FunctionWriter, op: Op) -> None:
+def emit_allocmem(w: FunctionWriter, op: Op) -> None:
     """Records in `stack_buffers` the buffer that the storage may be: None if it is on the heap."""
     size = constant_of(op.operands[0])
     needed = _SMALL_BUFFER_BYTES if size is None else size
@@ -63,8 +61,7 @@ def _allocmem(w: FunctionWriter, op: Op) -> None:
         w.names[op.result] = w.define(f"phi ptr [{buffer}, %{before}], [{heap}, %{large}]")
 
 
-@emits("fir.freemem")
-def _freemem(w: FunctionWriter, op: Op) -> None:
+def emit_freemem(w: FunctionWriter, op: Op) -> None:
     address, buffer = w.names[op.operands[0]], w.stack_buffers[op.operands[0]]
     if address == buffer:
         return
@@ -80,8 +77,7 @@ def _freemem(w: FunctionWriter, op: Op) -> None:
     w.start(after)
 
 
-@emits("fir.coordinate_of")
-def _coordinate(w: FunctionWriter, op: Op) -> None:
+def emit_coordinate(w: FunctionWriter, op: Op) -> None:
     base, offset = op.operands
     names = w.names
     unit = f"[{op.attrs['scale']} x i8]" if "scale" in op.attrs else "i8"
@@ -122,8 +118,7 @@ def store_complex(w: FunctionWriter, value: Value, at: str, how: str = "", tail:
         w.lines.append(f"store {how}{part} {member}, ptr {address}{tail}")
 
 
-@emits("fir.load")
-def _load(w: FunctionWriter, op: Op) -> None:
+def emit_load(w: FunctionWriter, op: Op) -> None:
     address, result = op.operands[0], op.results[0]
     type = result.type
     if type.members:
@@ -136,8 +131,7 @@ def _load(w: FunctionWriter, op: Op) -> None:
     w.names[result] = w.define(f"load {how}{TYPES[type]}, ptr {w.names[address]}{tail}")
 
 
-@emits("fir.store")
-def _store(w: FunctionWriter, op: Op) -> None:
+def emit_store(w: FunctionWriter, op: Op) -> None:
     value, address = op.operands
     type, names = value.type, w.names
     how, tail = _access(w, op, type.members[0] if type.members else type, address)
@@ -156,8 +150,7 @@ def _stream_line(w: FunctionWriter, op: Op) -> None:
     w.lines.append(f"store {vector} {line}, ptr {target}, align {size}, !nontemporal {hint}")
 
 
-@emits("fir.copy fir.fill")
-def _copy_or_fill(w: FunctionWriter, op: Op) -> None:
+def emit_copy_or_fill(w: FunctionWriter, op: Op) -> None:
     if "streaming" in op.attrs:
         _stream_line(w, op)
         return
@@ -169,15 +162,13 @@ def _copy_or_fill(w: FunctionWriter, op: Op) -> None:
     w.lines.append(f"call void {callee}({', '.join(map(w.typed, op.operands))}, i1 false)")
 
 
-@emits("fir.atomic_rmw")
-def _read_modify_write(w: FunctionWriter, op: Op) -> None:
+def emit_read_modify_write(w: FunctionWriter, op: Op) -> None:
     operands = ", ".join(map(w.typed, op.operands))
     ordering = op.attrs.get("ordering", "monotonic")
     w.names[op.result] = w.define(f"atomicrmw {op.attrs['operator']} {operands} {ordering}")
 
 
-@emits("fir.cmpxchg")
-def _compare_and_swap(w: FunctionWriter, op: Op) -> None:
+def emit_compare_and_swap(w: FunctionWriter, op: Op) -> None:
     ordering = op.attrs.get("ordering", "monotonic")
     on_failure = {"release": "monotonic", "acq_rel": "acquire"}.get(ordering, ordering)
     pair = w.define(f"cmpxchg {', '.join(map(w.typed, op.operands))} {ordering} {on_failure}")
@@ -185,6 +176,9 @@ def _compare_and_swap(w: FunctionWriter, op: Op) -> None:
         w.names[result] = w.define(f"extractvalue {{{TYPES[op.result.type]}, i1}} {pair}, {index}")
 
 
-@emits("fir.fence")
-def _fence(w: FunctionWriter, op: Op) -> None:
+def emit_fence(w: FunctionWriter, op: Op) -> None:
     w.lines.append(f"fence {op.attrs.get('ordering', 'seq_cst')}")
+
+
+def emit_declare(w: FunctionWriter, op: Op) -> None:
+    w.describe(op)

@@ -63,7 +63,7 @@ class Compilation:
         return result if may_go_on else None
 
     def preprocess(self) -> bytes | None:
-        from ftn.parser import preprocess_file
+        from ftn.parser.files import preprocess_file
 
         text = self._attempt(lambda: preprocess_file(self.path, self.options, self.diagnostics))
         if text is None:
@@ -74,12 +74,12 @@ class Compilation:
         return text.encode("latin-1")
 
     def analyze(self) -> Unit | None:
-        from ftn.parser import parse_file
+        from ftn.parser.files import parse_file
 
         program = self._attempt(lambda: parse_file(self.path, self.options, self.diagnostics))
         if program is None:
             return None
-        from ftn.semantics import analyze
+        from ftn.semantics.program import analyze
 
         unit = self._attempt(lambda: analyze(program, self.options, self.diagnostics))
         if unit is None or not self._attempt(lambda: self._check_races(unit)):
@@ -88,10 +88,9 @@ class Compilation:
 
     def write_interface(self, unit: Unit) -> None:
         """What later files and make depend on: the module files, and the rule that -MD asks for."""
-        from ftn.semantics import module_files
 
         written = []
-        for name, content in module_files(unit).items():
+        for name, content in unit.module_files.items():
             written.append(os.path.normpath(os.path.join(self.options.module_dir, name)))
             write_if_changed(written[-1], content)
         self._write_rule(written)
@@ -100,7 +99,7 @@ class Compilation:
         options = self.options
         has_directives = options.openmp or options.openmp_simd or options.openacc
         if self.invocation.show_warnings and (has_directives or options.do_concurrent != "serial"):
-            from ftn.semantics.races import check_races
+            from ftn.semantics.races.check import check_races
 
             check_races(unit, self.diagnostics)
         return True
@@ -116,7 +115,7 @@ class Compilation:
         return self._attempt(lambda: self._lower(unit))
 
     def _lower(self, unit: Unit) -> Op:
-        from ftn.lower import lower
+        from ftn.lower.program import lower
         from ftn.passes import pipeline
 
         options, diagnostics, goal = self.options, self.diagnostics, self.invocation.goal

@@ -11,7 +11,7 @@ from llvmlite import binding
 from ftn.codegen import host, loop_marks
 from ftn.driver.explain.facts import LoopRow, ProcedureRows
 from ftn.ir.core import Op, clone, walk
-from ftn.lower import lower
+from ftn.lower.program import lower
 from ftn.passes import pipeline
 from ftn.semantics.tree import Unit
 from ftn.support.diagnostics import Diagnostics

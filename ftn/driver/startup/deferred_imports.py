@@ -1,13 +1,113 @@
-"""Puts off the loading of modules that our libraries import but that a compilation seldom uses."""
+"""The modules that the command loads only when it first uses them.
+
+Start-up is most of the time that a small file takes, and most files need few of the compiler's
+features. The source still has ordinary imports, at the top of each file. The command puts a
+stand-in for each module below in `sys.modules`, and the first use of an attribute loads the real
+one. No import has a side effect, so this changes only the time.
+
+To benefit, write `from package import module` and use `module.name` inside functions. A module that
+only deferred ones import needs no row.
+"""
 
 import importlib
 import sys
 from types import ModuleType
 from typing import Any
 
-# Each is loaded for the sake of dataclasses, pathlib or llvmlite. Together they take longer than
-# compiling a page of Fortran.
-_SELDOM_USED = ("inspect", "ipaddress", "platform", "tempfile", "zipfile")
+# Of our own, only modules can be listed, not packages: importing a submodule would load those.
+DEFERRED = {
+    "preprocessing": ("ftn.parser.text.preprocessor",),
+    "explaining mistakes": ("difflib", "ftn.parser.syntax.errors"),
+    "input and output": (
+        "ftn.semantics.io.statements",
+        "ftn.lower.io.statements",
+        "ftn.lower.io.namelists",
+    ),
+    "modules": (
+        "ftn.semantics.modules.library",
+        "ftn.semantics.modules.gfortran.reader",
+    ),
+    "intrinsic procedures": (
+        "ftn.semantics.intrinsics.calls",
+        "ftn.semantics.intrinsics.catalog",
+        "ftn.semantics.intrinsics.folding",
+        "ftn.semantics.intrinsics.reduction_operators",
+        "ftn.semantics.intrinsics.wrappers",
+        "ftn.lower.intrinsics.dispatch",
+        "ftn.lower.intrinsics.inquiries",
+        "ftn.lower.intrinsics.library",
+        "ftn.lower.intrinsics.pointers",
+        "ftn.lower.intrinsics.arrays.locations",
+        "ftn.lower.intrinsics.arrays.matmul",
+        "ftn.lower.intrinsics.arrays.packing",
+        "ftn.lower.intrinsics.arrays.rearranging",
+        "ftn.lower.intrinsics.arrays.reductions",
+        "ftn.lower.intrinsics.arrays.shifts",
+        "ftn.lower.intrinsics.scalars.bits",
+        "ftn.lower.intrinsics.scalars.ieee",
+        "ftn.lower.intrinsics.scalars.numeric",
+        "ftn.lower.intrinsics.scalars.strings",
+    ),
+    "statements and expressions that many files lack": (
+        "ftn.semantics.expressions.procedures.loop_variables",
+        "ftn.semantics.statements.allocation",
+        "ftn.semantics.statements.association",
+        "ftn.semantics.statements.flattening",
+        "ftn.lower.statements.allocation",
+        "ftn.lower.statements.masked.constructs",
+        "ftn.lower.statements.selection",
+    ),
+    "what reads and writes what": (
+        "ftn.semantics.analysis.effects",
+        "ftn.semantics.analysis.summaries",
+        "ftn.semantics.analysis.temporaries",
+        "islpy",
+    ),
+    "directives": (
+        "ftn.parser.directives.reader",
+        "ftn.parser.directives.simd",
+        "ftn.semantics.directives.declarative",
+        "ftn.semantics.directives.executable.constructs",
+        "ftn.semantics.directives.nodes",
+        "ftn.semantics.directives.regions",
+        "ftn.semantics.directives.requirements",
+        "ftn.semantics.directives.sharing.teams",
+        "ftn.semantics.directives.variants",
+        "ftn.lower.directives.allocators",
+        "ftn.lower.directives.atomics",
+        "ftn.lower.directives.concurrent",
+        "ftn.lower.directives.dispatch",
+        "ftn.lower.directives.tasks",
+    ),
+    "devices": (
+        "ftn.semantics.offload.declarations",
+        "ftn.semantics.offload.finishing",
+        "ftn.semantics.offload.lifetimes",
+        "ftn.semantics.offload.mappers",
+        "ftn.semantics.offload.nodes",
+        "ftn.semantics.offload.parameters",
+        "ftn.semantics.offload.openacc.constructs",
+        "ftn.semantics.offload.scheduling.concurrent",
+        "ftn.semantics.offload.scheduling.procedures",
+        "ftn.semantics.offload.target",
+        "ftn.lower.offload.compute",
+        "ftn.lower.offload.data",
+        "ftn.lower.offload.declared",
+        "ftn.lower.offload.devices",
+        "ftn.lower.offload.loops",
+        "ftn.lower.offload.results",
+    ),
+    "debugging information": ("ftn.lower.debug_info", "ftn.codegen.debug.dwarf"),
+    "folding of complex, decimal and precise values": ("cmath", "decimal", "mpmath"),
+    # Together these take longer than compiling a page of Fortran.
+    "what dataclasses, pathlib and llvmlite import": (
+        "inspect",
+        "ipaddress",
+        "platform",
+        "tempfile",
+        "zipfile",
+    ),
+}
 
 
 class _StandIn(ModuleType):
@@ -16,9 +116,12 @@ class _StandIn(ModuleType):
     def __getattr__(self, attribute: str) -> Any:
         if sys.modules.get(self.__name__) is self:
             del sys.modules[self.__name__]
-        return getattr(importlib.import_module(self.__name__), attribute)
+        value = getattr(importlib.import_module(self.__name__), attribute)
+        setattr(self, attribute, value)
+        return value
 
 
 def defer_imports() -> None:
-    for name in _SELDOM_USED:
-        sys.modules.setdefault(name, _StandIn(name))
+    for names in DEFERRED.values():
+        for name in names:
+            sys.modules.setdefault(name, _StandIn(name))

@@ -4,7 +4,6 @@ from ftn.ir.builder import ZERO
 from ftn.ir.core import Value
 from ftn.lower import checks
 from ftn.lower.context import Context
-from ftn.lower.directives.registry import leaf
 from ftn.lower.entities import Mutable, byte_size, memory_type, store
 from ftn.lower.objects import descriptors, lifetime
 from ftn.lower.statements.allocation import NO_MEMORY
@@ -14,8 +13,7 @@ from ftn.semantics.analysis import affine
 from ftn.semantics.directives.nodes import Directive
 
 
-@leaf("allocators")
-def _allocators(node: Directive, ctx: Context) -> None:
+def lower_allocators(node: Directive, ctx: Context) -> None:
     """DEALLOCATE cannot know an object's allocator, so the storage stays ordinary: it is aligned
     as the allocator asks, and is charged to the allocator's pool."""
     b = ctx.b

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ftn.ir.core import Region, Value
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.entities import Lowered, from_memory, memory_type, store, to_memory
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Atomic
@@ -24,7 +24,6 @@ def _invariant_parts(expr: tree.Expr, reads: list[tree.Expr]) -> Iterator[tree.E
                 yield node
 
 
-@lowers(Atomic)
 def lower_atomic(node: Atomic, ctx: Context) -> None:
     b, type = ctx.b, node.target.type
     b.module.attrs["directives"] = True

@@ -6,13 +6,13 @@ from functools import reduce
 from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I32, I64
-from ftn.lower.context import Context, lowers
+from ftn.lower import loops as counted_loops
+from ftn.lower.context import Context
 from ftn.lower.directives import loops
 from ftn.lower.directives.data_sharing import DataSharingProcessor
-from ftn.lower.directives.registry import remembering
+from ftn.lower.directives.environment import remembering
 from ftn.lower.entities import Mutable
 from ftn.lower.objects import descriptors
-from ftn.lower.statements import loops as counted_loops
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.directives import concurrent
@@ -20,12 +20,10 @@ from ftn.semantics.directives.nodes import Directive, Locality, ScheduledConcurr
 from ftn.semantics.offload import concurrent as on_device
 
 
-@lowers(tree.DoConcurrent)
 def lower_concurrent(loop: tree.DoConcurrent, ctx: Context) -> None:
     _on_one_thread(concurrent.as_directive(loop), ctx)
 
 
-@lowers(ScheduledConcurrent)
 def lower_scheduled(loop: ScheduledConcurrent, ctx: Context) -> None:
     """Where only run time can tell whether it may be spread, it gets both versions."""
     if ctx.around.in_construct:

@@ -10,9 +10,9 @@ from ftn.ir.builder import ONE
 from ftn.ir.core import NULL, Op, Region, Value
 from ftn.ir.types import PTR, Type
 from ftn.lower.context import Context
+from ftn.lower.directives.environment import remembering
 from ftn.lower.directives.recipes import writing as recipes
 from ftn.lower.directives.recipes.handles import Handle
-from ftn.lower.directives.registry import remembering
 from ftn.lower.entities import Dim, Entity, Mutable, Storage, entity_of
 from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.semantics import tree

@@ -13,9 +13,9 @@ from ftn.ir.builder import ONE, ZERO
 from ftn.ir.core import Value
 from ftn.ir.ranges import part
 from ftn.ir.types import I64
+from ftn.lower import loops
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered
-from ftn.lower.statements import loops
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import LoopNest
 

@@ -11,13 +11,14 @@ from ftn.ir.core import Op, Region, Value, walk
 from ftn.ir.dialects import fir, hlfir
 from ftn.ir.ranges import index_at, number_of
 from ftn.ir.types import I1, I64
+from ftn.lower import loops
 from ftn.lower.context import Context
 from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor, copy_out
+from ftn.lower.directives.environment import thread_count
 from ftn.lower.directives.irregular_nests import Narrowing, last_busy_row
-from ftn.lower.directives.registry import thread_count
 from ftn.lower.entities import Entity, product, store, value_type
 from ftn.lower.objects import assigning, descriptors
-from ftn.lower.statements import control, loops
+from ftn.lower.statements import control
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 from ftn.semantics.directives.loops import foreseeable_loops, is_rectangular

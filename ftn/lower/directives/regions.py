@@ -7,9 +7,9 @@ from dataclasses import replace
 from ftn.ir.core import Label
 from ftn.ir.types import I1, I32, PTR
 from ftn.lower.context import Context, Target
-from ftn.lower.directives import loops, task_reductions
+from ftn.lower.directives import loops, task_reductions, tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor, copy_between_threads
-from ftn.lower.directives.registry import argument, leaf, remembering
+from ftn.lower.directives.environment import argument, remembering
 from ftn.lower.entities import Storage
 from ftn.lower.values import designators
 from ftn.semantics import tree
@@ -44,8 +44,7 @@ def _is_only_workshare(node: Directive) -> bool:
     )
 
 
-@leaf("parallel")
-def _parallel(node: Directive, ctx: Context) -> None:
+def lower_parallel(node: Directive, ctx: Context) -> None:
     b = ctx.b
     if _is_only_workshare(node):
         with remembering(ctx, workshare_forks=True):
@@ -92,8 +91,7 @@ def _cancellable(ctx: Context, node: Directive) -> Iterator[None]:
         ctx.b.op("omp.call", entry="pyf_leave_cancellable")
 
 
-@leaf("teams")
-def _teams(node: Directive, ctx: Context) -> None:
+def lower_teams(node: Directive, ctx: Context) -> None:
     b, clause = ctx.b, node.clause("num_teams")
     for bound in clause.modifiers.get("lower_bound", []) if clause else ():
         ctx.evaluate(bound)
@@ -104,8 +102,7 @@ def _teams(node: Directive, ctx: Context) -> None:
         ctx.lower_block(node.body)
 
 
-@leaf("tile", "unroll", "locality")
-def _private_scope(node: Directive, ctx: Context) -> None:
+def lower_private_scope(node: Directive, ctx: Context) -> None:
     """How far to unroll is the optimizer's choice."""
     with DataSharingProcessor(ctx, node.sharing.values()).privatize("par.scope"):
         if node.name == "locality":
@@ -114,8 +111,7 @@ def _private_scope(node: Directive, ctx: Context) -> None:
             ctx.lower_block(node.body)
 
 
-@leaf("metadirective")
-def _variant(node: Directive, ctx: Context) -> None:
+def lower_metadirective(node: Directive, ctx: Context) -> None:
     """One of several copies of a body, each of which needs labels of its own."""
     ctx.lower_block(node.body)
     for each in tree.walk(node.body):
@@ -123,12 +119,9 @@ def _variant(node: Directive, ctx: Context) -> None:
             del ctx.labels[each.number]
 
 
-@leaf("dispatch")
-def _dispatch(node: Directive, ctx: Context) -> None:
+def lower_dispatch(node: Directive, ctx: Context) -> None:
     b = ctx.b
     if node.clause("depend"):
-        from ftn.lower.directives import tasks
-
         tasks.wait_for_dependences(ctx, node)
     if node.clause("device"):
         saved = b.runtime("omp_get_default_device")
@@ -137,8 +130,7 @@ def _dispatch(node: Directive, ctx: Context) -> None:
     ctx.lower_block(node.body)
 
 
-@leaf("error")
-def _error(node: Directive, ctx: Context) -> None:
+def lower_error(node: Directive, ctx: Context) -> None:
     b, message = ctx.b, node.expression("message")
     with ctx.temporaries():
         text = ctx.entity(message) if message else None

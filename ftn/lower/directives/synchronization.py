@@ -10,7 +10,7 @@ from ftn.ir.ranges import index_at
 from ftn.ir.types import I1, I32, I64, PTR
 from ftn.lower.context import Context, Target
 from ftn.lower.directives import loops
-from ftn.lower.directives.registry import argument, leaf, remembering
+from ftn.lower.directives.environment import argument, remembering
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import MEMORY_ORDERS, Directive
 
@@ -24,29 +24,24 @@ def lower_region(
         ctx.lower_block(node.body)
 
 
-@leaf("master", "section")
-def _plain_region(node: Directive, ctx: Context) -> None:
+def lower_plain_region(node: Directive, ctx: Context) -> None:
     lower_region(ctx, f"omp.{node.name}", node)
 
 
-@leaf("masked")
-def _masked(node: Directive, ctx: Context) -> None:
+def lower_masked(node: Directive, ctx: Context) -> None:
     lower_region(ctx, "omp.masked", node, argument(ctx, node, "filter", I32))
 
 
-@leaf("critical")
-def _critical(node: Directive, ctx: Context) -> None:
+def lower_critical(node: Directive, ctx: Context) -> None:
     lower_region(ctx, "omp.critical", node, lock=node.keyword("name") or None)
 
 
-@leaf("flush")
-def _flush(node: Directive, ctx: Context) -> None:
+def lower_flush(node: Directive, ctx: Context) -> None:
     order = next((name for name in MEMORY_ORDERS if node.clause(name)), "seq_cst")
     ctx.b.op("omp.flush", memory_order=order)
 
 
-@leaf("taskyield")
-def _taskyield(node: Directive, ctx: Context) -> None:
+def lower_taskyield(node: Directive, ctx: Context) -> None:
     ctx.b.op("omp.taskyield")
 
 
@@ -59,8 +54,7 @@ def barrier(ctx: Context, ends_cancellable: bool = False) -> None:
             ctx.jump(target)
 
 
-@leaf("barrier")
-def _barrier(node: Directive, ctx: Context) -> None:
+def lower_barrier(node: Directive, ctx: Context) -> None:
     barrier(ctx)
 
 
@@ -74,8 +68,7 @@ def cancellable(ctx: Context, node: Directive, kind: str) -> Iterator[None]:
         ctx.b.label(target.label)
 
 
-@leaf("cancel", "cancellation point")
-def _cancel(node: Directive, ctx: Context) -> None:
+def lower_cancel(node: Directive, ctx: Context) -> None:
     kind = node.keyword("kind")
     request = argument(ctx, node, "if", I1, 1) if node.name == "cancel" else FALSE
     with ctx.b.if_(ctx.b.value("omp.cancel", I1, request, kind=kind)):
@@ -96,8 +89,7 @@ def doacross(ctx: Context, node: Directive) -> Iterator[None]:
     b.runtime("pyf_doacross_end", flags)
 
 
-@leaf("ordered")
-def _ordered(node: Directive, ctx: Context) -> None:
+def lower_ordered(node: Directive, ctx: Context) -> None:
     if node.clause("doacross"):
         _wait_or_post(node, ctx)
     elif node.clause("simd") and not node.clause("threads"):

@@ -7,13 +7,13 @@ from dataclasses import replace
 from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, as_value
 from ftn.ir.core import NULL, Region, Value
 from ftn.ir.types import I1, I32, I64, PTR
+from ftn.lower import loops as counted_loops
 from ftn.lower.context import Context
 from ftn.lower.directives import loops, synchronization, task_reductions
 from ftn.lower.directives.data_sharing import DataSharingProcessor
-from ftn.lower.directives.registry import argument, leaf, remembering, thread_count
+from ftn.lower.directives.environment import argument, remembering, thread_count
 from ftn.lower.entities import entity_of, store
 from ftn.lower.objects import lifetime
-from ftn.lower.statements import loops as counted_loops
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Sharing
@@ -74,8 +74,7 @@ def _dependences(ctx: Context, node: Directive) -> tuple[Value, Value]:
     return first, count
 
 
-@leaf("depobj")
-def _depobj(node: Directive, ctx: Context) -> None:
+def lower_depobj(node: Directive, ctx: Context) -> None:
     b, handle = ctx.b, node.expression("object")
     assert handle is not None
     address = ctx.entity(handle).address
@@ -120,8 +119,7 @@ def _task(
             yield processor
 
 
-@leaf("task")
-def _lower_task(node: Directive, ctx: Context) -> None:
+def lower_task(node: Directive, ctx: Context) -> None:
     """Affinity, `untied` and `mergeable` only permit what need not be done."""
     with _task(ctx, node, node.sharing.values(), _settings(ctx, node)):
         ctx.lower_block(node.body)
@@ -149,8 +147,7 @@ def wait_for_dependences(ctx: Context, node: Directive) -> None:
         pass
 
 
-@leaf("taskwait")
-def _taskwait(node: Directive, ctx: Context) -> None:
+def lower_taskwait(node: Directive, ctx: Context) -> None:
     if node.clause("depend"):
         with _task(ctx, node, [], _deferred_if_nowait(node)):
             pass
@@ -170,8 +167,7 @@ def _group(ctx: Context, entries: Iterable[Sharing]) -> Iterator[None]:
             yield
 
 
-@leaf("taskgroup")
-def _taskgroup(node: Directive, ctx: Context) -> None:
+def lower_taskgroup(node: Directive, ctx: Context) -> None:
     with _group(ctx, node.sharing.values()):
         ctx.lower_block(node.body)
 
@@ -192,8 +188,7 @@ def _division(ctx: Context, node: Directive, total: Value) -> tuple[Value, Value
     return b.min(divisor, total), b.div(total, divisor), b.rem(total, divisor)
 
 
-@leaf("taskloop")
-def _taskloop(node: Directive, ctx: Context) -> None:
+def lower_taskloop(node: Directive, ctx: Context) -> None:
     b, settings = ctx.b, _settings(ctx, node)
     space = loops.divided_space_of(ctx, node, node.nest, by_threads=True)
     total = loops.iteration_count(b, space.bounds)

@@ -17,7 +17,6 @@ from ftn.lower.entities import (
     value_type,
 )
 from ftn.lower.intrinsics.arguments import dimension, optional_scalar, pick
-from ftn.lower.intrinsics.registry import inline
 from ftn.lower.objects import descriptors, type_info
 from ftn.lower.values import arrays
 from ftn.semantics import tree
@@ -76,8 +75,7 @@ def _property(ctx: Context, call: tree.IntrinsicCall, value: Lowered) -> Callabl
     return of_position
 
 
-@inline("lbound", "ubound", "shape")
-def _bounds(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_bounds(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, type, value = ctx.b, value_type(call.type), ctx.lower(_subject(call))
     of_position = _property(ctx, call, value)
     if "dim" in call.arguments:
@@ -89,8 +87,7 @@ def _bounds(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return arrays.copy_of(ctx, result, call.type) if _descriptor(value) else result
 
 
-@inline("size")
-def _size(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_size(call: tree.IntrinsicCall, ctx: Context) -> Value:
     b, value, dim = ctx.b, ctx.lower(_subject(call)), call.arguments.get("dim")
     position = b.sub(optional_scalar(ctx, dim, as_value(0)), 1)
     size = b.choose(
@@ -101,13 +98,11 @@ def _size(call: tree.IntrinsicCall, ctx: Context) -> Value:
     return b.convert(size, value_type(call.type))
 
 
-@inline("rank")
-def _rank_of(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_rank(call: tree.IntrinsicCall, ctx: Context) -> Value:
     return ctx.b.convert(_rank(ctx, ctx.lower(_subject(call))), value_type(call.type))
 
 
-@inline("storage_size", "sizeof", "c_sizeof")
-def _storage(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_storage_size(call: tree.IntrinsicCall, ctx: Context) -> Value:
     b, subject = ctx.b, _subject(call)
     value = ctx.lower(subject)
     form = arrays.form_of(ctx, value, subject.type)
@@ -118,8 +113,7 @@ def _storage(call: tree.IntrinsicCall, ctx: Context) -> Value:
     return b.convert(b.mul(size, factor), value_type(call.type))
 
 
-@inline("is_contiguous")
-def _is_contiguous(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_is_contiguous(call: tree.IntrinsicCall, ctx: Context) -> Value:
     subject = _subject(call)
     value = ctx.lower(subject)
     if isinstance(value, Entity):
@@ -127,8 +121,7 @@ def _is_contiguous(call: tree.IntrinsicCall, ctx: Context) -> Value:
     return ctx.b.compare("==", int(tree.has_vector_subscript(subject)), 0)
 
 
-@inline("same_type_as", "extends_type_of")
-def _compare_types(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_type_comparison(call: tree.IntrinsicCall, ctx: Context) -> Value:
     b = ctx.b
     first, second = (
         type_info.of_possibly_unallocated(ctx, arrays.form_of(ctx, ctx.lower(each), each.type))

@@ -15,11 +15,11 @@ from ftn.lower.entities import (
     value_type,
 )
 from ftn.lower.intrinsics.arguments import optional_entity
-from ftn.lower.intrinsics.registry import apply, inline
+from ftn.lower.intrinsics.elemental import apply
 from ftn.lower.objects import assigning, descriptors
 from ftn.lower.values import arithmetic, arrays, elementary
 from ftn.semantics import tree
-from ftn.semantics.intrinsics.table import ROWS, forms_of
+from ftn.semantics.intrinsics.catalog import ROWS, forms_of
 from ftn.semantics.tree import Category
 
 _NATIVE_COMPLEX = COMPLEX[F32], COMPLEX[F64]
@@ -85,8 +85,7 @@ def call_runtime(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
     return None if call.type.category is Category.VOID else result
 
 
-@inline("random_number")
-def _random_number(call: tree.IntrinsicCall, ctx: Context) -> None:
+def lower_random_number(call: tree.IntrinsicCall, ctx: Context) -> None:
     b, argument = ctx.b, call.arguments["harvest"]
     kind, target = argument.type.kind, ctx.lower(argument)
     assert not isinstance(target, Value)

@@ -8,27 +8,23 @@ from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import entity_of, product, value_type
 from ftn.lower.intrinsics.arguments import optional_entity, vector_elements
-from ftn.lower.intrinsics.registry import inline
 from ftn.lower.objects import assigning, descriptors, lifetime
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
 
-@inline("present")
-def _present(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_present(call: tree.IntrinsicCall, ctx: Context) -> Value:
     argument = call.arguments["a"]
     assert isinstance(argument, tree.VariableRef)
     return ctx.b.not_null(ctx.storage(argument.variable).address)
 
 
-@inline("allocated")
-def _allocated(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_allocated(call: tree.IntrinsicCall, ctx: Context) -> Value:
     return descriptors.is_associated(ctx, designators.lower_mutable(ctx, call.arguments["array"]))
 
 
-@inline("associated")
-def _associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
     b, given = ctx.b, call.arguments.get("target")
     mutable = designators.lower_mutable(ctx, call.arguments["pointer"])
     result = descriptors.is_associated(ctx, mutable)
@@ -61,13 +57,11 @@ def _associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
     return b.select(is_absent, result, matches)
 
 
-@inline("loc")
-def _loc(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_loc(call: tree.IntrinsicCall, ctx: Context) -> Value:
     return ctx.b.convert(optional_entity(ctx, call.arguments["x"]).address, I64)
 
 
-@inline("c_associated")
-def _c_associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_c_associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
     b, first = ctx.b, ctx.scalar(call.arguments["c_ptr_1"])
     second, other = call.arguments.get("c_ptr_2"), first
     if isinstance(second, tree.ComponentRef):
@@ -78,8 +72,7 @@ def _c_associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
     return b.and_(b.compare("/=", first, 0), b.compare("==", first, other))
 
 
-@inline("c_f_pointer", "c_f_procpointer")
-def _c_f_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
+def lower_c_f_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
     b, arguments = ctx.b, call.arguments
     pointer = arguments["fptr"]
     b.module.attrs["retypes_targets"] = True
@@ -97,8 +90,7 @@ def _c_f_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
     descriptors.associate(ctx, mutable, lifetime.shaped(ctx, form, extents, lowers))
 
 
-@inline("move_alloc")
-def _move_alloc(call: tree.IntrinsicCall, ctx: Context) -> None:
+def lower_move_alloc(call: tree.IntrinsicCall, ctx: Context) -> None:
     """FROM is emptied first, since it may be part of TO: `call move_alloc(list%next, list)`."""
     source, to = (designators.lower_mutable(ctx, call.arguments[key]) for key in ("from", "to"))
     moved = descriptors.read(ctx, source)

@@ -1,3 +1,1 @@
 """I/O statements, as the calls that runtime/include/io.h describes."""
-
-from ftn.lower.io import statements

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ftn.ir.core import NULL, Label, Value
+from ftn.lower import loops
 from ftn.lower.context import Context, Target
 from ftn.lower.entities import (
     ArrayValue,
@@ -16,7 +17,6 @@ from ftn.lower.entities import (
     to_memory,
 )
 from ftn.lower.objects import descriptors, structures, type_info
-from ftn.lower.statements import loops
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 from ftn.semantics.io.nodes import DefinedIO, InputOutput, Item

@@ -3,9 +3,9 @@
 from ftn.ir.builder import ZERO
 from ftn.ir.core import NULL, Value
 from ftn.ir.types import I64
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.entities import Entity, byte_size, memory_type, store
-from ftn.lower.io import items
+from ftn.lower.io import items, namelists
 from ftn.lower.objects import descriptors
 from ftn.lower.values import arrays
 from ftn.semantics import tree
@@ -30,7 +30,6 @@ def _errors(node: InputOutput) -> int:
     return _ERROR if "advance" in node.inputs else _ERROR | _EOR
 
 
-@lowers(InputOutput)
 def lower_input_output(node: InputOutput, ctx: Context) -> None:
     b, unit, handled = ctx.b, node.unit, _handled(node)
     with ctx.temporaries():
@@ -42,8 +41,6 @@ def lower_input_output(node: InputOutput, ctx: Context) -> None:
         _set_specifiers(node, ctx, io)
         transfer = items.Transfer(ctx, node, io, may_fail=bool(handled))
         if node.style is Style.NAMELIST:
-            from ftn.lower.io import namelists
-
             namelists.describe(transfer)
         is_transfer = node.action in ("read", "write")
         b.runtime(f"pyf_io_{node.action}", io, *_format(node, ctx) if is_transfer else ())

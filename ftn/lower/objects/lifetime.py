@@ -100,9 +100,7 @@ def install(ctx: Context, mutable: Mutable, entity: Entity) -> None:
     """Make newly allocated storage the data of `mutable`."""
     descriptors.associate(ctx, mutable, entity)
     if "device" in mutable.variable.marks:
-        from ftn.lower.offload import declared
-
-        declared.after_allocate(ctx, mutable)
+        ctx.dispatch.allocated_on_host(ctx, mutable)
 
 
 def allocate_like(ctx: Context, mutable: Mutable, model: Entity) -> Entity:
@@ -171,9 +169,7 @@ def destroy(ctx: Context, storage: Storage, finalize: bool = True) -> None:
 def deallocate(ctx: Context, mutable: Mutable, finalize: bool = True) -> None:
     """Of an allocatable or pointer that has data."""
     if "device" in mutable.variable.marks:
-        from ftn.lower.offload import declared
-
-        declared.before_deallocate(ctx, mutable)
+        ctx.dispatch.deallocating_on_host(ctx, mutable)
     if needs_destroying(mutable.variable.type):
         destroy(ctx, descriptors.read(ctx, mutable), finalize)
     ctx.b.runtime("free", descriptors.data_address(ctx, mutable))

@@ -1,31 +1,18 @@
 """Storage that lasts for the whole run: module and saved variables, common blocks, constants."""
 
-from dataclasses import field
-
 from ftn.ir.builder import as_value
-from ftn.ir.core import Address, Label, Op, Value
+from ftn.ir.core import Label, Value
+from ftn.lower import debug_info
 from ftn.lower.context import Context, ModuleContext
 from ftn.lower.entities import Entity, contiguous_dims, entity_of
-from ftn.lower.objects import images, structures
-from ftn.lower.procedures import presets
+from ftn.lower.objects import images, presets, structures
+from ftn.lower.static_data import Image, Static
 from ftn.semantics import tree
 from ftn.semantics.tree import ScopeKind, Variable
-from ftn.support.records import record
 
 # Arrays of this many bytes or more start on a cache line, which suits the widest vector loads.
 _CACHE_LINE = 64
 _LARGEST_INITIALIZED = 1 << 30  # all of it goes in the object file, zeros too
-
-
-@record
-class Static:
-    op: Op
-    image: images.Image = field(default_factory=images.Image)
-    is_defined: bool = False
-
-    @property
-    def address(self) -> Address:
-        return Address(self.op.attrs["sym_name"])
 
 
 def is_static(ctx: Context, variable: Variable) -> bool:
@@ -115,9 +102,7 @@ def define_scope(scope: tree.Scope, module: ModuleContext) -> None:
         if not (variable.parameter or variable.cray_pointer or tree.is_dummy_procedure(variable)):
             define(ctx, variable)
             if module.options.debug_info and scope.kind is not ScopeKind.BLOCK_DATA:
-                from ftn.lower.debug_info import describe_static
-
-                describe_static(ctx, variable, _static(ctx, variable).op)
+                debug_info.describe_static(ctx, variable, _static(ctx, variable).op)
     ctx.lower_block(scope.directives)
 
 
@@ -140,7 +125,7 @@ def finish(module: ModuleContext) -> None:
 def named_constant(ctx: Context, variable: Variable) -> Entity:
     """In read-only memory."""
     if variable not in ctx.module.constants:
-        image, size = images.Image(), tree.storage_size(variable) or 0
+        image, size = Image(), tree.storage_size(variable) or 0
         images.write_variable(ctx, image, 0, variable)
         address = ctx.b.constant_data(image.pieces(size), size, 16)
         ctx.module.constants[variable] = structures.static_entity(ctx, variable, address)
@@ -153,7 +138,7 @@ def constant(ctx: Context, value: tree.Constant) -> Entity:
     size = (tree.type_size(value.type) or 0) * (tree.element_count(value.shape) or 0)
     key = id(value.value), size  # the references to a named constant share its elements
     if key not in known:
-        image = images.Image()
+        image = Image()
         images.write_value(ctx, image, 0, value)
         known[key] = value, b.constant_data(image.pieces(size), size, 16)
     entity = entity_of(b, value.type, known[key][1])

@@ -14,7 +14,7 @@ from ftn.lower.entities import (
     element_at,
     entity_of,
 )
-from ftn.lower.objects import assigning, descriptors, lifetime
+from ftn.lower.objects import assigning, descriptors, lifetime, type_info
 from ftn.semantics import tree
 from ftn.semantics.tree import DerivedType, Variable
 from ftn.support.per_compilation import cache_per_compilation
@@ -168,9 +168,6 @@ def _assign(ctx: Context, variable: Variable, target: Entity, source: Entity) ->
 
 def assign_as_component(ctx: Context, variable: Variable, to: Storage, value: Storage) -> None:
     """By the type's own assignment if it is bound to one, with the allocation status too."""
-    from ftn.lower.objects import type_info
-    from ftn.lower.procedures import calls
-
     binding = defined_assignment(variable)
     if binding is None and not needs(variable.type.derived, "assign"):
         assigning.assign(ctx, to, value, finalize=variable.allocatable)
@@ -188,7 +185,7 @@ def assign_as_component(ctx: Context, variable: Variable, to: Storage, value: St
         callee = type_info.binding(ctx, left, binding.slot)
         with ctx.for_each(left.extents if binding.procedure.elemental else (), True) as indices:
             pair = [element_at(ctx.b, side, indices) if indices else side for side in (left, right)]
-            calls.call_with(ctx, binding.procedure, pair, callee)
+            ctx.dispatch.call(ctx, binding.procedure, pair, callee)
 
 
 _COMPONENT_JOBS: dict[str, Callable[..., None]] = {
@@ -217,7 +214,6 @@ def _destroy(ctx: Context, derived: DerivedType, descriptor: Value) -> None:
 
 
 def _call_finalizer(ctx: Context, derived: DerivedType, descriptor: Value) -> None:
-    from ftn.lower.procedures import calls
 
     b, type = ctx.b, type_of(derived)
 
@@ -229,15 +225,15 @@ def _call_finalizer(ctx: Context, derived: DerivedType, descriptor: Value) -> No
         if final.elemental:
             name = f"{derived.link_name}.finalize-element"
             with ctx.new_function(name, 1, linkage="linkonce") as (inner, args):
-                calls.call_with(inner, final, [entity_of(b, type, args[0])])
+                ctx.dispatch.call(inner, final, [entity_of(b, type, args[0])])
             b.runtime("pyf_for_each", descriptor, Address(name))
             break
         if is_for_any_rank(final):
-            calls.call_with(ctx, final, [descriptors.unbox(ctx, descriptor, type, None)])
+            ctx.dispatch.call(ctx, final, [descriptors.unbox(ctx, descriptor, type, None)])
             break
         rank = final.dummies[0].rank
         matches, other = b.if_else(b.compare("==", descriptors.read_rank(ctx, descriptor), rank))
         with ctx.inside(matches):
-            calls.call_with(ctx, final, [descriptors.unbox(ctx, descriptor, type, rank)])
+            ctx.dispatch.call(ctx, final, [descriptors.unbox(ctx, descriptor, type, rank)])
         b.ops = other.ops
     b.ops = saved

@@ -11,6 +11,7 @@ from ftn.ir.core import NULL, Address, Value
 from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity
+from ftn.lower.objects import structures
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
@@ -92,8 +93,6 @@ def _piece(word: Value | int) -> Address | bytes | int:
 
 
 def _derived_words(ctx: Context, derived: tree.DerivedType) -> list[Value | int]:
-    from ftn.lower.objects import structures
-
     parent = of_type(ctx, structures.type_of(derived.parent)) if derived.parent else NULL
     # A private binding keeps its slot when an extension reuses its name.
     slots = {

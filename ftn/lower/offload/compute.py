@@ -8,7 +8,7 @@ from ftn.ir.builder import as_value
 from ftn.ir.core import Region, Value
 from ftn.ir.types import I32, PTR
 from ftn.lower import checks
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.directives import tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor
 from ftn.lower.entities import Entity, Storage, entity_of, load, memory_type
@@ -36,7 +36,6 @@ class _Inputs(NamedTuple):
     parameters: dict[tree.Variable, Value]
 
 
-@lowers(Compute)
 def lower_compute(node: Compute, ctx: Context) -> None:
     if node.language == "omp":
         with tasks.target_task(ctx, node, devices.is_queued(ctx, node)):

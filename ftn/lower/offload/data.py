@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ftn.ir.core import NULL, Region
 from ftn.ir.types import PTR
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.directives import tasks
 from ftn.lower.entities import Entity, Storage
 from ftn.lower.objects import descriptors
@@ -18,7 +18,6 @@ from ftn.semantics.offload.nodes import Data, Map
 _OPERATIONS = {"data": "acc.data", "host_data": "acc.host_data", "target data": "omp.target_data"}
 
 
-@lowers(Data)
 def lower_data(node: Data, ctx: Context) -> None:
     if node.name == "declare":
         _open_region(node, devices.select(ctx, node), ctx)

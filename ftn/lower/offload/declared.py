@@ -1,7 +1,7 @@
 """Variables that declarative directives put on the device."""
 
 from ftn.ir.core import Label
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.entities import Mutable
 from ftn.lower.objects import descriptors, statics
 from ftn.lower.offload import devices, maps
@@ -14,7 +14,6 @@ from ftn.semantics.offload.nodes import Map, Resident
 _ALLOCATED_ON_DEVICE = ("create", "copyin", "device_resident", "local")
 
 
-@lowers(Resident)
 def lower_resident(node: Resident, ctx: Context) -> None:
     b = ctx.b
     b.module.attrs["devices"] = True

@@ -6,7 +6,7 @@ from ftn.ir.builder import FALSE, TRUE, as_value
 from ftn.ir.core import NULL, Value
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I32
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Attribute, Directive
 from ftn.semantics.offload.nodes import Control
@@ -77,7 +77,6 @@ def select(ctx: Context, node: Directive) -> Destination:
     return Destination(device, queue)
 
 
-@lowers(Control)
 def lower_control(node: Control, ctx: Context) -> None:
     if node.name == "wait":
         select(ctx, node)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ftn.ir.builder import ONE, ZERO
 from ftn.ir.core import Value
 from ftn.ir.types import I64
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.directives import loops
 from ftn.lower.directives.data_sharing import DataSharingProcessor
 from ftn.lower.entities import ArrayValue, load, store
@@ -18,7 +18,6 @@ from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
 from ftn.semantics.offload.nodes import ArrayReduction, Loop
 
 
-@lowers(Loop)
 def lower_loop(node: Loop, ctx: Context) -> None:
     nest, chunk = node.nest, node.expression("static")
     ctx.b.module.attrs["devices"] = True
@@ -51,7 +50,6 @@ def _reuses_storage(node: Loop) -> bool:
     return has_shared_scalar or not all(map(tree.is_plain_scalar, privates))
 
 
-@lowers(ArrayReduction)
 def lower_array_reduction(node: ArrayReduction, ctx: Context) -> None:
     """A loop that applies the intrinsic to arrays of one element."""
     b, call, operator = ctx.b, node.call, node.operator

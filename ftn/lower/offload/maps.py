@@ -7,11 +7,11 @@ from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Address, Op, Region, Value
 from ftn.ir.dialects import device
 from ftn.ir.types import PTR
+from ftn.lower import loops
 from ftn.lower.context import Context
 from ftn.lower.entities import Dim, Entity, Mutable, element_at, entity_of
 from ftn.lower.objects import descriptors
 from ftn.lower.offload.devices import Destination
-from ftn.lower.statements import loops
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, is_direct, root_of

@@ -1,6 +1,6 @@
 """An assignment that passes a function's result on to the device that computed it."""
 
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.entities import ArrayValue, Entity
 from ftn.lower.objects import descriptors
 from ftn.lower.offload import devices, maps
@@ -12,7 +12,6 @@ from ftn.semantics.offload.nodes import ForwardedAssign
 _IF_PRESENT = ("to", "if_present", "implicit")
 
 
-@lowers(ForwardedAssign)
 def lower_forwarded(node: ForwardedAssign, ctx: Context) -> None:
     """Only if data came from a device meanwhile: a function may as well run on the host."""
     b, target = ctx.b, node.target

@@ -9,7 +9,7 @@ from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import NULL, Address, Value
 from ftn.ir.types import I32, PTR, Type
 from ftn.lower import checks
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
     Entity,
@@ -32,7 +32,6 @@ from ftn.semantics.tree import Procedure
 from ftn.support.diagnostics import CompileError
 
 
-@lowers(tree.ProcedureRef)
 def lower_procedure_reference(node: tree.ProcedureRef, ctx: Context) -> Entity:
     procedure = node.procedure
     if procedure.gfortran_abi:
@@ -45,7 +44,6 @@ def lower_procedure_reference(node: tree.ProcedureRef, ctx: Context) -> Entity:
     return entity
 
 
-@lowers(tree.CallStmt)
 def lower_call_statement(node: tree.CallStmt, ctx: Context) -> None:
     call = node.call
     copies = {}
@@ -58,7 +56,6 @@ def lower_call_statement(node: tree.CallStmt, ctx: Context) -> None:
         ctx.lower(call)
 
 
-@lowers(tree.Call)
 def lower_call(node: tree.Call, ctx: Context) -> Lowered:
     return _as_expression(ctx, lower_call_result(node, ctx))
 

@@ -5,7 +5,7 @@ from ftn.ir.core import Address, Region, Value
 from ftn.ir.dialects import fir, func
 from ftn.ir.types import I32, I64, PTR, Type
 from ftn.lower import checks
-from ftn.lower.context import Context, ModuleContext
+from ftn.lower.context import Context, Frame, ModuleContext, Places
 from ftn.lower.entities import memory_type
 from ftn.lower.procedures import conventions, hosts, system_v, variables
 from ftn.lower.procedures.conventions import Passing, Returning
@@ -22,7 +22,7 @@ _FPE_TRAPS = {"invalid": 1, "denormal": 2, "zero": 4, "overflow": 8, "underflow"
 
 def define(procedure: Procedure, module: ModuleContext) -> None:
     """Each ENTRY point gets a copy of what it can reach, so that none costs the others anything."""
-    places: hosts.Places = {}
+    places: Places = {}
     for internal in procedure.internals:
         with module.diagnostics.recovering():
             _define_function(internal, internal, internal.body or [], module, places)
@@ -69,7 +69,7 @@ def _define_function(
     subprogram: Procedure,
     statements: list[tree.Stmt],
     module: ModuleContext,
-    places: hosts.Places,
+    places: Places,
 ) -> None:
     assert subprogram.inner is not None
     ctx, b, body = Context(module, entry), module.b, Region()
@@ -83,7 +83,7 @@ def _define_function(
     is_host = bool(subprogram.internals) and not subprogram.is_main
     with b.inside(body):
         if is_host or hosts.has_chain(entry):
-            ctx.frame = hosts.Frame(places, b.alloca(0) if is_host else function.parameter(PTR))
+            ctx.frame = Frame(places, b.alloca(0) if is_host else function.parameter(PTR))
         result = _receive_result(ctx, function, entry)
         incoming = _receive_arguments(ctx, function, entry)
         if result is not None:

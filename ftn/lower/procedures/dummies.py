@@ -16,8 +16,8 @@ from ftn.lower.entities import (
     byte_size,
     entity_of,
 )
-from ftn.lower.objects import descriptors, lifetime, structures
-from ftn.lower.procedures import conventions, presets
+from ftn.lower.objects import descriptors, lifetime, presets, structures
+from ftn.lower.procedures import conventions
 from ftn.lower.procedures.specifications import (
     declared_entity,
     declared_length,

@@ -4,10 +4,8 @@ They are lowered first, and each variable that they turn out to use gets a place
 frame. The host then fills those places. A main program needs no frame: such variables are static.
 """
 
-from dataclasses import field
-
 from ftn.ir.builder import ZERO, as_value
-from ftn.ir.core import Address, Region, Value
+from ftn.ir.core import Address, Value
 from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Mutable, Storage
@@ -15,21 +13,9 @@ from ftn.lower.objects import descriptors, structures
 from ftn.lower.procedures import conventions
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Procedure, Variable
-from ftn.support.records import record
 
 # A place holds an address and a character length.
 PLACE_SIZE = 16
-
-Places = dict[Variable | Procedure, int]
-
-
-@record
-class Frame:
-    """The host's frame, as one function sees it."""
-
-    places: Places
-    address: Value
-    entry: Region = field(default_factory=Region)  # what is read from it, before all else
 
 
 def has_chain(procedure: Procedure) -> bool:

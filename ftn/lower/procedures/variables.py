@@ -7,6 +7,7 @@ from ftn.ir.aliasing import TARGETS, AliasClass, Origin
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Value
 from ftn.ir.types import I64, PTR
+from ftn.lower import debug_info
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     Entity,
@@ -14,8 +15,8 @@ from ftn.lower.entities import (
     Storage,
     byte_size,
 )
-from ftn.lower.objects import descriptors, lifetime, statics, structures
-from ftn.lower.procedures import hosts, presets
+from ftn.lower.objects import descriptors, lifetime, presets, statics, structures
+from ftn.lower.procedures import hosts
 from ftn.lower.procedures.dummies import Incoming, incoming_storage, on_entry, unused_dummy
 from ftn.lower.procedures.specifications import (
     declared_entity,
@@ -118,9 +119,7 @@ def instantiate(
         if variable in incoming:
             on_entry(ctx, variable)
     if ctx.options.debug_info:
-        from ftn.lower.debug_info import describe_scope
-
-        describe_scope(ctx, scope)
+        debug_info.describe_scope(ctx, scope)
     for directive in scope.directives:
         ctx.lower_statement(directive)
 

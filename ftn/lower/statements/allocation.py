@@ -6,7 +6,7 @@ from ftn.ir.builder import ONE, as_value
 from ftn.ir.core import Label, Value, constant_of
 from ftn.ir.types import I1, I64, tuple_of
 from ftn.lower import checks
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.entities import (
     Entity,
     Lowered,
@@ -93,7 +93,6 @@ def _checked_size(ctx: Context, entity: Entity) -> Value:
     return size
 
 
-@lowers(tree.Allocate)
 def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
     b, given = ctx.b, node.source or node.mold
     model = ctx.lower(given) if given else None
@@ -130,7 +129,6 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
             b.label(skip)
 
 
-@lowers(tree.Deallocate)
 def lower_deallocate(node: tree.Deallocate, ctx: Context) -> None:
     status = _Status(ctx, node)
     for expr in node.objects:

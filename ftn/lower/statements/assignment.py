@@ -6,7 +6,7 @@ from functools import reduce
 
 from ftn.ir.core import Value
 from ftn.lower import checks
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
     Dim,
@@ -135,7 +135,6 @@ def _is_elemental(expr: tree.Expr) -> bool:
     return isinstance(expr, tree.IntrinsicCall) and expr.elemental
 
 
-@lowers(tree.Assign)
 def lower_assign(node: tree.Assign, ctx: Context) -> None:
     is_tuned = ctx.options.opt_level >= 3 and not (ctx.options.checks or ctx.around.in_construct)
     doubtful = _perhaps_contiguous(node) if is_tuned else []
@@ -218,6 +217,5 @@ def assign_pointer(ctx: Context, pointer: Mutable, node: tree.PointerAssign) -> 
     descriptors.associate(ctx, pointer, entity)
 
 
-@lowers(tree.PointerAssign)
 def lower_pointer_assign(node: tree.PointerAssign, ctx: Context) -> None:
     assign_pointer(ctx, designators.lower_mutable(ctx, node.target), node)

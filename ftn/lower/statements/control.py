@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from ftn.ir.builder import FALSE
 from ftn.ir.core import NULL, Label
 from ftn.ir.types import I32
-from ftn.lower.context import Context, Target, lowers
+from ftn.lower import loops
+from ftn.lower.context import Context, Target
 from ftn.lower.procedures import variables
-from ftn.lower.statements import loops
 from ftn.semantics import tree
 
 # A longer chain of ELSE IFs is laid out flat, so that the IR nests no deeper than the source.
@@ -38,7 +38,6 @@ def _is_dead(branch: tree.Branch) -> bool:
     return is_false and not any(isinstance(node, tree.Label) for node in tree.walk(branch.body))
 
 
-@lowers(tree.If)
 def lower_if(node: tree.If, ctx: Context) -> None:
     b, outside = ctx.b, ctx.b.ops
     end = Label() if len(node.branches) > _NESTED_BRANCHES else None
@@ -62,13 +61,11 @@ def lower_if(node: tree.If, ctx: Context) -> None:
             b.label(end)
 
 
-@lowers(tree.Do)
 def lower_do(node: tree.Do, ctx: Context) -> None:
     with exitable(ctx, node.construct), loops.counted(ctx, node.range):
         lower_loop_body(ctx, node.construct, node.body)
 
 
-@lowers(tree.DoWhile)
 def lower_do_while(node: tree.DoWhile, ctx: Context) -> None:
     b, again, done = ctx.b, Label(), Label()
     with exitable(ctx, node.construct):
@@ -80,48 +77,40 @@ def lower_do_while(node: tree.DoWhile, ctx: Context) -> None:
         b.label(done)
 
 
-@lowers(tree.Block)
 def lower_block(node: tree.Block, ctx: Context) -> None:
     with exitable(ctx, node.construct), ctx.temporaries(node.body):
         variables.instantiate(ctx, node.scope)
         ctx.lower_block(node.body)
 
 
-@lowers(tree.Exit)
 def lower_exit(node: tree.Exit, ctx: Context) -> None:
     node.construct.exited = True
     ctx.jump(ctx.exits[node.construct])
 
 
-@lowers(tree.Cycle)
 def lower_cycle(node: tree.Cycle, ctx: Context) -> None:
     node.construct.cycled = True
     ctx.jump(ctx.cycles[node.construct])
 
 
-@lowers(tree.Label)
 def lower_label(node: tree.Label, ctx: Context) -> None:
     ctx.b.label(ctx.label(node.number))
 
 
-@lowers(tree.Entry)
 def lower_entry(node: tree.Entry, ctx: Context) -> None:
     ctx.b.label(ctx.label(node.procedure))
 
 
-@lowers(tree.Goto)
 def lower_goto(node: tree.Goto, ctx: Context) -> None:
     ctx.goto(node.number)
 
 
-@lowers(tree.Return)
 def lower_return(node: tree.Return, ctx: Context) -> None:
     if node.alternate is not None and ctx.alternate_return is not None:
         ctx.b.store(ctx.b.convert(ctx.evaluate(node.alternate), I32), ctx.alternate_return)
     ctx.jump(ctx.return_target)
 
 
-@lowers(tree.Stop)
 def lower_stop(node: tree.Stop, ctx: Context) -> None:
     quiet = ctx.scalar(node.quiet) if node.quiet else FALSE
     if node.code is not None and node.code.type.category is tree.Category.CHARACTER:
@@ -132,7 +121,6 @@ def lower_stop(node: tree.Stop, ctx: Context) -> None:
         ctx.b.runtime("pyf_stop", node.error, node.code is not None, code, NULL, 0, quiet)
 
 
-@lowers(tree.Pause)
 def lower_pause(node: tree.Pause, ctx: Context) -> None:
     text = ctx.entity(node.message) if node.message else None
     ctx.b.runtime("pyf_pause", text.address if text else NULL, text.size if text else 0)

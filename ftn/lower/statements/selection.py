@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ftn.ir.builder import FALSE, ONE, TRUE, as_value
 from ftn.ir.core import Label, Value, constant_of
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.entities import Dim, Entity, Mutable, Storage, entity_of, lower_bound
 from ftn.lower.objects import descriptors, type_info
 from ftn.lower.statements.control import exitable
@@ -28,7 +28,6 @@ def _selected(ctx: Context, selector: tree.Expr) -> Entity:
     return arrays.copy_of(ctx, value, selector.type)
 
 
-@lowers(tree.Associate)
 def lower_associate(node: tree.Associate, ctx: Context) -> None:
     storages = {name: _selected(ctx, name.selector) for name in node.variables if name.selector}
     with exitable(ctx, node.construct), ctx.binding(storages):
@@ -53,7 +52,6 @@ def _case_values(
     return code, [[(codes[low], codes[high]) for low, high in pairs] for pairs in ranges]
 
 
-@lowers(tree.SelectCase)
 def lower_select_case(node: tree.SelectCase, ctx: Context) -> None:
     b, end = ctx.b, Label()
     labels = [Label() for _ in node.cases]
@@ -115,7 +113,6 @@ def _generality(guard: tree.Guard) -> tuple[bool, bool, int]:
     return guard.default, guard.variable.type.polymorphic, -depth
 
 
-@lowers(tree.SelectType)
 def lower_select_type(node: tree.SelectType, ctx: Context) -> None:
     b, selector = ctx.b, _selected(ctx, node.selector)
     dynamic = type_info.of_possibly_unallocated(ctx, selector)
@@ -142,7 +139,6 @@ def lower_select_type(node: tree.SelectType, ctx: Context) -> None:
     _lower_guards(ctx, node, sorted(node.guards, key=_generality), matches, view)
 
 
-@lowers(tree.SelectRank)
 def lower_select_rank(node: tree.SelectRank, ctx: Context) -> None:
     b, storage = ctx.b, designators.lower_storage(ctx, node.selector)
     selector = descriptors.read(ctx, storage)

@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from ftn.ir.builder import TRUE, ZERO, as_value
 from ftn.ir.core import Value
 from ftn.ir.types import I64
-from ftn.lower import checks
-from ftn.lower.context import Context, lowers
+from ftn.lower import checks, loops
+from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, Mutable, entity_of, product
 from ftn.lower.objects import assigning, descriptors, lifetime, structures
 from ftn.lower.objects.tapes import Tape
-from ftn.lower.statements import loops
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 
@@ -18,7 +17,6 @@ Item = tree.Expr | tree.ImpliedDo
 _FEW_ITEMS = 16
 
 
-@lowers(tree.StructureConstructor)
 def lower_structure_constructor(node: tree.StructureConstructor, ctx: Context) -> Entity:
     assert node.type.derived is not None
     structure = lifetime.temporary(ctx, entity_of(ctx.b, node.type))
@@ -91,7 +89,6 @@ def _count_beforehand(ctx: Context, items: Sequence[Item]) -> Callable[[], Value
     return count
 
 
-@lowers(tree.ArrayConstructor)
 def lower_array_constructor(node: tree.ArrayConstructor, ctx: Context) -> Entity:
     return lifetime.own(ctx, elements_of(ctx, node))
 

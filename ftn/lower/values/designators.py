@@ -7,7 +7,7 @@ from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I64, PTR
 from ftn.lower import checks
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
     Dim,
@@ -29,11 +29,7 @@ def lower_storage(ctx: Context, expr: tree.Expr) -> Storage:
     """A whole allocatable or pointer as the `Mutable` it is; anything else as an entity."""
     whole = tree.whole_object(expr)
     if isinstance(expr, tree.Call) and tree.is_pointer(expr):
-        from ftn.lower.procedures import calls
-
-        result = calls.lower_call_result(expr, ctx)
-        assert isinstance(result, Mutable)
-        return result
+        return ctx.dispatch.pointer_result(ctx, expr)
     if whole is None or not (whole.allocatable or whole.pointer):
         return ctx.entity(expr)
     if isinstance(expr, tree.ComponentRef):
@@ -81,7 +77,6 @@ def _read(ctx: Context, storage: Storage, is_dereferenced: bool) -> Entity:
     return entity
 
 
-@lowers(tree.VariableRef)
 def lower_variable(node: tree.VariableRef, ctx: Context) -> Lowered:
     entity = _read(ctx, ctx.storage(node.variable), node.subscripts is not None)
     if node.subscripts is None:
@@ -89,7 +84,6 @@ def lower_variable(node: tree.VariableRef, ctx: Context) -> Lowered:
     return _subscripted(ctx, entity, node.subscripts, node)
 
 
-@lowers(tree.ComponentRef)
 def lower_component(node: tree.ComponentRef, ctx: Context) -> Lowered:
     base = lower_data(ctx, node.base)
     if not node.base.shape:
@@ -106,7 +100,6 @@ def lower_component(node: tree.ComponentRef, ctx: Context) -> Lowered:
     return _project(ctx, base, node.type, part, structures.fixed_length(node.component))
 
 
-@lowers(tree.Substring)
 def lower_substring(node: tree.Substring, ctx: Context) -> Lowered:
     b, base = ctx.b, lower_data(ctx, node.base)
     whole = arrays.length_of(ctx, base)
@@ -124,7 +117,6 @@ def lower_substring(node: tree.Substring, ctx: Context) -> Lowered:
     )
 
 
-@lowers(tree.ComplexPart)
 def lower_complex_part(node: tree.ComplexPart, ctx: Context) -> Lowered:
     def part(number: Entity) -> Entity:
         entity = entity_of(ctx.b, node.type)

@@ -5,7 +5,7 @@ from functools import partial, reduce
 
 from ftn.ir.builder import FALSE, TRUE, as_value
 from ftn.ir.core import NULL, Value
-from ftn.lower.context import Context, lowers
+from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
     Entity,
@@ -24,7 +24,6 @@ from ftn.support.diagnostics import CompileError
 _CHEAP_INTRINSICS = {"abs", "max", "min", "sign", "size", "iand", "btest", "present", "allocated"}
 
 
-@lowers(tree.Constant)
 def lower_constant(node: tree.Constant, ctx: Context) -> Lowered:
     category = node.type.category
     if node.shape or category is Category.DERIVED:
@@ -36,14 +35,12 @@ def lower_constant(node: tree.Constant, ctx: Context) -> Lowered:
     return arithmetic.scalar_constant(node.value, node.type, ctx.b)
 
 
-@lowers(tree.Null)
 def lower_null(node: tree.Null, ctx: Context) -> Entity:
     entity = lifetime.shaped(ctx, entity_of(ctx.b, node.type), [as_value(0)] * node.rank)
     entity.type_info = NULL if node.type.polymorphic else None
     return entity
 
 
-@lowers(tree.Unary)
 def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
     b, operand = ctx.b, designators.lower_data(ctx, node.operand)
     if node.operator == "()" and not node.type.is_trivial:
@@ -76,7 +73,6 @@ def _parenthesized(ctx: Context, value: Value) -> Value:
     return b.llvm("arithmetic.fence", value, pure=True) if value.type.is_float else value
 
 
-@lowers(tree.Binary)
 def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
     if node.operator == "//":
         return _concatenate(node, ctx)
@@ -134,7 +130,6 @@ def _concatenate(node: tree.Binary, ctx: Context) -> Lowered:
     )
 
 
-@lowers(tree.Let)
 def lower_let(node: tree.Let, ctx: Context) -> Lowered:
     """The result is a copy too, since a statement function's value is no variable."""
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ftn.parser import tree
+from ftn.parser.syntax import errors
 from ftn.parser.syntax.actions import ACTIONS
 from ftn.parser.syntax.automaton import END, automaton
 from ftn.parser.syntax.tokens import Token, Tokens
@@ -57,10 +58,8 @@ def parse(tokens: Tokens) -> Any:
 def _syntax_error(
     statement: Statement, stream: list[Token], token: Token, states: list[int]
 ) -> Exception:
-    from ftn.parser.syntax.errors import explain
-
     index = next(index for index, other in enumerate(stream) if other is token)
-    return explain(statement, stream, index, states)
+    return errors.explain(statement, stream, index, states)
 
 
 def _parse_part(statement: Statement, start: int, end: int, marker: str) -> Any:

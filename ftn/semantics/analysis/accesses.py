@@ -7,9 +7,10 @@ ask `effects`.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ftn.semantics import intrinsics, tree
+from ftn.semantics import tree
 from ftn.semantics.analysis import nesting
 from ftn.semantics.directives.nodes import Atomic, Sharing
+from ftn.semantics.intrinsics import catalog
 from ftn.semantics.io.nodes import InputOutput
 from ftn.semantics.offload.nodes import ArrayReduction
 
@@ -48,7 +49,7 @@ def outputs(node: tree.Node) -> Iterable[tree.Node | None]:
         case tree.Call():
             return _call_outputs(node)
         case tree.IntrinsicCall():
-            return intrinsics.written_arguments(node)
+            return catalog.written_arguments(node)
         case tree.PointerAssign():
             return (node.target,)
         case tree.Allocate():
@@ -84,7 +85,7 @@ def _exposed(node: tree.Node) -> Iterable[tree.Node | None]:
 
 def inquired(node: tree.IntrinsicCall) -> Iterable[tree.Expr]:
     """The argument whose properties it asks for, but not its value."""
-    is_inquiry = intrinsics.is_inquiry(node.name) and node.name not in _EXPOSING
+    is_inquiry = catalog.is_inquiry(node.name) and node.name not in _EXPOSING
     return list(node.arguments.values())[:1] if is_inquiry else ()
 
 

@@ -14,11 +14,12 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from ftn.semantics import intrinsics, tree
+from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, affine, effects, nesting, overlap
 from ftn.semantics.analysis.direct_effects import DirectEffects, Effect
 from ftn.semantics.analysis.summaries import Path
 from ftn.semantics.directives.nodes import Atomic, LoopNest
+from ftn.semantics.intrinsics import catalog
 from ftn.semantics.io.nodes import InputOutput
 from ftn.semantics.tree import Variable
 from ftn.support.constraints import may_hold
@@ -316,7 +317,7 @@ def control_obstacle(nest: LoopNest) -> str | None:
             what = None if is_own else "may leave the loop"
         elif isinstance(node, tree.Goto) and node.number not in labels:
             what = "may leave the loop"
-        elif isinstance(node, tree.IntrinsicCall) and not intrinsics.is_pure(node.name):
+        elif isinstance(node, tree.IntrinsicCall) and not catalog.is_pure(node.name):
             what = f"calls '{node.name}', which is not pure"
         elif isinstance(node, tree.IntrinsicCall) and node.name.startswith(
             ("ieee_get", "ieee_set")

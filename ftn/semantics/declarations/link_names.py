@@ -6,8 +6,9 @@ Fortran names are in lower case, so the upper-case joints cannot clash with them
 import re
 
 from ftn.parser import tree as syntax
-from ftn.semantics import expressions, tree
+from ftn.semantics import tree
 from ftn.semantics.context import Context
+from ftn.semantics.expressions.operands import constant_expression
 from ftn.semantics.tree import Scope, ScopeKind
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -43,7 +44,7 @@ def binding_label(bind: syntax.Attribute | None, name: str, ctx: Context) -> str
         return None
     if bind.value is None:
         return name
-    label = expressions.constant_expression(bind.value, ctx)
+    label = constant_expression(bind.value, ctx)
     if not isinstance(label, tree.Constant) or not isinstance(label.value, str):
         raise CompileError(bind.value.loc, "NAME= needs a scalar character constant")
     text = label.value.strip(" ")

@@ -8,7 +8,7 @@ from dataclasses import field
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations.procedures.generic_checks import Specifics
+from ftn.semantics.generic_checks import Specifics
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 from ftn.support.records import record
 from ftn.support.source import Location

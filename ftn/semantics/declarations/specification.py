@@ -51,6 +51,7 @@ _IMPLICIT: dict[type, Callable[[Any, Part], None]] = {
 
 
 def analyze_block(items: list[syntax.Stmt], ctx: Context) -> tree.Scope:
+    """The scope of a BLOCK construct, which the caller has yet to enter."""
     with ctx.nested_scope(tree.ScopeKind.BLOCK) as scope:
         analyze(items, Part(ctx, scope))
     return scope
@@ -68,7 +69,7 @@ def analyze(items: list[syntax.Stmt], part: Part) -> None:
     storage.share_save(part)
     for item in items:
         if isinstance(item, syntax.Directive):
-            part.attempt(partial(_analyze_directive, item, part.ctx))
+            part.attempt(partial(part.ctx.dispatch.declarative, item, part.ctx))
     for procedure in part.procedures.values():
         part.attempt(partial(names.complete, procedure))
     for definition in part.definitions:
@@ -104,9 +105,3 @@ def _build(part: Part) -> None:
         names.declared_in(scope, name)
     ctx.implicit_owner = outer
     part.run(part.when_built)
-
-
-def _analyze_directive(node: syntax.Directive, ctx: Context) -> None:
-    from ftn.semantics import directives
-
-    directives.analyze_declarative(node, ctx)

@@ -1,18 +1,14 @@
 """Type specifications and array specifications."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ftn.parser import tree as syntax
-from ftn.semantics import expressions, names, tree
+from ftn.semantics import names, tree
+from ftn.semantics.context import Context
+from ftn.semantics.expressions.operands import analyze_scalar, constant_integer
 from ftn.semantics.tree import ArrayForm, Category, Type
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 
 def analyze_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool = False) -> Type:
@@ -21,7 +17,7 @@ def analyze_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool = False
         return _derived_type_spec(spec, ctx, forward)
     type = _default_type(spec.name, ctx)
     if spec.kind is not None:
-        kind = expressions.constant_integer(spec.kind, ctx, "a kind")
+        kind = constant_integer(spec.kind, ctx, "a kind")
         kinds = tree.KINDS[type.category]
         if kind not in kinds:
             message = f"{spec.name} has no kind {kind}; its kinds are {', '.join(map(str, kinds))}"
@@ -75,7 +71,7 @@ def advice_for_unknown(name: str, ctx: Context) -> str:
 def with_stated_length(type: Type, node: syntax.Expr, ctx: Context) -> Type:
     if type.category is not Category.CHARACTER:
         # The old `real x*8`.
-        size = expressions.constant_integer(node, ctx, "a size")
+        size = constant_integer(node, ctx, "a size")
         kind = size // 2 if type.category is Category.COMPLEX else size
         if kind not in tree.KINDS.get(type.category, ()):
             raise CompileError(node.loc, f"{type} cannot have the length {size}")
@@ -93,7 +89,7 @@ def with_stated_length(type: Type, node: syntax.Expr, ctx: Context) -> Type:
 
 
 def _specification_expression(node: syntax.Expr, ctx: Context, what: str) -> tree.Expr:
-    return expressions.analyze_scalar(node, ctx, Category.INTEGER, what)
+    return analyze_scalar(node, ctx, Category.INTEGER, what)
 
 
 def analyze_array_spec(spec: syntax.ArraySpec, ctx: Context, deferred: bool) -> tree.ArraySpec:

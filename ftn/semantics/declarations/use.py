@@ -32,9 +32,7 @@ def analyze_use(stmt: syntax.Use, part: Part) -> None:
         if item.local != item.remote:
             use.renamed.add(item.remote)
     if ctx.options.openmp and ctx.use_resolver.exported(module, "!atomic_default_mem_order"):
-        from ftn.semantics.directives import requirements
-
-        requirements.required_order(name.loc, ctx)
+        ctx.dispatch.check_atomic_order(name.loc, ctx)
 
 
 def _report_missing(item: syntax.UseItem, module: tree.Scope, part: Part) -> None:

@@ -8,10 +8,15 @@ from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import CLAUSES, Shape
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
+from ftn.semantics.declarations.type_specs import analyze_type_spec
 from ftn.semantics.directives.nodes import Clause
-from ftn.semantics.expressions import analyze_scalar, analyze_value, constant_integer
-from ftn.semantics.expressions.dispatch import analyze_designator
-from ftn.semantics.expressions.loop_control import analyze_type_spec, loop_range
+from ftn.semantics.expressions.loop_control import loop_range
+from ftn.semantics.expressions.operands import (
+    analyze_designator,
+    analyze_scalar,
+    analyze_value,
+    constant_integer,
+)
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import CompileError
 

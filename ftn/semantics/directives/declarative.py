@@ -14,11 +14,7 @@ _STATIC_SCOPES = (ScopeKind.MODULE, ScopeKind.SUBMODULE, ScopeKind.PROGRAM, Scop
 
 
 def analyze(node: syntax.Directive, ctx: Context) -> None:
-    if node.language == "acc" or node.name in ("declare target", "declare mapper"):
-        from ftn.semantics import offload
-
-        offload.analyze_declarative(node, ctx)
-    elif node.name in _ANALYZERS:
+    if node.name in _ANALYZERS:
         _ANALYZERS[node.name](node, ctx)
     else:
         raise CompileError(node.loc, f"'{node.name}' cannot stand among declarations")

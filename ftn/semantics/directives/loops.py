@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ftn.parser import tree as syntax
-from ftn.semantics import statements, tree
+from ftn.semantics import tree
 from ftn.semantics.analysis import accesses
 from ftn.semantics.context import Context
 from ftn.semantics.directives import concurrent, references, regions
@@ -14,7 +14,8 @@ from ftn.semantics.directives.nodes import (
     Reason,
     Sharing,
 )
-from ftn.semantics.expressions import convert
+from ftn.semantics.expressions.conversion import convert
+from ftn.semantics.statements.blocks import analyze_statements
 from ftn.semantics.tree import INTEGER8, Category, Expr, Variable
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 
@@ -24,7 +25,7 @@ _TRANSFORMS = ("tile", "unroll")
 def associated(node: Directive, body: Sequence[syntax.Stmt], depth: int, ctx: Context) -> None:
     """Make a LoopNest of `depth` loops the body of `node`, and their indices private."""
     with regions.inside(node, ctx):
-        analyzed = statements.analyze_statements(body, ctx)
+        analyzed = analyze_statements(body, ctx)
     outermost = tree.without_labels(analyzed)
     if outermost and isinstance(outermost[0], tree.DoConcurrent):
         node.body = [concurrent.nest_of(outermost[0], node)]

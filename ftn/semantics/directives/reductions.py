@@ -4,12 +4,13 @@ from dataclasses import replace
 from itertools import product
 
 from ftn.parser import tree as syntax
-from ftn.semantics import names, statements, tree
+from ftn.semantics import names, tree
 from ftn.semantics.context import Context
+from ftn.semantics.declarations.type_specs import analyze_type_spec
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import DeclaredReduction
-from ftn.semantics.expressions.loop_control import analyze_type_spec
 from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, BY_SPELLING, OPERATORS
+from ftn.semantics.statements.blocks import analyze_statements
 from ftn.semantics.tree import Category, Type
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.options import Options
@@ -150,7 +151,7 @@ def _add_statements(form: DeclaredReduction, node: syntax.Directive, ctx: Contex
 def _statement(node: syntax.Stmt, special: list[tree.Variable], ctx: Context) -> list[tree.Stmt]:
     with ctx.nested_scope() as scope:
         scope.names.update((variable.name, variable) for variable in special)
-        body = statements.analyze_statements([node], ctx)
+        body = analyze_statements([node], ctx)
     for variable, loc in references.free_variables(body).items():
         if variable not in special:
             allowed = " and ".join(each.name for each in special)

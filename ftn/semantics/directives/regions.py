@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ftn.parser import tree as syntax
-from ftn.semantics import statements, tree
+from ftn.parser.directives.splitting import Leaf
+from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives.nodes import WITH_NEW_THREADS, Directive, LoopNest
-from ftn.semantics.directives.splitting import Leaf
+from ftn.semantics.statements.blocks import analyze_statements
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
@@ -86,19 +87,17 @@ def _refuse(name: str, loc: Location, outer: Directive) -> None:
 
 def structured_block(node: Directive, body: Sequence[syntax.Stmt], ctx: Context) -> None:
     with inside(node, ctx):
-        node.body = statements.analyze_statements(body, ctx)
+        node.body = analyze_statements(body, ctx)
     check_branches(node, node.body, ctx)
 
 
 def leaf_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
     """The next leaf of a compound directive, or else its block."""
-    from ftn.semantics.directives.executable.constructs import analyze_leaf
-
     if leaf.inner is None:
         structured_block(node, leaf.source.body or [], ctx)
     else:
         with inside(node, ctx):
-            node.body = analyze_leaf(leaf.inner, ctx)
+            node.body = ctx.dispatch.leaf(leaf.inner, ctx)
 
 
 class _ReportedBranches(set[Location]):

@@ -6,10 +6,11 @@ from dataclasses import field, replace
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import LEAVES, Association
 from ftn.semantics import names, tree
+from ftn.semantics.compatibility import interface_mismatch
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, references, regions, requirements
 from ftn.semantics.directives.nodes import Choice, Directive
-from ftn.semantics.expressions import constant_integer, interface_mismatch
+from ftn.semantics.expressions.operands import constant_integer
 from ftn.support.diagnostics import CompileError
 from ftn.support.records import record
 from ftn.support.source import Location

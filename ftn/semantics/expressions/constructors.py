@@ -3,22 +3,13 @@
 from collections.abc import Iterator
 
 from ftn.parser import tree as syntax
-from ftn.semantics import fold, tree
+from ftn.semantics import evaluate, tree
+from ftn.semantics.compatibility import conform, is_same_type, is_type_compatible
 from ftn.semantics.context import Context
 from ftn.semantics.expressions import designators
-from ftn.semantics.expressions.compatibility import (
-    conform,
-    is_same_type,
-    is_type_compatible,
-)
 from ftn.semantics.expressions.conversion import convert
-from ftn.semantics.expressions.dispatch import (
-    analyze_expression,
-    analyze_value,
-    analyzes,
-    require_value,
-)
-from ftn.semantics.expressions.loop_control import Item, analyze_items, analyze_type_spec
+from ftn.semantics.expressions.loop_control import Item, analyze_items
+from ftn.semantics.expressions.operands import analyze_expression, analyze_value, require_value
 from ftn.semantics.expressions.pointers import check_pointer_target
 from ftn.semantics.expressions.procedures.arguments import Actual
 from ftn.semantics.tree import Category, DerivedType, Expr, Type, Variable
@@ -48,13 +39,12 @@ def _count(items: list[Item]) -> int | None:
     return total
 
 
-@analyzes(syntax.ArrayConstructor)
-def _array(node: syntax.ArrayConstructor, ctx: Context) -> Expr:
+def analyze_array_constructor(node: syntax.ArrayConstructor, ctx: Context) -> Expr:
     if node.type is None:
         items = analyze_items(node.items, ctx, analyze_value, True)
         type = _common_type(list(_values(items)), node.loc, ctx)
     else:
-        type = analyze_type_spec(node.type, ctx)
+        type = ctx.dispatch.type_spec(node.type, ctx)
         if isinstance(type.length, tree.Length):
             raise CompileError(node.type.loc, "an array constructor needs an explicit length")
 
@@ -62,7 +52,7 @@ def _array(node: syntax.ArrayConstructor, ctx: Context) -> Expr:
             return convert(require_value(analyze_expression(item, ctx)), type, ctx)
 
         items = analyze_items(node.items, ctx, converted, True)
-    return fold.fold(tree.ArrayConstructor(node.loc, type, (_count(items),), items))
+    return evaluate.fold(tree.ArrayConstructor(node.loc, type, (_count(items),), items))
 
 
 def _common_type(values: list[Expr], loc: Location, ctx: Context) -> Type:
@@ -139,7 +129,7 @@ def _build(derived: DerivedType, given: dict[Variable, Expr], loc: Location, ctx
             message = f"the constructor of '{derived.name}' needs a value for '{component.name}'"
             raise CompileError(loc, message)
     type = Type(Category.DERIVED, derived=derived)
-    return fold.fold(tree.StructureConstructor(loc, type, (), values))
+    return evaluate.fold(tree.StructureConstructor(loc, type, (), values))
 
 
 def _has_default(derived: DerivedType) -> bool:

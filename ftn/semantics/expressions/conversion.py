@@ -2,9 +2,9 @@
 
 from math import inf
 
-from ftn.semantics import fold, tree
+from ftn.semantics import evaluate, fold, tree
+from ftn.semantics.compatibility import NUMERIC, describe, is_type_compatible
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import NUMERIC, describe, is_type_compatible
 from ftn.semantics.fold.constants import MAX_ELEMENTS, elements
 from ftn.semantics.tree import Category, Constant, Expr, Type
 from ftn.support.diagnostics import CompileError
@@ -58,7 +58,7 @@ def cast(expr: Expr, type: Type) -> Expr:
     if expr.type.category is type.category and expr.type.kind == type.kind:
         return expr
     result = tree.Unary(expr.loc, type, expr.shape, "convert", expr)
-    return fold.fold(result) if expr.__class__ is Constant else result
+    return evaluate.fold(result) if expr.__class__ is Constant else result
 
 
 def boz_as_integer(expr: Expr, ctx: Context) -> Expr:

@@ -3,10 +3,10 @@
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.analysis import affine
+from ftn.semantics.compatibility import describe, name_of
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import describe, name_of
 from ftn.semantics.expressions.conversion import cast
-from ftn.semantics.expressions.dispatch import analyze_value, require_value
+from ftn.semantics.expressions.operands import analyze_value, require_value
 from ftn.semantics.tree import ArrayForm, Category, DerivedType, Expr, Variable
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location

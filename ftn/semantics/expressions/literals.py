@@ -7,7 +7,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import fold, tree
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.conversion import cast
-from ftn.semantics.expressions.dispatch import analyze_value, analyzes, constant_integer
+from ftn.semantics.expressions.operands import analyze_value, constant_integer
 from ftn.semantics.tree import Category, Constant, Expr, Type
 from ftn.support.diagnostics import CompileError
 
@@ -24,7 +24,6 @@ def _with_kind(default: Type, node: syntax.Expr | None, ctx: Context) -> Type:
     return Type(category, kind)
 
 
-@analyzes(syntax.IntegerLiteral)
 def integer_literal(node: syntax.IntegerLiteral, ctx: Context, negated: bool = False) -> Expr:
     type = ctx.default_integer if node.kind is None else _with_kind(tree.INTEGER4, node.kind, ctx)
     if (node.value - negated) >> (8 * type.kind - 1) > 0:
@@ -37,8 +36,7 @@ def integer_literal(node: syntax.IntegerLiteral, ctx: Context, negated: bool = F
     return Constant(node.loc, type, (), -node.value if negated else node.value)
 
 
-@analyzes(syntax.RealLiteral)
-def _real(node: syntax.RealLiteral, ctx: Context) -> Expr:
+def real_literal(node: syntax.RealLiteral, ctx: Context) -> Expr:
     if "d" in node.text or "q" in node.text:
         if node.kind is not None:
             raise CompileError(node.loc, "a number with a D or Q exponent cannot also have a kind")
@@ -51,8 +49,7 @@ def _real(node: syntax.RealLiteral, ctx: Context) -> Expr:
     return Constant(node.loc, type, (), value)
 
 
-@analyzes(syntax.ComplexLiteral)
-def _complex(node: syntax.ComplexLiteral, ctx: Context) -> Expr:
+def complex_literal(node: syntax.ComplexLiteral, ctx: Context) -> Expr:
     parts = [analyze_value(node.real, ctx), analyze_value(node.imaginary, ctx)]
     kinds = [part.type.kind for part in parts if part.type.category is Category.REAL]
     kind = max(kinds, default=ctx.default_real.kind)
@@ -68,8 +65,7 @@ def _complex(node: syntax.ComplexLiteral, ctx: Context) -> Expr:
     return Constant(node.loc, Type(Category.COMPLEX, kind), (), tuple(values))
 
 
-@analyzes(syntax.LogicalLiteral)
-def _logical(node: syntax.LogicalLiteral, ctx: Context) -> Expr:
+def logical_literal(node: syntax.LogicalLiteral, ctx: Context) -> Expr:
     return Constant(node.loc, _with_kind(ctx.default_logical, node.kind, ctx), (), node.value)
 
 
@@ -78,19 +74,16 @@ def _string_type(kind: int, length: int) -> Type:
     return Type(Category.CHARACTER, kind, tree.integer_constant(length))
 
 
-@analyzes(syntax.StringLiteral)
-def _string(node: syntax.StringLiteral, ctx: Context) -> Expr:
+def string_literal(node: syntax.StringLiteral, ctx: Context) -> Expr:
     kind = _with_kind(ctx.default_character, node.kind, ctx).kind
     if kind == 1 and node.kind is not None and max(node.value, default="") > "\xff":
         raise CompileError(node.loc, "a character of kind 1 cannot have a code above 255")
     return Constant(node.loc, _string_type(kind, len(node.value)), (), node.value)
 
 
-@analyzes(syntax.HollerithLiteral)
-def _hollerith(node: syntax.HollerithLiteral, ctx: Context) -> Expr:
+def hollerith_literal(node: syntax.HollerithLiteral, ctx: Context) -> Expr:
     return Constant(node.loc, _string_type(1, len(node.value)), (), node.value, hollerith=True)
 
 
-@analyzes(syntax.BozLiteral)
-def _boz(node: syntax.BozLiteral, ctx: Context) -> Expr:
+def boz_literal(node: syntax.BozLiteral, ctx: Context) -> Expr:
     return Constant(node.loc, _BOZ, (), node.value)

@@ -4,16 +4,11 @@ from collections.abc import Callable
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.compatibility import describe
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import (
-    describe,
-)
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
-from ftn.semantics.expressions.dispatch import (
-    analyze_designator,
-    analyze_value,
-)
+from ftn.semantics.expressions.operands import analyze_designator, analyze_value
 from ftn.semantics.tree import Category, Expr, Type, Variable
 from ftn.support.diagnostics import CompileError
 
@@ -28,15 +23,9 @@ def type_of_name(node: syntax.Name, ctx: Context) -> Type:
     return symbol.type if isinstance(symbol, Variable) else ctx.implicit_type(node.name, node.loc)
 
 
-def analyze_type_spec(node: syntax.TypeSpec, ctx: Context) -> Type:
-    from ftn.semantics import declarations
-
-    return declarations.analyze_type_spec(node, ctx)
-
-
 def index_variable(node: syntax.Name, spec: syntax.TypeSpec | None, ctx: Context) -> Variable:
     """A new variable, for an index whose scope is one construct."""
-    type = analyze_type_spec(spec, ctx) if spec else type_of_name(node, ctx)
+    type = ctx.dispatch.type_spec(spec, ctx) if spec else type_of_name(node, ctx)
     if type.category is not Category.INTEGER:
         raise CompileError(node.loc, f"index '{node.name}' must be an integer, not {type}")
     return Variable(node.name, node.loc, type)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from ftn.parser import tree as syntax
-from ftn.semantics import fold, tree
+from ftn.semantics import evaluate, tree
+from ftn.semantics.compatibility import NUMERIC, conform
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import NUMERIC, conform
 from ftn.semantics.expressions.conversion import cast, convert
-from ftn.semantics.expressions.dispatch import analyze_value, analyzes
 from ftn.semantics.expressions.literals import integer_literal
+from ftn.semantics.expressions.operands import analyze_value
 from ftn.semantics.expressions.procedures import calls, generics
 from ftn.semantics.tree import Category, Constant, Expr, Type
 
@@ -85,8 +85,7 @@ _BITWISE = {
 }
 
 
-@analyzes(syntax.Binary)
-def _binary(node: syntax.Binary, ctx: Context) -> Expr:
+def analyze_binary(node: syntax.Binary, ctx: Context) -> Expr:
     left, right = analyze_value(node.left, ctx), analyze_value(node.right, ctx)
     result = _intrinsic(node, node.op, left, right, ctx)
     return result or _defined_or_extended(node, left, right, ctx)
@@ -107,7 +106,7 @@ def _intrinsic(node: syntax.Binary, op: str, left: Expr, right: Expr, ctx: Conte
     if op == "/" and tree.constant_int(right) == 0:
         ctx.diagnostics.warning(node.loc, "this divides an integer by zero")
     elif left.__class__ is right.__class__ is Constant:
-        return fold.fold(result, diagnostics=ctx.diagnostics)
+        return evaluate.fold(result, diagnostics=ctx.diagnostics)
     return result
 
 
@@ -145,8 +144,7 @@ def _hollerith_like(operand: Expr, other: Expr, ctx: Context) -> Expr:
     return operand
 
 
-@analyzes(syntax.Unary)
-def _unary(node: syntax.Unary, ctx: Context) -> Expr:
+def analyze_unary(node: syntax.Unary, ctx: Context) -> Expr:
     if node.op == "-" and isinstance(node.operand, syntax.IntegerLiteral):
         return integer_literal(node.operand, ctx, negated=True)
     operand = analyze_value(node.operand, ctx)
@@ -163,11 +161,10 @@ def _unary(node: syntax.Unary, ctx: Context) -> Expr:
         return _bitwise(node, [operand], ctx)
     else:
         raise generics.undefined_operator(node.op, [operand], node.loc, ctx)
-    return fold.fold(result) if operand.__class__ is Constant else result
+    return evaluate.fold(result) if operand.__class__ is Constant else result
 
 
-@analyzes(syntax.Paren)
-def _parentheses(node: syntax.Paren, ctx: Context) -> Expr:
+def analyze_parentheses(node: syntax.Paren, ctx: Context) -> Expr:
     return parenthesize(analyze_value(node.operand, ctx))
 
 

@@ -1,8 +1,7 @@
 """What a pointer may point to."""
 
 from ftn.semantics import tree
-from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import (
+from ftn.semantics.compatibility import (
     describe,
     describe_type,
     interface_mismatch,
@@ -10,8 +9,9 @@ from ftn.semantics.expressions.compatibility import (
     name_of,
     why_interface_is_needed,
 )
+from ftn.semantics.context import Context
 from ftn.semantics.expressions.definability import why_pure_must_not_change
-from ftn.semantics.expressions.dispatch import require_value
+from ftn.semantics.expressions.operands import require_value
 from ftn.semantics.tree import Category, Expr, Variable
 from ftn.support.diagnostics import CompileError
 

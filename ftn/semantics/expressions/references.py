@@ -2,17 +2,13 @@
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.compatibility import describe, name_of
 from ftn.semantics.context import Context
 from ftn.semantics.expressions import constructors, designators
-from ftn.semantics.expressions.compatibility import describe, name_of
-from ftn.semantics.expressions.dispatch import (
-    analyze_designator,
-    analyzes,
-    fold_designator,
-    require_value,
-)
+from ftn.semantics.expressions.operands import analyze_designator, fold_designator, require_value
 from ftn.semantics.expressions.procedures import calls, generics
 from ftn.semantics.expressions.procedures.statement_functions import StatementFunction, expand
+from ftn.semantics.intrinsics import wrappers
 from ftn.semantics.tree import Category, Expr, ScopeKind, Type, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -31,8 +27,7 @@ def _misused(symbol: tree.Symbol, loc: Location, wanted: str) -> CompileError:
     return CompileError(loc, f"'{symbol.name}' is {what}")
 
 
-@analyzes(syntax.Name)
-def _name(node: syntax.Name, ctx: Context) -> Expr:
+def analyze_name(node: syntax.Name, ctx: Context) -> Expr:
     symbol = ctx.lookup(node.name, node.loc) or ctx.declare_implicitly(node.name, node.loc)
     if isinstance(symbol, Variable):
         if symbol.array is not None:
@@ -41,9 +36,7 @@ def _name(node: syntax.Name, ctx: Context) -> Expr:
         return tree.VariableRef(node.loc, symbol.type, (), symbol)
     symbol = tree.namesake(symbol, symbol.name) or symbol
     if isinstance(symbol, tree.IntrinsicName):
-        from ftn.semantics import intrinsics
-
-        symbol = intrinsics.as_procedure(symbol.name, node.loc, ctx)
+        symbol = wrappers.as_procedure(symbol.name, node.loc, ctx)
     if isinstance(symbol, tree.Procedure) and not symbol.abstract:
         if symbol.host is not None:
             symbol.marks["escapes"] = True
@@ -61,8 +54,7 @@ def _parent(node: syntax.Component, ctx: Context) -> Expr:
     return base
 
 
-@analyzes(syntax.Component)
-def _component(node: syntax.Component, ctx: Context) -> Expr:
+def analyze_component(node: syntax.Component, ctx: Context) -> Expr:
     base = _parent(node, ctx)
     category = base.type.category
     if category is Category.COMPLEX and node.name in ("re", "im"):
@@ -76,8 +68,7 @@ def _component(node: syntax.Component, ctx: Context) -> Expr:
     return designators.check_part_ranks(whole, whole.component.array is not None)
 
 
-@analyzes(syntax.Apply)
-def _apply(node: syntax.Apply, ctx: Context) -> Expr:
+def analyze_apply(node: syntax.Apply, ctx: Context) -> Expr:
     base = node.base
     if isinstance(base, syntax.Name):
         symbol = ctx.lookup(base.name, base.loc)
@@ -86,11 +77,11 @@ def _apply(node: syntax.Apply, ctx: Context) -> Expr:
                 subscripts, shape = designators.analyze_subscripts(symbol, node, ctx)
                 return tree.VariableRef(node.loc, symbol.type, shape, symbol, subscripts)
             if designators.is_substring(symbol.type, node):
-                return designators.substring(_name(base, ctx), node, ctx)
+                return designators.substring(analyze_name(base, ctx), node, ctx)
         elif symbol is None and any(isinstance(each, syntax.Triplet) for each in node.args):
             if not designators.is_substring(ctx.implicit_type(base.name, base.loc), node):
                 raise CompileError(base.loc, f"'{base.name}' is not declared as an array")
-            return designators.substring(_name(base, ctx), node, ctx)
+            return designators.substring(analyze_name(base, ctx), node, ctx)
         return _call_name(base, symbol, node.args, ctx, subroutine=False)
     if isinstance(base, syntax.Component):
         return _apply_component(base, node, ctx)

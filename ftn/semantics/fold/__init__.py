@@ -1,7 +1,6 @@
 """Constant folding: the value of an expression, exactly as its kind holds it."""
 
 from ftn.semantics.fold.constants import as_constant, convert, elements
-from ftn.semantics.fold.evaluate import fold
 from ftn.semantics.fold.reals import literal, round_real
 from ftn.semantics.fold.storage import from_bytes, to_bytes
 
@@ -9,7 +8,6 @@ __all__ = [
     "as_constant",
     "convert",
     "elements",
-    "fold",
     "from_bytes",
     "literal",
     "round_real",

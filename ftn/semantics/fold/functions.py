@@ -1,9 +1,12 @@
 """Transcendental functions: the host's for kinds 4 and 8, and mpmath's for the wider ones."""
 
+import cmath
 import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
+
+import mpmath
 
 from ftn.semantics.fold.reals import (
     MODELS,
@@ -39,8 +42,6 @@ def host_or_precise(name: str) -> Folder:
             return precise(name)(kind, *arguments)
         try:
             if isinstance(arguments[0], tuple):
-                import cmath
-
                 result = getattr(cmath, name)(complex(*map(float, arguments[0])))
                 return result.real, result.imag
             return float(getattr(math, name)(*arguments))
@@ -54,8 +55,6 @@ def precise(formula: str | Callable[..., Any]) -> Folder:
     """The folder of an mpmath function, or of a formula that takes mpmath and the arguments."""
 
     def evaluate(kind: int, *arguments: Number) -> Real | Complex:
-        import mpmath
-
         first = arguments[0]
         # mpmath has no signed zero: below a branch cut, use the value above it, conjugated.
         if isinstance(first, tuple) and len(arguments) == 1 and first[1] == 0:

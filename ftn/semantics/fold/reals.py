@@ -1,5 +1,6 @@
 """The four real formats, and correctly rounded arithmetic in them."""
 
+import decimal
 import math
 import struct
 from fractions import Fraction
@@ -109,15 +110,13 @@ def literal(text: str, kind: int) -> Real:
         below = round_real(math.nextafter(nearest, -math.inf), 4)
         if below == round_real(math.nextafter(nearest, math.inf), 4):
             return round_real(nearest, 4)
-    from decimal import Decimal
-
     digits, _, exponent = text.partition("e")
     if len(exponent.lstrip("+-0")) > 9:
         return nearest
-    decimal = Decimal(f"{digits}e{exponent or 0}")
-    if not decimal or abs(decimal.adjusted()) > _BEYOND_ANY_DECIMAL_RANGE:
+    exact = decimal.Decimal(f"{digits}e{exponent or 0}")
+    if not exact or abs(exact.adjusted()) > _BEYOND_ANY_DECIMAL_RANGE:
         return nearest
-    return round_real(Fraction(decimal), kind)
+    return round_real(Fraction(exact), kind)
 
 
 def _float_arithmetic(operator: str, a: float, b: float) -> float:

@@ -2,9 +2,10 @@
 
 import textwrap
 
+from ftn.semantics.intrinsics.catalog import MODULES, TOPICS, forms_of
 from ftn.semantics.intrinsics.rows import Row
 from ftn.semantics.intrinsics.signature import Form
-from ftn.semantics.intrinsics.table import MODULES, TOPICS, forms_of, ieee
+from ftn.semantics.intrinsics.table import ieee
 
 
 def _reference(name: str, form: Form) -> str:

@@ -1,20 +1,15 @@
 """Small pieces of typed tree, for the rows that spell themselves in terms of others."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
-from ftn.semantics.expressions.compatibility import conform
-from ftn.semantics.fold import fold
+from ftn.semantics.compatibility import conform
+from ftn.semantics.context import Context
+from ftn.semantics.fold.operations import fold_operation
 from ftn.semantics.names import declared_in
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 _MODULES_OF_TYPES = {"c": "iso_c_binding", "ieee": "ieee_arithmetic"}
 
@@ -39,24 +34,24 @@ def named_type(name: str, ctx: Context, loc: Location) -> tree.Type:
 def converted(expr: tree.Expr, type: tree.Type) -> tree.Expr:
     if (expr.type.category, expr.type.kind) == (type.category, type.kind):
         return expr
-    return fold(tree.Unary(expr.loc, type, expr.shape, "convert", expr))
+    return fold_operation(tree.Unary(expr.loc, type, expr.shape, "convert", expr))
 
 
 def binary(operator: str, left: tree.Expr, right: tree.Expr, type: tree.Type) -> tree.Expr:
-    return fold(tree.Binary(left.loc, type, left.shape or right.shape, operator, left, right))
+    return fold_operation(
+        tree.Binary(left.loc, type, left.shape or right.shape, operator, left, right)
+    )
 
 
 def intrinsic(name: str, ctx: Context, *arguments: tree.Expr) -> tree.Expr:
-    from ftn.semantics.intrinsics.calls import analyze_intrinsic
-
-    return analyze_intrinsic(name, [(None, each) for each in arguments], arguments[0].loc, ctx)
+    return ctx.dispatch.intrinsic(name, arguments, arguments[0].loc, ctx)
 
 
 def only_component(structure: tree.Expr) -> tree.Expr:
     """The number that a value of an intrinsic module's type consists of."""
     assert structure.type.derived is not None
     component = structure.type.derived.components[0]
-    return fold(
+    return fold_operation(
         tree.ComponentRef(structure.loc, component.type, structure.shape, structure, component)
     )
 

@@ -1,22 +1,17 @@
 """Turning a reference to an intrinsic procedure into a typed, folded expression."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
-from ftn.semantics.fold import fold
+from ftn.semantics.context import Context
+from ftn.semantics.evaluate import fold
 from ftn.semantics.intrinsics.building import common_shape, converted, named_type
+from ftn.semantics.intrinsics.catalog import ROWS, forms_of, row_of
 from ftn.semantics.intrinsics.rows import Row
 from ftn.semantics.intrinsics.signature import Actual, Match, argument_error, match
-from ftn.semantics.intrinsics.table import ROWS, forms_of, row_of
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 # Elsewhere, a character that is `like` another has its length too.
 _ANY_LENGTHS = {"max", "min", "index", "scan", "verify", "lge", "lgt", "lle", "llt"}

@@ -11,8 +11,8 @@ from ftn.semantics.fold.constants import (
     fit,
     make_constant,
 )
+from ftn.semantics.intrinsics.catalog import ROWS, forms_of
 from ftn.semantics.intrinsics.rows import Row
-from ftn.semantics.intrinsics.table import ROWS, forms_of
 
 
 def _operands(row: Row, call: tree.IntrinsicCall) -> list[tree.Expr | None]:

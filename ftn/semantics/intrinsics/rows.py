@@ -1,15 +1,11 @@
 """What a row of the table says about an intrinsic procedure."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ftn.semantics import tree
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
+from ftn.semantics.context import Context
 
 Class = Literal["elemental", "inquiry", "transformational", "impure", "subroutine", "specific"]
 

@@ -1,20 +1,14 @@
 """An intrinsic function as an actual argument, a pointer's target or an interface."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.intrinsics.building import named_type
 from ftn.semantics.intrinsics.calls import analyze_intrinsic
+from ftn.semantics.intrinsics.catalog import ROWS, forms_of, row_of
 from ftn.semantics.intrinsics.signature import Actual
-from ftn.semantics.intrinsics.table import ROWS, forms_of, row_of
 from ftn.semantics.intrinsics.table.specifics import GENERICS_AS_SPECIFICS
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 
 def as_procedure(name: str, loc: Location, ctx: Context) -> tree.Procedure:

@@ -5,14 +5,12 @@ from functools import partial
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.compatibility import is_type_compatible
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import (
-    analyze_implied_do,
-    analyze_value,
-    is_type_compatible,
-    require_definable,
-)
+from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.designators import is_inside_module_of
+from ftn.semantics.expressions.loop_control import analyze_implied_do
+from ftn.semantics.expressions.operands import analyze_value
 from ftn.semantics.io import formats
 from ftn.semantics.io.nodes import DefinedIO, InputOutput, Style
 from ftn.semantics.tree import Category

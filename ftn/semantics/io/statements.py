@@ -2,14 +2,11 @@
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.compatibility import describe
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import (
-    analyze_scalar,
-    analyze_value,
-    convert,
-    require_definable,
-)
-from ftn.semantics.expressions.compatibility import describe
+from ftn.semantics.expressions.conversion import convert
+from ftn.semantics.expressions.definability import require_definable
+from ftn.semantics.expressions.operands import analyze_scalar, analyze_value
 from ftn.semantics.io import formats, items
 from ftn.semantics.io.nodes import InputOutput, Style
 from ftn.semantics.io.specifiers import SPECIFIERS, in_standard_terms, is_allowed, values_of

@@ -1,18 +1,23 @@
 """The intrinsic modules: Fortran sources in the runtime, analyzed once for each user."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from ftn import parser, semantics
+from ftn.parser.files import parse_file
+from ftn.parser.tree import Program
 from ftn.semantics import names, tree
+from ftn.semantics.intrinsics import catalog
 from ftn.semantics.modules import files
 from ftn.support.diagnostics import CompileError, Diagnostics
 from ftn.support.files import cache_directory, write_atomically
 from ftn.support.options import Options
 from ftn.support.paths import RUNTIME_DIR
 from ftn.support.source import Location
+
+Analyze = Callable[[Program, Options, Diagnostics], tree.Unit]
 
 _SOURCES = RUNTIME_DIR / "modules"
 
@@ -27,9 +32,7 @@ def exists(name: str) -> bool:
 
 def add_procedures(scope: tree.Scope, loc: Location) -> None:
     """Add the procedures that the compiler implements as it does the intrinsic ones."""
-    from ftn.semantics.intrinsics import MODULE_PROCEDURES
-
-    for name in MODULE_PROCEDURES.get(scope.name, ()):
+    for name in catalog.MODULE_PROCEDURES.get(scope.name, ()):
         scope.names[name] = tree.IntrinsicName(name, loc, scope=scope)
         scope.access[name] = True
 
@@ -45,14 +48,14 @@ def adopt_default_integer(scope: tree.Scope, default: tree.Type) -> None:
             symbol.type = symbol.init.type = default
 
 
-def compiled(name: str, loc: Location) -> bytes:
+def compiled(name: str, loc: Location, analyze: Analyze) -> bytes:
     """The content of the module's file."""
     path = Path(cache_directory(), f"{name}-{_fingerprint()}.mod")
     with suppress(OSError):
         content = path.read_bytes()
         if files.is_intact(content):
             return content
-    content = _compile(name, loc)
+    content = _compile(name, loc, analyze)
     with suppress(OSError):  # it only saves time
         write_atomically(str(path), content)
     return content
@@ -61,7 +64,7 @@ def compiled(name: str, loc: Location) -> bytes:
 @cache
 def _fingerprint() -> str:
     """Of the modules' sources and the code that decides what their files hold."""
-    code = Path(semantics.__file__).parent
+    code = Path(__file__).parents[1]
     paths = [*_SOURCES.iterdir(), *(RUNTIME_DIR / "include").glob("*_lib.h")]
     paths += [
         *code.glob("tree/*.py"),
@@ -72,11 +75,11 @@ def _fingerprint() -> str:
     return files.digest_of(repr(stamps).encode())
 
 
-def _compile(name: str, loc: Location) -> bytes:
+def _compile(name: str, loc: Location, analyze: Analyze) -> bytes:
     options = Options(include_dirs=[str(_SOURCES), str(RUNTIME_DIR / "include")])
     diagnostics = Diagnostics()
-    program = parser.parse_file(str(_SOURCES / f"{name}.f90"), options, diagnostics)
-    unit = semantics.analyze(program, options, diagnostics)
+    program = parse_file(str(_SOURCES / f"{name}.f90"), options, diagnostics)
+    unit = analyze(program, options, diagnostics)
     if diagnostics.has_errors:
         notes = [(item.loc, item.message) for item in diagnostics.items]
         raise CompileError(loc, f"the installed source of module '{name}' is damaged", notes)

@@ -1,33 +1,30 @@
 """The modules that one compilation knows: its own, those in files, and the intrinsic ones."""
 
-from __future__ import annotations
-
 import os
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.modules import files, intrinsic
 from ftn.semantics.modules.files import Dependency, Module
+from ftn.semantics.modules.gfortran import reader as gfortran
 from ftn.support.diagnostics import AlreadyReportedError, CompileError, did_you_mean
 from ftn.support.source import Location
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
 class Library:
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, analyze: intrinsic.Analyze) -> None:
         self._ctx = ctx
+        self._analyze = analyze
         self._modules: dict[tuple[str, bool], Module] = {}
         self._loading: set[str] = set()
         self.addresses: files.Addresses = {}
         self.failed: set[str] = set()  # modules of this file that had errors
         # The symbols of gfortran's files, each of which repeats what it has from other modules.
-        self.foreign_symbols: dict[tuple[str, str], tree.Symbol] = {}
+        self._foreign_symbols: dict[tuple[str, str], tree.Symbol] = {}
         options = ctx.options
         source_dir = os.path.dirname(ctx.unit.path) or "."
         self._directories = [".", source_dir, *options.include_dirs, options.module_dir]
@@ -75,7 +72,8 @@ class Library:
                     self._ctx.options.files_read.append(path)
                     return self._register(self._decode(key, path, content, loc))
         if has_intrinsic and (key, True) not in self._modules:
-            module = self._decode(key, files.file_name(key), intrinsic.compiled(key, loc), loc)
+            content = intrinsic.compiled(key, loc, self._analyze)
+            module = self._decode(key, files.file_name(key), content, loc)
             module.intrinsic = True
             intrinsic.add_procedures(module.scope, loc)
             intrinsic.adopt_default_integer(module.scope, self._ctx.default_integer)
@@ -89,9 +87,9 @@ class Library:
 
     def _decode(self, key: str, path: str, content: bytes, loc: Location) -> Module:
         if content.startswith(_GZIP_MAGIC):
-            from ftn.semantics.modules.gfortran.reader import Reader
-
-            return Reader(key, path, content, loc, self._ctx).module
+            return gfortran.Reader(
+                key, path, content, loc, self._ctx, self._foreign_symbols, self.addresses
+            ).module
         if not content.startswith(files.MAGIC):
             message = f"'{path}' was written by another compiler; recompile '{key}' with pyflang"
             raise CompileError(loc, message)

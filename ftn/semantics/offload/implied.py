@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Hashable, Iterator
 
-from ftn.semantics import intrinsics, tree
+from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, affine
 from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
+from ftn.semantics.intrinsics import catalog
 from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, Path, is_direct, root_of
 from ftn.semantics.offload.nodes import Compute, Map
 
@@ -101,7 +102,7 @@ def _reassociated(body: list[tree.Stmt]) -> Iterator[tree.Expr | None]:
         elif isinstance(node, tree.Deallocate):
             yield from node.objects
         elif isinstance(node, tree.IntrinsicCall) and node.name in ("move_alloc", "c_f_pointer"):
-            yield from intrinsics.written_arguments(node)
+            yield from catalog.written_arguments(node)
         elif isinstance(node, tree.Call):
             for dummy, argument in zip(node.procedure.dummies, node.arguments, strict=False):
                 if (dummy.pointer or dummy.allocatable) and dummy.intent != "in":

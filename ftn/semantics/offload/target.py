@@ -3,12 +3,14 @@
 from typing import Literal
 
 from ftn.parser import tree as syntax
+from ftn.parser.directives.splitting import Leaf
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import clauses, references, regions, requirements, sharing
+from ftn.semantics.directives import clauses, references, regions, requirements
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason
-from ftn.semantics.directives.splitting import Leaf
-from ftn.semantics.expressions import analyze_value, convert
+from ftn.semantics.directives.sharing.explicit import add_explicit
+from ftn.semantics.expressions.conversion import convert
+from ftn.semantics.expressions.operands import analyze_value
 from ftn.semantics.offload import implied, mappers, maps, translation
 from ftn.semantics.offload.nodes import Compute, Data
 from ftn.semantics.offload.scheduling import temporaries
@@ -71,7 +73,7 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
     node = Compute(leaf.loc, "omp", "target")
     behaviors: dict[str, tuple[str, Location]] = {}
     allocators: list[tree.Stmt] = []
-    for clause in sharing.add_explicit(node, leaf.clauses, ctx):
+    for clause in add_explicit(node, leaf.clauses, ctx):
         with ctx.diagnostics.recovering():
             if clause.name == "map":
                 _add_maps(node, clause, leaf.inner is not None, ctx)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from ftn.semantics import intrinsics, tree
+from ftn.semantics import tree
 from ftn.semantics.analysis import affine
 from ftn.semantics.analysis.accesses import accesses
 from ftn.semantics.analysis.reductions import operator_of
+from ftn.semantics.intrinsics import catalog
 from ftn.semantics.io.nodes import InputOutput
 from ftn.semantics.races.callees import Callees
 from ftn.semantics.races.history import Event, History, Kind, Region, Role
@@ -172,7 +173,7 @@ class Recorder:
             if self.origins(node.arguments) or self.values is None:
                 yield from self.callees.outputs(node, in_loop)
         elif isinstance(node, tree.IntrinsicCall) and node.name.startswith("random_number"):
-            yield from intrinsics.written_arguments(node)
+            yield from catalog.written_arguments(node)
         elif isinstance(node, tree.PointerAssign) and self.origins([node.value]):
             yield node.target
         elif isinstance(node, tree.Allocation):

@@ -5,23 +5,13 @@ from dataclasses import replace
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.analysis import affine
+from ftn.semantics.compatibility import conform, describe, is_type_compatible, name_of
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import (
-    conform,
-    describe,
-    is_type_compatible,
-    name_of,
-)
+from ftn.semantics.declarations.type_specs import analyze_type_spec
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.definability import require_definable
-from ftn.semantics.expressions.dispatch import (
-    analyze_designator,
-    analyze_scalar,
-    analyze_value,
-)
-from ftn.semantics.expressions.loop_control import analyze_type_spec
+from ftn.semantics.expressions.operands import analyze_designator, analyze_scalar, analyze_value
 from ftn.semantics.statements.assignment import analyze_bounded_value
-from ftn.semantics.statements.dispatch import analyzes
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import CompileError, did_you_mean
 
@@ -55,8 +45,7 @@ def _object(node: syntax.Expr, ctx: Context) -> Expr:
     return expr
 
 
-@analyzes(syntax.Allocate)
-def _allocate(node: syntax.Allocate, ctx: Context) -> tree.Stmt:
+def analyze_allocate(node: syntax.Allocate, ctx: Context) -> tree.Stmt:
     options = _options(node.options, [*_STATUS, "source", "mold"], ctx)
     type = analyze_type_spec(node.type, ctx) if node.type else None
     if ("source" in options) + ("mold" in options) + (type is not None) > 1:
@@ -153,8 +142,7 @@ def _check_type(object: Expr, given: tree.Type | None, is_spec: bool) -> None:
         raise CompileError(object.loc, f"{name} needs its {what} from a type, SOURCE or MOLD")
 
 
-@analyzes(syntax.Deallocate)
-def _deallocate(node: syntax.Deallocate, ctx: Context) -> tree.Stmt:
+def analyze_deallocate(node: syntax.Deallocate, ctx: Context) -> tree.Stmt:
     options = _options(node.options, list(_STATUS), ctx)
     objects = [_object(each, ctx) for each in node.objects]
     _check_distinct(objects)

@@ -4,12 +4,12 @@ from itertools import repeat
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.compatibility import NUMERIC, conform, describe, name_of
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import NUMERIC, conform, describe, name_of
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.designators import is_substring
-from ftn.semantics.expressions.dispatch import (
+from ftn.semantics.expressions.operands import (
     analyze_designator,
     analyze_expression,
     analyze_scalar,
@@ -20,15 +20,14 @@ from ftn.semantics.expressions.dispatch import (
 from ftn.semantics.expressions.pointers import check_pointer_target, null_like
 from ftn.semantics.expressions.procedures import generics
 from ftn.semantics.expressions.procedures.calls import is_intrinsic
-from ftn.semantics.statements.dispatch import analyze_block, analyzes
+from ftn.semantics.statements.blocks import analyze_block
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import CompileError
 
 _LONGEST_PADDED_CONSTANT = 128  # beyond it, the blanks are better stored at run time
 
 
-@analyzes(syntax.Assignment)
-def _assignment(node: syntax.Assignment, ctx: Context) -> tree.Stmt:
+def analyze_assignment(node: syntax.Assignment, ctx: Context) -> tree.Stmt:
     target = _target(node.target, ctx)
     if isinstance(node.value, syntax.BozLiteral):
         value = analyze_expression(node.value, ctx)
@@ -110,8 +109,7 @@ def _pointer(node: syntax.Expr, ctx: Context) -> tuple[Expr, tree.Variable]:
     return expr, pointer
 
 
-@analyzes(syntax.PointerAssignment)
-def _pointer_assignment(node: syntax.PointerAssignment, ctx: Context) -> tree.Stmt:
+def analyze_pointer_assignment(node: syntax.PointerAssignment, ctx: Context) -> tree.Stmt:
     left = node.target
     target, pointer = _pointer(left.base if isinstance(left, syntax.Apply) else left, ctx)
     lower, upper = (
@@ -153,15 +151,13 @@ def _pointer_bounds(
     return lower, upper
 
 
-@analyzes(syntax.Nullify)
-def _nullify(node: syntax.Nullify, ctx: Context) -> list[tree.Stmt]:
+def analyze_nullify(node: syntax.Nullify, ctx: Context) -> list[tree.Stmt]:
     null = tree.Null(node.loc, tree.VOID, ())
     pointers = [_pointer(each, ctx) for each in node.objects]
     return [tree.PointerAssign(node.loc, expr, null_like(each, null)) for expr, each in pointers]
 
 
-@analyzes(syntax.Where)
-def _where(node: syntax.Where, ctx: Context) -> tree.Stmt:
+def analyze_where(node: syntax.Where, ctx: Context) -> tree.Stmt:
     where = tree.Where(node.loc, [], construct=tree.Construct(node.name))
     shape: tree.Shape = ()
     for branch in node.branches:

@@ -4,26 +4,20 @@ from dataclasses import replace
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.compatibility import describe, is_type_compatible, name_of
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import (
-    describe,
-    is_type_compatible,
-    name_of,
-)
-from ftn.semantics.expressions.dispatch import analyze_expression, constant_integer
-from ftn.semantics.expressions.loop_control import analyze_type_spec
+from ftn.semantics.declarations import specification
+from ftn.semantics.declarations.type_specs import analyze_type_spec
+from ftn.semantics.expressions.operands import analyze_expression, constant_integer
 from ftn.semantics.expressions.pointers import is_target
 from ftn.semantics.statements.assignment import analyze_bounded_value
-from ftn.semantics.statements.dispatch import analyze_block, analyzes
+from ftn.semantics.statements.blocks import analyze_block
 from ftn.semantics.tree import ArrayForm, ArraySpec, Category, Expr, Type, Variable
 from ftn.support.diagnostics import CompileError
 
 
-@analyzes(syntax.Block)
-def _block(node: syntax.Block, ctx: Context) -> tree.Stmt:
-    from ftn.semantics import declarations
-
-    scope = declarations.analyze_block_specification(node.specification, ctx)
+def analyze_block_construct(node: syntax.Block, ctx: Context) -> tree.Stmt:
+    scope = specification.analyze_block(node.specification, ctx)
     block = tree.Block(node.loc, scope, [], construct=tree.Construct(node.name))
     with ctx.inside(scope):
         block.body = analyze_block(block, node.body, ctx)
@@ -66,8 +60,7 @@ def _body_with(
         return analyze_block(owner, nodes, ctx)
 
 
-@analyzes(syntax.Associate)
-def _associate(node: syntax.Associate, ctx: Context) -> tree.Stmt:
+def analyze_associate(node: syntax.Associate, ctx: Context) -> tree.Stmt:
     result = tree.Associate(node.loc, [], [], construct=tree.Construct(node.name))
     for name, value in node.associations:
         selector = analyze_bounded_value(value, ctx)
@@ -85,8 +78,7 @@ def _selected_name(node: syntax.SelectType | syntax.SelectRank) -> syntax.Name:
     return name
 
 
-@analyzes(syntax.SelectType)
-def _select_type(node: syntax.SelectType, ctx: Context) -> tree.Stmt:
+def analyze_select_type(node: syntax.SelectType, ctx: Context) -> tree.Stmt:
     name, selector = _selected_name(node), analyze_expression(node.selector, ctx)
     if not selector.type.polymorphic:
         message = f"SELECT TYPE needs a polymorphic selector, not {describe(selector)}"
@@ -126,8 +118,7 @@ def _guard_type(case: syntax.TypeGuard, selector: Expr, ctx: Context) -> Type:
     return type
 
 
-@analyzes(syntax.SelectRank)
-def _select_rank(node: syntax.SelectRank, ctx: Context) -> tree.Stmt:
+def analyze_select_rank(node: syntax.SelectRank, ctx: Context) -> tree.Stmt:
     name, selector = _selected_name(node), analyze_expression(node.selector, ctx)
     whole = tree.whole_object(selector)
     if whole is None or not tree.is_assumed_rank(selector):

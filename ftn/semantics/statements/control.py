@@ -5,25 +5,20 @@ from itertools import pairwise
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.compatibility import describe
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import describe
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.definability import require_definable
-from ftn.semantics.expressions.dispatch import (
-    analyze_scalar,
-    analyze_value,
-    require_constant,
-)
+from ftn.semantics.expressions.operands import analyze_scalar, analyze_value, require_constant
 from ftn.semantics.expressions.procedures.calls import pure_context
 from ftn.semantics.expressions.references import analyze_subroutine_call
-from ftn.semantics.statements.dispatch import analyze_block, analyzes
+from ftn.semantics.statements.blocks import analyze_block
 from ftn.semantics.statements.labels import reference_label
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 from ftn.support.source import Location, as_source_text
 
 _Value = int | str | None
-_ATTACHING = ("pyf_acc_attach", "pyf_acc_detach")
 
 
 def analyze_condition(node: syntax.Expr, ctx: Context) -> Expr:
@@ -37,8 +32,7 @@ def analyze_condition(node: syntax.Expr, ctx: Context) -> Expr:
     return tree.Constant(node.loc, ctx.default_logical, (), False)
 
 
-@analyzes(syntax.If)
-def _if(node: syntax.If, ctx: Context) -> tree.Stmt:
+def analyze_if(node: syntax.If, ctx: Context) -> tree.Stmt:
     result = tree.If(node.loc, [], construct=tree.Construct(node.name))
     for branch in node.branches:
         condition = analyze_condition(branch.condition, ctx) if branch.condition else None
@@ -47,8 +41,7 @@ def _if(node: syntax.If, ctx: Context) -> tree.Stmt:
     return result
 
 
-@analyzes(syntax.SelectCase)
-def _select_case(node: syntax.SelectCase, ctx: Context) -> tree.Stmt:
+def analyze_select_case(node: syntax.SelectCase, ctx: Context) -> tree.Stmt:
     selector = analyze_value(node.selector, ctx)
     category = selector.type.category
     if selector.shape or category not in (Category.INTEGER, Category.LOGICAL, Category.CHARACTER):
@@ -117,19 +110,16 @@ def _switch(
     return tree.SelectCase(loc, selector, cases)
 
 
-@analyzes(syntax.Goto)
-def _plain_goto(node: syntax.Goto, ctx: Context) -> list[tree.Stmt]:
+def analyze_goto(node: syntax.Goto, ctx: Context) -> list[tree.Stmt]:
     return _goto(node.target, node.loc, ctx)
 
 
-@analyzes(syntax.ComputedGoto)
-def _computed_goto(node: syntax.ComputedGoto, ctx: Context) -> tree.Stmt:
+def analyze_computed_goto(node: syntax.ComputedGoto, ctx: Context) -> tree.Stmt:
     selector = analyze_scalar(node.selector, ctx, Category.INTEGER, "the selector of a GO TO")
     return _switch(selector, dict(enumerate(node.targets, 1)), node.loc, ctx)
 
 
-@analyzes(syntax.AssignLabel)
-def _assign(node: syntax.AssignLabel, ctx: Context) -> tree.Stmt:
+def analyze_assign_label(node: syntax.AssignLabel, ctx: Context) -> tree.Stmt:
     variable = analyze_scalar(node.variable, ctx, Category.INTEGER, "the variable of ASSIGN")
     require_definable(variable, ctx)
     if node.target not in ctx.labels.formats:
@@ -138,8 +128,7 @@ def _assign(node: syntax.AssignLabel, ctx: Context) -> tree.Stmt:
     return tree.Assign(node.loc, variable, value)
 
 
-@analyzes(syntax.AssignedGoto)
-def _assigned_goto(node: syntax.AssignedGoto, ctx: Context) -> tree.Stmt:
+def analyze_assigned_goto(node: syntax.AssignedGoto, ctx: Context) -> tree.Stmt:
     variable = analyze_scalar(node.variable, ctx, Category.INTEGER, "the variable of a GO TO")
     possible = ctx.labels.assigned & ctx.labels.targets.keys()
     if node.targets:
@@ -156,8 +145,7 @@ def _string(text: str, loc: Location, ctx: Context) -> Expr:
     return tree.Constant(loc, tree.with_length(ctx.default_character, len(text)), (), text)
 
 
-@analyzes(syntax.ArithmeticIf)
-def _arithmetic_if(node: syntax.ArithmeticIf, ctx: Context) -> tree.Stmt:
+def analyze_arithmetic_if(node: syntax.ArithmeticIf, ctx: Context) -> tree.Stmt:
     value, loc = analyze_value(node.value, ctx), node.loc
     if value.shape or value.type.category not in (Category.INTEGER, Category.REAL):
         message = f"an arithmetic IF needs an integer or real, not {describe(value)}"
@@ -173,8 +161,7 @@ def _arithmetic_if(node: syntax.ArithmeticIf, ctx: Context) -> tree.Stmt:
     return tree.Associate(loc, [saved], [tree.If(loc, branches)])
 
 
-@analyzes(syntax.Call)
-def _call(node: syntax.Call, ctx: Context) -> tree.Stmt:
+def analyze_call(node: syntax.Call, ctx: Context) -> tree.Stmt:
     returns = [each.target for each in node.args if isinstance(each, syntax.AlternateReturn)]
     args = [each for each in node.args if not isinstance(each, syntax.AlternateReturn)]
     call = analyze_subroutine_call(node.callee, args, ctx)
@@ -183,10 +170,6 @@ def _call(node: syntax.Call, ctx: Context) -> tree.Stmt:
     if len(returns) != wanted and not is_open:
         message = f"this subroutine takes {wanted} alternate returns, not {len(returns)}"
         raise CompileError(node.callee.loc, message)
-    if isinstance(call, tree.Call) and call.procedure.link_name.startswith(_ATTACHING):
-        from ftn.semantics import offload
-
-        return offload.analyze_attachment(call)
     if not returns:
         return tree.CallStmt(node.loc, call)
     assert isinstance(call, tree.Call)
@@ -196,8 +179,7 @@ def _call(node: syntax.Call, ctx: Context) -> tree.Stmt:
     return _switch(call, dict(enumerate(returns, 1)), node.loc, ctx)
 
 
-@analyzes(syntax.Entry)
-def _entry(node: syntax.Entry, ctx: Context) -> tree.Stmt:
+def analyze_entry(node: syntax.Entry, ctx: Context) -> tree.Stmt:
     if ctx.constructs:
         raise CompileError(node.loc, "ENTRY cannot be inside a construct")
     for entry in ctx.procedure.entries if ctx.procedure else ():
@@ -206,8 +188,7 @@ def _entry(node: syntax.Entry, ctx: Context) -> tree.Stmt:
     raise CompileError(node.loc, "ENTRY can only be in an external or module subprogram")
 
 
-@analyzes(syntax.Return)
-def _return(node: syntax.Return, ctx: Context) -> tree.Stmt:
+def analyze_return(node: syntax.Return, ctx: Context) -> tree.Stmt:
     if any(isinstance(each, tree.DoConcurrent) for each in ctx.constructs):
         raise CompileError(node.loc, "RETURN cannot leave DO CONCURRENT")
     if node.alternate is None:
@@ -218,8 +199,7 @@ def _return(node: syntax.Return, ctx: Context) -> tree.Stmt:
     return tree.Return(node.loc, cast(number, tree.INTEGER4))
 
 
-@analyzes(syntax.Stop)
-def _stop(node: syntax.Stop, ctx: Context) -> tree.Stmt:
+def analyze_stop(node: syntax.Stop, ctx: Context) -> tree.Stmt:
     if node.keyword != "errorstop" and (place := pure_context(ctx)):
         raise CompileError(node.loc, f"{node.keyword.upper()} is not allowed in {place}")
     code = analyze_value(node.code, ctx) if node.code else None

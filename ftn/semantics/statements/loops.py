@@ -4,18 +4,18 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.definability import require_definable
-from ftn.semantics.expressions.dispatch import analyze_designator
 from ftn.semantics.expressions.loop_control import index_variable, loop_range, loop_variable
+from ftn.semantics.expressions.operands import analyze_designator
+from ftn.semantics.intrinsics import reduction_operators
+from ftn.semantics.statements.blocks import analyze_block
 from ftn.semantics.statements.control import analyze_condition
-from ftn.semantics.statements.dispatch import analyze_block, analyzes
 from ftn.semantics.tree import Variable
 from ftn.support.diagnostics import CompileError, did_you_mean
 
 _Loop = tree.Do | tree.DoWhile | tree.DoConcurrent
 
 
-@analyzes(syntax.Do)
-def _do(node: syntax.Do, ctx: Context) -> tree.Stmt:
+def analyze_do(node: syntax.Do, ctx: Context) -> tree.Stmt:
     construct = tree.Construct(node.name)
     # The body is checked even if the DO statement is faulty.
     loop: tree.Do | tree.DoWhile = tree.DoWhile(node.loc, None, [], construct=construct)
@@ -26,8 +26,7 @@ def _do(node: syntax.Do, ctx: Context) -> tree.Stmt:
     return loop
 
 
-@analyzes(syntax.DoWhile)
-def _do_while(node: syntax.DoWhile, ctx: Context) -> tree.Stmt:
+def analyze_do_while(node: syntax.DoWhile, ctx: Context) -> tree.Stmt:
     condition = analyze_condition(node.condition, ctx) if node.condition else None
     loop = tree.DoWhile(node.loc, condition, [], construct=tree.Construct(node.name))
     loop.body = analyze_block(loop, node.body, ctx)
@@ -58,8 +57,7 @@ def _analyze_concurrent(
         loop.body = analyze_block(loop, node.body, ctx)
 
 
-@analyzes(syntax.Forall)
-def _forall(node: syntax.Forall, ctx: Context) -> tree.Stmt:
+def analyze_forall(node: syntax.Forall, ctx: Context) -> tree.Stmt:
     loop = tree.Forall(node.loc, [], None, [], construct=tree.Construct(node.name))
     _analyze_concurrent(loop, node, ctx)
     for each in loop.body:
@@ -71,8 +69,7 @@ def _forall(node: syntax.Forall, ctx: Context) -> tree.Stmt:
     return loop
 
 
-@analyzes(syntax.DoConcurrent)
-def _do_concurrent(node: syntax.DoConcurrent, ctx: Context) -> tree.Stmt:
+def analyze_do_concurrent(node: syntax.DoConcurrent, ctx: Context) -> tree.Stmt:
     loop = tree.DoConcurrent(node.loc, [], None, [], construct=tree.Construct(node.name))
     listed: set[Variable] = set()
     indices = [each.variable.name for each in node.header.ranges]
@@ -111,9 +108,7 @@ def _local_variable(name: syntax.Name, locality: syntax.Locality, ctx: Context) 
 
 def _can_reduce(operator: str, type: tree.Type) -> bool:
     """REDUCE takes only the first of an operator's spellings."""
-    from ftn.semantics.intrinsics.reduction_operators import OPERATORS
-
-    rows = OPERATORS.values()
+    rows = reduction_operators.OPERATORS.values()
     return any(row.spellings[0] == operator and type.category in row.categories for row in rows)
 
 
@@ -140,15 +135,13 @@ def _enclosing(node: syntax.Exit | syntax.Cycle, keyword: str, ctx: Context) -> 
     raise CompileError(node.name.loc, f"no enclosing construct is named '{node.name.name}'{hint}")
 
 
-@analyzes(syntax.Exit)
-def _exit(node: syntax.Exit, ctx: Context) -> tree.Stmt:
+def analyze_exit(node: syntax.Exit, ctx: Context) -> tree.Stmt:
     construct = _enclosing(node, "EXIT", ctx).construct
     construct.exited = True
     return tree.Exit(node.loc, construct)
 
 
-@analyzes(syntax.Cycle)
-def _cycle(node: syntax.Cycle, ctx: Context) -> tree.Stmt:
+def analyze_cycle(node: syntax.Cycle, ctx: Context) -> tree.Stmt:
     loop = _enclosing(node, "CYCLE", ctx)
     if not isinstance(loop, _Loop):
         raise CompileError(node.loc, f"CYCLE needs a loop, which '{loop.construct.name}' is not")

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from ftn.ir.builder import TRUE
 from ftn.ir.core import Address, Region, Value
 from ftn.ir.types import Type
-from ftn.lower.context import Cleanups, Context, ModuleContext
+from ftn.lower.context import Cleanups, Context, Frame, ModuleContext
 from ftn.lower.directives.recipes.handles import Handle, presence
 from ftn.lower.entities import (
     Entity,
@@ -23,7 +23,6 @@ from ftn.lower.entities import (
 )
 from ftn.lower.intrinsics.reduction_operators import combine, identity
 from ftn.lower.objects import assigning, descriptors, lifetime, structures
-from ftn.lower.procedures.hosts import Frame
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import DeclaredReduction, may_reallocate
 from ftn.support.source import NOWHERE

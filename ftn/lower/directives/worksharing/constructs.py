@@ -11,7 +11,7 @@ from ftn.ir.types import I1, I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.directives import loops, synchronization, task_reductions
 from ftn.lower.directives.data_sharing import DataSharingProcessor, copy_between_threads
-from ftn.lower.directives.registry import argument, leaf, remembering, thread_count
+from ftn.lower.directives.environment import argument, remembering, thread_count
 from ftn.lower.directives.worksharing import array_statements, scans
 from ftn.lower.entities import Entity, Mutable, Storage
 from ftn.lower.objects import descriptors
@@ -142,16 +142,14 @@ def _without_threads(node: Directive, ctx: Context) -> None:
         loops.lower_nest(ctx, space, processor, chunks, independent=independent, **attrs)
 
 
-@leaf("do", "loop", "simd", "distribute")
-def _loop(node: Directive, ctx: Context) -> None:
+def lower_loop(node: Directive, ctx: Context) -> None:
     is_for_teams = node.keyword("bind") == "teams" and not node.clause("distribute")
     by_threads = not (node.name == "distribute" or is_for_teams or references.is_sequential(node))
     with scans.keeping_originals(ctx, node, by_threads):
         (_do if by_threads else _without_threads)(node, ctx)
 
 
-@leaf("sections")
-def _sections(node: Directive, ctx: Context) -> None:
+def lower_sections(node: Directive, ctx: Context) -> None:
     """A loop over the sections' numbers."""
     loc, number = node.loc, tree.Variable("section", node.loc, INTEGER4)
     sections = [each for each in node.body if isinstance(each, Directive)]
@@ -170,14 +168,12 @@ def _sections(node: Directive, ctx: Context) -> None:
         loops.lower_nest(ctx, space, processor, (ZERO, ONE), **attrs)
 
 
-@leaf("scope")
-def _scope(node: Directive, ctx: Context) -> None:
+def lower_scope(node: Directive, ctx: Context) -> None:
     with _divided(ctx, "omp.scope", node, ["thread"]):
         ctx.lower_block(node.body)
 
 
-@leaf("single")
-def _single(node: Directive, ctx: Context) -> None:
+def lower_single(node: Directive, ctx: Context) -> None:
     b = ctx.b
     items = [item for c in node.clauses if c.name == "copyprivate" for item in c.expressions]
     if not items:
@@ -217,8 +213,7 @@ def _received(ctx: Context, own: Storage, address: Value) -> Storage:
     return replace(own, address=address, alias=None, value=None)
 
 
-@leaf("workshare")
-def _workshare(node: Directive, ctx: Context) -> None:
+def lower_workshare(node: Directive, ctx: Context) -> None:
     body, forks = Region(), ctx.around.workshare_forks
     ctx.b.op("omp.workshare", (), (), [body], forks=forks)
     with ctx.inside(body), remembering(ctx, in_construct=True):

@@ -12,7 +12,7 @@ from ftn.ir.types import PTR
 from ftn.lower.context import Context
 from ftn.lower.directives import loops
 from ftn.lower.directives.data_sharing import DataSharingProcessor
-from ftn.lower.directives.registry import remembering
+from ftn.lower.directives.environment import remembering
 from ftn.lower.entities import Entity, Mutable, element_at, entity_of, load, store
 from ftn.lower.intrinsics.reduction_operators import combine, identity
 from ftn.lower.objects import descriptors, lifetime

@@ -29,7 +29,6 @@ from ftn.lower.intrinsics.arrays.scanning import (
     window,
 )
 from ftn.lower.intrinsics.reduction_operators import identity
-from ftn.lower.intrinsics.registry import inline
 from ftn.lower.values import arithmetic, arrays, characters
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
@@ -69,8 +68,7 @@ def _first(
     return scan(ctx, source, Accumulator([ZERO] * len(source.array.extents), step, is_done))
 
 
-@inline("findloc")
-def _findloc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_findloc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b = ctx.b
     sought = arrays.broadcast(ctx, ctx.lower(call.arguments["value"]))([])
     back = optional_scalar(ctx, call.arguments.get("back"), FALSE)
@@ -104,8 +102,7 @@ def _findloc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return _locate(call, ctx, ctx.lower(array), narrowed if is_narrowed else search)
 
 
-@inline("maxloc", "minloc")
-def _extreme_location(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_extreme_location(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, operator, array = ctx.b, call.name[:3], call.arguments["array"]
     back = optional_scalar(ctx, call.arguments.get("back"), FALSE)
     relation, is_text = ">" if operator == "max" else "<", array.type.category is Category.CHARACTER

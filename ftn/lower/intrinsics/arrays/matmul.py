@@ -8,7 +8,6 @@ from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import Dim, Entity, element_at, entity_of, load, store
 from ftn.lower.intrinsics.reduction_operators import combine, identity
-from ftn.lower.intrinsics.registry import inline
 from ftn.lower.objects import descriptors, lifetime
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
@@ -37,8 +36,7 @@ def _as_matrix(array: Entity, is_row: bool) -> Entity:
     )
 
 
-@inline("matmul")
-def _matmul(call: tree.IntrinsicCall, ctx: Context) -> Entity:
+def lower_matmul(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     b, type = ctx.b, call.type
     (left, is_transposed), (right, _) = (_operand(ctx, e) for e in call.arguments.values())
     result = lifetime.temporary(ctx, entity_of(b, type), left.extents[:-1] + right.extents[1:])

@@ -21,14 +21,12 @@ from ftn.lower.intrinsics.arguments import (
     optional_entity,
 )
 from ftn.lower.intrinsics.arrays.rearranging import unordered
-from ftn.lower.intrinsics.registry import inline
 from ftn.lower.objects import lifetime
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 
 
-@inline("pack")
-def _pack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
+def lower_pack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     b, arguments = ctx.b, call.arguments
     array = unordered(ctx, arguments["array"])
     mask = mask_of(ctx, call, array)
@@ -49,8 +47,7 @@ def _pack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     return lifetime.own(ctx, replace(result, dims=dims))
 
 
-@inline("unpack")
-def _unpack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
+def lower_unpack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     b, arguments = ctx.b, call.arguments
     vector, mask = unordered(ctx, arguments["vector"]), unordered(ctx, arguments["mask"])
     given = ctx.lower(arguments["field"])
@@ -73,8 +70,7 @@ def _unpack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     return lifetime.own(ctx, result)
 
 
-@inline("transfer")
-def _transfer(call: tree.IntrinsicCall, ctx: Context) -> Entity:
+def lower_transfer(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     b, arguments, type = ctx.b, call.arguments, call.type
     source = arrays.contiguous(ctx, ctx.entity(arguments["source"]))
     available, form = byte_size(b, source), entity_of(b, type)

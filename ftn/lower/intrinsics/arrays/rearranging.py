@@ -26,7 +26,6 @@ from ftn.lower.intrinsics.arguments import (
     replaced,
     vector_elements,
 )
-from ftn.lower.intrinsics.registry import inline
 from ftn.lower.objects import lifetime
 from ftn.lower.values import arrays
 from ftn.semantics import tree
@@ -58,16 +57,14 @@ def one_of(
     return chosen if form.type.is_trivial else replace(form, address=chosen, alias=None)
 
 
-@inline("transpose")
-def _transpose(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
+def lower_transpose(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
     matrix = unordered(ctx, call.arguments["matrix"])
     return ArrayValue(
         call.type, matrix.extents[::-1], lambda i: matrix.element(i[::-1]), matrix.length
     )
 
 
-@inline("spread")
-def _spread(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
+def lower_spread(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
     b, source, dim = ctx.b, ctx.entity(call.arguments["source"]), dimension(ctx, call)
     extents = inserted(b, source.extents, dim, b.max(ctx.index(call.arguments["ncopies"]), 0))
     element = arrays.broadcast(ctx, source)
@@ -81,8 +78,7 @@ def _flat(ctx: Context, entity: Entity) -> Entity:
     return replace(lifetime.shaped(ctx, packed, [count]), alias=packed.alias)
 
 
-@inline("reshape")
-def _reshape(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
+def lower_reshape(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
     b, arguments = ctx.b, call.arguments
     source = _flat(ctx, ctx.entity(arguments["source"]))
     given = vector_elements(ctx, ctx.lower(arguments["shape"]), call.rank)

@@ -23,7 +23,6 @@ from ftn.lower.intrinsics.arrays.scanning import (
     window,
 )
 from ftn.lower.intrinsics.reduction_operators import ANY_ORDER, combine, identity
-from ftn.lower.intrinsics.registry import inline
 from ftn.lower.intrinsics.scalars import numeric
 from ftn.lower.objects import assigning, lifetime
 from ftn.lower.values import arrays, characters
@@ -67,8 +66,7 @@ def _each_lane(
     return for_each_lane(ctx, source, dimension(ctx, call), form, lambda s: reduce(s, form))
 
 
-@inline(*BY_INTRINSIC)
-def _by_operator(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_by_operator(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, type, operator = ctx.b, call.type, BY_INTRINSIC[call.name].name
     if type.category is Category.CHARACTER:
         return _each_lane(call, ctx, lambda s, form: _extreme_string(ctx, operator, s, form))
@@ -149,8 +147,7 @@ def _extreme_string(ctx: Context, operator: str, source: Source, form: Entity) -
     return result
 
 
-@inline("count")
-def _count(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_count(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, type = ctx.b, value_type(call.type)
 
     def step(state: State, x: Scalar, _: Sequence[Value]) -> State:
@@ -159,8 +156,7 @@ def _count(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return _accumulate(call, ctx, Accumulator([as_value(0, type)], step))
 
 
-@inline("norm2")
-def _norm2(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_norm2(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     """A plain sum of squares, done again with care if it overflowed or may have underflowed."""
     b, type = ctx.b, value_type(call.type)
     wide = F64 if type is F32 else type
@@ -215,8 +211,7 @@ def _norm2(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return for_each_lane(ctx, source, dimension(ctx, call), form, lambda s: norm(s, form))
 
 
-@inline("reduce")
-def _reduce(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_reduce(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, operation = ctx.b, call.arguments["operation"]
     given = call.arguments.get("identity")
     fallback = optional_entity(ctx, given) if given else None

@@ -21,7 +21,6 @@ from ftn.lower.intrinsics.arguments import (
     values,
 )
 from ftn.lower.intrinsics.arrays.rearranging import one_of, unordered
-from ftn.lower.intrinsics.registry import inline
 from ftn.lower.intrinsics.scalars import numeric
 from ftn.lower.objects import lifetime
 from ftn.lower.values import arrays, characters, designators
@@ -54,8 +53,7 @@ def _per_lane(
     return lambda indices: prepare(b.convert(shifts(removed(b, indices, dim)), I64))
 
 
-@inline("cshift")
-def _cshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
+def lower_cshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
     b, array, dim = ctx.b, unordered(ctx, call.arguments["array"]), dimension(ctx, call)
     extent = pick(b, array.extents, dim)
 
@@ -74,8 +72,7 @@ def _cshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
     return ArrayValue(call.type, array.extents, element, array.length)
 
 
-@inline("eoshift")
-def _eoshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
+def lower_eoshift(call: tree.IntrinsicCall, ctx: Context) -> ArrayValue:
     b, given, dim = ctx.b, call.arguments["array"], dimension(ctx, call)
     array = (
         unordered(ctx, given) if call.type.is_trivial else arrays.as_array(ctx, ctx.entity(given))

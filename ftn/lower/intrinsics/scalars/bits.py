@@ -9,19 +9,26 @@ from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered, value_type
 from ftn.lower.intrinsics.arguments import optional
-from ftn.lower.intrinsics.registry import apply_to, inline, scalar
+from ftn.lower.intrinsics.elemental import apply_to
 from ftn.lower.objects import assigning
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 
-scalar("iand")(Builder.and_)
-scalar("ior")(Builder.or_)
-scalar("ieor")(Builder.xor)
-scalar("not")(Builder.not_)
-scalar("popcnt")(lambda b, i: b.llvm("ctpop", i))
-scalar("poppar")(lambda b, i: b.and_(b.llvm("ctpop", i), 1))
-scalar("leadz")(lambda b, i: b.llvm("ctlz", i, FALSE))
-scalar("trailz")(lambda b, i: b.llvm("cttz", i, FALSE))
+
+def popcnt(b: Builder, i: Value) -> Value:
+    return b.llvm("ctpop", i)
+
+
+def poppar(b: Builder, i: Value) -> Value:
+    return b.and_(b.llvm("ctpop", i), 1)
+
+
+def leadz(b: Builder, i: Value) -> Value:
+    return b.llvm("ctlz", i, FALSE)
+
+
+def trailz(b: Builder, i: Value) -> Value:
+    return b.llvm("cttz", i, FALSE)
 
 
 def _shift(b: Builder, name: str, i: Value, count: Operand) -> Value:
@@ -31,29 +38,25 @@ def _shift(b: Builder, name: str, i: Value, count: Operand) -> Value:
     return b.select(b.compare(">=", count, width), 0, shifted)
 
 
-@scalar("shiftl")
-def _left(b: Builder, i: Value, count: Operand) -> Value:
+def shiftl(b: Builder, i: Value, count: Operand) -> Value:
     return _shift(b, "arith.shli", i, count)
 
 
-@scalar("shiftr")
-def _right(b: Builder, i: Value, count: Operand) -> Value:
+def shiftr(b: Builder, i: Value, count: Operand) -> Value:
     return _shift(b, "arith.shrui", i, count)
 
 
-@scalar("shifta")
-def _shifta(b: Builder, i: Value, count: Value) -> Value:
+def shifta(b: Builder, i: Value, count: Value) -> Value:
     return b.binary("arith.shrsi", i, b.convert(b.min(count, i.type.bits - 1), i.type))
 
 
-@scalar("ishft")
-def _ishft(b: Builder, i: Value, count: Value) -> Value:
+def ishft(b: Builder, i: Value, count: Value) -> Value:
     count = b.convert(count, I32)
-    return b.select(b.compare("<", count, 0), _right(b, i, b.neg(count)), _left(b, i, count))
+    return b.select(b.compare("<", count, 0), shiftr(b, i, b.neg(count)), shiftl(b, i, count))
 
 
 def _low_ones(b: Builder, like: Value, count: Value) -> Value:
-    return b.not_(_left(b, as_value(-1, like.type), count))
+    return b.not_(shiftl(b, as_value(-1, like.type), count))
 
 
 def _bit(b: Builder, like: Value, position: Value) -> Value:
@@ -61,28 +64,36 @@ def _bit(b: Builder, like: Value, position: Value) -> Value:
     return b.binary("arith.shli", as_value(1, like.type), count)
 
 
-scalar("btest")(lambda b, i, pos: b.compare("/=", b.and_(i, _bit(b, i, pos)), 0))
-scalar("ibset")(lambda b, i, pos: b.or_(i, _bit(b, i, pos)))
-scalar("ibclr")(lambda b, i, pos: b.and_(i, b.not_(_bit(b, i, pos))))
-scalar("ibits")(lambda b, i, pos, count: b.and_(_right(b, i, pos), _low_ones(b, i, count)))
+def btest(b: Builder, i: Value, pos: Value) -> Value:
+    return b.compare("/=", b.and_(i, _bit(b, i, pos)), 0)
 
 
-@scalar("merge_bits")
-def _merge_bits(b: Builder, i: Value, j: Value, mask: Value) -> Value:
+def ibset(b: Builder, i: Value, pos: Value) -> Value:
+    return b.or_(i, _bit(b, i, pos))
+
+
+def ibclr(b: Builder, i: Value, pos: Value) -> Value:
+    return b.and_(i, b.not_(_bit(b, i, pos)))
+
+
+def ibits(b: Builder, i: Value, pos: Value, count: Value) -> Value:
+    return b.and_(shiftr(b, i, pos), _low_ones(b, i, count))
+
+
+def merge_bits(b: Builder, i: Value, j: Value, mask: Value) -> Value:
     return b.or_(b.and_(i, mask), b.and_(j, b.not_(mask)))
 
 
-@scalar("dshiftl")
-def _dshiftl(b: Builder, i: Value, j: Value, count: Value) -> Value:
+def dshiftl(b: Builder, i: Value, j: Value, count: Value) -> Value:
     count = b.convert(count, I32)
-    return b.or_(_left(b, i, count), _right(b, j, b.sub(i.type.bits, count)))
+    return b.or_(shiftl(b, i, count), shiftr(b, j, b.sub(i.type.bits, count)))
 
 
-scalar("dshiftr")(lambda b, i, j, n: _dshiftl(b, i, j, b.sub(i.type.bits, b.convert(n, I32))))
+def dshiftr(b: Builder, i: Value, j: Value, n: Value) -> Value:
+    return dshiftl(b, i, j, b.sub(i.type.bits, b.convert(n, I32)))
 
 
-@inline("ishftc")
-def _ishftc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_ishftc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, arguments = ctx.b, call.arguments
 
     def rotate(i: Value, count: Value, size: Value) -> Value:
@@ -92,8 +103,8 @@ def _ishftc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         count = b.select(b.compare("<", count, 0), b.add(count, size), count)
         mask = _low_ones(b, i, size)
         field = b.and_(i, mask)
-        rotated = b.or_(_left(b, field, count), _right(b, field, b.sub(size, count)))
-        return _merge_bits(b, rotated, i, mask)
+        rotated = b.or_(shiftl(b, field, count), shiftr(b, field, b.sub(size, count)))
+        return merge_bits(b, rotated, i, mask)
 
     size = optional(ctx, arguments.get("size"), as_value(value_type(call.type).bits, I32))
     return apply_to(
@@ -102,12 +113,11 @@ def _ishftc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
 
 
 def _moved(b: Builder, source: Value, start: Value, count: Value, to: Value, place: Value) -> Value:
-    field = _left(b, _right(b, b.convert(source, to.type), start), place)
-    return _merge_bits(b, field, to, _left(b, _low_ones(b, to, count), place))
+    field = shiftl(b, shiftr(b, b.convert(source, to.type), start), place)
+    return merge_bits(b, field, to, shiftl(b, _low_ones(b, to, count), place))
 
 
-@inline("mvbits")
-def _mvbits(call: tree.IntrinsicCall, ctx: Context) -> None:
+def lower_mvbits(call: tree.IntrinsicCall, ctx: Context) -> None:
     type = call.arguments["to"].type
     operands = [ctx.lower(argument) for argument in call.arguments.values()]
     target, value = operands[3], arrays.elementwise(ctx, type, operands, partial(_moved, ctx.b))

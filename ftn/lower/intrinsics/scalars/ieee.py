@@ -8,7 +8,6 @@ from ftn.ir.types import I32
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, entity_of
 from ftn.lower.intrinsics.library import libm
-from ftn.lower.intrinsics.registry import inline, scalar
 from ftn.lower.intrinsics.scalars.numeric import is_in_classes, is_nan
 from ftn.lower.values import arrays
 from ftn.semantics import tree
@@ -16,32 +15,31 @@ from ftn.semantics import tree
 _NORMALS, _SUBNORMALS, _ZEROS = 0b0100001000, 0b0010010000, 0b0001100000
 
 
-@scalar("ieee_is_finite")
-def _is_finite(b: Builder, x: Value) -> Value:
+def is_finite(b: Builder, x: Value) -> Value:
     return is_in_classes(b, x, _NORMALS | _SUBNORMALS | _ZEROS)
 
 
-@scalar("ieee_signbit")
-def _signbit(b: Builder, x: Value) -> Value:
+def signbit(b: Builder, x: Value) -> Value:
     return b.compare("<", b.llvm("copysign", Const(x.type, 1.0), x), 0)
 
 
-@scalar("ieee_is_negative")
-def _is_negative(b: Builder, x: Value) -> Value:
-    return b.and_(_signbit(b, x), b.not_(is_nan(b, x)))
+def is_negative(b: Builder, x: Value) -> Value:
+    return b.and_(signbit(b, x), b.not_(is_nan(b, x)))
 
 
-@scalar("ieee_is_normal")
-def _is_normal(b: Builder, x: Value) -> Value:
+def is_normal(b: Builder, x: Value) -> Value:
     return is_in_classes(b, x, _NORMALS | _ZEROS)
 
 
-scalar("ieee_unordered")(lambda b, x, y: b.or_(is_nan(b, x), is_nan(b, y)))
-scalar("ieee_value")(lambda b, x, number: libm(b, "pyf_value_of_class", x, number))
+def unordered(b: Builder, x: Value, y: Value) -> Value:
+    return b.or_(is_nan(b, x), is_nan(b, y))
 
 
-@scalar("ieee_next_after")
-def _next_after(b: Builder, x: Value, y: Value) -> Value:
+def value(b: Builder, x: Value, number: Value) -> Value:
+    return libm(b, "pyf_value_of_class", x, number)
+
+
+def next_after(b: Builder, x: Value, y: Value) -> Value:
     if y.type.bits > x.type.bits:  # narrowing could make it equal to x
         wide = b.convert(x, y.type)
         beyond = b.select(
@@ -51,14 +49,12 @@ def _next_after(b: Builder, x: Value, y: Value) -> Value:
     return libm(b, "nextafter", x, y)
 
 
-@scalar("ieee_rint")
-def _rint(b: Builder, x: Value, mode: Value | None = None) -> Value:
+def rint(b: Builder, x: Value, mode: Value | None = None) -> Value:
     """Not C's `rint`, which LLVM would fold as if the current mode were to nearest."""
     return libm(b, "pyf_round_by_mode", x, mode or Const(I32, 0))
 
 
-@inline("ieee_class")
-def _class(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_class(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b = ctx.b
 
     def classify(x: Value) -> Entity:

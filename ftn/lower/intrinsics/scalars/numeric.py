@@ -12,7 +12,7 @@ from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, Scalar, value_type
 from ftn.lower.intrinsics import library
 from ftn.lower.intrinsics.arguments import if_optional_dummy, optional
-from ftn.lower.intrinsics.registry import apply, apply_to, inline, scalar
+from ftn.lower.intrinsics.elemental import apply, apply_to
 from ftn.lower.intrinsics.scalars import strings
 from ftn.lower.values import arrays, characters, elementary
 from ftn.semantics import tree
@@ -41,26 +41,22 @@ def absolute(b: Builder, a: Value) -> Value:
     return b.convert(elementary.hypotenuse(b, x, y), F32)
 
 
-@inline("abs")
-def _abs(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_abs(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     is_double_complex = value_type(call.arguments["a"].type) is COMPLEX[F64]
     is_spelt_out = is_double_complex and elementary.is_allowed(ctx.options)
     return apply(call, ctx, partial(elementary.modulus if is_spelt_out else absolute, ctx.b))
 
 
-@scalar("aimag")
-def _aimag(b: Builder, z: Value) -> Value:
+def aimag(b: Builder, z: Value) -> Value:
     return b.members(z)[1]
 
 
-@scalar("conjg")
-def _conjg(b: Builder, z: Value) -> Value:
+def conjg(b: Builder, z: Value) -> Value:
     real, imaginary = b.members(z)
     return b.complex(real, b.neg(imaginary))
 
 
-@inline("cmplx")
-def _cmplx(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_cmplx(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     x, y = call.arguments.values()
     parts = [ctx.lower(x), if_optional_dummy(ctx, y, Const(value_type(x.type), 0.0))]
     return apply_to(call, ctx, parts, ctx.b.complex)
@@ -71,13 +67,11 @@ def is_in_classes(b: Builder, x: Value, classes: int) -> Value:
     return b.call(f"llvm.is.fpclass.{x.type}", I1, x, Const(I32, classes))
 
 
-@scalar("isnan", "ieee_is_nan")
 def is_nan(b: Builder, x: Value) -> Value:
     return is_in_classes(b, x, _NANS)
 
 
-@inline("nint")
-def _nint(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_nint(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, type = ctx.b, value_type(call.type)
 
     def by_adding(a: Value) -> Value:
@@ -95,8 +89,7 @@ def _nint(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return apply(call, ctx, by_adding if ctx.options.may_speculate_reals else exactly)
 
 
-@inline("floor", "ceiling")
-def _floor_or_ceiling(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_floor_or_ceiling(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, type = ctx.b, value_type(call.type)
 
     def rounded(a: Value) -> Value:
@@ -109,8 +102,7 @@ def _floor_or_ceiling(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return apply(call, ctx, rounded)
 
 
-@inline("mod", "modulo")
-def _mod_or_modulo(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_mod_or_modulo(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, options = ctx.b, ctx.options
 
     def remainder(a: Value, p: Value) -> Value:
@@ -136,22 +128,19 @@ def floored(b: Builder, remainder: Value, p: Value) -> Value:
     return b.select(is_zero, zero, result)
 
 
-@scalar("dim")
-def _dim(b: Builder, x: Value, y: Value) -> Value:
+def dim(b: Builder, x: Value, y: Value) -> Value:
     return b.select(b.compare("<=", x, y), 0, b.sub(x, y, wraps=x.type.is_integer))
 
 
-@scalar("sign", "ieee_copy_sign")
-def _sign(b: Builder, a: Value, sign: Value) -> Value:
+def sign(b: Builder, a: Value, sign: Value) -> Value:
     if a.type.is_float:
         return b.llvm("copysign", a, b.convert(sign, a.type))
     magnitude = absolute(b, a)
     return b.select(b.compare("<", sign, 0), b.sub(0, magnitude, wraps=True), magnitude)
 
 
-@scalar("nearest")
-def _nearest(b: Builder, x: Value, s: Value) -> Value:
-    return library.libm(b, "nextafter", x, _sign(b, Const(x.type, math.inf), s))
+def nearest(b: Builder, x: Value, s: Value) -> Value:
+    return library.libm(b, "nextafter", x, sign(b, Const(x.type, math.inf), s))
 
 
 def extreme(b: Builder, name: str, x: Value, y: Value, fastmath: str = "nsz") -> Value:
@@ -164,8 +153,7 @@ def extreme(b: Builder, name: str, x: Value, y: Value, fastmath: str = "nsz") ->
     return b.select(keeps, x, y)
 
 
-@inline("max", "min")
-def _max_or_min(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_max_or_min(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     if call.type.category is Category.CHARACTER:
         return strings.extreme_string(call, ctx)
     is_real = call.type.category is Category.REAL
@@ -187,8 +175,7 @@ def either(b: Builder, condition: Value, first: Scalar, second: Scalar) -> Scala
     return chosen
 
 
-@inline("merge")
-def _merge(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_merge(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, (first, second, mask) = ctx.b, call.arguments.values()
     if call.type.is_trivial and not call.shape and not tree.has_impure_call(call):
         # Old codes count on the other source not being evaluated: it may be absent, or divide by 0.
@@ -207,8 +194,7 @@ def _merge(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return result if call.shape or call.type.is_trivial else arrays.copy_of(ctx, result, call.type)
 
 
-@inline("out_of_range")
-def _out_of_range(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_out_of_range(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, mold = ctx.b, call.arguments["mold"].type
 
     def beyond(x: Value, limit: int | Fraction) -> Value:
@@ -238,5 +224,9 @@ def _out_of_range(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return apply_to(call, ctx, [ctx.lower(call.arguments["x"]), rounds], test)
 
 
-scalar("is_iostat_end")(lambda b, i: b.compare("==", i, -1))
-scalar("is_iostat_eor")(lambda b, i: b.compare("==", i, -2))
+def is_iostat_end(b: Builder, i: Value) -> Value:
+    return b.compare("==", i, -1)
+
+
+def is_iostat_eor(b: Builder, i: Value) -> Value:
+    return b.compare("==", i, -2)

@@ -9,7 +9,7 @@ from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, value_type
 from ftn.lower.intrinsics.arguments import optional, optional_entity
-from ftn.lower.intrinsics.registry import apply, apply_to, inline
+from ftn.lower.intrinsics.elemental import apply, apply_to
 from ftn.lower.values import arrays, characters
 from ftn.semantics import tree
 
@@ -19,38 +19,32 @@ def _length(text: Entity) -> Value:
     return text.length
 
 
-@inline("len")
-def _len(call: tree.IntrinsicCall, ctx: Context) -> Value:
+def lower_len(call: tree.IntrinsicCall, ctx: Context) -> Value:
     length = arrays.length_of(ctx, characters.operand(ctx, call.arguments["string"]))
     return ctx.b.convert(length, value_type(call.type))
 
 
-@inline("len_trim")
-def _len_trim(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_len_trim(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return apply(call, ctx, lambda text: _length(characters.trimmed(ctx, text)))
 
 
-@inline("trim")
-def _trim(call: tree.IntrinsicCall, ctx: Context) -> Entity:
+def lower_trim(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     text = ctx.entity(call.arguments["string"])
     return characters.concatenate(ctx, [characters.trimmed(ctx, text)])
 
 
-@inline("ichar", "iachar")
-def _code(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_ichar(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return apply(call, ctx, lambda c: ctx.b.convert(characters.code_at(ctx, c), I64, unsigned=True))
 
 
-@inline("char", "achar")
-def _character(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_char(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     codes = [ctx.lower(call.arguments["i"])]
     return arrays.elementwise(
         ctx, call.type, codes, lambda code: characters.from_code(ctx, code, call.type)
     )
 
 
-@inline("adjustl", "adjustr")
-def _adjust(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_adjust(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     def adjusted(text: Entity) -> Entity:
         result = characters.new(ctx, call.type, _length(text))
         arguments = result.address, text.address, _length(text), text.type.kind
@@ -61,8 +55,7 @@ def _adjust(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     return arrays.elementwise(ctx, call.type, [string], adjusted, arrays.length_of(ctx, string))
 
 
-@inline("index", "scan", "verify")
-def _search(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+def lower_search(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     def search(text: Entity, sought: Entity, back: Value) -> Value:
         strings = text.address, _length(text), sought.address, _length(sought)
         return ctx.b.runtime(f"pyf_{call.name}", *strings, back, text.type.kind)
@@ -94,8 +87,7 @@ def _look_up(call: tree.IntrinsicCall, ctx: Context, letter: tree.Expr, listed: 
     return apply_to(call, ctx, [ctx.lower(letter)], answer)
 
 
-@inline("repeat")
-def _repeat(call: tree.IntrinsicCall, ctx: Context) -> Entity:
+def lower_repeat(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     b = ctx.b
     text, copies = ctx.entity(call.arguments["string"]), ctx.index(call.arguments["ncopies"])
     if constant_of(copies) is None:

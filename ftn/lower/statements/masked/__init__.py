@@ -5,5 +5,3 @@ loops and guards around a statement; masks and inner bounds, which must not see 
 evaluated once onto tapes and read back on each pass. Where no store can change what another
 statement reads, a WHERE construct is one loop instead, and needs no tape.
 """
-
-from ftn.lower.statements.masked import constructs

@@ -7,7 +7,8 @@ from dataclasses import replace
 from ftn.ir.builder import as_value
 from ftn.ir.core import Value
 from ftn.ir.types import I8
-from ftn.lower.context import Context, lowers
+from ftn.lower import loops
+from ftn.lower.context import Context
 from ftn.lower.entities import (
     element_at,
     entity_of,
@@ -17,7 +18,6 @@ from ftn.lower.entities import (
 )
 from ftn.lower.objects import lifetime
 from ftn.lower.objects.tapes import Tape
-from ftn.lower.statements import loops
 from ftn.lower.statements.masked.fusion import can_fuse, fuse
 from ftn.lower.statements.masked.spaces import (
     Space,
@@ -47,7 +47,6 @@ def _lower_body(ctx: Context, body: Sequence[tree.Stmt], space: Space) -> None:
                 lower_assignment(ctx, statement, space)
 
 
-@lowers(tree.Forall)
 def lower_forall(node: tree.Forall, ctx: Context) -> None:
     _lower_forall(ctx, node, Space())
 
@@ -100,7 +99,6 @@ def _outermost_first(node: tree.Forall) -> list[int]:
     return sorted(positions, key=lambda position: -used.index(node.ranges[position].variable))
 
 
-@lowers(tree.Where)
 def lower_where(node: tree.Where, ctx: Context) -> None:
     if not can_fuse(node):
         _lower_where(ctx, node, Space())

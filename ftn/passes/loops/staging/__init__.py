@@ -15,11 +15,9 @@ from typing import NamedTuple
 
 from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import TRUE, Builder, as_value
-from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values, walk
-from ftn.ir.effects import ANYWHERE, places_written
+from ftn.ir.core import Op, Region, Value, clone, free_values, walk
 from ftn.ir.types import I32, I64, PTR
-from ftn.passes.loops.analysis.invariants import constant_trip_count, is_long_loop
-from ftn.passes.loops.analysis.nest import Nest, is_straight
+from ftn.passes.loops.analysis.nest import Nest
 from ftn.passes.loops.analysis.shapes import FEWEST_TRIPS, is_plain_innermost
 from ftn.passes.loops.rewriting import keep, rewrite_loops
 from ftn.passes.loops.staging.forwarding import forward_stores

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from ftn.parser import tree as syntax
-from ftn.semantics import tree
+from ftn.semantics import generic_checks, tree
 from ftn.semantics.declarations.part import Part
-from ftn.semantics.declarations.procedures import checks, generic_checks
+from ftn.semantics.declarations.procedures import checks
 from ftn.semantics.declarations.procedures.finding import find_procedure
 from ftn.semantics.tree import Binding, DerivedType, Procedure
 from ftn.support.diagnostics import CompileError, did_you_mean

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ftn.parser import tree as syntax
-from ftn.semantics import expressions, tree
+from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations.objects import initializers
 from ftn.semantics.declarations.objects.offsets import (
@@ -14,6 +14,11 @@ from ftn.semantics.declarations.objects.offsets import (
     inclusive_range,
 )
 from ftn.semantics.declarations.part import Part
+from ftn.semantics.expressions.operands import (
+    analyze_expression,
+    constant_expression,
+    constant_integer,
+)
 from ftn.semantics.tree import Variable
 from ftn.support.diagnostics import CompileError
 
@@ -77,11 +82,7 @@ def _repeated_values(
     values: list[syntax.DataValue], ctx: Context
 ) -> Iterator[tuple[int, syntax.Expr]]:
     for value in values:
-        count = (
-            1
-            if value.repeat is None
-            else expressions.constant_integer(value.repeat, ctx, "a repeat count")
-        )
+        count = 1 if value.repeat is None else constant_integer(value.repeat, ctx, "a repeat count")
         if count < 0:
             raise CompileError(value.loc, "a repeat count cannot be negative")
         if count:
@@ -89,7 +90,7 @@ def _repeated_values(
 
 
 def _constant(node: syntax.Expr, ctx: Context) -> tree.Constant:
-    value = expressions.constant_expression(node, ctx)
+    value = constant_expression(node, ctx)
     if not isinstance(value, tree.Constant) or value.shape:
         raise CompileError(node.loc, "a DATA value must be a scalar constant")
     return value
@@ -123,12 +124,10 @@ def _targets(item: syntax.Expr, ctx: Context) -> Iterator[_Target]:
     if not isinstance(item, syntax.ImpliedDo):
         yield _target(item, ctx)
         return
-    step = 1 if item.step is None else expressions.constant_integer(item.step, ctx, "a step")
+    step = 1 if item.step is None else constant_integer(item.step, ctx, "a step")
     if step == 0:
         raise CompileError(item.loc, "the step of an implied DO cannot be zero")
-    first, last = (
-        expressions.constant_integer(bound, ctx, "a bound") for bound in (item.start, item.stop)
-    )
+    first, last = (constant_integer(bound, ctx, "a bound") for bound in (item.start, item.stop))
     indices = inclusive_range(first, last, step)
     index = Variable(item.variable.name, item.variable.loc, tree.INTEGER8, parameter=True)
     scope = tree.Scope(tree.ScopeKind.CONSTRUCT, "", ctx.scope, {index.name: index})
@@ -178,7 +177,7 @@ def _target(node: syntax.Expr, ctx: Context) -> _Target:
         is_plain = tree.is_trivial_scalar(variable)
         if is_plain and isinstance(node, syntax.Apply):
             raise CompileError(node.loc, f"'{variable.name}' is not an array")
-        designator = expressions.analyze_expression(node, ctx)
+        designator = analyze_expression(node, ctx)
     parts = tree.path_of(designator)
     is_pointer = tree.is_pointer(designator)
     if not parts or any(p.allocatable or p.pointer for p in (parts[:-1] if is_pointer else parts)):

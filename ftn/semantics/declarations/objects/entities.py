@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from ftn.parser import tree as syntax
-from ftn.semantics import expressions, names, tree
+from ftn.semantics import names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import link_names
 from ftn.semantics.declarations.objects import attributes, checks, initializers
@@ -16,6 +16,8 @@ from ftn.semantics.declarations.type_specs import (
     with_stated_length,
 )
 from ftn.semantics.declarations.usage import procedure_references
+from ftn.semantics.expressions.conversion import convert
+from ftn.semantics.intrinsics import catalog
 from ftn.semantics.tree import Category, Type, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -83,13 +85,11 @@ def _spell_out_own_length(variable: Variable, length: tree.Expr, ctx: Context) -
         if not isinstance(node, tree.IntrinsicCall) or node.name != "len":
             continue
         if tree.whole_object(node.arguments["string"]) is variable:
-            from ftn.semantics.intrinsics import analyze_intrinsic
-
             values = (
-                expressions.convert(length, node.type, ctx),
+                convert(length, node.type, ctx),
                 tree.integer_constant(0, type=node.type),
             )
-            clamped = analyze_intrinsic("max", [(None, value) for value in values], node.loc, ctx)
+            clamped = ctx.dispatch.intrinsic("max", values, node.loc, ctx)
             assert isinstance(clamped, tree.IntrinsicCall)
             node.name, node.arguments, node.elemental = clamped.name, clamped.arguments, True
 
@@ -132,10 +132,8 @@ def _set_cray_pointer(variable: Variable, pointee: syntax.Attribute, ctx: Contex
 
 
 def _build_intrinsic(declared: Declared, part: Part) -> None:
-    from ftn.semantics import intrinsics
-
     name = declared.name
-    if not intrinsics.is_intrinsic(name):
+    if not catalog.is_intrinsic(name):
         raise CompileError(declared.loc, f"there is no intrinsic procedure '{name}'")
     if not isinstance(part.ctx.use_resolver.in_scope(part.scope, name), tree.Generic):
         part.scope.names[name] = tree.IntrinsicName(name, declared.loc, scope=part.scope)

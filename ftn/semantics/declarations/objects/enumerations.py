@@ -3,8 +3,9 @@
 from functools import partial
 
 from ftn.parser import tree as syntax
-from ftn.semantics import expressions, tree
+from ftn.semantics import tree
 from ftn.semantics.declarations.part import Part
+from ftn.semantics.expressions.operands import constant_integer
 from ftn.semantics.tree import Variable
 from ftn.support.diagnostics import CompileError
 
@@ -18,7 +19,7 @@ def gather_enum(stmt: syntax.Enum, part: Part) -> None:
             value += 1
             with part.ctx.inside(part.scope), part.ctx.diagnostics.recovering():
                 if entity.init is not None:
-                    value = expressions.constant_integer(entity.init, part.ctx, "an enumerator")
+                    value = constant_integer(entity.init, part.ctx, "an enumerator")
                 if not -(2**31) <= value < 2**31:
                     raise CompileError(entity.loc, f"{value} does not fit an enumerator")
             init = tree.integer_constant(value, entity.loc, tree.INTEGER4)

@@ -3,9 +3,12 @@
 from dataclasses import replace
 
 from ftn.parser import tree as syntax
-from ftn.semantics import expressions, tree
+from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations.procedures.finding import find_procedure
+from ftn.semantics.expressions.conversion import convert
+from ftn.semantics.expressions.operands import analyze_expression, constant_expression
+from ftn.semantics.expressions.pointers import check_pointer_target
 from ftn.semantics.fold.constants import MAX_ELEMENTS
 from ftn.semantics.tree import ArrayForm, Category, Constant, Expr, Type, Variable
 from ftn.support.diagnostics import CompileError
@@ -22,7 +25,7 @@ def initialize(variable: Variable, node: syntax.Expr, points: bool, ctx: Context
     if points:
         variable.init = initial_target(variable, node, ctx)
         return
-    value = expressions.constant_expression(node, ctx)
+    value = constant_expression(node, ctx)
     if variable.parameter:
         _take_length_and_shape(variable, value)
     shape = tree.declared_shape(variable)
@@ -69,7 +72,7 @@ def fit(value: Constant, type: Type, ctx: Context) -> Constant:
     """A constant as assignment to something of that type and length would leave it."""
     if type.category is not Category.CHARACTER and isinstance(value.value, str):
         value = replace(value, hollerith=True)  # old codes keep text in numbers
-    converted = expressions.convert(value, type, ctx)
+    converted = convert(value, type, ctx)
     assert isinstance(converted, Constant)
     return converted
 
@@ -77,9 +80,9 @@ def fit(value: Constant, type: Type, ctx: Context) -> Constant:
 def initial_target(pointer: Variable, node: syntax.Expr, ctx: Context) -> Expr:
     if pointer.type.interface is not None and isinstance(node, syntax.Name):
         return _initial_procedure(node, ctx)
-    target = expressions.analyze_expression(node, ctx)
+    target = analyze_expression(node, ctx)
     if isinstance(target, tree.Null):
-        return expressions.check_pointer_target(pointer, target, ctx)
+        return check_pointer_target(pointer, target, ctx)
     base = tree.base_variable(target)
     parts = tree.path_of(target)
     if base is None or not base.target or any(p.pointer or p.allocatable for p in parts):
@@ -87,7 +90,7 @@ def initial_target(pointer: Variable, node: syntax.Expr, ctx: Context) -> Expr:
         raise CompileError(node.loc, message)
     if not tree.is_static(base):
         raise CompileError(node.loc, f"the initial target '{base.name}' needs the SAVE attribute")
-    return expressions.check_pointer_target(pointer, target, ctx)
+    return check_pointer_target(pointer, target, ctx)
 
 
 def _initial_procedure(node: syntax.Name, ctx: Context) -> Expr:

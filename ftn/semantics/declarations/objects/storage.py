@@ -4,13 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 from ftn.parser import tree as syntax
-from ftn.semantics import expressions, tree
+from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import link_names
 from ftn.semantics.declarations.derived.definitions import align
 from ftn.semantics.declarations.objects import attributes
 from ftn.semantics.declarations.objects.offsets import byte_offsets
 from ftn.semantics.declarations.part import Part
+from ftn.semantics.expressions.operands import analyze_expression, constant_integer
 from ftn.semantics.tree import CommonBlock, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -131,17 +132,15 @@ def _equivalence_object(node: syntax.Expr, ctx: Context) -> tuple[Variable, int]
         subscript = node.args[0]
         if variable.array and isinstance(subscript, syntax.Triplet) and is_character:
             # A substring of the whole array is that of its first element.
-            start = subscript.lower and expressions.constant_integer(
-                subscript.lower, ctx, "a position"
-            )
+            start = subscript.lower and constant_integer(subscript.lower, ctx, "a position")
             return variable, ((start or 1) - 1) * variable.type.kind
         if variable.array and variable.rank > 1:
             # Fortran 66 counts the elements of any array with one subscript.
-            element = expressions.constant_integer(subscript, ctx, "a subscript")
+            element = constant_integer(subscript, ctx, "a subscript")
             return variable, (element - 1) * (tree.type_size(variable.type) or 0)
     if variable.array is None and not is_character:
         raise CompileError(node.loc, f"'{variable.name}' is not an array")
-    designator = expressions.analyze_expression(node, ctx)
+    designator = analyze_expression(node, ctx)
     if designator.shape or len(tree.parts(designator)) != 1:
         raise CompileError(node.loc, "EQUIVALENCE needs a name, an element or a substring")
     return variable, byte_offsets(designator, checked=False)[0]

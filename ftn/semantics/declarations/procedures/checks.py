@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ftn.semantics import expressions, tree
+from ftn.semantics import tree
+from ftn.semantics.compatibility import interface_mismatch
 from ftn.semantics.context import Context
 from ftn.semantics.tree import Length, Procedure, Variable
 
@@ -55,7 +56,7 @@ def _result_faults(result: Variable, procedure: Procedure) -> Iterator[str]:
 
 def differences(mine: Procedure, model: Procedure, passed: int | None = None) -> Iterator[str]:
     """Why `mine` cannot be called as `model` is, by keyword too; the passed object's type apart."""
-    if mismatch := expressions.interface_mismatch(model, mine, passed):
+    if mismatch := interface_mismatch(model, mine, passed):
         yield mismatch
     if mine.elemental != model.elemental:
         yield "only one of them is elemental"

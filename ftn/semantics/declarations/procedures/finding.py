@@ -4,6 +4,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations.type_specs import advice_for_unknown
+from ftn.semantics.intrinsics import catalog, wrappers
 from ftn.semantics.tree import Procedure, Variable
 from ftn.support.diagnostics import CompileError
 
@@ -15,10 +16,8 @@ def find_procedure(name: syntax.Name, ctx: Context) -> Procedure | Variable:
     if isinstance(symbol, Procedure) or (isinstance(symbol, Variable) and symbol.type.interface):
         return symbol
     if symbol is None or isinstance(symbol, tree.IntrinsicName):
-        from ftn.semantics import intrinsics
-
-        if symbol is not None or intrinsics.is_intrinsic(name.name):
-            return intrinsics.as_procedure(symbol.name if symbol else name.name, name.loc, ctx)
+        if symbol is not None or catalog.is_intrinsic(name.name):
+            return wrappers.as_procedure(symbol.name if symbol else name.name, name.loc, ctx)
         hint = advice_for_unknown(name.name, ctx)
         raise CompileError(name.loc, f"there is no procedure or interface '{name.name}'{hint}")
     ctx.complete(symbol)

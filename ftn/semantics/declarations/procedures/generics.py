@@ -3,10 +3,9 @@
 from functools import partial
 
 from ftn.parser import tree as syntax
-from ftn.semantics import names, tree
+from ftn.semantics import generic_checks, tree
 from ftn.semantics.declarations.objects import attributes
 from ftn.semantics.declarations.part import Part, redeclared
-from ftn.semantics.declarations.procedures import generic_checks
 from ftn.semantics.declarations.procedures.finding import find_procedure
 from ftn.semantics.declarations.type_specs import advice_for_unknown
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
@@ -60,33 +59,6 @@ def _check(
     generic_checks.check_specific(generic.name, procedure, others, loc)
     extended = part.ctx.use_resolver.used(part.scope, generic.name)
     if isinstance(extended, tree.Generic):
-        generic.unusable = generic.unusable or _conflict(generic, [procedure], extended)
-
-
-def check_when_referenced(merged: tree.Symbol, first: tree.Generic, second: tree.Generic) -> None:
-    """Two modules' generics of one name may conflict, as long as nothing references it."""
-
-    def check() -> None:
-        names.complete(first)
-        added = [
-            tree.interface_of(each) for each in second.specifics if each not in first.specifics
-        ]
-        merged.unusable = merged.unusable or _conflict(merged, added, first)
-
-    # Any operation on derived types looks its operator up, so that would not be a reference.
-    if "(" in merged.name:
-        merged.marks["unchecked"] = True
-    else:
-        merged.pending = check
-
-
-def _conflict(generic: tree.Symbol, added: list[tree.Procedure], old: tree.Generic) -> str | None:
-    for procedure in added:
-        others = [
-            p for p in map(tree.interface_of, old.specifics) if p.link_name != procedure.link_name
-        ]
-        try:
-            generic_checks.check_specific(generic.name, procedure, others, generic.loc)
-        except CompileError as error:
-            return error.diagnostic.message
-    return None
+        generic.unusable = generic.unusable or generic_checks.conflict(
+            generic, [procedure], extended
+        )

@@ -3,10 +3,11 @@
 from dataclasses import fields
 
 from ftn.parser import tree as syntax
-from ftn.semantics import statements, tree
+from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, requirements
 from ftn.semantics.directives.nodes import MEMORY_ORDERS, Atomic, Clause
+from ftn.semantics.statements.blocks import analyze_statements
 from ftn.semantics.tree import Expr
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 
@@ -46,7 +47,7 @@ def analyze(node: syntax.Directive, ctx: Context) -> Atomic:
     kind = stated.name if stated else "update"
     _check_clauses(kind, words)
     errors = len(ctx.diagnostics.items)
-    body = statements.analyze_statements(node.body or [], ctx)
+    body = analyze_statements(node.body or [], ctx)
     if any(item.severity == "error" for item in ctx.diagnostics.items[errors:]):
         raise AlreadyReportedError
     body = tree.without_labels(body)

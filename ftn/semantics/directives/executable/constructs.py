@@ -3,13 +3,16 @@
 from dataclasses import replace
 
 from ftn.parser import tree as syntax
+from ftn.parser.directives import splitting
+from ftn.parser.directives.splitting import Leaf
 from ftn.parser.directives.tables import LEAVES, Association
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import clauses, loops, references, regions, sharing, splitting
+from ftn.semantics.directives import clauses, loops, references, regions
 from ftn.semantics.directives.executable import atomics, restrictions, rewriting, synchronization
 from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Reason
-from ftn.semantics.directives.splitting import Leaf
+from ftn.semantics.directives.sharing.explicit import add_explicit, check_allocated
+from ftn.semantics.directives.sharing.implicit import add_implicit
 from ftn.semantics.expressions.procedures.calls import pure_context
 from ftn.support.diagnostics import CompileError
 
@@ -17,12 +20,9 @@ _PURE = ("simd", "scan", "tile", "unroll", "assume", "nothing", "error", "metadi
 
 
 def analyze(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
+    """An OpenMP directive, or the `atomic` of either language."""
     if node.name == "atomic":
         return [atomics.analyze(node, ctx)]
-    if node.language == "acc":
-        from ftn.semantics import offload
-
-        return offload.analyze_acc(node, ctx)
     if node.name not in _PURE and ctx.procedure and ctx.procedure.pure:
         raise CompileError(node.loc, f"'{node.name}' cannot be in {pure_context(ctx)}")
     if node.name in rewriting.BY_NAME:
@@ -34,24 +34,24 @@ def analyze(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         if named and named[0] not in node.leaves:
             raise CompileError(clause.loc, f"'{named[0]}' is not part of this directive")
     if any(clause.name == "allocate" for clause in node.clauses):
-        sharing.check_allocated(node, ctx)
-    return analyze_leaf(splitting.split(node), ctx)
+        check_allocated(node, ctx)
+    return ctx.dispatch.leaf(splitting.split(node), ctx)
 
 
-def analyze_leaf(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
+def check_nesting(leaf: Leaf, ctx: Context) -> None:
+    """A compound directive is checked once, as its first leaf."""
     is_outermost = leaf.name == leaf.source.leaves[0] or "distribute" in leaf.source.leaves[:1]
     if is_outermost and (leaf.inner or len(leaf.source.leaves) - len(leaf.merged) == 1):
         with ctx.diagnostics.recovering():
             regions.check_nesting(leaf.source.leaves[0], leaf.loc, ctx)
-    if leaf.name.startswith("target") or leaf.name == "interop":
-        from ftn.semantics import offload
 
-        return offload.analyze_target(leaf, ctx)
+
+def analyze_leaf(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
     if leaf.name == "loop" and not leaf.merged and _can_use_threads(leaf, ctx):
         inner = replace(leaf, merged=("distribute",))
         leaf = Leaf("parallel", leaf.source, inner=inner)
     node = Directive(leaf.loc, "omp", leaf.name, [Clause(leaf.loc, name) for name in leaf.merged])
-    for clause in sharing.add_explicit(node, leaf.clauses, ctx):
+    for clause in add_explicit(node, leaf.clauses, ctx):
         with ctx.diagnostics.recovering():
             if leaf.name == "ordered" and synchronization.is_doacross(clause):
                 node.clauses.append(synchronization.doacross(clause, ctx))
@@ -67,7 +67,7 @@ def analyze_leaf(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
     else:
         regions.leaf_body(node, leaf, ctx)
     if leaf.name in references.GENERATING:
-        sharing.add_implicit(node, leaf.inner is not None, ctx)
+        add_implicit(node, leaf.inner is not None, ctx)
     if leaf.name in ("workshare", "sections"):
         node.body = _without_block(node.body)
     if leaf.name == "workshare":

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from ftn.parser import tree as syntax
-from ftn.semantics import statements, tree
+from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, declarative, loops, references, regions, variants
 from ftn.semantics.directives.executable import atomics
 from ftn.semantics.directives.nodes import Clause, Directive
+from ftn.semantics.statements.blocks import analyze_statements
 from ftn.support.diagnostics import CompileError
 
 
@@ -19,7 +20,7 @@ def _transform(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     if source.name == "tile" and given is None:
         raise CompileError(source.loc, "'tile' needs a 'sizes' clause")
     with regions.inside(node, ctx):
-        body = statements.analyze_statements(source.body or [], ctx)
+        body = analyze_statements(source.body or [], ctx)
     node.body = tree.without_labels(body)
     if given is not None and given.name != "full":
         loops.tile(node, [tree.constant_int(size) or 1 for size in given.expressions] or [1], ctx)
@@ -35,7 +36,7 @@ def _metadirective(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         tree.Branch(
             source.loc,
             condition,
-            statements.analyze_statements(variants.with_body(variant, source.body), ctx),
+            analyze_statements(variants.with_body(variant, source.body), ctx),
         )
         for condition, variant in variants.candidates(source, ctx)
     ]
@@ -79,7 +80,7 @@ def _allocators(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         inner = inner.body[0]
     if not isinstance(inner, syntax.Allocate):
         raise CompileError(source.loc, f"here '{source.name}' needs an ALLOCATE statement")
-    node.body = statements.analyze_statements([inner], ctx)
+    node.body = analyze_statements([inner], ctx)
     allocated = [each.object for each in tree.walk(node.body) if isinstance(each, tree.Allocation)]
     for item in (item for clause in node.clauses for item in clause.expressions):
         if allocated and not any(atomics.is_same(item, each) for each in allocated):
@@ -90,7 +91,7 @@ def _allocators(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
 def _assume(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     """An assumption only permits; nothing is made of it."""
     clauses.typed_all(source.clauses, ctx)
-    return statements.analyze_statements(source.body or [], ctx)
+    return analyze_statements(source.body or [], ctx)
 
 
 BY_NAME: dict[str, Callable[[syntax.Directive, Context], list[tree.Stmt]]] = {

@@ -1,14 +1,14 @@
 """Associating actual arguments with the dummies of an explicit interface."""
 
 from ftn.semantics import tree
-from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import (
+from ftn.semantics.compatibility import (
     describe,
     describe_type,
     interface_mismatch,
     is_same_type,
     is_type_compatible,
 )
+from ftn.semantics.context import Context
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import why_not_definable
 from ftn.semantics.expressions.pointers import is_target, null_like

@@ -2,20 +2,21 @@
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.compatibility import common_shape, name_of
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import common_shape, name_of
 from ftn.semantics.expressions.conversion import boz_as_integer
 from ftn.semantics.expressions.definability import require_definable
-from ftn.semantics.expressions.dispatch import (
+from ftn.semantics.expressions.operands import (
     analyze_designator,
     analyze_expression,
     analyze_value,
-    analyzes,
     fold_designator,
     require_value,
 )
 from ftn.semantics.expressions.procedures import arguments
 from ftn.semantics.expressions.procedures.arguments import Actual
+from ftn.semantics.intrinsics import calls as intrinsic_calls
+from ftn.semantics.intrinsics import catalog
 from ftn.semantics.tree import Category, Expr, Procedure
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -51,29 +52,24 @@ def _passed_by(node: syntax.PassBy, ctx: Context) -> Expr:
     return analyze_expression(node.value if node.how == "ref" else node, ctx)
 
 
-@analyzes(syntax.PassBy)
-def _address(node: syntax.PassBy, ctx: Context) -> Expr:
+def analyze_pass_by(node: syntax.PassBy, ctx: Context) -> Expr:
     if node.how != "loc":
         raise CompileError(node.loc, f"%{node.how.upper()} can only be an actual argument")
     return intrinsic("loc", [(None, analyze_expression(node.value, ctx))], node.loc, ctx, False)
 
 
 def is_intrinsic(name: str, subroutine: bool) -> bool:
-    from ftn.semantics import intrinsics
-
-    return intrinsics.is_intrinsic(name, subroutine)
+    return catalog.is_intrinsic(name, subroutine)
 
 
 def intrinsic(
     name: str, actuals: list[Actual], loc: Location, ctx: Context, subroutine: bool
 ) -> Expr:
-    from ftn.semantics import intrinsics
-
-    if (place := pure_context(ctx)) and not intrinsics.is_pure(name):
+    if (place := pure_context(ctx)) and not catalog.is_pure(name):
         raise CompileError(loc, f"'{name}' is not pure, so cannot be called in {place}")
-    result = intrinsics.analyze_intrinsic(name, actuals, loc, ctx, subroutine)
+    result = intrinsic_calls.analyze_intrinsic(name, actuals, loc, ctx, subroutine)
     if subroutine and isinstance(result, tree.IntrinsicCall):
-        for argument in intrinsics.written_arguments(result):
+        for argument in catalog.written_arguments(result):
             require_definable(argument, ctx)
     return result
 
@@ -114,9 +110,7 @@ def call(
     callee: Expr | tree.Dispatch | None = None,
 ) -> tree.Call:
     if callee is None and "variants" in procedure.marks:
-        from ftn.semantics.directives import variants
-
-        procedure, callee = variants.resolve(procedure, loc, ctx)
+        procedure, callee = ctx.dispatch.variant(procedure, loc, ctx)
     ctx.complete(procedure, loc)
     name = name_of(callee) if isinstance(callee, Expr) else f"'{procedure.name}'"
     result = procedure.result

@@ -1,14 +1,14 @@
 """Comparing interface bodies, and calls that have none, with definitions in the same file."""
 
 from ftn.semantics import tree
-from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import (
+from ftn.semantics.compatibility import (
     describe,
     describe_type,
     interface_mismatch,
     is_same_type,
     why_interface_is_needed,
 )
+from ftn.semantics.context import Context
 from ftn.semantics.expressions.procedures.arguments import doubt_about, shortage
 from ftn.semantics.tree import Category, Procedure, Variable
 

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
-from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import (
+from ftn.semantics.compatibility import (
     describe,
     describe_type,
     interface_mismatch,
     is_type_compatible,
 )
+from ftn.semantics.context import Context
 from ftn.semantics.expressions.designators import is_inside_module_of
 from ftn.semantics.expressions.procedures import calls
 from ftn.semantics.expressions.procedures.arguments import Actual, arrange

@@ -2,11 +2,11 @@
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.compatibility import describe, is_same_type
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import describe, is_same_type
 from ftn.semantics.expressions.conversion import convert
-from ftn.semantics.expressions.dispatch import analyze_value
 from ftn.semantics.expressions.loop_control import type_of_name
+from ftn.semantics.expressions.operands import analyze_value
 from ftn.semantics.tree import Category, Expr, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.records import record

@@ -1,13 +1,12 @@
 """Building and rearranging arrays."""
 
-from __future__ import annotations
-
 import functools
 import math
 from itertools import chain, cycle, islice, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.fold import as_constant, elements, from_bytes, to_bytes
 from ftn.semantics.fold.constants import MAX_STEPS, convert, extents
 from ftn.semantics.fold.functions import NotConstantError
@@ -19,9 +18,6 @@ from ftn.semantics.intrinsics.table.inquiries import size_in_bytes
 from ftn.semantics.intrinsics.table.reductions import lanes, promoted, shape_without_dim
 from ftn.semantics.tree import Category, Constant, IntrinsicCall
 from ftn.support.diagnostics import CompileError
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 
 def _known_elements(vector: tree.Expr) -> list[int | None]:

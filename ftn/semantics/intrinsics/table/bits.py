@@ -1,18 +1,13 @@
 """Integers as sequences of bits."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.intrinsics.building import binary, converted, intrinsic
 from ftn.semantics.intrinsics.rows import Row, elemental, subroutine
 from ftn.semantics.intrinsics.signature import argument_error
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 
 def _ones(count: int) -> int:

@@ -1,17 +1,11 @@
 """The procedures of iso_c_binding."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.intrinsics.building import only_component
 from ftn.semantics.intrinsics.rows import inquiry, subroutine, transformational
 from ftn.semantics.intrinsics.signature import argument_error
 from ftn.semantics.intrinsics.table.inquiries import size_in_bytes
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 
 def _is_target(expr: tree.Expr) -> bool:

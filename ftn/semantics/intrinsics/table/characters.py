@@ -1,20 +1,15 @@
 """Character functions."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.fold.constants import check_size
 from ftn.semantics.fold.functions import NotConstantError
 from ftn.semantics.intrinsics.building import binary, converted, intrinsic
 from ftn.semantics.intrinsics.rows import Row, elemental, inquiry, transformational
 from ftn.semantics.intrinsics.signature import argument_error
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 _KINDS = {"ascii": 1, "default": 1, "iso_10646": 4}
 

@@ -3,13 +3,11 @@
 A flag, a class or a rounding mode is a structure of one integer, and is lowered as that integer.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.fold.reals import MODELS, is_finite, is_negative, with_sign
 from ftn.semantics.intrinsics.building import (
     binary,
@@ -30,9 +28,6 @@ from ftn.semantics.intrinsics.table.inquiries import (
 )
 from ftn.semantics.intrinsics.table.numeric import scale
 from ftn.semantics.tree import Real
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 _RELATIONS = ("eq", "ne", "lt", "le", "gt", "ge")
 

@@ -1,20 +1,16 @@
 """Questions about types, kinds, bounds and association."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.fold.reals import MODELS
 from ftn.semantics.intrinsics.rows import Row, inquiry, transformational
 from ftn.semantics.intrinsics.signature import argument_error
 from ftn.semantics.tree import ArrayForm, Category
 from ftn.support.diagnostics import CompileError
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 _INTEGER_RANGES = {1: 2, 2: 4, 4: 9, 8: 18, 16: 38}
 

@@ -1,23 +1,18 @@
 """Elementary and special functions."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ftn.semantics import tree
-from ftn.semantics.fold import bessel, fold
+from ftn.semantics.context import Context
+from ftn.semantics.fold import bessel
 from ftn.semantics.fold.functions import NotConstantError, host_or_precise, precise
 from ftn.semantics.fold.reals import is_negative, round_real, with_sign
 from ftn.semantics.intrinsics.building import converted, intrinsic
 from ftn.semantics.intrinsics.rows import Row, elemental
 from ftn.semantics.intrinsics.signature import argument_error
 from ftn.semantics.tree import Real
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
-
 
 # Beyond this, erfc is zero and erfc_scaled is 1 / (x sqrt(pi)) in every kind. mpmath overflows.
 _FAR_TAIL = 1e30
@@ -107,7 +102,7 @@ def _bessel_orders(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
     items: list[tree.Expr | tree.ImpliedDo] = [
         tree.ImpliedDo(loc, loop, [tree.reference(index, loc)])
     ]
-    orders = fold(tree.ArrayConstructor(loc, type, (None,), items))
+    orders = ctx.dispatch.fold(tree.ArrayConstructor(loc, type, (None,), items))
     return intrinsic(call.name, ctx, orders, call.arguments["x"])
 
 

@@ -1,15 +1,14 @@
 """Conversions, rounding, remainders, extremes, and taking reals apart."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ftn.semantics import tree
-from ftn.semantics.fold import fold
+from ftn.semantics.context import Context
 from ftn.semantics.fold.functions import NotConstantError, host_or_precise
+from ftn.semantics.fold.operations import fold_operation
 from ftn.semantics.fold.operators import truncating_divide
 from ftn.semantics.fold.reals import (
     MODELS,
@@ -25,9 +24,6 @@ from ftn.semantics.intrinsics.building import binary, converted
 from ftn.semantics.intrinsics.rows import elemental
 from ftn.semantics.intrinsics.signature import argument_error
 from ftn.semantics.tree import Category, Real
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 
 def exact(value: int | Real) -> Fraction:
@@ -78,7 +74,7 @@ def _merge_choice(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
     """A constant mask makes a constant of one constant source: `merge(8, kind(x), .true.)`."""
     mask = call.arguments["mask"]
     if isinstance(mask, tree.Constant) and not mask.shape:
-        chosen = fold(call.arguments["tsource" if mask.value else "fsource"])
+        chosen = fold_operation(call.arguments["tsource" if mask.value else "fsource"])
         if isinstance(chosen, tree.Constant) and chosen.shape == call.shape:
             return chosen
     return None

@@ -1,13 +1,12 @@
 """Reductions and searches, of a whole array or along one dimension."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.fold.constants import extents
 from ftn.semantics.fold.functions import NotConstantError, precise
 from ftn.semantics.fold.operators import operation
@@ -15,11 +14,9 @@ from ftn.semantics.intrinsics.building import binary, converted, intrinsic
 from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC, empty_value
 from ftn.semantics.intrinsics.rows import Row, transformational
 from ftn.semantics.intrinsics.signature import argument_error
+from ftn.semantics.intrinsics.table import bits, numeric
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 
 def lanes(array: tree.Constant, dim: tree.Constant | None) -> list[range]:
@@ -63,10 +60,10 @@ def _reduce(
     dim: tree.Constant | None,
     mask: tree.Constant | None = None,
 ) -> list[Any]:
-    from ftn.semantics.intrinsics.table import ROWS
-
     operator, type = BY_INTRINSIC[call.name], array.type
-    folder = ROWS[operator.combiner].fold if operator.combiner in ROWS else None
+    folder = next(
+        (r.fold for r in (*numeric.ROWS, *bits.ROWS) if r.name == operator.combiner), None
+    )
     combine = functools.partial(folder, type.kind) if folder else operation(operator.combiner, type)
     if type.category is Category.CHARACTER:
         empty = ("\0" if call.name == "maxval" else "\xff") * (tree.constant_length(type) or 0)

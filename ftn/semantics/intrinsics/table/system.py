@@ -1,20 +1,15 @@
 """Clocks, random numbers, the command line, and the usual vendor calls to the operating system."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import ftn
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.fold.constants import make_constant
 from ftn.semantics.intrinsics.building import intrinsic
 from ftn.semantics.intrinsics.rows import elemental, impure, inquiry, subroutine
 from ftn.semantics.intrinsics.signature import argument_error
 from ftn.support.source import as_source_text
-
-if TYPE_CHECKING:
-    from ftn.semantics.context import Context
 
 SEED_SIZE = 8
 

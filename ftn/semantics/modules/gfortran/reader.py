@@ -37,7 +37,19 @@ _MALFORMED = (
 
 
 class Reader:
-    def __init__(self, key: str, path: str, content: bytes, loc: Location, ctx: Context) -> None:
+    def __init__(
+        self,
+        key: str,
+        path: str,
+        content: bytes,
+        loc: Location,
+        ctx: Context,
+        known: dict[tuple[str, str], Symbol],
+        addresses: files.Addresses,
+    ) -> None:
+        """`known` has the symbols of the files read so far, by module and name."""
+        self._known = known
+        self._addresses = addresses
         self._ctx, self._loc = ctx, loc
         self._symbols: dict[int, Symbol] = {}
         self._scope = tree.Scope(tree.ScopeKind.MODULE, key)
@@ -93,9 +105,9 @@ class Reader:
         return self._symbols[number]
 
     def _translate(self, number: int, entry: Entry) -> None:
-        library, flavor = self._ctx.library, entry.attributes[0]
+        flavor = entry.attributes[0]
         key = (entry.module, f"{flavor} {entry.name}")
-        known = library.foreign_symbols.get(key) or self._intrinsic(entry)
+        known = self._known.get(key) or self._intrinsic(entry)
         if known is not None:
             self._symbols[number] = known
             return
@@ -109,9 +121,9 @@ class Reader:
         symbol.scope = self._scope
         self._symbols[number] = symbol
         if entry.module:
-            library.foreign_symbols[key] = symbol
-        library.addresses.setdefault(self._scope, (self.module, 0))
-        library.addresses[symbol] = self.module, number
+            self._known[key] = symbol
+        self._addresses.setdefault(self._scope, (self.module, 0))
+        self._addresses[symbol] = self.module, number
         try:
             if isinstance(symbol, tree.DerivedType):
                 self._define_type(symbol, entry)

@@ -8,9 +8,10 @@ from ftn.parser.directives.tables import CLAUSES
 from ftn.semantics import names, tree
 from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.context import Context
-from ftn.semantics.directives import references, regions, sharing
+from ftn.semantics.directives import references, regions
 from ftn.semantics.directives.concurrent import nest_of
 from ftn.semantics.directives.nodes import Attribute, Clause, Reason
+from ftn.semantics.directives.sharing.explicit import add_explicit
 from ftn.semantics.offload import implied, maps
 from ftn.semantics.offload.nodes import Compute, Data, Loop
 from ftn.semantics.offload.openacc import clauses, loops
@@ -30,7 +31,7 @@ def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     ]
     for_loop = [c for c in written if is_combined and "loop" in CLAUSES["acc"][c.name].leaves]
     own = [clause for clause in written if not any(clause is each for each in for_loop)]
-    for clause in sharing.add_explicit(node, own, ctx):
+    for clause in add_explicit(node, own, ctx):
         with ctx.diagnostics.recovering():
             _add_clause(node, clause, ctx)
     if is_combined:

@@ -3,13 +3,15 @@
 from typing import Literal
 
 from ftn.parser import tree as syntax
-from ftn.semantics import statements, tree
+from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import clauses, loops, regions, sharing
+from ftn.semantics.directives import clauses, loops, regions
 from ftn.semantics.directives.nodes import Clause, LoopNest, Reason
+from ftn.semantics.directives.sharing.explicit import add_explicit
 from ftn.semantics.offload.nodes import ACC_LEVELS, LEVELS, Compute, Loop
 from ftn.semantics.offload.scheduling.levels import OF_ROUTINE
 from ftn.semantics.offload.state import state_of
+from ftn.semantics.statements.blocks import analyze_statements
 from ftn.support.diagnostics import CompileError
 
 _LEVEL_OF = {clause: level for level, clause in ACC_LEVELS.items()}
@@ -25,7 +27,7 @@ def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     in_kernels = bool(around) and around[0].name == "kernels"
     node = Loop(directive.loc, "acc", "loop", mode="auto" if in_kernels else "independent")
     depth = 1
-    for clause in sharing.add_explicit(node, directive.clauses, ctx):
+    for clause in add_explicit(node, directive.clauses, ctx):
         with ctx.diagnostics.recovering():
             depth = max(depth, _add_clause(node, clause, ctx))
     with ctx.diagnostics.recovering():
@@ -35,7 +37,7 @@ def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         ctx.diagnostics.warning(node.loc, "an EXIT leaves this loop, so it runs sequentially")
         node.mode = "seq"
     if node.mode != "independent" and _may_end_early(directive):
-        return statements.analyze_statements(body, ctx)
+        return analyze_statements(body, ctx)
     loops.associated(node, body, depth, ctx)
     _keep_indices(node)
     if not around and ctx.procedure is not None:

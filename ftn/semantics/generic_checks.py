@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Iterator
 
-from ftn.semantics import expressions, tree
+from ftn.semantics import tree
+from ftn.semantics.compatibility import is_type_compatible
 from ftn.semantics.tree import ArrayForm, Binding, Category, Procedure, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -179,4 +180,17 @@ def _accepts(dummy: Variable, other: Variable) -> bool:
         return False
     if ours.derived is not None and not ours.polymorphic:
         return ours.derived is theirs.derived
-    return expressions.is_type_compatible(ours, theirs)
+    return is_type_compatible(ours, theirs)
+
+
+def conflict(generic: tree.Symbol, added: list[tree.Procedure], old: tree.Generic) -> str | None:
+    """Why the added specifics cannot join those of `old`, if they cannot."""
+    for procedure in added:
+        others = [
+            p for p in map(tree.interface_of, old.specifics) if p.link_name != procedure.link_name
+        ]
+        try:
+            check_specific(generic.name, procedure, others, generic.loc)
+        except CompileError as error:
+            return error.diagnostic.message
+    return None

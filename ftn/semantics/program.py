@@ -3,20 +3,26 @@
 from functools import partial
 
 from ftn.parser import tree as syntax
-from ftn.semantics import expressions, names, statements, tree
+from ftn.semantics import dispatch, names, tree
+from ftn.semantics.analysis import summaries
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import link_names, specification
 from ftn.semantics.declarations.part import Definition, Part
 from ftn.semantics.declarations.procedures import headers
+from ftn.semantics.expressions.procedures import loop_variables
+from ftn.semantics.expressions.procedures.externals import check_external_calls
+from ftn.semantics.modules import library
+from ftn.semantics.offload import finishing
+from ftn.semantics.statements.blocks import analyze_body
 from ftn.semantics.tree import Scope, ScopeKind
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 
-def analyze_program(
-    program: syntax.Program, options: Options, diagnostics: Diagnostics
-) -> tree.Unit:
-    ctx = Context(options, diagnostics, tree.Unit(program.files[0] if program.files else ""))
+def analyze(program: syntax.Program, options: Options, diagnostics: Diagnostics) -> tree.Unit:
+    """The typed tree of one source file; of no use if `diagnostics` has errors afterwards."""
+    unit = tree.Unit(program.files[0] if program.files else "")
+    ctx = Context(options, diagnostics, unit, dispatch, lambda ctx: library.Library(ctx, analyze))
     for node in program.units:
         with diagnostics.recovering():
             if isinstance(node, syntax.Subprogram):
@@ -27,16 +33,12 @@ def analyze_program(
                 _analyze_static(node, Scope(ScopeKind.BLOCK_DATA, node.name), ctx)
             else:
                 _analyze_module(node, ctx)
-    expressions.check_external_calls(ctx)
+    check_external_calls(ctx)
     if ctx.calls_in_loops:
-        from ftn.semantics.expressions.procedures.loop_variables import check_calls_in_loops
-
-        check_calls_in_loops(ctx)
+        loop_variables.check_calls_in_loops(ctx)
     is_parallel = options.openmp or options.openacc or options.do_concurrent != "serial"
     if (is_parallel or ctx.uses_devices) and not diagnostics.has_errors:
-        from ftn.semantics import offload
-
-        offload.finish(ctx)
+        finishing.finish(ctx)
     return ctx.unit
 
 
@@ -65,7 +67,7 @@ def _analyze_definition(definition: Definition, ctx: Context) -> None:
     (procedure.host.internals if procedure.host else ctx.unit.procedures).append(procedure)
     statement_functions = [s for s in node.specification if isinstance(s, syntax.Assignment)]
     with ctx.subprogram(definition.part.scope), ctx.diagnostics.recovering():
-        procedure.body = statements.analyze_body([*statement_functions, *node.body], ctx)
+        procedure.body = analyze_body([*statement_functions, *node.body], ctx)
     for contained in definition.part.definitions:
         _analyze_definition(contained, ctx)
     if not ctx.diagnostics.has_errors and _forgets_result(procedure, ctx):
@@ -108,8 +110,6 @@ def _analyze_module(node: syntax.Unit, ctx: Context) -> None:
     options = ctx.options
     is_parallel = options.openacc or options.do_concurrent != "serial" or ctx.uses_devices
     if is_parallel and not ctx.diagnostics.has_errors:
-        from ftn.semantics.analysis import summaries
-
         summaries.export(definition.procedure for definition in part.definitions)
     has_submodules = part.has_separate_procedures or scope.parent is not None
     ctx.library.define(key, scope, node.loc, has_submodules)

@@ -1,26 +1,14 @@
 """Analyzing lists of statements, with recovery after each."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.procedures import statement_functions
+from ftn.semantics.statements import flattening
 from ftn.semantics.statements.labels import collect_labels
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
-
-_Result = tree.Stmt | list[tree.Stmt]
-_Analyzer = TypeVar("_Analyzer", bound=Callable[[Any, Context], _Result])
-_ANALYZERS: dict[type[syntax.Stmt], Callable[[Any, Context], _Result]] = {}
-
-
-def analyzes(node_class: type[syntax.Stmt]) -> Callable[[_Analyzer], _Analyzer]:
-    def register(analyzer: _Analyzer) -> _Analyzer:
-        _ANALYZERS[node_class] = analyzer
-        return analyzer
-
-    return register
 
 
 def analyze_body(nodes: Sequence[syntax.Stmt], ctx: Context) -> list[tree.Stmt]:
@@ -28,9 +16,7 @@ def analyze_body(nodes: Sequence[syntax.Stmt], ctx: Context) -> list[tree.Stmt]:
     entered = collect_labels(nodes, ctx)
     body = analyze_statements(_after_statement_functions(nodes, ctx), ctx)
     if entered and not ctx.diagnostics.has_errors:
-        from ftn.semantics.statements.flattening import flatten_entered
-
-        flatten_entered(body, entered, ctx)
+        flattening.flatten_entered(body, entered, ctx)
     return body
 
 
@@ -56,7 +42,7 @@ def analyze_statements(nodes: Sequence[syntax.Stmt], ctx: Context) -> list[tree.
         if node.label is not None and node.label in ctx.labels.targets:
             body.append(tree.Label(node.loc, node.label))
         try:
-            result = _ANALYZERS.get(node.__class__, _misplaced)(node, ctx)
+            result = ctx.dispatch.statement(node, ctx)
         except CompileError as error:
             ctx.diagnostics.add(error.diagnostic)
         except AlreadyReportedError:
@@ -76,27 +62,3 @@ def analyze_block(owner: tree.Compound, nodes: list[syntax.Stmt], ctx: Context) 
         return analyze_statements(nodes, ctx)
     finally:
         ctx.constructs.pop()
-
-
-def _misplaced(node: syntax.Stmt, ctx: Context) -> _Result:
-    raise CompileError(node.loc, "this statement cannot follow an executable statement")
-
-
-@analyzes(syntax.Continue)
-@analyzes(syntax.Format)
-def _nothing(node: syntax.Stmt, ctx: Context) -> _Result:
-    return []
-
-
-@analyzes(syntax.InputOutput)
-def _input_output(node: syntax.InputOutput, ctx: Context) -> _Result:
-    from ftn.semantics import io
-
-    return io.analyze_io(node, ctx)
-
-
-@analyzes(syntax.Directive)
-def _directive(node: syntax.Directive, ctx: Context) -> _Result:
-    from ftn.semantics import directives
-
-    return directives.analyze_directive(node, ctx)

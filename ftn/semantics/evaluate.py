@@ -1,6 +1,8 @@
-"""Folding one node, and folding a whole expression again for each index of an implied DO."""
+"""Constant expressions of any form, with constructors, implied DOs and intrinsic functions."""
 
+from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Any
 
 from ftn.semantics import tree
@@ -12,13 +14,12 @@ from ftn.semantics.fold.constants import (
     check_steps,
     convert_or_refuse,
     elements,
-    elementwise,
     make_constant,
 )
-from ftn.semantics.fold.functions import NotConstantError, UndefinedError
-from ftn.semantics.fold.operators import fold_binary, fold_unary
+from ftn.semantics.fold.operations import attempt, fold_operation
+from ftn.semantics.intrinsics import folding
 from ftn.semantics.tree import Category
-from ftn.support.diagnostics import CompileError, Diagnostics
+from ftn.support.diagnostics import Diagnostics
 
 Indices = dict[tree.Variable, int]
 
@@ -53,48 +54,17 @@ def fold(
 def _fold_node(
     expr: tree.Expr, indices: Indices, required: bool, diagnostics: Diagnostics | None = None
 ) -> tree.Expr:
-    try:
-        return _value(expr, indices, required, diagnostics) or expr
-    except NotConstantError as error:
-        if required:
-            raise CompileError(expr.loc, f"{error} in a constant expression") from None
-        is_division = isinstance(expr, tree.Binary) and expr.operator == "/"
-        if diagnostics is not None and (is_division or isinstance(error, UndefinedError)):
-            diagnostics.warning(expr.loc, str(error))
-        return expr
-
-
-def _value(
-    node: tree.Expr, indices: Indices, required: bool, diagnostics: Diagnostics | None
-) -> tree.Expr | None:
-    match node:
-        case tree.Binary():
-            left = as_constant(node.left)
-            right = left and as_constant(node.right)
-            return left and right and fold_binary(node, left, right, diagnostics)
-        case tree.Unary():
-            operand = as_constant(node.operand)
-            return operand and fold_unary(node, operand, diagnostics)
-        case tree.VariableRef():
-            return designators.fold_variable(node)
-        case tree.ComponentRef():
-            base = as_constant(node.base)
-            return base and designators.fold_component(node, base)
-        case tree.Substring():
-            base = as_constant(node.base)
-            return base and designators.fold_substring(node, base)
-        case tree.ComplexPart(imaginary=part):
-            base = as_constant(node.base)
-            return base and elementwise(lambda z: z[part], [base], node.loc, node.type)
-        case tree.ArrayConstructor():
-            return _array_constructor(node, indices, required)
-        case tree.StructureConstructor():
-            return _structure_constructor(node, required)
+    value: Callable[[], tree.Expr | None]
+    match expr:
         case tree.IntrinsicCall():
-            from ftn.semantics.intrinsics.folding import fold_call
-
-            return fold_call(node, required)
-    return None
+            value = partial(folding.fold_call, expr, required)
+        case tree.ArrayConstructor():
+            value = partial(_array_constructor, expr, indices, required)
+        case tree.StructureConstructor():
+            value = partial(_structure_constructor, expr, required)
+        case _:
+            return fold_operation(expr, required, diagnostics)
+    return attempt(expr, value, required, diagnostics)
 
 
 def _refold(item: Any, indices: Indices, required: bool) -> Any:

@@ -1,42 +1,19 @@
 """The ways into expression analysis, from the most permissive to the strictest."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
 
 from ftn.parser import tree as syntax
-from ftn.semantics import fold, tree
+from ftn.semantics import evaluate, tree
+from ftn.semantics.compatibility import describe, name_of
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.compatibility import describe, name_of
+from ftn.semantics.expressions.conversion import boz_as_integer
 from ftn.semantics.tree import ArrayForm, Category, Expr
 from ftn.support.diagnostics import CompileError
-
-_Analyzer = TypeVar("_Analyzer", bound=Callable[[Any, Context], Expr])
-_ANALYZERS: dict[type[syntax.Expr], Callable[[Any, Context], Expr]] = {}
-_NOT_EXPRESSIONS = {
-    syntax.Triplet: "a range with ':'",
-    syntax.Keyword: "a keyword argument",
-    syntax.AlternateReturn: "an alternate return",
-    syntax.Star: "'*'",
-    syntax.ImpliedDo: "an implied DO",
-}
-
-
-def analyzes(node_class: type[syntax.Expr]) -> Callable[[_Analyzer], _Analyzer]:
-    def register(analyzer: _Analyzer) -> _Analyzer:
-        _ANALYZERS[node_class] = analyzer
-        return analyzer
-
-    return register
-
-
-def _misplaced(node: syntax.Expr, ctx: Context) -> Expr:
-    raise CompileError(node.loc, f"{_NOT_EXPRESSIONS.get(type(node), 'this')} is not allowed here")
 
 
 def analyze_designator(node: syntax.Expr, ctx: Context) -> Expr:
     """Any expression, but a named constant or a part of one is not yet replaced by its value."""
-    return _ANALYZERS.get(node.__class__, _misplaced)(node, ctx)
+    return ctx.dispatch.expression(node, ctx)
 
 
 def fold_designator(expr: Expr) -> Expr:
@@ -50,28 +27,28 @@ def fold_designator(expr: Expr) -> Expr:
 
 def _folded(expr: Expr) -> Expr:
     if isinstance(expr, tree.VariableRef):
-        return fold.fold(expr)
+        return evaluate.fold(expr)
     if not isinstance(expr, tree.ComponentRef | tree.Substring | tree.ComplexPart):
         return expr
     base = _folded(expr.base)
     if not isinstance(base, tree.Constant):
         return expr
-    value = fold.fold(replace(expr, base=base))
+    value = evaluate.fold(replace(expr, base=base))
     return value if isinstance(value, tree.Constant | tree.Null) else expr
 
 
 def analyze_expression(node: syntax.Expr, ctx: Context) -> Expr:
     """Anything that could be an actual argument: a procedure or an assumed-size array too."""
-    return fold_designator(_ANALYZERS.get(node.__class__, _misplaced)(node, ctx))
+    return fold_designator(ctx.dispatch.expression(node, ctx))
 
 
 def analyze_value(node: syntax.Expr, ctx: Context) -> Expr:
     """An expression that has a value."""
-    expr = _ANALYZERS.get(node.__class__, _misplaced)(node, ctx)
+    expr = ctx.dispatch.expression(node, ctx)
     if isinstance(expr, tree.VariableRef):
         variable = expr.variable
         if variable.parameter:
-            return fold.fold(expr)
+            return evaluate.fold(expr)
         has_shape = expr.subscripts is not None or variable.array is None
         if has_shape and expr.type.category <= Category.DERIVED:
             return expr
@@ -79,8 +56,6 @@ def analyze_value(node: syntax.Expr, ctx: Context) -> Expr:
         return expr
     expr = require_value(fold_designator(expr))
     if expr.type.category is Category.BOZ:
-        from ftn.semantics.expressions.conversion import boz_as_integer
-
         return boz_as_integer(expr, ctx)
     return expr
 
@@ -119,7 +94,7 @@ def constant_expression(node: syntax.Expr, ctx: Context) -> tree.Constant:
 
 def require_constant(expr: Expr) -> tree.Constant:
     if not isinstance(expr, tree.Constant):
-        expr = fold.fold(expr, required=True)
+        expr = evaluate.fold(expr, required=True)
     if isinstance(expr, tree.Constant):
         return expr
     for node in tree.walk(expr):

@@ -1,6 +1,6 @@
-"""Which function lowers each leaf, and what the constructs around the one at hand left for it."""
+"""What the lowering of a construct reads: its clauses, its team and the constructs around it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -10,17 +10,6 @@ from ftn.ir.core import Value
 from ftn.ir.types import I32, I64, Type
 from ftn.lower.context import Context
 from ftn.semantics.directives.nodes import Directive
-
-Lowering = Callable[[Directive, Context], None]
-LEAVES: dict[str, Lowering] = {}
-
-
-def leaf(*names: str) -> Callable[[Lowering], Lowering]:
-    def register(function: Lowering) -> Lowering:
-        LEAVES.update(dict.fromkeys(names, function))
-        return function
-
-    return register
 
 
 @contextmanager

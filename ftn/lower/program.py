@@ -1,0 +1,29 @@
+"""Lowers one source file: its static storage, then its procedures."""
+
+from ftn.ir.core import Op, Region
+from ftn.ir.dialects.func import Module
+from ftn.lower import dispatch
+from ftn.lower.context import ModuleContext
+from ftn.lower.objects import statics
+from ftn.lower.procedures import definitions
+from ftn.semantics import tree
+from ftn.semantics.directives import requirements
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+from ftn.support.source import NOWHERE
+
+
+def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Op:
+    op = Module(NOWHERE, [], (), [Region()], source=unit.path)
+    if unit.requires:
+        op.requires = unit.requires
+        op.requirements = requirements.names_of(unit.requires)
+    module = ModuleContext(op, unit, options, diagnostics, dispatch)
+    for scope in unit.static_scopes:
+        with diagnostics.recovering():
+            statics.define_scope(scope, module)
+    for procedure in unit.procedures:
+        with diagnostics.recovering():
+            definitions.define(procedure, module)
+    statics.finish(module)
+    return op

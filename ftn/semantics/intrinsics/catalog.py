@@ -1,0 +1,88 @@
+"""The rows of `table` by name, and simple questions about them."""
+
+from ftn.semantics import tree
+from ftn.semantics.intrinsics.rows import Row
+from ftn.semantics.intrinsics.signature import Form, parse
+from ftn.semantics.intrinsics.table import (
+    arrays,
+    bits,
+    c_binding,
+    characters,
+    ieee,
+    inquiries,
+    mathematics,
+    numeric,
+    reductions,
+    specifics,
+    system,
+)
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
+
+TOPICS = {
+    "Numbers and conversions": numeric.ROWS,
+    "Mathematical functions": mathematics.ROWS,
+    "Bits": bits.ROWS,
+    "Characters": characters.ROWS,
+    "Inquiries": inquiries.ROWS,
+    "Reductions": reductions.ROWS,
+    "Arrays": arrays.ROWS,
+    "The system": system.ROWS,
+    "Specific names and synonyms": specifics.ROWS,
+}
+MODULES = {
+    "iso_fortran_env": system.ISO_FORTRAN_ENV,
+    "iso_c_binding": c_binding.ROWS,
+    "ieee_exceptions": ieee.EXCEPTIONS,
+    "ieee_arithmetic": ieee.ARITHMETIC + ieee.EXCEPTIONS,
+}
+
+# Known only so that a reference is an error at its line, and not at link time.
+COARRAY_PROCEDURES = {
+    *(f"atomic_{name}" for name in ("add", "and", "or", "xor", "cas", "define", "ref")),
+    *(f"atomic_fetch_{name}" for name in ("add", "and", "or", "xor")),
+    *(f"co_{name}" for name in ("broadcast", "max", "min", "reduce", "sum")),
+    *("coshape", "lcobound", "ucobound", "event_query", "get_team", "team_number", "this_image"),
+    *("num_images", "failed_images", "stopped_images", "image_index", "image_status"),
+}
+
+ROWS = {row.name: row for rows in (*TOPICS.values(), *MODULES.values()) for row in rows}
+MODULE_PROCEDURES = {module: [row.name for row in rows] for module, rows in MODULES.items()}
+_NEEDS_USE = {name for names in MODULE_PROCEDURES.values() for name in names}
+
+
+def is_intrinsic(name: str, subroutine: bool | None = None) -> bool:
+    """Whether the name means an intrinsic without a USE: a subroutine or function, if asked."""
+    row = ROWS.get(name)
+    if row is None or name in _NEEDS_USE:
+        return name in COARRAY_PROCEDURES
+    row = ROWS[row.generic or name]
+    if subroutine is None or " result" in row.signature:
+        return True
+    return subroutine == (row.category == "subroutine")
+
+
+def row_of(name: str, loc: Location) -> Row:
+    if name in COARRAY_PROCEDURES:
+        raise CompileError(loc, f"'{name}' is for coarrays, which are not supported")
+    return ROWS[name]
+
+
+def forms_of(row: Row) -> list[Form]:
+    return parse(row.signature, row.category in ("subroutine", "impure"))
+
+
+def is_pure(name: str) -> bool:
+    row = ROWS.get(name)
+    return row is None or row.pure or row.category not in ("subroutine", "impure")
+
+
+def is_inquiry(name: str) -> bool:
+    """Whether it looks only at its first argument's properties, not at the value."""
+    return name in ROWS and ROWS[name].category == "inquiry"
+
+
+def written_arguments(call: tree.IntrinsicCall) -> list[tree.Expr]:
+    forms = forms_of(ROWS[call.name])
+    written = {p.name for form in forms for p in form.parameters if p.is_written}
+    return [argument for keyword, argument in call.arguments.items() if keyword in written]

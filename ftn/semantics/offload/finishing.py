@@ -1,0 +1,25 @@
+"""What can be decided about parallel code only when the whole file has been analyzed."""
+
+from ftn.semantics.context import Context
+from ftn.semantics.offload import dead_scalars, lifetimes, parameters, results, state
+from ftn.semantics.offload.scheduling import concurrent, procedures
+
+
+def finish(ctx: Context) -> None:
+    options = ctx.options
+    is_offloading = ctx.uses_devices or options.openacc or options.do_concurrent == "device"
+    for procedure in ctx.unit.procedures:
+        if options.do_concurrent != "serial":
+            concurrent.schedule(procedure, options, ctx.diagnostics)
+        if is_offloading or options.openmp:
+            results.forward(procedure, suspects_unknown=is_offloading)
+    if ctx.uses_devices:
+        for procedure in ctx.unit.procedures:
+            procedure.marks |= state.state_of(ctx).routines.get(procedure.link_name, {})
+            if options.openacc and not options.save_locals:
+                lifetimes.release_locals(procedure)
+        procedures.schedule(ctx)
+    for procedure in ctx.unit.procedures if ctx.uses_devices or options.openmp else ():
+        dead_scalars.prune(procedure, options.save_locals)
+        if options.offload_arch is not None:
+            parameters.choose(procedure)
