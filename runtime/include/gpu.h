@@ -23,12 +23,16 @@ typedef struct {
 
 /* The compiler reads these from here. */
 enum {
-  PYF_KERNEL_FLAT = 1,     /* each thread is a team */
-  PYF_KERNEL_LEADER = 2,   /* a block has one more warp, for the team's sequential code */
-  PYF_KERNEL_COMBINED = 4, /* the loop over teams is over their threads too */
-  PYF_KERNEL_ONE_EACH = 8, /* and is best with one iteration for each thread */
-  PYF_KERNEL_TILED = 16,   /* or with a few, to spread the cost of dividing a collapsed nest */
-  PYF_KERNEL_LOCKS = 32,   /* its teams take turns at a lock, so they should be few */
+  /* What a team is. With none of these three, it is a block of one thread. */
+  PYF_KERNEL_FLAT = 1,   /* a thread */
+  PYF_KERNEL_PACKED = 2, /* a part of a warp, a warp or a block, in any case a power of two */
+  PYF_KERNEL_BLOCK = 4,  /* a block */
+
+  PYF_KERNEL_COMBINED = 8,     /* the loop over teams is over their threads too */
+  PYF_KERNEL_ONE_EACH = 16,    /* there must be a team for each iteration */
+  PYF_KERNEL_FEW_EACH = 32,    /* it is best with a few iterations for each team */
+  PYF_KERNEL_LOCKS = 64,       /* its teams take turns at a lock, so they should be few */
+  PYF_KERNEL_WHOLE_WARPS = 128 /* the threads of a block must fill their warps */
 };
 
 typedef struct {
@@ -46,12 +50,27 @@ ENTRY void pyf_gpu_variable(const pyf_image *image, const char *name, void *host
 ENTRY bool pyf_is_gpu(const pyf_device *device);
 
 /* Each argument is in a word of its own. The first two are set here: the address of scratch memory,
- * with `block_bytes` for each block and `thread_bytes` for each thread, and the threads of a team.
- * For the teams, threads and iterations, zero leaves the choice open or means unknown. */
+ * with `block_bytes` for each block and `thread_bytes` for each thread, and for a packed kernel the
+ * logarithm of a team's size. `iterations` are those of the loop over teams, `inner_iterations`
+ * those of the longest loop over a team's threads, and `lanes` the most threads that a team uses
+ * well. For those and for the teams and threads, zero leaves the choice open or means unknown. */
 ENTRY void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel,
                           int64_t *arguments, int32_t count, int32_t teams_x, int32_t teams_y,
                           int32_t teams_z, int32_t threads, int64_t iterations,
-                          int64_t inner_iterations, int64_t block_bytes, int64_t thread_bytes);
+                          int64_t inner_iterations, int64_t lanes, int64_t block_bytes,
+                          int64_t thread_bytes);
+
+/* One loop of a collapsed nest. `reach` is the most elements by which an iteration moves any
+ * address. The rest describes the part of the loop that is in one box: for n < 2**31, the quotient
+ * n / count is n * multiplier >> shift. */
+typedef struct {
+  int64_t trips, reach;
+  int64_t first, count, multiplier, shift;
+} pyf_dimension;
+
+/* Cuts a nest into boxes within which iterations and offsets can be counted in 32 bits. Describes
+ * the one with this number, and gives how many there are. An empty nest has one, which is empty. */
+ENTRY int64_t pyf_gpu_box(pyf_dimension *nest, int32_t rank, int64_t number);
 
 /* For sequential code of a construct that the host runs between its kernels. */
 ENTRY void *pyf_gpu_temporary(pyf_device *device, int32_t queue, int64_t size, const char *where);

@@ -5,11 +5,11 @@ from importlib import import_module
 
 from ftn.ir.core import Op
 
-# By the prefix of an operation's name. A file without directives imports none of the last four.
+# By the prefix of an operation's name. A file without directives imports none of the last five.
 _MODULES = {
     "builtin": "func",
     **{name: name for name in ("func", "arith", "cf", "fir", "hlfir")},
-    **{name: name for name in ("acc", "device", "omp", "par")},
+    **{name: name for name in ("acc", "device", "gpu", "omp", "par")},
 }
 
 

@@ -74,6 +74,7 @@ class Loop(par.Privatizing):
     dimension: int = 1  # of the gangs
     independent: bool = False  # as on `fir.do_loop`
     shares_result: bool = False  # its reductions are into variables that the gangs share
+    calls_parallel: bool = False  # it calls a gang, worker or vector routine
     unstructured: bool = False
 
     def fault(self) -> str | None:

@@ -43,6 +43,7 @@ class Call(Passing, Rounding):
     variadic: int | None = None  # the number of fixed arguments
     aliases: Mapping[str, AliasClass] = NO_ENTRIES  # by dummy, the class of its actual argument
     constrained: bool = False  # though a maths function, it is like an `arith.constrained`
+    sequential: bool = False  # on a GPU, the callee is known to have no parallel loops
 
     @property
     def symbol(self) -> str | None:
@@ -117,6 +118,10 @@ class Copy(BlockWrite):
     name = "fir.copy"
     source = Operand(1, PTR)
     overlap: bool = False
+    # Both sides consist of aligned words of this size, and are the same memory or disjoint.
+    word: int | None = None
+    source_alias: AliasClass | None = None
+    destination_alias: AliasClass | None = None
     streaming: Type | None = None  # it writes one aligned line of this type past the caches
 
 

@@ -61,6 +61,8 @@ class Function(Symbol, Passing):
     inline: Literal[True, "always", "never"] | None = None
     constructor: bool = False  # it runs before the program starts
     convention: Literal["ptx_kernel"] | None = None
+    shape: str | None = None  # of a kernel, in words
+    warnings: Sequence[str] = ()  # about that shape
     device: Literal["gang", "worker", "vector", "seq"] | None = None  # kernels may call it
     # By position, the bytes that may always be read at an argument.
     dereferenceable: Mapping[int, int] = NO_ENTRIES

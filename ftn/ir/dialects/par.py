@@ -129,6 +129,7 @@ class Fork(Op):
     proc_bind: str | None = None
     optional: bool = False  # nothing in the region can tell a group of one from no group
     openacc: bool = False  # it stands for a worker or vector loop
+    workers: bool = False  # on a GPU, each member is a warp, whose lanes the forks inside get
 
 
 class Nest(Op):
@@ -160,10 +161,7 @@ class Nest(Op):
 class Loop(Nest):
     name = "par.loop"
     dimension: int = 1  # of the grid of teams that it is divided over
-
-    # How a GPU's threads take its iterations.
-    one_each: bool = False
-    tiled: bool = False
+    calls_parallel: bool = False  # it calls a gang, worker or vector routine
 
 
 class Reduce(Op):

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ftn.ir.aliasing import temporary_class
 from ftn.ir.core import Value, constant_of
+from ftn.ir.dialects import fir
 from ftn.ir.types import INTEGERS, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -202,7 +203,16 @@ def copy_bits(ctx: Context, target: Entity, source: Scalar) -> None:
     elif source.value is not None:
         copy_bits(ctx, target, source.value)
     else:
-        ctx.b.copy(target.address, source.address, target.size, overlap=True)
+        _copy_words(ctx, target, source, target.size, overlap=True)
+
+
+def _copy_words(ctx: Context, to: Entity, source: Entity, size: Value, overlap: bool) -> None:
+    ctx.b.copy(to.address, source.address, size, overlap)
+    if ctx.options.offload_arch is not None and not (to.volatile or source.volatile):
+        copy = ctx.b.ops[-1]
+        assert isinstance(copy, fir.Copy)
+        copy.word = min(tree.type_alignment(to.type), 8)
+        copy.source_alias, copy.destination_alias = source.alias, to.alias
 
 
 def _widened(ctx: Context, logical: Value, target: Entity) -> Value:
@@ -233,7 +243,7 @@ def construct(ctx: Context, target: Entity, value: Lowered) -> None:
     """Give raw storage a deep copy of a value. A scalar is broadcast."""
     if _is_block_copy(target, value):
         assert isinstance(value, Entity)
-        ctx.b.copy(target.address, value.address, byte_size(ctx.b, target))
+        _copy_words(ctx, target, value, byte_size(ctx.b, target), overlap=False)
         duplicate(ctx, target)
         return
     target, value = in_one_loop(ctx, target, value)

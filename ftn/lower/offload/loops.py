@@ -33,6 +33,7 @@ def lower_loop(node: Loop, ctx: Context) -> None:
         vector="lane" in node.levels,
         dimension=node.dimension if node.dimension > 1 else None,
         shares_result=node.shares_result,
+        calls_parallel=node.calls_parallel,
         independent="lane" in node.levels and not _reuses_storage(node),
         unstructured=any(isinstance(n, tree.Stop | tree.Goto) for n in tree.walk(nest.body)),
     ) as op:

@@ -1,16 +1,20 @@
-"""The device's versions of procedures."""
+"""The device's versions of procedures.
+
+A single thread calls the plain version, and runs its loops in order. A procedure with parallel
+loops has an SPMD version too, which all the threads of a block call together.
+"""
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, walk
 from ftn.ir.dialects import fir
 from ftn.ir.runtime import EntryPoint
 from ftn.ir.sweep import Rule, Sweep, keep
-from ftn.passes.gpu import library
-from ftn.passes.gpu.planning import levels, storage
-from ftn.passes.gpu.program import Program, callee_of
-from ftn.passes.gpu.threads import crews, place, reductions
-from ftn.passes.gpu.threads.crews import Crew
+from ftn.passes.gpu import addresses, copies, hardware, library
+from ftn.passes.gpu.planning import lanes, spmd, storage
+from ftn.passes.gpu.program import SPMD, Program, callee_of
+from ftn.passes.gpu.threads import place, reductions
 from ftn.passes.gpu.threads.expansion import Expansion
+from ftn.passes.gpu.threads.groups import Group
 
 _KEPT = ("result_type", "linkage", "inline", "source_name", "dereferenceable", "by_value")
 
@@ -31,20 +35,30 @@ _WITHOUT_DATA_DIRECTIVES: dict[str, Rule] = {
 }
 
 
-def _version(program: Program, original: Op, crew: Crew | None) -> None:
-    b, body = program.b, clone_region(original.body)
-    b.loc = original.loc
-    Sweep(b.module, _WITHOUT_DATA_DIRECTIVES).rewrite(body)
-    levels.add_forks(body)
-    reductions.split_array_reductions(body)
-    own = storage.relocate(b, body, crew is not None, None)
+def _expand(program: Program, body: Region, is_spmd: bool, may_fork: spmd.MayFork) -> None:
+    b = program.b
+    own = storage.relocate(b, body, spmd.shared_storage(body, may_fork) if is_spmd else None, None)
+    if is_spmd:
+        spmd.guard(b, body, may_fork)
     ops, body.ops = body.ops, []
     with b.inside(body):
         caller = place.of_caller(b)
-        if crew is not None:
-            caller = caller._replace(thread=place.ZERO32, members=place.ONE32)
-        Expansion(program, caller, crew, own).emit(ops)
-    name = original.attrs["sym_name"] + (crews.LEADING if crew else "")
+        block = Group(hardware.register(b, "tid"), hardware.register(b, "ntid"))
+        if is_spmd:
+            caller = caller.alone()._replace(spare=block)
+        Expansion(program, caller, block, own).emit(ops)
+    addresses.expand(b, body)
+
+
+def _version(program: Program, original: Op, is_spmd: bool) -> None:
+    b, body = program.b, clone_region(original.body)
+    b.loc = original.loc
+    Sweep(b.module, _WITHOUT_DATA_DIRECTIVES).rewrite(body)
+    copies.expand(b, body)
+    reductions.split_array_reductions(body)
+    lanes.add_forks(body)
+    _expand(program, body, is_spmd, program.may_fork)
+    name = original.attrs["sym_name"] + SPMD * is_spmd
     function = b.symbol("func.func", name, body, **{key: original.attrs.get(key) for key in _KEPT})
     if prototype := library.prototype(name):
         _conform(b, function, prototype)
@@ -68,24 +82,16 @@ def _conform(b: Builder, function: Op, prototype: EntryPoint) -> None:
         function.attrs["result_type"] = prototype.result
 
 
-def _serving(program: Program, name: str, crew: Crew, linkage: str | None) -> None:
-    b, body = program.b, Region()
-    with b.inside(body):
-        crew.serve(b)
-        b.op("func.return")
-    b.symbol("func.func", name + crews.SERVING, body, linkage=linkage)
-
-
-def _stand_ins(program: Program, name: str, call: Op) -> None:
-    """For a procedure of another file, in case it turns out never to fork."""
+def _stand_in(program: Program, name: str, call: Op) -> None:
+    """For a procedure of another file, in case it turns out to have no parallel loops."""
     b, body = program.b, Region(value.type for value in call.operands[1:])
     b.loc, type = call.loc, call.results[0].type if call.results else None
     with b.inside(body) as arguments:
         result = b.call(name, type, *arguments, by_value=call.attrs.get("by_value"))
         b.op("func.return", [result] if type else [])
+    _expand(program, body, True, lambda op: False)
     attrs = {"result_type": type, "linkage": "weak", "by_value": call.attrs.get("by_value")}
-    b.symbol("func.func", name + crews.LEADING, body, **attrs)
-    _serving(program, name, Crew(), "weak")
+    b.symbol("func.func", name + SPMD, body, **attrs)
 
 
 def _call_of(function: Op) -> Op:
@@ -99,28 +105,21 @@ def add_functions(program: Program) -> None:
     for name in marked:
         call = _call_of(program.functions[name])
         if program.may_fork(call):
-            program.leading_version(call)
+            program.spmd_version(call)
     plain: set[str] = set()
-    led: set[str] = set()
+    done: set[str] = set()
     wanted, scanned = marked, 0
-    while wanted or scanned < len(program.device.body.ops) or len(led) < len(program.leading_calls):
+    while wanted or scanned < len(program.device.body.ops) or len(done) < len(program.spmd_calls):
         for name in wanted:
             if name in program.functions and name not in plain:
                 plain.add(name)
-                _version(program, program.functions[name], None)
-        for name, call in list(program.leading_calls.items()):
-            if name not in led:
-                led.add(name)
-                _add_halves(program, name, call)
+                _version(program, program.functions[name], is_spmd=False)
+        for name, call in list(program.spmd_calls.items()):
+            if name not in done and name in program.functions:
+                _version(program, program.functions[name], is_spmd=True)
+            elif name not in done:
+                _stand_in(program, name, call)
+            done.add(name)
         made, scanned = program.device.body.ops[scanned:], len(program.device.body.ops)
         operands = (operand for op in walk(made) for operand in op.operands)
         wanted = [operand.symbol for operand in operands if isinstance(operand, Address)]
-
-
-def _add_halves(program: Program, name: str, call: Op) -> None:
-    original, crew = program.functions.get(name), Crew()
-    if original is None:
-        _stand_ins(program, name, call)
-    else:
-        _version(program, original, crew)
-        _serving(program, name, crew, original.attrs.get("linkage"))

@@ -7,6 +7,7 @@ from ftn.ir.types import I1, I32, PTR
 
 WARP = 32
 LARGEST_BLOCK = 1024
+SECTOR = 32  # the bytes that global memory delivers at a time
 
 
 def register(b: Builder, name: str, dimension: int = 1) -> Value:
@@ -14,10 +15,19 @@ def register(b: Builder, name: str, dimension: int = 1) -> Value:
     return b.call(f"llvm.nvvm.read.ptx.sreg.{name}.{'xyz'[dimension - 1]}", I32, pure=True)
 
 
+def sync_block(b: Builder) -> None:
+    """CUDA's `__syncthreads`: every thread of the block must come to this very instruction."""
+    b.call("llvm.nvvm.barrier.cta.sync.aligned.all", None, as_value(0, I32))
+
+
+def sync_warp(b: Builder, mask: Value) -> None:
+    b.call("llvm.nvvm.bar.warp.sync", None, mask)
+
+
 def barrier(b: Builder, vote: Value = FALSE) -> Value:
     """Waits for every live thread of the block, and tells whether any voted true.
 
-    There is no other barrier. This one is not `.aligned`, so threads may come from anywhere.
+    This barrier is not `.aligned`, so threads may come to it from different places.
     """
     return b.call("llvm.nvvm.barrier.cta.red.or.all", I1, as_value(0, I32), vote)
 
@@ -34,16 +44,16 @@ def leave(b: Builder) -> None:
     b.call("llvm.nvvm.exit", None, noreturn=True)
 
 
-def shuffle_down(b: Builder, mask: Value, value: Value, distance: int) -> Value:
-    """The value that a later lane holds. It travels in 32-bit words."""
+def shuffle(b: Builder, mode: str, mask: Value, value: Value, lane: Value) -> Value:
+    """The value that another lane holds: `idx` names it, and `down` gives its distance."""
     size = max(value.type.size, 4)
     slot = b.alloca(size, min(size, 16))
     b.fill(slot, 0, size)
     b.store(value, slot)
     for offset in range(0, size, 4):
         word = b.offset(slot, offset)
-        given = mask, b.load(I32, word), as_value(distance, I32), as_value(WARP - 1, I32)
-        b.store(b.call("llvm.nvvm.shfl.sync.down.i32", I32, *given), word)
+        given = mask, b.load(I32, word), lane, as_value(WARP - 1, I32)
+        b.store(b.call(f"llvm.nvvm.shfl.sync.{mode}.i32", I32, *given), word)
     return b.load(value.type, slot)
 
 
@@ -59,6 +69,11 @@ def variable(b: Builder, name: str, size: int, space: str | None, is_own: bool =
         linkage = "internal" if is_own else "weak"
         b.symbol("fir.global", name, size=size, align=16, linkage=linkage, space=space)
     return Address(name)
+
+
+def shared_memory(b: Builder, purpose: str, size: int) -> Address:
+    """Storage of which each block has its own."""
+    return variable(b, f"{purpose}.{Label().number}", max(size, 1), "shared", is_own=True)
 
 
 def pointer_from_host(b: Builder, name: str) -> Value:

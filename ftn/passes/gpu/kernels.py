@@ -1,9 +1,20 @@
 """launch-on-gpu: each device.launch gains a kernel, and a call that starts it on a GPU.
 
-The device's code goes into a module within the module.
+    !$acc parallel loop            if (the device is a GPU) then
+    do i = 1, n                      call launch(kernel, n threads, a, n)
+      a(i) = 0              =>     else
+    end do                           (the same device.launch, for the cores)
+                                   end if
+
+                                   kernel:  i = 1 + (the thread's number)
+                                            if (i <= n) a(i) = 0
+
+The device's code goes into a module within the module. What cannot run there is an error (see
+`restrictions`). `planning` decides a kernel's shape, and `threads` writes what one thread runs.
 """
 
 import os
+from contextlib import ExitStack
 
 from ftn.ir.builder import TRUE, Builder
 from ftn.ir.core import NULL, Address, Label, Op, Region, Value, free_values, substitute
@@ -11,14 +22,16 @@ from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.dialects.func import functions_of
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I32, I64, I128, PTR, Type
-from ftn.passes.gpu import accesses, functions, hardware, restrictions
+from ftn.passes.gpu import accesses, addresses, functions, hardware, restrictions
 from ftn.passes.gpu.library import kernel_flags
-from ftn.passes.gpu.planning import grids, splitting, storage
+from ftn.passes.gpu.planning import grids, shapes, splitting, spmd, storage
 from ftn.passes.gpu.planning.grids import Grid
+from ftn.passes.gpu.planning.host_values import HostValues
+from ftn.passes.gpu.planning.remarks import describe
+from ftn.passes.gpu.planning.shapes import Mode, Shape
 from ftn.passes.gpu.program import Program
-from ftn.passes.gpu.threads import crews
-from ftn.passes.gpu.threads.crews import Crew
 from ftn.passes.gpu.threads.expansion import Expansion
+from ftn.passes.gpu.threads.groups import ONE32, Group, Kind
 from ftn.passes.gpu.threads.place import Place
 from ftn.passes.gpu.variables import Variables
 from ftn.passes.simplify import simplify_function
@@ -50,7 +63,7 @@ def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> Non
         b = sweep.b
         on_gpu, elsewhere = b.if_else(b.runtime("pyf_is_gpu", op.operands[0]))
         with b.inside(on_gpu):
-            host_code = splitting.split(b, op) if grids.is_confined(op) else None
+            host_code = splitting.split(b, op) if shapes.is_confined(op) else None
             replace_launches(b, host_code or Region((), [op]), sweep.function.attrs["sym_name"])
         elsewhere.ops.append(op)
 
@@ -80,38 +93,39 @@ def _register(b: Builder, words: dict[str, str] | None) -> None:
         b.op("func.return")
 
 
-def _leader_and_crew(b: Builder, body: Region, crew: Crew) -> None:
-    """The leader is the first thread of the last warp, whose other threads leave at once."""
-    leading, body.ops = body.ops, []
-    with b.inside(body):
-        thread = hardware.register(b, "tid")
-        leader = b.sub(hardware.register(b, "ntid"), hardware.WARP)
-        with b.if_(b.compare(">", thread, leader)):
-            hardware.leave(b)
-        first, others = b.if_else(b.compare("==", thread, leader))
-        with b.inside(first):
-            b.ops += leading
-            crews.dismiss(b)
-        with b.inside(others):
-            crew.serve(b)
+def _threads(b: Builder, shape: Shape, shift: Value, grid: Grid) -> tuple[Place, Group]:
+    """Where a kernel starts, and the threads of its block."""
+    thread, threads = hardware.register(b, "tid"), hardware.register(b, "ntid")
+    block = Group(thread, threads, Kind.WHOLE_WARPS if "whole_warps" in grid.flags else Kind.ANY)
+    if shape.mode is Mode.FLAT:
+        return Place(is_packed=TRUE), block
+    if shape.mode is Mode.BLOCK:
+        return Place(limit=threads, spare=block), block
+    if shape.mode is Mode.PACKED:
+        shift = b.and_(shift, 15)  # tells LLVM that the size is positive
+        size = b.binary("arith.shli", ONE32, shift)
+        gang = Group(b.and_(thread, b.sub(size, 1)), size, Kind.POWER_OF_TWO, grid.is_convergent)
+        return Place(limit=size, is_packed=TRUE, shift=shift, spare=gang), block
+    return Place(), block
 
 
-def _kernel_body(host: Builder, grid: Grid, program: Program) -> tuple[Region, storage.Scratch]:
-    """Its two arguments are those that the runtime gives: scratch memory, and a team's threads."""
-    b, body, has_crew = program.b, grid.body, "leader" in grid.flags
-    accesses.mark_read_only(body)
-    body.args = base, limit = Region([PTR, I32]).args
-    scratch = storage.Scratch(host, grid.forecast, base)
-    own = storage.relocate(b, body, has_crew, scratch)
+def _expand(shape: Shape, grid: Grid, program: Program, scratch: storage.Scratch) -> None:
+    """The kernel's first arguments are the runtime's: scratch memory, and a gang's `shift`."""
+    b, body = program.b, shape.body
+    is_spmd = shape.mode in (Mode.PACKED, Mode.BLOCK)
+    reached = spmd.shared_storage(body, program.may_fork) if is_spmd else None
+    own = storage.relocate(b, body, reached, scratch)
     sink_pure_operations(body)
-    crew = Crew([*body.args, *free_values(body)]) if has_crew else None
-    place = Place(is_flat=TRUE) if "flat" in grid.flags else Place(limit=limit)
-    Expansion(program, place, crew, own).rewrite(body)
-    if crew is not None:
-        _leader_and_crew(b, body, crew)
+    if is_spmd:
+        spmd.guard(b, body, program.may_fork, has_shared=bool(reached) or not shape.is_free)
+    ops, body.ops = body.ops, []
     with b.inside(body):
+        place, block = _threads(b, shape, body.args[1], grid)
+        expansion = Expansion(program, place, block, own)
+        if grid.boxes is not None:
+            expansion.numbered[grid.boxes.loop] = grid.boxes
+        expansion.emit(ops)
         b.op("func.return")
-    return body, scratch
 
 
 def _words(b: Builder, value: Value) -> list[Value]:
@@ -154,22 +168,44 @@ def _pass_arguments(host: Builder, b: Builder, body: Region) -> tuple[Value, int
 def _launch(
     host: Builder, op: Op, program: Program, procedure: str, diagnostics: Diagnostics
 ) -> None:
-    b = program.b
-    b.loc = op.loc
-    grid = grids.plan(host, op, program.may_fork)
-    body, scratch = _kernel_body(host, grid, program)
+    """Where the best shape depends on sizes, there is a kernel for each, and the host chooses."""
+    program.b.loc = op.loc
+    *special, general = shapes.choose(op, program)
+    with ExitStack() as stack:
+        for shape in special:
+            assert shape.condition is not None
+            chosen, otherwise = host.if_else(shape.condition(host))
+            with host.inside(chosen):
+                _launch_shape(host, op, shape, program, procedure, Diagnostics())
+            stack.enter_context(host.inside(otherwise))
+        _launch_shape(host, op, general, program, procedure, diagnostics)
+
+
+def _launch_shape(
+    host: Builder, op: Op, shape: Shape, program: Program, procedure: str, diagnostics: Diagnostics
+) -> None:
+    b, body = program.b, shape.body
+    accesses.mark_read_only(body)
+    body.args = Region([PTR, I32]).args
     number = sum("convention" in each.attrs for each in program.device.body.ops)
     title = f"{restrictions.source_name(procedure)}_line{op.loc.line}_{number}"
     name = program.public_name(title, is_own=True)
-    kernel = b.symbol("func.func", name, body, convention="ptx_kernel")
-    simplify_function(kernel, b)
-    restrictions.check_host_memory(kernel, diagnostics)
-    arguments = _pass_arguments(host, b, body)
-    flags = sum(kernel_flags()[flag] for flag in grid.flags)
-    fields = [IMAGE, host.string(name.encode()), host.where(), flags.to_bytes(8, "little")]
-    record = Address(f"kernel.{Label().number}")
-    attrs = {"size": _KERNEL_RECORD, "align": 8, "linkage": "internal"}
-    host.symbol("fir.global", record.symbol, init=fields, **attrs)
-    sizes = *grid.teams, grid.threads, grid.iterations, grid.inner_iterations
-    memory = scratch.block_bytes, scratch.thread_bytes
-    host.runtime("pyf_gpu_launch", *op.operands[:2], record, *arguments, *sizes, *memory)
+    remarks = describe(shape)
+    with grids.sized(host, shape, op.operands[2]) as grid:
+        scratch = storage.Scratch(host, HostValues(host, body), body.args[0])
+        _expand(shape, grid, program, scratch)
+        kernel = b.symbol("func.func", name, body, convention="ptx_kernel", **remarks)
+        simplify_function(kernel, b)
+        restrictions.check_host_memory(kernel, diagnostics)
+        addresses.expand(b, body, grid.boxes)
+        simplify_function(kernel, b)
+        addresses.hoist_to_host(host, body)
+        arguments = _pass_arguments(host, b, body)
+        flags = sum(kernel_flags()[flag] for flag in grid.flags)
+        fields = [IMAGE, host.string(name.encode()), host.where(), flags.to_bytes(8, "little")]
+        record = Address(f"kernel.{Label().number}")
+        attrs = {"size": _KERNEL_RECORD, "align": 8, "linkage": "internal"}
+        host.symbol("fir.global", record.symbol, init=fields, **attrs)
+        sizes = *grid.teams, grid.threads, grid.iterations, grid.inner_iterations, grid.lanes
+        memory = scratch.block_bytes, scratch.thread_bytes
+        host.runtime("pyf_gpu_launch", *op.operands[:2], record, *arguments, *sizes, *memory)

@@ -11,8 +11,10 @@ from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import is_pure_call
 from ftn.passes.gpu import library
 from ftn.passes.gpu.planning.levels import is_fork
-from ftn.passes.gpu.threads import crews
 from ftn.passes.gpu.threads.place import QUERIES
+
+# The suffix of a procedure's version that all the threads of a block call together.
+SPMD = "$spmd"
 
 
 def callee_of(op: Op) -> str:
@@ -55,7 +57,7 @@ class Program:
         identity = repr((host.attrs.get("source"), public)).encode()
         self._stamp = blake2b(identity, digest_size=4).hexdigest()
         self._summaries: dict[str, _Summary] = {}
-        self.leading_calls: dict[str, Op] = {}  # a call of each procedure that a leader calls
+        self.spmd_calls: dict[str, Op] = {}  # a call of each procedure that needs that version
 
     def public_name(self, name: str, is_own: bool) -> str:
         """One that PTX accepts and the driver can look up."""
@@ -94,12 +96,12 @@ class Program:
 
     def may_fork(self, call: Op) -> bool:
         """A recursive procedure does not, since its team's variables exist only once."""
-        if not self.is_users(call) or "noreturn" in call.attrs:
+        if not self.is_users(call) or "noreturn" in call.attrs or "sequential" in call.attrs:
             return False
         name = callee_of(call)
         reached = self._reached(name)
         return name not in reached and any(self._summary(each).forks for each in (name, *reached))
 
-    def leading_version(self, call: Op) -> Address:
-        self.leading_calls.setdefault(callee_of(call), call)
-        return Address(callee_of(call) + crews.LEADING)
+    def spmd_version(self, call: Op) -> Address:
+        self.spmd_calls.setdefault(callee_of(call), call)
+        return Address(callee_of(call) + SPMD)

@@ -6,7 +6,7 @@ from ftn.ir.core import Address, Op, Value, constant_of, free_values, walk
 from ftn.ir.effects import PURE, is_local, root_of
 from ftn.ir.types import F80, F128, I128
 from ftn.passes.gpu import library
-from ftn.passes.gpu.program import Program, callee_of
+from ftn.passes.gpu.program import SPMD, Program, callee_of
 from ftn.passes.gpu.variables import is_type_information
 from ftn.support.diagnostics import Diagnostics
 
@@ -35,7 +35,7 @@ def _feature(name: str) -> str:
 
 
 def source_name(symbol: str) -> str:
-    return re.sub(r"^__.*_(MOD|IN)_|(\.\w+)+$|_$", "", symbol)
+    return re.sub(r"^__.*_(MOD|IN)_|(\.\w+)+$|_$", "", symbol.removesuffix(SPMD))
 
 
 def _call_fault(op: Op, program: Program) -> str | None:

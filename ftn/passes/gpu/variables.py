@@ -10,8 +10,7 @@ from ftn.ir.builder import ZERO
 from ftn.ir.core import Address, Op, Region, Value, walk
 from ftn.ir.effects import root_of
 from ftn.passes.gpu import hardware
-from ftn.passes.gpu.program import Program
-from ftn.passes.gpu.threads.crews import LEADING, SERVING
+from ftn.passes.gpu.program import SPMD, Program
 
 _READING = ("fir.load", "hlfir.declare", "hlfir.designate", "fir.coordinate_of", "fir.declare")
 # Of -fcheck=recursion. A GPU's threads have no variables of their own, so that check never fails.
@@ -54,7 +53,7 @@ class Variables:
     def _is_saved_by(self, name: str, function: Op) -> bool:
         """A procedure's own variable goes to the device with it."""
         attrs = self._program.globals[name].attrs
-        owner = function.attrs["sym_name"].removesuffix(LEADING).removesuffix(SERVING)
+        owner = function.attrs["sym_name"].removesuffix(SPMD)
         is_own = attrs.get("linkage") == "internal" and "thread_local" not in attrs
         return is_own and "device" not in attrs and self._users.get(name) == {owner}
 

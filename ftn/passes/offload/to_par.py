@@ -19,6 +19,7 @@ from ftn.support.options import Options
 
 _LEVELS = {"gang": "team", "worker": "thread", "vector": "lane"}
 _EXTENTS = ("acc.data", "acc.host_data", "omp.target_data")
+_KEPT = ("independent", "dimension", "calls_parallel")
 _GEOMETRY = 5
 _FEW_GANGS = 32
 
@@ -128,9 +129,7 @@ def _convert_loop(op: Op) -> None:
     elif levels:
         ranges, body = _flattened(op.body.ops.pop(), attrs.get("collapse", 1))
     if count or levels:
-        kept = {
-            name: value for name, value in attrs.items() if name in ("independent", "dimension")
-        }
+        kept = {name: value for name, value in attrs.items() if name in _KEPT}
         kept |= {"levels": levels} if levels else {}
         op.body.ops.append(par.Loop(op.loc, [*ranges, chunk, ZERO], [I1], [body], **kept))
     op.operands = op.operands[3 * count + 1 :]

@@ -94,6 +94,7 @@ class Loop(Directive):
     levels: list[str] = field(default_factory=list)  # as written, and later as chosen
     dimension: int = 1  # of the gangs
     shares_result: bool = False  # whether several gangs reduce into one variable
+    calls_parallel: bool = False  # whether it calls a gang, worker or vector routine
 
 
 @record

@@ -1,29 +1,57 @@
-/* Choosing a grid, and launching a kernel on it. Kernels are right on a grid of any size. */
+/* Choosing a grid, and launching a kernel on it. */
 #include "gpu_state.h"
 
 enum {
   WARP = 32,
   USUAL_THREADS = 256,
-  LONG_LOOP = 2048,
-  TILE = 16,                 /* iterations for each thread */
+  PROCESSOR_THREADS = 2048,  /* that a multiprocessor can hold */
+  FEW = 4,                   /* iterations for each team */
   WAVES = 2,                 /* of blocks, where each thread loops: enough to even out the ends */
   MOST_BLOCKS = 1 << 20,     /* so that threads can be counted in 32 bits */
   MOST_IN_DIMENSION = 65535, /* for the second and the third */
+  MOST_IN_BOX = 1 << 28,
   SCRATCH_BYTES = 1 << 30,
 };
 
 static int64_t least(int64_t x, int64_t y) { return x < y ? x : y; }
 
-static int64_t pieces(int64_t total, int64_t each) { return (total - 1) / each + 1; }
+static int64_t pieces(int64_t total, int64_t each) { return (total + each - 1) / each; }
 
-static int64_t team_size(const gpu_state *gpu, int64_t flags, int64_t iterations, int64_t inner) {
-  int64_t threads = USUAL_THREADS;
-  if (flags & PYF_KERNEL_COMBINED && iterations > 0) {
-    while (threads > 2 * WARP && pieces(iterations, threads) < 2 * gpu->processors) threads /= 2;
-    return threads;
+int64_t pyf_gpu_box(pyf_dimension *nest, int32_t rank, int64_t number) {
+  int64_t boxes = 1, room = MOST_IN_BOX;
+  bool is_empty = false;
+  for (int32_t i = 0; i < rank; i++) is_empty |= nest[i].trips <= 0;
+  for (pyf_dimension *loop = nest + rank - 1; rank && loop >= nest; loop--) {
+    loop->first = loop->count = loop->multiplier = loop->shift = 0;
+    if (is_empty) continue;
+    int64_t side = least(loop->trips, room);
+    if (loop->reach > 0) side = least(side, INT32_MAX / rank / loop->reach + 1);
+    int64_t parts = (loop->trips - 1) / side + 1;
+    loop->first = number % parts * side;
+    loop->count = least(side, loop->trips - loop->first);
+    loop->shift = 31 + (loop->count > 1 ? 64 - __builtin_clzll(loop->count - 1) : 0);
+    loop->multiplier = pieces(INT64_C(1) << loop->shift, loop->count);
+    number /= parts, boxes *= parts, room /= side;
   }
-  if (inner >= LONG_LOOP) return threads;
-  return inner > 0 ? least(pieces(inner, WARP) * WARP, threads / 2) : threads / 2;
+  return boxes;
+}
+
+typedef struct {
+  int64_t flags, threads, iterations, inner_iterations, lanes; /* as for pyf_gpu_launch */
+} demand;
+
+/* A power of two: what the team's loops use well, up to a warp, and more while that leaves the GPU
+ * short of work. */
+static int64_t team_size(const gpu_state *gpu, demand asked, int64_t size) {
+  int64_t capacity = (int64_t)gpu->processors * PROCESSOR_THREADS;
+  int64_t lanes = asked.lanes > 0 ? asked.lanes : asked.inner_iterations / 2;
+  int64_t inner = asked.inner_iterations > 0 ? asked.inner_iterations : USUAL_THREADS;
+  int64_t teams = asked.iterations > 0 ? least(asked.iterations, capacity) : capacity;
+  while (size < WARP && size < lanes) size *= 2;
+  while (size < USUAL_THREADS && 4 * size <= lanes && teams * size < 4 * capacity) size *= 2;
+  /* Where only one lane is wanted, each further one costs coalescing. */
+  while (size < inner && teams * size < capacity / (asked.lanes == 1 ? 8 : 2)) size *= 2;
+  return size;
 }
 
 static int64_t resident_blocks(gpu_state *gpu, pyf_function_handle *handle, int threads,
@@ -38,13 +66,47 @@ static int64_t resident_blocks(gpu_state *gpu, pyf_function_handle *handle, int 
   return handle->resident_blocks;
 }
 
-static int64_t block_count(int64_t flags, int64_t iterations, int64_t threads, int64_t resident) {
-  if (iterations <= 0) return resident;
-  int64_t wanted = flags & PYF_KERNEL_COMBINED ? pieces(iterations, threads) : iterations;
-  if (flags & PYF_KERNEL_TILED && wanted > resident)
-    return wanted > TILE * resident ? least(pieces(wanted, TILE), MOST_BLOCKS) : resident;
-  bool has_cheap_blocks = flags & PYF_KERNEL_ONE_EACH || !(flags & PYF_KERNEL_COMBINED);
-  return least(wanted, has_cheap_blocks ? MOST_BLOCKS : WAVES * resident);
+/* For a block of many teams. Smaller ones spread a short loop over the multiprocessors, and pack
+ * them better when registers are scarce, which is when a block cannot have all 1024 threads. */
+static int64_t block_size(const gpu_state *gpu, const pyf_function_handle *handle, int64_t work) {
+  int64_t threads = handle->most_threads < 4 * USUAL_THREADS ? USUAL_THREADS / 2 : USUAL_THREADS;
+  while (work > 0 && threads > 2 * WARP && pieces(work, threads) < 2 * gpu->processors) threads /= 2;
+  return threads;
+}
+
+typedef struct {
+  int64_t threads, team; /* of a block, and of each team in it */
+} block_shape;
+
+static block_shape shape_block(const gpu_state *gpu, const pyf_function_handle *handle,
+                               demand asked, int64_t thread_bytes) {
+  int64_t flags = asked.flags, most = handle->most_threads / WARP * WARP;
+  if (flags & PYF_KERNEL_PACKED) {
+    int64_t team = team_size(gpu, asked, 1);
+    while (team > most) team /= 2;
+    int64_t threads = block_size(gpu, handle, least(asked.iterations, MOST_BLOCKS) * team);
+    return (block_shape){team > WARP ? team : least(threads, most), team};
+  }
+  if (!(flags & (PYF_KERNEL_FLAT | PYF_KERNEL_BLOCK))) return (block_shape){1, 1};
+  int64_t threads = asked.threads;
+  if (threads <= 0 && flags & (PYF_KERNEL_FLAT | PYF_KERNEL_COMBINED))
+    threads = block_size(gpu, handle, asked.iterations);
+  else if (threads <= 0) /* with fewer than two warps a block, half of the GPU would stay empty */
+    threads = team_size(gpu, asked, asked.lanes > 0 && asked.lanes <= WARP / 2 ? WARP : 2 * WARP);
+  if (flags & PYF_KERNEL_WHOLE_WARPS) threads = pieces(threads, WARP) * WARP;
+  threads = least(threads, most);
+  if (thread_bytes > 0) threads = least(threads, SCRATCH_BYTES / thread_bytes + 1);
+  return (block_shape){threads, flags & PYF_KERNEL_FLAT ? 1 : threads};
+}
+
+static int64_t block_count(demand asked, block_shape block, int64_t resident) {
+  if (asked.iterations <= 0) return resident;
+  int64_t each = asked.flags & PYF_KERNEL_COMBINED ? block.threads : block.threads / block.team;
+  int64_t wanted = (asked.iterations - 1) / each + 1;
+  if (asked.flags & PYF_KERNEL_ONE_EACH) return wanted;
+  if (asked.flags & PYF_KERNEL_FEW_EACH && wanted > FEW * WAVES * resident)
+    return least(pieces(wanted, FEW), MOST_BLOCKS);
+  return least(wanted, each == 1 ? MOST_BLOCKS : WAVES * resident);
 }
 
 static pyf_request request_on(int32_t queue, const char *where) {
@@ -54,9 +116,8 @@ static pyf_request request_on(int32_t queue, const char *where) {
 void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel, int64_t *arguments,
                     int32_t count, int32_t teams_x, int32_t teams_y, int32_t teams_z,
                     int32_t threads, int64_t iterations, int64_t inner_iterations,
-                    int64_t block_bytes, int64_t thread_bytes) {
+                    int64_t lanes, int64_t block_bytes, int64_t thread_bytes) {
   const char *where = kernel->where;
-  int64_t flags = kernel->flags, extra = flags & PYF_KERNEL_LEADER ? WARP : 0;
   pyf_request request = request_on(queue, where);
   double started = pyf_tracing ? pyf_trace_clock() : 0;
   if (teams_y > MOST_IN_DIMENSION || teams_z > MOST_IN_DIMENSION)
@@ -66,17 +127,15 @@ void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel, int64
   pyf_function_handle *handle = pyf_gpu_prepare(device, gpu, kernel);
   pthread_mutex_unlock(&device->lock);
 
-  int64_t members = threads > 0 ? threads : team_size(gpu, flags, iterations, inner_iterations);
-  members = least(members, handle->most_threads / WARP * WARP - extra);
-  if (!(flags & (PYF_KERNEL_FLAT | PYF_KERNEL_LEADER))) members = 1;
-  if (thread_bytes > 0 && members > 1) members = least(members, SCRATCH_BYTES / thread_bytes + 1);
-  int64_t block = extra ? pieces(members, WARP) * WARP + extra : members;
+  demand asked = {kernel->flags, threads, iterations, inner_iterations, lanes};
   int64_t x = teams_x, y = teams_y > 0 ? teams_y : 1, z = teams_z > 0 ? teams_z : 1;
-  int64_t bytes = block_bytes + block * thread_bytes;
-  if (x <= 0 || flags & PYF_KERNEL_FLAT) {
-    int64_t resident = resident_blocks(gpu, handle, block, where);
-    x = x > 0 ? least(x, MOST_BLOCKS) : block_count(flags, iterations, members, resident);
-    if (flags & PYF_KERNEL_LOCKS) x = least(x, gpu->processors);
+  if (x > 0 && !(asked.flags & PYF_KERNEL_COMBINED)) asked.iterations = x * y * z;
+  block_shape block = shape_block(gpu, handle, asked, thread_bytes);
+  int64_t bytes = block_bytes + block.threads * thread_bytes;
+  if (x <= 0) {
+    int64_t resident = resident_blocks(gpu, handle, block.threads, where);
+    x = block_count(asked, block, resident);
+    if (kernel->flags & PYF_KERNEL_LOCKS) x = least(x, gpu->processors);
     if (bytes > 0) x = least(least(x, resident), SCRATCH_BYTES / (bytes * y * z) + 1);
   }
 
@@ -86,11 +145,11 @@ void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel, int64
     pyf_fatal(where, "the GPU has no room for the private arrays of this kernel");
   void *addresses[count];
   arguments[0] = scratch;
-  arguments[1] = members;
+  arguments[1] = __builtin_ctzll(block.team);
   for (int32_t i = 0; i < count; i++) addresses[i] = &arguments[i];
   cuda_stream stream = pyf_gpu_stream(gpu, request);
-  CUDA(gpu, where, cuLaunchKernel, handle->function, x, y, z, block, 1, 1, 0, stream, addresses,
-       NULL);
+  CUDA(gpu, where, cuLaunchKernel, handle->function, x, y, z, block.threads, 1, 1, 0, stream,
+       addresses, NULL);
   /* Otherwise the thread waits later, once for several kernels and their results. */
   if (scratch || device->shares_memory) pyf_gpu_finish(gpu, request);
   if (scratch) pyf_gpu_give_back(gpu, scratch, bytes, request);

@@ -194,6 +194,8 @@ def _call_helper(helper):
 
 
 def _barrier(i):
+    if i.words == ["warp", "sync"]:
+        return f"sync_warp({i.operands[0]});"
     if [word for word in i.words if word not in ("cta", "aligned")] == ["sync"]:
         return "barrier(false);" if len(i.operands) == 1 else None
     assert i.words == ["red", "or", "pred"] and len(i.operands) == 3, i.words

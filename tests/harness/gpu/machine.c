@@ -16,8 +16,9 @@ typedef struct {
   enum { NEW, READY, AT_BARRIER, AT_SHUFFLE, ENDED } state;
   char *stack;
   void *saved;
-  bool vote, has_fenced;
+  bool vote, has_fenced, has_met, is_ballot;
   uint32_t value, source, mask;
+  uint64_t met[WARP]; /* when it last left a warp's barrier with each lane */
 } thread;
 
 struct position position;
@@ -55,7 +56,7 @@ static struct granule {
   uint8_t space, valid;
 } *granules;
 /* For each byte, its latest plain read and write: a time, then the thread in the low bits. */
-static uint64_t (*history)[2], now, launch_began, block_began;
+static uint64_t (*history)[2], now, launch_began, block_began, phase_began;
 static uint64_t top = 4096;
 static struct pinned {
   char *start;
@@ -134,7 +135,9 @@ int space_of(uint64_t address) {
 static bool is_unordered(uint64_t event, int space) {
   uint64_t time = event / MOST_THREADS;
   if (time < block_began) return space != SHARED && time >= launch_began;
-  return time == now && event % MOST_THREADS != position.thread;
+  uint32_t other = event % MOST_THREADS;
+  if (other / WARP == position.thread / WARP && time < current->met[other % WARP]) return false;
+  return time >= phase_began && other != position.thread;
 }
 
 /* A thread that has used a fence is taken to hold a lock. Storing what is there is no race. */
@@ -224,28 +227,47 @@ static int source_lane(int mode, int lane, int choice, int bounds) {
   return source <= last ? source : lane;
 }
 
-uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uint32_t mask) {
-  thread *warp = threads + position.thread / WARP * WARP;
-  uint32_t lane = position.thread % WARP, results[WARP], ballot = 0;
-  if (!(mask >> lane & 1)) violation("a shuffle with a wrong mask");
-  current->value = value, current->mask = mask;
-  current->source = source_lane(mode, lane, choice, bounds);
-  current->state = AT_SHUFFLE;
-  for (lane = 0; lane < WARP; lane++) {
-    if (!(mask >> lane & 1)) continue;
-    if (warp[lane].state != AT_SHUFFLE || warp[lane].mask != mask) {
-      yield();
-      return current->value;
-    }
-    results[lane] = mask >> warp[lane].source & 1 ? warp[warp[lane].source].value : 0x7ffdead5;
+/* Once every lane of the mask has come or ended, they exchange their values and go on. */
+static bool end_shuffle(thread *warp, uint32_t mask) {
+  uint32_t results[WARP], ballot = 0, present = 0;
+  for (uint32_t lane = 0; lane < WARP; lane++) {
+    if (!(mask >> lane & 1) || warp[lane].state == ENDED) continue;
+    if (warp[lane].state != AT_SHUFFLE || warp[lane].mask != mask) return false;
+    present |= 1u << lane;
     ballot |= (warp[lane].value & 1) << lane;
   }
-  for (lane = 0; lane < WARP; lane++) {
-    if (!(mask >> lane & 1)) continue;
-    warp[lane].value = mode == BALLOT ? ballot : results[lane];
+  for (uint32_t lane = 0; lane < WARP; lane++)
+    results[lane] = present >> warp[lane].source & 1 ? warp[warp[lane].source].value : 0x7ffdead5;
+  for (uint32_t lane = 0; lane < WARP; lane++) {
+    if (!(present >> lane & 1)) continue;
+    warp[lane].value = warp[lane].is_ballot ? ballot : results[lane];
     warp[lane].state = READY;
   }
+  return true;
+}
+
+uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uint32_t mask) {
+  uint32_t lane = position.thread % WARP;
+  if (!(mask >> lane & 1)) violation("a shuffle with a wrong mask");
+  current->value = value, current->mask = mask, current->is_ballot = mode == BALLOT;
+  current->source = source_lane(mode, lane, choice, bounds);
+  current->state = AT_SHUFFLE;
+  if (!end_shuffle(current - lane, mask)) yield();
   return current->value;
+}
+
+void sync_warp(uint32_t mask) {
+  shuffle(BALLOT, 0, 0, 0, mask);
+  thread *warp = threads + position.thread / WARP * WARP;
+  if (!current->has_met) { /* the first to go on sets the time for all */
+    now += 2;              /* its lowest bit is the direction of the turns */
+    for (uint32_t lane = 0; lane < WARP; lane++) {
+      warp[lane].has_met |= mask >> lane & 1;
+      for (uint32_t other = 0; other < WARP; other++)
+        if (mask >> lane & mask >> other & 1) warp[lane].met[other] = now;
+    }
+  }
+  current->has_met = false;
 }
 
 static char *spare_stacks[MOST_THREADS];
@@ -263,7 +285,11 @@ static void resume(uint32_t number) {
     current->state = READY;
   }
   switch_stacks(&scheduler, current->saved);
-  if (current->state == ENDED) spare_stacks[spare_count++] = current->stack;
+  if (current->state != ENDED) return;
+  spare_stacks[spare_count++] = current->stack;
+  thread *warp = current - position.thread % WARP;
+  for (thread *each = warp; each < warp + WARP; each++)
+    if (each->state == AT_SHUFFLE) end_shuffle(warp, each->mask);
 }
 
 /* Lets the live threads through, once they are all at the barrier. */
@@ -275,14 +301,14 @@ static void open_barrier(uint32_t count) {
   }
   for (thread *each = threads; each < threads + count; each++)
     if (each->state == AT_BARRIER) each->vote = vote, each->state = READY, each->has_fenced = false;
-  now++;
+  phase_began = ++now;
 }
 
 /* Threads take their turns in one direction, then in the other. A warp's first thread may be left
  * alone at a barrier; any other that ends while some wait at one has diverged from them. */
 static void run_block(void) {
   uint32_t count = position.ntid[0] * position.ntid[1] * position.ntid[2], live = count;
-  block_began = ++now;
+  block_began = phase_began = ++now;
   for (uint32_t n = 0; n < count; n++) threads[n] = (thread){NEW};
   while (live) {
     bool has_run = false, has_ended = false;
@@ -294,7 +320,7 @@ static void run_block(void) {
         resume(n);
         has_run = is_busy = true;
         live -= threads[n].state == ENDED;
-        has_ended |= threads[n].state == ENDED && (now > block_began || n + WARP <= count);
+        has_ended |= threads[n].state == ENDED && (phase_began > block_began || n + WARP <= count);
       }
     }
     if (has_trapped) return;

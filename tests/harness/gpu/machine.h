@@ -36,6 +36,7 @@ void *storage_at(uint64_t address);
 void poison(void *storage, size_t size);
 bool barrier(bool vote);
 uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uint32_t mask);
+void sync_warp(uint32_t mask);
 void fence(void);
 _Noreturn void end_thread(void);
 _Noreturn void trap(void);

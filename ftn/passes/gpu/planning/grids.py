@@ -1,182 +1,109 @@
-"""Decides how a launch is spread over the GPU."""
+"""What the host tells the runtime about a launch, from which that chooses the grid."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ftn.ir.builder import ZERO, Builder
-from ftn.ir.core import Address, Op, Region, Value, clone_region, constant_of, walk
-from ftn.ir.effects import is_local, place_written, root_of
-from ftn.passes.gpu.planning import levels, nests
-from ftn.passes.gpu.planning.forecast import Forecast
-from ftn.passes.gpu.planning.levels import has_level, is_fork
-from ftn.passes.gpu.threads import reductions
-from ftn.passes.gpu.threads.place import ONE32, ZERO32
+from ftn.ir.core import Op, Region, Value, walk
+from ftn.ir.effects import LOOPS
+from ftn.passes.gpu.planning import costs, storage, strides
+from ftn.passes.gpu.planning.host_values import HostValues
+from ftn.passes.gpu.planning.levels import has_level, is_fork, outside_forks
+from ftn.passes.gpu.planning.shapes import Mode, Shape, is_convergent, outside_gang_loops
+from ftn.passes.gpu.threads.boxes import Boxes
+from ftn.passes.gpu.threads.groups import ONE32, ZERO32
 
-# What a team may have of its own and still be as cheap as a thread, in bytes.
-_SMALL_STORAGE = 256
-_ATOMIC = ("fir.atomic_rmw", "fir.cmpxchg", "par.reduce")
+# So many loads of descriptors and scalars are worth sharing among a few iterations.
+_MANY_INVARIANTS = 6
+_ONCE_IN_A_THREAD = LOOPS | {"par.reduce", "par.exclusive", "fir.copy", "fir.fill"}
 
 
 @dataclass(slots=True)
 class Grid:
-    """The values are the host's. Zero leaves a choice to the runtime, or says it is not known."""
+    """As in the parameters of pyf_gpu_launch. The values are the host's."""
 
-    body: Region
-    forecast: Forecast
+    flags: set[str]  # those of a pyf_kernel
     teams: list[Value] = field(default_factory=lambda: [ONE32] * 3)
     threads: Value = ZERO32
-    iterations: Value = ZERO  # of the loop over teams
-    inner_iterations: Value = ZERO  # of the longest loop over threads
-    flags: set[str] = field(default_factory=set)  # those of a pyf_kernel
+    iterations: Value = ZERO
+    inner_iterations: Value = ZERO
+    lanes: Value = ZERO
+    boxes: Boxes | None = None
+    is_convergent: bool = False  # as for a Group
 
 
-def _is_teams(op: Op) -> bool:
-    return op.name == "device.teams" or is_fork(op, "team")
+def _flags(shape: Shape) -> set[str]:
+    ops, mode = list(walk(shape.body.ops)), shape.mode
+    sequential = set(outside_forks(shape.body)) if mode is Mode.BLOCK else set()
+    has_large_privates = any(storage.is_large(op) for op in ops if op not in sequential)
+    is_exact = mode is Mode.SERIAL or (mode is Mode.BLOCK and shape.is_openmp)
+    loops, has_workers = shape.gang_loops, any("workers" in op.attrs for op in ops)
+    wanted = {
+        mode.name.lower(): mode is not Mode.SERIAL,
+        "whole_warps": not (is_exact or has_large_privates),
+        "locks": any(op.name == "par.exclusive" and has_level(op, "team") for op in ops),
+        "combined": bool(loops) and all(has_level(x, "thread") for x in loops) and not has_workers,
+    }
+    return {flag for flag, holds in wanted.items() if holds}
 
 
-def _always_run(region: Region, through: Callable[[Op], bool]) -> Iterator[Op]:
-    if all(op.name != "cf.label" for op in region.ops):
-        for op in region.ops:
-            yield op
-            if op.name == "par.scope" or through(op):
-                yield from _always_run(op.body, through)
-
-
-def _spreadable_teams(body: Region, is_openmp: bool) -> Op | None:
-    """The teams construct, if every block can run all the code around it for itself."""
-    found = [op for op in walk(body.ops) if _is_teams(op)]
-    if len(found) != 1 or found[0] not in _always_run(body, lambda op: False):
+def _iterations_each(shape: Shape, loop: Op) -> str | None:
+    """A gang takes many iterations if it has costs of its own to spread over them."""
+    if any(op.name in _ONCE_IN_A_THREAD for op in outside_gang_loops(shape.body)):
         return None
-    inside = set(walk(found))
-    outside = [op for op in walk(body.ops) if op not in inside and op.name != "par.scope"]
-    slots = {result for op in outside for result in op.results if is_local(result)}
-    if any(op.name in _ATOMIC and root_of(op.operands[0]) in slots for op in inside):
+    if any(map(storage.is_large, walk(shape.body.ops))):
         return None
-    places = filter(None, map(place_written, outside))
-    return found[0] if is_openmp or all(place.root in slots for place in places) else None
+    varying, invariants = set(loop.body.args), 0
+    for op in walk(loop.body.ops):
+        varying.update(*(region.args for region in op.regions))
+        is_load = "invariant" in op.attrs
+        if (op.is_pure or is_load) and varying.isdisjoint(op.operands):
+            invariants += is_load
+        else:
+            varying.update(op.results)
+    return "few_each" if invariants >= _MANY_INVARIANTS else "one_each"
 
 
-def is_confined(launch: Op) -> bool:
-    """Whether it has loops for many gangs, but as one kernel would run on a single block."""
-    body, is_openmp = launch.body, bool(launch.attrs.get("initial_thread"))
-    return not is_openmp and bool(_loops(body.ops, "team")) and not _spreadable_teams(body, False)
-
-
-def _loops(ops: list[Op], level: str) -> list[Op]:
-    return [op for op in walk(ops) if op.name == "par.loop" and has_level(op, level)]
-
-
-def _asks_its_place(op: Op) -> bool:
-    callee = op.operands[0] if op.name == "fir.call" else None
-    return isinstance(callee, Address) and callee.symbol.startswith("omp_get_")
-
-
-def _is_large(op: Op) -> bool:
-    if op.name == "fir.allocmem":
-        size = constant_of(op.operands[0])
-        return size is None or size > _SMALL_STORAGE
-    return op.name == "fir.alloca" and op.attrs.get("size", 0) > _SMALL_STORAGE
-
-
-def _can_be_flat(body: Region, teams: Op, may_fork: Callable[[Op], bool]) -> bool:
-    """Whether each thread may be a team, and would lose nothing by it."""
-    ops, leading = list(walk(body.ops)), list(levels.outside_forks(body))
-    over_teams, count = _loops(body.ops, "team"), constant_of(teams.operands[0])
-    if teams.name == "par.fork":
-        sized = (op for op in ops if op.name == "par.fork")
-        if any(constant_of(size) != 0 for op in sized for size in op.operands):
-            return False
-    elif teams.attrs.get("exact") or count == 1 or (count != 0 and len(over_teams) > 1):
-        return False
-    if not over_teams or any(map(_asks_its_place, ops)) or any(map(may_fork, leading)):
-        return False
-    if any(map(is_fork, ops)) and any(map(_is_large, leading)):
-        return False
-    return all(has_level(loop, "team") for loop in _loops(body.ops, "thread"))
-
-
-def _prepared(launch: Op, merges: bool) -> tuple[Region, Op | None]:
-    body = clone_region(launch.body)
-    teams = _spreadable_teams(body, bool(launch.attrs.get("initial_thread")))
-    over_teams = _loops(body.ops, "team")
-    if merges and teams is not None and teams.name == "device.teams" and len(over_teams) == 1:
-        nests.merge(body, over_teams[0])
-    levels.add_forks(body)
-    reductions.split_array_reductions(body)
-    return body, teams
-
-
-def plan(host: Builder, launch: Op, may_fork: Callable[[Op], bool]) -> Grid:
-    """`may_fork` tells the calls whose callees might set the team's threads to work."""
-    body, teams = _prepared(launch, merges=True)
-    is_flat = teams is not None and _can_be_flat(body, teams, may_fork)
-    if not is_flat:
-        body, teams = _prepared(launch, merges=False)
-    grid = Grid(body, Forecast(host, body), threads=launch.operands[2])
-    if is_flat:
-        _make_flat(grid)
-    elif any(is_fork(op) or may_fork(op) for op in levels.outside_forks(body)):
-        grid.flags.add("leader")
-    if any(op.name == "par.exclusive" and has_level(op, "team") for op in walk(body.ops)):
-        grid.flags.add("locks")
-    if teams is not None:
-        _size_teams(host, grid, teams)
-    _size_threads(host, grid)
-    return grid
-
-
-def _make_flat(grid: Grid) -> None:
-    grid.flags |= {"flat", "combined"}
-    for op in _always_run(grid.body, lambda op: op.name in ("par.fork", "device.teams")):
-        for each in walk([op]) if op.attrs.get("combines") else [op]:
-            if each.name == "par.reduce" and has_level(each, "team"):
-                each.attrs["whole_block"] = True
-    loop, *others = _loops(grid.body.ops, "team")
-    is_reduced = any(op.name in ("par.reduce", "par.exclusive") for op in walk(grid.body.ops))
-    style = "tiled" if len(loop.body.args) > 1 else None if is_reduced else "one_each"
-    if style and not others:
-        loop.attrs[style] = True
-        grid.flags.add(style)
-
-
-def _size_teams(b: Builder, grid: Grid, teams: Op) -> None:
-    counts = teams.operands[:3] if teams.name == "device.teams" else teams.operands[:1]
-    grid.teams[: len(counts)] = [grid.forecast.value(count) or ONE32 for count in counts]
-    over_teams = _loops(teams.body.ops, "team")
-    if all(has_level(loop, "thread") for loop in over_teams):
-        grid.flags.add("combined")
-    grid.iterations = _most_iterations(b, grid, over_teams)
-
-
-def _most_iterations(b: Builder, grid: Grid, loops: list[Op]) -> Value:
-    most: Value = ZERO
-    for loop in loops:
-        count = grid.forecast.iterations(loop)
-        if count is None:
-            return ZERO
-        most = b.max(most, b.max(count, 1))
-    return most
-
-
-def _size_threads(b: Builder, grid: Grid) -> None:
+def _threads(b: Builder, known: HostValues, body: Region, limit: Value) -> Value:
     """A limit is the most that a team gets. Otherwise it gets the most that anything asks for."""
-    limit = asked = ZERO32
-    for op in walk(grid.body.ops):
-        sizes = [grid.forecast.value(size) or ZERO32 for size in op.operands if _is_sized(op)]
+    teams_limit = asked = ZERO32
+    for op in walk(body.ops):
         if op.name == "device.teams":
-            workers, lanes = sizes[3:]
-            width = b.select(b.compare(">", lanes, 0), lanes, b.min(b.max(workers, 0), 1))
+            workers, lanes = (known.value(size) or ZERO32 for size in op.operands[3:])
+            width = b.select(
+                b.compare(">", lanes, 0), lanes, b.mul(b.min(b.max(workers, 0), 1), 32)
+            )
             asked = b.max(asked, b.mul(b.max(workers, 1), width, wraps=True))
         elif is_fork(op, "team"):
-            limit = sizes[1]
+            teams_limit = known.value(op.operands[1]) or ZERO32
         elif is_fork(op):
-            asked = b.max(asked, b.select(b.compare(">", sizes[0], 1), sizes[0], 0))
-    own = b.select(b.compare(">", limit, 0), limit, asked)
-    is_limited = b.compare(">", grid.threads, 0)
-    least = b.select(b.compare(">", own, 0), b.min(own, grid.threads), grid.threads)
-    grid.threads = b.select(is_limited, least, own)
-    grid.inner_iterations = _most_iterations(b, grid, _loops(grid.body.ops, "thread"))
+            size = known.value(op.operands[0]) or ZERO32
+            asked = b.max(asked, b.select(b.compare(">", size, 1), size, 0))
+    own = b.select(b.compare(">", teams_limit, 0), teams_limit, asked)
+    least = b.select(b.compare(">", own, 0), b.min(own, limit), limit)
+    return b.select(b.compare(">", limit, 0), least, own)
 
 
-def _is_sized(op: Op) -> bool:
-    return op.name in ("device.teams", "par.fork")
+@contextmanager
+def sized(host: Builder, shape: Shape, thread_limit: Value) -> Iterator[Grid]:
+    """The caller emits the launch inside this, since a very long nest takes several."""
+    known, teams, loop = HostValues(host, shape.body), shape.teams, shape.only_loop
+    grid = Grid(_flags(shape), threads=_threads(host, known, shape.body, thread_limit))
+    grid.iterations, grid.inner_iterations, grid.lanes = costs.demand(host, known, shape.body)
+    if teams is not None and shape.is_free:
+        grid.teams[0] = ZERO32
+    elif teams is not None:
+        counts = teams.operands[:3] if teams.name == "device.teams" else teams.operands[:1]
+        grid.teams[: len(counts)] = [known.value(count) or ONE32 for count in counts]
+    is_divided = loop is not None and shape.mode is not Mode.FLAT and has_level(loop, "thread")
+    if loop is None or is_divided or known.trip_counts(loop) is None:
+        yield grid
+        return
+    each = None if grid.flags & {"locks", "block"} else _iterations_each(shape, loop)
+    grid.flags |= {each} if each else set()
+    grid.is_convergent = each == "one_each" and is_convergent(shape)
+    has_reuse = shape.mode is Mode.FLAT and strides.has_reuse_across_rows(loop)
+    grid.boxes = Boxes(loop, repeats=each != "one_each", has_reuse=has_reuse)
+    with grid.boxes.each_box(known) as grid.iterations:
+        yield grid

@@ -1,10 +1,20 @@
-"""Merges a gang loop with the parallel loops that are tightly nested in it.
+"""Collapses a gang loop with the parallel loops that are tightly nested in it, and puts first in
+the threads' order the index whose accesses coalesce best.
 
-The result suits only a kernel in which each thread is a gang: the inner loops lose their levels,
-and what stood between the loops is repeated in every iteration.
+    !$acc loop gang                        !$acc loop gang collapse(2)
+    do i = 1, n                            do j = 1, m
+      t = x(i)                               do i = 1, n
+      !$acc loop vector             =>         t = x(i)
+      do j = 1, m                              a(i, j) = t
+        a(i, j) = t                          end do
+      end do                               end do
+    end do
+
+It is legal if the program cannot tell how many gangs there are, the inner bounds do not vary, and
+what stands between the loops may be repeated in each iteration.
 """
 
-from ftn.ir.core import Op, Region, Value, clone, walk
+from ftn.ir.core import Op, Region, Value, clone, constant_of, walk
 from ftn.ir.dialects import par
 from ftn.ir.effects import (
     DIVISIONS,
@@ -15,6 +25,8 @@ from ftn.ir.effects import (
     root_of,
 )
 from ftn.passes.gpu.accesses import is_unchanged, places_written
+from ftn.passes.gpu.planning import strides
+from ftn.passes.gpu.planning.levels import is_fork
 
 _LARGEST_SLOT = 256
 
@@ -57,24 +69,49 @@ def _is_repeatable(ops: list[Op], written: set[Place], accumulators: set[Value])
     return True
 
 
+def _last_loop(body: Region) -> tuple[Op, int] | None:
+    """The scope or fork that ends the body, and the position of the parallel loop in that."""
+    last = body.ops[-1] if body.ops else None
+    if last is not None and last.name == "par.loop" and last.attrs.get("independent"):
+        last = body.ops[-1] = par.Scope(last.loc, [], (), [Region((), [last])])
+    if last is None or not (last.name == "par.scope" or is_fork(last)):
+        return None
+    for position, op in enumerate(last.body.ops):
+        if op.name == "par.loop":
+            is_parallel = op.attrs.get("levels") or op.attrs.get("independent")
+            return (last, position) if is_parallel and has_free_order(op) else None
+    return None
+
+
+def has_free_order(loop: Op) -> bool:
+    """Whether no clause says who runs which iteration."""
+    is_chunked = any(constant_of(chunk) not in (0, 1) for chunk in loop.operands[-2:])
+    return not is_chunked and loop.attrs.keys().isdisjoint(("dimension", "ordered", "part"))
+
+
+def _is_preparation(op: Op, siblings: list[Op]) -> bool:
+    """Whether it only makes a private copy or computes a bound, as each thread does for itself."""
+    if op.name in STORES:
+        return root_of(op.operands[1]).op in siblings
+    return op.name in PURE | DIVISIONS or op.name in ("fir.alloca", "fir.load")
+
+
 def _absorb(loop: Op, body: Region, before: list[Op], hoisted: list[Op]) -> Region | None:
     """Take in the loop at the end of `body`, and give that loop's body."""
-    scope = body.ops[-1] if body.ops else loop
-    if scope.name != "par.scope" or not scope.attrs.get("members"):
+    found = _last_loop(body)
+    if found is None:
         return None
+    scope, position = found
     ops = scope.body.ops
-    position = next((i for i, op in enumerate(ops) if op.name == "par.loop"), None)
-    if position is None or "dimension" in ops[position].attrs:
-        return None
     inner, after = ops[position], ops[position + 1 :]
-    if any(op.name not in ("fir.load", "par.reduce") for op in after):
+    if any(op.name not in ("fir.load", "par.reduce", "par.barrier") for op in after):
         return None
     accumulators = {root_of(op.operands[0]) for op in after if op.name == "par.reduce"}
     written = places_written(inner.body.ops)
     before += body.ops[:-1]
     if not all(map(is_local, accumulators)) or not _is_repeatable(before, written, accumulators):
         return None
-    if any(op.name == "fir.allocmem" or op.regions for op in ops[:position]):
+    if not all(_is_preparation(op, ops[:position]) for op in ops[:position]):
         return None
     inside = {result for op in walk(loop.body.ops) for result in op.results}
     inside.update(loop.body.args)
@@ -88,9 +125,9 @@ def _absorb(loop: Op, body: Region, before: list[Op], hoisted: list[Op]) -> Regi
     loop.body.args += inner.body.args
     inner.body.args = []
     ops[position] = par.Scope(inner.loc, [], (), inner.regions)
-    for op in (scope, *after):
+    scope.become(par.Scope).operands = []
+    for op in after:
         op.attrs.pop("levels", None)
-        op.attrs.pop("members", None)
     before += [op for op in ops[:position] if op.name not in STORES]
     return inner.body
 
@@ -99,10 +136,23 @@ def merge(region: Region, loop: Op) -> None:
     """`loop` stands somewhere in the region."""
     hoisted: list[Op] = []
     before: list[Op] = []
-    body: Region | None = loop.body
+    is_asked = any(loop.result in op.operands for op in walk(region.ops))  # for a lastprivate
+    body: Region | None = None if is_asked else loop.body
     while body is not None:
         body = _absorb(loop, body, before, hoisted)
     for each in (region, *(nested for op in walk(region.ops) for nested in op.regions)):
         if loop in each.ops:
             position = each.ops.index(loop)
             each.ops[position:position] = hoisted
+
+
+def reorder(loop: Op) -> None:
+    """Neighbouring threads differ in the last index."""
+    body, indices = loop.body, loop.body.args
+    wastes = {index: strides.waste(body, index) for index in indices if len(indices) > 1}
+    if not wastes or wastes[indices[-1]] == min(wastes.values()):
+        return
+    ranges = {index: loop.operands[3 * n : 3 * n + 3] for n, index in enumerate(indices)}
+    reaches = {x: sum(far for _, far in strides.distances(body, x, body)) for x in indices}
+    body.args = sorted(indices, key=lambda index: (-wastes[index], -reaches[index]))
+    loop.operands[:-2] = [bound for index in body.args for bound in ranges[index]]

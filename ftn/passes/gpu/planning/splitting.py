@@ -19,7 +19,7 @@ from ftn.ir.core import (
 from ftn.ir.dialects import fir
 from ftn.ir.effects import BRANCHES, DIVISIONS, PURE, STORES, is_plain, is_pure_call, root_of
 from ftn.ir.types import Type
-from ftn.passes.gpu.planning.forecast import position_of
+from ftn.passes.gpu.planning.host_values import position_of
 from ftn.passes.threads.outlining import sink_pure_operations
 
 _CONTROL = {"fir.do_loop", "fir.if", "fir.result", "par.scope", "cf.label", *BRANCHES}

@@ -4,37 +4,27 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ftn.ir.builder import ZERO, Builder, as_value
-from ftn.ir.core import Address, Label, Op, Region, Value, constant_of, substitute, walk
-from ftn.ir.effects import ALLOCATIONS, STORES, root_of
+from ftn.ir.core import Address, Op, Region, Value, constant_of, substitute, walk
+from ftn.ir.effects import ALLOCATIONS
 from ftn.ir.types import I64
 from ftn.passes.gpu import hardware
-from ftn.passes.gpu.planning.forecast import Forecast
-from ftn.passes.gpu.planning.levels import is_fork, outside_forks
+from ftn.passes.gpu.planning.host_values import HostValues
+from ftn.passes.gpu.planning.levels import outside_forks
 
-# In bytes: of shared memory for each function, and of stack for each array.
-_SHARED_BUDGET = 4096
+# In bytes: of shared memory for a routine and for a kernel, and of stack for each array.
+_SHARED_BUDGET, _KERNELS_BUDGET = 4096, 12288
 _LARGEST_ON_STACK = 4096
 _ALIGNMENT = 16
-
-_IN_PLACE = {"fir.load", "fir.copy", "fir.fill", "fir.freemem", "fir.declare", "par.reduce"}
-_IN_PLACE |= {"hlfir.declare", "hlfir.designate", "fir.coordinate_of", "arith.cmpi"}
 
 
 def _size(op: Op) -> Value:
     return op.operands[0] if op.operands else as_value(op.attrs.get("size", 0))
 
 
-def _escaping(body: Region) -> set[Value]:
-    """The roots of the addresses that some other thread than the leader may come by."""
-    found: set[Value] = set()
-    for op in outside_forks(body):
-        if is_fork(op):
-            found.update(root_of(each) for inner in walk(op.body.ops) for each in inner.operands)
-        elif op.name in STORES:
-            found.add(root_of(op.operands[0]))
-        elif op.name not in _IN_PLACE:
-            found.update(map(root_of, op.operands))
-    return found
+def is_large(op: Op, limit: int = _LARGEST_ON_STACK) -> bool:
+    """Whether this allocates more than `limit` bytes, or may."""
+    size = constant_of(_size(op)) if op.name in ALLOCATIONS else 0
+    return size is None or size > limit
 
 
 @dataclass(slots=True)
@@ -42,14 +32,14 @@ class Scratch:
     """Device memory that comes with a launch: bytes for each block, then for each thread of it."""
 
     host: Builder
-    forecast: Forecast
+    known: HostValues
     base: Value
     block_bytes: Value = ZERO
     thread_bytes: Value = ZERO
 
     def reserve(self, size: Value, for_thread: bool) -> Value | None:
         """An offset in the block's or the thread's part, if the host knows the size."""
-        b, known = self.host, self.forecast.value(size)
+        b, known = self.host, self.known.value(size)
         if known is None:
             return None
         padded = b.and_(b.add(b.max(known, 1), _ALIGNMENT - 1, wraps=True), -_ALIGNMENT)
@@ -73,24 +63,27 @@ class Scratch:
         return b.offset(self.base, b.add(start, offset))
 
 
-def relocate(b: Builder, body: Region, has_crew: bool, scratch: Scratch | None) -> set[str]:
-    """Gives the variables that this has put in shared memory."""
-    reached = _escaping(body) if has_crew else set()
-    leading = set(outside_forks(body)) if has_crew else set()
+def relocate(
+    b: Builder, body: Region, reached: set[Value] | None, scratch: Scratch | None
+) -> set[str]:
+    """In SPMD mode, `reached` is the storage that a team's threads share.
+
+    Gives the variables that this has put in shared memory.
+    """
+    of_team = set(outside_forks(body)) if reached is not None else set()
     moved: dict[Value, Value] = {}
     offsets: dict[Op, tuple[Value, bool]] = {}
     on_heap: list[Op] = []
-    budget = _SHARED_BUDGET
+    budget = _SHARED_BUDGET if scratch is None else _KERNELS_BUDGET
     for op in [op for op in walk(body.ops) if op.name in ALLOCATIONS]:
-        size, is_shared = constant_of(_size(op)), op in leading and op.result in reached
+        size, is_shared = constant_of(_size(op)), op.result in (reached or ())
         if is_shared and size is not None and size <= budget:
             budget -= size
-            name = f"team.{Label().number}"
-            moved[op.result] = hardware.variable(b, name, max(size, 1), "shared", is_own=True)
-        elif is_shared or size is None or size > _LARGEST_ON_STACK:
-            offset = scratch.reserve(_size(op), op not in leading) if scratch else None
+            moved[op.result] = hardware.shared_memory(b, "team", size)
+        elif is_shared or is_large(op):
+            offset = scratch.reserve(_size(op), op not in of_team) if scratch else None
             if offset is not None:
-                offsets[op] = offset, op not in leading
+                offsets[op] = offset, op not in of_team
             elif is_shared:
                 on_heap.append(op)
     shared = {each.symbol for each in moved.values() if isinstance(each, Address)}

@@ -1,35 +1,40 @@
 """The parallel operations and the calls of one function, as a GPU thread runs them."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
-from ftn.ir.builder import FALSE, Builder
-from ftn.ir.core import Address, Op, Region, Value, constant_of
+from ftn.ir.builder import FALSE, TRUE, Builder
+from ftn.ir.core import Address, Op, Region, Value
 from ftn.ir.sweep import Sweep, keep
 from ftn.ir.types import COMPLEX, F32, F64, Type
-from ftn.passes.gpu import accesses, hardware, library
+from ftn.passes.gpu import hardware, library
+from ftn.passes.gpu.planning.levels import is_active_fork
 from ftn.passes.gpu.program import Program
-from ftn.passes.gpu.threads import atomics, crews, loops, reductions
-from ftn.passes.gpu.threads.crews import Crew
-from ftn.passes.gpu.threads.place import ONE32, QUERIES, ZERO32, Place, publish
+from ftn.passes.gpu.threads import atomics, loops, reductions
+from ftn.passes.gpu.threads.boxes import Boxes
+from ftn.passes.gpu.threads.groups import ONE32, ZERO32, Group, Kind
+from ftn.passes.gpu.threads.place import QUERIES, Place, publish
 
 
 class Expansion(Sweep):
-    def __init__(self, program: Program, place: Place, crew: Crew | None, own: set[str]) -> None:
+    def __init__(self, program: Program, place: Place, block: Group, own: set[str]) -> None:
         super().__init__(program.device, _RULES)  # type: ignore[arg-type]
         self.b = program.b
         self.program = program
         self.place = place
-        self.crew = crew  # while this is the leader's code
-        self.own_variables = own
+        self.block = block
+        self.own_variables = own  # the team's, in shared memory
+        self.numbered: dict[Op, Boxes] = {}  # the loops whose iterations the host numbers
         self.is_in_task = False
 
-    @contextmanager
-    def running_at(self, place: Place, crew: Crew | None = None) -> Iterator[None]:
-        saved = self.place, self.crew
-        self.place, self.crew = place, crew
-        yield
-        self.place, self.crew = saved
+    def emit_at(self, place: Place, region: Region) -> None:
+        outer, self.place = self.place, place
+        self.emit(region.ops)
+        self.place = outer
+
+    @property
+    def spare(self) -> Group:
+        assert self.place.spare is not None
+        return self.place.spare
 
 
 def _inline(op: Op, sweep: Expansion) -> None:
@@ -45,25 +50,76 @@ def _at_most(b: Builder, limit: Value, wanted: Value) -> Value:
 
 
 def _fork(op: Op, sweep: Expansion) -> None:
-    b, place, crew = sweep.b, sweep.place, sweep.crew
+    b, place = sweep.b, sweep.place
     if op.attrs["level"] == "team":
-        with sweep.running_at(place._replace(limit=_at_most(b, place.limit, op.operands[1])), crew):
-            sweep.emit(op.body.ops)
-    elif crew is None or constant_of(op.operands[0]) == 1:
-        with sweep.running_at(place.nested(b)):
-            sweep.emit(op.body.ops)
+        sweep.emit_at(place._replace(limit=_at_most(b, place.limit, op.operands[1])), op.body)
+    elif place.spare is None or not is_active_fork(op):
+        sweep.emit_at(place.nested(b), op.body)
+    elif op.attrs.get("workers"):
+        _fork_workers(op, sweep)
+    elif op.attrs.get("openacc") or place.spare.kind is not Kind.ANY:
+        sweep.emit_at(_forked(b, place, place.spare), op.body)
     else:
-        members, work = _at_most(b, place.limit, op.operands[0]), Region()
-        with b.inside(work):
-            thread, is_active = hardware.register(b, "tid"), b.compare(">", members, 1)
-            inner = Place(thread, members, place.limit, b.add(place.level, 1), FALSE, is_active)
-            with sweep.running_at(inner):
-                sweep.emit(op.body.ops)
-        crew.fork(b, work, members)
+        _fork_some(op, sweep)
+
+
+def _forked(b: Builder, place: Place, group: Group) -> Place:
+    return place.nested(b)._replace(
+        thread=group.rank, members=group.size, group=group, is_active=b.compare(">", group.size, 1)
+    )
+
+
+def _fork_some(op: Op, sweep: Expansion) -> None:
+    """The region may want fewer threads than the block has. A barrier waits for them all, so the
+    idle ones attend each barrier until the members end the region with a vote."""
+    b, place = sweep.b, sweep.place
+    group = Group(sweep.spare.rank, _at_most(b, place.limit, op.operands[0]))
+    working, idle = b.if_else(b.compare("<", group.rank, group.size))
+    with b.inside(working):
+        sweep.emit_at(_forked(b, place, group), op.body)
+        hardware.barrier(b, TRUE)
+    with b.inside(idle):
+        hardware.await_vote(b)
+
+
+def _fork_workers(op: Op, sweep: Expansion) -> None:
+    """Each member is a warp, whose lanes are kept for the vector loops inside."""
+    b, group = sweep.b, sweep.spare
+    lanes = b.min(b.and_(group.size, b.neg(group.size)), hardware.WARP)
+    shift = b.llvm("ctpop", b.sub(lanes, 1), pure=True)
+    place = _forked(b, sweep.place, group)._replace(
+        thread=b.binary("arith.shrui", group.rank, shift),
+        members=b.binary("arith.shrui", group.size, shift),
+        spacing=lanes,
+        spare=Group(b.and_(group.rank, b.sub(lanes, 1)), lanes, Kind.POWER_OF_TWO),
+    )
+    own, sweep.own_variables = sweep.own_variables, set()
+    sweep.emit_at(place, op.body)
+    sweep.own_variables = own
+
+
+def _by_main_thread(op: Op, sweep: Expansion) -> None:
+    with sweep.b.if_(sweep.b.compare("==", sweep.spare.rank, 0)):
+        sweep.emit_at(sweep.place.alone(), op.body)
+
+
+def _is_main_thread(op: Op, sweep: Expansion) -> None:
+    sweep.replace(op.results, [sweep.b.compare("==", sweep.spare.rank, 0)])
+
+
+def _broadcast(op: Op, sweep: Expansion) -> None:
+    sweep.replace(op.results, sweep.spare.broadcast(sweep.b, op.operands))
+
+
+def _loop(op: Op, sweep: Expansion) -> None:
+    if op in sweep.numbered:
+        sweep.numbered[op].expand(sweep, sweep.place.team(sweep.b), sweep.place.teams(sweep.b))
+    else:
+        loops.expand(op, sweep, sweep.place)
 
 
 def _barrier(op: Op, sweep: Expansion) -> None:
-    sweep.place.barrier(sweep.b)
+    sweep.place.group.sync(sweep.b)
     _nothing(op, sweep)
 
 
@@ -84,8 +140,7 @@ def _by_one_thread(op: Op, sweep: Expansion) -> None:
 
 
 def _spread(op: Op, sweep: Expansion) -> None:
-    with sweep.running_at(sweep.place._replace(thread=ZERO32, members=ONE32)):
-        sweep.emit(op.body.ops)
+    sweep.emit_at(sweep.place.alone(), op.body)
 
 
 def _exclusive(op: Op, sweep: Expansion) -> None:
@@ -99,7 +154,7 @@ def _exclusive(op: Op, sweep: Expansion) -> None:
 
 def _reduce(op: Op, sweep: Expansion) -> None:
     place = Place() if sweep.is_in_task else sweep.place
-    reductions.reduce(op, sweep, place, sweep.own_variables)
+    reductions.reduce(op, sweep, place, sweep.block, sweep.own_variables)
 
 
 def _task(op: Op, sweep: Expansion) -> None:
@@ -108,8 +163,7 @@ def _task(op: Op, sweep: Expansion) -> None:
         keep(op, sweep)
         return
     outer, sweep.is_in_task = sweep.is_in_task, True
-    with sweep.running_at(sweep.place):
-        sweep.emit(op.body.ops)
+    sweep.emit(op.body.ops)
     sweep.is_in_task = outer
 
 
@@ -121,12 +175,10 @@ def _call(op: Op, sweep: Expansion) -> None:
         sweep.replace(op.results, [b.convert(answer, each.type) for each in op.results])
     elif not program.is_users(op) or library.prototype(name):
         _call_library(op, sweep)
-    elif sweep.crew is not None and program.may_fork(op):
+    elif sweep.place.spare is not None and program.may_fork(op):
         publish(b, sweep.place)
-        sweep.crew.follow_into(b, name)
-        op.operands[0] = program.leading_version(op)
+        op.operands[0] = program.spmd_version(op)
         b.ops.append(op)
-        crews.dismiss(b)
     else:
         if program.may_ask_place(op):
             publish(b, sweep.place)
@@ -182,13 +234,16 @@ _RULES: dict[str, Callable[[Op, Expansion], None]] = {
     **dict.fromkeys(("par.id", "par.count"), _member),
     **dict.fromkeys(("fir.load", "fir.store", "fir.atomic_rmw", "fir.cmpxchg"), atomics.access),
     "par.fork": _fork,
-    "par.loop": lambda op, sweep: loops.expand(op, sweep, sweep.place),
+    "par.loop": _loop,
     "par.barrier": _barrier,
+    "gpu.main": _by_main_thread,
+    "gpu.is_main": _is_main_thread,
+    "gpu.broadcast": _broadcast,
+    "gpu.sync": lambda op, sweep: sweep.spare.sync(sweep.b),
     "par.reduce": _reduce,
     "omp.spread": _spread,
     "omp.task": _task,
     "fir.call": _call,
     "fir.if": _if,
-    "hlfir.designate": accesses.designate,
     "arith.remf": _remainder,
 }

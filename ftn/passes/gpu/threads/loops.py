@@ -1,13 +1,9 @@
 """A par.loop on a GPU: neighbouring threads take neighbouring iterations, so accesses coalesce."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from ftn.ir.builder import FALSE, ONE, ZERO, Builder, as_value
-from ftn.ir.core import Label, Op, Region, Value, constant_of
+from ftn.ir.core import Op, Region, Value, constant_of
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32, I64
-from ftn.passes.gpu import hardware
 from ftn.passes.gpu.threads.place import Place
 from ftn.passes.threads import schedules
 from ftn.passes.threads.runtimes import RUNTIMES
@@ -28,7 +24,9 @@ def expand(op: Op, sweep: Sweep, place: Place) -> None:
         op.operands[-1] = ONE
     team_chunk, thread_chunk = map(constant_of, op.operands[-2:])
     is_cyclic = "thread" not in levels or thread_chunk == 1
-    if levels and is_cyclic and (team_chunk == 0 or "team" not in levels or "dimension" in attrs):
+    if levels == ["thread"] and is_cyclic and _is_plain(op):
+        _strided(op, sweep, place)
+    elif levels and is_cyclic and (team_chunk == 0 or "team" not in levels or "dimension" in attrs):
         _cyclic(op, sweep, place, levels)
     else:
         attrs["levels"] = levels
@@ -49,11 +47,30 @@ def _unsigned(b: Builder, name: str, x: Value, y: Value) -> Value:
     return b.binary(f"arith.{name}ui", x, y)
 
 
+def _is_plain(op: Op) -> bool:
+    return [arg.type for arg in op.body.args] == [I32] and constant_of(op.operands[2]) == 1
+
+
+def _strided(op: Op, sweep: Sweep, place: Place) -> None:
+    """The usual vector loop, all in 32 bits."""
+    b, (start, stop) = sweep.b, op.operands[:2]
+    span = b.sub(stop, start, wraps=True)
+    is_within = b.value("arith.cmpi", I1, place.thread, span, predicate="ule")
+    has_work = b.and_(b.compare("<=", start, stop), is_within)
+    with b.if_(has_work), b.loop(b.add(start, place.thread), stop, place.members) as index:
+        sweep.replace(op.body.args, [index])
+        sweep.emit(op.body.ops)
+    is_last = b.compare("==", _unsigned(b, "rem", span, place.members), place.thread)
+    sweep.replace(op.results, [b.and_(has_work, is_last)])
+
+
 def _digits(b: Builder, number: Value, counts: list[Value]) -> list[Value]:
-    digits = []
+    """Of a thread's number or of the number of threads, which are less than 2**31."""
+    digits, number = [], b.convert(number, I32)
     for count in counts[:0:-1]:
-        digits.append(_unsigned(b, "rem", number, count))
-        number = _unsigned(b, "div", number, count)
+        divisor = b.convert(b.min(count, (1 << 31) - 1), I32)
+        digits.append(_unsigned(b, "rem", number, divisor))
+        number = _unsigned(b, "div", number, divisor)
     return [number, *reversed(digits)]
 
 
@@ -71,38 +88,8 @@ def _advance(b: Builder, slots: list[Value], steps: list[Value], counts: list[Va
         b.store(digit, slots[position])
 
 
-@contextmanager
-def _repeating(b: Builder, left: Value, stride: Value, is_short: bool) -> Iterator[None]:
-    """Once for every `stride` of the `left` iterations. Only a counted loop can be unrolled."""
-    if not is_short:
-        with b.loop(ZERO, _unsigned(b, "div", b.sub(left, 1), stride)):
-            yield
-        return
-    remaining, again = b.slot(left), Label()
-    b.label(again)
-    yield
-    left = b.sub(b.load(I64, remaining), stride)
-    b.store(left, remaining)
-    b.branch_if(b.compare(">", left, 0), again)
-
-
-def _tile(b: Builder, total: Value) -> tuple[Value, Value, Value]:
-    """Each block takes one stretch. Since blocks start in order, those that run together are at
-    neighbouring rows and planes, which the cache then holds."""
-    names = "tid", "ntid", "ctaid", "nctaid"
-    thread, threads, block, blocks = (b.convert(hardware.register(b, n), I64) for n in names)
-    everyone = b.mul(threads, blocks)
-    share = b.mul(_unsigned(b, "div", b.add(total, b.sub(everyone, 1)), everyone), threads)
-    start = b.mul(block, share)
-    return b.add(start, thread), threads, b.min(b.add(start, share), total)
-
-
-def _share(
-    b: Builder, op: Op, place: Place, levels: list[str], total: Value
-) -> tuple[Value, Value, Value]:
-    """This thread's first iteration, its stride, and where it stops."""
-    if op.attrs.get("tiled"):
-        return _tile(b, total)
+def _share(b: Builder, op: Op, place: Place, levels: list[str]) -> tuple[Value, Value]:
+    """This thread's first iteration, and its stride."""
     dimension = op.attrs.get("dimension", 1)
     first: Value = ZERO
     stride: Value = ONE
@@ -112,7 +99,7 @@ def _share(
         members = b.convert(place.members, I64)
         first = b.add(b.mul(first, members), b.convert(place.thread, I64))
         stride = b.mul(stride, members)
-    return first, stride, total
+    return first, stride
 
 
 def _cyclic(op: Op, sweep: Sweep, place: Place, levels: list[str]) -> None:
@@ -122,15 +109,18 @@ def _cyclic(op: Op, sweep: Sweep, place: Place, levels: list[str]) -> None:
     total: Value = ONE
     for count in counts:
         total = b.mul(total, count)
-    first, stride, end = _share(b, op, place, levels, total)
-    left = b.sub(end, first)
+    first, stride = _share(b, op, place, levels)
+    left = b.sub(total, first)
     has_work = b.compare(">", left, 0)
     with b.if_(has_work):
         # Digits are unsigned, and no wider than they need be: 64-bit arithmetic costs double.
         types = [start.type if start.type.bits > 32 else I32 for start, _, _ in ranges]
-        slots = [b.slot(digit) for digit in map(b.convert, _digits(b, first, counts), types)]
-        steps = list(map(b.convert, _digits(b, stride, counts), types))
-        with _repeating(b, left, stride, "one_each" in op.attrs or "tiled" in op.attrs):
+        firsts, steps = [first], [stride]
+        if len(counts) > 1:
+            firsts, steps = _digits(b, first, counts), _digits(b, stride, counts)
+        slots = [b.slot(digit) for digit in map(b.convert, firsts, types)]
+        steps = list(map(b.convert, steps, types))
+        with b.loop(ZERO, _unsigned(b, "div", b.sub(left, 1), stride)):
             indices = []
             for slot, type, (start, _, step) in zip(slots, types, ranges, strict=True):
                 distance = b.mul(b.convert(b.load(type, slot), start.type), step, wraps=True)
@@ -139,4 +129,4 @@ def _cyclic(op: Op, sweep: Sweep, place: Place, levels: list[str]) -> None:
             sweep.emit(op.body.ops)
             _advance(b, slots, steps, counts)
     is_last = b.compare("==", _unsigned(b, "rem", b.sub(left, 1), stride), 0)
-    sweep.replace(op.results, [b.and_(b.and_(has_work, is_last), b.compare("==", end, total))])
+    sweep.replace(op.results, [b.and_(has_work, is_last)])

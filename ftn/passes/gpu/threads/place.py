@@ -4,18 +4,17 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ftn.ir.aliasing import AliasClass, Origin
-from ftn.ir.builder import FALSE, Builder, as_value
+from ftn.ir.builder import FALSE, Builder
 from ftn.ir.core import Value, constant_of
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I1, I32, I64
 from ftn.passes.gpu import hardware
-
-ZERO32, ONE32 = as_value(0, I32), as_value(1, I32)
+from ftn.passes.gpu.threads.groups import ONE32, ZERO32, Group
 
 _STATE = "pyf_gpu_state"
 _STATE_CLASS = AliasClass(Origin.GLOBAL, (_STATE,))
 # The widths of a place's fields in the word that tells a callee of it.
-_FIELDS = {"members": 11, "limit": 11, "level": 8, "is_flat": 1, "is_active": 1}
+_FIELDS = {"members": 11, "limit": 11, "level": 8, "is_packed": 1, "is_active": 1}
 
 
 class Place(NamedTuple):
@@ -23,37 +22,37 @@ class Place(NamedTuple):
     members: Value = ONE32  # of the innermost parallel region
     limit: Value = ONE32  # on the threads of a team
     level: Value = ZERO32
-    is_flat: Value = FALSE  # each thread of the grid is a team of its own
+    is_packed: Value = FALSE  # a block holds several teams
     is_active: Value = FALSE  # some enclosing region has several threads
+    shift: Value = ZERO32  # in a packed block, each team has 2**shift threads
+    group: Group = Group()  # the threads of all the members
+    spacing: Value = ONE32  # how many of those each member has
+    spare: Group | None = None  # those that run this code together, and wait for a parallel loop
 
     @property
     def is_alone(self) -> bool:
         return constant_of(self.members) == 1
 
+    def alone(self) -> "Place":
+        return self._replace(thread=ZERO32, members=ONE32, group=Group(), spacing=ONE32, spare=None)
+
     def nested(self, b: Builder) -> "Place":
         """Inside a parallel region that gets no more threads."""
-        return self._replace(thread=ZERO32, members=ONE32, level=b.add(self.level, 1))
+        return self.alone()._replace(level=b.add(self.level, 1))
 
     def team(self, b: Builder, dimension: int = 1) -> Value:
         block = hardware.register(b, "ctaid", dimension)
         if dimension > 1:
             return block
-        return b.add(b.mul(block, self._teams_in_block(b)), self._if_flat(b, "tid", 0))
+        return b.add(b.mul(block, self._in_teams(b, "ntid", 1)), self._in_teams(b, "tid", 0))
 
     def teams(self, b: Builder, dimension: int = 1) -> Value:
         blocks = hardware.register(b, "nctaid", dimension)
-        return blocks if dimension > 1 else b.mul(blocks, self._teams_in_block(b))
+        return blocks if dimension > 1 else b.mul(blocks, self._in_teams(b, "ntid", 1))
 
-    def _teams_in_block(self, b: Builder) -> Value:
-        return self._if_flat(b, "ntid", 1)
-
-    def _if_flat(self, b: Builder, register: str, otherwise: int) -> Value:
-        return b.select(self.is_flat, hardware.register(b, register), otherwise)
-
-    def barrier(self, b: Builder) -> None:
-        if not self.is_alone:
-            with b.if_(b.compare(">", self.members, 1)):
-                hardware.barrier(b)
+    def _in_teams(self, b: Builder, register: str, unpacked: int) -> Value:
+        threads = hardware.register(b, register)
+        return b.select(self.is_packed, b.binary("arith.shrui", threads, self.shift), unpacked)
 
 
 def _own_word(b: Builder) -> Value:
@@ -75,7 +74,8 @@ def of_caller(b: Builder) -> Place:
         fields[name] = b.convert(b.and_(word, (1 << width) - 1), I1 if width == 1 else I32)
         word = b.binary("arith.shrui", word, width)
     thread = b.select(b.compare(">", fields["members"], 1), hardware.register(b, "tid"), 0)
-    return Place(thread, **fields)
+    members, limit, level, is_packed, is_active = (fields[name] for name in _FIELDS)
+    return Place(thread, members, limit, level, is_packed, is_active, group=Group(thread, members))
 
 
 def _is_device_type(b: Builder, place: Place, type: Value) -> Value:

@@ -1,17 +1,16 @@
 """Reductions: by shuffles within a warp, through shared memory within a block, then atomically."""
 
-from ftn.ir.builder import as_value
+from functools import partial
+
 from ftn.ir.core import Address, Op, Region, Value, clone, clone_region, walk
 from ftn.ir.dialects import par
 from ftn.ir.effects import PURE, STORES, is_local, is_pure_call, root_of
 from ftn.ir.sweep import Sweep
-from ftn.ir.types import I32, I64, INTEGERS
-from ftn.passes.gpu import hardware
-from ftn.passes.gpu.hardware import WARP
+from ftn.ir.types import INTEGERS
+from ftn.passes.gpu.threads.groups import ONE32, Group
 from ftn.passes.gpu.threads.place import Place
 from ftn.passes.threads import atomics
 
-_WIDEST = 16
 # With these, most contributions change nothing, and need not contend for the result.
 _ABSORBING = ("max", "min", "land", "lor")
 _STRUCTURE = ("fir.do_loop", "hlfir.elemental", "fir.if", "fir.load", "fir.alloca")
@@ -21,39 +20,11 @@ def _combine(op: Op, sweep: Sweep, x: Value, y: Value) -> Value:
     return sweep.inline(clone_region(op.body), x, y)[0]
 
 
-def _in_warp(op: Op, sweep: Sweep, value: Value, place: Place) -> Value:
-    """The first lane gets the result. The last warp may be partial."""
+def _together(op: Op, sweep: Sweep, group: Group, spacing: Value, is_exclusive: bool) -> None:
     b = sweep.b
-    lane = b.and_(place.thread, WARP - 1)
-    lanes = b.min(b.sub(place.members, b.sub(place.thread, lane)), WARP)
-    mask = b.binary("arith.shrui", as_value(-1, I32), b.sub(WARP, lanes))
-    for distance in (16, 8, 4, 2, 1):
-        other = hardware.shuffle_down(b, mask, value, distance)
-        exists = b.compare("<", b.add(lane, distance), lanes)
-        value = b.select(exists, _combine(op, sweep, value, other), value)
-    return value
-
-
-def _together(op: Op, sweep: Sweep, place: Place, is_exclusive: bool) -> None:
-    b, type = sweep.b, op.operands[1].type
-    partials = hardware.variable(b, "pyf_gpu_partials", WARP * _WIDEST, "shared")
-
-    def partial(warp: Value) -> Value:
-        return b.offset(partials, b.mul(b.convert(warp, I64), _WIDEST))
-
-    total, is_first = b.slot(op.operands[1]), b.compare("==", place.thread, 0)
-    with b.if_(b.compare(">", place.members, 1)):
-        value = _in_warp(op, sweep, op.operands[1], place)
-        b.store(value, total)
-        with b.if_(b.compare("==", b.and_(place.thread, WARP - 1), 0)):
-            b.store(value, partial(b.binary("arith.shrui", place.thread, 5)))
-        hardware.barrier(b)
-        last = b.binary("arith.shrui", b.sub(place.members, 1), 5)
-        with b.if_(is_first), b.loop(as_value(1, I32), last, fallback=True) as warp:
-            b.store(_combine(op, sweep, b.load(type, total), b.load(type, partial(warp))), total)
-        hardware.barrier(b)  # before the next reduction overwrites the partial results
-    with b.if_(is_first):
-        _deliver(op, sweep, b.load(type, total), is_exclusive)
+    total = group.reduce(b, op.operands[1], partial(_combine, op, sweep), spacing)
+    with b.if_(b.compare("==", group.rank, 0)):
+        _deliver(op, sweep, total, is_exclusive)
 
 
 def _deliver(op: Op, sweep: Sweep, value: Value, is_exclusive: bool) -> None:
@@ -76,16 +47,23 @@ def _deliver(op: Op, sweep: Sweep, value: Value, is_exclusive: bool) -> None:
     sweep.emit(update.ops)
 
 
-def reduce(op: Op, sweep: Sweep, place: Place, own_variables: set[str]) -> None:
-    """All the members of `place` must come here. `own_variables` are those of this team."""
+def reduce(op: Op, sweep: Sweep, place: Place, block: Group, own_variables: set[str]) -> None:
+    """All the members of `place` must come here, or with `whole_block` all the teams of the block.
+
+    No one else updates `own_variables` meanwhile.
+    """
     b, root = sweep.b, root_of(op.operands[0])
-    if op.attrs.get("whole_block") and not is_local(root):
-        block = Place(hardware.register(b, "tid"), hardware.register(b, "ntid"))
-        _together(op, sweep, block, is_exclusive=False)
-    elif place.is_alone or "thread" not in op.attrs.get("levels", ()):
+    if op.attrs.get("whole_block"):
+        spacing = place.spare.size if place.spare else ONE32
+        _together(op, sweep, block, spacing, is_exclusive=False)
+    elif place.is_alone:
         _deliver(op, sweep, op.operands[1], is_exclusive=False)
+    elif "thread" not in op.attrs.get("levels", ()):
+        with b.if_(b.compare("==", b.and_(place.group.rank, b.sub(place.spacing, 1)), 0)):
+            _deliver(op, sweep, op.operands[1], is_exclusive=False)
     else:
-        _together(op, sweep, place, isinstance(root, Address) and root.symbol in own_variables)
+        is_own = isinstance(root, Address) and root.symbol in own_variables
+        _together(op, sweep, place.group, place.spacing, is_own)
 
 
 def _is_computation(op: Op) -> bool:

@@ -44,6 +44,7 @@ def assign(
             loop.levels = []
             assign(loop.body, available, reserved, add_teams)
             continue
+        loop.calls_parallel = any(reserved(call.procedure) for call in tree.calls_in(loop.body))
         taken = taken_inside(loop.body, reserved)
         limit = min(map(LEVELS.index, taken), default=len(LEVELS))
         free = [level for level in available if LEVELS.index(level) < limit]

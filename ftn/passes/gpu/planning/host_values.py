@@ -1,8 +1,10 @@
-"""Values of a kernel that the host can work out before it launches the kernel."""
+"""Values of a kernel that the host can compute before it launches the kernel."""
 
 from ftn.ir.builder import ONE, Builder
 from ftn.ir.core import Address, Op, Region, Value, clone, constant_of, walk
+from ftn.ir.dialects import func
 from ftn.ir.effects import DIVISIONS, PURE, STORES, root_of
+from ftn.support.source import NOWHERE
 
 _ADDRESSING = ("hlfir.declare", "fir.coordinate_of")
 
@@ -19,9 +21,9 @@ def position_of(address: Value) -> tuple[Value, int] | None:
     return address, offset
 
 
-class Forecast:
+class HostValues:
     def __init__(self, host: Builder, kernel: Region) -> None:
-        self._b = host
+        self.b = host
         self._inside: set[Value] = set()
         self._known: dict[Value, Value | None] = {}
         # What is stored in the kernel's own slots, for those that nothing else can change.
@@ -54,7 +56,7 @@ class Forecast:
         operands = {each: known for each in op.operands if (known := self.value(each))}
         if len(operands) < len(set(op.operands)):
             return None
-        self._b.ops += clone([op], operands)
+        self.b.ops += clone([op], operands)
         return operands[op.result]
 
     def _loaded(self, load: Op) -> Value | None:
@@ -65,16 +67,37 @@ class Forecast:
         is_slot = origin is not None and origin.name == "fir.alloca"
         if not is_slot or len(stored) != 1 or stored[0].type is not load.result.type:
             return None
+        (root, start), size = position, load.result.type.size
+        for (other, offset), values in self._stored.items():
+            if other is root and offset != start and -values[0].type.size < offset - start < size:
+                return None
         return self.value(stored[0])
 
-    def iterations(self, loop: Op) -> Value | None:
-        b = self._b
-        total: Value = ONE
-        bounds = [known for each in loop.operands[:-2] if (known := self.value(each))]
-        if len(bounds) < len(loop.operands) - 2:
+    def values(self, values: list[Value]) -> list[Value] | None:
+        known = [each for each in map(self.value, values) if each is not None]
+        return known if len(known) == len(values) else None
+
+    def trip_counts(self, loop: Op) -> list[Value] | None:
+        """Of a par.loop, a fir.do_loop or an hlfir.elemental."""
+        if loop.name == "hlfir.elemental":
+            return self.values(loop.operands)
+        b, bounds = self.b, self.values(loop.operands[: 3 * len(loop.body.args)])
+        if bounds is None:
             return None
-        for start, stop, step in zip(bounds[::3], bounds[1::3], bounds[2::3], strict=True):
-            # The kernel may never reach a loop whose step is zero.
-            step = b.select(b.compare("==", step, 0), 1, step)
-            total = b.mul(total, b.trip_count(start, stop, step), wraps=True)
+        # The kernel may never reach a loop whose step is zero.
+        steps = [b.select(b.compare("==", step, 0), 1, step) for step in bounds[2::3]]
+        return list(map(b.trip_count, bounds[::3], bounds[1::3], steps))
+
+    def iterations(self, loop: Op) -> Value | None:
+        counts = self.trip_counts(loop)
+        if counts is None:
+            return None
+        total: Value = ONE
+        for count in counts:
+            total = self.b.mul(total, count, wraps=True)
         return total
+
+
+def unplaced(kernel: Region) -> HostValues:
+    """For asking what the host could compute, without making it do so."""
+    return HostValues(Builder(func.Module(NOWHERE, [], (), [Region()])), kernel)

@@ -1,0 +1,200 @@
+"""Cheap array addresses. On a GPU, 64-bit arithmetic for each subscript can outweigh the loads.
+
+    v(i, j) = u(i-1, j) + u(i, j+1)    =>    k = di + dj*n            ! 32 bits, shared by all
+                                             v0(k) = u0(k-1) + u1(k)
+
+Here `di` and `dj` count from the corner of the box that is being launched (see `threads.boxes`),
+and the host computes the addresses `v0`, `u0` and `u1` of the corner's elements. It is legal
+because the runtime keeps each box small enough for `k`. Other subscripts take 64 bits, with the
+lower bounds in the base and the constants last, so that a stencil's points share the rest.
+Addresses on the way may lie outside the array.
+"""
+
+from math import gcd
+
+from ftn.ir.builder import ZERO, Builder, as_value
+from ftn.ir.core import Address, Const, Op, Region, Value, constant_of, find, walk
+from ftn.ir.dialects import fir, hlfir
+from ftn.ir.effects import PURE, STORES
+from ftn.ir.sweep import Sweep
+from ftn.ir.types import I1, I32, I64, PTR
+from ftn.passes.gpu.accesses import ATOMICS
+from ftn.passes.gpu.planning.host_values import HostValues, unplaced
+from ftn.passes.gpu.subscripts import linear_form, terms
+from ftn.passes.gpu.threads.boxes import Boxes, digit_of
+from ftn.passes.unused import remove_unused
+from ftn.support.linear import Linear
+
+
+def _times(b: Builder, value: Value, *factors: Value | int) -> Value:
+    value = b.convert(value, I64)
+    for factor in factors:
+        value = b.mul(value, b.convert(factor, I64), wraps=True)
+    return value
+
+
+def _moved(b: Builder, address: Value, *steps: Value) -> Value:
+    for step in steps:
+        if constant_of(step) != 0:
+            address = b.value("fir.coordinate_of", PTR, address, step, wraps=True)
+    return address
+
+
+def _parts(designate: hlfir.Designate) -> tuple[Value, list[hlfir.Subscript], int]:
+    """The base, the subscripts from the slowest on, and the offset; through any sections."""
+    base, subscripts = designate.base, designate.subscripts[::-1]
+    if not isinstance(base.op, hlfir.Designate):
+        return base, subscripts, designate.offset
+    base, outer, offset = _parts(base.op)
+    return base, outer + subscripts, offset + designate.offset
+
+
+def _wide(op: hlfir.Designate, b: Builder) -> Value:
+    origin: Value = ZERO
+    last: Value = as_value(op.offset)
+    steps = []
+    for index, lower, stride in reversed(op.subscripts):
+        form = linear_form(index, constants_only=True)
+        origin = b.sub(origin, b.mul(lower, stride, wraps=True), wraps=True)
+        steps += [_times(b, value, stride) for value, _ in terms(form)]
+        if form.constant:
+            last = b.add(last, b.mul(stride, form.constant, wraps=True), wraps=True)
+    return _moved(b, op.operands[0], origin, *steps, last)
+
+
+class _Narrowing:
+    def __init__(self, b: Builder, body: Region, boxes: Boxes) -> None:
+        self._boxes = boxes
+        self._known = unplaced(body)
+        self._before = HostValues(Builder(b.module, boxes.reach_code.ops), body)
+        self._noted: set[object] = set()
+        # An address that is accessed is aligned, and so are the strides that lead to it.
+        self._units: dict[Value, int] = {}
+        for op in walk(body.ops):
+            if op.name in STORES or op.name == "fir.load" or op.name in ATOMICS:
+                type = (op.operands[0] if op.name in STORES else op.result).type
+                size = 1 if "unaligned" in op.attrs else min((type.members or [type])[0].size, 8)
+                address = op.operands[op.name in STORES]
+                while isinstance(address.op, fir.CoordinateOf):  # a component of an element
+                    size = gcd(size, constant_of(address.op.distance) or 1)
+                    address = address.op.base
+                self._units[address] = min(size, self._units.get(address, size))
+
+    def _is_known(self, value: Value) -> bool:
+        return self._known.value(value) is not None
+
+    def address(self, op: hlfir.Designate, b: Builder) -> Value | None:
+        (base, dimensions, constant), unit = _parts(op), self._units.get(op.result)
+        if not self._is_known(base) or not all(
+            self._is_known(x) for d in dimensions for x in d[1:]
+        ):
+            return None
+        corner: Value = ZERO
+        offset: Value = as_value(0, I32)
+        steps = []
+        for index, lower, stride in dimensions:
+            form, fixed = self._form(index), b.sub(0, lower, wraps=True)
+            shift = form.constant
+            if (size := constant_of(stride)) is not None:
+                constant, shift = constant + size * shift, 0
+            for value, factor in terms(form):
+                if value in self._boxes.indices and unit is not None:
+                    start, step = self._boxes.dimensions[self._boxes.indices[value]][:2]
+                    fixed = b.add(fixed, _times(b, start, factor), wraps=True)
+                    self._note_reach(base, self._boxes.indices[value], stride, factor, unit)
+                    units = b.convert(_in_units(b, _times(b, stride, step, factor), unit), I32)
+                    offset = b.add(offset, b.mul(digit_of(value), units, wraps=True), wraps=True)
+                elif self._is_known(value):
+                    fixed = b.add(fixed, _times(b, value, factor), wraps=True)
+                elif value.op is None:  # so LLVM sees that a(k - 1) was a(k) an iteration ago
+                    steps.append(_times(b, b.add(_times(b, value, factor), shift), stride))
+                    shift = 0
+                else:
+                    steps.append(_times(b, value, _times(b, stride, factor)))
+            fixed = b.add(fixed, shift, wraps=True)
+            corner = b.add(corner, b.mul(fixed, stride, wraps=True), wraps=True)
+        return _moved(b, base, corner, _times(b, offset, unit or 1), *steps, as_value(constant))
+
+    def _form(self, index: Value) -> Linear:
+        """A sum of several values that only the kernel knows is cheaper in the subscript's type."""
+        form = linear_form(index)
+        others = [
+            x for x, _ in terms(form) if x not in self._boxes.indices and not self._is_known(x)
+        ]
+        return form if len(others) < 2 else linear_form(index, constants_only=True)
+
+    def _note_reach(
+        self, base: Value, position: int, stride: Value, factor: int, unit: int
+    ) -> None:
+        b, boxes = self._before.b, self._boxes
+        is_read = stride.op is not None and stride.op.name != "arith.muli"  # from a descriptor
+        key = base if is_read else None, position, stride, abs(factor), unit
+        if key in self._noted:
+            return
+        self._noted.add(key)
+        address, size = self._before.value(base), self._before.value(stride)
+        assert address is not None and size is not None
+        reach = _in_units(b, _times(b, size, boxes.dimensions[position].step, factor), unit)
+        reach = b.max(reach, b.sub(0, reach, wraps=True))
+        if is_read:  # the strides of an array that is absent or not allocated may be anything
+            reach = b.select(b.is_null(address), 0, reach)
+        boxes.reaches[position] = b.max(boxes.reaches[position], reach)
+
+
+def _in_units(b: Builder, size: Value, unit: int) -> Value:
+    number = constant_of(size)
+    if number is not None:
+        return as_value(number // unit)
+    return b.binary("arith.shrsi", size, unit.bit_length() - 1) if unit > 1 else size
+
+
+def expand(b: Builder, body: Region, boxes: Boxes | None = None) -> None:
+    """Replaces each hlfir.designate by arithmetic."""
+    narrowing = _Narrowing(b, body, boxes) if boxes else None
+    replacements: dict[Op, tuple[Region, Value]] = {}
+    for op in find(hlfir.Designate, body.ops):
+        with b.inside(code := Region()):
+            b.loc = op.loc
+            replacements[op] = code, (narrowing and narrowing.address(op, b)) or _wide(op, b)
+
+    def designate(op: Op, sweep: Sweep) -> None:
+        code, address = replacements[op]
+        sweep.emit(code.ops)
+        sweep.replace(op.results, [sweep.current(address)])
+
+    Sweep(b.module, {"hlfir.designate": designate}).rewrite(body)
+
+
+def _is_worth_passing(value: Value) -> bool:
+    """A widened integer is best widened in the kernel, which can then multiply in 32 bits. Real
+    arithmetic stays there too, since on the host it might trap."""
+    op = value.op
+    if op is None or op.name not in PURE or value.type is I1:
+        return False
+    is_widened = op.name == "fir.convert" and op.operands[0].type.size < value.type.size
+    return not is_widened and _is_integral(value)
+
+
+def _is_integral(value: Value) -> bool:
+    return value.type.is_integer or value.type is PTR
+
+
+def hoist_to_host(host: Builder, body: Region) -> None:
+    """What every thread would compute alike becomes a parameter."""
+    known, ops = HostValues(host, body), list(walk(body.ops))
+    varying = set(body.args)
+    for op in ops:
+        varying.update(*(region.args for region in op.regions))
+        is_fixed = op.name in PURE and all(map(_is_integral, (*op.operands, *op.results)))
+        is_fixed &= not all(isinstance(x, Const) for x in op.operands)
+        if not is_fixed or any(x in varying or isinstance(x, Address) for x in op.operands):
+            varying.update(op.results)
+    used = {x for op in ops if not op.results or op.result in varying for x in op.operands}
+    for op in reversed(ops):
+        if op.results and op.result in used and not _is_worth_passing(op.result):
+            used.update(op.operands)
+    inside = (op.result for op in ops if op.results and op.result not in varying)
+    moved = {x: known.value(x) for x in inside if x in used and _is_worth_passing(x)}
+    for op in ops:
+        op.operands = [moved.get(operand) or operand for operand in op.operands]
+    remove_unused(body)
