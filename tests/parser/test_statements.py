@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from ftn.parser.syntax import automaton
+from ftn.parser.syntax import automaton, lalr
 from ftn.parser.syntax.actions import ACTIONS
 
 
 def test_grammar_has_no_conflicts_and_every_rule_has_its_action():
     grammar = Path(automaton.GRAMMAR_PATH).read_text()
-    moves = automaton.build(grammar).moves
+    moves = automaton.Automaton(*lalr.build(grammar)).moves
     used = {move[3] for row in moves for move in row.values() if isinstance(move, tuple)}
     assert used - {""} <= set(ACTIONS)
     # lark would take a keyword and a declared terminal of the same name for one symbol.

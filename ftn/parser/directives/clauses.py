@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ftn.parser import tree
+from ftn.parser.directives import reader
 from ftn.parser.directives.tables import ClauseRow, Shape
 from ftn.parser.syntax import engine
 from ftn.parser.syntax.tokens import WORD
@@ -208,10 +209,8 @@ def _statement(row: ClauseRow, clause: tree.Clause, span: Span) -> None:
 
 
 def _directive_names(row: ClauseRow, clause: tree.Clause, span: Span) -> None:
-    from ftn.parser.directives.reader import read_name
-
     for part in span.split(","):
-        leaves, end = read_name(*part)
+        leaves, end = reader.read_name(*part)
         if end != part.end:
             raise CompileError(part.loc, "expected the name of a directive")
         clause.arguments.append(tree.Name(part.loc, " ".join(leaves)))
@@ -244,15 +243,13 @@ def _trait(set: str, span: Span) -> tree.Trait:
 
 
 def _variant(row: ClauseRow, clause: tree.Clause, span: Span) -> None:
-    from ftn.parser.directives.reader import read_directive
-
     if row.name == "when":
         selector, span = span.partition()
         if not selector:
             raise CompileError(span.loc, "expected a context selector, a colon and a directive")
         _selector(row, clause, selector)
     if span.code:
-        clause.directive = read_directive(*span)
+        clause.directive = reader.read_directive(*span)
 
 
 def _declared_reduction(

@@ -1,11 +1,13 @@
 """Reads a directive's name and finds its clauses."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from functools import cache
 
 from ftn.parser import tree
-from ftn.parser.directives.clauses import Span, read_clause
+from ftn.parser.directives import clauses
 from ftn.parser.directives.tables import (
     CLAUSES,
     END_CLAUSES,
@@ -40,7 +42,7 @@ def read_directive(
     if row := LEAVES[statement.language][leaves[0]].argument:
         inside, position = _parenthesized(statement, position, end)
         if inside or not row.optional:
-            directive.argument = read_clause(row, directive.loc, inside, directive)
+            directive.argument = clauses.read_clause(row, directive.loc, inside, directive)
     while position < end:
         if statement.code[position] in " ,":
             position += 1
@@ -52,7 +54,7 @@ def read_directive(
         if row.leaves.isdisjoint(leaves) or (ending and name not in END_CLAUSES):
             where = f"end {directive.name}" if ending else directive.name
             raise CompileError(loc, f"the clause '{name}' is not allowed on '{where}'")
-        add_clause(directive, read_clause(row, loc, inside, directive))
+        add_clause(directive, clauses.read_clause(row, loc, inside, directive))
     return directive
 
 
@@ -129,7 +131,9 @@ def _could_follow(directive: tree.Directive) -> Iterable[str]:
     yield from LEAVES[directive.language][directive.leaves[-1]].then
 
 
-def _parenthesized(statement: Statement, position: int, end: int) -> tuple[Span | None, int]:
+def _parenthesized(
+    statement: Statement, position: int, end: int
+) -> tuple[clauses.Span | None, int]:
     """What stands in the parentheses that come next, if any do, and where they end."""
     start = statement.skip_blanks(position)
     if start >= end or statement.code[start] != "(":
@@ -137,7 +141,7 @@ def _parenthesized(statement: Statement, position: int, end: int) -> tuple[Span 
     close = statement.skip_brackets(start)
     if statement.code.count("(", start, close) != statement.code.count(")", start, close):
         raise CompileError(statement.locate(start, start), "this '(' is never closed")
-    return Span(statement, start + 1, close - 1).trimmed(), close
+    return clauses.Span(statement, start + 1, close - 1).trimmed(), close
 
 
 def add_clause(directive: tree.Directive, clause: tree.Clause) -> None:
