@@ -24,6 +24,13 @@ typedef struct {
   const char *device;
 } pyf_piece;
 
+/* Runs of `width` adjacent bytes, each `stride` bytes after the last. */
+typedef struct {
+  char *start;
+  int64_t width, count, stride;
+} pyf_rows;
+enum { PYF_WIDEST_ROW = 1 << 18 };
+
 /* What a kind of device with its own memory must provide. Copies may still be under way when they
  * return, but `to_device` has read the host's data. */
 typedef struct {
@@ -38,6 +45,8 @@ typedef struct {
   /* Copies pieces that are close together and in order to the host, in one transfer. It is null
    * where that would gain nothing. */
   void (*scatter)(pyf_device *, const pyf_piece *pieces, int64_t count, pyf_request);
+  /* Likewise, copies rows that have the same stride on the device, either way. */
+  void (*copy_rows)(pyf_device *, pyf_rows host, char *device, bool to_device, pyf_request);
   /* For a request without a queue, these wait until this thread's work is complete; the second
    * only if that has more than kernels in it. */
   void (*finish)(pyf_device *, pyf_request);

@@ -45,6 +45,8 @@ void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, 
     map->item.upper[d] = dim.lower + dim.extent - 1;
     if (!map->rank && dim.stride == map->run) {
       map->run *= dim.extent;
+    } else if (map->rank && dim.stride == map->stride[map->rank - 1] * map->extent[map->rank - 1]) {
+      map->extent[map->rank - 1] *= dim.extent;
     } else if (dim.extent != 1) {
       map->extent[map->rank] = dim.extent;
       map->stride[map->rank++] = dim.stride;
@@ -84,6 +86,13 @@ static pyf_range hull(pyf_range a, pyf_range b) {
   return (pyf_range){start, end - start};
 }
 
+/* Whether the runs along its first dimension, as in a face of a halo, can go in one transfer. */
+static bool has_rows(const pyf_maps *maps, const pyf_map *map, const pyf_block *block) {
+  bool is_inside = intersection(map->range, block->host).size == map->range.size;
+  return maps->device->driver->copy_rows && is_inside && !block->attachment_count && map->rank &&
+         map->stride[0] > map->run && map->run > 0 && map->run <= PYF_WIDEST_ROW;
+}
+
 /* Copies the elements of a section, as far as they are in the block. */
 static void transfer(pyf_maps *maps, const pyf_map *map, pyf_block *block, bool to_device) {
   if (!map->range.size) return;
@@ -91,12 +100,20 @@ static void transfer(pyf_maps *maps, const pyf_map *map, pyf_block *block, bool 
   double started = pyf_tracing ? pyf_trace_clock() : 0;
   int64_t index[PYF_MAX_RANK] = {0}, moved = 0;
   char *run = map->first;
-  for (int d;;) {
-    pyf_range range = intersection((pyf_range){run, map->run}, block->host);
-    if (block->history) pyf_stale_transfer(block, range, to_device, map);
-    pyf_block_transfer(maps->device, block, range, to_device, maps->request);
-    moved += range.size > 0 ? range.size : 0;
-    for (d = 0; d < map->rank && ++index[d] == map->extent[d]; index[d++] = 0)
+  for (int d, by_rows = has_rows(maps, map, block);;) {
+    if (by_rows) {
+      pyf_rows rows = {run, map->run, map->extent[0], map->stride[0]};
+      char *there = pyf_on_device(block, run);
+      maps->device->driver->copy_rows(maps->device, rows, there, to_device, maps->request);
+      block->is_value_known = false;
+      moved += rows.count * rows.width;
+    } else {
+      pyf_range range = intersection((pyf_range){run, map->run}, block->host);
+      if (block->history) pyf_stale_transfer(block, range, to_device, map);
+      pyf_block_transfer(maps->device, block, range, to_device, maps->request);
+      moved += range.size > 0 ? range.size : 0;
+    }
+    for (d = by_rows; d < map->rank && ++index[d] == map->extent[d]; index[d++] = 0)
       run -= (map->extent[d] - 1) * map->stride[d];
     if (d == map->rank) break;
     run += map->stride[d];

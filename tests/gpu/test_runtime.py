@@ -41,6 +41,10 @@ def test_the_interface_is_that_of_cuda_h():
         #define SAME __builtin_types_compatible_p
         #define SPELT(name) #name
         CUDA_FUNCTIONS(FUNCTION)
+        #define MEMBER(type, name) \\
+          _Static_assert(offsetof(cuda_copy_2d, name) == offsetof(CUDA_MEMCPY2D, name), #name);
+        CUDA_COPY_2D_MEMBERS(MEMBER)
+        _Static_assert(sizeof(cuda_copy_2d) == sizeof(CUDA_MEMCPY2D), "its size");
     """
     command = ["cc", "-fsyntax-only", "-I", header.parent, "-I", gpu.API_DIRECTORY, "-xc", "-"]
     result = subprocess.run(command, input=source, capture_output=True, text=True)

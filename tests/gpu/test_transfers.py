@@ -136,6 +136,33 @@ def test_a_directive_waits_once_for_all_its_copies(emulated):
     assert emulated.count().counts.waits == 2
 
 
+def test_a_face_of_an_array_is_one_transfer(emulated):
+    emulated.build("""
+        integer :: a(6, 5, 4), model(6, 5, 4)
+        integer, allocatable :: long(:, :)
+        a = reshape([(i, i = 1, 120)], shape(a))
+        model = a
+        allocate (long(3, 300000), source=1)
+        !$acc enter data copyin(a, long)
+        a = 0; long = 2
+        !$acc update self(a(1, :, :), a(5:6, 2:4, 2:3), long(1:2, :)) async
+        !$acc wait
+        if (any(a(1, :, :) /= model(1, :, :)) .or. count(a /= 0) /= 32) error stop 1
+        if (any(a(5:6, 2:4, 2:3) /= model(5:6, 2:4, 2:3)) .or. sum(long) /= 1200000) error stop 2
+        a = -1; long = 5
+        !$acc update device(a(:, 2, :), long(2:3, :))
+        !$acc exit data copyout(a, long)
+        model(:, 2, :) = -1
+        if (any(a /= model) .or. any(long(1, :) /= 1) .or. any(long(2:, :) /= 5)) error stop 3
+        end
+    """)
+    counts = emulated.count().counts
+    two_buffers = [2**21, 2400000 - 2**21]
+    assert counts.downloads[:5] == [80, 24, 24, *two_buffers]
+    assert counts.uploads[3:] == [96, *two_buffers]
+    assert emulated.count(MOCK_CUDA_MAX_PITCH="20").counts.downloads[:20] == [4] * 20
+
+
 def test_an_async_copy_to_the_host_does_not_block(emulated):
     emulated.build("""
         use openacc

@@ -12,7 +12,21 @@ typedef struct CUfunc_st *cuda_function;
 typedef struct CUstream_st *cuda_stream;
 typedef struct CUevent_st *cuda_event;
 
+/* The members of a CUDA_MEMCPY2D. */
+#define CUDA_COPY_2D_MEMBERS(X)                                                             \
+  X(size_t, srcXInBytes) X(size_t, srcY) X(cuda_enum, srcMemoryType) X(const void *, srcHost) \
+  X(cuda_address, srcDevice) X(void *, srcArray) X(size_t, srcPitch)                        \
+  X(size_t, dstXInBytes) X(size_t, dstY) X(cuda_enum, dstMemoryType) X(void *, dstHost)     \
+  X(cuda_address, dstDevice) X(void *, dstArray) X(size_t, dstPitch)                        \
+  X(size_t, WidthInBytes) X(size_t, Height)
+#define AS_FIELD(type, name) type name;
+typedef struct {
+  CUDA_COPY_2D_MEMBERS(AS_FIELD)
+} cuda_copy_2d;
+struct CUDA_MEMCPY2D_st;
+
 #define CUDA_CONSTANTS(X)                          \
+  X(CUDA_ERROR_INVALID_VALUE, 1)                   \
   X(CUDA_ERROR_OUT_OF_MEMORY, 2)                   \
   X(CUDA_ERROR_DEINITIALIZED, 4)                   \
   X(CUDA_ERROR_NO_DEVICE, 100)                     \
@@ -28,6 +42,8 @@ typedef struct CUevent_st *cuda_event;
   X(CU_LIMIT_STACK_SIZE, 0)                        \
   X(CU_LIMIT_MALLOC_HEAP_SIZE, 2)                  \
   X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                  \
+  X(CU_MEMORYTYPE_HOST, 1)                         \
+  X(CU_MEMORYTYPE_DEVICE, 2)                       \
   X(CU_STREAM_NON_BLOCKING, 1)                     \
   X(CU_EVENT_DISABLE_TIMING, 2)                    \
   X(CU_STREAM_PER_THREAD, 2)
@@ -61,6 +77,7 @@ typedef struct CUevent_st *cuda_event;
   X(cuMemHostGetDevicePointer, _v2, (cuda_address *, void *, unsigned))                       \
   X(cuMemcpyHtoDAsync, _v2, (cuda_address, const void *, size_t, cuda_stream))                \
   X(cuMemcpyDtoHAsync, _v2, (void *, cuda_address, size_t, cuda_stream))                      \
+  X(cuMemcpy2DAsync, _v2, (const struct CUDA_MEMCPY2D_st *, cuda_stream))                     \
   X(cuMemsetD8Async, , (cuda_address, unsigned char, size_t, cuda_stream))                    \
   X(cuStreamCreate, , (cuda_stream *, unsigned))                                              \
   X(cuStreamQuery, , (cuda_stream))                                                           \

@@ -117,6 +117,13 @@ static void scatter(pyf_device *device, const pyf_piece *pieces, int64_t count,
   pyf_gpu_leave(gpu);
 }
 
+static void copy_rows(pyf_device *device, pyf_rows host, char *there, bool is_upload,
+                      pyf_request request) {
+  gpu_state *gpu = pyf_gpu_enter(device, request.where);
+  pyf_gpu_start_rows(gpu, host, (cuda_address)there, is_upload, request);
+  pyf_gpu_leave(gpu);
+}
+
 static void finish(pyf_device *device, pyf_request request) {
   if (request.queue != PYF_QUEUE_NONE || !pyf_gpu_own_queue(device->number)->busy_since) return;
   gpu_state *gpu = pyf_gpu_enter(device, request.where);
@@ -181,6 +188,7 @@ static pyf_driver driver = {
     .to_device = to_device,
     .to_host = to_host,
     .scatter = scatter,
+    .copy_rows = copy_rows,
     .finish = finish,
     .finish_copies = finish_copies,
     .await_host_data = await_host_data,

@@ -83,6 +83,8 @@ void pyf_gpu_start_download(gpu_state *gpu, void *to, cuda_address from, int64_t
                             pyf_request request);
 void pyf_gpu_start_scatter(gpu_state *gpu, const pyf_piece *pieces, int64_t count,
                            pyf_request request);
+void pyf_gpu_start_rows(gpu_state *gpu, pyf_rows host, cuda_address device, bool is_upload,
+                        pyf_request request);
 void pyf_gpu_upload(gpu_state *gpu, cuda_address to, const void *from, int64_t size,
                     pyf_request request); /* and finishes */
 void pyf_gpu_free_staging(gpu_state *gpu, const char *where); /* the buffers not in use */

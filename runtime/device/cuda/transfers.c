@@ -28,11 +28,17 @@ typedef struct pending_copy {
   struct pending_copy *next;
   staging_buffer *buffer;
   char *staged;
-  char *destination; /* on the host; null for an upload */
+  pyf_rows destination; /* on the host; an upload's has no start */
   int64_t size;
   cuda_event event;
   bool is_recorded; /* without its event, it ends with the copy before it or with the directive */
 } pending_copy;
+
+static pyf_rows one_row(void *start, int64_t size) { return (pyf_rows){start, size, 1, size}; }
+
+static pyf_range span_of(pyf_rows rows) {
+  return (pyf_range){rows.start, (rows.count - 1) * rows.stride + rows.width};
+}
 
 static pending_copies *pending_of(gpu_state *gpu, pyf_request request) {
   return &pyf_gpu_queue(gpu, request)->pending;
@@ -42,7 +48,9 @@ static pending_copies *pending_of(gpu_state *gpu, pyf_request request) {
 static void retire(gpu_state *gpu, pending_copies *list) {
   pending_copy *copy = list->first;
   staging_buffer *buffer = copy->buffer;
-  if (copy->destination) memcpy(copy->destination, copy->staged, copy->size);
+  pyf_rows rows = copy->destination;
+  for (int64_t i = 0; rows.start && i < rows.count; i++)
+    memcpy(rows.start + i * rows.stride, copy->staged + i * rows.width, rows.width);
   list->first = copy->next;
   list->count--;
   list->bytes -= copy->size;
@@ -85,8 +93,8 @@ void pyf_gpu_await_downloads(gpu_state *gpu, pyf_range host, int32_t except) {
     int64_t position = 0, needed = 0;
     for (pending_copy *copy = queue->pending.first; copy; copy = copy->next) {
       position++;
-      pyf_range written = {copy->destination, copy->size};
-      if (copy->destination && !pyf_compare_ranges(&written, &host)) needed = position;
+      pyf_range written = span_of(copy->destination);
+      if (written.start && !pyf_compare_ranges(&written, &host)) needed = position;
     }
     while (needed--) await_oldest(gpu, &queue->pending, queue->where);
   }
@@ -142,7 +150,7 @@ void pyf_gpu_free_staging(gpu_state *gpu, const char *where) {
 }
 
 /* After a copy to or from the open buffer has been started. */
-static void add_pending(gpu_state *gpu, char *staged, pyf_range destination, bool needs_event,
+static void add_pending(gpu_state *gpu, char *staged, pyf_rows destination, bool needs_event,
                         pyf_request request) {
   gpu_queue *queue = pyf_gpu_queue(gpu, request);
   pending_copies *list = &queue->pending;
@@ -154,8 +162,8 @@ static void add_pending(gpu_state *gpu, char *staged, pyf_range destination, boo
     if (!event) CUDA(gpu, request.where, cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
     CUDA(gpu, request.where, cuEventRecord, event, queue->stream);
   }
-  *copy = (pending_copy){NULL,  gpu->open_buffer, staged, destination.start, destination.size,
-                         event, needs_event};
+  int64_t size = destination.count * destination.width;
+  *copy = (pending_copy){NULL, gpu->open_buffer, staged, destination, size, event, needs_event};
   *(list->first ? &list->last->next : &list->first) = copy;
   list->last = copy;
   list->count++;
@@ -181,7 +189,7 @@ void pyf_gpu_start_upload(gpu_state *gpu, cuda_address to, const void *from, int
     char *staged = memcpy(reserve(gpu, piece, request), (const char *)from + offset, piece);
     cuda_stream stream = pyf_gpu_stream(gpu, request);
     CUDA(gpu, request.where, cuMemcpyHtoDAsync, to + offset, staged, piece, stream);
-    add_pending(gpu, staged, (pyf_range){NULL, piece}, needs_events(size, request), request);
+    add_pending(gpu, staged, one_row(NULL, piece), needs_events(size, request), request);
   }
 }
 
@@ -202,8 +210,8 @@ void pyf_gpu_start_download(gpu_state *gpu, void *to, cuda_address from, int64_t
                             pyf_request request) {
   pyf_gpu_await_downloads(gpu, (pyf_range){to, size}, request.queue);
   for (int64_t offset = 0; offset < size; offset += BUFFER_BYTES) {
-    pyf_range piece = {(char *)to + offset, piece_at(offset, size)};
-    char *staged = fetch(gpu, from + offset, piece.size, request);
+    pyf_rows piece = one_row((char *)to + offset, piece_at(offset, size));
+    char *staged = fetch(gpu, from + offset, piece.width, request);
     add_pending(gpu, staged, piece, needs_events(size, request), request);
   }
 }
@@ -214,7 +222,52 @@ void pyf_gpu_start_scatter(gpu_state *gpu, const pyf_piece *pieces, int64_t coun
   int64_t size = pieces[count - 1].device + pieces[count - 1].host.size - first;
   for (int64_t i = 0; i < count; i++) pyf_gpu_await_downloads(gpu, pieces[i].host, request.queue);
   char *staged = fetch(gpu, (cuda_address)first, size, request);
-  for (int64_t i = 0; i < count; i++)
-    add_pending(gpu, staged + (pieces[i].device - first), pieces[i].host,
-                i == 0 && needs_events(size, request), request);
+  for (int64_t i = 0; i < count; i++) {
+    pyf_rows piece = one_row(pieces[i].host.start, pieces[i].host.size);
+    bool needs_event = i == 0 && needs_events(size, request);
+    add_pending(gpu, staged + (pieces[i].device - first), piece, needs_event, request);
+  }
+}
+
+/* The rows are adjacent in the buffer. */
+static void copy_rows(gpu_state *gpu, char *staged, cuda_address device, pyf_rows rows,
+                      bool is_upload, pyf_request request) {
+  cuda_stream stream = pyf_gpu_stream(gpu, request);
+  cuda_copy_2d copy = {.WidthInBytes = rows.width, .Height = rows.count};
+  if (is_upload) {
+    copy.srcMemoryType = CU_MEMORYTYPE_HOST, copy.srcHost = staged, copy.srcPitch = rows.width;
+    copy.dstMemoryType = CU_MEMORYTYPE_DEVICE, copy.dstDevice = device, copy.dstPitch = rows.stride;
+  } else {
+    copy.srcMemoryType = CU_MEMORYTYPE_DEVICE, copy.srcDevice = device, copy.srcPitch = rows.stride;
+    copy.dstMemoryType = CU_MEMORYTYPE_HOST, copy.dstHost = staged, copy.dstPitch = rows.width;
+  }
+  cuda_result result = pyf_cuda.cuMemcpy2DAsync((const struct CUDA_MEMCPY2D_st *)&copy, stream);
+  if (result != CUDA_ERROR_INVALID_VALUE) {
+    pyf_gpu_check(gpu, result, "cuMemcpy2DAsync", request.where);
+    return;
+  }
+  /* The stride is beyond the GPU's limit. */
+  for (int64_t i = 0; i < rows.count; i++, staged += rows.width, device += rows.stride) {
+    if (is_upload)
+      CUDA(gpu, request.where, cuMemcpyHtoDAsync, device, staged, rows.width, stream);
+    else
+      CUDA(gpu, request.where, cuMemcpyDtoHAsync, staged, device, rows.width, stream);
+  }
+}
+
+void pyf_gpu_start_rows(gpu_state *gpu, pyf_rows host, cuda_address device, bool is_upload,
+                        pyf_request request) {
+  pyf_gpu_await_downloads(gpu, span_of(host), is_upload ? PYF_QUEUE_NONE : request.queue);
+  int64_t most = BUFFER_BYTES / host.width;
+  for (int64_t done = 0; done < host.count; done += most) {
+    pyf_rows rows = host;
+    rows.start += done * host.stride;
+    rows.count = host.count - done < most ? host.count - done : most;
+    char *staged = reserve(gpu, rows.count * rows.width, request);
+    for (int64_t i = 0; is_upload && i < rows.count; i++)
+      memcpy(staged + i * rows.width, rows.start + i * rows.stride, rows.width);
+    copy_rows(gpu, staged, device + done * host.stride, rows, is_upload, request);
+    if (is_upload) rows.start = NULL;
+    add_pending(gpu, staged, rows, needs_events(host.count * host.width, request), request);
+  }
 }

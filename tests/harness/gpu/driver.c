@@ -6,6 +6,7 @@
  * MOCK_CUDA_ARCH       their architecture (80)
  * MOCK_CUDA_VERSION    of the driver (13000)
  * MOCK_CUDA_PROCESSORS their multiprocessors (2)
+ * MOCK_CUDA_MAX_PITCH  the longest stride of a two-dimensional copy
  * MOCK_CUDA_FAIL       a function that fails
  * MOCK_CUDA_KEEP       a directory that gets the PTX of each module
  * MOCK_CUDA_LOG        a file that gets a line for each allocation, copy and launch
@@ -341,6 +342,28 @@ cuda_result cuMemcpyDtoHAsync_v2(void *to, cuda_address from, size_t size, cuda_
   REQUIRE(is_device_memory(from, size) && is_pinned(to, size, false));
   NOTE("download %zu\n", size);
   return give(s, (work){.kind = COPY, .to = to, .from = storage_at(from), .size = size}, 0), 0;
+}
+
+cuda_result cuMemcpy2DAsync_v2(const struct CUDA_MEMCPY2D_st *description, cuda_stream s) {
+  ENTER();
+  const cuda_copy_2d *c = (const cuda_copy_2d *)description;
+  bool is_upload = c->srcMemoryType == CU_MEMORYTYPE_HOST;
+  size_t width = c->WidthInBytes, pitch = is_upload ? c->dstPitch : c->srcPitch;
+  cuda_address there = is_upload ? c->dstDevice : c->srcDevice;
+  const char *here = is_upload ? c->srcHost : c->dstHost;
+  REQUIRE(c->srcMemoryType + c->dstMemoryType == CU_MEMORYTYPE_HOST + CU_MEMORYTYPE_DEVICE);
+  REQUIRE(!c->srcXInBytes && !c->srcY && !c->dstXInBytes && !c->dstY && c->Height);
+  REQUIRE(width <= pitch && width == (is_upload ? c->srcPitch : c->dstPitch));
+  REQUIRE(is_device_memory(there, (c->Height - 1) * pitch + width));
+  REQUIRE(is_pinned(here, c->Height * width, false));
+  if (pitch > (size_t)setting("MOCK_CUDA_MAX_PITCH", INT32_MAX)) return CUDA_ERROR_INVALID_VALUE;
+  NOTE("%s %zu\n", is_upload ? "upload" : "download", c->Height * width);
+  for (size_t row = 0; row < c->Height; row++) {
+    char *sides[] = {(char *)here + row * width, storage_at(there + row * pitch)};
+    work copy = {.kind = COPY, .to = sides[is_upload], .from = sides[!is_upload], .size = width};
+    give(s, copy, 0);
+  }
+  return 0;
 }
 
 cuda_result cuMemsetD8Async(cuda_address to, unsigned char byte, size_t size, cuda_stream s) {
