@@ -5,8 +5,9 @@ from typing import Any
 
 from ftn.codegen.spelling import quoted
 from ftn.codegen.writer import ModuleWriter
-from ftn.ir.core import Address, Op
-from ftn.support.x86_64 import LARGE_DATA_BYTES
+from ftn.ir.core import Address
+from ftn.ir.dialects import fir, func
+from ftn.targets import HOST
 
 _LINKAGES = {
     "public": "",
@@ -18,9 +19,9 @@ _LINKAGES = {
 _VECTOR_ALIGNMENT = 64
 
 
-def linkage(module: ModuleWriter, op: Op) -> str:
+def linkage(module: ModuleWriter, op: func.Symbol) -> str:
     """Of a definition. Outside a shared library nothing can take its place."""
-    kind = op.attrs.get("linkage", "public")
+    kind = op.linkage
     local = "" if module.options.shared_library_code else "dso_local "
     return _LINKAGES[kind] + local + ("" if kind == "internal" else _visibility(module))
 
@@ -50,9 +51,9 @@ def _piece(module: ModuleWriter, piece: Any) -> tuple[str, str, int]:
     return "ptr", f"getelementptr (i8, ptr {name}, i64 {offset})" if offset else name, 8
 
 
-def _initializer(module: ModuleWriter, op: Op) -> str:
-    pieces = [_piece(module, piece) for piece in op.attrs.get("init", ())]
-    missing = op.attrs.get("size", 0) - sum(size for _, _, size in pieces)
+def _initializer(module: ModuleWriter, op: fir.Global) -> str:
+    pieces = [_piece(module, piece) for piece in op.init]
+    missing = op.size - sum(size for _, _, size in pieces)
     if missing > 0 or not pieces:
         pieces.append(_piece(module, max(missing, 1)))
     if len(pieces) == 1:
@@ -62,29 +63,29 @@ def _initializer(module: ModuleWriter, op: Op) -> str:
     return f"<{{{types}}}> <{{{values}}}>"
 
 
-def write_global(module: ModuleWriter, op: Op, debug: str = "") -> None:
-    attrs, options = op.attrs, module.options
-    name, size = module.symbol(attrs["sym_name"]), attrs.get("size", 0)
-    kind, align = attrs.get("linkage", "public"), max(attrs.get("align", 8), 1)
-    is_definition = kind != "external" and not (kind == "common" and not attrs.get("init"))
-    if kind != "external" and size >= 4 * _VECTOR_ALIGNMENT and "constant" not in attrs:
+def write_global(module: ModuleWriter, op: fir.Global, debug: str = "") -> None:
+    options = module.options
+    name, size = module.symbol(op.sym_name), op.size
+    kind, align = op.linkage, max(op.align, 1)
+    is_definition = kind != "external" and not (kind == "common" and not op.init)
+    if kind != "external" and size >= 4 * _VECTOR_ALIGNMENT and not op.constant:
         align = max(align, _VECTOR_ALIGNMENT)
-    is_ordinary = kind in ("public", "internal") and not ("section" in attrs or "constant" in attrs)
+    is_ordinary = kind in ("public", "internal") and not (op.section or op.constant)
     storage, tail = "", f", align {align}"
-    if "section" in attrs:
-        tail = f", section {quoted(attrs['section'])}{tail}"
-    if "thread_local" in attrs:
+    if op.section:
+        tail = f", section {quoted(op.section)}{tail}"
+    if op.thread_local:
         storage = "thread_local " if options.shared_library_code else "thread_local(initialexec) "
-    elif size >= LARGE_DATA_BYTES and module.target.is_host:
+    elif size >= HOST.large_data_bytes and module.target.is_host:
         tail += ', code_model "large"'
     elif options.data_sections and module.target.is_host and is_ordinary:
-        section = ".data." if attrs.get("init") else ".bss."
-        tail = f", section {quoted(section + attrs['sym_name'])}{tail}"
+        section = ".data." if op.init else ".bss."
+        tail = f", section {quoted(section + op.sym_name)}{tail}"
 
     if is_definition:
         head = _visibility(module) if kind == "common" else linkage(module, op)
-        what = "constant" if "constant" in attrs else "global"
-        if kind == "internal" and size <= 8 and not attrs.get("init") and module.target.is_host:
+        what = "constant" if op.constant else "global"
+        if kind == "internal" and size <= 8 and not op.init and module.target.is_host:
             # LLVM would keep a size that is set once as a flag, and then fail to count its loops.
             what = f"externally_initialized {what}"
         module.lines.append(

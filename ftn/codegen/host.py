@@ -6,34 +6,17 @@ from ftn.codegen.partition import partition
 from ftn.codegen.spurious_flags import without_spurious_flags
 from ftn.codegen.target import Target
 from ftn.ir.core import Op
-from ftn.support import x86_64
 from ftn.support.options import Options
+from ftn.targets import HOST
+from ftn.targets.machine import processor_for
 
 _LIBMVEC_LEVEL = 3
 _STACK_PROTECTORS = {"none": "", "arrays": " ssp", "strong": " sspstrong", "all": " sspreq"}
 
 
-def _vector_variants(strongest: str) -> dict[str, int]:
-    """For each width up to the processor's, the variant that uses its best instructions."""
-    by_width = {}
-    for extension, (letter, width) in x86_64.VECTOR_EXTENSIONS.items():
-        by_width[width] = f"_ZGV{letter}"
-        if extension == strongest:
-            break
-    return {prefix: width for width, prefix in by_width.items()}
-
-
 def host_target(options: Options) -> Target:
-    cpu, features = options.cpu, x86_64.BASE_FEATURES
-    if cpu == "native":
-        cpu, present = llvm.host_processor()
-        features = ",".join(("+" if has else "-") + name for name, has in present.items())
-        strongest = [name for name in x86_64.VECTOR_EXTENSIONS if present.get(name)][-1]
-    else:
-        strongest = x86_64.PROCESSORS[cpu]
-    attributes = 'nounwind uwtable "probe-stack"="inline-asm"'
-    if cpu.startswith("x86-64"):
-        attributes += ' "tune-cpu"="generic"'
+    processor = processor_for(options.cpu)
+    attributes = f"nounwind uwtable {processor.function_attributes}"
     attributes += _STACK_PROTECTORS[options.stack_protector]
     attributes += ' "frame-pointer"="all"' * options.frame_pointers
     attributes += ' "disable-tail-calls"="true"' * (not options.tail_calls)
@@ -42,13 +25,13 @@ def host_target(options: Options) -> Target:
     # libmvec computes on every lane as if it were ordinary, and mends the others afterwards.
     has_libmvec = options.opt_level >= _LIBMVEC_LEVEL and options.may_speculate_reals
     return Target(
-        x86_64.TRIPLE,
-        x86_64.DATA_LAYOUT,
-        cpu,
-        features,
+        HOST.triple,
+        HOST.data_layout,
+        processor.cpu,
+        processor.features,
         attributes,
         is_host=True,
-        vector_variants=_vector_variants(strongest) if has_libmvec else {},
+        vector_variants=processor.vector_variants if has_libmvec else {},
     )
 
 
@@ -59,7 +42,7 @@ def _optimized(source: Op, options: Options) -> tuple[llvm.Module, llvm.Machine]
     llvm.optimize(module, machine, options, {name for op in source.body.ops for name in op.attrs})
     if options.opt_level and not options.may_speculate_reals:
         text = str(module)
-        mended = without_spurious_flags(text, x86_64.REGISTER_CONSTRAINTS, x86_64.NARROWEST_VECTOR)
+        mended = without_spurious_flags(text)
         module = module if mended == text else llvm.parse(mended)
     return module, machine
 

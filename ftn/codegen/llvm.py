@@ -8,6 +8,7 @@ from llvmlite import binding
 
 from ftn.codegen.target import Target
 from ftn.support.options import Options
+from ftn.targets import HOST
 
 # llvmlite has no type annotations.
 Module = Any
@@ -20,10 +21,6 @@ _TUNING = [
     "-force-ordered-reductions",
     # Its guess that an unknown stride is one byte never holds; `version-loops` knows better.
     "-enable-mem-access-versioning=false",
-    # A small loop that straddles two cache lines runs up to a fifth slower.
-    "-x86-experimental-pref-innermost-loop-alignment=6",
-    # A branch on data is mispredicted more often than LLVM assumes.
-    "-x86-cmov-converter=false",
     # Ordering hundreds of memory accesses in one block exactly would take quadratic time.
     "-combiner-tokenfactor-inline-limit=64",
     "-dag-maps-huge-region=256",
@@ -35,13 +32,8 @@ def _initialize() -> None:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     binding.initialize_native_asmparser()
-    for option in _TUNING:
+    for option in (*_TUNING, *HOST.llvm_options):
         binding.set_option("pyflang", option)
-
-
-def host_processor() -> tuple[str, dict[str, bool]]:
-    """Its name, and which features it has."""
-    return binding.get_host_cpu_name(), binding.get_host_cpu_features()
 
 
 def target_machine(target: Target, options: Options) -> Machine:

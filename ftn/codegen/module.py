@@ -11,7 +11,10 @@ from ftn.codegen.spelling import quoted
 from ftn.codegen.target import Target
 from ftn.codegen.writer import FunctionWriter, ModuleWriter, not_lowered
 from ftn.ir.core import Op
+from ftn.ir.dialects import fir, func
 from ftn.support.options import Options
+
+Definition = func.Function | fir.Global
 
 _INLINING = {None: "", True: " inlinehint", "always": " alwaysinline", "never": " noinline"}
 
@@ -24,12 +27,12 @@ def _write_function(w: FunctionWriter) -> None:
     w.region(op.body)
     if w.block is not None:
         return_from(w, None)
-    name = module.symbol(op.attrs["sym_name"])
-    attributes = "#0" + _INLINING[op.attrs.get("inline")] + " optnone" * ("unoptimized" in op.attrs)
+    name = module.symbol(op.sym_name)
+    attributes = "#0" + _INLINING[op.inline] + " optnone" * op.unoptimized
     if module.options.function_sections and module.target.is_host:
-        attributes += f" section {quoted('.text.' + op.attrs['sym_name'])}"
+        attributes += f" section {quoted('.text.' + op.sym_name)}"
     attributes += w.definition_suffix()
-    returned = f"{op.attrs.get('convention', '')} {returned}".lstrip()
+    returned = f"{op.convention or ''} {returned}".lstrip()
     module.lines += [
         f"define {linkage(module, op)}{returned} {name}({parameters}) {attributes} {{\nentry:",
         *w.entry,
@@ -38,14 +41,14 @@ def _write_function(w: FunctionWriter) -> None:
     ]
 
 
-def definitions(source: Op) -> dict[str, Op]:
+def definitions(source: Op) -> dict[str, Definition]:
     """A symbol may be declared as well as defined; the definition stands."""
-    symbols: dict[str, Op] = {}
+    symbols: dict[str, Definition] = {}
     for op in source.body.ops:
-        if op.name not in ("func.func", "fir.global"):
+        if not isinstance(op, Definition):
             raise not_lowered(op)
-        if op.attrs.get("linkage") != "external" or op.attrs["sym_name"] not in symbols:
-            symbols[op.attrs["sym_name"]] = op
+        if op.linkage != "external" or op.sym_name not in symbols:
+            symbols[op.sym_name] = op
     return symbols
 
 
@@ -60,21 +63,23 @@ def _write_flags(module: ModuleWriter) -> None:
     module.lines.append(f"!llvm.module.flags = !{{{flags}}}")
 
 
-def _write_symbols(module: ModuleWriter, symbols: Iterable[Op]) -> None:
+def _write_symbols(module: ModuleWriter, symbols: Iterable[Definition]) -> None:
     for op in symbols:
-        if op.name == "func.func":
+        if isinstance(op, func.Function):
             _write_function(FunctionWriter(module, op, EMITTERS))
         else:
             write_global(module, op)
 
 
-def _write_described_symbols(module: ModuleWriter, symbols: Iterable[Op], source: Op) -> None:
+def _write_described_symbols(
+    module: ModuleWriter, symbols: Iterable[Definition], source: Op
+) -> None:
     unit = dwarf.CompileUnit(module, source)
     for op in symbols:
-        if op.name == "func.func":
+        if isinstance(op, func.Function):
             _write_function(dwarf.DebugWriter(unit, op, EMITTERS))
         else:
-            is_declaration = op.attrs.get("linkage") == "external"
+            is_declaration = op.linkage == "external"
             write_global(module, op, "" if is_declaration else unit.describe_global(op))
     unit.finish()
 
@@ -106,7 +111,9 @@ def write_module(
     _write_list(
         module, "compiler.used", "ptr", list(module.kept_alive), ', section "llvm.metadata"'
     )
-    constructors = [name for name, op in defined.items() if "constructor" in op.attrs]
+    constructors = [
+        name for name, op in defined.items() if isinstance(op, func.Function) and op.constructor
+    ]
     entries = [f"{{i32 65535, ptr {module.symbol(name)}, ptr null}}" for name in constructors]
     _write_list(module, "global_ctors", "{i32, ptr, ptr}", entries)
     _write_flags(module)

@@ -7,19 +7,20 @@ the module alone, so the output is the same on any number of cores.
 
 from collections.abc import Iterator
 
+from ftn.codegen.module import Definition
 from ftn.ir.core import Address, Op, Region, walk
-from ftn.ir.dialects import func
+from ftn.ir.dialects import fir, func
 
 _PART_SIZE = 2500  # operations
 _INLINABLE_SIZE = 500
 
 
-def _is_private(op: Op) -> bool:
-    return op.attrs.get("linkage") in ("internal", "linkonce")
+def _is_private(op: Definition) -> bool:
+    return op.linkage in ("internal", "linkonce")
 
 
 def _mentions(op: Op) -> Iterator[str]:
-    for piece in op.attrs.get("init", ()):
+    for piece in op.init if isinstance(op, fir.Global) else ():
         address = piece[0] if isinstance(piece, list) else piece
         if isinstance(address, Address):
             yield address.symbol
@@ -29,12 +30,12 @@ def _mentions(op: Op) -> Iterator[str]:
                 yield operand.symbol
 
 
-def _with_linkage(op: Op, linkage: str) -> Op:
+def _with_linkage(op: Definition, linkage: str) -> Definition:
     return type(op)(op.loc, [], (), op.regions, **op.attrs | {"linkage": linkage})
 
 
 class _Graph:
-    def __init__(self, symbols: dict[str, Op], sizes: dict[str, int]) -> None:
+    def __init__(self, symbols: dict[str, Definition], sizes: dict[str, int]) -> None:
         self.symbols = symbols
         self.uses = {
             name: [used for used in dict.fromkeys(_mentions(op)) if used in symbols]
@@ -44,8 +45,8 @@ class _Graph:
         followers = {
             name
             for name, op in symbols.items()
-            if op.name == "func.func"
-            and op.attrs.get("linkage") == "internal"
+            if isinstance(op, func.Function)
+            and op.linkage == "internal"
             and sizes[name] <= _INLINABLE_SIZE
         }
         self.sizes = {
@@ -69,9 +70,9 @@ class _Graph:
 
     def _could_be_copied(self, name: str) -> bool:
         op = self.symbols[name]
-        if op.name == "fir.global":
-            return "constant" in op.attrs and _is_private(op)
-        is_fixed = "constructor" in op.attrs or op.attrs.get("linkage") == "weak"
+        if isinstance(op, fir.Global):
+            return op.constant and _is_private(op)
+        is_fixed = op.constructor or op.linkage == "weak"
         return self.sizes[name] <= _INLINABLE_SIZE and not is_fixed
 
     def _is_tied(self, name: str) -> bool:
@@ -81,7 +82,7 @@ class _Graph:
         """The definitions that must share a part."""
         seen: set[str] = set()
         for first, op in self.symbols.items():
-            is_defined_here = op.attrs.get("linkage") != "external"
+            is_defined_here = op.linkage != "external"
             if (
                 first in seen
                 or not is_defined_here
@@ -110,7 +111,7 @@ class _Graph:
                 if _is_private(op):
                     ops[name] = op
                     pending.append((name, chain))
-                elif op.name == "fir.global":
+                elif isinstance(op, fir.Global):
                     ops[name] = _with_linkage(op, "external")
                 elif inlines and name not in self.single and chain < _INLINABLE_SIZE:
                     ops[name] = _with_linkage(op, "available")
@@ -118,7 +119,7 @@ class _Graph:
         return list(ops.values())
 
 
-def partition(module: Op, symbols: dict[str, Op], inlines: bool) -> list[Op]:
+def partition(module: Op, symbols: dict[str, Definition], inlines: bool) -> list[Op]:
     """Modules, the largest first, whose objects together equal that of `module`."""
     sizes = {name: sum(1 for _ in walk([op])) for name, op in symbols.items()}
     wanted = _PART_SIZE if inlines else 8 * _PART_SIZE

@@ -13,6 +13,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ftn.codegen.instructions.floating_point import GUARD
+from ftn.targets import HOST
 
 _FUNCTION = re.compile(r"^define .*?^}", re.MULTILINE | re.DOTALL)
 _NAME = r"%[\w.$-]+"
@@ -45,8 +46,8 @@ _EVERY_LANE = -1
 _NANS = {"float": "splat (float 0xFFFFFFFFE0000000)", "double": "splat (double 0xFFFFFFFFFFFFFFFF)"}
 
 
-def _without_guards(lines: list[str], registers: dict[str, str]) -> None:
-    """`registers` has, by type, the constraint that puts a value in a register."""
+def _without_guards(lines: list[str]) -> None:
+    registers = HOST.register_constraints
     in_block: set[str] = set()
     selections: set[str] = set()
     for number, line in enumerate(lines):
@@ -225,13 +226,14 @@ def _merge_sums_and_differences(lines: list[str]) -> None:
             )
 
 
-def _fill_idle_lanes(lines: list[str], register_bits: int) -> None:
+def _fill_idle_lanes(lines: list[str]) -> None:
     instructions, used = _used_lanes(lines)
     plans: dict[str, list[int]] = {}
     for name, instruction in instructions.items():
         live = [lane for lane in range(instruction.lanes) if used[name] >> lane & 1]
         if instruction.raises and live:
-            fewest = register_bits // (64 if "double>" in lines[instruction.line] else 32)
+            bits = 64 if "double>" in lines[instruction.line] else 32
+            fewest = HOST.narrowest_vector_bits // bits
             width = max(fewest, 1 << (instruction.lanes - 1).bit_length())
             if len(live) < width:
                 plans[name] = [n if n in live else live[n % len(live)] for n in range(width)]
@@ -243,9 +245,7 @@ def _fill_idle_lanes(lines: list[str], register_bits: int) -> None:
         )
 
 
-def without_spurious_flags(text: str, registers: dict[str, str], register_bits: int) -> str:
-    """`register_bits` is the width of the narrowest vector register."""
-
+def without_spurious_flags(text: str) -> str:
     def rewritten(function: re.Match[str]) -> str:
         body = function[0]
         has_vectors = " x float>" in body or " x double>" in body
@@ -253,11 +253,11 @@ def without_spurious_flags(text: str, registers: dict[str, str], register_bits: 
             return body
         lines = _UNORDERED_REDUCTION.sub(r"\1\2", body).split("\n")
         if GUARD in body:
-            _without_guards(lines, registers)
+            _without_guards(lines)
         if has_vectors:
             _merge_sums_and_differences(lines)
             lines = "\n".join(lines).split("\n")
-            _fill_idle_lanes(lines, register_bits)
+            _fill_idle_lanes(lines)
         return "\n".join(lines)
 
     return _FUNCTION.sub(rewritten, text)

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from ftn.codegen import spelling
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.target import Target
 from ftn.ir.aliasing import AliasClass
-from ftn.ir.core import Address, Const, Op, Region, Value
+from ftn.ir.core import Address, Const, Mark, Op, Region, Value
+from ftn.ir.dialects import arith, fir
 from ftn.ir.types import F32X2
 from ftn.support.diagnostics import CompileError
 from ftn.support.options import Options
 
-Emitters = Mapping[type[Op], Callable[["FunctionWriter", Op], None]]
+# Each takes an operation of the kind that it is listed under.
+Emitters = Mapping[type[Op], Callable[["FunctionWriter", Any], None]]
 
 
 def not_lowered(op: Op) -> CompileError:
@@ -86,7 +89,7 @@ class _Names(dict[Value, str]):
 
 
 class FunctionWriter:
-    def __init__(self, module: ModuleWriter, function: Op, emitters: Emitters) -> None:
+    def __init__(self, module: ModuleWriter, function: func.Function, emitters: Emitters) -> None:
         self.emitters = emitters
         self.module = module
         self.function = function
@@ -134,11 +137,10 @@ class FunctionWriter:
     def members(self, value: Value) -> list[str]:
         return [self.member(value, index) for index in range(len(value.type.members))]
 
-    def float_flags(self, op: Op) -> str:
-        flags = op.attrs.get("fastmath")
-        if not flags:
-            return "" if "unfused" in op.attrs else self.module.float_flags
-        return f"{self.module.float_flags}{flags if isinstance(flags, str) else ' '.join(flags)} "
+    def float_flags(self, op: arith.Rounding) -> str:
+        if op.fastmath:
+            return f"{self.module.float_flags}{op.fastmath} "
+        return "" if op.unfused else self.module.float_flags
 
     def terminate(self, instruction: str) -> None:
         if self.block is not None:
@@ -157,7 +159,7 @@ class FunctionWriter:
         assert self.block is not None
         return self.block
 
-    def describe(self, declare: Op) -> None:
+    def describe(self, declare: fir.Declare) -> None:
         """Tell the debugger of a variable, if there is debugging information."""
 
     def definition_suffix(self) -> str:
@@ -169,6 +171,6 @@ class FunctionWriter:
             emitter = self.emitters.get(op.__class__)
             if emitter is None:
                 raise not_lowered(op)
-            if self.block is None and op.name != "cf.label":
+            if self.block is None and not isinstance(op, Mark):
                 self.ensure_block()
             emitter(self, op)

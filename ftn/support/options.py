@@ -50,7 +50,7 @@ class Options:
 
     # Code generation.
     opt_level: int = 2
-    cpu: str = "x86-64"
+    cpu: str | None = None  # the value of -march
     fp_contract: bool = True
     reassociate_reductions: bool = True
     fast_math: bool = False

@@ -14,7 +14,8 @@ module iso_fortran_env
   integer, parameter :: character_kinds(2) = [1, 4]
   integer, parameter :: integer_kinds(5) = [1, 2, 4, 8, 16]
   integer, parameter :: logical_kinds(5) = [1, 2, 4, 8, 16]
-  integer, parameter :: real_kinds(4) = [4, 8, 10, 16]
+  integer, parameter :: real_kinds(*) = pack([4, 8, 10, 16], &
+    [.true., .true., selected_real_kind(18) == 10, .true.])
 
   integer, parameter :: stat_unlocked = 0, stat_locked = 1, stat_locked_other_image = 2
   integer, parameter :: stat_stopped_image = 6000, stat_failed_image = 6001

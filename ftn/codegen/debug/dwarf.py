@@ -7,6 +7,7 @@ from ftn.codegen.debug.types import DebugTypes
 from ftn.codegen.spelling import quoted
 from ftn.codegen.writer import Emitters, FunctionWriter, ModuleWriter
 from ftn.ir.core import Op, Region
+from ftn.ir.dialects import fir, func
 from ftn.support.source import Location
 
 _MAIN_PROGRAM = "MAIN__"
@@ -33,7 +34,7 @@ class CompileUnit:
     def position(self, loc: Location) -> str:
         return f"file: {self.file(loc.file.path)}, line: {loc.line}"
 
-    def describe_global(self, op: Op) -> str:
+    def describe_global(self, op: fir.Global) -> str:
         """What to append to its definition."""
         text = ""
         for name, offset, type in op.attrs.get("debug", ()):
@@ -61,13 +62,13 @@ class CompileUnit:
 class DebugWriter(FunctionWriter):
     """Tags instructions with their source position after the emitters have written them."""
 
-    def __init__(self, unit: CompileUnit, function: Op, emitters: Emitters) -> None:
+    def __init__(self, unit: CompileUnit, function: func.Function, emitters: Emitters) -> None:
         super().__init__(unit.module, function, emitters)
         self.unit = unit
-        attrs, loc = function.attrs, function.loc
+        loc = function.loc
         flags = "DISPFlagDefinition"
-        flags += " | DISPFlagMainSubprogram" * (attrs["sym_name"] == _MAIN_PROGRAM)
-        name = quoted(attrs.get("source_name") or attrs["sym_name"])
+        flags += " | DISPFlagMainSubprogram" * (function.sym_name == _MAIN_PROGRAM)
+        name = quoted(function.source_name or function.sym_name)
         self.subprogram = self.scope = self.module.distinct_node(
             f"distinct !DISubprogram(name: {name}, {unit.position(loc)}, scopeLine: {loc.line}, "
             f"type: !DISubroutineType(types: !{{null}}), spFlags: {flags}, unit: {unit.node})"
@@ -77,7 +78,12 @@ class DebugWriter(FunctionWriter):
         self._tagged = 0
         # The debugger stops after the prologue, by when every variable should have its place.
         self._prologue_end = max(
-            (n for n, op in enumerate(function.body.ops) if "on_entry" in op.attrs), default=-1
+            (
+                n
+                for n, op in enumerate(function.body.ops)
+                if isinstance(op, fir.Declare) and op.on_entry
+            ),
+            default=-1,
         )
         self._in_prologue = self._prologue_end >= 0
 
@@ -115,18 +121,18 @@ class DebugWriter(FunctionWriter):
         self.tag_instructions()
         return f" !dbg {self.subprogram}"
 
-    def describe(self, declare: Op) -> None:
-        name, position = declare.attrs["variable"], self.unit.position(declare.loc)
+    def describe(self, declare: fir.Declare) -> None:
+        name, position = declare.variable, self.unit.position(declare.loc)
         if name in self.declared:  # it hides another
             self.scope = self.module.distinct_node(
                 f"distinct !DILexicalBlock(scope: {self.scope}, {position})"
             )
             self.declared.clear()
         self.declared.add(name)
-        argument = f"arg: {declare.attrs['argument']}, " if "argument" in declare.attrs else ""
+        argument = f"arg: {declare.argument}, " if declare.argument else ""
         variable = self.module.distinct_node(
             f"distinct !DILocalVariable(name: {quoted(name)}, {argument}scope: {self.scope}, "
-            f"{position}, type: {self.unit.types.node(declare.attrs['type'])})"
+            f"{position}, type: {self.unit.types.node(declare.type)})"
         )
         address, path = self.names[declare.operands[0]], ""
         if not address.startswith("%slot"):

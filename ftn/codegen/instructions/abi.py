@@ -1,21 +1,14 @@
-"""How arguments and results travel, under the System V convention for x86-64."""
+"""How LLVM is told of the ways in which arguments and results travel."""
 
 from collections.abc import Sequence
-from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.target import Target
-from ftn.ir.types import COMPLEX, F32, F32X2, F64, F80, F128, I1, I8, I16, Type
-from ftn.support.x86_64 import FLOAT_ARGUMENT_REGISTERS
-
-_EXTENSIONS = {I1: "zeroext", I8: "signext", I16: "signext"}
-
-
-class Way(Enum):
-    DIRECT = auto()
-    VECTOR = auto()  # both parts of a complex value in one register
-    MEMORY = auto()
+from ftn.ir.dialects import func
+from ftn.ir.types import F32X2, I1, Type
+from ftn.targets import HOST
+from ftn.targets.architecture import Way
 
 
 class Passing(NamedTuple):
@@ -27,41 +20,28 @@ def _in_memory(attribute: str, size: int, align: int) -> str:
     return f"ptr {attribute}([{size} x i8]) align {align}"
 
 
+def _passing(type: Type, way: Way, is_result: bool) -> Passing:
+    """Once its attribute is written, an extended integer is no different from a direct one."""
+    if way is Way.MEMORY:
+        return Passing(way, _in_memory("sret" if is_result else "byval", type.size, type.size // 2))
+    if way is Way.EXTENDED:
+        extension = "zeroext" if type is I1 else "signext"
+        return Passing(Way.DIRECT, f"{extension} {type}" if is_result else f"{type} {extension}")
+    return Passing(way, TYPES[F32X2 if way is Way.VECTOR else type])
+
+
 def result_passing(type: Type | None, target: Target) -> Passing:
     """For Way.MEMORY, the text is that of a hidden first parameter."""
     if type is None:
         return Passing(Way.DIRECT, "void")
-    if target.is_host:
-        if type is COMPLEX[F32]:
-            return Passing(Way.VECTOR, TYPES[F32X2])
-        if type is COMPLEX[F128]:
-            return Passing(Way.MEMORY, _in_memory("sret", type.size, 16))
-        if type in _EXTENSIONS:
-            return Passing(Way.DIRECT, f"{_EXTENSIONS[type]} {type}")
-    return Passing(Way.DIRECT, TYPES[type])
+    return _passing(type, HOST.result_way(type) if target.is_host else Way.DIRECT, True)
 
 
-def argument_passing(types: Sequence[Type], attrs: dict[str, Any], target: Target) -> list[Passing]:
-    passings = []
-    registers = FLOAT_ARGUMENT_REGISTERS
-    for type in types:
-        passing = Passing(Way.DIRECT, TYPES[type])
-        if not target.is_host:
-            pass
-        elif type is COMPLEX[F32]:
-            passing = Passing(Way.VECTOR, TYPES[F32X2])
-            registers -= 1
-        elif type is COMPLEX[F64] and registers >= 2:
-            registers -= 2
-        elif type.is_complex:
-            passing = Passing(Way.MEMORY, _in_memory("byval", type.size, type.size // 2))
-        elif type in _EXTENSIONS:
-            passing = Passing(Way.DIRECT, f"{type} {_EXTENSIONS[type]}")
-        elif (type.is_float and type is not F80) or type is F32X2:
-            registers -= 1
-        passings.append(passing)
-    for index, (size, align) in attrs.get("by_value", {}).items():
+def argument_passing(types: Sequence[Type], agreed: func.Passing, target: Target) -> list[Passing]:
+    ways = HOST.argument_ways(types) if target.is_host else [Way.DIRECT] * len(types)
+    passings = [_passing(type, way, False) for type, way in zip(types, ways, strict=True)]
+    for index, (size, align) in agreed.by_value.items():
         passings[index] = Passing(Way.DIRECT, _in_memory("byval", size, max(align, 8)))
-    if "chain" in attrs and target.is_host:
+    if agreed.chain and target.is_host:
         passings[0] = Passing(Way.DIRECT, "ptr nest")
     return passings

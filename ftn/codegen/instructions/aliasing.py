@@ -6,7 +6,8 @@ Two different keys differ in some bit, and there each is outside the other's sco
 
 from ftn.codegen.writer import FunctionWriter
 from ftn.ir.aliasing import AliasClass
-from ftn.ir.core import Op, Value, walk
+from ftn.ir.core import Op, Value, find, walk
+from ftn.ir.dialects import fir
 from ftn.ir.effects import is_local, may_be_own_storage, root_of
 
 
@@ -17,17 +18,16 @@ def _classes(function: Op) -> list[list[AliasClass]]:
     """
     accesses, exposed = [], set()
     for op in walk(function.body.ops):
-        if op.name in ("fir.load", "fir.store"):
+        if isinstance(op, fir.Access):
             exposed.update(op.operands[:-1])
-            if "alias" in op.attrs:
-                accesses.append(op)
+            if op.alias is not None:
+                accesses.append((op, op.alias))
         else:
             exposed.update(op.operands)
     is_written: dict[AliasClass, bool] = {}
-    for op in accesses:
-        address, key = op.operands[-1], op.attrs["alias"]
-        if address in exposed or address.op is None or address.op.name != "fir.alloca":
-            is_written[key] = op.name == "fir.store" or is_written.get(key, False)
+    for access, key in accesses:
+        if access.address in exposed or not isinstance(access.address.op, fir.Alloca):
+            is_written[key] = isinstance(access, fir.Store) or is_written.get(key, False)
     only_read = [key for key, written in is_written.items() if not written]
     return [[key] for key, written in is_written.items() if written] + [only_read] * bool(only_read)
 
@@ -56,10 +56,10 @@ def state_alias_facts(w: FunctionWriter) -> None:
 
 def _is_lent(w: FunctionWriter, root: Value) -> bool:
     """Whether it is storage of the long function that this one is a piece of."""
-    return any(root is w.function.body.args[n] for n in w.function.attrs.get("own_storage", ()))
+    return any(root is w.function.body.args[n] for n in w.function.own_storage)
 
 
-def access_groups(w: FunctionWriter, access: Op, address: Value) -> str:
+def access_groups(w: FunctionWriter, access: fir.Access, address: Value) -> str:
     """Ties an access to the independent loops around it.
 
     The function's own storage may be private to an iteration, yet is one slot that all of them
@@ -67,7 +67,7 @@ def access_groups(w: FunctionWriter, access: Op, address: Value) -> str:
     """
     root = root_of(address)
     is_shared = not (may_be_own_storage(root) or _is_lent(w, root))
-    is_proven = "proven" in access.attrs
+    is_proven = access.proven
     groups = [
         group for group, by_proof in w.independent_loops if (is_proven if by_proof else is_shared)
     ]
@@ -79,5 +79,5 @@ def access_groups(w: FunctionWriter, access: Op, address: Value) -> str:
 
 def hides_own_storage(w: FunctionWriter, loop: Op) -> bool:
     """Whether a loop puts the address of the function's own storage where it may load it from."""
-    stored = (root_of(op.operands[0]) for op in walk(loop.body.ops) if op.name == "fir.store")
+    stored = (root_of(store.value) for store in find(fir.Store, loop.body.ops))
     return any(is_local(root) or _is_lent(w, root) for root in stored)

@@ -3,6 +3,7 @@
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op
+from ftn.ir.dialects import arith, fir
 from ftn.ir.types import I1, PTR, Type
 
 _OVERFLOWING = {"arith.addi": "add", "arith.subi": "sub", "arith.muli": "mul"}
@@ -29,8 +30,8 @@ def _binary(w: FunctionWriter, op: Op, instruction: str) -> None:
     names[op.results[0]] = w.define(text)
 
 
-def emit_overflowing(w: FunctionWriter, op: Op) -> None:
-    wraps = "wraps" in op.attrs or w.module.options.wrapping_integers
+def emit_overflowing(w: FunctionWriter, op: arith.IntegerBinary) -> None:
+    wraps = op.wraps or w.module.options.wrapping_integers
     _binary(w, op, _OVERFLOWING[op.name] + (" " if wraps else " nsw "))
 
 
@@ -38,16 +39,16 @@ def emit_exact(w: FunctionWriter, op: Op) -> None:
     _binary(w, op, _EXACT[op.name] + " ")
 
 
-def emit_real(w: FunctionWriter, op: Op) -> None:
+def emit_real(w: FunctionWriter, op: arith.RealBinary) -> None:
     _binary(w, op, f"{_REAL[op.name]} {w.float_flags(op)}")
 
 
-def emit_compare_integers(w: FunctionWriter, op: Op) -> None:
-    _binary(w, op, f"icmp {op.attrs['predicate']} ")
+def emit_compare_integers(w: FunctionWriter, op: arith.CmpI) -> None:
+    _binary(w, op, f"icmp {op.predicate} ")
 
 
-def emit_compare_reals(w: FunctionWriter, op: Op) -> None:
-    _binary(w, op, f"fcmp {w.float_flags(op)}{op.attrs['predicate']} ")
+def emit_compare_reals(w: FunctionWriter, op: arith.CmpF) -> None:
+    _binary(w, op, f"fcmp {w.float_flags(op)}{op.predicate} ")
 
 
 def emit_extreme(w: FunctionWriter, op: Op) -> None:
@@ -56,11 +57,11 @@ def emit_extreme(w: FunctionWriter, op: Op) -> None:
     w.names[op.result] = w.define(f"call {type} {callee}({', '.join(map(w.typed, op.operands))})")
 
 
-def emit_negate(w: FunctionWriter, op: Op) -> None:
+def emit_negate(w: FunctionWriter, op: arith.NegF) -> None:
     w.names[op.result] = w.define(f"fneg {w.float_flags(op)}{w.typed(op.operands[0])}")
 
 
-def emit_select(w: FunctionWriter, op: Op) -> None:
+def emit_select(w: FunctionWriter, op: arith.Select) -> None:
     condition, if_true, if_false = op.operands
     type = op.result.type
     if type.is_complex:
@@ -86,11 +87,11 @@ def conversion(source: Type, result: Type, unsigned: bool) -> str:
     return "zext" if unsigned else "sext"
 
 
-def emit_convert(w: FunctionWriter, op: Op) -> None:
+def emit_convert(w: FunctionWriter, op: fir.Convert) -> None:
     source, result = op.operands[0], op.results[0]
     name = w.names[source]
     if source.type is not result.type:
-        how = conversion(source.type, result.type, source.type is I1 or "unsigned" in op.attrs)
+        how = conversion(source.type, result.type, source.type is I1 or op.unsigned)
         name = w.define(f"{how} {TYPES[source.type]} {name} to {TYPES[result.type]}")
         if how in ("fptosi", "fptoui"):
             # Out of range, the result is some integer, not a licence to delete code.
@@ -109,5 +110,5 @@ def emit_aggregate(w: FunctionWriter, op: Op) -> None:
     w.parts[op.result] = [w.names[member] for member in op.operands]
 
 
-def emit_extract(w: FunctionWriter, op: Op) -> None:
-    w.names[op.result] = w.member(op.operands[0], op.attrs.get("index", 0))
+def emit_extract(w: FunctionWriter, op: fir.ExtractValue) -> None:
+    w.names[op.result] = w.member(op.operands[0], op.index)

@@ -1,6 +1,6 @@
 """Both sides of a call: the caller's, and the callee's entry and return."""
 
-from ftn.codegen.instructions.abi import Way, argument_passing, result_passing
+from ftn.codegen.instructions.abi import argument_passing, result_passing
 from ftn.codegen.instructions.memory import (
     ALLOCATOR_ATTRIBUTES,
     load_complex,
@@ -11,7 +11,9 @@ from ftn.codegen.instructions.vector_math import SCALAR_FUNCTIONS, variants_attr
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Address, Op, Value
+from ftn.ir.dialects import fir
 from ftn.ir.types import F32X2, PTR
+from ftn.targets.architecture import Way
 
 _RESULT_ADDRESS = "%result"
 _DECLARED_AS = {"pyf_allocate": ALLOCATOR_ATTRIBUTES, "pyf_try_allocate": ALLOCATOR_ATTRIBUTES}
@@ -46,21 +48,21 @@ def _receive(w: FunctionWriter, value: Value, way: Way, name: str) -> None:
         w.parts[value] = load_complex(w, value.type, name)
 
 
-def _call_attributes(w: FunctionWriter, op: Op, name: str) -> str:
-    if "noreturn" in op.attrs:
+def _call_attributes(w: FunctionWriter, op: fir.Call, name: str) -> str:
+    if op.noreturn:
         return " noreturn cold"
-    if "constrained" in op.attrs:
+    if op.constrained:
         return " nobuiltin"
-    if "reads" in op.attrs:
+    if op.reads:
         return " memory(argmem: read) willreturn nosync"
     is_maths = name in SCALAR_FUNCTIONS and all(v.type.is_float for v in op.operands[1:])
-    text = " memory(none) willreturn nosync" if is_maths or "pure" in op.attrs else ""
+    text = " memory(none) willreturn nosync" if is_maths or op.pure else ""
     return text + variants_attribute(w.module, name) if is_maths else text
 
 
-def emit_call(w: FunctionWriter, op: Op) -> None:
+def emit_call(w: FunctionWriter, op: fir.Call) -> None:
     callee, *arguments = op.operands
-    attrs, target = op.attrs, w.module.target
+    target = w.module.target
     name = callee.symbol if isinstance(callee, Address) else ""
     if name == "free" and len(arguments) == 1 and arguments[0].type is PTR and not op.results:
         w.lines.append(release_call(w, w.names[arguments[0]]))
@@ -75,19 +77,19 @@ def emit_call(w: FunctionWriter, op: Op) -> None:
         values = [w.names[argument] for argument in arguments]
     else:
         way, returned = result_passing(result_type, target)
-        passings = argument_passing([argument.type for argument in arguments], attrs, target)
+        passings = argument_passing([argument.type for argument in arguments], op, target)
         parameters = [passing.text for passing in passings]
         values = [_send(w, v, passing.way) for v, passing in zip(arguments, passings, strict=True)]
     if way is Way.MEMORY:
         parameters.insert(0, returned)
         values.insert(0, w.stack_slot(op.result.type.size, 16))
         returned = "void"
-    if "fresh" in attrs:
+    if op.fresh:
         returned = f"noalias {returned}"
 
     head, signature = returned, ", ".join(parameters)
-    if "variadic" in attrs:
-        signature = ", ".join([*(TYPES[v.type] for v in arguments[: attrs["variadic"]]), "..."])
+    if op.variadic is not None:
+        signature = ", ".join([*(TYPES[v.type] for v in arguments[: op.variadic]), "..."])
         head = f"{returned} ({signature})"
     if name:
         w.module.declare(name, returned, signature, _DECLARED_AS.get(name, "nounwind"))
@@ -99,7 +101,7 @@ def emit_call(w: FunctionWriter, op: Op) -> None:
         w.lines.append(text)
     if op.results:
         _receive(w, op.results[0], way, values[0] if way is Way.MEMORY else w.define(text))
-    if "noreturn" in attrs:
+    if op.noreturn:
         w.terminate("unreachable")
 
 
@@ -107,10 +109,10 @@ def receive_arguments(w: FunctionWriter) -> tuple[str, str]:
     """Give the function's result type and parameter list."""
     function, target = w.function, w.module.target
     arguments = function.body.args
-    way, returned = result_passing(function.attrs.get("result_type"), target)
+    way, returned = result_passing(function.result_type, target)
     parameters = [f"{returned} {_RESULT_ADDRESS}"] if way is Way.MEMORY else []
-    passings = argument_passing([argument.type for argument in arguments], function.attrs, target)
-    readable = function.attrs.get("dereferenceable", {})
+    passings = argument_passing([argument.type for argument in arguments], function, target)
+    readable = function.dereferenceable
     for number, (argument, passing) in enumerate(zip(arguments, passings, strict=True)):
         facts = f" dereferenceable({readable[number]})" if readable.get(number) else ""
         parameters.append(f"{passing.text}{facts} %arg{number}")
@@ -120,7 +122,7 @@ def receive_arguments(w: FunctionWriter) -> tuple[str, str]:
 
 def return_from(w: FunctionWriter, value: Value | None) -> None:
     """Without a value, a function that has a result returns zero."""
-    type = w.function.attrs.get("result_type")
+    type = w.function.result_type
     way = result_passing(type, w.module.target).way
     if type is None or way is Way.MEMORY:
         if value is not None:

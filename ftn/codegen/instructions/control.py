@@ -5,8 +5,9 @@ from ftn.codegen.loop_marks import loop_mark
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op, constant_of
+from ftn.ir.dialects import cf, fir
+from ftn.targets import HOST
 
-_PREFERRED_VECTOR_BITS = 256
 # What each attribute of a loop asks of LLVM.
 _HINTS = {
     "fallback": ['!"llvm.loop.isvectorized", i32 1', '!"llvm.loop.unroll.disable"'],
@@ -17,22 +18,22 @@ _HINTS = {
 }
 
 
-def _targets(op: Op) -> list[str]:
-    return [f"label %L{label.number}" for label in op.attrs["targets"]]
+def _targets(op: cf.Branch) -> list[str]:
+    return [f"label %L{label.number}" for label in op.targets]
 
 
-def emit_label(w: FunctionWriter, op: Op) -> None:
-    w.start(f"L{op.attrs['label'].number}")
+def emit_label(w: FunctionWriter, op: cf.Mark) -> None:
+    w.start(f"L{op.label.number}")
 
 
-def emit_branch(w: FunctionWriter, op: Op) -> None:
+def emit_branch(w: FunctionWriter, op: cf.Branch) -> None:
     w.terminate("br " + ", ".join([*map(w.typed, op.operands), *_targets(op)]))
 
 
-def emit_switch(w: FunctionWriter, op: Op) -> None:
+def emit_switch(w: FunctionWriter, op: cf.Switch) -> None:
     default, *targets = _targets(op)
     type = TYPES[op.operands[0].type]
-    pairs = zip(op.attrs.get("cases", ()), targets, strict=True)
+    pairs = zip(op.cases, targets, strict=True)
     cases = " ".join(f"{type} {case}, {target}" for case, target in pairs)
     w.terminate(f"switch {w.typed(op.operands[0])}, {default} [{cases}]")
 
@@ -62,28 +63,28 @@ def emit_if(w: FunctionWriter, op: Op) -> None:
         w.names[result] = w.define(f"phi {TYPES[result.type]} {', '.join(choices)}")
 
 
-def _loop_hints(w: FunctionWriter, op: Op, *hints: str) -> str:
-    nodes = [loop_mark(w.module, op.attrs["mark"])] if "mark" in op.attrs else []
+def _loop_hints(w: FunctionWriter, op: fir.DoLoop, *hints: str) -> str:
+    nodes = [loop_mark(w.module, op.mark)] if op.mark is not None else []
     nodes += [w.module.node(f"!{{{hint}}}") for hint in hints]
     if not nodes:
         return ""
     return ", !llvm.loop " + w.module.distinct_node(f"distinct !{{!self, {', '.join(nodes)}}}")
 
 
-def _body(w: FunctionWriter, op: Op) -> str:
+def _body(w: FunctionWriter, op: fir.DoLoop) -> str:
     """Write a loop's body, and give the metadata for its back edge."""
-    module, attrs = w.module, op.attrs
-    hints = [hint for name in attrs for hint in _HINTS.get(name, ())]
-    if "lane_bits" in attrs and module.target.vector_variants:
-        bits = min(max(module.target.vector_variants.values()), _PREFERRED_VECTOR_BITS)
-        hints.append(f'!"llvm.loop.vectorize.width", i32 {bits // attrs["lane_bits"]}')
-    is_vectorized = module.options.opt_level and not ("fallback" in attrs or "scalar" in attrs)
-    is_independent = "independent" in attrs and is_vectorized and not hides_own_storage(w, op)
-    if not is_independent and "proven" not in attrs:
+    module = w.module
+    hints = [hint for name, asked in _HINTS.items() if getattr(op, name) for hint in asked]
+    if op.lane_bits and module.target.vector_variants:
+        bits = min(max(module.target.vector_variants.values()), HOST.preferred_vector_bits)
+        hints.append(f'!"llvm.loop.vectorize.width", i32 {bits // op.lane_bits}')
+    is_vectorized = module.options.opt_level and not (op.fallback or op.scalar)
+    is_independent = op.independent and is_vectorized and not hides_own_storage(w, op)
+    if not is_independent and not op.proven:
         w.region(op.body)
         return _loop_hints(w, op, *hints)
     group = module.distinct_node("distinct !{}")
-    w.independent_loops.append((group, "proven" in attrs))
+    w.independent_loops.append((group, op.proven))
     w.region(op.body)
     w.independent_loops.pop()
     return _loop_hints(w, op, *hints, f'!"llvm.loop.parallel_accesses", {group}')
@@ -99,7 +100,7 @@ def _steps_after_first(w: FunctionWriter, type: str, start: str, stop: str, step
     return w.define(f"udiv {type} {distance}, {stride}")
 
 
-def emit_loop(w: FunctionWriter, op: Op) -> None:
+def emit_loop(w: FunctionWriter, op: fir.DoLoop) -> None:
     """A test for no iterations, then a loop that tests at its end."""
     start, stop, step = (w.names[operand] for operand in op.operands)
     type, known_step = TYPES[op.operands[0].type], constant_of(op.operands[2])

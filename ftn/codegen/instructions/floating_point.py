@@ -3,7 +3,7 @@
 from ftn.codegen.instructions.arithmetic import conversion
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, ModuleWriter
-from ftn.ir.core import Op
+from ftn.ir.dialects import arith
 from ftn.ir.types import F32, F64, I32, I64, Type
 
 # What the names of guards start with. `spurious_flags` removes them once LLVM has optimized.
@@ -31,12 +31,12 @@ def _declare_guard(module: ModuleWriter, name: str, type: Type) -> None:
     module.declare(name, scalar, f"{scalar}, i32", attributes)
 
 
-def emit_guard(w: FunctionWriter, op: Op) -> None:
+def emit_guard(w: FunctionWriter, op: arith.Guard) -> None:
     value = op.operands[0]
-    name = f"{GUARD}{op.attrs['idle']}.{value.type}"
+    name = f"{GUARD}{op.idle}.{value.type}"
     if name not in w.module.declarations:
         _declare_guard(w.module, name, value.type)
-    arguments = f"{w.typed(value)}, i32 {op.attrs['scope']}"
+    arguments = f"{w.typed(value)}, i32 {op.scope}"
     w.names[op.result] = w.define(f"call {TYPES[value.type]} @{name}({arguments})")
 
 
@@ -60,14 +60,14 @@ def _extreme(w: FunctionWriter, predicate: str, x: str, y: str) -> str:
     return w.define(f"select i1 {keeps}, {x}, {y}")
 
 
-def emit_constrained(w: FunctionWriter, op: Op) -> None:
-    operation, attrs, type = op.attrs["operation"], op.attrs, op.result.type
+def emit_constrained(w: FunctionWriter, op: arith.Constrained) -> None:
+    operation, type = op.operation, op.result.type
     operands = [w.typed(operand) for operand in op.operands]
-    if operation == "arith.cmpf":
-        name = "fcmps" if "signaling" in attrs else "fcmp"
-        result = _compare(w, name, attrs["predicate"], *operands)
+    if op.predicate is not None:
+        name = "fcmps" if op.signaling else "fcmp"
+        result = _compare(w, name, op.predicate, *operands)
     elif operation == "fir.convert":
-        name = conversion(op.operands[0].type, type, "unsigned" in attrs)
+        name = conversion(op.operands[0].type, type, op.unsigned)
         result = w.define(f"freeze {TYPES[type]} {_call(w, name, TYPES[type], operands)}")
     elif operation in _EXTREMES:
         result = _extreme(w, _EXTREMES[operation], *operands)

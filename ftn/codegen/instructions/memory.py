@@ -5,6 +5,7 @@ from ftn.codegen.instructions.aliasing import access_groups
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op, Value, constant_of
+from ftn.ir.dialects import fir
 from ftn.ir.types import Type
 
 # A temporary of run-time size uses this much stack, or the heap when it needs more.
@@ -20,9 +21,9 @@ _RELEASE_ATTRIBUTES = (
 )
 
 
-def emit_alloca(w: FunctionWriter, op: Op) -> None:
-    align = max(op.attrs.get("align", 8), 1)
-    w.names[op.results[0]] = w.stack_slot(op.attrs.get("size", 0), align)
+def emit_alloca(w: FunctionWriter, op: fir.Alloca) -> None:
+    align = max(op.align, 1)
+    w.names[op.results[0]] = w.stack_slot(op.size, align)
 
 
 def _heap(w: FunctionWriter, op: Op) -> str:
@@ -77,28 +78,27 @@ def emit_freemem(w: FunctionWriter, op: Op) -> None:
     w.start(after)
 
 
-def emit_coordinate(w: FunctionWriter, op: Op) -> None:
+def emit_coordinate(w: FunctionWriter, op: fir.CoordinateOf) -> None:
     base, offset = op.operands
     names = w.names
-    unit = f"[{op.attrs['scale']} x i8]" if "scale" in op.attrs else "i8"
-    bounded = "" if "wraps" in op.attrs else "inbounds "
+    unit = f"[{op.scale} x i8]" if op.scale != 1 else "i8"
+    bounded = "" if op.wraps else "inbounds "
     text = f"getelementptr {bounded}{unit}, ptr {names[base]}, i64 {names[offset]}"
     names[op.results[0]] = w.define(text)
 
 
-def _access(w: FunctionWriter, op: Op, type: Type, address: Value) -> tuple[str, str]:
+def _access(w: FunctionWriter, op: fir.Access, type: Type, address: Value) -> tuple[str, str]:
     """What goes before the type, and after the address, of a load or a store."""
-    attrs = op.attrs
-    if "ordering" in attrs:
-        return "atomic ", f" {attrs['ordering']}, align {type.size}"
+    if op.ordering:
+        return "atomic ", f" {op.ordering}, align {type.size}"
     # Storage association can leave a 16-byte value aligned to less.
-    align = 1 if "unaligned" in attrs else min(type.size, 8)
-    suffix = f", align {align}{w.alias_tags.get(attrs.get('alias'), '')}"
-    if "invariant" in attrs:
+    align = 1 if op.unaligned else min(type.size, 8)
+    suffix = f", align {align}{w.alias_tags.get(op.alias, '')}"
+    if isinstance(op, fir.Load) and op.invariant:
         suffix += f", !invariant.load {w.module.node('!{}')}"
     if w.independent_loops:
         suffix += access_groups(w, op, address)
-    return "volatile " if "volatile" in attrs else "", suffix
+    return "volatile " if op.volatile else "", suffix
 
 
 def _member_addresses(w: FunctionWriter, type: Type, address: str) -> list[str]:
@@ -118,7 +118,7 @@ def store_complex(w: FunctionWriter, value: Value, at: str, how: str = "", tail:
         w.lines.append(f"store {how}{part} {member}, ptr {address}{tail}")
 
 
-def emit_load(w: FunctionWriter, op: Op) -> None:
+def emit_load(w: FunctionWriter, op: fir.Load) -> None:
     address, result = op.operands[0], op.results[0]
     type = result.type
     if type.members:
@@ -131,7 +131,7 @@ def emit_load(w: FunctionWriter, op: Op) -> None:
     w.names[result] = w.define(f"load {how}{TYPES[type]}, ptr {w.names[address]}{tail}")
 
 
-def emit_store(w: FunctionWriter, op: Op) -> None:
+def emit_store(w: FunctionWriter, op: fir.Store) -> None:
     value, address = op.operands
     type, names = value.type, w.names
     how, tail = _access(w, op, type.members[0] if type.members else type, address)
@@ -141,9 +141,8 @@ def emit_store(w: FunctionWriter, op: Op) -> None:
         w.lines.append(f"store {how}{TYPES[type]} {names[value]}, ptr {names[address]}{tail}")
 
 
-def _stream_line(w: FunctionWriter, op: Op) -> None:
+def _stream_line(w: FunctionWriter, op: fir.Copy, type: Type) -> None:
     target, source, size = (w.names[operand] for operand in op.operands)
-    type = op.attrs["streaming"]
     vector = f"<{int(size) // type.size} x {TYPES[type]}>"
     line = w.define(f"load {vector}, ptr {source}, align {size}")
     hint = w.module.node("!{i32 1}")
@@ -151,34 +150,34 @@ def _stream_line(w: FunctionWriter, op: Op) -> None:
 
 
 def emit_copy_or_fill(w: FunctionWriter, op: Op) -> None:
-    if "streaming" in op.attrs:
-        _stream_line(w, op)
+    if isinstance(op, fir.Copy) and op.streaming:
+        _stream_line(w, op, op.streaming)
         return
-    if op.name == "fir.fill":
+    if not isinstance(op, fir.Copy):
         callee = w.module.declare("llvm.memset.p0.i64", "void", "ptr, i8, i64, i1")
     else:
-        name = "memmove" if "overlap" in op.attrs else "memcpy"
+        name = "memmove" if op.overlap else "memcpy"
         callee = w.module.declare(f"llvm.{name}.p0.p0.i64", "void", "ptr, ptr, i64, i1")
     w.lines.append(f"call void {callee}({', '.join(map(w.typed, op.operands))}, i1 false)")
 
 
-def emit_read_modify_write(w: FunctionWriter, op: Op) -> None:
+def emit_read_modify_write(w: FunctionWriter, op: fir.AtomicRmw) -> None:
     operands = ", ".join(map(w.typed, op.operands))
-    ordering = op.attrs.get("ordering", "monotonic")
-    w.names[op.result] = w.define(f"atomicrmw {op.attrs['operator']} {operands} {ordering}")
+    ordering = op.ordering
+    w.names[op.result] = w.define(f"atomicrmw {op.operator} {operands} {ordering}")
 
 
-def emit_compare_and_swap(w: FunctionWriter, op: Op) -> None:
-    ordering = op.attrs.get("ordering", "monotonic")
+def emit_compare_and_swap(w: FunctionWriter, op: fir.CmpXchg) -> None:
+    ordering = op.ordering
     on_failure = {"release": "monotonic", "acq_rel": "acquire"}.get(ordering, ordering)
     pair = w.define(f"cmpxchg {', '.join(map(w.typed, op.operands))} {ordering} {on_failure}")
     for index, result in enumerate(op.results):
         w.names[result] = w.define(f"extractvalue {{{TYPES[op.result.type]}, i1}} {pair}, {index}")
 
 
-def emit_fence(w: FunctionWriter, op: Op) -> None:
-    w.lines.append(f"fence {op.attrs.get('ordering', 'seq_cst')}")
+def emit_fence(w: FunctionWriter, op: fir.Fence) -> None:
+    w.lines.append(f"fence {op.ordering}")
 
 
-def emit_declare(w: FunctionWriter, op: Op) -> None:
+def emit_declare(w: FunctionWriter, op: fir.Declare) -> None:
     w.describe(op)

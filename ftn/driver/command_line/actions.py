@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from ftn.codegen.nvptx.target import ARCHITECTURE_PATTERN, DEFAULT_ARCHITECTURE
 from ftn.driver.invocation import DriverError, Goal, Invocation, Language
+from ftn.targets import HOST
 
 Action = Callable[[Invocation, str], None]
 
@@ -132,9 +133,7 @@ def line_length(invocation: Invocation, text: str) -> None:
 
 
 def processor(invocation: Invocation, name: str) -> None:
-    from ftn.support.x86_64 import PROCESSORS
-
-    invocation.options.cpu = one_of(name, ["native", *PROCESSORS])
+    invocation.options.cpu = one_of(name, ["native", *HOST.processors])
 
 
 def offload_targets(invocation: Invocation, text: str) -> None:

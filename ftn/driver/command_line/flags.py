@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ftn.driver.command_line import actions as do
 from ftn.driver.invocation import Goal
+from ftn.targets import HOST
 
 
 class Flag(NamedTuple):
@@ -127,9 +128,8 @@ SECTIONS: dict[str, list[Flag]] = {
     "Optimization": [
         Flag("-O*LEVEL", do.level, "0 to 3, or fast; the default is -O2", also_for_c=True),
         Flag("-march=*CPU", do.processor, "a processor, or `native`", also_for_c=True),
-        Flag("-mavx", do.option("cpu", "sandybridge"), also_for_c=True),
-        Flag("-mavx2, -mfma", do.option("cpu", "x86-64-v3"), also_for_c=True),
-        Flag("-mavx512*", do.option("cpu", "x86-64-v4"), also_for_c=True),
+        *(Flag(spellings, do.option("cpu", name), also_for_c=True)
+          for spellings, name in HOST.processor_flags.items()),
         Flag("-ffast-math, -funsafe-math-optimizations", do.option("fast_math"),
              "let real arithmetic be reordered", also_for_c=True),
         Flag("-fno-fast-math, -fno-unsafe-math-optimizations", do.option("fast_math", False),
@@ -252,7 +252,7 @@ SECTIONS: dict[str, list[Flag]] = {
     ],
     REFUSED: [
         _refused("-fcoarray=*", "coarrays are not supported"),
-        _refused("-m32, -mx32", "only 64-bit code is supported"),
+        *(_refused(spellings, reason) for spellings, reason in HOST.refused_flags.items()),
         _refused("-Wp,*", "pass -D, -U, -I and -MD directly"),
         _refused("-fsanitize=*", "there are no sanitizers; use -fcheck=all, or valgrind"),
         _refused("-fdec*", "DEC structures are not supported; common extensions need no flag"),
@@ -285,15 +285,15 @@ SECTIONS: dict[str, list[Flag]] = {
             "-ffree-line-length*, -fcray-pointer, -fdollar-ok, -fallow-argument-mismatch, "
             "-fallow-invalid-boz, -fall-intrinsics, -fno-second-underscore, -fno-f2c, -fsign-zero, "
             "-falign-commons, -frecord-marker=4, -fd-lines-as-comments, -fcoarray=none, "
-            "-fcoarray=single, -fmax-array-constructor=*, -fmax-identifier-length=*, -m64, "
-            "-mcmodel=*, -mfpmath=sse, -mieee-fp, -fno-finite-math-only, -fcommon, -fno-common, "
+            "-fcoarray=single, -fmax-array-constructor=*, -fmax-identifier-length=*, "
+            "-mcmodel=*, -fno-finite-math-only, -fcommon, -fno-common, "
             "-static-libgfortran, -static-libquadmath",
             do.ignore, "These need no flag here, or make no difference to a valid program"),
         Flag(
             "-fno-math-errno, -fno-signed-zeros, -freciprocal-math, -ffinite-math-only, "
-            "-fno-semantic-interposition, -fexternal-blas, -fblas-matmul-limit=*, -msse*, -mssse3, "
-            "-mpopcnt, -mbmi*",
+            "-fno-semantic-interposition, -fexternal-blas, -fblas-matmul-limit=*",
             do.ignore, "These allow a shortcut, which is not taken"),
+        Flag(HOST.ignored_flags, do.ignore, "These are the default, or are left to -march"),
         Flag(
             "-W*, -std=*, -pedantic, -pedantic-errors, -frange-check, -fno-range-check, "
             "-fbacktrace, -fno-backtrace, -grecord-gcc-switches, "
@@ -301,7 +301,7 @@ SECTIONS: dict[str, list[Flag]] = {
             "-fno-diagnostics-*, -fmessage-length=*",
             do.ignore, "These choose among gfortran's messages"),
         Flag(
-            "-pipe, -mtune=*, -mcpu=*, -mprefer-vector-width=*, -fmax-stack-var-size=*, "
+            "-pipe, -mtune=*, -mcpu=*, -fmax-stack-var-size=*, "
             "-fstack-arrays, -fno-stack-arrays, -funroll-*, -fno-unroll-loops, -fpeel-loops, "
             "-funswitch-loops, -ftree-*, -fno-tree-*, -fvect-cost-model=*, -finline*, "
             "-fno-inline*, -floop-*, -fipa-*, -fno-ipa-*, -falign-functions*, -falign-loops*, "

@@ -19,7 +19,7 @@ from ftn.lower.entities import (
     to_memory,
 )
 from ftn.lower.objects import assigning, descriptors, lifetime
-from ftn.lower.procedures import conventions, gfortran, system_v
+from ftn.lower.procedures import by_value, conventions, gfortran
 from ftn.lower.procedures.conventions import Passing
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
@@ -129,7 +129,7 @@ def _as_value(ctx: Context, value: Lowered, type: tree.Type) -> Value:
 def _add_structure(ctx: Context, arguments: Arguments, structure: Entity) -> None:
     b, derived = ctx.b, structure.type.derived
     assert derived is not None
-    words = system_v.argument_words(derived, arguments.in_registers())
+    words = by_value.argument_words(derived, arguments.in_registers())
     if words is None:
         arguments.in_memory[len(arguments.values)] = [derived.size, max(derived.alignment, 8)]
         arguments.values.append(structure.address)

@@ -22,7 +22,7 @@ from ftn.lower.entities import (
     rebased,
 )
 from ftn.lower.objects import descriptors, lifetime, structures, type_info
-from ftn.lower.procedures import arguments, conventions, dispatch, gfortran, hosts, system_v
+from ftn.lower.procedures import arguments, by_value, conventions, dispatch, gfortran, hosts
 from ftn.lower.procedures.arguments import Actual
 from ftn.lower.procedures.conventions import Returning
 from ftn.lower.values import arrays, characters
@@ -261,7 +261,7 @@ def _prepare_result(
         return text, None
     if returning is Returning.STRUCTURE:
         assert type.derived is not None
-        in_registers = system_v.result_type(type.derived)
+        in_registers = by_value.result_type(type.derived)
         if in_registers is not None:
             return entity_of(b, type, b.alloca(16, 16)), in_registers
     shape = structures.static_entity(ctx, variable, NULL)

@@ -7,7 +7,7 @@ from ftn.ir.types import I32, I64, PTR, Type
 from ftn.lower import checks
 from ftn.lower.context import Context, Frame, ModuleContext, Places
 from ftn.lower.entities import memory_type
-from ftn.lower.procedures import conventions, hosts, system_v, variables
+from ftn.lower.procedures import by_value, conventions, hosts, variables
 from ftn.lower.procedures.conventions import Passing, Returning
 from ftn.lower.procedures.dummies import Incoming
 from ftn.lower.procedures.entries import reached_statements
@@ -153,7 +153,7 @@ def _returns_in_registers(procedure: Procedure) -> Type | None:
         return memory_type(procedure.result.type)
     if procedure.result is not None and returning is Returning.STRUCTURE:
         assert procedure.result.type.derived is not None
-        return system_v.result_type(procedure.result.type.derived)
+        return by_value.result_type(procedure.result.type.derived)
     return None
 
 
@@ -208,7 +208,7 @@ def _readable_size(dummy: Variable, passing: Passing) -> int | None:
 def _receive_structure(ctx: Context, function: _Function, type: tree.Type) -> Value:
     b, derived = ctx.b, type.derived
     assert derived is not None
-    words = system_v.argument_words(derived, function.in_registers())
+    words = by_value.argument_words(derived, function.in_registers())
     if words is None:
         op, layout = function.op, [derived.size, max(derived.alignment, 8)]
         op.by_value = {**op.by_value, len(op.body.args): layout}

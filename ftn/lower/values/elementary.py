@@ -9,6 +9,7 @@ from functools import reduce
 
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Const, Value
+from ftn.ir.dialects import fir
 from ftn.ir.maths import C_SUFFIXES
 from ftn.ir.types import F32, F64, INTEGERS
 from ftn.lower.values import arithmetic
@@ -146,5 +147,6 @@ def quiet_remainder(b: Builder, a: Value, p: Value) -> Value:
         lambda: b.choose(b.compare("<", size, period), lambda: a, divided),
         lambda: b.call("fmod" + C_SUFFIXES[type], type, a, p, pure=True),
     )
-    b.ops[-1].attrs["host_shortcut"] = True
+    if isinstance(result.op, fir.If):
+        result.op.host_shortcut = True
     return result

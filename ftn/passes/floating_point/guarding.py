@@ -52,13 +52,20 @@ def _has_branches(op: Op) -> bool:
 
 
 def _only_selects(loop: Op) -> bool:
-    """Whether the loop has conditional arithmetic, and its conditions only choose among values."""
+    """Whether the loop has conditional arithmetic, and its conditions only choose among values.
+
+    Nested conditions do not count: their masks can cost more than their branches.
+    """
     conditions = [op for op in loop.body.ops if op.regions]
+    if not all(isinstance(op, fir.If) for op in conditions):
+        return False
     return any(map(kind_of, walk(conditions))) and all(
         isinstance(op.address.op, fir.Alloca)
         if isinstance(op, fir.Access)
-        else isinstance(op, fir.If) or not (op.regions or place_written(op))
-        for op in walk(conditions)
+        else not (op.regions or place_written(op))
+        for condition in conditions
+        for region in condition.regions
+        for op in region.ops
     )
 
 

@@ -14,12 +14,12 @@ from ftn.semantics.expressions.operands import constant_integer
 from ftn.support.diagnostics import CompileError
 from ftn.support.records import record
 from ftn.support.source import Location
+from ftn.targets import HOST
 
 # What may be true of the code being compiled, by trait.
 _PROPERTIES = {
     "kind": {"host", "nohost", "cpu", "any"},
-    "arch": {"x86_64", "x86", "x86-64"},
-    "isa": {"x86_64", "sse", "sse2"},
+    **HOST.selector_traits,
     "vendor": {"pyflang"},
     "extension": set(),
 }

@@ -6,6 +6,7 @@ from enum import Enum, IntEnum
 from typing import TYPE_CHECKING
 
 from ftn.support.records import record, value_record
+from ftn.targets import HOST
 
 if TYPE_CHECKING:
     from ftn.semantics.tree.expressions import Expr
@@ -30,8 +31,8 @@ class Category(IntEnum):
 KINDS = {
     Category.INTEGER: (1, 2, 4, 8, 16),
     Category.LOGICAL: (1, 2, 4, 8, 16),
-    Category.REAL: (4, 8, 10, 16),
-    Category.COMPLEX: (4, 8, 10, 16),
+    Category.REAL: HOST.real_kinds,
+    Category.COMPLEX: HOST.real_kinds,
     Category.CHARACTER: (1, 4),
 }
 

@@ -40,7 +40,8 @@ def selected_real_kind(call: tree.IntrinsicCall, *arguments: tree.Constant | Non
     precision, range, radix = (argument.value if argument else None for argument in arguments)
     if radix not in (None, 2):
         return -5
-    for kind, model in MODELS.items():
+    for kind in tree.KINDS[Category.REAL]:
+        model = MODELS[kind]
         if model.precision >= (precision or 0) and model.range >= (range or 0):
             return kind
     widest = MODELS[16]

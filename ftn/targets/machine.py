@@ -1,10 +1,11 @@
-"""What the cost model needs to know of the processor that code is for."""
+"""The processor that code is for, and what the cost model needs to know of it."""
 
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ftn.support import x86_64
+from ftn.targets import HOST
+from ftn.targets.architecture import Processor
 
 _CACHES = Path("/sys/devices/system/cpu/cpu0/cache")
 
@@ -30,15 +31,17 @@ def _host_caches() -> dict[str, int]:
 
 
 @cache
-def machine_for(cpu: str) -> Machine:
-    """`cpu` is a value of -march."""
-    if cpu == "native":
-        from llvmlite import binding
+def processor_for(cpu: str | None) -> Processor:
+    """`cpu` is the value of -march, if one was given."""
+    if cpu != "native":
+        return HOST.processor(cpu or HOST.baseline)
+    from llvmlite import binding  # slow to import, and only this needs it before code generation
 
-        present = binding.get_host_cpu_features()
-        extension = [name for name in x86_64.VECTOR_EXTENSIONS if present.get(name)][-1]
-    else:
-        extension = x86_64.PROCESSORS[cpu]
-    bits = x86_64.VECTOR_EXTENSIONS[extension][1]
-    machine = Machine(bits // 8, 32 if bits == 512 else 16)
+    return HOST.native_processor(binding.get_host_cpu_name(), binding.get_host_cpu_features())
+
+
+@cache
+def machine_for(cpu: str | None) -> Machine:
+    processor = processor_for(cpu)
+    machine = Machine(processor.vector_bytes, processor.vector_registers)
     return machine._replace(**_host_caches()) if cpu == "native" else machine
