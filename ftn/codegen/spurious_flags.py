@@ -22,9 +22,10 @@ _DEFINITION = re.compile(rf"  ({_NAME}) = (?:tail )?(\w+) ")
 _VECTOR_TYPE = re.compile(r"<(\d+) x (\w+)>")
 _VALUES = re.compile(_VALUE)
 _GUARD_CALL = re.compile(
-    rf"(?P<type><\d+ x \w+>|\w+) @{re.escape(GUARD)}(?P<idle>nan|zero)[\w.]*"
-    rf"\((?P=type) (?:\w+(?:\([^)]*\))? )*?(?P<value>{_VALUE}|[\w.+-]+), .*?"
-    rf"(?:, (?P<mask><\d+ x i1>) (?:noundef )?(?P<lanes>{_VALUE}))?\)(?: #\d+)?(?P<debug>, !.*|)$"
+    rf"(?P<type>(?P<vector><\d+ x )\w+>|\w+) @{re.escape(GUARD)}(?P<idle>nan|zero)[\w.]*"
+    r"\((?P=type) (?:noundef |(?:nofpclass|range)\([^)]*\) )*(?P<value>.+?), "
+    rf"(?(vector)<\d+ x i32> .*, (?P<mask><\d+ x i1>) (?:noundef )?(?P<lanes>{_VALUE})|i32 .*?)"
+    r"\)(?: #\d+)?(?P<debug>, !.*|)$"
 )
 _SUM = re.compile(
     rf"  (?P<name>{_NAME}) = (?P<opcode>fadd|fsub) (?P<flags>[a-z ]*)"

@@ -7,10 +7,10 @@ from ftn.support.records import record
 
 # The procedures with which a program changes how arithmetic rounds, and the others with which it
 # could tell when an operation was done.
-_SET_ROUNDING = frozenset(("ieee_set_rounding_mode", "ieee_set_modes"))
-_OBSERVE_EXCEPTIONS = frozenset(
-    ("ieee_get_flag", "ieee_set_halting_mode", "ieee_set_underflow_mode")
-)
+_SET_ROUNDING = {"ieee_set_rounding_mode", "ieee_set_modes"}
+_OBSERVE_EXCEPTIONS = {"ieee_set_halting_mode", "ieee_set_underflow_mode"} | {
+    f"ieee_{verb}_{state}" for verb in ("get", "set") for state in ("flag", "status")
+}
 
 
 @record

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "core.h"
+#include "machine.h"
 #include "storage.h"
 
 /* The linker's bounds of the program's static data that starts as zero. */
@@ -76,6 +77,7 @@ void pyf_enable_traps(int32_t exceptions) {
   static const int flags[] = {FE_INVALID, 0, FE_DIVBYZERO, FE_OVERFLOW, FE_UNDERFLOW, FE_INEXACT};
   for (int bit = 0; bit < 6; bit++)
     if (exceptions >> bit & 1) feenableexcept(flags[bit]);
+  if (exceptions & 2) trap_denormals();
 }
 
 /* Of threads that stop at once, one runs the exit handlers and the others wait for the end. */

@@ -4,6 +4,7 @@
  *   get_real_modes()              how this thread rounds and traps, as a number that is never zero
  *   set_real_modes(modes)         the reverse; it leaves the flags as they are
  *   signal_quietly(flags)         sets FE_ flags without trapping
+ *   trap_denormals()              from now on, an operand that is subnormal traps
  *   flushes_to_zero(), set_flush_to_zero(flushes)
  *   VECTOR_BYTES, WIDE            the vectors of the kernels, and the attribute that allows them
  *   has_wide_vectors()            whether a WIDE function may be called

@@ -18,6 +18,8 @@ static inline void set_real_modes(uint32_t modes) {
 
 static inline void signal_quietly(int flags) { _mm_setcsr(_mm_getcsr() | flags); }
 
+static inline void trap_denormals(void) { _mm_setcsr(_mm_getcsr() & ~_MM_MASK_DENORM); }
+
 static inline bool flushes_to_zero(void) { return _MM_GET_FLUSH_ZERO_MODE() == _MM_FLUSH_ZERO_ON; }
 
 static inline void set_flush_to_zero(bool flushes) {

@@ -167,7 +167,7 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-fbounds-check", lambda invocation, _: _CHECK(invocation, "bounds")),
         Flag("-fno-bounds-check", lambda invocation, _: _CHECK(invocation, "no-bounds")),
         Flag("-ffpe-trap=*LIST", do.list_of("fpe_traps", _TRAPS),
-             "stop at invalid, zero, overflow"),
+             "stop at invalid, zero, overflow, underflow, inexact, denormal"),
         Flag("-finit-real=*VALUE", do.choice("init_real", "zero nan snan inf -inf"),
              "start local reals at zero, nan, snan, inf or -inf"),
         Flag("-finit-integer=*N", do.number("init_integer"), "start local integers at N"),
