@@ -10,7 +10,7 @@ from ftn.codegen.spelling import TYPES
 from ftn.codegen.target import Target
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Address, Const, Mark, Op, Region, Value
-from ftn.ir.dialects import arith, fir
+from ftn.ir.dialects import arith, fir, func
 from ftn.ir.types import F32X2
 from ftn.support.diagnostics import CompileError
 from ftn.support.options import Options
