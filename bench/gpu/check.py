@@ -180,7 +180,7 @@ def tests(check):
     except Failure as failure:
         totals = re.findall(r"^\d+ \w+.* in [\d.]+s.*", str(failure), re.MULTILINE)
         check.fail("tests", Failure("\n".join([*totals, str(failure)])))
-        for name in re.findall(r"^(?:FAILED|ERROR) (\S+)", str(failure), re.MULTILINE)[:6]:
+        for name in re.findall(r"^(?:FAILED|ERROR) (tests/\S+)", str(failure), re.MULTILINE)[:6]:
             check.row("", name)
 
 
