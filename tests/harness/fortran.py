@@ -93,6 +93,9 @@ class FortranFile(pytest.File):
 
     def environments(self):
         device, environments, on_gpu = self.config.option.device, [], []
+        for count in self.comments.words("GPUS") if device == "gpu" else []:
+            if gpu.installed_count() < int(count):
+                pytest.skip(f"it needs {count} GPUs")
         for words in self.comments.variants("ENV"):
             environment = dict(word.split("=", 1) for word in words)
             if self.gpu_flags() and any(map(_SEPARATE_MEMORY.match, words)):

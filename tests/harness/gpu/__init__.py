@@ -50,6 +50,14 @@ def emulation():
     return {"LD_LIBRARY_PATH": str(library.parent), "MOCK_CUDA_PTXAS": find_tool("ptxas") or ""}
 
 
+@cache
+def installed_count():
+    """Another process asks, since a fork cannot use a driver that its parent has started."""
+    script = "from ftn.codegen.nvptx.installed import *; print(len(installed_gpus()))"
+    environment = os.environ | own_python_path()
+    return int(subprocess.check_output([sys.executable, "-c", script], env=environment))
+
+
 def build_flags(device):
     """For a test that can run on a GPU, given the --device option."""
     if device == "gpu":

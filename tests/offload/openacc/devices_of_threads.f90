@@ -1,6 +1,7 @@
 ! A thread follows the program's choice of device and queue until it makes its own.
 ! FLAGS: -fopenacc -fopenmp
 ! ENV: PYFLANG_DEVICE=sim:3
+! GPUS: 3
 program devices_of_threads
   use omp_lib
   use openacc
