@@ -62,7 +62,12 @@ def device_name(call: Op) -> str:
         if function in _TRANSCENDENTAL.split():
             name = function + "f" * (types[0] == "f32")
     name = _SAME_AS.get(name, name)
-    return f"__nv_{name}" if name in _MATHS else name
+    return maths_name(name) if name in _MATHS else name
+
+
+def maths_name(name: str) -> str:
+    """The device's name for a function of C's mathematical library."""
+    return f"__nv_{name}"
 
 
 @cache

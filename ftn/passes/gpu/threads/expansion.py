@@ -221,7 +221,7 @@ def _if(op: Op, sweep: Expansion) -> None:
 
 def _remainder(op: Op, sweep: Expansion) -> None:
     """LLVM's own would round."""
-    name = "__nv_fmodf" if op.result.type.bits == 32 else "__nv_fmod"
+    name = library.maths_name("fmodf" if op.result.type.bits == 32 else "fmod")
     sweep.replace(op.results, [sweep.b.call(name, op.result.type, *op.operands, pure=True)])
 
 
