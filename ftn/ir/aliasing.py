@@ -33,6 +33,11 @@ class AliasClass(NamedTuple):
         return AliasClass(self.origin, self.path[:1])
 
     @property
+    def is_users(self) -> bool:
+        """Whether its path names a variable of the program."""
+        return self.origin not in (Origin.TARGET, Origin.TEMPORARY)
+
+    @property
     def descriptor(self) -> AliasClass:
         return AliasClass(self.origin, self.path, True)
 

@@ -16,7 +16,8 @@ from ftn.support.source import NOWHERE
 # A Python integer takes the type of the other operand, or i64.
 Operand = Value | int
 
-TRUE, FALSE = Const(I1, 1), Const(I1, 0)
+TRUE: Value = Const(I1, 1)
+FALSE: Value = Const(I1, 0)
 ZERO, ONE = Const(I64, 0), Const(I64, 1)
 
 # The signed integer predicate, the real one, and the fold.

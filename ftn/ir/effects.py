@@ -38,6 +38,18 @@ def root_of(address: Value) -> Value:
     return address
 
 
+def offsets_to(addresses: Iterable[Value]) -> list[Op]:
+    """The operations that lead from their roots to the addresses, in an order that can run."""
+    found: dict[Op, None] = {}
+    for address in addresses:
+        steps: list[Op] = []
+        while isinstance(address.op, fir.Addressing):
+            steps.append(address.op)
+            address = address.op.base
+        found |= dict.fromkeys(reversed(steps))
+    return list(found)
+
+
 def is_local(root: Value) -> bool:
     return isinstance(root.op, fir.Allocation)
 

@@ -1,6 +1,6 @@
 """Lowers one source file: its static storage, then its procedures."""
 
-from ftn.ir.core import Op, Region
+from ftn.ir.core import Region
 from ftn.ir.dialects.func import Module
 from ftn.lower import dispatch
 from ftn.lower.context import ModuleContext
@@ -13,7 +13,7 @@ from ftn.support.options import Options
 from ftn.support.source import NOWHERE
 
 
-def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Op:
+def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Module:
     op = Module(NOWHERE, [], (), [Region()], source=unit.path)
     if unit.requires:
         op.requires = unit.requires

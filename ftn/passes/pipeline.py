@@ -4,88 +4,88 @@ import importlib
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ftn.ir.core import Op
+from ftn.ir.core import find
+from ftn.ir.dialects import fir
+from ftn.ir.dialects.func import Function, Module
 from ftn.support.diagnostics import CompileError, Diagnostics
 from ftn.support.options import Options
 
-Transform = Callable[[Op, Options, Diagnostics], None]
+Transform = Callable[[Module, Options, Diagnostics], None]
 
 
-def _always(module: Op, options: Options) -> bool:
+def _always(module: Module, options: Options) -> bool:
     return True
 
 
-def _with_directives(module: Op, options: Options) -> bool:
-    return "directives" in module.attrs
+def _with_directives(module: Module, options: Options) -> bool:
+    return module.directives
 
 
-def _with_devices(module: Op, options: Options) -> bool:
-    return "devices" in module.attrs or "requires" in module.attrs
+def _with_devices(module: Module, options: Options) -> bool:
+    return module.devices or bool(module.requires)
 
 
-def _for_gpu(module: Op, options: Options) -> bool:
+def _for_gpu(module: Module, options: Options) -> bool:
     if options.offload_arch is None:
         return False
-    return "devices" in module.attrs or any("device" in op.attrs for op in module.body.ops)
+    return module.devices or any(
+        isinstance(op, Function | fir.Global) and op.device for op in module.body.ops
+    )
 
 
-def _optimizing_for_gpu(module: Op, options: Options) -> bool:
+def _optimizing_for_gpu(module: Module, options: Options) -> bool:
     return options.opt_level >= 1 and _for_gpu(module, options)
 
 
-def _with_device_routines(module: Op, options: Options) -> bool:
-    return any("device" in op.attrs for op in module.body.ops if op.name == "fir.global")
+def _with_device_routines(module: Module, options: Options) -> bool:
+    return any(op.device for op in module.body.ops if isinstance(op, fir.Global))
 
 
-def _debugging_threads(module: Op, options: Options) -> bool:
+def _debugging_threads(module: Module, options: Options) -> bool:
     return options.debug_info and options.opt_level == 0 and _with_directives(module, options)
 
 
-def _optimizing(module: Op, options: Options) -> bool:
+def _optimizing(module: Module, options: Options) -> bool:
     return options.opt_level >= 1
 
 
-def _vectorizing(module: Op, options: Options) -> bool:
-    return options.opt_level >= 2
+def _with_loops(module: Module, options: Options) -> bool:
+    return options.opt_level >= 2 and any(find(fir.Loop, module.body.ops))
 
 
-def _optimizing_hard(module: Op, options: Options) -> bool:
+def _optimizing_hard(module: Module, options: Options) -> bool:
     return options.opt_level >= 3
 
 
-def _inlining(module: Op, options: Options) -> bool:
+def _inlining(module: Module, options: Options) -> bool:
     """With -g it is left to LLVM, which tells the debugger; a shared library's may be replaced."""
     return options.opt_level >= 2 and not (options.debug_info or options.shared_library_code)
 
 
-def _specializing(module: Op, options: Options) -> bool:
+def _specializing(module: Module, options: Options) -> bool:
     return options.opt_level >= 3 and _inlining(module, options)
 
 
-def _strict_aliasing(module: Op, options: Options) -> bool:
+def _strict_aliasing(module: Module, options: Options) -> bool:
     return options.opt_level >= 2 and options.strict_aliasing
 
 
-def _keeping_flags(module: Op, options: Options) -> bool:
+def _keeping_flags(module: Module, options: Options) -> bool:
     return not options.may_speculate_reals
 
 
-def _guarding(module: Op, options: Options) -> bool:
+def _guarding(module: Module, options: Options) -> bool:
     return options.opt_level >= 1 and not options.may_speculate_reals
 
 
-def _constraining(module: Op, options: Options) -> bool:
+def _constraining(module: Module, options: Options) -> bool:
     return not options.may_move_reals
-
-
-def _speculating(module: Op, options: Options) -> bool:
-    return options.opt_level >= 3 and options.may_speculate_reals
 
 
 class Pass(NamedTuple):
     name: str
     function: str  # "module:name" under ftn.passes, imported only if the pass runs
-    is_needed: Callable[[Op, Options], bool] = _always
+    is_needed: Callable[[Module, Options], bool] = _always
 
 
 PASSES = [
@@ -109,26 +109,43 @@ PASSES = [
     Pass("separate-target-types", "target_types:separate_target_types", _strict_aliasing),
     Pass("unfold-recursion", "procedures.recursion:unfold_recursion", _inlining),
     Pass("split-large-functions", "procedures.large_functions:split_large_functions", _optimizing),
-    Pass("structure-branches", "branches:structure_branches", _vectorizing),
-    Pass("jam-transposes", "loops.transposes:jam_transposes", _vectorizing),
-    Pass("simplify", "simplify:simplify", _optimizing),
-    Pass("merge-stores", "merge_stores:merge_stores", _vectorizing),
-    Pass("interchange-loops", "loops.interchange:interchange_loops", _vectorizing),
-    Pass("carry-recurrences", "loops.recurrences:carry_recurrences", _optimizing_hard),
-    Pass("jam-loops", "loops.jamming:jam_loops", _optimizing_hard),
-    Pass("split-shifts", "loops.splitting.shifts:split_shifts", _vectorizing),
-    Pass("reduce-extremes", "loops.extremes:reduce_extremes", _speculating),
-    Pass("peel-edges", "loops.splitting.edges:peel_edges", _optimizing_hard),
-    Pass("skip-points", "loops.splitting.points:skip_points", _optimizing_hard),
-    Pass("stage-loops", "loops.staging:stage_loops", _speculating),
-    Pass("unroll-short-loops", "loops.unrolling:unroll_short_loops", _vectorizing),
-    Pass("prove-independence", "loops.independence:prove_independence", _vectorizing),
-    Pass("version-loops", "loops.versioning:version_loops", _vectorizing),
-    Pass("tune-loops", "loops.tuning:tune_loops", _vectorizing),
-    Pass("pack-complex", "loops.complex_lanes:pack_complex", _vectorizing),
-    Pass("stream-stores", "loops.streaming:stream_stores", _optimizing_hard),
+    Pass("structure-branches", "scalar.structuring:structure_branches", _with_loops),
+    Pass("cse", "scalar.cse:eliminate_common_subexpressions", _optimizing),
+    Pass("rename-scalars", "scalar.renaming:rename_scalars", _with_loops),
+    Pass("sink-stores", "scalar.store_sinking:sink_stores", _with_loops),
+    Pass("licm", "scalar.licm:move_invariant_code", _with_loops),
+    Pass("optimize-loops", "loops.planner:optimize_loops", _with_loops),
+    Pass("version-procedures", "procedures.versioning:version_procedures", _optimizing_hard),
     Pass("convert-hlfir-to-fir", "convert_hlfir:convert_hlfir_to_fir"),
     Pass("guard-reals", "floating_point.guarding:guard_reals", _guarding),
+]
+
+# The passes that only make code faster, and so may be turned off.
+OPTIONAL = (
+    *("specialize-calls", "sink-waits", "hoist-shared-loads", "merge-regions", "inline-in-loops"),
+    *("separate-target-types", "unfold-recursion", "split-large-functions", "structure-branches"),
+    *("cse", "rename-scalars", "sink-stores", "licm", "optimize-loops", "version-procedures"),
+)
+
+# These work only on the form that another leaves, so they are turned off with it.
+PREREQUISITES = dict.fromkeys(("rename-scalars", "sink-stores", "licm", "optimize-loops"), "cse")
+
+# The first of each pair must come before the second.
+ORDER = [
+    *((prerequisite, name) for name, prerequisite in PREREQUISITES.items()),
+    ("acc-loop-expand", "offload-to-par"),
+    ("offload-to-par", "inline-recipes"),  # it moves recipes to the operations that it makes
+    ("omp-to-par", "launch-on-gpu"),  # kernels are made of the neutral operations
+    ("launch-on-gpu", "launch-on-cores"),  # which leaves no launch behind
+    ("hoist-shared-loads", "expand-threads"),  # a region is seen in its place only until then
+    ("merge-regions", "expand-threads"),
+    ("expand-threads", "cse"),  # so that a parallel loop gets all that a serial one does
+    ("constrain-reals", "inline-in-loops"),  # nothing may move arithmetic that must stay
+    ("inline-in-loops", "separate-target-types"),  # the inliner knows one class for all targets
+    ("inline-in-loops", "cse"),  # which drops the names that relate a callee to its caller
+    ("structure-branches", "optimize-loops"),  # the analyses know conditions, but not jumps
+    ("optimize-loops", "convert-hlfir-to-fir"),  # subscripts become plain arithmetic there
+    ("convert-hlfir-to-fir", "guard-reals"),  # no analysis sees through a guard
 ]
 
 # Where plain -emit-ir stops: directive operations are still in place.
@@ -139,6 +156,16 @@ def stage_names() -> list[str]:
     return ["lower", *(entry.name for entry in PASSES)]
 
 
+def check_order(passes: list[Pass]) -> None:
+    position = {entry.name: number for number, entry in enumerate(passes)}
+    for first, second in ORDER:
+        assert position[first] < position[second], f"{first} must come before {second}"
+
+
+def _is_disabled(name: str, options: Options) -> bool:
+    return not options.disabled_passes.isdisjoint((name, PREREQUISITES.get(name)))
+
+
 def load(name: str) -> Transform:
     function = {entry.name: entry.function for entry in PASSES}[name]
     module, _, attribute = function.partition(":")
@@ -146,7 +173,7 @@ def load(name: str) -> Transform:
     return transform
 
 
-def _verify(module: Op, stage: str) -> None:
+def _verify(module: Module, stage: str) -> None:
     from ftn.ir.verifier import verify
 
     try:
@@ -155,12 +182,15 @@ def _verify(module: Op, stage: str) -> None:
         raise AssertionError(f"malformed IR after {stage}: {error}") from None
 
 
-def run(module: Op, options: Options, diagnostics: Diagnostics, last: str | None = None) -> None:
+def run(
+    module: Module, options: Options, diagnostics: Diagnostics, last: str | None = None
+) -> None:
     """Run the passes up to and including `last`, or until one reports an error."""
+    check_order(PASSES)
     if options.verify_ir:
         _verify(module, "lower")
     for entry in PASSES if last is None else PASSES[: stage_names().index(last)]:
-        if entry.is_needed(module, options):
+        if not _is_disabled(entry.name, options) and entry.is_needed(module, options):
             load(entry.name)(module, options, diagnostics)
             if diagnostics.has_errors:
                 return

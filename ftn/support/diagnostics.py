@@ -37,6 +37,7 @@ class Diagnostics:
     def __init__(self) -> None:
         self.items: list[Diagnostic] = []
         self.has_errors = False
+        self.remarks: list[Note] = []  # what the optimizer did or could not do, for --explain
 
     def add(self, diagnostic: Diagnostic) -> None:
         self.items.append(diagnostic)
@@ -47,6 +48,9 @@ class Diagnostics:
 
     def warning(self, loc: Location, message: str, notes: Sequence[Note] = ()) -> None:
         self.add(Diagnostic("warning", loc, message, notes))
+
+    def remark(self, loc: Location, text: str) -> None:
+        self.remarks.append((loc, text))
 
     @contextmanager
     def recovering(self) -> Iterator[None]:

@@ -71,6 +71,7 @@ class Options:
     convert: str | None = None
     fpe_traps: set[str] = field(default_factory=set)
     verify_ir: bool = False
+    disabled_passes: set[str] = field(default_factory=set)
 
     # Linkage and hardening.
     visibility: Literal["default", "protected", "hidden"] = "default"

@@ -42,7 +42,7 @@ _PROCEDURE = """  subroutine nest{number}(a, b, x, o, s, m, n)
     integer :: i, j, k
     i = 0; j = 0; k = 0; t = 1; u = 3; d = 2
 {body}
-    s = s + t + u + d(1) - d(3) + i + 2*j + 3*k
+    {ending}
   end subroutine
 """
 _MAIN = """end module
@@ -270,9 +270,62 @@ class _Writer:
         lines += [r.choice(["", "", "work(i) = k", "work(0) = k"]), "end do"]
         return [*lines, "end do", "x = x + work"]
 
+    def affine_subscript(self):
+        """Indices stay within 1 and 22, and the arrays within 0 and 24."""
+        r = self.random
+        one, other = r.choice(self.indices), r.choice(self.indices)
+        forms = {one: 14, f"{one} + 1": 3, f"{one} - 1": 3, f"{one} + 2": 1, f"23 - {one}": 1}
+        forms |= {"m": 1, "3": 1, f"({one} + {other})/2": 0.3, f"m - {one} + 22 - m": 0.3}
+        return r.choices(list(forms), list(forms.values()))[0]
+
+    def affine_statement(self):
+        r = self.random
+
+        def element():
+            if r.random() < 0.2:
+                return r.choice(
+                    [f"x({self.affine_subscript()})"] * 3 + ["t", "t", "u", "s", "d(2)"]
+                )
+            usual = list(self.indices[-2:] * 2)[:2][:: r.choice([1, -1, -1])]
+            subscripts = [s if r.random() < 0.6 else self.affine_subscript() for s in usual]
+            return f"{r.choice(self.matrices)}({', '.join(subscripts)})"
+
+        def section():
+            triplet = r.choice(["1:11", "2:12", "1:21:2", "2:22:2", "11:1:-1", "12:22"])
+            parts = [triplet, self.affine_subscript()][:: r.choice([1, 1, -1])]
+            return f"{r.choice(self.matrices)}({', '.join(parts)})"
+
+        target = element()
+        update = f"{target} = {r.choice([target, element()])}/2 + {element()}/3"
+        test = r.choice([f"{element()} > 1", f"{r.choice(self.indices)} /= 4", "m > 15"])
+        forms = [update, f"{target} = {element()}", f"if ({test}) {update}"]
+        forms += [f"t = {element()}; {target} = t/2 + 1", f"{section()} = {section()}/2 + 1"]
+        return r.choices(forms, [8, 2, 2, 2, 1])[0]
+
+    def affine_nest(self, names):
+        """Triangles, steps and sibling loops, with subscripts that meet at small distances."""
+        r, outer = self.random, self.random.choice(self.indices or ["n"])
+        plain = ["1, m", "1, m", "1, n", "m, 1, -1", "2, 20"]
+        odd = ["1, m, 2", "22, 1, -3", f"1, {outer}", f"{outer} + 1, m", f"{outer}, 1, -1"]
+        odd += [f"23 - {outer}, 22" if self.indices else "1, m, n/7 + 1"]
+        bounds, lines = r.choice(odd if r.random() < 0.35 else plain), []
+        self.indices.append(names[0])
+        for _ in range(r.choice([1, 1, 2]) if len(self.indices) > 1 else 1):
+            lines.append(f"do {names[0]} = {bounds}")
+            has_inner = names[1:] and r.random() < 0.9
+            lines += [
+                self.affine_statement() for _ in range(r.choice([0, 0, 1] if has_inner else [1, 2]))
+            ]
+            lines += self.affine_nest(names[1:]) if has_inner else []
+            lines += [self.affine_statement()] * (r.random() < 0.2) + ["end do"]
+        self.indices.pop()
+        return lines
+
     def nest(self):
         r = self.random
         self.matrices = r.sample(["a", "b", "f", "o%w", "p", "q"], r.choice([2, 3]))
+        if r.random() < 0.5:
+            return self.affine_nest("ijk"[: r.choice([1, 2, 2, 3])])
         if r.random() < 0.05:
             reach = r.choice(["0", "1", "2", "m - 15"])
             return [f"call smooth(x, {self.matrices[0]}(:24, 2), {r.choice('8n')}, {reach})"]
@@ -287,6 +340,11 @@ class _Writer:
 
 def program(seed, nests):
     writer = _Writer(seed)
-    procedures = [_PROCEDURE.format(number=n, body="\n".join(writer.nest())) for n in range(nests)]
+    # Whether the scalars are still wanted afterwards decides how they are made private.
+    endings = ["s = s + t + u + d(1) - d(3) + i + 2*j + 3*k", "", "s = s + t"]
+    procedures = [
+        _PROCEDURE.format(number=n, body="\n".join(writer.nest()), ending=endings[n % 3])
+        for n in range(nests)
+    ]
     calls = "\n".join(f"call run(nest{n}, {n})" for n in range(nests))
     return _HEAD + "".join(procedures) + _MAIN.format(calls=calls)

@@ -1,6 +1,6 @@
 ! Shifts fuse into the loop that uses them, which is cut at their seams.
 ! BUILD: -O{0,3}
-! EMIT: -O2 -emit-ir=split-shifts
+! EMIT: -O2 -emit-ir=optimize-loops
 ! CHECK-LABEL: smooth
 ! CHECK-NOT: fir.allocmem
 ! CHECK: fir.do_loop

@@ -1,18 +1,18 @@
 ! The interior of a loop runs without the wrapping and the tests that its edges need.
 ! BUILD: -O3
-! EMIT: -O3 -emit-ir=peel-edges
+! EMIT: -O3 -emit-ir=optimize-loops
 module rings
   implicit none
 contains
   ! CHECK-LABEL: func.func @__rings_MOD_neighbours
-  ! CHECK: fir.do_loop i64 0, i64 1, i64 1 {fallback}
   ! CHECK: fir.do_loop {{.*}}fallback
   ! CHECK: arith.remsi
-  ! CHECK: fir.do_loop
+  ! CHECK: fir.do_loop {{.*}}one_vector
   ! CHECK-NOT: arith.remsi
   ! CHECK-NOT: arith.minsi
   ! CHECK-NOT: arith.cmpi
-  ! CHECK: func.return
+  ! CHECK: hlfir.assign
+  ! CHECK-NEXT: }
   subroutine neighbours(n, shift, a, b, i)
     integer, intent(in) :: n, shift, a(-60:60)
     integer, intent(inout) :: b(n), i

@@ -1,12 +1,12 @@
 ! Nests written in row order give exactly the results of their source order.
 ! BUILD: -O{0,2} -ffp-contract=off
-! EMIT: -O2 -emit-ir=interchange-loops
+! EMIT: -O2 -emit-ir=optimize-loops
 module nests
   implicit none
 contains
   ! CHECK-LABEL: func.func @{{.*}}row_sums
+  ! CHECK: fir.do_loop {{.*}}, i64 512
   ! CHECK: fir.alloca {size = 4096
-  ! CHECK: fir.do_loop {{.*}}, i32 512
   subroutine row_sums(y, a, x, s, total)
     real(8), intent(out) :: y(:), s, total
     real(8), intent(in) :: a(:, :), x(:)

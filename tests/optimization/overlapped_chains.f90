@@ -1,6 +1,6 @@
 ! Sums that keep their order advance side by side, each with its own accumulator.
 ! BUILD: -O3 -ffp-contract=off
-! EMIT: -O3 -emit-ir=jam-loops
+! EMIT: -O3 -emit-ir=optimize-loops
 module chains
   implicit none
 contains

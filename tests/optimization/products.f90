@@ -1,6 +1,6 @@
 ! Products, filters and sums that are interchanged and jammed give exactly their serial results.
 ! BUILD: -O{2,3} -ffp-contract=off
-! EMIT: -O3 -emit-ir=jam-loops
+! EMIT: -O3 -emit-ir=optimize-loops
 module kernels
   implicit none
 contains

@@ -1,6 +1,6 @@
 ! What an iteration reads of the one before stays in a register, whatever the stride.
 ! BUILD: -O3
-! EMIT: -O3 -emit-ir=carry-recurrences
+! EMIT: -O3 -emit-ir=optimize-loops
 module sweeps
   implicit none
 contains

@@ -1,7 +1,7 @@
 ! The start of a section, or of a sequence that a dummy argument views, does not confine the
 ! accesses that go through it: these iterations depend on each other.
 ! BUILD: -O{2,3}
-! EMIT: -O2 -emit-ir=prove-independence
+! EMIT: -O2 -emit-ir=optimize-loops
 ! CHECK-NOT: proven
 module sections
   implicit none

@@ -1,6 +1,6 @@
 ! A loop that scatters its stores is staged, and gives what it gives when run as written.
 ! BUILD: -O3 -ffp-contract=off
-! EMIT: -O3 -emit-ir=stage-loops
+! EMIT: -O3 -emit-ir=optimize-loops
 module pairs
   implicit none
 contains

@@ -1,6 +1,6 @@
 ! A procedure whose loops are not counted has a copy for contiguous arrays.
 ! BUILD: -O3
-! EMIT: -O3 -emit-ir=version-loops
+! EMIT: -O3 -emit-ir=version-procedures
 ! CHECK-LABEL: func.func @__searches_MOD_position
 ! CHECK: hlfir.designate {{%[0-9]+}}, {{%[0-9]+}}, i64 1, i64 4
 ! CHECK: func.return

@@ -1,6 +1,6 @@
 ! Line solves overlap with a work array each, unless one line reads what the line before left there.
 ! BUILD: -O3 -ffp-contract=off
-! EMIT: -O3 -emit-ir=jam-loops
+! EMIT: -O3 -emit-ir=optimize-loops
 module lines
   implicit none
 contains

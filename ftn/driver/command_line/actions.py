@@ -136,6 +136,14 @@ def processor(invocation: Invocation, name: str) -> None:
     invocation.options.cpu = one_of(name, ["native", *HOST.processors])
 
 
+def disable_pass(invocation: Invocation, name: str) -> None:
+    from ftn.passes.loops.planner import STRATEGIES
+    from ftn.passes.pipeline import OPTIONAL
+
+    names = [*OPTIONAL, *(strategy.name for strategy in STRATEGIES)]
+    invocation.options.disabled_passes.add(one_of(name, names))
+
+
 def offload_targets(invocation: Invocation, text: str) -> None:
     """What follows a second `=` tunes gfortran's device compiler, but may name the GPU."""
     target, _, tuning = text.partition("=")

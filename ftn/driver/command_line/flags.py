@@ -180,6 +180,8 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-fno-omit-frame-pointer", do.option("frame_pointers"),
              "keep frame pointers, for profilers", also_for_c=True),
         Flag("-fomit-frame-pointer", do.option("frame_pointers", False), also_for_c=True),
+        Flag("-fdisable-pass=*NAME", do.disable_pass,
+             "leave out an [optimization pass or loop strategy](optimizer.md)"),
         Flag("-fverify-ir", do.option("verify_ir"), "verify the IR after every pass"),
     ],
     "Hardening": [

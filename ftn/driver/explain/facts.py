@@ -56,6 +56,7 @@ class LoopRow:
     vectorized: bool = False
     width: int | None = None
     remark: str | None = None
+    optimizations: list[str] = field(default_factory=list)  # made, and wanted but illegal
 
 
 @dataclass(slots=True)

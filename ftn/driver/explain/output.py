@@ -21,6 +21,7 @@ def as_text(path: str, procedures: Sequence[ProcedureRows]) -> str:
                 lines += [f"{place} {row.name}", *_table(row)]
             else:
                 lines.append(f"{place} {_describe(row)}")
+                lines += (f"    {text}" for text in row.optimizations)
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -58,6 +59,7 @@ _LOOP_FIELDS = (
     "vectorized",
     "width",
     "remark",
+    "optimizations",
 )
 
 

@@ -10,7 +10,9 @@ from llvmlite import binding
 
 from ftn.codegen import host, loop_marks
 from ftn.driver.explain.facts import LoopRow, ProcedureRows
-from ftn.ir.core import Op, clone, walk
+from ftn.ir.core import Op, clone, find
+from ftn.ir.dialects import fir, par
+from ftn.ir.dialects.func import Module
 from ftn.lower.program import lower
 from ftn.passes import pipeline
 from ftn.semantics.tree import Unit
@@ -70,6 +72,7 @@ def add_outcomes(procedures: Sequence[ProcedureRows], unit: Unit, options: Optio
             pipeline.run(module, options, diagnostics)
         if not diagnostics.has_errors:
             loops = _compile(module, options)
+    remarks = dict.fromkeys((_line(loc), text) for loc, text in diagnostics.remarks)
     for procedure in procedures:
         rows, procedure.rows = procedure.rows, []
         for row in rows:
@@ -80,28 +83,29 @@ def add_outcomes(procedures: Sequence[ProcedureRows], unit: Unit, options: Optio
                 if row.kind in ("array", "forall") and _line(row.loc) not in divided:
                     row.spread = []
                 _add_outcome(row, found, options)
+                places = set(map(_line, row.places))
+                row.optimizations = [text for at, text in remarks if at in places]
             procedure.rows.append(row)
 
 
-def _divided_lines(module: Op, options: Options) -> set[_Line]:
+def _divided_lines(module: Module, options: Options) -> set[_Line]:
     """Which array statements are divided is for the passes to say, not for semantics."""
     copy = clone([module], {})[0]
     pipeline.run(copy, options, Diagnostics(), _LAST_TO_DIVIDE)
-    loops = (op for op in walk(copy.body.ops) if op.name == "par.loop")
-    return {_line(op.loc) for op in loops if op.attrs.get("levels")}
+    loops = find(par.Loop, copy.body.ops)
+    return {_line(op.loc) for op in loops if op.levels}
 
 
 def _compile(module: Op, options: Options) -> dict[_Line, list[_Loop]]:
     by_line: dict[_Line, list[_Loop]] = {}
     numbered: dict[int, _Loop] = {}
-    for op in walk(module.body.ops):
-        if "lanes" in op.attrs:
-            by_line.setdefault(_line(op.loc), []).append(_Loop(True, [], op.attrs["lanes"]))
-        elif op.name == "fir.do_loop" and "fallback" not in op.attrs:
-            inner_loops = (inner for inner in walk(op.body.ops) if inner.name == "fir.do_loop")
-            is_innermost = all("unrolled" in inner.attrs for inner in inner_loops)
-            op.attrs["mark"] = len(numbered) + 1
-            numbered[op.attrs["mark"]] = loop = _Loop(is_innermost, [])
+    for op in find(fir.DoLoop, module.body.ops):
+        if op.lanes:
+            by_line.setdefault(_line(op.loc), []).append(_Loop(True, [], op.lanes))
+        elif not op.fallback:
+            is_innermost = all(inner.unrolled for inner in find(fir.DoLoop, op.body.ops))
+            op.mark = len(numbered) + 1
+            numbered[op.mark] = loop = _Loop(is_innermost, [])
             by_line.setdefault(_line(op.loc), []).append(loop)
     cause: list[str] = []
     for number, text in _REMARK.findall(_remarks(module, options)):

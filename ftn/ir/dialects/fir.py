@@ -200,6 +200,7 @@ class DoLoop(Loop):
     # Advice for code generation.
     proven: bool = False  # it carries no dependence between the accesses that are `proven` too
     fallback: bool = False  # a rarely taken version, not worth vectorizing or unrolling
+    is_remainder: bool = False  # it does the few iterations that a transformed loop leaves over
     scalar: bool = False  # faster not vectorized
     one_vector: bool = False  # best done one vector at a time
     lane_bits: int | None = None  # to be vectorized, for values of this size
@@ -249,6 +250,7 @@ class Convert(Pure):
     name = "fir.convert"
     value = Operand(0)
     unsigned: bool = False
+    exact: bool = False  # it narrows an integer that is known to fit
 
     def fault(self) -> str | None:
         return "takes scalars" if self.result.type.members or self.value.type.members else None

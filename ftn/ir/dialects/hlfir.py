@@ -35,6 +35,7 @@ class Designate(fir.Addressing):
     offset: int = 0
     # A bit for each subscript that only says where a section, or a sequence of elements, begins.
     starts: int = 0
+    is_sequence: bool = False  # what begins here may run on from one dimension into the next
 
     @property
     def subscripts(self) -> list[Subscript]:

@@ -22,7 +22,7 @@ from ftn.passes.gpu.accesses import ATOMICS
 from ftn.passes.gpu.planning.host_values import HostValues, unplaced
 from ftn.passes.gpu.subscripts import linear_form, terms
 from ftn.passes.gpu.threads.boxes import Boxes, digit_of
-from ftn.passes.unused import remove_unused
+from ftn.passes.scalar.dce import remove_dead_code
 from ftn.support.linear import Linear
 
 
@@ -197,4 +197,4 @@ def hoist_to_host(host: Builder, body: Region) -> None:
     moved = {x: known.value(x) for x in inside if x in used and _is_worth_passing(x)}
     for op in ops:
         op.operands = [moved.get(operand) or operand for operand in op.operands]
-    remove_unused(body)
+    remove_dead_code(body)

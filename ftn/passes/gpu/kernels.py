@@ -34,7 +34,7 @@ from ftn.passes.gpu.threads.expansion import Expansion
 from ftn.passes.gpu.threads.groups import ONE32, Group, Kind
 from ftn.passes.gpu.threads.place import Place
 from ftn.passes.gpu.variables import Variables
-from ftn.passes.simplify import simplify_function
+from ftn.passes.scalar.cse import simplify
 from ftn.passes.threads.outlining import sink_pure_operations
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -71,7 +71,7 @@ def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> Non
     functions.add_functions(program)
     variables = Variables(program)
     for function in functions_of(program.device):
-        simplify_function(function, program.b)
+        simplify(function.body, program.b)
         variables.bind(function)
         restrictions.check(function, program, diagnostics)
     program.device.attrs.pop("variables", None)
@@ -195,10 +195,10 @@ def _launch_shape(
         scratch = storage.Scratch(host, HostValues(host, body), body.args[0])
         _expand(shape, grid, program, scratch)
         kernel = b.symbol("func.func", name, body, convention="ptx_kernel", **remarks)
-        simplify_function(kernel, b)
+        simplify(kernel.body, b)
         restrictions.check_host_memory(kernel, diagnostics)
         addresses.expand(b, body, grid.boxes)
-        simplify_function(kernel, b)
+        simplify(kernel.body, b)
         addresses.hoist_to_host(host, body)
         arguments = _pass_arguments(host, b, body)
         flags = sum(kernel_flags()[flag] for flag in grid.flags)

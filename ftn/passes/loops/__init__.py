@@ -1,1 +1,1 @@
-"""Loop transformations that need Fortran's rules, on functions that `simplify` has cleaned."""
+"""The loop optimizer. `docs/optimizer.md` describes its layers."""

@@ -103,7 +103,7 @@ def _start_sequences(function: Op, given: dict[Value, Value]) -> list[Op]:
             continue
         if dummy in arrays:
             made += clone([element], {})
-            made[-1].attrs["starts"] = (1 << len(element.operands) // 3) - 1
+            made[-1].attrs.update(starts=(1 << len(element.operands) // 3) - 1, is_sequence=True)
             given[dummy] = made[-1].result
     return made
 

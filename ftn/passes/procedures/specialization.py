@@ -11,7 +11,7 @@ from ftn.ir.core import Address, Const, Op, Value, constant_of, substitute, walk
 from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import STORES, is_plain, root_of
 from ftn.ir.folding import evaluated
-from ftn.passes.loops.analysis.invariants import UNROLLED_TRIPS
+from ftn.passes.analysis.cost import UNROLLED_TRIPS
 from ftn.passes.procedures.copies import can_copy, private_copy
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options

@@ -21,8 +21,8 @@ from ftn.ir.dialects import arith, fir, hlfir, omp, par
 from ftn.ir.dialects.func import Function, functions_of
 from ftn.ir.effects import root_of
 from ftn.ir.types import Type
+from ftn.passes.scalar.dce import remove_dead_code
 from ftn.passes.threads.calls import is_harmless, thread_local_symbols
-from ftn.passes.unused import remove_unused
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 from ftn.support.records import record
@@ -162,7 +162,7 @@ class _Function:
                 replaced[op.result] = loaded[identity]
         if replaced:
             substitute(fork.body.ops, replaced)
-            remove_unused(fork.body)
+            remove_dead_code(fork.body)
 
 
 def hoist_shared_loads(module: Op, options: Options, diagnostics: Diagnostics) -> None:

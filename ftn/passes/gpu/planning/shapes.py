@@ -20,7 +20,7 @@ from ftn.passes.gpu.planning.levels import (
 )
 from ftn.passes.gpu.program import Program, callee_of
 from ftn.passes.gpu.threads import reductions
-from ftn.passes.unused import note_reads, remove_unused
+from ftn.passes.scalar.dce import note_reads, remove_dead_code
 
 # What a gang may have of its own and still be as cheap as a thread, in bytes.
 _SMALL_STORAGE = 256
@@ -170,7 +170,7 @@ def _tidy(body: Region) -> None:
         unread: set[Value] = set()
         for op in walk(body.ops):
             note_reads(op, unread)
-        remove_unused(body, unread)
+        remove_dead_code(body, unread)
 
 
 def _count_from_zero(b: Builder, body: Region) -> None:

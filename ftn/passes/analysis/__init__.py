@@ -1,0 +1,1 @@
+"""What the passes know about the IR. Nothing here changes it."""

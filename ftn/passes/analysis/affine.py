@@ -1,0 +1,112 @@
+"""Integers as linear forms, and the ranges that loops give their indices.
+
+The unknowns of a form are loop indices, and leaders of whatever else is not linear. The forms rely
+on signed overflow being undefined, so they do not look into an operation that `wraps`.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import cast
+
+from ftn.ir.core import Const, Op, Value, constant_of
+from ftn.ir.dialects import arith, fir
+from ftn.passes.analysis.value_numbering import Leaders
+from ftn.support.constraints import may_hold
+from ftn.support.linear import Linear
+
+_MOST_BOUNDS = 8  # that one MIN or MAX is taken apart into
+
+
+def unknowns(form: Linear) -> Iterable[Value]:
+    return cast(Iterable[Value], form.terms)
+
+
+def keeps_value(op: fir.Convert) -> bool:
+    """Whether it converts between integers and loses nothing."""
+    source, result = op.value.type, op.result.type
+    is_widening = 1 < source.bits < result.bits and not op.unsigned
+    return source.is_integer and result.is_integer and (is_widening or op.exact)
+
+
+def ratio(form: Linear, unit: Linear) -> int | None:
+    """The integer by which `unit` must be multiplied to give `form`."""
+    unknown = next(iter(unit.terms), None)
+    part = unit.constant if unknown is None else unit.terms[unknown]
+    whole = form.constant if unknown is None else form.coefficient(unknown)
+    return whole // part if part and unit * (whole // part) == form else None
+
+
+class Forms(dict[Value, Linear]):
+    """The form of each integer value, worked out when it is first asked for."""
+
+    __slots__ = ("leaders",)
+
+    def __init__(self, leaders: Leaders) -> None:
+        self.leaders = leaders
+
+    def __missing__(self, value: Value) -> Linear:
+        self[value] = form = self._linear(value) or Linear.of(self.leaders[value])
+        return form
+
+    def _linear(self, value: Value) -> Linear | None:
+        op = value.op
+        if isinstance(value, Const):
+            return Linear(value.value) if isinstance(value.value, int) else None
+        if isinstance(op, fir.Convert):
+            return self[op.value] if keeps_value(op) else None
+        if not isinstance(op, arith.AddI | arith.SubI | arith.MulI) or op.wraps:
+            return None
+        left, right = self[op.left], self[op.right]
+        if not isinstance(op, arith.MulI):
+            return left.plus(right, 1 if isinstance(op, arith.AddI) else -1)
+        if left.terms and right.terms:
+            return None
+        return left * right.constant if left.terms else right * left.constant
+
+    def constraints(self, loop: fir.DoLoop) -> list[Linear]:
+        """Forms that are at least 0 for exactly the indices between the loop's bounds.
+
+        There are none if the direction of the loop is unknown.
+        """
+        step = constant_of(loop.step)
+        if not step:
+            return []
+        low, high = (loop.start, loop.stop) if step > 0 else (loop.stop, loop.start)
+        index = Linear.of(loop.index)
+        return [*self.conjuncts(index - self[low]), *self.conjuncts(self[high] - index)]
+
+    def conjuncts(self, form: Linear) -> list[Linear]:
+        """Forms that are all at least 0 just when this one is.
+
+        `min(n, m) - i` gives `n - i` and `m - i`.
+        """
+        found: list[Linear] = []
+        pending = [form]
+        while pending:
+            form = pending.pop()
+            split = next(self._least_of_two(form), None)
+            if split is None or len(found) + len(pending) >= _MOST_BOUNDS:
+                found.append(form)
+            else:
+                pending += (form.substituted(split.result, self[each]) for each in split.operands)
+        return found
+
+    @staticmethod
+    def _least_of_two(form: Linear) -> Iterator[Op]:
+        for unknown in unknowns(form):
+            kind = arith.MinSI if form.terms[unknown] > 0 else arith.MaxSI
+            if isinstance(unknown.op, kind):
+                yield unknown.op
+
+    def most_trips(self, loop: fir.DoLoop) -> int | None:
+        """A constant that the loop's number of iterations never exceeds."""
+        step = constant_of(loop.step)
+        if not step:
+            return None
+        span = (self[loop.stop] - self[loop.start]) * (1 if step > 0 else -1)
+        limits = [form.constant for form in self.conjuncts(span) if not form.terms]
+        return max(min(limits) // abs(step) + 1, 0) if limits else None
+
+
+def implies(facts: list[Linear], form: Linear) -> bool:
+    """Whether `form` is at least 0 wherever all the facts are."""
+    return not may_hold([], [*facts, -form - 1])

@@ -1,1 +1,0 @@
-"""Passes that cut the range of a loop where its iterations start to behave differently."""

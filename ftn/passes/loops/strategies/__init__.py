@@ -1,0 +1,1 @@
+"""The planner's strategies. Each asks only whether transformations would pay."""

@@ -1,0 +1,44 @@
+"""Loop versioning: a test before the loop chooses between two copies of it.
+
+    do i = 1, n                     if (inc == 1) then
+      x(i * inc) = 0       =>         do i = 1, n;  x(i) = 0;  end do
+    end do                          else
+                                      do i = 1, n;  x(i * inc) = 0;  end do
+
+It is always legal, provided that the test can be made before the loop.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import reduce
+
+from ftn.ir.builder import Builder, as_value
+from ftn.ir.core import Value, clone, substitute
+from ftn.ir.dialects import fir
+from ftn.passes.analysis.nest import Nest
+from ftn.passes.loops.draft import Draft, require
+
+
+def version(draft: Draft, loop: fir.DoLoop, test: Callable[[Builder], Value]) -> fir.DoLoop:
+    """The loop itself runs if the test holds. Gives the copy that runs otherwise."""
+    (other,) = clone([loop], {})
+    with draft.replacing(loop) as b:
+        if_true, if_false = b.if_else(test(b))
+        if_true.ops.append(loop)
+        if_false.ops.append(other)
+    return other
+
+
+def all_equal(b: Builder, expected: Mapping[Value, int]) -> Value:
+    return reduce(b.and_, (b.compare("==", value, number) for value, number in expected.items()))
+
+
+def as_constants(expected: Mapping[Value, int]) -> dict[Value, Value]:
+    return {value: as_value(number, value.type) for value, number in expected.items()}
+
+
+def specialize(draft: Draft, loop: fir.DoLoop, expected: Mapping[Value, int]) -> fir.DoLoop:
+    """The loop itself gets constants for these values. Gives the copy for other values."""
+    require(all(map(Nest(loop).is_outside, expected)), "a value changes in the loop")
+    other = version(draft, loop, lambda b: all_equal(b, expected))
+    substitute([loop], as_constants(expected))
+    return other

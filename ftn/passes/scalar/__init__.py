@@ -1,0 +1,1 @@
+"""Scalar optimizations. LLVM repeats them, but the loop analyses need them done first."""
