@@ -11,7 +11,7 @@ contains
   ! CHECK-NOT: arith.remsi
   ! CHECK-NOT: arith.minsi
   ! CHECK-NOT: arith.cmpi
-  ! CHECK: hlfir.assign
+  ! CHECK: hlfir.assign {{.*}}"b"
   ! CHECK-NEXT: }
   subroutine neighbours(n, shift, a, b, i)
     integer, intent(in) :: n, shift, a(-60:60)

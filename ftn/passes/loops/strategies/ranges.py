@@ -127,6 +127,7 @@ def peel_edges(site: Site, loop: fir.DoLoop) -> Draft | None:
     for edge in restrict(draft, loop, interior.facts):
         edge.fallback = True
     settle(draft, loop, interior.multiples)
+    draft.tidy()  # only when the tests have gone can the subscripts be widened
     draft.summary = "its edges run apart from its interior"
     return draft
 
