@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core.h"
+#include "pins.h"
 #include "recycling.h"
 #include "storage.h"
 
@@ -35,11 +36,14 @@ void *pyf_allocate(int64_t size, const char *where) {
 }
 
 void (*pyf_before_release)(void *storage);
+bool (*pyf_defers_release)(void *storage);
 
 void pyf_release(void *storage) {
   void (*notify)(void *) = __atomic_load_n(&pyf_before_release, __ATOMIC_RELAXED);
   if (__builtin_expect(notify != NULL, false)) notify(storage);
-  if (storage) keep_or_free(storage);
+  bool (*defers)(void *) = __atomic_load_n(&pyf_defers_release, __ATOMIC_RELAXED);
+  if (!storage || (__builtin_expect(defers != NULL, false) && defers(storage))) return;
+  keep_or_free(storage);
 }
 
 void *pyf_enlarge(void *storage, int64_t used, int64_t size, const char *where) {

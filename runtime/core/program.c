@@ -13,6 +13,7 @@
 
 #include "core.h"
 #include "machine.h"
+#include "recovery.h"
 #include "storage.h"
 
 /* The linker's bounds of the program's static data that starts as zero. */
@@ -91,8 +92,14 @@ static void become_the_one_to_stop(void) {
 }
 
 void pyf_stop(bool is_error, bool has_code, int32_t code, const char *text, int64_t length,
-              bool quiet) {
+              bool quiet, const char *where) {
   const char *keyword = is_error ? "ERROR STOP" : "STOP";
+  if (pyf_innermost_guard) {
+    pyf_failure failure = {is_error ? PYF_ERROR_STOPPED : PYF_STOPPED, has_code, code};
+    snprintf(failure.where, sizeof failure.where, "%s", where ? where : "");
+    snprintf(failure.text, sizeof failure.text, "%.*s", (int)length, text ? text : "");
+    pyf_throw(&failure);
+  }
   become_the_one_to_stop();
   if (!quiet && has_code) fprintf(stderr, "%s %" PRId32 "\n", keyword, code);
   else if (!quiet && text) fprintf(stderr, "%s %.*s\n", keyword, (int)length, text);
@@ -105,11 +112,20 @@ void pyf_pause(const char *text, int64_t length) {
   flush_units();
   fprintf(stderr, "PAUSE %.*s\nType go to resume, or anything else to stop.\n", (int)length,
           text ? text : "");
-  if (read(STDIN_FILENO, reply, sizeof reply) < 2 || strncmp(reply, "go", 2)) exit(0);
+  if (read(STDIN_FILENO, reply, sizeof reply) < 2 || strncmp(reply, "go", 2))
+    pyf_stop(false, false, 0, NULL, 0, true, NULL);
 }
 
 void pyf_fatal(const char *where, const char *format, ...) {
   va_list arguments;
+  if (pyf_innermost_guard) {
+    pyf_failure failure = {.kind = PYF_FAILED};
+    snprintf(failure.where, sizeof failure.where, "%s", where ? where : "");
+    va_start(arguments, format);
+    vsnprintf(failure.text, sizeof failure.text, format, arguments);
+    va_end(arguments);
+    pyf_throw(&failure);
+  }
   become_the_one_to_stop();
   if (where) fprintf(stderr, "%s: ", where);
   fputs("error: ", stderr);
@@ -118,6 +134,14 @@ void pyf_fatal(const char *where, const char *format, ...) {
   va_end(arguments);
   fputc('\n', stderr);
   exit(2);
+}
+
+void pyf_raise(const pyf_failure *failure) {
+  pyf_throw(failure);
+  const char *where = *failure->where ? failure->where : NULL, *text = failure->text;
+  if (failure->kind >= PYF_FAILED) pyf_fatal(where, "%s", text);
+  pyf_stop(failure->kind == PYF_ERROR_STOPPED, failure->has_code, failure->code,
+           *text ? text : NULL, strlen(text), false, where);
 }
 
 void pyf_fail(const char *where, const char *message) { pyf_fatal(where, "%s", message); }

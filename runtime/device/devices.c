@@ -104,8 +104,8 @@ static void read_environment(void) {
 }
 
 static void start(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, read_environment);
+  static pyf_once once = {PTHREAD_MUTEX_INITIALIZER};
+  pyf_do_once(&once, read_environment);
 }
 
 const pyf_driver *pyf_device_driver(void) {

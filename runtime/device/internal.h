@@ -6,6 +6,7 @@
 
 #include "core.h"
 #include "device.h"
+#include "recovery.h"
 
 typedef struct {
   char *start;
@@ -89,6 +90,33 @@ struct pyf_device {
   pthread_cond_t pack_released;
 };
 
+/* For a lock under which the program may fail. */
+static inline void pyf_unlock_after_failure(void *lock) { pthread_mutex_unlock(lock); }
+
+static inline void pyf_lock(pthread_mutex_t *lock) {
+  pthread_mutex_lock(lock);
+  pyf_undo_on_failure(pyf_unlock_after_failure, lock);
+}
+
+static inline void pyf_unlock(pthread_mutex_t *lock) {
+  pyf_cancel_undo(lock);
+  pthread_mutex_unlock(lock);
+}
+
+/* Unlike `pthread_once`, it tries again after a failure. */
+typedef struct {
+  pthread_mutex_t lock;
+  bool is_done;
+} pyf_once;
+
+static inline void pyf_do_once(pyf_once *once, void (*action)(void)) {
+  if (__atomic_load_n(&once->is_done, __ATOMIC_ACQUIRE)) return;
+  pyf_lock(&once->lock);
+  if (!once->is_done) action();
+  __atomic_store_n(&once->is_done, true, __ATOMIC_RELEASE);
+  pyf_unlock(&once->lock);
+}
+
 /* devices.c */
 
 enum { PYF_MAX_DEVICES = 64 };
@@ -157,6 +185,7 @@ typedef struct {
   int64_t structured, dynamic;
   bool is_permanent; /* declared or associated: no count ends it, and its storage is not ours */
   bool is_declared;
+  bool was_copied; /* to the host, in whole or in part */
   bool was_queued; /* then `queue` has used it, or several have */
   int32_t queue;
   /* Of one that a target task made: its queue, and a bit for each queue yet to wait for that. */

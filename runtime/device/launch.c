@@ -12,13 +12,17 @@ typedef struct {
   void *arguments;
 } launch;
 
+static void return_to(void *outer) { pyf_current_place = *(const pyf_place **)outer; }
+
 static void *run(void *argument) {
   const launch *work = argument;
   const pyf_place *outer = pyf_current_place;
   bool is_plain_host = !work->place.device && !work->place.thread_limit;
   pyf_current_place = is_plain_host ? NULL : &work->place;
+  pyf_undo_on_failure(return_to, &outer);
   work->kernel(work->arguments);
-  pyf_current_place = outer;
+  pyf_cancel_undo(&outer);
+  return_to(&outer);
   return NULL;
 }
 

@@ -34,7 +34,7 @@ void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, 
   map->rank = 0;
   map->device = NULL;
   map->block = NULL;
-  map->is_packed = false;
+  map->is_packed = map->is_attached = false;
   map->item.name = name;
   map->item.where = maps->request.where;
   map->item.is_openmp = maps->is_openmp;
@@ -56,7 +56,7 @@ void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, 
 
 static uint64_t begin(pyf_maps *maps) {
   static uint64_t serial;
-  pthread_mutex_lock(&maps->device->lock);
+  pyf_lock(&maps->device->lock);
   if (maps->pack) pyf_pack_release(maps);
   pyf_await_packs(maps);
   return __atomic_add_fetch(&serial, 1, __ATOMIC_RELAXED);
@@ -68,7 +68,7 @@ static void complete_copies(const pyf_maps *maps) {
 }
 
 static void finish(pyf_maps *maps, bool keep) {
-  pthread_mutex_unlock(&maps->device->lock);
+  pyf_unlock(&maps->device->lock);
   if (keep) return;
   free(maps->records);
   free(maps);
@@ -274,8 +274,16 @@ static void visit_kernel_data(pyf_maps *maps,
   }
 }
 
+/* A region that a failure leaves must not keep its data present. */
+static void abandon(void *records) {
+  pyf_maps *maps = records;
+  EACH_MAP(map, maps) map->flags &= ~PYF_MAP_FROM;
+  pyf_data_exit(maps, true);
+}
+
 void pyf_data_enter(pyf_maps *maps, bool structured) {
   if (!maps) return;
+  if (structured) pyf_undo_on_failure(abandon, maps);
   uint64_t serial = begin(maps);
   pyf_choose_packed(maps);
   /* What only looks comes last, to find what the same directive creates. */
@@ -338,6 +346,7 @@ static void leave_kernels(const pyf_maps *maps) {
 
 void pyf_data_exit(pyf_maps *maps, bool structured) {
   if (!maps) return;
+  pyf_cancel_undo(maps);
   pyf_device *device = maps->device;
   if (maps->pack) pyf_pack_copy_out(maps);
   /* Before the lock, so that other threads' kernels run meanwhile. */

@@ -29,8 +29,8 @@ static void read_environment(void) {
 }
 
 static int32_t *inherited_value(control name) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, read_environment);
+  static pyf_once once = {PTHREAD_MUTEX_INITIALIZER};
+  pyf_do_once(&once, read_environment);
   return &inherited[name];
 }
 

@@ -95,6 +95,7 @@ static void transfer(pyf_device *device, pyf_block *block, char *start, char *en
 void pyf_block_transfer(pyf_device *device, pyf_block *block, pyf_range range, bool to_device,
                         pyf_request request) {
   char *start = range.start, *end = start + range.size;
+  block->was_copied |= !to_device;
   for (int64_t i = attachment_after(block, start); i < block->attachment_count; i++) {
     const pyf_attachment *attachment = &block->attachments[i];
     if (attachment->holder.start >= end) break;

@@ -9,7 +9,7 @@ extern char **pyf_argv;
 
 ENTRY void pyf_start(int32_t argc, char **argv);
 ENTRY NORETURN void pyf_stop(bool is_error, bool has_code, int32_t code, const char *text,
-                             int64_t length, bool quiet);
+                             int64_t length, bool quiet, const char *where);
 /* A sum of 1 invalid, 2 denormal, 4 division by zero, 8 overflow, 16 underflow, 32 inexact. */
 ENTRY void pyf_enable_traps(int32_t exceptions);
 ENTRY void pyf_pause(const char *text, int64_t length);

@@ -78,4 +78,13 @@ ENTRY void pyf_gpu_release(pyf_device *device, int32_t queue, void *temporary, i
 ENTRY void pyf_gpu_copy(pyf_device *device, int32_t queue, void *there, void *here, int64_t size,
                         bool is_to_device, const char *where);
 
+/* GPU memory that another library lends for one call. It is present at `host` meanwhile. */
+typedef struct {
+  int64_t ordinal, size;
+  void *storage, *host, *device;
+  int64_t was_misused; /* host code touched it, though no directive had copied it */
+} pyf_loan;
+void pyf_gpu_borrow(pyf_loan *loan);
+void pyf_gpu_return(pyf_loan *loan);
+
 #endif

@@ -60,7 +60,7 @@ int CFI_deallocate(CFI_cdesc_t *dv) {
   if (!dv) return CFI_INVALID_DESCRIPTOR;
   if (!dv->base_addr) return CFI_ERROR_BASE_ADDR_NULL;
   if (dv->attribute == CFI_attribute_other) return CFI_INVALID_ATTRIBUTE;
-  free(dv->base_addr);
+  pyf_release(dv->base_addr);
   dv->base_addr = NULL;
   return CFI_SUCCESS;
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "core.h"
+#include "recovery.h"
 
 /* Each thread has a chain of states, one for each depth of nesting that it has reached. */
 static _Thread_local pyf_io *outermost, *running;
@@ -38,6 +39,24 @@ static pyf_io *extend_chain(void) {
   return outermost = io;
 }
 
+static void leave(pyf_io *io) {
+  if (io->unit && !io->unit->is_internal) pthread_mutex_unlock(&io->unit->lock);
+  running = io->outer;
+}
+
+/* Half a record would pass for data. */
+static void drop_record(pyf_unit *unit) {
+  if (unit && unit->record.state == RECORD_WRITING) unit->record.length = 0;
+  if (unit && unit->record.spilled == 0) unit->record.state = RECORD_NONE;
+}
+
+static void abandon(void *statement) {
+  pyf_io *io = statement;
+  drop_record(io->unit);
+  if (io->unit) io->unit->record.position = io->unit->record.length;
+  leave(io);
+}
+
 pyf_io *pyf_io_begin(const char *where, int32_t handled, int64_t unit) {
   pyf_io *io = running ? running->inner : outermost;
   if (!io) io = extend_chain();
@@ -46,22 +65,21 @@ pyf_io *pyf_io_begin(const char *where, int32_t handled, int64_t unit) {
   io->handled = handled;
   io->number = unit;
   io->member_count = 0;
+  pyf_undo_on_failure(abandon, io);
   return running = io;
 }
 
 int32_t pyf_io_end(pyf_io *io, char *message, int64_t length) {
   if (io->transferring) pyf_finish_transfer(io);
-  if (io->unit && !io->unit->is_internal) pthread_mutex_unlock(&io->unit->lock);
+  pyf_cancel_undo(io);
+  leave(io);
   if (io->status && message) pyf_copy_padded(message, length, io->message, strlen(io->message));
-  running = io->outer;
   return io->status;
 }
 
 static NORETURN void stop_program(pyf_io *io) {
   pyf_unit *unit = io->unit;
-  /* Half a record would pass for data. */
-  if (unit && unit->record.state == RECORD_WRITING) unit->record.length = 0;
-  if (unit && unit->record.spilled == 0) unit->record.state = RECORD_NONE;
+  drop_record(unit);
   if (unit && unit->is_internal) pyf_fatal(io->where, "%s (internal file)", io->message);
   if (unit && unit->connected)
     pyf_fatal(io->where, "%s (unit %d, file '%s')", io->message, unit->number, unit->path);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "statement.h"
+#include "recovery.h"
 
 enum { GATHERED_BYTES = 2048, LARGEST_GATHERED = 32 };
 
@@ -127,7 +128,8 @@ void pyf_finish_transfer(pyf_io *io) {
   if (io->style == PYF_UNFORMATTED) pyf_end_unformatted(io);
   else if (stays) pyf_suspend_record(io);
   else pyf_end_record(io);
-  if (!io->reading && unit->is_unbuffered && !pyf_file_flush(&unit->file))
+  bool is_diverted = unit->file.inherited && pyf_divert_output;
+  if (!io->reading && (unit->is_unbuffered || is_diverted) && !pyf_file_flush(&unit->file))
     pyf_io_fail_system(io, "write");
 }
 

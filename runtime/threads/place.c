@@ -1,4 +1,5 @@
 /* What runs on this thread, and where. It needs no thread runtime, so asking brings none in. */
+#include "recovery.h"
 #include "threads.h"
 
 _Thread_local const pyf_place *pyf_current_place;
@@ -12,18 +13,28 @@ void pyf_await_target_tasks(int32_t levels_inside) {
   if (hooks) hooks->await_team(levels_inside);
 }
 
+typedef struct {
+  const pyf_place *place;
+  pyf_controls *task;
+  int32_t kind;
+} context;
+
+static void switch_to(void *to) {
+  const context *next = to;
+  pyf_current_place = next->place;
+  pyf_running_task = next->task;
+  pyf_task_kind = next->kind;
+}
+
 void pyf_run_task(void *data) {
   pyf_region *record = data;
-  const pyf_place *outer_place = pyf_current_place;
-  pyf_controls controls, *outer_task = pyf_running_task;
-  int32_t outer_kind = pyf_task_kind;
-  pyf_current_place = record->place;
-  pyf_running_task = &controls;
-  pyf_task_kind = record->task_kind;
+  pyf_controls controls;
+  context outer = {pyf_current_place, pyf_running_task, pyf_task_kind};
+  switch_to(&(context){record->place, &controls, record->task_kind});
+  pyf_undo_on_failure(switch_to, &outer);
   record->function(record);
-  pyf_current_place = outer_place;
-  pyf_running_task = outer_task;
-  pyf_task_kind = outer_kind;
+  pyf_cancel_undo(&outer);
+  switch_to(&outer);
 }
 
 int32_t pyf_team_number(void) { return pyf_current_place ? pyf_current_place->team : 0; }

@@ -2,6 +2,7 @@
 #include "core.h"
 #include "machine.h"
 #include "openmp_api.h"
+#include "recovery.h"
 
 /* A thread's view of its innermost team. */
 typedef struct {
@@ -35,13 +36,17 @@ int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record, pyf_fun
   return limit > 0 ? tighter(limit, threads ? threads : omp_get_max_threads()) : threads;
 }
 
+static void rejoin(void *outer) { current = *(membership *)outer; }
+
 void pyf_run_thread(void *record) {
   membership outer = current;
+  pyf_undo_on_failure(rejoin, &outer);
   current = (membership){record, 0, omp_get_cancellation() ? omp_get_level() : 0};
   uint32_t modes = ((pyf_region *)record)->real_modes;
   if (modes && modes != get_real_modes()) set_real_modes(modes);
   pyf_run_task(record);
-  current = outer;
+  pyf_cancel_undo(&outer);
+  rejoin(&outer);
 }
 
 typedef struct {

@@ -22,7 +22,8 @@ Sources = dict[str, bytes]
 
 def _read_sources() -> Sources:
     sources = {}
-    for directory, _, names in os.walk(RUNTIME_DIR):
+    for directory, inner, names in os.walk(RUNTIME_DIR):
+        inner[:] = [name for name in inner if name != "python"]  # it is an extension module
         for name in names:
             if name.endswith((".c", ".h", ".inc", ".def")):
                 path = os.path.join(directory, name)

@@ -113,12 +113,13 @@ def lower_return(node: tree.Return, ctx: Context) -> None:
 
 def lower_stop(node: tree.Stop, ctx: Context) -> None:
     quiet = ctx.scalar(node.quiet) if node.quiet else FALSE
+    where = ctx.b.where()
     if node.code is not None and node.code.type.category is tree.Category.CHARACTER:
         text = ctx.entity(node.code)
-        ctx.b.runtime("pyf_stop", node.error, False, 0, text.address, text.size, quiet)
+        ctx.b.runtime("pyf_stop", node.error, False, 0, text.address, text.size, quiet, where)
     else:
         code = ctx.scalar(node.code) if node.code else 0
-        ctx.b.runtime("pyf_stop", node.error, node.code is not None, code, NULL, 0, quiet)
+        ctx.b.runtime("pyf_stop", node.error, node.code is not None, code, NULL, 0, quiet, where)
 
 
 def lower_pause(node: tree.Pause, ctx: Context) -> None:

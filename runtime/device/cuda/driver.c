@@ -43,7 +43,7 @@ static void finish_queues(void) {
 
 static gpu_state *open_gpu(int32_t number, const char *where) {
   static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
-  pthread_mutex_lock(&opening);
+  pyf_lock(&opening);
   gpu_state *gpu = opened[number];
   if (!gpu) {
     gpu = pyf_device_realloc(NULL, sizeof *gpu);
@@ -55,7 +55,7 @@ static gpu_state *open_gpu(int32_t number, const char *where) {
     __atomic_store_n(&opened[number], gpu, __ATOMIC_RELEASE);
     atexit(finish_queues);
   }
-  pthread_mutex_unlock(&opening);
+  pyf_unlock(&opening);
   return gpu;
 }
 
@@ -73,12 +73,12 @@ static void make_current(pyf_device *device, const char *where) {
 
 gpu_state *pyf_gpu_enter(pyf_device *device, const char *where) {
   gpu_state *gpu = switch_to(device, &callers_context, where);
-  pthread_mutex_lock(&gpu->lock);
+  pyf_lock(&gpu->lock);
   return gpu;
 }
 
 void pyf_gpu_leave(gpu_state *gpu) {
-  pthread_mutex_unlock(&gpu->lock);
+  pyf_unlock(&gpu->lock);
   if (callers_context != gpu->context) CUDA(NULL, NULL, cuCtxSetCurrent, callers_context);
 }
 

@@ -122,10 +122,10 @@ void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel, int64
   double started = pyf_tracing ? pyf_trace_clock() : 0;
   if (teams_y > MOST_IN_DIMENSION || teams_z > MOST_IN_DIMENSION)
     pyf_fatal(where, "a GPU has at most %d gangs in dimensions 2 and 3", MOST_IN_DIMENSION);
-  pthread_mutex_lock(&device->lock);
+  pyf_lock(&device->lock);
   gpu_state *gpu = pyf_gpu_enter(device, where);
   pyf_function_handle *handle = pyf_gpu_prepare(device, gpu, kernel);
-  pthread_mutex_unlock(&device->lock);
+  pyf_unlock(&device->lock);
 
   demand asked = {kernel->flags, threads, iterations, inner_iterations, lanes};
   int64_t x = teams_x, y = teams_y > 0 ? teams_y : 1, z = teams_z > 0 ? teams_z : 1;

@@ -61,7 +61,7 @@ NORETURN static void fail(record *r) {
   const char *where = text_of(r->name, r->name_size);
   if (r->kind == STOP)
     pyf_stop(r->a & IS_ERROR, r->a & HAS_CODE, r->b, r->a & HAS_TEXT ? data_of(r) : NULL, r->size,
-             r->a & IS_QUIET);
+             r->a & IS_QUIET, where);
   const char *text = text_of(data_of(r), r->size);
   if (r->kind == BOUNDS) pyf_fail_bounds(where, text, r->a, r->b, r->c, r->d);
   if (r->kind == SHAPES) pyf_fail_shapes(where, text, r->a, r->b, r->c);

@@ -13,6 +13,7 @@
 #include "core.h"
 #include "io.h"
 #include "storage.h"
+#include "recovery.h"
 
 enum { TRUNCATED = -1, MISSING = 1 };
 enum { CANNOT_START = 1, INVALID_COMMAND = 3 };
@@ -94,12 +95,13 @@ void pyf_execute_command_line(pyf_argument *command, pyf_argument *wait, pyf_arg
 }
 
 void pyf_abort(void) {
+  pyf_throw(&(pyf_failure){.kind = PYF_FAILED, .text = "ABORT was called"});
   pyf_io_flush_all();
   abort();
 }
 
 void pyf_exit(pyf_argument *status) {
-  pyf_stop(false, true, (int32_t)get_integer_or(status, 0), NULL, 0, true);
+  pyf_stop(false, true, (int32_t)get_integer_or(status, 0), NULL, 0, true, NULL);
 }
 
 void pyf_backtrace(void) {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core.h"
+#include "recovery.h"
 
 enum { BUFFER_SIZE = 128 * 1024, FIRST_READ_AHEAD = 4096 };
 
@@ -38,6 +39,10 @@ static bool move_descriptor(pyf_file *file, int64_t position) {
 
 static bool write_at(pyf_file *file, int64_t position, const char *data, int64_t size) {
   if (file->fd == STDOUT_FILENO) fflush(stdout); /* what C code printed came first */
+  if (file->inherited && pyf_divert_output && pyf_divert_output(file->fd, data, size)) {
+    file->fd_position = position + size;
+    return true;
+  }
   if (!move_descriptor(file, position)) return false;
   while (size > 0) {
     ssize_t written = write(file->fd, data, size);

@@ -1,0 +1,63 @@
+/* A failure jumps back to the host's call, after the runtime has let go of what it holds. */
+#include "recovery.h"
+
+#include <string.h>
+
+/* Locks, I/O statements and data regions nest no deeper. If they do, the process ends. */
+enum { MOST_UNDOS = 256 };
+
+_Thread_local pyf_guard *pyf_innermost_guard;
+bool (*pyf_divert_output)(int descriptor, const char *text, int64_t size);
+
+static _Thread_local struct {
+  int32_t count;
+  struct {
+    void (*undo)(void *), *data;
+  } steps[MOST_UNDOS];
+} pending;
+
+void pyf_record_undo(void (*undo)(void *), void *data) {
+  int32_t position = pending.count++;
+  pyf_innermost_guard->undo_count++;
+  if (position < MOST_UNDOS) pending.steps[position].undo = undo, pending.steps[position].data = data;
+}
+
+void pyf_remove_undo(void *data) {
+  pyf_guard *guard = pyf_innermost_guard;
+  for (int32_t i = pending.count - 1; i >= pending.count - guard->undo_count; i--) {
+    if (i < MOST_UNDOS && pending.steps[i].data != data) continue;
+    if (i < MOST_UNDOS - 1) {
+      int32_t end = pending.count < MOST_UNDOS ? pending.count : MOST_UNDOS;
+      memmove(&pending.steps[i], &pending.steps[i + 1], (end - i - 1) * sizeof *pending.steps);
+    }
+    pending.count--, guard->undo_count--;
+    return;
+  }
+}
+
+/* The builtin saves three words, where the C library's `setjmp` would double the cost of a call. */
+bool pyf_try(void (*function)(void *), void *argument, pyf_failure *failure) {
+  pyf_guard **innermost = &pyf_innermost_guard;
+  pyf_guard guard = {.outer = *innermost, .failure = failure};
+  if (__builtin_setjmp(guard.jump)) return false;
+  *innermost = &guard;
+  function(argument);
+  *innermost = guard.outer;
+  if (guard.undo_count) pending.count -= guard.undo_count;
+  return true;
+}
+
+void pyf_throw(const pyf_failure *failure) {
+  pyf_guard *guard = pyf_innermost_guard;
+  if (!guard || guard->is_suspended || pending.count > MOST_UNDOS) return;
+  if (guard->may_leave && !guard->may_leave(failure)) return;
+  /* A step may itself fail, and then the first failure is the one to tell. */
+  if (guard->failure) *guard->failure = *failure;
+  guard->failure = NULL;
+  while (guard->undo_count) {
+    guard->undo_count--, pending.count--;
+    pending.steps[pending.count].undo(pending.steps[pending.count].data);
+  }
+  pyf_innermost_guard = guard->outer;
+  __builtin_longjmp(guard->jump, 1);
+}

@@ -1,0 +1,97 @@
+/* `Callback`: a Python function where Fortran expects a procedure.
+ *
+ * The compiler makes a trampoline for each interface. It describes its arguments, and calls the
+ * first word of the `handler` that comes as its static chain. */
+#include "native.h"
+
+typedef struct handler {
+  void (*run)(struct handler *self, pyf_descriptor **cells);
+} handler;
+
+typedef struct {
+  PyObject_HEAD
+  handler handler;
+  void *closure, *address_of_handler;
+  PyObject *function;
+  /* If the interface is a function of numbers: their type codes, and what converts an odd result.
+   * Otherwise None and None, and `function` takes the address of the cells. */
+  PyObject *codes, *convert;
+} Callback;
+
+static bool call_with_numbers(Callback *self, pyf_descriptor **cells) {
+  Py_ssize_t count = PyTuple_Size(self->codes) - 1;
+  PyObject *arguments = PyTuple_New(count);
+  for (Py_ssize_t i = 1; arguments && i <= count; i++) {
+    PyObject *number = load_number(cells[i]->base, PyLong_AsLong(PyTuple_GetItem(self->codes, i)));
+    if (!number || PyTuple_SetItem(arguments, i - 1, number)) Py_CLEAR(arguments);
+  }
+  PyObject *result = arguments ? PyObject_CallObject(self->function, arguments) : NULL;
+  Py_XDECREF(arguments);
+  int code = PyLong_AsLong(PyTuple_GetItem(self->codes, 0));
+  if (result && !store_number(cells[0]->base, code, result)) {
+    result = PyObject_CallFunction(self->convert, "(N)", result);
+    if (result) store_number(cells[0]->base, code, result);
+  }
+  Py_XDECREF(result);
+  return result;
+}
+
+/* The addresses between which the waiting procedures may have their local variables. */
+static PyObject *stack_extent(void) {
+  const pyf_guard *guard = pyf_innermost_guard;
+  while (guard && !guard->may_leave && guard->outer) guard = guard->outer;
+  if (!guard || guard->may_leave) return Py_BuildValue("iK", 0, ~0ull); /* one of a team */
+  return Py_BuildValue("KK", __builtin_frame_address(0), guard);
+}
+
+static void run(handler *own, pyf_descriptor **cells) {
+  Callback *self = (Callback *)((char *)own - offsetof(Callback, handler));
+  bool was_suspended = pyf_suspend_guard(true), has_returned;
+  PyGILState_STATE gil = PyGILState_Ensure();
+  Py_INCREF((PyObject *)self);
+  if (self->codes != Py_None) {
+    has_returned = call_with_numbers(self, cells);
+  } else {
+    PyObject *result = PyObject_CallFunction(self->function, "KN", cells, stack_extent());
+    has_returned = result;
+    Py_XDECREF(result);
+  }
+  Py_DECREF(self);
+  pyf_suspend_guard(was_suspended);
+  if (!has_returned) throw_exception(gil);
+  PyGILState_Release(gil);
+}
+
+static PyObject *callback_new(PyTypeObject *type, PyObject *arguments, PyObject *unused) {
+  unsigned long long trampoline;
+  PyObject *function, *codes, *convert;
+  if (!PyArg_ParseTuple(arguments, "KOOO", &trampoline, &function, &codes, &convert)) return NULL;
+  Callback *self = (Callback *)PyType_GenericAlloc(type, 0);
+  if (!self) return NULL;
+  self->handler.run = run;
+  self->address_of_handler = &self->handler;
+  self->closure = pyf_closure_new((void *)trampoline, &self->handler);
+  self->function = Py_NewRef(function);
+  self->codes = Py_NewRef(codes), self->convert = Py_NewRef(convert);
+  return (PyObject *)self;
+}
+
+static void callback_dealloc(Callback *self) {
+  PyTypeObject *type = Py_TYPE((PyObject *)self);
+  pyf_closure_free(self->closure);
+  Py_DECREF(self->function);
+  Py_DECREF(self->codes);
+  Py_DECREF(self->convert);
+  PyObject_Free(self);
+  Py_DECREF(type);
+}
+
+static PyMemberDef members[] = {
+    {"address", T_ULONG, offsetof(Callback, closure), READONLY},
+    {"handler", T_ULONG, offsetof(Callback, address_of_handler), READONLY},
+    {NULL}};
+
+PyType_Spec callback_spec = {
+    "pyflang.Callback", sizeof(Callback), 0, Py_TPFLAGS_DEFAULT,
+    (PyType_Slot[]){{Py_tp_new, callback_new}, {Py_tp_dealloc, callback_dealloc},
+                    {Py_tp_members, members}, {0}}};

@@ -1,0 +1,257 @@
+/* Calling an entry point, which takes one descriptor for the result and one for each argument. */
+#include "native.h"
+
+PyObject *missing;
+
+/* These two lists match those in pyflang/binding/arguments.py. */
+enum { OTHER, NUMBER, ARRAY, OBJECT };
+enum { OPTIONAL = 1, WRITTEN = 2, CONTIGUOUS = 4, RETURNED = 8, MADE = 16 };
+
+typedef struct {
+  int form, flags, code, rank;
+  Py_ssize_t size;
+  unsigned long long type;
+  PyObject *accepted; /* the dtype of an array, or the class of an object */
+  PyObject *prepare, *finish;
+} parameter;
+
+typedef struct {
+  PyObject_HEAD
+  PyMethodDef definition;
+  void (*entry)(void *cells);
+  PyObject *arguments; /* of its constructor, which keep all the rest alive */
+  PyObject *keywords, *bind, *broadcast;
+  int count, positional, *positions;
+  parameter *parameters;
+} Call;
+
+typedef struct {
+  PyObject *prepared; /* what `prepare` gave, or null if the descriptor is this one */
+  _Alignas(16) char number[16];
+  any_descriptor cell;
+} argument;
+
+static bool accept_array(const parameter *wanted, PyObject *value, pyf_descriptor *cell) {
+  if (!PyArray_CheckExact(value)) return false;
+  PyArrayObject *array = (PyArrayObject *)value;
+  int flags = NPY_ARRAY_ALIGNED | (wanted->flags & WRITTEN ? NPY_ARRAY_WRITEABLE : 0) |
+              (wanted->flags & CONTIGUOUS ? NPY_ARRAY_F_CONTIGUOUS : 0);
+  if ((PyObject *)PyArray_DESCR(array) != wanted->accepted || PyArray_NDIM(array) != wanted->rank ||
+      !PyArray_CHKFLAGS(array, flags))
+    return false;
+  cell->base = PyArray_DATA(array);
+  /* NumPy leaves the stride open where a contiguous array has one element, or none. */
+  bool is_contiguous = PyArray_IS_F_CONTIGUOUS(array);
+  int64_t step = wanted->size;
+  for (int d = 0; d < wanted->rank; step *= cell->dim[d++].extent)
+    cell->dim[d] = (pyf_dim){1, PyArray_DIM(array, d), is_contiguous ? step : PyArray_STRIDE(array, d)};
+  return true;
+}
+
+/* The descriptor for a value that needs no conversion, or else null. */
+static void *accept(const parameter *wanted, PyObject *value, argument *slot) {
+  pyf_descriptor *cell = &slot->cell.descriptor;
+  bool is_made = value == missing && wanted->flags & MADE;
+  switch (wanted->form) {
+  case NUMBER:
+    cell->base = slot->number;
+    if (is_made) return memset(slot->number, 0, sizeof slot->number), cell;
+    return store_number(slot->number, wanted->code, value) ? cell : NULL;
+  case ARRAY:
+    set_header(cell, NULL, wanted->size, wanted->code, wanted->rank);
+    set_dynamic_type(cell, (void *)wanted->type);
+    return is_made || accept_array(wanted, value, cell) ? cell : NULL;
+  case OBJECT: {
+    Data *data = (Data *)value;
+    if (!PyObject_TypeCheck(value, (PyTypeObject *)wanted->accepted)) return NULL;
+    bool is_usable = data->pin && !is_released(data) && !data->is_read_only;
+    return is_usable ? &data->cell : NULL;
+  }
+  default: return NULL;
+  }
+}
+
+static PyObject *tuple_of(PyObject *const *items, Py_ssize_t count) {
+  PyObject *tuple = PyTuple_New(count);
+  for (Py_ssize_t i = 0; tuple && i < count; i++) PyTuple_SetItem(tuple, i, Py_NewRef(items[i]));
+  return tuple;
+}
+
+/* False for all that is unusual, such as a keyword in upper case or a missing argument. */
+static bool bind_quickly(Call *self, PyObject *const *given, Py_ssize_t count, PyObject *names,
+                         PyObject **values) {
+  if (count > self->positional) return false;
+  for (int i = 0; i < self->count; i++) values[i] = missing;
+  for (int i = 0; i < count; i++) values[self->positions[i]] = given[i];
+  for (Py_ssize_t i = 0, named = names ? PyTuple_Size(names) : 0; i < named; i++) {
+    PyObject *position = PyDict_GetItem(self->keywords, PyTuple_GetItem(names, i));
+    if (!position || values[PyLong_AsLong(position)] != missing) return false;
+    values[PyLong_AsLong(position)] = given[count + i];
+  }
+  for (int i = count; i < self->positional; i++) {
+    int position = self->positions[i];
+    if (values[position] == missing && !(self->parameters[position].flags & (OPTIONAL | MADE)))
+      return false;
+  }
+  return true;
+}
+
+/* What a parameter adds to the results: `missing` for nothing, and null after an error. */
+static PyObject *output_of(const parameter *wanted, PyObject *value, argument *slot, void *cell) {
+  if (slot->prepared)
+    return PyObject_CallFunctionObjArgs(wanted->finish, value, slot->prepared, NULL);
+  if (!cell) return Py_NewRef(wanted->flags & RETURNED ? Py_None : missing);
+  if (wanted->form == ARRAY && value == missing) {
+    if (!slot->cell.descriptor.base) return Py_NewRef(Py_None);
+    return adopt_array(cell, (PyArray_Descr *)wanted->accepted);
+  }
+  return wanted->flags & RETURNED ? load_number(slot->number, wanted->code) : Py_NewRef(missing);
+}
+
+/* Everything that was prepared is finished, even after an error, and the first error is raised. */
+static PyObject *gather(Call *self, PyObject **values, argument *slots, void **cells, int count,
+                        bool has_failed) {
+  PyObject *outputs[count + 1], *type = NULL, *error = NULL, *traceback = NULL, *result = NULL;
+  int found = 0;
+  if (has_failed) PyErr_Fetch(&type, &error, &traceback);
+  for (int i = 0; i < count; i++) {
+    const parameter *wanted = &self->parameters[i];
+    if (!slots[i].prepared && !(wanted->flags & (RETURNED | MADE))) continue;
+    PyObject *output = output_of(wanted, values[i], &slots[i], cells[i]);
+    if (!output && !type) PyErr_Fetch(&type, &error, &traceback);
+    else if (!output) PyErr_Clear();
+    else if (output == missing) Py_DECREF(output);
+    else outputs[found++] = output;
+    Py_XDECREF(slots[i].prepared);
+  }
+  if (!type && found <= 1) return found ? outputs[0] : Py_NewRef(Py_None);
+  if (!type) result = tuple_of(outputs, found);
+  while (found) Py_DECREF(outputs[--found]);
+  if (type) PyErr_Restore(type, error, traceback);
+  return result;
+}
+
+static PyObject *call_with(Call *self, PyObject **values) {
+  argument slots[self->count + 1];
+  void *cells[self->count + 1];
+  PyObject *all = NULL, *result; /* the values, and a dictionary that their `prepare` may share */
+  bool has_arrays = false;
+  int i = 0;
+  for (; i < self->count; i++) {
+    const parameter *wanted = &self->parameters[i];
+    PyObject *value = values[i];
+    slots[i].prepared = NULL;
+    if ((cells[i] = accept(wanted, value, &slots[i]))) continue;
+    bool is_left_out = value == Py_None || (value == missing && !(wanted->flags & MADE));
+    if (is_left_out && wanted->flags & OPTIONAL) continue;
+    if (!all && !(all = Py_BuildValue("N{}", tuple_of(values, self->count)))) break;
+    PyObject *prepared = PyObject_CallFunctionObjArgs(wanted->prepare, value, all, NULL);
+    if (!prepared) break;
+    if ((has_arrays = !PyObject_TypeCheck(prepared, data_type))) {
+      Py_DECREF(prepared);
+      break;
+    }
+    slots[i].prepared = prepared;
+    cells[i] = &((Data *)prepared)->cell;
+  }
+  if (has_arrays) { /* for an elemental procedure */
+    while (i--) Py_XDECREF(slots[i].prepared);
+    result = PyObject_CallFunctionObjArgs(self->broadcast, all, NULL);
+  } else {
+    result = gather(self, values, slots, cells, i, i < self->count || !run_guarded(self->entry, cells));
+  }
+  Py_XDECREF(all);
+  return result;
+}
+
+static PyObject *call(Call *self, PyObject *const *given, Py_ssize_t count, PyObject *names) {
+  PyObject *values[self->count + 1];
+  if (bind_quickly(self, given, count, names, values)) return call_with(self, values);
+  Py_ssize_t named = names ? PyTuple_Size(names) : 0;
+  PyObject *bound = PyObject_CallFunction(self->bind, "NNN", tuple_of(given, count),
+                                          names ? Py_NewRef(names) : PyTuple_New(0),
+                                          tuple_of(given + count, named));
+  if (!bound) return NULL;
+  for (int i = 0; i < self->count; i++) values[i] = PyList_GetItem(bound, i);
+  PyObject *result = PyErr_Occurred() ? NULL : call_with(self, values);
+  Py_DECREF(bound);
+  return result;
+}
+
+static int call_init(Call *self, PyObject *arguments, PyObject *unused) {
+  PyObject *parameters, *positions;
+  unsigned long long entry;
+  self->arguments = Py_NewRef(arguments);
+  if (!PyArg_ParseTuple(arguments, "ssKO!O!O!OO", &self->definition.ml_name,
+                        &self->definition.ml_doc, &entry, &PyTuple_Type, &parameters, &PyTuple_Type,
+                        &positions, &PyDict_Type, &self->keywords, &self->bind, &self->broadcast))
+    return -1;
+  self->definition.ml_meth = (PyCFunction)(void (*)(void))call;
+  self->definition.ml_flags = METH_FASTCALL | METH_KEYWORDS;
+  self->entry = (void (*)(void *))entry;
+  self->count = PyTuple_Size(parameters), self->positional = PyTuple_Size(positions);
+  self->parameters = PyMem_Calloc(self->count, sizeof *self->parameters);
+  self->positions = PyMem_Calloc(self->positional, sizeof *self->positions);
+  if (!self->parameters || !self->positions) return PyErr_NoMemory(), -1;
+  for (int i = 0; i < self->positional; i++)
+    self->positions[i] = PyLong_AsLong(PyTuple_GetItem(positions, i));
+  for (parameter *p = self->parameters; p < self->parameters + self->count; p++)
+    if (!PyArg_ParseTuple(PyTuple_GetItem(parameters, p - self->parameters), "iiiinKOOO", &p->form,
+                          &p->flags, &p->code, &p->rank, &p->size, &p->type, &p->accepted,
+                          &p->prepare, &p->finish))
+      return -1;
+  return 0;
+}
+
+static void call_dealloc(Call *self) {
+  PyTypeObject *type = Py_TYPE((PyObject *)self);
+  Py_XDECREF(self->arguments);
+  PyMem_Free(self->parameters);
+  PyMem_Free(self->positions);
+  PyObject_Free(self);
+  Py_DECREF(type);
+}
+
+/* The interpreter calls a built-in function faster than any other object. */
+static PyObject *call_function(Call *self, PyObject *module_name) {
+  return PyCFunction_NewEx(&self->definition, (PyObject *)self, module_name);
+}
+
+static PyMethodDef call_methods[] = {{"function", (PyCFunction)call_function, METH_O}, {NULL}};
+
+PyType_Spec call_spec = {
+    "pyflang.Fortran", sizeof(Call), 0, Py_TPFLAGS_DEFAULT,
+    (PyType_Slot[]){{Py_tp_new, PyType_GenericNew}, {Py_tp_init, call_init},
+                    {Py_tp_dealloc, call_dealloc}, {Py_tp_methods, call_methods}, {0}}};
+
+typedef struct {
+  void (*entry)(void *cells);
+  pyf_descriptor **cells;
+  int64_t arguments, count;
+} repetition;
+
+static void repeat(void *argument) {
+  const repetition *work = argument;
+  for (int64_t done = 0; done < work->count; done++) {
+    work->entry(work->cells);
+    for (pyf_descriptor **cell = work->cells; cell < work->cells + work->arguments; cell++)
+      if (*cell) (*cell)->base += (*cell)->dim[0].stride;
+  }
+}
+
+PyObject *call_for_each(PyObject *module, PyObject *arguments) {
+  unsigned long long entry;
+  long long count;
+  PyObject *vectors;
+  if (!PyArg_ParseTuple(arguments, "KO!L", &entry, &PyTuple_Type, &vectors, &count)) return NULL;
+  Py_ssize_t size = PyTuple_Size(vectors);
+  any_descriptor copies[size + 1];
+  pyf_descriptor *cells[size + 1];
+  for (Py_ssize_t i = 0; i < size; i++) {
+    PyObject *vector = PyTuple_GetItem(vectors, i);
+    cells[i] = PyObject_TypeCheck(vector, data_type) ? &copies[i].descriptor : NULL;
+    if (cells[i]) copies[i] = ((Data *)vector)->cell;
+  }
+  repetition work = {(void (*)(void *))entry, cells, size, count};
+  return run_guarded(repeat, &work) ? Py_NewRef(Py_None) : NULL;
+}
