@@ -82,7 +82,7 @@ def _compile_all(outputs: dict[Input, str], invocation: Invocation) -> int:
 
 def _compile(source: Input, output: str, invocation: Invocation, workers: Workers | None) -> int:
     if source.language is Language.C:
-        return _compile_c(source, output, invocation)
+        return compile_c(source, output, invocation)
     compilation = Compilation(source, invocation, sys.stderr)
     if invocation.goal is Goal.PREPROCESSED:
         text = compilation.preprocess()
@@ -107,19 +107,19 @@ def _compile(source: Input, output: str, invocation: Invocation, workers: Worker
 
     if workers is None:
         return finish()
-    _import_back_end()
+    import_back_end()
     workers.start(source.path, finish)
     return 0
 
 
-def _import_back_end() -> None:
+def import_back_end() -> None:
     """Once, rather than in every worker."""
     import ftn.codegen.host
     import ftn.lower.program
     import ftn.passes.pipeline  # noqa: F401
 
 
-def _compile_c(source: Input, output: str, invocation: Invocation) -> int:
+def compile_c(source: Input, output: str, invocation: Invocation) -> int:
     from ftn.driver.linking.runtime_library import PUBLIC_HEADERS
 
     goal = Goal.OBJECT if invocation.goal is Goal.EXECUTABLE else invocation.goal

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 from ftn.driver.startup.bytecode import Bundle, keep_bytecode
@@ -59,22 +60,22 @@ def _execute(arguments: list[str]) -> int:
     return status
 
 
-def main(arguments: list[str]) -> int:
+def main(arguments: list[str], execute: Callable[[list[str]], int] = _execute) -> int:
     _prepare_process()
     bundle = Bundle()
     sys.meta_path.insert(0, bundle)
     from ftn.driver.failures import guarded
 
     def work() -> int:
-        status = _execute(arguments)
+        status = execute(arguments)
         bundle.save()
         return status
 
     return guarded(work)
 
 
-def run() -> NoReturn:
-    status = main(sys.argv[1:])
+def run(execute: Callable[[list[str]], int] = _execute) -> NoReturn:
+    status = main(sys.argv[1:], execute)
     sys.stderr.flush()
     for number in _signals:  # a shell stops its loop only for a command that died of the signal
         signal.signal(number, signal.SIG_DFL)

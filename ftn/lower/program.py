@@ -4,6 +4,7 @@ from ftn.ir.core import Region
 from ftn.ir.dialects.func import Module
 from ftn.lower import dispatch
 from ftn.lower.context import ModuleContext
+from ftn.lower.exports import table
 from ftn.lower.objects import statics
 from ftn.lower.procedures import definitions
 from ftn.semantics import tree
@@ -25,5 +26,7 @@ def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Module
     for procedure in unit.procedures:
         with diagnostics.recovering():
             definitions.define(procedure, module)
+    if unit.exports is not None:
+        table.define(unit.exports, module)
     statics.finish(module)
     return op

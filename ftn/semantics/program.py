@@ -113,6 +113,7 @@ def _analyze_module(node: syntax.Unit, ctx: Context) -> None:
         summaries.export(definition.procedure for definition in part.definitions)
     has_submodules = part.has_separate_procedures or scope.parent is not None
     ctx.library.define(key, scope, node.loc, has_submodules)
+    scope.loc = node.loc  # only now, so that the module file does not change with it
 
 
 def _parent_scope(node: syntax.Submodule, ctx: Context) -> Scope:

@@ -28,6 +28,7 @@ class Options:
 
     # Language.
     module_dir: str = "."
+    first_module_dirs: list[str] = field(default_factory=list)  # searched before any other
     implicit_none: bool = False
     default_integer_kind: int = 4
     default_real_kind: int = 4

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from ftn.codegen.nvptx.target import DEFAULT_ARCHITECTURE
@@ -19,6 +20,7 @@ from ftn.support.per_compilation import State
 
 if TYPE_CHECKING:
     from ftn.ir.core import Op
+    from ftn.parser.tree import Program
     from ftn.semantics.tree import Unit
 
 T = TypeVar("T")
@@ -73,10 +75,14 @@ class Compilation:
             text = re.sub(r'(?m)^# \d+ ".*"\n', "", text)
         return text.encode("latin-1")
 
-    def analyze(self) -> Unit | None:
+    @cached_property
+    def syntax(self) -> Program | None:
         from ftn.parser.files import parse_file
 
-        program = self._attempt(lambda: parse_file(self.path, self.options, self.diagnostics))
+        return self._attempt(lambda: parse_file(self.path, self.options, self.diagnostics))
+
+    def analyze(self) -> Unit | None:
+        program = self.syntax
         if program is None:
             return None
         from ftn.semantics.program import analyze

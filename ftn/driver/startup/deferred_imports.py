@@ -18,6 +18,7 @@ from typing import Any
 DEFERRED = {
     "building the parser, once": ("ftn.parser.syntax.lalr",),
     "preprocessing": ("ftn.parser.text.preprocessor",),
+    "libraries for Python": ("ftn.lower.exports.table",),
     "explaining mistakes": ("difflib", "ftn.parser.syntax.errors"),
     "input and output": (
         "ftn.semantics.io.formats",

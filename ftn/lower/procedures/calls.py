@@ -16,6 +16,7 @@ from ftn.lower.entities import (
     Lowered,
     Mutable,
     Scalar,
+    byte_size,
     entity_of,
     from_memory,
     memory_type,
@@ -174,15 +175,22 @@ def invoke(
     actuals: Sequence[Actual | None],
     callee: Entity | None,
     likely: Sequence[Procedure] = (),
+    keep_result: bool = False,
 ) -> Lowered | Mutable:
-    """Emit the call. The result lasts as long as the innermost temporaries."""
+    """Emit the call. The result lasts as long as the innermost temporaries.
+
+    With `keep_result` nothing destroys it, and one that is a `Mutable` has its data on the heap.
+    """
     b, passed = ctx.b, arguments.Arguments()
     has_chain = callee is None and hosts.has_chain(procedure)
     if has_chain:
         passed.values.append(hosts.chain(ctx))
     result, result_type = _prepare_result(ctx, procedure, passed, callee)
     if isinstance(result, Mutable) and result.variable is not procedure.result:
-        _offer_stack(ctx, result)
+        (_offer_heap if keep_result else _offer_stack)(ctx, result)
+    elif keep_result:
+        if isinstance(result, Entity) and result.type.derived is not None:
+            b.fill(result.address, 0, byte_size(b, result))  # so that no pointer is left undefined
     elif isinstance(result, Mutable) or (result and lifetime.needs_destroying(result.type)):
         ctx.defer(lambda: lifetime.destroy(ctx, result))
     with ctx.temporaries():
@@ -232,6 +240,18 @@ def _offer_stack(ctx: Context, holder: Mutable) -> None:
             b.runtime("free", entity.address)
 
     ctx.defer(release)
+
+
+def _offer_heap(ctx: Context, holder: Mutable) -> None:
+    b = ctx.b
+    offered = b.runtime("pyf_allocate", conventions.OFFERED_BYTES, b.where())
+    b.store(offered, holder.address)
+
+    def release_if_unused() -> None:
+        with b.if_(b.compare("/=", descriptors.data_address(ctx, holder), offered)):
+            b.runtime("free", offered)
+
+    ctx.defer(release_if_unused)
 
 
 def _prepare_result(

@@ -1,5 +1,7 @@
 """Subprograms and the main program."""
 
+from collections.abc import Callable
+
 from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Region, Value
 from ftn.ir.dialects import fir, func
@@ -30,6 +32,13 @@ def define(procedure: Procedure, module: ModuleContext) -> None:
         _define_function(entry, procedure, statements, module, places)
     if procedure.is_main:
         _define_main(procedure, Context(module))
+
+
+def define_generated(
+    procedure: Procedure, module: ModuleContext, body: Callable[[Context], None]
+) -> None:
+    """One that has no statements: `body` emits what it does."""
+    _define_function(procedure, procedure, [], module, {}, body)
 
 
 def _define_main(program: Procedure, ctx: Context) -> None:
@@ -70,6 +79,7 @@ def _define_function(
     statements: list[tree.Stmt],
     module: ModuleContext,
     places: Places,
+    generate: Callable[[Context], None] | None = None,
 ) -> None:
     assert subprogram.inner is not None
     ctx, b, body = Context(module, entry), module.b, Region()
@@ -102,6 +112,8 @@ def _define_function(
             if entry is not subprogram:
                 b.branch(ctx.label(entry))
             ctx.lower_block(statements)
+            if generate is not None:
+                generate(ctx)
             b.label(ctx.return_target.label)
         if is_host:
             _complete_frame(ctx, body, after_prologue)

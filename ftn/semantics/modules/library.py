@@ -28,6 +28,7 @@ class Library:
         options = ctx.options
         source_dir = os.path.dirname(ctx.unit.path) or "."
         self._directories = [".", source_dir, *options.include_dirs, options.module_dir]
+        self._directories[:0] = options.first_module_dirs
 
     def define(self, key: str, scope: tree.Scope, loc: Location, has_submodules: bool) -> None:
         """Add a module of this source file, and give the unit its module file."""

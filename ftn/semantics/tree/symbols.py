@@ -12,6 +12,7 @@ from ftn.support.records import record
 from ftn.support.source import Location
 
 if TYPE_CHECKING:
+    from ftn.semantics.tree.exports import ExportTable
     from ftn.semantics.tree.expressions import Expr
     from ftn.semantics.tree.statements import Stmt
 
@@ -54,6 +55,7 @@ class Scope:
     access: dict[str, bool] = field(default_factory=dict)  # whether each name is public
     public_by_default: bool = True
     save_all: bool = False
+    loc: Location | None = None  # of a module in this file
 
 
 @record
@@ -229,3 +231,4 @@ class Unit:
     static_scopes: list[Scope] = field(default_factory=list)  # modules, submodules, BLOCK DATA
     requires: int = 0  # the flags of `omp.requires`
     module_files: dict[str, bytes] = field(default_factory=dict)
+    exports: ExportTable | None = None  # the glue for another language
