@@ -28,7 +28,7 @@ sanitize: .venv/has-test
 lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict ftn
+	$(BIN)/mypy --strict ftn pyflang
 	$(BIN)/lint-imports
 
 bench: .venv/has-test

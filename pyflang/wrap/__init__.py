@@ -1,0 +1,1 @@
+"""`pyflang-wrap`: makes sources into a package that needs only NumPy."""
