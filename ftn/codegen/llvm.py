@@ -19,8 +19,10 @@ _TUNING = [
     "-unroll-runtime=false",
     # A sum that must keep its order still has its terms computed in vectors.
     "-force-ordered-reductions",
-    # Its guess that an unknown stride is one byte never holds; `version-loops` knows better.
+    # Its guess that an unknown stride is one byte never holds; the loop optimizer knows better.
     "-enable-mem-access-versioning=false",
+    # Reusing what the iteration before loaded makes a recurrence, which can stop the vectorizer.
+    "-enable-load-in-loop-pre=false",
     # Ordering hundreds of memory accesses in one block exactly would take quadratic time.
     "-combiner-tokenfactor-inline-limit=64",
     "-dag-maps-huge-region=256",

@@ -26,11 +26,18 @@ class AliasClass(NamedTuple):
     origin: Origin
     path: tuple[str, ...] = ()  # a name, then the allocatable components that lead to the data
     is_descriptor: bool = False  # it is the descriptor of that data
+    # It is a dummy argument with no INTENT that says its actual argument may be written to.
+    may_be_constant: bool = False
 
     @property
     def whole(self) -> AliasClass:
         """The class of the variable that this is a part of."""
-        return AliasClass(self.origin, self.path[:1])
+        return self._replace(path=self.path[:1], is_descriptor=False)
+
+    @property
+    def is_writable(self) -> bool:
+        """Whether its memory is sure not to be read-only."""
+        return not self.may_be_constant and self.origin is not Origin.TARGET
 
     @property
     def is_users(self) -> bool:
@@ -46,6 +53,8 @@ class AliasClass(NamedTuple):
 
     def moved_to(self, whole: AliasClass) -> AliasClass:
         """The same part of other data, as when an actual argument takes a dummy's place."""
+        if self == self.whole:
+            return whole
         return AliasClass(whole.origin, whole.path + self.path[1:], self.is_descriptor)
 
 

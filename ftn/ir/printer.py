@@ -52,7 +52,8 @@ class _Printer:
             case Type():
                 return item.name
             case AliasClass():
-                return f"#{item.origin}{'.descriptor' * item.is_descriptor}{self.item(item.path)}"
+                marks = ".descriptor" * item.is_descriptor + ".no_intent" * item.may_be_constant
+                return f"#{item.origin}{marks}{self.item(item.path)}"
             case Enum():
                 return self.item(item.value)
             case bytes() | bytearray():

@@ -121,9 +121,10 @@ class _Reader:
         if token[0] == "@" or token == "null":
             return self.operand()
         if token[0] == "#":
-            text = self.take(rf"#({'|'.join(Origin)})(\.descriptor)?", "an alias class")
-            origin, _, part = text[1:].partition(".")
-            return AliasClass(Origin(origin), tuple(self.attribute()), bool(part))
+            text = self.take(rf"#({'|'.join(Origin)})(\.descriptor|\.no_intent)?", "an alias class")
+            origin, _, mark = text[1:].partition(".")
+            path = tuple(self.attribute())
+            return AliasClass(Origin(origin), path, mark == "descriptor", mark == "no_intent")
         self.take(rf'\^.+|b?".*"|true|false|{_NUMBER.pattern}', "the value of an attribute")
         if token[0] == "^":
             return self.labels.setdefault(token, Label())

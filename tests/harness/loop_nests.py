@@ -270,6 +270,31 @@ class _Writer:
         lines += [r.choice(["", "", "work(i) = k", "work(0) = k"]), "end do"]
         return [*lines, "end do", "x = x + work"]
 
+    def jumps(self):
+        """Forward GOTOs, running extremes, steps given at run time, and wrap-around indices."""
+        r, one = self.random, self.matrices[0]
+        self.indices = ["i"]
+        first, second, third = (self.affine_statement() for _ in range(3))
+        self.indices = []
+        test, other = (f"if ({one}(i, {column}) > {r.choice(['0', 't'])})" for column in "23")
+        bodies = [
+            [f"{test} goto 10", first, "goto 20", "10 continue", second, "20 continue", third],
+            [f"{test} goto 10", first, f"{other} goto 20", second, "cycle", "10 u = 2", "20 t = u"],
+            [f"if ({one}(i, 2)) 10, 20, 30", "10 u = 1", first, "cycle", "20 u = 2", "30 t = u"],
+            [f"{test} {one}(i, 2) = u", f"{other} {one}(i, 2) = t", f"x(i) = {one}(i, 2)"],
+            ["x(i) = b(j, 2) + b(k, 3)", "k = j", f"j = i{r.choice(['', ' + 1'])}", first],
+            [f"{one}(i*(n/14), 2) = x(j) + 1", "j = j + n/14"],
+        ]
+        if r.random() < 0.2:
+            value = f"b(mod(i, 25), i/25){r.choice(['', '*i'])}"
+            test = f"if ({value} {r.choice(['>', '>=', '<'])} t) then"
+            return ["do i = 1, n*m", test, f"t = {value}; k = i", "end if", "end do", "x(1) = k"]
+        return [
+            f"do i = {r.choice(['1, m', '1, m', '1, m, n/14 + 1', 'm, 1, -1'])}",
+            *r.choice(bodies),
+            "end do",
+        ]
+
     def affine_subscript(self):
         """Indices stay within 1 and 22, and the arrays within 0 and 24."""
         r = self.random
@@ -314,7 +339,8 @@ class _Writer:
             lines.append(f"do {names[0]} = {bounds}")
             has_inner = names[1:] and r.random() < 0.9
             lines += [
-                self.affine_statement() for _ in range(r.choice([0, 0, 1] if has_inner else [1, 2]))
+                self.affine_statement()
+                for _ in range(r.choice([0, 0, 1] if has_inner else [1, 2, 3]))
             ]
             lines += self.affine_nest(names[1:]) if has_inner else []
             lines += [self.affine_statement()] * (r.random() < 0.2) + ["end do"]
@@ -324,8 +350,10 @@ class _Writer:
     def nest(self):
         r = self.random
         self.matrices = r.sample(["a", "b", "f", "o%w", "p", "q"], r.choice([2, 3]))
-        if r.random() < 0.5:
-            return self.affine_nest("ijk"[: r.choice([1, 2, 2, 3])])
+        if r.random() < 0.15:
+            return self.jumps()
+        if r.random() < 0.55:
+            return self.affine_nest("ijk"[: r.choice([1, 1, 2, 2, 3])])
         if r.random() < 0.05:
             reach = r.choice(["0", "1", "2", "m - 15"])
             return [f"call smooth(x, {self.matrices[0]}(:24, 2), {r.choice('8n')}, {reach})"]

@@ -12,11 +12,19 @@ from ftn.passes.analysis import cost
 from ftn.passes.loops.draft import IllegalError
 from ftn.passes.loops.planner import Offered, Strategy
 from ftn.passes.loops.strategies.locality import sink
-from ftn.passes.loops.transformations import compaction, distribution, splitting, unrolling
+from ftn.passes.loops.transformations import (
+    compaction,
+    distribution,
+    if_conversion,
+    induction,
+    splitting,
+    unrolling,
+)
 from ftn.passes.loops.transformations.expansion import privatize
 from ftn.passes.loops.transformations.interchange import interchange
 from ftn.passes.loops.transformations.scalar_replacement import replace_scalars
 from ftn.passes.loops.transformations.skewing import skew
+from ftn.passes.loops.transformations.skipping import skip_if_idle
 from ftn.passes.loops.transformations.tiling import strip_mine
 from ftn.support.linear import Linear
 
@@ -114,6 +122,24 @@ def _compact(r, draft, loop):
     compaction.compact(draft, distribution.distribute(draft, loop, [pinned, [last]])[1])
 
 
+def _convert_stores(r, draft, loop):
+    accesses = next(if_conversion.conditional_elements(draft.nest(loop)), None)
+    if accesses is None:
+        raise IllegalError("it has no conditional store")
+    if_conversion.convert_stores(draft, loop, accesses)
+
+
+def _skip(r, draft, loop):
+    strip_mine(draft, loop, 4)
+    skip_if_idle(draft, loop)
+
+
+def _substitute(r, draft, loop):
+    if not any(induction.wrap_arounds(draft.nest(loop))):
+        raise IllegalError("it has no wrap-around scalar")
+    induction.substitute_wrap_arounds(draft, loop)
+
+
 def _replace_scalars(r, draft, loop):
     replace_scalars(draft, loop)
 
@@ -130,7 +156,7 @@ def _reverse_bounds(r, draft, loop):
 OUTER = [_fuse, _interchange, _sink, _skew, _tile, _jam, _jam, _distribute, _reorder, _restrict]
 INNERMOST = [
     *(_distribute, _reorder, _jam, _restrict, _segment, _compact, _replace_scalars),
-    _unroll_short_loops,
+    *(_unroll_short_loops, _convert_stores, _skip, _substitute),
 ]
 WRONG = [_reverse_bounds]
 

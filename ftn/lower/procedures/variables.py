@@ -43,7 +43,8 @@ def _data_alias(ctx: Context, variable: Variable) -> AliasClass | None:
     if block is None and variable.link_name:
         return AliasClass(Origin.GLOBAL, (variable.link_name,))
     if block is None:
-        return AliasClass(Origin.VARIABLE, (variable.name,))
+        is_definable = not variable.dummy or variable.allocatable or variable.intent is not None
+        return AliasClass(Origin.VARIABLE, (variable.name,), may_be_constant=not is_definable)
     if block.is_common and ctx.common_views.setdefault(block.name, block) is not block:
         return None
     member = "" if variable.equivalenced or variable.result else variable.name

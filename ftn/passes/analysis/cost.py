@@ -16,6 +16,7 @@ from ftn.passes.analysis.dependence import carried_in
 from ftn.passes.analysis.invariance import is_real_arithmetic
 from ftn.passes.analysis.nest import Access, Nest
 from ftn.passes.analysis.privatization import private_scalars
+from ftn.support.linear import Linear
 
 # LLVM unrolls a loop this short, so the loop around it counts as innermost.
 UNROLLED_TRIPS = 8
@@ -139,18 +140,19 @@ def stride_of(nest: Nest, access: Access, index: Value) -> Stride:
     )
 
 
+def byte_stride(nest: Nest, access: Access) -> int | None:
+    """How far it moves when the index grows by one, if that is a constant."""
+    reference, total = access.reference, Linear()
+    for stride, subscript in reference.subscripts.items():
+        if subscript is None or any(map(nest.varies, unknowns(subscript.without(nest.index)))):
+            return None
+        total = total.plus(stride, subscript.coefficient(nest.index))
+    return None if total.terms or nest.varies(reference.base) else total.constant
+
+
 def is_adjacent(nest: Nest, access: Access) -> bool:
     """Whether each iteration is known to reach the element after that of the one before."""
-    reference = access.reference
-    if stride_of(nest, access, nest.index) is not Stride.UNIT:
-        return False
-    return all(
-        subscript is not None
-        and not any(map(nest.inputs, unknowns(subscript.without(nest.index))))
-        and (stride * subscript.coefficient(nest.index)).terms == {}
-        and stride.constant * subscript.coefficient(nest.index) in (0, reference.size)
-        for stride, subscript in reference.subscripts.items()
-    )
+    return byte_stride(nest, access) == access.op.type.size
 
 
 def hottest_accesses(nest: Nest) -> list[Access]:

@@ -18,6 +18,7 @@ from ftn.passes.loops.site import Site
 from ftn.passes.loops.strategies import (
     advice,
     bandwidth,
+    cycles,
     jamming,
     locality,
     ranges,
@@ -53,14 +54,19 @@ class Strategy(NamedTuple):
 _INNERMOST, _OUTER, _OUTER_AGAIN = Offered
 
 STRATEGIES = [
+    Strategy("version-steps", "versioned", _INNERMOST, 3, strides.version_for_unit_steps),
     Strategy("interchange", "moved inward", _OUTER, 2, locality.move_inward),
     Strategy("block-transposes", "blocked", _OUTER, 2, locality.block_transpose),
     Strategy("replace-scalars", "kept in registers", _INNERMOST, 3, recurrences.keep_in_registers),
     Strategy("unroll-and-jam", "unrolled and jammed", _OUTER_AGAIN, 3, jamming.jam),
     Strategy("reduce-extremes", "made a reduction", _INNERMOST, 3, vectors.reduce_extremes, True),
+    Strategy("skip-strips", "searched in strips", _INNERMOST, 3, vectors.search_in_strips, True),
+    Strategy("peel-wrap-arounds", "peeled", _INNERMOST, 3, ranges.peel_wrap_arounds),
     Strategy("peel-edges", "peeled", _INNERMOST, 3, ranges.peel_edges),
     Strategy("segment", "split", _INNERMOST, 2, ranges.run_in_segments),
     Strategy("stage", "distributed", _INNERMOST, 3, staging.stage, True),
+    Strategy("break-cycles", "distributed", _INNERMOST, 3, cycles.break_cycles),
+    Strategy("convert-stores", "if-converted", _INNERMOST, 2, vectors.avoid_masked_stores),
     Strategy("unroll-short-loops", "", _INNERMOST, 2, advice.unroll_short_loops),
     Strategy("prove-independence", "", _INNERMOST, 2, advice.prove_independence),
     Strategy("version-strides", "versioned", _INNERMOST, 2, strides.version_for_unit_strides),

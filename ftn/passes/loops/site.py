@@ -1,8 +1,10 @@
 """What a strategy is given: the function that a loop is in, and the machine that it is for."""
 
+from functools import cached_property
+
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, walk
-from ftn.ir.dialects import fir
+from ftn.ir.core import Op, Value, constant_of, find, walk
+from ftn.ir.dialects import arith, fir
 from ftn.ir.dialects.func import Function
 from ftn.passes.analysis import cost
 from ftn.passes.analysis.nest import Nest
@@ -21,6 +23,15 @@ class Site:
     @property
     def machine(self) -> Machine:
         return machine_for(self.options.cpu)
+
+    @cached_property
+    def compared_with_one(self) -> set[Value]:
+        """The addresses of the variables that the function tests for that."""
+        tests = (
+            op for op in find(arith.CmpI, self.function.body.ops) if constant_of(op.right) == 1
+        )
+        sources = (op.left.op for op in tests if op.predicate in ("eq", "ne"))
+        return {op.address for op in sources if isinstance(op, fir.Load)}
 
     def nest(self, loop: fir.DoLoop) -> Nest:
         if loop not in self.nests:

@@ -7,9 +7,10 @@ from ftn.ir.core import Op, Value, constant_of
 from ftn.ir.dialects import arith, fir, hlfir
 from ftn.passes.analysis.affine import Forms, unknowns
 from ftn.passes.analysis.invariance import slice_of
-from ftn.passes.analysis.nest import Access, Nest
+from ftn.passes.analysis.nest import CHANGING, Access, Nest
 from ftn.passes.loops.draft import Draft, evaluate
 from ftn.passes.loops.site import Site, is_plain
+from ftn.passes.loops.transformations.induction import substitute_wrap_arounds, wrap_arounds
 from ftn.passes.loops.transformations.splitting import (
     SIGNS,
     pivot_seams,
@@ -132,13 +133,38 @@ def peel_edges(site: Site, loop: fir.DoLoop) -> Draft | None:
     return draft
 
 
+def _has_wrap_around(nest: Nest) -> bool:
+    subscripts = (form for a in nest.accesses for form in a.reference.subscripts.values() if form)
+    loaded = {
+        each for form in subscripts for each in unknowns(form) if CHANGING in nest.inputs(each)
+    }
+    return bool(loaded) and any(load.op.result in loaded for load, _ in wrap_arounds(nest))
+
+
+def peel_wrap_arounds(site: Site, loop: fir.DoLoop) -> Draft | None:
+    """After the first iteration, `b(last)` is `b(i - 1)`, which needs no gather."""
+    nest = site.nest(loop)
+    if not _has_wrap_around(nest) or not is_plain(nest, (1, -1)):
+        return None
+    draft = site.draft(loop)
+    for _ in range(_WIDEST_EDGE):
+        if _has_wrap_around(draft.nest(draft.loop)):
+            substitute_wrap_arounds(draft, draft.loop)
+    draft.summary = "its first iterations run apart, so that its subscripts follow its index"
+    return draft
+
+
 def _steady_in_segments(nest: Nest, is_thorough: bool) -> list[arith.CmpI | Access]:
-    """The seams of CSHIFT and EOSHIFT, and with more effort `j /= i` and the pivots of a row."""
+    """The seams of CSHIFT and EOSHIFT, and with more effort tests such as `j /= i`, and pivots."""
     tests = (op for op in nest.around if isinstance(op, arith.CmpI))
+    decisions = (
+        op for op in nest.loop.body.ops if isinstance(op, fir.If | arith.Select | arith.AndI)
+    )
+    conditions = {value for op in decisions for value in op.operands}
     found: list[arith.CmpI | Access] = [
         op
         for op in tests
-        if op.splits or (is_thorough and op.predicate in ("eq", "ne") and len(nest.around[op]) == 1)
+        if op.splits or (is_thorough and op.result in conditions)
         if seams_of(nest, op)
     ]
     loads = (a for group in nest.groups for a in group if not nest.inputs(a.op.address))

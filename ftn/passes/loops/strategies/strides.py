@@ -1,16 +1,20 @@
-"""A strategy for arrays whose stride is unknown: a version of the loop for contiguous ones."""
+"""Strategies for steps and strides that are unknown, but likely to be one element."""
 
 from collections.abc import Iterable
 
 from ftn.ir.core import Const, Op, Value, constant_of
 from ftn.ir.dialects import arith, fir, hlfir
 from ftn.ir.effects import ANYWHERE
+from ftn.passes.analysis import cost
+from ftn.passes.analysis.affine import unknowns
 from ftn.passes.analysis.nest import Nest
 from ftn.passes.loops.draft import Draft
-from ftn.passes.loops.site import Site
+from ftn.passes.loops.site import Site, is_worth_setting_up
 from ftn.passes.loops.transformations.versioning import specialize
+from ftn.support.linear import Linear
 
 _LARGEST_BODY = 3000  # operations
+_LARGEST_STEPPED = 80
 
 
 def _first_stride(designate: hlfir.Designate) -> Value:
@@ -38,6 +42,60 @@ def unknown_strides(ops: Iterable[Op]) -> dict[Value, int]:
             if not isinstance(stride, Const) and not _is_multiple(stride):
                 strides.setdefault(stride, op.type.size)
     return strides
+
+
+def _only_unknown(nest: Nest, form: Linear) -> Value | None:
+    found = list(unknowns(form))
+    return (
+        found[0]
+        if len(found) == 1 and form == Linear.of(found[0]) and not nest.inputs(found[0])
+        else None
+    )
+
+
+def _increments(nest: Nest) -> list[Value]:
+    """The `inc` of `do i = 1, n, inc`, of `x(i * inc)`, and of `k = k + inc` with `x(k)`."""
+    forms = nest.forms
+    steps = [forms[nest.loop.step]]
+    firsts = (next(iter(a.reference.subscripts.values()), None) for a in nest.accesses)
+    for part in dict.fromkeys(each for form in firsts if form for each in unknowns(form)):
+        source = part.op
+        if isinstance(source, arith.MulI) and nest.index in nest.inputs(part):
+            steps += (forms[factor] for factor in source.operands)
+        elif isinstance(source, fir.Load) and not nest.inputs(source.address):
+            updates = (store.op for store in nest.stores if store.op.address is source.address)
+            steps += (forms[store.operands[0]] - Linear.of(part) for store in updates)
+    return list(dict.fromkeys(filter(None, (_only_unknown(nest, step) for step in steps))))
+
+
+def _is_tested(site: Site, increment: Value) -> bool:
+    """Whether the procedure compares it with 1, and so has its own loop for that, like the BLAS."""
+    source = increment.op
+    return isinstance(source, fir.Load) and source.address in site.compared_with_one
+
+
+def version_for_unit_steps(site: Site, loop: fir.DoLoop) -> Draft | None:
+    nest = site.nest(loop)
+    if (
+        len(nest.around) > _LARGEST_STEPPED
+        or not nest.is_understood
+        or not is_worth_setting_up(loop)
+    ):
+        return None
+    increments = _increments(nest)
+    if not increments or any(_is_tested(site, each) for each in increments):
+        return None
+    draft = site.draft(loop)
+    loop = draft.loop
+    draft.enter(loop)
+    nest = draft.nest(loop)
+    expected = dict.fromkeys(filter(nest.is_outside, _increments(nest)), 1)
+    if not expected:
+        return None
+    is_slow = any(map(cost.vector_saving, nest.around))
+    specialize(draft, loop, expected).fallback = not is_slow
+    draft.summary = "it has a version for a step of 1"
+    return draft
 
 
 def version_for_unit_strides(site: Site, loop: fir.DoLoop) -> Draft | None:

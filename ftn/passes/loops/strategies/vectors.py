@@ -1,15 +1,29 @@
 """Strategies for innermost loops that LLVM's loop vectorizer leaves alone, or does badly."""
 
+from collections.abc import Iterator
+
 from ftn.ir.dialects import arith, fir
 from ftn.ir.types import COMPLEX, F32, F64
 from ftn.passes.analysis import cost
+from ftn.passes.analysis.dependence import carried
+from ftn.passes.analysis.nest import Access, Nest
 from ftn.passes.loops.draft import Draft
 from ftn.passes.loops.site import Site, is_plain
 from ftn.passes.loops.transformations import reductions
+from ftn.passes.loops.transformations.if_conversion import (
+    conditional_elements,
+    convert_stores,
+    may_store_unchanged,
+)
+from ftn.passes.loops.transformations.skipping import only_work, skip_if_idle
+from ftn.passes.loops.transformations.tiling import strip_mine
 from ftn.passes.loops.transformations.unrolling import Jam, unroll_and_jam
+from ftn.passes.loops.transformations.versioning import version
 
 _LARGEST_PACKED = 200  # operations; a longer body is limited by its arithmetic
 _PACKED_BYTES = 32
+_SEARCHED = 64  # iterations in a strip
+_ORDERINGS = ("lt", "le", "gt", "ge")
 _PACKED_TYPES = {COMPLEX[F32], COMPLEX[F64]}
 
 
@@ -19,6 +33,65 @@ def reduce_extremes(site: Site, loop: fir.DoLoop) -> Draft | None:
     draft = site.draft(loop)
     reductions.reduce_extremes(draft, draft.loop)
     draft.summary = "its running extreme is a reduction"
+    return draft
+
+
+def _follows_an_extreme(nest: Nest) -> bool:
+    """Whether its work is under a comparison with a scalar that the work sets, as in MAXLOC."""
+    condition = only_work(nest)
+    test = condition.condition.op if condition else None
+    while isinstance(test, arith.XorI):
+        test = test.left.op
+    if not isinstance(test, arith.CmpF | arith.CmpI) or test.predicate[1:] not in _ORDERINGS:
+        return False
+    compared = (value.op for value in test.operands)
+    running = [op.address for op in compared if isinstance(op, fir.Load)]
+    stores = (store.op for store in nest.stores if not nest.inputs(store.op.address))
+    return any(op.address in running and op.operands[0] in test.operands for op in stores)
+
+
+def search_in_strips(site: Site, loop: fir.DoLoop) -> Draft | None:
+    """A new extreme is soon rare, so most strips can be passed over in vectors."""
+    nest = site.nest(loop)
+    if not is_plain(nest, (1, -1)) or not _follows_an_extreme(nest):
+        return None
+    draft = site.draft(loop)
+    loop = draft.loop
+    version(
+        draft, loop, lambda b: b.compare(">=", b.extent(*loop.operands), 2 * _SEARCHED)
+    ).fallback = True
+    strip_mine(draft, loop, _SEARCHED)
+    skip_if_idle(draft, loop)
+    loop.fallback = True
+    draft.summary = "strips with no new extreme are passed over in vectors"
+    return draft
+
+
+def _gains_from_a_register(site: Site, nest: Nest, accesses: list[Access]) -> bool:
+    """A load cannot take its value from a masked store, and only AVX-512 masks stores quickly."""
+    first = next(access for access in accesses if access.is_store and access.is_conditional)
+    later = (
+        a for a in accesses if a.position > first.position and a.statement is not first.statement
+    )
+    return any(later) or (site.machine.vector_bytes < 64 and may_store_unchanged(nest, accesses))
+
+
+def avoid_masked_stores(site: Site, loop: fir.DoLoop) -> Draft | None:
+    def wanted(nest: Nest) -> Iterator[list[Access]]:
+        return (
+            each for each in conditional_elements(nest) if _gains_from_a_register(site, nest, each)
+        )
+
+    nest = site.nest(loop)
+    if loop.scalar or not any(wanted(nest)) or not is_plain(nest, (1, -1)):
+        return None
+    moving = (pair for pair in carried(nest) if nest.inputs(pair.source.op.address))
+    if any(a.reference.base is b.reference.base for a, b in moving):
+        return None  # it will not be vectorized
+    draft = site.draft(loop)
+    while (accesses := next(wanted(draft.nest(draft.loop)), None)) is not None:
+        convert_stores(draft, draft.loop, accesses)
+    draft.summary = "its conditional stores go through registers"
     return draft
 
 

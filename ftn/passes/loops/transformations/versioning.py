@@ -12,8 +12,9 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 
 from ftn.ir.builder import Builder, as_value
-from ftn.ir.core import Value, clone, substitute
+from ftn.ir.core import Region, Value, clone, free_values, substitute, walk
 from ftn.ir.dialects import fir
+from ftn.passes.analysis.invariance import slice_of
 from ftn.passes.analysis.nest import Nest
 from ftn.passes.loops.draft import Draft, require
 
@@ -40,5 +41,12 @@ def specialize(draft: Draft, loop: fir.DoLoop, expected: Mapping[Value, int]) ->
     """The loop itself gets constants for these values. Gives the copy for other values."""
     require(all(map(Nest(loop).is_outside, expected)), "a value changes in the loop")
     other = version(draft, loop, lambda b: all_equal(b, expected))
-    substitute([loop], as_constants(expected))
+    hoisted = {op for op in walk(draft.region.ops) if op.is_pure and op.result not in expected}
+    copies = as_constants(expected)
+    with draft.replacing(loop) as b:
+        for op in slice_of(free_values(Region(ops=[loop])), hoisted):
+            if not copies.keys().isdisjoint(op.operands):
+                b.ops += clone([op], copies)
+        substitute([loop], copies)
+        b.append(loop)
     return other
