@@ -18,7 +18,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import programs
-from programs import PYFLANG, ROOT, Failure, Unavailable, output_of
+from programs import PYFLANG, ROOT, Failure, Overdue, Unavailable, output_of
 
 from ftn.codegen.nvptx.installed import driver_version, installed_gpus
 
@@ -179,7 +179,8 @@ def tests(check):
         check.row("tests", output_of(command, ROOT, timeout=SECONDS).splitlines()[-1])
     except Failure as failure:
         totals = re.findall(r"^\d+ \w+.* in [\d.]+s.*", str(failure), re.MULTILINE)
-        check.fail("tests", Failure("\n".join([*totals, str(failure)])))
+        heading = "out of time, after " * isinstance(failure, Overdue)
+        check.fail("tests", Failure(f"{heading}{totals[-1]}\n{failure}") if totals else failure)
         for name in re.findall(r"^(?:FAILED|ERROR) (tests/\S+)", str(failure), re.MULTILINE)[:6]:
             check.row("", name)
 

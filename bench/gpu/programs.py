@@ -30,6 +30,10 @@ class Failure(Exception):
     """Of one command. The first line of the message suits a table."""
 
 
+class Overdue(Failure):
+    """It was stopped at its time limit, or never started."""
+
+
 class Unavailable(Failure):
     """This machine lacks something that is optional."""
 
@@ -49,7 +53,7 @@ def output_of(command, directory, settings=None, timeout=300):
     """What it prints, errors included."""
     name, timeout = Path(command[0]).name, min(timeout, deadline - time.monotonic())
     if timeout <= 0:
-        raise Failure("no time was left")
+        raise Overdue("no time was left")
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         child = subprocess.Popen(
             [str(word) for word in command],
@@ -69,7 +73,7 @@ def output_of(command, directory, settings=None, timeout=300):
         output.seek(0)
         printed = output.read()
     if status is None:
-        raise Failure(f"{name} did not end in {timeout:.0f} s\n{printed}")
+        raise Overdue(f"{name} did not end in {timeout:.0f} s\n{printed}")
     if status:
         raise Failure(printed.strip() or f"{name} gave status {status}")
     return printed
