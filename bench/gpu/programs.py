@@ -84,7 +84,7 @@ def _end(child):
     for number in (signal.SIGINT, signal.SIGKILL) if child.poll() is None else ():
         with suppress(ProcessLookupError, subprocess.TimeoutExpired):
             os.killpg(child.pid, number)
-            child.wait(3)
+            child.wait(10)
 
 
 def tool(name):
