@@ -97,6 +97,7 @@ class Around:
     """What the directives around a statement have left for it."""
 
     in_construct: bool = False
+    in_gpu_kernel: bool = False  # a compute construct that is compiled for a GPU
     workshare_forks: bool = False  # the `workshare` stands for its `parallel` too
     needs_no_barrier: tree.Stmt | None = None  # the region's own end serves it
     # Where each kind of cancellation goes.

@@ -1,6 +1,7 @@
 """The shape of the kernels whose speed matters most."""
 
 import re
+from pathlib import Path
 
 import pytest
 from harness import gpu
@@ -74,6 +75,16 @@ def test_registers(pyflang, ptx):
     report = pyflang.run(ptxas, "-v", "-arch=sm_90", "a.ptx", "-o", "a.cubin").stderr
     assert report.count(" 0 bytes stack frame, 0 bytes spill stores") == 4, report
     assert all(int(count) <= 48 for count in re.findall(r"Used (\d+) registers", report)), report
+
+
+def test_routines_with_vector_loops_assemble(pyflang):
+    """Each has an SPMD version, which one file's PTX exports."""
+    ptxas = gpu.find_tool("ptxas") or pytest.skip("ptxas is not installed")
+    source = Path(__file__).parent / "inputs" / "columns.f90"
+    pyflang.succeed("-fopenacc", "--offload-arch=sm_90", "-emit-ptx", source, "-o", "a.ptx")
+    assert "$spmd" in (pyflang.directory / "a.ptx").read_text()
+    result = pyflang.run(ptxas, "-arch=sm_90", "a.ptx", "-o", "a.cubin")
+    assert result.returncode == 0, result.stderr
 
 
 def test_every_architecture_assembles(pyflang):

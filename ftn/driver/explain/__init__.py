@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 from ftn.driver.compiling.workers import Workers
-from ftn.driver.explain import facts, output, vectorizer
+from ftn.driver.explain import facts, kernels, output, vectorizer
 from ftn.semantics.tree import Unit
 from ftn.support.options import Options
 
@@ -19,6 +19,8 @@ def explain(unit: Unit, options: Options, style: str) -> int:
 def _print(unit: Unit, options: Options, style: str) -> int:
     procedures = facts.gather(unit, options)
     vectorizer.add_outcomes(procedures, unit, options)
+    if options.offload_arch is not None:
+        kernels.add_shapes(procedures, unit, options)
     text = (output.as_json if style == "json" else output.as_text)(unit.path, procedures)
     sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape"))
     return 0

@@ -60,9 +60,16 @@ class LoopRow:
 
 
 @dataclass(slots=True)
+class KernelRow:
+    loc: Location
+    shape: str
+    warnings: list[str]
+
+
+@dataclass(slots=True)
 class ProcedureRows:
     name: str
-    rows: list[ConstructRow | LoopRow] = field(default_factory=list)
+    rows: list[ConstructRow | LoopRow | KernelRow] = field(default_factory=list)
 
 
 def gather(unit: tree.Unit, options: Options) -> list[ProcedureRows]:
@@ -225,7 +232,9 @@ def _concurrent(loop: tree.DoConcurrent, options: Options) -> Iterator[Construct
     node = concurrent.as_directive(loop, locality if is_spread else None)
     indices = [range.variable.name for range in node.nest.ranges]
     row = LoopRow(loop.loc, node.name, indices, [], [loop.loc])
-    if locality is not None:
+    if isinstance(loop, ScheduledConcurrent) and loop.is_nested:
+        row.spread = [ACC_LEVELS["lane"]]
+    elif locality is not None:
         row.spread, row.obstacle = ["threads"] * is_spread, locality.obstacle
         if is_spread and locality.obstacle:
             row.obstacle = f"its other indices must stay in order: {locality.obstacle}"

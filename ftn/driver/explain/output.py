@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from ftn.driver.explain.facts import ConstructRow, LoopRow, ProcedureRows
+from ftn.driver.explain.facts import ConstructRow, KernelRow, LoopRow, ProcedureRows
 from ftn.support.source import Location
 
 _HEADINGS = ("variable", "attribute", "mapping", "reason")
@@ -19,6 +19,9 @@ def as_text(path: str, procedures: Sequence[ProcedureRows]) -> str:
             place = f"{row.loc.file.path}:{row.loc.line}:"
             if isinstance(row, ConstructRow):
                 lines += [f"{place} {row.name}", *_table(row)]
+            elif isinstance(row, KernelRow):
+                lines.append(f"{place} GPU kernel: {row.shape}")
+                lines += [f"{place} warning: {text}" for text in row.warnings]
             else:
                 lines.append(f"{place} {_describe(row)}")
                 lines += (f"    {text}" for text in row.optimizations)
@@ -65,13 +68,16 @@ _LOOP_FIELDS = (
 
 def as_json(path: str, procedures: Sequence[ProcedureRows]) -> str:
     """One line, so that the reports of several files can follow one another."""
-    constructs, loops = [], []
+    constructs, loops, kernels = [], [], []
     for procedure in procedures:
         for row in procedure.rows:
             common = {**_place(row.loc), "procedure": procedure.name}
             if isinstance(row, ConstructRow):
                 variables = [asdict(each) for each in row.variables]
                 constructs.append({**common, "name": row.name, "variables": variables})
+            elif isinstance(row, KernelRow):
+                kernels.append({**common, "shape": row.shape, "warnings": row.warnings})
             else:
                 loops.append(common | {name: getattr(row, name) for name in _LOOP_FIELDS})
-    return json.dumps({"file": path, "constructs": constructs, "loops": loops}) + "\n"
+    report = {"file": path, "constructs": constructs, "loops": loops, "kernels": kernels}
+    return json.dumps(report) + "\n"

@@ -1,5 +1,8 @@
 """OpenACC's constructs, as lowering leaves them."""
 
+from collections.abc import Sequence
+
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Op
 from ftn.ir.dialects import par
 
@@ -75,6 +78,7 @@ class Loop(par.Privatizing):
     independent: bool = False  # as on `fir.do_loop`
     shares_result: bool = False  # its reductions are into variables that the gangs share
     calls_parallel: bool = False  # it calls a gang, worker or vector routine
+    cached: Sequence[AliasClass] = ()  # the arrays that `cache` directives in it name
     unstructured: bool = False
 
     def fault(self) -> str | None:

@@ -10,8 +10,9 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Op, Operand
-from ftn.ir.types import I32, PTR
+from ftn.ir.types import I32, I64, PTR
 from ftn.support.paths import RUNTIME_DIR
 
 
@@ -120,6 +121,15 @@ class Teams(Op):
     threads = Operand(3, I32)
     lanes = Operand(4, I32)
     exact: bool = False  # the program can tell how many teams there are; otherwise these are hints
+
+
+class Hint(Op):
+    """Tells `launch-on-gpu`, which removes it, the extent of a variable that atomics update."""
+
+    name = "device.hint"
+    base = Operand(0, PTR)
+    size = Operand(1, I64)  # in bytes; not positive if unknown
+    alias: AliasClass
 
 
 class Orphan(Op):

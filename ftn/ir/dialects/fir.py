@@ -138,6 +138,7 @@ class AtomicRmw(Op):
     address = Operand(0, PTR)
     value = Operand(1)
     operator: str  # LLVM's name for it
+    alias: AliasClass | None = None
     ordering: Ordering = "monotonic"
 
 

@@ -1,9 +1,21 @@
-"""What exists only while `launch-on-gpu` writes a kernel in SPMD mode.
+"""What exists only while `launch-on-gpu` writes a kernel.
 
-Several threads run the code together, and the first of them is the main thread.
+In SPMD mode several threads run the code together, and the first of them is the main thread.
 """
 
-from ftn.ir.core import Op, Operands
+from ftn.ir.core import Op, Operand, Operands
+from ftn.ir.dialects.arith import Pure
+from ftn.ir.types import I32
+
+
+class Index(Pure):
+    """`start + count*step`: the index of a loop whose iterations the host has numbered."""
+
+    name = "gpu.index"
+    start = Operand(0)
+    count = Operand(1, I32)
+    step = Operand(2)
+    dimension: int
 
 
 class Main(Op):

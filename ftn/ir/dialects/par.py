@@ -83,6 +83,7 @@ class AtomicUpdate(Atomic):
 
     result_count = 2
     region_count = 1
+    alias: AliasClass | None = None
 
 
 class Private(TypedDict):
@@ -149,6 +150,7 @@ class Nest(Op):
     monotonic: bool = False
     ordered: bool = False
     independent: bool = False  # as on `fir.do_loop`
+    any_order: bool = False  # though it has no levels, a GPU may spread its iterations
     # There are no levels, and the chunks are the first iteration to run and the one to stop before.
     part: bool = False
 
@@ -162,6 +164,7 @@ class Loop(Nest):
     name = "par.loop"
     dimension: int = 1  # of the grid of teams that it is divided over
     calls_parallel: bool = False  # it calls a gang, worker or vector routine
+    cached: Sequence[AliasClass] = ()  # the arrays that `cache` directives in it name
 
 
 class Reduce(Op):

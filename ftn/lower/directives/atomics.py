@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Region, Value
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered, from_memory, memory_type, store, to_memory
+from ftn.lower.objects import descriptors
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Atomic
 
@@ -45,7 +47,10 @@ def lower_atomic(node: Atomic, ctx: Context) -> None:
         return
     else:
         body = Region([stored])
-        op = b.op(f"{name}.update", [address], [stored] * 2, [body], memory_order=order)
+        alias = _hint(node, ctx) if ctx.around.in_gpu_kernel else None
+        op = b.op(
+            f"{name}.update", [address], [stored] * 2, [body], memory_order=order, alias=alias
+        )
         old, new = op.results
         with b.inside(body) as (held,), ctx.evaluated(known | _reading(node, ctx, held)):
             value = to_memory(b, ctx.evaluate(node.value), type)
@@ -53,6 +58,22 @@ def lower_atomic(node: Atomic, ctx: Context) -> None:
                 value = b.select(ctx.evaluate(node.condition), value, held)
             b.op(f"{node.language}.yield", [value])
     _capture(node, ctx, known, old, new)
+
+
+def _hint(node: Atomic, ctx: Context) -> AliasClass | None:
+    """A GPU gathers updates of a small variable in shared memory, so it needs the whole extent."""
+    b, target = ctx.b, node.target
+    if not isinstance(target, tree.VariableRef):
+        return None
+    whole = descriptors.read(ctx, ctx.storage(target.variable))
+    size = whole.size
+    for dim in whole.dims:
+        size = b.add(size, b.mul(b.sub(dim.extent, 1), dim.stride, wraps=True), wraps=True)
+    for dim in whole.dims:  # old codes declare an array of any size as `a(1)`
+        size = b.select(b.compare(">", b.min(b.sub(dim.extent, 1), dim.stride), 0), size, 0)
+    if whole.alias is not None:
+        b.op("device.hint", [whole.address, size], alias=whole.alias)
+    return whole.alias
 
 
 def _reading(node: Atomic, ctx: Context, held: Value) -> _Known:

@@ -26,7 +26,10 @@ def lower_concurrent(loop: tree.DoConcurrent, ctx: Context) -> None:
 
 def lower_scheduled(loop: ScheduledConcurrent, ctx: Context) -> None:
     """Where only run time can tell whether it may be spread, it gets both versions."""
-    if ctx.around.in_construct:
+    if loop.is_nested and ctx.around.in_gpu_kernel:
+        node = concurrent.as_directive(loop, loop.locality)
+        ctx.lower_statement(on_device.as_loop(node, ["lane"]))
+    elif ctx.around.in_construct:
         lower_concurrent(loop, ctx)
     elif not loop.locality.spread:
         _in_order(loop, ctx)

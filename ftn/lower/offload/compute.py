@@ -11,6 +11,7 @@ from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.directives import tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor
+from ftn.lower.directives.environment import remembering
 from ftn.lower.entities import Entity, Storage, entity_of, load, memory_type
 from ftn.lower.objects import descriptors, lifetime, structures
 from ftn.lower.offload import devices, maps
@@ -214,7 +215,10 @@ def _launch(
     ctx.b.op("device.launch", [to.device, to.queue, limit], (), [region], initial_thread=is_openmp)
     with ctx.inside(region), ctx.binding(_storages(node, body, inputs, constants, unused, ctx)):
         processor = DataSharingProcessor(ctx, entries, node.language)
-        with processor.privatize(f"{node.language}.{node.name}", geometry, **attrs):
+        with (
+            processor.privatize(f"{node.language}.{node.name}", geometry, **attrs),
+            remembering(ctx, in_gpu_kernel=ctx.options.offload_arch is not None),
+        ):
             ctx.lower_block(body)
 
 

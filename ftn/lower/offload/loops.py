@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.builder import ONE, ZERO
 from ftn.ir.core import Value
 from ftn.ir.types import I64
 from ftn.lower.context import Context
 from ftn.lower.directives import loops
 from ftn.lower.directives.data_sharing import DataSharingProcessor
-from ftn.lower.entities import ArrayValue, load, store
+from ftn.lower.entities import ArrayValue, Mutable, load, store
 from ftn.lower.intrinsics.reduction_operators import combine, identity
 from ftn.lower.values import arrays
 from ftn.semantics import tree
@@ -34,10 +35,18 @@ def lower_loop(node: Loop, ctx: Context) -> None:
         dimension=node.dimension if node.dimension > 1 else None,
         shares_result=node.shares_result,
         calls_parallel=node.calls_parallel,
+        cached=_cached(node, ctx) or None,
         independent="lane" in node.levels and not _reuses_storage(node),
         unstructured=any(isinstance(n, tree.Stop | tree.Goto) for n in tree.walk(nest.body)),
     ) as op:
         loops.lower_iteration(ctx, nest, op.body.args[: len(nest.ranges)])
+
+
+def _cached(node: Loop, ctx: Context) -> list[AliasClass]:
+    used = references.free_variables(node.nest.body) if ctx.around.in_gpu_kernel else {}
+    found = (ctx.storage(variable) for variable in node.cached if variable in used)
+    aliases = (each.data_alias if isinstance(each, Mutable) else each.alias for each in found)
+    return [alias for alias in aliases if alias is not None]
 
 
 def _reuses_storage(node: Loop) -> bool:

@@ -14,14 +14,13 @@ from math import gcd
 
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Address, Const, Op, Region, Value, constant_of, find, walk
-from ftn.ir.dialects import fir, hlfir
-from ftn.ir.effects import PURE, STORES
+from ftn.ir.dialects import arith, fir, gpu, hlfir
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32, I64, PTR
-from ftn.passes.gpu.accesses import ATOMICS
+from ftn.passes.gpu.accesses import Atomic
 from ftn.passes.gpu.planning.host_values import HostValues, unplaced
-from ftn.passes.gpu.subscripts import linear_form, terms
-from ftn.passes.gpu.threads.boxes import Boxes, digit_of
+from ftn.passes.gpu.subscripts import linear_form, plus_constant, terms
+from ftn.passes.gpu.threads.boxes import Boxes
 from ftn.passes.scalar.dce import remove_dead_code
 from ftn.support.linear import Linear
 
@@ -54,7 +53,7 @@ def _wide(op: hlfir.Designate, b: Builder) -> Value:
     last: Value = as_value(op.offset)
     steps = []
     for index, lower, stride in reversed(op.subscripts):
-        form = linear_form(index, constants_only=True)
+        form = plus_constant(index)
         origin = b.sub(origin, b.mul(lower, stride, wraps=True), wraps=True)
         steps += [_times(b, value, stride) for value, _ in terms(form)]
         if form.constant:
@@ -71,10 +70,14 @@ class _Narrowing:
         # An address that is accessed is aligned, and so are the strides that lead to it.
         self._units: dict[Value, int] = {}
         for op in walk(body.ops):
-            if op.name in STORES or op.name == "fir.load" or op.name in ATOMICS:
-                type = (op.operands[0] if op.name in STORES else op.result).type
-                size = 1 if "unaligned" in op.attrs else min((type.members or [type])[0].size, 8)
-                address = op.operands[op.name in STORES]
+            if isinstance(op, fir.Access | Atomic):
+                type = (op.operands[0] if isinstance(op, fir.Store) else op.result).type
+                size = (
+                    1
+                    if isinstance(op, fir.Access) and op.unaligned
+                    else min((type.members or [type])[0].size, 8)
+                )
+                address = op.operands[isinstance(op, fir.Store)]
                 while isinstance(address.op, fir.CoordinateOf):  # a component of an element
                     size = gcd(size, constant_of(address.op.distance) or 1)
                     address = address.op.base
@@ -98,12 +101,13 @@ class _Narrowing:
             if (size := constant_of(stride)) is not None:
                 constant, shift = constant + size * shift, 0
             for value, factor in terms(form):
-                if value in self._boxes.indices and unit is not None:
-                    start, step = self._boxes.dimensions[self._boxes.indices[value]][:2]
-                    fixed = b.add(fixed, _times(b, start, factor), wraps=True)
-                    self._note_reach(base, self._boxes.indices[value], stride, factor, unit)
-                    units = b.convert(_in_units(b, _times(b, stride, step, factor), unit), I32)
-                    offset = b.add(offset, b.mul(digit_of(value), units, wraps=True), wraps=True)
+                if isinstance(along := value.op, gpu.Index) and unit is not None:
+                    fixed = b.add(fixed, _times(b, along.start, factor), wraps=True)
+                    self._note_reach(base, along.dimension, stride, factor, unit)
+                    units = b.convert(
+                        _in_units(b, _times(b, stride, along.step, factor), unit), I32
+                    )
+                    offset = b.add(offset, b.mul(along.count, units, wraps=True), wraps=True)
                 elif self._is_known(value):
                     fixed = b.add(fixed, _times(b, value, factor), wraps=True)
                 elif value.op is None:  # so LLVM sees that a(k - 1) was a(k) an iteration ago
@@ -119,15 +123,16 @@ class _Narrowing:
         """A sum of several values that only the kernel knows is cheaper in the subscript's type."""
         form = linear_form(index)
         others = [
-            x for x, _ in terms(form) if x not in self._boxes.indices and not self._is_known(x)
+            x for x, _ in terms(form) if not (isinstance(x.op, gpu.Index) or self._is_known(x))
         ]
-        return form if len(others) < 2 else linear_form(index, constants_only=True)
+        return form if len(others) < 2 else plus_constant(index)
 
     def _note_reach(
         self, base: Value, position: int, stride: Value, factor: int, unit: int
     ) -> None:
         b, boxes = self._before.b, self._boxes
-        is_read = stride.op is not None and stride.op.name != "arith.muli"  # from a descriptor
+        # Whether it is read from a descriptor.
+        is_read = stride.op is not None and not isinstance(stride.op, arith.MulI)
         key = base if is_read else None, position, stride, abs(factor), unit
         if key in self._noted:
             return
@@ -162,16 +167,23 @@ def expand(b: Builder, body: Region, boxes: Boxes | None = None) -> None:
         sweep.emit(code.ops)
         sweep.replace(op.results, [sweep.current(address)])
 
-    Sweep(b.module, {"hlfir.designate": designate}).rewrite(body)
+    Sweep(b.module, {"hlfir.designate": designate, "gpu.index": _index}).rewrite(body)
+
+
+def _index(op: Op, sweep: Sweep) -> None:
+    assert isinstance(op, gpu.Index)
+    b = sweep.b
+    distance = b.mul(b.convert(op.count, op.result.type), op.step, wraps=True)
+    sweep.replace(op.results, [b.add(op.start, distance, wraps=True)])
 
 
 def _is_worth_passing(value: Value) -> bool:
     """A widened integer is best widened in the kernel, which can then multiply in 32 bits. Real
     arithmetic stays there too, since on the host it might trap."""
     op = value.op
-    if op is None or op.name not in PURE or value.type is I1:
+    if op is None or not op.is_pure or value.type is I1:
         return False
-    is_widened = op.name == "fir.convert" and op.operands[0].type.size < value.type.size
+    is_widened = isinstance(op, fir.Convert) and op.operands[0].type.size < value.type.size
     return not is_widened and _is_integral(value)
 
 
@@ -185,7 +197,7 @@ def hoist_to_host(host: Builder, body: Region) -> None:
     varying = set(body.args)
     for op in ops:
         varying.update(*(region.args for region in op.regions))
-        is_fixed = op.name in PURE and all(map(_is_integral, (*op.operands, *op.results)))
+        is_fixed = op.is_pure and all(map(_is_integral, (*op.operands, *op.results)))
         is_fixed &= not all(isinstance(x, Const) for x in op.operands)
         if not is_fixed or any(x in varying or isinstance(x, Address) for x in op.operands):
             varying.update(op.results)

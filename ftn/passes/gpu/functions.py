@@ -6,7 +6,7 @@ loops has an SPMD version too, which all the threads of a block call together.
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, walk
-from ftn.ir.dialects import fir
+from ftn.ir.dialects import fir, func
 from ftn.ir.runtime import EntryPoint
 from ftn.ir.sweep import Rule, Sweep, keep
 from ftn.passes.gpu import addresses, copies, hardware, library
@@ -30,7 +30,7 @@ def _drop_device_choice(op: Op, sweep: Sweep) -> None:
 
 # A routine that a kernel calls has its data where it runs.
 _WITHOUT_DATA_DIRECTIVES: dict[str, Rule] = {
-    **{f"device.{name}": _drop for name in ("enter", "exit", "end", "update", "translate")},
+    **{f"device.{name}": _drop for name in ("enter", "exit", "end", "hint", "update", "translate")},
     "fir.call": _drop_device_choice,
 }
 
@@ -50,7 +50,7 @@ def _expand(program: Program, body: Region, is_spmd: bool, may_fork: spmd.MayFor
     addresses.expand(b, body)
 
 
-def _version(program: Program, original: Op, is_spmd: bool) -> None:
+def _version(program: Program, original: func.Function, is_spmd: bool) -> None:
     b, body = program.b, clone_region(original.body)
     b.loc = original.loc
     Sweep(b.module, _WITHOUT_DATA_DIRECTIVES).rewrite(body)
@@ -58,13 +58,14 @@ def _version(program: Program, original: Op, is_spmd: bool) -> None:
     reductions.split_array_reductions(body)
     lanes.add_forks(body)
     _expand(program, body, is_spmd, program.may_fork)
-    name = original.attrs["sym_name"] + SPMD * is_spmd
+    name = original.sym_name + SPMD * is_spmd
     function = b.symbol("func.func", name, body, **{key: original.attrs.get(key) for key in _KEPT})
+    assert isinstance(function, func.Function)
     if prototype := library.prototype(name):
         _conform(b, function, prototype)
 
 
-def _conform(b: Builder, function: Op, prototype: EntryPoint) -> None:
+def _conform(b: Builder, function: func.Function, prototype: EntryPoint) -> None:
     """The device's runtime is Fortran, to which C's addresses and truth values are integers."""
 
     def convert_result(op: Op, sweep: Sweep) -> None:
@@ -79,29 +80,29 @@ def _conform(b: Builder, function: Op, prototype: EntryPoint) -> None:
         sweep.replace(declared, [sweep.b.convert(given, own.type) for given, own in pairs])
         sweep.emit(ops)
     if prototype.result is not None:
-        function.attrs["result_type"] = prototype.result
+        function.result_type = prototype.result
 
 
-def _stand_in(program: Program, name: str, call: Op) -> None:
+def _stand_in(program: Program, name: str, call: fir.Call) -> None:
     """For a procedure of another file, in case it turns out to have no parallel loops."""
     b, body = program.b, Region(value.type for value in call.operands[1:])
     b.loc, type = call.loc, call.results[0].type if call.results else None
     with b.inside(body) as arguments:
-        result = b.call(name, type, *arguments, by_value=call.attrs.get("by_value"))
+        result = b.call(name, type, *arguments, by_value=call.by_value or None)
         b.op("func.return", [result] if type else [])
     _expand(program, body, True, lambda op: False)
-    attrs = {"result_type": type, "linkage": "weak", "by_value": call.attrs.get("by_value")}
+    attrs = {"result_type": type, "linkage": "weak", "by_value": call.by_value or None}
     b.symbol("func.func", name + SPMD, body, **attrs)
 
 
-def _call_of(function: Op) -> Op:
-    operands: list[Value] = [Address(function.attrs["sym_name"])]
+def _call_of(function: func.Function) -> fir.Call:
+    operands: list[Value] = [Address(function.sym_name)]
     return fir.Call(function.loc, operands)
 
 
 def add_functions(program: Program) -> None:
     """Those that are marked for the device, and all that device code refers to."""
-    marked = [name for name, op in program.functions.items() if "device" in op.attrs]
+    marked = [name for name, op in program.functions.items() if op.device]
     for name in marked:
         call = _call_of(program.functions[name])
         if program.may_fork(call):

@@ -18,19 +18,21 @@ from contextlib import ExitStack
 
 from ftn.ir.builder import TRUE, Builder
 from ftn.ir.core import NULL, Address, Label, Op, Region, Value, free_values, substitute
+from ftn.ir.dialects import device, func
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.dialects.func import functions_of
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I32, I64, I128, PTR, Type
 from ftn.passes.gpu import accesses, addresses, functions, hardware, restrictions
 from ftn.passes.gpu.library import kernel_flags
-from ftn.passes.gpu.planning import grids, shapes, splitting, spmd, storage
+from ftn.passes.gpu.planning import gangs, grids, splitting, spmd, storage, versions
 from ftn.passes.gpu.planning.grids import Grid
 from ftn.passes.gpu.planning.host_values import HostValues
 from ftn.passes.gpu.planning.remarks import describe
 from ftn.passes.gpu.planning.shapes import Mode, Shape
 from ftn.passes.gpu.program import Program
 from ftn.passes.gpu.threads.expansion import Expansion
+from ftn.passes.gpu.threads.gathering import gathering
 from ftn.passes.gpu.threads.groups import ONE32, Group, Kind
 from ftn.passes.gpu.threads.place import Place
 from ftn.passes.gpu.variables import Variables
@@ -45,9 +47,15 @@ _KERNEL_RECORD = 40  # the size of a pyf_kernel
 
 
 def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    if module.attrs.get("requires", 0) & runtime_constants()["reverse_offload"]:
+    assert isinstance(module, func.Module)
+    if module.requires & runtime_constants()["reverse_offload"]:
         _register(Builder(module), None)  # no GPU can meet that
-        return
+    else:
+        _add_device_code(module, diagnostics)
+    Sweep(module, {"device.hint": lambda op, sweep: None}).run()
+
+
+def _add_device_code(module: func.Module, diagnostics: Diagnostics) -> None:
     program = Program(module)
 
     def replace_launches(b: Builder, region: Region, procedure: str) -> None:
@@ -59,12 +67,14 @@ def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> Non
         parts.emit(region.ops)
 
     def launch(op: Op, sweep: Sweep) -> None:
+        assert isinstance(op, device.Launch)
         restrictions.check_host_association(op, program, diagnostics)
         b = sweep.b
         on_gpu, elsewhere = b.if_else(b.runtime("pyf_is_gpu", op.operands[0]))
         with b.inside(on_gpu):
-            host_code = splitting.split(b, op) if shapes.is_confined(op) else None
-            replace_launches(b, host_code or Region((), [op]), sweep.function.attrs["sym_name"])
+            host_code = splitting.split(b, op, program) if gangs.is_confined(op) else None
+            assert isinstance(sweep.function, func.Symbol)
+            replace_launches(b, host_code or Region((), [op]), sweep.function.sym_name)
         elsewhere.ops.append(op)
 
     Sweep(module, {"device.launch": launch}).run()
@@ -124,7 +134,8 @@ def _expand(shape: Shape, grid: Grid, program: Program, scratch: storage.Scratch
         expansion = Expansion(program, place, block, own)
         if grid.boxes is not None:
             expansion.numbered[grid.boxes.loop] = grid.boxes
-        expansion.emit(ops)
+        with gathering(b, shape.gathered, block, Region((), ops)):
+            expansion.emit(ops)
         b.op("func.return")
 
 
@@ -169,12 +180,12 @@ def _launch(
     host: Builder, op: Op, program: Program, procedure: str, diagnostics: Diagnostics
 ) -> None:
     """Where the best shape depends on sizes, there is a kernel for each, and the host chooses."""
+    assert isinstance(op, device.Launch)
     program.b.loc = op.loc
-    *special, general = shapes.choose(op, program)
+    *special, general = versions.choose(host, op, program)
     with ExitStack() as stack:
         for shape in special:
-            assert shape.condition is not None
-            chosen, otherwise = host.if_else(shape.condition(host))
+            chosen, otherwise = host.if_else(shape.condition)
             with host.inside(chosen):
                 _launch_shape(host, op, shape, program, procedure, Diagnostics())
             stack.enter_context(host.inside(otherwise))
@@ -187,10 +198,11 @@ def _launch_shape(
     b, body = program.b, shape.body
     accesses.mark_read_only(body)
     body.args = Region([PTR, I32]).args
-    number = sum("convention" in each.attrs for each in program.device.body.ops)
+    number = sum(each.convention is not None for each in functions_of(program.device))
     title = f"{restrictions.source_name(procedure)}_line{op.loc.line}_{number}"
     name = program.public_name(title, is_own=True)
     remarks = describe(shape)
+    b.loc = next((loop.loc for loop in shape.gang_loops), op.loc)
     with grids.sized(host, shape, op.operands[2]) as grid:
         scratch = storage.Scratch(host, HostValues(host, body), body.args[0])
         _expand(shape, grid, program, scratch)

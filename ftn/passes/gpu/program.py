@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, walk
-from ftn.ir.dialects import func
+from ftn.ir.dialects import fir, func, par
 from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import is_pure_call
+from ftn.ir.types import PTR
 from ftn.passes.gpu import library
 from ftn.passes.gpu.planning.levels import is_fork
 from ftn.passes.gpu.threads.place import QUERIES
@@ -18,17 +19,16 @@ SPMD = "$spmd"
 
 
 def callee_of(op: Op) -> str:
-    callee = op.operands[0] if op.name == "fir.call" else None
+    callee = op.operands[0] if isinstance(op, fir.Call) else None
     return callee.symbol if isinstance(callee, Address) else ""
 
 
 def _forks(op: Op) -> bool:
-    in_block = set(op.attrs.get("members", ())) - {"team"}
-    return is_fork(op) or (op.name == "par.scope" and bool(in_block))
+    return is_fork(op) or (isinstance(op, par.Scope) and bool(set(op.members) - {"team"}))
 
 
 def _uses_place(op: Op) -> bool:
-    is_parallel = op.name.startswith(("par.", "omp.")) and op.name != "par.scope"
+    is_parallel = op.name.startswith(("par.", "omp.")) and not isinstance(op, par.Scope)
     return is_parallel or callee_of(op).removesuffix("_") in QUERIES
 
 
@@ -41,23 +41,25 @@ class _Summary(NamedTuple):
 
 
 class Program:
-    def __init__(self, host: Op) -> None:
+    def __init__(self, host: func.Module) -> None:
         self.device = func.Module(host.loc, [], (), [Region()], sym_name="gpu")
         self.b = Builder(self.device)
-        self.functions = {op.attrs["sym_name"]: op for op in functions_of(host)}
-        self.globals: dict[str, Op] = {}
+        self.functions = {op.sym_name: op for op in functions_of(host)}
+        self.globals: dict[str, fir.Global] = {}
         for op in host.body.ops:
-            if op.name == "fir.global" and (
-                op.attrs.get("linkage") != "external" or op.attrs["sym_name"] not in self.globals
+            if isinstance(op, fir.Global) and (
+                op.linkage != "external" or op.sym_name not in self.globals
             ):
-                self.globals[op.attrs["sym_name"]] = op
+                self.globals[op.sym_name] = op
         # No two objects in a program define the same public symbols.
         symbols = (*self.functions.values(), *self.globals.values())
-        public = [op.attrs["sym_name"] for op in symbols if op.attrs.get("linkage") != "internal"]
-        identity = repr((host.attrs.get("source"), public)).encode()
+        public = [op.sym_name for op in symbols if op.linkage != "internal"]
+        identity = repr((host.source, public)).encode()
         self._stamp = blake2b(identity, digest_size=4).hexdigest()
         self._summaries: dict[str, _Summary] = {}
-        self.spmd_calls: dict[str, Op] = {}  # a call of each procedure that needs that version
+        self.spmd_calls: dict[
+            str, fir.Call
+        ] = {}  # a call of each procedure that needs that version
 
     def public_name(self, name: str, is_own: bool) -> str:
         """One that PTX accepts and the driver can look up."""
@@ -96,12 +98,36 @@ class Program:
 
     def may_fork(self, call: Op) -> bool:
         """A recursive procedure does not, since its team's variables exist only once."""
-        if not self.is_users(call) or "noreturn" in call.attrs or "sequential" in call.attrs:
+        if (
+            not isinstance(call, fir.Call)
+            or not self.is_users(call)
+            or call.noreturn
+            or call.sequential
+        ):
             return False
         name = callee_of(call)
         reached = self._reached(name)
         return name not in reached and any(self._summary(each).forks for each in (name, *reached))
 
-    def spmd_version(self, call: Op) -> Address:
+    def needs_only_arguments(self, call: Op) -> bool:
+        """Whether the callee only computes with the numbers that its arguments lead to."""
+        name = callee_of(call)
+        for each in (name, *self._reached(name)):
+            if each not in self.functions or self._summary(each).uses_place:
+                return False
+            for op in walk([self.functions[each]]):
+                is_call = isinstance(op, fir.Call)
+                symbols = (x.symbol for x in op.operands[is_call:] if isinstance(x, Address))
+                if any(x not in self.globals or not self.globals[x].constant for x in symbols):
+                    return False
+                if is_call and not (self.is_users(op) or is_pure_call(op)):
+                    return False
+                if op.name.startswith("device.") or (
+                    isinstance(op, fir.Load) and op.result.type is PTR
+                ):
+                    return False
+        return True
+
+    def spmd_version(self, call: fir.Call) -> Address:
         self.spmd_calls.setdefault(callee_of(call), call)
         return Address(callee_of(call) + SPMD)

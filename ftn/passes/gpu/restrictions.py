@@ -3,7 +3,8 @@
 import re
 
 from ftn.ir.core import Address, Op, Value, constant_of, free_values, walk
-from ftn.ir.effects import PURE, is_local, root_of
+from ftn.ir.dialects import arith, fir, func
+from ftn.ir.effects import is_local, root_of
 from ftn.ir.types import F80, F128, I128
 from ftn.passes.gpu import library
 from ftn.passes.gpu.program import SPMD, Program, callee_of
@@ -52,22 +53,22 @@ def _fault(op: Op, program: Program) -> str | None:
     types = {value.type for value in (*op.operands, *op.results)}
     if any(each in (F80, F128) for type in types for each in (type, *type.members)):
         return "a real of kind 10 or 16"
-    if op.name == "fir.convert" and I128 in types and any(type.is_float for type in types):
+    if isinstance(op, fir.Convert) and I128 in types and any(type.is_float for type in types):
         return "a conversion between a real and an integer of kind 16"
     if op.name.startswith(_DIRECTIVES):
         return _feature(op.name)
-    passed = op.operands[op.name == "fir.call" :]
+    passed = op.operands[isinstance(op, fir.Call) :]
     symbols = [each.symbol for each in passed if isinstance(each, Address)]
     if not program.functions.keys().isdisjoint(symbols):
         return "a procedure as an argument or as a pointer's target"
-    if op.name == "arith.cmpi" and any(map(is_type_information, symbols)):
+    if isinstance(op, arith.CmpI) and any(map(is_type_information, symbols)):
         return "a test of an object's dynamic type"
-    return _call_fault(op, program) if op.name == "fir.call" else None
+    return _call_fault(op, program) if isinstance(op, fir.Call) else None
 
 
 def check(function: Op, program: Program, diagnostics: Diagnostics) -> None:
     """One error for each line is enough."""
-    present = {op.attrs["sym_name"] for op in program.device.body.ops}
+    present = {op.sym_name for op in program.device.body.ops if isinstance(op, func.Symbol)}
     messages = {}
     for op in reversed(list(walk(function.body.ops))):
         line = op.loc.file, op.loc.line
@@ -85,7 +86,7 @@ def check(function: Op, program: Program, diagnostics: Diagnostics) -> None:
 def check_host_association(kernel: Op, program: Program, diagnostics: Diagnostics) -> None:
     """A kernel cannot hand the frame of a procedure on the host to its internal procedures."""
     for op in walk(kernel.body.ops):
-        is_internal = op.name == "fir.call" and "chain" in op.attrs
+        is_internal = isinstance(op, fir.Call) and op.chain
         if (
             is_internal
             and _is_from_host(op.operands[1], kernel)
@@ -100,8 +101,8 @@ def check_host_memory(kernel: Op, diagnostics: Diagnostics) -> None:
     """To make a private copy of an object with allocatable parts, code reads the original."""
     on_host = {value for value in free_values(kernel.body) if is_local(root_of(value))}
     for op in walk(kernel.body.ops):
-        used = op.operands[2 if "chain" in op.attrs else 0 :]
-        reads = op.name in ("fir.load", "fir.copy", "fir.call")
+        used = op.operands[2 if isinstance(op, fir.Call) and op.chain else 0 :]
+        reads = isinstance(op, fir.Load | fir.Copy | fir.Call)
         if reads and any(value in on_host or root_of(value) in on_host for value in used):
             diagnostics.error(op.loc, "this needs data that is on the host, and not on the GPU")
             return
@@ -118,9 +119,9 @@ def _reads_chain(call: Op, program: Program, seen: set[str]) -> bool:
     seen.add(callee_of(call))
     chain = callee.body.args[0]
     for op in walk(callee.body.ops):
-        if op.name == "fir.call" and "chain" in op.attrs and op.operands[1] is chain:
+        if isinstance(op, fir.Call) and op.chain and op.operands[1] is chain:
             if _reads_chain(op, program, seen):
                 return True
-        elif op.name not in PURE and chain in map(root_of, op.operands):
+        elif not op.is_pure and chain in map(root_of, op.operands):
             return True
     return False

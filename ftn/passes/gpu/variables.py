@@ -7,12 +7,13 @@ puts the address of its device copy.
 from functools import cached_property
 
 from ftn.ir.builder import ZERO
-from ftn.ir.core import Address, Op, Region, Value, walk
+from ftn.ir.core import Address, Region, Value, walk
+from ftn.ir.dialects import fir, func
 from ftn.ir.effects import root_of
 from ftn.passes.gpu import hardware
 from ftn.passes.gpu.program import SPMD, Program
 
-_READING = ("fir.load", "hlfir.declare", "hlfir.designate", "fir.coordinate_of", "fir.declare")
+_READING = fir.Load | fir.Addressing | fir.Declare
 # Of -fcheck=recursion. A GPU's threads have no variables of their own, so that check never fails.
 _RECURSION_FLAG = ".active"
 
@@ -33,8 +34,8 @@ class Variables:
         used = (
             root_of(value)
             for op in ops
-            if op.name not in _READING
-            for value in op.operands[: 1 if op.name == "fir.copy" else None]
+            if not isinstance(op, _READING)
+            for value in op.operands[: 1 if isinstance(op, fir.Copy) else None]
         )
         found = {root.symbol for root in used if isinstance(root, Address)}
         for op in self._program.globals.values():
@@ -50,23 +51,24 @@ class Variables:
                     users.setdefault(operand.symbol, set()).add(name)
         return users
 
-    def _is_saved_by(self, name: str, function: Op) -> bool:
+    def _is_saved_by(self, name: str, function: func.Function) -> bool:
         """A procedure's own variable goes to the device with it."""
-        attrs = self._program.globals[name].attrs
-        owner = function.attrs["sym_name"].removesuffix(SPMD)
-        is_own = attrs.get("linkage") == "internal" and "thread_local" not in attrs
-        return is_own and "device" not in attrs and self._users.get(name) == {owner}
+        owner = function.sym_name.removesuffix(SPMD)
+        return self._is_own(name) and self._users.get(name) == {owner}
 
-    def _mentioned(self, op: Op) -> list[str]:
-        pieces = (each[0] if isinstance(each, list) else each for each in op.attrs.get("init", ()))
+    def _is_own(self, name: str) -> bool:
+        op = self._program.globals[name]
+        return op.linkage == "internal" and not (op.thread_local or op.device)
+
+    def _mentioned(self, op: fir.Global) -> list[str]:
+        pieces = (each[0] if isinstance(each, list) else each for each in op.init)
         return [piece.symbol for piece in pieces if isinstance(piece, Address)]
 
     def _is_constant(self, name: str) -> bool:
-        attrs = self._program.globals[name].attrs
-        if "constant" in attrs or is_type_information(name):
-            return attrs.get("linkage") != "external" or is_type_information(name)
-        is_own = attrs.get("linkage") == "internal" and "thread_local" not in attrs
-        return is_own and "device" not in attrs and name not in self._changing
+        op = self._program.globals[name]
+        if op.constant or is_type_information(name):
+            return op.linkage != "external" or is_type_information(name)
+        return self._is_own(name) and name not in self._changing
 
     def _copy(self, name: str) -> None:
         """What it points to stays behind, unless that is constant too."""
@@ -74,7 +76,7 @@ class Variables:
             return
         self._copied.add(name)
         original, pieces = self._program.globals[name], []
-        for piece in original.attrs.get("init", ()):
+        for piece in original.init:
             address = piece[0] if isinstance(piece, list) else piece
             if isinstance(address, Address):
                 if address.symbol in self._program.globals and self._is_constant(address.symbol):
@@ -82,7 +84,7 @@ class Variables:
                 else:
                     piece = 8
             pieces.append(piece)
-        size, align = original.attrs.get("size", 0), original.attrs.get("align", 8)
+        size, align = original.size, original.align
         attrs = {
             "size": size,
             "align": align,
@@ -91,7 +93,7 @@ class Variables:
         }
         self._program.b.symbol("fir.global", name, init=pieces, **attrs)
 
-    def bind(self, function: Op) -> None:
+    def bind(self, function: func.Function) -> None:
         """What this leaves as it is has no device copy."""
         program, prologue = self._program, Region()
         addresses: dict[str, Value] = {}
@@ -100,15 +102,15 @@ class Variables:
                 if not isinstance(operand, Address) or operand.symbol not in program.globals:
                     continue
                 name = operand.symbol
-                attrs = program.globals[name].attrs
+                variable = program.globals[name]
                 if self._is_constant(name) or self._is_saved_by(name, function):
                     self._copy(name)
-                elif name.endswith(_RECURSION_FLAG) and "thread_local" in attrs:
+                elif name.endswith(_RECURSION_FLAG) and variable.thread_local:
                     with program.b.inside(prologue):
                         op.operands[position] = program.b.slot(ZERO)
-                elif "device" in attrs:
+                elif variable.device:
                     if name not in addresses:
-                        word = program.public_name(name, attrs.get("linkage") == "internal")
+                        word = program.public_name(name, variable.linkage == "internal")
                         self.words[name] = f"at${word}"
                         with program.b.inside(prologue):
                             addresses[name] = hardware.pointer_from_host(program.b, f"at${word}")

@@ -9,27 +9,27 @@ a loop is marked `unstructured`, and keeps its ranges.
 """
 
 from ftn.ir.core import Op, Region, Value, walk
-from ftn.ir.dialects import fir
+from ftn.ir.dialects import acc, fir, hlfir
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 
 def expand_acc_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
     for op in list(walk([module])):
-        if op.name == "acc.loop" and index_count(op) and not op.attrs.get("unstructured"):
+        if isinstance(op, acc.Loop) and index_count(op) and not op.unstructured:
             _expand(op)
 
 
-def index_count(loop: Op) -> int:
-    return len(loop.body.args) - len(loop.attrs.get("privates", ()))
+def index_count(loop: acc.Loop) -> int:
+    return len(loop.body.args) - len(loop.privates)
 
 
-def _expand(op: Op) -> None:
+def _expand(op: acc.Loop) -> None:
     count = index_count(op)
     indices, ranges, body = op.body.args[:count], op.operands[: 3 * count], op.body.ops
     copies = set(op.body.args[count:])
     declared = [
-        each for each in body if each.name == "hlfir.declare" and each.operands[0] in copies
+        each for each in body if isinstance(each, hlfir.Declare) and each.operands[0] in copies
     ]
     body = [each for each in body if each not in declared]
     inner_values = {result for each in body for result in each.results}
@@ -45,7 +45,7 @@ def _expand(op: Op) -> None:
 def _take_store(body: list[Op], index: Value, inner_values: set[Value]) -> list[Op]:
     """Remove the store of an index to its private variable, if it can move out to its own loop."""
     for position, op in enumerate(body):
-        if op.name in ("fir.store", "hlfir.assign") and op.operands[0] is index:
+        if isinstance(op, fir.Store) and op.operands[0] is index:
             if op.operands[1] in inner_values:
                 break
             op.become(fir.Store, **op.attrs)

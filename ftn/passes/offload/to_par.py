@@ -8,18 +8,19 @@ In `kernels`, each parallel loop and array statement gets teams of its own. The 
 what semantics has decided, so it is always legal.
 """
 
+from itertools import compress
+
 from ftn.ir.builder import ZERO, Builder, as_value
-from ftn.ir.core import Op, Region, Value, constant_of, walk
-from ftn.ir.dialects import par
+from ftn.ir.core import Op, Region, Value, constant_of, find, walk
+from ftn.ir.dialects import acc, fir, hlfir, omp, par
 from ftn.ir.types import I1, I32
 from ftn.passes.offload.loop_expansion import index_count
 from ftn.passes.threads.neutral import as_loop
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
-_LEVELS = {"gang": "team", "worker": "thread", "vector": "lane"}
-_EXTENTS = ("acc.data", "acc.host_data", "omp.target_data")
-_KEPT = ("independent", "dimension", "calls_parallel")
+_LEVELS = ("team", "thread", "lane")
+_KEPT = ("independent", "dimension", "calls_parallel", "cached")
 _GEOMETRY = 5
 _FEW_GANGS = 32
 
@@ -34,39 +35,43 @@ def _convert(b: Builder, region: Region) -> None:
     with b.inside(region):
         for op in ops:
             b.loc = op.loc
-            if op.name in ("acc.parallel", "acc.serial"):
+            if isinstance(op, acc.Parallel | acc.Serial):
                 _teams_construct(b, op)
-            elif op.name == "acc.kernels":
+            elif isinstance(op, acc.Kernels):
                 geometry, op.operands = op.operands[:_GEOMETRY], op.operands[_GEOMETRY:]
                 _kernels(b, op.body, geometry)
                 b.ops.append(_as_scope(op))
-            elif op.name == "acc.loop":
+            elif isinstance(op, acc.Loop):
                 _convert_loops([op])
                 b.op("device.orphan", (), (), [Region((), [op])])
             else:
                 for nested in op.regions:
                     _convert(b, nested)
-                if op.name == "omp.target":
+                if isinstance(op, omp.Target):
                     _as_scope(op)
-                b.ops += op.body.ops if op.name in _EXTENTS else [op]
+                b.ops += op.body.ops if isinstance(op, acc.Extent | omp.TargetData) else [op]
 
 
-def _as_scope(op: Op, **attrs: list[str]) -> Op:
-    privates = {"privates": op.attrs["privates"]} if "privates" in op.attrs else {}
-    return op.become(par.Scope, **privates, **{name: v for name, v in attrs.items() if v})
+def _as_scope(op: par.Privatizing, **attrs: list[str]) -> Op:
+    given = {"privates": op.privates, **attrs}
+    return op.become(par.Scope, **{name: value for name, value in given.items() if value})
 
 
 def _is_gang_loop(op: Op) -> bool:
-    return op.name == "acc.loop" and bool(op.attrs.get("gang"))
+    return isinstance(op, acc.Loop) and op.gang
 
 
-def _teams_construct(b: Builder, op: Op) -> None:
+def _levels(loop: acc.Loop) -> list[str]:
+    return list(compress(_LEVELS, (loop.gang, loop.worker, loop.vector)))
+
+
+def _teams_construct(b: Builder, op: acc.Compute) -> None:
     geometry, op.operands = op.operands[:_GEOMETRY], op.operands[_GEOMETRY:]
-    calls_gangs = bool(op.attrs.get("calls_gang_routine"))
+    calls_gangs = op.calls_gang_routine
     is_counted = constant_of(geometry[0]) != 0
     if not (is_counted or calls_gangs or any(map(_is_gang_loop, walk(op.body.ops)))):
         geometry[0] = as_value(1, I32)
-    has_dimensions = constant_of(geometry[1]) != 0 and op.name == "acc.parallel"
+    has_dimensions = constant_of(geometry[1]) != 0 and isinstance(op, acc.Parallel)
     is_exact = calls_gangs or has_dimensions or (is_counted and _has_redundant_work(op))
     is_exact |= _has_few_partial_results(op, geometry)
     _convert_loops(op.body.ops)
@@ -77,14 +82,14 @@ def _teams_construct(b: Builder, op: Op) -> None:
 def _has_few_partial_results(op: Op, geometry: list[Value]) -> bool:
     """A reduction over a small, stated number of gangs is split that way on any machine."""
     is_few = 1 < (constant_of(geometry[0]) or 0) <= _FEW_GANGS
-    return is_few and any(each.attrs.get("shares_result") for each in walk([op]))
+    return is_few and any(loop.shares_result for loop in find(acc.Loop, [op]))
 
 
-def _has_redundant_work(construct: Op) -> bool:
+def _has_redundant_work(construct: acc.Compute) -> bool:
     """Whether each gang does something visible apart from its share of a loop."""
-    effects = ("fir.store", "hlfir.assign", "fir.call", "fir.copy", "fir.fill")
-    return "has_state" in construct.attrs or any(
-        not _is_gang_loop(op) and (op.regions or op.name in effects or "atomic" in op.name)
+    effects = fir.Store | fir.Call | fir.BlockWrite | par.Atomic
+    return construct.has_state or any(
+        not _is_gang_loop(op) and (op.regions or isinstance(op, effects))
         for op in construct.body.ops
     )
 
@@ -95,16 +100,18 @@ def _kernels(b: Builder, region: Region, geometry: list[Value]) -> None:
     with b.inside(region):
         for op in ops:
             b.loc = op.loc
-            if op.name == "hlfir.elemental":
-                loop = as_loop(b, op, levels=list(_LEVELS.values()), independent=True)
+            if isinstance(op, hlfir.Elemental):
+                loop = as_loop(b, op, levels=list(_LEVELS), independent=True)
                 b.op("device.teams", geometry, (), [Region((), [loop])])
-            elif op.name == "acc.loop" and any(op.attrs.get(name) for name in _LEVELS):
+            elif isinstance(op, acc.Loop) and _levels(op):
                 teams = geometry if _is_gang_loop(op) else [as_value(1, I32), *geometry[1:]]
                 is_exact = _has_few_partial_results(op, teams)
+                if _is_gang_loop(op):
+                    op.shares_result = True  # even a copy that the code around it has made
                 _convert_loops([op])
                 b.op("device.teams", teams, (), [Region((), [op])], exact=is_exact)
             else:
-                if op.name == "acc.loop":
+                if isinstance(op, acc.Loop):
                     _convert_loop(op)
                 for nested in op.regions:
                     _kernels(b, nested, geometry)
@@ -113,27 +120,26 @@ def _kernels(b: Builder, region: Region, geometry: list[Value]) -> None:
 
 def _convert_loops(ops: list[Op]) -> None:
     for op in list(walk(ops)):
-        if op.name == "acc.loop":
+        if isinstance(op, acc.Loop):
             _convert_loop(op)
 
 
-def _convert_loop(op: Op) -> None:
+def _convert_loop(op: acc.Loop) -> None:
     """Into a scope for its privates, around the nest."""
-    levels = [level for name, level in _LEVELS.items() if op.attrs.get(name)]
-    count, attrs = index_count(op), op.attrs
+    levels, count = _levels(op), index_count(op)
     chunk = op.operands[3 * count]
     if count:
         ranges, body = op.operands[: 3 * count], Region((), op.body.ops)
         op.body.ops = []
         body.args, op.body.args = op.body.args[:count], op.body.args[count:]
     elif levels:
-        ranges, body = _flattened(op.body.ops.pop(), attrs.get("collapse", 1))
+        ranges, body = _flattened(op.body.ops.pop(), op.collapse)
     if count or levels:
-        kept = {name: value for name, value in attrs.items() if name in _KEPT}
+        kept = {name: value for name, value in op.attrs.items() if name in _KEPT}
         kept |= {"levels": levels} if levels else {}
         op.body.ops.append(par.Loop(op.loc, [*ranges, chunk, ZERO], [I1], [body], **kept))
     op.operands = op.operands[3 * count + 1 :]
-    sharing = ["team"] * bool(attrs.get("shares_result")) + [x for x in levels if x != "team"]
+    sharing = ["team"] * op.shares_result + [x for x in levels if x != "team"]
     _as_scope(op, levels=sharing, members=levels)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.builder import Builder
 from ftn.ir.core import Label, Op, Region, Value, clone_region, substitute
 from ftn.ir.dialects import omp, par
@@ -76,7 +77,9 @@ def _instruction(region: Region) -> tuple[str, Value] | None:
     return (name, left) if commutes and left is not held else None
 
 
-def update(sweep: Sweep, address: Value, region: Region, ordering: str) -> list[Value]:
+def update(
+    sweep: Sweep, address: Value, region: Region, ordering: str, alias: AliasClass | None = None
+) -> list[Value]:
     """Apply a region of one argument to memory, and give the old and the new value."""
     b, type = sweep.b, region.args[0].type
     if _needs_lock(type):
@@ -88,7 +91,9 @@ def update(sweep: Sweep, address: Value, region: Region, ordering: str) -> list[
         return [b.load(type, slot) for slot in slots]
     if found := _instruction(region):
         operands = address, sweep.current(found[1])
-        old = b.value("fir.atomic_rmw", type, *operands, operator=found[0], ordering=ordering)
+        old = b.value(
+            "fir.atomic_rmw", type, *operands, operator=found[0], ordering=ordering, alias=alias
+        )
         return [old, *sweep.inline(region, old)]
     bits, again = INTEGERS[type.bits], Label()
     seen = b.slot(b.load(bits, address, ordering="monotonic"))
@@ -104,7 +109,8 @@ def update(sweep: Sweep, address: Value, region: Region, ordering: str) -> list[
 
 
 def _update(op: Op, sweep: Sweep) -> None:
-    sweep.replace(op.results, update(sweep, op.operands[0], op.body, _ordering(op)))
+    assert isinstance(op, par.AtomicUpdate)
+    sweep.replace(op.results, update(sweep, op.address, op.body, _ordering(op), op.alias))
 
 
 def reduce(op: Op, sweep: Sweep) -> None:

@@ -130,6 +130,7 @@ class ScheduledConcurrent(DoConcurrent):
     """One that -fdo-concurrent applies to."""
 
     locality: Locality = field(kw_only=True)
+    is_nested: bool = False  # in another, which is a GPU's kernel
 
     @staticmethod
     def of(loop: DoConcurrent, locality: Locality) -> ScheduledConcurrent:

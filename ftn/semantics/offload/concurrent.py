@@ -10,12 +10,15 @@ from ftn.semantics.offload.nodes import LEVELS, Compute, Data, Loop, Map
 _UNSIZED = tree.ArrayForm.ASSUMED_SIZE
 
 
-def as_compute(directive: Directive, is_spread: bool) -> Compute:
+def as_loop(directive: Directive, levels: list[str]) -> Loop:
     """The directive has the loop's locality as its data sharing, and the nest as its body."""
     local = {v: entry for v, entry in directive.sharing.items() if entry.has_copy}
-    levels = list(LEVELS) if is_spread else []
-    loop = Loop(directive.loc, "acc", "loop", [], local, directive.body, levels=levels)
-    loop.shares_result = any(entry.operator is not None for entry in local.values())
+    return Loop(directive.loc, "acc", "loop", [], local, directive.body, levels=levels)
+
+
+def as_compute(directive: Directive, is_spread: bool) -> Compute:
+    loop = as_loop(directive, list(LEVELS) if is_spread else [])
+    loop.shares_result = any(entry.operator is not None for entry in loop.sharing.values())
     node = Compute(directive.loc, "acc", "parallel", body=[loop])
     changed, found = accesses.written(node.body), effects.of(node.body, are_pure=True)
     writes = effects.Index(each for each in found if each.writes)

@@ -95,6 +95,7 @@ class Loop(Directive):
     dimension: int = 1  # of the gangs
     shares_result: bool = False  # whether several gangs reduce into one variable
     calls_parallel: bool = False  # whether it calls a gang, worker or vector routine
+    cached: list[Variable] = field(default_factory=list)  # by `cache` directives in it
 
 
 @record

@@ -7,6 +7,7 @@ enum {
   PROCESSOR_THREADS = 2048,  /* that a multiprocessor can hold */
   FEW = 4,                   /* iterations for each team */
   WAVES = 2,                 /* of blocks, where each thread loops: enough to even out the ends */
+  MANY_WAVES = 16,           /* where a block is one team, whose iterations may differ more */
   MOST_BLOCKS = 1 << 20,     /* so that threads can be counted in 32 bits */
   MOST_IN_DIMENSION = 65535, /* for the second and the third */
   MOST_IN_BOX = 1 << 28,
@@ -83,7 +84,7 @@ static block_shape shape_block(const gpu_state *gpu, const pyf_function_handle *
   int64_t flags = asked.flags, most = handle->most_threads / WARP * WARP;
   if (flags & PYF_KERNEL_PACKED) {
     int64_t team = team_size(gpu, asked, 1);
-    while (team > most) team /= 2;
+    while (team > most || (asked.threads > 0 && team > asked.threads)) team /= 2;
     int64_t threads = block_size(gpu, handle, least(asked.iterations, MOST_BLOCKS) * team);
     return (block_shape){team > WARP ? team : least(threads, most), team};
   }
@@ -106,7 +107,7 @@ static int64_t block_count(demand asked, block_shape block, int64_t resident) {
   if (asked.flags & PYF_KERNEL_ONE_EACH) return wanted;
   if (asked.flags & PYF_KERNEL_FEW_EACH && wanted > FEW * WAVES * resident)
     return least(pieces(wanted, FEW), MOST_BLOCKS);
-  return least(wanted, each == 1 ? MOST_BLOCKS : WAVES * resident);
+  return least(wanted, (each == 1 ? MANY_WAVES : WAVES) * resident);
 }
 
 static pyf_request request_on(int32_t queue, const char *where) {

@@ -17,6 +17,7 @@ from ftn.lower.entities import Entity, Mutable, Storage
 from ftn.lower.objects import descriptors
 from ftn.lower.values import designators
 from ftn.semantics import tree
+from ftn.semantics.analysis import dependence, effects
 from ftn.semantics.directives import references
 from ftn.semantics.directives.loops import inner_loops, is_rectangular
 from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
@@ -139,7 +140,18 @@ def _without_threads(node: Directive, ctx: Context) -> None:
     attrs: dict[str, Any] = {"levels": ["team"]} if is_distributed else {}
     with processor.privatize("omp.distribute" if is_distributed else "omp.simd", **attrs):
         independent = loops.is_vectorizable(node)
+        attrs["any_order"] = ctx.around.in_gpu_kernel and _has_no_dependences(node)
         loops.lower_nest(ctx, space, processor, chunks, independent=independent, **attrs)
+
+
+def _has_no_dependences(node: Directive) -> bool:
+    """`loop` promises so. A `simd` loop may have those that lead forward in its text."""
+    if node.name != "simd" or not loops.is_vectorizable(node):
+        return node.name == "loop"
+    found = effects.of(node.nest.body, node.sharing.values())
+    return not (
+        dependence.control_obstacle(node.nest) or dependence.data_obstacle(node.nest, found)
+    )
 
 
 def lower_loop(node: Directive, ctx: Context) -> None:

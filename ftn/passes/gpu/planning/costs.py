@@ -4,18 +4,25 @@ trip counts, and the runtime adds threads if there are too few gangs to fill the
 from typing import NamedTuple
 
 from ftn.ir.builder import FALSE, ONE, ZERO, Builder, as_value
-from ftn.ir.core import Op, Region, Value, constant_of, walk
-from ftn.ir.effects import LOOPS, STORES, is_local, root_of
+from ftn.ir.core import Op, Region, Value, walk
+from ftn.ir.dialects import arith, fir, par
+from ftn.ir.effects import is_local, root_of
 from ftn.passes.gpu.hardware import WARP
 from ftn.passes.gpu.planning import strides
-from ftn.passes.gpu.planning.host_values import HostValues, unplaced
-from ftn.passes.gpu.planning.lanes import SHORT, constant_trips
-from ftn.passes.gpu.planning.levels import has_level, is_active_fork, loops_at, outside_forks
+from ftn.passes.gpu.planning.host_values import HostValues, constant_trips
+from ftn.passes.gpu.planning.lanes import SHORT
+from ftn.passes.gpu.planning.levels import (
+    has_workers,
+    is_active_fork,
+    is_gang_loop,
+    loops_at,
+    outside_forks,
+)
 
 # Guesses at trip counts that only the kernel can know: of a sparse matrix's row, and of any other.
 _GATHERED, _UNKNOWN = 16, 128
 # In units of one access to memory.
-_WORK = {"fir.call": 8, "arith.divf": 4, "fir.atomic_rmw": 2}
+_WORK: dict[type[Op], int] = {fir.Call: 8, arith.DivF: 4, fir.AtomicRmw: 2}
 _MOST = 1 << 30  # of any estimate, so that products cannot overflow
 _MANY_GANGS = 8192  # enough to keep memory busy with a thread each
 
@@ -28,9 +35,7 @@ class Demand(NamedTuple):
 
 def vector_regions(body: Region) -> list[tuple[Op, Op]]:
     """Each fork within a gang loop, after that loop."""
-    gang_loops = [
-        op for op in outside_forks(body) if op.name == "par.loop" and has_level(op, "team")
-    ]
+    gang_loops = filter(is_gang_loop, outside_forks(body))
     return [(x, op) for x in gang_loops for op in outside_forks(x.body) if is_active_fork(op)]
 
 
@@ -55,15 +60,15 @@ class _Estimates:
         """Of one run of the region: the work in forks, or the rest."""
         b, own, total = self._b, 0, as_value(0)
         for op in region.ops:
-            is_access = op.name == "fir.load" or op.name in STORES
+            is_access = isinstance(op, fir.Access)
             if is_access and not is_local(root_of(op.operands[-1])):
                 own += 1
-            own += _WORK.get(op.name, 0)
+            own += _WORK.get(type(op), 0)
             is_fork = is_active_fork(op)
             has_part = any(map(is_active_fork, walk([op]))) if in_parallel else not is_fork
             for nested in op.regions if has_part or is_inside else ():
                 work = self.work(nested, gangs, in_parallel, is_inside or is_fork)
-                if op.name in LOOPS or op.name == "par.loop":
+                if isinstance(op, fir.Loop | par.Loop):
                     work = b.min(b.mul(b.max(work, 1), self.trips(op, gangs)), _MOST)
                 total = b.add(total, work)
         return b.add(total, own if is_inside == in_parallel else 0)
@@ -75,12 +80,12 @@ class _Estimates:
         for fork in (each for each in forks if not is_strided(gangs, each)):
             loops = loops_at([fork], "thread")
             trips = b.div(b.add(self.trips(loops[0], gangs), 1), 2) if loops else as_value(_UNKNOWN)
-            widest = b.max(widest, b.mul(trips, 2 * WARP) if "workers" in fork.attrs else trips)
+            widest = b.max(widest, b.mul(trips, 2 * WARP) if has_workers(fork) else trips)
         parallel, sequential = (self.work(gangs.body, gangs, each) for each in (True, False))
         return b.max(b.min(widest, b.div(b.mul(parallel, 4), b.max(sequential, 1))), 1)
 
 
-def _most_iterations(b: Builder, known: HostValues, loops: list[Op]) -> Value:
+def _most_iterations(b: Builder, known: HostValues, loops: list[par.Loop]) -> Value:
     most: Value = ZERO
     for loop in loops:
         count = known.iterations(loop)
@@ -96,20 +101,14 @@ def demand(b: Builder, known: HostValues, body: Region) -> Demand:
         forks = [fork for gangs, fork in regions if gangs is loop]
         lanes = b.max(lanes, _Estimates(b, known).lanes(loop, forks))
     inner = _most_iterations(b, known, loops_at(body.ops, "thread"))
-    if any("workers" in op.attrs for op in walk(body.ops)):
+    if any(map(has_workers, walk(body.ops))):
         inner = b.mul(b.min(inner, _MOST), WARP)
     return Demand(_most_iterations(b, known, loops_at(body.ops, "team")), inner, lanes)
 
 
-def test_for_flat(b: Builder, body: Region) -> Value:
+def is_flat_better(b: Builder, body: Region) -> Value:
     """Whether a thread for each gang beats a block for each."""
     gangs, inner, lanes = demand(b, HostValues(b, body), body)
     are_many = b.or_(b.compare("==", gangs, 0), b.compare(">=", gangs, _MANY_GANGS))
     is_short = b.and_(b.compare(">=", inner, ONE), b.compare("<=", inner, SHORT))
     return b.select(b.compare("<=", lanes, SHORT // 2), b.or_(is_short, are_many), FALSE)
-
-
-def is_flat_better(body: Region) -> bool | None:
-    """None if that depends on sizes."""
-    answer = constant_of(test_for_flat(unplaced(body).b, body))
-    return None if answer is None else bool(answer)

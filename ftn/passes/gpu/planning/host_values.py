@@ -2,22 +2,23 @@
 
 from ftn.ir.builder import ONE, Builder
 from ftn.ir.core import Address, Op, Region, Value, clone, constant_of, walk
-from ftn.ir.dialects import func
-from ftn.ir.effects import DIVISIONS, PURE, STORES, root_of
+from ftn.ir.dialects import arith, fir, func, hlfir
+from ftn.ir.effects import root_of
+from ftn.passes.gpu.subscripts import linear_form
 from ftn.support.source import NOWHERE
 
-_ADDRESSING = ("hlfir.declare", "fir.coordinate_of")
+FixedAddressing = hlfir.Declare | fir.CoordinateOf
 
 
 def position_of(address: Value) -> tuple[Value, int] | None:
     """A root, and a constant offset from it."""
     offset = 0
-    while (op := address.op) is not None and op.name in _ADDRESSING:
-        distance = constant_of(op.operands[1]) if op.name == "fir.coordinate_of" else 0
-        if distance is None:
-            return None
-        offset += distance * op.attrs.get("scale", 1)
-        address = op.operands[0]
+    while isinstance(op := address.op, FixedAddressing):
+        if isinstance(op, fir.CoordinateOf):
+            if (distance := constant_of(op.distance)) is None:
+                return None
+            offset += distance * op.scale
+        address = op.base
     return address, offset
 
 
@@ -32,10 +33,10 @@ class HostValues:
         for op in walk(kernel.ops):
             self._inside.update(op.results, *(region.args for region in op.regions))
             used = op.operands
-            if op.name in STORES and (position := position_of(used[1])) is not None:
+            if isinstance(op, fir.Store) and (position := position_of(used[1])) is not None:
                 self._stored.setdefault(position, []).append(used[0])
                 used = used[:1]
-            if op.name not in ("fir.load", *_ADDRESSING):
+            if not isinstance(op, fir.Load | FixedAddressing):
                 self._unsure.update(map(root_of, used))
 
     def value(self, value: Value) -> Value | None:
@@ -48,10 +49,14 @@ class HostValues:
         return self._known[value]
 
     def _result(self, op: Op) -> Value | None:
-        if op.name == "fir.load":
+        if isinstance(op, fir.Load):
             return self._loaded(op)
-        is_safe = op.name in DIVISIONS and constant_of(op.operands[1]) not in (None, 0, -1)
-        if op.name not in PURE and not is_safe:
+        is_safe = isinstance(op, arith.Division) and constant_of(op.operands[1]) not in (
+            None,
+            0,
+            -1,
+        )
+        if not op.is_pure and not is_safe:
             return None
         operands = {each: known for each in op.operands if (known := self.value(each))}
         if len(operands) < len(set(op.operands)):
@@ -64,7 +69,7 @@ class HostValues:
         if position is None or position[0] in self._unsure or position[0] not in self._inside:
             return None
         origin, stored = position[0].op, self._stored.get(position, [])
-        is_slot = origin is not None and origin.name == "fir.alloca"
+        is_slot = isinstance(origin, fir.Alloca)
         if not is_slot or len(stored) != 1 or stored[0].type is not load.result.type:
             return None
         (root, start), size = position, load.result.type.size
@@ -79,7 +84,7 @@ class HostValues:
 
     def trip_counts(self, loop: Op) -> list[Value] | None:
         """Of a par.loop, a fir.do_loop or an hlfir.elemental."""
-        if loop.name == "hlfir.elemental":
+        if isinstance(loop, hlfir.Elemental):
             return self.values(loop.operands)
         b, bounds = self.b, self.values(loop.operands[: 3 * len(loop.body.args)])
         if bounds is None:
@@ -96,6 +101,15 @@ class HostValues:
         for count in counts:
             total = self.b.mul(total, count, wraps=True)
         return total
+
+
+def constant_trips(loop: Op) -> int | None:
+    if not isinstance(loop, hlfir.Elemental) and len(loop.body.args) == 1:  # as in `j - 1, j + 1`
+        start, stop, step = map(linear_form, loop.operands[:3])
+        if (span := stop.minus_constant(start)) is not None and step.constant and not step.terms:
+            return max(span // step.constant + 1, 0)
+    count = unplaced(Region()).iterations(loop)
+    return None if count is None else constant_of(count)
 
 
 def unplaced(kernel: Region) -> HostValues:

@@ -15,32 +15,33 @@ gives each iteration a warp, or a single thread if its own accesses coalesce bet
 from collections.abc import Iterator
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, Region, constant_of, free_values, walk
-from ftn.ir.dialects import par
+from ftn.ir.core import Op, Region, find, free_values, walk
+from ftn.ir.dialects import device, fir, hlfir, par
 from ftn.ir.effects import is_local, root_of
 from ftn.passes.gpu.hardware import WARP
 from ftn.passes.gpu.planning import spmd, strides
-from ftn.passes.gpu.planning.host_values import unplaced
-from ftn.passes.gpu.planning.levels import has_level, is_active_fork, is_fork, loops_at
-from ftn.passes.gpu.subscripts import linear_form
+from ftn.passes.gpu.planning.host_values import constant_trips
+from ftn.passes.gpu.planning.levels import Leveled, has_level, is_active_fork, is_fork, loops_at
 from ftn.passes.gpu.threads.groups import ONE32, ZERO32
 from ftn.passes.threads.neutral import as_loop
 
 SHORT = 8  # iterations
 _IN_BLOCK = {"thread", "lane"}
-_OPENACC = ("device.teams", "device.orphan")
 
 
 def _wants_threads(op: Op) -> bool:
-    attribute = {"par.scope": "members", "par.loop": "levels"}.get(op.name)
-    is_marked = attribute is not None and not _IN_BLOCK.isdisjoint(op.attrs.get(attribute, ()))
-    return is_marked or is_active_fork(op)
+    levels = (
+        op.members if isinstance(op, par.Scope) else op.levels if isinstance(op, par.Loop) else ()
+    )
+    return not _IN_BLOCK.isdisjoint(levels) or is_active_fork(op)
 
 
-def loop_of(construct: Op) -> Op | None:
+def loop_of(construct: Op) -> par.Loop | None:
     """The one loop of a scope or a fork, or the loop itself."""
-    loops = [op for op in (construct, *construct.body.ops) if op.name == "par.loop"]
-    return loops[0] if len(loops) == 1 or construct.name == "par.loop" else None
+    if isinstance(construct, par.Loop):
+        return construct
+    loops = [op for op in construct.body.ops if isinstance(op, par.Loop)]
+    return loops[0] if len(loops) == 1 else None
 
 
 def _constructs(region: Region) -> Iterator[Op]:
@@ -61,33 +62,31 @@ def _inside(construct: Op) -> list[Op]:
 def _around_loop(construct: Op) -> Iterator[Op]:
     """The construct and its own operations, but not those of its loop's body."""
     yield construct
-    for region in () if construct.name == "par.loop" else construct.regions:
+    for region in () if isinstance(construct, par.Loop) else construct.regions:
         for op in region.ops:
             yield from _around_loop(op)
 
 
-def _without_threads(construct: Op) -> None:
+def _set_levels(op: Op, keeps_threads: bool) -> None:
+    """Of OpenACC's three levels, at most the team and its threads remain."""
+    if isinstance(op, par.Scope):
+        op.members = ()
+    if isinstance(op, Leveled) and not (isinstance(op, par.Exclusive) and op.atomic):
+        levels: list[par.Level] = ["team"] if "team" in op.levels else []
+        has_threads = keeps_threads and not _IN_BLOCK.isdisjoint(op.levels)
+        op.levels = [*levels, "thread"] if has_threads else levels
+
+
+def without_threads(construct: Op) -> None:
     for op in _around_loop(construct):
-        for name in ("levels", "members"):
-            if name in op.attrs and "atomic" not in op.attrs:
-                op.attrs[name] = [level for level in op.attrs[name] if level == "team"]
+        _set_levels(op, keeps_threads=False)
     if is_fork(construct):
         construct.become(par.Scope).operands = []
 
 
-def constant_trips(loop: Op | None) -> int | None:
-    if loop is None:
-        return None
-    if loop.name != "hlfir.elemental" and len(loop.body.args) == 1:  # as in `do k = j - 1, j + 1`
-        start, stop, step = map(linear_form, loop.operands[:3])
-        if (span := stop.minus_constant(start)) is not None and step.constant and not step.terms:
-            return max(span // step.constant + 1, 0)
-    count = unplaced(Region()).iterations(loop)
-    return None if count is None else constant_of(count)
-
-
 def _is_shorter(construct: Op, limit: int) -> bool:
-    trips = constant_trips(loop_of(construct))
+    loop = loop_of(construct)
+    trips = constant_trips(loop) if loop else None
     return trips is not None and trips <= limit
 
 
@@ -103,20 +102,21 @@ def _drop_short(region: Region, has_others: bool) -> None:
             _drop_short(loop.body, has_others or not _is_gangs(construct))
         can_go = has_others or bool(_inside(construct))
         if can_go and not _is_gangs(construct) and _is_shorter(construct, SHORT):
-            _without_threads(construct)
+            without_threads(construct)
 
 
 def spread_array_statements(b: Builder, gangs: Op) -> None:
     """One that runs along memory, while the gang loop strides across it, becomes a vector loop."""
+    chosen = [op for op in find(hlfir.Elemental, gangs.body.ops) if _is_worth_lanes(op, gangs)]
 
     def visit(region: Region) -> None:
         ops, region.ops = region.ops, []
         with b.inside(region):
             for op in ops:
-                if op.name == "hlfir.elemental" and _is_worth_lanes(op, gangs):
+                if op in chosen:
                     loop = Region((), [as_loop(b, op, levels=["lane"])])
                     op = par.Scope(op.loc, [], (), [loop], members=["lane"])
-                elif not _wants_threads(op) and op.name in ("par.scope", "fir.if", "fir.do_loop"):
+                elif not _wants_threads(op) and isinstance(op, par.Scope | fir.If | fir.DoLoop):
                     for nested in op.regions:
                         visit(nested)
                 b.ops.append(op)
@@ -127,10 +127,10 @@ def spread_array_statements(b: Builder, gangs: Op) -> None:
 def _is_worth_lanes(elemental: Op, gangs: Op) -> bool:
     trips, ops = constant_trips(elemental), list(walk(elemental.body.ops))
     given = {root_of(value) for value in free_values(elemental.body)}
-    scalars = {op.operands[0] for op in ops if op.name == "fir.load"}
+    scalars = {op.operands[0] for op in ops if isinstance(op, fir.Load)}
     if (trips is not None and trips <= SHORT) or any(map(is_local, given - scalars)):
         return False
-    if not elemental.body.args or any(op.name == "fir.call" and not op.results for op in ops):
+    if not elemental.body.args or any(isinstance(op, fir.Call) and not op.results for op in ops):
         return False
     own = strides.waste(elemental.body, elemental.body.args[0])
     return own < strides.waste(gangs.body, gangs.body.args[-1], elemental.body)
@@ -143,16 +143,16 @@ def prefer_inner_loops(body: Region, may_fork: spmd.MayFork) -> None:
     for construct in _constructs(body):
         loop = loop_of(construct)
         if loop is not None and has_level(loop, "team"):
-            calls = loop.attrs.get("calls_parallel") and any(map(may_fork, walk(loop.body.ops)))
+            calls = loop.calls_parallel and any(map(may_fork, walk(loop.body.ops)))
             if calls or _inside(construct):
-                _without_threads(construct)
+                without_threads(construct)
     for loop in loops_at(body.ops, "team"):
         _fork_all(loop.body)
 
 
 def add_forks(region: Region) -> None:
     for op in list(walk(region.ops)):
-        if op.name in _OPENACC:
+        if isinstance(op, device.Teams | device.Orphan):
             _drop_short(op.body, has_others=False)
             _fork_all(op.body)
 
@@ -165,9 +165,7 @@ def _fork_all(region: Region, depth: int = 0) -> None:
         if _wants_threads(op) and depth < 2:
             region.ops[position] = _forked(op, depth)
             continue
-        op.attrs.pop("members", None)
-        if "levels" in op.attrs and "atomic" not in op.attrs:
-            op.attrs["levels"] = ["team"] * has_level(op, "team")
+        _set_levels(op, keeps_threads=False)
         for nested in op.regions:
             _fork_all(nested, depth)
 
@@ -177,10 +175,7 @@ def _forked(construct: Op, depth: int) -> Op:
     fork = par.Fork(construct.loc, [ZERO32] * 2, (), [alone], level="thread", openacc=True)
     loop, inner = loop_of(construct), _inside(construct)
     for op in _around_loop(construct):
-        op.attrs.pop("members", None)
-        if "levels" in op.attrs and "atomic" not in op.attrs:
-            has_threads = not _IN_BLOCK.isdisjoint(op.attrs["levels"])
-            op.attrs["levels"] = ["team"] * has_level(op, "team") + ["thread"] * has_threads
+        _set_levels(op, keeps_threads=True)
     if loop is None or not inner:
         return fork
     loops = [each for each in map(loop_of, inner) if each is not None]
@@ -192,8 +187,8 @@ def _forked(construct: Op, depth: int) -> Op:
         fork.workers = True
     elif not all(_is_shorter(each, WARP - 1) for each in loops):
         # The lanes share an array of the worker's, and there is only a gang's memory to put it in.
-        _without_threads(fork)
+        without_threads(fork)
     else:
         for op in filter(is_fork, walk(loop.body.ops)):
-            op.operands[0] = ONE32
+            op.count = ONE32
     return fork

@@ -14,18 +14,16 @@ It is legal if the program cannot tell how many gangs there are, the inner bound
 what stands between the loops may be repeated in each iteration.
 """
 
-from ftn.ir.core import Op, Region, Value, clone, constant_of, walk
-from ftn.ir.dialects import par
+from ftn.ir.core import Op, Region, Value, clone, find, walk
+from ftn.ir.dialects import arith, fir, hlfir, par
 from ftn.ir.effects import (
-    DIVISIONS,
-    PURE,
-    STORES,
     Place,
     is_local,
     root_of,
 )
 from ftn.passes.gpu.accesses import is_unchanged, places_written
 from ftn.passes.gpu.planning import strides
+from ftn.passes.gpu.planning.gangs import has_free_order
 from ftn.passes.gpu.planning.levels import is_fork
 
 _LARGEST_SLOT = 256
@@ -36,9 +34,9 @@ def _invariant(value: Value, inside: set[Value], written: set[Place], ops: dict[
     op = value.op
     if value not in inside or op in ops:
         return True
-    if op is None or op.name == "hlfir.designate":
+    if op is None or isinstance(op, hlfir.Designate):
         return False
-    if not (op.name in PURE | DIVISIONS or (op.name == "fir.load" and is_unchanged(op, written))):
+    if not (isinstance(op, arith.Pure) or (isinstance(op, fir.Load) and is_unchanged(op, written))):
         return False
     if not all(_invariant(operand, inside, written, ops) for operand in op.operands):
         return False
@@ -51,20 +49,20 @@ def _is_repeatable(ops: list[Op], written: set[Place], accumulators: set[Value])
     read: set[Value] = set()
     stored: set[Value] = set()
     for op in ops:
-        if op.name in STORES:
+        if isinstance(op, fir.Store):
             root = root_of(op.operands[1])
             if not is_local(root) or root in accumulators or root in read:
                 return False
             stored.add(root)
-        elif op.name == "fir.load":
+        elif isinstance(op, fir.Load):
             root = root_of(op.operands[0])
             if not is_unchanged(op, written):
                 return False
             read |= {root} - stored
-        elif op.name == "fir.alloca":
-            if op.attrs.get("size", 0) > _LARGEST_SLOT:
+        elif isinstance(op, fir.Alloca):
+            if op.size > _LARGEST_SLOT:
                 return False
-        elif op.name not in PURE | DIVISIONS:
+        elif not isinstance(op, arith.Pure):
             return False
     return True
 
@@ -72,28 +70,22 @@ def _is_repeatable(ops: list[Op], written: set[Place], accumulators: set[Value])
 def _last_loop(body: Region) -> tuple[Op, int] | None:
     """The scope or fork that ends the body, and the position of the parallel loop in that."""
     last = body.ops[-1] if body.ops else None
-    if last is not None and last.name == "par.loop" and last.attrs.get("independent"):
+    if isinstance(last, par.Loop) and last.any_order:
         last = body.ops[-1] = par.Scope(last.loc, [], (), [Region((), [last])])
-    if last is None or not (last.name == "par.scope" or is_fork(last)):
+    if last is None or not (isinstance(last, par.Scope) or is_fork(last)):
         return None
     for position, op in enumerate(last.body.ops):
-        if op.name == "par.loop":
-            is_parallel = op.attrs.get("levels") or op.attrs.get("independent")
+        if isinstance(op, par.Loop):
+            is_parallel = op.levels or op.any_order
             return (last, position) if is_parallel and has_free_order(op) else None
     return None
 
 
-def has_free_order(loop: Op) -> bool:
-    """Whether no clause says who runs which iteration."""
-    is_chunked = any(constant_of(chunk) not in (0, 1) for chunk in loop.operands[-2:])
-    return not is_chunked and loop.attrs.keys().isdisjoint(("dimension", "ordered", "part"))
-
-
 def _is_preparation(op: Op, siblings: list[Op]) -> bool:
     """Whether it only makes a private copy or computes a bound, as each thread does for itself."""
-    if op.name in STORES:
+    if isinstance(op, fir.Store):
         return root_of(op.operands[1]).op in siblings
-    return op.name in PURE | DIVISIONS or op.name in ("fir.alloca", "fir.load")
+    return isinstance(op, arith.Pure | fir.Alloca | fir.Load)
 
 
 def _absorb(loop: Op, body: Region, before: list[Op], hoisted: list[Op]) -> Region | None:
@@ -104,9 +96,9 @@ def _absorb(loop: Op, body: Region, before: list[Op], hoisted: list[Op]) -> Regi
     scope, position = found
     ops = scope.body.ops
     inner, after = ops[position], ops[position + 1 :]
-    if any(op.name not in ("fir.load", "par.reduce", "par.barrier") for op in after):
+    if any(not isinstance(op, fir.Load | par.Reduce | par.Barrier) for op in after):
         return None
-    accumulators = {root_of(op.operands[0]) for op in after if op.name == "par.reduce"}
+    accumulators = {root_of(op.operands[0]) for op in after if isinstance(op, par.Reduce)}
     written = places_written(inner.body.ops)
     before += body.ops[:-1]
     if not all(map(is_local, accumulators)) or not _is_repeatable(before, written, accumulators):
@@ -126,13 +118,13 @@ def _absorb(loop: Op, body: Region, before: list[Op], hoisted: list[Op]) -> Regi
     inner.body.args = []
     ops[position] = par.Scope(inner.loc, [], (), inner.regions)
     scope.become(par.Scope).operands = []
-    for op in after:
-        op.attrs.pop("levels", None)
-    before += [op for op in ops[:position] if op.name not in STORES]
+    for op in find(par.Reduce, after):
+        op.levels = ()
+    before += [op for op in ops[:position] if not isinstance(op, fir.Store)]
     return inner.body
 
 
-def merge(region: Region, loop: Op) -> None:
+def collapse(region: Region, loop: Op) -> None:
     """`loop` stands somewhere in the region."""
     hoisted: list[Op] = []
     before: list[Op] = []

@@ -1,9 +1,16 @@
 """A kernel's shape in words, for --explain."""
 
 from ftn.ir.core import Op, walk
-from ftn.ir.effects import LOOPS
+from ftn.ir.dialects import fir, par
 from ftn.passes.gpu.planning import costs, lanes, strides
-from ftn.passes.gpu.planning.levels import has_level, is_active_fork, loops_at, outside_forks
+from ftn.passes.gpu.planning.host_values import constant_trips
+from ftn.passes.gpu.planning.levels import (
+    has_level,
+    has_workers,
+    is_active_fork,
+    loops_at,
+    outside_forks,
+)
 from ftn.passes.gpu.planning.shapes import Mode, Shape
 
 _GANGS = {
@@ -31,14 +38,14 @@ def _summary(shape: Shape) -> str:
     return "; ".join(dict.fromkeys([*parts, *shape.notes]))
 
 
-def _thread_loops(shape: Shape) -> list[tuple[Op, bool]]:
+def _thread_loops(shape: Shape) -> list[tuple[par.Loop, bool]]:
     """Each loop that gets threads, and whether it is a worker loop around vector loops."""
     found, forks = [], [op for op in outside_forks(shape.body) if is_active_fork(op)]
     for fork in forks:
         for op in outside_forks(fork.body):
-            if op.name == "par.loop" and has_level(op, "thread"):
-                found.append((op, "workers" in fork.attrs))
-            forks += [op] if is_active_fork(op) and "workers" in fork.attrs else []
+            if isinstance(op, par.Loop) and has_level(op, "thread"):
+                found.append((op, has_workers(fork)))
+            forks += [op] if is_active_fork(op) and has_workers(fork) else []
     return found
 
 
@@ -47,9 +54,9 @@ def _strided(shape: Shape, loop: Op) -> list[str]:
     index, body = loop.body.args[-1], loop.body
     found = list(strides.distances(body, index, body))
     bad = sum(access.weight for access, far in found if strides.is_strided(access, far))
-    inner = (op for op in walk(body.ops) if op.name in LOOPS or op.name == "par.loop")
+    inner = (op for op in walk(body.ops) if isinstance(op, fir.Loop | par.Loop))
     for op in inner if 2 * bad > sum(access.weight for access, _ in found) else ():
-        trips, own = lanes.constant_trips(op), strides.waste(body, index, op.body)
+        trips, own = constant_trips(op), strides.waste(body, index, op.body)
         better = [x for x in op.body.args if 2 * strides.waste(op.body, x) < own]
         if better and (trips is None or trips > lanes.SHORT):
             name = shape.names.get(index, "this loop")
@@ -62,10 +69,10 @@ def _strided(shape: Shape, loop: Op) -> list[str]:
 
 def _warnings(shape: Shape) -> list[str]:
     found, mode = [], shape.mode
-    for loop in shape.gang_loops if mode is Mode.FLAT else ():
-        found += _strided(shape, loop)
+    for outer in shape.gang_loops if mode is Mode.FLAT else ():
+        found += _strided(shape, outer)
     for loop, is_worker in [] if mode is Mode.FLAT else _thread_loops(shape):
-        trips = lanes.constant_trips(loop)
+        trips = constant_trips(loop)
         if trips is not None and trips <= lanes.SHORT and not is_worker:
             found.append(f"lanes run along {_indices(shape, loop)}, which has {trips} iterations")
         found += [] if is_worker else _strided(shape, loop)

@@ -24,16 +24,11 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Op, Region, Value, free_values, substitute, walk
-from ftn.ir.dialects import gpu
+from ftn.ir.core import Mark, Op, Region, Value, find, free_values, substitute, walk
+from ftn.ir.dialects import arith, cf, device, fir, func, gpu, omp, par
 from ftn.ir.effects import (
-    ALLOCATIONS,
     ANYWHERE,
-    BRANCHES,
-    DIVISIONS,
-    LOOPS,
-    PURE,
-    STORES,
+    Jump,
     Place,
     is_local,
     is_plain,
@@ -45,26 +40,42 @@ from ftn.ir.types import I1, Type
 from ftn.passes.gpu import hardware
 from ftn.passes.gpu.accesses import is_unchanged, places_written
 from ftn.passes.gpu.planning import storage
-from ftn.passes.gpu.planning.host_values import position_of
-from ftn.passes.gpu.planning.levels import has_level, is_active_fork, outside_forks
+from ftn.passes.gpu.planning.host_values import FixedAddressing, position_of
+from ftn.passes.gpu.planning.levels import (
+    has_level,
+    has_workers,
+    is_active_fork,
+    is_fork,
+    is_left,
+    outside_forks,
+)
 
 # Tells the calls whose callees might set the team's threads to work.
 MayFork = Callable[[Op], bool]
 
-_ADDRESSING = ("hlfir.declare", "fir.coordinate_of")
-_IN_PLACE = {"fir.load", "fir.copy", "fir.fill", "fir.freemem", "fir.declare", "par.reduce"}
-_IN_PLACE |= {*_ADDRESSING, "hlfir.designate", "arith.cmpi"}
-_JUMPS = BRANCHES | {"cf.label", "fir.result"}
+# These use an address without letting it escape.
+_IN_PLACE = (
+    fir.Load | fir.BlockWrite | fir.FreeMem | fir.Declare | par.Reduce | fir.Addressing | arith.CmpI
+)
+_JUMPS = Jump | Mark | fir.Result
 # The threads can go through these together. Any other region is left to the main thread.
-_CONTROL = LOOPS | {"fir.if", "par.scope", "par.loop", "par.fork", "omp.taskgroup"}
-_CONTROL |= {"device.teams", "device.orphan"}
-_INERT = PURE | DIVISIONS | _JUMPS | {"fir.alloca", "fir.if", "fir.do_loop", "fir.declare"}
+_CONTROL = (
+    fir.Loop
+    | fir.If
+    | par.Scope
+    | par.Loop
+    | par.Fork
+    | omp.Taskgroup
+    | device.Teams
+    | device.Orphan
+)
+_INERT = arith.Pure | _JUMPS | fir.Alloca | fir.If | fir.DoLoop | fir.Declare
 
 
 def _at_top(region: Region) -> Iterator[Op]:
     for op in region.ops:
         yield op
-        yield from _at_top(op.body) if op.name == "par.scope" else ()
+        yield from _at_top(op.body) if isinstance(op, par.Scope) else ()
 
 
 def _scalars(body: Region) -> dict[Value, dict[tuple[int, Type], None]]:
@@ -74,14 +85,14 @@ def _scalars(body: Region) -> dict[Value, dict[tuple[int, Type], None]]:
     """
     sequential = list(outside_forks(body))
     slots: dict[Value, dict[tuple[int, Type], None]] = {
-        op.result: {} for op in sequential if op.name == "fir.alloca"
+        op.result: {} for op in sequential if isinstance(op, fir.Alloca)
     }
     forks = [op for op in sequential if is_active_fork(op)]
     own = set(sequential)
     unfit: set[Value] = set()
     for fork in forks:
-        reductions = (op for op in _at_top(fork.body) if op.name == "par.reduce")
-        loads = (op for op in walk(fork.body.ops) if op.name == "fir.load")
+        reductions = (op for op in _at_top(fork.body) if isinstance(op, par.Reduce))
+        loads = (op for op in walk(fork.body.ops) if isinstance(op, fir.Load))
         read = {root_of(op.operands[0]) for op in loads}
         own.update(
             op
@@ -90,15 +101,15 @@ def _scalars(body: Region) -> dict[Value, dict[tuple[int, Type], None]]:
         )
     for op in walk(body.ops):
         used = list(op.operands)
-        is_store = op.name in STORES
-        if op.name in ("fir.load", "par.reduce") or is_store:
+        is_store = isinstance(op, fir.Store)
+        if isinstance(op, fir.Load | par.Reduce) or is_store:
             position = position_of(used[is_store])
             if position and position[0] in slots and is_plain(op):
-                if op in own and op.name != "fir.load":
+                if op in own and not isinstance(op, fir.Load):
                     slots[position[0]][position[1], used[not is_store].type] = None
-                if op in own or op.name == "fir.load":
+                if op in own or isinstance(op, fir.Load):
                     del used[is_store]
-        if op.name not in (*_ADDRESSING, "fir.declare"):
+        if not isinstance(op, FixedAddressing | fir.Declare):
             unfit.update(map(root_of, used))
     return {slot: fields for slot, fields in slots.items() if slot not in unfit}
 
@@ -110,11 +121,11 @@ def shared_storage(body: Region, may_fork: MayFork) -> set[Value]:
     for op in sequential:
         if is_active_fork(op):
             reached.update(root_of(each) for inner in walk(op.body.ops) for each in inner.operands)
-        elif op.name in STORES:
+        elif isinstance(op, fir.Store):
             reached.add(root_of(op.operands[0]))
-        elif op.name not in _IN_PLACE:
+        elif not isinstance(op, _IN_PLACE):
             reached.update(map(root_of, op.operands))
-    allocated = {op.result for op in sequential if op.name in ALLOCATIONS}
+    allocated = {op.result for op in sequential if isinstance(op, fir.Allocation)}
     return (allocated & reached) - _scalars(body).keys()
 
 
@@ -162,42 +173,39 @@ class _Guarding:
 
     def is_parallel(self, op: Op) -> bool:
         """Whether every thread must come to it."""
-        if op.name == "par.reduce":
-            return bool(op.attrs.get("whole_block")) or (
-                self._is_worker and has_level(op, "thread")
-            )
-        return is_active_fork(op) or (op.name == "fir.call" and self._may_fork(op))
+        if isinstance(op, par.Reduce):
+            return op.whole_block or (self._is_worker and has_level(op, "thread"))
+        return is_active_fork(op) or (isinstance(op, fir.Call) and self._may_fork(op))
 
     def _is_control(self, op: Op) -> bool:
-        if op.name not in _CONTROL or is_active_fork(op):
+        if not isinstance(op, _CONTROL) or is_active_fork(op):
             return False
-        ops = list(walk([op]))
-        labels = {each.attrs["label"] for each in ops if each.name == "cf.label"}
-        if any(not labels.issuperset(each.attrs.get("targets", ())) for each in ops):
+        if is_left(op):
             return True
-        is_region = op.name == "par.fork" and op.attrs["level"] == "thread"
-        return not is_region and any(self.is_parallel(x) or x.name == "func.return" for x in ops)
+        ops = walk([op])
+        is_region = is_fork(op)
+        return not is_region and any(self.is_parallel(x) or isinstance(x, func.Return) for x in ops)
 
     def _is_repeatable(self, op: Op) -> bool:
-        if op.name == "fir.load":
+        if isinstance(op, fir.Load):
             root = root_of(op.operands[0])
             return root in self.slots or (not is_local(root) and is_unchanged(op, self._written))
-        if op.name in STORES:
+        if isinstance(op, fir.Store):
             return root_of(op.operands[1]) in self.slots
-        return op.name in _INERT or (op.name == "fir.call" and is_pure_call(op))
+        return isinstance(op, _INERT) or (isinstance(op, fir.Call) and is_pure_call(op))
 
     def _step(self, op: Op) -> _Step:
         ops = list(walk([op]))
         uses, sets = set(free_values(Region((), [op]))), set(op.results)
-        uses = uses - self.slots if op.name in PURE else uses | self.slots & set(map(root_of, uses))
+        uses = uses - self.slots if op.is_pure else uses | self.slots & set(map(root_of, uses))
         for each in ops:
-            if each.name in STORES or each.name == "par.reduce":
-                sets |= {root_of(each.operands[each.name in STORES])} & uses & self.slots
+            if isinstance(each, fir.Store | par.Reduce):
+                sets |= {root_of(each.operands[isinstance(each, fir.Store)])} & uses & self.slots
         return _Step(op, uses, sets, all(map(self._is_repeatable, ops)))
 
     def _survey(self, region: Region) -> None:
         for op in region.ops:
-            if op.name in _JUMPS or self._is_control(op):
+            if isinstance(op, _JUMPS) or self._is_control(op):
                 self._needed.update(op.operands)
                 self._used.update(op.operands)
                 for nested in op.regions:
@@ -207,7 +215,7 @@ class _Guarding:
             self._used |= step.uses
             if is_active_fork(op):
                 self._needed |= step.uses - step.sets
-            elif op.name == "fir.call" and self.is_parallel(op):
+            elif isinstance(op, fir.Call) and self.is_parallel(op):
                 self._needed |= step.uses
 
     def _find_needed(self) -> None:
@@ -223,9 +231,9 @@ class _Guarding:
 
     def _is_harmless(self, op: Op) -> bool:
         """Whether threads may run it on values that only the main thread has right."""
-        if op.name == "fir.load" or op.name in STORES:
+        if isinstance(op, fir.Access):
             return root_of(op.operands[-1]) in self.slots
-        return op.name in PURE or op.name in ("fir.alloca", "fir.declare")
+        return op.is_pure or isinstance(op, fir.Alloca | fir.Declare)
 
     def rewrite(self, region: Region) -> None:
         b, ops, region.ops = self._b, region.ops, []
@@ -236,7 +244,7 @@ class _Guarding:
                 if (
                     step is None
                     or self.is_parallel(op)
-                    or op.name in ("fir.allocmem", "fir.freemem")
+                    or isinstance(op, fir.AllocMem | fir.FreeMem)
                 ):
                     self._close(guard)
                     self._together(op, step)
@@ -246,16 +254,16 @@ class _Guarding:
 
     def _together(self, op: Op, step: _Step | None) -> None:
         b = self._b
-        if op.name == "cf.unreachable":
+        if isinstance(op, cf.Unreachable):
             hardware.leave(b)  # or LLVM would conclude that every thread is the main one
-        elif op.name == "fir.allocmem" and storage.is_large(op):
+        elif isinstance(op, fir.AllocMem) and storage.is_large(op):
             op.operands = [b.select(b.value("gpu.is_main", I1), op.operands[0], 0)]
-        elif op.attrs.get("workers"):
+        elif has_workers(op):
             guard(b, op.body, lambda op: False, self.slots)
         for nested in op.regions if step is None else ():
             self.rewrite(nested)
         b.ops.append(op)
-        if step is not None and op.name != "fir.call":
+        if step is not None and not isinstance(op, fir.Call):
             self._broadcast([], step.sets)
 
     def _add(self, step: _Step, guard: _Guard) -> None:
@@ -269,7 +277,7 @@ class _Guarding:
             if _must_follow(step, guard.after):
                 self._close(guard)
             guard.inside.append(step)
-            if any("noreturn" in op.attrs for op in walk([step.op])):
+            if any(op.noreturn for op in find(fir.Call, [step.op])):
                 self._close(guard, may_stop=True)
 
     def _close(self, guard: _Guard, may_stop: bool = False) -> None:
@@ -338,7 +346,7 @@ class _Barriers:
         pending = [body]
         while pending:
             for op in pending.pop().ops:
-                if op.name == "gpu.main" or is_parallel(op):
+                if isinstance(op, gpu.Main) or is_parallel(op):
                     self._effects[op] = _effects_of(op)
                 else:
                     pending += op.regions
@@ -354,13 +362,13 @@ class _Barriers:
                     region.ops.append(gpu.Sync(op.loc, []))
                     pending = set()
                 pending = pending | {effects}
-            elif op.name == "gpu.sync":
+            elif isinstance(op, gpu.Sync):
                 pending = set()
-            elif op.name == "cf.label":
+            elif isinstance(op, cf.Mark):
                 pending = set(self._effects.values())
             elif op.regions:
                 # The iterations of a gang loop meet only in the gang's own storage.
-                repeats = op.name in LOOPS or op.name == "par.loop"
+                repeats = isinstance(op, fir.Loop | par.Loop)
                 if repeats and (self._has_shared or not has_level(op, "team")):
                     pending = pending | self._within([op])
                 ends = [self.insert(nested, pending) for nested in op.regions]
@@ -372,16 +380,16 @@ class _Barriers:
 def _effects_of(op: Op) -> _Effects:
     reads = set()
     for each in walk([op]):
-        if each.name == "fir.load" and "invariant" not in each.attrs:
-            reads.add(place_of(each.operands[0], each.attrs.get("alias")))
-        elif each.name == "fir.copy":
+        if isinstance(each, fir.Load) and not each.invariant:
+            reads.add(place_of(each.operands[0], each.alias))
+        elif isinstance(each, fir.Copy):
             reads.add(ANYWHERE)
     # What is still on a thread's stack is out of the others' reach.
     visible = [
         {place for place in places if not (isinstance(place.root, Value) and is_local(place.root))}
         for places in (reads, places_written([op]))
     ]
-    return _Effects(op.name == "gpu.main", *visible)
+    return _Effects(isinstance(op, gpu.Main), *visible)
 
 
 def guard(

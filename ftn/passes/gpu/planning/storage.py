@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Address, Op, Region, Value, constant_of, substitute, walk
-from ftn.ir.effects import ALLOCATIONS
+from ftn.ir.dialects import fir, func
 from ftn.ir.types import I64
 from ftn.passes.gpu import hardware
 from ftn.passes.gpu.planning.host_values import HostValues
@@ -18,12 +18,12 @@ _ALIGNMENT = 16
 
 
 def _size(op: Op) -> Value:
-    return op.operands[0] if op.operands else as_value(op.attrs.get("size", 0))
+    return as_value(op.size) if isinstance(op, fir.Alloca) else op.operands[0]
 
 
 def is_large(op: Op, limit: int = _LARGEST_ON_STACK) -> bool:
     """Whether this allocates more than `limit` bytes, or may."""
-    size = constant_of(_size(op)) if op.name in ALLOCATIONS else 0
+    size = constant_of(_size(op)) if isinstance(op, fir.Allocation) else 0
     return size is None or size > limit
 
 
@@ -75,7 +75,7 @@ def relocate(
     offsets: dict[Op, tuple[Value, bool]] = {}
     on_heap: list[Op] = []
     budget = _SHARED_BUDGET if scratch is None else _KERNELS_BUDGET
-    for op in [op for op in walk(body.ops) if op.name in ALLOCATIONS]:
+    for op in [op for op in walk(body.ops) if isinstance(op, fir.Allocation)]:
         size, is_shared = constant_of(_size(op)), op.result in (reached or ())
         if is_shared and size is not None and size <= budget:
             budget -= size
@@ -91,14 +91,14 @@ def relocate(
     def place(op: Op) -> None:
         if scratch is not None and op in offsets:
             moved[op.result] = scratch.address(b, *offsets[op])
-        elif op in on_heap and op.name == "fir.allocmem":
+        elif op in on_heap and isinstance(op, fir.AllocMem):
             moved[op.result] = b.runtime("pyf_allocate", _size(op), b.where())
-        elif op.name == "fir.freemem" and op.operands[0].op in on_heap:
+        elif isinstance(op, fir.FreeMem) and op.operands[0].op in on_heap:
             b.runtime("free", op.operands[0])
-        elif not (op.name == "fir.freemem" and op.operands[0] in moved):
+        elif not (isinstance(op, fir.FreeMem) and op.operands[0] in moved):
             b.ops += [] if op.results and op.results[0] in moved else [op]
 
-    _slots_to_heap(b, body, [op for op in on_heap if op.name == "fir.alloca"], moved)
+    _slots_to_heap(b, body, [op for op in on_heap if isinstance(op, fir.Alloca)], moved)
     _rebuild(b, body, place)
     substitute(body.ops, moved)
     return shared
@@ -125,7 +125,7 @@ def _slots_to_heap(b: Builder, body: Region, slots: list[Op], moved: dict[Value,
             moved[op.result] = b.runtime("pyf_allocate", _size(op), b.where())
 
     def release(op: Op) -> None:
-        for slot in slots if op.name == "func.return" else ():
+        for slot in slots if isinstance(op, func.Return) else ():
             b.runtime("free", moved[slot.result])
         b.ops.append(op)
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ftn.ir.core import Op, Region, Value, constant_of, walk
-from ftn.ir.effects import LOOPS, STORES, is_local, root_of
-from ftn.passes.gpu.accesses import ATOMICS
+from ftn.ir.dialects import arith, fir, hlfir, par
+from ftn.ir.effects import is_local, root_of
+from ftn.passes.gpu.accesses import Atomic
 from ftn.passes.gpu.hardware import SECTOR
 from ftn.passes.gpu.subscripts import linear_form
 from ftn.support.linear import Linear
@@ -31,15 +32,15 @@ def accesses_in(region: Region, weight: int = 1) -> Iterator[Access]:
     """Those to memory that is not private. An element that is passed to a call counts as one."""
     for op in region.ops:
         found = []
-        if op.name in STORES:
+        if isinstance(op, fir.Store):
             found = [Access(op, op.operands[1], op.operands[0].type.size, 2 * weight)]
-        elif op.name == "fir.load" or op.name in ATOMICS:
+        elif isinstance(op, fir.Load | Atomic):
             found = [Access(op, op.operands[0], op.result.type.size, weight)]
-        elif op.name in ("fir.call", "fir.copy", "fir.fill"):
+        elif isinstance(op, fir.Call | fir.Copy | fir.Fill):
             passed = (each for each in op.operands if each is not root_of(each))
             found = [Access(op, each, _ELEMENT, weight) for each in passed]
         yield from (each for each in found if not is_local(root_of(each.address)))
-        is_loop = op.name in LOOPS or op.name == "par.loop"
+        is_loop = isinstance(op, fir.Loop | par.Loop)
         for nested in op.regions:
             yield from accesses_in(nested, weight * _REPEATS if is_loop else weight)
 
@@ -48,10 +49,10 @@ def slopes(region: Region, index: Value) -> dict[Value, float]:
     """By how much each value that depends on the index grows when that grows by one."""
     found = {index: 1.0}
     for op in walk(region.ops):
-        if op.name in STORES and is_local(root := root_of(op.operands[1])):
+        if isinstance(op, fir.Store) and is_local(root := root_of(op.operands[1])):
             if root is op.operands[1]:  # a slot stands for what it holds
                 found[root] = found.get(op.operands[0], 0)
-        elif op.name in ("fir.do_loop", "par.loop"):
+        elif isinstance(op, fir.DoLoop | par.Loop):
             starts = op.operands[::3]
             found.update((arg, found.get(starts[n], 0)) for n, arg in enumerate(op.body.args))
         elif op.results and any(map(found.get, op.operands)):
@@ -60,22 +61,22 @@ def slopes(region: Region, index: Value) -> dict[Value, float]:
 
 
 def _slope(op: Op, given: list[float]) -> float:
-    name, operands = op.name, op.operands
-    if name in ("fir.convert", "hlfir.declare", "arith.divsi", "arith.remsi"):
+    operands = op.operands
+    if isinstance(op, fir.Convert | hlfir.Declare | arith.DivSI | arith.RemSI):
         return given[0] or _FAR
-    if name == "fir.load":
+    if isinstance(op, fir.Load):
         return given[0] if is_local(operands[0]) else _FAR
-    if name in ("arith.addi", "arith.subi"):
-        return given[0] + (given[1] if name == "arith.addi" else -given[1])
-    if name == "fir.coordinate_of":
-        return given[0] + given[1] * int(op.attrs.get("scale", 1))
-    if name == "arith.muli":
+    if isinstance(op, arith.AddI | arith.SubI):
+        return given[0] + (given[1] if isinstance(op, arith.AddI) else -given[1])
+    if isinstance(op, fir.CoordinateOf):
+        return given[0] + given[1] * op.scale
+    if isinstance(op, arith.MulI):
         left, right = (constant_of(each) or _FAR for each in operands)
         return given[0] * right + given[1] * left
-    if name == "hlfir.designate":
+    if isinstance(op, hlfir.Designate):
         strides = (constant_of(x) or _ELEMENT * _FAR**n for n, x in enumerate(operands[3::3]))
         return given[0] + sum(x * y for x, y in zip(given[1::3], strides, strict=True))
-    if name in ("arith.select", "arith.minsi", "arith.maxsi"):
+    if isinstance(op, arith.Select | arith.MinSI | arith.MaxSI):
         return max(given[-2:], key=abs)
     return _FAR
 
@@ -110,10 +111,10 @@ def is_gathered(loop: Op, within: Op) -> bool:
     """Whether the loop's bounds are read from an array, as those of a sparse matrix's row are."""
     loaded: set[Value] = set()
     for op in walk(within.body.ops):
-        if op.name in STORES and op.operands[0] in loaded:
+        if isinstance(op, fir.Store) and op.operands[0] in loaded:
             loaded.add(op.operands[1])
-        elif op.name == "fir.load" and (source := op.operands[0].op) is not None:
-            is_element = source.name == "hlfir.designate" and len(source.operands) > 1
+        elif isinstance(op, fir.Load) and (source := op.operands[0].op) is not None:
+            is_element = isinstance(source, hlfir.Designate) and len(source.operands) > 1
             loaded.update(op.results if is_element or op.operands[0] in loaded else ())
         elif not loaded.isdisjoint(op.operands):
             loaded.update(op.results)
@@ -129,13 +130,13 @@ def has_reuse_across_rows(loop: Op) -> bool:
     down, along = slopes(loop.body, row), slopes(loop.body, column)
     shifts: dict[object, set[Linear]] = {}
     for op, address, _, weight in accesses_in(loop.body):
-        if op.name != "fir.load" or not along.get(address):
+        if not isinstance(op, fir.Load) or not along.get(address):
             continue
         if weight > 1 and not down.get(address):
             return True
-        is_element = address.op is not None and address.op.name == "hlfir.designate"
+        is_element = address.op is not None and isinstance(address.op, hlfir.Designate)
         for n, index in enumerate(address.op.operands[1::3] if address.op and is_element else ()):
             if (form := linear_form(index)).coefficient(row):
-                key = op.attrs.get("alias") or root_of(address), n
+                key = op.alias or root_of(address), n
                 shifts.setdefault(key, set()).add(form.without(row))
     return any(len(each) > 1 for each in shifts.values())

@@ -5,13 +5,15 @@ from contextlib import contextmanager
 
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Address, Label, Op, Region, Value, clone
+from ftn.ir.dialects import fir
 from ftn.ir.effects import is_local, root_of
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32
 from ftn.passes.gpu import hardware
+from ftn.passes.gpu.accesses import Atomic
 
-_OPERATIONS = {"add": "addi", "sub": "subi", "and": "andi", "or": "ori", "xor": "xori"}
-_OPERATIONS |= {"max": "maxsi", "min": "minsi", "fadd": "addf", "fsub": "subf"}
+OPERATIONS = {"add": "addi", "sub": "subi", "and": "andi", "or": "ori", "xor": "xori"}
+OPERATIONS |= {"max": "maxsi", "min": "minsi", "fadd": "addf", "fsub": "subf"}
 
 
 def _fence(b: Builder, ordering: str, before: bool) -> None:
@@ -19,28 +21,28 @@ def _fence(b: Builder, ordering: str, before: bool) -> None:
         b.op("fir.fence", ordering=ordering)
 
 
-def _plain(b: Builder, op: Op) -> list[Value]:
-    if op.name == "fir.store":
+def _plain(b: Builder, op: fir.Access | Atomic) -> list[Value]:
+    if isinstance(op, fir.Store):
         b.store(op.operands[0], op.operands[1])
         return []
     address = op.operands[0]
     old = b.load(op.result.type, address)
-    if op.name == "fir.atomic_rmw":
-        operation, value = _OPERATIONS.get(op.attrs["operator"]), op.operands[1]
+    if isinstance(op, fir.AtomicRmw):
+        operation, value = OPERATIONS.get(op.operator), op.operands[1]
         b.store(b.binary(f"arith.{operation}", old, value) if operation else value, address)
-    elif op.name == "fir.cmpxchg":
+    elif isinstance(op, fir.CmpXchg):
         is_equal = b.compare("==", old, op.operands[1])
         b.store(b.select(is_equal, op.operands[2], old), address)
         return [old, is_equal]
     return [old]
 
 
-def _relaxed(b: Builder, op: Op) -> list[Value]:
+def _relaxed(b: Builder, op: fir.Access | Atomic) -> list[Value]:
     """LLVM leaves the ordering off PTX's `atom`, so fences give it."""
-    ordering = op.attrs.get("ordering", "monotonic")
+    ordering = op.ordering or "monotonic"
     _fence(b, ordering, before=True)
     (access,) = clone([op], {})
-    access.attrs["ordering"] = "monotonic"
+    access.ordering = "monotonic"
     b.ops.append(access)
     _fence(b, ordering, before=False)
     return access.results
@@ -48,9 +50,10 @@ def _relaxed(b: Builder, op: Op) -> list[Value]:
 
 def access(op: Op, sweep: Sweep) -> None:
     """PTX has no atomics on a thread's stack, where none are needed."""
-    b, address = sweep.b, op.operands[op.name == "fir.store"]
+    assert isinstance(op, fir.Access | Atomic)
+    b, address = sweep.b, op.address
     root = root_of(address)
-    if op.name in ("fir.load", "fir.store") and "ordering" not in op.attrs:
+    if isinstance(op, fir.Access) and op.ordering is None:
         b.ops.append(op)
     elif isinstance(root, Address):
         sweep.replace(op.results, _relaxed(b, op))

@@ -66,7 +66,6 @@ class Boxes:
         self._numbers: Value = ZERO
         self._rows: Value = ZERO
         self.dimensions: list[Dimension] = []
-        self.indices: dict[Value, int] = {}  # the kernel's, each with its dimension's position
         # For each dimension, the host's code that says how far a step along it moves any address.
         self.reach_code = Region()
         self.reaches: list[Value] = [ZERO] * len(loop.body.args)
@@ -166,17 +165,5 @@ class Boxes:
                 yield row, column
 
     def _index(self, b: Builder, position: int, digit: Value) -> Value:
-        """In a form that `digit_of` can take apart."""
         start, step = self.dimensions[position][:2]
-        wide = b.value("fir.convert", start.type, digit) if start.type is not I32 else digit
-        distance = b.value("arith.muli", start.type, wide, step, wraps=True)
-        index = b.value("arith.addi", start.type, start, distance, wraps=True)
-        self.indices[index] = position
-        return index
-
-
-def digit_of(index: Value) -> Value:
-    """Of one of `Boxes.indices`: its iteration's position within the box."""
-    assert index.op is not None and index.op.operands[1].op is not None
-    digit = index.op.operands[1].op.operands[0]
-    return digit if digit.type is I32 or digit.op is None else digit.op.operands[0]
+        return b.value("gpu.index", start.type, start, digit, step, dimension=position)

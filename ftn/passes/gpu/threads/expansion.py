@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ftn.ir.builder import FALSE, TRUE, Builder
 from ftn.ir.core import Address, Op, Region, Value
+from ftn.ir.dialects import fir, omp, par
 from ftn.ir.sweep import Sweep, keep
 from ftn.ir.types import COMPLEX, F32, F64, Type
 from ftn.passes.gpu import hardware, library
@@ -50,14 +51,15 @@ def _at_most(b: Builder, limit: Value, wanted: Value) -> Value:
 
 
 def _fork(op: Op, sweep: Expansion) -> None:
+    assert isinstance(op, par.Fork)
     b, place = sweep.b, sweep.place
-    if op.attrs["level"] == "team":
+    if op.level == "team":
         sweep.emit_at(place._replace(limit=_at_most(b, place.limit, op.operands[1])), op.body)
     elif place.spare is None or not is_active_fork(op):
         sweep.emit_at(place.nested(b), op.body)
-    elif op.attrs.get("workers"):
+    elif op.workers:
         _fork_workers(op, sweep)
-    elif op.attrs.get("openacc") or place.spare.kind is not Kind.ANY:
+    elif op.openacc or place.spare.kind is not Kind.ANY:
         sweep.emit_at(_forked(b, place, place.spare), op.body)
     else:
         _fork_some(op, sweep)
@@ -112,6 +114,7 @@ def _broadcast(op: Op, sweep: Expansion) -> None:
 
 
 def _loop(op: Op, sweep: Expansion) -> None:
+    assert isinstance(op, par.Loop)
     if op in sweep.numbered:
         sweep.numbered[op].expand(sweep, sweep.place.team(sweep.b), sweep.place.teams(sweep.b))
     else:
@@ -126,11 +129,12 @@ def _barrier(op: Op, sweep: Expansion) -> None:
 def _member(op: Op, sweep: Expansion) -> None:
     b, place = sweep.b, sweep.place
     number, count = ZERO32, ONE32
-    if op.attrs["level"] == "team":
+    assert isinstance(op, par.Inquiry)
+    if op.level == "team":
         number, count = place.team(b), place.teams(b)
-    elif op.attrs["level"] == "thread":
+    elif op.level == "thread":
         number, count = place.thread, place.members
-    sweep.replace(op.results, [count if op.name == "par.count" else number])
+    sweep.replace(op.results, [count if isinstance(op, par.Count) else number])
 
 
 def _by_one_thread(op: Op, sweep: Expansion) -> None:
@@ -144,22 +148,23 @@ def _spread(op: Op, sweep: Expansion) -> None:
 
 
 def _exclusive(op: Op, sweep: Expansion) -> None:
-    if op.name == "omp.critical":
-        name = f"critical.{op.attrs.get('lock', '')}"
+    if isinstance(op, omp.Critical):
+        name = f"critical.{op.lock}"
     else:
-        name = "atomic" if op.attrs.get("atomic") else "reduction"
+        name = "atomic" if isinstance(op, par.Exclusive) and op.atomic else "reduction"
     with atomics.locked(sweep.b, name):
         sweep.emit(op.body.ops)
 
 
 def _reduce(op: Op, sweep: Expansion) -> None:
+    assert isinstance(op, par.Reduce)
     place = Place() if sweep.is_in_task else sweep.place
     reductions.reduce(op, sweep, place, sweep.block, sweep.own_variables)
 
 
 def _task(op: Op, sweep: Expansion) -> None:
     """Each runs at once, which satisfies any dependence."""
-    if op.attrs.get("detach"):
+    if isinstance(op, omp.Task) and op.detach:
         keep(op, sweep)
         return
     outer, sweep.is_in_task = sweep.is_in_task, True
@@ -168,6 +173,7 @@ def _task(op: Op, sweep: Expansion) -> None:
 
 
 def _call(op: Op, sweep: Expansion) -> None:
+    assert isinstance(op, fir.Call)
     b, program, callee = sweep.b, sweep.program, op.operands[0]
     name = callee.symbol if isinstance(callee, Address) else ""
     if query := QUERIES.get(name.removesuffix("_")):
@@ -211,9 +217,10 @@ def _call_library(op: Op, sweep: Expansion) -> None:
 
 
 def _if(op: Op, sweep: Expansion) -> None:
-    if op.attrs.get("host_shortcut") and op.results:
+    assert isinstance(op, fir.If)
+    if op.host_shortcut and op.results:
         sweep.replace(op.results, sweep.inline(op.regions[1]))
-    elif op.attrs.get("host_shortcut"):
+    elif op.host_shortcut:
         sweep.emit(op.regions[1].ops)
     else:
         keep(op, sweep)

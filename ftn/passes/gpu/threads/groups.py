@@ -59,7 +59,9 @@ class Group(NamedTuple):
             hardware.sync_block(b)
 
     def sync(self, b: Builder) -> None:
-        if constant_of(self.size) == 1:
+        if self.kind is Kind.WHOLE_WARPS:
+            self._sync_block(b)
+        if self.kind is Kind.WHOLE_WARPS or constant_of(self.size) == 1:
             return
         with b.if_(b.compare(">", self.size, 1)):
             if self.kind is not Kind.POWER_OF_TWO:

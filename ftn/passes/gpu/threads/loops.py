@@ -1,7 +1,8 @@
 """A par.loop on a GPU: neighbouring threads take neighbouring iterations, so accesses coalesce."""
 
 from ftn.ir.builder import FALSE, ONE, ZERO, Builder, as_value
-from ftn.ir.core import Op, Region, Value, constant_of
+from ftn.ir.core import Region, Value, constant_of
+from ftn.ir.dialects import par
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32, I64
 from ftn.passes.gpu.threads.place import Place
@@ -12,28 +13,27 @@ from ftn.passes.threads.runtimes import RUNTIMES
 _EVERYTHING = 1 << 48
 
 
-def expand(op: Op, sweep: Sweep, place: Place) -> None:
-    attrs = op.attrs
-    levels = [each for each in attrs.get("levels", ()) if each == "team" or not place.is_alone]
-    schedule, is_ordered = attrs.pop("schedule", None), attrs.pop("ordered", False)
-    if "thread" not in levels and not attrs.get("part"):
-        op.operands[-1] = ZERO
-    elif is_ordered:
-        op.operands[-1] = as_value(_EVERYTHING)
-    elif schedule != "static" and constant_of(op.operands[-1]) == 0 and not attrs.get("part"):
-        op.operands[-1] = ONE
+def expand(op: par.Loop, sweep: Sweep, place: Place) -> None:
+    levels = [each for each in op.levels if each == "team" or not place.is_alone]
+    if "thread" not in levels and not op.part:
+        op.thread_chunk = ZERO
+    elif op.ordered:
+        op.thread_chunk = as_value(_EVERYTHING)
+    elif op.schedule != "static" and constant_of(op.thread_chunk) == 0 and not op.part:
+        op.thread_chunk = ONE
+    op.schedule, op.ordered = None, False
     team_chunk, thread_chunk = map(constant_of, op.operands[-2:])
     is_cyclic = "thread" not in levels or thread_chunk == 1
     if levels == ["thread"] and is_cyclic and _is_plain(op):
         _strided(op, sweep, place)
-    elif levels and is_cyclic and (team_chunk == 0 or "team" not in levels or "dimension" in attrs):
+    elif levels and is_cyclic and (team_chunk == 0 or "team" not in levels or op.dimension > 1):
         _cyclic(op, sweep, place, levels)
     else:
-        attrs["levels"] = levels
+        op.levels = levels
         _as_on_host(op, sweep)
 
 
-def _as_on_host(op: Op, sweep: Sweep) -> None:
+def _as_on_host(op: par.Loop, sweep: Sweep) -> None:
     """A static schedule needs nothing of the runtime but the members' numbers."""
     plain, nest = Sweep(sweep.b.module, {}), Region()
     plain.b.loc = op.loc
@@ -47,11 +47,11 @@ def _unsigned(b: Builder, name: str, x: Value, y: Value) -> Value:
     return b.binary(f"arith.{name}ui", x, y)
 
 
-def _is_plain(op: Op) -> bool:
+def _is_plain(op: par.Loop) -> bool:
     return [arg.type for arg in op.body.args] == [I32] and constant_of(op.operands[2]) == 1
 
 
-def _strided(op: Op, sweep: Sweep, place: Place) -> None:
+def _strided(op: par.Loop, sweep: Sweep, place: Place) -> None:
     """The usual vector loop, all in 32 bits."""
     b, (start, stop) = sweep.b, op.operands[:2]
     span = b.sub(stop, start, wraps=True)
@@ -88,9 +88,9 @@ def _advance(b: Builder, slots: list[Value], steps: list[Value], counts: list[Va
         b.store(digit, slots[position])
 
 
-def _share(b: Builder, op: Op, place: Place, levels: list[str]) -> tuple[Value, Value]:
+def _share(b: Builder, op: par.Loop, place: Place, levels: list[par.Level]) -> tuple[Value, Value]:
     """This thread's first iteration, and its stride."""
-    dimension = op.attrs.get("dimension", 1)
+    dimension = op.dimension
     first: Value = ZERO
     stride: Value = ONE
     if "team" in levels:
@@ -102,7 +102,7 @@ def _share(b: Builder, op: Op, place: Place, levels: list[str]) -> tuple[Value, 
     return first, stride
 
 
-def _cyclic(op: Op, sweep: Sweep, place: Place, levels: list[str]) -> None:
+def _cyclic(op: par.Loop, sweep: Sweep, place: Place, levels: list[par.Level]) -> None:
     b = sweep.b
     ranges = [op.operands[3 * i : 3 * i + 3] for i in range(len(op.body.args))]
     counts = [b.trip_count(*bounds) for bounds in ranges]

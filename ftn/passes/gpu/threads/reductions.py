@@ -3,8 +3,8 @@
 from functools import partial
 
 from ftn.ir.core import Address, Op, Region, Value, clone, clone_region, walk
-from ftn.ir.dialects import par
-from ftn.ir.effects import PURE, STORES, is_local, is_pure_call, root_of
+from ftn.ir.dialects import fir, par
+from ftn.ir.effects import is_local, is_pure_call, root_of
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import INTEGERS
 from ftn.passes.gpu.threads.groups import ONE32, Group
@@ -13,30 +13,32 @@ from ftn.passes.threads import atomics
 
 # With these, most contributions change nothing, and need not contend for the result.
 _ABSORBING = ("max", "min", "land", "lor")
-_STRUCTURE = ("fir.do_loop", "hlfir.elemental", "fir.if", "fir.load", "fir.alloca")
+_STRUCTURE = fir.Loop | fir.If | fir.Load | fir.Alloca
 
 
-def _combine(op: Op, sweep: Sweep, x: Value, y: Value) -> Value:
+def _combine(op: par.Reduce, sweep: Sweep, x: Value, y: Value) -> Value:
     return sweep.inline(clone_region(op.body), x, y)[0]
 
 
-def _together(op: Op, sweep: Sweep, group: Group, spacing: Value, is_exclusive: bool) -> None:
+def _together(
+    op: par.Reduce, sweep: Sweep, group: Group, spacing: Value, is_exclusive: bool
+) -> None:
     b = sweep.b
     total = group.reduce(b, op.operands[1], partial(_combine, op, sweep), spacing)
     with b.if_(b.compare("==", group.rank, 0)):
         _deliver(op, sweep, total, is_exclusive)
 
 
-def _deliver(op: Op, sweep: Sweep, value: Value, is_exclusive: bool) -> None:
+def _deliver(op: par.Reduce, sweep: Sweep, value: Value, is_exclusive: bool) -> None:
     b, address, type = sweep.b, op.operands[0], value.type
     if is_exclusive or is_local(root_of(address)):
-        alias = op.attrs.get("alias")
+        alias = op.alias
         b.store(_combine(op, sweep, b.load(type, address, alias), value), address, alias)
         return
     update = Region()
     op.operands[1] = value
     with b.inside(update):
-        if op.attrs.get("operator") in _ABSORBING and type.bits <= 64:
+        if op.operator in _ABSORBING and type.bits <= 64:
             bits = INTEGERS[type.bits]
             seen = b.load(bits, address, ordering="monotonic")
             new = b.bitcast(_combine(op, sweep, b.bitcast(seen, type), value), bits)
@@ -47,18 +49,20 @@ def _deliver(op: Op, sweep: Sweep, value: Value, is_exclusive: bool) -> None:
     sweep.emit(update.ops)
 
 
-def reduce(op: Op, sweep: Sweep, place: Place, block: Group, own_variables: set[str]) -> None:
+def reduce(
+    op: par.Reduce, sweep: Sweep, place: Place, block: Group, own_variables: set[str]
+) -> None:
     """All the members of `place` must come here, or with `whole_block` all the teams of the block.
 
     No one else updates `own_variables` meanwhile.
     """
     b, root = sweep.b, root_of(op.operands[0])
-    if op.attrs.get("whole_block"):
+    if op.whole_block:
         spacing = place.spare.size if place.spare else ONE32
         _together(op, sweep, block, spacing, is_exclusive=False)
     elif place.is_alone:
         _deliver(op, sweep, op.operands[1], is_exclusive=False)
-    elif "thread" not in op.attrs.get("levels", ()):
+    elif "thread" not in op.levels:
         with b.if_(b.compare("==", b.and_(place.group.rank, b.sub(place.spacing, 1)), 0)):
             _deliver(op, sweep, op.operands[1], is_exclusive=False)
     else:
@@ -67,10 +71,10 @@ def reduce(op: Op, sweep: Sweep, place: Place, block: Group, own_variables: set[
 
 
 def _is_computation(op: Op) -> bool:
-    return op.name in PURE or (op.name == "fir.call" and is_pure_call(op))
+    return op.is_pure or (isinstance(op, fir.Call) and is_pure_call(op))
 
 
-def _as_reduce(store: Op, siblings: list[Op]) -> Op | None:
+def _as_reduce(store: Op, siblings: list[Op]) -> par.Reduce | None:
     """For `a = f(a, b)`, where f reads no other memory."""
     steps: set[Op] = set()
     loads: set[Op] = set()
@@ -79,7 +83,7 @@ def _as_reduce(store: Op, siblings: list[Op]) -> Op | None:
         op = pending.pop().op
         if op is None or op not in siblings or op in steps:
             continue
-        if op.name == "fir.load":
+        if isinstance(op, fir.Load):
             loads.add(op)
         elif _is_computation(op):
             steps.add(op)
@@ -100,19 +104,19 @@ def _as_reduce(store: Op, siblings: list[Op]) -> Op | None:
     return par.Reduce(store.loc, [original, ordered[1].result], (), [region])
 
 
-def _split_by_element(exclusive: Op) -> None:
+def _split_by_element(exclusive: par.Exclusive) -> None:
     """An array's combiner becomes a par.reduce for each element, where that is all it does."""
-    found: list[tuple[Region, int, Op]] = []
+    found: list[tuple[Region, int, par.Reduce]] = []
     for region in (region for op in walk([exclusive]) for region in op.regions):
         for position, op in enumerate(region.ops):
-            if op.name in STORES and (reduction := _as_reduce(op, region.ops)):
+            if isinstance(op, fir.Store) and (reduction := _as_reduce(op, region.ops)):
                 found.append((region, position, reduction))
-            elif op.name not in _STRUCTURE and not _is_computation(op):
+            elif not isinstance(op, _STRUCTURE) and not _is_computation(op):
                 return
     if _depends_on_data(exclusive):
         return
     for region, position, reduction in found:
-        reduction.attrs["levels"] = list(exclusive.attrs["levels"])
+        reduction.levels = list(exclusive.levels)
         region.ops[position] = reduction
     exclusive.become(par.Scope, combines=True)
 
@@ -121,7 +125,7 @@ def _depends_on_data(exclusive: Op) -> bool:
     """Then the members might not all take the same path."""
     loaded: set[Value] = set()
     for op in walk(exclusive.body.ops):
-        if op.name == "fir.load" or not loaded.isdisjoint(op.operands):
+        if isinstance(op, fir.Load) or not loaded.isdisjoint(op.operands):
             if op.regions:
                 return True
             loaded.update(op.results)
@@ -130,5 +134,5 @@ def _depends_on_data(exclusive: Op) -> bool:
 
 def split_array_reductions(body: Region) -> None:
     for op in list(walk(body.ops)):
-        if op.name == "par.exclusive" and "atomic" not in op.attrs:
+        if isinstance(op, par.Exclusive) and not op.atomic:
             _split_by_element(op)

@@ -115,9 +115,12 @@ def _bare_wait(directive: syntax.Directive) -> syntax.Clause:
 
 
 def _cache(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
-    """A hint, which processors' own caches make needless."""
+    """A hint for GPUs, which the loops around it carry."""
     assert directive.argument is not None
-    maps.items(directive.argument, ["present"], ctx)
+    items = maps.items(directive.argument, ["present"], ctx)
+    for loop in regions.enclosing(ctx):
+        if isinstance(loop, Loop):
+            loop.cached += [maps.root_of(each.object) for each in items]
     return []
 
 

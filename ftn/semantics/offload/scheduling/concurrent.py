@@ -27,6 +27,18 @@ def schedule(procedure: tree.Procedure, options: Options, diagnostics: Diagnosti
         if not found.spread:
             concurrent.warn_sequential(loop.loc, found, diagnostics)
             pending += [] if on_device else _outermost(loop.body)
+        if on_device and options.offload_arch is not None:
+            _give_lanes(loop.body, liveness)
+
+
+def _give_lanes(body: list[tree.Stmt], liveness: Liveness) -> None:
+    """On a GPU, the loops inside a kernel can be parallel too, if that needs no test."""
+    for block, position, loop in list(_outermost(body)):
+        found = locality.infer(concurrent.as_directive(loop), loop, liveness, on_device=True)
+        if found.spread and not (found.apart or found.needs_several_iterations):
+            block[position] = scheduled = ScheduledConcurrent.of(loop, found)
+            scheduled.is_nested = True
+        _give_lanes(loop.body, liveness)
 
 
 def _outermost(body: list[tree.Stmt]) -> Iterator[tuple[list[tree.Stmt], int, tree.DoConcurrent]]:

@@ -1,6 +1,6 @@
 """Giving each parallel loop its levels, where the user named none."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ftn.semantics import tree
 from ftn.semantics.analysis.nesting import blocks, statements
@@ -35,7 +35,8 @@ def taken_inside(body: Sequence[tree.Stmt], reserved: Reserved) -> set[str]:
 def assign(
     body: Sequence[tree.Stmt], available: Sequence[str], reserved: Reserved, add_teams: bool = False
 ) -> None:
-    """The outermost loop gets the teams and the innermost the lanes, which suits array order.
+    """The outermost loop gets the teams and the innermost the lanes, which suits the cores. For a
+    GPU, the pass `launch-on-gpu` chooses among these loops by their trip counts and strides.
 
     With `add_teams` an outermost loop gets them even if it names only other levels.
     """
@@ -58,6 +59,23 @@ def assign(
         lowest = max(map(LEVELS.index, loop.levels), default=-1)
         rest = [level for level in available if LEVELS.index(level) > lowest]
         assign(loop.body, available if loop.dimension > 1 else rest, reserved)
+
+
+def runs_along_memory(do: tree.Do, outer: Collection[tree.Variable]) -> bool:
+    """Whether more of its array elements have its index as the first subscript than have one of
+    the `outer` ones, and it holds no loop that has been given a level."""
+    votes = 0
+    for node in tree.walk(do.body):
+        if isinstance(node, Loop) and node.mode != "seq":
+            return False
+        if (
+            isinstance(node, tree.VariableRef | tree.ComponentRef)
+            and len(node.subscripts or ()) > 1
+        ):
+            assert node.subscripts
+            first = set(tree.variables_in(node.subscripts[:1]))
+            votes += (do.range.variable in first) - (not first.isdisjoint(outer))
+    return votes > 0
 
 
 def _is_open(node: tree.Node) -> bool:

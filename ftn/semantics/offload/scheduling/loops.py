@@ -10,7 +10,7 @@ from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.directives import concurrent, references
 from ftn.semantics.directives.nodes import Atomic, Attribute, Directive, LoopNest, Reason, Sharing
 from ftn.semantics.offload.nodes import Compute, Loop, Obstacle
-from ftn.semantics.offload.scheduling.levels import outermost_loops
+from ftn.semantics.offload.scheduling import levels
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.records import record
 
@@ -24,6 +24,7 @@ class Planner:
     compute: Compute | None
     liveness: Liveness
     diagnostics: Diagnostics
+    is_for_gpu: bool = False
 
     @property
     def is_kernels(self) -> bool:
@@ -42,10 +43,32 @@ class Planner:
                     if isinstance(statement, tree.Do) and self._is_index_needed(statement, around):
                         body.append(_final_index(statement.range))
                     statement = loop
+            elif isinstance(statement, tree.Do) and self._wants_lanes(statement, around):
+                statement = self._with_lanes(statement, around)
             body.append(statement)
             inner = [statement, *around] if isinstance(statement, Loop) else around
             for block in () if isinstance(statement, tree.Forall) else blocks(statement):
                 self.plan(block, inner)
+
+    def _wants_lanes(self, do: tree.Do, around: Sequence[Directive]) -> bool:
+        """In `parallel`, a GPU's lanes would otherwise stride across what this loop runs along."""
+        if not self.is_for_gpu or self.compute is None or self.compute.clause("num_gangs"):
+            return False
+        loops = [each for each in around if isinstance(each, Loop) and each.mode != "seq"]
+        if not loops or any("lane" in loop.levels for loop in loops):
+            return False
+        outer = {each.variable for loop in loops for each in loop.nest.ranges}
+        return levels.runs_along_memory(do, outer)
+
+    def _with_lanes(self, do: tree.Do, around: Sequence[Directive]) -> tree.Stmt:
+        """Only if no result changes by it, as that of a new reduction might."""
+        assert self.compute is not None
+        loop, obstacles = _as_loop(do), list(self.compute.obstacles)
+        self._plan_loop(loop, do, around)
+        self.compute.obstacles = obstacles
+        is_exact = all(not e.operator or e.why == _REDUCED_OUTSIDE for e in loop.sharing.values())
+        is_fit = loop.mode != "seq" and is_exact and not self._is_index_needed(do, around)
+        return loop if is_fit else do
 
     def _plan_loop(self, loop: Loop, key: AnyLoop | None, around: Sequence[Directive]) -> None:
         """Liveness knows the loop as `key`. A FORALL has none, and no variables of its own."""
@@ -238,7 +261,7 @@ def _binding(variable: tree.Variable, around: Sequence[Directive]) -> Sharing | 
 
 def settle_reductions(body: Sequence[tree.Stmt], around: Sequence[Directive]) -> None:
     """Once loops have their levels, see whose results cross from one gang to another."""
-    for loop in outermost_loops(body):
+    for loop in levels.outermost_loops(body):
         for variable in accesses.written(loop.nest.body) - loop.sharing.keys():
             outer = _binding(variable, around)
             if outer is None or not outer.has_copy:

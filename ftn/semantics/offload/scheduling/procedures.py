@@ -21,7 +21,9 @@ def schedule(ctx: Context) -> None:
         flow = liveness.Liveness(procedure, nests, procedure.body or [], ctx.options.save_locals)
         for construct in constructs:
             if isinstance(construct, Compute):
-                _schedule_compute(construct, loops.Planner(construct, flow, ctx.diagnostics), state)
+                is_for_gpu = ctx.options.offload_arch is not None
+                planner = loops.Planner(construct, flow, ctx.diagnostics, is_for_gpu)
+                _schedule_compute(construct, planner, state)
                 if construct.name == "kernels":
                     array_reductions.extract(construct.body, construct, ctx.options)
             else:
