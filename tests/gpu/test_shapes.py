@@ -142,6 +142,32 @@ def test_a_gang_gets_as_many_lanes_as_its_loop_can_use(emulated):
     assert_coalesced(across)
 
 
+def test_a_short_gang_loop_is_distributed_over_its_inner_loops(emulated):
+    code = """
+  s = 0
+  !$acc parallel loop reduction(+:s)
+  do j = 1, m
+    t = j
+    !$acc loop reduction(+:s)
+    do i = 1, n
+      b(i, j) = a(i, j) + t
+      s = s + 1
+    end do
+    b(1, j) = -1
+    !$acc loop reduction(+:s)
+    do i = 2, n
+      a(i, j) = b(i - 1, j) - t
+      s = s + t
+    end do
+  end do
+  if (s /= n*m + (n - 1)*m*(m + 1)/2) error stop 1
+  if (any(a(3:, m) /= b(2:n - 1, m) - m) .or. a(2, m) /= -1 - m) error stop 2"""
+    calls = "call fields(a, b, n*n/2, 2)\ncall fields(a, b, 24, n*n/24)"
+    first, between, second, whole = count(emulated, routine("fields", code), calls).launches
+    assert min(first.grid[0], second.grid[0]) > 2 and between.grid[0] == 1
+    assert whole.threads > 384 and whole.busy_lanes > 0.5
+
+
 def test_workers_and_vector_routines_use_every_thread(emulated):
     routines = """
 subroutine workers(cube, sums, n)

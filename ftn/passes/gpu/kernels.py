@@ -14,10 +14,21 @@ The device's code goes into a module within the module. What cannot run there is
 """
 
 import os
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from ftn.ir.builder import TRUE, Builder
-from ftn.ir.core import NULL, Address, Label, Op, Region, Value, free_values, substitute
+from ftn.ir.core import (
+    NULL,
+    Address,
+    Label,
+    Op,
+    Region,
+    Value,
+    constant_of,
+    free_values,
+    substitute,
+)
 from ftn.ir.dialects import device, func
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.dialects.func import functions_of
@@ -25,7 +36,17 @@ from ftn.ir.sweep import Sweep
 from ftn.ir.types import I32, I64, I128, PTR, Type
 from ftn.passes.gpu import accesses, addresses, functions, hardware, restrictions
 from ftn.passes.gpu.library import kernel_flags
-from ftn.passes.gpu.planning import gangs, grids, splitting, spmd, storage, versions
+from ftn.passes.gpu.planning import (
+    costs,
+    distribution,
+    gangs,
+    grids,
+    shapes,
+    splitting,
+    spmd,
+    storage,
+    versions,
+)
 from ftn.passes.gpu.planning.grids import Grid
 from ftn.passes.gpu.planning.host_values import HostValues
 from ftn.passes.gpu.planning.remarks import describe
@@ -182,13 +203,28 @@ def _launch(
     """Where the best shape depends on sizes, there is a kernel for each, and the host chooses."""
     assert isinstance(op, device.Launch)
     program.b.loc = op.loc
-    *special, general = versions.choose(host, op, program)
+    general = shapes.plan(op, program)
     with ExitStack() as stack:
-        for shape in special:
-            chosen, otherwise = host.if_else(shape.condition)
+
+        @contextmanager
+        def if_(condition: Value) -> Iterator[None]:
+            """What follows the `with` statement is the alternative."""
+            chosen, otherwise = host.if_else(condition)
             with host.inside(chosen):
-                _launch_shape(host, op, shape, program, procedure, Diagnostics())
+                yield
             stack.enter_context(host.inside(otherwise))
+
+        parts = distribution.distribute(op, general)
+        if parts and constant_of(is_better := costs.has_few_large_gangs(host, general.body)) != 0:
+            with if_(is_better):
+                for number, part in enumerate(parts, 1):
+                    shape = shapes.plan(part, program)
+                    shape.notes.append(f"part {number} of {len(parts)}, used if the gangs are few")
+                    _launch_shape(host, part, shape, program, procedure, Diagnostics())
+        *special, general = versions.choose(host, op, program, general)
+        for shape in special:
+            with if_(shape.condition):
+                _launch_shape(host, op, shape, program, procedure, Diagnostics())
         _launch_shape(host, op, general, program, procedure, diagnostics)
 
 

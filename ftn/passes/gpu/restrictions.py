@@ -79,8 +79,10 @@ def check(function: Op, program: Program, diagnostics: Diagnostics) -> None:
             if name in program.globals and name not in present:
                 advice = "name it in '!$acc declare create' or '!$omp declare target'"
                 messages[line] = op.loc, f"'{source_name(name)}' has no copy on the GPU; {advice}"
+    said = {(each.loc, each.message) for each in diagnostics.items}  # of a kernel's other version
     for loc, message in messages.values():
-        diagnostics.error(loc, message)
+        if (loc, message) not in said:
+            diagnostics.error(loc, message)
 
 
 def check_host_association(kernel: Op, program: Program, diagnostics: Diagnostics) -> None:

@@ -24,6 +24,7 @@ _GATHERED, _UNKNOWN = 16, 128
 # In units of one access to memory.
 _WORK: dict[type[Op], int] = {fir.Call: 8, arith.DivF: 4, fir.AtomicRmw: 2}
 _MOST = 1 << 30  # of any estimate, so that products cannot overflow
+_FEW_GANGS, _MUCH_WORK = 256, 1 << 14  # the work of a gang that is worth another launch
 _MANY_GANGS = 8192  # enough to keep memory busy with a thread each
 
 
@@ -104,6 +105,16 @@ def demand(b: Builder, known: HostValues, body: Region) -> Demand:
     if any(map(has_workers, walk(body.ops))):
         inner = b.mul(b.min(inner, _MOST), WARP)
     return Demand(_most_iterations(b, known, loops_at(body.ops, "team")), inner, lanes)
+
+
+def has_few_large_gangs(b: Builder, body: Region) -> Value:
+    """Whether even a block for each gang would leave much of the GPU idle, for long."""
+    known, (gangs,) = HostValues(b, body), loops_at(body.ops, "team")
+    count = known.iterations(gangs)
+    if count is None:
+        return FALSE
+    work = _Estimates(b, known).work(gangs.body, gangs, in_parallel=True)
+    return b.select(b.compare("<", count, _FEW_GANGS), b.compare(">=", work, _MUCH_WORK), FALSE)
 
 
 def is_flat_better(b: Builder, body: Region) -> Value:

@@ -94,9 +94,8 @@ def _caching(
     return shape
 
 
-def choose(host: Builder, launch: device.Launch, program: Program) -> list[Shape]:
+def choose(host: Builder, launch: device.Launch, program: Program, general: Shape) -> list[Shape]:
     """The first whose condition holds at the launch is to be used."""
-    general = plan(launch, program)
     for version in (_flat, _gathering, _caching, _transposing):
         shape = version(host, launch, program, general)
         if shape is not None and (holds := constant_of(shape.condition)) != 0:
