@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core.h"
+#include "lingering.h"
 #include "pins.h"
 #include "recycling.h"
 #include "storage.h"
@@ -11,11 +12,20 @@
 /* From this size on, starting on a cache line is worth more than it costs. */
 enum { CACHE_LINE = 64, ALIGNED_FROM = 4096 };
 
+/* Such tools give exactly what is asked for. */
+bool pyf_heap_is_checked(void) {
+  void *probe = malloc(1);
+  bool is_exact = malloc_usable_size(probe) == 1;
+  free(probe);
+  return is_exact;
+}
+
 static __attribute__((noinline)) void *allocate_slowly(int64_t size) {
   if (size < 0) return NULL;
   void *storage = size > LARGEST_SMALL ? reuse_large(size) : NULL;
   if (storage) return storage;
   if (size < ALIGNED_FROM) return malloc(size ? size : 1);
+  if (size >= PYF_HUGE_FROM) pyf_end_lingering(); /* or they would add to the peak */
   if (posix_memalign(&storage, CACHE_LINE, size)) return NULL;
   pyf_watch_for_filling(storage, size);
   return storage;

@@ -68,7 +68,7 @@ __attribute__((constructor)) static void remember_arguments(int argc, char **arg
 void pyf_start(int32_t argc, char **argv) {
   remember_arguments(argc, argv);
   catch_crashes();
-  /* Large local arrays and temporaries come and go on the heap: keep their pages mapped. */
+  /* Large arrays come and go on the heap: keep their pages mapped. */
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   pyf_watch_for_filling(__bss_start, _end - __bss_start);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "storage.h"
+
 /* Locks, I/O statements and data regions nest no deeper. If they do, the process ends. */
 enum { MOST_UNDOS = 256 };
 
@@ -38,7 +40,7 @@ void pyf_remove_undo(void *data) {
 /* The builtin saves three words, where the C library's `setjmp` would double the cost of a call. */
 bool pyf_try(void (*function)(void *), void *argument, pyf_failure *failure) {
   pyf_guard **innermost = &pyf_innermost_guard;
-  pyf_guard guard = {.outer = *innermost, .failure = failure};
+  pyf_guard guard = {.outer = *innermost, .failure = failure, .scratch_top = pyf_scratch_top()};
   if (__builtin_setjmp(guard.jump)) return false;
   *innermost = &guard;
   function(argument);
@@ -58,6 +60,7 @@ void pyf_throw(const pyf_failure *failure) {
     guard->undo_count--, pending.count--;
     pending.steps[pending.count].undo(pending.steps[pending.count].data);
   }
+  pyf_unwind_scratch(guard->scratch_top);
   pyf_innermost_guard = guard->outer;
   __builtin_longjmp(guard->jump, 1);
 }

@@ -38,12 +38,8 @@ static void at_thread_exit(void *unused) {
   kept = (spares){.state = CLOSED};
 }
 
-/* Valgrind and the sanitizers give exactly what is asked for, and must see every block freed. */
 static void open_spares(void) {
-  void *probe = malloc(1);
-  bool is_rounded_up = malloc_usable_size(probe) > 1;
-  free(probe);
-  kept.state = is_rounded_up && watch_thread_exit(&kept) ? OPEN : CLOSED;
+  kept.state = !pyf_heap_is_checked() && watch_thread_exit(&kept) ? OPEN : CLOSED;
   kept.room = kept.state == OPEN ? SMALL_BYTES_KEPT : 0;
 }
 

@@ -17,6 +17,7 @@ typedef struct pyf_guard {
   void *jump[5];
   struct pyf_guard *outer;
   pyf_failure *failure;
+  void *scratch_top;
   int32_t undo_count;
   bool is_suspended; /* the host's code is running, whose frames no jump may cross */
   /* Set where other threads must agree: it may refuse, and then the process ends. */

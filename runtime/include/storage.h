@@ -15,6 +15,16 @@ extern void (*pyf_before_release)(void *storage);
 /* Storage of `size` bytes in place of `storage`, with the `used` bytes that this began with. */
 ENTRY void *pyf_enlarge(void *storage, int64_t used, int64_t size, const char *where);
 
+/* Under valgrind or a sanitizer, which must see each block allocated and freed by itself. */
+bool pyf_heap_is_checked(void);
+
+/* Storage that the same thread releases, nearly always before any that it took earlier. */
+ENTRY FRESH void *pyf_push_scratch(int64_t size, const char *where);
+ENTRY void pyf_pop_scratch(void *storage);
+/* For a jump out of procedures: releases all that was taken since the top was as given. */
+void *pyf_scratch_top(void);
+void pyf_unwind_scratch(void *top);
+
 /* Storage of at least this size gets huge pages in the parts that the program fills. It is twice
  * a huge page, so that the storage holds a whole one wherever it starts. */
 enum { PYF_HUGE_FROM = 4 << 20 };

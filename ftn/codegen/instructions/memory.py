@@ -8,7 +8,7 @@ from ftn.ir.core import Op, Value, constant_of
 from ftn.ir.dialects import fir
 from ftn.ir.types import Type
 
-# A temporary of run-time size uses this much stack, or the heap when it needs more.
+# A temporary of run-time size uses this much stack, or the scratch stack when it needs more.
 _SMALL_BUFFER_BYTES = 512
 
 ALLOCATOR_ATTRIBUTES = (
@@ -26,29 +26,29 @@ def emit_alloca(w: FunctionWriter, op: fir.Alloca) -> None:
     w.names[op.results[0]] = w.stack_slot(op.size, align)
 
 
-def _heap(w: FunctionWriter, op: Op) -> str:
-    allocate = w.module.declare("pyf_allocate", "noalias ptr", "i64, ptr", ALLOCATOR_ATTRIBUTES)
+def _off_stack(w: FunctionWriter, op: Op) -> str:
+    name = "pyf_push_scratch" if w.module.target.is_host else "pyf_allocate"
+    allocate = w.module.declare(name, "noalias ptr", "i64, ptr", ALLOCATOR_ATTRIBUTES)
     where = text_constant(w.module, str(op.loc))
     return w.define(f"call nonnull align 16 ptr {allocate}({w.typed(op.operands[0])}, ptr {where})")
 
 
-def release_call(w: FunctionWriter, address: str) -> str:
+def release_call(w: FunctionWriter, address: str, on_host: str = "pyf_release") -> str:
     if w.module.target.is_host:
-        callee = w.module.declare(
-            "pyf_release", "void", "ptr allocptr captures(none)", _RELEASE_ATTRIBUTES
-        )
+        parameter = "ptr allocptr captures(none)"
+        callee = w.module.declare(on_host, "void", parameter, _RELEASE_ATTRIBUTES)
     else:
         callee = w.module.declare("free", "void", "ptr")
     return f"call void {callee}(ptr {address})"
 
 
 def emit_allocmem(w: FunctionWriter, op: Op) -> None:
-    """Records in `stack_buffers` the buffer that the storage may be: None if it is on the heap."""
+    """Records in `stack_buffers` the buffer that the storage may be: None if it never is."""
     size = constant_of(op.operands[0])
     needed = _SMALL_BUFFER_BYTES if size is None else size
     if not 0 <= needed <= min(w.stack_left, w.module.target.largest_stack_temporary):
         w.stack_buffers[op.result] = None
-        w.names[op.result] = _heap(w, op)
+        w.names[op.result] = _off_stack(w, op)
         return
     w.stack_left -= needed
     w.names[op.result] = w.stack_buffers[op.result] = buffer = w.stack_slot(needed or 1, 16)
@@ -57,7 +57,7 @@ def emit_allocmem(w: FunctionWriter, op: Op) -> None:
         fits = w.define(f"icmp ule {w.typed(op.operands[0])}, {needed}")
         w.terminate(f"br i1 {fits}, label %{after}, label %{large}")
         w.start(large)
-        heap = _heap(w, op)
+        heap = _off_stack(w, op)
         w.start(after)
         w.names[op.result] = w.define(f"phi ptr [{buffer}, %{before}], [{heap}, %{large}]")
 
@@ -66,7 +66,7 @@ def emit_freemem(w: FunctionWriter, op: Op) -> None:
     address, buffer = w.names[op.operands[0]], w.stack_buffers[op.operands[0]]
     if address == buffer:
         return
-    release = release_call(w, address)
+    release = release_call(w, address, "pyf_pop_scratch")
     if buffer is None:
         w.lines.append(release)
         return

@@ -67,7 +67,8 @@ class Alloca(Allocation):
 class AllocMem(Allocation):
     """Storage of any size, which one `fir.freemem` releases on every path. It is never null.
 
-    Code generation puts it on the stack when it is small, and on the heap otherwise.
+    It goes on the stack when it is small, and otherwise on the thread's scratch stack
+    (`runtime/core/scratch.c`). So the same thread must release it.
     """
 
     name = "fir.allocmem"
