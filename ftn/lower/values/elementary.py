@@ -50,24 +50,33 @@ def power(b: Builder, base: Value, exponent: Value, ignores_special_values: bool
 
 
 def modulus(b: Builder, z: Value) -> Value:
-    """Of a complex(8), scaled so that the squares neither overflow nor vanish."""
-    x, y = (b.llvm("fabs", part) for part in b.members(z))
-    larger = b.select(b.compare(">", x, y), x, y)
-    is_huge = b.compare(">", larger, Const(F64, 2.0**500))
-    is_tiny = b.compare("<", larger, Const(F64, 2.0**-500))
+    """Of a complex(8). Parts whose squares would overflow or vanish are scaled first."""
+    x, y = b.members(z)
+    squares = b.add(b.mul(x, x), b.mul(y, y))
+    is_large = b.compare(">", squares, Const(F64, 2.0**-900))
 
-    def factor(exponent: int) -> Value:
-        otherwise = b.select(is_tiny, Const(F64, 2.0**exponent), 1)
-        return b.select(is_huge, Const(F64, 2.0**-exponent), otherwise)
+    def scaled() -> Value:
+        up, down = Const(F64, 2.0**600), Const(F64, 2.0**-600)
+        scale = b.select(is_large, down, up)
+        return b.complex(
+            _squares(b, b.mul(x, scale), b.mul(y, scale)), b.select(is_large, up, down)
+        )
 
-    scale = factor(600)
-    return b.mul(hypotenuse(b, b.mul(x, scale), b.mul(y, scale)), factor(-600))
+    is_ordinary = b.and_(is_large, b.compare("<", squares, Const(F64, 2.0**900)))
+    chosen = b.choose(is_ordinary, lambda: b.complex(squares, Const(F64, 1.0)), scaled)
+    total, factor = b.members(chosen)
+    return b.mul(b.llvm("sqrt", total), factor)
+
+
+def _squares(b: Builder, x: Value, y: Value) -> Value:
+    """Their sum. An infinite side prevails over a NaN."""
+    total = b.add(b.mul(x, x), b.mul(y, y))
+    return b.select(b.or_(is_infinite(b, x), is_infinite(b, y)), Const(x.type, math.inf), total)
 
 
 def hypotenuse(b: Builder, x: Value, y: Value) -> Value:
-    """Of numbers whose squares are in range. An infinite side prevails over a NaN."""
-    length = b.llvm("sqrt", b.add(b.mul(x, x), b.mul(y, y)))
-    return b.select(b.or_(is_infinite(b, x), is_infinite(b, y)), Const(x.type, math.inf), length)
+    """Of numbers whose squares are in range."""
+    return b.llvm("sqrt", _squares(b, x, y))
 
 
 def square_root(b: Builder, z: Value) -> Value:

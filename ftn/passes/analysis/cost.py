@@ -29,6 +29,8 @@ class Time(NamedTuple):
     occupancy: float  # for which it keeps the processor busy
 
 
+_WIDEST_SHUFFLED = 64  # bytes between elements that vectors load whole, and then pick from
+_GATHER_OCCUPANCY = 1.25  # for each element
 _FREE, _ACCESS, _SIMPLE = Time(0, 0), Time(0, 0.5), Time(3, 0.25)
 DIVISION, LIBRARY_CALL = Time(13, 4.5), Time(15, 15)
 
@@ -58,6 +60,10 @@ def vector_saving(op: Op) -> float:
         isinstance(op, fir.Call) and time is LIBRARY_CALL and not has_vector_form(op.symbol or "")
     )
     return 0 if is_scalar else time.occupancy
+
+
+def is_slow(op: Op) -> bool:
+    return time_of(op) is LIBRARY_CALL
 
 
 def is_cheap(nest: Nest, op: Op) -> bool:
@@ -210,11 +216,18 @@ def work_time(nest: Nest) -> float:
     return max(sum(time_of(op).occupancy for op in moving), 1)
 
 
+def is_mostly_gathered(nest: Nest) -> bool:
+    """Whether vectors would spend longer collecting the elements of rows than they could save."""
+    strides = (byte_stride(nest, access) for access in nest.accesses)
+    gathered = sum(abs(stride or 0) > _WIDEST_SHUFFLED for stride in strides)
+    return gathered * _GATHER_OCCUPANCY > work_time(nest) + _GATHER_OCCUPANCY
+
+
 def ordered_sums(nest: Nest) -> Iterator[tuple[Access, list[arith.RealBinary]]]:
     """Each store that adds to a real scalar in an order that must be kept, with those additions."""
     for store in nest.stores:
         address = store.op.address
-        if not nest.inputs(address) and (chain := _additions(store.op.operands[0], address, set())):
+        if not nest.varies(address) and (chain := _additions(store.op.operands[0], address, set())):
             yield store, chain
 
 

@@ -96,6 +96,9 @@ class Nest:
         changed = {place for place in places if any(map(place.may_overlap, self.written))}
         return {access.op for access in self.accesses if access.place not in changed}
 
+    def may_write(self, load: fir.Load) -> bool:
+        return any(map(place_of(load.address, load.alias).may_overlap, self.written))
+
     def is_repeatable(self, op: Op) -> bool:
         """Whether an operation of the nest gives the same anywhere in it, for the same operands."""
         return op in self.around and (is_function_of_operands(op) or op in self.unchanged_loads)

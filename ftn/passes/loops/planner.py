@@ -6,6 +6,7 @@ draft. They check their own legality, so a poor strategy can make a program slow
 
 from collections.abc import Callable
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
 from ftn.ir.builder import Builder
@@ -19,6 +20,7 @@ from ftn.passes.loops.strategies import (
     advice,
     bandwidth,
     cycles,
+    fusion,
     jamming,
     locality,
     ranges,
@@ -27,6 +29,7 @@ from ftn.passes.loops.strategies import (
     strides,
     vectors,
 )
+from ftn.passes.loops.transformations.distribution import next_loop
 from ftn.passes.scalar.cse import simplify
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -39,6 +42,7 @@ class Offered(Enum):
 
     INNERMOST = auto()
     OUTER = auto()  # outermost first, until it takes one
+    PAIRS = auto()  # each with the one that follows it, outermost first
     OUTER_AGAIN = auto()  # and then those inside what it made
 
 
@@ -51,12 +55,13 @@ class Strategy(NamedTuple):
     speculates_reals: bool = False
 
 
-_INNERMOST, _OUTER, _OUTER_AGAIN = Offered
+_INNERMOST, _OUTER, _PAIRS, _OUTER_AGAIN = Offered
 
 STRATEGIES = [
     Strategy("version-steps", "versioned", _INNERMOST, 3, strides.version_for_unit_steps),
     Strategy("interchange", "moved inward", _OUTER, 2, locality.move_inward),
     Strategy("block-transposes", "blocked", _OUTER, 2, locality.block_transpose),
+    Strategy("fuse", "fused with the next loop", _PAIRS, 3, fusion.fuse_with_next),
     Strategy("replace-scalars", "kept in registers", _INNERMOST, 3, recurrences.keep_in_registers),
     Strategy("unroll-and-jam", "unrolled and jammed", _OUTER_AGAIN, 3, jamming.jam),
     Strategy("reduce-extremes", "made a reduction", _INNERMOST, 3, vectors.reduce_extremes, True),
@@ -111,6 +116,27 @@ class _Planner:
         self.diagnostics.remark(loop.loc, draft.summary)
         return draft.region
 
+    def visit_pairs(self, strategy: Strategy, region: Region) -> None:
+        """What lies between two loops moves above both. The result may take in the next one too."""
+        ops, position, changes = region.ops, 0, self.changes
+        while position < len(ops):
+            op, position = ops[position], position + 1
+            if not isinstance(op, fir.DoLoop) or not is_long_loop(op):
+                continue
+            if isinstance(
+                next((o for o in islice(ops, position, None) if not o.results), None), fir.DoLoop
+            ):
+                self.site.following = second = next_loop(ops, position - 1, self.site.nest(op))
+                if second is not None and (fused := self.attempt(strategy, op)):
+                    stop = ops.index(second, position)
+                    ops[position - 1 : stop + 1] = [*ops[position:stop], *fused.ops]
+                    position -= 1
+        for op in ops:
+            for nested in op.regions if self.holds_loops(op) else ():
+                self.visit_pairs(strategy, nested)
+            if self.changes != changes and isinstance(op, fir.DoLoop):
+                self.site.nests.pop(op, None)
+
     def visit(self, strategy: Strategy, region: Region, is_offered: bool = True) -> None:
         ops: list[Op] = []
         for op in region.ops:
@@ -142,6 +168,7 @@ def optimize_loops(module: Module, options: Options, diagnostics: Diagnostics) -
     for function in functions_of(module):
         planner = _Planner(Site(function, options, b), diagnostics)
         for strategy in strategies if planner.holds_loops(function) else ():
-            planner.visit(strategy, function.body)
+            visit = planner.visit_pairs if strategy.offered is _PAIRS else planner.visit
+            visit(strategy, function.body)
         if planner.changes:
             simplify(function.body, b)

@@ -18,6 +18,7 @@ _LARGEST_BODY = 600  # operations; LLVM's time for the copies of a larger one is
 class Site:
     def __init__(self, function: Function, options: Options, b: Builder) -> None:
         self.function, self.options, self.b = function, options, b
+        self.following: fir.DoLoop | None = None  # for a strategy that is offered pairs
         self.nests: dict[fir.DoLoop, Nest] = {}
 
     @property
@@ -38,8 +39,8 @@ class Site:
             self.nests[loop] = Nest(loop)
         return self.nests[loop]
 
-    def draft(self, loop: fir.DoLoop) -> Draft:
-        return Draft([loop], self.function, self.b)
+    def draft(self, *loops: fir.DoLoop) -> Draft:
+        return Draft(list(loops), self.function, self.b)
 
 
 def inner_loops(op: Op) -> list[fir.DoLoop]:

@@ -101,6 +101,8 @@ def tune(site: Site, loop: fir.DoLoop) -> None:
     """Correct LLVM's choices of interleaving, unrolling, fusing and unswitching."""
     nest, options = site.nest(loop), site.options
     stores = [store for store in nest.stores if not is_local(store.op.address)]
+    if not loop.lane_bits and cost.is_mostly_gathered(nest):
+        loop.scalar = True
     if not _accumulates(nest):
         # Several vectors at a time are no faster, and leave more of a short row to the remainder.
         # Masked stores, though, are slow enough on some processors for that to pay.

@@ -5,6 +5,8 @@ once for all of them. Where the inner loop waits for a sum or another recurrence
 chains advance at once.
 """
 
+from contextlib import suppress
+
 from ftn.ir.builder import FALSE, Builder, as_value
 from ftn.ir.core import Op, Value, constant_of
 from ftn.ir.dialects import fir
@@ -14,8 +16,9 @@ from ftn.passes.analysis.cost import Stride
 from ftn.passes.analysis.dependence import EARLIER, LATER, SAME, Distance, carried, may_meet
 from ftn.passes.analysis.nest import CHANGING, Access, Nest
 from ftn.passes.analysis.privatization import private_arrays
-from ftn.passes.loops.draft import Draft, at_index, has_iterations
+from ftn.passes.loops.draft import Draft, IllegalError, at_index, has_iterations
 from ftn.passes.loops.site import Site, inner_loops, is_worth_setting_up
+from ftn.passes.loops.strategies.locality import tile
 from ftn.passes.loops.transformations.expansion import privatize
 from ftn.passes.loops.transformations.skewing import skew
 from ftn.passes.loops.transformations.unrolling import Jam, blockers, unroll_and_jam
@@ -25,6 +28,7 @@ _SMALL_BODY = 60  # operations; a longer one is limited by its arithmetic
 _LARGEST_NEST = 150
 _SHORTEST_RAGGED = 40  # iterations; the processor overlaps shorter loops by itself
 _WORTH_OVERLAPPING = 1.4  # times as long spent waiting as working
+_PANEL = 64  # columns of the matrix that is swept, which then stay in the second cache
 _LARGEST_LAG = 2  # iterations by which a dependence may reach back in the inner loop
 
 
@@ -74,13 +78,13 @@ def _lanes_for_reuse(site: Site, nest: Nest, children: list[fir.DoLoop]) -> int:
         inner_ones = cost.long_loops(middle.body.ops)
         if len(inner_ones) != 1 or inner_loops(inner := inner_ones[0]):
             continue
-        shared, _ = _reused(nest, inner)
-        is_swept = any(cost.stride_of(nest, a, middle.index) and not a.is_store for a in shared)
+        shared, own = _reused(nest, inner)
+        is_swept = own and any(cost.stride_of(nest, each, middle.index) for each in shared)
         is_regular = not any(map(nest.varies, (*middle.operands, *inner.operands)))
         is_plain = (
             not any(op.regions for op in inner.body.ops) and len(inner.body.ops) <= _SMALL_BODY // 3
         )
-        if is_swept and is_regular and is_plain and not any(a.is_store for a in shared):
+        if is_swept and is_regular and is_plain:
             lanes = site.machine.vector_registers // 8
             return lanes * _stays_vectorizable(nest, inner, lanes)
     return 0
@@ -175,6 +179,10 @@ def jam(site: Site, loop: fir.DoLoop) -> Draft | None:
         plan = _overlap(draft, 4 if is_small else 2)
     if plan is None:
         return None
-    unroll_and_jam(draft, loop, plan)
+    jammed, _ = unroll_and_jam(draft, loop, plan)
+    for middle in cost.long_loops(jammed.body.ops):
+        if inner_loops(middle) and (cost.trip_count(middle) or 2 * _PANEL) >= 2 * _PANEL:
+            with suppress(IllegalError):  # each step is legal by itself, so it may stop at any
+                tile(draft, jammed, middle, _PANEL)
     draft.summary = f"{plan.lanes} iterations share each sweep of the loops inside it"
     return draft

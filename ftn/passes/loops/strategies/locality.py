@@ -75,6 +75,15 @@ def sink(draft: Draft, loop: fir.DoLoop) -> None:
             sink(draft, part)
 
 
+def tile(draft: Draft, outer: fir.DoLoop, inner: fir.DoLoop, length: int) -> None:
+    """The outer loop goes through one strip of the inner loop's iterations at a time."""
+    strips = strip_mine(draft, inner, length)
+    groups = statements_around_loops(draft.nest(outer))
+    for part, group in zip(distribute(draft, outer, groups), groups, strict=True):
+        if group == [strips]:
+            interchange(draft, part)
+
+
 def move_inward(site: Site, loop: fir.DoLoop) -> Draft | None:
     """The loop whose index walks along memory becomes the innermost."""
     if constant_of(loop.step) not in (1, -1) or not is_worth_setting_up(loop):

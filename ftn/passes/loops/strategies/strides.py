@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from ftn.ir.core import Const, Op, Value, constant_of
 from ftn.ir.dialects import arith, fir, hlfir
 from ftn.ir.effects import ANYWHERE
-from ftn.passes.analysis import cost
 from ftn.passes.analysis.affine import unknowns
 from ftn.passes.analysis.nest import Nest
 from ftn.passes.loops.draft import Draft
@@ -58,7 +57,9 @@ def _increments(nest: Nest) -> list[Value]:
     forms = nest.forms
     steps = [forms[nest.loop.step]]
     firsts = (next(iter(a.reference.subscripts.values()), None) for a in nest.accesses)
-    for part in dict.fromkeys(each for form in firsts if form for each in unknowns(form)):
+    # With more unknowns, it is rather a matrix laid out by hand: `x(j + i * n)`.
+    simple = (form for form in firsts if form and len(form.terms) == 1)
+    for part in dict.fromkeys(each for form in simple for each in unknowns(form)):
         source = part.op
         if isinstance(source, arith.MulI) and nest.index in nest.inputs(part):
             steps += (forms[factor] for factor in source.operands)
@@ -92,8 +93,7 @@ def version_for_unit_steps(site: Site, loop: fir.DoLoop) -> Draft | None:
     expected = dict.fromkeys(filter(nest.is_outside, _increments(nest)), 1)
     if not expected:
         return None
-    is_slow = any(map(cost.vector_saving, nest.around))
-    specialize(draft, loop, expected).fallback = not is_slow
+    specialize(draft, loop, expected)
     draft.summary = "it has a version for a step of 1"
     return draft
 

@@ -11,6 +11,7 @@ Either is legal if, in the single loop, no dependence leads from a later group t
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ftn.ir.core import Op, Region, Value, clone, free_values, substitute
 from ftn.ir.dialects import fir
@@ -102,10 +103,24 @@ def distribute(draft: Draft, loop: fir.DoLoop, groups: Groups) -> list[fir.DoLoo
     return loops
 
 
+def next_loop(ops: list[Op], position: int, nest: Nest) -> fir.DoLoop | None:
+    """The loop after that of the nest, if all that lies between them could come before both."""
+    for op in islice(ops, position + 1, None):
+        if isinstance(op, fir.DoLoop):
+            return op
+        is_read = isinstance(op, fir.Load) and op.is_plain
+        is_changed = isinstance(op, fir.Load) and nest.may_write(op)
+        if not (op.is_pure or is_read) or is_changed:
+            break
+    return None
+
+
 def fuse(draft: Draft, first: fir.DoLoop, second: fir.DoLoop) -> None:
-    """The first loop takes in the second, which must follow it directly."""
+    """The first loop takes in the second, which must be the next thing with any effect."""
     ops, forms = draft.holder(first).ops, draft.nest(first).forms
-    require(ops[ops.index(first) + 1 :][:1] == [second], "the loops are not adjacent")
+    require(next_loop(ops, ops.index(first), draft.nest(first)) is second, "the loops are apart")
+    start, stop = ops.index(first), ops.index(second)
+    ops[start:stop] = [*ops[start + 1 : stop], first]
     bounds = zip(first.operands, second.operands, strict=True)
     require(all(forms[one] == forms[other] for one, other in bounds), "their bounds differ")
     groups = list(first.body.ops), second.body.ops

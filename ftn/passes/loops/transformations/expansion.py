@@ -16,7 +16,8 @@ from ftn.ir.dialects import fir
 from ftn.ir.types import I1, I8, PTR
 from ftn.passes.analysis.nest import Access
 from ftn.passes.analysis.privatization import private_scalars, scalars
-from ftn.passes.loops.draft import Draft, copy_of, has_iterations, require, unit_step
+from ftn.passes.loops.draft import Draft, require, unit_step
+from ftn.passes.loops.transformations.splitting import peel
 from ftn.passes.scalar.renaming import rename_scalars_in
 
 _ALIGNMENT = 64
@@ -42,13 +43,8 @@ def privatize(draft: Draft, loop: fir.DoLoop) -> None:
     elements = [each for each in own if each[0].reference.subscripts]
     if not lasting and not elements:
         return
-    with draft.replacing(loop) as b:
-        runs, last = has_iterations(b, loop), loop.stop
-        loop.stop = b.sub(last, loop.step) if lasting else last
-        b.append(loop)
-        if lasting:
-            with b.if_(runs):
-                copy_of(b, loop, last, last).is_remainder = True
+    if lasting:
+        peel(draft, loop, 1, at_start=False).is_remainder = True
     for accesses in (*lasting, *elements):
         _give_slot(loop, accesses)
     rename_scalars_in(draft.region)

@@ -14,7 +14,8 @@ from ftn.ir.core import Region, substitute
 from ftn.ir.dialects import fir
 from ftn.passes.analysis.nest import Access, Nest
 from ftn.passes.analysis.privatization import scalars
-from ftn.passes.loops.draft import Draft, copy_of, evaluate, has_iterations, unit_step
+from ftn.passes.loops.draft import Draft, evaluate, unit_step
+from ftn.passes.loops.transformations.splitting import peel
 from ftn.support.linear import Linear
 
 
@@ -31,10 +32,8 @@ def wrap_arounds(nest: Nest) -> Iterator[tuple[Access, Linear]]:
 def substitute_wrap_arounds(draft: Draft, loop: fir.DoLoop) -> None:
     nest, step = draft.nest(loop), unit_step(loop)
     found, before = list(wrap_arounds(nest)), Linear.of(loop.index) - step
+    peel(draft, loop, 1, at_start=True).fallback = True
     with draft.replacing(loop) as b:
-        with b.if_(has_iterations(b, loop)):
-            copy_of(b, loop, loop.start, loop.start).fallback = True
-        loop.start = b.add(loop.start, step)
         b.append(loop)
         with b.inside(Region()):
             for load, form in found:

@@ -18,7 +18,15 @@ from ftn.ir.types import I64
 from ftn.passes.analysis.affine import implies
 from ftn.passes.analysis.dependence import may_meet, meeting_index
 from ftn.passes.analysis.nest import Access, Nest
-from ftn.passes.loops.draft import Draft, IllegalError, copy_of, evaluate, has_iterations, require
+from ftn.passes.loops.draft import (
+    Draft,
+    IllegalError,
+    copy_of,
+    evaluate,
+    has_iterations,
+    require,
+    unit_step,
+)
 from ftn.support.linear import Linear
 
 # For which signs of `left - right` each predicate holds.
@@ -27,6 +35,22 @@ SIGNS = {"slt": {-1}, "sle": {-1, 0}, "eq": {0}, "ne": {-1, 1}, "sge": {0, 1}, "
 
 def _check_upward(loop: fir.DoLoop) -> None:
     require(constant_of(loop.step) == 1, "its step is not 1")
+
+
+def peel(draft: Draft, loop: fir.DoLoop, count: int, at_start: bool) -> fir.DoLoop:
+    """The first or the last few iterations run apart, in the copy that this gives."""
+    step, start, stop = unit_step(loop), loop.start, loop.stop
+    with draft.replacing(loop) as b:
+        earlier, later = (b.min, b.max) if step > 0 else (b.max, b.min)
+        if at_start:
+            part = copy_of(b, loop, start, earlier(stop, b.add(start, (count - 1) * step)))
+            loop.start = b.add(start, count * step)
+            b.append(loop)
+        else:
+            loop.stop = b.sub(stop, count * step)
+            b.append(loop)
+            part = copy_of(b, loop, later(start, b.sub(stop, (count - 1) * step)), stop)
+    return part
 
 
 def restrict(draft: Draft, loop: fir.DoLoop, facts: Sequence[Linear]) -> list[fir.DoLoop]:
