@@ -5,7 +5,7 @@ from ftn.codegen.module import definitions, write_module
 from ftn.codegen.partition import partition
 from ftn.codegen.spurious_flags import without_spurious_flags
 from ftn.codegen.target import Target
-from ftn.ir.core import Op
+from ftn.ir.dialects import func
 from ftn.support.options import Options
 from ftn.targets import HOST
 from ftn.targets.machine import processor_for
@@ -35,11 +35,11 @@ def host_target(options: Options) -> Target:
     )
 
 
-def _optimized(source: Op, options: Options) -> tuple[llvm.Module, llvm.Machine]:
+def _optimized(source: func.Module, options: Options) -> tuple[llvm.Module, llvm.Machine]:
     target = host_target(options)
     module = llvm.parse(write_module(source, options, target))
     machine = llvm.target_machine(target, options)
-    llvm.optimize(module, machine, options, {name for op in source.body.ops for name in op.attrs})
+    llvm.optimize(module, machine, options, func.functions_of(source))
     if options.opt_level and not options.may_speculate_reals:
         text = str(module)
         mended = without_spurious_flags(text)
@@ -47,20 +47,20 @@ def _optimized(source: Op, options: Options) -> tuple[llvm.Module, llvm.Machine]
     return module, machine
 
 
-def llvm_text(source: Op, options: Options) -> str:
+def llvm_text(source: func.Module, options: Options) -> str:
     return str(_optimized(source, options)[0])
 
 
-def assembly(source: Op, options: Options) -> str:
+def assembly(source: func.Module, options: Options) -> str:
     module, machine = _optimized(source, options)
     return str(machine.emit_assembly(module))
 
 
-def object_code(source: Op, options: Options) -> bytes:
+def object_code(source: func.Module, options: Options) -> bytes:
     module, machine = _optimized(source, options)
     return bytes(machine.emit_object(module))
 
 
-def parts(source: Op, options: Options) -> list[Op]:
+def parts(source: func.Module, options: Options) -> list[func.Module]:
     """Modules whose objects, joined, take the place of this one's."""
     return partition(source, definitions(source), inlines=options.opt_level > 0)

@@ -1,12 +1,13 @@
 """LLVM itself: its reader, its optimizer and its back ends."""
 
-from collections.abc import Container
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from llvmlite import binding
 
 from ftn.codegen.target import Target
+from ftn.ir.dialects.func import Function
 from ftn.support.options import Options
 from ftn.targets import HOST
 
@@ -19,7 +20,7 @@ _TUNING = [
     "-unroll-runtime=false",
     # A sum that must keep its order still has its terms computed in vectors.
     "-force-ordered-reductions",
-    # Its guess that an unknown stride is one byte never holds; the loop optimizer knows better.
+    # LLVM would version loops for a stride of one byte; `optimize-loops` tries the element's size.
     "-enable-mem-access-versioning=false",
     # Reusing what the iteration before loaded makes a recurrence, which can stop the vectorizer.
     "-enable-load-in-loop-pre=false",
@@ -59,16 +60,17 @@ def parse(text: str) -> Module:
 
 
 def optimize(
-    module: Module, machine: Machine, options: Options, traits: Container[str] = ()
+    module: Module, machine: Machine, options: Options, functions: Sequence[Function] = ()
 ) -> None:
-    """`traits` are the attributes that some function of the module has."""
+    """LLVM's settings hold for a whole module, so what one of its `functions` asks for, all get."""
     level = options.opt_level
     if level == 0:
         return
     # Among many crossing branches, GVN's search for earlier loads takes cubic time.
-    binding.set_option("pyflang", f"-enable-gvn-memdep={int('tangled' not in traits)}")
-    # Copying every loop freely for the tests in it would take up to three times as long.
-    size, tests = (150, 8) if "fixed_tests" in traits else (50, 2)
+    is_cheap = any(function.cheap_gvn for function in functions)
+    binding.set_option("pyflang", f"-enable-gvn-memdep={int(not is_cheap)}")
+    # Unswitching every loop this freely would take up to three times as long.
+    size, tests = (150, 8) if any(function.unswitch_more for function in functions) else (50, 2)
     binding.set_option("pyflang", f"-unswitch-threshold={size}")
     binding.set_option("pyflang", f"-unswitch-num-initial-unscaled-candidates={tests}")
     # The lanes of a masked last iteration that lie past the end would compute with zeros.

@@ -10,7 +10,6 @@ from ftn.codegen.instructions.dispatch import EMITTERS
 from ftn.codegen.spelling import quoted
 from ftn.codegen.target import Target
 from ftn.codegen.writer import FunctionWriter, ModuleWriter, not_lowered
-from ftn.ir.core import Op
 from ftn.ir.dialects import fir, func
 from ftn.support.options import Options
 
@@ -41,7 +40,7 @@ def _write_function(w: FunctionWriter) -> None:
     ]
 
 
-def definitions(source: Op) -> dict[str, Definition]:
+def definitions(source: func.Module) -> dict[str, Definition]:
     """A symbol may be declared as well as defined; the definition stands."""
     symbols: dict[str, Definition] = {}
     for op in source.body.ops:
@@ -72,7 +71,7 @@ def _write_symbols(module: ModuleWriter, symbols: Iterable[Definition]) -> None:
 
 
 def _write_described_symbols(
-    module: ModuleWriter, symbols: Iterable[Definition], source: Op
+    module: ModuleWriter, symbols: Iterable[Definition], source: func.Module
 ) -> None:
     unit = dwarf.CompileUnit(module, source)
     for op in symbols:
@@ -93,12 +92,12 @@ def _write_list(
 
 
 def write_module(
-    source: Op, options: Options, target: Target, prepared: ModuleWriter | None = None
+    source: func.Module, options: Options, target: Target, prepared: ModuleWriter | None = None
 ) -> str:
     """A `prepared` writer may hold spellings and declarations of symbols."""
     module = prepared or ModuleWriter(options, target)
     lines = module.lines
-    lines.append(f"source_filename = {quoted(source.attrs.get('source', ''))}")
+    lines.append(f"source_filename = {quoted(source.source)}")
     lines.append(f'target datalayout = "{target.data_layout}"\ntarget triple = "{target.triple}"')
     defined = definitions(source)
     if options.debug_info and target.is_host:

@@ -119,7 +119,9 @@ class _Graph:
         return list(ops.values())
 
 
-def partition(module: Op, symbols: dict[str, Definition], inlines: bool) -> list[Op]:
+def partition(
+    module: func.Module, symbols: dict[str, Definition], inlines: bool
+) -> list[func.Module]:
     """Modules, the largest first, whose objects together equal that of `module`."""
     sizes = {name: sum(1 for _ in walk([op])) for name, op in symbols.items()}
     wanted = _PART_SIZE if inlines else 8 * _PART_SIZE

@@ -12,7 +12,7 @@ from ftn.codegen.nvptx.backend import Nvptx
 from ftn.driver import report
 from ftn.driver.invocation import DriverError, Invocation
 from ftn.driver.linking.gpu_image import CacheEntry, build_image
-from ftn.ir.core import Op
+from ftn.ir.dialects.func import Module
 from ftn.passes.gpu.library import runtime_functions
 from ftn.passes.gpu.restrictions import source_name
 from ftn.support.diagnostics import Diagnostics
@@ -31,13 +31,13 @@ def _reporting() -> Iterator[None]:
 
 
 @_reporting()
-def _take_unit(module: Op, options: Options) -> units.Unit | None:
+def _take_unit(module: Module, options: Options) -> units.Unit | None:
     names = (options.offload_arch or "").split(",")
     architectures = sorted({each for name in names for each in BACKEND.architectures(name)})
     return units.take_unit(module, options, architectures, BACKEND)
 
 
-def embed_device_code(module: Op, options: Options) -> None:
+def embed_device_code(module: Module, options: Options) -> None:
     if unit := _take_unit(module, options):
         units.embed(module, unit)
 
@@ -79,7 +79,7 @@ def _add_libraries(program: linking.Program) -> list[str]:
 
 
 @_reporting()
-def assembly_of(module: Op, options: Options) -> bytes:
+def assembly_of(module: Module, options: Options) -> bytes:
     """For -emit-ptx. Procedures of other files stay undefined."""
     unit = _take_unit(module, options)
     if unit is None:

@@ -7,7 +7,8 @@ from typing import Any
 
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import NULL, Address, Const, Kind, Label, Op, Region, Value, constant_of
-from ftn.ir.dialects import kind_named
+from ftn.ir.dialects import arith, cf, fir
+from ftn.ir.dialects.func import Module
 from ftn.ir.folding import FOLDS, constant
 from ftn.ir.runtime import entry_point
 from ftn.ir.types import COMPLEX, I1, I8, I64, PTR, Type
@@ -29,7 +30,9 @@ _COMPARISONS = {
     ">": ("sgt", "ogt", operator.gt),
     ">=": ("sge", "oge", operator.ge),
 }
-_RIGHT_IDENTITIES = {"arith.addi": 0, "arith.subi": 0, "arith.muli": 1, "arith.divsi": 1}
+_Arithmetic = type[arith.Binary]
+_LEFT_IDENTITIES: dict[_Arithmetic, int] = {arith.AddI: 0, arith.MulI: 1}
+_RIGHT_IDENTITIES = {**_LEFT_IDENTITIES, arith.SubI: 0, arith.DivSI: 1}
 
 
 def as_value(operand: Operand, type: Type = I64) -> Value:
@@ -44,7 +47,7 @@ def _pair(left: Operand, right: Operand) -> tuple[Value, Value]:
 
 
 class Builder:
-    def __init__(self, module: Op, ops: list[Op] | None = None) -> None:
+    def __init__(self, module: Module, ops: list[Op] | None = None) -> None:
         self.module = module
         self.ops = module.body.ops if ops is None else ops
         self.loc = NOWHERE
@@ -52,17 +55,17 @@ class Builder:
 
     def op(
         self,
-        name: str,
+        kind: type[Kind],
         operands: Sequence[Value] = (),
         results: Sequence[Type] = (),
         regions: Sequence[Region] = (),
         /,
         **attrs: Any,
-    ) -> Op:
+    ) -> Kind:
         """Append any operation. Attributes that are None or False are left out."""
         if attrs:
             attrs = {k: v for k, v in attrs.items() if v is not None and v is not False}
-        op = kind_named(name)(self.loc, list(operands), results, regions, **attrs)
+        op = kind(self.loc, list(operands), results, regions, **attrs)
         self.ops.append(op)
         return op
 
@@ -70,8 +73,8 @@ class Builder:
         self.ops.append(op)
         return op
 
-    def value(self, name: str, type: Type, /, *operands: Value, **attrs: Any) -> Value:
-        return self.op(name, operands, (type,), **attrs).results[0]
+    def value(self, kind: type[Op], type: Type, /, *operands: Value, **attrs: Any) -> Value:
+        return self.op(kind, operands, (type,), **attrs).results[0]
 
     @contextmanager
     def inside(self, region: Region) -> Iterator[list[Value]]:
@@ -84,15 +87,15 @@ class Builder:
 
     # Symbols.
 
-    def symbol(self, op_name: str, name: str, *regions: Region, **attrs: Any) -> Op:
+    def symbol(self, kind: type[Kind], name: str, /, *regions: Region, **attrs: Any) -> Kind:
         """Add a function, a global or a recipe to the module."""
         with self.inside(self.module.body):
-            return self.op(op_name, (), (), regions, sym_name=name, **attrs)
+            return self.op(kind, (), (), regions, sym_name=name, **attrs)
 
-    def constant_data(self, pieces: list[Any], size: int, align: int) -> Address:
+    def constant_data(self, pieces: Sequence[fir.Piece], size: int, align: int) -> Address:
         name = f".data.{Label().number}"
         attrs = {"linkage": "internal", "constant": True, "size": size, "align": align}
-        self.symbol("fir.global", name, init=pieces, **attrs)
+        self.symbol(fir.Global, name, init=pieces, **attrs)
         return Address(name)
 
     def string(self, text: bytes) -> Address:
@@ -107,59 +110,61 @@ class Builder:
 
     # Arithmetic. Each takes integers or reals, not complex values.
 
-    def binary(self, name: str, left: Operand, right: Operand, **attrs: Any) -> Value:
+    def binary(self, kind: _Arithmetic, left: Operand, right: Operand, **attrs: Any) -> Value:
         x, y = _pair(left, right)
         if isinstance(y, Const) and isinstance(y.value, int):
-            if _RIGHT_IDENTITIES.get(name) == y.value:
+            if _RIGHT_IDENTITIES.get(kind) == y.value:
                 return x
-            if isinstance(x, Const) and isinstance(x.value, int) and name in FOLDS:
-                return constant(x.type, FOLDS[name](x.value, y.value))
-        elif name in ("arith.addi", "arith.muli") and constant_of(x) == _RIGHT_IDENTITIES[name]:
+            if isinstance(x, Const) and isinstance(x.value, int) and kind in FOLDS:
+                return constant(x.type, FOLDS[kind](x.value, y.value))
+        elif kind in _LEFT_IDENTITIES and constant_of(x) == _LEFT_IDENTITIES[kind]:
             return y
-        return self.value(name, x.type, x, y, **attrs)
+        return self.value(kind, x.type, x, y, **attrs)
 
-    def _numeric(self, names: tuple[str, str], x: Operand, y: Operand, attrs: Any) -> Value:
+    def _numeric(
+        self, kinds: tuple[_Arithmetic, _Arithmetic], x: Operand, y: Operand, attrs: Any
+    ) -> Value:
         x, y = _pair(x, y)
-        return self.binary(names[x.type.is_float], x, y, **attrs)
+        return self.binary(kinds[x.type.is_float], x, y, **attrs)
 
     def add(self, x: Operand, y: Operand, **attrs: Any) -> Value:
-        return self._numeric(("arith.addi", "arith.addf"), x, y, attrs)
+        return self._numeric((arith.AddI, arith.AddF), x, y, attrs)
 
     def sub(self, x: Operand, y: Operand, **attrs: Any) -> Value:
-        return self._numeric(("arith.subi", "arith.subf"), x, y, attrs)
+        return self._numeric((arith.SubI, arith.SubF), x, y, attrs)
 
     def mul(self, x: Operand, y: Operand, **attrs: Any) -> Value:
-        return self._numeric(("arith.muli", "arith.mulf"), x, y, attrs)
+        return self._numeric((arith.MulI, arith.MulF), x, y, attrs)
 
     def div(self, x: Operand, y: Operand, **attrs: Any) -> Value:
         x, y = _pair(x, y)
         dividend, divisor = constant_of(x), constant_of(y)
         if dividend is not None and divisor is not None and dividend >= 0 and divisor > 0:
             return constant(x.type, dividend // divisor)
-        return self._numeric(("arith.divsi", "arith.divf"), x, y, attrs)
+        return self._numeric((arith.DivSI, arith.DivF), x, y, attrs)
 
     def rem(self, x: Operand, y: Operand) -> Value:
-        return self._numeric(("arith.remsi", "arith.remf"), x, y, {})
+        return self._numeric((arith.RemSI, arith.RemF), x, y, {})
 
     def neg(self, x: Value) -> Value:
-        return self.value("arith.negf", x.type, x) if x.type.is_float else self.sub(0, x)
+        return self.value(arith.NegF, x.type, x) if x.type.is_float else self.sub(0, x)
 
     def max(self, x: Operand, y: Operand) -> Value:
         """Of integers."""
-        return self.binary("arith.maxsi", x, y)
+        return self.binary(arith.MaxSI, x, y)
 
     def min(self, x: Operand, y: Operand) -> Value:
         """Of integers."""
-        return self.binary("arith.minsi", x, y)
+        return self.binary(arith.MinSI, x, y)
 
     def and_(self, x: Operand, y: Operand) -> Value:
-        return as_value(y, I1) if x is TRUE else self.binary("arith.andi", x, y)
+        return as_value(y, I1) if x is TRUE else self.binary(arith.AndI, x, y)
 
     def or_(self, x: Operand, y: Operand) -> Value:
-        return as_value(y, I1) if x is FALSE else self.binary("arith.ori", x, y)
+        return as_value(y, I1) if x is FALSE else self.binary(arith.OrI, x, y)
 
     def xor(self, x: Operand, y: Operand) -> Value:
-        return self.binary("arith.xori", x, y)
+        return self.binary(arith.XorI, x, y)
 
     def not_(self, x: Value) -> Value:
         return self.xor(x, -1)
@@ -171,8 +176,8 @@ class Builder:
         if isinstance(x, Const) and isinstance(y, Const):
             return TRUE if fold(x.value, y.value) else FALSE
         if x.type.is_float:
-            return self.value("arith.cmpf", I1, x, y, predicate=ordered)
-        return self.value("arith.cmpi", I1, x, y, predicate=signed)
+            return self.value(arith.CmpF, I1, x, y, predicate=ordered)
+        return self.value(arith.CmpI, I1, x, y, predicate=signed)
 
     def is_null(self, address: Value) -> Value:
         return self.compare("==", address, NULL)
@@ -184,7 +189,7 @@ class Builder:
         x, y = _pair(if_true, if_false)
         if isinstance(condition, Const):
             return x if condition.value else y
-        return self.value("arith.select", x.type, condition, x, y)
+        return self.value(arith.Select, x.type, condition, x, y)
 
     def convert(self, value: Operand, type: Type, unsigned: bool = False) -> Value:
         value = as_value(value, type)
@@ -193,25 +198,25 @@ class Builder:
         number = constant_of(value)
         if number is not None and type.is_integer:
             return constant(type, number % (1 << value.type.bits) if unsigned else number)
-        return self.value("fir.convert", type, value, unsigned=unsigned)
+        return self.value(fir.Convert, type, value, unsigned=unsigned)
 
     def bitcast(self, value: Value, type: Type) -> Value:
-        return value if value.type is type else self.value("arith.bitcast", type, value)
+        return value if value.type is type else self.value(arith.Bitcast, type, value)
 
     def complex(self, real: Value, imaginary: Value) -> Value:
-        return self.value("fir.aggregate", COMPLEX[real.type], real, imaginary)
+        return self.value(fir.Aggregate, COMPLEX[real.type], real, imaginary)
 
     def members(self, value: Value) -> list[Value]:
         """The parts of a complex value or a tuple."""
-        if value.op is not None and value.op.name == "fir.aggregate":
-            return list(value.op.operands)
+        if isinstance(value.op, fir.Aggregate):
+            return value.op.members
         types = enumerate(value.type.members)
-        return [self.value("fir.extract_value", type, value, index=i) for i, type in types]
+        return [self.value(fir.ExtractValue, type, value, index=i) for i, type in types]
 
     # Memory.
 
     def alloca(self, size: int, align: int = 8) -> Value:
-        return self.value("fir.alloca", PTR, size=size, align=align)
+        return self.value(fir.Alloca, PTR, size=size, align=align)
 
     def slot(self, value: Value) -> Value:
         """A stack slot that holds `value`."""
@@ -223,30 +228,30 @@ class Builder:
         offset = as_value(offset)
         if constant_of(offset) == 0:
             return address
-        return self.value("fir.coordinate_of", PTR, address, offset)
+        return self.value(fir.CoordinateOf, PTR, address, offset)
 
     def load(
         self, type: Type, address: Value, alias: AliasClass | None = None, **attrs: Any
     ) -> Value:
-        return self.value("fir.load", type, address, alias=alias, **attrs)
+        return self.value(fir.Load, type, address, alias=alias, **attrs)
 
     def store(
         self, value: Operand, address: Value, alias: AliasClass | None = None, **attrs: Any
     ) -> None:
-        self.op("fir.store", (as_value(value), address), alias=alias, **attrs)
+        self.op(fir.Store, (as_value(value), address), alias=alias, **attrs)
 
     def copy(self, to: Value, source: Value, size: Operand, overlap: bool = False) -> None:
-        self.op("fir.copy", (to, source, as_value(size)), overlap=overlap)
+        self.op(fir.Copy, (to, source, as_value(size)), overlap=overlap)
 
     def fill(self, to: Value, byte: Operand, size: Operand) -> None:
-        self.op("fir.fill", (to, as_value(byte, I8), as_value(size)))
+        self.op(fir.Fill, (to, as_value(byte, I8), as_value(size)))
 
     # Calls.
 
     def call(self, callee: Value | str, result: Type | None, *args: Value, **attrs: Any) -> Value:
         """Gives NULL when there is no result."""
         callee = Address(callee) if isinstance(callee, str) else callee
-        op = self.op("fir.call", (callee, *args), (result,) if result else (), **attrs)
+        op = self.op(fir.Call, (callee, *args), (result,) if result else (), **attrs)
         return op.results[0] if result else NULL
 
     def runtime(self, name: str, *args: Operand) -> Value:
@@ -266,20 +271,20 @@ class Builder:
     # Control.
 
     def label(self, label: Label) -> None:
-        self.op("cf.label", label=label)
+        self.op(cf.Mark, label=label)
 
     def branch(self, target: Label) -> None:
-        self.op("cf.br", targets=[target])
+        self.op(cf.Br, targets=[target])
 
     def branch_if(self, condition: Value, target: Label) -> None:
         otherwise = Label()
-        self.op("cf.cond_br", (condition,), targets=[target, otherwise])
+        self.op(cf.CondBr, (condition,), targets=[target, otherwise])
         self.label(otherwise)
 
     def if_else(self, condition: Value) -> tuple[Region, Region]:
         """The two regions, for the caller to fill."""
         regions = Region(), Region()
-        self.op("fir.if", (condition,), (), regions)
+        self.op(fir.If, (condition,), (), regions)
         return regions
 
     @contextmanager
@@ -297,8 +302,8 @@ class Builder:
         for region, compute in zip(regions, (if_true, if_false), strict=True):
             with self.inside(region):
                 value = compute()
-                self.op("fir.result", (value,))
-        return self.op("fir.if", (condition,), (value.type,), regions).result
+                self.op(fir.Result, (value,))
+        return self.op(fir.If, (condition,), (value.type,), regions).result
 
     @contextmanager
     def loop(
@@ -307,7 +312,7 @@ class Builder:
         """As a Fortran DO: `stop` is included."""
         start, stop = _pair(start, stop)
         body = Region([start.type])
-        self.op("fir.do_loop", (start, stop, as_value(step, start.type)), (), (body,), **attrs)
+        self.op(fir.DoLoop, (start, stop, as_value(step, start.type)), (), (body,), **attrs)
         with self.inside(body) as (index,):
             yield index
 
@@ -328,6 +333,6 @@ class Builder:
         steps = self.sub(high, low, wraps=True)
         if bounds[2] not in (1, -1):
             stride = self.select(is_upward, step, self.sub(0, step, wraps=True))
-            steps = self.binary("arith.divui", steps, stride)
+            steps = self.binary(arith.DivUI, steps, stride)
         trips = self.add(self.convert(steps, I64), 1, wraps=True)
         return self.select(self.compare("<=", low, high), trips, 0)

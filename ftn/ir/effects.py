@@ -5,21 +5,8 @@ from typing import NamedTuple
 
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Address, Op, Value, walk
-from ftn.ir.dialects import arith, cf, fir, func, hlfir
+from ftn.ir.dialects import arith, cf, fir, func
 from ftn.ir.maths import is_pure_function
-
-_KINDS = [
-    kind
-    for dialect in (arith, fir, hlfir)
-    for kind in vars(dialect).values()
-    if isinstance(kind, type) and issubclass(kind, Op) and "name" in vars(kind)
-]
-PURE = frozenset(kind.name for kind in _KINDS if kind.is_pure)
-DIVISIONS = frozenset(("arith.divsi", "arith.remsi", "arith.divui", "arith.remui"))
-STORES = frozenset(("fir.store", "hlfir.assign"))
-LOOPS = frozenset(("fir.do_loop", "hlfir.elemental"))
-ALLOCATIONS = frozenset(("fir.alloca", "fir.allocmem"))
-BRANCHES = frozenset(("cf.br", "cf.cond_br", "cf.switch", "cf.unreachable", "func.return"))
 
 # After these, control does not go on to the next operation.
 Jump = cf.Branch | func.Return
@@ -34,7 +21,7 @@ _INERT = (
 def root_of(address: Value) -> Value:
     """What an address is an offset from."""
     while isinstance(address.op, fir.Addressing):
-        address = address.op.operands[0]
+        address = address.op.base
     return address
 
 
@@ -57,10 +44,6 @@ def is_local(root: Value) -> bool:
 def may_be_own_storage(root: Value) -> bool:
     """As against what a symbol, an argument or a loaded address leads to."""
     return root.op is not None and not isinstance(root.op, fir.Load)
-
-
-def is_plain(access: Op) -> bool:
-    return "volatile" not in access.attrs and "ordering" not in access.attrs
 
 
 def is_pure_call(op: Op) -> bool:
@@ -106,7 +89,7 @@ def place_written(op: Op) -> Place | None:
     if isinstance(op, fir.Access):
         if not op.is_plain:
             return ANYWHERE
-        return None if op.results else place_of(op.operands[1], op.alias)
+        return None if op.results else place_of(op.address, op.alias)
     if isinstance(op, _INERT):
         return None
     if isinstance(op, fir.BlockWrite):

@@ -4,19 +4,20 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 
 from ftn.ir.core import Const, Op, Value, constant_of
+from ftn.ir.dialects import arith, fir
 from ftn.ir.types import I1, Type
 
-FOLDS: dict[str, Callable[[int, int], int]] = {
-    "arith.addi": operator.add,
-    "arith.subi": operator.sub,
-    "arith.muli": operator.mul,
-    "arith.andi": operator.and_,
-    "arith.ori": operator.or_,
-    "arith.xori": operator.xor,
-    "arith.maxsi": max,
-    "arith.minsi": min,
+FOLDS: dict[type[Op], Callable[[int, int], int]] = {
+    arith.AddI: operator.add,
+    arith.SubI: operator.sub,
+    arith.MulI: operator.mul,
+    arith.AndI: operator.and_,
+    arith.OrI: operator.or_,
+    arith.XorI: operator.xor,
+    arith.MaxSI: max,
+    arith.MinSI: min,
 }
-FOLDABLE = frozenset((*FOLDS, "fir.convert"))
+FOLDABLE = frozenset((*FOLDS, fir.Convert))
 _DEEPEST = 8  # operations; subscripts and bounds have few
 
 
@@ -33,14 +34,14 @@ def fold(op: Op, operands: Sequence[Value]) -> Const | None:
     first, last, type = constant_of(operands[0]), constant_of(operands[-1]), op.results[0].type
     if first is None or last is None or not (type.is_integer and operands[0].type.is_integer):
         return None
-    if op.name != "fir.convert":
-        return constant(type, FOLDS[op.name](first, last))
-    return constant(type, first % (1 << operands[0].type.bits) if "unsigned" in op.attrs else first)
+    if not isinstance(op, fir.Convert):
+        return constant(type, FOLDS[op.__class__](first, last))
+    return constant(type, first % (1 << operands[0].type.bits) if op.unsigned else first)
 
 
 def evaluated(value: Value, known: Mapping[Value, Const], depth: int = _DEEPEST) -> Value:
     """A constant if the value follows from constants and `known` values; otherwise itself."""
     op = value.op
-    if op is None or op.name not in FOLDABLE or not depth:
+    if op is None or op.__class__ not in FOLDABLE or not depth:
         return known.get(value, value)
     return fold(op, [evaluated(operand, known, depth - 1) for operand in op.operands]) or value

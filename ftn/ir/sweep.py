@@ -4,31 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, Value
+from ftn.ir.dialects import fir
+from ftn.ir.dialects.func import Module
 
-Rule = Callable[[Op, "Sweep"], None]
+# Its first argument is of the class under which the rule is listed.
+Rule = Callable[[Any, "Sweep"], None]
+Rules = Mapping[type[Op], Rule]
 
 
 class Sweep:
     """A rule appends what replaces its operation, and sees to that operation's regions."""
 
-    def __init__(
-        self, module: Op, rules: Mapping[str, Rule], otherwise: Rule | None = None
-    ) -> None:
+    def __init__(self, module: Module, rules: Rules, otherwise: Rule | None = None) -> None:
         self.b = Builder(module)
         self._rules = rules
         self._otherwise = otherwise or keep
         self._replaced: dict[Value, Value] = {}
-        self.function = module  # the symbol at hand
+        self.function: Op = module  # the symbol at hand
         self._globals: set[str] = set()
 
     def global_(self, name: str, **attrs: object) -> Address:
         """A global that no other pass declares."""
         if name not in self._globals:
             self._globals.add(name)
-            self.b.symbol("fir.global", name, align=8, **attrs)
+            self.b.symbol(fir.Global, name, align=8, **attrs)
         return Address(name)
 
     def run(self) -> None:
@@ -54,7 +57,7 @@ class Sweep:
             if op.operands and replaced:
                 op.operands = [replaced.get(operand, operand) for operand in op.operands]
             self.b.loc = op.loc
-            self._rules.get(op.name, self._otherwise)(op, self)
+            self._rules.get(op.__class__, self._otherwise)(op, self)
         self.b.loc = outer
 
     def replace(self, values: Sequence[Value], replacements: Sequence[Value]) -> None:

@@ -17,7 +17,7 @@ from typing import (
 )
 
 from ftn.ir.core import Branch, Const, Label, Mark, Op, Operand, Operands, Region, Value
-from ftn.ir.dialects.func import Symbol
+from ftn.ir.dialects.func import Module, Symbol
 from ftn.support.diagnostics import CompileError
 
 _hints = cache(get_type_hints)
@@ -127,7 +127,7 @@ def _verify_region(region: Region, visible: set[Value], labels: set[Label]) -> N
     labels.difference_update(op.label for op in region.ops if isinstance(op, Mark))
 
 
-def verify(module: Op) -> None:
+def verify(module: Module) -> None:
     """Raises an error at the first malformed operation."""
     if fault := _fault(module):
         raise _reject(module, fault)

@@ -8,7 +8,8 @@ from dataclasses import field
 from typing import Any, Protocol
 
 from ftn.ir.builder import Builder
-from ftn.ir.core import Label, Op, Region, Value
+from ftn.ir.core import Label, Region, Value
+from ftn.ir.dialects import fir, func, hlfir
 from ftn.ir.types import I64, PTR
 from ftn.lower.entities import Entity, Lowered, Mutable, Storage, load
 from ftn.lower.static_data import Static
@@ -46,7 +47,7 @@ class ModuleContext:
 
     def __init__(
         self,
-        op: Op,
+        op: func.Module,
         unit: tree.Unit,
         options: Options,
         diagnostics: Diagnostics,
@@ -239,11 +240,11 @@ class Context:
             for extent in reversed(extents):
                 body = Region([I64])
                 bounds = [self.b.convert(n, I64) for n in (0, self.b.sub(extent, 1), 1)]
-                self.b.op("fir.do_loop", bounds, (), [body])
+                self.b.op(fir.DoLoop, bounds, (), [body])
                 self.b.ops, indices = body.ops, body.args + indices
         elif extents:
             body = Region([I64] * len(extents))
-            self.b.op("hlfir.elemental", extents, (), [body])
+            self.b.op(hlfir.Elemental, extents, (), [body])
             self.b.ops, indices = body.ops, body.args
         with self.temporaries():
             yield indices
@@ -255,11 +256,11 @@ class Context:
     ) -> Iterator[tuple[Context, list[Value]]]:
         """The body of a helper that takes some addresses, with a context of its own."""
         body, inner = Region([PTR] * pointers), Context(self.module)
-        self.b.symbol("func.func", name, body, **attrs)
+        self.b.symbol(func.Function, name, body, **attrs)
         with self.b.inside(body):
             with inner.temporaries():
                 yield inner, body.args
-            self.b.op("func.return")
+            self.b.op(func.Return)
 
     def label(self, key: int | tree.Procedure) -> Label:
         """Of a statement label or an ENTRY statement."""

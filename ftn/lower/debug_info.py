@@ -1,17 +1,16 @@
 """Describes variables for the debugger, as plain data that code generation turns into DWARF."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from ftn.ir.builder import ONE
-from ftn.ir.core import NULL, Op, Value, constant_of
+from ftn.ir.core import NULL, Value, constant_of
+from ftn.ir.debug_types import AllocationState, DebugType, Member, Structure
+from ftn.ir.dialects import fir
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Storage
 from ftn.lower.objects import descriptors, structures
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Category, ScopeKind, Variable
-
-Description = dict[str, Any]
 
 _ENCODINGS = {
     Category.INTEGER: "signed",
@@ -19,11 +18,16 @@ _ENCODINGS = {
     Category.REAL: "float",
     Category.COMPLEX: "complex_float",
 }
-_ADDRESS = {"form": "number", "name": "address", "encoding": "unsigned", "size": tree.POINTER_SIZE}
+_ADDRESS: DebugType = {
+    "form": "number",
+    "name": "address",
+    "encoding": "unsigned",
+    "size": tree.POINTER_SIZE,
+}
 
 
-def _element(ctx: Context, type: tree.Type) -> Description:
-    size = tree.type_size(type)
+def _element(ctx: Context, type: tree.Type) -> DebugType:
+    size = tree.type_size(type) or 0
     if type.category in _ENCODINGS:
         name = f"{type.category.name.lower()}(kind={type.kind})"
         return {"form": "number", "name": name, "encoding": _ENCODINGS[type.category], "size": size}
@@ -31,14 +35,21 @@ def _element(ctx: Context, type: tree.Type) -> Description:
         return {"form": "text", "size": size or type.kind}
     if type.derived is None:
         return _ADDRESS
-    derived, known = type.derived, ctx.b.module.attrs.setdefault("structures", {})
-    if derived.link_name not in known:
-        known[derived.link_name] = structure = {"name": derived.name, "size": derived.size}
-        structure["members"] = [[c.name, c.offset, _stored(ctx, c)] for c in derived.components]
+    derived, module = type.derived, ctx.b.module
+    if derived.link_name not in module.structures:
+        structure = Structure(name=derived.name, size=derived.size, members=[])
+        module.structures = {**module.structures, derived.link_name: structure}
+        structure["members"] = [_member(ctx, each, each.offset) for each in derived.components]
     return {"form": "structure", "key": derived.link_name}
 
 
-def _described(ctx: Context, type: tree.Type, rank: int, state: str = "allocated") -> Description:
+def _member(ctx: Context, variable: Variable, offset: int) -> Member:
+    return Member(name=variable.name, offset=offset, type=_stored(ctx, variable))
+
+
+def _described(
+    ctx: Context, type: tree.Type, rank: int, state: AllocationState = "allocated"
+) -> DebugType:
     """What a descriptor describes."""
     if rank:
         at = [descriptors.dimension_offset(position) for position in range(rank)]
@@ -49,19 +60,24 @@ def _described(ctx: Context, type: tree.Type, rank: int, state: str = "allocated
     return {"form": "pointer", "of": _element(ctx, type)}
 
 
-def _stored(ctx: Context, variable: Variable) -> Description:
+def _stored(ctx: Context, variable: Variable) -> DebugType:
     """An allocatable, a pointer, or anything of constant size."""
     if variable.type.category is Category.PROCEDURE:
         return _ADDRESS
     if variable.allocatable or variable.pointer:
-        state = "associated" if variable.pointer else "allocated"
+        state: AllocationState = "associated" if variable.pointer else "allocated"
         return _described(ctx, variable.type, variable.rank, state)
     element = _element(ctx, variable.type)
     if not variable.rank:
         return element
     dims = structures.static_entity(ctx, variable, NULL).dims
     bounds = [[constant_of(dim.lower), constant_of(dim.extent)] for dim in dims]
-    return {"form": "array", "of": element, "bounds": bounds, "size": tree.storage_size(variable)}
+    return {
+        "form": "array",
+        "of": element,
+        "bounds": bounds,
+        "size": tree.storage_size(variable) or 0,
+    }
 
 
 def _has_fixed_layout(variable: Variable, entity: Entity) -> bool:
@@ -70,7 +86,7 @@ def _has_fixed_layout(variable: Variable, entity: Entity) -> bool:
     return is_constant and tree.storage_size(variable) is not None
 
 
-def _place(ctx: Context, variable: Variable) -> tuple[Value, Description]:
+def _place(ctx: Context, variable: Variable) -> tuple[Value, DebugType]:
     """Where the debugger should look. What varies at run time gets a descriptor for its sake."""
     storage = ctx.storage(variable)
     if not isinstance(storage, Entity) or _has_fixed_layout(variable, storage):
@@ -97,7 +113,7 @@ def _describe(ctx: Context, variables: Iterable[Variable], dummies: Sequence[Var
     for variable in filter(_is_data, variables):
         address, type = _place(ctx, variable)
         argument = dummies.index(variable) + 1 if variable in dummies else None
-        ctx.b.op("fir.declare", [address], variable=variable.name, type=type, argument=argument)
+        ctx.b.op(fir.Declare, [address], variable=variable.name, type=type, argument=argument)
 
 
 def describe_scope(ctx: Context, scope: tree.Scope) -> None:
@@ -111,8 +127,8 @@ def describe_scope(ctx: Context, scope: tree.Scope) -> None:
     inherited = [v for v in dict.fromkeys(mentioned) if host is not None and v.scope is host]
     count = len(ctx.b.ops)
     _describe(ctx, [*scope.variables, *inherited], procedure.dummies)
-    if len(ctx.b.ops) > count:
-        ctx.b.ops[-1].attrs["on_entry"] = True
+    if len(ctx.b.ops) > count and isinstance(last := ctx.b.ops[-1], fir.Declare):
+        last.on_entry = True
 
 
 def describe_rebound(ctx: Context, former: Mapping[Variable, Storage | None]) -> None:
@@ -131,8 +147,8 @@ def describe_rebound(ctx: Context, former: Mapping[Variable, Storage | None]) ->
             _describe(ctx, [variable], ())
 
 
-def describe_static(ctx: Context, variable: Variable, holder: Op) -> None:
+def describe_static(ctx: Context, variable: Variable, holder: fir.Global) -> None:
     """A variable of a module, in the global that holds it."""
     if _is_data(variable):
         offset = variable.offset if variable.storage else 0
-        holder.attrs.setdefault("debug", []).append([variable.name, offset, _stored(ctx, variable)])
+        holder.debug = [*holder.debug, _member(ctx, variable, offset)]

@@ -13,6 +13,7 @@ from ftn.ir import types as ir
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.builder import ONE, ZERO, Builder
 from ftn.ir.core import NULL, Const, Value
+from ftn.ir.dialects import hlfir
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 from ftn.support.records import record
@@ -174,7 +175,7 @@ def element_at(b: Builder, array: Entity, indices: Sequence[Value]) -> Entity:
     operands = [array.address]
     for index, dim in zip(indices, array.dims, strict=True):
         operands += (index, ZERO, dim.stride)
-    return array.at(b.value("hlfir.designate", ir.PTR, *operands)) if indices else array
+    return array.at(b.value(hlfir.Designate, ir.PTR, *operands)) if indices else array
 
 
 def load(b: Builder, scalar: Lowered) -> Value:
@@ -190,4 +191,4 @@ def load(b: Builder, scalar: Lowered) -> Value:
 
 def store(b: Builder, value: Value, target: Entity) -> None:
     operands = to_memory(b, value, target.type), target.address
-    b.op("hlfir.assign", operands, alias=target.alias, volatile=target.volatile)
+    b.op(hlfir.Assign, operands, alias=target.alias, volatile=target.volatile)

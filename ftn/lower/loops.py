@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Region, Value
+from ftn.ir.dialects import fir
 from ftn.ir.types import I64
 from ftn.lower import checks
 from ftn.lower.context import Context
@@ -58,7 +59,7 @@ def counted(ctx: Context, range: tree.LoopRange, bounds: Bounds | None = None) -
             store(b, b.add(b.load(start.type, variable.address), step), variable)
         return
     body = Region([start.type])
-    final = b.op("fir.do_loop", (start, stop, step), (start.type,), (body,)).result
+    final = b.op(fir.DoLoop, (start, stop, step), (start.type,), (body,)).result
     with ctx.inside(body) as (index,), holding(ctx, range.variable, index):
         yield
         if "do" in ctx.options.checks:

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import field
-from typing import Any
 
-from ftn.ir.core import Address, Op
+from ftn.ir.core import Address
+from ftn.ir.dialects import fir
 from ftn.semantics import tree
 from ftn.support.diagnostics import CompileError
 from ftn.support.records import record
@@ -38,9 +38,9 @@ class Image:
             starts = range(offset + position, offset + position + size * count, size)
             self.addresses.update(dict.fromkeys(starts, address))
 
-    def pieces(self, size: int) -> list[Any]:
+    def pieces(self, size: int) -> list[fir.Piece]:
         """As the `init` of a fir.global."""
-        pieces: list[Any] = []
+        pieces: list[fir.Piece] = []
         start = 0
         for end in [*sorted(self.addresses), len(self.data)]:
             runs = re.split(rb"(\0{64,})", bytes(self.data[start:end]))
@@ -54,10 +54,10 @@ class Image:
 
 @record
 class Static:
-    op: Op
+    op: fir.Global
     image: Image = field(default_factory=Image)
     is_defined: bool = False
 
     @property
     def address(self) -> Address:
-        return Address(self.op.attrs["sym_name"])
+        return Address(self.op.sym_name)

@@ -10,14 +10,15 @@ the user must ask for it, and a file that itself calls C_F_POINTER is left alone
 """
 
 from ftn.ir.aliasing import TARGETS
-from ftn.ir.core import Op, find
+from ftn.ir.core import find
 from ftn.ir.dialects import fir
+from ftn.ir.dialects.func import Module
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 
-def separate_target_types(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    if "retypes_targets" in module.attrs:
+def separate_target_types(module: Module, options: Options, diagnostics: Diagnostics) -> None:
+    if module.retypes_targets:
         return
     for access in find(fir.Access, module.body.ops):
         if access.alias == TARGETS:

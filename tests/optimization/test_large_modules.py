@@ -87,11 +87,11 @@ def test_private_storage_of_a_simd_loop_stays_private_in_a_piece(pyflang):
     assert list(map(int, pyflang.run("./a.out").stdout.split())) == expected
 
 
-def test_only_a_tangle_of_branches_gets_less_optimization(pyflang):
-    def is_tangled(count):
+def test_only_many_crossing_branches_get_less_optimization(pyflang):
+    def gets_less(count):
         jumps = (f"{k} x = x + 1\nif (x < {k}) goto {k // 2 + 1}" for k in range(1, count))
         pyflang.write("a.f90", "\n".join(["subroutine s(x)", *jumps, "end", ""]))
-        return "tangled" in pyflang.succeed("-emit-ir=split-large-functions", "a.f90").stdout
+        return "cheap_gvn" in pyflang.succeed("-emit-ir=split-large-functions", "a.f90").stdout
 
-    assert is_tangled(500)
-    assert not is_tangled(20)
+    assert gets_less(500)
+    assert not gets_less(20)

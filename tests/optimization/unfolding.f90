@@ -1,4 +1,4 @@
-! Guessed bindings, wrong guesses, unfolded recursion, and pointers of different types.
+! Devirtualized calls that hit and miss, unfolded recursion, and pointers of different types.
 ! BUILD: -O3
 module unfolded
   implicit none

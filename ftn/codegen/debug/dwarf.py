@@ -6,7 +6,7 @@ from ftn import __version__
 from ftn.codegen.debug.types import DebugTypes
 from ftn.codegen.spelling import quoted
 from ftn.codegen.writer import Emitters, FunctionWriter, ModuleWriter
-from ftn.ir.core import Op, Region
+from ftn.ir.core import Region
 from ftn.ir.dialects import fir, func
 from ftn.support.source import Location
 
@@ -14,11 +14,11 @@ _MAIN_PROGRAM = "MAIN__"
 
 
 class CompileUnit:
-    def __init__(self, module: ModuleWriter, source: Op) -> None:
+    def __init__(self, module: ModuleWriter, source: func.Module) -> None:
         self.module = module
-        self.types = DebugTypes(module, source.attrs.get("structures", {}))
+        self.types = DebugTypes(module, source.structures)
         self.node = module.distinct_node("")
-        self._path = source.attrs.get("source", "")
+        self._path = source.source
         self._globals: list[str] = []
 
     def _mapped(self, path: str) -> str:
@@ -37,7 +37,8 @@ class CompileUnit:
     def describe_global(self, op: fir.Global) -> str:
         """What to append to its definition."""
         text = ""
-        for name, offset, type in op.attrs.get("debug", ()):
+        for member in op.debug:
+            name, offset, type = member["name"], member["offset"], member["type"]
             variable = self.module.distinct_node(
                 f"distinct !DIGlobalVariable(name: {quoted(name)}, scope: {self.node}, "
                 f"{self.position(op.loc)}, type: {self.types.node(type)}, isDefinition: true)"
@@ -134,7 +135,7 @@ class DebugWriter(FunctionWriter):
             f"distinct !DILocalVariable(name: {quoted(name)}, {argument}scope: {self.scope}, "
             f"{position}, type: {self.unit.types.node(declare.type)})"
         )
-        address, path = self.names[declare.operands[0]], ""
+        address, path = self.names[declare.address], ""
         if not address.startswith("%slot"):
             holder, path = self.stack_slot(8, 8), "DW_OP_deref"
             self.lines.append(f"store ptr {address}, ptr {holder}")

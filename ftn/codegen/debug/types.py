@@ -1,11 +1,10 @@
 """DWARF types, from the descriptions that lowering attaches to variables."""
 
-from typing import Any
+from collections.abc import Mapping
 
 from ftn.codegen.spelling import quoted
 from ftn.codegen.writer import ModuleWriter
-
-Description = dict[str, Any]
+from ftn.ir.debug_types import DebugType, Structure
 
 
 def _field(offset: int, then: str = ", DW_OP_deref") -> str:
@@ -14,42 +13,42 @@ def _field(offset: int, then: str = ", DW_OP_deref") -> str:
 
 
 class DebugTypes:
-    def __init__(self, module: ModuleWriter, structures: dict[str, Description]) -> None:
+    def __init__(self, module: ModuleWriter, structures: Mapping[str, Structure]) -> None:
         self._module = module
         self._structures = structures
         self._nodes: dict[str, str] = {}
 
-    def node(self, type: Description) -> str:
-        if type["form"] == "structure":
-            return self._structure(type["key"])
-        return self._module.node(self._text(type))
-
-    def _text(self, type: Description) -> str:
+    def node(self, type: DebugType) -> str:
         match type["form"]:
+            case "structure":
+                return self._structure(type["key"])
             case "number":
                 name, encoding = quoted(type["name"]), f"DW_ATE_{type['encoding']}"
-                return f"!DIBasicType(name: {name}, size: {8 * type['size']}, encoding: {encoding})"
+                text = f"!DIBasicType(name: {name}, size: {8 * type['size']}, encoding: {encoding})"
             case "text":
-                return f'!DIStringType(name: "character", size: {8 * type["size"]})'
+                text = f'!DIStringType(name: "character", size: {8 * type["size"]})'
             case "described text":
                 length = f"stringLengthExpression: {_field(type['size_at'], then='')}"
-                return f'!DIStringType(name: "", {length}, stringLocationExpression: {_field(0)})'
+                text = f'!DIStringType(name: "", {length}, stringLocationExpression: {_field(0)})'
             case "pointer":
                 target = self.node(type["of"])
-                return f"!DIDerivedType(tag: DW_TAG_pointer_type, baseType: {target}, size: 64)"
+                text = f"!DIDerivedType(tag: DW_TAG_pointer_type, baseType: {target}, size: 64)"
             case "array":
                 ranges = [f"lowerBound: {lower}, count: {count}" for lower, count in type["bounds"]]
-                return self._array(type, ranges, f"size: {8 * type['size']}")
-        ranges = [
-            f"lowerBound: {_field(at)}, count: {_field(at + 8)}, stride: {_field(at + 16)}"
-            for at in type["dimensions_at"]
-        ]
-        return self._array(type, ranges, f"dataLocation: {_field(0)}, {type['state']}: {_field(0)}")
+                text = self._array(type["of"], ranges, f"size: {8 * type['size']}")
+            case "described array":
+                ranges = [
+                    f"lowerBound: {_field(at)}, count: {_field(at + 8)}, stride: {_field(at + 16)}"
+                    for at in type["dimensions_at"]
+                ]
+                location = f"dataLocation: {_field(0)}, {type['state']}: {_field(0)}"
+                text = self._array(type["of"], ranges, location)
+        return self._module.node(text)
 
-    def _array(self, type: Description, ranges: list[str], more: str) -> str:
+    def _array(self, element: DebugType, ranges: list[str], more: str) -> str:
         elements = ", ".join(self._module.node(f"!DISubrange({text})") for text in ranges)
         return (
-            f"!DICompositeType(tag: DW_TAG_array_type, baseType: {self.node(type['of'])}, "
+            f"!DICompositeType(tag: DW_TAG_array_type, baseType: {self.node(element)}, "
             f"elements: !{{{elements}}}, {more})"
         )
 
@@ -60,10 +59,10 @@ class DebugTypes:
             self._nodes[key] = node = module.distinct_node("")
             members = ", ".join(
                 module.node(
-                    f"!DIDerivedType(tag: DW_TAG_member, name: {quoted(name)}, "
-                    f"baseType: {self.node(type)}, offset: {8 * offset})"
+                    f"!DIDerivedType(tag: DW_TAG_member, name: {quoted(member['name'])}, "
+                    f"baseType: {self.node(member['type'])}, offset: {8 * member['offset']})"
                 )
-                for name, offset, type in structure["members"]
+                for member in structure["members"]
             )
             module.metadata[int(node[1:])] += (
                 f"distinct !DICompositeType(tag: DW_TAG_structure_type, elements: !{{{members}}}, "

@@ -9,7 +9,7 @@ from ftn.codegen.gpu import GPU_SECTION
 from ftn.codegen.gpu.backend import AddressSpace, Backend
 from ftn.codegen.module import write_module
 from ftn.codegen.writer import ModuleWriter
-from ftn.ir.core import Address, Op, walk
+from ftn.ir.core import Address, walk
 from ftn.ir.dialects import fir, func
 from ftn.support.options import Options
 from ftn.support.source import Location, SourceFile
@@ -71,7 +71,7 @@ def _declare_in_space(writer: ModuleWriter, variable: fir.Global, space: Address
 
 
 def take_unit(
-    module: Op, options: Options, architectures: list[int], backend: Backend
+    module: func.Module, options: Options, architectures: list[int], backend: Backend
 ) -> Unit | None:
     """Removes the device's code from a module."""
     device = next((op for op in module.body.ops if isinstance(op, func.Module)), None)
@@ -103,7 +103,7 @@ def take_unit(
     return Unit(architectures, bitcode, names, words, uses, most_parameters)
 
 
-def embed(module: Op, unit: Unit) -> None:
+def embed(module: func.Module, unit: Unit) -> None:
     """The module's constructor refers to this, so that no linker discards it."""
     record = unit.record()
     code = fir.Global(module.loc, [], sym_name="gpu.code", linkage="internal", constant=True)

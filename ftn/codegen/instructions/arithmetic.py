@@ -6,24 +6,32 @@ from ftn.ir.core import Op
 from ftn.ir.dialects import arith, fir
 from ftn.ir.types import I1, PTR, Type
 
-_OVERFLOWING = {"arith.addi": "add", "arith.subi": "sub", "arith.muli": "mul"}
-_EXACT = {
-    "arith.andi": "and",
-    "arith.ori": "or",
-    "arith.xori": "xor",
-    "arith.shli": "shl",
-    "arith.shrsi": "ashr",
-    "arith.shrui": "lshr",
-    "arith.divsi": "sdiv",
-    "arith.remsi": "srem",
-    "arith.divui": "udiv",
-    "arith.remui": "urem",
+# LLVM's instruction or intrinsic for each operation.
+_NAMES: dict[type[Op], str] = {
+    arith.AddI: "add",
+    arith.SubI: "sub",
+    arith.MulI: "mul",
+    arith.AndI: "and",
+    arith.OrI: "or",
+    arith.XorI: "xor",
+    arith.ShLI: "shl",
+    arith.ShRSI: "ashr",
+    arith.ShRUI: "lshr",
+    arith.DivSI: "sdiv",
+    arith.RemSI: "srem",
+    arith.DivUI: "udiv",
+    arith.RemUI: "urem",
+    arith.AddF: "fadd",
+    arith.SubF: "fsub",
+    arith.MulF: "fmul",
+    arith.DivF: "fdiv",
+    arith.RemF: "frem",
+    arith.MaxSI: "smax",
+    arith.MinSI: "smin",
 }
-_REAL = {f"arith.{name}f": f"f{name}" for name in ("add", "sub", "mul", "div", "rem")}
-_EXTREMES = {"arith.maxsi": "smax", "arith.minsi": "smin"}
 
 
-def _binary(w: FunctionWriter, op: Op, instruction: str) -> None:
+def _binary(w: FunctionWriter, op: arith.Binary, instruction: str) -> None:
     left, right = op.operands
     names = w.names
     text = f"{instruction}{TYPES[left.type]} {names[left]}, {names[right]}"
@@ -32,15 +40,15 @@ def _binary(w: FunctionWriter, op: Op, instruction: str) -> None:
 
 def emit_overflowing(w: FunctionWriter, op: arith.IntegerBinary) -> None:
     wraps = op.wraps or w.module.options.wrapping_integers
-    _binary(w, op, _OVERFLOWING[op.name] + (" " if wraps else " nsw "))
+    _binary(w, op, _NAMES[op.__class__] + (" " if wraps else " nsw "))
 
 
-def emit_exact(w: FunctionWriter, op: Op) -> None:
-    _binary(w, op, _EXACT[op.name] + " ")
+def emit_exact(w: FunctionWriter, op: arith.Binary) -> None:
+    _binary(w, op, _NAMES[op.__class__] + " ")
 
 
 def emit_real(w: FunctionWriter, op: arith.RealBinary) -> None:
-    _binary(w, op, f"{_REAL[op.name]} {w.float_flags(op)}")
+    _binary(w, op, f"{_NAMES[op.__class__]} {w.float_flags(op)}")
 
 
 def emit_compare_integers(w: FunctionWriter, op: arith.CmpI) -> None:
@@ -51,14 +59,14 @@ def emit_compare_reals(w: FunctionWriter, op: arith.CmpF) -> None:
     _binary(w, op, f"fcmp {w.float_flags(op)}{op.predicate} ")
 
 
-def emit_extreme(w: FunctionWriter, op: Op) -> None:
+def emit_extreme(w: FunctionWriter, op: arith.Binary) -> None:
     type = TYPES[op.result.type]
-    callee = w.module.declare(f"llvm.{_EXTREMES[op.name]}.{type}", type, f"{type}, {type}")
+    callee = w.module.declare(f"llvm.{_NAMES[op.__class__]}.{type}", type, f"{type}, {type}")
     w.names[op.result] = w.define(f"call {type} {callee}({', '.join(map(w.typed, op.operands))})")
 
 
 def emit_negate(w: FunctionWriter, op: arith.NegF) -> None:
-    w.names[op.result] = w.define(f"fneg {w.float_flags(op)}{w.typed(op.operands[0])}")
+    w.names[op.result] = w.define(f"fneg {w.float_flags(op)}{w.typed(op.value)}")
 
 
 def emit_select(w: FunctionWriter, op: arith.Select) -> None:
@@ -88,7 +96,7 @@ def conversion(source: Type, result: Type, unsigned: bool) -> str:
 
 
 def emit_convert(w: FunctionWriter, op: fir.Convert) -> None:
-    source, result = op.operands[0], op.results[0]
+    source, result = op.value, op.results[0]
     name = w.names[source]
     if source.type is not result.type:
         how = conversion(source.type, result.type, source.type is I1 or op.unsigned)
@@ -99,16 +107,16 @@ def emit_convert(w: FunctionWriter, op: fir.Convert) -> None:
     w.names[result] = name
 
 
-def emit_bitcast(w: FunctionWriter, op: Op) -> None:
-    source, result = op.operands[0], op.result
+def emit_bitcast(w: FunctionWriter, op: arith.Bitcast) -> None:
+    source, result = op.value, op.result
     how = conversion(source.type, result.type, True)
     how = how if PTR in (source.type, result.type) else "bitcast"
     w.names[result] = w.define(f"{how} {w.typed(source)} to {TYPES[result.type]}")
 
 
-def emit_aggregate(w: FunctionWriter, op: Op) -> None:
-    w.parts[op.result] = [w.names[member] for member in op.operands]
+def emit_aggregate(w: FunctionWriter, op: fir.Aggregate) -> None:
+    w.parts[op.result] = [w.names[member] for member in op.members]
 
 
 def emit_extract(w: FunctionWriter, op: fir.ExtractValue) -> None:
-    w.names[op.result] = w.member(op.operands[0], op.index)
+    w.names[op.result] = w.member(op.aggregate, op.index)

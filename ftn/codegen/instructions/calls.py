@@ -10,8 +10,8 @@ from ftn.codegen.instructions.memory import (
 from ftn.codegen.instructions.vector_math import SCALAR_FUNCTIONS, variants_attribute
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter
-from ftn.ir.core import Address, Op, Value
-from ftn.ir.dialects import fir
+from ftn.ir.core import Address, Value
+from ftn.ir.dialects import fir, func
 from ftn.ir.types import F32X2, PTR
 from ftn.targets.architecture import Way
 
@@ -55,7 +55,7 @@ def _call_attributes(w: FunctionWriter, op: fir.Call, name: str) -> str:
         return " nobuiltin"
     if op.reads:
         return " memory(argmem: read) willreturn nosync"
-    is_maths = name in SCALAR_FUNCTIONS and all(v.type.is_float for v in op.operands[1:])
+    is_maths = name in SCALAR_FUNCTIONS and all(v.type.is_float for v in op.arguments)
     text = " memory(none) willreturn nosync" if is_maths or op.pure else ""
     return text + variants_attribute(w.module, name) if is_maths else text
 
@@ -133,5 +133,5 @@ def return_from(w: FunctionWriter, value: Value | None) -> None:
         w.terminate(f"ret {TYPES[F32X2 if way is Way.VECTOR else type]} {name}")
 
 
-def emit_return(w: FunctionWriter, op: Op) -> None:
-    return_from(w, op.operands[0] if op.operands else None)
+def emit_return(w: FunctionWriter, op: func.Return) -> None:
+    return_from(w, op.values[0] if op.values else None)

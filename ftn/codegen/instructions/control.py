@@ -32,10 +32,10 @@ def emit_branch(w: FunctionWriter, op: cf.Branch) -> None:
 
 def emit_switch(w: FunctionWriter, op: cf.Switch) -> None:
     default, *targets = _targets(op)
-    type = TYPES[op.operands[0].type]
+    type = TYPES[op.selector.type]
     pairs = zip(op.cases, targets, strict=True)
     cases = " ".join(f"{type} {case}, {target}" for case, target in pairs)
-    w.terminate(f"switch {w.typed(op.operands[0])}, {default} [{cases}]")
+    w.terminate(f"switch {w.typed(op.selector)}, {default} [{cases}]")
 
 
 def emit_unreachable(w: FunctionWriter, op: Op) -> None:
@@ -46,10 +46,10 @@ def emit_result(w: FunctionWriter, op: Op) -> None:
     """The fir.if around it takes the operands."""
 
 
-def emit_if(w: FunctionWriter, op: Op) -> None:
+def emit_if(w: FunctionWriter, op: fir.If) -> None:
     after = w.fresh("endif")
     blocks = [w.fresh("then") if region.ops else after for region in op.regions]
-    w.terminate(f"br i1 {w.names[op.operands[0]]}, label %{blocks[0]}, label %{blocks[1]}")
+    w.terminate(f"br i1 {w.names[op.condition]}, label %{blocks[0]}, label %{blocks[1]}")
     incoming: list[list[str]] = []
     for block, region in zip(blocks, op.regions, strict=True):
         if region.ops:
@@ -103,7 +103,7 @@ def _steps_after_first(w: FunctionWriter, type: str, start: str, stop: str, step
 def emit_loop(w: FunctionWriter, op: fir.DoLoop) -> None:
     """A test for no iterations, then a loop that tests at its end."""
     start, stop, step = (w.names[operand] for operand in op.operands)
-    type, known_step = TYPES[op.operands[0].type], constant_of(op.operands[2])
+    type, known_step = TYPES[op.start.type], constant_of(op.step)
     if known_step is None:
         upward = w.define(f"icmp sgt {type} {step}, 0")
         up, down = (w.define(f"icmp {test} {type} {start}, {stop}") for test in ("sle", "sge"))

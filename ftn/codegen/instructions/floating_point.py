@@ -3,7 +3,7 @@
 from ftn.codegen.instructions.arithmetic import conversion
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, ModuleWriter
-from ftn.ir.dialects import arith
+from ftn.ir.dialects import arith, fir
 from ftn.ir.types import F32, F64, I32, I64, Type
 
 # What the names of guards start with. `spurious_flags` removes them once LLVM has optimized.
@@ -32,7 +32,7 @@ def _declare_guard(module: ModuleWriter, name: str, type: Type) -> None:
 
 
 def emit_guard(w: FunctionWriter, op: arith.Guard) -> None:
-    value = op.operands[0]
+    value = op.value
     name = f"{GUARD}{op.idle}.{value.type}"
     if name not in w.module.declarations:
         _declare_guard(w.module, name, value.type)
@@ -66,8 +66,8 @@ def emit_constrained(w: FunctionWriter, op: arith.Constrained) -> None:
     if op.predicate is not None:
         name = "fcmps" if op.signaling else "fcmp"
         result = _compare(w, name, op.predicate, *operands)
-    elif operation == "fir.convert":
-        name = conversion(op.operands[0].type, type, op.unsigned)
+    elif operation == fir.Convert:
+        name = conversion(op.values[0].type, type, op.unsigned)
         result = w.define(f"freeze {TYPES[type]} {_call(w, name, TYPES[type], operands)}")
     elif operation in _EXTREMES:
         result = _extreme(w, _EXTREMES[operation], *operands)

@@ -26,11 +26,11 @@ def emit_alloca(w: FunctionWriter, op: fir.Alloca) -> None:
     w.names[op.results[0]] = w.stack_slot(op.size, align)
 
 
-def _off_stack(w: FunctionWriter, op: Op) -> str:
+def _off_stack(w: FunctionWriter, op: fir.AllocMem) -> str:
     name = "pyf_push_scratch" if w.module.target.is_host else "pyf_allocate"
     allocate = w.module.declare(name, "noalias ptr", "i64, ptr", ALLOCATOR_ATTRIBUTES)
     where = text_constant(w.module, str(op.loc))
-    return w.define(f"call nonnull align 16 ptr {allocate}({w.typed(op.operands[0])}, ptr {where})")
+    return w.define(f"call nonnull align 16 ptr {allocate}({w.typed(op.size)}, ptr {where})")
 
 
 def release_call(w: FunctionWriter, address: str, on_host: str = "pyf_release") -> str:
@@ -42,9 +42,9 @@ def release_call(w: FunctionWriter, address: str, on_host: str = "pyf_release") 
     return f"call void {callee}(ptr {address})"
 
 
-def emit_allocmem(w: FunctionWriter, op: Op) -> None:
+def emit_allocmem(w: FunctionWriter, op: fir.AllocMem) -> None:
     """Records in `stack_buffers` the buffer that the storage may be: None if it never is."""
-    size = constant_of(op.operands[0])
+    size = constant_of(op.size)
     needed = _SMALL_BUFFER_BYTES if size is None else size
     if not 0 <= needed <= min(w.stack_left, w.module.target.largest_stack_temporary):
         w.stack_buffers[op.result] = None
@@ -54,7 +54,7 @@ def emit_allocmem(w: FunctionWriter, op: Op) -> None:
     w.names[op.result] = w.stack_buffers[op.result] = buffer = w.stack_slot(needed or 1, 16)
     if size is None:
         before, large, after = w.ensure_block(), w.fresh("large"), w.fresh("allocated")
-        fits = w.define(f"icmp ule {w.typed(op.operands[0])}, {needed}")
+        fits = w.define(f"icmp ule {w.typed(op.size)}, {needed}")
         w.terminate(f"br i1 {fits}, label %{after}, label %{large}")
         w.start(large)
         heap = _off_stack(w, op)
@@ -62,8 +62,8 @@ def emit_allocmem(w: FunctionWriter, op: Op) -> None:
         w.names[op.result] = w.define(f"phi ptr [{buffer}, %{before}], [{heap}, %{large}]")
 
 
-def emit_freemem(w: FunctionWriter, op: Op) -> None:
-    address, buffer = w.names[op.operands[0]], w.stack_buffers[op.operands[0]]
+def emit_freemem(w: FunctionWriter, op: fir.FreeMem) -> None:
+    address, buffer = w.names[op.storage], w.stack_buffers[op.storage]
     if address == buffer:
         return
     release = release_call(w, address, "pyf_pop_scratch")
@@ -119,7 +119,7 @@ def store_complex(w: FunctionWriter, value: Value, at: str, how: str = "", tail:
 
 
 def emit_load(w: FunctionWriter, op: fir.Load) -> None:
-    address, result = op.operands[0], op.results[0]
+    address, result = op.address, op.results[0]
     type = result.type
     if type.members:
         how, tail = _access(w, op, type.members[0], address)

@@ -7,12 +7,12 @@ from ftn.codegen import host
 from ftn.driver import toolchain
 from ftn.driver.compiling.workers import Workers, cores
 from ftn.driver.invocation import DriverError
-from ftn.ir.core import Op
+from ftn.ir.dialects.func import Module
 from ftn.support.files import scratch_directory, write_atomically
 from ftn.support.options import Options
 
 
-def _compile_unclaimed(parts: dict[str, Op], options: Options) -> int:
+def _compile_unclaimed(parts: dict[str, Module], options: Options) -> int:
     """Every worker goes through all the parts, and takes those whose files it is first to make."""
     for path, part in parts.items():
         try:
@@ -23,7 +23,7 @@ def _compile_unclaimed(parts: dict[str, Op], options: Options) -> int:
     return 0
 
 
-def object_code(module: Op, options: Options) -> bytes | None:
+def object_code(module: Module, options: Options) -> bytes | None:
     """None once a worker has reported a failure."""
     modules = host.parts(module, options)
     linker = toolchain.find_program("ld")

@@ -14,12 +14,12 @@ from ftn.codegen.nvptx.target import DEFAULT_ARCHITECTURE
 from ftn.driver import report
 from ftn.driver.compiling import dependencies
 from ftn.driver.invocation import DriverError, Goal, Input, Invocation
+from ftn.ir.dialects.func import Module
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.files import write_atomically, write_if_changed
 from ftn.support.per_compilation import State
 
 if TYPE_CHECKING:
-    from ftn.ir.core import Op
     from ftn.parser.tree import Program
     from ftn.semantics.tree import Unit
 
@@ -116,11 +116,11 @@ class Compilation:
             rule = dependencies.rule(self.source, invocation, written, self.options.files_read)
             write_output(dependencies.rule_file(self.source, invocation), rule)
 
-    def lower(self, unit: Unit) -> Op | None:
+    def lower(self, unit: Unit) -> Module | None:
         """Lowering and the passes."""
         return self._attempt(lambda: self._lower(unit))
 
-    def _lower(self, unit: Unit) -> Op:
+    def _lower(self, unit: Unit) -> Module:
         from ftn.lower.program import lower
         from ftn.passes import pipeline
 
@@ -133,14 +133,14 @@ class Compilation:
             pipeline.run(module, options, diagnostics, last)
         return module
 
-    def generate(self, module: Op, output: str) -> bool:
+    def generate(self, module: Module, output: str) -> bool:
         """The only stage that uses LLVM."""
         content = self._attempt(lambda: self._generate(module))
         if content is not None:
             write_output(output, content)
         return content is not None
 
-    def _generate(self, module: Op) -> bytes | None:
+    def _generate(self, module: Module) -> bytes | None:
         options, goal = self.options, self.invocation.goal
         if goal is Goal.IR:
             from ftn.ir.printer import print_op

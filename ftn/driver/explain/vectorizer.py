@@ -10,7 +10,7 @@ from llvmlite import binding
 
 from ftn.codegen import host, loop_marks
 from ftn.driver.explain.facts import LoopRow, ProcedureRows
-from ftn.ir.core import Op, clone, find
+from ftn.ir.core import clone, find
 from ftn.ir.dialects import fir, par
 from ftn.ir.dialects.func import Module
 from ftn.lower.program import lower
@@ -96,7 +96,7 @@ def _divided_lines(module: Module, options: Options) -> set[_Line]:
     return {_line(op.loc) for op in loops if op.levels}
 
 
-def _compile(module: Op, options: Options) -> dict[_Line, list[_Loop]]:
+def _compile(module: Module, options: Options) -> dict[_Line, list[_Loop]]:
     by_line: dict[_Line, list[_Loop]] = {}
     numbered: dict[int, _Loop] = {}
     for op in find(fir.DoLoop, module.body.ops):
@@ -116,7 +116,7 @@ def _compile(module: Op, options: Options) -> dict[_Line, list[_Loop]]:
     return by_line
 
 
-def _remarks(module: Op, options: Options) -> str:
+def _remarks(module: Module, options: Options) -> str:
     """LLVM writes them to standard error, and nowhere else."""
     for switch in _SWITCHES:
         binding.set_option("pyflang", switch)

@@ -114,7 +114,17 @@ DEFERRED = {
         "ftn.lower.offload.loops",
         "ftn.lower.offload.results",
     ),
-    "debugging information": ("ftn.lower.debug_info", "ftn.codegen.debug.dwarf"),
+    "debugging information": (
+        "ftn.ir.debug_types",
+        "ftn.lower.debug_info",
+        "ftn.codegen.debug.dwarf",
+    ),
+    "outlining": ("ftn.passes.threads.outlining",),
+    "analysis of loop nests": (
+        "ftn.passes.analysis.dependence",
+        "ftn.passes.analysis.invariance",
+        "ftn.passes.analysis.privatization",
+    ),
     "folding of complex, decimal and precise values": ("cmath", "decimal", "mpmath"),
     # Together these take longer than compiling a page of Fortran.
     "what dataclasses, pathlib and llvmlite import": (

@@ -1,15 +1,19 @@
 """Memory, calls and structured control flow."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from ftn.ir import debug_types
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Address, Op, Operand, Operands, Value
 from ftn.ir.dialects.arith import Pure, Rounding
-from ftn.ir.dialects.func import NO_ENTRIES, DebugType, Passing, Symbol
+from ftn.ir.dialects.func import NO_ENTRIES, Passing, Symbol
 from ftn.ir.types import I1, I8, I64, PTR, Type
 
 Ordering = Literal["monotonic", "acquire", "release", "acq_rel", "seq_cst"]
+RmwOperator = Literal["xchg", "add", "sub", "and", "or", "xor", "max", "min", "fadd", "fsub"]
 
 # Part of a global's first value: bytes, a count of zero bytes, an address, or one and an offset.
 Piece = bytes | int | Address | Sequence[Address | int]
@@ -25,7 +29,7 @@ class Global(Symbol):
     section: str | None = None
     device: str | None = None  # the clause that gives it a copy on the device
     space: Literal["constant", "shared"] | None = None  # on a GPU
-    debug: Sequence[Sequence[str | int | DebugType]] = ()  # each variable's name, offset and type
+    debug: Sequence[debug_types.Member] = ()  # the variables that it holds
 
 
 class Call(Passing, Rounding):
@@ -138,7 +142,7 @@ class AtomicRmw(Op):
     result_count = 1
     address = Operand(0, PTR)
     value = Operand(1)
-    operator: str  # LLVM's name for it
+    operator: RmwOperator
     alias: AliasClass | None = None
     ordering: Ordering = "monotonic"
 
@@ -180,7 +184,7 @@ class Declare(Op):
     name = "fir.declare"
     address = Operand(0)
     variable: str
-    type: DebugType
+    type: debug_types.DebugType
     argument: int | None = None  # a dummy's position, from 1
     on_entry: bool = False  # the prologue ends here
 

@@ -1,16 +1,16 @@
 """Modules and functions."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal
 
+from ftn.ir import debug_types
 from ftn.ir.core import Op, Operands, find
 from ftn.ir.types import Type
 
 Linkage = Literal["public", "internal", "weak", "linkonce", "common", "external"]
-
-# A type as a debugger sees it; `ftn.lower.debug_info` lists the forms.
-DebugType = dict[str, Any]
 
 NO_ENTRIES: Mapping[Any, Any] = MappingProxyType({})
 
@@ -36,7 +36,7 @@ class Module(Symbol):
     source: str = ""
     requires: int = 0  # the flags of OpenMP's `requires`
     requirements: Sequence[str] = ()  # their names
-    structures: Mapping[str, DebugType] = NO_ENTRIES  # the derived types, by link name
+    structures: Mapping[str, debug_types.Structure] = NO_ENTRIES  # derived types, by link name
 
     # These say which passes have anything to do.
     directives: bool = False
@@ -70,9 +70,9 @@ class Function(Symbol, Passing):
     own_storage: Sequence[int] = ()
 
     # These adjust LLVM's effort.
-    tangled: bool = False  # many branches cross, so it looks less far for repeated loads
+    cheap_gvn: bool = False  # GVN does without memory dependence analysis
     unoptimized: bool = False
-    fixed_tests: bool = False  # it unswitches larger loops
+    unswitch_more: bool = False  # larger loops are unswitched
 
     def fault(self) -> str | None:
         wanted = [self.result_type] if self.result_type else []
@@ -87,5 +87,5 @@ class Return(Op):
     values = Operands()
 
 
-def functions_of(module: Op) -> list[Function]:
+def functions_of(module: Module) -> list[Function]:
     return [op for op in module.body.ops if isinstance(op, Function)]

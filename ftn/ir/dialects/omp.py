@@ -20,7 +20,7 @@ class Private(par.PrivateRecipe):
 class Forking(par.Privatizing):
     count = Operand(0, I32)  # as on `par.fork`
     thread_limit = Operand(1, I32)
-    proc_bind: str | None = None
+    proc_bind: par.ProcBind | None = None
 
 
 class Worksharing(par.Privatizing):

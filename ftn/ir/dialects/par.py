@@ -10,6 +10,7 @@ from ftn.ir.types import I32, I64, PTR, Type
 
 Level = Literal["team", "thread", "lane"]
 MemoryOrder = Literal["relaxed", "acquire", "release", "acq_rel", "seq_cst"]
+ProcBind = Literal["primary", "master", "close", "spread"]
 Operator = Literal["add", "mul", "max", "min", "iand", "ior", "xor", "eqv", "neqv", "land", "lor"]
 
 
@@ -127,7 +128,7 @@ class Fork(Op):
     count = Operand(0, I32)  # 0 leaves the choice open
     thread_limit = Operand(1, I32)  # for each team
     level: Level
-    proc_bind: str | None = None
+    proc_bind: ProcBind | None = None
     optional: bool = False  # nothing in the region can tell a group of one from no group
     openacc: bool = False  # it stands for a worker or vector loop
     workers: bool = False  # on a GPU, each member is a warp, whose lanes the forks inside get

@@ -3,12 +3,18 @@
 from collections.abc import Iterator
 
 from ftn.ir.aliasing import AliasClass
-from ftn.ir.core import Region, Value
+from ftn.ir.core import Op, Region, Value
+from ftn.ir.dialects import acc, device, omp
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered, from_memory, memory_type, store, to_memory
 from ftn.lower.objects import descriptors
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Atomic
+
+_OPERATIONS: dict[str, tuple[type[Op], ...]] = {
+    "omp": (omp.AtomicRead, omp.AtomicWrite, omp.AtomicUpdate, omp.Yield),
+    "acc": (acc.AtomicRead, acc.AtomicWrite, acc.AtomicUpdate, acc.Yield),
+}
 
 _Known = dict[tree.Expr, Lowered]
 
@@ -28,9 +34,9 @@ def _invariant_parts(expr: tree.Expr, reads: list[tree.Expr]) -> Iterator[tree.E
 
 def lower_atomic(node: Atomic, ctx: Context) -> None:
     b, type = ctx.b, node.target.type
-    b.module.attrs["directives"] = True
+    b.module.directives = True
     address, stored = ctx.entity(node.target).address, memory_type(type)
-    name, order = f"{node.language}.atomic", node.order
+    (read, write, update, end), order = _OPERATIONS[node.language], node.order
     known: _Known = {
         part: ctx.scalar(part)
         for expr in (node.condition, node.value)
@@ -39,24 +45,22 @@ def lower_atomic(node: Atomic, ctx: Context) -> None:
     }
 
     if node.value is None:
-        old = new = b.value(f"{name}.read", stored, address, memory_order=order)
+        old = new = b.value(read, stored, address, memory_order=order)
     elif not node.reads:
         with ctx.evaluated(known):
             value = to_memory(b, ctx.scalar(node.value), type)
-        b.op(f"{name}.write", (value, address), memory_order=order)
+        b.op(write, (value, address), memory_order=order)
         return
     else:
         body = Region([stored])
         alias = _hint(node, ctx) if ctx.around.in_gpu_kernel else None
-        op = b.op(
-            f"{name}.update", [address], [stored] * 2, [body], memory_order=order, alias=alias
-        )
+        op = b.op(update, [address], [stored] * 2, [body], memory_order=order, alias=alias)
         old, new = op.results
         with b.inside(body) as (held,), ctx.evaluated(known | _reading(node, ctx, held)):
             value = to_memory(b, ctx.evaluate(node.value), type)
             if node.condition is not None:
                 value = b.select(ctx.evaluate(node.condition), value, held)
-            b.op(f"{node.language}.yield", [value])
+            b.op(end, [value])
     _capture(node, ctx, known, old, new)
 
 
@@ -72,7 +76,7 @@ def _hint(node: Atomic, ctx: Context) -> AliasClass | None:
     for dim in whole.dims:  # old codes declare an array of any size as `a(1)`
         size = b.select(b.compare(">", b.min(b.sub(dim.extent, 1), dim.stride), 0), size, 0)
     if whole.alias is not None:
-        b.op("device.hint", [whole.address, size], alias=whole.alias)
+        b.op(device.Hint, [whole.address, size], alias=whole.alias)
     return whole.alias
 
 

@@ -5,6 +5,7 @@ from functools import reduce
 
 from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import Value, constant_of
+from ftn.ir.dialects import omp, par
 from ftn.ir.types import I32, I64
 from ftn.lower import loops as counted_loops
 from ftn.lower.context import Context
@@ -116,7 +117,7 @@ def _on_one_thread(node: Directive, ctx: Context) -> None:
     )
     with counted_loops.private_indices(ctx, nest.ranges), ExitStack() as stack:
         if processor.entries:
-            stack.enter_context(processor.privatize("par.scope"))
+            stack.enter_context(processor.privatize(par.Scope))
         indices = [stack.enter_context(ctx.b.loop(*triple)) for triple in bounds]
         with ctx.temporaries():
             loops.lower_iteration(ctx, nest, indices)
@@ -126,6 +127,6 @@ def _on_all_cores(node: Directive, ctx: Context) -> None:
     space = loops.space_of(ctx, node)
     processor = DataSharingProcessor(ctx, node.sharing.values())
     with processor.privatize(
-        "omp.parallel", [as_value(0, I32)] * 2, levels=["thread"], snapshot=True
+        omp.Parallel, [as_value(0, I32)] * 2, levels=["thread"], snapshot=True
     ):
         loops.lower_nest(ctx, space, processor, levels=["thread"])

@@ -7,7 +7,8 @@ from typing import Any
 
 from ftn.ir.aliasing import POINTERS, TARGETS, AliasClass, temporary_class
 from ftn.ir.builder import ONE
-from ftn.ir.core import NULL, Op, Region, Value
+from ftn.ir.core import NULL, Kind, Region, Value
+from ftn.ir.dialects import hlfir
 from ftn.ir.types import PTR, Type
 from ftn.lower.context import Context
 from ftn.lower.directives.environment import remembering
@@ -52,21 +53,21 @@ class DataSharingProcessor:
     @contextmanager
     def privatize(
         self,
-        name: str,
+        kind: type[Kind],
         operands: Sequence[Value] = (),
         arg_types: Sequence[Type] = (),
         /,
         **attrs: Any,
-    ) -> Iterator[Op]:
+    ) -> Iterator[Kind]:
         """Step 2: make an operation that has the copies' recipes, and lower into its region."""
         ctx, b = self._ctx, self._ctx.b
-        b.module.attrs["directives"] = True
+        b.module.directives = True
         self.copies = [_prepare(ctx, entry) for entry in self.entries]
         operands = list(operands)
         privates = [self._describe(copy, operands) for copy in self.copies]
         originals = [copy.handle.pack(b, copy.part) for copy in self.copies]
         body = Region([*arg_types, *(value.type for value in originals)])
-        op = b.op(name, [*operands, *originals], (), [body], privates=privates or None, **attrs)
+        op = b.op(kind, [*operands, *originals], (), [body], privates=privates or None, **attrs)
         with ctx.inside(body), remembering(ctx, in_construct=True):
             storages = {}
             for copy, handle in zip(self.copies, body.args[len(arg_types) :], strict=True):
@@ -168,7 +169,7 @@ def _prepare(ctx: Context, entry: Sharing) -> Copy:
 
 def _private(ctx: Context, copy: Copy, address: Value) -> Storage:
     b, part, variable = ctx.b, copy.part, copy.entry.variable
-    address = b.value("hlfir.declare", PTR, address, variable=variable.name)
+    address = b.value(hlfir.Declare, PTR, address, variable=variable.name)
     if copy.is_present is not None:
         address = b.select(copy.is_present, address, NULL)
     if isinstance(part, Mutable):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ftn.ir.dialects import omp
 from ftn.lower.context import Context
 from ftn.lower.directives import allocators, regions, synchronization, tasks
 from ftn.lower.directives.worksharing import constructs
@@ -12,7 +13,7 @@ from ftn.support.diagnostics import CompileError
 
 
 def lower_directive(node: Directive, ctx: Context) -> None:
-    ctx.b.module.attrs["directives"] = True
+    ctx.b.module.directives = True
     if node.name in WORKSHARING and ctx.around.cancel_parallel:
         # The runtimes need all of a team to enter these, or none.
         synchronization.barrier(ctx)
@@ -74,7 +75,7 @@ def lower_directive(node: Directive, ctx: Context) -> None:
 def lower_choice(node: Choice, ctx: Context) -> Entity:
     """The variant of a procedure that a condition selects at run time."""
     first, second = ctx.entity(node.if_true), ctx.entity(node.if_false)
-    ctx.b.module.attrs["directives"] = True
+    ctx.b.module.directives = True
     operands = ctx.scalar(node.condition), first.address, second.address
-    address = ctx.b.value("omp.variant", first.address.type, *operands)
+    address = ctx.b.value(omp.Variant, first.address.type, *operands)
     return replace(first, address=address)

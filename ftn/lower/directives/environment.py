@@ -7,6 +7,7 @@ from typing import Any
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Value
+from ftn.ir.dialects import par
 from ftn.ir.types import I32, I64, Type
 from ftn.lower.context import Context
 from ftn.semantics.directives.nodes import Directive
@@ -28,4 +29,4 @@ def argument(ctx: Context, node: Directive, clause: str, type: Type, default: in
 
 def thread_count(ctx: Context) -> Value:
     """Of the innermost team, as an i64."""
-    return ctx.b.convert(ctx.b.value("par.count", I32, level="thread"), I64)
+    return ctx.b.convert(ctx.b.value(par.Count, I32, level="thread"), I64)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ftn.ir.builder import FALSE, ZERO, Builder
 from ftn.ir.core import Op, Region, Value, walk
-from ftn.ir.dialects import fir, hlfir
+from ftn.ir.dialects import fir, hlfir, omp, par
 from ftn.ir.ranges import index_at, number_of
 from ftn.ir.types import I1, I64
 from ftn.lower import loops
@@ -123,7 +123,7 @@ def lower_nest(
     latest = [b.slot(ZERO) for _ in conditional]
     ran_last = b.slot(FALSE) if space.last_row else None
     body = Region([start.type for start in space.bounds[::3]])
-    op = b.op("omp.loop_nest", [*space.bounds, *chunks], [I1], [body], **attrs)
+    op = b.op(omp.LoopNest, [*space.bounds, *chunks], [I1], [body], **attrs)
     with ctx.inside(body) as indices:
         is_counted = linear or conditional or around or ran_last
         number = logical_iteration(b, space.bounds, indices) if is_counted else ZERO
@@ -183,13 +183,13 @@ def _copy_out_latest(ctx: Context, copy: Copy, slot: Value, is_shared: bool) -> 
         with ctx.if_(b.compare(">", mine, 0)):
             copy_out(ctx, copy)
         return
-    best = b.value("omp.share", slot.type, b.slot(ZERO))
+    best = b.value(omp.Share, slot.type, b.slot(ZERO))
     exclusive = Region()
-    b.op("par.exclusive", (), (), [exclusive], levels=["thread"])
+    b.op(par.Exclusive, (), (), [exclusive], levels=["thread"])
     with b.inside(exclusive), ctx.if_(b.compare(">", mine, b.load(I64, best))):
         b.store(mine, best)
         copy_out(ctx, copy)
-    b.op("omp.barrier")
+    b.op(omp.Barrier)
 
 
 def is_vectorizable(node: Directive) -> bool:

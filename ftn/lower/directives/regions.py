@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ftn.ir.core import Label
+from ftn.ir.dialects import omp, par
 from ftn.ir.types import I1, I32, PTR
 from ftn.lower.context import Context, Target
 from ftn.lower.directives import loops, task_reductions, tasks
@@ -56,11 +57,11 @@ def lower_parallel(node: Directive, ctx: Context) -> None:
     processor = DataSharingProcessor(ctx, task_reductions.with_accumulators(node))
     associates = _associated_with_threadprivate(ctx, node)
     attrs = {"proc_bind": node.keyword("proc_bind"), "levels": ["thread"], "snapshot": True}
-    with processor.privatize("omp.parallel", [count, b.convert(0, I32)], **attrs):
+    with processor.privatize(omp.Parallel, [count, b.convert(0, I32)], **attrs):
         for item, source in zip(copied, sources, strict=True):
             copy_between_threads(ctx, designators.lower_storage(ctx, item), source)
         if copied or processor.finish_overwrites_source:
-            b.op("omp.barrier")
+            b.op(omp.Barrier)
         with (
             ctx.binding(associates),
             task_reductions.accumulating(ctx, processor),
@@ -88,7 +89,7 @@ def _cancellable(ctx: Context, node: Directive) -> Iterator[None]:
         yield
     if leave is not None:
         ctx.b.label(leave.label)
-        ctx.b.op("omp.call", entry="pyf_leave_cancellable")
+        ctx.b.op(omp.Call, entry="pyf_leave_cancellable")
 
 
 def lower_teams(node: Directive, ctx: Context) -> None:
@@ -98,13 +99,13 @@ def lower_teams(node: Directive, ctx: Context) -> None:
     count = b.select(argument(ctx, node, "if", I1, 1), argument(ctx, node, "num_teams", I32), 1)
     operands = [count, argument(ctx, node, "thread_limit", I32)]
     processor = DataSharingProcessor(ctx, node.sharing.values())
-    with processor.privatize("omp.teams", operands, levels=["team"], snapshot=True):
+    with processor.privatize(omp.Teams, operands, levels=["team"], snapshot=True):
         ctx.lower_block(node.body)
 
 
 def lower_private_scope(node: Directive, ctx: Context) -> None:
     """How far to unroll is the optimizer's choice."""
-    with DataSharingProcessor(ctx, node.sharing.values()).privatize("par.scope"):
+    with DataSharingProcessor(ctx, node.sharing.values()).privatize(par.Scope):
         if node.name == "locality":
             loops.lower_iteration(ctx, node.nest, [])
         else:

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from ftn.ir.builder import FALSE, TRUE
-from ftn.ir.core import Label, Region, Value
+from ftn.ir.core import Label, Op, Region, Value
+from ftn.ir.dialects import omp
 from ftn.ir.ranges import index_at
 from ftn.ir.types import I1, I32, I64, PTR
 from ftn.lower.context import Context, Target
@@ -16,39 +17,39 @@ from ftn.semantics.directives.nodes import MEMORY_ORDERS, Directive
 
 
 def lower_region(
-    ctx: Context, name: str, node: Directive, /, *operands: Value, **attrs: Any
+    ctx: Context, kind: type[Op], node: Directive, /, *operands: Value, **attrs: Any
 ) -> None:
     body = Region()
-    ctx.b.op(name, operands, (), [body], **attrs)
+    ctx.b.op(kind, operands, (), [body], **attrs)
     with ctx.inside(body):
         ctx.lower_block(node.body)
 
 
 def lower_plain_region(node: Directive, ctx: Context) -> None:
-    lower_region(ctx, f"omp.{node.name}", node)
+    lower_region(ctx, omp.Master if node.name == "master" else omp.Section, node)
 
 
 def lower_masked(node: Directive, ctx: Context) -> None:
-    lower_region(ctx, "omp.masked", node, argument(ctx, node, "filter", I32))
+    lower_region(ctx, omp.Masked, node, argument(ctx, node, "filter", I32))
 
 
 def lower_critical(node: Directive, ctx: Context) -> None:
-    lower_region(ctx, "omp.critical", node, lock=node.keyword("name") or None)
+    lower_region(ctx, omp.Critical, node, lock=node.keyword("name") or None)
 
 
 def lower_flush(node: Directive, ctx: Context) -> None:
     order = next((name for name in MEMORY_ORDERS if node.clause(name)), "seq_cst")
-    ctx.b.op("omp.flush", memory_order=order)
+    ctx.b.op(omp.Flush, memory_order=order)
 
 
 def lower_taskyield(node: Directive, ctx: Context) -> None:
-    ctx.b.op("omp.taskyield")
+    ctx.b.op(omp.Taskyield)
 
 
 def barrier(ctx: Context, ends_cancellable: bool = False) -> None:
     """One that notices when its parallel region has been cancelled."""
     target = ctx.around.cancel_parallel
-    op = ctx.b.op("omp.barrier", (), [I1] if target or ends_cancellable else [])
+    op = ctx.b.op(omp.Barrier, (), [I1] if target or ends_cancellable else [])
     if target is not None:
         with ctx.b.if_(op.result):
             ctx.jump(target)
@@ -71,7 +72,7 @@ def cancellable(ctx: Context, node: Directive, kind: str) -> Iterator[None]:
 def lower_cancel(node: Directive, ctx: Context) -> None:
     kind = node.keyword("kind")
     request = argument(ctx, node, "if", I1, 1) if node.name == "cancel" else FALSE
-    with ctx.b.if_(ctx.b.value("omp.cancel", I1, request, kind=kind)):
+    with ctx.b.if_(ctx.b.value(omp.Cancel, I1, request, kind=kind)):
         ctx.jump(getattr(ctx.around, f"cancel_{kind}"))
 
 
@@ -83,7 +84,7 @@ def doacross(ctx: Context, node: Directive) -> Iterator[None]:
         yield
         return
     b, bounds = ctx.b, loops.range_bounds(ctx, clause.iterators)
-    flags = b.value("omp.call", PTR, loops.iteration_count(b, bounds), entry="pyf_doacross_start")
+    flags = b.value(omp.Call, PTR, loops.iteration_count(b, bounds), entry="pyf_doacross_start")
     with remembering(ctx, doacross=(flags, clause.iterators, bounds)):
         yield
     b.runtime("pyf_doacross_end", flags)
@@ -95,7 +96,7 @@ def lower_ordered(node: Directive, ctx: Context) -> None:
     elif node.clause("simd") and not node.clause("threads"):
         ctx.lower_block(node.body)
     else:
-        lower_region(ctx, "omp.ordered", node)
+        lower_region(ctx, omp.Ordered, node)
 
 
 def _wait_or_post(node: Directive, ctx: Context) -> None:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ftn.ir.core import NULL, Value
+from ftn.ir.dialects import omp
 from ftn.lower.context import Context
 from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor
 from ftn.lower.entities import Mutable, Storage
@@ -64,6 +65,6 @@ def accumulating(ctx: Context, processor: DataSharingProcessor) -> Iterator[None
         b.runtime("pyf_reduction_enter", *link)
     yield
     if any(entry.modifier == "task" for entry in processor.entries):
-        b.op("omp.barrier")
+        b.op(omp.Barrier)
     for link in links:
         b.runtime("pyf_reduction_leave", link[0])

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, as_value
 from ftn.ir.core import NULL, Region, Value
+from ftn.ir.dialects import fir, omp, par
 from ftn.ir.types import I1, I32, I64, PTR
 from ftn.lower import loops as counted_loops
 from ftn.lower.context import Context
@@ -40,7 +41,7 @@ def _write_dependence(ctx: Context, to: Value, clause: Clause, item: tree.Expr) 
     address: Value = NULL
     if is_everything:
         if ctx.module.first_use(_USES_ALL_MEMORY):
-            b.symbol("fir.global", _USES_ALL_MEMORY, size=1, align=1, linkage="common")
+            b.symbol(fir.Global, _USES_ALL_MEMORY, size=1, align=1, linkage="common")
     else:
         # A whole allocatable stands for its data, so that it matches its first element.
         address = ctx.entity(item).address
@@ -105,7 +106,7 @@ def _task(
     processor = DataSharingProcessor(ctx, [e for e in entries if e.variable is not own])
     attrs = {"levels": ["thread"], "snapshot": True, "deferred": True, "detach": bool(event)}
     attrs["target"] = is_target
-    with processor.privatize("omp.task", operands, [I64] * bool(event), **attrs) as op:
+    with processor.privatize(omp.Task, operands, [I64] * bool(event), **attrs) as op:
         handles = {}
         if own is not None:
             handles[own] = lifetime.temporary(ctx, entity_of(b, own.type))
@@ -152,7 +153,7 @@ def lower_taskwait(node: Directive, ctx: Context) -> None:
         with _task(ctx, node, [], _deferred_if_nowait(node)):
             pass
     else:
-        ctx.b.op("omp.taskwait")
+        ctx.b.op(omp.Taskwait)
 
 
 @contextmanager
@@ -160,9 +161,9 @@ def _group(ctx: Context, entries: Iterable[Sharing]) -> Iterator[None]:
     processor, body = DataSharingProcessor(ctx, entries), Region()
     with ExitStack() as stack:
         if processor.entries:
-            stack.enter_context(processor.privatize("par.scope"))
+            stack.enter_context(processor.privatize(par.Scope))
             stack.enter_context(task_reductions.accumulating(ctx, processor))
-        ctx.b.op("omp.taskgroup", (), (), [body])
+        ctx.b.op(omp.Taskgroup, (), (), [body])
         with ctx.inside(body):
             yield
 
@@ -199,7 +200,7 @@ def lower_taskloop(node: Directive, ctx: Context) -> None:
         for entry in node.sharing.values()
     ]
     body = Region()
-    b.op("omp.taskloop", (), (), [body])
+    b.op(omp.Taskloop, (), (), [body])
     with ctx.inside(body), ExitStack() as stack:
         if not node.clause("nogroup"):
             accumulators = [replace(e, attribute=Attribute.TASK_REDUCTION) for e in reduced]

@@ -6,6 +6,7 @@ A handler is a record whose first word is a function, which takes the record and
 from dataclasses import replace
 
 from ftn.ir.core import Address, Value
+from ftn.ir.dialects import fir
 from ftn.ir.types import PTR
 from ftn.lower import checks
 from ftn.lower.context import Context
@@ -25,7 +26,7 @@ def define(trampoline: exports.Trampoline, name: str, outer: Context) -> None:
     scope = tree.Scope(tree.ScopeKind.PROCEDURE, name, variables=ordered)
     procedure = replace(interface, inner=scope, internals=[], entries=[], marks={}, body=None)
     if trampoline.is_external:
-        outer.b.symbol("fir.global", name, size=POINTER_SIZE, linkage="internal")
+        outer.b.symbol(fir.Global, name, size=POINTER_SIZE, linkage="internal")
     else:
         procedure = replace(procedure, link_name=name, host=Procedure(name, interface.loc))
 

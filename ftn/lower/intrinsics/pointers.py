@@ -75,7 +75,7 @@ def lower_c_associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
 def lower_c_f_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
     b, arguments = ctx.b, call.arguments
     pointer = arguments["fptr"]
-    b.module.attrs["retypes_targets"] = True
+    b.module.retypes_targets = True
     mutable = designators.lower_mutable(ctx, pointer)
     address = b.convert(ctx.scalar(arguments["cptr"]), PTR)
     extents, lowers = (

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.builder import TRUE, Operand, as_value
 from ftn.ir.core import NULL, Address, Const, Value
+from ftn.ir.dialects import arith, fir
 from ftn.ir.types import I8, I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import Dim, Entity, Mutable, Storage, entity_of
@@ -55,7 +56,7 @@ def or_empty(ctx: Context, descriptor: Value) -> Value:
     name = "pyf.absent"
     if ctx.module.first_use(name):
         size = tree.descriptor_size(tree.MAX_RANK, True)
-        ctx.b.symbol("fir.global", name, size=size, align=8, constant=True, linkage="internal")
+        ctx.b.symbol(fir.Global, name, size=size, align=8, constant=True, linkage="internal")
     return ctx.b.select(ctx.b.is_null(descriptor), Address(name), descriptor)
 
 
@@ -98,7 +99,7 @@ def fields(ctx: Context, entity: Entity, attribute: int, polymorphic: bool) -> l
     if isinstance(code, Const):
         word = as_value(header | int(code.value) << 48)
     else:
-        word = b.or_(b.binary("arith.shli", code, 48), header)
+        word = b.or_(b.binary(arith.ShLI, code, 48), header)
     words = [entity.address, entity.size, word, *(value for dim in entity.dims for value in dim)]
     return [*words, type_info.of_entity(ctx, entity)] if polymorphic else words
 

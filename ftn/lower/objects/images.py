@@ -1,6 +1,7 @@
 """Writes constants and default initialization into the bytes that static storage starts with."""
 
 from ftn.ir.core import Address, Const, Region, Value, constant_of
+from ftn.ir.dialects import fir, hlfir
 from ftn.lower.context import Context
 from ftn.lower.objects import descriptors, structures
 from ftn.lower.static_data import Image
@@ -80,10 +81,10 @@ def _link_time_value(value: Value, target: tree.Expr) -> tuple[Address | None, i
         return None, int(value.value)
     op = value.op
     numbers = [n for n in map(constant_of, op.operands[1:]) if n is not None] if op else []
-    if op is None or len(numbers) != len(op.operands) - 1 or op.name == "fir.load":
+    if op is None or len(numbers) != len(op.operands) - 1 or isinstance(op, fir.Load):
         raise CompileError(target.loc, "the address of this initial target is not constant")
     symbol, offset = _link_time_value(op.operands[0], target)
-    if op.name == "hlfir.designate":
+    if isinstance(op, hlfir.Designate):
         triples = zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True)
         numbers = [(index - lower) * stride for index, lower, stride in triples]
     return symbol, offset + sum(numbers)

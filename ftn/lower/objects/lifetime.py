@@ -49,8 +49,8 @@ def scratch(ctx: Context, size: Value, align: int = 16) -> Value:
     known = constant_of(size)
     if known is not None and known <= _SLOT_LIMIT:
         return ctx.b.alloca(max(known, 1), align)
-    address = ctx.b.value("fir.allocmem", PTR, size)
-    ctx.defer(lambda: ctx.b.op("fir.freemem", (address,)))
+    address = ctx.b.value(fir.AllocMem, PTR, size)
+    ctx.defer(lambda: ctx.b.op(fir.FreeMem, (address,)))
     return address
 
 

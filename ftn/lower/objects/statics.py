@@ -2,6 +2,7 @@
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Label, Value
+from ftn.ir.dialects import fir
 from ftn.lower import debug_info
 from ftn.lower.context import Context, ModuleContext
 from ftn.lower.entities import Entity, contiguous_dims, entity_of
@@ -62,19 +63,19 @@ def _static(ctx: Context, variable: Variable) -> Static:
         # What C may define is aligned only as C would.
         if size >= _CACHE_LINE and linkage == "internal":
             align = _CACHE_LINE
-        op = ctx.b.symbol("fir.global", name, size=size, align=align, linkage=linkage)
+        op = ctx.b.symbol(fir.Global, name, size=size, align=align, linkage=linkage)
         static = ctx.module.statics[key] = Static(op)
         if linkage == "internal":
             static.is_defined = True
             for member in variable.storage.members if variable.storage else [variable]:
                 _write(ctx, static, member)
-    attrs = static.op.attrs
-    attrs["size"] = max(attrs["size"], size)
-    attrs["align"] = max(attrs["align"], variable.marks.get("alignment", 0))
+    op = static.op
+    op.size = max(op.size, size)
+    op.align = max(op.align, variable.marks.get("alignment", 0))
     if variable.threadprivate:
-        attrs["thread_local"] = True
+        op.thread_local = True
     if "device" in variable.marks:
-        attrs["device"] = variable.marks["device"]
+        op.device = variable.marks["device"]
     return static
 
 
@@ -88,7 +89,7 @@ def _write(ctx: Context, static: Static, variable: Variable) -> None:
 def define(ctx: Context, variable: Variable) -> None:
     """For each static variable of a scope in this file: it is this file that gives its value."""
     static = _static(ctx, variable)
-    linkage = static.op.attrs["linkage"]
+    linkage = static.op.linkage
     if linkage != "internal":
         _write(ctx, static, variable)
         is_initialized = variable.init is not None or bool(variable.data) or bool(static.image)
@@ -108,18 +109,18 @@ def define_scope(scope: tree.Scope, module: ModuleContext) -> None:
 
 def finish(module: ModuleContext) -> None:
     for static in module.statics.values():
-        attrs = static.op.attrs
-        if static.image and attrs["size"] > _LARGEST_INITIALIZED:
+        op = static.op
+        if static.image and op.size > _LARGEST_INITIALIZED:
             message = "a variable or common block with initial values may have at most 1 GiB"
             module.diagnostics.error(
                 static.op.loc, f"{message}; assign them when the program starts"
             )
         elif static.image:
-            attrs["init"] = static.image.pieces(attrs["size"])
-        if static.is_defined and attrs["linkage"] != "internal":
-            attrs["linkage"] = "public"
-            if attrs["size"] >= _CACHE_LINE:
-                attrs["align"] = max(attrs["align"], _CACHE_LINE)
+            op.init = static.image.pieces(op.size)
+        if static.is_defined and op.linkage != "internal":
+            op.linkage = "public"
+            if op.size >= _CACHE_LINE:
+                op.align = max(op.align, _CACHE_LINE)
 
 
 def named_constant(ctx: Context, variable: Variable) -> Entity:

@@ -8,6 +8,7 @@ from typing import Any
 from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Address, Value
+from ftn.ir.dialects import fir
 from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity
@@ -82,7 +83,7 @@ def of_type(ctx: Context, type: tree.Type) -> Value:
             words[1:] = _derived_words(ctx, derived)
         init = [_piece(word) for word in words]
         attrs = {"size": 8 * len(words), "align": 8, "constant": True, "linkage": "linkonce"}
-        ctx.b.symbol("fir.global", name, init=init, **attrs)
+        ctx.b.symbol(fir.Global, name, init=init, **attrs)
     return Address(name)
 
 

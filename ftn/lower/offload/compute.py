@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Region, Value
+from ftn.ir.dialects import acc, device, omp, par
 from ftn.ir.types import I32, PTR
 from ftn.lower import checks
 from ftn.lower.context import Context
@@ -25,6 +26,12 @@ from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
 from ftn.semantics.offload.scheduling.scalars import unchanging
 from ftn.support.diagnostics import CompileError
 
+_CONSTRUCTS: dict[str, type[par.Privatizing]] = {
+    "target": omp.Target,
+    "parallel": acc.Parallel,
+    "serial": acc.Serial,
+    "kernels": acc.Kernels,
+}
 _PRIVATIZED = (Attribute.PRIVATE, Attribute.FIRSTPRIVATE, Attribute.REDUCTION)
 
 
@@ -62,9 +69,9 @@ def _offload(node: Compute, ctx: Context) -> None:
         b.loc = node.loc if body is node.body else body[0].loc
         _launch(node, body, destination, inputs, ctx)
     b.loc = node.loc
-    b.op("device.end", entry.results)
+    b.op(device.End, entry.results)
     if ctx.options.offload_arch is not None:
-        b.op("device.wait", movable=not _takes_device_addresses(node, inputs))
+        b.op(device.Wait, movable=not _takes_device_addresses(node, inputs))
 
 
 def _takes_device_addresses(node: Compute, inputs: _Inputs) -> bool:
@@ -212,11 +219,11 @@ def _launch(
         "has_state": not is_openmp and any(e.reason is not Reason.PREDETERMINED for e in entries),
     }
     region = Region()
-    ctx.b.op("device.launch", [to.device, to.queue, limit], (), [region], initial_thread=is_openmp)
+    ctx.b.op(device.Launch, [to.device, to.queue, limit], (), [region], initial_thread=is_openmp)
     with ctx.inside(region), ctx.binding(_storages(node, body, inputs, constants, unused, ctx)):
         processor = DataSharingProcessor(ctx, entries, node.language)
         with (
-            processor.privatize(f"{node.language}.{node.name}", geometry, **attrs),
+            processor.privatize(_CONSTRUCTS[node.name], geometry, **attrs),
             remembering(ctx, in_gpu_kernel=ctx.options.offload_arch is not None),
         ):
             ctx.lower_block(body)

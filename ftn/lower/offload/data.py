@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from ftn.ir.core import NULL, Region
+from ftn.ir.core import NULL, Op, Region
+from ftn.ir.dialects import acc, device, omp
 from ftn.ir.types import PTR
 from ftn.lower.context import Context
 from ftn.lower.directives import tasks
@@ -15,7 +16,11 @@ from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.offload.nodes import Data, Map
 
-_OPERATIONS = {"data": "acc.data", "host_data": "acc.host_data", "target data": "omp.target_data"}
+_OPERATIONS: dict[str, type[Op]] = {
+    "data": acc.Data,
+    "host_data": acc.HostData,
+    "target data": omp.TargetData,
+}
 
 
 def lower_data(node: Data, ctx: Context) -> None:
@@ -57,7 +62,7 @@ def _open_region(node: Data, destination: Destination, ctx: Context) -> None:
         maps.add_all(ctx, op, plain, maps.base_slots(ctx, plain))
         for each in followed:
             maps.add_descriptor(ctx, op.body.args[0], each.object, ["to"])
-    ctx.defer(lambda: ctx.b.op("device.end", op.results))
+    ctx.defer(lambda: ctx.b.op(device.End, op.results))
     for each in followed:
         declared.release_at_exit(ctx, each)
 

@@ -1,6 +1,7 @@
 """Variables that declarative directives put on the device."""
 
 from ftn.ir.core import Label
+from ftn.ir.dialects import device
 from ftn.lower.context import Context
 from ftn.lower.entities import Mutable
 from ftn.lower.objects import descriptors, statics
@@ -16,7 +17,7 @@ _ALLOCATED_ON_DEVICE = ("create", "copyin", "device_resident", "local")
 
 def lower_resident(node: Resident, ctx: Context) -> None:
     b = ctx.b
-    b.module.attrs["devices"] = True
+    b.module.devices = True
     with ctx.new_function(f"resident.{Label().number}", 0, linkage="internal", constructor=True):
         for each in node.maps:
             variable = root_of(each.object)
@@ -25,7 +26,7 @@ def lower_resident(node: Resident, ctx: Context) -> None:
             if block is not None:
                 name, size = f"/{block.name}/", block.size
                 address = b.offset(address, -variable.offset)
-            b.op("device.resident", [address], variable=name, size=size, flags=each.flags or None)
+            b.op(device.Resident, [address], variable=name, size=size, flags=each.flags or None)
 
 
 def is_local(item: Map) -> bool:

@@ -56,7 +56,7 @@ def is_queued(ctx: Context, node: Directive) -> bool:
 def select(ctx: Context, node: Directive) -> Destination:
     """Also does the waiting that `wait` clauses ask for."""
     b, queue = ctx.b, named("queue_none")
-    b.module.attrs["devices"] = True
+    b.module.devices = True
     condition = _condition(ctx, node)
     if node.language == "omp":
         device = b.choose(condition, lambda: _openmp_device(ctx, node), lambda: NULL)

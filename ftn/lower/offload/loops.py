@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.builder import ONE, ZERO
 from ftn.ir.core import Value
+from ftn.ir.dialects import acc
 from ftn.ir.types import I64
 from ftn.lower.context import Context
 from ftn.lower.directives import loops
@@ -21,11 +22,11 @@ from ftn.semantics.offload.nodes import ArrayReduction, Loop
 
 def lower_loop(node: Loop, ctx: Context) -> None:
     nest, chunk = node.nest, node.expression("static")
-    ctx.b.module.attrs["devices"] = True
+    ctx.b.module.devices = True
     bounds = loops.bounds(ctx, nest)
     processor = DataSharingProcessor(ctx, node.sharing.values(), "acc")
     with processor.privatize(
-        "acc.loop",
+        acc.Loop,
         [*bounds, ctx.index(chunk) if chunk else ZERO],
         [start.type for start in bounds[::3]],
         collapse=len(nest.ranges),
@@ -71,7 +72,7 @@ def lower_array_reduction(node: ArrayReduction, ctx: Context) -> None:
     entry.operator = operator
     flags = dict.fromkeys(("gang", "worker", "vector", "shares_result"), True)
     with DataSharingProcessor(ctx, [entry], "acc").privatize(
-        "acc.loop", [*bounds, ZERO], [I64] * len(extents), collapse=len(extents), **flags
+        acc.Loop, [*bounds, ZERO], [I64] * len(extents), collapse=len(extents), **flags
     ) as op:
         indices = op.body.args[: len(extents)][::-1]
         ones = {expr: _one_element(array, indices) for expr, array in wholes.items()}

@@ -17,6 +17,12 @@ from ftn.semantics import tree
 from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, is_direct, root_of
 from ftn.semantics.offload.nodes import Map, Mapper
 
+_TRANSFERS: dict[str, type[device.Transfer]] = {
+    "enter": device.Enter,
+    "exit": device.Exit,
+    "update": device.Update,
+    "translate": device.Translate,
+}
 _MOTION = ("to", "from")
 _USES = ("reads", "reads_part", "writes_part")
 _BYTE = tree.Type(tree.Category.INTEGER, 1)
@@ -25,10 +31,10 @@ _BYTE = tree.Type(tree.Category.INTEGER, 1)
 @contextmanager
 def directive(ctx: Context, action: str, to: Destination, structured: bool = False) -> Iterator[Op]:
     """A data operation, whose region is for `add` to fill. The list is the region's argument."""
-    ctx.b.module.attrs["devices"] = True
+    ctx.b.module.devices = True
     region = Region([PTR])
     attrs = {"structured": structured, "openmp": to.is_openmp}
-    op = ctx.b.op(f"device.{action}", [to.device, to.queue], [PTR] * structured, [region], **attrs)
+    op = ctx.b.op(_TRANSFERS[action], [to.device, to.queue], [PTR] * structured, [region], **attrs)
     with ctx.inside(region):
         yield op
 
@@ -118,7 +124,7 @@ def record(
     section = descriptors.embox(ctx, data, polymorphic=False)
     operands = records, section, base, holder.address if holder else NULL
     size = holder and tree.storage_size(holder.variable)
-    ctx.b.op("device.map", operands, variable=name, flags=list(flags) or None, holder_size=size)
+    ctx.b.op(device.Map, operands, variable=name, flags=list(flags) or None, holder_size=size)
 
 
 def raw_bytes(address: Value, size: int) -> Entity:

@@ -75,7 +75,7 @@ def lower_call_result(node: tree.Call, ctx: Context) -> Lowered | Mutable:
     procedure = node.procedure
     if procedure.result is None and node.type.category is tree.Category.INTEGER:
         procedure = replace(procedure, alternate_returns=1)  # only the call may know it has any
-    return invoke(ctx, procedure, actuals, callee, dispatch.guesses(ctx, node))
+    return invoke(ctx, procedure, actuals, callee, dispatch.likely_targets(ctx, node))
 
 
 def evaluate_call(node: tree.Call, ctx: Context) -> tuple[list[Actual | None], Entity | None]:
@@ -130,7 +130,7 @@ def _call_elemental(
 
     def element(indices: Sequence[Value]) -> Scalar:
         scalars = [arguments.element_of(ctx, actual, list(indices)) for actual in actuals]
-        likely = dispatch.guesses(ctx, node)
+        likely = dispatch.likely_targets(ctx, node)
         result = _as_expression(ctx, invoke(ctx, procedure, scalars, callee, likely))
         assert not isinstance(result, ArrayValue)
         return result
@@ -200,7 +200,7 @@ def invoke(
             arguments.add(ctx, passed, actual, dummy, procedure)
         target = callee.address if callee else Address(procedure.link_name)
         call = partial(_call, ctx, procedure, passed, result_type, has_chain)
-        returned = dispatch.call_by_guesses(b, target, likely, call, result_type is not None)
+        returned = dispatch.call_devirtualized(b, target, likely, call, result_type is not None)
     if result is None:
         if procedure.result is None:
             return returned
@@ -220,10 +220,10 @@ def _call(
     result_type: Type | None,
     has_chain: bool,
     address: Value,
-    guessed: Procedure | None,
+    direct: Procedure | None,
 ) -> Value:
     attrs: dict[str, object] = {"chain": has_chain, "by_value": passed.in_memory or None}
-    if passed.aliases and (guessed or interface).body is not None:
+    if passed.aliases and (direct or interface).body is not None:
         attrs["aliases"] = dict(passed.aliases)
     return ctx.b.call(address, result_type, *passed.values, *passed.lengths, **attrs)
 

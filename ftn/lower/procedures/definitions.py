@@ -44,7 +44,7 @@ def define_generated(
 def _define_main(program: Procedure, ctx: Context) -> None:
     b, options, body = ctx.b, ctx.options, Region([I32, PTR])
     b.loc = program.loc
-    b.symbol("func.func", "main", body, result_type=I32, linkage="public")
+    b.symbol(func.Function, "main", body, result_type=I32, linkage="public")
     with b.inside(body) as (count, arguments):
         b.runtime("pyf_start", count, arguments)
         if options.convert is not None:
@@ -52,7 +52,7 @@ def _define_main(program: Procedure, ctx: Context) -> None:
         if options.fpe_traps:
             b.runtime("pyf_enable_traps", sum(_FPE_TRAPS[name] for name in options.fpe_traps))
         b.call(program.link_name, None)
-        b.op("func.return", (as_value(0, I32),))
+        b.op(func.Return, (as_value(0, I32),))
 
 
 class _Function:
@@ -87,8 +87,7 @@ def _define_function(
     linkage = "internal" if entry.host else "linkonce" if entry.generated else "public"
     attrs = {"source_name": entry.name, "linkage": linkage, "chain": hosts.has_chain(entry)}
     attrs["device"] = subprogram.marks.get("device")
-    op = b.symbol("func.func", entry.link_name, body, **attrs)
-    assert isinstance(op, func.Function)
+    op = b.symbol(func.Function, entry.link_name, body, **attrs)
     function = _Function(op)
     is_host = bool(subprogram.internals) and not subprogram.is_main
     with b.inside(body):
@@ -141,7 +140,7 @@ def _controls_ieee_state(procedure: Procedure) -> bool:
 def _forbid_recursion(ctx: Context, procedure: Procedure) -> None:
     b, name = ctx.b, f"{procedure.link_name}.active"
     if ctx.module.first_use(name):
-        b.symbol("fir.global", name, size=4, align=4, linkage="internal", thread_local=True)
+        b.symbol(fir.Global, name, size=4, align=4, linkage="internal", thread_local=True)
     message = f"'{procedure.name}' is called recursively, but is not RECURSIVE"
     checks.fail_if(ctx, b.compare("/=", b.load(I32, Address(name)), 0), message)
     b.store(as_value(1, I32), Address(name))
@@ -242,6 +241,6 @@ def _return(
         values = [b.load(type, result.address)]
     elif result is not None and conventions.returning(procedure) is Returning.STRUCTURE:
         values = [result.address]
-    b.op("func.return", values)
+    b.op(func.Return, values)
     if values:
         function.op.result_type = values[0].type

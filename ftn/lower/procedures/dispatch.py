@@ -1,4 +1,12 @@
-"""Guessing which procedure a type-bound call will reach, so that it can be inlined."""
+"""Speculative devirtualization: a type-bound call tests for its likely targets, to inline them.
+
+    call shape%draw()     =>     if (the binding is draw_circle) then
+                                   call draw_circle(shape)
+                                 else
+                                   call shape%draw()
+
+It is always legal, since the indirect call remains for types that other files define.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import islice
@@ -10,7 +18,7 @@ from ftn.semantics import tree
 from ftn.semantics.tree import DerivedType, Procedure
 from ftn.support.per_compilation import cache_per_compilation
 
-_MOST_GUESSES = 3
+_MOST_TARGETS = 3
 _LARGEST = 150  # nodes
 
 
@@ -28,16 +36,16 @@ def _families(unit: tree.Unit) -> dict[DerivedType, list[DerivedType]]:
 
 
 @cache_per_compilation
-def _guesses(unit: tree.Unit, declared: DerivedType, slot: int) -> list[Procedure]:
+def _small_overrides(unit: tree.Unit, declared: DerivedType, slot: int) -> list[Procedure]:
     bindings = (b for member in _families(unit).get(declared, ()) for b in member.bindings.values())
     procedures = dict.fromkeys(b.procedure for b in bindings if b.slot == slot and not b.deferred)
-    if len(procedures) > _MOST_GUESSES:
+    if len(procedures) > _MOST_TARGETS:
         return []
     defined = [procedure for procedure in procedures if procedure.body is not None]
     return [p for p in defined if not any(islice(tree.walk(p.body or ()), _LARGEST, None))]
 
 
-def guesses(ctx: Context, call: tree.Call) -> list[Procedure]:
+def likely_targets(ctx: Context, call: tree.Call) -> list[Procedure]:
     """The small procedures of this file that a call may reach, if there are only a few."""
     callee = call.callee
     if (
@@ -47,17 +55,17 @@ def guesses(ctx: Context, call: tree.Call) -> list[Procedure]:
     ):
         return []
     declared = callee.object.type.derived
-    return _guesses(ctx.module.unit, declared, callee.slot) if declared else []
+    return _small_overrides(ctx.module.unit, declared, callee.slot) if declared else []
 
 
-def call_by_guesses(
+def call_devirtualized(
     b: Builder,
     address: Value,
     likely: Sequence[Procedure],
     call: Callable[[Value, Procedure | None], Value],
     has_result: bool,
 ) -> Value:
-    """`call` is given the address, and the procedure if that is one of those guessed."""
+    """`call` is given the address, and the procedure if that is one of the `likely` ones."""
     if not likely:
         return call(address, None)
     symbol = Address(likely[0].link_name)
@@ -66,7 +74,7 @@ def call_by_guesses(
         matches = b.llvm("expect", matches, TRUE, pure=True)
     ways: tuple[Callable[[], Value], Callable[[], Value]] = (
         lambda: call(symbol, likely[0]),
-        lambda: call_by_guesses(b, address, likely[1:], call, has_result),
+        lambda: call_devirtualized(b, address, likely[1:], call, has_result),
     )
     if has_result:
         return b.choose(matches, *ways)

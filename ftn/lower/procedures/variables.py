@@ -6,6 +6,7 @@ from dataclasses import replace
 from ftn.ir.aliasing import TARGETS, AliasClass, Origin
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Value
+from ftn.ir.dialects import hlfir
 from ftn.ir.types import I64, PTR
 from ftn.lower import debug_info
 from ftn.lower.context import Context
@@ -131,7 +132,7 @@ def _is_plain_scalar_dummy(variable: Variable) -> bool:
 
 def _declare(ctx: Context, variable: Variable, storage: Storage) -> None:
     address = ctx.b.value(
-        "hlfir.declare", PTR, storage.address, variable=variable.name, optional=variable.optional
+        hlfir.Declare, PTR, storage.address, variable=variable.name, optional=variable.optional
     )
     ctx.bindings[variable] = _with_facts(ctx, variable, replace(storage, address=address))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ftn.ir.builder import FALSE, ONE, TRUE, as_value
 from ftn.ir.core import Label, Value, constant_of
+from ftn.ir.dialects import cf
 from ftn.lower.context import Context
 from ftn.lower.entities import Dim, Entity, Mutable, Storage, entity_of, lower_bound
 from ftn.lower.objects import descriptors, type_info
@@ -78,7 +79,7 @@ def lower_select_case(node: tree.SelectCase, ctx: Context) -> None:
             else:
                 b.branch_if(b.and_(compare(">=", low), compare("<=", high)), label)
     if isinstance(selector, Value) and exact:
-        b.op("cf.switch", (selector,), targets=[default, *exact.values()], cases=list(exact))
+        b.op(cf.Switch, (selector,), targets=[default, *exact.values()], cases=list(exact))
     else:
         b.branch(default)
     with exitable(ctx, node.construct):

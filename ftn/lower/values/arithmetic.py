@@ -139,7 +139,7 @@ def _integer_power(b: Builder, base: Value, exponent: Value) -> Value:
     if base.type.is_integer and constant_of(base) == 2:
         highest = base.type.bits - 1
         is_inside = b.and_(b.compare(">=", exponent, 0), b.compare("<=", exponent, highest))
-        return b.select(is_inside, b.binary("arith.shli", one, b.convert(exponent, base.type)), 0)
+        return b.select(is_inside, b.binary(arith.ShLI, one, b.convert(exponent, base.type)), 0)
     if base.type in (F32, F64):
         is_small = b.compare("==", b.and_(exponent, -1 << _SMALL_POWER_BITS), 0)
         return b.choose(
@@ -193,7 +193,7 @@ def _square_and_multiply(b: Builder, base: Value, exponent: Value) -> Value:
     bits, factor = b.load(exponent.type, remaining), b.load(type, square)
     with b.if_(b.compare("/=", b.and_(bits, 1), 0)):
         b.store(times(b.load(type, result), factor), result)
-    bits = b.binary("arith.shrui", bits, 1)
+    bits = b.binary(arith.ShRUI, bits, 1)
     b.branch_if(b.compare("==", bits, 0), done)
     b.store(bits, remaining)
     b.store(times(factor, factor), square)

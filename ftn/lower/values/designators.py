@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
+from ftn.ir.dialects import fir, hlfir
 from ftn.ir.types import I64, PTR
 from ftn.lower import checks
 from ftn.lower.context import Context
@@ -73,7 +74,7 @@ def _read(ctx: Context, storage: Storage, is_dereferenced: bool) -> Entity:
             ctx, ctx.b.is_null(entity.address), f"'{storage.variable.name}' is not {state}"
         )
     if entity.volatile and not entity.type.is_trivial:
-        ctx.b.op("fir.fence", ordering="acquire")  # block copies and the runtime may reach it
+        ctx.b.op(fir.Fence, ordering="acquire")  # block copies and the runtime may reach it
     return entity
 
 
@@ -175,7 +176,7 @@ def _designate(
         if checked is not None and "bounds" in ctx.options.checks:
             _check_subscript(ctx, checked, position, index, dim)
         operands += (index, dim.lower, dim.stride)
-    return ctx.b.value("hlfir.designate", PTR, *operands, starts=starts or None)
+    return ctx.b.value(hlfir.Designate, PTR, *operands, starts=starts or None)
 
 
 def _subscripted(

@@ -9,7 +9,7 @@ from functools import reduce
 
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Const, Value
-from ftn.ir.dialects import fir
+from ftn.ir.dialects import arith, fir
 from ftn.ir.maths import C_SUFFIXES
 from ftn.ir.types import F32, F64, INTEGERS
 from ftn.lower.values import arithmetic
@@ -137,16 +137,16 @@ def quiet_remainder(b: Builder, a: Value, p: Value) -> Value:
     type, stored = a.type, _DIGITS[a.type] - 1
     word, wide = INTEGERS[type.bits], INTEGERS[2 * type.bits]
     size, period = (b.bitcast(b.llvm("fabs", x), word) for x in (a, p))
-    high, low = (b.binary("arith.shrui", bits, stored) for bits in (size, period))
+    high, low = (b.binary(arith.ShRUI, bits, stored) for bits in (size, period))
     shift, infinite = b.sub(high, low), (1 << type.bits - 1 - stored) - 1
 
     def significand(bits: Value) -> Value:
         return b.convert(b.or_(b.and_(bits, (1 << stored) - 1), 1 << stored), wide)
 
     def divided() -> Value:
-        dividend = b.binary("arith.shli", significand(size), b.convert(shift, wide))
-        rest = b.convert(b.binary("arith.remui", dividend, significand(period)), word)
-        unit = b.bitcast(b.binary("arith.shli", b.sub(low, stored), stored), type)
+        dividend = b.binary(arith.ShLI, significand(size), b.convert(shift, wide))
+        rest = b.convert(b.binary(arith.RemUI, dividend, significand(period)), word)
+        unit = b.bitcast(b.binary(arith.ShLI, b.sub(low, stored), stored), type)
         return b.llvm("copysign", b.mul(b.convert(rest, type), unit), a)
 
     is_finite = b.compare("<", b.max(high, low), infinite)

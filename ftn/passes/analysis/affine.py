@@ -53,7 +53,7 @@ class Forms(dict[Value, Linear]):
             return Linear(value.value) if isinstance(value.value, int) else None
         if isinstance(op, fir.Convert):
             return self[op.value] if keeps_value(op) else None
-        if not isinstance(op, arith.AddI | arith.SubI | arith.MulI) or op.wraps:
+        if not isinstance(op, (arith.AddI, arith.SubI, arith.MulI)) or op.wraps:
             return None
         left, right = self[op.left], self[op.right]
         if not isinstance(op, arith.MulI):

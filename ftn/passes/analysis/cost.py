@@ -3,23 +3,30 @@
 Times are in cycles, and stand for no one processor. Nothing here bears on what a program computes.
 """
 
+from __future__ import annotations
+
+import math
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ftn.ir.core import Op, Value, constant_of, walk
 from ftn.ir.dialects import arith, fir, hlfir
+from ftn.ir.effects import is_local, root_of
+from ftn.ir.folding import evaluated
 from ftn.ir.maths import has_vector_form
 from ftn.ir.types import F32, F64
+from ftn.passes.analysis import dependence, invariance, privatization
 from ftn.passes.analysis.affine import unknowns
-from ftn.passes.analysis.dependence import carried_in
-from ftn.passes.analysis.invariance import is_real_arithmetic
-from ftn.passes.analysis.nest import Access, Nest
-from ftn.passes.analysis.privatization import private_scalars
 from ftn.support.linear import Linear
+
+if TYPE_CHECKING:
+    from ftn.passes.analysis.nest import Access, Nest
 
 # LLVM unrolls a loop this short, so the loop around it counts as innermost.
 UNROLLED_TRIPS = 8
+# LLVM's own limit is on the size of the unrolled code, which any arithmetic reaches by here.
+_MOST_UNROLLED_TRIPS = 64
 # With fewer iterations, an inner loop takes longer to set up than a transformation saves.
 FEWEST_TRIPS = 12
 
@@ -51,6 +58,16 @@ def time_of(op: Op) -> Time:
     return _FREE
 
 
+_GPU_TIMES: dict[type[Op], int] = {fir.Call: 8, arith.DivF: 4, fir.AtomicRmw: 2}
+
+
+def gpu_time_of(op: Op) -> int:
+    """In units of one access to global memory, beside which ordinary arithmetic is free."""
+    if isinstance(op, fir.Access):
+        return 0 if is_local(root_of(op.address)) else 1
+    return _GPU_TIMES.get(op.__class__, 0)
+
+
 def vector_saving(op: Op) -> float:
     """The time of a slow operation that has a vector form: a division, a root or a function."""
     time = time_of(op)
@@ -70,7 +87,11 @@ def is_cheap(nest: Nest, op: Op) -> bool:
     """Whether it is better computed again than kept in memory."""
     if not nest.is_repeatable(op):
         return False
-    return isinstance(op, fir.Load) or not is_real_arithmetic(op) or not nest.varies(op.result)
+    return (
+        isinstance(op, fir.Load)
+        or not invariance.is_real_arithmetic(op)
+        or not nest.varies(op.result)
+    )
 
 
 # Sizes.
@@ -88,6 +109,18 @@ def is_long_loop(op: Op) -> bool:
         return False
     trips = trip_count(op)
     return trips is None or trips > UNROLLED_TRIPS
+
+
+def may_be_unrolled(loop: fir.Loop) -> bool:
+    """Whether LLVM could turn it into straight-line code."""
+    values = [constant_of(evaluated(operand, {})) for operand in loop.operands]
+    numbers = [number for number in values if number is not None]
+    if len(numbers) < len(values):
+        return False
+    if not isinstance(loop, fir.DoLoop):
+        return math.prod(numbers) <= _MOST_UNROLLED_TRIPS
+    start, stop, step = numbers
+    return abs(stop - start) < _MOST_UNROLLED_TRIPS * abs(step)
 
 
 def long_loops(ops: Iterable[Op]) -> list[fir.DoLoop]:
@@ -173,11 +206,15 @@ def hottest_accesses(nest: Nest) -> list[Access]:
 
 def recurrences(nest: Nest) -> Iterator[tuple[list[Access], list[Access]]]:
     """For each variable, the loads that may read an earlier iteration's stores, and the stores."""
-    private = {access for scalar in private_scalars(nest) for access in scalar.accesses}
+    private = {
+        access for scalar in privatization.private_scalars(nest) for access in scalar.accesses
+    }
     for group in nest.groups:
         flows = [
             (store, load)
-            for store, load in carried_in(nest, [a for a in group if a not in private] or group[:1])
+            for store, load in dependence.carried_in(
+                nest, [a for a in group if a not in private] or group[:1]
+            )
             if store.is_store and not load.is_store
         ]
         if flows:

@@ -107,7 +107,7 @@ class Liveness:
             if op.is_pure:
                 continue
             if isinstance(op, fir.Access):
-                if whole := bits.get(root_of(op.operands[-1]), 0):
+                if whole := bits.get(root_of(op.address), 0):
                     known = self._bytes(op, whole)
                     live = live | (known or whole) if op.results else live & ~(known or 0)
             elif isinstance(op, fir.If):

@@ -12,9 +12,9 @@ def is_function_of_operands(op: Op) -> bool:
     return isinstance(op, arith.Pure) or (bool(op.results) and is_pure_call(op))
 
 
-def expression(op: Op, operands: Sequence[Value]) -> Hashable:
-    """A key that operations share if they compute the same from the same."""
-    return op.__class__, op.results[0].type, *operands, *op.attrs.items()
+def expression(op: Op, operands: Sequence[Hashable]) -> Hashable:
+    """A key that is equal for operations of one kind whose `operands` are known to be equal."""
+    return op.name, op.results[0].type, *operands, *op.attrs.items()
 
 
 class Leaders(dict[Value, Value]):

@@ -13,11 +13,11 @@ it can look at the flags, and `guard-reals` sees to it that it raises no others.
 
 from ftn.ir.core import Address, Op, Region, walk
 from ftn.ir.dialects import arith, fir
-from ftn.ir.dialects.func import functions_of
+from ftn.ir.dialects.func import Module, functions_of
 from ftn.ir.effects import Jump, is_pure_call
 from ftn.ir.maths import C_SUFFIXES, has_vector_form
+from ftn.passes.analysis.cost import may_be_unrolled
 from ftn.passes.floating_point.operations import Kind, intrinsic_name, kind_of
-from ftn.passes.floating_point.trips import may_be_unrolled
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -55,7 +55,8 @@ def _constrain(op: Op) -> None:
 
 def _visit(region: Region, options: Options, is_ordinary: bool) -> None:
     for op in region.ops:
-        op.attrs.pop("fastmath", None)  # another order could overflow where this one does not
+        if isinstance(op, arith.Rounding) and op.fastmath is not None:
+            del op.fastmath  # another order could overflow where this one does not
         if not is_ordinary and kind_of(op):
             _constrain(op)
         is_kept = options.rounds_to_nearest and _stays_ordinary(op)
@@ -63,6 +64,6 @@ def _visit(region: Region, options: Options, is_ordinary: bool) -> None:
             _visit(nested, options, is_ordinary or is_kept)
 
 
-def constrain_reals(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def constrain_reals(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     for function in functions_of(module):
         _visit(function.body, options, is_ordinary=False)

@@ -23,11 +23,11 @@ from itertools import count
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Address, Const, Mark, Op, Region, Value, find, walk
 from ftn.ir.dialects import arith, fir
-from ftn.ir.dialects.func import functions_of
+from ftn.ir.dialects.func import Module, functions_of
 from ftn.ir.effects import Jump, place_written
 from ftn.ir.types import I1
+from ftn.passes.analysis.cost import may_be_unrolled
 from ftn.passes.floating_point.operations import Kind, intrinsic_name, kind_of
-from ftn.passes.floating_point.trips import may_be_unrolled
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -213,7 +213,7 @@ class _Guarding:
         return needed if needed or is_anchored else (variables or free)[-1:]
 
 
-def guard_reals(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def guard_reals(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     functions = functions_of(module)
     called = {call.symbol for call in find(fir.Call, functions)}
     guarding = _Guarding()

@@ -14,7 +14,7 @@ from collections import Counter
 
 from ftn.ir.core import Mark, Op, Region, Value, walk
 from ftn.ir.dialects import arith, fir
-from ftn.ir.dialects.func import functions_of
+from ftn.ir.dialects.func import Module, functions_of
 from ftn.ir.effects import is_pure_call
 from ftn.passes.floating_point.operations import kind_of
 from ftn.support.diagnostics import Diagnostics
@@ -69,7 +69,7 @@ def _sink(region: Region, uses: Counter[Value]) -> None:
         region.ops = [op for op in region.ops if op not in moved]
 
 
-def sink_into_selections(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def sink_into_selections(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     for function in functions_of(module):
         uses = Counter(operand for op in walk(function.body.ops) for operand in op.operands)
         _sink(function.body, uses)

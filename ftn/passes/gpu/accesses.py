@@ -2,7 +2,7 @@
 
 from ftn.ir.core import Op, Region, free_values, walk
 from ftn.ir.dialects import fir, par
-from ftn.ir.effects import Place, is_plain, place_of, place_written, root_of
+from ftn.ir.effects import Place, place_of, place_written, root_of
 
 Atomic = fir.AtomicRmw | fir.CmpXchg
 
@@ -20,7 +20,7 @@ def places_written(ops: list[Op]) -> set[Place]:
 
 def is_unchanged(load: fir.Load, written: set[Place]) -> bool:
     place = place_of(load.address, load.alias)
-    return is_plain(load) and not any(map(place.may_overlap, written))
+    return load.is_plain and not any(map(place.may_overlap, written))
 
 
 def mark_read_only(kernel: Region) -> None:
@@ -29,9 +29,5 @@ def mark_read_only(kernel: Region) -> None:
     written = {place for place in places_written(kernel.ops) if place.root not in own}
     given = set(free_values(kernel))
     for op in walk(kernel.ops):
-        if (
-            isinstance(op, fir.Load)
-            and root_of(op.operands[0]) in given
-            and is_unchanged(op, written)
-        ):
+        if isinstance(op, fir.Load) and root_of(op.address) in given and is_unchanged(op, written):
             op.invariant = True

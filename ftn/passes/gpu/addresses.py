@@ -35,7 +35,7 @@ def _times(b: Builder, value: Value, *factors: Value | int) -> Value:
 def _moved(b: Builder, address: Value, *steps: Value) -> Value:
     for step in steps:
         if constant_of(step) != 0:
-            address = b.value("fir.coordinate_of", PTR, address, step, wraps=True)
+            address = b.value(fir.CoordinateOf, PTR, address, step, wraps=True)
     return address
 
 
@@ -58,7 +58,7 @@ def _wide(op: hlfir.Designate, b: Builder) -> Value:
         steps += [_times(b, value, stride) for value, _ in terms(form)]
         if form.constant:
             last = b.add(last, b.mul(stride, form.constant, wraps=True), wraps=True)
-    return _moved(b, op.operands[0], origin, *steps, last)
+    return _moved(b, op.base, origin, *steps, last)
 
 
 class _Narrowing:
@@ -71,13 +71,13 @@ class _Narrowing:
         self._units: dict[Value, int] = {}
         for op in walk(body.ops):
             if isinstance(op, fir.Access | Atomic):
-                type = (op.operands[0] if isinstance(op, fir.Store) else op.result).type
+                type = (op.value if isinstance(op, fir.Store) else op.result).type
                 size = (
                     1
                     if isinstance(op, fir.Access) and op.unaligned
                     else min((type.members or [type])[0].size, 8)
                 )
-                address = op.operands[isinstance(op, fir.Store)]
+                address = op.address
                 while isinstance(address.op, fir.CoordinateOf):  # a component of an element
                     size = gcd(size, constant_of(address.op.distance) or 1)
                     address = address.op.base
@@ -150,7 +150,7 @@ def _in_units(b: Builder, size: Value, unit: int) -> Value:
     number = constant_of(size)
     if number is not None:
         return as_value(number // unit)
-    return b.binary("arith.shrsi", size, unit.bit_length() - 1) if unit > 1 else size
+    return b.binary(arith.ShRSI, size, unit.bit_length() - 1) if unit > 1 else size
 
 
 def expand(b: Builder, body: Region, boxes: Boxes | None = None) -> None:
@@ -167,11 +167,10 @@ def expand(b: Builder, body: Region, boxes: Boxes | None = None) -> None:
         sweep.emit(code.ops)
         sweep.replace(op.results, [sweep.current(address)])
 
-    Sweep(b.module, {"hlfir.designate": designate, "gpu.index": _index}).rewrite(body)
+    Sweep(b.module, {hlfir.Designate: designate, gpu.Index: _index}).rewrite(body)
 
 
-def _index(op: Op, sweep: Sweep) -> None:
-    assert isinstance(op, gpu.Index)
+def _index(op: gpu.Index, sweep: Sweep) -> None:
     b = sweep.b
     distance = b.mul(b.convert(op.count, op.result.type), op.step, wraps=True)
     sweep.replace(op.results, [b.add(op.start, distance, wraps=True)])
@@ -183,7 +182,7 @@ def _is_worth_passing(value: Value) -> bool:
     op = value.op
     if op is None or not op.is_pure or value.type is I1:
         return False
-    is_widened = isinstance(op, fir.Convert) and op.operands[0].type.size < value.type.size
+    is_widened = isinstance(op, fir.Convert) and op.value.type.size < value.type.size
     return not is_widened and _is_integral(value)
 
 

@@ -2,7 +2,7 @@
 since it cannot know how they are aligned."""
 
 from ftn.ir.builder import ZERO, Builder
-from ftn.ir.core import Op, Region, Value, constant_of
+from ftn.ir.core import Region, Value, constant_of
 from ftn.ir.dialects import fir
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import INTEGERS
@@ -10,8 +10,7 @@ from ftn.ir.types import INTEGERS
 _MOST_UNROLLED = 32  # words
 
 
-def _copy(op: Op, sweep: Sweep) -> None:
-    assert isinstance(op, fir.Copy)
+def _copy(op: fir.Copy, sweep: Sweep) -> None:
     b, word = sweep.b, op.word
     if word is None:
         b.ops.append(op)
@@ -32,4 +31,4 @@ def _copy(op: Op, sweep: Sweep) -> None:
 
 
 def expand(b: Builder, body: Region) -> None:
-    Sweep(b.module, {"fir.copy": _copy}).rewrite(body)
+    Sweep(b.module, {fir.Copy: _copy}).rewrite(body)

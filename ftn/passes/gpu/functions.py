@@ -6,9 +6,9 @@ loops has an SPMD version too, which all the threads of a block call together.
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, walk
-from ftn.ir.dialects import fir, func
+from ftn.ir.dialects import device, fir, func
 from ftn.ir.runtime import EntryPoint
-from ftn.ir.sweep import Rule, Sweep, keep
+from ftn.ir.sweep import Rules, Sweep, keep
 from ftn.passes.gpu import addresses, copies, hardware, library
 from ftn.passes.gpu.planning import lanes, spmd, storage
 from ftn.passes.gpu.program import SPMD, Program, callee_of
@@ -29,9 +29,10 @@ def _drop_device_choice(op: Op, sweep: Sweep) -> None:
 
 
 # A routine that a kernel calls has its data where it runs.
-_WITHOUT_DATA_DIRECTIVES: dict[str, Rule] = {
-    **{f"device.{name}": _drop for name in ("enter", "exit", "end", "hint", "update", "translate")},
-    "fir.call": _drop_device_choice,
+_WITHOUT_DATA_DIRECTIVES: Rules = {
+    **dict.fromkeys((device.Enter, device.Exit, device.Update, device.Translate), _drop),
+    **dict.fromkeys((device.End, device.Hint), _drop),
+    fir.Call: _drop_device_choice,
 }
 
 
@@ -59,8 +60,12 @@ def _version(program: Program, original: func.Function, is_spmd: bool) -> None:
     lanes.add_forks(body)
     _expand(program, body, is_spmd, program.may_fork)
     name = original.sym_name + SPMD * is_spmd
-    function = b.symbol("func.func", name, body, **{key: original.attrs.get(key) for key in _KEPT})
-    assert isinstance(function, func.Function)
+    function = b.symbol(
+        func.Function,
+        name,
+        body,
+        **{key: value for key, value in original.attrs.items() if key in _KEPT},
+    )
     if prototype := library.prototype(name):
         _conform(b, function, prototype)
 
@@ -68,12 +73,12 @@ def _version(program: Program, original: func.Function, is_spmd: bool) -> None:
 def _conform(b: Builder, function: func.Function, prototype: EntryPoint) -> None:
     """The device's runtime is Fortran, to which C's addresses and truth values are integers."""
 
-    def convert_result(op: Op, sweep: Sweep) -> None:
+    def convert_result(op: func.Return, sweep: Sweep) -> None:
         if prototype.result is not None:
-            op.operands = [sweep.b.convert(op.operands[0], prototype.result)]
+            op.operands = [sweep.b.convert(op.values[0], prototype.result)]
         sweep.b.ops.append(op)
 
-    sweep, body = Sweep(b.module, {"func.return": convert_result}), function.body
+    sweep, body = Sweep(b.module, {func.Return: convert_result}), function.body
     declared, body.args = body.args, Region(prototype.parameters).args
     with sweep.refilling(body) as ops:
         pairs = zip(body.args, declared, strict=True)
@@ -85,14 +90,14 @@ def _conform(b: Builder, function: func.Function, prototype: EntryPoint) -> None
 
 def _stand_in(program: Program, name: str, call: fir.Call) -> None:
     """For a procedure of another file, in case it turns out to have no parallel loops."""
-    b, body = program.b, Region(value.type for value in call.operands[1:])
+    b, body = program.b, Region(value.type for value in call.arguments)
     b.loc, type = call.loc, call.results[0].type if call.results else None
     with b.inside(body) as arguments:
         result = b.call(name, type, *arguments, by_value=call.by_value or None)
-        b.op("func.return", [result] if type else [])
+        b.op(func.Return, [result] if type else [])
     _expand(program, body, True, lambda op: False)
     attrs = {"result_type": type, "linkage": "weak", "by_value": call.by_value or None}
-    b.symbol("func.func", name + SPMD, body, **attrs)
+    b.symbol(func.Function, name + SPMD, body, **attrs)
 
 
 def _call_of(function: func.Function) -> fir.Call:

@@ -3,6 +3,7 @@
 from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import FALSE, Builder, as_value
 from ftn.ir.core import Address, Label, Value
+from ftn.ir.dialects import fir
 from ftn.ir.types import I1, I32, PTR
 
 WARP = 32
@@ -63,11 +64,9 @@ def is_on_stack(b: Builder, address: Value) -> Value:
 
 def variable(b: Builder, name: str, size: int, space: str | None, is_own: bool = False) -> Address:
     """In `shared` or `constant` memory, or else global. Unless `is_own`, files share it."""
-    known: set[str] = b.module.attrs.setdefault("variables", set())
-    if name not in known:
-        known.add(name)
+    if not any(isinstance(op, fir.Global) and op.sym_name == name for op in b.module.body.ops):
         linkage = "internal" if is_own else "weak"
-        b.symbol("fir.global", name, size=size, align=16, linkage=linkage, space=space)
+        b.symbol(fir.Global, name, size=size, align=16, linkage=linkage, space=space)
     return Address(name)
 
 

@@ -22,17 +22,16 @@ from ftn.ir.core import (
     NULL,
     Address,
     Label,
-    Op,
     Region,
     Value,
     constant_of,
     free_values,
     substitute,
 )
-from ftn.ir.dialects import device, func
+from ftn.ir.dialects import arith, device, fir, func
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.dialects.func import functions_of
-from ftn.ir.sweep import Sweep
+from ftn.ir.sweep import Rules, Sweep
 from ftn.ir.types import I32, I64, I128, PTR, Type
 from ftn.passes.gpu import accesses, addresses, functions, hardware, restrictions
 from ftn.passes.gpu.library import kernel_flags
@@ -67,45 +66,42 @@ _WORD = 8
 _KERNEL_RECORD = 40  # the size of a pyf_kernel
 
 
-def launch_on_gpu(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    assert isinstance(module, func.Module)
+def launch_on_gpu(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:
     if module.requires & runtime_constants()["reverse_offload"]:
         _register(Builder(module), None)  # no GPU can meet that
     else:
         _add_device_code(module, diagnostics)
-    Sweep(module, {"device.hint": lambda op, sweep: None}).run()
+    Sweep(module, {device.Hint: lambda op, sweep: None}).run()
 
 
 def _add_device_code(module: func.Module, diagnostics: Diagnostics) -> None:
     program = Program(module)
 
     def replace_launches(b: Builder, region: Region, procedure: str) -> None:
-        rules = {
-            "device.launch": lambda op, sweep: _launch(sweep.b, op, program, procedure, diagnostics)
+        rules: Rules = {
+            device.Launch: lambda op, sweep: _launch(sweep.b, op, program, procedure, diagnostics)
         }
         parts = Sweep(module, rules)
         parts.b = b
         parts.emit(region.ops)
 
-    def launch(op: Op, sweep: Sweep) -> None:
-        assert isinstance(op, device.Launch)
+    def launch(op: device.Launch, sweep: Sweep) -> None:
         restrictions.check_host_association(op, program, diagnostics)
         b = sweep.b
-        on_gpu, elsewhere = b.if_else(b.runtime("pyf_is_gpu", op.operands[0]))
+        on_gpu, elsewhere = b.if_else(b.runtime("pyf_is_gpu", op.device))
         with b.inside(on_gpu):
             host_code = splitting.split(b, op, program) if gangs.is_confined(op) else None
             assert isinstance(sweep.function, func.Symbol)
             replace_launches(b, host_code or Region((), [op]), sweep.function.sym_name)
         elsewhere.ops.append(op)
 
-    Sweep(module, {"device.launch": launch}).run()
+    Sweep(module, {device.Launch: launch}).run()
     functions.add_functions(program)
     variables = Variables(program)
     for function in functions_of(program.device):
         simplify(function.body, program.b)
         variables.bind(function)
         restrictions.check(function, program, diagnostics)
-    program.device.attrs.pop("variables", None)
     has_code = bool(program.device.body.ops)
     _register(Builder(module), variables.words if has_code else None)
     if has_code:
@@ -115,13 +111,13 @@ def _add_device_code(module: func.Module, diagnostics: Diagnostics) -> None:
 def _register(b: Builder, words: dict[str, str] | None) -> None:
     """A file that only moves data has no code, and so no `words`, but it still wants the GPU."""
     body, b.loc = Region(), b.module.loc
-    b.symbol("func.func", "gpu.register", body, linkage="internal", constructor=True)
+    b.symbol(func.Function, "gpu.register", body, linkage="internal", constructor=True)
     with b.inside(body):
-        source = b.string(os.fsencode(b.module.attrs.get("source", "")))
+        source = b.string(os.fsencode(b.module.source))
         b.runtime("pyf_gpu_register", IMAGE, NULL if words is None else Address("gpu.code"), source)
         for name, word in (words or {}).items():
             b.runtime("pyf_gpu_variable", IMAGE, b.string(word.encode()), Address(name))
-        b.op("func.return")
+        b.op(func.Return)
 
 
 def _threads(b: Builder, shape: Shape, shift: Value, grid: Grid) -> tuple[Place, Group]:
@@ -134,7 +130,7 @@ def _threads(b: Builder, shape: Shape, shift: Value, grid: Grid) -> tuple[Place,
         return Place(limit=threads, spare=block), block
     if shape.mode is Mode.PACKED:
         shift = b.and_(shift, 15)  # tells LLVM that the size is positive
-        size = b.binary("arith.shli", ONE32, shift)
+        size = b.binary(arith.ShLI, ONE32, shift)
         gang = Group(b.and_(thread, b.sub(size, 1)), size, Kind.POWER_OF_TWO, grid.is_convergent)
         return Place(limit=size, is_packed=TRUE, shift=shift, spare=gang), block
     return Place(), block
@@ -157,7 +153,7 @@ def _expand(shape: Shape, grid: Grid, program: Program, scratch: storage.Scratch
             expansion.numbered[grid.boxes.loop] = grid.boxes
         with gathering(b, shape.gathered, block, Region((), ops)):
             expansion.emit(ops)
-        b.op("func.return")
+        b.op(func.Return)
 
 
 def _words(b: Builder, value: Value) -> list[Value]:
@@ -165,16 +161,16 @@ def _words(b: Builder, value: Value) -> list[Value]:
     if value.type.members:
         return [word for member in b.members(value) for word in _words(b, member)]
     if value.type is I128:
-        return [b.convert(half, I64) for half in (value, b.binary("arith.shrui", value, 64))]
+        return [b.convert(half, I64) for half in (value, b.binary(arith.ShRUI, value, 64))]
     return [b.convert(value, I32) if value.type.bits < 32 else value]
 
 
 def _from_words(b: Builder, type: Type, words: list[Value]) -> Value:
     if type.members:
-        return b.value("fir.aggregate", type, *(_from_words(b, t, words) for t in type.members))
+        return b.value(fir.Aggregate, type, *(_from_words(b, t, words) for t in type.members))
     if type is I128:
         low, high = (b.convert(words.pop(0), I128, unsigned=True) for _ in range(2))
-        return b.or_(low, b.binary("arith.shli", high, 64))
+        return b.or_(low, b.binary(arith.ShLI, high, 64))
     return b.convert(words.pop(0), type)
 
 
@@ -198,10 +194,9 @@ def _pass_arguments(host: Builder, b: Builder, body: Region) -> tuple[Value, int
 
 
 def _launch(
-    host: Builder, op: Op, program: Program, procedure: str, diagnostics: Diagnostics
+    host: Builder, op: device.Launch, program: Program, procedure: str, diagnostics: Diagnostics
 ) -> None:
     """Where the best shape depends on sizes, there is a kernel for each, and the host chooses."""
-    assert isinstance(op, device.Launch)
     program.b.loc = op.loc
     general = shapes.plan(op, program)
     with ExitStack() as stack:
@@ -229,7 +224,12 @@ def _launch(
 
 
 def _launch_shape(
-    host: Builder, op: Op, shape: Shape, program: Program, procedure: str, diagnostics: Diagnostics
+    host: Builder,
+    op: device.Launch,
+    shape: Shape,
+    program: Program,
+    procedure: str,
+    diagnostics: Diagnostics,
 ) -> None:
     b, body = program.b, shape.body
     accesses.mark_read_only(body)
@@ -239,10 +239,10 @@ def _launch_shape(
     name = program.public_name(title, is_own=True)
     remarks = describe(shape)
     b.loc = next((loop.loc for loop in shape.gang_loops), op.loc)
-    with grids.sized(host, shape, op.operands[2]) as grid:
+    with grids.sized(host, shape, op.thread_limit) as grid:
         scratch = storage.Scratch(host, HostValues(host, body), body.args[0])
         _expand(shape, grid, program, scratch)
-        kernel = b.symbol("func.func", name, body, convention="ptx_kernel", **remarks)
+        kernel = b.symbol(func.Function, name, body, convention="ptx_kernel", **remarks)
         simplify(kernel.body, b)
         restrictions.check_host_memory(kernel, diagnostics)
         addresses.expand(b, body, grid.boxes)
@@ -253,7 +253,7 @@ def _launch_shape(
         fields = [IMAGE, host.string(name.encode()), host.where(), flags.to_bytes(8, "little")]
         record = Address(f"kernel.{Label().number}")
         attrs = {"size": _KERNEL_RECORD, "align": 8, "linkage": "internal"}
-        host.symbol("fir.global", record.symbol, init=fields, **attrs)
+        host.symbol(fir.Global, record.symbol, init=fields, **attrs)
         sizes = *grid.teams, grid.threads, grid.iterations, grid.inner_iterations, grid.lanes
         memory = scratch.block_bytes, scratch.thread_bytes
-        host.runtime("pyf_gpu_launch", *op.operands[:2], record, *arguments, *sizes, *memory)
+        host.runtime("pyf_gpu_launch", op.device, op.queue, record, *arguments, *sizes, *memory)

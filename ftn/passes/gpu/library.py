@@ -4,7 +4,8 @@ import re
 from functools import cache
 from pathlib import Path
 
-from ftn.ir.core import Address, Op
+from ftn.ir.core import Address
+from ftn.ir.dialects import fir
 from ftn.ir.runtime import EntryPoint, entry_point
 from ftn.support.paths import RUNTIME_DIR
 
@@ -53,8 +54,8 @@ def is_available(name: str) -> bool:
     return is_builtin or name in runtime_functions()
 
 
-def device_name(call: Op) -> str:
-    callee = call.operands[0]
+def device_name(call: fir.Call) -> str:
+    callee = call.callee
     assert isinstance(callee, Address)
     name = callee.symbol
     if name.startswith("llvm."):

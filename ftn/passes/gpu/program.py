@@ -19,8 +19,7 @@ SPMD = "$spmd"
 
 
 def callee_of(op: Op) -> str:
-    callee = op.operands[0] if isinstance(op, fir.Call) else None
-    return callee.symbol if isinstance(callee, Address) else ""
+    return (op.symbol or "") if isinstance(op, fir.Call) else ""
 
 
 def _forks(op: Op) -> bool:

@@ -39,11 +39,11 @@ def source_name(symbol: str) -> str:
     return re.sub(r"^__.*_(MOD|IN)_|(\.\w+)+$|_$", "", symbol.removesuffix(SPMD))
 
 
-def _call_fault(op: Op, program: Program) -> str | None:
+def _call_fault(op: fir.Call, program: Program) -> str | None:
     name = callee_of(op)
     if not name:
         return "a call through a procedure pointer, a dummy procedure or a polymorphic object"
-    if name == "pyf_io_begin" and constant_of(op.operands[2]) != 0:
+    if name == "pyf_io_begin" and constant_of(op.arguments[1]) != 0:
         return "IOSTAT=, ERR= or END="
     is_known = name in program.functions or library.is_available(name)
     return None if is_known or not library.is_reserved(name) else _feature(name)
@@ -57,7 +57,7 @@ def _fault(op: Op, program: Program) -> str | None:
         return "a conversion between a real and an integer of kind 16"
     if op.name.startswith(_DIRECTIVES):
         return _feature(op.name)
-    passed = op.operands[isinstance(op, fir.Call) :]
+    passed = op.arguments if isinstance(op, fir.Call) else op.operands
     symbols = [each.symbol for each in passed if isinstance(each, Address)]
     if not program.functions.keys().isdisjoint(symbols):
         return "a procedure as an argument or as a pointer's target"
@@ -121,7 +121,7 @@ def _reads_chain(call: Op, program: Program, seen: set[str]) -> bool:
     seen.add(callee_of(call))
     chain = callee.body.args[0]
     for op in walk(callee.body.ops):
-        if isinstance(op, fir.Call) and op.chain and op.operands[1] is chain:
+        if isinstance(op, fir.Call) and op.chain and op.arguments[0] is chain:
             if _reads_chain(op, program, seen):
                 return True
         elif not op.is_pure and chain in map(root_of, op.operands):

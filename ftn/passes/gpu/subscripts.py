@@ -20,9 +20,8 @@ def plus_constant(index: Value) -> Linear:
     op = index.op
     if isinstance(op, fir.Convert) and keeps_value(op):
         return plus_constant(op.value)
-    is_sum = isinstance(op, arith.AddI | arith.SubI) and not op.wraps
-    if op and is_sum and (distance := constant_of(op.operands[1])) is not None:
-        return plus_constant(op.operands[0]) + (
-            distance if isinstance(op, arith.AddI) else -distance
-        )
+    if isinstance(op, arith.AddI | arith.SubI) and not op.wraps:
+        distance = constant_of(op.right)
+        if distance is not None:
+            return plus_constant(op.left) + (distance if isinstance(op, arith.AddI) else -distance)
     return Linear.of(index) if (number := constant_of(index)) is None else Linear(number)

@@ -91,7 +91,7 @@ class Variables:
             "linkage": "internal",
             "constant": self._is_constant(name),
         }
-        self._program.b.symbol("fir.global", name, init=pieces, **attrs)
+        self._program.b.symbol(fir.Global, name, init=pieces, **attrs)
 
     def bind(self, function: func.Function) -> None:
         """What this leaves as it is has no device copy."""

@@ -130,7 +130,7 @@ def at_first_index(b: Builder, nest: Nest, values: list[Value]) -> list[Value]:
 def zero_of(b: Builder, type: Type) -> Value:
     if not type.members:
         return as_value(0, type)
-    return b.value("fir.aggregate", type, *(zero_of(b, member) for member in type.members))
+    return b.value(fir.Aggregate, type, *(zero_of(b, member) for member in type.members))
 
 
 def copy_of(b: Builder, loop: fir.DoLoop, start: Value, stop: Value) -> fir.DoLoop:

@@ -45,7 +45,7 @@ class _Widening:
                 twins = self.replaced if op.result.type is I64 else self.wide
                 twins[op.result] = self.wide[op.value]
             elif isinstance(op, _WIDENED) and not op.wraps:
-                self.wide[op.result] = self.b.binary(op.name, *map(self.twin, op.operands))
+                self.wide[op.result] = self.b.binary(op.__class__, *map(self.twin, op.operands))
         for region in op.regions:
             self.region(region)
         self.b.append(op)

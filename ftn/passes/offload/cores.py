@@ -18,7 +18,8 @@ from ftn.ir import ranges
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, find, walk
 from ftn.ir.dialects import cf, device, fir, hlfir, par
-from ftn.ir.sweep import Sweep
+from ftn.ir.dialects.func import Module
+from ftn.ir.sweep import Rules, Sweep
 from ftn.ir.types import I1, I32
 from ftn.passes.offload import workload
 from ftn.passes.threads.outlining import outline_with_record
@@ -29,32 +30,31 @@ _Leveled = par.Loop | par.Reduce | par.Exclusive | par.Scope
 _DIMENSIONS = 3
 
 
-def launch_on_cores(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    rules = {device.Launch.name: _launch, device.Teams.name: _teams, device.Orphan.name: _orphan}
+def launch_on_cores(module: Module, options: Options, diagnostics: Diagnostics) -> None:
+    rules: Rules = {device.Launch: _launch, device.Teams: _teams, device.Orphan: _orphan}
     Sweep(module, rules).run()
 
 
-def _launch(op: Op, sweep: Sweep) -> None:
-    assert isinstance(op, device.Launch)
+def _launch(op: device.Launch, sweep: Sweep) -> None:
     b = sweep.b
     kernel, record, _ = outline_with_record(op, sweep, "kernel")
     settings = op.thread_limit, op.initial_thread
     b.runtime("pyf_launch_on_cores", op.device, kernel, record, *settings, b.where())
 
 
-def _orphan(op: Op, sweep: Sweep) -> None:
+def _orphan(op: device.Orphan, sweep: Sweep) -> None:
     _as_numbered_gang(sweep.b, op.body)
     sweep.b.ops += op.body.ops
 
 
 def _set_levels(op: _Leveled, uses_threads: bool) -> None:
-    op.attrs.pop("levels", None)
     if uses_threads:
         op.levels = ["thread"]
+    elif op.levels:
+        del op.levels
 
 
-def _teams(op: Op, sweep: Sweep) -> None:
-    assert isinstance(op, device.Teams)
+def _teams(op: device.Teams, sweep: Sweep) -> None:
     b, gangs, body = sweep.b, op.operands[:_DIMENSIONS], op.body
     if all(constant_of(count) in (0, 1) for count in gangs[1:]) and constant_of(gangs[0]) == 1:
         for inner in walk(body.ops):
@@ -71,7 +71,7 @@ def _teams(op: Op, sweep: Sweep) -> None:
         if (is_small := workload.is_small(b, body)) is not None:
             threads = b.select(is_small, as_value(1, I32), threads)
         limit, may_skip = as_value(0, I32), is_small is not None
-        b.op("par.fork", [threads, limit], (), [body], level="thread", optional=may_skip)
+        b.op(par.Fork, [threads, limit], (), [body], level="thread", optional=may_skip)
 
 
 def _separate_loops(
@@ -119,7 +119,7 @@ def _as_threads(body: Region) -> None:
     for loop in find(par.Loop, body.ops):
         if loop.levels:
             loop.schedule = "static"
-            loop.operands[-2:] = ZERO, loop.team_chunk
+            loop.team_chunk, loop.thread_chunk = ZERO, loop.team_chunk
 
 
 def _run_each_gang(b: Builder, counts: list[Value], body: Region) -> None:
@@ -131,12 +131,12 @@ def _run_each_gang(b: Builder, counts: list[Value], body: Region) -> None:
     total = b.mul(b.mul(counts[0], counts[1]), counts[2])
     team = Region()
     threads = b.runtime("pyf_threads_for_gangs", total)
-    b.op("par.fork", [threads, as_value(0, I32)], (), [team], level="thread")
+    b.op(par.Fork, [threads, as_value(0, I32)], (), [team], level="thread")
     _as_numbered_gang(b, body)
     with b.inside(team):
         one_gang, first, step = Region([I32]), as_value(0, I32), as_value(1, I32)
         bounds = first, b.sub(total, 1), step, ZERO, ZERO
-        b.op("par.loop", bounds, [I1], [one_gang], levels=["thread"])
+        b.op(par.Loop, bounds, [I1], [one_gang], levels=["thread"])
         with b.inside(one_gang) as (gang,):
             b.runtime("pyf_become_gang", gang, *counts)
             b.ops += body.ops
@@ -160,8 +160,8 @@ def _as_numbered_gang(b: Builder, region: Region) -> None:
 
 
 def _narrow(b: Builder, loop: par.Loop) -> None:
-    start, stop, step = loop.operands[:3]
+    start, stop, step = loop.ranges[:3]
     trips, dimension = b.trip_count(start, stop, step), loop.dimension
     first, end = (b.runtime("pyf_gang_boundary", trips, dimension, side) for side in (0, 1))
     loop.operands[:2] = ranges.part(b, first, end, start, step)
-    loop.operands[-2] = ZERO
+    loop.team_chunk = ZERO

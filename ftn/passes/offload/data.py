@@ -17,15 +17,15 @@ from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 
-def expand_device_data(module: Op, options: Options, diagnostics: Diagnostics) -> None:
-    sweep = Sweep(module, {kind.name: _expand for kind in _KINDS})
+def expand_device_data(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:
+    sweep = Sweep(module, dict.fromkeys(_KINDS, _expand))
     sweep.run()
-    if isinstance(module, func.Module) and module.requires:
+    if module.requires:
         b, body = sweep.b, Region()
-        b.symbol("func.func", "omp.requires", body, linkage="internal", constructor=True)
+        b.symbol(func.Function, "omp.requires", body, linkage="internal", constructor=True)
         with b.inside(body):
             b.runtime("pyf_device_require", module.requires)
-            b.op("func.return")
+            b.op(func.Return)
 
 
 _KINDS = (

@@ -10,11 +10,12 @@ a loop is marked `unstructured`, and keeps its ranges.
 
 from ftn.ir.core import Op, Region, Value, walk
 from ftn.ir.dialects import acc, fir, hlfir
+from ftn.ir.dialects.func import Module
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 
-def expand_acc_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def expand_acc_loops(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     for op in list(walk([module])):
         if isinstance(op, acc.Loop) and index_count(op) and not op.unstructured:
             _expand(op)
@@ -28,9 +29,7 @@ def _expand(op: acc.Loop) -> None:
     count = index_count(op)
     indices, ranges, body = op.body.args[:count], op.operands[: 3 * count], op.body.ops
     copies = set(op.body.args[count:])
-    declared = [
-        each for each in body if isinstance(each, hlfir.Declare) and each.operands[0] in copies
-    ]
+    declared = [each for each in body if isinstance(each, hlfir.Declare) and each.base in copies]
     body = [each for each in body if each not in declared]
     inner_values = {result for each in body for result in each.results}
     stores = [_take_store(body, index, inner_values) for index in indices]
@@ -45,8 +44,8 @@ def _expand(op: acc.Loop) -> None:
 def _take_store(body: list[Op], index: Value, inner_values: set[Value]) -> list[Op]:
     """Remove the store of an index to its private variable, if it can move out to its own loop."""
     for position, op in enumerate(body):
-        if isinstance(op, fir.Store) and op.operands[0] is index:
-            if op.operands[1] in inner_values:
+        if isinstance(op, fir.Store) and op.value is index:
+            if op.address in inner_values:
                 break
             op.become(fir.Store, **op.attrs)
             return [body.pop(position)]

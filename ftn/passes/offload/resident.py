@@ -12,13 +12,13 @@ kernel, and the data of a running kernel does not move.
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, Value, find, walk
 from ftn.ir.dialects import device, fir
-from ftn.ir.dialects.func import Function, functions_of
+from ftn.ir.dialects.func import Function, Module, functions_of
 from ftn.ir.types import PTR
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 
-def device_functions(module: Op) -> list[Function]:
+def device_functions(module: Module) -> list[Function]:
     """Those that are marked for the device, and those that they or kernels refer to."""
     functions = {op.sym_name: op for op in functions_of(module)}
     found = [function for function in functions.values() if function.device]
@@ -35,7 +35,7 @@ def device_functions(module: Op) -> list[Function]:
     return found
 
 
-def redirect_globals(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def redirect_globals(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     resident = {op.sym_name for op in module.body.ops if isinstance(op, fir.Global) and op.device}
     b = Builder(module)
     for op in (*find(device.Launch, module.body.ops), *device_functions(module)):

@@ -12,7 +12,8 @@ from itertools import compress
 
 from ftn.ir.builder import ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, constant_of, find, walk
-from ftn.ir.dialects import acc, fir, hlfir, omp, par
+from ftn.ir.dialects import acc, device, fir, hlfir, omp, par
+from ftn.ir.dialects.func import Module
 from ftn.ir.types import I1, I32
 from ftn.passes.offload.loop_expansion import index_count
 from ftn.passes.threads.neutral import as_loop
@@ -25,7 +26,7 @@ _GEOMETRY = 5
 _FEW_GANGS = 32
 
 
-def offload_to_par(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def offload_to_par(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     _convert(Builder(module), module.body)
 
 
@@ -43,7 +44,7 @@ def _convert(b: Builder, region: Region) -> None:
                 b.ops.append(_as_scope(op))
             elif isinstance(op, acc.Loop):
                 _convert_loops([op])
-                b.op("device.orphan", (), (), [Region((), [op])])
+                b.op(device.Orphan, (), (), [Region((), [op])])
             else:
                 for nested in op.regions:
                     _convert(b, nested)
@@ -76,7 +77,7 @@ def _teams_construct(b: Builder, op: acc.Compute) -> None:
     is_exact |= _has_few_partial_results(op, geometry)
     _convert_loops(op.body.ops)
     region = Region((), [_as_scope(op, levels=["team"])])
-    b.op("device.teams", geometry, (), [region], exact=is_exact)
+    b.op(device.Teams, geometry, (), [region], exact=is_exact)
 
 
 def _has_few_partial_results(op: Op, geometry: list[Value]) -> bool:
@@ -102,14 +103,14 @@ def _kernels(b: Builder, region: Region, geometry: list[Value]) -> None:
             b.loc = op.loc
             if isinstance(op, hlfir.Elemental):
                 loop = as_loop(b, op, levels=list(_LEVELS), independent=True)
-                b.op("device.teams", geometry, (), [Region((), [loop])])
+                b.op(device.Teams, geometry, (), [Region((), [loop])])
             elif isinstance(op, acc.Loop) and _levels(op):
                 teams = geometry if _is_gang_loop(op) else [as_value(1, I32), *geometry[1:]]
                 is_exact = _has_few_partial_results(op, teams)
                 if _is_gang_loop(op):
                     op.shares_result = True  # even a copy that the code around it has made
                 _convert_loops([op])
-                b.op("device.teams", teams, (), [Region((), [op])], exact=is_exact)
+                b.op(device.Teams, teams, (), [Region((), [op])], exact=is_exact)
             else:
                 if isinstance(op, acc.Loop):
                     _convert_loop(op)

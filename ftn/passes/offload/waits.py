@@ -14,7 +14,7 @@ directive, or anything by which other threads could learn of it.
 
 from ftn.ir.core import Op, Region, constant_of, find, walk
 from ftn.ir.dialects import arith, cf, device, fir, func
-from ftn.ir.effects import is_plain, is_pure_call
+from ftn.ir.effects import is_pure_call
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
@@ -25,7 +25,7 @@ _UNOBSERVANT = (
 _CHOOSING_DEVICES = ("pyf_acc_device", "pyf_omp_device", "pyf_device_value")
 
 
-def sink_waits(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def sink_waits(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:
     for function in func.functions_of(module):
         if _has_movable_wait(function):
             _sink(function.body, is_owed=False)
@@ -49,7 +49,7 @@ def _observes(op: Op) -> bool:
     if isinstance(op, fir.Call):
         return not is_pure_call(op) and op.symbol not in _CHOOSING_DEVICES
     if isinstance(op, fir.Access):
-        return not is_plain(op)
+        return not op.is_plain
     return not isinstance(op, _UNOBSERVANT)
 
 

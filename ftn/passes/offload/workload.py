@@ -5,10 +5,11 @@ from ftn.ir.core import Op, Region, Value, clone, walk
 from ftn.ir.dialects import cf, fir, hlfir, par
 from ftn.ir.effects import is_pure_call
 from ftn.ir.types import I64
+from ftn.passes.analysis.cost import time_of
 
-# In units of one load or store; about what a fork and a join cost.
-_WORTHWHILE = 16384
-_COSTS = {"fir.load": 1, "fir.store": 1, "hlfir.assign": 1, "arith.divf": 8, "fir.call": 32}
+# The estimate is computed at run time, in integers, so it counts fractions of a cycle.
+_UNITS_PER_CYCLE = 4
+_WORTHWHILE = 10_000 * _UNITS_PER_CYCLE  # about what a fork and a join cost
 
 
 class _UnknownError(Exception):
@@ -46,7 +47,7 @@ def _outside(b: Builder, value: Value, inside: set[Value]) -> Value:
 
 def _repetitions(b: Builder, op: Op, inside: set[Value]) -> list[Value]:
     if isinstance(op, hlfir.Elemental):
-        return [_outside(b, extent, inside) for extent in op.operands]
+        return [_outside(b, extent, inside) for extent in op.extents]
     depth = len(op.body.args) if isinstance(op, par.Loop | fir.DoLoop) else 0
     bounds = [_outside(b, value, inside) for value in op.operands[: 3 * depth]]
     return [b.trip_count(*bounds[3 * level : 3 * level + 3]) for level in range(depth)]
@@ -54,7 +55,8 @@ def _repetitions(b: Builder, op: Op, inside: set[Value]) -> list[Value]:
 
 def _work(b: Builder, region: Region, inside: set[Value]) -> Value:
     """It saturates at what is worthwhile, so that nothing overflows."""
-    total = b.convert(sum(_COSTS.get(op.name, 0) for op in region.ops), I64)
+    cycles = sum(time_of(op).occupancy for op in region.ops)
+    total = b.convert(round(cycles * _UNITS_PER_CYCLE), I64)
     for op in region.ops:
         if op.regions:
             work: Value = ZERO

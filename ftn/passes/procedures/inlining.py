@@ -1,46 +1,53 @@
-"""`inline-in-loops`: inlines small procedures that call nothing, keeping their no-alias facts.
+"""`inline-in-loops`: inlines small leaf procedures into loops, keeping their no-alias facts.
+
+    do i = 1, n                      do i = 1, n
+      call scale(a(i))       =>        a(i) = a(i) * factor     ! known not to change `factor`
+    end do                           end do
 
 LLVM would inline them too, but then knows nothing of how the callee's accesses relate to the
-caller's: module variables and descriptors are read again in every iteration. Here a dummy's keys
-become its actual argument's, and what both reach by name keeps its key.
+caller's: module variables and descriptors are read again in every iteration. Here a dummy takes the
+alias class of its actual argument, and what both procedures reach by name keeps its class.
+
+It is legal if the linker cannot replace the callee, and the call's arguments match its dummies.
 """
 
 from collections.abc import Container
 
 from ftn.ir.aliasing import AliasClass, Origin, temporary_class
-from ftn.ir.core import Address, Op, Region, Value, clone, find, substitute, walk
-from ftn.ir.dialects import fir, hlfir
-from ftn.ir.dialects.func import functions_of
-from ftn.ir.effects import ANYWHERE, LOOPS, is_local, place_written, root_of
+from ftn.ir.core import Address, Label, Op, Region, Value, clone, find, substitute, walk
+from ftn.ir.dialects import cf, fir, func, hlfir
+from ftn.ir.dialects.func import Function, functions_of
+from ftn.ir.effects import ANYWHERE, is_local, place_written, root_of
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 _LARGEST_CALLEE = 250  # operations
 _MOST_GROWTH = 5_000  # of one caller
-_SPECIAL = ("by_value", "constructor", "convention")
+_OBSTACLES = (func.Return, fir.AllocMem)
 
 
-def _is_inlinable(function: Op) -> bool:
-    attrs, body = function.attrs, function.body.ops
-    if attrs.get("inline") == "never" or attrs.get("linkage") == "weak" or attrs.keys() & _SPECIAL:
+def _is_inlinable(function: Function) -> bool:
+    body = function.body.ops
+    is_special = function.by_value or function.constructor or function.convention
+    if function.inline == "never" or function.linkage == "weak" or is_special:
         return False
-    if not body or body[-1].name != "func.return":
+    if not body or not isinstance(body[-1], func.Return):
         return False
     for size, op in enumerate(walk(body[:-1])):
-        is_unknown = op.name not in ("fir.copy", "fir.fill") and place_written(op) is ANYWHERE
-        if size > _LARGEST_CALLEE or is_unknown or op.name in ("func.return", "fir.allocmem"):
+        is_unknown = not isinstance(op, fir.BlockWrite) and place_written(op) is ANYWHERE
+        if size > _LARGEST_CALLEE or is_unknown or isinstance(op, _OBSTACLES):
             return False
     return True
 
 
-def _fits(call: Op, function: Op) -> bool:
+def _fits(call: fir.Call, function: Function) -> bool:
     """Old codes call procedures with the wrong arguments."""
-    given = [value.type for value in (*call.operands[1:], *call.results)]
+    given = [value.type for value in (*call.arguments, *call.results)]
     wanted = [value.type for value in (*function.body.args, *function.body.ops[-1].operands)]
-    return given == wanted and len(call.operands) - 1 == len(function.body.args)
+    return given == wanted and len(call.arguments) == len(function.body.args)
 
 
-def _declared(function: Op) -> dict[str, Value | None]:
+def _declared(function: Function) -> dict[str, Value | None]:
     """The storage of each variable; None for a name that several have."""
     roots: dict[str, Value | None] = {}
     for op in find(hlfir.Declare, function.body.ops):
@@ -52,7 +59,7 @@ def _declared(function: Op) -> dict[str, Value | None]:
 _Classes = dict[AliasClass, AliasClass | None]
 
 
-def _classes_in_caller(call: fir.Call, function: Op, hidden: Container[str]) -> _Classes:
+def _classes_in_caller(call: fir.Call, function: Function, hidden: Container[str]) -> _Classes:
     """What the callee's classes become. `hidden` names mean something else in the caller."""
     declared = _declared(function)
     fresh: dict[str, AliasClass] = {}
@@ -82,7 +89,7 @@ def _classes_in_caller(call: fir.Call, function: Op, hidden: Container[str]) -> 
     return classes
 
 
-def _loses_facts(function: Op, classes: _Classes) -> bool:
+def _loses_facts(function: Function, classes: _Classes) -> bool:
     """Whether LLVM, which keeps a callee's facts among themselves, would do better."""
     ops = function.body.ops
     lost = [op for op in find(fir.Access, ops) if op.alias and classes[op.alias] is None]
@@ -92,30 +99,30 @@ def _loses_facts(function: Op, classes: _Classes) -> bool:
     return len({op.alias for op in lost if isinstance(op, fir.Store)}) > 1
 
 
-def _start_sequences(function: Op, given: dict[Value, Value]) -> list[Op]:
+def _start_sequences(function: Function, given: dict[Value, Value]) -> list[Op]:
     """Where an array dummy is given an element, its subscripts may go on past that element's."""
     made: list[Op] = []
-    bases = (op.operands[0].op for op in walk(function.body.ops) if op.name == "hlfir.designate")
-    arrays = {op.operands[0] for op in bases if op is not None and op.name == "hlfir.declare"}
+    bases = (op.base.op for op in find(hlfir.Designate, function.body.ops))
+    arrays = {op.base for op in bases if isinstance(op, hlfir.Declare)}
     for dummy, actual in given.items():
         element = actual.op
-        if element is None or element.name != "hlfir.designate" or "starts" in element.attrs:
+        if not isinstance(element, hlfir.Designate) or element.starts:
             continue
         if dummy in arrays:
-            made += clone([element], {})
-            made[-1].attrs.update(starts=(1 << len(element.operands) // 3) - 1, is_sequence=True)
-            given[dummy] = made[-1].result
+            (start,) = clone([element], {})
+            start.starts, start.is_sequence = (1 << len(element.subscripts)) - 1, True
+            made.append(start)
+            given[dummy] = start.result
     return made
 
 
 class _Inliner:
-    def __init__(self, module: Op) -> None:
-        self._functions = {op.attrs["sym_name"]: op for op in functions_of(module)}
+    def __init__(self, module: func.Module) -> None:
+        self._functions = {op.sym_name: op for op in functions_of(module)}
         self._inlinable: dict[Op, bool] = {}
 
-    def _callee(self, call: Op) -> Op | None:
-        target = call.operands[0]
-        function = self._functions.get(target.symbol) if isinstance(target, Address) else None
+    def _callee(self, call: fir.Call) -> Function | None:
+        function = self._functions.get(call.symbol or "")
         if function is None:
             return None
         if function not in self._inlinable:
@@ -131,25 +138,28 @@ class _Inliner:
         function = self._callee(call)
         if function is None:
             return None
-        keys = _classes_in_caller(call, function, hidden)
-        if _loses_facts(function, keys):
+        classes = _classes_in_caller(call, function, hidden)
+        if _loses_facts(function, classes):
             return None
-        given = dict(zip(function.body.args, call.operands[1:], strict=True))
+        given = dict(zip(function.body.args, call.arguments, strict=True))
         *ops, leaving = _start_sequences(function, given) + clone(function.body.ops, given)
         replaced.update(zip(call.results, leaving.operands, strict=True))
-        targets = set()
+        targets: set[Label] = set()
         for op in walk(ops):
-            targets.update(op.attrs.get("targets", ()))
-            if "alias" in op.attrs and (key := keys[op.attrs.pop("alias")]) is not None:
-                op.attrs["alias"] = key
-            elif op.name == "hlfir.declare":
-                op.attrs.pop("variable", None)  # it names none of the caller's variables
-        return [op for op in ops if op.name != "cf.label" or op.attrs["label"] in targets]
+            if isinstance(op, cf.Branch):
+                targets.update(op.targets)
+            elif isinstance(op, fir.Access) and (alias := op.alias) is not None:
+                del op.alias
+                if classes[alias] is not None:
+                    op.alias = classes[alias]
+            elif isinstance(op, hlfir.Declare) and op.variable is not None:
+                del op.variable  # it names none of the caller's variables
+        return [op for op in ops if not isinstance(op, cf.Mark) or op.label in targets]
 
-    def visit(self, function: Op, everywhere: bool = False) -> None:
+    def visit(self, function: Function, everywhere: bool = False) -> None:
         replaced: dict[Value, Value] = {}
         room = _MOST_GROWTH
-        is_internal = "source_name" in function.attrs and function.attrs["linkage"] == "internal"
+        is_internal = function.source_name is not None and function.linkage == "internal"
         hidden = _declared(function) if is_internal else ()
 
         def expand(region: Region, is_hot: bool) -> None:
@@ -157,15 +167,11 @@ class _Inliner:
             ops = []
             for op in region.ops:
                 for nested in op.regions:
-                    expand(nested, is_hot or op.name in LOOPS)
-                is_candidate = is_hot and op.name == "fir.call" and room > 0
-                if is_candidate:
+                    expand(nested, is_hot or isinstance(op, fir.Loop))
+                expansion = None
+                if is_hot and isinstance(op, fir.Call) and room > 0:
                     op.operands = [replaced.get(operand, operand) for operand in op.operands]
-                expansion = (
-                    self._expansion(op, hidden, replaced)
-                    if is_candidate and isinstance(op, fir.Call)
-                    else None
-                )
+                    expansion = self._expansion(op, hidden, replaced)
                 room -= len(expansion or ())
                 ops += [op] if expansion is None else expansion
             region.ops = ops
@@ -175,7 +181,7 @@ class _Inliner:
             substitute(function.body.ops, replaced)
 
 
-def inline_in_loops(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def inline_in_loops(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:
     inliner = _Inliner(module)
     for function in functions_of(module):
         inliner.visit(function)

@@ -134,7 +134,7 @@ class _Sweep:
                 leaders[op.results[0]] = operands[0]
                 continue
             if op.is_pure or is_function_of_operands(op):
-                if op.name in FOLDABLE and (number := fold(op, operands)):
+                if op.__class__ in FOLDABLE and (number := fold(op, operands)):
                     leaders[op.results[0]] = leaders[number]
                     continue
                 if isinstance(op, arith.Select) and isinstance(operands[0], Const):
@@ -172,7 +172,7 @@ class _Sweep:
     def canonical(self, op: Op) -> list[Op] | None:
         """What replaces an operation that has regions, if anything does."""
         if isinstance(op, fir.If):
-            condition = op.operands[0]
+            condition = op.condition
             return (
                 _taken_branch(op, bool(condition.value)) if isinstance(condition, Const) else None
             )
@@ -203,7 +203,7 @@ def _classify_slots(function: Op) -> None:
             slots[op.results[0]] = []
         elif isinstance(op, fir.Access):
             exposed.update(op.operands[:-1])
-            slots.get(op.operands[-1], []).append(op)
+            slots.get(op.address, []).append(op)
         else:
             exposed.update(op.operands)
     for number, (slot, accesses) in enumerate(slots.items()):

@@ -9,7 +9,7 @@ from ftn.passes.analysis.value_numbering import is_function_of_operands
 
 def _is_dead(op: Op, used: set[Value], unread: Container[Value]) -> bool:
     if not op.results:
-        return isinstance(op, fir.Store) and op.operands[1] in unread and op.is_plain
+        return isinstance(op, fir.Store) and op.address in unread and op.is_plain
     if op.results[0] in used:
         return False
     if isinstance(op, fir.Load):
@@ -35,7 +35,7 @@ def _sweep(region: Region, used: set[Value], unread: Container[Value]) -> None:
                 _drop_results(op, used)
             for nested in op.regions:
                 _sweep(nested, used, unread)
-            is_structure = isinstance(op, fir.If | fir.DoLoop) and not op.results
+            is_structure = isinstance(op, (fir.If, fir.DoLoop)) and not op.results
             if is_structure and not any(nested.ops for nested in op.regions):
                 continue
         elif _is_dead(op, used, unread):

@@ -2,6 +2,7 @@
 
 from ftn.ir.core import Op, Region, walk
 from ftn.ir.dialects import fir, omp, par
+from ftn.ir.dialects.func import Module
 from ftn.ir.effects import is_pure_call
 
 _HARMLESS = ("llvm.", "pyf_allocate", "pyf_fail", "pyf_stop", "omp_get_")
@@ -26,5 +27,5 @@ def is_closed(body: Region) -> bool:
     )
 
 
-def thread_local_symbols(module: Op) -> set[str]:
+def thread_local_symbols(module: Module) -> set[str]:
     return {op.sym_name for op in module.body.ops if isinstance(op, fir.Global) and op.thread_local}

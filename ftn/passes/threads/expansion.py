@@ -1,4 +1,16 @@
-"""`expand-threads`: parallel operations on the host become functions and calls of the runtime."""
+"""`expand-threads`: parallel operations on the host become functions and calls of the runtime.
+
+    !$omp parallel do              record = (a, n)
+    do i = 1, n            =>      call GOMP_parallel(body, record, ...)
+      a(i) = 0
+    end do                         subroutine body(record)
+                                     do i = first of this thread, last of this thread
+                                       a(i) = 0
+
+Teams and tasks are outlined, loops are divided by their schedules, and constructs such as MASTER
+stay in place behind a guard. Private copies must already be explicit, as `inline-recipes` leaves
+them: whatever a region still takes from outside is captured by value.
+"""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
@@ -8,7 +20,8 @@ from typing import Any
 from ftn.ir.builder import as_value
 from ftn.ir.core import Op, Region, Value, find
 from ftn.ir.dialects import omp, par
-from ftn.ir.sweep import Rule, Sweep
+from ftn.ir.dialects.func import Module
+from ftn.ir.sweep import Rules, Sweep
 from ftn.ir.types import I32
 from ftn.passes.threads import atomics, calls, schedules
 from ftn.passes.threads.outlining import outline_with_record
@@ -23,14 +36,14 @@ _FINAL_TASK = 2
 _CACHE_LINE = 64
 
 
-def expand_threads(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def expand_threads(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     runtime = RUNTIMES[options.openmp_runtime]
-    rules: dict[str, Rule] = {name: partial(rule, runtime=runtime) for name, rule in _RULES.items()}
+    rules: Rules = {kind: partial(rule, runtime=runtime) for kind, rule in _RULES.items()}
     Sweep(module, rules).run()
 
 
 def _fork(op: par.Fork, sweep: Sweep, runtime: Runtime) -> None:
-    b, (count, limit) = sweep.b, op.operands
+    b, count, limit = sweep.b, op.count, op.thread_limit
     if op.level == "team":
         has_threads = any(find(par.Fork, op.body.ops))
         function, record, _ = outline_with_record(op, sweep, "teams")
@@ -52,8 +65,9 @@ def _fork(op: par.Fork, sweep: Sweep, runtime: Runtime) -> None:
             b.runtime("pyf_await_target_tasks", 1)
 
 
-def _choose_barriers(fork: Op, sweep: Sweep, runtime: Runtime, is_closed: bool) -> None:
-    """Those of a team with no tasks or cancellation need no counting, and may be light ones."""
+def _choose_barriers(fork: par.Fork, sweep: Sweep, runtime: Runtime, is_closed: bool) -> None:
+    """In a team with no tasks or cancellation, the runtime need not count the barriers passed, and
+    its own light barrier may stand in for the OpenMP library's."""
     b = sweep.b
     barriers = list(find(par.Barrier, fork.body.ops))
     light = []
@@ -98,8 +112,8 @@ def _barrier(op: par.Barrier, sweep: Sweep, runtime: Runtime) -> None:
     b = sweep.b
     if op.results:
         sweep.replace(op.results, [b.runtime("pyf_cancellable_barrier", runtime.table)])
-    elif op.operands:
-        with b.if_(b.not_(b.runtime("pyf_pass_light_barrier", *op.operands))):
+    elif op.light:
+        with b.if_(b.not_(b.runtime("pyf_pass_light_barrier", *op.light))):
             runtime.barrier(b)
     else:
         runtime.barrier(b)
@@ -136,14 +150,14 @@ def _exclusive(op: par.Exclusive, sweep: Sweep, runtime: Runtime) -> None:
     sweep.b.runtime("pyf_unlock_updates", op.atomic)
 
 
-def _reduce(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+def _reduce(op: par.Reduce, sweep: Sweep, runtime: Runtime) -> None:
     update = Region()  # which may take a lock
     with sweep.b.inside(update):
         atomics.reduce(op, sweep)
     sweep.emit(update.ops)
 
 
-def _workshare(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+def _workshare(op: omp.Workshare, sweep: Sweep, runtime: Runtime) -> None:
     b = sweep.b
     job = b.runtime("pyf_workshare_start", runtime.table, b.alloca(8))
     for each in find(omp.Spread, op.body.ops):
@@ -153,9 +167,9 @@ def _workshare(op: Op, sweep: Sweep, runtime: Runtime) -> None:
         b.runtime("pyf_workshare_end", runtime.table, job)
 
 
-def _spread(op: Op, sweep: Sweep, runtime: Runtime) -> None:
+def _spread(op: omp.Spread, sweep: Sweep, runtime: Runtime) -> None:
     function, record, _ = outline_with_record(op, sweep, "workshare")
-    sweep.b.runtime("pyf_workshare_run", runtime.table, op.operands[0], record, function)
+    sweep.b.runtime("pyf_workshare_run", runtime.table, *op.inputs, record, function)
 
 
 def _call(op: Op, sweep: Sweep, runtime: Runtime, entry: str) -> None:
@@ -172,27 +186,27 @@ def _member(op: par.Inquiry, sweep: Sweep, runtime: Runtime) -> None:
     sweep.replace(op.results, [schedules.member(sweep.b, op.level, isinstance(op, par.Count))])
 
 
-_RULES: dict[str, Callable[..., None]] = {
-    "par.fork": _fork,
-    "par.loop": schedules.expand_loop,
-    "par.scope": lambda op, sweep, runtime: sweep.emit(op.body.ops),
-    "par.barrier": _barrier,
-    "par.reduce": _reduce,
-    "par.exclusive": _exclusive,
-    "par.id": _member,
-    "par.count": _member,
-    "omp.master": _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, as_value(0, I32))),
-    "omp.masked": _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, op.operands[0])),
-    "omp.single": _guarded(lambda op, sweep, runtime: runtime.single(sweep.b)),
-    "omp.critical": _guarded(lambda op, sweep, runtime: runtime.critical(sweep, op.lock)),
-    "omp.ordered": _between("pyf_ordered_start", "pyf_ordered_end"),
-    "omp.taskgroup": _between("pyf_taskgroup_start", "pyf_taskgroup_end"),
-    "omp.task": _task,
-    "omp.taskwait": _taskwait,
-    "omp.taskyield": partial(_call, entry="pyf_taskyield"),
-    "omp.share": partial(_call, entry="pyf_share"),
-    "omp.call": lambda op, sweep, runtime: _call(op, sweep, runtime, op.entry),
-    "omp.cancel": _cancel,
-    "omp.workshare": _workshare,
-    "omp.spread": _spread,
+_RULES: dict[type[Op], Callable[..., None]] = {
+    par.Fork: _fork,
+    par.Loop: schedules.expand_loop,
+    par.Scope: lambda op, sweep, runtime: sweep.emit(op.body.ops),
+    par.Barrier: _barrier,
+    par.Reduce: _reduce,
+    par.Exclusive: _exclusive,
+    par.Id: _member,
+    par.Count: _member,
+    omp.Master: _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, as_value(0, I32))),
+    omp.Masked: _guarded(lambda op, sweep, runtime: runtime.masked(sweep.b, op.thread)),
+    omp.Single: _guarded(lambda op, sweep, runtime: runtime.single(sweep.b)),
+    omp.Critical: _guarded(lambda op, sweep, runtime: runtime.critical(sweep, op.lock)),
+    omp.Ordered: _between("pyf_ordered_start", "pyf_ordered_end"),
+    omp.Taskgroup: _between("pyf_taskgroup_start", "pyf_taskgroup_end"),
+    omp.Task: _task,
+    omp.Taskwait: _taskwait,
+    omp.Taskyield: partial(_call, entry="pyf_taskyield"),
+    omp.Share: partial(_call, entry="pyf_share"),
+    omp.Call: lambda op, sweep, runtime: _call(op, sweep, runtime, op.entry),
+    omp.Cancel: _cancel,
+    omp.Workshare: _workshare,
+    omp.Spread: _spread,
 }

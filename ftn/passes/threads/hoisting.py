@@ -18,7 +18,7 @@ from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Op, Region, Value, constant_of, find, free_values, substitute, walk
 from ftn.ir.dialects import arith, fir, hlfir, omp, par
-from ftn.ir.dialects.func import Function, functions_of
+from ftn.ir.dialects.func import Function, Module, functions_of
 from ftn.ir.effects import root_of
 from ftn.ir.types import Type
 from ftn.passes.scalar.dce import remove_dead_code
@@ -64,7 +64,7 @@ def _effects(ops: Sequence[Op]) -> _Effects:
             continue
         if isinstance(op, fir.Store) and not ordering and op.alias is not None:
             effects.keys.add(op.alias)
-            effects.stored.add(_root(operands[1]))
+            effects.stored.add(_root(op.address))
             operands = operands[:1]
         elif isinstance(op, fir.Copy):
             operands = operands[:1]
@@ -84,11 +84,11 @@ def _place(address: Value) -> tuple[Value, int] | None:
     while isinstance(op := address.op, hlfir.Declare | fir.CoordinateOf):
         if isinstance(op, hlfir.Declare):
             is_declared = not op.optional
-        elif (distance := constant_of(op.operands[1])) is not None:
+        elif (distance := constant_of(op.distance)) is not None:
             offset += distance * op.scale
         else:
             return None
-        address = op.operands[0]
+        address = op.base
     if isinstance(address, Address) or isinstance(address.op, fir.Alloca):
         return address, offset
     return (address, offset) if is_declared and address.op is None else None
@@ -165,7 +165,7 @@ class _Function:
             remove_dead_code(fork.body)
 
 
-def hoist_shared_loads(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def hoist_shared_loads(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     if options.opt_level == 0:
         return
     thread_locals = thread_local_symbols(module)

@@ -18,7 +18,8 @@ from collections.abc import Sequence
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Const, Op, Region, constant_of, find, walk
-from ftn.ir.dialects import arith, fir, par
+from ftn.ir.dialects import arith, fir, omp, par
+from ftn.ir.dialects.func import Module
 from ftn.ir.effects import ANYWHERE, Place, place_of
 from ftn.ir.ranges import index_at
 from ftn.ir.sweep import Sweep, keep
@@ -28,21 +29,21 @@ from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
 
-def merge_regions(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def merge_regions(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     if options.opt_level < 2 or not any(find(par.Fork, [module])):
         return
     thread_locals = thread_local_symbols(module)
 
-    def visit(loop: Op, sweep: Sweep) -> None:
+    def visit(loop: fir.DoLoop, sweep: Sweep) -> None:
         if _can_merge(loop, thread_locals):
             _merge(loop, sweep)
         else:
             keep(loop, sweep)
 
-    Sweep(module, {"fir.do_loop": visit}).run()
+    Sweep(module, {fir.DoLoop: visit}).run()
 
 
-def _can_merge(loop: Op, thread_locals: set[str]) -> bool:
+def _can_merge(loop: fir.DoLoop, thread_locals: set[str]) -> bool:
     forks = [op for op in loop.body.ops if isinstance(op, par.Fork)]
     between = [op for op in loop.body.ops if not isinstance(op, par.Fork)]
     return (
@@ -75,8 +76,10 @@ def _touched(op: Op) -> list[tuple[Place, bool]]:
     for each in walk([op]):
         if isinstance(each, fir.Access | par.Reduce):
             found.append((place_of(each.address, each.alias), not isinstance(each, fir.Load)))
-        elif isinstance(each, fir.AtomicRmw | fir.CmpXchg | fir.BlockWrite):
-            found.append((place_of(each.operands[0]), True))
+        elif isinstance(each, fir.AtomicRmw | fir.CmpXchg):
+            found.append((place_of(each.address), True))
+        elif isinstance(each, fir.BlockWrite):
+            found.append((place_of(each.destination), True))
         if isinstance(each, fir.Copy):
             found.append((place_of(each.source), False))
         elif isinstance(each, fir.Call) and any(value.type is PTR for value in each.arguments):
@@ -88,10 +91,10 @@ def _conflict(first: Sequence[tuple[Place, bool]], second: Sequence[tuple[Place,
     return any((a or b) and x.may_overlap(y) for x, a in set(first) for y, b in set(second))
 
 
-def _merge(loop: Op, sweep: Sweep) -> None:
+def _merge(loop: fir.DoLoop, sweep: Sweep) -> None:
     b, team, ops = sweep.b, Region(), loop.body.ops
     first = next(op for op in ops if isinstance(op, par.Fork))
-    b.op("par.fork", first.operands, (), [team], **first.attrs)
+    b.op(par.Fork, first.operands, (), [team], **first.attrs)
     with b.inside(team), b.loop(*loop.operands) as index:
         sweep.replace(loop.body.args, [index])
         _emit_in_step(b, sweep, ops)
@@ -106,19 +109,19 @@ def _emit_in_step(b: Builder, sweep: Sweep, ops: list[Op]) -> None:
     for op in ops:
         touched = _touched(op)
         if _conflict(pending, touched):
-            b.op("par.barrier")
+            b.op(par.Barrier)
             pending = []
         pending += touched
         if isinstance(op, par.Fork):
             sweep.emit(op.body.ops)
-            b.op("par.barrier")
+            b.op(par.Barrier)
             pending = []
         elif isinstance(op, fir.Store):
             primary = Region()
-            b.op("omp.master", (), (), [primary])
+            b.op(omp.Master, (), (), [primary])
             with b.inside(primary):
                 sweep.emit([op])
         else:
             sweep.emit([op])
     if pending:
-        b.op("par.barrier")
+        b.op(par.Barrier)

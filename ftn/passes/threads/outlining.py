@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Address, Label, Op, Region, Value, clone, free_values, substitute
+from ftn.ir.dialects import func
 from ftn.ir.dialects.func import Function
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I8, PTR
@@ -17,7 +18,7 @@ _MOST_REPEATED = 12
 class Outlined(NamedTuple):
     address: Address
     captured: list[Value]
-    function: Op
+    function: Function
 
 
 def _repeatable(value: Value, found: dict[Op, None], budget: int) -> None:
@@ -68,9 +69,9 @@ def outline(b: Builder, region: Region, name: str, packed: bool = False) -> Outl
                 values[value] = b.convert(b.load(type, b.offset(args[0], offset)), value.type)
         substitute(region.ops, values)
         body.ops += region.ops
-        b.op("func.return")
+        b.op(func.Return)
     symbol = f"{name}.{Label().number}"
-    return Outlined(Address(symbol), captured, b.symbol("func.func", symbol, body, **attrs))
+    return Outlined(Address(symbol), captured, b.symbol(func.Function, symbol, body, **attrs))
 
 
 def pack(b: Builder, outlined: Outlined) -> tuple[Value, int]:
@@ -88,6 +89,6 @@ def outline_with_record(op: Op, sweep: Sweep, kind: str) -> tuple[Address, Value
     host = sweep.function
     assert isinstance(host, Function)
     outlined = outline(sweep.b, op.body, f"{host.sym_name}.{kind}", packed=True)
-    if host.source_name and isinstance(outlined.function, Function):
+    if host.source_name:
         outlined.function.source_name = f"{host.source_name}.{kind}"
     return outlined.address, *pack(sweep.b, outlined)

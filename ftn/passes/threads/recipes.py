@@ -1,4 +1,14 @@
-"""`inline-recipes`: private copies are made, combined and ended where their operations are."""
+"""`inline-recipes`: privatization. Copies are made, combined and ended inside their constructs.
+
+    !$omp parallel firstprivate(x) reduction(+: s)        !$omp parallel
+      s = s + x                                             x' = x;  s' = 0
+    !$omp end parallel                            =>        s' = s' + x'
+                                                            atomically, s = s + s'
+                                                          !$omp end parallel
+
+Lowering attaches a recipe for each variable, and this pass inlines its regions. It is always legal,
+and must come before anything outlines a region.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,6 +16,7 @@ from functools import partial
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, free_values, walk
 from ftn.ir.dialects import fir, par
+from ftn.ir.dialects.func import Module
 from ftn.ir.sweep import Sweep, keep
 from ftn.ir.types import Type
 from ftn.passes.threads import reassociation
@@ -41,7 +52,7 @@ class _Private:
         return None if type is self.original.type else type
 
 
-def inline_recipes(module: Op, options: Options, diagnostics: Diagnostics) -> None:
+def inline_recipes(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     recipes = {op.sym_name: op for op in module.body.ops if isinstance(op, par.Recipe)}
     if not recipes:
         return
@@ -53,16 +64,16 @@ def inline_recipes(module: Op, options: Options, diagnostics: Diagnostics) -> No
         else:
             keep(op, sweep)
 
-    Sweep(module, {"fir.extract_value": _extract}, expand).run()
+    Sweep(module, {fir.ExtractValue: _extract}, expand).run()
     for function in module.body.ops:
         _drop_handles(function)
 
 
-def _extract(op: Op, sweep: Sweep) -> None:
+def _extract(op: fir.ExtractValue, sweep: Sweep) -> None:
     """A handle's members are used directly, so that they stay constants, or travel alone."""
-    source = op.operands[0].op
-    if isinstance(op, fir.ExtractValue) and isinstance(source, fir.Aggregate):
-        sweep.replace(op.results, [source.operands[op.index]])
+    source = op.aggregate.op
+    if isinstance(source, fir.Aggregate):
+        sweep.replace(op.results, [source.members[op.index]])
     else:
         sweep.b.ops.append(op)
 
@@ -122,7 +133,7 @@ def _privatize(
 
 
 def _address(handle: Value) -> Value:
-    return handle.op.operands[0] if isinstance(handle.op, fir.Aggregate) else handle
+    return handle.op.members[0] if isinstance(handle.op, fir.Aggregate) else handle
 
 
 def _apply(sweep: Sweep, region: Region, *args: Value) -> Value:
@@ -153,8 +164,8 @@ def _relocate(sweep: Sweep, private: _Private) -> None:
     """Take the copy's storage from its allocator, or from the heap."""
     b, address = sweep.b, _address(private.copy)
     op = address.op
-    assert op is not None
-    size = as_value(op.size) if isinstance(op, fir.Alloca) else op.operands[0]
+    assert isinstance(op, fir.Alloca | fir.AllocMem)
+    size = as_value(op.size)
     align = as_value(max(private.described.get("align", 0), _STORAGE_ALIGNMENT))
     if private.allocator is None:
         op.operands = [Address("pyf_allocate"), size, b.where()]
@@ -170,7 +181,7 @@ def _combine(sweep: Sweep, private: _Private, levels: Sequence[par.Level] | None
     alias = private.described.get("original_alias")
     if type is None:
         exclusive = Region()
-        b.op("par.exclusive" if levels else "par.scope", (), (), [exclusive], levels=levels)
+        b.op(par.Exclusive if levels else par.Scope, (), (), [exclusive], levels=levels)
         with b.inside(exclusive):
             _apply(sweep, combiner, private.original, private.copy)
     elif levels:
@@ -178,7 +189,7 @@ def _combine(sweep: Sweep, private: _Private, levels: Sequence[par.Level] | None
         region, operator = clone_region(combiner), private.recipe.reduction_operator
         region.ops[-1].become(par.Yield)
         operands = private.original, b.load(type, private.copy)
-        b.op("par.reduce", operands, (), [region], levels=levels, operator=operator, alias=alias)
+        b.op(par.Reduce, operands, (), [region], levels=levels, operator=operator, alias=alias)
     else:
         values = b.load(type, private.original, alias), b.load(type, private.copy)
         b.store(_apply(sweep, combiner, *values), private.original, alias)

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from ftn.ir import ranges
 from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, Builder, as_value
-from ftn.ir.core import Label, Op, Value, constant_of, walk
+from ftn.ir.core import Label, Value, constant_of, walk
 from ftn.ir.dialects import cf, par
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32, I64
@@ -54,7 +54,7 @@ def _dynamic(b: Builder, op: par.Loop, span: Span, runtime: Runtime) -> Iterator
     given, again = b.alloca(16), Label()
     common = runtime.table, as_value(schedule, I32), given
     _abandon_on_leaving(b, op, common)
-    has_more = b.slot(b.runtime("pyf_loop_start", *common, b.sub(stop, first), op.operands[-1]))
+    has_more = b.slot(b.runtime("pyf_loop_start", *common, b.sub(stop, first), op.thread_chunk))
     b.label(again)
     with b.if_(b.load(I1, has_more)):
         yield b.add(first, b.load(I64, given)), b.add(first, b.load(I64, b.offset(given, 8)))
@@ -97,7 +97,7 @@ def _nest(
     indices: list[Value] = []
     with ExitStack() as stack:
         for level in range(len(counts)):
-            start, stop, step = op.operands[3 * level : 3 * level + 3]
+            start, stop, step = op.ranges[3 * level : 3 * level + 3]
             is_innermost = level == len(counts) - 1
             if span is not None:
                 first, last = (ranges.index_at(b, n[level], start, step) for n in (firsts, lasts))
@@ -110,11 +110,10 @@ def _nest(
         yield indices
 
 
-def expand_loop(op: Op, sweep: Sweep, runtime: Runtime) -> None:
-    assert isinstance(op, par.Loop)
+def expand_loop(op: par.Loop, sweep: Sweep, runtime: Runtime) -> None:
     b = sweep.b
     levels = [level for level in op.levels if level != "lane"]
-    counts = [b.trip_count(*op.operands[3 * i : 3 * i + 3]) for i in range(len(op.body.args))]
+    counts = [b.trip_count(*op.ranges[3 * i : 3 * i + 3]) for i in range(len(op.body.args))]
     total: Value = ONE
     for count in counts:
         total = b.mul(total, count)
@@ -124,7 +123,7 @@ def expand_loop(op: Op, sweep: Sweep, runtime: Runtime) -> None:
             sweep.emit(op.body.ops)
         sweep.replace(op.results, [b.compare(">", total, 0)])
         return
-    team_chunk, thread_chunk = op.operands[-2:]
+    team_chunk, thread_chunk = op.team_chunk, op.thread_chunk
     ran_last = b.slot(FALSE)
     span: Span = (team_chunk, thread_chunk) if op.part else (ZERO, total)
     with ExitStack() as stack:

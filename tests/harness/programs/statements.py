@@ -11,7 +11,7 @@ _SEPARATE = [
     Vector("dummy({})", 2, "dummy"),
     Vector("shared({})", 1, "shared"),
 ]
-_TANGLED = [
+_OVERLAPPING = [
     Vector("goal({})", 1, "goal(:12)"),
     Vector("goal({})", 9, "goal(9:20)"),
     Vector("view({})", 1, "view"),
@@ -29,7 +29,7 @@ class Statements:
     def __init__(self, random):
         self.random = random
         # A few arrays make overlaps likely.
-        vectors = random.sample(_SEPARATE + _TANGLED, random.randint(1, 4))
+        vectors = random.sample(_SEPARATE + _OVERLAPPING, random.randint(1, 4))
         self.e = Expressions(random, _SCALARS, vectors, _MATRICES)
 
     def block(self, count, nesting=2):

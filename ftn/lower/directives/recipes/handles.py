@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ftn.ir.builder import ONE, TRUE, Builder
 from ftn.ir.core import Const, Value, constant_of
+from ftn.ir.dialects import fir
 from ftn.ir.types import PTR, Type, tuple_of
 from ftn.lower.entities import (
     Dim,
@@ -84,13 +85,13 @@ class Handle:
             return storage.address
         fields = self._fields_of(storage, self._extras if extras is None else extras)
         members = [fields[name] for name in self._variable]
-        return b.value("fir.aggregate", self.type, storage.address, *members)
+        return b.value(fir.Aggregate, self.type, storage.address, *members)
 
     def extra(self, name: str) -> Value | None:
         return self._extras.get(name)
 
     def address(self, b: Builder, handle: Value) -> Value:
-        return b.value("fir.extract_value", PTR, handle, index=0) if self._variable else handle
+        return b.value(fir.ExtractValue, PTR, handle, index=0) if self._variable else handle
 
     def unpack(self, b: Builder, handle: Value) -> tuple[Storage, dict[str, Value]]:
         """The object, and the extras."""

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from ftn.ir.builder import TRUE
 from ftn.ir.core import Address, Region, Value
+from ftn.ir.dialects import acc, fir, omp
 from ftn.ir.types import Type
 from ftn.lower.context import Cleanups, Context, Frame, ModuleContext
 from ftn.lower.directives.recipes.handles import Handle, presence
@@ -39,7 +40,7 @@ class _Writer:
         self.ctx = Context(outer.module)
         self.regions: list[Region] = []
         self._places = outer.frame.places if outer.frame else {}
-        self._terminator = f"{dialect}.yield"
+        self._terminator = omp.Yield if dialect == "omp" else acc.Yield
         self._handle = handle
         self._is_on_heap = False
 
@@ -101,7 +102,7 @@ class _Writer:
                 with self._if_present(extras):
                     lifetime.destroy(self.ctx, copy)
             if self._is_on_heap:
-                b.op("fir.freemem", (copy.address,))
+                b.op(fir.FreeMem, (copy.address,))
             self.end()
         if not (needs_ending or self._is_on_heap):
             self.regions.pop()
@@ -126,9 +127,10 @@ def private(ctx: Context, dialect: str, handle: Handle, is_copied: bool) -> Addr
     if dialect == "omp":
         if not is_copied and len(writer.regions) > 1:
             writer.regions.insert(1, Region())
-        ctx.b.symbol("omp.private", name, *writer.regions, type=handle.type, kind=kind)
+        ctx.b.symbol(omp.Private, name, *writer.regions, type=handle.type, kind=kind)
     else:
-        ctx.b.symbol(f"acc.{kind}.recipe", name, *writer.regions, type=handle.type)
+        recipe = acc.FirstprivateRecipe if is_copied else acc.PrivateRecipe
+        ctx.b.symbol(recipe, name, *writer.regions, type=handle.type)
     return Address(name)
 
 
@@ -178,9 +180,9 @@ def reduction(
             _by_value(writer, built_in, type, handle.element)
         else:
             _by_reference(writer, operator)
-        op_name = "omp.declare_reduction" if dialect == "omp" else "acc.reduction.recipe"
+        recipe = omp.DeclareReduction if dialect == "omp" else acc.ReductionRecipe
         recipe_type = writer.regions[0].args[0].type
-        ctx.b.symbol(op_name, name, *writer.regions, type=recipe_type, reduction_operator=built_in)
+        ctx.b.symbol(recipe, name, *writer.regions, type=recipe_type, reduction_operator=built_in)
     return Address(name)
 
 

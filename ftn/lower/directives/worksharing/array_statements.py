@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ftn.ir.core import Region, Value
+from ftn.ir.dialects import omp, par
 from ftn.ir.types import I32, I64
 from ftn.lower.context import Context
 from ftn.lower.directives import loops
@@ -49,7 +50,7 @@ def lower(ctx: Context, statements: Sequence[tree.Stmt]) -> None:
 @contextmanager
 def _by_whole_team(ctx: Context) -> Iterator[None]:
     body = Region()
-    ctx.b.op("omp.spread", (), (), [body])
+    ctx.b.op(omp.Spread, (), (), [body])
     with ctx.inside(body):
         yield
 
@@ -79,7 +80,7 @@ def _spread_forall(ctx: Context, forall: tree.Forall, statement: tree.Stmt) -> N
     loop = tree.DoConcurrent(forall.loc, forall.ranges, forall.mask, [statement])
     space = loops.space_of(ctx, node, concurrent.nest_of(loop, node))
     processor = DataSharingProcessor(ctx, node.sharing.values())
-    with _by_whole_team(ctx), processor.privatize("par.scope"):
+    with _by_whole_team(ctx), processor.privatize(par.Scope):
         loops.lower_nest(ctx, space, processor, levels=["thread"])
 
 
@@ -119,15 +120,15 @@ def _reduce(ctx: Context, call: tree.IntrinsicCall, operator: str) -> Value:
     result = b.slot(to_memory(b, start, type))
     with _by_whole_team(ctx):
         number, members = (
-            b.convert(b.value(name, I32, level="thread"), I64) for name in ("par.id", "par.count")
+            b.convert(b.value(kind, I32, level="thread"), I64) for kind in (par.Id, par.Count)
         )
         first, stop = (b.div(b.mul(extents[-1], n), members) for n in (number, b.add(number, 1)))
         slabs = {e: _slab(ctx, array, first, b.sub(stop, first)) for e, array in whole.items()}
         with ctx.if_(b.compare("<", first, stop)), ctx.evaluated(slabs):
             part = to_memory(b, ctx.scalar(call), type)
             combiner = Region([memory_type(type)] * 2)
-            b.op("par.reduce", (result, part), (), [combiner], levels=["thread"], operator=operator)
+            b.op(par.Reduce, (result, part), (), [combiner], levels=["thread"], operator=operator)
             with b.inside(combiner) as args:
                 x, y = (from_memory(b, value, type) for value in args)
-                b.op("par.yield", [to_memory(b, combine(operator, type, x, y, b), type)])
+                b.op(par.Yield, [to_memory(b, combine(operator, type, x, y, b), type)])
     return from_memory(b, b.load(memory_type(type), result), type)

@@ -7,6 +7,7 @@ from typing import Any
 
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Region, Value
+from ftn.ir.dialects import omp
 from ftn.ir.types import I1, I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.directives import loops, synchronization, task_reductions
@@ -89,17 +90,21 @@ def _is_short(range: tree.LoopRange) -> bool:
 
 @contextmanager
 def _divided(
-    ctx: Context, name: str, node: Directive, levels: list[str], is_read: bool = False
+    ctx: Context,
+    kind: type[omp.Worksharing],
+    node: Directive,
+    levels: list[str],
+    is_read: bool = False,
 ) -> Iterator[DataSharingProcessor]:
     """The region of a construct that a team shares. `is_read`: its bounds use what it sets."""
     entries = [e for e in task_reductions.with_accumulators(node) if e.modifier != "inscan"]
     processor = DataSharingProcessor(ctx, entries)
     with (
         _ending_in_barrier(ctx, node) as nowait,
-        processor.privatize(name, levels=levels, nowait=nowait),
+        processor.privatize(kind, levels=levels, nowait=nowait),
     ):
         if processor.finish_overwrites_source or is_read:
-            ctx.b.op("omp.barrier")
+            ctx.b.op(omp.Barrier)
         with task_reductions.accumulating(ctx, processor):
             yield processor
 
@@ -115,7 +120,7 @@ def _do(node: Directive, ctx: Context) -> None:
     is_read = any(v in used and (e.last or e.operator) for v, e in node.sharing.items())
     with (
         synchronization.doacross(ctx, node),
-        _divided(ctx, "omp.wsloop", node, levels, is_read) as processor,
+        _divided(ctx, omp.WsLoop, node, levels, is_read) as processor,
         synchronization.cancellable(ctx, node, "do"),
     ):
         attrs["independent"] = loops.is_vectorizable(node)
@@ -138,7 +143,7 @@ def _without_threads(node: Directive, ctx: Context) -> None:
         ctx, [e for e in node.sharing.values() if e.modifier != "inscan"]
     )
     attrs: dict[str, Any] = {"levels": ["team"]} if is_distributed else {}
-    with processor.privatize("omp.distribute" if is_distributed else "omp.simd", **attrs):
+    with processor.privatize(omp.Distribute if is_distributed else omp.Simd, **attrs):
         independent = loops.is_vectorizable(node)
         attrs["any_order"] = ctx.around.in_gpu_kernel and _has_no_dependences(node)
         loops.lower_nest(ctx, space, processor, chunks, independent=independent, **attrs)
@@ -173,7 +178,7 @@ def lower_sections(node: Directive, ctx: Context) -> None:
     index = Sharing(loc, number, Attribute.PRIVATE, Reason.PREDETERMINED)
     node.sharing[number] = index
     with (
-        _divided(ctx, "omp.sections", node, ["thread"]) as processor,
+        _divided(ctx, omp.Sections, node, ["thread"]) as processor,
         synchronization.cancellable(ctx, node, "sections"),
     ):
         attrs: dict[str, Any] = {"levels": ["thread"], "schedule": "dynamic", "monotonic": True}
@@ -181,7 +186,7 @@ def lower_sections(node: Directive, ctx: Context) -> None:
 
 
 def lower_scope(node: Directive, ctx: Context) -> None:
-    with _divided(ctx, "omp.scope", node, ["thread"]):
+    with _divided(ctx, omp.Scope, node, ["thread"]):
         ctx.lower_block(node.body)
 
 
@@ -189,13 +194,13 @@ def lower_single(node: Directive, ctx: Context) -> None:
     b = ctx.b
     items = [item for c in node.clauses if c.name == "copyprivate" for item in c.expressions]
     if not items:
-        with _divided(ctx, "omp.single", node, ["thread"]):
+        with _divided(ctx, omp.Single, node, ["thread"]):
             ctx.lower_block(node.body)
         return
     storages = [designators.lower_storage(ctx, item) for item in items]
     # Whichever thread runs the block tells the others where its variables are.
-    places = b.value("omp.share", PTR, b.alloca(8 * len(items)))
-    with DataSharingProcessor(ctx, node.sharing.values()).privatize("omp.single"):
+    places = b.value(omp.Share, PTR, b.alloca(8 * len(items)))
+    with DataSharingProcessor(ctx, node.sharing.values()).privatize(omp.Single):
         ctx.lower_block(node.body)
         for position, storage in enumerate(storages):
             b.store(_published(ctx, storage), b.offset(places, 8 * position))
@@ -227,6 +232,6 @@ def _received(ctx: Context, own: Storage, address: Value) -> Storage:
 
 def lower_workshare(node: Directive, ctx: Context) -> None:
     body, forks = Region(), ctx.around.workshare_forks
-    ctx.b.op("omp.workshare", (), (), [body], forks=forks)
+    ctx.b.op(omp.Workshare, (), (), [body], forks=forks)
     with ctx.inside(body), remembering(ctx, in_construct=True):
         array_statements.lower(ctx, node.body)

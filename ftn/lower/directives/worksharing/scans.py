@@ -8,6 +8,7 @@ from typing import Any
 
 from ftn.ir.builder import ZERO
 from ftn.ir.core import Region, Value
+from ftn.ir.dialects import omp
 from ftn.ir.types import PTR
 from ftn.lower.context import Context
 from ftn.lower.directives import loops
@@ -75,7 +76,7 @@ def keeping_originals(ctx: Context, node: Directive, by_threads: bool) -> Iterat
         if isinstance(entry.operator, DeclaredReduction) and (address := _kept(ctx, entry))
     }
     if kept and by_threads:
-        ctx.b.op("omp.barrier")
+        ctx.b.op(omp.Barrier)
     with remembering(ctx, scan_originals=kept):
         yield
 
@@ -103,17 +104,17 @@ def in_two_passes(
     tables: Tables = {}
     for entry in scanned(node):
         offer = lifetime.temporary(ctx, entity_of(b, entry.variable.type), [count])
-        tables[entry] = replace(offer, address=b.value("omp.share", PTR, offer.address))
+        tables[entry] = replace(offer, address=b.value(omp.Share, PTR, offer.address))
 
     def run(body: list[tree.Stmt], finishing: DataSharingProcessor) -> None:
         part = replace(space, nest=replace(node.nest, body=body))
         around = partial(_standing_for_elements, ctx, tables, body is inputs)
         loops.lower_nest(ctx, part, finishing, around=around, **attrs)
-        b.op("omp.barrier")
+        b.op(omp.Barrier)
 
     run(inputs, DataSharingProcessor(ctx, []))
     totals = Region()
-    b.op("omp.single", (), (), [totals])
+    b.op(omp.Single, (), (), [totals])
     with ctx.inside(totals):
         for entry, table in tables.items():
             _accumulate(ctx, entry, table, is_inclusive)

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from ftn.ir.builder import ONE, ZERO, Builder
-from ftn.ir.core import Value, constant_of
+from ftn.ir.core import Region, Value, constant_of
+from ftn.ir.dialects import fir
 from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import Dim, Entity, element_at, entity_of, load, store
@@ -59,8 +60,8 @@ def lower_matmul(call: tree.IntrinsicCall, ctx: Context) -> Entity:
         else:
             _by_columns(ctx, x, y, z, inner)
         return result
-    blocked, plain = b.if_else(is_large)
-    b.ops[-1].attrs["host_shortcut"] = True  # a device takes the other branch
+    blocked, plain = Region(), Region()
+    b.op(fir.If, [is_large], (), [blocked, plain], host_shortcut=True)
     with ctx.inside(blocked):
         matrices = [_transposed(each) for each in (z, y, x)] if is_row else [z, x, y]
         b.runtime("pyf_matmul", *(descriptors.embox(ctx, matrix) for matrix in matrices))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ftn.ir.builder import FALSE, TRUE, Builder, as_value
 from ftn.ir.core import NULL, Const, Label, Value, constant_of
+from ftn.ir.dialects import arith
 from ftn.ir.types import F32, F64, I8, I32, I64
 from ftn.lower import checks
 from ftn.lower.context import Context
@@ -173,7 +174,7 @@ def lower_norm2(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     def add_ordinary_square(state: State, element: Scalar, indices: Sequence[Value]) -> State:
         """Leaves out, and counts, an element whose square could raise a flag."""
         x = load(b, element)
-        upper = b.convert(b.binary("arith.shrui", b.bitcast(x, I64), 52), I32)
+        upper = b.convert(b.binary(arith.ShRUI, b.bitcast(x, I64), 52), I32)
         exponent = b.sub(b.and_(upper, 0x7FF), 1023)
         is_ordinary = b.and_(b.compare(">", exponent, -450), b.compare("<", exponent, 450))
         is_left_out = b.and_(b.not_(is_ordinary), b.compare("/=", x, 0))

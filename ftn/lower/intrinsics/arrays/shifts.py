@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ftn.ir.core import Value
+from ftn.ir.dialects import arith
 from ftn.ir.types import I1, I64
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -32,7 +33,7 @@ Element = Callable[[Sequence[Value]], Scalar]
 
 def _is_below(ctx: Context, index: Value, bound: Value) -> Value:
     """A comparison that changes once in a loop, which `split-shifts` takes out of it."""
-    return ctx.b.value("arith.cmpi", I1, index, bound, predicate="slt", splits=True)
+    return ctx.b.value(arith.CmpI, I1, index, bound, predicate="slt", splits=True)
 
 
 def _per_lane(

@@ -4,6 +4,7 @@ from functools import partial, reduce
 
 from ftn.ir.builder import FALSE, Builder, Operand, as_value
 from ftn.ir.core import Value
+from ftn.ir.dialects import arith
 from ftn.ir.types import I32, I64
 from ftn.lower import checks
 from ftn.lower.context import Context
@@ -31,23 +32,23 @@ def trailz(b: Builder, i: Value) -> Value:
     return b.llvm("cttz", i, FALSE)
 
 
-def _shift(b: Builder, name: str, i: Value, count: Operand) -> Value:
+def _shift(b: Builder, kind: type[arith.Binary], i: Value, count: Operand) -> Value:
     """Fortran allows a shift by the full width, and LLVM does not."""
     count, width = b.convert(count, I32), i.type.bits
-    shifted = b.binary(name, i, b.convert(b.and_(count, width - 1), i.type))
+    shifted = b.binary(kind, i, b.convert(b.and_(count, width - 1), i.type))
     return b.select(b.compare(">=", count, width), 0, shifted)
 
 
 def shiftl(b: Builder, i: Value, count: Operand) -> Value:
-    return _shift(b, "arith.shli", i, count)
+    return _shift(b, arith.ShLI, i, count)
 
 
 def shiftr(b: Builder, i: Value, count: Operand) -> Value:
-    return _shift(b, "arith.shrui", i, count)
+    return _shift(b, arith.ShRUI, i, count)
 
 
 def shifta(b: Builder, i: Value, count: Value) -> Value:
-    return b.binary("arith.shrsi", i, b.convert(b.min(count, i.type.bits - 1), i.type))
+    return b.binary(arith.ShRSI, i, b.convert(b.min(count, i.type.bits - 1), i.type))
 
 
 def ishft(b: Builder, i: Value, count: Value) -> Value:
@@ -61,7 +62,7 @@ def _low_ones(b: Builder, like: Value, count: Value) -> Value:
 
 def _bit(b: Builder, like: Value, position: Value) -> Value:
     count = b.and_(b.convert(position, like.type), like.type.bits - 1)
-    return b.binary("arith.shli", as_value(1, like.type), count)
+    return b.binary(arith.ShLI, as_value(1, like.type), count)
 
 
 def btest(b: Builder, i: Value, pos: Value) -> Value:

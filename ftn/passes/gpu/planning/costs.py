@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ftn.ir.builder import FALSE, ONE, ZERO, Builder, as_value
 from ftn.ir.core import Op, Region, Value, walk
-from ftn.ir.dialects import arith, fir, par
-from ftn.ir.effects import is_local, root_of
+from ftn.ir.dialects import fir, par
+from ftn.passes.analysis.cost import gpu_time_of
 from ftn.passes.gpu.hardware import WARP
 from ftn.passes.gpu.planning import strides
 from ftn.passes.gpu.planning.host_values import HostValues, constant_trips
@@ -19,10 +19,8 @@ from ftn.passes.gpu.planning.levels import (
     outside_forks,
 )
 
-# Guesses at trip counts that only the kernel can know: of a sparse matrix's row, and of any other.
+# Assumed trip counts, where only the kernel knows them: of a sparse matrix's row, and of any other.
 _GATHERED, _UNKNOWN = 16, 128
-# In units of one access to memory.
-_WORK: dict[type[Op], int] = {fir.Call: 8, arith.DivF: 4, fir.AtomicRmw: 2}
 _MOST = 1 << 30  # of any estimate, so that products cannot overflow
 _FEW_GANGS, _MUCH_WORK = 256, 1 << 14  # the work of a gang that is worth another launch
 _MANY_GANGS = 8192  # enough to keep memory busy with a thread each
@@ -61,10 +59,7 @@ class _Estimates:
         """Of one run of the region: the work in forks, or the rest."""
         b, own, total = self._b, 0, as_value(0)
         for op in region.ops:
-            is_access = isinstance(op, fir.Access)
-            if is_access and not is_local(root_of(op.operands[-1])):
-                own += 1
-            own += _WORK.get(type(op), 0)
+            own += gpu_time_of(op)
             is_fork = is_active_fork(op)
             has_part = any(map(is_active_fork, walk([op]))) if in_parallel else not is_fork
             for nested in op.regions if has_part or is_inside else ():

@@ -85,7 +85,7 @@ def _threads(b: Builder, known: HostValues, body: Region, limit: Value) -> Value
         elif is_fork(op, "team"):
             teams_limit = known.value(op.operands[1]) or ZERO32
         elif is_fork(op):
-            size = known.value(op.operands[0]) or ZERO32
+            size = known.value(op.count) or ZERO32
             asked = b.max(asked, b.select(b.compare(">", size, 1), size, 0))
     own = b.select(b.compare(">", teams_limit, 0), teams_limit, asked)
     least = b.select(b.compare(">", own, 0), b.min(own, limit), limit)

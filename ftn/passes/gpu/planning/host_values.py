@@ -51,7 +51,7 @@ class HostValues:
     def _result(self, op: Op) -> Value | None:
         if isinstance(op, fir.Load):
             return self._loaded(op)
-        is_safe = isinstance(op, arith.Division) and constant_of(op.operands[1]) not in (
+        is_safe = isinstance(op, arith.Division) and constant_of(op.right) not in (
             None,
             0,
             -1,
@@ -64,8 +64,8 @@ class HostValues:
         self.b.ops += clone([op], operands)
         return operands[op.result]
 
-    def _loaded(self, load: Op) -> Value | None:
-        position = position_of(load.operands[0])
+    def _loaded(self, load: fir.Load) -> Value | None:
+        position = position_of(load.address)
         if position is None or position[0] in self._unsure or position[0] not in self._inside:
             return None
         origin, stored = position[0].op, self._stored.get(position, [])

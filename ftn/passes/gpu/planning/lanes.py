@@ -127,7 +127,7 @@ def spread_array_statements(b: Builder, gangs: Op) -> None:
 def _is_worth_lanes(elemental: Op, gangs: Op) -> bool:
     trips, ops = constant_trips(elemental), list(walk(elemental.body.ops))
     given = {root_of(value) for value in free_values(elemental.body)}
-    scalars = {op.operands[0] for op in ops if isinstance(op, fir.Load)}
+    scalars = {op.address for op in ops if isinstance(op, fir.Load)}
     if (trips is not None and trips <= SHORT) or any(map(is_local, given - scalars)):
         return False
     if not elemental.body.args or any(isinstance(op, fir.Call) and not op.results for op in ops):

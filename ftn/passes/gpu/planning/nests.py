@@ -50,12 +50,12 @@ def _is_repeatable(ops: list[Op], written: set[Place], accumulators: set[Value])
     stored: set[Value] = set()
     for op in ops:
         if isinstance(op, fir.Store):
-            root = root_of(op.operands[1])
+            root = root_of(op.address)
             if not is_local(root) or root in accumulators or root in read:
                 return False
             stored.add(root)
         elif isinstance(op, fir.Load):
-            root = root_of(op.operands[0])
+            root = root_of(op.address)
             if not is_unchanged(op, written):
                 return False
             read |= {root} - stored
@@ -84,7 +84,7 @@ def _last_loop(body: Region) -> tuple[Op, int] | None:
 def _is_preparation(op: Op, siblings: list[Op]) -> bool:
     """Whether it only makes a private copy or computes a bound, as each thread does for itself."""
     if isinstance(op, fir.Store):
-        return root_of(op.operands[1]).op in siblings
+        return root_of(op.address).op in siblings
     return isinstance(op, arith.Pure | fir.Alloca | fir.Load)
 
 
@@ -98,7 +98,7 @@ def _absorb(loop: Op, body: Region, before: list[Op], hoisted: list[Op]) -> Regi
     inner, after = ops[position], ops[position + 1 :]
     if any(not isinstance(op, fir.Load | par.Reduce | par.Barrier) for op in after):
         return None
-    accumulators = {root_of(op.operands[0]) for op in after if isinstance(op, par.Reduce)}
+    accumulators = {root_of(op.address) for op in after if isinstance(op, par.Reduce)}
     written = places_written(inner.body.ops)
     before += body.ops[:-1]
     if not all(map(is_local, accumulators)) or not _is_repeatable(before, written, accumulators):

@@ -28,7 +28,7 @@ from ftn.ir.core import (
     walk,
 )
 from ftn.ir.dialects import arith, device, fir, hlfir, par
-from ftn.ir.effects import Jump, is_plain, is_pure_call, root_of
+from ftn.ir.effects import Jump, is_pure_call, root_of
 from ftn.ir.types import I8, I32, I64, PTR, Type
 from ftn.passes.gpu.planning.host_values import position_of
 from ftn.passes.gpu.planning.levels import Leveled, is_left
@@ -59,10 +59,6 @@ class _SlotsError(Exception):
 
 def _has_teams(op: Op) -> bool:
     return any(isinstance(each, device.Teams) for each in walk([op]))
-
-
-def _address_of(op: Op) -> Value | None:
-    return op.address if isinstance(op, fir.Access) else None
 
 
 def _roots(ops: list[Op]) -> set[Value]:
@@ -129,13 +125,13 @@ class _Splitter:
             self._place(op)
 
     def _place(self, op: Op) -> None:
-        b, address = self._b, _address_of(op)
+        b = self._b
         if isinstance(op, fir.Alloca) and op.result in self._indexed:
             raise _SlotsError({op.result})
         if isinstance(op, device.Teams):
             self._as_kernel(op)
         elif isinstance(op, par.Scope) and op.members and not _has_teams(op):
-            op.attrs.clear()
+            op.become(par.Scope)
             self._as_kernel(op)
         elif self._can_stay(op):
             for region in op.regions:
@@ -143,8 +139,8 @@ class _Splitter:
             b.ops += [] if isinstance(op, fir.Declare) else [op]
         elif isinstance(op, _TEMPORARIES):
             self._temporary(op)
-        elif address is not None and is_plain(op) and self._is_on_device(address):
-            self._remote_access(op, address)
+        elif isinstance(op, fir.Access) and op.is_plain and self._is_on_device(op.address):
+            self._remote_access(op)
         elif _has_teams(op):
             raise _InseparableError
         else:
@@ -172,11 +168,10 @@ class _Splitter:
                 return True
             passed = [root_of(value) for value in op.arguments if value.type is PTR]
             return all(map(self._is_scalar, passed)) and self._program.needs_only_arguments(op)
-        address = _address_of(op)
-        position = position_of(address) if address else None
+        position = position_of(op.address) if isinstance(op, fir.Access) else None
         if position is None or position[0] not in self._slots:
             return False
-        return isinstance(op, fir.Load) or root_of(op.operands[0]) not in self._slots
+        return not isinstance(op, fir.Store) or root_of(op.value) not in self._slots
 
     def _is_scalar(self, slot: Value) -> bool:
         is_small = isinstance(slot.op, fir.Alloca) and slot.op.size <= _LARGEST_SCALAR
@@ -200,11 +195,11 @@ class _Splitter:
         sink_pure_operations(body)
         shared = [value for value in free_values(body) if root_of(value) in self._slots]
         ops = list(walk(body.ops))
-        written = {root_of(each.operands[1]) for each in ops if isinstance(each, fir.Store)}
+        written = {root_of(each.address) for each in ops if isinstance(each, fir.Store)}
         written.update(root_of(each.operands[0]) for each in ops if isinstance(each, _UPDATES))
         if not isinstance(op, device.Teams):
             written |= _roots([each for each in ops if isinstance(each, fir.Call)])
-            written.update(root_of(each.operands[0]) for each in ops if isinstance(each, fir.Store))
+            written.update(root_of(each.value) for each in ops if isinstance(each, fir.Store))
         if unfit := [x for x in shared if x not in self._slots or x in written & self._read]:
             raise _SlotsError(set(map(root_of, unfit)))
         prologue = Region()
@@ -219,7 +214,7 @@ class _Splitter:
                     b.store(value, b.offset(copies[slot], offset))
         substitute(body.ops, copies)
         body.ops[:0] = prologue.ops
-        b.op("device.launch", self._launch.operands, (), [body])
+        b.op(device.Launch, self._launch.operands, (), [body])
         b.ops += after
 
     def _final_index(self, op: Op) -> list[Op]:
@@ -262,34 +257,38 @@ class _Splitter:
             b.runtime("pyf_gpu_copy", *destination, results, near, size, False, b.where())
             b.runtime("pyf_gpu_release", *destination, results, size)
             for n, value in enumerate(values):
-                value.op = b.op("fir.load", [b.offset(near, _RESULT * n)])
+                value.op = b.op(fir.Load, [b.offset(near, _RESULT * n)])
                 value.op.results = [value]
         return after.ops
 
-    def _temporary(self, op: Op) -> None:
-        b, (device, queue, _), operand = self._b, self._launch.operands, op.operands[0]
+    def _temporary(self, op: fir.AllocMem | fir.FreeMem) -> None:
+        b, destination = self._b, (self._launch.device, self._launch.queue)
         if isinstance(op, fir.FreeMem):
-            assert operand.op is not None
-            b.runtime("pyf_gpu_release", device, queue, operand, operand.op.operands[3])
+            allocation = op.storage.op
+            assert isinstance(allocation, fir.Call)
+            b.runtime("pyf_gpu_release", *destination, op.storage, allocation.arguments[2])
         else:
-            op.operands = [Address("pyf_gpu_temporary"), device, queue, operand, b.where()]
+            op.operands = [Address("pyf_gpu_temporary"), *destination, op.size, b.where()]
             op.become(fir.Call)
             b.ops.append(op)
 
-    def _remote_access(self, op: Op, address: Value) -> None:
-        b, is_store = self._b, isinstance(op, fir.Store)
-        type = (op.operands[0] if is_store else op.result).type
-        if is_store and root_of(op.operands[0]) in self._slots:
-            raise _SlotsError({root_of(op.operands[0])})
-        if is_store and isinstance(root_of(op.operands[0]), Address):
-            self._as_kernel(op)
-            return
-        near = b.slot(op.operands[0]) if is_store else b.alloca(type.size, 16)
+    def _remote_access(self, op: fir.Access) -> None:
+        b, address, type, is_store = self._b, op.address, op.type, isinstance(op, fir.Store)
+        if isinstance(op, fir.Store):
+            root = root_of(op.value)
+            if root in self._slots:
+                raise _SlotsError({root})
+            if isinstance(root, Address):
+                self._as_kernel(op)
+                return
+            near = b.slot(op.value)
+        else:
+            near = b.alloca(type.size, 16)
         destination = self._launch.operands[:2]
         b.runtime("pyf_gpu_copy", *destination, address, near, type.size, is_store, b.where())
         if not is_store:
             op.operands = [near]
-            op.attrs.clear()
+            op.become(fir.Load)
             b.ops.append(op)
 
 

@@ -31,7 +31,6 @@ from ftn.ir.effects import (
     Jump,
     Place,
     is_local,
-    is_plain,
     is_pure_call,
     place_of,
     root_of,
@@ -93,18 +92,16 @@ def _scalars(body: Region) -> dict[Value, dict[tuple[int, Type], None]]:
     for fork in forks:
         reductions = (op for op in _at_top(fork.body) if isinstance(op, par.Reduce))
         loads = (op for op in walk(fork.body.ops) if isinstance(op, fir.Load))
-        read = {root_of(op.operands[0]) for op in loads}
+        read = {root_of(op.address) for op in loads}
         own.update(
-            op
-            for op in reductions
-            if has_level(op, "thread") and root_of(op.operands[0]) not in read
+            op for op in reductions if has_level(op, "thread") and root_of(op.address) not in read
         )
     for op in walk(body.ops):
         used = list(op.operands)
         is_store = isinstance(op, fir.Store)
-        if isinstance(op, fir.Load | par.Reduce) or is_store:
-            position = position_of(used[is_store])
-            if position and position[0] in slots and is_plain(op):
+        if isinstance(op, par.Reduce) or (isinstance(op, fir.Access) and op.is_plain):
+            position = position_of(op.address)
+            if position and position[0] in slots:
                 if op in own and not isinstance(op, fir.Load):
                     slots[position[0]][position[1], used[not is_store].type] = None
                 if op in own or isinstance(op, fir.Load):
@@ -122,7 +119,7 @@ def shared_storage(body: Region, may_fork: MayFork) -> set[Value]:
         if is_active_fork(op):
             reached.update(root_of(each) for inner in walk(op.body.ops) for each in inner.operands)
         elif isinstance(op, fir.Store):
-            reached.add(root_of(op.operands[0]))
+            reached.add(root_of(op.value))
         elif not isinstance(op, _IN_PLACE):
             reached.update(map(root_of, op.operands))
     allocated = {op.result for op in sequential if isinstance(op, fir.Allocation)}
@@ -188,10 +185,10 @@ class _Guarding:
 
     def _is_repeatable(self, op: Op) -> bool:
         if isinstance(op, fir.Load):
-            root = root_of(op.operands[0])
+            root = root_of(op.address)
             return root in self.slots or (not is_local(root) and is_unchanged(op, self._written))
         if isinstance(op, fir.Store):
-            return root_of(op.operands[1]) in self.slots
+            return root_of(op.address) in self.slots
         return isinstance(op, _INERT) or (isinstance(op, fir.Call) and is_pure_call(op))
 
     def _step(self, op: Op) -> _Step:
@@ -232,7 +229,7 @@ class _Guarding:
     def _is_harmless(self, op: Op) -> bool:
         """Whether threads may run it on values that only the main thread has right."""
         if isinstance(op, fir.Access):
-            return root_of(op.operands[-1]) in self.slots
+            return root_of(op.address) in self.slots
         return op.is_pure or isinstance(op, fir.Alloca | fir.Declare)
 
     def rewrite(self, region: Region) -> None:
@@ -257,7 +254,7 @@ class _Guarding:
         if isinstance(op, cf.Unreachable):
             hardware.leave(b)  # or LLVM would conclude that every thread is the main one
         elif isinstance(op, fir.AllocMem) and storage.is_large(op):
-            op.operands = [b.select(b.value("gpu.is_main", I1), op.operands[0], 0)]
+            op.operands = [b.select(b.value(gpu.IsMain, I1), op.size, 0)]
         elif has_workers(op):
             guard(b, op.body, lambda op: False, self.slots)
         for nested in op.regions if step is None else ():
@@ -294,9 +291,9 @@ class _Guarding:
             substitute(region.ops, fresh)
             for op in inside:
                 op.results = [fresh.get(value, value) for value in op.results]
-            b.op("gpu.main", (), (), [region])
+            b.op(gpu.Main, (), (), [region])
             if may_stop:
-                b.op("gpu.sync")
+                b.op(gpu.Sync)
             for value, slot in zip(results, slots, strict=True):
                 self.replaced[value] = b.load(value.type, slot)
             self._broadcast(results, {value for step in guard.inside for value in step.sets})
@@ -313,7 +310,7 @@ class _Guarding:
         ]
         sent = [self.replaced[value] for value in wanted] + [b.load(*each) for each in fields]
         if sent:
-            received = b.op("gpu.broadcast", sent, [value.type for value in sent]).results
+            received = b.op(gpu.Broadcast, sent, [value.type for value in sent]).results
             self.replaced.update(zip(wanted, received, strict=False))
             for value, (_, address) in zip(received[len(wanted) :], fields, strict=True):
                 b.store(value, address)
@@ -381,7 +378,7 @@ def _effects_of(op: Op) -> _Effects:
     reads = set()
     for each in walk([op]):
         if isinstance(each, fir.Load) and not each.invariant:
-            reads.add(place_of(each.operands[0], each.alias))
+            reads.add(place_of(each.address, each.alias))
         elif isinstance(each, fir.Copy):
             reads.add(ANYWHERE)
     # What is still on a thread's stack is out of the others' reach.

@@ -93,9 +93,9 @@ def relocate(
             moved[op.result] = scratch.address(b, *offsets[op])
         elif op in on_heap and isinstance(op, fir.AllocMem):
             moved[op.result] = b.runtime("pyf_allocate", _size(op), b.where())
-        elif isinstance(op, fir.FreeMem) and op.operands[0].op in on_heap:
-            b.runtime("free", op.operands[0])
-        elif not (isinstance(op, fir.FreeMem) and op.operands[0] in moved):
+        elif isinstance(op, fir.FreeMem) and op.storage.op in on_heap:
+            b.runtime("free", op.storage)
+        elif not (isinstance(op, fir.FreeMem) and op.storage in moved):
             b.ops += [] if op.results and op.results[0] in moved else [op]
 
     _slots_to_heap(b, body, [op for op in on_heap if isinstance(op, fir.Alloca)], moved)

@@ -33,9 +33,9 @@ def accesses_in(region: Region, weight: int = 1) -> Iterator[Access]:
     for op in region.ops:
         found = []
         if isinstance(op, fir.Store):
-            found = [Access(op, op.operands[1], op.operands[0].type.size, 2 * weight)]
+            found = [Access(op, op.address, op.value.type.size, 2 * weight)]
         elif isinstance(op, fir.Load | Atomic):
-            found = [Access(op, op.operands[0], op.result.type.size, weight)]
+            found = [Access(op, op.address, op.result.type.size, weight)]
         elif isinstance(op, fir.Call | fir.Copy | fir.Fill):
             passed = (each for each in op.operands if each is not root_of(each))
             found = [Access(op, each, _ELEMENT, weight) for each in passed]
@@ -49,9 +49,9 @@ def slopes(region: Region, index: Value) -> dict[Value, float]:
     """By how much each value that depends on the index grows when that grows by one."""
     found = {index: 1.0}
     for op in walk(region.ops):
-        if isinstance(op, fir.Store) and is_local(root := root_of(op.operands[1])):
-            if root is op.operands[1]:  # a slot stands for what it holds
-                found[root] = found.get(op.operands[0], 0)
+        if isinstance(op, fir.Store) and is_local(root := root_of(op.address)):
+            if root is op.address:  # a slot stands for what it holds
+                found[root] = found.get(op.value, 0)
         elif isinstance(op, fir.DoLoop | par.Loop):
             starts = op.operands[::3]
             found.update((arg, found.get(starts[n], 0)) for n, arg in enumerate(op.body.args))
@@ -111,11 +111,11 @@ def is_gathered(loop: Op, within: Op) -> bool:
     """Whether the loop's bounds are read from an array, as those of a sparse matrix's row are."""
     loaded: set[Value] = set()
     for op in walk(within.body.ops):
-        if isinstance(op, fir.Store) and op.operands[0] in loaded:
-            loaded.add(op.operands[1])
-        elif isinstance(op, fir.Load) and (source := op.operands[0].op) is not None:
+        if isinstance(op, fir.Store) and op.value in loaded:
+            loaded.add(op.address)
+        elif isinstance(op, fir.Load) and (source := op.address.op) is not None:
             is_element = isinstance(source, hlfir.Designate) and len(source.operands) > 1
-            loaded.update(op.results if is_element or op.operands[0] in loaded else ())
+            loaded.update(op.results if is_element or op.address in loaded else ())
         elif not loaded.isdisjoint(op.operands):
             loaded.update(op.results)
     return not loaded.isdisjoint(loop.operands)
@@ -134,8 +134,8 @@ def has_reuse_across_rows(loop: Op) -> bool:
             continue
         if weight > 1 and not down.get(address):
             return True
-        is_element = address.op is not None and isinstance(address.op, hlfir.Designate)
-        for n, index in enumerate(address.op.operands[1::3] if address.op and is_element else ()):
+        subscripts = address.op.subscripts if isinstance(address.op, hlfir.Designate) else []
+        for n, (index, _, _) in enumerate(subscripts):
             if (form := linear_form(index)).coefficient(row):
                 key = op.alias or root_of(address), n
                 shifts.setdefault(key, set()).add(form.without(row))

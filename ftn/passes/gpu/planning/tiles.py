@@ -18,9 +18,10 @@ from contextlib import contextmanager
 from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import TRUE, Builder
 from ftn.ir.core import Op, Region, Value, clone, constant_of, find, free_values, substitute, walk
-from ftn.ir.dialects import fir, hlfir, par
+from ftn.ir.dialects import arith, fir, hlfir, par
 from ftn.ir.effects import Jump, is_local, is_pure_call, place_of, root_of
 from ftn.ir.types import I32, I64, Type
+from ftn.passes.analysis.value_numbering import expression
 from ftn.passes.gpu import hardware
 from ftn.passes.gpu.accesses import is_unchanged, places_written
 from ftn.passes.gpu.hardware import WARP
@@ -85,7 +86,7 @@ class Tiling:
             par.Fork(self._loop.loc, [ZERO32] * 2, (), [region], level="thread", openacc=True)
         )
         with b.inside(region):
-            yield b.value("par.id", I32, level="thread")
+            yield b.value(par.Id, I32, level="thread")
 
     @contextmanager
     def within(
@@ -174,7 +175,7 @@ def key_of(value: Value) -> Hashable:
     ):
         return linear_form(value)
     if isinstance(op, fir.Addressing):
-        return op.name, *map(key_of, op.operands), *op.attrs.items()
+        return expression(op, [key_of(operand) for operand in op.operands])
     return value
 
 
@@ -237,7 +238,7 @@ def transpose(b: Builder, loop: Op, kernel: Region, across: Value) -> Tiling:
     @contextmanager
     def elements(is_turned: bool) -> Iterator[tuple[list[Value], list[Value]]]:
         with tiling.phase() as thread, b.loop(ZERO32, WARP - 1, _ROWS, unrolled=True) as row:
-            offsets = [b.add(row, b.binary("arith.shrui", thread, 5)), b.and_(thread, WARP - 1)]
+            offsets = [b.add(row, b.binary(arith.ShRUI, thread, 5)), b.and_(thread, WARP - 1)]
             offsets = offsets[:: -1 if is_turned else 1]
             with tiling.within(offsets) as position:
                 yield offsets[::-1], position

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.builder import Builder
 from ftn.ir.core import Op, Region, Value, constant_of
-from ftn.ir.dialects import fir, hlfir, par
+from ftn.ir.dialects import arith, fir, hlfir, par
 from ftn.ir.types import I32, I64
 from ftn.passes.gpu.accesses import is_unchanged, places_written
 from ftn.passes.gpu.hardware import WARP
@@ -123,7 +123,7 @@ def find_windows(loop: Op, kernel: Region, cached: set[AliasClass]) -> list[Wind
 def _position(b: Builder, number: Value, width: int, rank: int) -> list[Value]:
     if rank == 1:
         return [number]
-    return [b.binary(f"arith.{name}ui", number, width) for name in ("div", "rem")]
+    return [b.binary(kind, number, width) for kind in (arith.DivUI, arith.RemUI)]
 
 
 def _in_buffer(position: list[Value]) -> tuple[Value, Value]:
@@ -149,7 +149,7 @@ def _fill(b: Builder, tiling: Tiling, window: Window, sizes: list[int], thread: 
                 operands[1 + 3 * n] = b.add(
                     b.convert(corner, I64), b.convert(b.add(offset, low), I64)
                 )
-            address = b.value(element.name, element.result.type, *operands, **element.attrs)
+            address = b.value(hlfir.Designate, element.result.type, *operands, **element.attrs)
             value = b.load(load.type, address, load.alias)
             b.store(value, buffer.at(b, *_in_buffer(offsets)), buffer.alias)
     return buffer

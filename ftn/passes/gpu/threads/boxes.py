@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, Builder
 from ftn.ir.core import Op, Region, Value
+from ftn.ir.dialects import arith, fir, gpu
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32, I64
 from ftn.passes.gpu.planning.host_values import HostValues
@@ -39,7 +40,7 @@ class Dimension(NamedTuple):
 def _divided(b: Builder, number: Value, by: Dimension) -> tuple[Value, Value]:
     factors = (b.convert(each, I64, unsigned=True) for each in (number, by.multiplier))
     shift = b.convert(by.shift, I64, unsigned=True)
-    quotient = b.convert(b.binary("arith.shrui", b.mul(*factors, wraps=True), shift), I32)
+    quotient = b.convert(b.binary(arith.ShRUI, b.mul(*factors, wraps=True), shift), I32)
     return quotient, b.add(number, b.mul(quotient, b.neg(by.size), wraps=True), wraps=True)
 
 
@@ -47,13 +48,13 @@ def _divided(b: Builder, number: Value, by: Dimension) -> tuple[Value, Value]:
 def _every(b: Builder, first: Value, end: Value, stride: Value) -> Iterator[Value]:
     """The loop is counted, so that the assembler can unroll it, and its index stays in 32 bits."""
     with b.if_(b.compare("<", first, end)):
-        last = b.binary("arith.divui", b.sub(b.sub(end, 1), first), stride)
+        last = b.binary(arith.DivUI, b.sub(b.sub(end, 1), first), stride)
         with b.loop(b.convert(0, I32), last) as trip:
             yield b.add(first, b.mul(trip, stride, wraps=True), wraps=True)
 
 
 def _bits(b: Builder, number: Value, first: int, count: int) -> Value:
-    shifted = b.binary("arith.shrui", number, first) if first else number
+    shifted = b.binary(arith.ShRUI, number, first) if first else number
     return b.and_(shifted, (1 << count) - 1)
 
 
@@ -98,11 +99,11 @@ class Boxes:
             for value, name in zip(pair, _FIELDS, strict=False):
                 b.store(value, field(n, name))
         last = b.sub(b.runtime("pyf_gpu_box", record, rank, 0), 1)
-        b.op("fir.do_loop", [ZERO, last, ONE], (), [body], fallback=True)
+        b.op(fir.DoLoop, [ZERO, last, ONE], (), [body], fallback=True)
 
     def _count(self, b: Builder) -> None:
         def pieces(total: Value, bits: int) -> Value:
-            return b.binary("arith.shrui", b.add(total, (1 << bits) - 1), bits)
+            return b.binary(arith.ShRUI, b.add(total, (1 << bits) - 1), bits)
 
         *outer, inner = self.dimensions
         self._rows = b.convert(1, I32)
@@ -135,7 +136,7 @@ class Boxes:
         """Gives a row, which counts through all the outer loops, and a position in the row."""
         inner = self.dimensions[-1]
         if self._has_reuse:
-            tile = b.binary("arith.shrui", number, _WIDTH_BITS + _BAND_BITS)
+            tile = b.binary(arith.ShRUI, number, _WIDTH_BITS + _BAND_BITS)
             along = b.add(b.mul(tile, 1 << _WIDTH_BITS), _bits(b, number, 0, _WIDTH_BITS))
             band, column = _divided(b, along, inner)
             row = b.add(b.mul(band, 1 << _BAND_BITS), _bits(b, number, _WIDTH_BITS, _BAND_BITS))
@@ -158,7 +159,7 @@ class Boxes:
             first, column = _divided(b, number, inner)
             end, stride = rows, covered
             if self._has_reuse:
-                share = b.binary("arith.divui", b.add(rows, b.sub(covered, 1)), covered)
+                share = b.binary(arith.DivUI, b.add(rows, b.sub(covered, 1)), covered)
                 first, stride = b.mul(first, share), b.convert(1, I32)
                 end = b.min(b.add(first, share), rows)
             with _every(b, first, end, stride) as row:
@@ -166,4 +167,4 @@ class Boxes:
 
     def _index(self, b: Builder, position: int, digit: Value) -> Value:
         start, step = self.dimensions[position][:2]
-        return b.value("gpu.index", start.type, start, digit, step, dimension=position)
+        return b.value(gpu.Index, start.type, start, digit, step, dimension=position)

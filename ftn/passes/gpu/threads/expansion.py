@@ -1,10 +1,11 @@
 """The parallel operations and the calls of one function, as a GPU thread runs them."""
 
 from collections.abc import Callable
+from typing import Any
 
 from ftn.ir.builder import FALSE, TRUE, Builder
-from ftn.ir.core import Address, Op, Region, Value
-from ftn.ir.dialects import fir, omp, par
+from ftn.ir.core import Op, Region, Value
+from ftn.ir.dialects import arith, device, fir, gpu, omp, par
 from ftn.ir.sweep import Sweep, keep
 from ftn.ir.types import COMPLEX, F32, F64, Type
 from ftn.passes.gpu import hardware, library
@@ -50,11 +51,10 @@ def _at_most(b: Builder, limit: Value, wanted: Value) -> Value:
     return b.select(b.compare(">", wanted, 0), b.min(wanted, limit), limit)
 
 
-def _fork(op: Op, sweep: Expansion) -> None:
-    assert isinstance(op, par.Fork)
+def _fork(op: par.Fork, sweep: Expansion) -> None:
     b, place = sweep.b, sweep.place
     if op.level == "team":
-        sweep.emit_at(place._replace(limit=_at_most(b, place.limit, op.operands[1])), op.body)
+        sweep.emit_at(place._replace(limit=_at_most(b, place.limit, op.thread_limit)), op.body)
     elif place.spare is None or not is_active_fork(op):
         sweep.emit_at(place.nested(b), op.body)
     elif op.workers:
@@ -71,11 +71,11 @@ def _forked(b: Builder, place: Place, group: Group) -> Place:
     )
 
 
-def _fork_some(op: Op, sweep: Expansion) -> None:
+def _fork_some(op: par.Fork, sweep: Expansion) -> None:
     """The region may want fewer threads than the block has. A barrier waits for them all, so the
     idle ones attend each barrier until the members end the region with a vote."""
     b, place = sweep.b, sweep.place
-    group = Group(sweep.spare.rank, _at_most(b, place.limit, op.operands[0]))
+    group = Group(sweep.spare.rank, _at_most(b, place.limit, op.count))
     working, idle = b.if_else(b.compare("<", group.rank, group.size))
     with b.inside(working):
         sweep.emit_at(_forked(b, place, group), op.body)
@@ -84,14 +84,14 @@ def _fork_some(op: Op, sweep: Expansion) -> None:
         hardware.await_vote(b)
 
 
-def _fork_workers(op: Op, sweep: Expansion) -> None:
+def _fork_workers(op: par.Fork, sweep: Expansion) -> None:
     """Each member is a warp, whose lanes are kept for the vector loops inside."""
     b, group = sweep.b, sweep.spare
     lanes = b.min(b.and_(group.size, b.neg(group.size)), hardware.WARP)
     shift = b.llvm("ctpop", b.sub(lanes, 1), pure=True)
     place = _forked(b, sweep.place, group)._replace(
-        thread=b.binary("arith.shrui", group.rank, shift),
-        members=b.binary("arith.shrui", group.size, shift),
+        thread=b.binary(arith.ShRUI, group.rank, shift),
+        members=b.binary(arith.ShRUI, group.size, shift),
         spacing=lanes,
         spare=Group(b.and_(group.rank, b.sub(lanes, 1)), lanes, Kind.POWER_OF_TWO),
     )
@@ -113,8 +113,7 @@ def _broadcast(op: Op, sweep: Expansion) -> None:
     sweep.replace(op.results, sweep.spare.broadcast(sweep.b, op.operands))
 
 
-def _loop(op: Op, sweep: Expansion) -> None:
-    assert isinstance(op, par.Loop)
+def _loop(op: par.Loop, sweep: Expansion) -> None:
     if op in sweep.numbered:
         sweep.numbered[op].expand(sweep, sweep.place.team(sweep.b), sweep.place.teams(sweep.b))
     else:
@@ -126,10 +125,9 @@ def _barrier(op: Op, sweep: Expansion) -> None:
     _nothing(op, sweep)
 
 
-def _member(op: Op, sweep: Expansion) -> None:
+def _member(op: par.Inquiry, sweep: Expansion) -> None:
     b, place = sweep.b, sweep.place
     number, count = ZERO32, ONE32
-    assert isinstance(op, par.Inquiry)
     if op.level == "team":
         number, count = place.team(b), place.teams(b)
     elif op.level == "thread":
@@ -139,7 +137,7 @@ def _member(op: Op, sweep: Expansion) -> None:
 
 def _by_one_thread(op: Op, sweep: Expansion) -> None:
     b = sweep.b
-    with b.if_(b.compare("==", sweep.place.thread, op.operands[0] if op.operands else 0)):
+    with b.if_(b.compare("==", sweep.place.thread, op.thread if isinstance(op, omp.Masked) else 0)):
         sweep.emit(op.body.ops)
 
 
@@ -156,15 +154,14 @@ def _exclusive(op: Op, sweep: Expansion) -> None:
         sweep.emit(op.body.ops)
 
 
-def _reduce(op: Op, sweep: Expansion) -> None:
-    assert isinstance(op, par.Reduce)
+def _reduce(op: par.Reduce, sweep: Expansion) -> None:
     place = Place() if sweep.is_in_task else sweep.place
     reductions.reduce(op, sweep, place, sweep.block, sweep.own_variables)
 
 
-def _task(op: Op, sweep: Expansion) -> None:
+def _task(op: omp.Task, sweep: Expansion) -> None:
     """Each runs at once, which satisfies any dependence."""
-    if isinstance(op, omp.Task) and op.detach:
+    if op.detach:
         keep(op, sweep)
         return
     outer, sweep.is_in_task = sweep.is_in_task, True
@@ -172,18 +169,16 @@ def _task(op: Op, sweep: Expansion) -> None:
     sweep.is_in_task = outer
 
 
-def _call(op: Op, sweep: Expansion) -> None:
-    assert isinstance(op, fir.Call)
-    b, program, callee = sweep.b, sweep.program, op.operands[0]
-    name = callee.symbol if isinstance(callee, Address) else ""
+def _call(op: fir.Call, sweep: Expansion) -> None:
+    b, program, name = sweep.b, sweep.program, op.symbol or ""
     if query := QUERIES.get(name.removesuffix("_")):
-        answer = query(b, sweep.place, *op.operands[1:])
+        answer = query(b, sweep.place, *op.arguments)
         sweep.replace(op.results, [b.convert(answer, each.type) for each in op.results])
     elif not program.is_users(op) or library.prototype(name):
         _call_library(op, sweep)
     elif sweep.place.spare is not None and program.may_fork(op):
         publish(b, sweep.place)
-        op.operands[0] = program.spmd_version(op)
+        op.callee = program.spmd_version(op)
         b.ops.append(op)
     else:
         if program.may_ask_place(op):
@@ -197,10 +192,10 @@ def _converted(b: Builder, value: Value, type: Type) -> Value:
     return b.convert(value, type)
 
 
-def _call_library(op: Op, sweep: Expansion) -> None:
+def _call_library(op: fir.Call, sweep: Expansion) -> None:
     """Where the device has a function only in double precision, that serves for single too."""
-    b, (callee, *arguments) = sweep.b, op.operands
-    name = library.device_name(op) if isinstance(callee, Address) else ""
+    b, arguments = sweep.b, op.arguments
+    name = library.device_name(op) if op.symbol else ""
     if not name or name.startswith("llvm."):
         b.ops.append(op)
         return
@@ -216,8 +211,7 @@ def _call_library(op: Op, sweep: Expansion) -> None:
     sweep.replace(op.results, [_converted(b, result, each.type) for each in op.results])
 
 
-def _if(op: Op, sweep: Expansion) -> None:
-    assert isinstance(op, fir.If)
+def _if(op: fir.If, sweep: Expansion) -> None:
     if op.host_shortcut and op.results:
         sweep.replace(op.results, sweep.inline(op.regions[1]))
     elif op.host_shortcut:
@@ -232,25 +226,25 @@ def _remainder(op: Op, sweep: Expansion) -> None:
     sweep.replace(op.results, [sweep.b.call(name, op.result.type, *op.operands, pure=True)])
 
 
-_RULES: dict[str, Callable[[Op, Expansion], None]] = {
-    **dict.fromkeys(("par.scope", "device.teams", "device.orphan"), _inline),
-    **dict.fromkeys(("omp.ordered", "omp.taskgroup"), _inline),
-    **dict.fromkeys(("omp.taskwait", "omp.taskyield", "omp.cancel", "fir.declare"), _nothing),
-    **dict.fromkeys(("omp.master", "omp.masked", "omp.single", "omp.workshare"), _by_one_thread),
-    **dict.fromkeys(("par.exclusive", "omp.critical"), _exclusive),
-    **dict.fromkeys(("par.id", "par.count"), _member),
-    **dict.fromkeys(("fir.load", "fir.store", "fir.atomic_rmw", "fir.cmpxchg"), atomics.access),
-    "par.fork": _fork,
-    "par.loop": _loop,
-    "par.barrier": _barrier,
-    "gpu.main": _by_main_thread,
-    "gpu.is_main": _is_main_thread,
-    "gpu.broadcast": _broadcast,
-    "gpu.sync": lambda op, sweep: sweep.spare.sync(sweep.b),
-    "par.reduce": _reduce,
-    "omp.spread": _spread,
-    "omp.task": _task,
-    "fir.call": _call,
-    "fir.if": _if,
-    "arith.remf": _remainder,
+_RULES: dict[type[Op], Callable[[Any, Expansion], None]] = {
+    **dict.fromkeys((par.Scope, device.Teams, device.Orphan), _inline),
+    **dict.fromkeys((omp.Ordered, omp.Taskgroup), _inline),
+    **dict.fromkeys((omp.Taskwait, omp.Taskyield, omp.Cancel, fir.Declare), _nothing),
+    **dict.fromkeys((omp.Master, omp.Masked, omp.Single, omp.Workshare), _by_one_thread),
+    **dict.fromkeys((par.Exclusive, omp.Critical), _exclusive),
+    **dict.fromkeys((par.Id, par.Count), _member),
+    **dict.fromkeys((fir.Load, fir.Store, fir.AtomicRmw, fir.CmpXchg), atomics.access),
+    par.Fork: _fork,
+    par.Loop: _loop,
+    par.Barrier: _barrier,
+    gpu.Main: _by_main_thread,
+    gpu.IsMain: _is_main_thread,
+    gpu.Broadcast: _broadcast,
+    gpu.Sync: lambda op, sweep: sweep.spare.sync(sweep.b),
+    par.Reduce: _reduce,
+    omp.Spread: _spread,
+    omp.Task: _task,
+    fir.Call: _call,
+    fir.If: _if,
+    arith.RemF: _remainder,
 }

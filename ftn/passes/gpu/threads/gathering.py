@@ -18,7 +18,7 @@ from typing import NamedTuple
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.builder import FALSE, TRUE, Builder
 from ftn.ir.core import NULL, Const, Op, Region, Value, clone, find, walk
-from ftn.ir.dialects import device, fir, hlfir, par
+from ftn.ir.dialects import arith, device, fir, hlfir, par
 from ftn.ir.effects import ANYWHERE, Place, is_local, is_pure_call, place_of, root_of
 from ftn.ir.folding import constant
 from ftn.ir.types import I1, I32, I64, INTEGERS, PTR, Type
@@ -30,7 +30,8 @@ from ftn.passes.gpu.threads.atomics import OPERATIONS
 from ftn.passes.gpu.threads.groups import ZERO32, Group
 
 _BUDGET = 16 << 10  # bytes of shared memory, for all the arrays of a kernel
-_SUMS = {"sub": "add", "fsub": "fadd"}  # the operators that combine what these have gathered
+# The operators that combine what these have gathered.
+_SUMS: dict[fir.RmwOperator, fir.RmwOperator] = {"sub": "add", "fsub": "fadd"}
 
 
 class Array(NamedTuple):
@@ -40,7 +41,7 @@ class Array(NamedTuple):
     base: Value
     size: Value  # in bytes
     type: Type
-    operator: str
+    operator: fir.RmwOperator
     room: int = 0
     is_certain: bool = False  # it fits, and every update of its alias class is within it
 
@@ -132,11 +133,11 @@ class _Gathered:
         else:
             offset = b.sub(*(b.convert(x, I64) for x in (update.address, self._array.base)))
         size = b.convert(self._size, I64)
-        is_inside = b.value("arith.cmpi", I1, offset, size, predicate="ult")
+        is_inside = b.value(arith.CmpI, I1, offset, size, predicate="ult")
         inside, outside = b.if_else(TRUE if self._array.is_certain else is_inside)
         with b.inside(inside):
             at = self._at(b.convert(offset, I32), b.and_(thread, b.sub(self._copies, 1)))
-            b.value(update.name, update.result.type, at, update.value, operator=update.operator)
+            b.value(fir.AtomicRmw, update.result.type, at, update.value, operator=update.operator)
         outside.ops.append(update)
 
     def flush(self, block: Group) -> None:
@@ -146,11 +147,11 @@ class _Gathered:
             total = b.slot(_identity(array))
             with b.loop(ZERO32, b.sub(self._copies, 1), rolled=True) as copy:
                 parts = b.load(type, total), b.load(type, self._at(offset, copy))
-                b.store(b.binary(f"arith.{OPERATIONS[array.operator]}", *parts), total)
+                b.store(b.binary(OPERATIONS[array.operator], *parts), total)
             value = b.load(type, total)
             with b.if_(b.compare("/=", *(b.bitcast(x, bits) for x in (value, _identity(array))))):
                 address = b.offset(array.base, b.convert(offset, I64))
-                b.value("fir.atomic_rmw", type, address, value, operator=array.operator)
+                b.value(fir.AtomicRmw, type, address, value, operator=array.operator)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Value, constant_of
+from ftn.ir.dialects import arith
 from ftn.ir.types import I32, I64
 from ftn.passes.gpu import hardware
 from ftn.passes.gpu.hardware import WARP
@@ -49,8 +50,8 @@ class Group(NamedTuple):
     def _mask(self, b: Builder) -> Value:
         if self.is_convergent or self.kind is Kind.WHOLE_WARPS:
             return _ALL_LANES
-        ones = b.binary("arith.shrui", _ALL_LANES, b.sub(WARP, self._lanes(b)))
-        return b.binary("arith.shli", ones, self._first_lane(b))
+        ones = b.binary(arith.ShRUI, _ALL_LANES, b.sub(WARP, self._lanes(b)))
+        return b.binary(arith.ShLI, ones, self._first_lane(b))
 
     def _sync_block(self, b: Builder) -> None:
         if self.kind is Kind.ANY:
@@ -113,9 +114,9 @@ class Group(NamedTuple):
 
         with b.if_(b.compare(">", self.size, b.max(spacing, WARP))):
             with b.if_(b.compare("==", b.and_(self.rank, WARP - 1), 0)):
-                b.store(b.load(type, total), partial(b.binary("arith.shrui", self.rank, 5)))
+                b.store(b.load(type, total), partial(b.binary(arith.ShRUI, self.rank, 5)))
             self._sync_block(b)
-            last, is_main = b.binary("arith.shrui", b.sub(self.size, 1), 5), self._is_main(b)
+            last, is_main = b.binary(arith.ShRUI, b.sub(self.size, 1), 5), self._is_main(b)
             with b.if_(is_main), b.loop(ONE32, last, fallback=True) as warp:
                 b.store(combine(b.load(type, total), b.load(type, partial(warp))), total)
             self._sync_block(b)  # before the next reduction overwrites the partial results

@@ -2,7 +2,7 @@
 
 from ftn.ir.builder import FALSE, ONE, ZERO, Builder, as_value
 from ftn.ir.core import Region, Value, constant_of
-from ftn.ir.dialects import par
+from ftn.ir.dialects import arith, par
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32, I64
 from ftn.passes.gpu.threads.place import Place
@@ -43,24 +43,20 @@ def _as_on_host(op: par.Loop, sweep: Sweep) -> None:
     sweep.replace(op.results, [sweep.current(plain.current(op.result))])
 
 
-def _unsigned(b: Builder, name: str, x: Value, y: Value) -> Value:
-    return b.binary(f"arith.{name}ui", x, y)
-
-
 def _is_plain(op: par.Loop) -> bool:
-    return [arg.type for arg in op.body.args] == [I32] and constant_of(op.operands[2]) == 1
+    return [arg.type for arg in op.body.args] == [I32] and constant_of(op.ranges[2]) == 1
 
 
 def _strided(op: par.Loop, sweep: Sweep, place: Place) -> None:
     """The usual vector loop, all in 32 bits."""
     b, (start, stop) = sweep.b, op.operands[:2]
     span = b.sub(stop, start, wraps=True)
-    is_within = b.value("arith.cmpi", I1, place.thread, span, predicate="ule")
+    is_within = b.value(arith.CmpI, I1, place.thread, span, predicate="ule")
     has_work = b.and_(b.compare("<=", start, stop), is_within)
     with b.if_(has_work), b.loop(b.add(start, place.thread), stop, place.members) as index:
         sweep.replace(op.body.args, [index])
         sweep.emit(op.body.ops)
-    is_last = b.compare("==", _unsigned(b, "rem", span, place.members), place.thread)
+    is_last = b.compare("==", b.binary(arith.RemUI, span, place.members), place.thread)
     sweep.replace(op.results, [b.and_(has_work, is_last)])
 
 
@@ -69,8 +65,8 @@ def _digits(b: Builder, number: Value, counts: list[Value]) -> list[Value]:
     digits, number = [], b.convert(number, I32)
     for count in counts[:0:-1]:
         divisor = b.convert(b.min(count, (1 << 31) - 1), I32)
-        digits.append(_unsigned(b, "rem", number, divisor))
-        number = _unsigned(b, "div", number, divisor)
+        digits.append(b.binary(arith.RemUI, number, divisor))
+        number = b.binary(arith.DivUI, number, divisor)
     return [number, *reversed(digits)]
 
 
@@ -83,7 +79,7 @@ def _advance(b: Builder, slots: list[Value], steps: list[Value], counts: list[Va
         digit = b.add(digit, b.convert(carry, type), wraps=True)
         if position:
             count = b.convert(counts[position], type)
-            carry = b.value("arith.cmpi", I1, digit, count, predicate="uge")
+            carry = b.value(arith.CmpI, I1, digit, count, predicate="uge")
             digit = b.select(carry, b.sub(digit, count, wraps=True), digit)
         b.store(digit, slots[position])
 
@@ -120,7 +116,7 @@ def _cyclic(op: par.Loop, sweep: Sweep, place: Place, levels: list[par.Level]) -
             firsts, steps = _digits(b, first, counts), _digits(b, stride, counts)
         slots = [b.slot(digit) for digit in map(b.convert, firsts, types)]
         steps = list(map(b.convert, steps, types))
-        with b.loop(ZERO, _unsigned(b, "div", b.sub(left, 1), stride)):
+        with b.loop(ZERO, b.binary(arith.DivUI, b.sub(left, 1), stride)):
             indices = []
             for slot, type, (start, _, step) in zip(slots, types, ranges, strict=True):
                 distance = b.mul(b.convert(b.load(type, slot), start.type), step, wraps=True)
@@ -128,5 +124,5 @@ def _cyclic(op: par.Loop, sweep: Sweep, place: Place, levels: list[par.Level]) -
             sweep.replace(op.body.args, indices)
             sweep.emit(op.body.ops)
             _advance(b, slots, steps, counts)
-    is_last = b.compare("==", _unsigned(b, "rem", b.sub(left, 1), stride), 0)
+    is_last = b.compare("==", b.binary(arith.RemUI, b.sub(left, 1), stride), 0)
     sweep.replace(op.results, [b.and_(has_work, is_last)])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import FALSE, Builder
 from ftn.ir.core import Value, constant_of
+from ftn.ir.dialects import arith
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I1, I32, I64
 from ftn.passes.gpu import hardware
@@ -52,7 +53,7 @@ class Place(NamedTuple):
 
     def _in_teams(self, b: Builder, register: str, unpacked: int) -> Value:
         threads = hardware.register(b, register)
-        return b.select(self.is_packed, b.binary("arith.shrui", threads, self.shift), unpacked)
+        return b.select(self.is_packed, b.binary(arith.ShRUI, threads, self.shift), unpacked)
 
 
 def _own_word(b: Builder) -> Value:
@@ -64,7 +65,7 @@ def publish(b: Builder, place: Place) -> None:
     """Before a call. Each thread has a word of its own, so this needs no barrier."""
     word = ZERO32
     for name, width in _FIELDS.items():
-        word = b.or_(b.binary("arith.shli", word, width), b.convert(getattr(place, name), I32))
+        word = b.or_(b.binary(arith.ShLI, word, width), b.convert(getattr(place, name), I32))
     b.store(word, _own_word(b), _STATE_CLASS)
 
 
@@ -72,7 +73,7 @@ def of_caller(b: Builder) -> Place:
     word, fields = b.load(I32, _own_word(b), _STATE_CLASS), {}
     for name, width in reversed(_FIELDS.items()):
         fields[name] = b.convert(b.and_(word, (1 << width) - 1), I1 if width == 1 else I32)
-        word = b.binary("arith.shrui", word, width)
+        word = b.binary(arith.ShRUI, word, width)
     thread = b.select(b.compare(">", fields["members"], 1), hardware.register(b, "tid"), 0)
     members, limit, level, is_packed, is_active = (fields[name] for name in _FIELDS)
     return Place(thread, members, limit, level, is_packed, is_active, group=Group(thread, members))

@@ -24,19 +24,19 @@ def _together(
     op: par.Reduce, sweep: Sweep, group: Group, spacing: Value, is_exclusive: bool
 ) -> None:
     b = sweep.b
-    total = group.reduce(b, op.operands[1], partial(_combine, op, sweep), spacing)
+    total = group.reduce(b, op.value, partial(_combine, op, sweep), spacing)
     with b.if_(b.compare("==", group.rank, 0)):
         _deliver(op, sweep, total, is_exclusive)
 
 
 def _deliver(op: par.Reduce, sweep: Sweep, value: Value, is_exclusive: bool) -> None:
-    b, address, type = sweep.b, op.operands[0], value.type
+    b, address, type = sweep.b, op.address, value.type
     if is_exclusive or is_local(root_of(address)):
         alias = op.alias
         b.store(_combine(op, sweep, b.load(type, address, alias), value), address, alias)
         return
     update = Region()
-    op.operands[1] = value
+    op.value = value
     with b.inside(update):
         if op.operator in _ABSORBING and type.bits <= 64:
             bits = INTEGERS[type.bits]
@@ -56,15 +56,15 @@ def reduce(
 
     No one else updates `own_variables` meanwhile.
     """
-    b, root = sweep.b, root_of(op.operands[0])
+    b, root = sweep.b, root_of(op.address)
     if op.whole_block:
         spacing = place.spare.size if place.spare else ONE32
         _together(op, sweep, block, spacing, is_exclusive=False)
     elif place.is_alone:
-        _deliver(op, sweep, op.operands[1], is_exclusive=False)
+        _deliver(op, sweep, op.value, is_exclusive=False)
     elif "thread" not in op.levels:
         with b.if_(b.compare("==", b.and_(place.group.rank, b.sub(place.spacing, 1)), 0)):
-            _deliver(op, sweep, op.operands[1], is_exclusive=False)
+            _deliver(op, sweep, op.value, is_exclusive=False)
     else:
         is_own = isinstance(root, Address) and root.symbol in own_variables
         _together(op, sweep, place.group, place.spacing, is_own)
@@ -74,11 +74,11 @@ def _is_computation(op: Op) -> bool:
     return op.is_pure or (isinstance(op, fir.Call) and is_pure_call(op))
 
 
-def _as_reduce(store: Op, siblings: list[Op]) -> par.Reduce | None:
+def _as_reduce(store: fir.Store, siblings: list[Op]) -> par.Reduce | None:
     """For `a = f(a, b)`, where f reads no other memory."""
     steps: set[Op] = set()
-    loads: set[Op] = set()
-    pending = [store.operands[0]]
+    loads: set[fir.Load] = set()
+    pending = [store.value]
     while pending:
         op = pending.pop().op
         if op is None or op not in siblings or op in steps:
@@ -90,17 +90,17 @@ def _as_reduce(store: Op, siblings: list[Op]) -> par.Reduce | None:
             pending += op.operands
         else:
             return None
-    ordered = sorted(loads, key=lambda load: load.operands[0] is not store.operands[1])
-    type = store.operands[0].type
+    ordered = sorted(loads, key=lambda load: load.address is not store.address)
+    type = store.value.type
     if [load.result.type for load in ordered] != [type, type]:
         return None
-    original, copy = (load.operands[0] for load in ordered)
-    if original is not store.operands[1] or root_of(copy) is root_of(original):
+    original, copy = (load.address for load in ordered)
+    if original is not store.address or root_of(copy) is root_of(original):
         return None
     region = Region([type, type])
     values: dict[Value, Value] = dict(zip((x.result for x in ordered), region.args, strict=True))
     region.ops = clone([op for op in siblings if op in steps], values)
-    region.ops.append(par.Yield(store.loc, [values[store.operands[0]]]))
+    region.ops.append(par.Yield(store.loc, [values[store.value]]))
     return par.Reduce(store.loc, [original, ordered[1].result], (), [region])
 
 

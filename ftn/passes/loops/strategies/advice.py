@@ -91,7 +91,7 @@ def _accumulates(nest: Nest) -> bool:
     return False
 
 
-def _has_fixed_tests(nest: Nest) -> bool:
+def _has_unswitch_more(nest: Nest) -> bool:
     """Whether it is small, and makes several tests, such as PRESENT, that never change."""
     tests = (op for op in nest.around if isinstance(op, fir.If) and not nest.inputs(op.condition))
     return len(nest.around) <= _LARGEST_UNSWITCHED and len(list(tests)) >= 2
@@ -114,5 +114,5 @@ def tune(site: Site, loop: fir.DoLoop) -> None:
         loop.rolled = (
             True  # an insertion; unrolled, it keeps each element in a register at each exit
         )
-    if options.opt_level >= 3 and _has_fixed_tests(nest):
-        site.function.fixed_tests = True
+    if options.opt_level >= 3 and _has_unswitch_more(nest):
+        site.function.unswitch_more = True

@@ -100,7 +100,7 @@ class _Interior:
         middle = b.add(loop.start, b.div(b.sub(loop.stop, loop.start), 2))
         at_middle, length = evaluate(b, self.at(dividend, middle)), evaluate(b, period)
         passed = b.op(
-            "arith.muli", [b.div(b.max(at_middle, 0), b.max(length, 1)), length], [length.type]
+            arith.MulI, [b.div(b.max(at_middle, 0), b.max(length, 1)), length], [length.type]
         )
         self.multiples.append(passed.result)
         self.forms[op.result] = rest = dividend - self.forms[passed.result]

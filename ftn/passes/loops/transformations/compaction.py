@@ -12,7 +12,7 @@ if the work cannot change the condition.
 from ftn.ir.aliasing import temporary_class
 from ftn.ir.builder import FALSE, ONE, TRUE
 from ftn.ir.core import Op, Region, Value, clone, constant_of, free_values
-from ftn.ir.dialects import fir
+from ftn.ir.dialects import arith, fir
 from ftn.ir.types import I1, I64
 from ftn.passes.analysis.cost import is_cheap
 from ftn.passes.analysis.invariance import slice_of
@@ -54,9 +54,9 @@ def unnest_condition(draft: Draft, loop: fir.DoLoop, outer: fir.If) -> None:
         outer.results = [Value(type, outer) for type in (I1, *(value.type for value in given))]
         with b.inside(branch):
             holds = inner.condition if work is inner.body else b.not_(inner.condition)
-            b.op("fir.result", [holds, *given])
+            b.op(fir.Result, [holds, *given])
         with b.inside(outer.regions[branch is outer.body]):
-            b.op("fir.result", [FALSE, *(zero_of(b, value.type) for value in given)])
+            b.op(fir.Result, [FALSE, *(zero_of(b, value.type) for value in given)])
         b.append(outer)
         with b.if_(outer.results[0]):
             b.ops += clone(work.ops, dict(zip(given, outer.results[1:], strict=True)))
@@ -81,7 +81,7 @@ def compact(draft: Draft, loop: fir.DoLoop) -> tuple[fir.DoLoop, list[Op]]:
         with b.loop(loop.start, loop.stop) as index:
             (holds,) = at_index(b, nest, [condition.condition], index)
             holds = holds if work is condition.body else b.not_(holds)
-            bit = b.binary("arith.shli", b.convert(holds, I64), b.sub(index, loop.start))
+            bit = b.binary(arith.ShLI, b.convert(holds, I64), b.sub(index, loop.start))
             b.store(b.or_(b.load(I64, mask, alias), bit), mask, alias)
         count = b.min(b.llvm("ctpop", b.load(I64, mask, alias)), MASK_BITS)
         chosen = b.append(fir.DoLoop(loop.loc, [ONE, count, ONE], (), [Region([I64])]))

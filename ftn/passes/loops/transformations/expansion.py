@@ -12,7 +12,7 @@ what is local to the body in arrays, which is always legal.
 from ftn.ir.aliasing import temporary_class
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Value, constant_of
-from ftn.ir.dialects import fir
+from ftn.ir.dialects import fir, hlfir
 from ftn.ir.types import I1, I8, PTR
 from ftn.passes.analysis.nest import Access
 from ftn.passes.analysis.privatization import private_scalars, scalars
@@ -69,7 +69,7 @@ class Expansion:
 
     def element(self, b: Builder, owner: Value, size: int, index: Value) -> Value:
         lowest = self._loop.start if unit_step(self._loop) > 0 else self._loop.stop
-        return b.value("hlfir.designate", PTR, self._arrays[owner], index, lowest, as_value(size))
+        return b.value(hlfir.Designate, PTR, self._arrays[owner], index, lowest, as_value(size))
 
     def store(self, b: Builder, owner: Value, value: Value, index: Value) -> None:
         stored = b.convert(value, I8) if value.type is I1 else value  # vectors of i1 are packed

@@ -39,7 +39,7 @@ def substitute_wrap_arounds(draft: Draft, loop: fir.DoLoop) -> None:
             for load, form in found:
                 value = evaluate(b, form.substituted(loop.index, before))
                 if value.type is not load.op.type:
-                    value = b.value("fir.convert", load.op.type, value, exact=True)
+                    value = b.value(fir.Convert, load.op.type, value, exact=True)
                 substitute(loop.body.ops, {load.op.result: value})
             loop.body.ops[:0] = b.ops
     draft.tidy()

@@ -110,5 +110,5 @@ def reduce_extremes(draft: Draft, loop: fir.DoLoop) -> None:
                 for each, best in bests.items():
                     (address,) = at_first_index(b, nest, [each.store.address])
                     old = b.load(best.type, address, each.store.alias)
-                    with b.if_(b.value("arith.cmpf", I1, best, old, predicate=each.predicate)):
+                    with b.if_(b.value(arith.CmpF, I1, best, old, predicate=each.predicate)):
                         b.store(best, address, each.store.alias)

@@ -94,5 +94,5 @@ def replace_scalars(draft: Draft, loop: fir.DoLoop) -> list[fir.Store]:
             register.take_over(access)
         loop.body.ops += handing
         b.append(loop)
-        b.op("fir.if", [has_iterations(b, loop)], (), [epilogue, Region()])
+        b.op(fir.If, [has_iterations(b, loop)], (), [epilogue, Region()])
     return handing

@@ -134,7 +134,7 @@ def _unwrap(
         if not isinstance(product, arith.MulI) or forms[product.right] != period:
             continue
         if all(implies(facts, form) for form in (dividend, rest, period - rest - 1)):
-            narrow = b.value("fir.convert", op.result.type, multiple, exact=True)
+            narrow = b.value(fir.Convert, op.result.type, multiple, exact=True)
             op.become(arith.SubI).right = narrow if op.result.type is not I64 else multiple
             forms[op.result] = rest
             return

@@ -48,7 +48,7 @@ def stream(draft: Draft, loop: fir.DoLoop, store: Access, line: int, test: Value
         for lane, each in enumerate(stores):
             each.address = b.offset(buffer, lane * type.size)
         with b.inside(lines.body):
-            b.op("fir.copy", (target, buffer, as_value(line)), streaming=type)
+            b.op(fir.Copy, (target, buffer, as_value(line)), streaming=type)
         with b.if_(is_aligned):
             b.append(lines)
-            b.op("fir.fence", ordering="seq_cst")  # nothing weaker orders streamed stores
+            b.op(fir.Fence, ordering="seq_cst")  # nothing weaker orders streamed stores

@@ -144,7 +144,7 @@ def _storage_like(b: Builder, original: Value) -> Value:
     op = original.op
     assert isinstance(op, fir.Alloca | fir.AllocMem)
     return b.value(
-        "fir.allocmem", PTR, op.size if isinstance(op, fir.AllocMem) else as_value(op.size)
+        fir.AllocMem, PTR, op.size if isinstance(op, fir.AllocMem) else as_value(op.size)
     )
 
 
@@ -190,5 +190,5 @@ def unroll_and_jam(draft: Draft, loop: fir.DoLoop, jam: Jam) -> tuple[fir.DoLoop
                 lane[loop.index] = b.add(index, b.mul(apart, number)) if number else index
             _jam_region(b, nest, loop.body, lanes, jam)
         for buffer in buffers:
-            b.op("fir.freemem", [buffer])
+            b.op(fir.FreeMem, [buffer])
     return jammed, rest
