@@ -2,7 +2,7 @@
 
 import re
 
-from ftn.ir.core import Address, Op, Value, constant_of, free_values, walk
+from ftn.ir.core import Address, Op, Value, constant_of, find, free_values, walk
 from ftn.ir.dialects import arith, fir, func
 from ftn.ir.effects import is_local, root_of
 from ftn.ir.types import F80, F128, I128
@@ -87,13 +87,8 @@ def check(function: Op, program: Program, diagnostics: Diagnostics) -> None:
 
 def check_host_association(kernel: Op, program: Program, diagnostics: Diagnostics) -> None:
     """A kernel cannot hand the frame of a procedure on the host to its internal procedures."""
-    for op in walk(kernel.body.ops):
-        is_internal = isinstance(op, fir.Call) and op.chain
-        if (
-            is_internal
-            and _is_from_host(op.operands[1], kernel)
-            and _reads_chain(op, program, set())
-        ):
+    for op in find(fir.Call, kernel.body.ops):
+        if op.chain and _is_from_host(op.arguments[0], kernel) and _reads_chain(op, program, set()):
             name = source_name(callee_of(op))
             message = f"'{name}' uses variables of its host, which it cannot reach on a GPU"
             diagnostics.error(op.loc, f"{message}; pass them as arguments")

@@ -77,13 +77,13 @@ def _threads(b: Builder, known: HostValues, body: Region, limit: Value) -> Value
     teams_limit = asked = ZERO32
     for op in walk(body.ops):
         if isinstance(op, device.Teams):
-            workers, lanes = (known.value(size) or ZERO32 for size in op.operands[3:])
+            workers, lanes = (known.value(size) or ZERO32 for size in (op.threads, op.lanes))
             width = b.select(
                 b.compare(">", lanes, 0), lanes, b.mul(b.min(b.max(workers, 0), 1), 32)
             )
             asked = b.max(asked, b.mul(b.max(workers, 1), width, wraps=True))
-        elif is_fork(op, "team"):
-            teams_limit = known.value(op.operands[1]) or ZERO32
+        elif isinstance(op, par.Fork) and op.level == "team":
+            teams_limit = known.value(op.thread_limit) or ZERO32
         elif is_fork(op):
             size = known.value(op.count) or ZERO32
             asked = b.max(asked, b.select(b.compare(">", size, 1), size, 0))

@@ -39,7 +39,7 @@ _JUMPS = Jump | fir.Result | Mark
 _ANYWHERE = (
     arith.Pure | _JUMPS | fir.DoLoop | fir.If | par.Scope | fir.Alloca | fir.Declare | device.Hint
 )
-_UPDATES = par.Reduce | fir.BlockWrite | fir.AtomicRmw | fir.CmpXchg
+_UPDATES = par.Reduce | fir.AtomicRmw | fir.CmpXchg
 _MAY_NAME_GLOBALS = fir.Call | fir.Addressing
 _TEMPORARIES = fir.AllocMem | fir.FreeMem
 _LARGEST_SCALAR = 64  # bytes
@@ -66,7 +66,7 @@ def _roots(ops: list[Op]) -> set[Value]:
 
 
 class _Splitter:
-    def __init__(self, b: Builder, launch: Op, body: Region, program: Program) -> None:
+    def __init__(self, b: Builder, launch: device.Launch, body: Region, program: Program) -> None:
         self._b = b
         self._launch = launch
         self._program = program
@@ -196,7 +196,10 @@ class _Splitter:
         shared = [value for value in free_values(body) if root_of(value) in self._slots]
         ops = list(walk(body.ops))
         written = {root_of(each.address) for each in ops if isinstance(each, fir.Store)}
-        written.update(root_of(each.operands[0]) for each in ops if isinstance(each, _UPDATES))
+        written.update(root_of(each.address) for each in ops if isinstance(each, _UPDATES))
+        written.update(
+            root_of(each.destination) for each in ops if isinstance(each, fir.BlockWrite)
+        )
         if not isinstance(op, device.Teams):
             written |= _roots([each for each in ops if isinstance(each, fir.Call)])
             written.update(root_of(each.value) for each in ops if isinstance(each, fir.Store))
@@ -240,7 +243,7 @@ class _Splitter:
             return []
         if any(root_of(value) in self._slots for value in values):
             raise _SlotsError(set(map(root_of, values)) & self._slots)
-        destination, size = self._launch.operands[:2], _RESULT * len(values)
+        destination, size = (self._launch.device, self._launch.queue), _RESULT * len(values)
         results = b.runtime("pyf_gpu_temporary", *destination, size, b.where())
         # Later code keeps the values, which the host's loads now make; the kernel gets new ones.
         fresh = {value: Value(value.type) for value in values}
@@ -284,7 +287,7 @@ class _Splitter:
             near = b.slot(op.value)
         else:
             near = b.alloca(type.size, 16)
-        destination = self._launch.operands[:2]
+        destination = (self._launch.device, self._launch.queue)
         b.runtime("pyf_gpu_copy", *destination, address, near, type.size, is_store, b.where())
         if not is_store:
             op.operands = [near]
@@ -301,7 +304,7 @@ def _move_to_device(b: Builder, body: Region, slots: list[fir.Alloca]) -> None:
         body.ops = [op.become(fir.AllocMem), *body.ops, fir.FreeMem(op.loc, [op.result])]
 
 
-def split(b: Builder, launch: Op, program: Program) -> Region | None:
+def split(b: Builder, launch: device.Launch, program: Program) -> Region | None:
     """Host code with launches in it, or None if the launch must stay whole."""
     on_device: set[int] = set()  # slots, by their order
     while True:

@@ -18,7 +18,8 @@ _ALIGNMENT = 16
 
 
 def _size(op: Op) -> Value:
-    return as_value(op.size) if isinstance(op, fir.Alloca) else op.operands[0]
+    assert isinstance(op, fir.Alloca | fir.AllocMem)
+    return as_value(op.size)
 
 
 def is_large(op: Op, limit: int = _LARGEST_ON_STACK) -> bool:
