@@ -20,7 +20,7 @@ _VECTOR_ALIGNMENT = 64
 
 
 def linkage(module: ModuleWriter, op: func.Symbol) -> str:
-    """Of a definition. Outside a shared library nothing can take its place."""
+    """LLVM's words for a definition. Only a shared library's symbols can be preempted."""
     kind = op.linkage
     local = "" if module.options.shared_library_code else "dso_local "
     return _LINKAGES[kind] + local + ("" if kind == "internal" else _visibility(module))

@@ -81,7 +81,7 @@ def _without_guards(lines: list[str]) -> None:
 
 
 def _fence(type: str, value: str) -> str:
-    """The back end does not look through it."""
+    """The same value, hidden from the algebraic rewrites of LLVM's back end."""
     return f"call {type} @llvm.arithmetic.fence({type} {value})"
 
 

@@ -100,7 +100,7 @@ class Around:
     in_construct: bool = False
     in_gpu_kernel: bool = False  # a compute construct that is compiled for a GPU
     workshare_forks: bool = False  # the `workshare` stands for its `parallel` too
-    needs_no_barrier: tree.Stmt | None = None  # the region's own end serves it
+    needs_no_barrier: tree.Stmt | None = None  # the barrier that ends the region stands in
     # Where each kind of cancellation goes.
     cancel_parallel: Target | None = None
     cancel_do: Target | None = None

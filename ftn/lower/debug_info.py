@@ -117,7 +117,7 @@ def _describe(ctx: Context, variables: Iterable[Variable], dummies: Sequence[Var
 
 
 def describe_scope(ctx: Context, scope: tree.Scope) -> None:
-    """Once its variables have their storage. A procedure also shows what it uses of its host's."""
+    """Describe a scope's variables, which must have storage, and those that it uses of its host."""
     procedure = scope.procedure
     if procedure is None or procedure.body is None or procedure.inner is not scope:
         _describe(ctx, scope.variables, ())

@@ -36,7 +36,7 @@ class Entity:
     length: Value | None = None  # of a character
     type_info: Value | None = None  # the dynamic type, exactly when `type` is polymorphic
     alias: AliasClass | None = None
-    contiguous: bool = True  # known to be
+    contiguous: bool = True  # False if that is not known
     volatile: bool = False
     value: Value | None = None  # what it is known to hold: a DO variable in its loop
     descriptor: Value | None = None  # of an assumed-rank object, which has no `dims`

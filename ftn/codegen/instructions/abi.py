@@ -21,7 +21,7 @@ def _in_memory(attribute: str, size: int, align: int) -> str:
 
 
 def _passing(type: Type, way: Way, is_result: bool) -> Passing:
-    """Once its attribute is written, an extended integer is no different from a direct one."""
+    """How a value travels. An integer that must be extended is a direct one with an attribute."""
     if way is Way.MEMORY:
         return Passing(way, _in_memory("sret" if is_result else "byval", type.size, type.size // 2))
     if way is Way.EXTENDED:

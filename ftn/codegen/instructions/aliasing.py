@@ -55,7 +55,8 @@ def state_alias_facts(w: FunctionWriter) -> None:
 
 
 def _is_lent(w: FunctionWriter, root: Value) -> bool:
-    """Whether it is storage of the long function that this one is a piece of."""
+    """Whether the storage belongs to the function that `split-large-functions` cut this one
+    from."""
     return any(root is w.function.body.args[n] for n in w.function.own_storage)
 
 

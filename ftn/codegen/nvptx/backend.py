@@ -53,7 +53,7 @@ class Nvptx(Backend):
 
 
 def _has_recursion(ptx: str) -> bool:
-    """Then the driver cannot tell how much stack a kernel needs."""
+    """Whether the call graph has a cycle, so that the driver cannot size a kernel's stack."""
     pattern = r"^(?:\.\w+ )?\.func\s+(?:\([^)]*\)\s*)?([\w$]+)[^;{]*\{(.*?)^\}"
     bodies = dict(re.findall(pattern, ptx, re.MULTILINE | re.DOTALL))
     calls = {name: bodies.keys() & re.findall(r"[\w$]+", body) for name, body in bodies.items()}

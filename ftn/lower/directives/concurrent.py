@@ -26,7 +26,7 @@ def lower_concurrent(loop: tree.DoConcurrent, ctx: Context) -> None:
 
 
 def lower_scheduled(loop: ScheduledConcurrent, ctx: Context) -> None:
-    """Where only run time can tell whether it may be spread, it gets both versions."""
+    """A DO CONCURRENT. If only a run-time test can allow threads, the loop is versioned on it."""
     if loop.is_nested and ctx.around.in_gpu_kernel:
         node = concurrent.as_directive(loop, loop.locality)
         ctx.lower_statement(on_device.as_loop(node, ["lane"]))
@@ -65,7 +65,7 @@ def _in_order(loop: tree.DoConcurrent, ctx: Context) -> None:
 
 
 def _can_spread(loop: ScheduledConcurrent, ctx: Context) -> Value | None:
-    """None if it always can."""
+    """The run-time test of whether the loop may run in parallel; None if it always may."""
     b, locality = ctx.b, loop.locality
     tests = _are_apart(locality, ctx)
     if locality.needs_several_iterations:

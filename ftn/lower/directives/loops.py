@@ -195,8 +195,8 @@ def _copy_out_latest(ctx: Context, copy: Copy, slot: Value, is_shared: bool) -> 
 def is_vectorizable(node: Directive) -> bool:
     """Whether a `simd` clause or leaf lets the iterations run side by side.
 
-    Lanes would share any copy that stays in memory, and the distance of `safelen` is left for
-    the vectorizer to prove.
+    It does not if a private copy stays in memory, because the lanes would share it. With `safelen`,
+    the vectorizer is left to prove the distance itself.
     """
     is_simd = node.name == "simd" or node.clause("simd") is not None
     is_limited = any(node.clause(name) for name in ("safelen", "in order", "ordered", "if simd"))

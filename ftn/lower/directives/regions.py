@@ -18,7 +18,10 @@ from ftn.semantics.directives.nodes import Atomic, Attribute, Directive
 
 
 def _opaque(ctx: Context, storage: Storage) -> Storage:
-    """The encountering thread's own, wherever it is used: a thread-local address would move."""
+    """The same storage, through an address that cannot be recomputed.
+
+    An outlined region would otherwise take a thread-local symbol to mean each thread's own copy.
+    """
     return replace(storage, address=ctx.b.load(PTR, ctx.b.slot(storage.address)), alias=None)
 
 
@@ -72,7 +75,10 @@ def lower_parallel(node: Directive, ctx: Context) -> None:
 
 
 def _served_by_join(node: Directive) -> tree.Stmt | None:
-    """The last statement, unless tasks that outlive it could use the threads' own variables."""
+    """The statement whose closing barrier can be left to the end of the parallel region.
+
+    That is the last one, unless tasks that outlive it could use the threads' private variables.
+    """
     last = node.body[-1] if node.body else None
     may_make_tasks = any(
         isinstance(each, tree.Call) or (isinstance(each, Directive) and each is not last)
@@ -104,7 +110,7 @@ def lower_teams(node: Directive, ctx: Context) -> None:
 
 
 def lower_private_scope(node: Directive, ctx: Context) -> None:
-    """How far to unroll is the optimizer's choice."""
+    """A construct that only privatizes. For UNROLL, how far to unroll is left to the optimizer."""
     with DataSharingProcessor(ctx, node.sharing.values()).privatize(par.Scope):
         if node.name == "locality":
             loops.lower_iteration(ctx, node.nest, [])

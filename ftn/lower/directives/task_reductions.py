@@ -49,7 +49,10 @@ def _links(ctx: Context, processor: DataSharingProcessor) -> Iterator[tuple[Valu
 
 
 def _contiguous_original(ctx: Context, copy: Copy) -> Storage:
-    """Tasks take it to be laid out as the accumulator is. Only declared reductions look at it."""
+    """The original, made contiguous like the accumulator, since tasks assume one layout for both.
+
+    Only a declared reduction reads the original, so no other needs this.
+    """
     part = copy.part
     if isinstance(part, Mutable) or not isinstance(copy.entry.operator, DeclaredReduction):
         return part

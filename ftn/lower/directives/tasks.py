@@ -53,7 +53,7 @@ def _write_dependence(ctx: Context, to: Value, clause: Clause, item: tree.Expr) 
 
 
 def _dependences(ctx: Context, node: Directive) -> tuple[Value, Value]:
-    """Their address and their number."""
+    """The address and the length of the array that describes the DEPEND clauses."""
     b = ctx.b
     clauses = [clause for clause in node.clauses if clause.name == "depend"]
     if not clauses:
@@ -121,7 +121,7 @@ def _task(
 
 
 def lower_task(node: Directive, ctx: Context) -> None:
-    """Affinity, `untied` and `mergeable` only permit what need not be done."""
+    """`affinity`, `untied` and `mergeable` are hints, which OpenMP allows us to ignore."""
     with _task(ctx, node, node.sharing.values(), _settings(ctx, node)):
         ctx.lower_block(node.body)
 
@@ -174,7 +174,7 @@ def lower_taskgroup(node: Directive, ctx: Context) -> None:
 
 
 def _division(ctx: Context, node: Directive, total: Value) -> tuple[Value, Value, Value]:
-    """How many tasks, how many iterations each has, and how many of them have one more."""
+    """The number of tasks, the iterations of each, and how many tasks get one extra iteration."""
     b, grainsize = ctx.b, node.clause("grainsize")
     if grainsize is not None:
         size = b.max(argument(ctx, node, "grainsize", I64), 1)

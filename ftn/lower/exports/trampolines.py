@@ -47,7 +47,8 @@ def define(trampoline: exports.Trampoline, name: str, outer: Context) -> None:
 
 
 def _cell(ctx: Context, variable: Variable) -> Value:
-    """That of an absent argument is null, or describes a null address."""
+    """The cell that passes a variable. If it is absent, that is null or describes a null
+    address."""
     storage = ctx.storage(variable)
     if isinstance(storage, Mutable):
         return storage.address

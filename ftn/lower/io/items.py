@@ -28,7 +28,7 @@ class Transfer:
     ctx: Context
     node: InputOutput
     io: Value
-    may_fail: bool  # and carry on
+    may_fail: bool  # without ending the program
     abandon: Target | None = None  # where input goes when it has failed
 
 
@@ -71,7 +71,7 @@ def _transfer_items(transfer: Transfer, items: Sequence[Item]) -> None:
 
 def _transfer_loop(transfer: Transfer, loop: tree.ImpliedDo) -> None:
     ctx, b, range = transfer.ctx, transfer.ctx.b, loop.range
-    # Programs count what they read by where the index stopped.
+    # After a failure, programs use the index to count what was read.
     section = _as_section(loop) if transfer.abandon is None else None
     if section is None:
         with loops.counted(ctx, range):
@@ -141,7 +141,10 @@ def _transfer_intrinsic(
 
 
 def _check(transfer: Transfer, succeeded: Value) -> None:
-    """Later items may depend on what failed to be read, and a loop must stop where it did."""
+    """Skip the remaining items if this one failed.
+
+    They may depend on its value, and an implied DO must keep the index at which it stopped.
+    """
     if transfer.abandon is not None:
         with transfer.ctx.b.if_(transfer.ctx.b.not_(succeeded)):
             transfer.ctx.jump(transfer.abandon)

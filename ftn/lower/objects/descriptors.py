@@ -29,7 +29,7 @@ def attribute_of(variable: tree.Variable) -> int:
 
 
 def dimension_offset(position: int) -> int:
-    """Also where the dynamic type is, given the rank."""
+    """The offset of a dimension's fields. The dynamic type follows the last, at `rank`."""
     return DESCRIPTOR_HEADER + DESCRIPTOR_DIMENSION * position
 
 
@@ -170,7 +170,7 @@ def data_address(ctx: Context, mutable: Mutable) -> Value:
 
 
 def is_associated(ctx: Context, mutable: Mutable) -> Value:
-    """Or allocated."""
+    """Whether a pointer is associated, or an allocatable allocated."""
     return ctx.b.not_null(data_address(ctx, mutable))
 
 

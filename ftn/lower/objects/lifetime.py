@@ -178,7 +178,7 @@ def deallocate(ctx: Context, mutable: Mutable, finalize: bool = True) -> None:
 
 
 def own(ctx: Context, entity: Entity) -> Entity:
-    """Have a temporary's allocations freed along with it."""
+    """Free a temporary's allocatable components when the temporary ends."""
     if needs_destroying(entity.type):
         ctx.defer(lambda: destroy(ctx, entity, finalize=False))
     return entity

@@ -75,7 +75,10 @@ def _offload(node: Compute, ctx: Context) -> None:
 
 
 def _takes_device_addresses(node: Compute, inputs: _Inputs) -> bool:
-    """Those that the program provides may be of managed memory, which the host can read."""
+    """Whether the program gives the kernel device addresses of its own.
+
+    Those may be of managed memory, which the host can read without a copy.
+    """
     mapped = {root_of(each.object) for each in node.maps} | inputs.scalars.keys()
     return any(
         (variable not in mapped and not entry.has_copy) or is_c_pointer(variable)
@@ -169,7 +172,7 @@ def _kernels(node: Compute) -> list[list[tree.Stmt]]:
 
 
 def _brought_in(group: list[tree.Stmt]) -> set[tree.Variable]:
-    """What it uses, less the DO indices that it reads only inside their loops."""
+    """The variables that the statements use, less DO indices read only inside their own loops."""
     indices = references.sequential_indices(group)
     reads = (each for each in effects.of(group) if each.reads and each.variable in indices)
     early = {e.variable for e in reads if all(r.variable is not e.variable for r in e.place.loops)}

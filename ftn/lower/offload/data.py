@@ -53,7 +53,7 @@ def _move(node: Data, ctx: Context) -> None:
 
 
 def _open_region(node: Data, destination: Destination, ctx: Context) -> None:
-    """It ends with the innermost temporaries."""
+    """Start a structured data region, which ends when the innermost `Context.temporaries` does."""
     if not node.maps:
         return
     followed = [each for each in node.maps if node.name == "declare" and declared.is_local(each)]

@@ -13,7 +13,11 @@ _IF_PRESENT = ("to", "if_present", "implicit")
 
 
 def lower_forwarded(node: ForwardedAssign, ctx: Context) -> None:
-    """Only if data came from a device meanwhile: a function may as well run on the host."""
+    """Assign on the host, and copy the target to a device if the value was computed there.
+
+    A function may run on either, so this asks whether data came from a device during the
+    assignment.
+    """
     b, target = ctx.b, node.target
     before = b.runtime("pyf_device_downloads")
     stored: Entity | ArrayValue

@@ -85,7 +85,7 @@ def add(
     dummy: Variable | None,
     procedure: Procedure,
 ) -> None:
-    """Whatever has to be copied back is, when the innermost temporaries end."""
+    """Pass one argument. Any copy-out happens when the innermost `Context.temporaries` ends."""
     passing = Passing.ADDRESS if dummy is None else conventions.passing(dummy, procedure)
     length: Value | None = None
     if actual is None:

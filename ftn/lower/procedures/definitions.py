@@ -148,7 +148,7 @@ def _forbid_recursion(ctx: Context, procedure: Procedure) -> None:
 
 
 def _complete_frame(ctx: Context, body: Region, position: int) -> None:
-    """Only now is it known which internal procedures need closures."""
+    """Size and fill a host's frame, once its body has shown which closures are needed."""
     assert ctx.frame is not None and isinstance(ctx.frame.address.op, fir.Alloca)
     ctx.frame.address.op.size = hosts.PLACE_SIZE * max(len(ctx.frame.places), 1)
     filling = Region()

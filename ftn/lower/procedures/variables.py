@@ -64,7 +64,10 @@ def _with_facts(ctx: Context, variable: Variable, storage: Storage) -> Storage:
 
 
 def nonlocal_storage(ctx: Context, variable: Variable) -> Storage:
-    """For a variable that has no binding. Only a host's gets one: the rest cost little to redo."""
+    """The storage of a variable that has no binding yet.
+
+    A host's variable is then bound, since finding it takes loads. The rest are cheap to find again.
+    """
     if variable.parameter:
         return statics.named_constant(ctx, variable)
     if variable.cray_pointer is not None:

@@ -40,7 +40,7 @@ def needs_copy(target: tree.Expr, value: tree.Expr) -> bool:
         return False
     if target.shape and value.shape and temporaries.needs_temporary(target, [value]):
         return True
-    # Such a target may end as a whole before the first element is stored.
+    # Such a target may be destroyed whole before the first element is stored.
     ends_first = lifetime.needs_destroying(target.type) or (
         target.type.category is tree.Category.CHARACTER and tree.is_allocatable(target)
     )

@@ -33,7 +33,11 @@ def lower_loop_body(ctx: Context, construct: tree.Construct, body: list[tree.Stm
 
 
 def _is_dead(branch: tree.Branch) -> bool:
-    """Codes count on such a branch to call what is never linked, at any optimization level."""
+    """Whether the condition is the constant false, and no GOTO can enter the branch.
+
+    It must be dropped even at -O0, because real codes use it to call procedures that are never
+    linked.
+    """
     is_false = isinstance(branch.condition, tree.Constant) and not branch.condition.value
     return is_false and not any(isinstance(node, tree.Label) for node in tree.walk(branch.body))
 

@@ -19,7 +19,7 @@ def literal(ctx: Context, text: str, type: tree.Type) -> Entity:
 
 
 def new(ctx: Context, type: tree.Type, length: Value) -> Entity:
-    """A temporary."""
+    """A character temporary of this length."""
     return lifetime.temporary(ctx, entity_of(ctx.b, type, length=length))
 
 

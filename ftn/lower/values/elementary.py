@@ -20,7 +20,7 @@ _LARGEST_EXPONENT = 4
 
 
 def is_allowed(options: Options) -> bool:
-    """Of the inexact ones. On the way to an ordinary result they may raise any flag."""
+    """Whether the inexact expansions may be used. They can raise flags for ordinary results."""
     return options.opt_level >= 3 and options.may_speculate_reals
 
 

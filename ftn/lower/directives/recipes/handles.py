@@ -29,7 +29,7 @@ def type_name(type: tree.Type) -> str:
 
 
 class Handle:
-    """The representation of one object, and of every other that is like it."""
+    """How an object is passed to a recipe. Objects that are passed alike can share one."""
 
     def __init__(self, model: Storage, extras: dict[str, Value]) -> None:
         """`extras` are further values that the recipe needs, by name."""

@@ -99,7 +99,7 @@ def _reductions_evaluated(ctx: Context, expr: tree.Expr) -> Iterator[None]:
 
 
 def _slab(ctx: Context, array: ArrayValue, first: Value, count: Value) -> ArrayValue:
-    """Some of the last dimension."""
+    """The section with `count` indices of the last dimension, starting at `first`."""
     return replace(
         array,
         extents=[*array.extents[:-1], count],

@@ -70,7 +70,7 @@ def _has_uneven_rows(node: Directive) -> bool:
 
 
 def _without_short_loops(nest: LoopNest, node: Directive) -> LoopNest:
-    """Whole, such loops can be unrolled."""
+    """Leave short inner loops out of a collapsed nest, so that they can still be unrolled."""
     if any(node.clause(name) for name in ("schedule", "dist_schedule", "ordered")) or any(
         entry.step or entry.modifier for entry in node.sharing.values()
     ):
@@ -150,7 +150,10 @@ def _without_threads(node: Directive, ctx: Context) -> None:
 
 
 def _has_no_dependences(node: Directive) -> bool:
-    """`loop` promises so. A `simd` loop may have those that lead forward in its text."""
+    """Whether the iterations are independent.
+
+    `loop` promises that. `simd` allows lexically forward dependences, so there it must be proved.
+    """
     if node.name != "simd" or not loops.is_vectorizable(node):
         return node.name == "loop"
     found = effects.of(node.nest.body, node.sharing.values())

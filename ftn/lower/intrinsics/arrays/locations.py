@@ -82,7 +82,7 @@ def lower_findloc(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         return _first(ctx, source, is_sought, back)
 
     def narrowed(source: Source) -> State:
-        """Whether a block has it vectorizes; only the first that does is searched."""
+        """Test whole blocks, which vectorizes, and search only the first block with a match."""
         zeros = [ZERO] * len(source.array.extents)
         slots, done = [b.slot(zero) for zero in zeros], Label()
         has_it = Accumulator([FALSE], lambda state, x, _: [b.or_(state[0], is_sought(x))])
@@ -137,7 +137,7 @@ def lower_extreme_location(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         block = window(ctx, source, starts, extents)
         first = _first(ctx, block, lambda x: b.compare("==", load(b, x), best), FALSE)
         slots = [b.slot(subscript) for subscript in first]
-        with ctx.if_(b.compare("==", first[0], 0)):  # NaNs, or nothing
+        with ctx.if_(b.compare("==", first[0], 0)):  # the array is empty, or all NaNs
             for subscript, slot in zip(plain(block), slots, strict=True):
                 b.store(subscript, slot)
         return [b.add(b.load(I64, slot), start) for slot, start in zip(slots, starts, strict=True)]
@@ -154,9 +154,10 @@ def lower_extreme_location(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
 
 
 def _best_block(ctx: Context, operator: str, source: Source) -> tuple[Value, State, State]:
-    """The extreme, and the starts and extents of the first block that holds it or of everything.
+    """The extreme value, with the starts and extents of the first block that holds it.
 
-    Finding a value vectorizes, and finding its place does not: this leaves little of the second.
+    If none does, they describe the whole array. Finding the value vectorizes and finding its place
+    does not, so this leaves only one block for the slow search.
     """
     b, extents = ctx.b, source.array.extents
     worst = identity(operator, source.array.type, b)

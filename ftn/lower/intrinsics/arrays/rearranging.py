@@ -46,7 +46,10 @@ def one_of(
     second: Callable[[], Scalar],
     form: Entity,
 ) -> Scalar:
-    """Only the chosen element is read. Those that are not numbers must outlast the choice."""
+    """Evaluate only the element that the condition chooses.
+
+    A string or a structure is given by address, so it must not be in a temporary of its own.
+    """
 
     def evaluate(element: Callable[[], Scalar]) -> Value:
         with ctx.temporaries():

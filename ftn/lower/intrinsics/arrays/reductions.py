@@ -59,7 +59,7 @@ def _accumulate(
 def _each_lane(
     call: tree.IntrinsicCall, ctx: Context, reduce: Callable[[Source, Entity], Scalar]
 ) -> Lowered:
-    """For elements that are not values. `reduce` is also given their form."""
+    """Reduce strings or structures, whole or along DIM. `reduce` also gets an element's form."""
     source = _source(call, ctx, stored=True)
     form = arrays.form_of(ctx, source.array, call.type)
     if "dim" not in call.arguments:

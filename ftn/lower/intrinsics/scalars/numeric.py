@@ -75,7 +75,7 @@ def lower_nint(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, type = ctx.b, value_type(call.type)
 
     def by_adding(a: Value) -> Value:
-        """Truncation follows. Adding a full half would round the number just below it upward."""
+        """Add just under a half, for the caller to truncate: 0.49999999 + 0.5 would round to 1."""
         digits = MODELS[KINDS[a.type]].digits
         almost_half = real_constant(a.type, Fraction(1, 2) - power_of_two(-digits - 1))
         return b.add(a, b.llvm("copysign", almost_half, a))
