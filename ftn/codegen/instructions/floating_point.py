@@ -66,7 +66,7 @@ def emit_constrained(w: FunctionWriter, op: arith.Constrained) -> None:
     if op.predicate is not None:
         name = "fcmps" if op.signaling else "fcmp"
         result = _compare(w, name, op.predicate, *operands)
-    elif operation == fir.Convert:
+    elif operation == fir.Convert.name:
         name = conversion(op.values[0].type, type, op.unsigned)
         result = w.define(f"freeze {TYPES[type]} {_call(w, name, TYPES[type], operands)}")
     elif operation in _EXTREMES:
