@@ -51,6 +51,7 @@ class Call:
         name: str,
         doc: str,
         entry: int,
+        brief_limit: int,
         parameters: tuple[tuple[object, ...], ...],
         positions: tuple[int, ...],
         keywords: dict[str, int],

@@ -13,7 +13,7 @@ from .storage import MISSING, Place
 from .variables import ALLOCATABLE, POINTER
 
 # These two lists match those in runtime/python/calls.c.
-_OTHER, _NUMBER, _ARRAY, _OBJECT = range(4)
+_OTHER, _NUMBER, _ARRAY, _OBJECT, _TEXT = range(5)
 _OPTIONAL, _WRITTEN, _CONTIGUOUS, _RETURNED, _MADE = 1, 2, 4, 8, 16
 
 _ASSUMED_LENGTH = 1024  # of an INTENT(OUT) string, unless another argument is longer
@@ -77,6 +77,8 @@ class Parameter(Role):
             form = _ARRAY
         elif isinstance(element, Derived) and not spec.rank and not self.is_output:
             form, accepted = _OBJECT, element.cls
+        elif element.code == CHARACTER | 1 << 8 and spec.element.length == "assumed":
+            form = _OTHER if spec.rank or self.is_written else _TEXT
         flags = _OPTIONAL * self.is_optional | _WRITTEN * self.is_written | _MADE * self.is_made
         flags |= _CONTIGUOUS * self.need.is_contiguous | _RETURNED * self.is_returned
         layout = element.code, spec.rank, spec.element.size or 0, element.type
@@ -108,6 +110,7 @@ class Parameter(Role):
                 self.element.keep(value)
             place = self.element.refer(value, self.need)
         if self.is_mutable:
+            storage.inherit_bounds(place, value)
             place._attribute = POINTER if self.is_pointer else ALLOCATABLE
             if place._on_return is not None and self.is_written:
                 place._on_return = None
@@ -155,6 +158,8 @@ class Parameter(Role):
             place._on_return()
             place._on_return = None
             raise ValueError(f"{self.need.what} stays the target of a pointer, so cannot be copied")
+        if not storage.is_pythons(place) or self.spec.element.category == PROCEDURE:
+            return
         position, is_replaced = self.spec.retention
         keeper = None if position is None else call[0][position]
         kept, key = self._kept, (self, None if is_replaced else place._address)

@@ -237,7 +237,7 @@ class ProcedureElement(Element):
         elif isinstance(value, _Pointee):
             address = value.address
         elif signature is None:
-            raise TypeError(f"{need.what} has no interface, and the source never calls it")
+            raise TypeError(f"{need.what} has no interface, and no call in the sources shows one")
         else:
             owner = self._kept.get(self._key(value)) or self._handler.callback(value)
             address = owner.address

@@ -1,12 +1,12 @@
 """Makes a Python class for each derived type."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from . import interface, procedures, storage
 from .derived import Derived, Object, Types
-from .procedures import Procedure, python_name
+from .procedures import Overloads, Procedure, python_name
 from .variables import ElementFor, Variable
 
 ProcedureFor = Callable[[interface.Procedure], Procedure]
@@ -45,7 +45,11 @@ class _Binding:
         method.__doc__, method.__wrapped__ = function.__doc__, function  # type: ignore[attr-defined]
         return method
 
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._place = owner, name
+
     def __get__(self, instance: object, cls: type | None = None) -> Any:
+        setattr(*self._place, self._method)
         return self._method.__get__(instance, cls)
 
 
@@ -69,11 +73,18 @@ class _Instance(Object):
     """What all the classes share."""
 
     __slots__ = ()
-    _constructors: Callable[[], list[Procedure]]
+    _constructors: Callable[[], Overloads]
 
     def __new__(cls, *given: Any, **named: Any) -> Any:
-        if chosen := procedures.choose(cls._constructors(), given, named):
-            made = chosen.function(*given, **named)
+        if cls.__init__ is not object.__init__:  # a subclass in Python, with arguments of its own
+            return _construct(cls, (), {})
+        if chosen := cls._constructors().choose(given, named):
+            # Nothing could receive an optional status, so the constructor must not count on one.
+            unwanted = {
+                p.spec.name: None for p in chosen.parameters if p.is_output and p.is_optional
+            }
+            made = chosen.function(*given, **(unwanted | named))
+            made = made[0] if isinstance(made, tuple) else made
             is_own = isinstance(made, Object) and issubclass(cls, type(made))
             return storage.recast(made, cls) if is_own and cls is not type(made) else made
         return _construct(cls, given, named)
@@ -88,10 +99,7 @@ class _Instance(Object):
 
     def _defined_assignment(self, value: object) -> Callable[..., object] | None:
         chosen = _operator("=", (self, value))
-        if chosen is None:
-            return None
-        first, second = (dummy.name for dummy in chosen.spec.dummies)
-        return lambda target, value: chosen.function(**{first: target, second: value})
+        return chosen.function if chosen else None
 
     def __repr__(self) -> str:
         if self._is_released:
@@ -112,20 +120,19 @@ def _show(instance: Object, component: Variable) -> str:
     return f"<{type(value).__name__}>" if is_nested and value is not None else repr(value)
 
 
-def _operator(name: str, operands: tuple[object, ...]) -> Procedure | None:
-    candidates = [
+@cache
+def _overloads(name: str, *classes: type) -> Overloads:
+    return Overloads(
         specific
-        for operand in operands
-        for cls in type(operand).__mro__
-        for specific in vars(cls).get("_operators", {}).get(name, ())
-        if len(specific.spec.dummies) == len(operands)
-    ]
-    fits = {
-        each: each.fit((), {d.name: v for d, v in zip(each.spec.dummies, operands, strict=True)})
-        for each in candidates
-    }
-    best = max(fits, key=fits.__getitem__, default=None)
-    return best if best and fits[best] else None
+        for cls in classes
+        for ancestor in cls.__mro__
+        for specific in vars(ancestor).get("_operators", {}).get(name, ())
+        if len(specific.spec.dummies) == len(classes)
+    )
+
+
+def _operator(name: str, operands: tuple[object, ...]) -> Procedure | None:
+    return _overloads(name, *map(type, operands)).choose(operands, {})
 
 
 def _special_method(*attempts: tuple[str, bool]) -> Callable[..., Any]:
@@ -135,8 +142,7 @@ def _special_method(*attempts: tuple[str, bool]) -> Callable[..., Any]:
         for name, is_reflected in attempts:
             operands = given[::-1] if is_reflected else given
             if chosen := _operator(name, operands):
-                names = [dummy.name for dummy in chosen.spec.dummies]
-                return chosen.function(**dict(zip(names, operands, strict=True)))
+                return chosen.function(*operands)
         return NotImplemented
 
     return method
@@ -158,6 +164,7 @@ def special_methods(name: str, operands: int) -> dict[str, Callable[..., Any]]:
 
 def add_operator(cls: type[Object], name: str, specific: Procedure) -> None:
     cls._operators.setdefault(name, []).append(specific)
+    _overloads.cache_clear()
     for key, method in special_methods(name, len(specific.spec.dummies)).items():
         setattr(cls, key, method)
     cls.__array_ufunc__ = None  # type: ignore[attr-defined]  # so `array * object` comes here
@@ -190,7 +197,7 @@ def make_class(
         "_assignment": 0 if spec.assignment is None else addresses[spec.assignment],
         "_components": parent._components | own,
         "_operators": {},
-        "_constructors": staticmethod(lambda: [procedure_for(each) for each in specifics]),
+        "_constructors": staticmethod(cache(lambda: Overloads(map(procedure_for, specifics)))),
     }
     cls: type[Object] = type(python_name(spec.name), (parent,), members)
     types.by_key[key] = types.by_record[cls._record] = cls

@@ -186,8 +186,15 @@ class Derived(Element):
 
     def refer(self, value: Any, need: Need) -> Place:
         if isinstance(value, ObjectArray):
-            if not self._suits(value._type, False):
+            if not self._suits(value._type, True):
                 self.refuse(value, need)
+            if not self._suits(value._type, False):  # only their parent components
+                storage.require_live(value)
+                parents = storage.blank(Place, value)
+                parents._describe(
+                    value._address, self.spec.size or 0, DERIVED, self.type, value._dims
+                )
+                value = parents
             return elements.section(value, need)
         items = self._objects(value, need)
         if not items.ndim:

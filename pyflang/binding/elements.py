@@ -286,7 +286,8 @@ class Number(Element):
         return place._array(self.dtype)
 
     def result(self, place: Place) -> Any:
-        if place._dims and self.is_wide_logical:
+        has_usual_bounds = all(lower == 1 for lower, _, _ in place._dims)
+        if place._dims and self.is_wide_logical and has_usual_bounds:
             return place._array(self.stored) != 0
         return self.view(place)
 
@@ -438,6 +439,11 @@ class Text(Element):
         return max((len(self.encode(item, need)) for item in items.flat), default=0)
 
     def refer(self, value: Any, need: Need) -> Place:
+        if type(value) is str and need.rank <= 0:
+            size = len(self.encode(value, need)) if self.spec.size is None else self.spec.size
+            place = storage.allocate(size, self.code, self.type, ())
+            self.store(place, value, need)
+            return place
         if isinstance(value, bytearray) and self.spec.kind == 1:
             value = np.ndarray((), f"S{len(value)}", value) if value else b""
         if not (isinstance(value, np.ndarray) and value.dtype.kind in "SU"):

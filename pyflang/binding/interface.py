@@ -61,6 +61,7 @@ class Procedure(NamedTuple):
     passed: int | None = None  # which dummy of a binding takes the object
     is_elemental: bool = False
     is_bind_c: bool = False
+    brief_limit: int = -1  # while no integer or extent exceeds it, a call keeps the GIL
     doc: str = ""
 
 

@@ -152,20 +152,24 @@ class Module(ModuleType):
             raise AttributeError(f"Fortran's '{self.__name__}' has no public '{name}'")
         return key
 
-    def __getattr__(self, name: str) -> Any:
+    def _find(self, name: str) -> Any:
+        """The module's `__getattr__`. One in the class would slow down every other access."""
         key = self._key(name)
         if key != name:
             return getattr(self, key)
-        member, library, value = self._members[key], self._library, None
-        if isinstance(member, interface.Namespace):
-            value = make_module(member, library)
-        elif isinstance(member, interface.TypeName):
-            return vars(self).setdefault(key, library.types.by_key[member.key])
-        elif isinstance(member, interface.Procedure):
-            return vars(self).setdefault(key, library.procedure_for(member, self.__name__).function)
-        elif isinstance(member, interface.Generic):
-            specifics = [library.procedure_for(each) for each in member.specifics]
-            return vars(self).setdefault(key, procedures.generic(member, specifics, self.__name__))
+        library, value = self._library, object()
+        match member := self._members[key]:
+            case interface.Namespace():
+                value = make_module(member, library)
+            case interface.TypeName():
+                value = library.types.by_key[member.key]
+            case interface.Procedure():
+                value = library.procedure_for(member, self.__name__).function
+            case interface.Generic():
+                specifics = [library.procedure_for(each) for each in member.specifics]
+                value = procedures.generic(member, specifics, self.__name__)
+            case _:
+                raise AttributeError(f"'{name}' has no value")
         return vars(self).setdefault(key, value)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -195,5 +199,7 @@ def make_module(spec: interface.Namespace, library: Library) -> Module:
     lines += [f"Modules and common blocks: {', '.join(modules)}"] if modules else []
     doc = "\n".join([spec.doc, "", *lines]).strip()
     module: Module = type("Module", (Module,), members)(spec.name, doc)
-    vars(module)["__all__"] = [name for name in dir(module) if name not in variables]
+    vars(module)["__getattr__"] = module._find
+    unset = (interface.Entity, interface.External)
+    vars(module)["__all__"] = [n for n in dir(module) if not isinstance(spec.members.get(n), unset)]
     return module

@@ -10,6 +10,7 @@ import numpy as np
 
 from . import _native, elements, interface, storage
 from .arguments import Borrow, CallState, Parameter, Role, is_array
+from .derived import Object
 from .elements import UNFIT, Number
 from .storage import MISSING
 from .variables import ElementFor
@@ -99,7 +100,15 @@ class Procedure:
         rows = tuple(parameter.row() for parameter in self.parameters)
         entry, positions = self._addresses[spec.entry], tuple(self._positions)
         call = _native.Call(
-            name, doc, entry, rows, positions, self._keywords, self._bind, self._broadcast
+            name,
+            doc,
+            entry,
+            spec.brief_limit,
+            rows,
+            positions,
+            self._keywords,
+            self._bind,
+            self._broadcast,
         )
         function = call.function(self._module)
         PROCEDURES[function] = self
@@ -205,15 +214,36 @@ class Procedure:
 PROCEDURES: dict[object, Procedure] = {}  # by function, so that one can pass as an argument
 
 
-def choose(
-    specifics: Iterable[Procedure], given: Sequence[Any], named: dict[str, Any]
-) -> Procedure | None:
-    """The one that the arguments fit best; of equals, the first."""
-    best, best_fit = None, UNFIT
-    for specific in specifics:
-        if (fit := specific.fit(given, named)) > best_fit:
-            best, best_fit = specific, fit
-    return best
+def _what_decides(value: Any) -> object:
+    """All that its fit to any dummy depends on; None if that would take long to tell."""
+    cls = type(value)
+    if cls is int:
+        return int, (value if value >= 0 else ~value).bit_length()
+    if cls is np.ndarray:
+        return None if value.dtype.kind in "iuO" else (value.dtype, value.ndim)
+    if isinstance(value, Object):
+        return cls, value._type
+    return cls if cls in (float, complex, bool, str, type(None)) else None
+
+
+class Overloads:
+    """Chooses the specific that the arguments fit best; of equals, the first."""
+
+    def __init__(self, specifics: Iterable[Procedure]) -> None:
+        self.specifics = list(specifics)
+        self._chosen: dict[object, Procedure | None] = {}
+
+    def choose(self, given: Sequence[Any], named: dict[str, Any]) -> Procedure | None:
+        key = (*map(_what_decides, given), *named, *map(_what_decides, named.values()))
+        if key in self._chosen:
+            return self._chosen[key]
+        best, best_fit = None, UNFIT
+        for specific in self.specifics:
+            if (fit := specific.fit(given, named)) > best_fit:
+                best, best_fit = specific, fit
+        if not any(part is None for part in key):
+            self._chosen[key] = best
+        return best
 
 
 def _signature(spec: interface.Procedure) -> str:
@@ -230,8 +260,10 @@ def generic_documentation(spec: interface.Generic) -> str:
 
 
 def generic(spec: interface.Generic, specifics: list[Procedure], module: str) -> Callable[..., Any]:
+    overloads = Overloads(specifics)
+
     def function(*given: Any, **named: Any) -> Any:
-        chosen = specifics[0] if len(specifics) == 1 else choose(specifics, given, named)
+        chosen = specifics[0] if len(specifics) == 1 else overloads.choose(given, named)
         if chosen is None:
             described = [elements.describe(value) for value in given]
             described += [f"{name}={elements.describe(value)}" for name, value in named.items()]

@@ -81,9 +81,18 @@ def over(array: NDArray[Any], code: int, type: int) -> Place:
     else:
         dims = tuple((1, n, step) for n, step in zip(array.shape, array.strides, strict=True))
     place = blank(Place, array)
-    is_foreign = not isinstance(base, _native.Data)
+    is_foreign = not isinstance(base, Place)
     place._describe(_native.address_of(array), array.itemsize, code, type, dims, is_foreign)
     return place
+
+
+def inherit_bounds(place: Place, value: object) -> None:
+    """A whole array from Fortran goes back to an allocatable or a pointer with its bounds."""
+    origin = value.base if isinstance(value, np.ndarray) else value
+    if isinstance(origin, Place) and place._dims and shape_of(origin) == shape_of(place):
+        pairs = zip(origin._dims, place._dims, strict=True)
+        dims = tuple((lower, extent, stride) for (lower, _, _), (_, extent, stride) in pairs)
+        place._describe(place._address, place._element_size, place._code, place._type, dims)
 
 
 def shape_of(place: Place) -> tuple[int, ...]:
@@ -120,6 +129,16 @@ def kept_by(place: Place) -> dict[object, object]:
     if place._kept is None:
         place._kept = {}
     return place._kept
+
+
+def is_pythons(place: Place) -> bool:
+    """Whether Python may free it. Otherwise it is static, or Fortran allocated it to a pointer."""
+    holder: object = place
+    while isinstance(holder, Place | np.ndarray):
+        if holder._owns if isinstance(holder, Place) else holder.base is None:
+            return True
+        holder = holder._owner if isinstance(holder, Place) else holder.base
+    return holder is not None
 
 
 def require_live(place: Place) -> None:

@@ -90,6 +90,7 @@ class Variable:
             target = self.element.refer(value, need)
             if target._on_return is not None:
                 raise ValueError(f"the pointer '{self.spec.name}' cannot have that layout")
+            storage.inherit_bounds(target, value)
         self._install(holder, target, POINTER)
         storage.kept_by(holder)[holder._address + self._offset] = target
 
@@ -106,6 +107,7 @@ class Variable:
                 return storage.move(old, new)
             if new._kept:
                 storage.kept_by(holder)[holder._address + self._offset] = new._kept
+            storage.inherit_bounds(new, value)
             new._owns = False
         self._install(holder, new, ALLOCATABLE)
         if old._address:

@@ -40,7 +40,9 @@ void pyf_remove_undo(void *data) {
 /* The builtin saves three words, where the C library's `setjmp` would double the cost of a call. */
 bool pyf_try(void (*function)(void *), void *argument, pyf_failure *failure) {
   pyf_guard **innermost = &pyf_innermost_guard;
-  pyf_guard guard = {.outer = *innermost, .failure = failure, .scratch_top = pyf_scratch_top()};
+  pyf_guard guard; /* an initializer would clear the jump buffer too */
+  guard.outer = *innermost, guard.failure = failure, guard.scratch_top = pyf_scratch_top();
+  guard.undo_count = 0, guard.is_suspended = false, guard.may_leave = NULL;
   if (__builtin_setjmp(guard.jump)) return false;
   *innermost = &guard;
   function(argument);

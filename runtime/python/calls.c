@@ -1,10 +1,11 @@
 /* Calling an entry point, which takes one descriptor for the result and one for each argument. */
 #include "native.h"
+#include "scalars.h"
 
 PyObject *missing;
 
 /* These two lists match those in pyflang/binding/arguments.py. */
-enum { OTHER, NUMBER, ARRAY, OBJECT };
+enum { OTHER, NUMBER, ARRAY, OBJECT, TEXT };
 enum { OPTIONAL = 1, WRITTEN = 2, CONTIGUOUS = 4, RETURNED = 8, MADE = 16 };
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
   void (*entry)(void *cells);
   PyObject *arguments; /* of its constructor, which keep all the rest alive */
   PyObject *keywords, *bind, *broadcast;
+  long long brief_limit;
   int count, positional, *positions;
   parameter *parameters;
 } Call;
@@ -67,8 +69,27 @@ static void *accept(const parameter *wanted, PyObject *value, argument *slot) {
     bool is_usable = data->pin && !is_released(data) && !data->is_read_only;
     return is_usable ? &data->cell : NULL;
   }
+  case TEXT: {
+    Py_ssize_t size;
+    const char *text = PyUnicode_CheckExact(value) ? PyUnicode_AsUTF8AndSize(value, &size) : NULL;
+    if (!text) return PyErr_Clear(), NULL;
+    set_header(cell, (char *)text, size, wanted->code, 0);
+    return cell;
+  }
   default: return NULL;
   }
+}
+
+/* Of an argument that was accepted: whether it may make a brief procedure take long. */
+static bool exceeds(long long limit, const parameter *wanted, const pyf_descriptor *cell) {
+  if (wanted->form == TEXT) return (long long)cell->element_size > limit;
+  if (wanted->form == NUMBER && PYF_CATEGORY(wanted->code) == PYF_INTEGER) {
+    long long number = pyf_load_integer(cell->base, PYF_KIND(wanted->code));
+    return number > limit || number < -limit;
+  }
+  for (int d = 0; wanted->form == ARRAY && cell->base && d < cell->rank; d++)
+    if (cell->dim[d].extent > limit) return true;
+  return false;
 }
 
 static PyObject *tuple_of(PyObject *const *items, Py_ssize_t count) {
@@ -135,13 +156,16 @@ static PyObject *call_with(Call *self, PyObject **values) {
   argument slots[self->count + 1];
   void *cells[self->count + 1];
   PyObject *all = NULL, *result; /* the values, and a dictionary that their `prepare` may share */
-  bool has_arrays = false;
+  bool has_arrays = false, is_brief = self->brief_limit >= 0;
   int i = 0;
   for (; i < self->count; i++) {
     const parameter *wanted = &self->parameters[i];
     PyObject *value = values[i];
     slots[i].prepared = NULL;
-    if ((cells[i] = accept(wanted, value, &slots[i]))) continue;
+    if ((cells[i] = accept(wanted, value, &slots[i]))) {
+      is_brief = is_brief && !exceeds(self->brief_limit, wanted, cells[i]);
+      continue;
+    }
     bool is_left_out = value == Py_None || (value == missing && !(wanted->flags & MADE));
     if (is_left_out && wanted->flags & OPTIONAL) continue;
     if (!all && !(all = Py_BuildValue("N{}", tuple_of(values, self->count)))) break;
@@ -158,7 +182,9 @@ static PyObject *call_with(Call *self, PyObject **values) {
     while (i--) Py_XDECREF(slots[i].prepared);
     result = PyObject_CallFunctionObjArgs(self->broadcast, all, NULL);
   } else {
-    result = gather(self, values, slots, cells, i, i < self->count || !run_guarded(self->entry, cells));
+    bool has_returned =
+        i == self->count && (is_brief && !all ? run_briefly : run_guarded)(self->entry, cells);
+    result = gather(self, values, slots, cells, i, !has_returned);
   }
   Py_XDECREF(all);
   return result;
@@ -182,9 +208,10 @@ static int call_init(Call *self, PyObject *arguments, PyObject *unused) {
   PyObject *parameters, *positions;
   unsigned long long entry;
   self->arguments = Py_NewRef(arguments);
-  if (!PyArg_ParseTuple(arguments, "ssKO!O!O!OO", &self->definition.ml_name,
-                        &self->definition.ml_doc, &entry, &PyTuple_Type, &parameters, &PyTuple_Type,
-                        &positions, &PyDict_Type, &self->keywords, &self->bind, &self->broadcast))
+  if (!PyArg_ParseTuple(arguments, "ssKLO!O!O!OO", &self->definition.ml_name,
+                        &self->definition.ml_doc, &entry, &self->brief_limit, &PyTuple_Type,
+                        &parameters, &PyTuple_Type, &positions, &PyDict_Type, &self->keywords,
+                        &self->bind, &self->broadcast))
     return -1;
   self->definition.ml_meth = (PyCFunction)(void (*)(void))call;
   self->definition.ml_flags = METH_FASTCALL | METH_KEYWORDS;

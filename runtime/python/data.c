@@ -39,7 +39,7 @@ PyObject *adopt_array(const pyf_descriptor *array, PyArray_Descr *dtype) {
   if (!owner) return pyf_release(array->base), NULL;
   owner->pin = NULL, owner->owns = true, owner->is_read_only = false;
   memcpy(&owner->cell, array, sizeof *array + array->rank * sizeof(pyf_dim) + sizeof(void *));
-  PyObject *result = pin(owner, false) ? view(owner, dtype) : NULL;
+  PyObject *result = view(owner, dtype);
   Py_DECREF(owner);
   return result;
 }

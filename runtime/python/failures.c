@@ -9,6 +9,7 @@
 PyObject *make_exception;
 
 static void raise_in_python(const pyf_failure *failure) {
+  fesetenv(FE_DFL_ENV); /* a procedure that had changed the modes could not restore them */
   PyObject *exception = failure->payload;
   if (failure->kind != PYF_HOST_FAILED)
     exception = PyObject_CallFunction(make_exception, "iyyN", failure->kind, failure->where,
@@ -24,10 +25,15 @@ bool run_guarded(void (*function)(void *), void *argument) {
   PyThreadState *thread = PyEval_SaveThread();
   bool has_returned = pyf_try(function, argument, &failure);
   PyEval_RestoreThread(thread);
-  if (has_returned) return true;
-  fesetenv(FE_DFL_ENV); /* a procedure that had changed the modes could not restore them */
-  raise_in_python(&failure);
-  return false;
+  if (!has_returned) raise_in_python(&failure);
+  return has_returned;
+}
+
+bool run_briefly(void (*function)(void *), void *argument) {
+  pyf_failure failure;
+  bool has_returned = pyf_try(function, argument, &failure);
+  if (!has_returned) raise_in_python(&failure);
+  return has_returned;
 }
 
 void throw_exception(PyGILState_STATE gil) {

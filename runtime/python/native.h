@@ -52,7 +52,7 @@ extern PyTypeObject *data_type;
 
 static inline bool is_released(const Data *data) { return data->pin && pyf_was_released(data->pin); }
 
-/* The array owns the storage, which is freed even if that fails. */
+/* The array owns the storage, which is freed even if that fails. To Fortran it is then foreign. */
 PyObject *adopt_array(const pyf_descriptor *array, PyArray_Descr *dtype);
 
 /* numbers.c. These take logicals, integers of up to 8 bytes, and kinds 4 and 8 of the others. */
@@ -67,6 +67,8 @@ extern PyObject *make_exception;
 
 /* Runs Fortran without the GIL. If that fails, the answer is false and an exception is set. */
 bool run_guarded(void (*function)(void *), void *argument);
+/* The same with the GIL, for code that is brief and never needs Python. */
+bool run_briefly(void (*function)(void *), void *argument);
 /* Takes the current exception through Fortran's frames. It gives up the GIL first. */
 NORETURN void throw_exception(PyGILState_STATE gil);
 void catch_faults(void);

@@ -113,6 +113,11 @@ def test_arrays_are_returned(m):
     assert m.grow(m.grow(None)).tolist() == [0, 1]
 
 
+def test_an_allocatable_goes_back_with_its_bounds(m):
+    made, _ = m.from_zero(None)
+    assert (m.from_zero(made)[1], m.from_zero(made[1:])[1]) == (0, 1)
+
+
 def test_generics(m):
     values = [1, 2**40, np.int64(1), 1.0, np.float32(1), [1, 2], np.ones(2), "a"]
     assert [m.which(value) for value in values] == [4, 8, 8, 80, 40, 81, 81, 1]

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import pyflang
+from ftn.driver.library import compile_file
+from pyflang.build import brevity
 
 FLAGS = "-O1 -fopenmp -fcheck=bounds,recursion -fverify-ir -w"
 
@@ -152,3 +154,34 @@ def test_other_threads_run_during_a_call(lib):
     lib.failing.flag = 2
     waiter.join()
     assert lib.failing.flag == 0
+
+
+BRIEF = """
+subroutine s(n, a, k, p)
+  integer, intent(in) :: n
+  real :: a(:, :), local(10)
+  real, pointer :: p(:)
+  {}
+end
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "limit"),
+    [
+        ("do j = 2, n - 1; if (k > 0) a(:, j) = sin(a(:, j)); end do", 141),
+        ("do i = 1, size(a, 1); do j = i, n; a(:, j) = i; end do; end do", 27),
+        ("do j = 1, n*n; k = j; end do", -1),
+        ("do j = 1, k; a(1, 1) = j; end do", -1),
+        ("do j = 1, 1000; a(:, 1) = j; end do", -1),
+        ("do while (k > 0); end do", -1),
+        ("p = 0", -1),
+        ("a = matmul(a, a)", -1),
+        ("print *, n", -1),
+        ("call other()", -1),
+    ],
+)
+def test_only_calls_that_must_be_brief_keep_the_gil(tmp_path, body, limit):
+    (tmp_path / "s.f90").write_text(BRIEF.format(body))
+    unit = compile_file(tmp_path / "s.f90", ["-fsyntax-only"]).unit
+    assert brevity.limit(unit.procedures[0]) == limit

@@ -5,7 +5,7 @@ module numbers
   private
   public :: add, divide, bump, scale, total, fill, ramp, evens, which, grow, twice, pick, lambda
   public :: counter, table, limit, primes, locked, names, store, old_style, set_mask, count_true
-  public :: rank_of, third, wide, conjugate, split, corner, step, kind_of, window
+  public :: rank_of, third, wide, conjugate, split, corner, step, kind_of, window, from_zero
 
   integer :: counter = 1  !! How often it was called.
   integer, parameter :: limit = 7, primes(3) = [2, 3, 5]
@@ -77,6 +77,13 @@ contains
     integer, allocatable, intent(inout) :: list(:)
     if (.not. allocated(list)) allocate (list(0))
     list = [list, size(list)]
+  end subroutine
+
+  subroutine from_zero(list, first)
+    real, allocatable, intent(inout) :: list(:)
+    integer, intent(out) :: first
+    if (.not. allocated(list)) allocate (list(0:2), source=0.0)
+    first = lbound(list, 1)
   end subroutine
 
   elemental real(8) function twice(x, plus)

@@ -142,6 +142,12 @@ contains
   subroutine watch(what, x)
     type(scene), intent(inout) :: what
     real(8), target :: x(:)
+    call point_to(x, what)
+  end subroutine
+
+  subroutine point_to(x, what)
+    real(8), target :: x(:)
+    type(scene), intent(inout) :: what
     what%watched => x
   end subroutine
 
