@@ -69,7 +69,7 @@ def _run_builder(arguments: list[str]) -> tuple[str, str]:
 
     # The builder must be this copy of pyflang, however this process found it.
     search = [os.path.dirname(ftn.__path__[0]), *filter(None, sys.path)]
-    start = f"import sys; sys.path += {search!a}; import pyflang.build.__main__"
+    start = f"import sys; sys.path += {search!a}; import pyflang.builder.__main__"
     command = [sys.executable, "-S", "-P", "-c", start, *arguments]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     messages = done.stderr.decode(errors="replace")

@@ -17,6 +17,7 @@ class Data:
     _attribute: int
     _owns: bool  # it frees the storage in the end, though it finalizes nothing
     _is_read_only: bool
+    _is_owned: bool  # by this or by some other `Data`
     _is_released: bool  # Fortran has deallocated it
 
     def _describe(

@@ -1,7 +1,7 @@
 """Procedures as values: Python functions that Fortran calls, and procedure pointers.
 
-A callback may keep whatever it is given. So it gets copies of arrays, which are copied back, and of
-objects on the stack, which are moved back. Objects elsewhere are pinned.
+A callback may keep whatever it is given. So it gets copies of arrays, which are copied back. An
+object that Python does not own may be a local variable, so its bits are moved out and back too.
 """
 
 from collections.abc import Callable, Sequence
@@ -34,8 +34,8 @@ class AssumedSize:
 class _Invocation:
     """One call of a Python function."""
 
-    def __init__(self, handler: "Handler", cells: int, stack: tuple[int, int]) -> None:
-        self._handler, self._stack = handler, stack
+    def __init__(self, handler: "Handler", cells: int) -> None:
+        self._handler = handler
         self._cells = _at(cells)
         self._afterwards: list[Callable[[], object]] = []
 
@@ -107,7 +107,7 @@ class _Invocation:
         is_variable &= bool(role.spec.intent) or self._handler.is_subroutine
         if not (place._dims or is_object or is_variable):
             return element.load(place)
-        if is_object and not self._stack[0] <= place._address < self._stack[1]:
+        if is_object and place._is_owned:
             place._is_read_only = not role.is_written
             return element.view(place)
         copy = storage.bitwise_copy(place)
@@ -166,8 +166,8 @@ class Handler:
             codes = tuple(element.code for _, element in self.parameters)
             return _native.Callback(self._trampoline, function, codes, self._convert)
 
-        def run(cells: int, stack: tuple[int, int]) -> None:
-            _Invocation(self, cells, stack).run(function)
+        def run(cells: int) -> None:
+            _Invocation(self, cells).run(function)
 
         return _native.Callback(self._trampoline, run, None, None)
 

@@ -9,6 +9,7 @@ typedef struct {
   int64_t count;
   void *released;  /* once Fortran has deallocated it: the block that has yet to be freed */
   bool is_foreign; /* the host's own memory, which a DEALLOCATE must leave alone */
+  bool is_owned;   /* the start of a block on the heap, which the host will free */
 } pyf_pin;
 
 /* The address may be anywhere in a block, or in none. Null if memory is exhausted. */

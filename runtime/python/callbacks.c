@@ -36,14 +36,6 @@ static bool call_with_numbers(Callback *self, pyf_descriptor **cells) {
   return result;
 }
 
-/* The addresses between which the waiting procedures may have their local variables. */
-static PyObject *stack_extent(void) {
-  const pyf_guard *guard = pyf_innermost_guard;
-  while (guard && !guard->may_leave && guard->outer) guard = guard->outer;
-  if (!guard || guard->may_leave) return Py_BuildValue("iK", 0, ~0ull); /* one of a team */
-  return Py_BuildValue("KK", __builtin_frame_address(0), guard);
-}
-
 static void run(handler *own, pyf_descriptor **cells) {
   Callback *self = (Callback *)((char *)own - offsetof(Callback, handler));
   bool was_suspended = pyf_suspend_guard(true), has_returned;
@@ -52,7 +44,7 @@ static void run(handler *own, pyf_descriptor **cells) {
   if (self->codes != Py_None) {
     has_returned = call_with_numbers(self, cells);
   } else {
-    PyObject *result = PyObject_CallFunction(self->function, "KN", cells, stack_extent());
+    PyObject *result = PyObject_CallFunction(self->function, "K", cells);
     has_returned = result;
     Py_XDECREF(result);
   }

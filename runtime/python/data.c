@@ -8,6 +8,7 @@ static bool pin(Data *self, bool is_foreign) {
   char *base = self->cell.descriptor.base;
   self->pin = base ? pyf_pin_address(base, is_foreign) : NULL;
   if (old) pyf_unpin(old);
+  if (self->pin && self->owns) self->pin->is_owned = true;
   return self->pin || !base || PyErr_NoMemory();
 }
 
@@ -154,6 +155,10 @@ static PyObject *get_is_released(Data *self, void *unused) {
   return PyBool_FromLong(is_released(self));
 }
 
+static PyObject *get_is_owned(Data *self, void *unused) {
+  return PyBool_FromLong(self->pin && self->pin->is_owned);
+}
+
 #define METHOD(name, flags) {"_" #name, (PyCFunction)(void (*)(void))data_##name, flags}
 static PyMethodDef methods[] = {
     METHOD(describe, METH_VARARGS),  METHOD(allocate, METH_O),
@@ -176,6 +181,7 @@ static PyMemberDef members[] = {
 static PyGetSetDef properties[] = {{"_dims", (getter)get_dims},
                                    {"_type", (getter)get_type},
                                    {"_is_released", (getter)get_is_released},
+                                   {"_is_owned", (getter)get_is_owned},
                                    {NULL}};
 
 PyType_Spec data_spec = {

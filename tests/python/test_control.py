@@ -9,7 +9,7 @@ import pytest
 
 import pyflang
 from ftn.driver.library import compile_file
-from pyflang.build import brevity
+from pyflang.builder import brevity
 
 FLAGS = "-O1 -fopenmp -fcheck=bounds,recursion -fverify-ir -w"
 
@@ -51,7 +51,7 @@ def test_a_subroutine_writes_arrays_and_returns_scalars(lib):
     assert seen[0].tolist() == [1, 2] and not seen[0].flags.writeable
 
 
-def test_an_object_on_the_stack_does_not_outlive_the_callback(lib):
+def test_a_local_object_does_not_outlive_the_callback(lib):
     seen = []
 
     def visitor(state, name):
@@ -62,6 +62,9 @@ def test_an_object_on_the_stack_does_not_outlive_the_callback(lib):
     assert seen[1].tolist() == [1, 2] and seen[2] == "local"
     with pytest.raises(ReferenceError):
         _ = seen[0].x
+    mine = lib.calling.state()
+    lib.calling.visit_mine(visitor, mine)
+    assert mine.x.sum() == seen[3].x.sum() == 6
 
 
 def test_procedure_pointers_keep_their_functions(lib):

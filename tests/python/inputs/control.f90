@@ -56,6 +56,12 @@ contains
     visit = sum(local%x)
   end function
 
+  subroutine visit_mine(f, s)
+    procedure(visitor) :: f
+    type(state), intent(inout) :: s
+    call f(s, 'mine')
+  end subroutine
+
   subroutine remember(f)
     procedure(scalar) :: f
     saved => f
