@@ -48,7 +48,7 @@ def test_flags_traps_and_rounding(pyflang, seeds):
     assert list(expected) == list(seeds)
     faults = [
         f"{REFERENCE}: seed {seed} raised {flags}"
-        for seed, (flags, _, _) in expected.items()
+        for seed, (flags, _, _) in [*expected.items(), *rounded.items()]
         if flags & USUAL_FLAGS and not is_careless(seed)
     ]
     for flags in GUARDED:

@@ -182,7 +182,7 @@ _GUARDS = [
 _ARRAY_GUARDS = [
     "where (({test}) .and. k@ < 9) y~@ = {value}",
     "y~@ = merge(real({value}, kind(t~)), a~@, {test})",
-    "y~(97) = maxval(a~@ + ({value}), mask={test})",
+    "y~(97) = maxval(a~@ + real({value}, kind(t~)), mask={test})",
 ]
 
 # These need no condition, but leave lanes of a vector idle, or tempt a compiler to fold or reuse.
@@ -200,7 +200,7 @@ _UNCONDITIONAL = [
     "{do}; if (z~@ /= 0) c~@ = z~(i + 1)/z~@; end do",
     "{do}; y~@ = abs(z~@) + dim(-s~(4), s~(4) + a~@*0); end do",
     "{do}; y~@ = mod(s~(4)/(i + 1), 0.25 + abs(a~@)/64); end do",
-    "{do}; j@ = nint(a~@*2) + nint(b~@); end do",
+    "{do}; j@ = nint(a~@*2); if (abs(b~@) >= 0.5) y~@ = 1.0/nint(b~@); end do",
     "y~(96) = norm2([s~(4)/4, a~(1:n)])",
     "y~(95) = sum(w~(1:n), mask=abs(w~(1:n)) < 9)",
     "y~(9:10) = s~(4)*[0.75, -0.5]; y~(94) = sum([y~(9:10), (s~(1), i=1, n)]); y~(9:10) = 1",
