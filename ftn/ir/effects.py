@@ -10,6 +10,7 @@ from ftn.ir.maths import is_pure_function
 
 # After these, control does not go on to the next operation.
 Jump = cf.Branch | func.Return
+JumpOrLabel = Jump | cf.Mark
 
 # These write nothing themselves.
 _INERT = (
@@ -59,11 +60,11 @@ def is_pure_call(op: Op) -> bool:
 class Place(NamedTuple):
     """Where an access may be: by its alias class, and by the object that it is in, if known."""
 
-    key: AliasClass | None
+    alias: AliasClass | None
     root: Value | str | None  # an allocation, a symbol or a function's argument
 
     def may_overlap(self, other: "Place") -> bool:
-        if self.key != other.key and self.key is not None and other.key is not None:
+        if self.alias != other.alias and self.alias is not None and other.alias is not None:
             return False
         if self.root is None or other.root is None or self.root == other.root:
             return True
@@ -75,11 +76,11 @@ class Place(NamedTuple):
 ANYWHERE = Place(None, None)
 
 
-def place_of(address: Value, key: AliasClass | None = None) -> Place:
+def place_of(address: Value, alias: AliasClass | None = None) -> Place:
     root = root_of(address)
     if isinstance(root, Address):
-        return Place(key, root.symbol)
-    return Place(key, root if root.op is None or is_local(root) else None)
+        return Place(alias, root.symbol)
+    return Place(alias, root if root.op is None or is_local(root) else None)
 
 
 def place_written(op: Op) -> Place | None:

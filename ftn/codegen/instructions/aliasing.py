@@ -1,7 +1,7 @@
 """States a function's no-alias facts as LLVM scopes.
 
-N keys need only log2(N) domains of two scopes: bit d of a key's number picks its scope in domain d.
-Two different keys differ in some bit, and there each is outside the other's scope.
+N groups of alias classes need only log2(N) domains of two scopes: bit d of a group's number picks
+its scope in domain d. Two groups differ in some bit, and there each is outside the other's scope.
 """
 
 from ftn.codegen.writer import FunctionWriter
@@ -11,8 +11,8 @@ from ftn.ir.dialects import fir
 from ftn.ir.effects import is_local, may_be_own_storage, root_of
 
 
-def _classes(function: Op) -> list[list[AliasClass]]:
-    """Keys that need no telling apart share a class; the fewer there are, the faster LLVM runs.
+def _groups(function: Op) -> list[list[AliasClass]]:
+    """Classes that need no telling apart share a group, since fewer groups make LLVM faster.
 
     Loads never conflict with loads, and a slot that is only loaded and stored becomes a register.
     """
@@ -25,38 +25,39 @@ def _classes(function: Op) -> list[list[AliasClass]]:
         else:
             exposed.update(op.operands)
     is_written: dict[AliasClass, bool] = {}
-    for access, key in accesses:
+    for access, alias in accesses:
         if access.address in exposed or not isinstance(access.address.op, fir.Alloca):
-            is_written[key] = isinstance(access, fir.Store) or is_written.get(key, False)
-    only_read = [key for key, written in is_written.items() if not written]
-    return [[key] for key, written in is_written.items() if written] + [only_read] * bool(only_read)
+            is_written[alias] = isinstance(access, fir.Store) or is_written.get(alias, False)
+    only_read = [alias for alias, written in is_written.items() if not written]
+    return [[alias] for alias, written in is_written.items() if written] + [only_read] * bool(
+        only_read
+    )
 
 
 def state_alias_facts(w: FunctionWriter) -> None:
-    classes = _classes(w.function)
-    if len(classes) < 2:
+    groups = _groups(w.function)
+    if len(groups) < 2:
         return
     module = w.module
     declare = module.declare("llvm.experimental.noalias.scope.decl", "void", "metadata")
     pairs = []
-    for _ in range((len(classes) - 1).bit_length()):
+    for _ in range((len(groups) - 1).bit_length()):
         domain = module.distinct_node("distinct !{!self}")
         pairs.append([module.distinct_node(f"distinct !{{!self, {domain}}}") for _ in range(2)])
         # The facts hold within one call, which matters once the function is inlined in a loop.
         for scope in pairs[-1]:
             w.entry.append(f"call void {declare}(metadata {module.node(f'!{{{scope}}}')})")
-    for number, keys in enumerate(classes):
+    for number, aliases in enumerate(groups):
         inside, outside = (
             ", ".join(pair[(number >> bit & 1) ^ flip] for bit, pair in enumerate(pairs))
             for flip in (0, 1)
         )
         own, others = module.node(f"!{{{inside}}}"), module.node(f"!{{{outside}}}")
-        w.alias_tags |= dict.fromkeys(keys, f", !alias.scope {own}, !noalias {others}")
+        w.alias_tags |= dict.fromkeys(aliases, f", !alias.scope {own}, !noalias {others}")
 
 
 def _is_lent(w: FunctionWriter, root: Value) -> bool:
-    """Whether the storage belongs to the function that `split-large-functions` cut this one
-    from."""
+    """Whether it is the storage of a long function, of which this one is an outlined piece."""
     return any(root is w.function.body.args[n] for n in w.function.own_storage)
 
 

@@ -79,6 +79,7 @@ DEFERRED = {
         "islpy",
     ),
     "directives": (
+        "ftn.ir.dialects.omp",
         "ftn.parser.directives.reader",
         "ftn.parser.directives.simd",
         "ftn.semantics.directives.declarative",

@@ -27,7 +27,7 @@ class Global(Symbol):
     constant: bool = False
     thread_local: bool = False
     section: str | None = None
-    device: str | None = None  # the clause that gives it a copy on the device
+    device: bool = False  # it has a copy on the device
     space: Literal["constant", "shared"] | None = None  # on a GPU
     debug: Sequence[debug_types.Member] = ()  # the variables that it holds
 

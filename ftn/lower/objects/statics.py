@@ -75,7 +75,7 @@ def _static(ctx: Context, variable: Variable) -> Static:
     if variable.threadprivate:
         op.thread_local = True
     if "device" in variable.marks:
-        op.device = variable.marks["device"]
+        op.device = True
     return static
 
 

@@ -21,10 +21,10 @@ into `merge(1/x, 1.0, c)`.
 from itertools import count
 
 from ftn.ir.aliasing import AliasClass
-from ftn.ir.core import Address, Const, Mark, Op, Region, Value, find, walk
+from ftn.ir.core import Address, Const, Op, Region, Value, find, walk
 from ftn.ir.dialects import arith, fir
 from ftn.ir.dialects.func import Module, functions_of
-from ftn.ir.effects import Jump, place_written
+from ftn.ir.effects import JumpOrLabel, place_written
 from ftn.ir.types import I1
 from ftn.passes.analysis.cost import may_be_unrolled
 from ftn.passes.floating_point.operations import Kind, intrinsic_name, kind_of
@@ -48,7 +48,7 @@ class _Scope:
 
 
 def _has_branches(op: Op) -> bool:
-    return any(isinstance(inner, Jump | Mark) for inner in walk([op]))
+    return any(isinstance(inner, JumpOrLabel) for inner in walk([op]))
 
 
 def _only_selects(loop: Op) -> bool:
@@ -119,8 +119,8 @@ class _Guarding:
             region.ops.append(op)
             if op.regions and not scope.is_conditional:
                 written = filter(None, map(place_written, walk([op])))
-                scope.selected_keys.update(place.key for place in written)
-            if isinstance(op, Jump | Mark) or (op.regions and _has_branches(op)):
+                scope.selected_keys.update(place.alias for place in written)
+            if isinstance(op, JumpOrLabel) or (op.regions and _has_branches(op)):
                 scope = self.scope()
 
     def loop(self, loop: fir.DoLoop, around: _Scope) -> None:
@@ -156,7 +156,7 @@ class _Guarding:
             self.propagate(op, scope, varies)
         elif not scope.is_conditional and (place := place_written(op)):
             if not isinstance(op, fir.Store) or op.value in self.selected:
-                scope.selected_keys.add(place.key)
+                scope.selected_keys.add(place.alias)
             self.selected.update(op.results)
 
     def propagate(self, op: Op, scope: _Scope, varies: bool) -> None:

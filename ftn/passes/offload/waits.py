@@ -36,7 +36,7 @@ def _has_movable_wait(op: Op) -> bool:
 
 
 def _may_print(launch: device.Launch) -> bool:
-    """Only so much output can wait for the host."""
+    """A kernel's output is buffered until the host waits, and the buffer is of limited size."""
     calls = find(fir.Call, launch.body.ops)
     return any(not (is_pure_call(call) or call.noreturn) for call in calls)
 

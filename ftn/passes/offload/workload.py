@@ -17,7 +17,7 @@ class _UnknownError(Exception):
 
 
 def is_small(b: Builder, body: Region) -> Value | None:
-    """Computes the answer before the region, if it can be known there."""
+    """A test, emitted before the region, of whether it has little work; None if that is unknown."""
     inside: set[Value] = set()
     for op in walk(body.ops):
         if isinstance(op, cf.Mark | fir.BlockWrite) or (

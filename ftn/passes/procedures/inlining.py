@@ -41,7 +41,7 @@ def _is_inlinable(function: Function) -> bool:
 
 
 def _fits(call: fir.Call, function: Function) -> bool:
-    """Old codes call procedures with the wrong arguments."""
+    """Whether the types agree, which they need not under an implicit interface."""
     given = [value.type for value in (*call.arguments, *call.results)]
     wanted = [value.type for value in (*function.body.args, *function.body.ops[-1].operands)]
     return given == wanted and len(call.arguments) == len(function.body.args)

@@ -66,7 +66,8 @@ def _undeclared(address: Value) -> Value:
 
 def _nested_short_loops(function: Function, known: dict[Value, Const]) -> int:
     """How many inner loops have constant bounds, given the `known` values."""
-    loops = (op for op in walk(function.body.ops) if isinstance(op, fir.DoLoop | omp.LoopNest))
+    kinds = fir.DoLoop, omp.LoopNest
+    loops = (op for op in walk(function.body.ops) if isinstance(op, kinds))
     inner = {op for loop in loops for op in walk(loop.body.ops) if op.regions and op.operands}
     bounds = [op.operands for op in inner if isinstance(op, fir.DoLoop)]
     bounds += [op.extents[:1] for op in inner if isinstance(op, hlfir.Elemental)]

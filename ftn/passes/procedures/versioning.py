@@ -15,7 +15,7 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Op, clone, walk
 from ftn.ir.dialects import cf
 from ftn.ir.dialects.func import Function, Module, Return, functions_of
-from ftn.ir.effects import Jump
+from ftn.ir.effects import JumpOrLabel
 from ftn.passes.loops.strategies.strides import unknown_strides
 from ftn.passes.loops.transformations.versioning import all_equal, as_constants
 from ftn.support.diagnostics import Diagnostics
@@ -34,7 +34,7 @@ def _in_uncounted_loops(ops: list[Op]) -> list[Op]:
 
 
 def _is_passed_through(op: Op) -> bool:
-    return not any(isinstance(each, Jump | cf.Mark) for each in walk([op]))
+    return not any(isinstance(each, JumpOrLabel) for each in walk([op]))
 
 
 def _version(function: Function, b: Builder) -> None:

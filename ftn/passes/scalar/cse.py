@@ -118,7 +118,7 @@ class _Sweep:
                 self.note_write(op.alias, op)
             self.remember((address, value.type), value)
         elif place is not None:
-            self.note_write(place.key)
+            self.note_write(place.alias)
 
     def region(self, region: Region) -> None:
         leaders = self.leaders
@@ -153,7 +153,7 @@ class _Sweep:
                     dominating = len(self.added)
                 if isinstance(op, fir.DoLoop):
                     for place in places_written(op.body.ops):
-                        self.note_write(place.key)
+                        self.note_write(place.alias)
                 for nested in op.regions:
                     self.region(nested)
             elif isinstance(op, _JUMP_OR_LABEL):

@@ -41,7 +41,7 @@ _FORGETFUL = ("llvm.", "pyf_", "omp_")
 class _Effects:
     """What some operations may change."""
 
-    keys: set[AliasClass] = field(default_factory=set)  # of the stores that have one
+    aliases: set[AliasClass] = field(default_factory=set)  # of the stores that have one
     stored: set[Root] = field(default_factory=set)  # the roots of those stores
     exposed: set[Root] = field(default_factory=set)  # used in any other way but a plain load
     is_open: bool = False  # they call unknown code, or may see what other threads do
@@ -63,7 +63,7 @@ def _effects(ops: Sequence[Op]) -> _Effects:
         if isinstance(op, fir.Load) and not ordering:
             continue
         if isinstance(op, fir.Store) and not ordering and op.alias is not None:
-            effects.keys.add(op.alias)
+            effects.aliases.add(op.alias)
             effects.stored.add(_root(op.address))
             operands = operands[:1]
         elif isinstance(op, fir.Copy):
@@ -130,9 +130,9 @@ class _Function:
             region.ops.append(op)
 
     def _is_fixed(
-        self, root: Root, key: AliasClass, effects: _Effects, outer: _Effects | None
+        self, root: Root, alias: AliasClass, effects: _Effects, outer: _Effects | None
     ) -> bool:
-        if key in effects.keys or key.origin is Origin.TARGET or root in effects.exposed:
+        if alias in effects.aliases or alias.origin is Origin.TARGET or root in effects.exposed:
             return False
         if isinstance(root, str) or root in self._arguments:
             return not effects.is_open and root not in self._thread_locals
@@ -151,14 +151,14 @@ class _Function:
             if place is None or op.alias is None or place[0] in inside:
                 continue
             base, offset = place
-            root, key = _root(base), op.alias
+            root, alias = _root(base), op.alias
             is_there = offset + op.result.type.size <= self._readable.get(base, 0)
             if base in self._arguments and not is_there:
                 continue
-            if self._is_fixed(root, key, effects, outer):
+            if self._is_fixed(root, alias, effects, outer):
                 identity = root, offset, op.result.type
                 if identity not in loaded:
-                    loaded[identity] = b.load(op.result.type, b.offset(base, offset), key)
+                    loaded[identity] = b.load(op.result.type, b.offset(base, offset), alias)
                 replaced[op.result] = loaded[identity]
         if replaced:
             substitute(fork.body.ops, replaced)

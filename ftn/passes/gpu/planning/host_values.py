@@ -8,6 +8,7 @@ from ftn.passes.gpu.subscripts import linear_form
 from ftn.support.source import NOWHERE
 
 FixedAddressing = hlfir.Declare | fir.CoordinateOf
+_READING = fir.Load | FixedAddressing
 
 
 def position_of(address: Value) -> tuple[Value, int] | None:
@@ -36,7 +37,7 @@ class HostValues:
             if isinstance(op, fir.Store) and (position := position_of(used[1])) is not None:
                 self._stored.setdefault(position, []).append(used[0])
                 used = used[:1]
-            if not isinstance(op, fir.Load | FixedAddressing):
+            if not isinstance(op, _READING):
                 self._unsure.update(map(root_of, used))
 
     def value(self, value: Value) -> Value | None:
