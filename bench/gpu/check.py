@@ -146,7 +146,7 @@ def _counts(ours, cuda):
 
 def startup(check):
     """The first launch of a program with many kernels, and the first launches of them all."""
-    loop = "!$acc parallel loop\ndo i = 1, n\na(i) = sin(a(i))**{0}.5_dp + exp(-a(i)/{0})\nend do\n"
+    loop = "!$acc parallel loop\ndo i = 1, n\na(i) = sqrt(a(i) + {0}) + exp(-a(i)/{0})\nend do\n"
     first, *others = (loop.format(number + 1) for number in range(STARTUP_KERNELS))
     source = check.directory / "startup.f90"
     source.write_text(
@@ -227,7 +227,7 @@ def threads(check):
 
 
 # Each with the seconds that the earlier ones must leave for it.
-PARTS = {kernels: 0, tests: 140, sanitizer: 40, startup: 30, threads: 30}
+PARTS = {kernels: 0, tests: 140, sanitizer: 40, startup: 40, threads: 30}
 
 
 def main():
