@@ -131,11 +131,11 @@ contains
   subroutine stop(is_error, has_code, code, text, length, quiet, where) bind(c, name="pyf_stop")
     !$omp declare target
     integer(4), value :: is_error, has_code, code, quiet
-    type(c_ptr), value :: text, where
-    integer(8), value :: length
+    type(c_ptr), value :: text
+    integer(8), value :: length, where ! A c_ptr after six arguments would be passed in memory.
     integer(8) :: flags
     flags = is_error + 2*has_code + 4*quiet + merge(8, 0, c_associated(text))
-    call fail(stop_code, flags, int(code, 8), 0_8, 0_8, where, text, length)
+    call fail(stop_code, flags, int(code, 8), 0_8, 0_8, transfer(where, text), text, length)
   end subroutine
 
   subroutine fail_with(where, text) bind(c, name="pyf_fail")

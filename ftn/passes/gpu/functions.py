@@ -72,6 +72,7 @@ def _version(program: Program, original: func.Function, is_spmd: bool) -> None:
 
 def _conform(b: Builder, function: func.Function, prototype: EntryPoint) -> None:
     """The device's runtime is Fortran, to which C's addresses and truth values are integers."""
+    assert not function.by_value, f"{function.sym_name} would read an argument from memory"
 
     def convert_result(op: func.Return, sweep: Sweep) -> None:
         if prototype.result is not None:
