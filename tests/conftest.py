@@ -8,12 +8,20 @@ def pytest_addoption(parser):
     parser.addoption("--flags", default="", help="compiler flags for every Fortran test")
     parser.addoption("--device", help="run the tests that name a PYFLANG_DEVICE on this one")
     parser.addoption(
+        "--target", help="build the Fortran tests for this triple, and run them in qemu"
+    )
+    parser.addoption(
         "--seeds",
         nargs=2,
         type=int,
         default=[0, 40],
         help="the first seed of generated programs, and how many",
     )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.option.target:
+        items[:] = [item for item in items if isinstance(item.parent, FortranFile)]
 
 
 def pytest_collect_file(file_path, parent):

@@ -7,7 +7,7 @@ from ftn.codegen.spelling import quoted
 from ftn.codegen.writer import ModuleWriter
 from ftn.ir.core import Address
 from ftn.ir.dialects import fir, func
-from ftn.targets import HOST
+from ftn.targets import architecture
 
 _LINKAGES = {
     "public": "",
@@ -76,7 +76,7 @@ def write_global(module: ModuleWriter, op: fir.Global, debug: str = "") -> None:
         tail = f", section {quoted(op.section)}{tail}"
     if op.thread_local:
         storage = "thread_local " if options.shared_library_code else "thread_local(initialexec) "
-    elif size >= HOST.large_data_bytes and module.target.is_host:
+    elif (large := architecture().large_data_bytes) and size >= large and module.target.is_host:
         tail += ', code_model "large"'
     elif options.data_sections and module.target.is_host and is_ordinary:
         section = ".data." if op.init else ".bss."

@@ -7,7 +7,7 @@ from ftn.codegen.spurious_flags import without_spurious_flags
 from ftn.codegen.target import Target
 from ftn.ir.dialects import func
 from ftn.support.options import Options
-from ftn.targets import HOST
+from ftn.targets import architecture
 from ftn.targets.machine import processor_for
 
 _LIBMVEC_LEVEL = 3
@@ -25,8 +25,8 @@ def host_target(options: Options) -> Target:
     # libmvec computes on every lane as if it were ordinary, and mends the others afterwards.
     has_libmvec = options.opt_level >= _LIBMVEC_LEVEL and options.may_speculate_reals
     return Target(
-        HOST.triple,
-        HOST.data_layout,
+        architecture().triple,
+        architecture().data_layout,
         processor.cpu,
         processor.features,
         attributes,

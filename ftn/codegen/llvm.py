@@ -9,7 +9,7 @@ from llvmlite import binding
 from ftn.codegen.target import Target
 from ftn.ir.dialects.func import Function
 from ftn.support.options import Options
-from ftn.targets import HOST
+from ftn.targets import architecture, is_cross_compiling
 
 # llvmlite has no type annotations.
 Module = Any
@@ -31,17 +31,17 @@ _TUNING = [
 
 
 @cache
-def _initialize() -> None:
+def _initialize(options: tuple[str, ...]) -> None:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     binding.initialize_native_asmparser()
-    for option in (*_TUNING, *HOST.llvm_options):
+    for option in options:
         binding.set_option("pyflang", option)
 
 
 def target_machine(target: Target, options: Options) -> Machine:
-    _initialize()
-    if not target.is_host:
+    _initialize((*_TUNING, *architecture().llvm_options))
+    if is_cross_compiling() or not target.is_host:
         binding.initialize_all_targets()
         binding.initialize_all_asmprinters()
     return binding.Target.from_triple(target.triple).create_target_machine(

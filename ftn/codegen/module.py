@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ftn.codegen import spelling
 from ftn.codegen.data import linkage, write_global
 from ftn.codegen.debug import dwarf
 from ftn.codegen.instructions.aliasing import state_alias_facts
@@ -83,6 +84,20 @@ def _write_described_symbols(
     unit.finish()
 
 
+def _guard_conventions(
+    module: ModuleWriter, source: func.Module, defined: dict[str, Definition]
+) -> None:
+    """A procedure that gfortran would call in another way gets a second name, by which other files
+    call it. So a call of one that gfortran compiled fails to link, and computes no nonsense."""
+    for name in source.unlike_gfortran:
+        guarded = spelling.symbol(f"{name}.compiled_by_pyflang")
+        if name not in defined:
+            module.renamed[name] = guarded
+        elif defined[name].linkage == "public":
+            head = linkage(module, defined[name])
+            module.lines.append(f"{guarded} = {head}alias void (), ptr {module.symbol(name)}")
+
+
 def _write_list(
     module: ModuleWriter, name: str, type: str, items: list[str], tail: str = ""
 ) -> None:
@@ -100,6 +115,8 @@ def write_module(
     lines.append(f"source_filename = {quoted(source.source)}")
     lines.append(f'target datalayout = "{target.data_layout}"\ntarget triple = "{target.triple}"')
     defined = definitions(source)
+    if target.is_host and isinstance(source, func.Module):
+        _guard_conventions(module, source, defined)
     if options.debug_info and target.is_host:
         _write_described_symbols(module, defined.values(), source)
     else:

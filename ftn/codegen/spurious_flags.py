@@ -13,7 +13,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ftn.codegen.instructions.floating_point import GUARD
-from ftn.targets import HOST
+from ftn.targets import architecture
 
 _FUNCTION = re.compile(r"^define .*?^}", re.MULTILINE | re.DOTALL)
 _NAME = r"%[\w.$-]+"
@@ -48,7 +48,7 @@ _NANS = {"float": "splat (float 0xFFFFFFFFE0000000)", "double": "splat (double 0
 
 
 def _without_guards(lines: list[str]) -> None:
-    registers = HOST.register_constraints
+    registers = architecture().register_constraints
     in_block: set[str] = set()
     selections: set[str] = set()
     for number, line in enumerate(lines):
@@ -234,7 +234,7 @@ def _fill_idle_lanes(lines: list[str]) -> None:
         live = [lane for lane in range(instruction.lanes) if used[name] >> lane & 1]
         if instruction.raises and live:
             bits = 64 if "double>" in lines[instruction.line] else 32
-            fewest = HOST.narrowest_vector_bits // bits
+            fewest = architecture().narrowest_vector_bits // bits
             width = max(fewest, 1 << (instruction.lanes - 1).bit_length())
             if len(live) < width:
                 plans[name] = [n if n in live else live[n % len(live)] for n in range(width)]

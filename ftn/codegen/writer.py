@@ -11,6 +11,7 @@ from ftn.codegen.target import Target
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Address, Const, Mark, Op, Region, Value
 from ftn.ir.dialects import arith, fir, func
+from ftn.ir.runtime import linked_name
 from ftn.ir.types import F32X2
 from ftn.support.diagnostics import CompileError
 from ftn.support.options import Options
@@ -30,6 +31,7 @@ class ModuleWriter:
         self.lines: list[str] = []
         # The symbols that are used: their spellings, and declarations for those that are called.
         self.symbols: dict[str, str] = {}
+        self.renamed: dict[str, str] = {}  # spellings for symbols that are not yet in use
         self.declarations: dict[str, str] = {}
         self.kept_alive: dict[str, None] = {}
         self.flags: list[str] = []
@@ -44,7 +46,8 @@ class ModuleWriter:
     def symbol(self, name: str) -> str:
         spelt = self.symbols.get(name)
         if spelt is None:
-            spelt = self.symbols[name] = spelling.symbol(name)
+            linked = linked_name(name) if self.target.is_host else name
+            spelt = self.symbols[name] = self.renamed.get(name) or spelling.symbol(linked)
         return spelt
 
     def declare(self, name: str, result: str, parameters: str, attributes: str = "") -> str:

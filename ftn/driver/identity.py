@@ -2,7 +2,7 @@
 
 from ftn import __version__
 from ftn.support.options import Options
-from ftn.targets import HOST
+from ftn.targets import architecture
 
 GNU_VERSION = "13.3.0"
 VERSION_LINE = f"pyflang {__version__}, compatible with GNU Fortran {GNU_VERSION}"
@@ -20,8 +20,8 @@ def predefined_macros(options: Options) -> dict[str, str]:
         "__VERSION__": f'"{GNU_VERSION}"',
         "_LANGUAGE_FORTRAN": "1",
         **{f"__GFC_INT_{kind}__": "1" for kind in (1, 2, 8, 16)},
-        **{f"__GFC_REAL_{kind}__": "1" for kind in HOST.real_kinds if kind > 8},
-        **HOST.macros,
+        **{f"__GFC_REAL_{kind}__": "1" for kind in architecture().real_kinds if kind > 8},
+        **architecture().macros,
     }
     if options.openmp:
         macros["_OPENMP"] = "202111"

@@ -66,6 +66,7 @@ class Invocation:
     query: str | None = None
     list_macros: bool = False
     line_markers: bool = True
+    cpu_flag: str | None = None  # the value of -mcpu
     level_given: bool = False
     double_stays_8: bool = False
     verbose: bool = False

@@ -15,6 +15,7 @@ from ftn.driver.invocation import DriverError, Goal, Input, Invocation, Language
 from ftn.driver.linking import link as linking
 from ftn.semantics.tree import Unit
 from ftn.support.files import scratch_directory
+from ftn.targets import targeting
 
 FileName = str | os.PathLike[str]
 
@@ -58,7 +59,9 @@ def link(objects: Sequence[FileName], output: FileName, flags: Sequence[str] = (
     invocation, messages = _invocation(flags), io.StringIO()
     invocation.items[:0] = [Input(os.path.abspath(path), Language.LINKER) for path in objects]
     invocation.output = os.path.abspath(output)
-    if _in_own_process(invocation.output, lambda: linking.link(invocation, {}), messages):
+    with targeting(invocation.options.architecture):
+        failed = _in_own_process(invocation.output, lambda: linking.link(invocation, {}), messages)
+    if failed:
         raise BuildError(messages.getvalue())
 
 

@@ -42,20 +42,22 @@ def _prepare_process() -> None:
 
 def _execute(arguments: list[str]) -> int:
     from ftn.driver import command_line, identity
+    from ftn.targets import targeting
 
     invocation = command_line.parse(arguments)
     if invocation.verbose:
         print(identity.VERSION_LINE, file=sys.stderr)
-    if invocation.query is not None:
-        from ftn.driver.queries import answer
+    with targeting(invocation.options.architecture):
+        if invocation.query is not None:
+            from ftn.driver.queries import answer
 
-        status = answer(invocation.query, invocation)
-    elif invocation.verbose and not invocation.items:
-        status = 0
-    else:
-        from ftn.driver.build import build
+            status = answer(invocation.query, invocation)
+        elif invocation.verbose and not invocation.items:
+            status = 0
+        else:
+            from ftn.driver.build import build
 
-        status = build(invocation)
+            status = build(invocation)
     sys.stdout.flush()
     return status
 

@@ -38,6 +38,12 @@ def _prototypes() -> dict[str, tuple[str, str]]:
     return {name: (result, parameters) for result, name, parameters in rows}
 
 
+def linked_name(symbol: str) -> str:
+    """Some routines of omp_lib are ours, under names that other compilers' code does not call."""
+    is_ours = symbol.startswith("omp_") and symbol[-1] == "_" and f"pyf_{symbol}" in _prototypes()
+    return f"pyf_{symbol}" if is_ours else symbol
+
+
 def _type_of(declaration: str) -> Type | None:
     if "*" in declaration or "[" in declaration:
         return PTR

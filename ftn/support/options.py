@@ -50,6 +50,7 @@ class Options:
     offload_arch: str | None = None  # one name or several, with commas between
 
     # Code generation.
+    architecture: str | None = None  # None for that of the machine that compiles
     opt_level: int = 2
     cpu: str | None = None  # the value of -march
     fp_contract: bool = True

@@ -1,11 +1,39 @@
 """All that the compiler knows of the processors that programs start on.
 
-Every stage asks `HOST`. A port adds a subclass of `Architecture`, chooses it here, and adds the
-header that `runtime/include/machine.h` describes. The driver reads this package at start-up, so it
-imports nothing but the IR's types.
+Every stage asks `architecture()`. A port adds a subclass of `Architecture`, lists it here, and adds
+the header that `runtime/include/machine.h` describes. The driver reads this package at start-up, so
+it imports nothing but the IR's types.
 """
 
-from ftn.targets.architecture import Architecture
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from ftn.targets.aarch64 import AArch64
+from ftn.targets.interface import Architecture
 from ftn.targets.x86_64 import X86_64
 
-HOST: Architecture = X86_64()
+ARCHITECTURES = {each.name: each for each in (X86_64(), AArch64())}
+NATIVE = os.uname().machine
+
+_chosen = ContextVar("architecture", default=NATIVE)
+
+
+def architecture() -> Architecture:
+    """The one that is being compiled for."""
+    return ARCHITECTURES[_chosen.get()]
+
+
+def is_cross_compiling() -> bool:
+    return _chosen.get() != NATIVE
+
+
+@contextmanager
+def targeting(name: str | None) -> Iterator[None]:
+    """None stands for the machine that the compiler runs on."""
+    token = _chosen.set(name or NATIVE)
+    try:
+        yield
+    finally:
+        _chosen.reset(token)

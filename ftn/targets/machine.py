@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ftn.targets import HOST
-from ftn.targets.architecture import Processor
+from ftn.targets import architecture
+from ftn.targets.interface import Processor
 
 _CACHES = Path("/sys/devices/system/cpu/cpu0/cache")
 
@@ -20,6 +20,7 @@ class Machine(NamedTuple):
     level3_bytes: int = 32 << 20
 
 
+@cache
 def _host_caches() -> dict[str, int]:
     """Linux gives the sizes in KiB. Some virtual machines give none."""
     sizes = {}
@@ -30,17 +31,22 @@ def _host_caches() -> dict[str, int]:
     return {name: size for name, size in sizes.items() if size and name in Machine._fields}
 
 
-@cache
 def processor_for(cpu: str | None) -> Processor:
     """`cpu` is the value of -march, if one was given."""
     if cpu != "native":
-        return HOST.processor(cpu or HOST.baseline)
-    from llvmlite import binding  # slow to import, and only this needs it before code generation
-
-    return HOST.native_processor(binding.get_host_cpu_name(), binding.get_host_cpu_features())
+        return architecture().processor(cpu or architecture().baseline)
+    return _native_processor()
 
 
 @cache
+def _native_processor() -> Processor:
+    from llvmlite import binding  # slow to import, and only this needs it before code generation
+
+    return architecture().native_processor(
+        binding.get_host_cpu_name(), binding.get_host_cpu_features()
+    )
+
+
 def machine_for(cpu: str | None) -> Machine:
     processor = processor_for(cpu)
     machine = Machine(processor.vector_bytes, processor.vector_registers)

@@ -3,27 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ftn.ir.types import COMPLEX, F32, F32X2, F64, F80, F128, I1, I8, I16, I64, Type
-from ftn.targets.architecture import Architecture, Processor, Way
+from ftn.targets.interface import LINUX_MACROS, Architecture, Processor, Way
 
 _INTEGER_REGISTERS, _VECTOR_REGISTERS = 6, 8  # for arguments
 _LARGEST_IN_REGISTERS = 16
-
-_MACROS = {
-    "__x86_64__": "1",
-    "__linux__": "1",
-    "__unix__": "1",
-    "__ELF__": "1",
-    "__LP64__": "1",
-    "_LP64": "1",
-    "__CHAR_BIT__": "8",
-    "__SIZEOF_INT__": "4",
-    "__SIZEOF_LONG__": "8",
-    "__SIZEOF_POINTER__": "8",
-    "__SIZEOF_SIZE_T__": "8",
-    "__ORDER_LITTLE_ENDIAN__": "1234",
-    "__ORDER_BIG_ENDIAN__": "4321",
-    "__BYTE_ORDER__": "1234",
-}
 
 # Each vector extension, weakest first, with its letter in libmvec's names and its width in bits.
 _VECTOR_EXTENSIONS = {
@@ -64,15 +47,16 @@ def _processor(cpu: str, features: str, strongest: str) -> Processor:
 
 class X86_64(Architecture):
     def __init__(self) -> None:
+        self.name = "x86_64"
         self.real_kinds = (4, 8, 10, 16)
-        self.macros = _MACROS
+        self.macros = {"__x86_64__": "1", **LINUX_MACROS}
+        self.has_real_traps = True
         self.selector_traits = {
             "arch": {"x86_64", "x86", "x86-64"},
             "isa": {"x86_64", "sse", "sse2"},
         }
 
-        self.processors = _PROCESSORS
-        self.baseline = "x86-64"
+        self.baseline, self.cpu_flag_selects = "x86-64", False
         self.processor_flags = {
             "-mavx": "sandybridge",
             "-mavx2, -mfma": "x86-64-v3",
@@ -103,9 +87,12 @@ class X86_64(Architecture):
             "i64": "r",
         }
         self.large_data_bytes = 16 << 20  # so that a program may have more than 2 GiB
+        self.passes_structures_by_address = self.has_result_register = False
 
     def processor(self, name: str) -> Processor:
         """With 16-byte compare-and-swap inline, no program needs libatomic."""
+        if name not in _PROCESSORS:
+            raise ValueError(f"'{name}' is not one of native, {', '.join(_PROCESSORS)}")
         return _processor(name, "+cx16", _PROCESSORS[name])
 
     def native_processor(self, cpu: str, features: Mapping[str, bool]) -> Processor:
@@ -118,7 +105,7 @@ class X86_64(Architecture):
         ways, registers = [], _VECTOR_REGISTERS
         for type in types:
             way = Way.DIRECT
-            if type is COMPLEX[F32]:
+            if type is COMPLEX[F32] and registers >= 1:
                 way = Way.VECTOR
                 registers -= 1
             elif type is COMPLEX[F64] and registers >= 2:

@@ -231,8 +231,8 @@ class Description:
         if type.interface is not None:
             return interface.Element(text, category, signature=self._signature(type.interface))
         if type.category is Category.ANY and not self._records:
-            for intrinsic, kinds in tree.KINDS.items():
-                for kind in kinds:
+            for intrinsic in tree.Category:
+                for kind in tree.kinds_of(intrinsic):
                     record = exports.TypeRecord(tree.Type(intrinsic, kind))
                     self._records[intrinsic | kind << 8] = self._export(record)
         length: Literal["", "assumed", "deferred", "computed"] = ""

@@ -28,7 +28,8 @@ from pyflang.builder.describing import Description
 # What runtime/threads/recovery.c and libomp_recovery.c intercept.
 _WRAPPED = """GOMP_parallel GOMP_barrier pyf_pass_light_barrier GOMP_critical_start
     GOMP_critical_end GOMP_critical_name_start GOMP_critical_name_end GOMP_single_copy_start
-    GOMP_task omp_set_lock_ omp_set_nest_lock_ pyf_loop_start __kmpc_fork_call"""
+    GOMP_task pyf_omp_set_lock_ pyf_omp_set_lock_4_ pyf_omp_set_nest_lock_ pyf_loop_start
+    __kmpc_fork_call"""
 
 
 def build(directory: str, bases: list[str], arguments: list[str]) -> int:

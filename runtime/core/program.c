@@ -1,7 +1,6 @@
 /* Starting, stopping and failing. */
 #define _GNU_SOURCE
 #include <execinfo.h>
-#include <fenv.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <signal.h>
@@ -21,6 +20,9 @@ extern char __bss_start[], _end[];
 
 /* Weak, so that a program that does no I/O links none. */
 extern void pyf_io_flush_all(void) __attribute__((weak));
+
+/* Present if the program has a library that gfortran built, which may ask for the arguments. */
+extern void _gfortran_set_args(int argc, char **argv) __attribute__((weak));
 
 int pyf_argc;
 char **pyf_argv;
@@ -67,18 +69,12 @@ __attribute__((constructor)) static void remember_arguments(int argc, char **arg
 
 void pyf_start(int32_t argc, char **argv) {
   remember_arguments(argc, argv);
+  if (_gfortran_set_args) _gfortran_set_args(argc, argv);
   catch_crashes();
   /* Large arrays come and go on the heap: keep their pages mapped. */
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   pyf_watch_for_filling(__bss_start, _end - __bss_start);
-}
-
-void pyf_enable_traps(int32_t exceptions) {
-  static const int flags[] = {FE_INVALID, 0, FE_DIVBYZERO, FE_OVERFLOW, FE_UNDERFLOW, FE_INEXACT};
-  for (int bit = 0; bit < 6; bit++)
-    if (exceptions >> bit & 1) feenableexcept(flags[bit]);
-  if (exceptions & 2) trap_denormals();
 }
 
 /* Of threads that stop at once, one runs the exit handlers and the others wait for the end. */

@@ -38,6 +38,9 @@ static void at_thread_exit(void *unused) {
   kept = (spares){.state = CLOSED};
 }
 
+/* A library that hides its symbols can be unloaded. Other threads' blocks are out of reach then. */
+__attribute__((destructor(102))) static void at_unloading(void) { at_thread_exit(NULL); }
+
 static void open_spares(void) {
   kept.state = !pyf_heap_is_checked() && watch_thread_exit(&kept) ? OPEN : CLOSED;
   kept.room = kept.state == OPEN ? SMALL_BYTES_KEPT : 0;

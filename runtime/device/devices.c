@@ -175,14 +175,14 @@ pyf_device *pyf_device_make_current(pyf_device *device, const char *where) {
   return device;
 }
 
-static void collect_mapped(const void *node, VISIT visit, void *found) {
-  pyf_block *block = *(pyf_block *const *)node, ***next = found;
-  if ((visit == postorder || visit == leaf) && !block->is_declared) *(*next)++ = block;
+static void collect_mapped(pyf_block *block, void *found) {
+  pyf_block ***next = found;
+  if (!block->is_declared) *(*next)++ = block;
 }
 
-static void count_blocks(const void *node, VISIT visit, void *count) {
-  (void)node;
-  *(int64_t *)count += visit == postorder || visit == leaf;
+static void count_blocks(pyf_block *block, void *count) {
+  (void)block;
+  ++*(int64_t *)count;
 }
 
 /* Ends the lifetime of all but the declared data, and returns the memory. */
@@ -193,9 +193,9 @@ void pyf_device_close(int32_t number) {
   if (device->is_open) {
     device->driver->wait(device, PYF_QUEUE_ALL, request);
     int64_t count = 0;
-    twalk_r(device->blocks, count_blocks, &count);
+    pyf_for_each_block(device, count_blocks, &count);
     pyf_block **blocks = pyf_device_realloc(NULL, count * sizeof *blocks), **end = blocks;
-    twalk_r(device->blocks, collect_mapped, &end);
+    pyf_for_each_block(device, collect_mapped, &end);
     while (end > blocks) pyf_block_remove(device, *--end, request);
     free(blocks);
     pyf_free_packs(device, request);

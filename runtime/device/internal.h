@@ -205,6 +205,8 @@ typedef struct {
 int pyf_compare_ranges(const void *left, const void *right);
 pyf_block *pyf_block_overlapping(pyf_device *device, pyf_range range);
 pyf_block *pyf_block_containing(pyf_device *device, pyf_range range);
+/* In the order of their host addresses. */
+void pyf_for_each_block(pyf_device *device, void (*visit)(pyf_block *, void *), void *state);
 pyf_block *pyf_block_at_device_address(pyf_device *device, const char *address);
 pyf_block *pyf_block_insert(pyf_device *device, pyf_range range, void *storage, bool is_permanent,
                             const pyf_item *item);

@@ -4,7 +4,7 @@
 #include "internal.h"
 #include "threads.h"
 
-int32_t omp_get_level(void), omp_get_max_threads(void);
+int32_t omp_get_level(void);
 
 typedef struct {
   pyf_place place;
@@ -49,11 +49,6 @@ void pyf_launch_on_cores(pyf_device *device, void (*kernel)(void *), void *argum
     run(&work);
   if (device && pyf_tracing & PYF_TRACE_STALE) pyf_stale_check_routines(device, new_thread, where);
   if (pyf_tracing) pyf_trace(PYF_LAUNCH, NULL, NULL, 0, where, started);
-}
-
-int32_t pyf_threads_for_gangs(int32_t gangs) {
-  int32_t cores = omp_get_max_threads();
-  return gangs > 0 && gangs < cores ? gangs : cores;
 }
 
 static _Thread_local struct {

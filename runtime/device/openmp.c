@@ -1,50 +1,51 @@
 /* The OpenMP device routines. The host's number is the one after the last device's. */
 #include "internal.h"
+#include "omp_routines.h"
 #include "threads.h"
 
 enum { INITIAL_DEVICE = -1, INVALID_DEVICE = -4, FAILURE = 22 };
 
-int32_t omp_get_num_devices_(void) {
+int32_t pyf_omp_get_num_devices_(void) {
   return pyf_offload_is_disabled() ? 0 : pyf_device_count();
 }
 
-int32_t omp_get_initial_device_(void) { return omp_get_num_devices_(); }
+int32_t pyf_omp_get_initial_device_(void) { return pyf_omp_get_num_devices_(); }
 
 /* Under `mandatory`, libgomp 13 and later start with an invalid default if they have no device of
  * their own. They know nothing of ours. */
-int32_t omp_get_default_device_(void) {
+int32_t pyf_omp_get_default_device_(void) {
   int32_t number = omp_get_default_device();
-  bool is_unset = number == INVALID_DEVICE && pyf_offload_is_mandatory() && omp_get_num_devices_();
+  bool is_unset = number == INVALID_DEVICE && pyf_offload_is_mandatory() && pyf_omp_get_num_devices_();
   return is_unset ? 0 : number;
 }
 
-int32_t omp_is_initial_device_(void) { return !pyf_device_executing(); }
+int32_t pyf_omp_is_initial_device_(void) { return !pyf_device_executing(); }
 
-int32_t omp_get_device_num_(void) {
+int32_t pyf_omp_get_device_num_(void) {
   pyf_device *device = pyf_device_executing();
-  return device ? device->number : omp_get_initial_device_();
+  return device ? device->number : pyf_omp_get_initial_device_();
 }
 
 static bool is_host(int32_t number) {
-  return number == INITIAL_DEVICE || number == omp_get_initial_device_();
+  return number == INITIAL_DEVICE || number == pyf_omp_get_initial_device_();
 }
 
 static bool find_device(int32_t number, pyf_device **device, const char *where) {
-  bool exists = number >= 0 && number < omp_get_num_devices_();
+  bool exists = number >= 0 && number < pyf_omp_get_num_devices_();
   *device = exists ? pyf_device_open(number, where) : NULL;
   pyf_await_serial_target_tasks(*device);
   if (exists || is_host(number)) return true;
   if (number < 0 || pyf_offload_is_mandatory())
     pyf_fatal(where, "there is no device number %d: the number of devices is %d", number,
-              omp_get_num_devices_());
+              pyf_omp_get_num_devices_());
   return false;
 }
 
 pyf_device *pyf_omp_device(bool has_number, int32_t number, const char *where) {
   if (!has_number) {
-    if (!omp_get_num_devices_() && pyf_offload_is_mandatory())
+    if (!pyf_omp_get_num_devices_() && pyf_offload_is_mandatory())
       pyf_fatal(where, "OMP_TARGET_OFFLOAD is mandatory, but no device can run this program");
-    number = omp_get_default_device_();
+    number = pyf_omp_get_default_device_();
   }
   pyf_device *device;
   find_device(number, &device, where);

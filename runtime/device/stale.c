@@ -245,9 +245,7 @@ void pyf_stale_note_routine(pyf_device *device, pyf_block *block) {
   }
 }
 
-static void check_routine_input(const void *node, VISIT visit, void *kernel) {
-  (void)visit;
-  pyf_block *block = *(pyf_block *const *)node;
+static void check_routine_input(pyf_block *block, void *kernel) {
   if (!block->history->is_used_by_routine) return;
   block->history->is_used_by_routine = false;
   site at = *(site *)kernel;
@@ -257,7 +255,7 @@ static void check_routine_input(const void *node, VISIT visit, void *kernel) {
 
 void pyf_stale_check_routines(pyf_device *device, bool is_openmp, const char *where) {
   pthread_mutex_lock(&device->lock);
-  twalk_r(device->blocks, check_routine_input, &(site){NULL, where, is_openmp});
+  pyf_for_each_block(device, check_routine_input, &(site){NULL, where, is_openmp});
   pthread_mutex_unlock(&device->lock);
 }
 
@@ -282,9 +280,9 @@ void pyf_stale_discard(pyf_block *block, const char *where) {
   }
 }
 
-static void discard_at_exit(const void *node, VISIT visit, int depth) {
-  (void)depth;
-  if (visit == postorder || visit == leaf) pyf_stale_discard(*(pyf_block *const *)node, NULL);
+static void discard_at_exit(pyf_block *block, void *unused) {
+  (void)unused;
+  pyf_stale_discard(block, NULL);
 }
 
-void pyf_stale_finish(pyf_device *device) { twalk(device->blocks, discard_at_exit); }
+void pyf_stale_finish(pyf_device *device) { pyf_for_each_block(device, discard_at_exit, NULL); }

@@ -23,14 +23,30 @@ pyf_block *pyf_block_containing(pyf_device *device, pyf_range range) {
   return range.start + range.size <= block->host.start + block->host.size ? block : NULL;
 }
 
+/* twalk passes no state along, and twalk_r needs glibc 2.30. */
+static _Thread_local struct walk {
+  void (*visit)(pyf_block *, void *);
+  void *state;
+} walk;
+
+static void visit_node(const void *node, VISIT order, int depth) {
+  (void)depth;
+  if (order == postorder || order == leaf) walk.visit(*(pyf_block *const *)node, walk.state);
+}
+
+void pyf_for_each_block(pyf_device *device, void (*visit)(pyf_block *, void *), void *state) {
+  struct walk outer = walk;
+  walk = (struct walk){visit, state};
+  twalk(device->blocks, visit_node);
+  walk = outer;
+}
+
 typedef struct {
   const char *address;
   pyf_block *found;
 } search;
 
-static void match_device_address(const void *node, VISIT visit, void *state) {
-  (void)visit;
-  pyf_block *block = *(pyf_block *const *)node;
+static void match_device_address(pyf_block *block, void *state) {
   search *wanted = state;
   if (block->device <= wanted->address && wanted->address < block->device + block->host.size)
     wanted->found = block;
@@ -38,7 +54,7 @@ static void match_device_address(const void *node, VISIT visit, void *state) {
 
 pyf_block *pyf_block_at_device_address(pyf_device *device, const char *address) {
   search wanted = {address, NULL};
-  twalk_r(device->blocks, match_device_address, &wanted);
+  pyf_for_each_block(device, match_device_address, &wanted);
   return wanted.found;
 }
 

@@ -87,8 +87,6 @@ ENTRY pyf_device *pyf_device_downloaded_from(int64_t before);
 ENTRY void pyf_launch_on_cores(pyf_device *device, void (*kernel)(void *), void *arguments,
                                int32_t thread_limit, bool new_thread, const char *where);
 
-/* How many threads to run a number of gangs on. */
-ENTRY int32_t pyf_threads_for_gangs(int32_t gangs);
 
 /* Which gang of a grid this thread is running. Outside compute regions there is only one. */
 ENTRY void pyf_become_gang(int32_t number, int32_t first, int32_t second, int32_t third);

@@ -4,8 +4,8 @@
 
 #include "descriptor.h"
 
-/* Describe a contiguous array in gfortran's way, in `room` of 40 bytes and 24 for each dimension.
- * Gives `room`, or null for an absent array. */
+/* Describe an array in gfortran's way, in `room` of 40 bytes and 24 for each dimension. Its strides
+ * are whole elements. Gives `room`, or null for an absent array. */
 ENTRY void *pyf_gfortran_descriptor(const pyf_descriptor *array, void *room);
 
 /* The same for an allocatable or pointer, whose type, rank and attribute are those of `model`. */

@@ -2,6 +2,7 @@
 #ifndef PYFLANG_HELPER_THREAD_H
 #define PYFLANG_HELPER_THREAD_H
 
+#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -52,7 +53,14 @@ static inline bool helper_start(helper_thread *helper, void *(*chore)(void *)) {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  helper->process = pthread_create(&helper->thread, NULL, chore, NULL) ? 0 : getpid();
+  /* A default stack is as large as `ulimit -s`. But thread-local data may not fit in a small one. */
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, 8 << 20);
+  int failure = pthread_create(&helper->thread, &small, chore, NULL);
+  if (failure == EINVAL) failure = pthread_create(&helper->thread, NULL, chore, NULL);
+  pthread_attr_destroy(&small);
+  helper->process = failure ? 0 : getpid();
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   return helper->process;
 }

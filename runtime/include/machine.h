@@ -1,6 +1,7 @@
 /* All that the runtime needs to know of a processor. A port adds one header that defines:
  *
  *   relax()                       one turn of a loop that waits for another thread
+ *   POLLS_TRAPS                   whether compiled code looks at the flags, since it may not trap
  *   get_real_modes()              how this thread rounds and traps, as a number that is never zero
  *   set_real_modes(modes)         the reverse; it leaves the flags as they are
  *   signal_quietly(flags)         sets FE_ flags without trapping
@@ -8,6 +9,8 @@
  *   flushes_to_zero(), set_flush_to_zero(flushes)
  *   VECTOR_BYTES, WIDE            the vectors of the kernels, and the attribute that allows them
  *   has_wide_vectors()            whether a WIDE function may be called
+ *   EACH_VECTOR_ABI(apply, ...)   for each form of libmvec's functions that compiled code calls: its
+ *                                 letter, its instructions, and how many doubles and floats it takes
  *   true_bits(truths)             a bit for each byte of a text_vector that a comparison set
  *   CLOSURE_DISTANCE              a multiple of the page size
  *   CLOSURE_STUB                  16 bytes of code that load the static chain from that far past
@@ -19,12 +22,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "traps.h"
+
 #define INLINE static inline __attribute__((always_inline))
 
 typedef char text_vector __attribute__((vector_size(16), aligned(1), may_alias));
 
 #ifdef __x86_64__
 #include "../machine/x86_64.h"
+#elif defined __aarch64__
+#include "../machine/aarch64.h"
 #else
 #error "the runtime has not been ported to this processor"
 #endif

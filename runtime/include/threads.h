@@ -4,15 +4,16 @@
 
 #include "entry.h"
 
-/* Where code runs, within a target or teams region. Forked threads inherit it. */
+/* Where code runs, within a target, teams or taskgroup region. Threads and tasks inherit it. */
 typedef struct {
   int32_t team, teams;
   int32_t thread_limit;  /* 0 for none */
   int32_t device;        /* its number plus 1; 0 on the host */
-  int32_t hidden_levels; /* of parallel regions that only carry teams */
+  int32_t hidden_levels; /* of parallel regions that the program did not ask for */
+  struct pyf_taskgroup *group; /* the innermost, if cancellation is enabled */
 } pyf_place;
 
-/* Null on the host outside any teams region. */
+/* Null on the host outside all of those. */
 extern _Thread_local const pyf_place *pyf_current_place;
 
 /* A task that a final one makes is a plain call, and so has its parent's control variables and
@@ -23,6 +24,7 @@ extern _Thread_local int32_t pyf_task_kind;
 /* A distinct task's control variables, as it found them. */
 typedef struct {
   int32_t threads, is_dynamic, schedule, chunk, active_levels, device;
+  void *open_sets; /* see sets.c */
 } pyf_controls;
 /* Differs between any two real tasks that are under way; null in an initial task. */
 extern _Thread_local pyf_controls *pyf_running_task;
@@ -56,7 +58,7 @@ _Static_assert(sizeof(pyf_region) == 48, "the outliner leaves this much room");
 typedef void pyf_function(pyf_region *);
 
 /* A depend object is one of these too. */
-enum { PYF_DESTROYED, PYF_READS, PYF_WRITES, PYF_ALL_MEMORY };
+enum { PYF_DESTROYED, PYF_READS, PYF_WRITES, PYF_ALL_MEMORY, PYF_IN_SET };
 typedef struct {
   void *address;
   int64_t kind;
@@ -101,6 +103,7 @@ enum { PYF_RUNTIME, PYF_STATIC, PYF_DYNAMIC, PYF_GUIDED, PYF_MONOTONIC = 8, PYF_
  * zero, and the one after its last. A loop has ended for a thread that is given no chunk. */
 typedef struct {
   const char *name;
+  bool survives_fork;
   void (*fork)(pyf_region *record, int32_t threads);
   void (*barrier)(void);
   void *(*share)(void *offer);
@@ -119,7 +122,25 @@ ENTRY int32_t omp_get_num_threads(void);
 ENTRY int32_t omp_get_default_device(void);
 ENTRY void omp_set_default_device(int32_t number);
 
-/* Fills the record's header, and gives the number of threads to ask for: 0 for the default. */
+void pyf_require_one_runtime(const pyf_runtime *runtime);
+
+/* How many threads a region gets that asks for no number; and omp_set_num_threads. */
+int32_t pyf_default_threads(void);
+void pyf_choose_threads(int32_t threads);
+/* The same for code that never asked for threads, and no more than `gangs` unless that is 0. */
+ENTRY int32_t pyf_threads_for_gangs(int32_t gangs);
+
+int32_t pyf_max_teams(void), pyf_teams_thread_limit(void);
+void pyf_set_num_teams(int32_t teams), pyf_set_teams_thread_limit(int32_t limit);
+
+/* For a region whose threads never wait for each other. If the answer is true it has been run, and
+ * no team is needed. Such a region asks the other two in place of omp_get_thread_num and its like. */
+ENTRY bool pyf_run_in_turns(const pyf_runtime *runtime, pyf_region *record, int32_t threads);
+ENTRY int32_t pyf_turn_number(void);
+ENTRY int32_t pyf_turn_count(void);
+
+/* Fills the record's header, and gives the number of threads to ask for: 0 for the default.
+ * A negative number of `threads` stands for pyf_threads_for_gangs. */
 ENTRY int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record,
                                pyf_function *function, int32_t threads, int32_t limit);
 /* What each thread of a new team runs. */
@@ -136,8 +157,16 @@ ENTRY void pyf_count_barrier(void);
 ENTRY bool pyf_cancellable_barrier(const pyf_runtime *runtime);
 ENTRY void pyf_leave_cancellable(const pyf_runtime *runtime);
 bool pyf_team_is_cancelled(void);
-/* Cancelling a parallel region cancels its explicit tasks. */
-bool pyf_tasks_are_cancelled(void);
+/* Our own taskgroups are cancelled without the runtime's knowledge, since it would discard tasks that
+ * have copies to free. */
+typedef struct pyf_taskgroup {
+  pyf_place inside;
+  const pyf_place *outside;
+  int32_t level;
+  bool is_cancelled;
+} pyf_taskgroup;
+/* Whether those of this thread's team, or of the taskgroup at `place`, are. */
+bool pyf_tasks_are_cancelled(const pyf_place *place);
 
 /* A barrier for a team that has no tasks. It is all zero at first, and has a cache line to itself.
  * The answer is false, on every thread, if they should use their runtime's barrier instead. */
@@ -179,6 +208,9 @@ ENTRY void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function
                     int64_t size, bool may_defer, bool is_final, int32_t priority,
                     const pyf_dependence *dependences, int64_t dependence_count, uintptr_t *event,
                     bool is_target, bool must_run);
+/* Orders a new task's `inoutset` dependences, after which a runtime may take them for reads. */
+void pyf_separate_sets(const pyf_runtime *runtime, const pyf_new_task *task);
+void pyf_forget_sets(void);
 /* Runs the function of an explicit or an implicit task. */
 void pyf_run_task(void *record);
 void pyf_run_explicit_task(void *record);

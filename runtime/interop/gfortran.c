@@ -37,13 +37,12 @@ void *pyf_gfortran_descriptor(const pyf_descriptor *array, void *room) {
   if (!array) return NULL;
   /* gfortran takes a null address for an absent argument, even if it has no elements. */
   gfortran_descriptor *theirs = start(room, array, array->base ? (void *)array->base : room);
-  int64_t stride = 1;
   for (int d = 0; d < array->rank; d++) {
+    int64_t stride = theirs->span ? array->dim[d].stride / theirs->span : 1;
     theirs->dim[d].stride = stride;
     theirs->dim[d].lower = 1;
     theirs->dim[d].upper = array->dim[d].extent;
     theirs->offset -= stride;
-    stride *= array->dim[d].extent;
   }
   return theirs;
 }

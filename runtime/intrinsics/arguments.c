@@ -35,7 +35,7 @@ double pyf_get_real(pyf_argument *scalar) {
   case 4: return *(const float *)element;
   case 8: return *(const double *)element;
   case 10: return (double)*(const long double *)element;
-  default: return (double)*(const __float128 *)element;
+  default: return (double)*(const _Float128 *)element;
   }
 }
 
@@ -46,7 +46,7 @@ void pyf_set_real_at(pyf_argument *array, int64_t position, double value) {
   case 4: *(float *)element = (float)value; break;
   case 8: *(double *)element = value; break;
   case 10: *(long double *)element = value; break;
-  default: *(__float128 *)element = value;
+  default: *(_Float128 *)element = value;
   }
 }
 

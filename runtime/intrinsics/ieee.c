@@ -15,7 +15,8 @@ static const int roundings[] = {[ROUND_NEAREST] = FE_TONEAREST,
                                 [ROUND_UP] = FE_UPWARD,
                                 [ROUND_TO_ZERO] = FE_TOWARDZERO};
 
-_Static_assert(sizeof(fenv_t) <= 32 && sizeof(femode_t) <= 32, "the room in the Fortran types");
+enum { ROOM = 32 }; /* in the Fortran types */
+_Static_assert(sizeof(fenv_t) + POLLS_TRAPS <= ROOM && sizeof(femode_t) < ROOM, "there is room");
 
 static void report(int active, pyf_argument *flags, pyf_argument *values) {
   for (int64_t i = 0; i < pyf_element_count(values); i++)
@@ -41,21 +42,41 @@ void pyf_ieee_set_flag(pyf_argument *flags, pyf_argument *values) {
 }
 
 void pyf_ieee_get_halting_mode(pyf_argument *flags, pyf_argument *values) {
-  report(fegetexcept(), flags, values);
+  report(pyf_halting(), flags, values);
 }
 
 void pyf_ieee_set_halting_mode(pyf_argument *flags, pyf_argument *values) {
-  int signaling = fetestexcept(FE_ALL_EXCEPT);
-  feclearexcept(signaling);
-  fedisableexcept(chosen(flags, values, false));
-  feenableexcept(chosen(flags, values, true));
-  signal_quietly(signaling);
+  pyf_halt_on((pyf_halting() & ~chosen(flags, values, false)) | chosen(flags, values, true));
 }
 
-void pyf_ieee_get_status(pyf_argument *status) { fegetenv((fenv_t *)status->base); }
-void pyf_ieee_set_status(pyf_argument *status) { fesetenv((const fenv_t *)status->base); }
-void pyf_ieee_get_modes(pyf_argument *modes) { fegetmode((femode_t *)modes->base); }
-void pyf_ieee_set_modes(pyf_argument *modes) { fesetmode((const femode_t *)modes->base); }
+/* Polled traps are kept at the end of the room, which the C library's types leave free there. */
+static void save_polled_traps(pyf_argument *to) {
+  if (POLLS_TRAPS) to->base[ROOM - 1] = pyf_polled_traps;
+}
+
+static void restore_polled_traps(pyf_argument *from) {
+  if (POLLS_TRAPS) pyf_halt_on(from->base[ROOM - 1]);
+}
+
+void pyf_ieee_get_status(pyf_argument *status) {
+  fegetenv((fenv_t *)status->base);
+  save_polled_traps(status);
+}
+
+void pyf_ieee_set_status(pyf_argument *status) {
+  fesetenv((const fenv_t *)status->base);
+  restore_polled_traps(status);
+}
+
+void pyf_ieee_get_modes(pyf_argument *modes) {
+  fegetmode((femode_t *)modes->base);
+  save_polled_traps(modes);
+}
+
+void pyf_ieee_set_modes(pyf_argument *modes) {
+  fesetmode((const femode_t *)modes->base);
+  restore_polled_traps(modes);
+}
 
 void pyf_ieee_get_rounding_mode(pyf_argument *mode, pyf_argument *radix) {
   int number = ROUND_TO_ZERO;
@@ -81,7 +102,7 @@ void pyf_ieee_set_underflow_mode(pyf_argument *gradual) {
 
 typedef struct {
   femode_t modes;
-  int flags;
+  int flags, polled_traps;
 } caller_state;
 
 void pyf_ieee_enter(void *saved) {
@@ -89,11 +110,13 @@ void pyf_ieee_enter(void *saved) {
   fegetmode(&state->modes);
   state->flags = fetestexcept(FE_ALL_EXCEPT);
   if (state->flags) feclearexcept(state->flags);
+  if (POLLS_TRAPS) state->polled_traps = pyf_polled_traps, pyf_excuse_flags();
 }
 
 void pyf_ieee_leave(const void *saved) {
   const caller_state *state = saved;
   fesetmode(&state->modes);
+  if (POLLS_TRAPS) pyf_polled_traps = state->polled_traps;
   signal_quietly(state->flags);
 }
 

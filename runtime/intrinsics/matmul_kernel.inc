@@ -42,7 +42,8 @@ INLINE void NAME(tile)(matrix c, const REAL *a, const REAL *b, int64_t depth, RE
 #pragma GCC unroll 8
   for (int j = 0; j < TILE_COLUMNS; j++) {
     if (j >= c.columns) break;
-    NAME(vector) column[2] = {sign * sums[j][0], sign * sums[j][1]};
+    NAME(vector) column[2];
+    column[0] = sign * sums[j][0], column[1] = sign * sums[j][1];
     if (is_whole) {
       VECTOR_AT(c, 0, j) += column[0];
       VECTOR_AT(c, LANES, j) += column[1];

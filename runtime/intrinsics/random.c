@@ -114,8 +114,9 @@ WIDE static void fill_wide(char *to, int64_t count, int32_t kind) {
       double_vector numbers = (double_vector)(z >> 12 | one) - 1;
       memcpy(to, &numbers, sizeof numbers);
     } else {
-      float_vector numbers =
-          __builtin_convertvector((double_vector)(z >> 40 << 28 | one) - 1, float_vector);
+      double_vector wide = (double_vector)(z >> 40 << 28 | one) - 1;
+      float_vector numbers;
+      for (int lane = 0; lane < LANES; lane++) numbers[lane] = wide[lane];
       memcpy(to, &numbers, sizeof numbers);
     }
   }
@@ -134,8 +135,8 @@ void pyf_random_fill(void *first, int64_t count, int32_t kind, int64_t stride) {
     else if (kind == 8) *(double *)to = pyf_random_real8();
     else if (kind == 10) *(long double *)to = (long double)next() * 0x1p-64L;
     else {
-      __float128 high = (__float128)next() * 0x1p-64;
-      *(__float128 *)to = high + (__float128)(next() >> 15) * 0x1p-113;
+      _Float128 high = (_Float128)next() * 0x1p-64;
+      *(_Float128 *)to = high + (_Float128)(next() >> 15) * 0x1p-113;
     }
   }
 }

@@ -20,12 +20,14 @@
 #define SIGNALING_NAN_VALUE __builtin_nans("")
 #include "reals.inc"
 
+#if LDBL_MANT_DIG == 64
 #define REAL long double
 #define NAME(name) name##l
 #define DIGITS 64
 #define MIN_EXPONENT (-16381)
 #define SIGNALING_NAN_VALUE __builtin_nansl("")
 #include "reals.inc"
+#endif
 
 #define REAL _Float128
 #define NAME(name) name##f128

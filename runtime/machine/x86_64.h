@@ -3,6 +3,8 @@
 
 static inline void relax(void) { _mm_pause(); }
 
+#define POLLS_TRAPS false
+
 static inline uint32_t get_real_modes(void) {
   uint16_t x87;
   __asm__ volatile("fnstcw %0" : "=m"(x87));
@@ -32,6 +34,10 @@ static inline void set_flush_to_zero(bool flushes) {
 static inline bool has_wide_vectors(void) {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 }
+
+#define EACH_VECTOR_ABI(apply, ...)                                          \
+  apply(b, "sse2", 2, 4, __VA_ARGS__) apply(c, "avx", 4, 8, __VA_ARGS__)     \
+  apply(d, "avx2", 4, 8, __VA_ARGS__) apply(e, "avx512f", 8, 16, __VA_ARGS__)
 
 static inline unsigned true_bits(text_vector truths) { return _mm_movemask_epi8((__m128i)truths); }
 

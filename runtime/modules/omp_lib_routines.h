@@ -133,26 +133,10 @@
           integer(4), intent(in) :: command, modifier
           integer(4) :: omp_control_tool
         end function
-        subroutine omp_init_lock(svar)
-          integer(8), intent(out) :: svar
-        end subroutine
         subroutine omp_init_lock_with_hint(svar, hint)
           integer(8), intent(out) :: svar
           integer(4), intent(in) :: hint
         end subroutine
-        subroutine omp_destroy_lock(svar)
-          integer(8), intent(inout) :: svar
-        end subroutine
-        subroutine omp_set_lock(svar)
-          integer(8), intent(inout) :: svar
-        end subroutine
-        subroutine omp_unset_lock(svar)
-          integer(8), intent(inout) :: svar
-        end subroutine
-        function omp_test_lock(svar)
-          integer(8), intent(inout) :: svar
-          logical(4) :: omp_test_lock
-        end function
         subroutine omp_init_nest_lock(nvar)
           integer(8), intent(out) :: nvar
         end subroutine
@@ -444,5 +428,52 @@
           integer(8), intent(in) :: memspace, ntraits
           type(omp_alloctrait), intent(in) :: traits(*)
           integer(8) :: omp_init_allocator_8
+        end function
+      end interface
+
+      interface omp_init_lock
+        subroutine omp_init_lock(svar)
+          integer(8), intent(out) :: svar
+        end subroutine
+        subroutine omp_init_lock_4(svar)
+          integer(4), intent(out) :: svar
+        end subroutine
+      end interface
+
+      interface omp_destroy_lock
+        subroutine omp_destroy_lock(svar)
+          integer(8), intent(inout) :: svar
+        end subroutine
+        subroutine omp_destroy_lock_4(svar)
+          integer(4), intent(inout) :: svar
+        end subroutine
+      end interface
+
+      interface omp_set_lock
+        subroutine omp_set_lock(svar)
+          integer(8), intent(inout) :: svar
+        end subroutine
+        subroutine omp_set_lock_4(svar)
+          integer(4), intent(inout) :: svar
+        end subroutine
+      end interface
+
+      interface omp_unset_lock
+        subroutine omp_unset_lock(svar)
+          integer(8), intent(inout) :: svar
+        end subroutine
+        subroutine omp_unset_lock_4(svar)
+          integer(4), intent(inout) :: svar
+        end subroutine
+      end interface
+
+      interface omp_test_lock
+        function omp_test_lock(svar)
+          integer(8), intent(inout) :: svar
+          logical(4) :: omp_test_lock
+        end function
+        function omp_test_lock_4(svar)
+          integer(4), intent(inout) :: svar
+          logical(4) :: omp_test_lock_4
         end function
       end interface

@@ -1,10 +1,13 @@
-/* The table for libgomp. Nothing here is newer than GCC 12. */
+/* The table for libgomp. Every entry point here is in GCC 8's. */
 #include "libgomp.h"
 
+#include <dlfcn.h>
+#include <pthread.h>
 #include <stdlib.h>
 
+#include "core.h"
+#include "newer_routines.h"
 #include "storage.h"
-#include "threads.h"
 
 typedef bool loop_starter(long first, long stop, long step, long chunk, long *from, long *to);
 typedef bool runtime_starter(long first, long stop, long step, long *from, long *to);
@@ -75,13 +78,28 @@ static void list_dependences(const pyf_new_task *task, void **list) {
   int64_t written = 0, end = task->dependence_count;
   for (int64_t i = 0; i < task->dependence_count; i++) {
     const pyf_dependence *each = &task->dependences[i];
-    list[2 + (each->kind == PYF_READS ? --end : written++)] = each->address;
+    list[2 + (is_concurrent(each) ? --end : written++)] = each->address;
   }
   list[0] = (void *)task->dependence_count;
   list[1] = (void *)written;
 }
 
+static void *library_of(void *function) {
+  Dl_info info;
+  return function && dladdr(function, &info) ? info.dli_fbase : NULL;
+}
+
+/* An older libgomp would ignore `detach`, as libomp does when it stands in for libgomp. */
+static void require_detaching(void) {
+  void *libomp = library_of(dlsym(RTLD_DEFAULT, "__kmpc_fork_call"));
+  if (libomp && libomp == library_of(GOMP_task))
+    pyf_fatal(NULL, "libgomp is really libomp here, so 'detach' needs -fopenmp=libomp");
+  (void)REQUIRED(omp_fulfill_event);
+}
+
 static void start_task(const pyf_new_task *task) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (task->event) pthread_once(&once, require_detaching);
   int64_t count = task->dependence_count;
   void *few[2 + FEW_DEPENDENCES];
   void **list = count > FEW_DEPENDENCES ? pyf_allocate((2 + count) * sizeof *list, NULL) : few;

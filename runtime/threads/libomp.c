@@ -151,7 +151,7 @@ static void start_task(const pyf_new_task *new) {
   kmp_dependence few[FEW_DEPENDENCES];
   kmp_dependence *list = count > FEW_DEPENDENCES ? pyf_allocate(count * sizeof *list, NULL) : few;
   for (int64_t i = 0; i < count; i++) {
-    uint8_t access = new->dependences[i].kind == PYF_READS ? DEPEND_IN : DEPEND_IN | DEPEND_OUT;
+    uint8_t access = is_concurrent(&new->dependences[i]) ? DEPEND_IN : DEPEND_IN | DEPEND_OUT;
     list[i] = (kmp_dependence){new->dependences[i].address, 1, access};
   }
   submit(new, thread, task, list);
@@ -173,6 +173,7 @@ static void taskgroup_end(void) { __kmpc_end_taskgroup(CALLER); }
 
 const pyf_runtime pyf_libomp = {
     .name = "libomp",
+    .survives_fork = true,
     .fork = fork_team,
     .barrier = barrier,
     .share = share,

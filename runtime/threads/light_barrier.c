@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include "crowding.h"
+#include "helper_thread.h"
 #include "openmp_api.h"
 
 /* All threads watch the word that they count in, which suits only a few. */
 enum { MOST_THREADS = 16, SPINS = 30000, SPINS_IF_CROWDED = 50, SPINS_TO_A_YIELD = 1000 };
+enum { YIELDS_IF_CROWDED = 50, LONGEST_YIELD_NS = 500000 };
 
 /* How many threads may wait by spinning: none if the user has asked them to sleep. */
 static int32_t most_spinning(void) {
@@ -35,6 +37,20 @@ static void futex(pyf_light_barrier *barrier, int operation, uint32_t value) {
   syscall(SYS_futex, &barrier->arrivals, operation, value, NULL, NULL, 0);
 }
 
+/* Yielding is cheaper than sleeping and being woken, as long as whoever gets the core soon waits too.
+ * One that keeps it for a whole time slice ends this for the rest of the spell. */
+static bool yield_until(pyf_light_barrier *barrier, uint64_t all) {
+  static _Thread_local long long not_before;
+  for (int32_t yields = 0; yields < YIELDS_IF_CROWDED; yields++) {
+    if (__atomic_load_n(&barrier->arrivals, __ATOMIC_ACQUIRE) >= all) return true;
+    int64_t start = nanoseconds_of(CLOCK_MONOTONIC);
+    if (start < not_before) break;
+    sched_yield();
+    if (nanoseconds_of(CLOCK_MONOTONIC) - start > LONGEST_YIELD_NS) not_before = pyf_crowded_until();
+  }
+  return false;
+}
+
 bool pyf_pass_light_barrier(pyf_light_barrier *barrier) {
   int32_t threads = omp_get_num_threads();
   if (threads == 1) return true;
@@ -46,7 +62,9 @@ bool pyf_pass_light_barrier(pyf_light_barrier *barrier) {
       futex(barrier, FUTEX_WAKE_PRIVATE, INT_MAX);
     return true;
   }
-  int32_t most_spins = pyf_is_crowded() ? SPINS_IF_CROWDED : SPINS;
+  bool is_crowded = pyf_is_crowded();
+  if (is_crowded && yield_until(barrier, all)) return true;
+  int32_t most_spins = is_crowded ? SPINS_IF_CROWDED : SPINS;
   for (int32_t spins = 0; spins < most_spins; spins++) {
     if (__atomic_load_n(&barrier->arrivals, __ATOMIC_ACQUIRE) >= all) return true;
     /* On a busy machine, the thread that is awaited may need this core. */

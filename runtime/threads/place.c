@@ -1,4 +1,7 @@
 /* What runs on this thread, and where. It needs no thread runtime, so asking brings none in. */
+#include <search.h>
+#include <stdlib.h>
+
 #include "recovery.h"
 #include "threads.h"
 
@@ -32,13 +35,9 @@ void pyf_run_task(void *data) {
   context outer = {pyf_current_place, pyf_running_task, pyf_task_kind};
   switch_to(&(context){record->place, &controls, record->task_kind});
   pyf_undo_on_failure(switch_to, &outer);
+  controls.open_sets = NULL;
   record->function(record);
+  if (controls.open_sets) tdestroy(controls.open_sets, free);
   pyf_cancel_undo(&outer);
   switch_to(&outer);
-}
-
-int32_t pyf_team_number(void) { return pyf_current_place ? pyf_current_place->team : 0; }
-
-int32_t pyf_team_count(void) {
-  return pyf_current_place && pyf_current_place->teams ? pyf_current_place->teams : 1;
 }

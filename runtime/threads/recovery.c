@@ -130,8 +130,9 @@ static void entangle(void) {
   type __real_##name parameters;                      \
   type __wrap_##name parameters { return entangle(), __real_##name arguments; }
 ENTANGLING(void *, GOMP_single_copy_start, (void), ())
-ENTANGLING(void, omp_set_lock_, (void *lock), (lock))
-ENTANGLING(void, omp_set_nest_lock_, (void *lock), (lock))
+ENTANGLING(void, pyf_omp_set_lock_, (void *lock), (lock))
+ENTANGLING(void, pyf_omp_set_lock_4_, (void *lock), (lock))
+ENTANGLING(void, pyf_omp_set_nest_lock_, (void *lock), (lock))
 
 bool __real_pyf_loop_start(const pyf_runtime *, int32_t, int64_t *, int64_t, int64_t);
 bool __wrap_pyf_loop_start(const pyf_runtime *runtime, int32_t schedule, int64_t span[2],

@@ -68,7 +68,7 @@ void pyf_run_explicit_task(void *record) {
   if (queued) __atomic_sub_fetch(queued, 1, __ATOMIC_RELAXED);
   if (((pyf_region *)record)->order)
     run_in_order(record);
-  else if (((pyf_region *)record)->must_run || !pyf_tasks_are_cancelled())
+  else if (((pyf_region *)record)->must_run || !pyf_tasks_are_cancelled(((pyf_region *)record)->place))
     pyf_run_task(record);
 }
 
@@ -92,6 +92,7 @@ void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *func
     task.dependence_count = 0;
   }
   record->order = order_of(&task, is_target && !is_final);
+  if (task.dependence_count) pyf_separate_sets(runtime, &task);
   limit_queue(&task);
   runtime->task(&task);
   if (list) free(list);
@@ -120,15 +121,29 @@ void pyf_end_distinct_task(void) {
 
 void pyf_taskwait(const pyf_runtime *runtime) {
   runtime->taskwait();
+  pyf_forget_sets();
   pyf_await_target_tasks(0);
 }
 
 void pyf_taskyield(const pyf_runtime *runtime) { runtime->taskyield(); }
-void pyf_taskgroup_start(const pyf_runtime *runtime) { runtime->taskgroup_start(); }
+
+void pyf_taskgroup_start(const pyf_runtime *runtime) {
+  runtime->taskgroup_start();
+  if (!omp_get_cancellation()) return;
+  pyf_taskgroup *group = pyf_allocate(sizeof *group, NULL);
+  *group = (pyf_taskgroup){.outside = pyf_current_place, .level = omp_get_level()};
+  if (group->outside) group->inside = *group->outside;
+  group->inside.group = group;
+  pyf_current_place = &group->inside;
+}
 
 void pyf_taskgroup_end(const pyf_runtime *runtime) {
   runtime->taskgroup_end();
   pyf_await_target_tasks(0);
+  if (!omp_get_cancellation()) return;
+  pyf_taskgroup *group = pyf_current_place->group;
+  pyf_current_place = group->outside;
+  free(group);
 }
 
 /* Newest first. There are only as many as there are running tasks and open taskgroups. */

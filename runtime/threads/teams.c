@@ -1,4 +1,6 @@
-/* Starting threads and teams, and cancelling what a team does. */
+/* Starting a team of threads, and cancelling what it does. */
+#include <pthread.h>
+
 #include "core.h"
 #include "machine.h"
 #include "openmp_api.h"
@@ -13,7 +15,7 @@ typedef struct {
 
 static _Thread_local membership current;
 
-static void require_one_runtime(const pyf_runtime *runtime) {
+void pyf_require_one_runtime(const pyf_runtime *runtime) {
   static const pyf_runtime *first;
   const pyf_runtime *seen = __atomic_load_n(&first, __ATOMIC_RELAXED);
   if (!seen) __atomic_store_n(&first, runtime, __ATOMIC_RELAXED);
@@ -22,18 +24,56 @@ static void require_one_runtime(const pyf_runtime *runtime) {
               seen->name, runtime->name);
 }
 
-static int32_t tighter(int32_t limit, int32_t other) {
-  return limit > 0 && (other <= 0 || limit < other) ? limit : other;
+/* Whether this thread has led a team, and whether that was before the process forked. */
+static _Thread_local enum { NO_POOL, POOL, LOST_POOL } pool;
+
+static void lose_pool(void) { pool = pool ? LOST_POOL : NO_POOL; }
+
+__attribute__((constructor)) static void watch_for_forks(void) {
+  pthread_atfork(NULL, NULL, lose_pool);
+}
+
+/* libgomp keeps a pool of threads for outermost regions, and would wait for ever for those that
+ * `fork` left behind. It starts new ones for a nested region. So a child of `fork` puts a hidden
+ * region of one thread around each of its own. */
+static _Thread_local struct {
+  const pyf_runtime *runtime;
+  pyf_function *function;
+  int32_t threads;
+} postponed;
+
+static void fork_nested(pyf_region *record) {
+  pyf_place inside = record->place ? *record->place : (pyf_place){0};
+  inside.hidden_levels++;
+  record->function = postponed.function;
+  record->place = &inside;
+  postponed.runtime->fork(record, postponed.threads);
 }
 
 int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,
                          int32_t threads, int32_t limit) {
-  require_one_runtime(runtime);
+  pyf_require_one_runtime(runtime);
   const pyf_place *place = pyf_current_place;
   *record = (pyf_region){.function = function, .place = place, .real_modes = get_real_modes()};
   if (place) limit = tighter(limit, place->thread_limit);
-  if (threads < 0) threads = 0;
-  return limit > 0 ? tighter(limit, threads ? threads : omp_get_max_threads()) : threads;
+  if (threads < 0) threads = pyf_threads_for_gangs(0);
+  if (pool != POOL) pyf_default_threads();
+  if (limit > 0 || pool != POOL) threads = tighter(limit, threads ?: omp_get_max_threads());
+  if (pool == NO_POOL && threads > 1) pool = POOL;
+  if (pool != LOST_POOL || runtime->survives_fork || threads == 1 || omp_get_level()) return threads;
+  postponed.runtime = runtime, postponed.function = function, postponed.threads = threads;
+  record->function = fork_nested;
+  return 1;
+}
+
+static bool is_in_our_teams(void) { return pyf_current_place && pyf_current_place->teams; }
+
+int32_t pyf_team_number(void) {
+  return is_in_our_teams() ? pyf_current_place->team : omp_get_team_num();
+}
+
+int32_t pyf_team_count(void) {
+  return is_in_our_teams() ? pyf_current_place->teams : omp_get_num_teams();
 }
 
 static void rejoin(void *outer) { current = *(membership *)outer; }
@@ -49,55 +89,20 @@ void pyf_run_thread(void *record) {
   rejoin(&outer);
 }
 
-typedef struct {
-  pyf_region header;
-  const pyf_runtime *runtime;
-  pyf_region *body;
-  pyf_place place;
-} league;
-
-static void run_body(pyf_region *record) {
-  pyf_region *body = ((league *)record)->body;
-  body->function(body);
-}
-
-/* Each team is a region of one thread, so that nothing inside binds to those that carry them. */
-static void carry_teams(pyf_region *record) {
-  league team = *(league *)record;
-  int32_t carriers = omp_get_num_threads();
-  team.header = (pyf_region){.function = run_body, .place = &team.place};
-  team.place.hidden_levels += 2;
-  for (team.place.team = omp_get_thread_num(); team.place.team < team.place.teams;
-       team.place.team += carriers)
-    team.runtime->fork(&team.header, 1);
-}
-
-/* The cores go to the teams' threads if they have any, and otherwise to the teams. */
-void pyf_fork_teams(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,
-                    int32_t teams, int32_t thread_limit, bool has_threads) {
-  require_one_runtime(runtime);
-  league all = {{.function = carry_teams, .real_modes = get_real_modes()}, runtime, record, {0}};
-  if (pyf_current_place) all.place = *pyf_current_place;
-  if (teams <= 0) teams = omp_get_max_teams();
-  if (teams <= 0) teams = has_threads ? 1 : omp_get_max_threads();
-  if (thread_limit <= 0) thread_limit = omp_get_teams_thread_limit();
-  all.place.teams = teams;
-  all.place.thread_limit = tighter(thread_limit, all.place.thread_limit);
-  *record = (pyf_region){.function = function, .place = &all.place};
-  int32_t carriers = has_threads ? 1 : tighter(teams, omp_get_max_threads());
-  if (carriers > 1)
-    runtime->fork(&all.header, carriers);
-  else
-    for (all.place.team = 0; all.place.team < teams; all.place.team++) pyf_run_thread(record);
-  record->place = NULL;
+/* The innermost taskgroup of this thread's team. */
+static pyf_taskgroup *group_at(const pyf_place *place) {
+  return place && place->group && place->group->level == omp_get_level() ? place->group : NULL;
 }
 
 /* A flag holds the number of the barrier that ends what it cancels. So a thread that is slow to
  * leave one barrier is not misled by a cancellation that follows it. */
 bool pyf_cancel(const pyf_runtime *runtime, bool request, int32_t kind) {
   if (!omp_get_cancellation()) return false;
-  if (kind == PYF_CANCEL_TASKGROUP)
-    return runtime->cancel_taskgroup(request) || pyf_tasks_are_cancelled();
+  if (kind == PYF_CANCEL_TASKGROUP) {
+    pyf_taskgroup *group = group_at(pyf_current_place);
+    if (group && request) __atomic_store_n(&group->is_cancelled, true, __ATOMIC_RELAXED);
+    return runtime->cancel_taskgroup(request && !group) || pyf_tasks_are_cancelled(pyf_current_place);
+  }
   pyf_region *team = current.team;
   if (!team) return request;
   uint32_t next_barrier = current.barriers_passed + 1;
@@ -115,7 +120,9 @@ bool pyf_team_is_cancelled(void) {
 }
 
 /* While a thread finishes an inner team's tasks, `current` is already the outer team again. */
-bool pyf_tasks_are_cancelled(void) {
+bool pyf_tasks_are_cancelled(const pyf_place *place) {
+  for (pyf_taskgroup *group = group_at(place); group; group = group_at(group->outside))
+    if (__atomic_load_n(&group->is_cancelled, __ATOMIC_RELAXED)) return true;
   return pyf_team_is_cancelled() && current.level == omp_get_level();
 }
 

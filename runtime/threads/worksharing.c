@@ -98,8 +98,14 @@ void pyf_workshare_end(const pyf_runtime *runtime, pyf_region **job) {
   counted_barrier(runtime);
 }
 
-static pthread_mutex_t locks[] = {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
-                                  PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+/* Atomics take the lock that gcc's code does, which libomp has too. */
+void GOMP_atomic_start(void), GOMP_atomic_end(void);
+static pthread_mutex_t reducing = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
-void pyf_lock_updates(bool is_atomic) { pthread_mutex_lock(&locks[is_atomic]); }
-void pyf_unlock_updates(bool is_atomic) { pthread_mutex_unlock(&locks[is_atomic]); }
+void pyf_lock_updates(bool is_atomic) {
+  is_atomic ? GOMP_atomic_start() : (void)pthread_mutex_lock(&reducing);
+}
+
+void pyf_unlock_updates(bool is_atomic) {
+  is_atomic ? GOMP_atomic_end() : (void)pthread_mutex_unlock(&reducing);
+}

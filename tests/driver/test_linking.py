@@ -1,9 +1,16 @@
+import errno
+import fcntl
 import os
 import shlex
 import stat
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
+
+from ftn.driver import toolchain
+from ftn.driver.linking import runtime_library
 
 ROOT = Path(__file__).parents[2]
 MODULE = """module m
@@ -154,3 +161,40 @@ for name in 'first', 'second': ctypes.CDLL(f'./{name}.so').step(x)
 print(*x)"""
     result = pyflang.run(sys.executable, "-c", script, env={"PYFLANG_DEVICE": "sim"})
     assert (result.stdout, result.stderr) == ("42 42\n", "")
+
+
+def test_response_file_longer_than_any_command(pyflang):
+    pyflang.write("a.f90", "print '(i0)', 42\nend\n")
+    pyflang.write("empty.f90", "module empty\nend\n")
+    directory = "/".join(["it's a \\ long name" * 10] * 15)
+    (pyflang.directory / directory).mkdir(parents=True)
+    pyflang.succeed("-c", "empty.f90", "-o", f"{directory}/empty.o")
+    line = shlex.quote(f"{directory}/empty.o") + "\n"
+    pyflang.write("objects", line * (min(os.sysconf("SC_ARG_MAX"), 6 << 20) // len(directory) + 1))
+    pyflang.succeed("a.f90", "@objects")
+    assert pyflang.run("./a.out").stdout == "42\n"
+
+
+def test_cache_without_locks_and_for_compilers_of_one_name(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS))
+
+    wrapper = tmp_path / "cc"
+    wrapper.write_text(f'#!/bin/sh\nexec {toolchain.c_compiler()} $NODE "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PYFLANG_CC", str(wrapper))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    monkeypatch.setattr(runtime_library, "_build", lambda *arguments: Path(arguments[-1]).touch())
+    first = runtime_library.archive()
+    assert os.path.exists(first) and runtime_library.archive() == first
+    monkeypatch.setenv("NODE", "-D__ANOTHER_LIBRARY__")
+    assert runtime_library.archive() != first
+
+
+def test_libomp_installed_as_libgomp(pyflang):
+    if toolchain.find_libomp() is None:
+        pytest.skip("libomp is not installed")
+    (pyflang.directory / "libgomp.so.1").symlink_to(toolchain.find_libomp())
+    pyflang.succeed("-fopenmp", ROOT / "examples/pi_openmp.f90")
+    assert "\n2 threads" in pyflang.run("./a.out", env={"LD_LIBRARY_PATH": "."}).stdout

@@ -26,3 +26,8 @@ def test_blas_and_lapack(pyflang):
     pyflang.succeed(INPUTS / "linear_algebra.f90", "-llapack", "-lblas")
     result = pyflang.run("./a.out")
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_mpich(shell):
+    shell(f"mpifort.mpich -fopenacc {shlex.quote(str(INPUTS / 'mpi_interfaces.f90'))}")
+    assert shell("mpirun.mpich -n 2 ./a.out", PYFLANG_DEVICE="sim") == "passed\n" * 2

@@ -1,3 +1,4 @@
+! X86-ONLY: other processors have no such exception
 ! FLAGS: -ffpe-trap=denormal
 ! STDERR: SIGFPE
 ! EXIT: -8

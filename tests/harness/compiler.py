@@ -14,6 +14,7 @@ import pytest
 
 from ftn.driver import toolchain
 from ftn.driver.main import main
+from ftn.targets import targeting
 
 COMPILE_SECONDS = 300
 RUN_SECONDS = 120
@@ -38,8 +39,15 @@ def require(program):
 
 
 @cache
-def _has_libomp():
-    return toolchain.find_libomp() is not None
+def _has_libomp(target):
+    """The system's is of no use to a C compiler with an older C library."""
+    with targeting(target and target.removeprefix("--target=").partition("-")[0]):
+        library = toolchain.find_libomp()
+        if library is None or "PYFLANG_CC" not in os.environ:
+            return library is not None
+        command = [toolchain.c_compiler(), "-xc", "-", "-xnone", "-Wl,--no-as-needed", library]
+    probe = {"input": b"int main(void) {}", "capture_output": True}
+    return subprocess.run([*command, "-o", os.devnull], **probe).returncode == 0
 
 
 def _become_compiler(arguments, directory, environment, out, err):
@@ -70,7 +78,8 @@ class Compiler:
 
     def __call__(self, *arguments, env=None):
         arguments = [str(argument) for argument in arguments]
-        if "-fopenmp=libomp" in arguments and not _has_libomp():
+        target = next((word for word in arguments if word.startswith("--target=")), None)
+        if "-fopenmp=libomp" in arguments and not _has_libomp(target):
             pytest.skip("libomp is not installed")
         _import_stages()
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:

@@ -9,7 +9,8 @@ from functools import partial
 import pytest
 
 from ftn.driver import toolchain
-from harness import gpu
+from ftn.targets import NATIVE
+from harness import cross, gpu
 from harness.comments import Case, Comments, check_messages, file_check
 from harness.compiler import Compiler, fail, require
 
@@ -39,15 +40,26 @@ class FortranFile(pytest.File):
         def in_empty_directory():
             for program in self.comments.words("NEEDS"):
                 require(program)
+            if not self.suits_machine(name):
+                pytest.skip("it is particular to another machine")
             with tempfile.TemporaryDirectory() as directory:
                 check(Compiler(directory))
 
         return Case.from_parent(self, name=name, check=in_empty_directory)
 
+    def suits_machine(self, flags):
+        target, comments = self.config.option.target, self.comments
+        if target and (comments.lines("NEEDS") or comments.lines("NO-EMULATOR")):
+            return False
+        is_for_x86 = comments.lines("X86-ONLY") or "-march=x86" in flags
+        return not is_for_x86 or cross.architecture_of(target or NATIVE) == "x86_64"
+
     def prepare(self, compiler, own_flags):
         """The flags of a build, and the objects of the files that it needs."""
         flags = ["-fverify-ir", "-I", self.path.parent, *shlex.split(self.config.option.flags)]
         flags += self.gpu_flags() + self.comments.words("FLAGS") + own_flags
+        if target := self.config.option.target:
+            flags = cross.flags_for(target, flags)
         objects = []
         for number, name in enumerate(self.comments.words("WITH")):
             objects.append(f"with{number}.o")
@@ -85,9 +97,10 @@ class FortranFile(pytest.File):
         check_messages(expected, result.stderr, strict)
         if runs:
             environments = self.environments()
+            target = self.config.option.target
             for environment in environments:
-                self.check_run(compiler, [], environment)
-            if self.comments.has("VALGRIND") and not toolchain.runtime_flags():
+                self.check_run(compiler, cross.emulator(target) if target else [], environment)
+            if self.comments.has("VALGRIND") and not (toolchain.runtime_flags() or target):
                 require("valgrind")
                 self.check_run(compiler, _VALGRIND, environments[0])
 
@@ -99,7 +112,7 @@ class FortranFile(pytest.File):
         for words in self.comments.variants("ENV"):
             environment = dict(word.split("=", 1) for word in words)
             if self.gpu_flags() and any(map(_SEPARATE_MEMORY.match, words)):
-                on_gpu = [gpu.environment(device, environment)]
+                on_gpu = [gpu.environment(device, environment, self.config.option.target)]
             if device and "PYFLANG_DEVICE" in environment:
                 environment["PYFLANG_DEVICE"] = device
             if environment not in environments and environment.get("PYFLANG_DEVICE") != "gpu":

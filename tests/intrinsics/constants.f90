@@ -28,7 +28,6 @@ program constants
   ! Just above the midpoint of two singles, by less than a double can hold.
   if (1.00000005960464477539062500000000001 /= nearest(1.0, 1.0)) error stop 4
   if (transfer(0.1_16, 0_16) /= int(z'3ffb999999999999999999999999999a', 16)) error stop 5
-  if (transfer(0.1_10, 0_8) /= int(z'cccccccccccccccd', 8)) error stop 6
   if (transfer(tiny(1.0_16)/4, 0_16) /= 2_16**110 .or. real(z'3fc00000') /= 1.5) error stop 7
   if (aimag(sqrt((-4.0_16, -0.0_16))) /= -2 .or. sign(1.0, -0.0) /= -1) error stop 8
 end program

@@ -6,7 +6,7 @@ program random
   integer :: seed(33), saved(8), length, i
   real(8) :: x(n), y(n), by_thread(1000, 0:1)
   real :: single(n), again(n)
-  real(10) :: extended(50)
+  real(selected_real_kind(18)) :: extended(50)
   real(16) :: quad(50)
 
   call random_seed(size=length)

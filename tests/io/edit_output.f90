@@ -15,7 +15,7 @@ program edit_output
   print '(g12.4e3,g5.1,g3.1,g4.1,1x,g0,1x,g0,1x,g0,1x,g0.3)', 1.5, 12, .true., 'abcdef', 1.5, 7, 'x', 2.
   print '(ru,2f5.1,rd,2f5.1,rz,2f5.1,rn,2f5.1,rc,2f5.1)', (.25, -.25, i = 1, 5)
   print '(f3.1,f4.1,f9.1,f9.1,f2.1,f5.1,1x,f0.1)', 1/zero, -1/zero, 1/zero, -1/zero, 1/zero, zero/zero, -1/zero
-  print '(es45.35e4,es30.20e4)', 1/3._16, 1/3._10
+  print '(es45.35e4)', 1/3._16
   print '(f0.30)', .1d0
   print '(l1,l3,a,a5,a2)', .true., .false., 'abc', 'abc', 'abc'
   print '(a,t2,a,tl2,a,tr5,a,3x)', 'abcd', 'X', 'Y', 'Z'

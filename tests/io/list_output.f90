@@ -13,7 +13,7 @@ program list_output
   print *, 1_1, -1_2, 1, 1_8, 1_16, .true., 'a', 'b', 1
   print *, 0., 1., .1, .099, 1e9, -123456.7
   print *, 1d0/3, 1d100, 1d17
-  print *, 1._10/3, 1e-100_16
+  print *, 1e-100_16
   print *, (1., -2.), (1d0, 2d100)
   print *, 1/zero, -1/zero, zero/zero
   print *

@@ -46,3 +46,4 @@ contains
     if (status /= 2 .or. index(said, message) == 0) error stop argument//': '//trim(said)
   end subroutine
 end program
+! NO-EMULATOR: it starts itself through the shell

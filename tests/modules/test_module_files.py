@@ -82,3 +82,23 @@ def test_calls_into_a_library_that_gfortran_built(pyflang, tmp_path):
     subprocess.run(command, cwd=tmp_path, check=True)
     pyflang.succeed(str(inputs / "gfortran_user.f90"), "library.o", "-lgfortran")
     assert pyflang.run("./a.out").stdout == "agreed\n"
+    result = pyflang(pyflang.write("a.f90", "use library\nhalf = 1\nend\n"))
+    assert "a.f90:2:1: error: 'half' cannot be used" in result.stderr
+
+
+@pytest.mark.skipif(not shutil.which("gfortran"), reason="needs gfortran")
+@pytest.mark.parametrize(
+    ("declaration", "actual"),
+    [("real :: a(:)", "[1.0]"), ("real, value, optional :: a", "1.0"), ("class(*) :: a", "1")],
+)
+def test_interface_that_gfortran_would_call_otherwise_links_only_with_ours(
+    pyflang, declaration, actual
+):
+    procedure = f"subroutine work(a)\n{declaration}\nend\n"
+    pyflang.write("work.f90", procedure)
+    pyflang.write("a.f90", f"interface\n{procedure}end interface\ncall work({actual})\nend\n")
+    assert pyflang.run("gfortran", "-c", "work.f90").returncode == 0
+    assert "work_.compiled_by_pyflang" in pyflang("a.f90", "work.o").stderr
+    pyflang.succeed("-shared", "work.f90", "-o", "work.so")
+    pyflang.succeed("a.f90", "./work.so")
+    assert pyflang.run("./a.out").returncode == 0

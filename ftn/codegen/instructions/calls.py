@@ -1,6 +1,7 @@
 """Both sides of a call: the caller's, and the callee's entry and return."""
 
-from ftn.codegen.instructions.abi import argument_passing, result_passing
+from ftn.codegen.instructions.abi import argument_passing, array_of, result_passing
+from ftn.codegen.instructions.floating_point import poll_traps
 from ftn.codegen.instructions.memory import (
     ALLOCATOR_ATTRIBUTES,
     load_complex,
@@ -13,7 +14,7 @@ from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Address, Value
 from ftn.ir.dialects import fir, func
 from ftn.ir.types import F32X2, PTR
-from ftn.targets.architecture import Way
+from ftn.targets.interface import Way
 
 _RESULT_ADDRESS = "%result"
 _DECLARED_AS = {"pyf_allocate": ALLOCATOR_ATTRIBUTES, "pyf_try_allocate": ALLOCATOR_ATTRIBUTES}
@@ -32,6 +33,11 @@ def _send(w: FunctionWriter, value: Value, way: Way) -> str:
         vector = Value(F32X2)
         w.parts[vector] = w.members(value)
         return w.names[vector]
+    if way is Way.ARRAY:
+        array, member = "poison", TYPES[value.type.members[0]]
+        for n, name in enumerate(w.members(value)):
+            array = w.define(f"insertvalue {array_of(value.type)} {array}, {member} {name}, {n}")
+        return array
     address = w.stack_slot(value.type.size, 16)
     store_complex(w, value, address)
     return address
@@ -44,6 +50,9 @@ def _receive(w: FunctionWriter, value: Value, way: Way, name: str) -> None:
         vector = Value(F32X2)
         w.names[vector] = name
         w.parts[value] = w.members(vector)
+    elif way is Way.ARRAY:
+        array, count = f"{array_of(value.type)} {name}", len(value.type.members)
+        w.parts[value] = [w.define(f"extractvalue {array}, {n}") for n in range(count)]
     else:
         w.parts[value] = load_complex(w, value.type, name)
 
@@ -101,6 +110,8 @@ def emit_call(w: FunctionWriter, op: fir.Call) -> None:
         w.lines.append(text)
     if op.results:
         _receive(w, op.results[0], way, values[0] if way is Way.MEMORY else w.define(text))
+    if op.constrained:
+        poll_traps(w)
     if op.noreturn:
         w.terminate("unreachable")
 

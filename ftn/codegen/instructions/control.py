@@ -6,7 +6,7 @@ from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op, constant_of
 from ftn.ir.dialects import cf, fir
-from ftn.targets import HOST
+from ftn.targets import architecture
 
 # What each attribute of a loop asks of LLVM.
 _HINTS = {
@@ -76,7 +76,9 @@ def _body(w: FunctionWriter, op: fir.DoLoop) -> str:
     module = w.module
     hints = [hint for name, asked in _HINTS.items() if getattr(op, name) for hint in asked]
     if op.lane_bits and module.target.vector_variants:
-        bits = min(max(module.target.vector_variants.values()), HOST.preferred_vector_bits)
+        bits = min(
+            max(module.target.vector_variants.values()), architecture().preferred_vector_bits
+        )
         hints.append(f'!"llvm.loop.vectorize.width", i32 {bits // op.lane_bits}')
     is_vectorized = module.options.opt_level and not (op.fallback or op.scalar)
     is_independent = op.independent and is_vectorized and not hides_own_storage(w, op)

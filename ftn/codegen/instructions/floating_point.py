@@ -5,6 +5,7 @@ from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, ModuleWriter
 from ftn.ir.dialects import arith, fir
 from ftn.ir.types import F32, F64, I32, I64, Type
+from ftn.targets import architecture
 
 # What the names of guards start with. `spurious_flags` removes them once LLVM has optimized.
 GUARD = "pyf.guard."
@@ -60,6 +61,15 @@ def _extreme(w: FunctionWriter, predicate: str, x: str, y: str) -> str:
     return w.define(f"select i1 {keeps}, {x}, {y}")
 
 
+def poll_traps(w: FunctionWriter) -> None:
+    """Where the processor cannot trap, the runtime looks at the flags after each operation."""
+    options = w.module.options
+    may_halt = options.fpe_traps or "ieee_set_halting_mode" in options.ieee_names
+    if may_halt and w.module.target.is_host and not architecture().has_real_traps:
+        poll = w.module.declare("pyf_poll_traps", "void", "", "nounwind")
+        w.lines.append(f"call void {poll}() strictfp")
+
+
 def emit_constrained(w: FunctionWriter, op: arith.Constrained) -> None:
     operation, type = op.operation, op.result.type
     operands = [w.typed(operand) for operand in op.operands]
@@ -75,3 +85,4 @@ def emit_constrained(w: FunctionWriter, op: arith.Constrained) -> None:
         name = f"f{operation[6:-1]}" if operation.startswith("arith.") else operation
         result = _call(w, name, TYPES[type], operands)
     w.names[op.result] = result
+    poll_traps(w)

@@ -1,11 +1,9 @@
-"""Lets the vectorizer call glibc's libmvec."""
+"""Lets the vectorizer call glibc's libmvec. The runtime has what an older one lacks."""
 
-import os
-from functools import cache
 from typing import NamedTuple
 
 from ftn.codegen.writer import ModuleWriter
-from ftn.ir.maths import VECTORIZED_SINCE
+from ftn.ir.maths import VECTORIZED
 
 _BINARY = ("atan2", "hypot", "pow")
 
@@ -15,29 +13,20 @@ class Scalar(NamedTuple):
     type: str
     bits: int
     arguments: int
-    since: int
 
 
 # By their C names, and as LLVM intrinsics.
 SCALAR_FUNCTIONS = {
-    symbol: Scalar(name + suffix, type, bits, 1 + (name in _BINARY), since)
-    for since, names in VECTORIZED_SINCE.items()
-    for name in names.split()
+    symbol: Scalar(name + suffix, type, bits, 1 + (name in _BINARY))
+    for name in VECTORIZED
     for suffix, type, bits in (("f", "float", 32), ("", "double", 64))
     for symbol in (name + suffix, f"llvm.{name}.f{bits}")
 }
 
 
-@cache
-def _glibc_minor_version() -> int:
-    if "CS_GNU_LIBC_VERSION" not in os.confstr_names:
-        return 0
-    return int((os.confstr("CS_GNU_LIBC_VERSION") or "2.0").split(".")[1])
-
-
 def variants_attribute(module: ModuleWriter, name: str) -> str:
     scalar = SCALAR_FUNCTIONS[name]
-    if not module.target.vector_variants or scalar.since > _glibc_minor_version():
+    if not module.target.vector_variants:
         return ""
     variants = []
     for prefix, width in module.target.vector_variants.items():

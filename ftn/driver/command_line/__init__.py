@@ -10,6 +10,7 @@ from ftn.driver.command_line.flags import SECTIONS, Flag
 from ftn.driver.identity import predefined_macros
 from ftn.driver.invocation import DriverError, Input, Invocation, language_of
 from ftn.support.diagnostics import did_you_mean
+from ftn.targets import ARCHITECTURES, NATIVE, architecture, is_cross_compiling, targeting
 
 
 @cache
@@ -83,9 +84,29 @@ def parse(arguments: list[str]) -> Invocation:
                 raise DriverError(f"{word}: {error}") from None
             if flag.also_for_c:
                 invocation.c_flags += taken
-    _settle_defaults(invocation)
+    if (invocation.options.architecture or NATIVE) not in ARCHITECTURES:
+        raise DriverError(f"pyflang cannot compile for {NATIVE}; name another with --target=")
+    with targeting(invocation.options.architecture):
+        _settle_processor(invocation)
+        _settle_defaults(invocation)
     invocation.options.command_line = " ".join(w for w in arguments if w.startswith("-"))
     return invocation
+
+
+def _settle_processor(invocation: Invocation) -> None:
+    options, flag = invocation.options, "-march"
+    if options.cpu is None and invocation.cpu_flag and architecture().cpu_flag_selects:
+        options.cpu, flag = invocation.cpu_flag, "-mcpu"
+        invocation.c_flags.append(f"-mcpu={options.cpu}")
+    if "denormal" in options.fpe_traps and not architecture().has_real_traps:
+        raise DriverError(f"-ffpe-trap=denormal: {architecture().name} cannot detect that")
+    if options.cpu == "native" and is_cross_compiling():
+        raise DriverError(f"{flag}=native: name the processor when compiling for another machine")
+    if options.cpu is not None and options.cpu != "native":
+        try:
+            architecture().processor(options.cpu)
+        except ValueError as error:
+            raise DriverError(f"{flag}={options.cpu}: {error}") from None
 
 
 def _settle_defaults(invocation: Invocation) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from ftn.codegen.nvptx.target import ARCHITECTURE_PATTERN, DEFAULT_ARCHITECTURE
 from ftn.driver.invocation import DriverError, Goal, Invocation, Language
-from ftn.targets import HOST
+from ftn.targets import ARCHITECTURES
 
 Action = Callable[[Invocation, str], None]
 
@@ -133,7 +133,16 @@ def line_length(invocation: Invocation, text: str) -> None:
 
 
 def processor(invocation: Invocation, name: str) -> None:
-    invocation.options.cpu = one_of(name, ["native", *HOST.processors])
+    invocation.options.cpu = name
+
+
+def target(invocation: Invocation, triple: str) -> None:
+    found = re.fullmatch(r"(\w+)(-\w+)?-linux(-gnu)?", triple)
+    if found is None or found[1] not in ARCHITECTURES:
+        raise DriverError(
+            f"the targets are {' and '.join(f'{n}-linux-gnu' for n in ARCHITECTURES)}"
+        )
+    invocation.options.architecture = found[1]
 
 
 def disable_pass(invocation: Invocation, name: str) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ftn.driver.command_line import actions as do
 from ftn.driver.invocation import Goal
-from ftn.targets import HOST
+from ftn.targets import ARCHITECTURES
 
 
 class Flag(NamedTuple):
@@ -128,8 +128,11 @@ SECTIONS: dict[str, list[Flag]] = {
     "Optimization": [
         Flag("-O*LEVEL", do.level, "0 to 3, or fast; the default is -O2", also_for_c=True),
         Flag("-march=*CPU", do.processor, "a processor, or `native`", also_for_c=True),
+        Flag("-mcpu=*CPU", do.text_setting("cpu_flag"), "the same on AArch64; ignored on x86-64"),
+        Flag("--target=*TRIPLE, -target TRIPLE", do.target,
+             "`aarch64-linux-gnu` or `x86_64-linux-gnu`"),
         *(Flag(spellings, do.option("cpu", name), also_for_c=True)
-          for spellings, name in HOST.processor_flags.items()),
+          for each in ARCHITECTURES.values() for spellings, name in each.processor_flags.items()),
         Flag("-ffast-math, -funsafe-math-optimizations", do.option("fast_math"),
              "let real arithmetic be reordered", also_for_c=True),
         Flag("-fno-fast-math, -fno-unsafe-math-optimizations", do.option("fast_math", False),
@@ -254,7 +257,8 @@ SECTIONS: dict[str, list[Flag]] = {
     ],
     REFUSED: [
         _refused("-fcoarray=*", "coarrays are not supported"),
-        *(_refused(spellings, reason) for spellings, reason in HOST.refused_flags.items()),
+        *(_refused(spellings, reason)
+          for each in ARCHITECTURES.values() for spellings, reason in each.refused_flags.items()),
         _refused("-Wp,*", "pass -D, -U, -I and -MD directly"),
         _refused("-fsanitize=*", "there are no sanitizers; use -fcheck=all, or valgrind"),
         _refused("-fdec*", "DEC structures are not supported; common extensions need no flag"),
@@ -295,7 +299,8 @@ SECTIONS: dict[str, list[Flag]] = {
             "-fno-math-errno, -fno-signed-zeros, -freciprocal-math, -ffinite-math-only, "
             "-fno-semantic-interposition, -fexternal-blas, -fblas-matmul-limit=*",
             do.ignore, "These allow a shortcut, which is not taken"),
-        Flag(HOST.ignored_flags, do.ignore, "These are the default, or are left to -march"),
+        Flag(", ".join(each.ignored_flags for each in ARCHITECTURES.values()), do.ignore,
+             "These are the default, or are left to -march"),
         Flag(
             "-W*, -std=*, -pedantic, -pedantic-errors, -frange-check, -fno-range-check, "
             "-fbacktrace, -fno-backtrace, -grecord-gcc-switches, "
@@ -303,7 +308,7 @@ SECTIONS: dict[str, list[Flag]] = {
             "-fno-diagnostics-*, -fmessage-length=*",
             do.ignore, "These choose among gfortran's messages"),
         Flag(
-            "-pipe, -mtune=*, -mcpu=*, -fmax-stack-var-size=*, "
+            "-pipe, -mtune=*, -fmax-stack-var-size=*, "
             "-fstack-arrays, -fno-stack-arrays, -funroll-*, -fno-unroll-loops, -fpeel-loops, "
             "-funswitch-loops, -ftree-*, -fno-tree-*, -fvect-cost-model=*, -finline*, "
             "-fno-inline*, -floop-*, -fipa-*, -fno-ipa-*, -falign-functions*, -falign-loops*, "

@@ -1,6 +1,7 @@
 """Makes the object code of one module, on several cores when it is large."""
 
 import os
+from contextlib import suppress
 from functools import partial
 
 from ftn.codegen import host
@@ -26,8 +27,10 @@ def _compile_unclaimed(parts: dict[str, Module], options: Options) -> int:
 def object_code(module: Module, options: Options) -> bytes | None:
     """None once a worker has reported a failure."""
     modules = host.parts(module, options)
-    linker = toolchain.find_program("ld")
-    if len(modules) == 1 or linker is None:
+    linker = None
+    with suppress(DriverError):  # an object can be made without a C compiler
+        linker = toolchain.find_tool("ld") if len(modules) > 1 else None
+    if linker is None:
         return host.object_code(module, options)
     with scratch_directory() as scratch:
         parts = {os.path.join(scratch, f"{n}.o"): part for n, part in enumerate(modules)}

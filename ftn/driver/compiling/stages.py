@@ -18,6 +18,7 @@ from ftn.ir.dialects.func import Module
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.files import write_atomically, write_if_changed
 from ftn.support.per_compilation import State
+from ftn.targets import targeting
 
 if TYPE_CHECKING:
     from ftn.parser.tree import Program
@@ -56,7 +57,11 @@ class Compilation:
     def _attempt(self, stage: Callable[[], T]) -> T | None:
         result = None
         try:
-            with self._state.in_use(), self.diagnostics.recovering():
+            with (
+                self._state.in_use(),
+                targeting(self.options.architecture),
+                self.diagnostics.recovering(),
+            ):
                 result = stage()
         finally:
             may_go_on = report.flush(self.diagnostics, self.invocation, self.messages)

@@ -1,6 +1,7 @@
 """Links objects with the runtime, through the C compiler."""
 
 import os
+from collections.abc import Iterable
 
 from ftn.codegen.gpu import GPU_SECTION
 from ftn.driver import toolchain
@@ -22,11 +23,11 @@ def _thread_library(options: Options) -> list[str]:
     return [library, "-Xlinker", "-rpath", "-Xlinker", os.path.dirname(os.path.realpath(library))]
 
 
-def libraries(options: Options) -> list[str]:
+def libraries(options: Options, link_flags: Iterable[str] = ()) -> list[str]:
     """What follows the program's own objects."""
     system = [*_thread_library(options), *_SYSTEM_LIBRARIES]
     return [
-        runtime_library.archive(),
+        runtime_library.archive(link_flags),
         *toolchain.runtime_flags(),
         *["-Wl,--push-state,--as-needed", *system, "-Wl,--pop-state"],
         "-Wl,--no-relax",  # relaxed references cannot reach past 2 GiB of static data
@@ -49,15 +50,6 @@ def stand_in_directory(options: Options) -> str:
     return directory
 
 
-def _yielding_libgomp(scratch: str) -> str:
-    """A copy of the static libgomp whose Fortran routines give way to those that we replace."""
-    original, objcopy = toolchain.find_library("libgomp.a"), toolchain.find_program("objcopy")
-    copy = os.path.join(scratch, "libgomp.a")
-    if original and objcopy and not toolchain.run([objcopy, "-w", "-W", "omp_*_", original, copy]):
-        return copy
-    return "-lgomp"
-
-
 def link(invocation: Invocation, objects: dict[Input, str]) -> int:
     """`objects` has the object file of each source."""
     items = [
@@ -66,17 +58,19 @@ def link(invocation: Invocation, objects: dict[Input, str]) -> int:
     command = [toolchain.c_compiler(), *["-v"] * invocation.verbose]
     if not invocation.inputs and not any(item.startswith("-l") for item in items):
         return toolchain.run(command + items, invocation.verbose)  # such as -Wl,--version
-    runtime = libraries(invocation.options)
+    runtime = libraries(invocation.options, items)
     if invocation.options.offload_arch:
         runtime += ["-u", "pyf_find_gpus"]  # for a program that only calls the device routines
     if "-lgfortran" in items and toolchain.find_library("libgfortran.so") is None:
         runtime += ["-L", stand_in_directory(invocation.options)]
-    if "-shared" not in items and "-static" not in items:
+    if "-static" in items or "-static-pie" in items:
+        runtime += ["-u", "pyf_statically_linked_routines"]
+        # Weak references draw nothing from libgomp's archive; this one draws every routine.
+        runtime += ["-u", "omp_get_wtime_"] * invocation.options.openmp
+    elif "-shared" not in items:
         # Libraries loaded later must find the program's copy of the runtime.
         runtime += ["-Xlinker", f"--dynamic-list={os.path.join(RUNTIME_DIR, 'exports.list')}"]
     with replacing(invocation.output or "a.out") as temporary, scratch_directory() as scratch:
-        if "-static" in items and "-lgomp" in runtime:
-            runtime[runtime.index("-lgomp")] = _yielding_libgomp(scratch)
 
         def run_linker(*more: str) -> None:
             arguments = [*items, *more, *runtime, "-o", temporary]

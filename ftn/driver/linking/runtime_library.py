@@ -3,6 +3,8 @@
 import fcntl
 import os
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
 
@@ -16,6 +18,7 @@ from ftn.support.paths import RUNTIME_DIR
 INCLUDE_DIR = os.path.join(RUNTIME_DIR, "include")
 PUBLIC_HEADERS = os.path.join(RUNTIME_DIR, "modules")
 _FLAGS = ["-O2", "-std=gnu11", "-D_GNU_SOURCE=", "-fPIC", "-fno-semantic-interposition", "-pthread"]
+_FLAGS += ["-fsigned-char"]
 
 Sources = dict[str, bytes]
 
@@ -32,11 +35,17 @@ def _read_sources() -> Sources:
     return dict(sorted(sources.items()))
 
 
-def _key(command: list[str], contents: list[bytes]) -> str:
+def _toolchain_identity(command: list[str]) -> bytes:
+    """The macros of the compiler and its C library. Nodes that share a cache may have different
+    ones under one name, and a wrapper script looks the same whichever compiler it runs."""
+    macros = toolchain.output([*command, "-E", "-dM", "-include", "features.h", "-xc", os.devnull])
     compiler = os.stat(command[0])
-    digest = blake2b(
-        repr((__version__, command, compiler.st_size, compiler.st_mtime)).encode(), digest_size=12
-    )
+    facts = __version__, command, compiler.st_size, compiler.st_mtime, sorted(macros.splitlines())
+    return repr(facts).encode()
+
+
+def _key(identity: bytes, contents: list[bytes]) -> str:
+    digest = blake2b(identity, digest_size=12)
     for content in contents:
         digest.update(b"%d:%b" % (len(content), content))
     return digest.hexdigest()
@@ -70,15 +79,15 @@ def _compile(command: list[str], source: str, target: str) -> int:
     return 0
 
 
-def _build(command: list[str], sources: Sources, library: str) -> None:
-    archiver = toolchain.find_program("ar")
+def _build(command: list[str], identity: bytes, sources: Sources, library: str) -> None:
+    archiver = toolchain.find_tool("ar")
     if archiver is None:
         raise DriverError("no 'ar' found; install binutils")
     objects = []
     with Workers() as workers:
         for path in sources:
             if path.endswith(".c"):
-                key = _key(command, _with_headers(path, sources))
+                key = _key(identity, _with_headers(path, sources))
                 name = f"{os.path.basename(path)[:-2]}-{key}.o"
                 objects.append(os.path.join(os.path.dirname(library), name))
                 if not os.path.exists(objects[-1]):
@@ -91,17 +100,19 @@ def _build(command: list[str], sources: Sources, library: str) -> None:
             raise DriverError("the runtime library could not be archived")
 
 
-def archive() -> str:
-    """The path of the static library."""
-    command = [toolchain.c_compiler(), *_FLAGS, *toolchain.runtime_flags()]
-    sources = _read_sources()
+def archive(link_flags: Iterable[str] = ()) -> str:
+    """The path of the static library, built for the C library that the link will use."""
+    sysroot = [flag for flag in link_flags if flag.startswith("--sysroot=")]
+    command = [toolchain.c_compiler(), *_FLAGS, *sysroot, *toolchain.runtime_flags()]
+    identity, sources = _toolchain_identity(command), _read_sources()
     directory = os.path.join(cache_directory(), "runtime")
-    library = os.path.join(directory, f"libpyflang-{_key(command, list(sources.values()))}.a")
+    library = os.path.join(directory, f"libpyflang-{_key(identity, list(sources.values()))}.a")
     if not os.path.exists(library):
         os.makedirs(directory, exist_ok=True)
         # The lock only spares parallel builds the same work; every write is atomic anyway.
         with open(os.path.join(directory, "lock"), "wb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            with suppress(OSError):  # Lustre and NFS are often mounted without locks
+                fcntl.flock(lock, fcntl.LOCK_EX)
             if not os.path.exists(library):
-                _build(command, sources, library)
+                _build(command, identity, sources, library)
     return library

@@ -37,6 +37,8 @@ class Module(Symbol):
     requires: int = 0  # the flags of OpenMP's `requires`
     requirements: Sequence[str] = ()  # their names
     structures: Mapping[str, debug_types.Structure] = NO_ENTRIES  # derived types, by link name
+    # The external procedures, defined or called here, that gfortran would call in another way.
+    unlike_gfortran: Sequence[str] = ()
 
     # These say which passes have anything to do.
     directives: bool = False
@@ -48,6 +50,7 @@ class Passing(Op):
     """How arguments travel, on which a function and its calls must agree."""
 
     chain: bool = False  # the first argument is the static chain
+    result_address: bool = False  # the next has the register that C keeps for a result's storage
     # By position, the size and alignment of a structure that the C ABI passes in memory.
     by_value: Mapping[int, Sequence[int]] = NO_ENTRIES
 

@@ -13,6 +13,9 @@ MemoryOrder = Literal["relaxed", "acquire", "release", "acq_rel", "seq_cst"]
 ProcBind = Literal["primary", "master", "close", "spread"]
 Operator = Literal["add", "mul", "max", "min", "iand", "ior", "xor", "eqv", "neqv", "land", "lor"]
 
+# As the count of a fork: one thread for each of this process's cores, as an MPI job shares them.
+SHARE_OF_CORES = -1
+
 
 class Recipe(Symbol):
     """How to make, fill, combine and end the copies of an object.

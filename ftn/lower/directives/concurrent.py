@@ -126,7 +126,6 @@ def _on_one_thread(node: Directive, ctx: Context) -> None:
 def _on_all_cores(node: Directive, ctx: Context) -> None:
     space = loops.space_of(ctx, node)
     processor = DataSharingProcessor(ctx, node.sharing.values())
-    with processor.privatize(
-        omp.Parallel, [as_value(0, I32)] * 2, levels=["thread"], snapshot=True
-    ):
+    sizes = [as_value(par.SHARE_OF_CORES, I32), as_value(0, I32)]
+    with processor.privatize(omp.Parallel, sizes, levels=["thread"], snapshot=True):
         loops.lower_nest(ctx, space, processor, levels=["thread"])

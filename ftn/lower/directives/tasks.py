@@ -1,6 +1,6 @@
 """Tasks, their dependences, and loops of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
@@ -19,17 +19,17 @@ from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Sharing
 
-# A pyf_dependence is an address and one of these. Sets are ordered more strictly than they need be.
+# A pyf_dependence is an address and one of these. `mutexinoutset` is taken for a write.
 _DEPENDENCE_SIZE = 16
-_READS, _WRITES, _ALL_MEMORY, _DESTROYED = 1, 2, 3, 0
+_READS, _WRITES, _ALL_MEMORY, _IN_SET, _DESTROYED = 1, 2, 3, 4, 0
 # The runtime looks for this symbol; see tasks.c.
 _USES_ALL_MEMORY = "pyf_uses_all_memory"
 # Without a grainsize or a number of tasks, a taskloop makes this many for each thread.
 _TASKS_PER_THREAD = 4
 
 
-def _dependence_kind(words: Iterable[str | None]) -> int:
-    return _READS if "in" in words else _WRITES
+def _dependence_kind(words: Collection[str | None]) -> int:
+    return _READS if "in" in words else _IN_SET if "inoutset" in words else _WRITES
 
 
 def _write_dependence(ctx: Context, to: Value, clause: Clause, item: tree.Expr) -> None:

@@ -25,6 +25,7 @@ from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Procedure, Variable
 from ftn.support.records import record
+from ftn.targets import architecture
 
 _WIDEST_NUMBER = 32
 
@@ -104,7 +105,7 @@ def add(
             arguments.values.append(_as_value(ctx, actual.value, actual.type))
             length = ONE
         else:
-            entity = _in_memory(ctx, actual, dummy, passing)
+            entity = _in_memory(ctx, actual, dummy, procedure)
             length = entity.length
             if dummy is not None and entity.alias is not None and not dummy.value:
                 arguments.aliases[dummy.name] = entity.alias
@@ -130,16 +131,23 @@ def _add_structure(ctx: Context, arguments: Arguments, structure: Entity) -> Non
     b, derived = ctx.b, structure.type.derived
     assert derived is not None
     words = by_value.argument_words(derived, arguments.in_registers())
+    if words is None and architecture().passes_structures_by_address:
+        copy = lifetime.scratch(ctx, as_value(derived.size))
+        b.copy(copy, structure.address, derived.size)
+        arguments.values.append(copy)
+        return
     if words is None:
         arguments.in_memory[len(arguments.values)] = [derived.size, max(derived.alignment, 8)]
         arguments.values.append(structure.address)
         return
-    padded = b.alloca(16, 16)
+    padded = b.alloca(by_value.ROOM, 16)
     b.copy(padded, structure.address, derived.size)
     arguments.values += [b.load(word, b.offset(padded, 8 * i)) for i, word in enumerate(words)]
 
 
-def _in_memory(ctx: Context, actual: Actual, dummy: Variable | None, passing: Passing) -> Entity:
+def _in_memory(
+    ctx: Context, actual: Actual, dummy: Variable | None, procedure: Procedure
+) -> Entity:
     """With the dummy's type, and contiguous if it has to be."""
     assert not isinstance(actual.value, Mutable)
     entity = arrays.in_memory(ctx, actual.value, actual.type)
@@ -150,7 +158,9 @@ def _in_memory(ctx: Context, actual: Actual, dummy: Variable | None, passing: Pa
     if dummy is not None and not dummy.type.polymorphic:
         entity = descriptors.as_type(ctx, entity, dummy.type)
     if dummy is not None and tree.is_described(dummy) and not dummy.contiguous:
-        return entity
+        return (
+            gfortran.in_whole_strides(ctx, entity, is_written) if procedure.gfortran_abi else entity
+        )
     return arrays.contiguous(ctx, entity, write=is_written)
 
 

@@ -38,6 +38,7 @@ def lower_procedure_reference(node: tree.ProcedureRef, ctx: Context) -> Entity:
     if procedure.gfortran_abi:
         message = f"'{procedure.name}' follows gfortran's conventions, so it can only be called"
         raise CompileError(node.loc, f"{message}; recompile its module with pyflang")
+    gfortran.note_convention(ctx, procedure)
     address = hosts.closure(ctx, procedure) if hosts.has_chain(procedure) else None
     entity = Entity(node.type, address or Address(procedure.link_name), ZERO)
     if procedure.result is not None:
@@ -183,6 +184,8 @@ def invoke(
     """
     b, passed = ctx.b, arguments.Arguments()
     has_chain = callee is None and hosts.has_chain(procedure)
+    if callee is None:
+        gfortran.note_convention(ctx, procedure)
     if has_chain:
         passed.values.append(hosts.chain(ctx))
     result, result_type = _prepare_result(ctx, procedure, passed, callee)
@@ -223,6 +226,7 @@ def _call(
     direct: Procedure | None,
 ) -> Value:
     attrs: dict[str, object] = {"chain": has_chain, "by_value": passed.in_memory or None}
+    attrs["result_address"] = by_value.uses_result_register(interface)
     if passed.aliases and (direct or interface).body is not None:
         attrs["aliases"] = dict(passed.aliases)
     return ctx.b.call(address, result_type, *passed.values, *passed.lengths, **attrs)
@@ -283,8 +287,9 @@ def _prepare_result(
         assert type.derived is not None
         in_registers = by_value.result_type(type.derived)
         if in_registers is not None:
-            return entity_of(b, type, b.alloca(16, 16)), in_registers
+            return entity_of(b, type, b.alloca(by_value.ROOM, 16)), in_registers
     shape = structures.static_entity(ctx, variable, NULL)
     buffer = lifetime.temporary(ctx, shape, shape.extents)
     passed.values.append(buffer.address)
-    return buffer, PTR if returning is Returning.STRUCTURE else None
+    is_returned = returning is Returning.STRUCTURE and not by_value.uses_result_register(procedure)
+    return buffer, PTR if is_returned else None

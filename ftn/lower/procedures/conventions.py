@@ -99,6 +99,27 @@ def returning(procedure: Procedure) -> Returning:
     return Returning.BUFFER
 
 
+def is_unlike_gfortran(procedure: Procedure) -> bool:
+    """Whether it is an external procedure that gfortran would call in another way."""
+    is_external = "_MOD_" not in procedure.link_name and "_IN_" not in procedure.link_name
+    if procedure.bind_c or procedure.gfortran_abi or procedure.generated or not is_external:
+        return False
+    result = procedure.result
+    if result is not None and (result.array or result.allocatable or result.pointer):
+        return True
+    return any(_is_passed_unlike_gfortran(dummy, procedure) for dummy in procedure.dummies)
+
+
+def _is_passed_unlike_gfortran(dummy: Variable, procedure: Procedure) -> bool:
+    match passing(dummy, procedure):
+        case Passing.MUTABLE:
+            return tree.has_descriptor(dummy)
+        case Passing.ADDRESS:
+            return dummy.value
+        case way:
+            return way is Passing.DESCRIPTOR
+
+
 def has_varying_size(result: Variable) -> bool:
     """Of a result that comes as `Returning.MUTABLE` though it is no allocatable or pointer.
 

@@ -9,12 +9,13 @@ from ftn.ir.types import I32, I64, PTR, Type
 from ftn.lower import checks
 from ftn.lower.context import Context, Frame, ModuleContext, Places
 from ftn.lower.entities import memory_type
-from ftn.lower.procedures import by_value, conventions, hosts, variables
+from ftn.lower.procedures import by_value, conventions, gfortran, hosts, variables
 from ftn.lower.procedures.conventions import Passing, Returning
 from ftn.lower.procedures.dummies import Incoming
 from ftn.lower.procedures.entries import reached_statements
 from ftn.semantics import tree
 from ftn.semantics.tree import Procedure, Variable
+from ftn.targets import architecture
 
 # Results of ENTRY points share storage, and none of them is larger than a complex(16).
 _RESULT_SLOT_SIZE = 32
@@ -89,6 +90,7 @@ def _define_function(
     attrs["device"] = subprogram.marks.get("device")
     op = b.symbol(func.Function, entry.link_name, body, **attrs)
     function = _Function(op)
+    gfortran.note_convention(ctx, entry)
     is_host = bool(subprogram.internals) and not subprogram.is_main
     with b.inside(body):
         if is_host or hosts.has_chain(entry):
@@ -175,7 +177,10 @@ def _receive_result(ctx: Context, function: _Function, procedure: Procedure) -> 
             ctx.alternate_return = ctx.b.slot(as_value(0, I32))
         return None
     if _returns_in_registers(procedure) is not None:
-        return Incoming(ctx.b.alloca(_RESULT_SLOT_SIZE, 16))
+        size = by_value.ROOM if returning is Returning.STRUCTURE else _RESULT_SLOT_SIZE
+        return Incoming(ctx.b.alloca(size, 16))
+    if by_value.uses_result_register(procedure):
+        function.op.result_address = True
     address = function.parameter(PTR)
     has_length = returning is Returning.TEXT or conventions.has_varying_length(procedure)
     length = function.parameter(I64) if has_length else None
@@ -220,11 +225,13 @@ def _receive_structure(ctx: Context, function: _Function, type: tree.Type) -> Va
     b, derived = ctx.b, type.derived
     assert derived is not None
     words = by_value.argument_words(derived, function.in_registers())
+    if words is None and architecture().passes_structures_by_address:
+        return function.parameter(PTR)
     if words is None:
         op, layout = function.op, [derived.size, max(derived.alignment, 8)]
         op.by_value = {**op.by_value, len(op.body.args): layout}
         return function.parameter(PTR)
-    address = b.alloca(16, 16)
+    address = b.alloca(by_value.ROOM, 16)
     for position, word in enumerate(words):
         b.store(function.parameter(word), b.offset(address, 8 * position))
     return address
@@ -240,7 +247,7 @@ def _return(
     elif result is not None and type is not None:
         values = [b.load(type, result.address)]
     elif result is not None and conventions.returning(procedure) is Returning.STRUCTURE:
-        values = [result.address]
+        values = [] if function.op.result_address else [result.address]
     b.op(func.Return, values)
     if values:
         function.op.result_type = values[0].type

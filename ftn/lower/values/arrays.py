@@ -164,10 +164,13 @@ def in_memory(ctx: Context, value: Lowered, type: tree.Type) -> Entity:
     return value if isinstance(value, Entity) else copy_of(ctx, value, type)
 
 
-def contiguous(ctx: Context, array: Entity, write: bool = False) -> Entity:
+def contiguous(
+    ctx: Context, array: Entity, write: bool = False, unless: Value | None = None
+) -> Entity:
     """The array itself if it turns out to be contiguous or absent, or else a shallow copy.
 
-    With `write`, the elements are copied back when the temporaries end.
+    With `write`, the elements are copied back when the temporaries end. Where `unless` is true, an
+    array of known rank is not copied either.
     """
     if array.contiguous or (array.dims and constant_of(array.dims[-1].extent) == -1):
         return array
@@ -175,6 +178,8 @@ def contiguous(ctx: Context, array: Entity, write: bool = False) -> Entity:
         return _pack_any_rank(ctx, array, write)
     b = ctx.b
     is_copied = b.and_(b.not_(descriptors.is_contiguous(ctx, array)), b.not_null(array.address))
+    if unless is not None:
+        is_copied = b.and_(is_copied, b.not_(unless))
     packed = lifetime.shaped(ctx, array, array.extents, [dim.lower for dim in array.dims])
     size = product(b, [array.size, *array.extents])
     buffer = replace(packed, address=lifetime.scratch(ctx, b.select(is_copied, size, 0)))
@@ -186,7 +191,12 @@ def contiguous(ctx: Context, array: Entity, write: bool = False) -> Entity:
     transfer(buffer, array)
     if write:
         ctx.defer(lambda: transfer(array, buffer))
-    return replace(packed, address=b.select(is_copied, buffer.address, array.address))
+    address = b.select(is_copied, buffer.address, array.address)
+    if unless is None:
+        return replace(packed, address=address)
+    pairs = zip(packed.dims, array.dims, strict=True)
+    dims = [old._replace(stride=b.select(is_copied, new.stride, old.stride)) for new, old in pairs]
+    return replace(array, address=address, dims=dims, alias=None)
 
 
 def _pack_any_rank(ctx: Context, entity: Entity, is_written: bool) -> Entity:

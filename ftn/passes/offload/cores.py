@@ -66,8 +66,9 @@ def _teams(op: device.Teams, sweep: Sweep) -> None:
     else:
         _separate_loops(body)
         _as_threads(body)
-        is_open = constant_of(gangs[0]) == 0
-        threads = gangs[0] if is_open else b.runtime("pyf_threads_for_gangs", gangs[0])
+        threads: Value = as_value(par.SHARE_OF_CORES, I32)
+        if constant_of(gangs[0]) != 0:
+            threads = b.runtime("pyf_threads_for_gangs", gangs[0])
         if (is_small := workload.is_small(b, body)) is not None:
             threads = b.select(is_small, as_value(1, I32), threads)
         limit, may_skip = as_value(0, I32), is_small is not None

@@ -21,9 +21,9 @@ from ftn.ir.builder import as_value
 from ftn.ir.core import Op, Region, Value, find
 from ftn.ir.dialects import omp, par
 from ftn.ir.dialects.func import Module
-from ftn.ir.sweep import Rules, Sweep
+from ftn.ir.sweep import Sweep
 from ftn.ir.types import I32
-from ftn.passes.threads import atomics, calls, schedules
+from ftn.passes.threads import atomics, calls, schedules, turns
 from ftn.passes.threads.outlining import outline_with_record
 from ftn.passes.threads.runtimes import RUNTIMES, Runtime
 from ftn.support.diagnostics import Diagnostics
@@ -37,12 +37,15 @@ _CACHE_LINE = 64
 
 
 def expand_threads(module: Module, options: Options, diagnostics: Diagnostics) -> None:
-    runtime = RUNTIMES[options.openmp_runtime]
-    rules: Rules = {kind: partial(rule, runtime=runtime) for kind, rule in _RULES.items()}
+    runtime, thread_locals = RUNTIMES[options.openmp_runtime], calls.thread_local_symbols(module)
+    rules: dict[type[Op], Callable[..., None]] = {
+        kind: partial(rule, runtime=runtime) for kind, rule in _RULES.items()
+    }
+    rules[par.Fork] = partial(_fork, runtime=runtime, thread_locals=thread_locals)
     Sweep(module, rules).run()
 
 
-def _fork(op: par.Fork, sweep: Sweep, runtime: Runtime) -> None:
+def _fork(op: par.Fork, sweep: Sweep, runtime: Runtime, thread_locals: set[str]) -> None:
     b, count, limit = sweep.b, op.count, op.thread_limit
     if op.level == "team":
         has_threads = any(find(par.Fork, op.body.ops))
@@ -51,7 +54,10 @@ def _fork(op: par.Fork, sweep: Sweep, runtime: Runtime) -> None:
         return
     is_closed = calls.is_closed(op.body)
     _choose_barriers(op, sweep, runtime, is_closed)
+    may_take_turns = is_closed and turns.never_waits(op.body, thread_locals)
     function, record, _ = outline_with_record(op, sweep, "parallel")
+    if may_take_turns:
+        turns.number_by_turns(op.body)
     with ExitStack() as stack:
         if op.optional:
             members = schedules.member(b, "thread", count=True)
@@ -60,6 +66,9 @@ def _fork(op: par.Fork, sweep: Sweep, runtime: Runtime) -> None:
                 b.call(function, None, record)
             stack.enter_context(b.inside(together))
         threads = b.runtime("pyf_prepare_fork", runtime.table, record, function, count, limit)
+        if may_take_turns:
+            has_run = b.runtime("pyf_run_in_turns", runtime.table, record, threads)
+            stack.enter_context(b.if_(b.not_(has_run)))
         runtime.fork(b, record, threads, _BINDINGS[op.proc_bind])
         if not is_closed:
             b.runtime("pyf_await_target_tasks", 1)
@@ -187,7 +196,6 @@ def _member(op: par.Inquiry, sweep: Sweep, runtime: Runtime) -> None:
 
 
 _RULES: dict[type[Op], Callable[..., None]] = {
-    par.Fork: _fork,
     par.Loop: schedules.expand_loop,
     par.Scope: lambda op, sweep, runtime: sweep.emit(op.body.ops),
     par.Barrier: _barrier,

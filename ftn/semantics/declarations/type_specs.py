@@ -18,7 +18,7 @@ def analyze_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool = False
     type = _default_type(spec.name, ctx)
     if spec.kind is not None:
         kind = constant_integer(spec.kind, ctx, "a kind")
-        kinds = tree.KINDS[type.category]
+        kinds = tree.kinds_of(type.category)
         if kind not in kinds:
             message = f"{spec.name} has no kind {kind}; its kinds are {', '.join(map(str, kinds))}"
             raise CompileError(spec.kind.loc, message)
@@ -73,7 +73,7 @@ def with_stated_length(type: Type, node: syntax.Expr, ctx: Context) -> Type:
         # The old `real x*8`.
         size = constant_integer(node, ctx, "a size")
         kind = size // 2 if type.category is Category.COMPLEX else size
-        if kind not in tree.KINDS.get(type.category, ()):
+        if kind not in tree.kinds_of(type.category):
             raise CompileError(node.loc, f"{type} cannot have the length {size}")
         return replace(type, kind=kind)
     length: tree.Expr | tree.Length

@@ -21,7 +21,7 @@ _CLAUSE_NOTES = {
     "indirect": "it has no effect: a GPU makes no indirect calls, and the other devices need none",
     "untied": "the task stays tied",
     "append_args": "an error",
-    "depend": "`mutexinoutset` and `inoutset` order tasks as `inout` does",
+    "depend": "`mutexinoutset` orders tasks as `inout` does",
     "safelen": "the loop is vectorized only where the optimizer proves it safe",
     "weak": "the comparison is strong",
     "fail": "success and failure both get the stronger of the two orders",

@@ -14,12 +14,11 @@ from ftn.semantics.expressions.operands import constant_integer
 from ftn.support.diagnostics import CompileError
 from ftn.support.records import record
 from ftn.support.source import Location
-from ftn.targets import HOST
+from ftn.targets import architecture
 
 # What may be true of the code being compiled, by trait.
 _PROPERTIES = {
     "kind": {"host", "nohost", "cpu", "any"},
-    **HOST.selector_traits,
     "vendor": {"pyflang"},
     "extension": set(),
 }
@@ -59,8 +58,9 @@ def _word(node: syntax.Expr) -> str:
 
 
 def _holds(trait: syntax.Trait, ctx: Context) -> bool:
-    if trait.name in _PROPERTIES:
-        return all(_word(each) in _PROPERTIES[trait.name] for each in trait.properties)
+    properties = {**_PROPERTIES, **architecture().selector_traits}
+    if trait.name in properties:
+        return all(_word(each) in properties[trait.name] for each in trait.properties)
     if trait.name == "device_num":
         return False
     if trait.name == "atomic_default_mem_order":

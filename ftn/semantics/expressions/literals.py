@@ -18,8 +18,8 @@ def _with_kind(default: Type, node: syntax.Expr | None, ctx: Context) -> Type:
     if node is None:
         return default
     kind, category = constant_integer(node, ctx, "a kind"), default.category
-    if kind not in tree.KINDS[category]:
-        kinds = ", ".join(map(str, tree.KINDS[category]))
+    if kind not in tree.kinds_of(category):
+        kinds = ", ".join(map(str, tree.kinds_of(category)))
         raise CompileError(node.loc, f"{category.name.lower()} has kinds {kinds}, not {kind}")
     return Type(category, kind)
 

@@ -60,7 +60,7 @@ def analyze_component(node: syntax.Component, ctx: Context) -> Expr:
     if category is Category.COMPLEX and node.name in ("re", "im"):
         type = Type(Category.REAL, base.type.kind)
         return tree.ComplexPart(node.loc, type, base.shape, require_value(base), node.name == "im")
-    if category in tree.KINDS and (
+    if tree.kinds_of(category) and (
         node.name == "kind" or (node.name == "len" and category is Category.CHARACTER)
     ):
         return calls.intrinsic(node.name, [(None, fold_designator(base))], node.loc, ctx, False)

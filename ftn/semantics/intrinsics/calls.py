@@ -136,6 +136,6 @@ def _result_type(text: str, call: tree.IntrinsicCall, ctx: Context) -> tree.Type
     kind = tree.constant_int(fold(argument, required=True))
     if kind is None:
         raise argument_error(call.name, "kind", argument, "must be a constant")
-    if kind not in tree.KINDS[type.category]:
+    if kind not in tree.kinds_of(type.category):
         raise CompileError(argument.loc, f"there is no {type.category.name.lower()} kind {kind}")
     return replace(type, kind=kind)

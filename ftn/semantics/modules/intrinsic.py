@@ -16,6 +16,7 @@ from ftn.support.files import cache_directory, write_atomically
 from ftn.support.options import Options
 from ftn.support.paths import RUNTIME_DIR
 from ftn.support.source import Location
+from ftn.targets import architecture
 
 Analyze = Callable[[Program, Options, Diagnostics], tree.Unit]
 
@@ -50,7 +51,7 @@ def adopt_default_integer(scope: tree.Scope, default: tree.Type) -> None:
 
 def compiled(name: str, loc: Location, analyze: Analyze) -> bytes:
     """The content of the module's file."""
-    path = Path(cache_directory(), f"{name}-{_fingerprint()}.mod")
+    path = Path(cache_directory(), f"{name}-{architecture().name}-{_fingerprint()}.mod")
     with suppress(OSError):
         content = path.read_bytes()
         if files.is_intact(content):

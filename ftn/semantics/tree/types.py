@@ -6,7 +6,7 @@ from enum import Enum, IntEnum
 from typing import TYPE_CHECKING
 
 from ftn.support.records import record, value_record
-from ftn.targets import HOST
+from ftn.targets import architecture
 
 if TYPE_CHECKING:
     from ftn.semantics.tree.expressions import Expr
@@ -28,13 +28,13 @@ class Category(IntEnum):
     VOID = 10  # what a subroutine call gives
 
 
-KINDS = {
-    Category.INTEGER: (1, 2, 4, 8, 16),
-    Category.LOGICAL: (1, 2, 4, 8, 16),
-    Category.REAL: HOST.real_kinds,
-    Category.COMPLEX: HOST.real_kinds,
-    Category.CHARACTER: (1, 4),
-}
+def kinds_of(category: Category) -> tuple[int, ...]:
+    """Empty for a category that has none."""
+    if category in (Category.REAL, Category.COMPLEX):
+        return architecture().real_kinds
+    if category in (Category.INTEGER, Category.LOGICAL):
+        return 1, 2, 4, 8, 16
+    return (1, 4) if category is Category.CHARACTER else ()
 
 
 class Length(Enum):

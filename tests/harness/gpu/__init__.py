@@ -32,22 +32,27 @@ def own_python_path():
 
 
 @cache
-def emulation():
+def emulation(target=None):
     """The environment in which programs find the mock driver."""
     sources = [HERE / "driver.c", HERE / "machine.c", HERE / "counters.c"]
     names = [f'-DPYTHON="{sys.executable}"', f'-DTRANSLATOR="{HERE / "translate.py"}"']
+    compiler = f"{target}-gcc" if target else "cc"
     contents = [
         path.read_bytes() for path in (*sources, HERE / "machine.h", API_DIRECTORY / "api.h")
     ]
-    key = blake2b(repr((names, contents)).encode(), digest_size=8).hexdigest()
+    key = blake2b(repr((compiler, names, contents)).encode(), digest_size=8).hexdigest()
     library = Path(cache_directory(), f"mock-cuda-{key}", "libcuda.so.1")
     if not library.exists():
         os.makedirs(library.parent, exist_ok=True)
         flags = ["-O2", "-g", "-shared", "-fPIC", "-fno-semantic-interposition", "-D_GNU_SOURCE"]
         with replacing(str(library)) as temporary:
-            command = ["cc", *flags, *names, "-I", API_DIRECTORY, *sources, "-o", temporary]
+            command = [compiler, *flags, *names, "-I", API_DIRECTORY, *sources, "-o", temporary]
             subprocess.run([*command, "-Wl,-soname,libcuda.so.1", "-ldl", "-pthread"], check=True)
-    return {"LD_LIBRARY_PATH": str(library.parent), "MOCK_CUDA_PTXAS": find_tool("ptxas") or ""}
+    return {
+        "LD_LIBRARY_PATH": str(library.parent),
+        "MOCK_CUDA_CC": compiler,
+        "MOCK_CUDA_PTXAS": find_tool("ptxas") or "",
+    }
 
 
 @cache
@@ -65,9 +70,9 @@ def build_flags(device):
     return [ARCHITECTURE_FLAG] if device is None and find_libdevice() else []
 
 
-def environment(device, settings=None):
+def environment(device, settings=None, target=None):
     """For a run on the real GPU if that was asked for, and otherwise on the emulated one."""
     settings = dict(settings or {})
     count = settings.get("PYFLANG_DEVICE", "").partition(":")[2] or "1"
     settings["PYFLANG_DEVICE"] = "gpu"
-    return settings if device == "gpu" else {"MOCK_CUDA_GPUS": count} | emulation() | settings
+    return settings if device == "gpu" else {"MOCK_CUDA_GPUS": count} | emulation(target) | settings

@@ -189,9 +189,23 @@ void f_free(char *result, char *argument) {
 
 void switch_stacks(void **from, void *to);
 __asm__(".text\n.hidden switch_stacks\n.globl switch_stacks\nswitch_stacks:\n"
+#ifdef __aarch64__
+        "sub sp, sp, 160; stp x29, x30, [sp, 144]\n"
+        "stp x19, x20, [sp]; stp x21, x22, [sp, 16]; stp x23, x24, [sp, 32]; stp x25, x26, [sp, 48]\n"
+        "stp x27, x28, [sp, 64]; stp d8, d9, [sp, 80]; stp d10, d11, [sp, 96]\n"
+        "stp d12, d13, [sp, 112]; stp d14, d15, [sp, 128]\n"
+        "mov x2, sp; str x2, [x0]; mov sp, x1\n"
+        "ldp x19, x20, [sp]; ldp x21, x22, [sp, 16]; ldp x23, x24, [sp, 32]; ldp x25, x26, [sp, 48]\n"
+        "ldp x27, x28, [sp, 64]; ldp d8, d9, [sp, 80]; ldp d10, d11, [sp, 96]\n"
+        "ldp d12, d13, [sp, 112]; ldp d14, d15, [sp, 128]\n"
+        "ldp x29, x30, [sp, 144]; add sp, sp, 160; ret\n");
+enum { SAVED_WORDS = 19, WORDS_ABOVE_RETURN = 0 };
+#else
         "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
         "mov %rsp, (%rdi); mov %rsi, %rsp\n"
         "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n");
+enum { SAVED_WORDS = 6, WORDS_ABOVE_RETURN = 1 };
+#endif
 
 static void yield(void) { switch_stacks(&current->saved, scheduler); }
 
@@ -274,14 +288,13 @@ static char *spare_stacks[MOST_THREADS];
 static int spare_count;
 
 static void resume(uint32_t number) {
-  enum { SAVED_REGISTERS = 6 };
   current = &threads[position.thread = number];
   for (int d = 0; d < 3; number /= position.ntid[d++]) position.tid[d] = number % position.ntid[d];
   if (current->state == NEW) {
     current->stack = spare_count ? spare_stacks[--spare_count] : sparse(STACK_BYTES);
-    void **frame = (void **)(current->stack + STACK_BYTES) - 2;
+    void **frame = (void **)(current->stack + STACK_BYTES) - 1 - WORDS_ABOVE_RETURN;
     *frame = begin_thread;
-    current->saved = frame - SAVED_REGISTERS;
+    current->saved = frame - SAVED_WORDS;
     current->state = READY;
   }
   switch_stacks(&scheduler, current->saved);

@@ -216,7 +216,20 @@ def main(source, cubin, library, driver):
     flags = [os.environ.get("MOCK_CUDA_OPTIMIZE", "-O0"), "-w", "-ffp-contract=off", "-fPIC"]
     flags += ["-fno-strict-aliasing", "-fwrapv", "-shared", "-I", Path(__file__).parent]
     flags += ["-DCOUNTING"] if "MOCK_CUDA_COUNT" in os.environ else []
-    command = ["cc", *flags, "-x", "c", "-", "-x", "none", driver, "-lm", "-o", library]
+    flags += ["-fsigned-char"]
+    command = [
+        os.environ["MOCK_CUDA_CC"],
+        *flags,
+        "-x",
+        "c",
+        "-",
+        "-x",
+        "none",
+        driver,
+        "-lm",
+        "-o",
+        library,
+    ]
     subprocess.run(command, input=translate(ptx), text=True, check=True)
 
 

@@ -18,7 +18,24 @@ module library
   interface pair
     module procedure doubled
   end interface
+  real, pointer, private :: kept(:, :)
+  integer :: whole(2), half
+  equivalence (whole(2), half)
 contains
+  integer function arguments()
+    arguments = command_argument_count()
+  end function
+  subroutine remember(a)
+    real, target :: a(:, :)
+    kept => a
+  end subroutine
+  subroutine bump_remembered
+    kept = kept + 1
+  end subroutine
+  subroutine double(a)
+    complex :: a(:)
+    a = 2*a
+  end subroutine
   logical function less(a, b)
     type(pair), value, intent(in) :: a, b
     less = a%i < b%i

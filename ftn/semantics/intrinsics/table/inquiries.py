@@ -33,14 +33,14 @@ def _selected_int_kind(call: tree.IntrinsicCall, r: tree.Constant) -> int:
 
 
 def _selected_logical_kind(call: tree.IntrinsicCall, bits: tree.Constant) -> int:
-    return next((kind for kind in tree.KINDS[Category.LOGICAL] if 8 * kind >= bits.value), -1)
+    return next((kind for kind in tree.kinds_of(Category.LOGICAL) if 8 * kind >= bits.value), -1)
 
 
 def selected_real_kind(call: tree.IntrinsicCall, *arguments: tree.Constant | None) -> int:
     precision, range, radix = (argument.value if argument else None for argument in arguments)
     if radix not in (None, 2):
         return -5
-    for kind in tree.KINDS[Category.REAL]:
+    for kind in tree.kinds_of(Category.REAL):
         model = MODELS[kind]
         if model.precision >= (precision or 0) and model.range >= (range or 0):
             return kind

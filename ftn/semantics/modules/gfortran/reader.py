@@ -204,8 +204,6 @@ class Reader:
         dummy.dummy, dummy.scope = True, procedure.inner
         if not procedure.bind_c:
             faults += bridging.dummy_faults(dummy)
-            if bridging.is_assumed(dummy):
-                dummy.contiguous = True  # it counts strides in elements, and ours need not be whole
         return dummy
 
     def _define_module_variable(self, variable: Variable, entry: Entry, number: int) -> None:
@@ -221,7 +219,7 @@ class Reader:
             raise UnbridgeableError("is kept in a descriptor")
         if "IN_COMMON" in entry.attributes:
             self._place_in_common(variable, number)
-        elif "IN_EQUIVALENCE" in entry.attributes or "CRAY_POINTEE" in entry.attributes:
+        elif number in self._file.equivalenced or "CRAY_POINTEE" in entry.attributes:
             raise UnbridgeableError("shares its storage with another variable")
         else:
             variable.link_name = entry.label or f"__{entry.module}_MOD_{entry.name}"

@@ -63,6 +63,8 @@ class File:
         self._spans = {int(m[1]): (starts[i], starts[i + 1]) for i, m in enumerate(matches)}
         tables = parse(text[header.end() : starts[0]])
         self.operators, self.defined_operators, self.generics, self.commons = tables[:4]
+        # Each object of an EQUIVALENCE is its module, then an expression: VARIABLE, type, rank, ...
+        self.equivalenced = {each[3] for group in tables[4] for each in group[1::2]}
         (names,) = parse(text[end:])
         self.names: dict[str, int] = dict(zip(names[::3], names[2::3], strict=True))
 
