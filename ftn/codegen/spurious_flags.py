@@ -34,6 +34,12 @@ _SUM = re.compile(
 _BLEND = re.compile(
     rf"  (?P<name>{_NAME}) = shufflevector <.*?> (?P<first>{_NAME}), <.*?> (?P<second>{_NAME}),"
 )
+# The back end would turn `x/merge(y, 1.0, c)` into `merge(x/y, x, c)`, and likewise for zeros.
+_SELECTED_IDENTITY = re.compile(
+    rf"^  ({_NAME}) = (select [a-z ]*<\d+ x i1> \S+ (<\d+ x (?:float|double)>)"
+    r".*(?:zeroinitializer| -?[01]\.000000e\+00).*)",
+    re.MULTILINE,
+)
 # A tree of vector operations would also work on lanes that it has finished with.
 _UNORDERED_REDUCTION = re.compile(r"(call [a-z ]*)reassoc ([a-z ]+@llvm\.vector\.reduce\.f)")
 
@@ -50,7 +56,6 @@ _NANS = {"float": "splat (float 0xFFFFFFFFE0000000)", "double": "splat (double 0
 def _without_guards(lines: list[str]) -> None:
     registers = architecture().register_constraints
     in_block: set[str] = set()
-    selections: set[str] = set()
     for number, line in enumerate(lines):
         if not line.startswith(" "):
             in_block = set()
@@ -58,9 +63,7 @@ def _without_guards(lines: list[str]) -> None:
         if definition is None:
             continue
         name = definition[1]
-        if definition[2] == "select":
-            selections.add(name)
-        elif GUARD in line:
+        if GUARD in line:
             guard = _GUARD_CALL.search(line)
             assert guard is not None, line
             type, value = guard["type"], guard["value"]
@@ -68,10 +71,6 @@ def _without_guards(lines: list[str]) -> None:
                 element = type[:-1].split()[-1]
                 idle = _NANS[element] if guard["idle"] == "nan" else "zeroinitializer"
                 text = f"select {guard['mask']} {guard['lanes']}, {type} {value}, {type} {idle}"
-                if value in selections and element[0] != "i":  # the back end would split it too
-                    masked = f"%guard.{name[1:]}"
-                    lines[number] = f"  {masked} = {text}\n  {name} = {_fence(type, masked)}"
-                    continue
             elif value in in_block or type not in registers:
                 text = f"bitcast {type} {value} to {type}"
             else:  # it may be the same in every iteration, and the back end hoists from loops too
@@ -83,6 +82,12 @@ def _without_guards(lines: list[str]) -> None:
 def _fence(type: str, value: str) -> str:
     """The same value, hidden from the algebraic rewrites of LLVM's back end."""
     return f"call {type} @llvm.arithmetic.fence({type} {value})"
+
+
+def _fenced_selection(found: re.Match[str]) -> str:
+    name, selection, type = found.groups()
+    chosen = f"%chosen.{name[1:]}"
+    return f"  {chosen} = {selection}\n  {name} = {_fence(type, chosen)}"
 
 
 class _Instruction(NamedTuple):
@@ -259,6 +264,6 @@ def without_spurious_flags(text: str) -> str:
             _merge_sums_and_differences(lines)
             lines = "\n".join(lines).split("\n")
             _fill_idle_lanes(lines)
-        return "\n".join(lines)
+        return _SELECTED_IDENTITY.sub(_fenced_selection, "\n".join(lines))
 
     return _FUNCTION.sub(rewritten, text)

@@ -20,6 +20,7 @@ program spurious_flags
   if (sum(y) /= 34) error stop 1
   call invert_nonzero(67, x, y)
   if (sum(y) /= 56) error stop 2
+  call divide_two(counts(2:3), y)
   call average(0, 67, y)
   if (remainder(huge(x), 0.25d0) /= 0 .or. length([huge(x)/2, 0d0]) /= huge(x)/2) error stop 3
   call ieee_get_flag(ieee_usual, raised)

@@ -18,6 +18,16 @@ contains
     y = 1/merge(x, 1d0, x /= 0)
   end subroutine
 
+  subroutine divide_two(counts, y)
+    integer :: counts(2), i
+    real(8) :: y(2), divisor
+    do i = 1, 2
+      divisor = 1
+      if (counts(i) /= 0) divisor = counts(i)
+      y(i) = y(i)/divisor
+    end do
+  end subroutine
+
   subroutine average(n, m, y)
     integer :: n, m, j
     real(8) :: y(n, m)
