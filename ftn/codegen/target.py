@@ -18,5 +18,6 @@ class Target:
     # The bytes of array temporaries that one function may keep on the stack, in all and each.
     stack_budget: int = 128 << 10
     largest_stack_temporary: int = 32 << 10
+    global_space: int = 0  # LLVM's number for the address space of a GPU's global memory
     # Vector maths: each prefix of a variant's name, with its width in bits.
     vector_variants: Mapping[str, int] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter
 from ftn.ir.core import Op, Value, constant_of
 from ftn.ir.dialects import fir
-from ftn.ir.types import Type
+from ftn.ir.types import PTR, Type
 
 # A temporary of run-time size uses this much stack, or the scratch stack when it needs more.
 _SMALL_BUFFER_BYTES = 512
@@ -128,6 +128,11 @@ def emit_load(w: FunctionWriter, op: fir.Load) -> None:
             return
     else:
         how, tail = _access(w, op, type, address)
+    if op.invariant and type is PTR and (space := w.module.target.global_space):
+        # An address that was there before the kernel began is not one of shared memory or a stack.
+        held = w.define(f"load ptr addrspace({space}), ptr {w.names[address]}{tail}")
+        w.names[result] = w.define(f"addrspacecast ptr addrspace({space}) {held} to ptr")
+        return
     w.names[result] = w.define(f"load {how}{TYPES[type]}, ptr {w.names[address]}{tail}")
 
 

@@ -25,4 +25,5 @@ def gpu_target(architecture: int, most_parameters: int) -> Target:
         "nounwind convergent",
         stack_budget=16 << 10,
         largest_stack_temporary=4 << 10,
+        global_space=1,
     )

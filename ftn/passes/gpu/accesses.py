@@ -31,3 +31,4 @@ def mark_read_only(kernel: Region) -> None:
     for op in walk(kernel.ops):
         if isinstance(op, fir.Load) and root_of(op.address) in given and is_unchanged(op, written):
             op.invariant = True
+            given.add(op.result)  # the address of a component's data

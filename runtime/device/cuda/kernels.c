@@ -7,7 +7,6 @@ enum {
   PROCESSOR_THREADS = 2048,  /* that a multiprocessor can hold */
   FEW = 4,                   /* iterations for each team */
   WAVES = 2,                 /* of blocks, where each thread loops: enough to even out the ends */
-  MANY_WAVES = 16,           /* where a block is one team, whose iterations may differ more */
   MOST_BLOCKS = 1 << 20,     /* so that threads can be counted in 32 bits */
   MOST_IN_DIMENSION = 65535, /* for the second and the third */
   MOST_IN_BOX = 1 << 28,
@@ -107,7 +106,7 @@ static int64_t block_count(demand asked, block_shape block, int64_t resident) {
   if (asked.flags & PYF_KERNEL_ONE_EACH) return wanted;
   if (asked.flags & PYF_KERNEL_FEW_EACH && wanted > FEW * WAVES * resident)
     return least(pieces(wanted, FEW), MOST_BLOCKS);
-  return least(wanted, (each == 1 ? MANY_WAVES : WAVES) * resident);
+  return least(wanted, each == 1 ? MOST_BLOCKS : WAVES * resident);
 }
 
 static pyf_request request_on(int32_t queue, const char *where) {

@@ -31,6 +31,7 @@ from ftn.passes.gpu.subscripts import linear_form
 from ftn.passes.gpu.threads.groups import ZERO32
 
 THREADS = 256  # of a block
+LONGEST = 1 << 30  # of a tiled loop, so that distances within it fit 32 bits
 BUDGET = 36 << 10  # bytes of shared memory
 _ROWS = THREADS // WARP
 
@@ -98,7 +99,7 @@ class Tiling:
         for offset, corner, stop, halo in zip(
             offsets, self.corners, self._stops, halos, strict=False
         ):
-            fits = b.compare("<=", b.convert(b.sub(offset, halo), I64), _span(b, corner, stop))
+            fits = b.compare("<=", b.sub(offset, halo), b.sub(stop, corner))
             is_inside = b.and_(is_inside, fits)
         with b.if_(is_inside):
             # The mask changes nothing, but an offset that is plainly small is cheaper to scale.
@@ -113,10 +114,6 @@ class Tiling:
     def run_body(self, indices: Sequence[Value]) -> None:
         substitute(self.body.ops, dict(zip(self.indices, indices, strict=True)))
         self._b.ops += self.body.ops
-
-
-def _span(b: Builder, first: Value, last: Value) -> Value:
-    return b.convert(b.sub(last, first, wraps=True), I64, unsigned=True)
 
 
 def inputs_of(value: Value, body: Region) -> list[Op]:

@@ -3,7 +3,7 @@ general one, and the host chooses between them."""
 
 from functools import reduce
 
-from ftn.ir.builder import Builder
+from ftn.ir.builder import FALSE, Builder
 from ftn.ir.core import Value, constant_of, find, walk
 from ftn.ir.dialects import device, par
 from ftn.passes.gpu.hardware import WARP
@@ -56,7 +56,13 @@ def _for_tiles(host: Builder, shape: Shape, sides: dict[Value, int], note: str) 
     (loop,) = shape.gang_loops
     counts = HostValues(host, shape.body).trip_counts(loop) or []
     pairs = zip(loop.body.args, counts, strict=True)
-    tests = (host.compare(">=", count, sides[index]) for index, count in pairs if index in sides)
+    tests = [
+        host.select(
+            host.compare(">=", count, sides[index]), host.compare("<=", count, tiles.LONGEST), FALSE
+        )
+        for index, count in pairs
+        if index in sides
+    ]
     shape.mode, shape.threads, shape.condition = Mode.BLOCK, tiles.THREADS, reduce(host.and_, tests)
     shape.notes.append(f"{note} in shared memory, if the loops fill a tile")
     for fork in list(filter(is_fork, outside_gang_loops(shape.body))):

@@ -138,17 +138,17 @@ def _fill(b: Builder, tiling: Tiling, window: Window, sizes: list[int], thread: 
     with b.loop(ZERO32, width * height - 1, THREADS, unrolled=True) as first:
         number = b.add(first, thread)
         offsets = _position(b, number, width, len(sizes))
-        with b.if_(b.compare("<", number, width * height)), tiling.within(offsets, window.halos):
+        is_needed = b.compare("<", number, width * height)
+        with b.if_(is_needed), tiling.within(offsets, window.halos) as position:
             operands = list(element.operands)
+            subscripts = {
+                1 + 3 * n: pair for n, *pair in zip(dimensions, position, window.lows, strict=True)
+            }
             for n, value in enumerate(operands):
-                if (n - 1) / 3 not in dimensions:
+                if n in subscripts:
+                    operands[n] = b.convert(b.add(*subscripts[n]), I64)
+                else:
                     operands[n] = tiling.computed(value, tiling.corners)
-            for n, corner, offset, low in zip(
-                dimensions, tiling.corners, offsets, window.lows, strict=True
-            ):
-                operands[1 + 3 * n] = b.add(
-                    b.convert(corner, I64), b.convert(b.add(offset, low), I64)
-                )
             address = b.value(hlfir.Designate, element.result.type, *operands, **element.attrs)
             value = b.load(load.type, address, load.alias)
             b.store(value, buffer.at(b, *_in_buffer(offsets)), buffer.alias)

@@ -1,6 +1,6 @@
 """A par.loop on a GPU: neighbouring threads take neighbouring iterations, so accesses coalesce."""
 
-from ftn.ir.builder import FALSE, ONE, ZERO, Builder, as_value
+from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, Builder, as_value
 from ftn.ir.core import Region, Value, constant_of
 from ftn.ir.dialects import arith, par
 from ftn.ir.sweep import Sweep
@@ -53,7 +53,12 @@ def _strided(op: par.Loop, sweep: Sweep, place: Place) -> None:
     span = b.sub(stop, start, wraps=True)
     is_within = b.value(arith.CmpI, I1, place.thread, span, predicate="ule")
     has_work = b.and_(b.compare("<=", start, stop), is_within)
-    with b.if_(has_work), b.loop(b.add(start, place.thread), stop, place.members) as index:
+    # The loop makes the same test, unless its first index overflows.
+    is_safe = (first := constant_of(start)) is not None and first < 1 << 30
+    with (
+        b.if_(TRUE if is_safe else has_work),
+        b.loop(b.add(start, place.thread), stop, place.members) as index,
+    ):
         sweep.replace(op.body.args, [index])
         sweep.emit(op.body.ops)
     is_last = b.compare("==", b.binary(arith.RemUI, span, place.members), place.thread)
