@@ -92,6 +92,8 @@ class _Narrowing:
             self._is_known(x) for d in dimensions for x in d[1:]
         ):
             return None
+        if unit is None and None not in (sizes := [constant_of(d.stride) for d in dimensions]):
+            unit = gcd(8, *filter(None, sizes))  # of an element that is passed to a procedure
         corner: Value = ZERO
         offset: Value = as_value(0, I32)
         steps = []

@@ -141,12 +141,11 @@ def _fill(b: Builder, tiling: Tiling, window: Window, sizes: list[int], thread: 
         is_needed = b.compare("<", number, width * height)
         with b.if_(is_needed), tiling.within(offsets, window.halos) as position:
             operands = list(element.operands)
-            subscripts = {
-                1 + 3 * n: pair for n, *pair in zip(dimensions, position, window.lows, strict=True)
-            }
+            shifted = map(b.add, position, window.lows)
+            subscripts = {1 + 3 * n: x for n, x in zip(dimensions, shifted, strict=True)}
             for n, value in enumerate(operands):
                 if n in subscripts:
-                    operands[n] = b.convert(b.add(*subscripts[n]), I64)
+                    operands[n] = b.convert(subscripts[n], I64)
                 else:
                     operands[n] = tiling.computed(value, tiling.corners)
             address = b.value(hlfir.Designate, element.result.type, *operands, **element.attrs)
