@@ -37,6 +37,9 @@ def build(directory: str, bases: list[str], arguments: list[str]) -> int:
     if invocation.goals or invocation.output or invocation.query or invocation.write_dependencies:
         raise DriverError("the flags cannot choose what is made, as -c, -o and -MD do")
     options = invocation.options
+    if options.convert or options.fpe_traps:
+        raise DriverError("-fconvert and -ffpe-trap need a program of their own")
+    options.visibility = "default"
     options.module_dir, options.first_module_dirs = directory, [directory, *bases]
     options.checks.discard("recursion")  # after an exception, procedures would seem to be active
     with scratch_directory() as scratch:

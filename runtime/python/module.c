@@ -23,12 +23,12 @@ static PyObject *start(PyObject *module, PyObject *arguments) {
   Py_INCREF(arguments);
   pyf_divert_output = divert_output;
   catch_faults();
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }
 
 static PyObject *stop(PyObject *module, PyObject *unused) {
   pyf_divert_output = NULL;
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }
 
 static PyObject *open_library(PyObject *module, PyObject *arguments) {

@@ -52,6 +52,8 @@ def test_messages():
         pyflang.loads("end", "-fnonsense")
     with pytest.raises(pyflang.CompileError, match="cannot choose"):
         pyflang.loads("end", ["-o", "elsewhere"])
+    with pytest.raises(pyflang.CompileError, match="need a program"):
+        pyflang.loads("end", "-fconvert=big-endian")
     with pytest.raises(FileNotFoundError):
         pyflang.load("absent.f90")
     for _ in range(2):
