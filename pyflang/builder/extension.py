@@ -15,7 +15,7 @@ def build(output: str, numpy_headers: str) -> int:
     if not os.path.exists(os.path.join(headers, "Python.h")):
         raise DriverError(f"{headers} lacks Python.h; install Python's headers (python3-dev)")
     sources = sorted(map(str, (RUNTIME_DIR / "python").glob("*.c")))
-    command = [toolchain.c_compiler(), "-O2", "-std=gnu11", "-shared", "-fPIC", "-pthread"]
+    command = [toolchain.c_compiler(), "-O3", "-std=gnu11", "-shared", "-fPIC", "-pthread"]
     command += ["-fvisibility=hidden", "-fno-plt", *toolchain.runtime_flags()]
     command += ["-I", runtime_library.INCLUDE_DIR, "-I", headers, "-I", numpy_headers]
     with replacing(output) as temporary:

@@ -1,4 +1,4 @@
-/* The pinned addresses are a search tree. Counts by region of memory spare most releases its lock. */
+/* Pinned addresses are a search tree. Counts by region of memory spare most releases its lock. */
 #include <malloc.h>
 #include <pthread.h>
 #include <search.h>
@@ -16,7 +16,8 @@ static int32_t pins_in_region[REGIONS];
 static int32_t *region_count(uintptr_t region) { return &pins_in_region[region % REGIONS]; }
 
 static bool may_have_pins(const char *start, size_t size) {
-  uintptr_t first = (uintptr_t)start >> REGION_BITS, last = (uintptr_t)(start + size) >> REGION_BITS;
+  uintptr_t first = (uintptr_t)start >> REGION_BITS;
+  uintptr_t last = (uintptr_t)(start + size) >> REGION_BITS;
   if (last - first > MOST_REGIONS_TESTED) return true;
   while (first <= last)
     if (__atomic_load_n(region_count(first++), __ATOMIC_RELAXED)) return true;
@@ -100,7 +101,7 @@ void pyf_unpin(pyf_pin *pin) {
     tdelete(pin, &tree, compare_pins);
     __atomic_sub_fetch(region_count((uintptr_t)pin->address >> REGION_BITS), 1, __ATOMIC_RELAXED);
   }
-  /* The last pin of a block frees it. Any other was made through a dangling pointer, or is marked. */
+  /* The last pin of a block frees it. One made since the release has yet to learn of that. */
   pyf_pin *other = block ? pin_within(block, block + malloc_usable_size(block)) : NULL;
   if (other) __atomic_store_n(&other->released, block, __ATOMIC_RELEASE);
   leave_lock();

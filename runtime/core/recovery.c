@@ -21,7 +21,8 @@ static _Thread_local struct {
 void pyf_record_undo(void (*undo)(void *), void *data) {
   int32_t position = pending.count++;
   pyf_innermost_guard->undo_count++;
-  if (position < MOST_UNDOS) pending.steps[position].undo = undo, pending.steps[position].data = data;
+  if (position < MOST_UNDOS)
+    pending.steps[position].undo = undo, pending.steps[position].data = data;
 }
 
 void pyf_remove_undo(void *data) {

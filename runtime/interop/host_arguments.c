@@ -13,11 +13,13 @@ static spelling shape_of(const pyf_descriptor *data) {
   char *end = result.text;
   for (int d = 0; d < data->rank; d++) {
     end += sprintf(end, d ? ", " : "shape (");
-    end += data->dim[d].extent < 0 ? sprintf(end, "*") : sprintf(end, "%" PRId64, data->dim[d].extent);
+    int64_t extent = data->dim[d].extent;
+    end += extent < 0 ? sprintf(end, "*") : sprintf(end, "%" PRId64, extent);
   }
   end += sprintf(end, "%s", data->rank == 1 ? ",)" : data->rank ? ")" : "");
   if (PYF_CATEGORY(data->type) == PYF_CHARACTER)
-    sprintf(end, "%slength %zu", data->rank ? " and " : "", data->element_size / PYF_KIND(data->type));
+    sprintf(end, "%slength %zu", data->rank ? " and " : "",
+            data->element_size / PYF_KIND(data->type));
   return result;
 }
 

@@ -45,8 +45,10 @@ static bool accept_array(const parameter *wanted, PyObject *value, pyf_descripto
   /* NumPy leaves the stride open where a contiguous array has one element, or none. */
   bool is_contiguous = PyArray_IS_F_CONTIGUOUS(array);
   int64_t step = wanted->size;
-  for (int d = 0; d < wanted->rank; step *= cell->dim[d++].extent)
-    cell->dim[d] = (pyf_dim){1, PyArray_DIM(array, d), is_contiguous ? step : PyArray_STRIDE(array, d)};
+  for (int d = 0; d < wanted->rank; step *= cell->dim[d++].extent) {
+    int64_t stride = is_contiguous ? step : PyArray_STRIDE(array, d);
+    cell->dim[d] = (pyf_dim){1, PyArray_DIM(array, d), stride};
+  }
   return true;
 }
 
@@ -146,7 +148,8 @@ static PyObject *gather(Call *self, PyObject **values, argument *slots, void **c
     Py_XDECREF(slots[i].prepared);
   }
   if (!type && found <= 1) return found ? outputs[0] : Py_NewRef(Py_None);
-  if (!type) result = tuple_of(outputs, found);
+  if (!type && (result = PyTuple_New(found)))
+    for (; found; found--) PyTuple_SetItem(result, found - 1, outputs[found - 1]);
   while (found) Py_DECREF(outputs[--found]);
   if (type) PyErr_Restore(type, error, traceback);
   return result;

@@ -21,34 +21,33 @@ static void data_dealloc(Data *self) {
   Py_DECREF(type);
 }
 
-static PyObject *view(Data *self, PyArray_Descr *dtype) {
-  const pyf_descriptor *array = &self->cell.descriptor;
+/* It takes over the reference to `owner`. */
+static PyObject *view(const pyf_descriptor *array, PyArray_Descr *dtype, int flags,
+                      PyObject *owner) {
   npy_intp shape[PYF_MAX_RANK], strides[PYF_MAX_RANK];
   for (int d = 0; d < array->rank; d++)
     shape[d] = array->dim[d].extent, strides[d] = array->dim[d].stride;
   Py_INCREF((PyObject *)dtype);
   PyObject *result = PyArray_NewFromDescr(&PyArray_Type, dtype, array->rank, shape, strides,
-                                          array->base, self->is_read_only ? 0 : NPY_ARRAY_WRITEABLE,
-                                          NULL);
-  if (result && PyArray_SetBaseObject((PyArrayObject *)result, Py_NewRef((PyObject *)self)))
-    Py_CLEAR(result);
+                                          array->base, flags, NULL);
+  if (!result) Py_DECREF(owner);
+  else if (PyArray_SetBaseObject((PyArrayObject *)result, owner)) Py_CLEAR(result);
   return result;
 }
 
+static void release_adopted(PyObject *capsule) { pyf_release(PyCapsule_GetPointer(capsule, NULL)); }
+
 PyObject *adopt_array(const pyf_descriptor *array, PyArray_Descr *dtype) {
-  Data *owner = PyObject_New(Data, data_type);
+  PyObject *owner = PyCapsule_New(array->base, NULL, release_adopted);
   if (!owner) return pyf_release(array->base), NULL;
-  owner->pin = NULL, owner->owns = true, owner->is_read_only = false;
-  memcpy(&owner->cell, array, sizeof *array + array->rank * sizeof(pyf_dim) + sizeof(void *));
-  PyObject *result = view(owner, dtype);
-  Py_DECREF(owner);
-  return result;
+  return view(array, dtype, NPY_ARRAY_WRITEABLE, owner);
 }
 
 static PyObject *data_array(Data *self, PyObject *dtype) {
-  if (PyArray_DescrCheck(dtype) && self->cell.descriptor.base)
-    return view(self, (PyArray_Descr *)dtype);
-  return PyErr_Format(PyExc_TypeError, "a view needs data and a dtype");
+  if (!PyArray_DescrCheck(dtype) || !self->cell.descriptor.base)
+    return PyErr_Format(PyExc_TypeError, "a view needs data and a dtype");
+  return view(&self->cell.descriptor, (PyArray_Descr *)dtype,
+              self->is_read_only ? 0 : NPY_ARRAY_WRITEABLE, Py_NewRef((PyObject *)self));
 }
 
 static PyObject *data_describe(Data *self, PyObject *arguments) {
@@ -141,7 +140,8 @@ static PyObject *get_dims(Data *self, void *unused) {
   const pyf_descriptor *data = &self->cell.descriptor;
   PyObject *dims = PyTuple_New(data->rank);
   for (int d = 0; dims && d < data->rank; d++) {
-    PyObject *dim = Py_BuildValue("lll", data->dim[d].lower, data->dim[d].extent, data->dim[d].stride);
+    pyf_dim own = data->dim[d];
+    PyObject *dim = Py_BuildValue("lll", own.lower, own.extent, own.stride);
     if (!dim || PyTuple_SetItem(dims, d, dim)) Py_CLEAR(dims);
   }
   return dims;

@@ -50,7 +50,9 @@ typedef struct {
 extern PyType_Spec data_spec;
 extern PyTypeObject *data_type;
 
-static inline bool is_released(const Data *data) { return data->pin && pyf_was_released(data->pin); }
+static inline bool is_released(const Data *data) {
+  return data->pin && pyf_was_released(data->pin);
+}
 
 /* The array owns the storage, which is freed even if that fails. To Fortran it is then foreign. */
 PyObject *adopt_array(const pyf_descriptor *array, PyArray_Descr *dtype);

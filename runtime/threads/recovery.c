@@ -100,7 +100,8 @@ static void run_member(pyf_region *record) {
 }
 
 void __wrap_GOMP_parallel(void (*function)(void *), void *data, unsigned threads, unsigned flags) {
-  if (function != pyf_libgomp_run_thread) return __real_GOMP_parallel(function, data, threads, flags);
+  if (function != pyf_libgomp_run_thread)
+    return __real_GOMP_parallel(function, data, threads, flags);
   guarded_team team;
   team.body = data, team.header = *team.body, team.header.function = run_member;
   team.state = 0;
@@ -142,8 +143,8 @@ bool __wrap_pyf_loop_start(const pyf_runtime *runtime, int32_t schedule, int64_t
 }
 
 /* Outside any team a task runs at once, under frames of libgomp's that no jump may cross. */
-void __real_GOMP_task(void (*)(void *), void *, void (*)(void *, void *), long, long, bool, unsigned,
-                      void **, int, void *);
+void __real_GOMP_task(void (*)(void *), void *, void (*)(void *, void *), long, long, bool,
+                      unsigned, void **, int, void *);
 void __wrap_GOMP_task(void (*function)(void *), void *data, void (*copy)(void *, void *), long size,
                       long align, bool may_defer, unsigned flags, void **depend, int priority,
                       void *detach) {

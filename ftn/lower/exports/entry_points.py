@@ -132,8 +132,9 @@ def _allocate(ctx: Context, model: Entity) -> Entity:
 
 
 def _describe(ctx: Context, cell: Value, entity: Entity) -> None:
-    size = tree.descriptor_size(len(entity.dims), polymorphic=True)
-    ctx.b.copy(cell, descriptors.embox(ctx, entity, polymorphic=True), size)
+    words = descriptors.fields(ctx, entity, descriptors.OTHER, polymorphic=True)
+    for position, word in enumerate(words):
+        ctx.b.store(word, ctx.b.offset(cell, POINTER_SIZE * position))
 
 
 def _hand_over(ctx: Context, result: Lowered | Mutable, procedure: Procedure, cell: Value) -> None:
