@@ -8,8 +8,9 @@ the module alone, so the output is the same on any number of cores.
 from collections.abc import Iterator
 
 from ftn.codegen.module import Definition
-from ftn.ir.core import Address, Op, Region, walk
+from ftn.ir.core import Op, Region, walk
 from ftn.ir.dialects import fir, func
+from ftn.ir.symbols import mentions
 
 _PART_SIZE = 2500  # operations
 _INLINABLE_SIZE = 500
@@ -17,17 +18,6 @@ _INLINABLE_SIZE = 500
 
 def _is_private(op: Definition) -> bool:
     return op.linkage in ("internal", "linkonce")
-
-
-def _mentions(op: Op) -> Iterator[str]:
-    for piece in op.init if isinstance(op, fir.Global) else ():
-        address = piece[0] if isinstance(piece, list) else piece
-        if isinstance(address, Address):
-            yield address.symbol
-    for nested in walk([op]):
-        for operand in nested.operands:
-            if isinstance(operand, Address):
-                yield operand.symbol
 
 
 def _with_linkage(op: Definition, linkage: str) -> Definition:
@@ -38,7 +28,7 @@ class _Graph:
     def __init__(self, symbols: dict[str, Definition], sizes: dict[str, int]) -> None:
         self.symbols = symbols
         self.uses = {
-            name: [used for used in dict.fromkeys(_mentions(op)) if used in symbols]
+            name: [used for used in dict.fromkeys(mentions(op)) if used in symbols]
             for name, op in symbols.items()
         }
         # A function takes its small outlined regions and internal procedures wherever it goes.
@@ -82,7 +72,7 @@ class _Graph:
         """The definitions that must share a part."""
         seen: set[str] = set()
         for first, op in self.symbols.items():
-            is_defined_here = op.linkage != "external"
+            is_defined_here = op.linkage not in ("external", "available")
             if (
                 first in seen
                 or not is_defined_here

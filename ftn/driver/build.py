@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+from dataclasses import replace
 from functools import partial
 
 from ftn.driver import toolchain
@@ -25,7 +26,9 @@ def build(invocation: Invocation) -> int:
         return 0
     if goal is not Goal.EXECUTABLE:
         return _compile_all({source: _output(source, invocation) for source in sources}, invocation)
+    from ftn.driver.linking.compiler_digest import compiler_digest
     from ftn.driver.linking.link import link
+    from ftn.driver.lto.eligibility import Way, way_of
 
     toolchain.c_compiler()
     with scratch_directory() as scratch:
@@ -33,7 +36,18 @@ def build(invocation: Invocation) -> int:
             source: os.path.join(scratch, f"{number}-{source.stem[:100]}.o")
             for number, source in enumerate(sources)
         }
-        return _compile_all(objects, invocation) or link(invocation, objects)
+        way = way_of(invocation)
+        compiling = replace(invocation, lto=way is not None)
+        compiling.stops_at_ir = way is Way.DIRECT and invocation.options.opt_level >= 2
+        if way is not None:
+            compiler_digest()  # once, rather than in every worker
+        if status := _compile_all(objects, compiling):
+            return status
+        if way is None:
+            return link(invocation, objects)
+        from ftn.driver.lto.linking import optimize_and_link
+
+        return optimize_and_link(invocation, objects, way, scratch)
 
 
 def _output(source: Input, invocation: Invocation) -> str:

@@ -70,6 +70,8 @@ class Invocation:
     level_given: bool = False
     double_stays_8: bool = False
     verbose: bool = False
+    lto: bool | None = None  # None unless -flto or -fno-lto is given
+    stops_at_ir: bool = False  # the link step will make the sources' code
 
     explanation: str | None = None
     show_warnings: bool = True

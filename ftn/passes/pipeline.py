@@ -58,8 +58,16 @@ def _optimizing_hard(module: Module, options: Options) -> bool:
 
 
 def _inlining(module: Module, options: Options) -> bool:
-    """With -g it is left to LLVM, which tells the debugger; a shared library's may be replaced."""
-    return options.opt_level >= 2 and not (options.debug_info or options.shared_library_code)
+    """A shared library's procedures may be replaced when it is loaded."""
+    return options.opt_level >= 2 and not options.shared_library_code
+
+
+def _unfolding(module: Module, options: Options) -> bool:
+    return _inlining(module, options) and not options.debug_info
+
+
+def _with_imports(module: Module, options: Options) -> bool:
+    return any(isinstance(op, Function) and op.linkage == "available" for op in module.body.ops)
 
 
 def _specializing(module: Module, options: Options) -> bool:
@@ -89,6 +97,7 @@ class Pass(NamedTuple):
 
 
 PASSES = [
+    Pass("specialize-callbacks", "procedures.callbacks:specialize_callbacks", _specializing),
     Pass("specialize-calls", "procedures.specialization:specialize_calls", _specializing),
     Pass("acc-loop-expand", "offload.loop_expansion:expand_acc_loops", _with_devices),
     Pass("offload-to-par", "offload.to_par:offload_to_par", _with_devices),
@@ -106,8 +115,9 @@ PASSES = [
     Pass("sink-into-selections", "floating_point.selections:sink_into_selections", _keeping_flags),
     Pass("constrain-reals", "floating_point.constraining:constrain_reals", _constraining),
     Pass("inline-in-loops", "procedures.inlining:inline_in_loops", _inlining),
+    Pass("drop-imports", "across_files.dropping:drop_imports", _with_imports),
     Pass("separate-target-types", "target_types:separate_target_types", _strict_aliasing),
-    Pass("unfold-recursion", "procedures.recursion:unfold_recursion", _inlining),
+    Pass("unfold-recursion", "procedures.recursion:unfold_recursion", _unfolding),
     Pass("split-large-functions", "procedures.large_functions:split_large_functions", _optimizing),
     Pass("structure-branches", "scalar.structuring:structure_branches", _with_loops),
     Pass("cse", "scalar.cse:eliminate_common_subexpressions", _optimizing),
@@ -122,6 +132,7 @@ PASSES = [
 
 # The passes that only make code faster, and so may be turned off.
 OPTIONAL = (
+    *("specialize-callbacks", "drop-imports"),
     *("specialize-calls", "sink-waits", "hoist-shared-loads", "merge-regions", "inline-in-loops"),
     *("separate-target-types", "unfold-recursion", "split-large-functions", "structure-branches"),
     *("cse", "rename-scalars", "sink-stores", "licm", "optimize-loops", "version-procedures"),
@@ -142,6 +153,7 @@ ORDER = [
     ("expand-threads", "cse"),  # so that a parallel loop gets all that a serial one does
     ("constrain-reals", "inline-in-loops"),  # nothing may move arithmetic that must stay
     ("inline-in-loops", "separate-target-types"),  # the inliner knows one class for all targets
+    ("inline-in-loops", "drop-imports"),
     ("inline-in-loops", "cse"),  # which drops the names that relate a callee to its caller
     ("structure-branches", "optimize-loops"),  # the analyses know conditions, but not jumps
     ("optimize-loops", "convert-hlfir-to-fir"),  # subscripts become plain arithmetic there

@@ -11,8 +11,8 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class State:
-    def __init__(self) -> None:
-        self.numbers = count()
+    def __init__(self, first_number: int = 0) -> None:
+        self.numbers = count(first_number)
         self.results: dict[tuple[Hashable, ...], Any] = {}
 
     @contextmanager

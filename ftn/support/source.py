@@ -33,6 +33,18 @@ class Location(NamedTuple):
         return f"{self.file.path}:{self.line}:{self.column}"
 
 
+class InlinedFile(SourceFile):
+    """The file of a procedure's code, once that stands in the place of a `call`."""
+
+    __slots__ = ("call", "heading", "procedure")
+
+    def __init__(self, file: SourceFile, procedure: str, heading: Location, call: Location) -> None:
+        super().__init__(file.path, file.lines, file.included_from)
+        self.procedure = procedure
+        self.heading = heading
+        self.call = call
+
+
 NOWHERE = Location(SourceFile("<compiler>", []), 0, 0)
 
 

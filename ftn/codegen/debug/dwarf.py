@@ -8,7 +8,7 @@ from ftn.codegen.spelling import quoted
 from ftn.codegen.writer import Emitters, FunctionWriter, ModuleWriter
 from ftn.ir.core import Region
 from ftn.ir.dialects import fir, func
-from ftn.support.source import Location
+from ftn.support.source import InlinedFile, Location
 
 _MAIN_PROGRAM = "MAIN__"
 
@@ -20,6 +20,7 @@ class CompileUnit:
         self.node = module.distinct_node("")
         self._path = source.source
         self._globals: list[str] = []
+        self._inlined: dict[tuple[str, Location], str] = {}
 
     def _mapped(self, path: str) -> str:
         for old, new in reversed(self.module.options.debug_prefixes):
@@ -33,6 +34,20 @@ class CompileUnit:
 
     def position(self, loc: Location) -> str:
         return f"file: {self.file(loc.file.path)}, line: {loc.line}"
+
+    def subprogram(self, name: str, loc: Location, is_main: bool = False) -> str:
+        flags = "DISPFlagDefinition" + " | DISPFlagMainSubprogram" * is_main
+        return self.module.distinct_node(
+            f"distinct !DISubprogram(name: {quoted(name)}, {self.position(loc)}, "
+            f"scopeLine: {loc.line}, type: !DISubroutineType(types: !{{null}}), "
+            f"spFlags: {flags}, unit: {self.node})"
+        )
+
+    def inlined_subprogram(self, file: InlinedFile) -> str:
+        key = file.procedure, file.heading
+        if key not in self._inlined:
+            self._inlined[key] = self.subprogram(*key)
+        return self._inlined[key]
 
     def describe_global(self, op: fir.Global) -> str:
         """What to append to its definition."""
@@ -67,13 +82,11 @@ class DebugWriter(FunctionWriter):
         super().__init__(unit.module, function, emitters)
         self.unit = unit
         loc = function.loc
-        flags = "DISPFlagDefinition"
-        flags += " | DISPFlagMainSubprogram" * (function.sym_name == _MAIN_PROGRAM)
-        name = quoted(function.source_name or function.sym_name)
-        self.subprogram = self.scope = self.module.distinct_node(
-            f"distinct !DISubprogram(name: {name}, {unit.position(loc)}, scopeLine: {loc.line}, "
-            f"type: !DISubroutineType(types: !{{null}}), spFlags: {flags}, unit: {unit.node})"
+        name, is_main = (
+            function.source_name or function.sym_name,
+            function.sym_name == _MAIN_PROGRAM,
         )
+        self.subprogram = self.scope = unit.subprogram(name, loc, is_main)
         self.declared: set[str] = set()
         self._loc = loc
         self._tagged = 0
@@ -88,15 +101,21 @@ class DebugWriter(FunctionWriter):
         )
         self._in_prologue = self._prologue_end >= 0
 
-    def location(self) -> str:
-        loc, scope = self._loc, self.scope
-        if loc.line and loc.file.path != self.function.loc.file.path:
+    def _node_of(self, loc: Location) -> str:
+        scope, heading, call = self.scope, self.function.loc, ""
+        if isinstance(loc.file, InlinedFile):
+            scope, heading = self.unit.inlined_subprogram(loc.file), loc.file.heading
+            call = f", inlinedAt: {self._node_of(loc.file.call)}"
+        if loc.line and loc.file.path != heading.file.path:
             file = self.unit.file(loc.file.path)
             scope = self.module.node(
                 f"!DILexicalBlockFile(scope: {scope}, file: {file}, discriminator: 0)"
             )
         line = 0 if self._in_prologue else loc.line
-        return self.module.node(f"!DILocation(line: {line}, scope: {scope})")
+        return self.module.node(f"!DILocation(line: {line}, scope: {scope}{call})")
+
+    def location(self) -> str:
+        return self._node_of(self._loc)
 
     def tag_instructions(self) -> None:
         lines = self.lines

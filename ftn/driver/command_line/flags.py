@@ -156,6 +156,9 @@ SECTIONS: dict[str, list[Flag]] = {
         *_switch("cx-limited-range", "limited_complex_range",
                  "divide complex numbers without scaling them", c=True),
         Flag("-fcx-fortran-rules", do.option("limited_complex_range", False), also_for_c=True),
+        Flag("-flto, -flto=*", do.setting("lto"),
+             "optimize across files, as one command that compiles and links them does"),
+        Flag("-fno-lto", do.setting("lto", False), "optimize each file by itself"),
         *_switch("tree-vectorize", "vectorize", "do not vectorize loops", False, c=True),
         Flag("-fstrict-aliasing", do.option("strict_aliasing"),
              "assume that real and integer pointers never share storage", also_for_c=True),
@@ -313,8 +316,8 @@ SECTIONS: dict[str, list[Flag]] = {
             "-funswitch-loops, -ftree-*, -fno-tree-*, -fvect-cost-model=*, -finline*, "
             "-fno-inline*, -floop-*, -fipa-*, -fno-ipa-*, -falign-functions*, -falign-loops*, "
             "-fprefetch-loop-arrays, -ffrontend-*, -fno-frontend-*, -faggressive-*, "
-            "-fno-aggressive-*, -fexpensive-optimizations, -fno-expensive-optimizations, -flto*, "
-            "-fno-lto, -ffat-lto-objects, -fno-fat-lto-objects, -fopenacc-dim=*, "
+            "-fno-aggressive-*, -fexpensive-optimizations, -fno-expensive-optimizations, "
+            "-flto-*, -ffat-lto-objects, -fno-fat-lto-objects, -fopenacc-dim=*, "
             "-foffload-options=*, --param VALUE",
             do.ignore, "These tune the speed of gfortran's code"),
     ],

@@ -22,6 +22,7 @@ from ftn.targets import targeting
 
 if TYPE_CHECKING:
     from ftn.parser.tree import Program
+    from ftn.passes.across_files.units import Unit as PackedUnit
     from ftn.semantics.tree import Unit
 
 T = TypeVar("T")
@@ -53,6 +54,7 @@ class Compilation:
         self.options = replace(invocation.options, files_read=[], ieee_names=set())
         self.diagnostics = Diagnostics()
         self._state = State()
+        self._ir: bytes | None = None  # for the link step
 
     def _attempt(self, stage: Callable[[], T]) -> T | None:
         result = None
@@ -134,13 +136,39 @@ class Compilation:
             options.offload_arch = options.offload_arch or DEFAULT_ARCHITECTURE
         module = lower(unit, options, diagnostics)
         last = (self.invocation.last_pass or pipeline.HIGH_LEVEL_END) if goal is Goal.IR else None
-        if not diagnostics.has_errors:
+        if diagnostics.has_errors:
+            return module
+        is_for_link = self.invocation.lto and goal in (Goal.OBJECT, Goal.EXECUTABLE)
+        if is_for_link and options.opt_level >= 2:
+            from ftn.passes.across_files.units import pack
+
+            directory = os.getcwd() if options.debug_info else ""
+            self._ir = pack(module, options, directory, keeps_text=self.invocation.stops_at_ir)
+        if not self.invocation.stops_at_ir:
             pipeline.run(module, options, diagnostics, last)
         return module
 
+    def resume(self, unit: PackedUnit, read: Callable[[], Module]) -> Module | None:
+        """The passes, on what an earlier compilation lowered."""
+        from ftn.passes import pipeline
+
+        def run_passes() -> Module:
+            module = read()
+            pipeline.run(module, self.options, self.diagnostics)
+            return module
+
+        self.options, self._state = unit.options, State(unit.first_free_number)
+        return self._attempt(run_passes)
+
     def generate(self, module: Module, output: str) -> bool:
         """The only stage that uses LLVM."""
-        content = self._attempt(lambda: self._generate(module))
+        content = (
+            b"" if self.invocation.stops_at_ir else self._attempt(lambda: self._generate(module))
+        )
+        if content is not None and self._ir is not None:
+            from ftn.driver.lto.carrying import with_ir
+
+            content = with_ir(content, self._ir)
         if content is not None:
             write_output(output, content)
         return content is not None

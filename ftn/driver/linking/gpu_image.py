@@ -5,17 +5,16 @@ import struct
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 
 import llvmlite
 
-import ftn
 from ftn.codegen import llvm
 from ftn.codegen.gpu.backend import Assembler, Backend
 from ftn.codegen.gpu.extraction import Extract, extract_kernels
 from ftn.codegen.gpu.linking import Program, to_assembly
+from ftn.driver.linking.compiler_digest import compiler_digest
 from ftn.support.files import cache_directory, write_atomically
 
 _IMAGE = struct.Struct("<iiiiq")
@@ -25,19 +24,12 @@ _ALIGNMENT = 16
 _UNUSED_SECONDS = 30 * 24 * 3600
 
 
-@cache
-def _compiler_identity() -> bytes:
-    """The version alone would not do for a working copy of the compiler."""
-    sources = sorted(Path(ftn.__file__).parent.rglob("*.py"))
-    stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, sources)]
-    return blake2b(repr((ftn.__version__, llvmlite.__version__, stamps)).encode()).digest()
-
-
 class CacheEntry:
     """What this compiler makes of some inputs. Entries that go unused for a month are removed."""
 
     def __init__(self, *inputs: object) -> None:
-        key = blake2b(_compiler_identity() + repr(inputs).encode(), digest_size=16).hexdigest()
+        text = repr((llvmlite.__version__, inputs)).encode()
+        key = blake2b(text, digest_size=16, key=compiler_digest()).hexdigest()
         self._path = Path(cache_directory(), "gpu", key[:2], key[2:])
 
     def read(self) -> bytes | None:

@@ -1,7 +1,9 @@
 """Links objects with the runtime, through the C compiler."""
 
 import os
+import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ftn.codegen.gpu import GPU_SECTION
 from ftn.driver import toolchain
@@ -50,14 +52,13 @@ def stand_in_directory(options: Options) -> str:
     return directory
 
 
-def link(invocation: Invocation, objects: dict[Input, str]) -> int:
-    """`objects` has the object file of each source."""
-    items = [
+def _items(invocation: Invocation, objects: dict[Input, str]) -> list[str]:
+    return [
         item if isinstance(item, str) else objects.get(item, item.path) for item in invocation.items
     ]
-    command = [toolchain.c_compiler(), *["-v"] * invocation.verbose]
-    if not invocation.inputs and not any(item.startswith("-l") for item in items):
-        return toolchain.run(command + items, invocation.verbose)  # such as -Wl,--version
+
+
+def _runtime(invocation: Invocation, items: list[str]) -> list[str]:
     runtime = libraries(invocation.options, items)
     if invocation.options.offload_arch:
         runtime += ["-u", "pyf_find_gpus"]  # for a program that only calls the device routines
@@ -70,7 +71,38 @@ def link(invocation: Invocation, objects: dict[Input, str]) -> int:
     elif "-shared" not in items:
         # Libraries loaded later must find the program's copy of the runtime.
         runtime += ["-Xlinker", f"--dynamic-list={os.path.join(RUNTIME_DIR, 'exports.list')}"]
+    return runtime
+
+
+class Member(NamedTuple):
+    archive: str
+    name: str
+
+
+def members_taken(invocation: Invocation, objects: dict[Input, str]) -> list[Member] | None:
+    """What a trial link takes from static libraries other than our own. None if it fails."""
+    items = _items(invocation, objects)
+    with scratch_directory() as scratch:
+        program, runtime = os.path.join(scratch, "trial"), _runtime(invocation, items)
+        trace = toolchain.output(
+            [toolchain.c_compiler(), *items, *runtime, "-Wl,-t,-t", "-o", program]
+        )
+        if not os.path.exists(program):
+            return None
+    # GNU ld writes `(archive)member`, and the others `archive(member)`.
+    lines = (re.fullmatch(r"\((.+)\)(.+)|(.+)\((.+)\)", line) for line in trace.splitlines())
+    members = (Member(*filter(None, found.groups())) for found in lines if found)
+    return [member for member in members if member.archive not in runtime]
+
+
+def link(invocation: Invocation, objects: dict[Input, str]) -> int:
+    """`objects` has the object file of each source."""
+    items = _items(invocation, objects)
+    command = [toolchain.c_compiler(), *["-v"] * invocation.verbose]
+    if not invocation.inputs and not any(item.startswith("-l") for item in items):
+        return toolchain.run(command + items, invocation.verbose)  # such as -Wl,--version
     with replacing(invocation.output or "a.out") as temporary, scratch_directory() as scratch:
+        runtime = _runtime(invocation, items)
 
         def run_linker(*more: str) -> None:
             arguments = [*items, *more, *runtime, "-o", temporary]

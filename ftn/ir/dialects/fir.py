@@ -27,6 +27,7 @@ class Global(Symbol):
     constant: bool = False
     thread_local: bool = False
     section: str | None = None
+    family: Sequence[str] = ()  # of a type's record: its name, and those of its ancestors'
     device: bool = False  # it has a copy on the device
     space: Literal["constant", "shared"] | None = None  # on a GPU
     debug: Sequence[debug_types.Member] = ()  # the variables that it holds
@@ -45,7 +46,11 @@ class Call(Passing, Rounding):
     reads: bool = False  # it only reads, and only through its arguments
     fresh: bool = False  # the result aliases nothing
     variadic: int | None = None  # the number of fixed arguments
-    aliases: Mapping[str, AliasClass] = NO_ENTRIES  # by dummy, the class of its actual argument
+    aliases: Mapping[int, AliasClass] = NO_ENTRIES  # by position, the class of an actual argument
+    # A type-bound call's target is this word in the record of this type, or of an extension.
+    binding: str | None = None
+    binding_word: int = 0
+    ruled_out: Sequence[str] = ()  # the targets that have been tested for already
     constrained: bool = False  # though a maths function, it is like an `arith.constrained`
     sequential: bool = False  # on a GPU, the callee is known to have no parallel loops
 
@@ -107,6 +112,7 @@ class Load(Access):
     name = "fir.load"
     result_count = 1
     invariant: bool = False  # nothing changes the memory while the kernel runs
+    closure_of: Address | None = None  # it gives this internal procedure, from its host's frame
 
 
 class Store(Access):

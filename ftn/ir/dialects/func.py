@@ -7,10 +7,12 @@ from types import MappingProxyType
 from typing import Any, ClassVar, Literal
 
 from ftn.ir import debug_types
+from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Op, Operands, find
 from ftn.ir.types import Type
 
-Linkage = Literal["public", "internal", "weak", "linkonce", "common", "external"]
+# What is `available` is a copy to inline from, of a definition that is elsewhere.
+Linkage = Literal["public", "internal", "weak", "linkonce", "common", "external", "available"]
 
 NO_ENTRIES: Mapping[Any, Any] = MappingProxyType({})
 
@@ -67,6 +69,9 @@ class Function(Symbol, Passing):
     shape: str | None = None  # of a kernel, in words
     warnings: Sequence[str] = ()  # about that shape
     device: Literal["gang", "worker", "vector", "seq"] | None = None  # kernels may call it
+    dummies: Mapping[str, int] = NO_ENTRIES  # the position of each among the arguments
+    # The class of each argument that is a pointer or a target. A result that is one counts as -1.
+    target_classes: Mapping[int, AliasClass] = NO_ENTRIES
     # By position, the bytes that may always be read at an argument.
     dereferenceable: Mapping[int, int] = NO_ENTRIES
     # For a piece of a long function, the arguments that point into that function's storage.

@@ -54,10 +54,18 @@ def of_possibly_unallocated(ctx: Context, entity: Entity) -> Value:
     return ctx.b.select(ctx.b.is_null(entity.address), declared, entity.type_info or declared)
 
 
+def record_name(derived: tree.DerivedType) -> str:
+    return f"{derived.link_name}.type"
+
+
+def binding_word(slot: int) -> int:
+    return _BINDINGS // 8 + slot
+
+
 def binding(ctx: Context, entity: Entity, slot: int) -> Value:
     """The procedure in a slot of the dynamic type."""
     record = of_possibly_unallocated(ctx, entity)
-    return ctx.b.load(PTR, ctx.b.offset(record, _BINDINGS + 8 * slot), _RECORDS, invariant=True)
+    return ctx.b.load(PTR, ctx.b.offset(record, 8 * binding_word(slot)), _RECORDS, invariant=True)
 
 
 @contextmanager
@@ -75,7 +83,7 @@ def of_type(ctx: Context, type: tree.Type) -> Value:
     if type.category is Category.ANY:
         return NULL
     derived = type.derived
-    name = f"{derived.link_name if derived else f'pyf.{_code(type)}'}.type"
+    name = record_name(derived) if derived else f"pyf.{_code(type)}.type"
     if ctx.module.first_use(name):
         size = 0 if type.category is Category.CHARACTER else tree.type_size(type)
         words: list[Any] = [size, NULL, _code(type), NULL, NULL, NULL, NULL, NULL]
@@ -83,7 +91,8 @@ def of_type(ctx: Context, type: tree.Type) -> Value:
             words[1:] = _derived_words(ctx, derived)
         init = [_piece(word) for word in words]
         attrs = {"size": 8 * len(words), "align": 8, "constant": True, "linkage": "linkonce"}
-        ctx.b.symbol(fir.Global, name, init=init, **attrs)
+        family = [record_name(each) for each in tree.ancestry(derived)] if derived else None
+        ctx.b.symbol(fir.Global, name, init=init, family=family, **attrs)
     return Address(name)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import field, replace
 
-from ftn.ir.aliasing import AliasClass
+from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import NULL, Value
 from ftn.ir.types import I8, Type
@@ -47,7 +47,7 @@ class Arguments:
     values: list[Value] = field(default_factory=list)
     lengths: list[Value] = field(default_factory=list)
     in_memory: dict[int, list[int]] = field(default_factory=dict)  # fir.call's `by_value`
-    aliases: dict[str, AliasClass] = field(default_factory=dict)  # and its `aliases`
+    aliases: dict[int, AliasClass] = field(default_factory=dict)  # and its `aliases`
 
     def in_registers(self) -> list[Type]:
         return [value.type for i, value in enumerate(self.values) if i not in self.in_memory]
@@ -95,6 +95,9 @@ def add(
         assert dummy is not None and not isinstance(actual.value, Value | ArrayValue)
         address = _as_mutable(ctx, actual, dummy, procedure)
         is_lent = procedure.gfortran_abi
+        pointer = actual.value if dummy.pointer and isinstance(actual.value, Mutable) else None
+        if pointer is not None and pointer.alias is not None and address is pointer.address:
+            arguments.aliases[len(arguments.values)] = pointer.alias
         arguments.values.append(gfortran.lend(ctx, address, dummy) if is_lent else address)
         length = actual.value.length
     else:
@@ -107,8 +110,8 @@ def add(
         else:
             entity = _in_memory(ctx, actual, dummy, procedure)
             length = entity.length
-            if dummy is not None and entity.alias is not None and not dummy.value:
-                arguments.aliases[dummy.name] = entity.alias
+            if entity.alias is not None and _stays_within(entity.alias, dummy):
+                arguments.aliases[len(arguments.values)] = entity.alias
             if dummy is not None and passing is Passing.DESCRIPTOR:
                 arguments.values.append(_as_descriptor(ctx, entity, actual, dummy, procedure))
             else:
@@ -118,6 +121,11 @@ def add(
             arguments.lengths.append(length or ZERO)
     elif actual is not None and actual.has_length and conventions.is_text(actual.type):
         arguments.lengths += [] if procedure.bind_c else [length or ZERO]
+
+
+def _stays_within(alias: AliasClass, dummy: Variable | None) -> bool:
+    """Old codes pass a common block's first member, to reach the whole block."""
+    return alias.origin is not Origin.COMMON if dummy is None else not dummy.value
 
 
 def _as_value(ctx: Context, value: Lowered, type: tree.Type) -> Value:

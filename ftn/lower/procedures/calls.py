@@ -7,6 +7,7 @@ from functools import partial
 from ftn.ir.aliasing import TARGETS
 from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import NULL, Address, Value
+from ftn.ir.devirtualization import call_devirtualized
 from ftn.ir.types import I32, PTR, Type
 from ftn.lower import checks
 from ftn.lower.context import Context
@@ -76,7 +77,7 @@ def lower_call_result(node: tree.Call, ctx: Context) -> Lowered | Mutable:
     procedure = node.procedure
     if procedure.result is None and node.type.category is tree.Category.INTEGER:
         procedure = replace(procedure, alternate_returns=1)  # only the call may know it has any
-    return invoke(ctx, procedure, actuals, callee, dispatch.likely_targets(ctx, node))
+    return invoke(ctx, procedure, actuals, callee, dispatch.binding_of(ctx, node))
 
 
 def evaluate_call(node: tree.Call, ctx: Context) -> tuple[list[Actual | None], Entity | None]:
@@ -131,8 +132,8 @@ def _call_elemental(
 
     def element(indices: Sequence[Value]) -> Scalar:
         scalars = [arguments.element_of(ctx, actual, list(indices)) for actual in actuals]
-        likely = dispatch.likely_targets(ctx, node)
-        result = _as_expression(ctx, invoke(ctx, procedure, scalars, callee, likely))
+        binding = dispatch.binding_of(ctx, node)
+        result = _as_expression(ctx, invoke(ctx, procedure, scalars, callee, binding))
         assert not isinstance(result, ArrayValue)
         return result
 
@@ -175,7 +176,7 @@ def invoke(
     procedure: Procedure,
     actuals: Sequence[Actual | None],
     callee: Entity | None,
-    likely: Sequence[Procedure] = (),
+    binding: dispatch.Binding | None = None,
     keep_result: bool = False,
 ) -> Lowered | Mutable:
     """Emit the call. The result lasts as long as the innermost temporaries.
@@ -202,8 +203,9 @@ def invoke(
         for actual, dummy in zip(actuals, _dummies(procedure, len(actuals)), strict=True):
             arguments.add(ctx, passed, actual, dummy, procedure)
         target = callee.address if callee else Address(procedure.link_name)
-        call = partial(_call, ctx, procedure, passed, result_type, has_chain)
-        returned = dispatch.call_devirtualized(b, target, likely, call, result_type is not None)
+        call = partial(_call, ctx, procedure, binding, passed, result_type, has_chain)
+        likely = binding.likely if binding else ()
+        returned = call_devirtualized(b, target, likely, call, result_type is not None)
     if result is None:
         if procedure.result is None:
             return returned
@@ -219,16 +221,19 @@ def invoke(
 def _call(
     ctx: Context,
     interface: Procedure,
+    binding: dispatch.Binding | None,
     passed: arguments.Arguments,
     result_type: Type | None,
     has_chain: bool,
     address: Value,
-    direct: Procedure | None,
 ) -> Value:
     attrs: dict[str, object] = {"chain": has_chain, "by_value": passed.in_memory or None}
     attrs["result_address"] = by_value.uses_result_register(interface)
-    if passed.aliases and (direct or interface).body is not None:
+    if passed.aliases and ctx.options.opt_level >= 2:
         attrs["aliases"] = dict(passed.aliases)
+    if binding is not None and not isinstance(address, Address):
+        attrs |= {"binding": binding.record, "binding_word": binding.word}
+        attrs["ruled_out"] = binding.likely or None
     return ctx.b.call(address, result_type, *passed.values, *passed.lengths, **attrs)
 
 

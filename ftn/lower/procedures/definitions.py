@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ftn.ir.aliasing import POINTERS, TARGETS
 from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Region, Value
 from ftn.ir.dialects import fir, func
@@ -190,8 +191,9 @@ def _receive_result(ctx: Context, function: _Function, procedure: Procedure) -> 
 def _receive_arguments(
     ctx: Context, function: _Function, procedure: Procedure
 ) -> dict[Variable, Incoming]:
-    incoming = {}
+    incoming, positions = {}, {}
     for dummy in procedure.dummies:
+        positions[dummy] = len(function.op.body.args)
         passing = conventions.passing(dummy, procedure)
         if passing is Passing.STRUCTURE:
             address = _receive_structure(ctx, function, dummy.type)
@@ -204,7 +206,22 @@ def _receive_arguments(
     for dummy in procedure.dummies:
         if conventions.has_hidden_length(dummy, procedure):
             incoming[dummy] = incoming[dummy]._replace(length=function.parameter(I64))
+    if ctx.options.opt_level >= 2:
+        _describe_for_inlining(function.op, procedure, positions)
     return incoming
+
+
+def _describe_for_inlining(
+    op: func.Function, procedure: Procedure, positions: dict[Variable, int]
+) -> None:
+    if positions:
+        op.dummies = {dummy.name: position for dummy, position in positions.items()}
+    given = positions | ({procedure.result: -1} if procedure.result else {})
+    targets = {
+        n: POINTERS if v.pointer else TARGETS for v, n in given.items() if v.pointer or v.target
+    }
+    if targets:
+        op.target_classes = targets
 
 
 def _readable_size(dummy: Variable, passing: Passing) -> int | None:

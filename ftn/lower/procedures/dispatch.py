@@ -8,17 +8,16 @@
 It is always legal, since the indirect call remains for types that other files define.
 """
 
-from collections.abc import Callable, Sequence
 from itertools import islice
+from typing import NamedTuple
 
-from ftn.ir.builder import TRUE, Builder
-from ftn.ir.core import NULL, Address, Value
+from ftn.ir.devirtualization import MOST_TARGETS
 from ftn.lower.context import Context
+from ftn.lower.objects import type_info
 from ftn.semantics import tree
 from ftn.semantics.tree import DerivedType, Procedure
 from ftn.support.per_compilation import cache_per_compilation
 
-_MOST_TARGETS = 3
 _LARGEST = 150  # nodes
 
 
@@ -39,46 +38,27 @@ def _families(unit: tree.Unit) -> dict[DerivedType, list[DerivedType]]:
 def _small_overrides(unit: tree.Unit, declared: DerivedType, slot: int) -> list[Procedure]:
     bindings = (b for member in _families(unit).get(declared, ()) for b in member.bindings.values())
     procedures = dict.fromkeys(b.procedure for b in bindings if b.slot == slot and not b.deferred)
-    if len(procedures) > _MOST_TARGETS:
+    if len(procedures) > MOST_TARGETS:
         return []
     defined = [procedure for procedure in procedures if procedure.body is not None]
     return [p for p in defined if not any(islice(tree.walk(p.body or ()), _LARGEST, None))]
 
 
-def likely_targets(ctx: Context, call: tree.Call) -> list[Procedure]:
-    """The small procedures of this file that a call may reach, if there are only a few."""
+class Binding(NamedTuple):
+    record: str  # of the declared type
+    word: int
+    likely: list[str]  # the small procedures of this file that it may be, if there are only a few
+
+
+def binding_of(ctx: Context, call: tree.Call) -> Binding | None:
     callee = call.callee
     if (
         ctx.options.opt_level < 2
         or ctx.options.offload_arch
         or not isinstance(callee, tree.Dispatch)
+        or (declared := callee.object.type.derived) is None
     ):
-        return []
-    declared = callee.object.type.derived
-    return _small_overrides(ctx.module.unit, declared, callee.slot) if declared else []
-
-
-def call_devirtualized(
-    b: Builder,
-    address: Value,
-    likely: Sequence[Procedure],
-    call: Callable[[Value, Procedure | None], Value],
-    has_result: bool,
-) -> Value:
-    """`call` is given the address, and the procedure if that is one of the `likely` ones."""
-    if not likely:
-        return call(address, None)
-    symbol = Address(likely[0].link_name)
-    matches = b.compare("==", address, symbol)
-    if len(likely) == 1:
-        matches = b.llvm("expect", matches, TRUE, pure=True)
-    ways: tuple[Callable[[], Value], Callable[[], Value]] = (
-        lambda: call(symbol, likely[0]),
-        lambda: call_devirtualized(b, address, likely[1:], call, has_result),
-    )
-    if has_result:
-        return b.choose(matches, *ways)
-    for region, way in zip(b.if_else(matches), ways, strict=True):
-        with b.inside(region):
-            way()
-    return NULL
+        return None
+    likely = _small_overrides(ctx.module.unit, declared, callee.slot)
+    word = type_info.binding_word(callee.slot)
+    return Binding(type_info.record_name(declared), word, [each.link_name for each in likely])

@@ -43,7 +43,7 @@ def _needs_descriptor(variable: Variable) -> bool:
 
 def closure(ctx: Context, procedure: Procedure) -> Value:
     """An internal procedure as a plain function pointer, valid until its host returns."""
-    return ctx.b.load(PTR, _place(ctx, procedure))
+    return ctx.b.load(PTR, _place(ctx, procedure), closure_of=Address(procedure.link_name))
 
 
 def capture(ctx: Context, variable: Variable) -> Storage:

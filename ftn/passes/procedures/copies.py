@@ -6,13 +6,25 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import clone_region, walk
 from ftn.ir.dialects.func import Function
 
-_KEPT = ("source_name", "result_type", "dereferenceable", "chain", "inline")
+LARGEST_COPIED = 3000  # operations
+MOST_COPIES = 3  # of one procedure, by one pass
+
+_KEPT = (
+    "source_name",
+    "result_type",
+    "dummies",
+    "target_classes",
+    "dereferenceable",
+    "chain",
+    "inline",
+)
 _ORDINARY = {"sym_name", "linkage", *_KEPT}
+_FINAL = ("public", "internal", "available")  # the linker will not choose another definition
 
 
 def can_copy(function: Function, largest: int) -> bool:
     """`largest` counts operations. An attribute that is not known to be safe forbids it."""
-    is_ordinary = function.attrs.keys() <= _ORDINARY and function.linkage in ("public", "internal")
+    is_ordinary = function.attrs.keys() <= _ORDINARY and function.linkage in _FINAL
     return is_ordinary and next(islice(walk(function.body.ops), largest, None), None) is None
 
 

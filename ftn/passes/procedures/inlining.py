@@ -12,18 +12,39 @@ It is legal if the linker cannot replace the callee, and the call's arguments ma
 """
 
 from collections.abc import Container
+from itertools import islice
 
 from ftn.ir.aliasing import AliasClass, Origin, temporary_class
 from ftn.ir.core import Address, Label, Op, Region, Value, clone, find, substitute, walk
 from ftn.ir.dialects import cf, fir, func, hlfir
 from ftn.ir.dialects.func import Function, functions_of
 from ftn.ir.effects import ANYWHERE, is_local, place_written, root_of
+from ftn.ir.types import I64, PTR
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
+from ftn.support.source import InlinedFile, Location, SourceFile
 
-_LARGEST_CALLEE = 250  # operations
-_MOST_GROWTH = 5_000  # of one caller
-_OBSTACLES = (func.Return, fir.AllocMem)
+# In operations. LLVM inlines callees of up to about the first size, and this pass of the second.
+LARGEST_FOR_LLVM, _LARGEST_CALLEE = 400, 250
+# A callee without loops may be longer, if most of it finds elements: LICM will take that away.
+_LARGEST_STRAIGHT, _MOST_WORK = 2000, 150
+_MOST_GROWTH = 6_000  # of one caller
+
+
+def _is_work(op: Op) -> bool:
+    if isinstance(op, fir.Load):
+        return op.type not in (I64, PTR)
+    return not op.is_pure or op.result.type.is_float
+
+
+def is_small(function: Function) -> bool:
+    real = (op for op in walk(function.body.ops) if not isinstance(op, fir.Declare))
+    ops = list(islice(real, _LARGEST_STRAIGHT + 1))
+    if len(ops) <= _LARGEST_CALLEE:
+        return True
+    if len(ops) > _LARGEST_STRAIGHT or any(isinstance(op, fir.Loop) for op in ops):
+        return False
+    return sum(map(_is_work, ops)) <= _MOST_WORK
 
 
 def _is_inlinable(function: Function) -> bool:
@@ -33,11 +54,11 @@ def _is_inlinable(function: Function) -> bool:
         return False
     if not body or not isinstance(body[-1], func.Return):
         return False
-    for size, op in enumerate(walk(body[:-1])):
+    for op in walk(body[:-1]):
         is_unknown = not isinstance(op, fir.BlockWrite) and place_written(op) is ANYWHERE
-        if size > _LARGEST_CALLEE or is_unknown or isinstance(op, _OBSTACLES):
+        if is_unknown or isinstance(op, func.Return):
             return False
-    return True
+    return is_small(function)
 
 
 def _fits(call: fir.Call, function: Function) -> bool:
@@ -63,14 +84,20 @@ def _classes_in_caller(call: fir.Call, function: Function, hidden: Container[str
     """What the callee's classes become. `hidden` names mean something else in the caller."""
     declared = _declared(function)
     fresh: dict[str, AliasClass] = {}
+    # During the call, pointers reach whatever a TARGET dummy is given, be it a target or not.
+    has_same_targets = all(
+        call.aliases.get(n) == each for n, each in function.target_classes.items()
+    )
 
     def whole_of(alias: AliasClass, address: Value) -> AliasClass | None:
-        if alias.origin in (Origin.TARGET, Origin.COMMON):
-            return None  # a dummy may be any target, and scopes divide a block differently
+        if alias.origin is Origin.COMMON:
+            return None  # scopes divide a block differently
+        if alias.origin is Origin.TARGET:
+            return alias.whole if has_same_targets else None
         name = alias.path[0]
         if alias.origin is not Origin.VARIABLE or name not in declared:
             return None if alias.origin is Origin.VARIABLE and name in hidden else alias.whole
-        root, actual = declared[name], call.aliases.get(name)
+        root, actual = declared[name], call.aliases.get(function.dummies.get(name, -1))
         if root is not None and actual is not None:
             is_part_of_target = actual.origin is Origin.TARGET and alias != alias.whole
             return None if is_part_of_target else actual
@@ -116,8 +143,30 @@ def _start_sequences(function: Function, given: dict[Value, Value]) -> list[Op]:
     return made
 
 
+def _as_debugger_sees(ops: list[Op], call: fir.Call, function: Function) -> list[Op]:
+    """The callee keeps its frame and lines, but not its variables, which would stay in memory."""
+    files: dict[SourceFile, InlinedFile] = {}
+
+    def inlined(loc: Location) -> Location:
+        file = loc.file
+        if file not in files and isinstance(file, InlinedFile):
+            files[file] = InlinedFile(file, file.procedure, file.heading, inlined(file.call))
+        elif file not in files:
+            name = function.source_name or function.sym_name
+            files[file] = InlinedFile(file, name, function.loc, call.loc)
+        return loc._replace(file=files[file])
+
+    whole = Region(ops=ops)
+    for region in [whole, *(region for op in walk(ops) for region in op.regions)]:
+        region.ops = [op for op in region.ops if not isinstance(op, fir.Declare)]
+        for op in region.ops:
+            op.loc = inlined(op.loc)
+    return whole.ops
+
+
 class _Inliner:
-    def __init__(self, module: func.Module) -> None:
+    def __init__(self, module: func.Module, tells_debugger: bool) -> None:
+        self._tells_debugger = tells_debugger
         self._functions = {op.sym_name: op for op in functions_of(module)}
         self._inlinable: dict[Op, bool] = {}
 
@@ -127,7 +176,7 @@ class _Inliner:
             return None
         if function not in self._inlinable:
             self._inlinable[function] = False  # while it is being looked at, for recursion
-            if sum(1 for _ in walk(function.body.ops)) <= _LARGEST_CALLEE:
+            if is_small(function):
                 self.visit(function, everywhere=True)
                 self._inlinable[function] = _is_inlinable(function)
         return function if self._inlinable[function] and _fits(call, function) else None
@@ -154,7 +203,8 @@ class _Inliner:
                     op.alias = classes[alias]
             elif isinstance(op, hlfir.Declare) and op.variable is not None:
                 del op.variable  # it names none of the caller's variables
-        return [op for op in ops if not isinstance(op, cf.Mark) or op.label in targets]
+        ops = [op for op in ops if not isinstance(op, cf.Mark) or op.label in targets]
+        return _as_debugger_sees(ops, call, function) if self._tells_debugger else ops
 
     def visit(self, function: Function, everywhere: bool = False) -> None:
         replaced: dict[Value, Value] = {}
@@ -182,6 +232,6 @@ class _Inliner:
 
 
 def inline_in_loops(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:
-    inliner = _Inliner(module)
+    inliner = _Inliner(module, options.debug_info)
     for function in functions_of(module):
         inliner.visit(function)

@@ -19,12 +19,9 @@ from ftn.ir.dialects.func import Function, Module, functions_of
 from ftn.ir.effects import root_of
 from ftn.ir.folding import evaluated
 from ftn.passes.analysis.cost import UNROLLED_TRIPS
-from ftn.passes.procedures.copies import can_copy, private_copy
+from ftn.passes.procedures.copies import LARGEST_COPIED, MOST_COPIES, can_copy, private_copy
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
-
-_LARGEST = 3000  # operations
-_MOST_COPIES = 3  # of one procedure
 
 Arguments = dict[int, Const]  # by position
 
@@ -42,6 +39,16 @@ def _constant_slots(function: Function) -> dict[Value, Const]:
             if number is not None and abs(number) <= UNROLLED_TRIPS:
                 stored[op.address] = value
     return {slot: value for slot, value in stored.items() if uses[slot] == 2}
+
+
+def callees_given_constants(function: Function) -> list[str]:
+    slots, calls = _constant_slots(function), find(fir.Call, function.body.ops)
+    given = (call.symbol for call in calls if not slots.keys().isdisjoint(call.arguments))
+    return [name for name in dict.fromkeys(given) if name]
+
+
+def may_gain_from_constants(function: Function) -> bool:
+    return bool(_inner_bounds(function))
 
 
 def _loads_of(function: Function, arguments: Arguments) -> dict[Value, Const]:
@@ -64,13 +71,17 @@ def _undeclared(address: Value) -> Value:
     return address
 
 
-def _nested_short_loops(function: Function, known: dict[Value, Const]) -> int:
-    """How many inner loops have constant bounds, given the `known` values."""
+def _inner_bounds(function: Function) -> list[list[Value]]:
     kinds = fir.DoLoop, omp.LoopNest
     loops = (op for op in walk(function.body.ops) if isinstance(op, kinds))
     inner = {op for loop in loops for op in walk(loop.body.ops) if op.regions and op.operands}
     bounds = [op.operands for op in inner if isinstance(op, fir.DoLoop)]
-    bounds += [op.extents[:1] for op in inner if isinstance(op, hlfir.Elemental)]
+    return bounds + [op.extents[:1] for op in inner if isinstance(op, hlfir.Elemental)]
+
+
+def _nested_short_loops(function: Function, known: dict[Value, Const]) -> int:
+    """How many inner loops have constant bounds, given the `known` values."""
+    bounds = _inner_bounds(function)
     return sum(all(constant_of(evaluated(v, known)) is not None for v in each) for each in bounds)
 
 
@@ -83,7 +94,7 @@ class _Specializer:
         self.given: dict[Value, Const] = {}  # the copies' own arguments
 
     def _copy(self, function: Function, arguments: Arguments, number: int) -> Address | None:
-        if not can_copy(function, _LARGEST):
+        if not can_copy(function, LARGEST_COPIED):
             return None
         known = _loads_of(function, arguments)
         if not known or _nested_short_loops(function, known) == _nested_short_loops(function, {}):
@@ -107,7 +118,7 @@ class _Specializer:
             arguments = {position: value for position, value in enumerate(values) if value}
             key = tuple((position, v.type, v.value) for position, v in arguments.items())
             copies = self.copies.setdefault(callee, {})
-            if arguments and key not in copies and len(copies) < _MOST_COPIES:
+            if arguments and key not in copies and len(copies) < MOST_COPIES:
                 copies[key] = self._copy(callee, arguments, len(copies))
             call.callee = copies.get(key) or call.callee
 

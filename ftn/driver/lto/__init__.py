@@ -1,0 +1,1 @@
+"""The driver's part in link-time optimization. `ftn.passes.across_files` has the rest."""
