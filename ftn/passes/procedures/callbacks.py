@@ -69,7 +69,8 @@ class _Specializer:
         if callback.frame is not None:
             call.operands.insert(1, callback.frame)
             call.chain = True
-            call.aliases = {position + 1: alias for position, alias in call.aliases.items()}
+            if call.aliases:
+                call.aliases = {position + 1: alias for position, alias in call.aliases.items()}
 
     def _redirect(self, call: fir.Call, callee: Function) -> None:
         callbacks = {
