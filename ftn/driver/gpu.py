@@ -70,6 +70,10 @@ def _runtime_unit(source: Path) -> units.Unit:
 def _add_libraries(program: linking.Program) -> list[str]:
     """Gives what is still undefined."""
     sources = runtime_functions()
+    objects = sources["pyf_extends"]  # this one calls dispatchers itself
+    if any(sources.get(name) == objects for name in program.declared()):
+        program.add_library(_runtime_unit(objects).bitcode)
+    program.add_dispatchers()
     while needed := [sources[name] for name in program.undefined() if name in sources]:
         unit = _runtime_unit(needed[0])
         program.add_library(unit.bitcode, unit.words)
@@ -93,12 +97,14 @@ def assembly_of(module: Module, options: Options) -> bytes:
 def _report_undefined(names: list[str], found: list[units.Unit], invocation: Invocation) -> None:
     diagnostics = Diagnostics()
     for name in names:
-        for loc in (unit.uses[name] for unit in found if name in unit.uses):
-            diagnostics.error(
-                loc,
-                f"'{source_name(name)}' has no code for the GPU; give it '!$acc routine' or "
-                "'!$omp declare target', and compile it with --offload-arch",
-            )
+        uses = [loc for unit in found if (loc := unit.first_use(name))]
+        reasons = [each for unit in found for each in unit.reasons(name)]
+        for loc, message in reasons:
+            note = f"device code calls '{source_name(name)}' here"
+            diagnostics.error(loc, message, [(use, note) for use in uses[:1]])
+        for loc in () if reasons else uses:
+            advice = "it must be Fortran, compiled with --offload-arch, with no compute construct"
+            diagnostics.error(loc, f"'{source_name(name)}' has no code for the GPU; {advice}")
     report.flush(diagnostics, invocation, sys.stderr)
     raise DriverError("the GPU code could not be linked")
 

@@ -59,6 +59,7 @@ class AliasClass(NamedTuple):
 
 
 TARGETS = AliasClass(Origin.TARGET)
+TYPE_RECORDS = AliasClass(Origin.TEMPORARY, ("type-info",))
 POINTERS = TARGETS.descriptor
 
 

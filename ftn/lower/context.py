@@ -123,6 +123,8 @@ class Frame:
     places: Places
     address: Value
     entry: Region = field(default_factory=Region)  # what is read from it, before all else
+    # In a kernel, which cannot reach the frame itself: the variables that its callees need.
+    rebuilt_with: Sequence[tree.Variable] | None = None
 
 
 class Context:

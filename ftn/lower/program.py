@@ -6,6 +6,7 @@ from ftn.lower import dispatch
 from ftn.lower.context import ModuleContext
 from ftn.lower.exports import table
 from ftn.lower.objects import statics
+from ftn.lower.offload import reach
 from ftn.lower.procedures import definitions
 from ftn.semantics import tree
 from ftn.semantics.directives import requirements
@@ -28,5 +29,7 @@ def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Module
             definitions.define(procedure, module)
     if unit.exports is not None:
         table.define(unit.exports, module)
+    if unit.has_device_code and not diagnostics.has_errors:
+        reach.export(module)
     statics.finish(module)
     return op

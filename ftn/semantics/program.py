@@ -37,7 +37,7 @@ def analyze(program: syntax.Program, options: Options, diagnostics: Diagnostics)
     if ctx.calls_in_loops:
         loop_variables.check_calls_in_loops(ctx)
     is_parallel = options.openmp or options.openacc or options.do_concurrent != "serial"
-    if (is_parallel or ctx.uses_devices) and not diagnostics.has_errors:
+    if (is_parallel or ctx.uses_devices or options.offload_arch) and not diagnostics.has_errors:
         finishing.finish(ctx)
     return ctx.unit
 

@@ -46,13 +46,15 @@ void *pyf_allocate(int64_t size, const char *where) {
 }
 
 void (*pyf_before_release)(void *storage);
-bool (*pyf_defers_release)(void *storage);
+bool (*pyf_defers_release)(void *storage), (*pyf_is_device_storage)(void *storage);
 
 void pyf_release(void *storage) {
   void (*notify)(void *) = __atomic_load_n(&pyf_before_release, __ATOMIC_RELAXED);
   if (__builtin_expect(notify != NULL, false)) notify(storage);
   bool (*defers)(void *) = __atomic_load_n(&pyf_defers_release, __ATOMIC_RELAXED);
   if (!storage || (__builtin_expect(defers != NULL, false) && defers(storage))) return;
+  bool (*is_mapped)(void *) = __atomic_load_n(&pyf_is_device_storage, __ATOMIC_RELAXED);
+  if (__builtin_expect(is_mapped != NULL, false) && is_mapped(storage)) return;
   keep_or_free(storage);
 }
 

@@ -44,6 +44,8 @@ static const char *choose_gpu(bool *is_fault) {
   return machine.driver ? NULL : obstacle;
 }
 
+bool pyf_has_gpu_code(void) { return pyf_find_gpus; }
+
 static void choose_driver(const char *variable, const char *name) {
   if (!strcasecmp(name, "cpu") || !strcasecmp(name, "host") || !strcasecmp(name, "multicore"))
     return;
@@ -211,22 +213,26 @@ pyf_device *pyf_device_executing(void) {
   return place && place->device ? &machine.devices[place->device - 1] : NULL;
 }
 
-/* A declared variable never moves, so each thread remembers a few, to spare the table's lock. */
+/* A variable stays put until a block is removed, so each thread remembers a few, to spare the
+ * table's lock. */
 static __attribute__((noinline)) void *find_global(pyf_device *device, char *host) {
   enum { REMEMBERED = 61 };
   static _Thread_local struct {
     pyf_device *device;
     char *host, *copy;
+    uint64_t removals;
   } recent[REMEMBERED];
   int slot = (uintptr_t)host % REMEMBERED;
-  if (recent[slot].host == host && recent[slot].device == device) return recent[slot].copy;
+  uint64_t removals = __atomic_load_n(&device->removals, __ATOMIC_RELAXED);
+  bool is_recent = recent[slot].host == host && recent[slot].device == device;
+  if (is_recent && recent[slot].removals == removals) return recent[slot].copy;
   pthread_mutex_lock(&device->lock);
   pyf_block *block = pyf_block_overlapping(device, (pyf_range){host, 1});
   char *copy = block ? pyf_on_device(block, host) : host;
   if (block && block->history)
     pyf_stale_note_routine(device, block);
-  else if (block && block->is_declared)
-    recent[slot].device = device, recent[slot].host = host, recent[slot].copy = copy;
+  else if (block)
+    recent[slot] = (typeof(*recent)){device, host, copy, removals};
   pthread_mutex_unlock(&device->lock);
   return copy;
 }

@@ -6,6 +6,7 @@
 
 #include "core.h"
 #include "device.h"
+#include "reach.h"
 #include "recovery.h"
 
 typedef struct {
@@ -57,6 +58,10 @@ typedef struct {
   void (*zero)(pyf_device *, void *address, int64_t size, pyf_request);
   /* The storage of a declared variable, which holds its initial value. */
   void *(*global)(pyf_device *, void *host, int64_t size, const void *initial);
+  /* Copies data to the host and waits. If a kernel allocated that data, this also frees it. */
+  void (*reclaim)(pyf_device *, void *to, void *from, int64_t size, pyf_request);
+  /* Whether an address that the host can read is yet in the device's memory. */
+  bool (*owns)(pyf_device *, const void *address);
   void (*wait)(pyf_device *, int32_t awaited, pyf_request);
   bool (*is_idle)(pyf_device *, int32_t queue);
   int64_t (*memory)(pyf_device *, bool only_free);
@@ -85,6 +90,8 @@ struct pyf_device {
   pthread_mutex_t lock; /* guards the tables */
   void *blocks;         /* the present table: a search tree of pyf_block */
   void *allocations;    /* what the user allocated: a search tree of pyf_range */
+  uint64_t attachment_changes; /* counts those that outlast a compute construct */
+  uint64_t removals;           /* of blocks */
   void *state;          /* the driver's */
   pyf_pack *packs[PYF_PACK_BUCKETS], *packs_in_use;
   pthread_cond_t pack_released;
@@ -128,6 +135,7 @@ pyf_device *pyf_device_make_current(pyf_device *device, const char *where); /* o
 void pyf_device_finish_later(const pyf_device *device);
 void pyf_device_close(int32_t number);
 pyf_device *pyf_device_executing(void);
+bool pyf_has_gpu_code(void);
 bool pyf_offload_is_mandatory(void);
 bool pyf_offload_is_disabled(void);
 
@@ -163,7 +171,9 @@ void pyf_device_copy(pyf_device *to_device, void *to, pyf_device *from_device, c
 typedef struct {
   pyf_range holder;
   int64_t count;
-  char *image; /* what the device copy holds */
+  char *image;     /* what the device copy holds */
+  bool is_lasting; /* a data directive made it, and not a compute construct */
+  uint64_t made_by;
 } pyf_attachment;
 
 /* An item of a clause, for messages. */
@@ -195,13 +205,17 @@ typedef struct {
    * never known of one that is exposed: whose device address may be kept and used at any time. */
   bool is_value_known, is_exposed;
   char value[16];
-  uint64_t created_by, counted_by; /* directives, by serial number */
+  bool is_replaced; /* a kernel has given its allocatable other data */
+  /* Directives, by serial number: a clause named it; it is copied out; a kernel deallocated it. */
+  uint64_t stated_by, copied_by, emptied_by;
+  uint64_t created_by, counted_by;
   pyf_attachment *attachments;     /* in order of address */
   int64_t attachment_count;
   pyf_history *history;
   pyf_item item;
 } pyf_block;
 
+void pyf_tree_insert(void *key, void **tree, int (*compare)(const void *, const void *));
 int pyf_compare_ranges(const void *left, const void *right);
 pyf_block *pyf_block_overlapping(pyf_device *device, pyf_range range);
 pyf_block *pyf_block_containing(pyf_device *device, pyf_range range);
@@ -213,20 +227,31 @@ pyf_block *pyf_block_insert(pyf_device *device, pyf_range range, void *storage, 
 void pyf_block_remove(pyf_device *device, pyf_block *block, pyf_request request);
 void pyf_block_transfer(pyf_device *device, pyf_block *block, pyf_range range, bool to_device,
                         pyf_request request);
-bool pyf_attach(pyf_device *device, pyf_range holder, int64_t displacement, pyf_request request);
+pyf_attachment *pyf_attachment_at(pyf_block *block, pyf_range holder); /* or null */
+pyf_attachment *pyf_attach(pyf_device *device, pyf_range holder, int64_t displacement,
+                           pyf_request request); /* null if the holder is not present */
 void pyf_detach(pyf_device *device, pyf_range holder, bool entirely, pyf_request request);
 
 static inline char *pyf_on_device(const pyf_block *block, const char *host) {
   return (char *)((uintptr_t)block->device + ((uintptr_t)host - (uintptr_t)block->host.start));
 }
 
+static inline bool pyf_is_unreferenced(const pyf_block *block) {
+  return !block->structured && !block->dynamic && !block->is_permanent;
+}
+
 /* maps.c */
+
+/* The device address of an empty allocation. No allocator owns it, so a kernel may free it. */
+enum { PYF_EMPTY_ADDRESS = 32 };
 
 typedef struct {
   pyf_range range; /* from the first byte of the section to its last */
   int32_t flags;
   void **base, *origin; /* `origin` is what `base` held on the host */
   pyf_range holder;
+  pyf_range whole; /* if it has a start: what a new block for the record must cover */
+  pyf_edge *edge;  /* of a holder that a kernel may give other data */
   bool is_attached, is_packed, is_copied_out;
   int64_t packed_at;
   pyf_item item;
@@ -239,6 +264,13 @@ typedef struct {
   pyf_block *block; /* valid only while entering */
 } pyf_map;
 
+/* The arguments of pyf_maps_follow. Without objects, `node` may also be a global's edge. */
+typedef struct {
+  const pyf_descriptor *objects;
+  pyf_edge *node;
+  const int64_t *subscripts;
+} pyf_root;
+
 struct pyf_maps {
   pyf_device *device;
   pyf_request request;
@@ -247,10 +279,29 @@ struct pyf_maps {
   pyf_map *records;
   int64_t packed_bytes;
   pyf_pack *pack;
+  pyf_root *roots;
+  int64_t root_count;
+  uint64_t serial; /* of the entry or exit that is under way */
 };
 
 #define EACH_MAP(map, maps) \
   for (pyf_map *map = (maps)->records; map < (maps)->records + (maps)->count; map++)
+
+/* reach.c. The first adds records before any is entered, and the second after. */
+
+void pyf_reach_globals(pyf_maps *maps);
+void pyf_reach_components(pyf_maps *maps);
+pyf_edge *pyf_exported(const char *key, int64_t number); /* null after the last */
+
+/* What a pointer or allocatable holds: its own descriptor, or else `bare`, which is filled in. */
+const pyf_descriptor *pyf_held_by(const pyf_edge *edge, const char *holder, pyf_descriptor *bare);
+const pyf_type *pyf_type_held_by(const pyf_edge *edge, const char *holder);
+
+#define EACH_EDGE(edge, node) for (pyf_edge *edge = (node); edge->kind != PYF_EDGE_END; edge++)
+
+/* reallocation.c. Once a construct's references have been dropped, and before it copies out. */
+
+void pyf_adopt_reallocations(pyf_maps *maps);
 
 /* packs.c, in the order of a construct's calls. Only copying out is done without the lock. */
 

@@ -29,6 +29,8 @@ void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, 
   map->flags = flags;
   map->base = base;
   map->holder = (pyf_range){holder, holder_size};
+  map->whole = (pyf_range){0};
+  map->edge = NULL;
   map->first = section->base;
   map->run = section->element_size;
   map->rank = 0;
@@ -59,7 +61,7 @@ static uint64_t begin(pyf_maps *maps) {
   pyf_lock(&maps->device->lock);
   if (maps->pack) pyf_pack_release(maps);
   pyf_await_packs(maps);
-  return __atomic_add_fetch(&serial, 1, __ATOMIC_RELAXED);
+  return maps->serial = __atomic_add_fetch(&serial, 1, __ATOMIC_RELAXED);
 }
 
 /* One wait serves all the copies of a directive. */
@@ -71,6 +73,7 @@ static void finish(pyf_maps *maps, bool keep) {
   pyf_unlock(&maps->device->lock);
   if (keep) return;
   free(maps->records);
+  free(maps->roots);
   free(maps);
 }
 
@@ -172,7 +175,8 @@ static char *allocate(pyf_maps *maps, const pyf_map *map, pyf_range range) {
 /* One block for a record, and for the others that are parts of the same variable or share storage
  * with it. The many records of a mapper have no base, and are spared the search. */
 static pyf_block *create(pyf_maps *maps, const pyf_map *map) {
-  pyf_range range = map->range;
+  bool is_joined = map->whole.start && !pyf_block_overlapping(maps->device, map->whole);
+  pyf_range range = is_joined ? map->whole : map->range;
   for (int64_t size = 0; map->base && size < range.size;) {
     size = range.size;
     EACH_MAP(other, maps) {
@@ -225,6 +229,7 @@ static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial
   if (!block) return;
   map->device = pyf_on_device(block, map->range.start);
   map->block = block;
+  if (!(map->flags & PYF_MAP_IMPLICIT)) block->stated_by = serial;
   if (map->holder.start) block->is_exposed = true;
   if (!map->range.size || map->flags & PYF_MAP_POINTER) return;
   if (block->counted_by != serial) ++*count_of(block, map, structured);
@@ -281,10 +286,41 @@ static void abandon(void *records) {
   pyf_data_exit(maps, true);
 }
 
+/* An empty target has no device copy, but its bounds must arrive. */
+static void attach(pyf_maps *maps, pyf_map *map) {
+  if (!map->holder.start || (!map->device && map->range.size)) return;
+  int64_t shift = map->device ? displacement(map) : 0;
+  uintptr_t address = *(uintptr_t *)map->holder.start;
+  if (!map->range.size && !map->device && address && !(map->flags & PYF_MAP_POINTER))
+    shift = PYF_EMPTY_ADDRESS - address;
+  pyf_attachment *attachment = pyf_attach(maps->device, map->holder, shift, maps->request);
+  if (!(map->is_attached = attachment)) return;
+  attachment->made_by = maps->serial;
+  if (map->flags & PYF_MAP_KERNEL || attachment->is_lasting) return;
+  attachment->is_lasting = true;
+  maps->device->attachment_changes++;
+}
+
+static void enter_reached(pyf_maps *maps) {
+  int64_t first = maps->count;
+  pyf_reach_components(maps);
+  for (int64_t i = first; i < maps->count; i++) {
+    pyf_map *map = &maps->records[i];
+    enter(maps, map, true, maps->serial);
+    /* A clause may name a section, but what the construct chose to map must all be there. */
+    const pyf_block *block = map->block;
+    if (block && block->created_by == maps->serial && block->stated_by != maps->serial &&
+        map->flags & PYF_MAP_TO && !pyf_block_containing(maps->device, map->range))
+      fail_partly_present(maps, map, block);
+  }
+  for (int64_t i = first; i < maps->count; i++) attach(maps, &maps->records[i]);
+}
+
 void pyf_data_enter(pyf_maps *maps, bool structured) {
   if (!maps) return;
   if (structured) pyf_undo_on_failure(abandon, maps);
   uint64_t serial = begin(maps);
+  pyf_reach_globals(maps);
   pyf_choose_packed(maps);
   /* What only looks comes last, to find what the same directive creates. */
   EACH_MAP(map, maps) if (may_create(map)) enter(maps, map, structured, serial);
@@ -295,12 +331,8 @@ void pyf_data_enter(pyf_maps *maps, bool structured) {
     else if (!may_create(map))
       enter(maps, map, structured, serial);
   }
-  /* An empty target has no device copy, but its bounds must arrive. */
-  EACH_MAP(map, maps) {
-    int64_t shift = map->device ? displacement(map) : 0;
-    map->is_attached = map->holder.start && (map->device || !map->range.size) &&
-                       pyf_attach(maps->device, map->holder, shift, maps->request);
-  }
+  EACH_MAP(map, maps) attach(maps, map);
+  if (maps->root_count) enter_reached(maps);
   forget_values(maps);
   /* Any thread may use what is in the table. Only this one's kernels use the pack. */
   complete_copies(maps);
@@ -308,10 +340,6 @@ void pyf_data_enter(pyf_maps *maps, bool structured) {
   translate_bases(maps);
   if (pyf_tracing & PYF_TRACE_STALE) visit_kernel_data(maps, pyf_stale_launch);
   finish(maps, structured);
-}
-
-static bool is_unreferenced(const pyf_block *block) {
-  return !block->structured && !block->dynamic && !block->is_permanent;
 }
 
 static pyf_block *counted_block(pyf_maps *maps, const pyf_map *map, bool structured) {
@@ -365,13 +393,14 @@ void pyf_data_exit(pyf_maps *maps, bool structured) {
       --*count;
     block->counted_by = serial;
   }
+  pyf_adopt_reallocations(maps);
   /* Copying precedes detaching, so that the host's own pointers are never overwritten. */
   EACH_MAP(map, maps) {
     pyf_block *block = map->flags & PYF_MAP_FROM ? counted_block(maps, map, structured) : NULL;
     /* Programs often leave out this wait, and without it the results would be lost for good. */
-    if (block && is_unreferenced(block) && block->was_queued)
+    if (block && pyf_is_unreferenced(block) && block->was_queued)
       device->driver->wait(device, block->queue, maps->request);
-    bool is_copied = block && (is_unreferenced(block) || map->flags & PYF_MAP_ALWAYS);
+    bool is_copied = block && (pyf_is_unreferenced(block) || map->flags & PYF_MAP_ALWAYS);
     if (is_copied) transfer(maps, map, block, false);
     map->is_copied_out = is_copied || map->is_packed;
   }
@@ -381,7 +410,7 @@ void pyf_data_exit(pyf_maps *maps, bool structured) {
   if (maps->request.queue != PYF_QUEUE_NONE) await_implicit_copies(maps);
   EACH_MAP(map, maps) {
     pyf_block *block = counted_block(maps, map, structured);
-    if (block && is_unreferenced(block)) {
+    if (block && pyf_is_unreferenced(block)) {
       /* Another target task may still be using it. */
       if (maps->is_openmp && maps->request.queue != PYF_QUEUE_NONE && block->was_queued)
         device->driver->wait(device, block->queue, maps->request);

@@ -65,12 +65,21 @@ static bool means_host(int32_t type) {
   return type == PYF_ACC_HOST || (type == PYF_ACC_DEFAULT && !pyf_device_driver());
 }
 
+/* In a program that has code for a GPU, `sim` stands in for one. */
+static int32_t type_of(const pyf_driver *driver) {
+  return pyf_has_gpu_code() ? PYF_ACC_NVIDIA : driver->acc_type;
+}
+
+static bool is_of_type(const pyf_driver *driver, int32_t type) {
+  return type == driver->acc_type || type == type_of(driver);
+}
+
 int32_t pyf_acc_get_num_devices(int32_t type) {
   if (type == PYF_ACC_NONE) return 0;
   if (means_host(type)) return 1;
   const pyf_driver *driver = pyf_device_driver();
   bool is_any = type == PYF_ACC_DEFAULT || type == PYF_ACC_NOT_HOST || type == PYF_ACC_CURRENT;
-  return driver && (is_any || type == driver->acc_type) ? pyf_device_count() : 0;
+  return driver && (is_any || is_of_type(driver, type)) ? pyf_device_count() : 0;
 }
 
 static bool is_available(int32_t type) {
@@ -82,7 +91,7 @@ void pyf_acc_set_device_type(int32_t type) {
 }
 
 int32_t pyf_acc_get_device_type(void) {
-  return is_on_host() ? PYF_ACC_HOST : pyf_device_driver()->acc_type;
+  return is_on_host() ? PYF_ACC_HOST : type_of(pyf_device_driver());
 }
 
 void pyf_acc_set_device_num(int32_t number, int32_t type) {
@@ -116,7 +125,7 @@ void pyf_acc_shutdown(int32_t type) { pyf_acc_shutdown_device(-1, type); }
 int32_t pyf_acc_on_device(int32_t type) {
   pyf_device *device = pyf_device_executing();
   if (!device) return type == PYF_ACC_HOST;
-  return type == PYF_ACC_NOT_HOST || type == device->driver->acc_type;
+  return type == PYF_ACC_NOT_HOST || is_of_type(device->driver, type);
 }
 
 enum { MEMORY = 1, FREE_MEMORY, SHARED_MEMORY, NAME = 0x10001, VENDOR, DRIVER };

@@ -1,9 +1,12 @@
 /* The `sim` device: the host's cores with a memory of their own. Its queues never hold work. */
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "internal.h"
+#include "pins.h"
+#include "storage.h"
 
 enum { ALIGNMENT = 64 };
 
@@ -16,12 +19,33 @@ bool pyf_sim_is_poison(const void *storage, int64_t size) {
 
 static int64_t *bytes_in_use(pyf_device *device) { return (int64_t *)&device->state; }
 
+/* The storage of all such devices, as a search tree of pyf_range. */
+static void *allocations;
+static pthread_rwlock_t allocations_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+static bool owns(pyf_device *device, const void *address) {
+  (void)device;
+  pthread_rwlock_rdlock(&allocations_lock);
+  bool is_found = tfind(&(pyf_range){(char *)address, 0}, &allocations, pyf_compare_ranges);
+  pthread_rwlock_unlock(&allocations_lock);
+  return is_found || (uintptr_t)address == PYF_EMPTY_ADDRESS;
+}
+
+/* Kernels share the host's heap, and may deallocate data that was mapped. */
+static bool is_mapped(void *storage) { return pyf_device_executing() && owns(NULL, storage); }
+
 static void *allocate(pyf_device *device, int64_t size, pyf_request request) {
   (void)request;
   int64_t padded = (size / ALIGNMENT + 1) * ALIGNMENT;
   uint32_t *words = aligned_alloc(ALIGNMENT, padded);
   if (!words) return NULL;
   for (int64_t i = 0; i < padded / 4; i++) words[i] = POISON;
+  pyf_range *range = pyf_device_realloc(NULL, sizeof *range);
+  *range = (pyf_range){(char *)words, padded};
+  pthread_rwlock_wrlock(&allocations_lock);
+  pyf_tree_insert(range, &allocations, pyf_compare_ranges);
+  pthread_rwlock_unlock(&allocations_lock);
+  __atomic_store_n(&pyf_is_device_storage, is_mapped, __ATOMIC_RELAXED);
   __atomic_fetch_add(bytes_in_use(device), size, __ATOMIC_RELAXED);
   return words;
 }
@@ -29,7 +53,19 @@ static void *allocate(pyf_device *device, int64_t size, pyf_request request) {
 static void release(pyf_device *device, void *address, int64_t size, pyf_request request) {
   (void)request;
   __atomic_fetch_sub(bytes_in_use(device), size, __ATOMIC_RELAXED);
+  pyf_range key = {address, 0};
+  pthread_rwlock_wrlock(&allocations_lock);
+  pyf_range *range = *(pyf_range **)tfind(&key, &allocations, pyf_compare_ranges);
+  tdelete(&key, &allocations, pyf_compare_ranges);
+  pthread_rwlock_unlock(&allocations_lock);
+  free(range);
   free(address);
+}
+
+static void reclaim(pyf_device *device, void *to, void *from, int64_t size, pyf_request request) {
+  (void)request;
+  if (size) memcpy(to, from, size);
+  if (!owns(device, from)) pyf_release(from);
 }
 
 static void copy(pyf_device *device, void *to, const void *from, int64_t size,
@@ -85,6 +121,8 @@ const pyf_driver pyf_sim_driver = {
     .await_host_data = await_host_data,
     .zero = zero,
     .global = global,
+    .reclaim = reclaim,
+    .owns = owns,
     .wait = wait_for,
     .is_idle = is_idle,
     .memory = memory,

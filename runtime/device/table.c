@@ -12,6 +12,10 @@ int pyf_compare_ranges(const void *left, const void *right) {
   return a->start - b->start < b->size || a->start == b->start ? 0 : 1;
 }
 
+void pyf_tree_insert(void *key, void **tree, int (*compare)(const void *, const void *)) {
+  if (!tsearch(key, tree, compare)) pyf_fatal(NULL, "out of memory in the device runtime");
+}
+
 pyf_block *pyf_block_overlapping(pyf_device *device, pyf_range range) {
   pyf_block **node = tfind(&range, &device->blocks, pyf_compare_ranges);
   return node ? *node : NULL;
@@ -64,13 +68,15 @@ pyf_block *pyf_block_insert(pyf_device *device, pyf_range range, void *storage, 
   *block = (pyf_block){.host = range, .device = storage, .item = *item};
   block->is_permanent = block->is_exposed = is_permanent;
   if (pyf_tracing & PYF_TRACE_STALE) pyf_stale_create(block);
-  if (!tsearch(block, &device->blocks, pyf_compare_ranges))
-    pyf_fatal(item->where, "out of memory in the device runtime");
+  pyf_tree_insert(block, &device->blocks, pyf_compare_ranges);
   return block;
 }
 
 void pyf_block_remove(pyf_device *device, pyf_block *block, pyf_request request) {
   tdelete(block, &device->blocks, pyf_compare_ranges);
+  __atomic_fetch_add(&device->removals, 1, __ATOMIC_RELAXED);
+  for (int64_t i = 0; i < block->attachment_count; i++)
+    device->attachment_changes += block->attachments[i].is_lasting;
   if (!block->is_permanent) {
     if (block->history) pyf_stale_discard(block, request.where);
     int64_t skew = (uintptr_t)block->host.start % PYF_BLOCK_ALIGNMENT;
@@ -136,28 +142,34 @@ static pyf_attachment *find_attachment(pyf_block *block, pyf_range holder, bool 
         pyf_device_realloc(block->attachments, (2 * count + 1) * sizeof(pyf_attachment));
   pyf_attachment *place = &block->attachments[i];
   memmove(place + 1, place, (count - i) * sizeof *place);
-  *place = (pyf_attachment){holder, 0, pyf_device_realloc(NULL, holder.size)};
+  *place = (pyf_attachment){.holder = holder, .image = pyf_device_realloc(NULL, holder.size)};
   block->attachment_count++;
   return place;
 }
 
+pyf_attachment *pyf_attachment_at(pyf_block *block, pyf_range holder) {
+  return find_attachment(block, holder, false);
+}
+
 /* `displacement` is the target's device address less its host address. */
-bool pyf_attach(pyf_device *device, pyf_range holder, int64_t displacement, pyf_request request) {
+pyf_attachment *pyf_attach(pyf_device *device, pyf_range holder, int64_t displacement,
+                           pyf_request request) {
   pyf_block *block = pyf_block_containing(device, holder);
-  if (!block) return false;
+  if (!block) return NULL;
   uintptr_t image[holder.size / sizeof(uintptr_t)];
   memcpy(image, holder.start, holder.size);
   image[0] += displacement;
   pyf_attachment *attachment = find_attachment(block, holder, true);
   if (attachment->count && !memcmp(attachment->image, image, holder.size)) {
     attachment->count++;
-    return true;
+    return attachment;
   }
   attachment->count = 1;
+  attachment->is_lasting = false;
   memcpy(attachment->image, image, holder.size);
   char *copy = pyf_on_device(block, holder.start);
   device->driver->to_device(device, copy, attachment->image, holder.size, request);
-  return true;
+  return attachment;
 }
 
 void pyf_detach(pyf_device *device, pyf_range holder, bool entirely, pyf_request request) {
@@ -165,5 +177,7 @@ void pyf_detach(pyf_device *device, pyf_range holder, bool entirely, pyf_request
   pyf_attachment *attachment = block ? find_attachment(block, holder, false) : NULL;
   if (!attachment || !attachment->count) return;
   attachment->count = entirely ? 0 : attachment->count - 1;
-  if (!attachment->count) pyf_block_transfer(device, block, holder, true, request);
+  if (attachment->count) return;
+  device->attachment_changes += attachment->is_lasting;
+  pyf_block_transfer(device, block, holder, true, request);
 }

@@ -21,6 +21,9 @@ module pyf_gpu_records
       import
       integer(8), value :: size
     end function
+    subroutine free(storage) bind(c, name="pyf_gpu_free")
+      integer(8), value :: storage
+    end subroutine
   end interface
 
   type, bind(c) :: descriptor
@@ -160,12 +163,31 @@ contains
     call fail(shapes, int(dim, 8), one, other, 0_8, where, what, length_of(what))
   end subroutine
 
+  ! Bit 4 of an address tells the heap's storage from that of mapped data, which a kernel may also
+  ! deallocate. The word before has what `malloc` gave. device/cuda/heap.c relies on both.
   type(c_ptr) function try_allocate(size) bind(c, name="pyf_try_allocate")
     !$omp declare target
     integer(8), value :: size
+    integer(8) :: start, address
+    integer(8), pointer :: heading
     try_allocate = c_null_ptr
-    if (size >= 0) try_allocate = malloc(max(size, 1_8))
+    if (size < 0 .or. size > huge(size) - 64) return
+    start = transfer(malloc(size + 32), start)
+    if (start == 0) return
+    address = ior(start + 16, 16_8)
+    call c_f_pointer(transfer(address - 8, c_null_ptr), heading)
+    heading = start
+    try_allocate = transfer(address, try_allocate)
   end function
+
+  subroutine release(address) bind(c, name="pyf_release")
+    !$omp declare target
+    integer(8), value :: address
+    integer(8), pointer :: heading
+    if (.not. btest(address, 4)) return
+    call c_f_pointer(transfer(address - 8, c_null_ptr), heading)
+    call free(heading)
+  end subroutine
 
   type(c_ptr) function allocate(size, where) bind(c, name="pyf_allocate")
     !$omp declare target

@@ -15,6 +15,8 @@ ENTRY READS int64_t pyf_scan(const void *text, int64_t length, const void *set, 
 ENTRY READS int64_t pyf_verify(const void *text, int64_t length, const void *set,
                                int64_t set_length, bool back, int32_t kind);
 
+/* The key of a device's streams. `seeding` counts, from 1, the seeds that the program has had. */
+uint64_t pyf_random_key(int32_t device, uint64_t *seeding);
 ENTRY float pyf_random_real4(void);
 ENTRY double pyf_random_real8(void);
 ENTRY void pyf_random_fill(void *to, int64_t count, int32_t kind, int64_t stride);

@@ -23,4 +23,7 @@ static inline bool pyf_was_released(const pyf_pin *pin) {
 /* Null until something is pinned. It answers whether the block must not be freed yet. */
 extern bool (*pyf_defers_release)(void *storage);
 
+/* Null until the `sim` device has memory. It answers whether the block is that device's. */
+extern bool (*pyf_is_device_storage)(void *storage);
+
 #endif

@@ -32,6 +32,7 @@ static struct {
   pthread_mutex_t lock;
   seed seed;
   uint64_t streams; /* handed out from this seed; 0 until there is one */
+  uint64_t puts;
 } shared = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* For scalars and vectors alike. */
@@ -69,6 +70,7 @@ static void put(seed value) {
   pthread_mutex_lock(&shared.lock);
   shared.seed = value;
   shared.streams = 1;
+  shared.puts++;
   pthread_mutex_unlock(&shared.lock);
   adopt(value);
 }
@@ -80,6 +82,16 @@ static void start_stream(void) {
   value.words[3] += STEP * shared.streams++;
   pthread_mutex_unlock(&shared.lock);
   adopt(value);
+}
+
+uint64_t pyf_random_key(int32_t device, uint64_t *seeding) {
+  if (!own.is_seeded) start_stream();
+  pthread_mutex_lock(&shared.lock);
+  uint64_t key = STEP * (device + 1);
+  for (int i = 0; i < 4; i++) key = hash(key + STEP, shared.seed.words[i]);
+  *seeding = shared.puts + 1;
+  pthread_mutex_unlock(&shared.lock);
+  return key;
 }
 
 /* Takes `count` numbers from the stream, and gives the counter of the first. */

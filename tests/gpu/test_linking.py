@@ -9,7 +9,7 @@ FLAGS = ["-fopenacc", gpu.ARCHITECTURE_FLAG]
 
 MAIN = """\
 integer :: a(4), twice
-!$acc routine(twice) seq
+
 !$acc parallel loop
 do i = 1, 4
   a(i) = twice(i)
@@ -18,7 +18,7 @@ call negate(a)
 print '(4i3)', a
 end
 """
-TWICE = "integer function twice(i)\n!$acc routine seq\ntwice = 2*i\nend\n"
+TWICE = "integer function twice(i)\ntwice = 2*i\nend\n"
 NEGATE = "subroutine negate(a)\ninteger :: a(4)\n!$acc kernels\na = -a\n!$acc end kernels\nend\n"
 UNUSED = "subroutine unused()\n!$acc serial\ncall missing()\n!$acc end serial\nend\n"
 PRINTED = " -2 -4 -6 -8\n"
@@ -62,6 +62,25 @@ def test_what_lacks_device_code(pyflang, emulated):
     libraries = pyflang.succeed("--print-link-flags").stdout.split()
     assert pyflang.run("cc", "main.o", "twice.o", "negate.o", *libraries).returncode == 0
     assert "pyflang must link the program" in emulated.run().stderr
+
+
+def test_a_refusal_waits_until_a_kernel_calls_the_procedure(pyflang):
+    compile_all(
+        pyflang,
+        *FLAGS,
+        main=MAIN,
+        negate=NEGATE,
+        twice=TWICE.replace("twice = 2*i", "read *, twice"),
+    )
+    result = pyflang("main.o", "twice.o", "negate.o")
+    assert result.returncode == 1
+    assert "twice.f90:2:1: error: READ cannot run on a GPU" in result.stderr
+    assert "main.f90:5:3: note: device code calls 'twice' here" in result.stderr
+
+
+def test_sim_stands_in_for_a_gpu(pyflang, emulated):
+    emulated.build("use openacc\nprint '(i0)', acc_get_num_devices(acc_device_nvidia)\nend\n")
+    assert emulated.run(PYFLANG_DEVICE="sim:2").stdout == "2\n"
 
 
 def test_architectures_and_the_doctor(pyflang):

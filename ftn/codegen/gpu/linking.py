@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 from llvmlite import binding
 
 from ftn.codegen import llvm
+from ftn.codegen.gpu import dispatchers
 from ftn.codegen.gpu.backend import Backend
 from ftn.codegen.gpu.units import Unit
 from ftn.codegen.target import Target
@@ -29,7 +30,8 @@ def to_assembly(module: llvm.Module, exported: Container[str], target: Target) -
 
 class Program:
     def __init__(self, units: list[Unit], backend: Backend) -> None:
-        self._builtins = backend.builtins
+        self._builtins, self._units = backend.builtins, units
+        self._constant_space = backend.address_spaces["constant"].number
         self.kernels = [name for unit in units for name in unit.kernels]
         self.exported = {name for unit in units for name in (*unit.kernels, *unit.words)}
         # A GPU must be new enough for every file.
@@ -41,6 +43,18 @@ class Program:
         self.module = binding.parse_bitcode(units[0].bitcode)
         for unit in units[1:]:
             self.module.link_in(binding.parse_bitcode(unit.bitcode))
+
+    def declared(self) -> list[str]:
+        return [function.name for function in self.module.functions if function.is_declaration]
+
+    def add_dispatchers(self) -> None:
+        """While the procedures that only they call are still there."""
+        text, words = dispatchers.write(self.module, self._units, self._constant_space)
+        if text:
+            module = llvm.parse(text)
+            module.triple, module.data_layout = self.target.triple, self.target.data_layout
+            self.module.link_in(module)
+            self.exported.update(words)
 
     def export_procedures(self) -> None:
         """For showing one file's code, which other files may call."""

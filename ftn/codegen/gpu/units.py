@@ -3,19 +3,38 @@
 import json
 import struct
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from ftn.codegen import llvm, spelling
 from ftn.codegen.gpu import GPU_SECTION
 from ftn.codegen.gpu.backend import AddressSpace, Backend
 from ftn.codegen.module import write_module
 from ftn.codegen.writer import ModuleWriter
-from ftn.ir.core import Address, walk
+from ftn.ir.core import Address, Op, find, walk
 from ftn.ir.dialects import fir, func
+from ftn.passes.gpu import library
 from ftn.support.options import Options
 from ftn.support.source import Location, SourceFile
 
-_MAGIC = b"pyfgpu02"
+_MAGIC = b"pyfgpu03"
 _HEADER = struct.Struct("<8sII")
+
+
+class Facts(NamedTuple):
+    """What resolving indirect calls takes. The first three are as in `func.Module`."""
+
+    types: dict[str, func.DynamicType]
+    targets: list[str]
+    symbols: dict[str, str]
+    calls: dict[str, list[str]]  # for each function, the users' procedures that it calls
+
+
+def _encoded(loc: Location) -> list[str | int]:
+    return [loc.file.path, *loc[1:], "".join(loc.file.lines[loc.line - 1 : loc.line])]
+
+
+def _decoded(path: str, line: int, column: int, length: int, text: str) -> Location:
+    return Location(SourceFile(path, [""] * (line - 1) + [text]), line, column, length)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,16 +45,21 @@ class Unit:
     kernels: list[str]
     words: list[str]
     # The first use of each symbol that other files must define.
-    uses: dict[str, Location]
+    uses: dict[str, list[Any]]
     most_parameters: int
+    # Why each of these procedures has no code: messages, and where.
+    refused: dict[str, list[tuple[str, list[Any]]]]
+    facts: Facts
+
+    def first_use(self, name: str) -> Location | None:
+        return _decoded(*self.uses[name]) if name in self.uses else None
+
+    def reasons(self, name: str) -> list[tuple[Location, str]]:
+        return [(_decoded(*loc), message) for message, loc in self.refused.get(name, ())]
 
     def record(self) -> bytes:
-        uses = {
-            name: [loc.file.path, *loc[1:], "".join(loc.file.lines[loc.line - 1 : loc.line])]
-            for name, loc in self.uses.items()
-        }
-        fields = self.architectures, self.kernels, self.words, uses, self.most_parameters
-        facts = json.dumps(fields).encode()
+        fields = self.architectures, self.kernels, self.words, self.uses, self.most_parameters
+        facts = json.dumps([*fields, self.refused, self.facts]).encode()
         return _HEADER.pack(_MAGIC, len(facts), len(self.bitcode)) + facts + self.bitcode
 
 
@@ -47,14 +71,12 @@ def read_units(section: bytes) -> list[Unit] | None:
         if magic != _MAGIC:
             return None
         start = position + _HEADER.size + facts_size
-        architectures, kernels, words, uses, most = json.loads(section[start - facts_size : start])
-        places = {
-            name: Location(SourceFile(path, [""] * (line - 1) + [text]), line, column, length)
-            for name, (path, line, column, length, text) in uses.items()
-        }
+        architectures, *fields, facts = json.loads(section[start - facts_size : start])
         position = start + code_size
         bitcode = section[start:position]
-        units[bitcode] = Unit(architectures, bitcode, kernels, words, places, most)
+        kernels, words, uses, most, refused = fields
+        unit = Unit(architectures, bitcode, kernels, words, uses, most, refused, Facts(*facts))
+        units[section[start - facts_size : position]] = unit
     return list(units.values())
 
 
@@ -78,6 +100,11 @@ def take_unit(
     if device is None:
         return None
     module.body.ops.remove(device)
+    refused = {
+        op.sym_name: [(each.message, _encoded(each.loc)) for each in find(func.Reason, [op])]
+        for op in find(func.Refused, device.body.ops)
+    }
+    device.body.ops = [op for op in device.body.ops if not isinstance(op, func.Refused)]
     symbols, target = device.body.ops, backend.target(min(architectures))
     options = replace(options, opt_level=max(options.opt_level, 1), shared_library_code=False)
     writer = ModuleWriter(options, target)
@@ -93,14 +120,22 @@ def take_unit(
     bitcode = llvm.parse(write_module(device, options, target, writer)).as_bitcode()
     kernels = [op for op in symbols if isinstance(op, func.Function) and op.convention]
     defined = {op.sym_name for op in symbols if isinstance(op, func.Symbol)}
-    uses: dict[str, Location] = {}
+    uses: dict[str, list[Any]] = {}
     for op in walk(symbols):
         for operand in op.operands:
-            if isinstance(operand, Address) and operand.symbol not in defined:
-                uses.setdefault(operand.symbol, op.loc)
+            name = operand.symbol if isinstance(operand, Address) else ""
+            if name and name not in defined and name not in uses:
+                uses[name] = _encoded(op.loc)
     most_parameters = max((len(op.body.args) for op in kernels), default=0)
     names = [op.sym_name for op in kernels]
-    return Unit(architectures, bitcode, names, words, uses, most_parameters)
+    calls = {op.sym_name: _callees(op) for op in symbols if isinstance(op, func.Function)}
+    facts = Facts(dict(device.types), list(device.targets), dict(device.words), calls)
+    return Unit(architectures, bitcode, names, words, uses, most_parameters, refused, facts)
+
+
+def _callees(function: Op) -> list[str]:
+    names = dict.fromkeys(op.symbol for op in find(fir.Call, [function]))
+    return [name for name in names if name and not library.is_reserved(name)]
 
 
 def embed(module: func.Module, unit: Unit) -> None:

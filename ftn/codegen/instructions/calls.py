@@ -73,7 +73,8 @@ def emit_call(w: FunctionWriter, op: fir.Call) -> None:
     callee, *arguments = op.operands
     target = w.module.target
     name = callee.symbol if isinstance(callee, Address) else ""
-    if name == "free" and len(arguments) == 1 and arguments[0].type is PTR and not op.results:
+    is_release = name == "free" and target.is_host and not op.results
+    if is_release and len(arguments) == 1 and arguments[0].type is PTR:
         w.lines.append(release_call(w, w.names[arguments[0]]))
         return
     if target.is_host and name in _VECTORIZABLE:

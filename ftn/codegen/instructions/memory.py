@@ -38,7 +38,7 @@ def release_call(w: FunctionWriter, address: str, on_host: str = "pyf_release") 
         parameter = "ptr allocptr captures(none)"
         callee = w.module.declare(on_host, "void", parameter, _RELEASE_ATTRIBUTES)
     else:
-        callee = w.module.declare("free", "void", "ptr")
+        callee = w.module.declare("pyf_release", "void", "ptr")
     return f"call void {callee}(ptr {address})"
 
 

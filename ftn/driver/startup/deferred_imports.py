@@ -105,6 +105,7 @@ DEFERRED = {
         "ftn.semantics.offload.nodes",
         "ftn.semantics.offload.parameters",
         "ftn.semantics.offload.openacc.constructs",
+        "ftn.semantics.offload.routines",
         "ftn.semantics.offload.scheduling.concurrent",
         "ftn.semantics.offload.scheduling.procedures",
         "ftn.semantics.offload.target",
@@ -113,6 +114,7 @@ DEFERRED = {
         "ftn.lower.offload.declared",
         "ftn.lower.offload.devices",
         "ftn.lower.offload.loops",
+        "ftn.lower.offload.reach",
         "ftn.lower.offload.results",
     ),
     "debugging information": (

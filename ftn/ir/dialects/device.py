@@ -17,9 +17,9 @@ from ftn.support.paths import RUNTIME_DIR
 
 
 @cache
-def runtime_constants() -> dict[str, int]:
-    """The enumerations of device.h, in lower case and without their prefix: `map_to`."""
-    text = (RUNTIME_DIR / "include" / "device.h").read_text("utf-8")
+def runtime_constants(header: str = "device.h") -> dict[str, int]:
+    """The enumerations of a header, in lower case and without their prefix: `map_to`."""
+    text = (RUNTIME_DIR / "include" / header).read_text("utf-8")
     return {name.lower(): int(n, 0) for name, n in re.findall(r"PYF_(\w+) = (-?\w+)", text)}
 
 

@@ -29,6 +29,7 @@ class Global(Symbol):
     section: str | None = None
     family: Sequence[str] = ()  # of a type's record: its name, and those of its ancestors'
     device: bool = False  # it has a copy on the device
+    bindings: Sequence[str] = ()  # of a type's record: the key of each slot
     space: Literal["constant", "shared"] | None = None  # on a GPU
     debug: Sequence[debug_types.Member] = ()  # the variables that it holds
 
@@ -113,6 +114,7 @@ class Load(Access):
     result_count = 1
     invariant: bool = False  # nothing changes the memory while the kernel runs
     closure_of: Address | None = None  # it gives this internal procedure, from its host's frame
+    binding: str | None = None  # the key of the type-bound procedure that it takes from a type
 
 
 class Store(Access):

@@ -14,6 +14,9 @@ from ftn.ir.types import Type
 # What is `available` is a copy to inline from, of a definition that is elsewhere.
 Linkage = Literal["public", "internal", "weak", "linkonce", "common", "external", "available"]
 
+# A `pyf_type` by its "size", "code" and "parent", and its procedures by job or by binding.
+DynamicType = dict[str, str | int]
+
 NO_ENTRIES: Mapping[Any, Any] = MappingProxyType({})
 
 
@@ -42,6 +45,11 @@ class Module(Symbol):
     # The external procedures, defined or called here, that gfortran would call in another way.
     unlike_gfortran: Sequence[str] = ()
 
+    # Of device code, what the link step needs in order to resolve indirect calls.
+    types: Mapping[str, DynamicType] = NO_ENTRIES
+    targets: Sequence[str] = ()  # the procedures that are passed or pointed to
+    words: Mapping[str, str] = NO_ENTRIES  # for each of those, the word with its host address
+
     # These say which passes have anything to do.
     directives: bool = False
     devices: bool = False
@@ -68,10 +76,11 @@ class Function(Symbol, Passing):
     convention: Literal["ptx_kernel"] | None = None
     shape: str | None = None  # of a kernel, in words
     warnings: Sequence[str] = ()  # about that shape
-    device: Literal["gang", "worker", "vector", "seq"] | None = None  # kernels may call it
     dummies: Mapping[str, int] = NO_ENTRIES  # the position of each among the arguments
     # The class of each argument that is a pointer or a target. A result that is one counts as -1.
     target_classes: Mapping[int, AliasClass] = NO_ENTRIES
+    # Kernels may call it. If that is implicit, what a GPU cannot run is no error until one does.
+    device: Literal["gang", "worker", "vector", "seq", "implicit"] | None = None
     # By position, the bytes that may always be read at an argument.
     dereferenceable: Mapping[int, int] = NO_ENTRIES
     # For a piece of a long function, the arguments that point into that function's storage.
@@ -88,6 +97,18 @@ class Function(Symbol, Passing):
             if (given := [value.type for value in leaving.operands]) != wanted:
                 return f"gives {wanted}, but returns {given}"
         return None
+
+
+class Refused(Symbol):
+    """In device code, a procedure that no GPU can run. Its `Reason`s stand where the causes are."""
+
+    name = "func.refused"
+    region_count = 1
+
+
+class Reason(Op):
+    name = "func.reason"
+    message: str
 
 
 class Return(Op):

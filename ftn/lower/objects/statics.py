@@ -49,6 +49,13 @@ def address_of(ctx: Context, variable: Variable) -> Value:
     return ctx.b.offset(static.address, variable.offset if variable.storage else 0)
 
 
+def share_with_devices(ctx: Context, variable: Variable) -> Value:
+    """Has device code use the device's copy. Gives the start of the global that it is part of."""
+    static = _static(ctx, variable)
+    static.op.device = True
+    return static.address
+
+
 def _static(ctx: Context, variable: Variable) -> Static:
     owner = variable.storage or variable
     size = variable.storage.size if variable.storage else tree.storage_size(variable) or 0

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import reduce
 from typing import Any
 
-from ftn.ir.aliasing import AliasClass, Origin
+from ftn.ir.aliasing import TYPE_RECORDS
 from ftn.ir.builder import as_value
 from ftn.ir.core import NULL, Address, Value
 from ftn.ir.dialects import fir
@@ -17,7 +17,6 @@ from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
 _CODE, _HELPERS, _BINDINGS = 16, 24, 64
-_RECORDS = AliasClass(Origin.TEMPORARY, ("type-info",))
 _JOBS = ("initialize", "duplicate", "release", "destroy", "imitate")
 _OTHER_CODE = -1
 _C_POINTER_CODES = {"c_ptr": 7, "c_funptr": 8}
@@ -40,7 +39,9 @@ def code_of(ctx: Context, entity: Entity) -> Value:
         return as_value(_code(entity.type))
     known = b.and_(b.not_null(entity.address), b.not_null(record))
     return b.choose(
-        known, lambda: b.load(I64, b.offset(record, _CODE)), lambda: as_value(_OTHER_CODE)
+        known,
+        lambda: b.load(I64, b.offset(record, _CODE), TYPE_RECORDS),
+        lambda: as_value(_OTHER_CODE),
     )
 
 
@@ -65,7 +66,9 @@ def binding_word(slot: int) -> int:
 def binding(ctx: Context, entity: Entity, slot: int) -> Value:
     """The procedure in a slot of the dynamic type."""
     record = of_possibly_unallocated(ctx, entity)
-    return ctx.b.load(PTR, ctx.b.offset(record, 8 * binding_word(slot)), _RECORDS, invariant=True)
+    key = entity.type.derived and tree.binding_key(entity.type.derived, slot)
+    address = ctx.b.offset(record, 8 * binding_word(slot))
+    return ctx.b.load(PTR, address, TYPE_RECORDS, invariant=True, binding=key)
 
 
 @contextmanager
@@ -73,7 +76,8 @@ def if_it_needs(ctx: Context, entity: Entity, *jobs: str) -> Iterator[None]:
     """Code for when an object has data, and its dynamic type has a helper for one of the jobs."""
     b, record = ctx.b, of_entity(ctx, entity)
     with b.if_(b.and_(b.not_null(entity.address), b.not_null(record))):
-        helpers = [b.load(PTR, b.offset(record, _HELPERS + 8 * _JOBS.index(job))) for job in jobs]
+        places = [b.offset(record, _HELPERS + 8 * _JOBS.index(job)) for job in jobs]
+        helpers = [b.load(PTR, place, TYPE_RECORDS) for place in places]
         with b.if_(reduce(b.or_, map(b.not_null, helpers))):
             yield
 
@@ -92,7 +96,9 @@ def of_type(ctx: Context, type: tree.Type) -> Value:
         init = [_piece(word) for word in words]
         attrs = {"size": 8 * len(words), "align": 8, "constant": True, "linkage": "linkonce"}
         family = [record_name(each) for each in tree.ancestry(derived)] if derived else None
-        ctx.b.symbol(fir.Global, name, init=init, family=family, **attrs)
+        slots = range(len(words) - _BINDINGS // 8) if ctx.options.offload_arch else ()
+        keys = [tree.binding_key(derived, slot) for slot in slots if derived]
+        ctx.b.symbol(fir.Global, name, init=init, family=family, bindings=keys or None, **attrs)
     return Address(name)
 
 

@@ -14,17 +14,19 @@ from ftn.lower.directives import tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor
 from ftn.lower.directives.environment import remembering
 from ftn.lower.entities import Entity, Storage, entity_of, load, memory_type
-from ftn.lower.objects import descriptors, lifetime, structures
-from ftn.lower.offload import devices, maps
+from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.offload import devices, maps, reach
 from ftn.lower.offload.views import View
+from ftn.lower.procedures import hosts
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, effects
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
+from ftn.semantics.offload import routines
+from ftn.semantics.offload.implied import deep_originals
 from ftn.semantics.offload.maps import is_c_pointer, root_of
 from ftn.semantics.offload.nodes import ArrayReduction, Compute, Loop
 from ftn.semantics.offload.scheduling.scalars import unchanging
-from ftn.support.diagnostics import CompileError
 
 _CONSTRUCTS: dict[str, type[par.Privatizing]] = {
     "target": omp.Target,
@@ -55,15 +57,33 @@ def lower_compute(node: Compute, ctx: Context) -> None:
 
 
 def _offload(node: Compute, ctx: Context) -> None:
+    node.hosted = routines.share_host_variables(node, ctx.procedure)
+    with ctx.temporaries(), ctx.binding(_snapshots(node, ctx)):
+        _map_and_launch(node, ctx)
+
+
+def _snapshots(node: Compute, ctx: Context) -> dict[tree.Variable, Storage]:
+    """Copies that are sure not to be present already, with other values."""
+    copies: dict[tree.Variable, Storage] = {}
+    for variable in node.snapshots:
+        original = ctx.storage(variable)
+        if isinstance(original, Entity) and not variable.optional:
+            lowers = [dim.lower for dim in original.dims]
+            copy = copies[variable] = lifetime.temporary(ctx, original, original.extents, lowers)
+            lifetime.construct(ctx, copy, original)
+            lifetime.own(ctx, copy)
+    return copies
+
+
+def _map_and_launch(node: Compute, ctx: Context) -> None:
     b = ctx.b
-    if ctx.options.offload_arch is not None:
-        _refuse_deep_privates(node, ctx)
     _require_allocations(node, ctx)
     destination = devices.select(ctx, node)
     slots = maps.base_slots(ctx, node.maps)
     with maps.directive(ctx, "enter", destination, structured=True) as entry:
         items = [replace(each, flags=[*each.flags, "kernel"]) for each in node.maps]
         maps.add_all(ctx, entry, items, slots)
+        reach.follow(node, entry.body.args[0], ctx)
     inputs = _read_inputs(node, slots, destination, ctx)
     for body in _kernels(node):
         b.loc = node.loc if body is node.body else body[0].loc
@@ -90,7 +110,8 @@ def _takes_device_addresses(node: Compute, inputs: _Inputs) -> bool:
 def _read_inputs(
     node: Compute, slots: dict[tree.Variable, Value], to: devices.Destination, ctx: Context
 ) -> _Inputs:
-    used = references.free_variables([*node.body, *node.sharing.values()])
+    used = {*references.free_variables([*node.body, *node.sharing.values()]), *node.hosted}
+    used.update(deep_originals(node))
     described = {root_of(each.object) for each in node.maps if maps.has_device_descriptor(each)}
     passed = {root_of(each.object) for each in node.maps if "parameter" in each.flags}
     inputs = _Inputs({}, {}, {})
@@ -114,22 +135,6 @@ def _read_inputs(
             if is_outside and (variable.allocatable or variable.pointer):
                 inputs.views[variable] = View(ctx, variable, ctx.storage(variable), inner.loc)
     return inputs
-
-
-def _refuse_deep_privates(node: Compute, ctx: Context) -> None:
-    """Making such a copy follows the original's components, which point to host memory unless
-    the construct maps all of them."""
-    for entry in tree.walk(node):
-        if isinstance(entry, Sharing) and entry.attribute in _PRIVATIZED:
-            variable = entry.variable
-            is_deep = structures.needs(variable.type.derived, "release") and not variable.pointer
-            if is_deep and not _maps_all_components(node, variable):
-                message = f"'{variable.name}' has allocatable components, and cannot be private"
-                raise CompileError(entry.loc, f"{message} on a GPU")
-
-
-def _maps_all_components(node: Compute, variable: tree.Variable) -> bool:
-    return any(each.mapper and tree.whole_object(each.object) is variable for each in node.maps)
 
 
 def _require_allocations(node: Compute, ctx: Context) -> None:
@@ -212,6 +217,7 @@ def _launch(
     implied = {v for v, entry in node.sharing.items() if entry.reason is not Reason.EXPLICIT}
     constants = (implied & inputs.scalars.keys()) - accesses.written(body)
     unused = implied - references.free_variables([*body, *node.sharing.values()]).keys()
+    unused -= {*node.hosted, *deep_originals(node)}
     entries = [
         entry
         for variable, entry in node.sharing.items()
@@ -228,6 +234,7 @@ def _launch(
         with (
             processor.privatize(_CONSTRUCTS[node.name], geometry, **attrs),
             remembering(ctx, in_gpu_kernel=ctx.options.offload_arch is not None),
+            hosts.in_kernel(ctx, node.hosted),
         ):
             ctx.lower_block(body)
 
@@ -244,6 +251,7 @@ def _storages(
     nodes = list(tree.walk([*body, *node.sharing.values()]))
     whole = {n.variable for n in nodes if isinstance(n, tree.VariableRef) and not n.subscripts}
     whole |= {n.variable for n in nodes if isinstance(n, Sharing) and n.has_copy}
+    whole.update(node.hosted)
     storages: dict[tree.Variable, Storage] = {
         variable: view.by_value(ctx, inputs.scalars[variable], variable in constants)
         if variable in inputs.scalars

@@ -15,6 +15,7 @@ from ftn.lower.procedures.conventions import Passing, Returning
 from ftn.lower.procedures.dummies import Incoming
 from ftn.lower.procedures.entries import reached_statements
 from ftn.semantics import tree
+from ftn.semantics.offload import routines
 from ftn.semantics.tree import Procedure, Variable
 from ftn.targets import architecture
 
@@ -89,6 +90,8 @@ def _define_function(
     linkage = "internal" if entry.host else "linkonce" if entry.generated else "public"
     attrs = {"source_name": entry.name, "linkage": linkage, "chain": hosts.has_chain(entry)}
     attrs["device"] = subprogram.marks.get("device")
+    if module.unit.has_device_code and not attrs["device"]:
+        attrs["device"] = "implicit" if routines.may_run_in_kernels(subprogram) else None
     op = b.symbol(func.Function, entry.link_name, body, **attrs)
     function = _Function(op)
     gfortran.note_convention(ctx, entry)

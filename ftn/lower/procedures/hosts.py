@@ -4,6 +4,10 @@ They are lowered first, and each variable that they turn out to use gets a place
 frame. The host then fills those places. A main program needs no frame: such variables are static.
 """
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
 from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import Address, Value
 from ftn.ir.types import I64, PTR
@@ -23,14 +27,34 @@ def has_chain(procedure: Procedure) -> bool:
 
 
 def chain(ctx: Context) -> Value:
+    """In a kernel each call gets a new frame, so the callee sees the caller's own copies."""
     assert ctx.frame is not None
-    return ctx.frame.address
+    if (variables := ctx.frame.rebuilt_with) is None:
+        return ctx.frame.address
+    offsets = [_offset(ctx, variable) for variable in variables]
+    frame = ctx.b.alloca(max(offsets, default=0) + PLACE_SIZE)
+    for variable, offset in zip(variables, offsets, strict=True):
+        _describe(ctx, variable, ctx.b.offset(frame, offset))
+    return frame
+
+
+@contextmanager
+def in_kernel(ctx: Context, variables: Sequence[Variable]) -> Iterator[None]:
+    frame = ctx.frame
+    if frame is not None:
+        ctx.frame = replace(frame, rebuilt_with=[v for v in variables if v in ctx.bindings])
+    yield
+    ctx.frame = frame
+
+
+def _offset(ctx: Context, symbol: Variable | Procedure) -> int:
+    assert ctx.frame is not None
+    return ctx.frame.places.setdefault(symbol, PLACE_SIZE * len(ctx.frame.places))
 
 
 def _place(ctx: Context, symbol: Variable | Procedure) -> Value:
     assert ctx.frame is not None
-    places = ctx.frame.places
-    return ctx.b.offset(ctx.frame.address, places.setdefault(symbol, PLACE_SIZE * len(places)))
+    return ctx.b.offset(ctx.frame.address, _offset(ctx, symbol))
 
 
 def _needs_descriptor(variable: Variable) -> bool:
@@ -77,14 +101,18 @@ def fill(ctx: Context) -> None:
         place = _place(ctx, symbol)
         if isinstance(symbol, Procedure):
             b.store(b.runtime("pyf_closure_new", Address(symbol.link_name), chain(ctx)), place)
-            continue
-        storage = ctx.storage(symbol)
-        if isinstance(storage, Entity) and _needs_descriptor(symbol):
-            b.store(descriptors.embox(ctx, storage), place)
         else:
-            b.store(storage.address, place)
-        if conventions.is_text(symbol.type):
-            b.store(storage.length or ZERO, b.offset(place, 8))
+            _describe(ctx, symbol, place)
+
+
+def _describe(ctx: Context, variable: Variable, place: Value) -> None:
+    b, storage = ctx.b, ctx.storage(variable)
+    if isinstance(storage, Entity) and _needs_descriptor(variable):
+        b.store(descriptors.embox(ctx, storage), place)
+    else:
+        b.store(storage.address, place)
+    if conventions.is_text(variable.type):
+        b.store(storage.length or ZERO, b.offset(place, 8))
 
 
 def free_closures(ctx: Context) -> None:

@@ -9,7 +9,7 @@ from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, walk
 from ftn.ir.dialects import device, fir, func
 from ftn.ir.runtime import EntryPoint
 from ftn.ir.sweep import Rules, Sweep, keep
-from ftn.passes.gpu import addresses, copies, hardware, library
+from ftn.passes.gpu import addresses, copies, hardware, indirection, library
 from ftn.passes.gpu.planning import lanes, spmd, storage
 from ftn.passes.gpu.program import SPMD, Program, callee_of
 from ftn.passes.gpu.threads import place, reductions
@@ -55,17 +55,16 @@ def _version(program: Program, original: func.Function, is_spmd: bool) -> None:
     b, body = program.b, clone_region(original.body)
     b.loc = original.loc
     Sweep(b.module, _WITHOUT_DATA_DIRECTIVES).rewrite(body)
+    indirection.rewrite(b, body)
     copies.expand(b, body)
     reductions.split_array_reductions(body)
     lanes.add_forks(body)
     _expand(program, body, is_spmd, program.may_fork)
     name = original.sym_name + SPMD * is_spmd
-    function = b.symbol(
-        func.Function,
-        name,
-        body,
-        **{key: value for key, value in original.attrs.items() if key in _KEPT},
-    )
+    kept = {key: value for key, value in original.attrs.items() if key in _KEPT}
+    function = b.symbol(func.Function, name, body, **kept)
+    if original.linkage == "linkonce" or original.sym_name in program.device.targets:
+        function.linkage = "weak"  # a dispatcher may need it
     if prototype := library.prototype(name):
         _conform(b, function, prototype)
 
@@ -107,7 +106,7 @@ def _call_of(function: func.Function) -> fir.Call:
 
 
 def add_functions(program: Program) -> None:
-    """Those that are marked for the device, and all that device code refers to."""
+    """Those that kernels may call, and all that device code refers to."""
     marked = [name for name, op in program.functions.items() if op.device]
     for name in marked:
         call = _call_of(program.functions[name])
@@ -115,7 +114,7 @@ def add_functions(program: Program) -> None:
             program.spmd_version(call)
     plain: set[str] = set()
     done: set[str] = set()
-    wanted, scanned = marked, 0
+    wanted, scanned = marked + program.called_indirectly, 0
     while wanted or scanned < len(program.device.body.ops) or len(done) < len(program.spmd_calls):
         for name in wanted:
             if name in program.functions and name not in plain:

@@ -24,6 +24,7 @@ from ftn.ir.core import (
     Label,
     Region,
     Value,
+    clone,
     constant_of,
     free_values,
     substitute,
@@ -33,7 +34,7 @@ from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.dialects.func import functions_of
 from ftn.ir.sweep import Rules, Sweep
 from ftn.ir.types import I32, I64, I128, PTR, Type
-from ftn.passes.gpu import accesses, addresses, functions, hardware, restrictions
+from ftn.passes.gpu import accesses, addresses, functions, hardware, indirection, restrictions
 from ftn.passes.gpu.library import kernel_flags
 from ftn.passes.gpu.planning import (
     costs,
@@ -68,7 +69,7 @@ _KERNEL_RECORD = 40  # the size of a pyf_kernel
 
 def launch_on_gpu(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:
     if module.requires & runtime_constants()["reverse_offload"]:
-        _register(Builder(module), None)  # no GPU can meet that
+        _register(Builder(module), None, {})  # no GPU can meet that
     else:
         _add_device_code(module, diagnostics)
     Sweep(module, {device.Hint: lambda op, sweep: None}).run()
@@ -86,11 +87,15 @@ def _add_device_code(module: func.Module, diagnostics: Diagnostics) -> None:
         parts.emit(region.ops)
 
     def launch(op: device.Launch, sweep: Sweep) -> None:
-        restrictions.check_host_association(op, program, diagnostics)
         b = sweep.b
         on_gpu, elsewhere = b.if_else(b.runtime("pyf_is_gpu", op.device))
         with b.inside(on_gpu):
-            host_code = splitting.split(b, op, program) if gangs.is_confined(op) else None
+            is_indirect = indirection.is_needed(op.body)
+            may_split = gangs.is_confined(op) and not is_indirect
+            host_code = splitting.split(b, op, program) if may_split else None
+            if is_indirect:
+                host_code = Region((), clone([op], {}))
+                indirection.rewrite(b, host_code.ops[0].body)
             assert isinstance(sweep.function, func.Symbol)
             replace_launches(b, host_code or Region((), [op]), sweep.function.sym_name)
         elsewhere.ops.append(op)
@@ -101,22 +106,27 @@ def _add_device_code(module: func.Module, diagnostics: Diagnostics) -> None:
     for function in functions_of(program.device):
         simplify(function.body, program.b)
         variables.bind(function)
-        restrictions.check(function, program, diagnostics)
-    has_code = bool(program.device.body.ops)
-    _register(Builder(module), variables.words if has_code else None)
+    restrictions.check(program, diagnostics)
+    variables.name_symbols()
+    has_code = bool(program.device.body.ops or program.device.types or program.device.targets)
+    _register(Builder(module), program.device if has_code else None, variables.words)
     if has_code:
         module.body.ops.append(program.device)
 
 
-def _register(b: Builder, words: dict[str, str] | None) -> None:
-    """A file that only moves data has no code, and so no `words`, but it still wants the GPU."""
+def _register(b: Builder, code: func.Module | None, words: dict[str, str]) -> None:
+    """A file that only moves data has no code, but it still wants the GPU."""
     body, b.loc = Region(), b.module.loc
     b.symbol(func.Function, "gpu.register", body, linkage="internal", constructor=True)
     with b.inside(body):
         source = b.string(os.fsencode(b.module.source))
-        b.runtime("pyf_gpu_register", IMAGE, NULL if words is None else Address("gpu.code"), source)
-        for name, word in (words or {}).items():
+        has_kernels = code is not None and any(each.convention for each in functions_of(code))
+        bitcode = NULL if code is None else Address("gpu.code")
+        b.runtime("pyf_gpu_register", IMAGE, bitcode, source if has_kernels else NULL)
+        for name, word in words.items():
             b.runtime("pyf_gpu_variable", IMAGE, b.string(word.encode()), Address(name))
+        for name, word in code.words.items() if code else ():
+            b.runtime("pyf_gpu_symbol", IMAGE, b.string(word.encode()), Address(name))
         b.op(func.Return)
 
 

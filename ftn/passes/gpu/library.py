@@ -24,7 +24,9 @@ _SAME_AS = {
     for ours, theirs in (("log_gamma", "lgamma"), ("erfc_scaled", "erfcx"))
     for suffix in ("", "f")
 }
+_SAME_AS |= {"free": "pyf_release", "pyf_gpu_free": "free"}
 _FROM_DRIVER = ("malloc", "free")
+_FROM_LINKER = ("pyf_gpu_type_word",)
 _RESERVED = ("pyf_", "omp_", "GOMP_", "__kmpc_", "llvm.", "__nv_")
 
 
@@ -50,7 +52,7 @@ def is_reserved(name: str) -> bool:
 
 
 def is_available(name: str) -> bool:
-    is_builtin = name.startswith(("llvm.", "__nv_")) or name in _FROM_DRIVER
+    is_builtin = name.startswith(("llvm.", "__nv_")) or name in _FROM_DRIVER + _FROM_LINKER
     return is_builtin or name in runtime_functions()
 
 

@@ -10,7 +10,8 @@ from ftn.ir.dialects import fir, func, par
 from ftn.ir.dialects.func import functions_of
 from ftn.ir.effects import is_pure_call
 from ftn.ir.types import PTR
-from ftn.passes.gpu import library
+from ftn.passes.gpu import indirection, library
+from ftn.passes.gpu.nesting import without_launches
 from ftn.passes.gpu.planning.levels import is_fork
 from ftn.passes.gpu.threads.place import QUERIES
 
@@ -43,13 +44,16 @@ class Program:
     def __init__(self, host: func.Module) -> None:
         self.device = func.Module(host.loc, [], (), [Region()], sym_name="gpu")
         self.b = Builder(self.device)
-        self.functions = {op.sym_name: op for op in functions_of(host)}
+        self.functions = {op.sym_name: without_launches(host, op) for op in functions_of(host)}
         self.globals: dict[str, fir.Global] = {}
         for op in host.body.ops:
             if isinstance(op, fir.Global) and (
                 op.linkage != "external" or op.sym_name not in self.globals
             ):
                 self.globals[op.sym_name] = op
+        self.device.targets = indirection.pointer_targets(host, set(self.globals))
+        records = (op for name, op in self.globals.items() if indirection.is_type_record(name))
+        self.device.types = {op.sym_name: indirection.describe(op) for op in records}
         # No two objects in a program define the same public symbols.
         symbols = (*self.functions.values(), *self.globals.values())
         public = [op.sym_name for op in symbols if op.linkage != "internal"]
@@ -65,6 +69,12 @@ class Program:
         spelt = re.sub(r"\W", "$", name, flags=re.ASCII)
         return f"{spelt}${self._stamp}" if is_own else spelt
 
+    @property
+    def called_indirectly(self) -> list[str]:
+        bound = (each for type in self.device.types.values() for each in type.values())
+        names = dict.fromkeys([*self.device.targets, *map(str, bound)])
+        return [name for name in names if name in self.functions]
+
     def is_users(self, call: Op) -> bool:
         name = callee_of(call)
         if not name or name in self.functions:
@@ -77,7 +87,9 @@ class Program:
                 return _Summary(set(), forks=True, uses_place=True)
             ops = list(walk([self.functions[name]]))
             callees = {callee_of(op) for op in ops if self.is_users(op)}
-            summary = _Summary(callees, any(map(_forks, ops)), any(map(_uses_place, ops)))
+            is_open = any(isinstance(op, fir.Call) and not callee_of(op) for op in ops)
+            uses_place = is_open or any(map(_uses_place, ops))
+            summary = _Summary(callees, any(map(_forks, ops)), uses_place)
             self._summaries[name] = summary
         return self._summaries[name]
 

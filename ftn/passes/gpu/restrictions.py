@@ -2,13 +2,13 @@
 
 import re
 
-from ftn.ir.core import Address, Op, Value, constant_of, find, free_values, walk
-from ftn.ir.dialects import arith, fir, func
+from ftn.ir.core import Address, Op, Region, constant_of, free_values, walk
+from ftn.ir.dialects import fir, func
 from ftn.ir.effects import is_local, root_of
 from ftn.ir.types import F80, F128, I128
 from ftn.passes.gpu import library
+from ftn.passes.gpu.indirection import DISPATCHER
 from ftn.passes.gpu.program import SPMD, Program, callee_of
-from ftn.passes.gpu.variables import is_type_information
 from ftn.support.diagnostics import Diagnostics
 
 # Patterns of operations' and runtime functions' names, and what the user wrote to need them.
@@ -18,9 +18,8 @@ _FEATURES = {
     r"pyf_io_member": "namelist output",
     r"pyf_io_defined": "defined output",
     r"pyf_io_": "input or output other than PRINT and WRITE",
-    r"pyf_random_": "RANDOM_NUMBER or its seed",
+    r"pyf_random_": "RANDOM_SEED or RANDOM_INIT",
     r"pyf_ieee_": "the floating-point state of the IEEE modules",
-    r"pyf_(extends|destroy|duplicate|initialize|for_each)$": "this use of a polymorphic object",
     r"pyf_closure": "an internal procedure as an argument",
     r"pyf_doacross|omp\.call": "a doacross loop",
     r"omp\.share": "copyprivate or a conditional lastprivate",
@@ -41,8 +40,8 @@ def source_name(symbol: str) -> str:
 
 def _call_fault(op: fir.Call, program: Program) -> str | None:
     name = callee_of(op)
-    if not name:
-        return "a call through a procedure pointer, a dummy procedure or a polymorphic object"
+    if name.startswith(DISPATCHER) and op.by_value:
+        return "an indirect call that passes a large structure by VALUE"
     if name == "pyf_io_begin" and constant_of(op.arguments[1]) != 0:
         return "IOSTAT=, ERR= or END="
     is_known = name in program.functions or library.is_available(name)
@@ -59,16 +58,13 @@ def _fault(op: Op, program: Program) -> str | None:
         return _feature(op.name)
     passed = op.arguments if isinstance(op, fir.Call) else op.operands
     symbols = [each.symbol for each in passed if isinstance(each, Address)]
-    if not program.functions.keys().isdisjoint(symbols):
-        return "a procedure as an argument or as a pointer's target"
-    if isinstance(op, arith.CmpI) and any(map(is_type_information, symbols)):
-        return "a test of an object's dynamic type"
-    return _call_fault(op, program) if isinstance(op, fir.Call) else None
+    fault = _call_fault(op, program) if isinstance(op, fir.Call) else None
+    is_passed = not program.functions.keys().isdisjoint(symbols)
+    return fault or ("this use of a type with allocatable components" if is_passed else None)
 
 
-def check(function: Op, program: Program, diagnostics: Diagnostics) -> None:
-    """One error for each line is enough."""
-    present = {op.sym_name for op in program.device.body.ops if isinstance(op, func.Symbol)}
+def _faults(function: Op, program: Program, present: set[str]) -> list[func.Reason]:
+    """One for each line is enough."""
     messages = {}
     for op in reversed(list(walk(function.body.ops))):
         line = op.loc.file, op.loc.line
@@ -77,48 +73,48 @@ def check(function: Op, program: Program, diagnostics: Diagnostics) -> None:
         for operand in op.operands:
             name = operand.symbol if isinstance(operand, Address) else ""
             if name in program.globals and name not in present:
-                advice = "name it in '!$acc declare create' or '!$omp declare target'"
-                messages[line] = op.loc, f"'{source_name(name)}' has no copy on the GPU; {advice}"
+                why = "is threadprivate, and " * program.globals[name].thread_local
+                messages[line] = op.loc, f"'{source_name(name)}' {why}has no copy on the GPU"
+    return [func.Reason(loc, [], message=message) for loc, message in messages.values()]
+
+
+def _sure_to_run(program: Program) -> set[Op]:
+    """Kernels, the procedures that a directive marks, and all that those call."""
+    functions = {op.sym_name: op for op in func.functions_of(program.device)}
+    marked = {name for name, op in program.functions.items() if op.device not in (None, "implicit")}
+    pending = [op for name, op in functions.items() if op.convention or name in marked]
+    found: set[Op] = set(pending)
+    for function in pending:
+        for name in dict.fromkeys(map(callee_of, walk(function.body.ops))):
+            if name in functions and functions[name] not in found:
+                found.add(functions[name])
+                pending.append(functions[name])
+    return found
+
+
+def check(program: Program, diagnostics: Diagnostics) -> None:
+    """Other procedures keep their faults, for the link step to report if a kernel calls one."""
+    symbols, needed = program.device.body.ops, _sure_to_run(program)
+    present = {op.sym_name for op in symbols if isinstance(op, func.Symbol)}
     said = {(each.loc, each.message) for each in diagnostics.items}  # of a kernel's other version
-    for loc, message in messages.values():
-        if (loc, message) not in said:
-            diagnostics.error(loc, message)
-
-
-def check_host_association(kernel: Op, program: Program, diagnostics: Diagnostics) -> None:
-    """A kernel cannot hand the frame of a procedure on the host to its internal procedures."""
-    for op in find(fir.Call, kernel.body.ops):
-        if op.chain and _is_from_host(op.arguments[0], kernel) and _reads_chain(op, program, set()):
-            name = source_name(callee_of(op))
-            message = f"'{name}' uses variables of its host, which it cannot reach on a GPU"
-            diagnostics.error(op.loc, f"{message}; pass them as arguments")
+    for position, op in enumerate(symbols):
+        reasons = _faults(op, program, present) if isinstance(op, func.Function) else []
+        if reasons and op not in needed:
+            assert isinstance(op, func.Function)
+            body = Region((), list(reasons))
+            symbols[position] = func.Refused(op.loc, [], (), [body], sym_name=op.sym_name)
+        for reason in reasons if op in needed else ():
+            if (reason.loc, reason.message) not in said:
+                said.add((reason.loc, reason.message))
+                diagnostics.error(reason.loc, reason.message)
 
 
 def check_host_memory(kernel: Op, diagnostics: Diagnostics) -> None:
     """To make a private copy of an object with allocatable parts, code reads the original."""
     on_host = {value for value in free_values(kernel.body) if is_local(root_of(value))}
     for op in walk(kernel.body.ops):
-        used = op.operands[2 if isinstance(op, fir.Call) and op.chain else 0 :]
+        used = op.operands
         reads = isinstance(op, fir.Load | fir.Copy | fir.Call)
         if reads and any(value in on_host or root_of(value) in on_host for value in used):
             diagnostics.error(op.loc, "this needs data that is on the host, and not on the GPU")
             return
-
-
-def _is_from_host(value: Value, launch: Op) -> bool:
-    return root_of(value).op not in set(walk(launch.body.ops))
-
-
-def _reads_chain(call: Op, program: Program, seen: set[str]) -> bool:
-    callee = program.functions.get(callee_of(call))
-    if callee is None or callee_of(call) in seen:
-        return False
-    seen.add(callee_of(call))
-    chain = callee.body.args[0]
-    for op in walk(callee.body.ops):
-        if isinstance(op, fir.Call) and op.chain and op.arguments[0] is chain:
-            if _reads_chain(op, program, seen):
-                return True
-        elif not op.is_pure and chain in map(root_of, op.operands):
-            return True
-    return False

@@ -1,7 +1,8 @@
 """Global data in device code.
 
 Constants are copied. A variable is reached through a word of constant memory, where the runtime
-puts the address of its device copy.
+puts the address of its device copy. A type or a procedure has such a word too, with its address on
+the host.
 """
 
 from functools import cached_property
@@ -11,15 +12,12 @@ from ftn.ir.core import Address, Region, Value, walk
 from ftn.ir.dialects import fir, func
 from ftn.ir.effects import root_of
 from ftn.passes.gpu import hardware
+from ftn.passes.gpu.indirection import is_type_record
 from ftn.passes.gpu.program import SPMD, Program
 
 _READING = fir.Load | fir.Addressing | fir.Declare
 # Of -fcheck=recursion. A GPU's threads have no variables of their own, so that check never fails.
 _RECURSION_FLAG = ".active"
-
-
-def is_type_information(name: str) -> bool:
-    return name.endswith(".type")
 
 
 class Variables:
@@ -66,8 +64,8 @@ class Variables:
 
     def _is_constant(self, name: str) -> bool:
         op = self._program.globals[name]
-        if op.constant or is_type_information(name):
-            return op.linkage != "external" or is_type_information(name)
+        if op.constant:
+            return op.linkage != "external" and not is_type_record(name)
         return self._is_own(name) and name not in self._changing
 
     def _copy(self, name: str) -> None:
@@ -93,15 +91,29 @@ class Variables:
         }
         self._program.b.symbol(fir.Global, name, init=pieces, **attrs)
 
+    def _word_of(self, symbol: str) -> str:
+        return f"is${self._program.public_name(symbol, is_own=False)}"
+
+    def name_symbols(self) -> None:
+        device = self._program.device
+        device.words = {name: self._word_of(name) for name in (*device.types, *device.targets)}
+
     def bind(self, function: func.Function) -> None:
         """What this leaves as it is has no device copy."""
         program, prologue = self._program, Region()
         addresses: dict[str, Value] = {}
+        symbols = {*program.device.types, *program.device.targets}
         for op in walk(function.body.ops):
             for position, operand in enumerate(op.operands):
-                if not isinstance(operand, Address) or operand.symbol not in program.globals:
+                if not isinstance(operand, Address) or (isinstance(op, fir.Call) and not position):
                     continue
                 name = operand.symbol
+                if name in symbols and name not in addresses:
+                    with program.b.inside(prologue):
+                        addresses[name] = hardware.pointer_from_host(program.b, self._word_of(name))
+                if name not in program.globals or name in symbols:
+                    op.operands[position] = addresses.get(name, operand)
+                    continue
                 variable = program.globals[name]
                 if self._is_constant(name) or self._is_saved_by(name, function):
                     self._copy(name)

@@ -22,7 +22,7 @@ _UNOBSERVANT = (
     *(arith.Pure, fir.If, fir.Loop, fir.Result, fir.Allocation, fir.FreeMem, fir.Declare),
     *(fir.BlockWrite, cf.Mark, device.Map, device.End, device.Wait),
 )
-_CHOOSING_DEVICES = ("pyf_acc_device", "pyf_omp_device", "pyf_device_value")
+_PARTS_OF_DIRECTIVES = ("pyf_acc_device", "pyf_omp_device", "pyf_device_value", "pyf_maps_follow")
 
 
 def sink_waits(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:
@@ -47,7 +47,7 @@ def _observes(op: Op) -> bool:
         is_queued = constant_of(op.queue) != device.runtime_constants()["queue_none"]
         return is_queued or isinstance(op, device.Translate)
     if isinstance(op, fir.Call):
-        return not is_pure_call(op) and op.symbol not in _CHOOSING_DEVICES
+        return not is_pure_call(op) and op.symbol not in _PARTS_OF_DIRECTIVES
     if isinstance(op, fir.Access):
         return not op.is_plain
     return not isinstance(op, _UNOBSERVANT)

@@ -8,6 +8,7 @@ from ftn.semantics.offload.scheduling import concurrent, procedures
 def finish(ctx: Context) -> None:
     options = ctx.options
     is_offloading = ctx.uses_devices or options.openacc or options.do_concurrent == "device"
+    ctx.unit.has_device_code = is_offloading or options.offload_arch is not None
     for procedure in ctx.unit.procedures:
         if options.do_concurrent != "serial":
             concurrent.schedule(procedure, options, ctx.diagnostics)

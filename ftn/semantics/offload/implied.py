@@ -6,7 +6,7 @@ from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, affine
 from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
 from ftn.semantics.intrinsics import catalog
-from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, Path, is_direct, root_of
+from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, Path, implied, is_direct, root_of, share
 from ftn.semantics.offload.nodes import Compute, Map
 
 
@@ -15,6 +15,7 @@ def complete(node: Compute) -> None:
     _mark_reassociated(node)
     _imply_components(node)
     _copy_private_originals(node)
+    _map_deep_originals(node)
     _skip_needless_copies(node)
     _note_uses(node)
     _mark_packable(node)
@@ -41,7 +42,8 @@ def _used_components(node: Compute) -> Iterator[tree.VariableRef | tree.Componen
 
 def _imply_components(node: Compute) -> None:
     """The components that the body uses come along: those beside a component that a clause names,
-    and the data of allocatable ones. A pointer component is attached if its target is present."""
+    and the data of allocatable ones. A pointer component is attached if its target is present.
+    `reach` finds all the rest."""
     named = {tree.path_of(each.object) for each in node.maps}
     has_mapper = {tree.path_of(each.object) for each in node.maps if each.mapper is not None}
     roots = {path[0] for path in named}
@@ -50,7 +52,7 @@ def _imply_components(node: Compute) -> None:
         if path in named or path[0] not in roots:
             continue
         prefixes = [path[:length] for length in range(1, len(path))]
-        if component.pointer:
+        if any(each.pointer for each in path[1:]):
             flags = ["if_present"]
         elif component.allocatable:
             flags = ["if_present"] if has_mapper.intersection(prefixes) else ["to", "from"]
@@ -83,12 +85,36 @@ def add_descriptors(items: list[Map]) -> None:
             items.append(Map(each.loc, whole, flags, None, each.iterators, of_descriptor=True))
 
 
+def _owns_data(variable: tree.Variable) -> bool:
+    """Whether a private copy of it needs more than the original's own bytes."""
+    derived = variable.type.derived
+    is_deep = derived is not None and any(c.allocatable for c in tree.owned_components(derived))
+    return (is_deep or variable.type.polymorphic) and not variable.pointer
+
+
+def deep_originals(node: Compute) -> list[tree.Variable]:
+    """A private copy of one of these is allocated like it, so the device needs its components."""
+    inside = list(tree.walk(node))
+    local = {v for each in inside if isinstance(each, tree.Block) for v in each.scope.variables}
+    copied = (each.variable for each in inside if isinstance(each, Sharing) and each.has_copy)
+    return [each for each in dict.fromkeys(copied) if _owns_data(each) and each not in local]
+
+
+def _map_deep_originals(node: Compute) -> None:
+    mapped = {root_of(each.object) for each in node.maps}
+    node.snapshots = [each for each in deep_originals(node) if each not in mapped]
+    for variable in node.snapshots:
+        node.maps.append(implied(variable, node.loc, ["to"]))
+        if variable not in node.sharing:
+            share(node, variable, node.loc, Attribute.MAPPED, "copies are made of it")
+
+
 def _copy_private_originals(node: Compute) -> None:
     """Firstprivate data that is too large to be an argument of the kernel needs a device copy."""
     for variable, entry in node.sharing.items():
         is_data = variable.type.category is not tree.Category.PROCEDURE and not variable.pointer
         is_large = is_data and not tree.is_plain_scalar(variable)
-        if entry.attribute is Attribute.FIRSTPRIVATE and is_large:
+        if entry.attribute is Attribute.FIRSTPRIVATE and is_large and not _owns_data(variable):
             whole = tree.reference(variable, entry.loc)
             node.maps.append(Map(entry.loc, entry.section or whole, ["to", "private"]))
 

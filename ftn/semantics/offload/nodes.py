@@ -83,6 +83,9 @@ class Compute(Directive):
     known_present: set[Variable] = field(default_factory=set)  # by an enclosing data clause
     # MAPPED scalars that kernels take by value: the device's if they are present, else the host's.
     fetched: list[Variable] = field(default_factory=list)
+    # Mapped only for private copies to be made of them: it is the host's value that counts.
+    snapshots: list[Variable] = field(default_factory=list)
+    hosted: list[Variable] = field(default_factory=list)  # its callees use them by host association
     calls_gang_routine: bool = False
 
 

@@ -122,6 +122,12 @@ def ancestry(derived: DerivedType | None) -> Iterator[DerivedType]:
         derived = derived.parent
 
 
+def binding_key(derived: DerivedType, slot: int) -> str:
+    """The same for a binding and for all that override it."""
+    owners = (t for t in ancestry(derived) if any(b.slot == slot for b in t.bindings.values()))
+    return f"{[derived, *owners][-1].link_name}%{slot}"
+
+
 def own_components(derived: DerivedType) -> list[Variable]:
     """All but the parent component."""
     return derived.components[1:] if derived.parent else derived.components

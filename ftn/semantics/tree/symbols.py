@@ -230,5 +230,6 @@ class Unit:
     procedures: list[Procedure] = field(default_factory=list)
     static_scopes: list[Scope] = field(default_factory=list)  # modules, submodules, BLOCK DATA
     requires: int = 0  # the flags of `omp.requires`
+    has_device_code: bool = False  # kernels, here or in other files, may call its procedures
     module_files: dict[str, bytes] = field(default_factory=dict)
     exports: ExportTable | None = None  # the glue for another language

@@ -171,6 +171,12 @@ static int64_t memory(pyf_device *device, bool only_free) {
   return only_free ? available : total;
 }
 
+/* The host cannot read a GPU's memory. */
+static bool owns(pyf_device *device, const void *address) {
+  (void)device, (void)address;
+  return false;
+}
+
 static void trim(pyf_device *device, const char *where) {
   gpu_state *gpu = pyf_gpu_enter(device, where);
   pyf_gpu_empty_pool(gpu, where);
@@ -194,6 +200,8 @@ static pyf_driver driver = {
     .await_host_data = await_host_data,
     .zero = zero,
     .global = global,
+    .reclaim = pyf_gpu_reclaim,
+    .owns = owns,
     .wait = pyf_gpu_wait,
     .is_idle = pyf_gpu_is_idle,
     .memory = memory,
@@ -205,7 +213,7 @@ bool pyf_is_gpu(const pyf_device *device) { return device && device->driver == &
 
 /* It is here so that any program with GPU code links this file. */
 void pyf_gpu_register(const pyf_image *image, const void *code, const char *where) {
-  if (code && !image->is_linked)
+  if (code && where && !image->is_linked)
     pyf_fatal(where, "this file has GPU code, so pyflang must link the program");
 }
 

@@ -46,6 +46,9 @@ typedef struct {
   struct pending_copy *spare_copies;
   int64_t staged_bytes;
   struct loaded_module *modules;
+  cuda_address streams;    /* of RANDOM_NUMBER */
+  uint64_t seeding;        /* the number of the seed that they started from */
+  cuda_function reclaimer; /* null until it is needed */
   int64_t *log; /* pinned; null until some code needs it */
 } gpu_state;
 
@@ -110,6 +113,10 @@ typedef struct pyf_function_handle {
 
 /* With the device's tables locked too. It also brings the module's variables up to date. */
 pyf_function_handle *pyf_gpu_prepare(pyf_device *device, gpu_state *gpu, pyf_kernel *kernel);
+
+/* heap.c */
+
+void pyf_gpu_reclaim(pyf_device *device, void *to, void *from, int64_t size, pyf_request request);
 
 /* log.c */
 

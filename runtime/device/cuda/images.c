@@ -3,14 +3,17 @@
 #include <string.h>
 
 #include "gpu_state.h"
+#include "intrinsics.h"
 
 enum { HEAP_SHARE = 16, RECURSIVE_STACK_BYTES = 8 << 10, LOG_BYTES = 2048 };
+enum { STREAM_BYTES = 8 + (8 << 18) }; /* the table of gpu/random.f90 */
 
 typedef struct variable {
   struct variable *next;
   const pyf_image *image;
   const char *name;
   void *host;
+  bool is_symbol;
 } variable;
 
 static variable *variables;
@@ -28,12 +31,18 @@ typedef struct loaded_module {
   const pyf_code *code;
   cuda_module module;
   binding *bindings;
+  bool draws_numbers;
 } loaded_module;
 
 void pyf_gpu_variable(const pyf_image *image, const char *name, void *host) {
   variable *entry = pyf_device_realloc(NULL, sizeof *entry);
-  *entry = (variable){variables, image, name, host};
+  *entry = (variable){variables, image, name, host, false};
   variables = entry;
+}
+
+void pyf_gpu_symbol(const pyf_image *image, const char *name, void *host) {
+  pyf_gpu_variable(image, name, host);
+  variables->is_symbol = true;
 }
 
 /* Zero if no kernel uses it. */
@@ -130,14 +139,25 @@ static loaded_module *load(pyf_device *device, gpu_state *gpu, const pyf_kernel 
   }
   if (!has_limits) set_limits(gpu, image, where);
   loaded_module *loaded = pyf_device_realloc(NULL, sizeof *loaded);
-  *loaded = (loaded_module){gpu->modules, image, code, load_code(gpu, image, code, where), NULL};
+  *loaded = (loaded_module){gpu->modules, image, code, load_code(gpu, image, code, where), NULL, false};
   cuda_address word = word_named(gpu, loaded->module, "pyf_gpu_log_address", where);
   if (word) set_word(gpu, word, pyf_gpu_open_log(gpu, where), where);
   if ((word = word_named(gpu, loaded->module, "pyf_gpu_number", where)))
     set_word(gpu, word, device->number, where);
+  if ((word = word_named(gpu, loaded->module, "pyf_gpu_streams_address", where))) {
+    pyf_request request = {PYF_QUEUE_NONE, where};
+    loaded->draws_numbers = true;
+    if (!gpu->streams) gpu->streams = pyf_gpu_take(gpu, STREAM_BYTES, request);
+    if (!gpu->streams) pyf_fatal(where, "the GPU has no room for the state of RANDOM_NUMBER");
+    set_word(gpu, word, gpu->streams, where);
+  }
   for (variable *entry = variables; entry; entry = entry->next) {
     if (entry->image != image || !(word = word_named(gpu, loaded->module, entry->name, where)))
       continue;
+    if (entry->is_symbol) {
+      set_word(gpu, word, (int64_t)entry->host, where);
+      continue;
+    }
     binding *added = pyf_device_realloc(NULL, sizeof *added);
     *added = (binding){loaded->bindings, word, entry->host, NULL};
     loaded->bindings = added;
@@ -164,6 +184,17 @@ static void bind(pyf_device *device, gpu_state *gpu, loaded_module *loaded, cons
   }
 }
 
+/* Each RANDOM_SEED on the host starts the GPU's streams afresh. */
+static void seed(gpu_state *gpu, const char *where) {
+  pyf_request request = {PYF_QUEUE_NONE, where};
+  uint64_t seeding, key = pyf_random_key(gpu->number, &seeding);
+  if (seeding == gpu->seeding) return;
+  gpu->seeding = seeding;
+  pyf_gpu_synchronize(gpu, where);
+  CUDA(gpu, where, cuMemsetD8Async, gpu->streams, 0, STREAM_BYTES, pyf_gpu_stream(gpu, request));
+  set_word(gpu, gpu->streams, key, where);
+}
+
 pyf_function_handle *pyf_gpu_prepare(pyf_device *device, gpu_state *gpu, pyf_kernel *kernel) {
   const char *where = kernel->where;
   pyf_function_handle *handle = __atomic_load_n(&kernel->handles, __ATOMIC_ACQUIRE);
@@ -179,5 +210,6 @@ pyf_function_handle *pyf_gpu_prepare(pyf_device *device, gpu_state *gpu, pyf_ker
                                         __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {}
   }
   bind(device, gpu, handle->module, where);
+  if (handle->module->draws_numbers) seed(gpu, where);
   return handle;
 }

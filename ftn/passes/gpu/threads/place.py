@@ -88,6 +88,11 @@ def _device_number(b: Builder, place: Place) -> Value:
     return b.convert(hardware.pointer_from_host(b, "pyf_gpu_number"), I64)
 
 
+def _thread_of_grid(b: Builder, place: Place) -> Value:
+    block, threads, thread = (hardware.register(b, name) for name in ("ctaid", "ntid", "tid"))
+    return b.add(b.mul(block, threads), thread)
+
+
 # Each takes the call's arguments after the place. Fortran's names end in an underscore.
 QUERIES: dict[str, Callable[..., Value | int]] = {
     "omp_get_thread_num": lambda b, place: place.thread,
@@ -118,5 +123,7 @@ QUERIES: dict[str, Callable[..., Value | int]] = {
     "pyf_reduction_leave": lambda b, place, link: 0,
     # For the device's runtime, in runtime/gpu.
     "pyf_gpu_log": lambda b, place: hardware.pointer_from_host(b, "pyf_gpu_log_address"),
+    "pyf_gpu_streams": lambda b, place: hardware.pointer_from_host(b, "pyf_gpu_streams_address"),
+    "pyf_gpu_thread": _thread_of_grid,
     "pyf_gpu_trap": lambda b, place: b.call("llvm.trap", None, noreturn=True),
 }

@@ -74,12 +74,15 @@ def _adopt_concurrent_loops(body: list[tree.Stmt]) -> None:
 
 
 def _keep_allocations(node: Compute) -> None:
-    """Assignment cannot reallocate an array whose storage the host has given to the device."""
+    """Assignment cannot reallocate an array whose storage the host has given to the device. One
+    that an iteration has to itself, such as `rows(i)%c`, is reallocated as usual."""
+    indices = {each.variable for each in tree.walk(node.body) if isinstance(each, tree.LoopRange)}
     for statement in statements(node.body):
         target = statement.target if isinstance(statement, tree.Assign) else None
         if isinstance(target, tree.VariableRef | tree.ComponentRef) and target.shape:
             entry = node.sharing.get(maps.root_of(target)) if tree.is_allocatable(target) else None
-            if entry and entry.attribute is Attribute.MAPPED and not target.type.polymorphic:
+            is_own = not indices.isdisjoint(tree.variables_in(target)) or target.type.polymorphic
+            if entry and entry.attribute is Attribute.MAPPED and not is_own:
                 if statement in node.body and isinstance(target, tree.VariableRef):
                     node.assigned_whole.setdefault(target.variable, target.loc)
                 target.subscripts = [tree.Triplet(target.loc, None, None, None)] * target.rank

@@ -1,0 +1,240 @@
+"""The graphs of `semantics.offload.reach`, as the tables that runtime/include/reach.h describes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ftn.ir.core import NULL, Address, Label, Value
+from ftn.ir.dialects import fir
+from ftn.ir.dialects.device import runtime_constants
+from ftn.ir.types import I64
+from ftn.lower.context import Context, ModuleContext
+from ftn.lower.objects import descriptors, statics, structures, type_info
+from ftn.semantics import tree
+from ftn.semantics.analysis import accesses
+from ftn.semantics.directives.nodes import Attribute, Sharing
+from ftn.semantics.offload import reach, routines
+from ftn.semantics.offload.maps import root_of
+from ftn.semantics.offload.nodes import Compute
+from ftn.semantics.offload.reach import Export, Reach
+
+_WORD = 8
+_EDGE_SIZE = 12 * _WORD
+
+
+class _Edge(NamedTuple):
+    kind: str
+    flags: tuple[str, ...] = ()
+    offset: int = 0
+    size: int = 0
+    objects: int = 0
+    element_size: int = 0
+    child: "list[_Edge] | None" = None
+    whole: "list[_Edge] | None" = None
+    type: Value = NULL
+    name: str = ""
+    address: Value = NULL
+
+
+class _Table:
+    """Nodes are lists of edges, which may form cycles until they are laid out."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._nodes: dict[Reach | str, list[_Edge]] = {}
+
+    def node(self, of: Reach | str) -> list[_Edge] | None:
+        if isinstance(of, Reach) and not (of.parts or of.elements or of.includes):
+            return None
+        if of not in self._nodes:
+            edges = self._nodes[of] = []
+            if isinstance(of, str):
+                edges.append(_Edge("key", name=of))
+            elif of.guard is None:
+                edges += self._edges(of)
+            else:
+                guard = self._type(structures.type_of(of.guard))
+                edges.append(_Edge("include", child=list(self._edges(of)), type=guard))
+        return self._nodes[of]
+
+    def _edges(self, of: Reach) -> Iterator[_Edge]:
+        for other in of.includes:
+            if isinstance(other, str):
+                yield _Edge("key", name=other)
+            elif (child := self.node(other)) is not None:
+                yield _Edge("include", child=child)
+        for position, element in of.elements.items():
+            if (child := self.node(element)) is not None:
+                yield _Edge("element", offset=position, child=child)
+        for component, part in of.parts.items():
+            yield from self._part(component, part, component.offset)
+
+    def _type(self, type: tree.Type) -> Value:
+        is_known = type.derived is not None and not type.polymorphic
+        return type_info.of_type(self._ctx, type) if is_known else NULL
+
+    def _part(self, variable: tree.Variable, part: Reach, offset: int) -> Iterator[_Edge]:
+        type, child = variable.type, self.node(part)
+        is_holder = reach.is_holder(variable)
+        if not ((part.reads or part.moves) if is_holder else child is not None):
+            return
+        edge = _Edge("part", offset=offset, element_size=tree.type_size(type) or 0, child=child)
+        edge = edge._replace(name=part.name, type=NULL if child is None else self._type(type))
+        if not is_holder:
+            lower = tree.constant_int(variable.array.lower[0]) if variable.array else None
+            count = tree.element_count(tree.declared_shape(variable))
+            yield edge._replace(objects=count or 0, size=1 if lower is None else lower)
+            return
+        facts = {
+            "writes": part.writes,
+            "moves": part.moves,
+            "pointer": variable.pointer,
+            "described": tree.has_descriptor(variable),
+            "polymorphic": type.polymorphic,
+        }
+        is_owner = part.moves and reach.is_deep(type)
+        yield edge._replace(
+            kind="holder",
+            flags=tuple(name for name, holds in facts.items() if holds),
+            size=tree.storage_size(variable) or 0,
+            objects=variable.rank,
+            whole=self.node(reach.whole(type)) if is_owner else None,
+        )
+
+    def of_call(self, procedure: tree.Procedure, root: Reach) -> list[_Edge]:
+        """What a call reaches apart from its arguments."""
+        edges = [_Edge("key", name=key) for key in root.includes if isinstance(key, str)]
+        for variable, part in root.parts.items():
+            if _must_be_mapped(self._ctx, variable, part, procedure):
+                edges += self._global(variable, part)
+        return edges
+
+    def _global(self, variable: tree.Variable, part: Reach) -> Iterator[_Edge]:
+        block, size = variable.storage, tree.storage_size(variable) or 0
+        inner = list(self._part(variable, part, 0))
+        if variable.marks.get("device", "link") != "link" and not inner:
+            return
+        is_written = part.moves if reach.is_holder(variable) else part.writes or part.moves
+        yield _Edge(
+            "global",
+            ("writes",) * is_written,
+            offset=variable.offset if block else 0,
+            size=size,
+            objects=block.size if block else size,
+            child=inner or None,
+            name=variable.name,
+            address=statics.share_with_devices(self._ctx, variable),
+        )
+
+    def lay_out(self, roots: list[list[_Edge]]) -> list[Value]:
+        """Gives the address of each."""
+        b, starts, nodes, length = self._ctx.b, {}, list(roots), 0
+        laid: list[list[_Edge]] = []
+        for edges in nodes:
+            if id(edges) not in starts:
+                starts[id(edges)], length = length, length + len(edges) + 1
+                laid.append(edges)
+                nodes += [n for edge in edges for n in (edge.child, edge.whole) if n is not None]
+        pieces: list[fir.Piece] = []
+        constants = runtime_constants("reach.h")
+        for position, edge in enumerate(e for edges in laid for e in (*edges, _Edge("end"))):
+            flags = sum(constants[f"edge_{flag}"] for flag in edge.flags)
+            links = [0 if n is None else starts[id(n)] - position for n in (edge.child, edge.whole)]
+            words = [constants[f"edge_{edge.kind}"], flags, edge.offset, edge.size]
+            words += edge.objects, edge.element_size, *links
+            pieces.append(b"".join(n.to_bytes(_WORD, "little", signed=True) for n in words))
+            name = b.string(edge.name.encode()) if edge.name else NULL
+            for address in (edge.type, name, edge.address, NULL):
+                pieces.append(address if isinstance(address, Address) else _WORD)
+        table = Address(f"reach.{Label().number}")
+        attrs = {"size": length * _EDGE_SIZE, "align": _WORD, "linkage": "internal"}
+        b.symbol(fir.Global, table.symbol, init=pieces, **attrs)
+        return [b.offset(table, starts[id(edges)] * _EDGE_SIZE) for edges in roots]
+
+
+def _must_be_mapped(
+    ctx: Context, variable: tree.Variable, part: Reach, procedure: tree.Procedure
+) -> bool:
+    """A saved variable stays with a procedure that is marked for the device, or only reads it."""
+    if variable.parameter or variable.threadprivate or not statics.is_static(ctx, variable):
+        return False
+    is_own = tree.is_local_to(variable, procedure) and not tree.is_global(variable)
+    if is_own and not (procedure.internals or procedure.entries or variable.storage):
+        return "device" not in procedure.marks and (part.writes or part.moves or bool(part.parts))
+    return not tree.is_dummy_procedure(variable)
+
+
+def export(module: ModuleContext) -> None:
+    """Tells the runtime what this file's procedures reach, and what its types own."""
+    ctx = Context(module)
+    table, edges = _Table(ctx), []
+    exports: list[Export] = []
+    scopes = list(module.unit.static_scopes)
+    for procedure in routines.all_procedures(module.unit):
+        scopes += [procedure.inner] if procedure.inner else []
+        exports += reach.of_pointer_targets(procedure.body or ())
+        if routines.may_run_in_kernels(procedure):
+            root = reach.of_procedure(procedure)
+            exports += reach.of_arguments(procedure, root)
+            if called := table.of_call(procedure, root):
+                names = (each.link_name for each in (procedure, *procedure.entries))
+                edges += [_Edge("export", name=name, child=called) for name in names]
+    for scope in scopes:
+        exports += reach.of_pointer_targets(each.init for each in scope.variables)
+        for derived in routines.types_of(scope):
+            exports += reach.of_type(derived)
+            exports += reach.of_pointer_targets(each.init for each in derived.components)
+    for key, part in dict.fromkeys(exports):
+        if (child := table.node(part)) is not None:
+            edges.append(_Edge("export", name=key, child=child))
+    if edges:
+        with ctx.new_function("reach.export", 0, linkage="internal", constructor=True):
+            ctx.b.runtime("pyf_reach_export", *table.lay_out([edges]))
+
+
+def _fixed_integers(node: Compute) -> list[tree.Variable]:
+    """Those that have the host's value throughout the construct."""
+    changed = accesses.written(node.body)
+    changed |= {
+        each.variable
+        for each in tree.walk(node.body)
+        if isinstance(each, Sharing) and each.has_copy
+    }
+    return [
+        variable
+        for variable, entry in node.sharing.items()
+        if entry.attribute is Attribute.FIRSTPRIVATE
+        and variable.type.category is tree.Category.INTEGER
+        and tree.is_plain_scalar(variable)
+        and not variable.optional
+        and variable not in changed
+    ]
+
+
+def follow(node: Compute, records: Value, ctx: Context) -> None:
+    """Adds to a construct's map records the places from which the runtime finds more."""
+    b, table = ctx.b, _Table(ctx)
+    analysis = reach.Analysis([*node.sharing.values(), *node.body], _fixed_integers(node))
+    root = analysis.root
+    for procedure in routines.internal_callees(node.body, ctx.procedure):
+        for variable, part in reach.of_procedure(procedure).parts.items():
+            root.part(variable).includes[part] = None
+    mapped = dict.fromkeys(root_of(each.object) for each in node.maps)
+    found = {
+        v: table.node(root.parts[v]) for v in mapped if v in root.parts and reach.is_deep(v.type)
+    }
+    nodes = {variable: edges for variable, edges in found.items() if edges is not None}
+    keys = [_Edge("key", name=key) for key in root.includes if isinstance(key, str)]
+    if not nodes and not keys:
+        return
+    called, *starts = table.lay_out([keys, *nodes.values()])
+    if keys:
+        b.runtime("pyf_maps_follow", records, NULL, called, NULL)
+    subscripts = b.alloca(_WORD * len(analysis.subscripts)) if analysis.subscripts else NULL
+    for position, each in enumerate(analysis.subscripts):
+        value = each if isinstance(each, int) else ctx.index(tree.reference(each, node.loc))
+        b.store(b.convert(value, I64), b.offset(subscripts, _WORD * position))
+    for variable, start in zip(nodes, starts, strict=True):
+        objects = descriptors.read(ctx, ctx.storage(variable), variable.optional)
+        with ctx.if_(b.not_null(objects.address)):
+            box = descriptors.embox(ctx, objects, polymorphic=True)
+            b.runtime("pyf_maps_follow", records, box, start, subscripts)
