@@ -35,8 +35,12 @@ static void say(const char *text) {
   if (write(STDERR_FILENO, text, strlen(text)) < 0) return;
 }
 
-static void report_crash(int number) {
+void (*pyf_explain_fault)(void *address);
+
+static void report_crash(int number, siginfo_t *details, void *context) {
   void *frames[64];
+  (void)context;
+  if (number == SIGSEGV && pyf_explain_fault) pyf_explain_fault(details->si_addr);
   flush_units();
   say("\nerror: the program received ");
   say(number == SIGFPE   ? "SIGFPE: an erroneous arithmetic operation"
@@ -50,8 +54,8 @@ static void report_crash(int number) {
 static void catch_crashes(void) {
   static char stack[1 << 16]; /* the crash may be an overflow of the real one */
   static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-  struct sigaction action = {.sa_handler = report_crash,
-                             .sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER};
+  struct sigaction action = {.sa_sigaction = report_crash,
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER};
   struct sigaction previous;
   stack_t current;
   if (!sigaltstack(NULL, &current) && current.ss_flags & SS_DISABLE)

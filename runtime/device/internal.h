@@ -60,8 +60,8 @@ typedef struct {
   void *(*global)(pyf_device *, void *host, int64_t size, const void *initial);
   /* Copies data to the host and waits. If a kernel allocated that data, this also frees it. */
   void (*reclaim)(pyf_device *, void *to, void *from, int64_t size, pyf_request);
-  /* Whether an address that the host can read is yet in the device's memory. */
-  bool (*owns)(pyf_device *, const void *address);
+  /* Whether memory that the host can read is yet, in part, the device's. */
+  bool (*owns)(pyf_device *, pyf_range);
   void (*wait)(pyf_device *, int32_t awaited, pyf_request);
   bool (*is_idle)(pyf_device *, int32_t queue);
   int64_t (*memory)(pyf_device *, bool only_free);
@@ -149,9 +149,27 @@ enum { PYF_FIRST_TARGET_QUEUE = -64, PYF_TARGET_QUEUES = 8 };
 
 void pyf_await_serial_target_tasks(pyf_device *device);
 
+/* A trace on `sim` looks at each result as soon as it is asked for. */
+extern int pyf_tracing;
 static inline bool pyf_has_queues(const pyf_device *device) {
-  return pyf_has_own_memory(device) && !device->driver->runs_host_code;
+  return pyf_has_own_memory(device) && !(device->driver->runs_host_code && pyf_tracing);
 }
+
+/* sim_queues.c */
+
+/* `run` is given a copy of the arguments, followed by one of `data`. It writes to `host`. */
+typedef struct {
+  void (*run)(void *);
+  const void *arguments;
+  int64_t size;
+  pyf_range data, host;
+} pyf_job;
+
+bool pyf_sim_defers(const pyf_device *device, int32_t queue);
+void pyf_sim_defer(pyf_device *device, int32_t queue, pyf_job job);
+void pyf_sim_wait(pyf_device *device, int32_t awaited, pyf_request request);
+void pyf_sim_await_downloads(pyf_range host, int32_t except);
+void pyf_sim_free_when_idle(void *storage);
 
 /* downloads.c */
 
@@ -291,6 +309,7 @@ struct pyf_maps {
 
 void pyf_reach_globals(pyf_maps *maps);
 void pyf_reach_components(pyf_maps *maps);
+bool pyf_is_host_data(pyf_device *device, pyf_range range);
 pyf_edge *pyf_exported(const char *key, int64_t number); /* null after the last */
 
 /* What a pointer or allocatable holds: its own descriptor, or else `bare`, which is filled in. */
@@ -325,8 +344,6 @@ pyf_range pyf_range_of(const pyf_descriptor *section);
 
 enum { PYF_TRACE_DATA = 1, PYF_TRACE_PROFILE = 2, PYF_TRACE_STALE = 4 };
 typedef enum { PYF_ALLOCATE, PYF_FREE, PYF_TO_DEVICE, PYF_TO_HOST, PYF_LAUNCH } pyf_event;
-
-extern int pyf_tracing;
 
 void pyf_trace_start(void);
 double pyf_trace_clock(void);

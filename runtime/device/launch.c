@@ -10,6 +10,8 @@ typedef struct {
   pyf_place place;
   void (*kernel)(void *);
   void *arguments;
+  bool new_thread;
+  _Alignas(16) const char *where; /* the arguments may follow */
 } launch;
 
 static void return_to(void *outer) { pyf_current_place = *(const pyf_place **)outer; }
@@ -34,19 +36,38 @@ static void run_on_new_thread(launch *work, const char *where) {
   pthread_join(thread, NULL);
 }
 
-void pyf_launch_on_cores(pyf_device *device, void (*kernel)(void *), void *arguments,
-                         int32_t thread_limit, bool new_thread, const char *where) {
+static void run_now(launch *work) {
+  if (work->new_thread && omp_get_level() > 0)
+    run_on_new_thread(work, work->where);
+  else
+    run(work);
+}
+
+static void run_deferred(void *copy) {
+  launch *work = copy;
+  work->arguments = work + 1;
+  run_now(work);
+}
+
+void pyf_launch_on_cores(pyf_device *device, int32_t queue, void (*kernel)(void *), void *arguments,
+                         int64_t size, int32_t thread_limit, bool new_thread, const char *where) {
   if (device && !device->driver->runs_host_code)
     pyf_fatal(where, "this has no code for the GPU; compile it with --offload-arch");
   pyf_device_finish();
   pyf_place place = {
       .teams = 1, .thread_limit = thread_limit, .device = device ? device->number + 1 : 0};
-  launch work = {place, kernel, arguments};
+  launch work = {place, kernel, arguments, new_thread, where};
+  if (queue == PYF_QUEUE_DEFAULT) queue = pyf_acc_get_default_async();
+  if (pyf_sim_defers(device, queue) && !pyf_device_executing()) {
+    pyf_job job = {run_deferred, &work, sizeof work, .data = {arguments, size}};
+    if (size) {
+      pyf_sim_defer(device, queue, job);
+      return;
+    }
+    pyf_device_wait(device, queue, PYF_QUEUE_NONE, where);
+  }
   double started = pyf_tracing ? pyf_trace_clock() : 0;
-  if (new_thread && omp_get_level() > 0)
-    run_on_new_thread(&work, where);
-  else
-    run(&work);
+  run_now(&work);
   if (device && pyf_tracing & PYF_TRACE_STALE) pyf_stale_check_routines(device, new_thread, where);
   if (pyf_tracing) pyf_trace(PYF_LAUNCH, NULL, NULL, 0, where, started);
 }

@@ -47,9 +47,9 @@ pyf_edge *pyf_exported(const char *key, int64_t number) {
       high = middle;
   }
   bool is_found = low + number < exports.count && !strcmp(exports.edges[low + number]->name, key);
-  pyf_edge *node = is_found ? exports.edges[low + number] + exports.edges[low + number]->child : NULL;
+  pyf_edge *edge = is_found ? exports.edges[low + number] : NULL;
   pthread_mutex_unlock(&exports.lock);
-  return node;
+  return edge ? edge + edge->child : NULL;
 }
 
 /* Objects that are evenly spaced, and the node that applies to them. */
@@ -125,9 +125,8 @@ static bool is_readable(const char *address) {
   return !is_fault && (uintptr_t)address >= 8;
 }
 
-/* A pointer that the kernel will not follow may be undefined, or hold a device address. */
-static bool is_host_data(pyf_device *device, pyf_range range) {
-  if (range.size < 0 || device->driver->owns(device, range.start)) return false;
+bool pyf_is_host_data(pyf_device *device, pyf_range range) {
+  if (range.size < 0 || device->driver->owns(device, (pyf_range){range.start, 0})) return false;
   return !range.size || (is_readable(range.start) && is_readable(range.start + range.size - 1));
 }
 
@@ -141,40 +140,58 @@ static int compare_holders(const void *left, const void *right) {
   return (a->holder > b->holder) - (a->holder < b->holder);
 }
 
-/* One for each holder, however many edges lead through it. */
-static pyf_map *record_of(walk *w, const pyf_edge *edge, char *holder, const pyf_descriptor *data) {
+/* One for each holder, however many edges lead through it. Without `data` it only watches a pointer
+ * that a kernel may set. */
+static pyf_map *record_of(walk *w, pyf_edge *edge, char *holder, const pyf_descriptor *data) {
   pyf_maps *maps = w->maps;
   recorded key = {holder, maps->count}, **found = tfind(&key, &w->holders, compare_holders);
-  if (found) return &maps->records[(*found)->record];
-  void *kept = memcpy(pyf_device_realloc(NULL, sizeof key), &key, sizeof key);
-  pyf_tree_insert(kept, &w->holders, compare_holders);
-  pyf_maps_add(maps, data, PYF_MAP_IMPLICIT | PYF_MAP_KERNEL, edge->name, NULL, holder, edge->size);
-  return &maps->records[key.record];
+  int64_t position = found ? (*found)->record : maps->count;
+  if (!found || (data && maps->records[position].flags & PYF_MAP_POINTER)) {
+    int32_t flags = PYF_MAP_IMPLICIT | PYF_MAP_KERNEL | (data ? 0 : PYF_MAP_POINTER);
+    static const pyf_descriptor nothing;
+    pyf_maps_add(maps, data ? data : &nothing, flags, edge->name, NULL, holder, edge->size);
+    if (found) {
+      maps->records[--maps->count].edge = maps->records[position].edge;
+      maps->records[position] = maps->records[maps->count];
+    } else {
+      void *kept = memcpy(pyf_device_realloc(NULL, sizeof key), &key, sizeof key);
+      pyf_tree_insert(kept, &w->holders, compare_holders);
+    }
+  }
+  if (edge->flags & PYF_EDGE_MOVES) maps->records[position].edge = edge;
+  return &maps->records[position];
+}
+
+/* A pointer that the kernel will not follow may be undefined, or hold a device address. */
+static bool is_followed(pyf_device *device, const pyf_edge *edge, const pyf_descriptor *data) {
+  if (!data->base || !(edge->flags & PYF_EDGE_READS)) return false;
+  if (edge->flags & PYF_EDGE_DESCRIBED && (data->rank != edge->count || data->version != 1))
+    return false;
+  pyf_range range = pyf_range_of(data);
+  return pyf_block_overlapping(device, range) || pyf_is_host_data(device, range);
 }
 
 static void visit_holder(walk *w, objects_at owner, pyf_edge *edge, char *holder) {
   pyf_device *device = w->maps->device;
   pyf_range place = {holder, edge->size};
   pyf_block *parent = pyf_block_containing(device, place);
-  w->is_settled &= parent != NULL;
-  w->holder_count++;
-  if (!parent && !owner.is_mapped) return;
   pyf_attachment *attachment = parent ? pyf_attachment_at(parent, place) : NULL;
   bool is_attached = attachment && attachment->count, moves = edge->flags & PYF_EDGE_MOVES;
-  bool is_pointer = edge->flags & PYF_EDGE_POINTER;
+  w->is_settled &= is_attached && attachment->is_lasting && !moves;
+  w->holder_count++;
+  if (!parent && !owner.is_mapped) return;
   pyf_descriptor bare;
   const pyf_descriptor *data = pyf_held_by(edge, holder, &bare);
-  w->is_settled &= is_attached && attachment->is_lasting && !moves;
-  if (data != &bare && (data->rank != edge->count || data->version != 1)) return;
+  if (edge->flags & PYF_EDGE_POINTER && !is_attached && !is_followed(device, edge, data)) {
+    if (moves) record_of(w, edge, holder, NULL);
+    return;
+  }
   if (!data->base && !moves) return;
-  pyf_range range = data->base ? pyf_range_of(data) : (pyf_range){0};
-  pyf_block *block = data->base ? pyf_block_overlapping(device, range) : NULL;
-  if (is_pointer && data->base && !block && !is_host_data(device, range)) return;
+  pyf_block *block = data->base ? pyf_block_overlapping(device, pyf_range_of(data)) : NULL;
   /* Another thread's construct might end meanwhile, and take its attachment with it. */
   bool is_own = is_attached && (attachment->is_lasting || attachment->made_by == w->maps->serial);
   if (moves || !is_own) {
     pyf_map *map = record_of(w, edge, holder, data);
-    if (moves) map->edge = edge;
     if (!is_own && !(block && block->stated_by == w->maps->serial))
       map->flags |= PYF_MAP_TO | (edge->flags & PYF_EDGE_WRITES ? PYF_MAP_FROM : 0);
   }

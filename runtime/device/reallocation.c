@@ -47,19 +47,30 @@ static void each_component(collection *c, pyf_edge *node, char *object, const py
 }
 
 static void each_inside(collection *c, pyf_edge *edge, char *holder, action *act) {
-  int64_t link = edge->flags & PYF_EDGE_MOVES ? edge->whole : edge->child;
   pyf_descriptor bare;
   pyf_range data = data_of(edge, holder);
   int64_t step = pyf_held_by(edge, holder, &bare)->element_size;
-  for (int64_t at = 0; link && at < data.size; at += step)
-    each_component(c, edge + link, data.start + at, pyf_type_held_by(edge, holder), act);
+  for (int64_t at = 0; edge->whole && at < data.size; at += step)
+    each_component(c, edge + edge->whole, data.start + at, pyf_type_held_by(edge, holder), act);
+}
+
+/* A pointer that was never attached holds a host address on the device too. */
+static void translate(pyf_maps *maps, const pyf_edge *edge, char *holder) {
+  char *there = *(char **)holder;
+  pyf_block *target = there ? pyf_block_at_device_address(maps->device, there) : NULL;
+  if (target) *(char **)holder = target->host.start + (there - target->device);
+  if ((uintptr_t)there == PYF_EMPTY_ADDRESS || !there || target) return;
+  if (!pyf_is_host_data(maps->device, (pyf_range){there, 1}))
+    pyf_fatal(maps->request.where,
+              "the host cannot be given '%s', whose target is only on the device", edge->name);
 }
 
 /* Turns a copy of a device's holder into one whose data, at any depth, is on the host. */
 static void fetch(collection *c, pyf_edge *edge, char *holder) {
   pyf_device *device = c->maps->device;
+  if (edge->flags & PYF_EDGE_POINTER) translate(c->maps, edge, holder);
+  if (edge->flags & PYF_EDGE_POINTER || !*(char **)holder) return;
   pyf_range there = data_of(edge, holder);
-  if (!*(char **)holder) return;
   char *here = pyf_allocate(there.size, c->maps->request.where);
   device->driver->reclaim(device, here, *(char **)holder, there.size, now(c->maps));
   *(char **)holder = here;
@@ -67,7 +78,7 @@ static void fetch(collection *c, pyf_edge *edge, char *holder) {
 }
 
 static void discard(collection *c, pyf_edge *edge, char *holder) {
-  if (!*(char **)holder) return;
+  if (edge->flags & PYF_EDGE_POINTER || !*(char **)holder) return;
   each_inside(c, edge, holder, discard);
   pyf_range data = {*(char **)holder, data_of(edge, holder).size};
   pyf_block *block = data.size ? pyf_block_overlapping(c->maps->device, data) : NULL;
@@ -121,10 +132,7 @@ static void adopt_association(pyf_maps *maps, pyf_map *map, pyf_block *parent, c
     attachment->is_lasting = true;
     return;
   }
-  if (there && !target)
-    pyf_fatal(map->item.where, "the host cannot be given '%s', whose target is only on the device",
-              map->item.name);
-  if (target) *(char **)image = target->host.start + (there - target->device);
+  translate(maps, map->edge, image);
   memcpy(map->holder.start, image, map->holder.size);
 }
 
@@ -193,7 +201,8 @@ void pyf_adopt_reallocations(pyf_maps *maps) {
     bool has_moved = *image && !(map->edge->flags & PYF_EDGE_POINTER);
     if (has_moved) fetch(&c, map->edge, *image);
     pyf_block *block = map->range.size ? pyf_block_overlapping(maps->device, map->range) : NULL;
-    if (block && (has_moved || (parent && parent->emptied_by == maps->serial))) block->emptied_by = maps->serial;
+    bool is_inside_moved = parent && parent->emptied_by == maps->serial;
+    if (block && (has_moved || is_inside_moved)) block->emptied_by = maps->serial;
   }
   EACH_MAP(map, maps) {
     char *image = images[map - maps->records];

@@ -1,4 +1,4 @@
-/* The `sim` device: the host's cores with a memory of their own. Its queues never hold work. */
+/* The `sim` device: the host's cores with a memory of their own. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,16 +23,18 @@ static int64_t *bytes_in_use(pyf_device *device) { return (int64_t *)&device->st
 static void *allocations;
 static pthread_rwlock_t allocations_lock = PTHREAD_RWLOCK_INITIALIZER;
 
-static bool owns(pyf_device *device, const void *address) {
+static bool owns(pyf_device *device, pyf_range range) {
   (void)device;
   pthread_rwlock_rdlock(&allocations_lock);
-  bool is_found = tfind(&(pyf_range){(char *)address, 0}, &allocations, pyf_compare_ranges);
+  bool is_found = tfind(&range, &allocations, pyf_compare_ranges);
   pthread_rwlock_unlock(&allocations_lock);
-  return is_found || (uintptr_t)address == PYF_EMPTY_ADDRESS;
+  return is_found || (uintptr_t)range.start == PYF_EMPTY_ADDRESS;
 }
 
 /* Kernels share the host's heap, and may deallocate data that was mapped. */
-static bool is_mapped(void *storage) { return pyf_device_executing() && owns(NULL, storage); }
+static bool is_mapped(void *storage) {
+  return pyf_device_executing() && owns(NULL, (pyf_range){storage, 0});
+}
 
 static void *allocate(pyf_device *device, int64_t size, pyf_request request) {
   (void)request;
@@ -59,24 +61,61 @@ static void release(pyf_device *device, void *address, int64_t size, pyf_request
   tdelete(&key, &allocations, pyf_compare_ranges);
   pthread_rwlock_unlock(&allocations_lock);
   free(range);
-  free(address);
+  pyf_sim_free_when_idle(address);
 }
 
 static void reclaim(pyf_device *device, void *to, void *from, int64_t size, pyf_request request) {
   (void)request;
   if (size) memcpy(to, from, size);
-  if (!owns(device, from)) pyf_release(from);
+  if (!owns(device, (pyf_range){from, 0})) pyf_release(from);
 }
 
-static void copy(pyf_device *device, void *to, const void *from, int64_t size,
-                 pyf_request request) {
-  (void)device, (void)request;
-  memmove(to, from, size);
+/* Without `from`, it zeroes. */
+typedef struct {
+  void *to;
+  const void *from;
+  int64_t size;
+} transfer;
+
+static void carry_out(void *argument) {
+  transfer *work = argument;
+  if (work->from)
+    memmove(work->to, work->from, work->size);
+  else
+    memset(work->to, 0, work->size);
+}
+
+static void upload_staged(void *argument) {
+  transfer *work = argument;
+  memcpy(work->to, work + 1, work->size);
+}
+
+static void start(pyf_device *device, int32_t queue, transfer work, pyf_job job) {
+  job.arguments = &work, job.size = sizeof work;
+  if (pyf_sim_defers(device, queue))
+    pyf_sim_defer(device, queue, job);
+  else
+    carry_out(&work);
+}
+
+static void to_device(pyf_device *device, void *to, const void *from, int64_t size,
+                      pyf_request request) {
+  pyf_range data = {(char *)from, size};
+  pyf_sim_await_downloads(data, PYF_QUEUE_NONE);
+  start(device, request.queue, (transfer){to, from, size},
+        (pyf_job){.run = upload_staged, .data = data});
+}
+
+static void to_host(pyf_device *device, void *to, const void *from, int64_t size,
+                    pyf_request request) {
+  pyf_range host = {to, size};
+  pyf_sim_await_downloads(host, request.queue);
+  start(device, request.queue, (transfer){to, from, size},
+        (pyf_job){.run = carry_out, .host = host});
 }
 
 static void zero(pyf_device *device, void *address, int64_t size, pyf_request request) {
-  (void)device, (void)request;
-  memset(address, 0, size);
+  start(device, request.queue, (transfer){address, NULL, size}, (pyf_job){.run = carry_out});
 }
 
 static void *global(pyf_device *device, void *host, int64_t size, const void *initial) {
@@ -86,18 +125,15 @@ static void *global(pyf_device *device, void *host, int64_t size, const void *in
   return initial ? memcpy(storage, initial, size) : storage;
 }
 
-static void wait_for(pyf_device *device, int32_t awaited, pyf_request request) {
-  (void)device, (void)awaited, (void)request;
-}
-
 static void finish(pyf_device *device, pyf_request request) { (void)device, (void)request; }
 
 static void await_host_data(pyf_device *device, pyf_range host, const char *where) {
-  (void)device, (void)host, (void)where;
+  (void)device, (void)where;
+  pyf_sim_await_downloads(host, PYF_QUEUE_NONE);
 }
 
 static bool is_idle(pyf_device *device, int32_t queue) {
-  (void)device, (void)queue;
+  pyf_sim_wait(device, queue, (pyf_request){PYF_QUEUE_NONE, NULL});
   return true;
 }
 
@@ -114,8 +150,8 @@ const pyf_driver pyf_sim_driver = {
     .runs_host_code = true,
     .allocate = allocate,
     .release = release,
-    .to_device = copy,
-    .to_host = copy,
+    .to_device = to_device,
+    .to_host = to_host,
     .finish = finish,
     .finish_copies = finish,
     .await_host_data = await_host_data,
@@ -123,7 +159,7 @@ const pyf_driver pyf_sim_driver = {
     .global = global,
     .reclaim = reclaim,
     .owns = owns,
-    .wait = wait_for,
+    .wait = pyf_sim_wait,
     .is_idle = is_idle,
     .memory = memory,
 };

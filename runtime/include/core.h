@@ -23,4 +23,7 @@ ENTRY NORETURN void pyf_fail_shapes(const char *where, const char *what, int32_t
 NORETURN void pyf_fatal(const char *where, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* If set, it is asked first about an invalid access, and returns unless it knows the cause. */
+extern void (*pyf_explain_fault)(void *address);
+
 #endif

@@ -83,9 +83,15 @@ ENTRY int64_t pyf_device_downloads(void);
 ENTRY pyf_device *pyf_device_downloaded_from(int64_t before);
 
 /* Runs `kernel(arguments)` on the host's cores, as code of `device`. With `new_thread` it runs as
- * an initial thread, to which no team of the caller's is visible. */
-ENTRY void pyf_launch_on_cores(pyf_device *device, void (*kernel)(void *), void *arguments,
-                               int32_t thread_limit, bool new_thread, const char *where);
+ * an initial thread, to which no team of the caller's is visible. `size` is that of the arguments,
+ * or 0 if the kernel must not outlast this call. */
+ENTRY void pyf_launch_on_cores(pyf_device *device, int32_t queue, void (*kernel)(void *),
+                               void *arguments, int64_t size, int32_t thread_limit,
+                               bool new_thread, const char *where);
+
+/* The address at which a kernel is to see data that should be on the device already. */
+ENTRY void *pyf_device_guard(pyf_device *device, const pyf_descriptor *data, const char *name,
+                             const char *where);
 
 
 /* Which gang of a grid this thread is running. Outside compute regions there is only one. */

@@ -43,7 +43,8 @@ typedef struct {
 } pyf_kernel;
 
 /* Before the program starts. `code` is a file's bitcode, if it has any, and `where` is null unless
- * it has kernels. `name` is a word of the image that must hold the address of the variable's device copy. */
+ * it has kernels. `name` is a word of the image that must hold the address of the variable's
+ * device copy. */
 ENTRY void pyf_gpu_register(const pyf_image *image, const void *code, const char *where);
 ENTRY void pyf_gpu_variable(const pyf_image *image, const char *name, void *host);
 /* Likewise, a word that must hold the host's address of a type or a procedure. */

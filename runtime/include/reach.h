@@ -22,6 +22,7 @@ enum {
   PYF_EDGE_POINTER = 0x4,
   PYF_EDGE_DESCRIBED = 0x8, /* the holder is a descriptor, and not a bare address */
   PYF_EDGE_POLYMORPHIC = 0x10,
+  PYF_EDGE_READS = 0x20, /* without this, a pointer's target is of no use */
 };
 
 typedef struct pyf_edge {

@@ -107,6 +107,18 @@ def _takes_device_addresses(node: Compute, inputs: _Inputs) -> bool:
     )
 
 
+def _may_be_on_host(node: Compute, entry: Sharing) -> bool:
+    """The program has given its device address, or lets it be absent."""
+    variable = entry.variable
+    if entry.attribute is not Attribute.MAPPED or variable in node.fetched:
+        return False
+    items = [each for each in node.maps if root_of(each.object) is variable]
+    if not items:
+        # The address of an assumed-size array may lie before the part that is on the device.
+        return not (tree.has_form(variable, tree.ArrayForm.ASSUMED_SIZE) or is_c_pointer(variable))
+    return all("if_present" in each.flags for each in items)
+
+
 def _read_inputs(
     node: Compute, slots: dict[tree.Variable, Value], to: devices.Destination, ctx: Context
 ) -> _Inputs:
@@ -123,6 +135,10 @@ def _read_inputs(
             inputs.parameters[variable] = view.read(ctx)
         if variable in slots:
             view.move_to(ctx.b.load(PTR, slots[variable]), variable in described)
+        if _may_be_on_host(node, entry) and variable not in described:
+            section, name = descriptors.embox(ctx, view.entity), variable.name.encode()
+            guard = to.device, section, ctx.b.string(name), ctx.b.where()
+            view.move_to(ctx.b.runtime("pyf_device_guard", *guard))
         if entry.attribute is Attribute.FIRSTPRIVATE and tree.is_plain_scalar(variable):
             inputs.scalars[variable] = view.read(ctx)
         elif variable in node.fetched:

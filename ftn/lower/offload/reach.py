@@ -85,19 +85,20 @@ class _Table:
             yield edge._replace(objects=count or 0, size=1 if lower is None else lower)
             return
         facts = {
+            "reads": part.reads,
             "writes": part.writes,
             "moves": part.moves,
             "pointer": variable.pointer,
             "described": tree.has_descriptor(variable),
             "polymorphic": type.polymorphic,
         }
-        is_owner = part.moves and reach.is_deep(type)
+        is_owner = part.moves and not variable.pointer and reach.is_deep(type)
         yield edge._replace(
             kind="holder",
             flags=tuple(name for name, holds in facts.items() if holds),
             size=tree.storage_size(variable) or 0,
             objects=variable.rank,
-            whole=self.node(reach.whole(type)) if is_owner else None,
+            whole=self.node(reach.whole(type, is_replaced=True)) if is_owner else None,
         )
 
     def of_call(self, procedure: tree.Procedure, root: Reach) -> list[_Edge]:

@@ -16,9 +16,10 @@ from collections.abc import Iterator
 
 from ftn.ir import ranges
 from ftn.ir.builder import ZERO, Builder, as_value
-from ftn.ir.core import Op, Region, Value, constant_of, find, walk
+from ftn.ir.core import Op, Region, Value, constant_of, find, free_values, walk
 from ftn.ir.dialects import cf, device, fir, hlfir, par
 from ftn.ir.dialects.func import Module
+from ftn.ir.effects import is_local, root_of
 from ftn.ir.sweep import Rules, Sweep
 from ftn.ir.types import I1, I32
 from ftn.passes.offload import workload
@@ -28,6 +29,7 @@ from ftn.support.options import Options
 
 _Leveled = par.Loop | par.Reduce | par.Exclusive | par.Scope
 _DIMENSIONS = 3
+_UNOBSERVED = ("llvm.", "pyf_fail", "pyf_allocate")
 
 
 def launch_on_cores(module: Module, options: Options, diagnostics: Diagnostics) -> None:
@@ -35,11 +37,21 @@ def launch_on_cores(module: Module, options: Options, diagnostics: Diagnostics) 
     Sweep(module, rules).run()
 
 
+def _is_self_contained(op: device.Launch) -> bool:
+    """Whether it can run later: it needs neither its caller's stack, nor the present table as it is
+    now, and what it does is seen only in device memory."""
+    names = (call.symbol or "" for call in find(fir.Call, op.body.ops) if not call.pure)
+    finds_global = any(call.symbol == "pyf_device_global" for call in find(fir.Call, op.body.ops))
+    uses_stack = any(is_local(root_of(value)) for value in free_values(op.body))
+    return all(name.startswith(_UNOBSERVED) for name in names) and not (finds_global or uses_stack)
+
+
 def _launch(op: device.Launch, sweep: Sweep) -> None:
     b = sweep.b
-    kernel, record, _ = outline_with_record(op, sweep, "kernel")
-    settings = op.thread_limit, op.initial_thread
-    b.runtime("pyf_launch_on_cores", op.device, kernel, record, *settings, b.where())
+    may_wait = _is_self_contained(op)
+    kernel, record, size = outline_with_record(op, sweep, "kernel")
+    settings = size * may_wait, op.thread_limit, op.initial_thread
+    b.runtime("pyf_launch_on_cores", op.device, op.queue, kernel, record, *settings, b.where())
 
 
 def _orphan(op: device.Orphan, sweep: Sweep) -> None:

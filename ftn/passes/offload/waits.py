@@ -22,7 +22,13 @@ _UNOBSERVANT = (
     *(arith.Pure, fir.If, fir.Loop, fir.Result, fir.Allocation, fir.FreeMem, fir.Declare),
     *(fir.BlockWrite, cf.Mark, device.Map, device.End, device.Wait),
 )
-_PARTS_OF_DIRECTIVES = ("pyf_acc_device", "pyf_omp_device", "pyf_device_value", "pyf_maps_follow")
+_PARTS_OF_DIRECTIVES = (
+    "pyf_acc_device",
+    "pyf_omp_device",
+    "pyf_device_value",
+    "pyf_maps_follow",
+    "pyf_device_guard",
+)
 
 
 def sink_waits(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:

@@ -73,7 +73,9 @@ def whole(type: tree.Type, is_replaced: bool = False) -> Reach | str:
     if (derived, is_replaced) not in known:
         found = known[derived, is_replaced] = Reach(derived.name)
         for component in derived.components:
-            if not component.pointer and (component.allocatable or is_deep(component.type)):
+            if component.pointer and is_holder(component) and is_replaced:
+                found.part(component).moves = True
+            elif not component.pointer and (component.allocatable or is_deep(component.type)):
                 part = found.part(component)
                 part.reads, part.writes = True, is_replaced
                 part.moves = is_replaced and component.allocatable

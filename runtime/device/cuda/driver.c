@@ -172,8 +172,8 @@ static int64_t memory(pyf_device *device, bool only_free) {
 }
 
 /* The host cannot read a GPU's memory. */
-static bool owns(pyf_device *device, const void *address) {
-  (void)device, (void)address;
+static bool owns(pyf_device *device, pyf_range range) {
+  (void)device, (void)range;
   return false;
 }
 

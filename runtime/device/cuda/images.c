@@ -139,7 +139,8 @@ static loaded_module *load(pyf_device *device, gpu_state *gpu, const pyf_kernel 
   }
   if (!has_limits) set_limits(gpu, image, where);
   loaded_module *loaded = pyf_device_realloc(NULL, sizeof *loaded);
-  *loaded = (loaded_module){gpu->modules, image, code, load_code(gpu, image, code, where), NULL, false};
+  *loaded = (loaded_module){.next = gpu->modules, .image = image, .code = code};
+  loaded->module = load_code(gpu, image, code, where);
   cuda_address word = word_named(gpu, loaded->module, "pyf_gpu_log_address", where);
   if (word) set_word(gpu, word, pyf_gpu_open_log(gpu, where), where);
   if ((word = word_named(gpu, loaded->module, "pyf_gpu_number", where)))
