@@ -70,6 +70,10 @@ def _with_imports(module: Module, options: Options) -> bool:
     return any(isinstance(op, Function) and op.linkage == "available" for op in module.body.ops)
 
 
+def _inlining_for_devices(module: Module, options: Options) -> bool:
+    return _inlining(module, options) and _with_device_routines(module, options)
+
+
 def _specializing(module: Module, options: Options) -> bool:
     return options.opt_level >= 3 and _inlining(module, options)
 
@@ -115,6 +119,7 @@ PASSES = [
     Pass("sink-into-selections", "floating_point.selections:sink_into_selections", _keeping_flags),
     Pass("constrain-reals", "floating_point.constraining:constrain_reals", _constraining),
     Pass("inline-in-loops", "procedures.inlining:inline_in_loops", _inlining),
+    Pass("hoist-global-lookups", "offload.lookups:hoist_global_lookups", _inlining_for_devices),
     Pass("drop-imports", "across_files.dropping:drop_imports", _with_imports),
     Pass("separate-target-types", "target_types:separate_target_types", _strict_aliasing),
     Pass("unfold-recursion", "procedures.recursion:unfold_recursion", _unfolding),
@@ -132,7 +137,7 @@ PASSES = [
 
 # The passes that only make code faster, and so may be turned off.
 OPTIONAL = (
-    *("specialize-callbacks", "drop-imports"),
+    *("specialize-callbacks", "drop-imports", "hoist-global-lookups"),
     *("specialize-calls", "sink-waits", "hoist-shared-loads", "merge-regions", "inline-in-loops"),
     *("separate-target-types", "unfold-recursion", "split-large-functions", "structure-branches"),
     *("cse", "rename-scalars", "sink-stores", "licm", "optimize-loops", "version-procedures"),
@@ -154,6 +159,7 @@ ORDER = [
     ("constrain-reals", "inline-in-loops"),  # nothing may move arithmetic that must stay
     ("inline-in-loops", "separate-target-types"),  # the inliner knows one class for all targets
     ("inline-in-loops", "drop-imports"),
+    ("launch-on-cores", "hoist-global-lookups"),  # it would take them out of kernels
     ("inline-in-loops", "cse"),  # which drops the names that relate a callee to its caller
     ("structure-branches", "optimize-loops"),  # the analyses know conditions, but not jumps
     ("optimize-loops", "convert-hlfir-to-fir"),  # subscripts become plain arithmetic there

@@ -4,6 +4,12 @@ module pyf_gpu_openmp
   implicit none
   private
 
+  type, bind(c) :: trait
+    integer(4) :: key
+    integer(8) :: value
+  end type
+  integer, parameter :: alignment_key = 2
+
   interface
     integer(8) function try_allocate(size) bind(c, name="pyf_try_allocate")
       integer(8), value :: size
@@ -53,6 +59,23 @@ contains
     lock = 0_8
   end subroutine
 
+  ! An allocator is the alignment that it asks for, beyond the numbers of the predefined ones.
+  integer(8) function init_allocator(space, count, traits) bind(c, name="omp_init_allocator_")
+    !$omp declare target
+    integer(8) :: space
+    integer(4) :: count, i
+    type(trait) :: traits(count)
+    init_allocator = 16
+    do i = 1, count
+      if (traits(i)%key == alignment_key) init_allocator = max(traits(i)%value, 16_8)
+    end do
+  end function
+
+  subroutine destroy_allocator(allocator) bind(c, name="omp_destroy_allocator_")
+    !$omp declare target
+    integer(8) :: allocator
+  end subroutine
+
   ! The word before an aligned place tells where its storage starts.
   integer(8) function aligned(storage, alignment)
     integer(8), value :: storage, alignment
@@ -67,13 +90,14 @@ contains
   integer(8) function for_private(size, alignment, by, where) bind(c, name="pyf_allocate_private")
     !$omp declare target
     integer(8), value :: size, alignment, by, where
+    if (by >= 16) alignment = max(alignment, by)
     for_private = aligned(allocate(size + alignment, where), alignment)
   end function
 
   integer(8) function aligned_alloc(alignment, size, by) bind(c, name="omp_aligned_alloc")
     !$omp declare target
     integer(8), value :: alignment, size, by
-    alignment = max(alignment, 16_8)
+    alignment = max(alignment, by, 16_8)
     aligned_alloc = 0
     if (size > 0) aligned_alloc = aligned(try_allocate(size + alignment), alignment)
   end function

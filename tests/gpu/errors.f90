@@ -11,7 +11,6 @@ end module
 
 subroutine errors(n, x)
   use host_only
-  use omp_lib
   real(16) :: quad
   character(8) :: text
   !$acc serial
@@ -20,11 +19,10 @@ subroutine errors(n, x)
   write (*, *, iostat=i) n ! ERROR: IOSTAT=, ERR= or END= cannot run on a GPU
   close (n) ! ERROR: input or output other than PRINT and WRITE cannot run on a GPU
   call random_seed() ! ERROR: RANDOM_SEED or RANDOM_INIT cannot run on a GPU
-  call cpu_time(x) ! ERROR: 'cpu_time' cannot run on a GPU
+  call date_and_time(text) ! ERROR: 'date_and_time' cannot run on a GPU
   n = next()
   !$acc end serial
   !$omp target map(quad)
   quad = quad*2 ! ERROR: a real of kind 10 or 16 cannot run on a GPU
-  x = omp_get_wtime() ! ERROR: 'omp_get_wtime' cannot run on a GPU
   !$omp end target
 end subroutine

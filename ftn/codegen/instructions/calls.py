@@ -103,6 +103,8 @@ def emit_call(w: FunctionWriter, op: fir.Call) -> None:
         head = f"{returned} ({signature})"
     if name:
         w.module.declare(name, returned, signature, _DECLARED_AS.get(name, "nounwind"))
+    if op.dereferenceable:
+        head = f"align {op.align} dereferenceable({op.dereferenceable}) {head}"
     flags = w.float_flags(op) if result_type is not None and result_type.is_float else ""
     passed = ", ".join([f"{text} {value}" for text, value in zip(parameters, values, strict=True)])
     text = f"call {flags}{head} {w.names[callee]}({passed}){_call_attributes(w, op, name)}"

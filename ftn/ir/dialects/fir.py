@@ -45,6 +45,8 @@ class Call(Passing, Rounding):
     noreturn: bool = False
     pure: bool = False  # it touches no memory
     reads: bool = False  # it only reads, and only through its arguments
+    dereferenceable: int = 0  # the bytes that may always be read at the result, and its alignment
+    align: int = 1
     fresh: bool = False  # the result aliases nothing
     variadic: int | None = None  # the number of fixed arguments
     aliases: Mapping[int, AliasClass] = NO_ENTRIES  # by position, the class of an actual argument

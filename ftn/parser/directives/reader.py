@@ -29,7 +29,21 @@ def read(statement: Statement) -> tree.Stmt:
         directive = read_directive(statement, start, len(statement.code), ending=True)
         directive.loc = statement.locate(0, len(statement.code))
         return EndDirective(directive.loc, directive)
+    if statement.language == "acc" and re.match(r"if *\(", statement.code):
+        return _read_after_condition(statement)
     return read_directive(statement, 0, len(statement.code))
+
+
+def _read_after_condition(statement: Statement) -> tree.Directive:
+    """`if (c) update host(a)`, which codes written for nvfortran have."""
+    end, row = len(statement.code), CLAUSES["acc"]["if"]
+    inside, position = _parenthesized(statement, len("if"), end)
+    directive = read_directive(statement, statement.skip_blanks(position), end)
+    loc = statement.locate(0, len("if"))
+    if directive.name != "update":
+        raise CompileError(loc, f"'if' must follow the name of the directive, '{directive.name}'")
+    add_clause(directive, clauses.read_clause(row, loc, inside, directive))
+    return directive
 
 
 def read_directive(

@@ -4,7 +4,7 @@ from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import FALSE, Builder, as_value
 from ftn.ir.core import Address, Label, Value
 from ftn.ir.dialects import fir
-from ftn.ir.types import I1, I32, PTR
+from ftn.ir.types import I1, I32, I64, PTR
 
 WARP = 32
 LARGEST_BLOCK = 1024
@@ -14,6 +14,11 @@ SECTOR = 32  # the bytes that global memory delivers at a time
 def register(b: Builder, name: str, dimension: int = 1) -> Value:
     """One of tid, ntid, ctaid and nctaid."""
     return b.call(f"llvm.nvvm.read.ptx.sreg.{name}.{'xyz'[dimension - 1]}", I32, pure=True)
+
+
+def timer(b: Builder) -> Value:
+    """In nanoseconds."""
+    return b.call("llvm.nvvm.read.ptx.sreg.globaltimer", I64)
 
 
 def sync_block(b: Builder) -> None:

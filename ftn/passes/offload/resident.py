@@ -17,6 +17,9 @@ from ftn.ir.types import PTR
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
 
+FIND_COPY = "pyf_device_global"
+_COPY_ALIGNMENT = 16  # up to this, it is aligned as the host's variable is
+
 
 def device_functions(module: Module) -> list[Function]:
     """Those that are marked for the device, and those that they or kernels refer to."""
@@ -36,13 +39,20 @@ def device_functions(module: Module) -> list[Function]:
 
 
 def redirect_globals(module: Module, options: Options, diagnostics: Diagnostics) -> None:
-    resident = {op.sym_name for op in module.body.ops if isinstance(op, fir.Global) and op.device}
+    resident = {
+        op.sym_name: op for op in module.body.ops if isinstance(op, fir.Global) and op.device
+    }
     b = Builder(module)
     for op in (*find(device.Launch, module.body.ops), *device_functions(module)):
         _redirect(b, op, resident)
 
 
-def _redirect(b: Builder, owner: Op, resident: set[str]) -> None:
+def _own_copy(b: Builder, variable: fir.Global) -> Value:
+    facts = {"dereferenceable": variable.size, "align": min(variable.align, _COPY_ALIGNMENT)}
+    return b.call(FIND_COPY, PTR, Address(variable.sym_name), pure=True, **facts)
+
+
+def _redirect(b: Builder, owner: Op, resident: dict[str, fir.Global]) -> None:
     prologue = Region()
     copies: dict[str, Value] = {}
     b.loc = owner.loc
@@ -51,7 +61,6 @@ def _redirect(b: Builder, owner: Op, resident: set[str]) -> None:
             for position, operand in enumerate(op.operands):
                 if isinstance(operand, Address) and operand.symbol in resident:
                     if operand.symbol not in copies:
-                        copy = b.call("pyf_device_global", PTR, operand, pure=True)
-                        copies[operand.symbol] = copy
+                        copies[operand.symbol] = _own_copy(b, resident[operand.symbol])
                     op.operands[position] = copies[operand.symbol]
     owner.body.ops[:0] = prologue.ops

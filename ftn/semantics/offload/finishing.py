@@ -8,7 +8,8 @@ from ftn.semantics.offload.scheduling import concurrent, procedures
 def finish(ctx: Context) -> None:
     options = ctx.options
     is_offloading = ctx.uses_devices or options.openacc or options.do_concurrent == "device"
-    ctx.unit.has_device_code = is_offloading or options.offload_arch is not None
+    has_routines = any("device" in procedure.marks for procedure in ctx.unit.procedures)
+    ctx.unit.has_device_code = is_offloading or has_routines or options.offload_arch is not None
     for procedure in ctx.unit.procedures:
         if options.do_concurrent != "serial":
             concurrent.schedule(procedure, options, ctx.diagnostics)

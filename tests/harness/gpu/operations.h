@@ -2,8 +2,15 @@
 #include <fenv.h>
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 #include "machine.h"
+
+static inline uint64_t global_timer(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
 
 typedef __int128 wide;
 typedef unsigned __int128 uwide;

@@ -77,6 +77,8 @@ class Module:
             return f"position.{special[1]}[{'xyz'.index(special[2])}]"
         if "|" in text:  # a shuffle's second result, which is left undefined
             return self.operand(text.partition("|")[0])
+        if text == "%globaltimer":
+            return "global_timer()"
         if text == "%laneid":
             return "(position.thread % WARP)"
         if text.startswith("!"):

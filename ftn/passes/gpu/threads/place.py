@@ -125,5 +125,6 @@ QUERIES: dict[str, Callable[..., Value | int]] = {
     "pyf_gpu_log": lambda b, place: hardware.pointer_from_host(b, "pyf_gpu_log_address"),
     "pyf_gpu_streams": lambda b, place: hardware.pointer_from_host(b, "pyf_gpu_streams_address"),
     "pyf_gpu_thread": _thread_of_grid,
+    "pyf_gpu_timer": lambda b, place: hardware.timer(b),
     "pyf_gpu_trap": lambda b, place: b.call("llvm.trap", None, noreturn=True),
 }
