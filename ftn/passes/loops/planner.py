@@ -1,5 +1,9 @@
 """`optimize-loops`: offers each loop to each strategy in turn.
 
+    do i = 1, n                    do j = 1, m
+      do j = 1, m        =>          do i = 1, n
+        a(i, j) = 0                    a(i, j) = 0
+
 A strategy asks the cost model whether some transformations would pay, and if so applies them to a
 draft. They check their own legality, so a poor strategy can make a program slow but not wrong.
 """

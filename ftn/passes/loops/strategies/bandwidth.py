@@ -38,7 +38,7 @@ def stream_stores(site: Site, loop: fir.DoLoop) -> Draft | None:
         return None
     arrays = {access.reference.base for access in nest.accesses if nest.inputs(access.op.address)}
     fewest = int(_BEYOND_CACHE * site.machine.level3_bytes) // (len(arrays) * store.op.type.size)
-    if (cost.trip_count(loop) or fewest) < fewest:
+    if (nest.forms.most_trips(loop) or fewest) < fewest:
         return None
     draft = site.draft(loop)
     loop, store = draft.loop, _filling_store(draft.nest(draft.loop))
