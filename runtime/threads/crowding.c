@@ -16,16 +16,25 @@ enum { SPELL_GROWTH = 8, CROWDED_IF_DELAYED_ONE_IN = 3 };
 
 static long long crowded_until, spell;
 
-/* Nanoseconds that this thread has spent in run queues: the second field of its `schedstat`. */
-static long long run_delay(void) {
-  char text[80] = "", *second;
-  int saved = errno, file = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+/* The number that a file of /proc has after so many blanks; 0 if it cannot be read. */
+static long long field_of(const char *path, int blanks) {
+  char text[80] = "";
+  int saved = errno, file = open(path, O_RDONLY | O_CLOEXEC);
   if (file >= 0 && read(file, text, sizeof text - 1) < 0) text[0] = 0;
   if (file >= 0) close(file);
-  strtoll(text, &second, 10);
-  long long delay = strtoll(second, NULL, 10);
+  const char *field = text;
+  while (*field && blanks) blanks -= *field++ == ' ';
+  long long number = strtoll(field, NULL, 10);
   errno = saved;
-  return delay;
+  return number;
+}
+
+/* Nanoseconds that this thread has spent in run queues. */
+static long long run_delay(void) { return field_of("/proc/thread-self/schedstat", 1); }
+
+/* Whether the whole machine has no room for so many more running threads. */
+static bool is_full(int more) {
+  return field_of("/proc/loadavg", 3) + more > sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 static bool user_has_chosen(void) { return getenv("OMP_WAIT_POLICY") || getenv("GOMP_SPINCOUNT"); }
@@ -41,7 +50,7 @@ static void start_spell(long long now, long long last_end) {
 
 long long pyf_crowded_until(void) { return __atomic_load_n(&crowded_until, __ATOMIC_RELAXED); }
 
-bool pyf_is_crowded(void) {
+bool pyf_is_crowded(int idle_threads) {
   static _Thread_local long long sampled_at, delay_then;
   long long now = nanoseconds_of(CLOCK_MONOTONIC_COARSE), until = pyf_crowded_until();
   if (now < until) return true;
@@ -51,6 +60,11 @@ bool pyf_is_crowded(void) {
   bool is_crowded = sampled_at && sampled_at >= until &&
                     (delay - delay_then) * CROWDED_IF_DELAYED_ONE_IN > now - sampled_at &&
                     !user_has_chosen();
+  /* Trying costs milliseconds, so it is put off while the machine is plainly full. But the count takes
+   * in cores that are not ours, and is not trusted beyond the longest spell. */
+  long long length = __atomic_load_n(&spell, __ATOMIC_RELAXED);
+  if (sampled_at < until && now - until < length && length < LONGEST_SPELL)
+    is_crowded = is_full(idle_threads);
   sampled_at = now, delay_then = delay;
   if (is_crowded) start_spell(now, until);
   return is_crowded;

@@ -57,7 +57,7 @@ static void start_sleepers(void) {
 }
 
 void pyf_libgomp_give_way(void) {
-  if (omp_get_num_threads() == 1 || !pyf_is_crowded()) return;
+  if (omp_get_num_threads() == 1 || !pyf_is_crowded(0)) return;
   long long until = pyf_crowded_until();
   if (__atomic_load_n(&handled_until, __ATOMIC_RELAXED) == until) return;
   if (pthread_mutex_trylock(&changing)) return;

@@ -62,7 +62,7 @@ bool pyf_pass_light_barrier(pyf_light_barrier *barrier) {
       futex(barrier, FUTEX_WAKE_PRIVATE, INT_MAX);
     return true;
   }
-  bool is_crowded = pyf_is_crowded();
+  bool is_crowded = pyf_is_crowded(0);
   if (is_crowded && yield_until(barrier, all)) return true;
   int32_t most_spins = is_crowded ? SPINS_IF_CROWDED : SPINS;
   for (int32_t spins = 0; spins < most_spins; spins++) {

@@ -46,9 +46,9 @@ bool pyf_run_in_turns(const pyf_runtime *runtime, pyf_region *record, int32_t th
   /* How many of a region's last runs were long, by a hash of its address. A single one may only have
    * lost its core for a while. */
   static _Thread_local uint8_t long_runs[REGIONS_REMEMBERED];
-  if (!pyf_is_crowded() || omp_get_level() || threads == 1) return false;
-  turns all = {.body = record};
-  all.count = tighter(threads ?: omp_get_max_threads(), omp_get_thread_limit());
+  if (!threads) threads = omp_get_max_threads();
+  if (threads == 1 || !pyf_is_crowded(threads - 1) || omp_get_level()) return false;
+  turns all = {.body = record, .count = tighter(threads, omp_get_thread_limit())};
   int64_t limit = SHORT_NS + MORE_FOR_EACH_THREAD_NS * all.count;
   uint8_t *history = &long_runs[(uintptr_t)record->function % REGIONS_REMEMBERED];
   while (*history < 2 && all.nanoseconds < limit && take_turn(&all)) continue;
