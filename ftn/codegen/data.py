@@ -3,11 +3,12 @@
 import os
 from typing import Any
 
+from ftn.codegen import tls_common
 from ftn.codegen.spelling import quoted
 from ftn.codegen.writer import ModuleWriter
 from ftn.ir.core import Address
 from ftn.ir.dialects import fir, func
-from ftn.targets import architecture
+from ftn.targets import architecture, is_cross_compiling
 
 _LINKAGES = {
     "public": "",
@@ -94,6 +95,12 @@ def write_global(module: ModuleWriter, op: fir.Global, debug: str = "") -> None:
     elif kind == "common" and not storage:
         head = f"common {_visibility(module)}global"
         module.lines.append(f"{name} = {head} {_initializer(module, op)}{tail}{debug}")
+    elif kind == "common" and is_cross_compiling():  # see tls_common.py
+        head, tail = (
+            f"weak {_visibility(module)}{storage}global",
+            f", section {quoted(tls_common.SECTION)}{tail}",
+        )
+        module.lines.append(f"{name} = {head} {_initializer(module, op)}{tail}")
     else:
         if kind == "common":
             # LLVM would make it weak, and the linker might then keep the smaller of two sizes.

@@ -1,6 +1,6 @@
 """Code for the processor that the program starts on."""
 
-from ftn.codegen import llvm
+from ftn.codegen import llvm, tls_common
 from ftn.codegen.module import definitions, write_module
 from ftn.codegen.partition import partition
 from ftn.codegen.spurious_flags import without_spurious_flags
@@ -58,7 +58,7 @@ def assembly(source: func.Module, options: Options) -> str:
 
 def object_code(source: func.Module, options: Options) -> bytes:
     module, machine = _optimized(source, options)
-    return bytes(machine.emit_object(module))
+    return tls_common.made_common(bytes(machine.emit_object(module)))
 
 
 def parts(source: func.Module, options: Options) -> list[func.Module]:

@@ -13,7 +13,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ftn.codegen.instructions.floating_point import GUARD
-from ftn.targets import architecture
+from ftn.targets import architecture, is_cross_compiling
 
 _FUNCTION = re.compile(r"^define .*?^}", re.MULTILINE | re.DOTALL)
 _NAME = r"%[\w.$-]+"
@@ -49,12 +49,14 @@ _LANEWISE = _RAISING | {"fneg", "select", "freeze", "and", "or", "xor", "zext", 
 _INTRINSIC = re.compile(r"@llvm\.(\w+)\.v\d+f(?:32|64)\(")
 _QUIET_INTRINSICS = ("fabs", "copysign")
 _EVERY_LANE = -1
+_SLOT = "%guard.slot"
 # With every bit set, so that putting one in a lane takes a single OR.
 _NANS = {"float": "splat (float 0xFFFFFFFFE0000000)", "double": "splat (double 0xFFFFFFFFFFFFFFFF)"}
 
 
 def _without_guards(lines: list[str]) -> None:
     registers = architecture().register_constraints
+    needs_slot = False
     in_block: set[str] = set()
     for number, line in enumerate(lines):
         if not line.startswith(" "):
@@ -73,10 +75,19 @@ def _without_guards(lines: list[str]) -> None:
                 text = f"select {guard['mask']} {guard['lanes']}, {type} {value}, {type} {idle}"
             elif value in in_block or type not in registers:
                 text = f"bitcast {type} {value} to {type}"
+            elif is_cross_compiling():  # llvmlite can read assembly only for its own machine
+                store = f"store volatile {type} {value}, ptr {_SLOT}"
+                lines[number] = f"  {store}\n  {name} = load volatile {type}, ptr {_SLOT}"
+                needs_slot = True
+                in_block.add(name)
+                continue
             else:  # it may be the same in every iteration, and the back end hoists from loops too
                 text = f'call {type} asm sideeffect "", "={registers[type]},0"({type} {value})'
             lines[number] = f"  {name} = {text}{guard['debug']}"
         in_block.add(name)
+    if needs_slot:
+        first = next(number for number, line in enumerate(lines) if line.startswith("  "))
+        lines[first] = f"  {_SLOT} = alloca i64\n{lines[first]}"
 
 
 def _fence(type: str, value: str) -> str:

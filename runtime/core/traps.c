@@ -23,8 +23,18 @@ void pyf_halt_on(int exceptions) {
 
 void pyf_excuse_flags(void) { excused = fetestexcept(FE_ALL_EXCEPT); }
 
-void pyf_poll_traps(void) {
+static void poll(void) {
   if (fetestexcept(pyf_polled_traps & ~excused)) raise(SIGFPE);
+}
+
+/* A flag that was signaling already is cleared meanwhile, so that the operation can raise it anew. */
+void pyf_poll_traps_before(void) {
+  if (excused & pyf_polled_traps) feclearexcept(excused & pyf_polled_traps);
+}
+
+void pyf_poll_traps_after(void) {
+  if (fetestexcept(pyf_polled_traps)) raise(SIGFPE);
+  if (excused & pyf_polled_traps) signal_quietly(excused & pyf_polled_traps);
 }
 
 void pyf_enable_traps(int32_t exceptions) {
@@ -34,5 +44,5 @@ void pyf_enable_traps(int32_t exceptions) {
     if (exceptions >> bit & 1) halting |= flags[bit];
   pyf_halt_on(halting);
   if (exceptions & 2) trap_denormals();
-  if (POLLS_TRAPS) atexit(pyf_poll_traps); /* for files that were compiled without the flag */
+  if (POLLS_TRAPS) atexit(poll); /* for files that were compiled without the flag */
 }

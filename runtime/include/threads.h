@@ -130,6 +130,7 @@ void pyf_choose_threads(int32_t threads);
 /* The same for code that never asked for threads, and no more than `gangs` unless that is 0. */
 ENTRY int32_t pyf_threads_for_gangs(int32_t gangs);
 
+void pyf_set_max_active_levels(int32_t levels);
 int32_t pyf_max_teams(void), pyf_teams_thread_limit(void);
 void pyf_set_num_teams(int32_t teams), pyf_set_teams_thread_limit(int32_t limit);
 

@@ -98,6 +98,8 @@ int32_t pyf_default_threads(void) {
   if (!is_settled) {
     pthread_once(&once, find_limits);
     is_settled = true;
+    if (setting("OMP_MAX_ACTIVE_LEVELS") > 1 && !getenv("OMP_NESTED") && !omp_get_level())
+      pyf_set_max_active_levels(omp_get_max_active_levels());
     int32_t threads = omp_get_max_threads();
     if (quota && quota < threads && threads == omp_get_num_procs() && !omp_get_level())
       omp_set_num_threads(quota);

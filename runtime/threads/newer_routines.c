@@ -32,6 +32,12 @@ void *pyf_newer_routine(int number, bool is_required) {
   return found;
 }
 
+/* Before GCC 11, which also brought omp_alloc, libgomp nests teams only if that is turned on too. */
+void pyf_set_max_active_levels(int32_t levels) {
+  if (!NEWER(omp_alloc)) omp_set_nested(levels > 1);
+  omp_set_max_active_levels(levels);
+}
+
 /* The two control variables of `teams` are kept here for a library that has none. */
 static int32_t max_teams, teams_thread_limit;
 

@@ -49,7 +49,7 @@ static int32_t at_level(int (*ask)(int), int64_t level) {
   }
 FOR_BOTH_KINDS(SETTER, omp_set_num_threads, pyf_choose_threads)
 FOR_BOTH_KINDS(SETTER, omp_set_dynamic, omp_set_dynamic)
-FOR_BOTH_KINDS(SETTER, omp_set_max_active_levels, omp_set_max_active_levels)
+FOR_BOTH_KINDS(SETTER, omp_set_max_active_levels, pyf_set_max_active_levels)
 FOR_BOTH_KINDS(SETTER, omp_set_num_teams, pyf_set_num_teams)
 FOR_BOTH_KINDS(SETTER, omp_set_teams_thread_limit, pyf_set_teams_thread_limit)
 FOR_BOTH_KINDS(SETTER, omp_set_default_device, omp_set_default_device)

@@ -18,6 +18,7 @@ from ftn.targets import targeting
 
 COMPILE_SECONDS = 300
 RUN_SECONDS = 120
+_SYSTEM_LIBRARY_TOOLS = ("gfortran", "mpifort", "mpifort.mpich", "nf-config")
 _STAGES = [
     "ftn.parser.files",
     "ftn.semantics.program",
@@ -36,6 +37,22 @@ def _import_stages():
 def require(program):
     if shutil.which(program) is None:
         pytest.skip(f"{program} is not installed")
+    if program in _SYSTEM_LIBRARY_TOOLS and "PYFLANG_CC" in os.environ:
+        pytest.skip(f"the libraries of {program} are for another C compiler")
+
+
+@cache
+def _links(source, *libraries):
+    command = [toolchain.c_compiler(), "-w", "-xc", "-", "-xnone", "-Wl,--no-as-needed", *libraries]
+    result = subprocess.run(
+        [*command, "-o", os.devnull], input=source.encode(), capture_output=True
+    )
+    return result.returncode == 0
+
+
+def require_routine(name):
+    if not _links(f"void {name}(void); int main(void) {{ {name}(); }}", "-lgomp"):
+        pytest.skip(f"this libgomp has no {name}")
 
 
 @cache
@@ -43,11 +60,7 @@ def _has_libomp(target):
     """The system's is of no use to a C compiler with an older C library."""
     with targeting(target and target.removeprefix("--target=").partition("-")[0]):
         library = toolchain.find_libomp()
-        if library is None or "PYFLANG_CC" not in os.environ:
-            return library is not None
-        command = [toolchain.c_compiler(), "-xc", "-", "-xnone", "-Wl,--no-as-needed", library]
-    probe = {"input": b"int main(void) {}", "capture_output": True}
-    return subprocess.run([*command, "-o", os.devnull], **probe).returncode == 0
+        return library is not None and _links("int main(void) {}", library)
 
 
 def _become_compiler(arguments, directory, environment, out, err):

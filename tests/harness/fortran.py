@@ -12,7 +12,7 @@ from ftn.driver import toolchain
 from ftn.targets import NATIVE
 from harness import cross, gpu
 from harness.comments import Case, Comments, check_messages, file_check
-from harness.compiler import Compiler, fail, require
+from harness.compiler import Compiler, fail, require, require_routine
 
 FORTRAN_SUFFIXES = {".f", ".for", ".f90", ".f95", ".f03", ".f08"}
 _SEPARATE_MEMORY = re.compile("PYFLANG_DEVICE=(sim|gpu)")
@@ -40,6 +40,8 @@ class FortranFile(pytest.File):
         def in_empty_directory():
             for program in self.comments.words("NEEDS"):
                 require(program)
+            for routine in self.comments.words("NEEDS-ROUTINE"):
+                require_routine(routine)
             if not self.suits_machine(name):
                 pytest.skip("it is particular to another machine")
             with tempfile.TemporaryDirectory() as directory:

@@ -3,6 +3,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from harness.compiler import require
 
 LOW = "module low\ntype t\ninteger :: i = {}\nend type\nend module\n"
 HIGH = "module high\nuse low\ntype(t) :: x\nend module\n"
@@ -75,8 +76,8 @@ def test_gfortran_symbols_pass_through_our_modules(pyflang):
     assert "@mpi_bcast_f08_(" in code
 
 
-@pytest.mark.skipif(not shutil.which("gfortran"), reason="needs gfortran")
 def test_calls_into_a_library_that_gfortran_built(pyflang, tmp_path):
+    require("gfortran")
     inputs = Path(__file__).parent / "inputs"
     command = ["gfortran", "-w", "-c", "-o", "library.o", inputs / "gfortran_library.f90"]
     subprocess.run(command, cwd=tmp_path, check=True)
@@ -86,7 +87,6 @@ def test_calls_into_a_library_that_gfortran_built(pyflang, tmp_path):
     assert "a.f90:2:1: error: 'half' cannot be used" in result.stderr
 
 
-@pytest.mark.skipif(not shutil.which("gfortran"), reason="needs gfortran")
 @pytest.mark.parametrize(
     ("declaration", "actual"),
     [("real :: a(:)", "[1.0]"), ("real, value, optional :: a", "1.0"), ("class(*) :: a", "1")],
@@ -94,6 +94,7 @@ def test_calls_into_a_library_that_gfortran_built(pyflang, tmp_path):
 def test_interface_that_gfortran_would_call_otherwise_links_only_with_ours(
     pyflang, declaration, actual
 ):
+    require("gfortran")
     procedure = f"subroutine work(a)\n{declaration}\nend\n"
     pyflang.write("work.f90", procedure)
     pyflang.write("a.f90", f"interface\n{procedure}end interface\ncall work({actual})\nend\n")

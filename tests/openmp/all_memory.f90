@@ -32,3 +32,4 @@ program all_memory
   !$omp end single
   !$omp end parallel
 end program
+! NEEDS-ROUTINE: omp_fulfill_event

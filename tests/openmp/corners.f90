@@ -174,3 +174,4 @@ contains
     call omp_destroy_allocator(pool)
   end subroutine
 end program
+! NEEDS-ROUTINE: omp_alloc

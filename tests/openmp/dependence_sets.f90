@@ -32,3 +32,4 @@ program dependence_sets
   !$omp end parallel
   if (x /= 900 .or. reads /= 900) error stop 3
 end program
+! NEEDS-ROUTINE: omp_fulfill_event

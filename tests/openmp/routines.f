@@ -42,3 +42,4 @@ c$   &  + 3
       external omp_get_thread_num
       seen = seen + omp_get_thread_num()
       end
+! NEEDS-ROUTINE: omp_aligned_alloc

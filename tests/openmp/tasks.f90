@@ -123,3 +123,4 @@ contains
     !$omp end task
   end subroutine
 end program
+! NEEDS-ROUTINE: omp_fulfill_event

@@ -109,12 +109,14 @@ def emit_call(w: FunctionWriter, op: fir.Call) -> None:
     passed = ", ".join([f"{text} {value}" for text, value in zip(parameters, values, strict=True)])
     text = f"call {flags}{head} {w.names[callee]}({passed}){_call_attributes(w, op, name)}"
     text += " strictfp" * w.module.is_strict
+    if op.constrained:
+        poll_traps(w, "before")
     if returned == "void":
         w.lines.append(text)
     if op.results:
         _receive(w, op.results[0], way, values[0] if way is Way.MEMORY else w.define(text))
     if op.constrained:
-        poll_traps(w)
+        poll_traps(w, "after")
     if op.noreturn:
         w.terminate("unreachable")
 

@@ -1,5 +1,7 @@
 """Real arithmetic whose flags or rounding matter: guards, and LLVM's constrained intrinsics."""
 
+from typing import Literal
+
 from ftn.codegen.instructions.arithmetic import conversion
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter, ModuleWriter
@@ -61,18 +63,19 @@ def _extreme(w: FunctionWriter, predicate: str, x: str, y: str) -> str:
     return w.define(f"select i1 {keeps}, {x}, {y}")
 
 
-def poll_traps(w: FunctionWriter) -> None:
-    """Where the processor cannot trap, the runtime looks at the flags after each operation."""
+def poll_traps(w: FunctionWriter, when: Literal["before", "after"]) -> None:
+    """Where the processor cannot trap, the runtime looks at the flags around each operation."""
     options = w.module.options
     may_halt = options.fpe_traps or "ieee_set_halting_mode" in options.ieee_names
     if may_halt and w.module.target.is_host and not architecture().has_real_traps:
-        poll = w.module.declare("pyf_poll_traps", "void", "", "nounwind")
+        poll = w.module.declare(f"pyf_poll_traps_{when}", "void", "", "nounwind")
         w.lines.append(f"call void {poll}() strictfp")
 
 
 def emit_constrained(w: FunctionWriter, op: arith.Constrained) -> None:
     operation, type = op.operation, op.result.type
     operands = [w.typed(operand) for operand in op.operands]
+    poll_traps(w, "before")
     if op.predicate is not None:
         name = "fcmps" if op.signaling else "fcmp"
         result = _compare(w, name, op.predicate, *operands)
@@ -85,4 +88,4 @@ def emit_constrained(w: FunctionWriter, op: arith.Constrained) -> None:
         name = f"f{operation[6:-1]}" if operation.startswith("arith.") else operation
         result = _call(w, name, TYPES[type], operands)
     w.names[op.result] = result
-    poll_traps(w)
+    poll_traps(w, "after")

@@ -39,3 +39,4 @@ contains
     if (.not. fits(own, pool)) error stop 3
   end subroutine
 end program
+! NEEDS-ROUTINE: omp_alloc

@@ -71,3 +71,4 @@ program variants
   !$omp end assume
   !$omp error at(execution) severity(warning) message('last words')
 end program
+! NEEDS-ROUTINE: omp_alloc
