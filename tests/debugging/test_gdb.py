@@ -57,3 +57,14 @@ def test_inside_a_parallel_region(pyflang):
 def test_lines_of_optimized_code(pyflang):
     printed, _ = debug(pyflang, ["-O2", "-fopenmp"], "break work", "run", "backtrace")
     assert re.search(r"#0 .*work \(.*inspected.f90:\d+", printed)
+
+
+def test_a_procedure_inlined_from_another_file_has_a_frame(pyflang):
+    require("gdb")
+    pyflang.write("scale.f90", "subroutine scale(x)\n  x = 3*x\nend\n")
+    loop = "do i = 1, 9\n  call scale(a(i))\nend do\n"
+    pyflang.write("main.f90", f"real a(9)\n\ncall random_number(a)\n{loop}print *, a\nend\n")
+    pyflang.succeed("-g", "-O2", "scale.f90", "main.f90")
+    script = ["-ex", "break scale.f90:2", "-ex", "run", "-ex", "backtrace"]
+    printed = pyflang.run("gdb", "-batch", "-nx", *script, "./a.out").stdout
+    assert re.search(r"#0 +scale \(\) at scale.f90:2\n#1 .* at main.f90:5", printed), printed

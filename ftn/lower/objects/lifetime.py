@@ -10,7 +10,7 @@ from dataclasses import replace
 from ftn.ir.aliasing import temporary_class
 from ftn.ir.core import Value, constant_of
 from ftn.ir.dialects import fir
-from ftn.ir.types import INTEGERS, PTR
+from ftn.ir.types import INTEGERS, PTR, Type
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     Entity,
@@ -202,8 +202,23 @@ def copy_bits(ctx: Context, target: Entity, source: Scalar) -> None:
         characters.assign(ctx, target, source)
     elif source.value is not None:
         copy_bits(ctx, target, source.value)
+    elif numbers := _numbers_to_copy(ctx, target, source):
+        b = ctx.b
+        values = [b.load(type, b.offset(source.address, at), source.alias) for at, type in numbers]
+        for (at, _), value in zip(numbers, values, strict=True):
+            b.store(value, b.offset(target.address, at), target.alias)
     else:
         _copy_words(ctx, target, source, target.size, overlap=True)
+
+
+def _numbers_to_copy(ctx: Context, target: Entity, source: Entity) -> list[tuple[int, Type]] | None:
+    """A structure of a few numbers is copied number by number, as that keeps its alias class."""
+    derived, options = target.type.derived, ctx.options
+    if options.opt_level < 2 or options.offload_arch or target.volatile or source.volatile:
+        return None
+    if derived is None or target.type.polymorphic or constant_of(target.size) != derived.size:
+        return None
+    return structures.few_numbers(derived)
 
 
 def _copy_words(ctx: Context, to: Entity, source: Entity, size: Value, overlap: bool) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ftn.ir.aliasing import POINTERS, TARGETS
 from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Value
+from ftn.ir.types import Type
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     Entity,
@@ -13,11 +14,14 @@ from ftn.lower.entities import (
     contiguous_dims,
     element_at,
     entity_of,
+    memory_type,
 )
 from ftn.lower.objects import assigning, descriptors, lifetime, type_info
 from ftn.semantics import tree
 from ftn.semantics.tree import DerivedType, Variable
 from ftn.support.per_compilation import cache_per_compilation
+
+_FEW = 8
 
 
 def type_of(derived: DerivedType) -> tree.Type:
@@ -54,6 +58,33 @@ def component(ctx: Context, structure: Entity, variable: Variable) -> Storage:
         mutable.data_alias = alias.component(variable.name)
         mutable.alias = mutable.data_alias.descriptor
     return mutable
+
+
+@cache_per_compilation
+def few_numbers(derived: DerivedType) -> list[tuple[int, Type]] | None:
+    """Each member's offset and type, if there are only a few integers and reals, with no gaps."""
+    if derived.scope and derived.scope.name == "iso_c_binding":
+        return None  # LLVM would lose track of an address that is copied as an integer
+    numbers: list[tuple[int, Type]] = []
+    for each in derived.components if derived.size <= 8 * _FEW else ():
+        if each.allocatable or each.pointer:
+            return None
+        if each.type.derived is not None:
+            inner = few_numbers(each.type.derived)
+        elif (
+            each.type.category in (tree.Category.INTEGER, tree.Category.REAL)
+            and each.type.kind <= 8
+        ):
+            inner = [(0, memory_type(each.type))]
+        else:
+            return None
+        if not inner:
+            return None
+        starts = range(0, tree.storage_size(each) or 0, tree.type_size(each.type) or 1)
+        numbers += [(each.offset + start + at, type) for start in starts for at, type in inner]
+    ends = [0, *(at + type.size for at, type in numbers)]
+    is_packed = ends == [*(at for at, _ in numbers), derived.size]
+    return numbers if is_packed and len(numbers) <= _FEW else None
 
 
 def is_finalizable(derived: DerivedType | None) -> bool:

@@ -9,7 +9,7 @@ from ftn.ir import pickling
 from ftn.ir.core import Address, Op, Region, walk
 from ftn.ir.dialects import fir
 from ftn.ir.dialects.func import Function, Module, Symbol
-from ftn.ir.effects import root_of
+from ftn.ir.effects import is_pure_call, root_of
 from ftn.ir.symbols import mentions
 from ftn.passes.procedures import inlining, specialization
 from ftn.support.options import Options
@@ -17,7 +17,8 @@ from ftn.support.per_compilation import fresh_number
 from ftn.support.source import Location, SourceFile
 
 _PLAIN_DIALECTS = ("func.", "arith.", "cf.", "fir.", "hlfir.")
-_BYTES_TO_AN_OPERATION = 64
+_BYTES_TO_AN_OPERATION, _OPERATIONS_TO_A_CALL, _FEW_CALLS = 64, 20, 6
+_SLOW = ("pyf_allocate", "pyf_try_allocate", "pyf_destroy", "pyf_duplicate", "free")
 
 
 class Summary(NamedTuple):
@@ -84,6 +85,16 @@ def _passes_procedure(call: fir.Call, data: set[str]) -> bool:
     )
 
 
+def _is_worth_inlining(function: Function, ops: list[Op], calls: list[fir.Call]) -> bool:
+    """One call the fewer hardly shows in a procedure that allocates or frees."""
+    returning = [call for call in calls if not (call.noreturn or is_pure_call(call))]
+    if any((call.symbol or "").startswith(_SLOW) for call in returning):
+        return False
+    if len(ops) + _OPERATIONS_TO_A_CALL * len(returning) <= inlining.LARGEST_FOR_LLVM:
+        return True
+    return len(returning) <= _FEW_CALLS and inlining.is_small(function)
+
+
 def _summarize_function(position: int, op: Function, data: set[str]) -> Summary:
     ops = list(walk(op.body.ops))
     calls = [each for each in ops if isinstance(each, fir.Call)]
@@ -96,7 +107,7 @@ def _summarize_function(position: int, op: Function, data: set[str]) -> Summary:
         len(ops),
         not is_fixed and all(each.name.startswith(_PLAIN_DIALECTS) for each in ops),
         tuple(dict.fromkeys(mentions(op))),
-        len(ops) <= inlining.LARGEST_FOR_LLVM or inlining.is_small(op),
+        _is_worth_inlining(op, ops, calls),
         tuple(callees),
         tuple(specialization.callees_given_constants(op)),
         specialization.may_gain_from_constants(op),
