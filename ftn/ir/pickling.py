@@ -13,7 +13,7 @@ from ftn.ir import types
 from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import FALSE, TRUE
 from ftn.ir.core import NULL, Address, Const, Label, Op, Region, Value
-from ftn.ir.dialects import kind_named
+from ftn.ir.dialects import dialect_of
 from ftn.support.source import Location, SourceFile
 
 _SHARED: tuple[Value, ...] = (NULL, TRUE, FALSE)  # passes know these by identity
@@ -27,8 +27,12 @@ def _type(name: str, *members: types.Type) -> types.Type:
     return types.BY_NAME.get(name) or types.tuple_of(*members)
 
 
-def _blank(name: str) -> Op:
-    return object.__new__(kind_named(name))
+def _blank(name: str, class_name: str) -> Op:
+    """A dialect may be loaded on first use, so it is asked for the class rather than searched."""
+    op: Op = object.__new__(getattr(dialect_of(name), class_name))
+    if not isinstance(op, Op):
+        raise pickle.UnpicklingError(f"{class_name} is no operation")
+    return op
 
 
 def _file(number: int) -> SourceFile:
@@ -47,7 +51,7 @@ class _Writer(pickle.Pickler):
     def reducer_override(self, item: Any) -> Any:
         if isinstance(item, Op):
             slots = {name: getattr(item, name) for name in Op.__slots__ if name != "__dict__"}
-            return _blank, (item.name,), (item.attrs, slots)
+            return _blank, (item.name, type(item).__name__), (item.attrs, slots)
         if isinstance(item, Const):
             if item in _SHARED:
                 return _shared, (_SHARED.index(item),)

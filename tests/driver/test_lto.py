@@ -179,3 +179,12 @@ def test_a_procedure_keeps_the_meaning_that_its_own_flags_give(number, flag):
     number.succeed("-flto", flag, "-c", "callee.f90")
     result = number("-v", "caller.o", "callee.o")
     assert result.returncode == 0 and not imports(result)
+
+
+def test_a_fresh_process_reads_directives_back(number, shell):
+    number.write(
+        "caller.f90", f"!$omp parallel num_threads(2)\n{CALLER[:-4]}!$omp end parallel\nend\n"
+    )
+    number.succeed("-flto", "-fopenmp", "-c", "caller.f90")
+    shell("pyflang -flto -fopenmp caller.o callee.o")
+    assert number.run("./a.out").stdout == "1\n1\n"

@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 
 from ftn.ir.core import Op
 
@@ -14,10 +15,14 @@ _MODULES = {
 
 
 @cache
+def dialect_of(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{_MODULES[name.partition('.')[0]]}")
+
+
+@cache
 def kind_named(name: str) -> type[Op]:
     """Raises KeyError if there is no such operation."""
-    dialect = import_module(f"{__name__}.{_MODULES[name.partition('.')[0]]}")
-    for kind in vars(dialect).values():
+    for kind in vars(dialect_of(name)).values():
         if isinstance(kind, type) and issubclass(kind, Op) and vars(kind).get("name") == name:
             return kind
     raise KeyError(name)
