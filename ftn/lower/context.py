@@ -146,6 +146,8 @@ class Context:
         self.alternate_return: Value | None = None  # a slot for the number of the one taken
         self.common_views: dict[str, tree.CommonBlock] = {}
         self.around = Around()
+        # A kernel's own descriptors of mapped data. The host would not see one change.
+        self.fixed_descriptors: set[Value] = set()
         self._evaluated: Mapping[tree.Expr, Lowered] = {}
 
     def lower(self, expr: tree.Expr) -> Lowered:

@@ -59,7 +59,7 @@ void pyf_release(void *storage) {
 }
 
 void *pyf_enlarge(void *storage, int64_t used, int64_t size, const char *where) {
-  if (storage && malloc_usable_size(storage) >= (size_t)size) return storage;
+  if (storage && used && malloc_usable_size(storage) >= (size_t)size) return storage;
   void *larger = pyf_try_allocate(size + used / 2);
   if (!larger) larger = pyf_allocate(size, where);
   if (storage) memcpy(larger, storage, used);

@@ -180,6 +180,7 @@ static void visit_holder(walk *w, objects_at owner, pyf_edge *edge, char *holder
   w->is_settled &= is_attached && attachment->is_lasting && !moves;
   w->holder_count++;
   if (!parent && !owner.is_mapped) return;
+  if (edge->flags & PYF_EDGE_VARIABLE && parent->created_by != w->maps->serial) return;
   pyf_descriptor bare;
   const pyf_descriptor *data = pyf_held_by(edge, holder, &bare);
   if (edge->flags & PYF_EDGE_POINTER && !is_attached && !is_followed(device, edge, data)) {

@@ -191,6 +191,8 @@ void pyf_adopt_reallocations(pyf_maps *maps) {
   EACH_MAP(map, maps) {
     pyf_block *block = map->range.size ? pyf_block_overlapping(maps->device, map->range) : NULL;
     if (block && map->flags & PYF_MAP_FROM) block->copied_by = maps->serial;
+    if (may_have_moved(map) && map->edge->flags & PYF_EDGE_VARIABLE)
+      parent_of(maps, map)->copied_by = maps->serial;
   }
   /* All is fetched before anything is put back, since two components may have been swapped. What
    * lies inside data that has gone went with it. */
@@ -198,10 +200,11 @@ void pyf_adopt_reallocations(pyf_maps *maps) {
     char **image = &images[map - maps->records];
     pyf_block *parent = map->holder.start ? parent_of(maps, map) : NULL;
     if (*image && parent->emptied_by == maps->serial) free(*image), *image = NULL;
-    bool has_moved = *image && !(map->edge->flags & PYF_EDGE_POINTER);
+    bool is_owner = map->edge && !(map->edge->flags & PYF_EDGE_POINTER);
+    bool has_moved = *image && is_owner;
     if (has_moved) fetch(&c, map->edge, *image);
     pyf_block *block = map->range.size ? pyf_block_overlapping(maps->device, map->range) : NULL;
-    bool is_inside_moved = parent && parent->emptied_by == maps->serial;
+    bool is_inside_moved = is_owner && parent && parent->emptied_by == maps->serial;
     if (block && (has_moved || is_inside_moved)) block->emptied_by = maps->serial;
   }
   EACH_MAP(map, maps) {

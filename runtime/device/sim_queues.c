@@ -48,11 +48,11 @@ static void run_until(const pyf_device *device, int32_t queue, const work *end) 
   while (!pending.first && pending.freed_count) free(pending.freed[--pending.freed_count]);
 }
 
-static void add(work heading, const void *arguments, int64_t size, const void *data) {
-  work *each = pyf_device_realloc(NULL, sizeof *each + heading.size);
-  *each = heading;
+static void add(const work *heading, const void *arguments, int64_t size, const void *data) {
+  work *each = pyf_device_realloc(NULL, sizeof *each + heading->size);
+  *each = *heading;
   if (size) memcpy(each->arguments, arguments, size);
-  if (data) memcpy(each->arguments + size, data, heading.size - size);
+  if (data) memcpy(each->arguments + size, data, heading->size - size);
   pyf_lock(&pending.lock);
   *pending.last = each;
   pending.last = &each->next;
@@ -71,13 +71,13 @@ void pyf_sim_defer(pyf_device *device, int32_t queue, pyf_job job) {
   work heading = {.device = device, .queue = queue, .awaited = PYF_QUEUE_NONE, .host = job.host};
   heading.run = job.run;
   heading.size = job.size + job.data.size;
-  add(heading, job.arguments, job.size, job.data.start);
+  add(&heading, job.arguments, job.size, job.data.start);
 }
 
 void pyf_sim_wait(pyf_device *device, int32_t awaited, pyf_request request) {
   if (is_empty()) return;
   if (request.queue != PYF_QUEUE_NONE) {
-    add((work){.device = device, .queue = request.queue, .awaited = awaited}, NULL, 0, NULL);
+    add(&(work){.device = device, .queue = request.queue, .awaited = awaited}, NULL, 0, NULL);
     return;
   }
   pyf_lock(&pending.lock);

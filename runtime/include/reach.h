@@ -23,6 +23,8 @@ enum {
   PYF_EDGE_DESCRIBED = 0x8, /* the holder is a descriptor, and not a bare address */
   PYF_EDGE_POLYMORPHIC = 0x10,
   PYF_EDGE_READS = 0x20, /* without this, a pointer's target is of no use */
+  /* The holder is a variable of the construct. One that was present already is the device's own. */
+  PYF_EDGE_VARIABLE = 0x40,
 };
 
 typedef struct pyf_edge {

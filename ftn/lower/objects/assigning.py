@@ -115,10 +115,10 @@ def _assign_allocatable(ctx: Context, target: Mutable, value: Lowered) -> None:
         differs = b.or_(differs, difference)
     is_new = b.or_(b.is_null(current.address), differs)
     with ctx.if_(is_new):
-        lifetime.destroy(ctx, target)
-        lifetime.initialize(
-            ctx, lifetime.allocate(ctx, target, lifetime.shaped(ctx, form, extents, lowers))
-        )
+        if not lifetime.refuse_if_fixed(ctx, target):
+            lifetime.destroy(ctx, target)
+            fresh = lifetime.shaped(ctx, form, extents, lowers)
+            lifetime.initialize(ctx, lifetime.allocate(ctx, target, fresh))
     entity = descriptors.read(ctx, target)
     if not lifetime.needs_destroying(variable.type):
         assign(ctx, entity, value)

@@ -104,6 +104,15 @@ def install(ctx: Context, mutable: Mutable, entity: Entity) -> None:
         ctx.dispatch.allocated_on_host(ctx, mutable)
 
 
+def refuse_if_fixed(ctx: Context, mutable: Mutable) -> bool:
+    """Stops the program, if an assignment is about to reallocate what it may not."""
+    if mutable.address not in ctx.fixed_descriptors:
+        return False
+    message = f"'{mutable.variable.name}' is mapped, so assignment in a kernel cannot reallocate it"
+    ctx.b.runtime("pyf_fail", ctx.b.where(), ctx.b.string(message.encode()))
+    return True
+
+
 def allocate_like(ctx: Context, mutable: Mutable, model: Entity) -> Entity:
     lowers = [dim.lower for dim in model.dims]
     return allocate(ctx, mutable, shaped(ctx, model, model.extents, lowers))

@@ -275,6 +275,10 @@ def _storages(
         for variable, view in inputs.views.items()
         if variable not in unused
     }
+    for variable, storage in storages.items():
+        entry = node.sharing.get(variable)
+        if entry and entry.attribute is Attribute.MAPPED and "reassociated" not in variable.marks:
+            ctx.fixed_descriptors.add(storage.address)
     for variable, value in inputs.parameters.items():
         if variable in storages:
             storages[variable] = inputs.views[variable].present_or(ctx, value)

@@ -9,6 +9,7 @@ from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I64
 from ftn.lower.context import Context, ModuleContext
 from ftn.lower.objects import descriptors, statics, structures, type_info
+from ftn.lower.offload import maps
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses
 from ftn.semantics.directives.nodes import Attribute, Sharing
@@ -100,6 +101,10 @@ class _Table:
             objects=variable.rank,
             whole=self.node(reach.whole(type, is_replaced=True)) if is_owner else None,
         )
+
+    def of_allocatable(self, variable: tree.Variable, part: Reach) -> list[_Edge]:
+        edges = self._part(variable, part, 0)
+        return [edge._replace(flags=(*edge.flags, "variable"), child=None) for edge in edges]
 
     def of_call(self, procedure: tree.Procedure, root: Reach) -> list[_Edge]:
         """What a call reaches apart from its arguments."""
@@ -211,6 +216,14 @@ def _fixed_integers(node: Compute) -> list[tree.Variable]:
     ]
 
 
+def _returned_allocatables(node: Compute) -> list[tree.Variable]:
+    """Those that go to the device with their descriptors, and whose values come back."""
+    items = (
+        each for each in node.maps if "from" in each.flags and maps.has_device_descriptor(each)
+    )
+    return list(dict.fromkeys(v for each in items if (v := root_of(each.object)).allocatable))
+
+
 def follow(node: Compute, records: Value, ctx: Context) -> None:
     """Adds to a construct's map records the places from which the runtime finds more."""
     b, table = ctx.b, _Table(ctx)
@@ -225,16 +238,21 @@ def follow(node: Compute, records: Value, ctx: Context) -> None:
     }
     nodes = {variable: edges for variable, edges in found.items() if edges is not None}
     keys = [_Edge("key", name=key) for key in root.includes if isinstance(key, str)]
-    if not nodes and not keys:
+    reallocated = [each for each in _returned_allocatables(node) if root.part(each).moves]
+    holders = [table.of_allocatable(each, root.parts[each]) for each in reallocated]
+    if not (nodes or keys or holders):
         return
-    called, *starts = table.lay_out([keys, *nodes.values()])
+    called, *starts = table.lay_out([keys, *holders, *nodes.values()])
     if keys:
         b.runtime("pyf_maps_follow", records, NULL, called, NULL)
     subscripts = b.alloca(_WORD * len(analysis.subscripts)) if analysis.subscripts else NULL
     for position, each in enumerate(analysis.subscripts):
         value = each if isinstance(each, int) else ctx.index(tree.reference(each, node.loc))
         b.store(b.convert(value, I64), b.offset(subscripts, _WORD * position))
-    for variable, start in zip(nodes, starts, strict=True):
+    for variable, start in zip(reallocated, starts, strict=False):
+        descriptor = maps.raw_bytes(ctx.storage(variable).address, tree.storage_size(variable) or 0)
+        b.runtime("pyf_maps_follow", records, descriptors.embox(ctx, descriptor, True), start, NULL)
+    for variable, start in zip(nodes, starts[len(holders) :], strict=True):
         objects = descriptors.read(ctx, ctx.storage(variable), variable.optional)
         with ctx.if_(b.not_null(objects.address)):
             box = descriptors.embox(ctx, objects, polymorphic=True)

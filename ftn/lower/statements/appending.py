@@ -52,6 +52,8 @@ def append(ctx: Context, node: tree.Assign) -> None:
 
 def _extend(ctx: Context, mutable: Mutable, added: Entity) -> None:
     """Append the elements bit for bit, so that the array takes over their allocations."""
+    if lifetime.refuse_if_fixed(ctx, mutable):
+        return
     b, old = ctx.b, descriptors.read(ctx, mutable)
     count = b.select(b.is_null(old.address), 0, old.extents[0] if old.dims else old.length or 0)
     if old.dims:

@@ -5,10 +5,18 @@
 program reallocation
   use meshes
   implicit none
-  type(row) :: a(3), b(3)
+  type reference
+    type(row), pointer :: target
+  end type
+  type owner
+    type(reference), allocatable :: to
+  end type
+  type(owner) :: old, new
+  type(row), target :: a(3), b(3)
   type(mesh) :: m(2)
   type(link) :: l
   integer, target :: pool(4)
+  integer, allocatable :: whole(:)
   integer :: i
 
   do concurrent(i=1:3)
@@ -51,9 +59,24 @@ program reallocation
   end do
   if (any(a(2)%c /= [2, 2, 2]) .or. allocated(a(2)%spare)) error stop 6
 
+  !$acc serial
+  allocate (whole(2), source=4)
+  !$acc end serial
+  if (any(whole /= [4, 4])) error stop 8
+
   pool = [1, 2, 3, 4]
   !$acc serial
   l%values => pool(2:3)
   !$acc end serial
   if (.not. associated(l%values, pool(2:3))) error stop 7
+
+  ! What a replaced component pointed to lives on.
+  allocate (old%to, new%to)
+  old%to%target => b(1)
+  new%to%target => b(1)
+  !$acc serial
+  old = new
+  old%to%target = make(2)
+  !$acc end serial
+  if (any(b(1)%c /= [2, 2, 2]) .or. .not. associated(old%to%target, b(1))) error stop 9
 end
