@@ -310,7 +310,7 @@ struct pyf_maps {
 void pyf_reach_globals(pyf_maps *maps);
 void pyf_reach_components(pyf_maps *maps);
 bool pyf_is_host_data(pyf_device *device, pyf_range range);
-pyf_edge *pyf_exported(const char *key, int64_t number); /* null after the last */
+pyf_edge *pyf_exported(const pyf_edge *key, int64_t number); /* null after the last */
 
 /* What a pointer or allocatable holds: its own descriptor, or else `bare`, which is filled in. */
 const pyf_descriptor *pyf_held_by(const pyf_edge *edge, const char *holder, pyf_descriptor *bare);

@@ -19,7 +19,19 @@ static struct {
   bool is_sorted;
 } exports = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+int __cxa_atexit(void (*action)(void *), void *argument, void *library);
+
+static void forget_exports(void *library) {
+  pthread_mutex_lock(&exports.lock);
+  int64_t kept = 0;
+  for (int64_t i = 0; i < exports.count; i++)
+    if (exports.edges[i]->address != library) exports.edges[kept++] = exports.edges[i];
+  exports.count = kept;
+  pthread_mutex_unlock(&exports.lock);
+}
+
 void pyf_reach_export(pyf_edge *node) {
+  __cxa_atexit(forget_exports, node->address, node->address);
   int64_t count = 0;
   EACH_EDGE(edge, node) count++;
   pthread_mutex_lock(&exports.lock);
@@ -30,24 +42,39 @@ void pyf_reach_export(pyf_edge *node) {
 }
 
 static int compare_exports(const void *left, const void *right) {
-  return strcmp((*(pyf_edge *const *)left)->name, (*(pyf_edge *const *)right)->name);
+  const pyf_edge *a = *(pyf_edge *const *)left, *b = *(pyf_edge *const *)right;
+  int order = strcmp(a->name, b->name);
+  return order ? order : (a->address > b->address) - (a->address < b->address);
 }
 
-pyf_edge *pyf_exported(const char *key, int64_t number) {
-  pthread_mutex_lock(&exports.lock);
-  if (!exports.is_sorted && exports.count)
-    qsort(exports.edges, exports.count, sizeof(pyf_edge *), compare_exports);
-  exports.is_sorted = true;
+/* The position of the first export that does not precede the key. */
+static int64_t position_of(const pyf_edge *key) {
   int64_t low = 0, high = exports.count;
   while (low < high) {
     int64_t middle = (low + high) / 2;
-    if (strcmp(exports.edges[middle]->name, key) < 0)
+    if (compare_exports(&exports.edges[middle], &key) < 0)
       low = middle + 1;
     else
       high = middle;
   }
-  bool is_found = low + number < exports.count && !strcmp(exports.edges[low + number]->name, key);
-  pyf_edge *edge = is_found ? exports.edges[low + number] : NULL;
+  return low;
+}
+
+static pyf_edge *matching(const pyf_edge *key, int64_t position) {
+  pyf_edge *edge = position < exports.count ? exports.edges[position] : NULL;
+  bool is_near = edge && (!key->address || edge->address == key->address);
+  return is_near && !strcmp(edge->name, key->name) ? edge : NULL;
+}
+
+/* Libraries may use one name for different things, so what the asker's own has comes first. */
+pyf_edge *pyf_exported(const pyf_edge *asker, int64_t number) {
+  pyf_edge key = {.name = asker->name, .address = asker->address};
+  pthread_mutex_lock(&exports.lock);
+  if (!exports.is_sorted && exports.count)
+    qsort(exports.edges, exports.count, sizeof(pyf_edge *), compare_exports);
+  exports.is_sorted = true;
+  if (!matching(&key, position_of(&key))) key.address = NULL;
+  pyf_edge *edge = matching(&key, position_of(&key) + number);
   pthread_mutex_unlock(&exports.lock);
   return edge ? edge + edge->child : NULL;
 }
@@ -256,7 +283,7 @@ static void run(walk *w, const int64_t *subscripts) {
             push(w, objects, edge + edge->child);
           break;
         case PYF_EDGE_KEY:
-          for (int64_t n = 0; (other = pyf_exported(edge->name, n)); n++) push(w, objects, other);
+          for (int64_t n = 0; (other = pyf_exported(edge, n)); n++) push(w, objects, other);
           break;
         case PYF_EDGE_GLOBAL: visit_global(w, edge); break;
         case PYF_EDGE_ELEMENT: visit_element(w, objects, edge, subscripts); break;

@@ -38,7 +38,7 @@ static void each_component(collection *c, pyf_edge *node, char *object, const py
     if (edge->kind == PYF_EDGE_HOLDER) act(c, edge, object + edge->offset);
     if (edge->kind == PYF_EDGE_INCLUDE && (!edge->type || edge->type == type))
       each_component(c, edge + edge->child, object, type, act);
-    for (int64_t n = 0; edge->kind == PYF_EDGE_KEY && (other = pyf_exported(edge->name, n)); n++)
+    for (int64_t n = 0; edge->kind == PYF_EDGE_KEY && (other = pyf_exported(edge, n)); n++)
       each_component(c, other, object, type, act);
     for (int64_t i = 0; edge->kind == PYF_EDGE_PART && i < edge->count; i++)
       each_component(c, edge + edge->child, object + edge->offset + i * edge->element_size,

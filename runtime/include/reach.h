@@ -33,7 +33,7 @@ typedef struct pyf_edge {
   int64_t whole; /* likewise, of a holder that moves: all that belongs to its data */
   const pyf_type *type;
   const char *name;
-  char *address;
+  char *address; /* of a key or an export, the `__dso_handle` of its program or library */
   uint64_t memo; /* the runtime's */
 } pyf_edge;
 

@@ -101,3 +101,13 @@ def test_architectures_and_the_doctor(pyflang):
     assert "found no GPU" in fresh(*native, MOCK_CUDA_GPUS="0").stderr
     report = fresh("--doctor").stdout
     assert "CUDA 13.0" in report and "Emulated GPU 0 (sm_80)" in report
+
+
+def test_sim_follows_a_call_into_a_shared_library(pyflang):
+    counter = "subroutine bump()\ncommon /tally/ n\nn = n + 1\nend\n"
+    call = "!$acc data copyin(n)\n!$acc serial\ncall bump()\n!$acc end serial\n!$acc end data\n"
+    compile_all(pyflang, "-fopenacc", "-fPIC", counter=counter)
+    pyflang.succeed("-shared", "counter.o", "-o", "libcounter.so")
+    pyflang.write("main.f90", "common /tally/ n\nn = 1\n" + call + "print '(i0)', n\nend\n")
+    pyflang.succeed("-fopenacc", "main.f90", "-L.", "-lcounter", "-Wl,-rpath,$ORIGIN")
+    assert pyflang.run("./a.out", env={"PYFLANG_DEVICE": "sim"}).stdout == "1\n"

@@ -149,7 +149,8 @@ class _Table:
             words += edge.objects, edge.element_size, *links
             pieces.append(b"".join(n.to_bytes(_WORD, "little", signed=True) for n in words))
             name = b.string(edge.name.encode()) if edge.name else NULL
-            for address in (edge.type, name, edge.address, NULL):
+            owner = Address("__dso_handle") if edge.kind in ("key", "export") else edge.address
+            for address in (edge.type, name, owner, NULL):
                 pieces.append(address if isinstance(address, Address) else _WORD)
         table = Address(f"reach.{Label().number}")
         attrs = {"size": length * _EDGE_SIZE, "align": _WORD, "linkage": "internal"}

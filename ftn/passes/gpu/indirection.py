@@ -90,7 +90,7 @@ def pointer_targets(module: func.Module, data: set[str]) -> list[str]:
         elif not (isinstance(op, fir.Call) and library.is_reserved(op.symbol or "")):
             passed = op.operands[isinstance(op, fir.Call) :]
             found |= {each.symbol: None for each in passed if isinstance(each, Address)}
-    return [name for name in found if name not in data]
+    return [name for name in found if name not in data and name != "__dso_handle"]
 
 
 def describe(record: fir.Global) -> func.DynamicType:
