@@ -37,7 +37,11 @@ typedef struct pyf_region {
   void (*function)(struct pyf_region *);
   const pyf_place *place;
   int16_t task_kind;
-  bool must_run; /* of a task: even if its team is cancelled before it starts */
+  union {
+    bool must_run;       /* of a task: even if its team is cancelled before it starts */
+    uint8_t flags_known; /* of a team: the IEEE flags of the thread that starts it */
+  };
+  uint8_t flags_raised; /* the others that its threads have raised */
   uint32_t real_modes; /* of a team: how the thread that starts it rounds and traps */
   union {
     struct {
@@ -146,6 +150,8 @@ ENTRY int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record,
                                pyf_function *function, int32_t threads, int32_t limit);
 /* What each thread of a new team runs. */
 void pyf_run_thread(void *record);
+/* After the team has ended: gives this thread the IEEE flags that the others raised. */
+ENTRY void pyf_gather_flags(const pyf_region *record);
 ENTRY void pyf_fork_teams(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,
                           int32_t teams, int32_t thread_limit, bool has_threads);
 ENTRY int32_t pyf_team_number(void);

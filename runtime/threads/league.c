@@ -43,6 +43,7 @@ void pyf_fork_teams(const pyf_runtime *runtime, pyf_region *record, pyf_function
     runtime->fork(&all.header, pyf_prepare_fork(runtime, &all.header, carry_teams, carriers, 0));
   else
     for (all.place.team = 0; all.place.team < teams; all.place.team++) pyf_run_thread(record);
+  pyf_gather_flags(&all.header);
   record->place = NULL;
 }
 

@@ -106,6 +106,7 @@ void __wrap_GOMP_parallel(void (*function)(void *), void *data, unsigned threads
   team.body = data, team.header = *team.body, team.header.function = run_member;
   team.state = 0;
   __real_GOMP_parallel(function, &team, threads, flags);
+  team.body->flags_raised = team.header.flags_raised;
   if (team.state & FAILED) pyf_raise(&team.failure);
 }
 

@@ -1,4 +1,5 @@
 /* Starting a team of threads, and cancelling what it does. */
+#include <fenv.h>
 #include <pthread.h>
 
 #include "core.h"
@@ -55,6 +56,7 @@ int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record, pyf_fun
   pyf_require_one_runtime(runtime);
   const pyf_place *place = pyf_current_place;
   *record = (pyf_region){.function = function, .place = place, .real_modes = get_real_modes()};
+  record->flags_known = fetestexcept(FE_ALL_EXCEPT);
   if (place) limit = tighter(limit, place->thread_limit);
   if (threads < 0) threads = pyf_threads_for_gangs(0);
   if (pool != POOL) pyf_default_threads();
@@ -78,13 +80,26 @@ int32_t pyf_team_count(void) {
 
 static void rejoin(void *outer) { current = *(membership *)outer; }
 
+/* Usually none, so the threads seldom write to the team's record. */
+static int other_flags(const pyf_region *team) {
+  return team->real_modes ? fetestexcept(FE_ALL_EXCEPT & ~team->flags_known) : 0;
+}
+
+void pyf_gather_flags(const pyf_region *record) {
+  if (record->flags_raised) signal_quietly(record->flags_raised);
+}
+
 void pyf_run_thread(void *record) {
+  pyf_region *team = record;
   membership outer = current;
   pyf_undo_on_failure(rejoin, &outer);
   current = (membership){record, 0, omp_get_cancellation() ? omp_get_level() : 0};
-  uint32_t modes = ((pyf_region *)record)->real_modes;
+  uint32_t modes = team->real_modes;
   if (modes && modes != get_real_modes()) set_real_modes(modes);
+  int flags = other_flags(team); /* left by an earlier team */
+  if (flags && omp_get_thread_num()) feclearexcept(flags);
   pyf_run_task(record);
+  if ((flags = other_flags(team))) __atomic_fetch_or(&team->flags_raised, flags, __ATOMIC_RELAXED);
   pyf_cancel_undo(&outer);
   rejoin(&outer);
 }

@@ -55,6 +55,7 @@ bool pyf_run_in_turns(const pyf_runtime *runtime, pyf_region *record, int32_t th
   if (all.count - all.next == 1) take_turn(&all);
   if (all.next < all.count)
     runtime->fork(&all.header, pyf_prepare_fork(runtime, &all.header, take_turns, all.count, 0));
+  pyf_gather_flags(&all.header);
   *history = all.nanoseconds < limit ? 0 : *history ? 2 : 1;
   return true;
 }

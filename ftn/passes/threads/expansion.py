@@ -70,6 +70,7 @@ def _fork(op: par.Fork, sweep: Sweep, runtime: Runtime, thread_locals: set[str])
             has_run = b.runtime("pyf_run_in_turns", runtime.table, record, threads)
             stack.enter_context(b.if_(b.not_(has_run)))
         runtime.fork(b, record, threads, _BINDINGS[op.proc_bind])
+        b.runtime("pyf_gather_flags", record)
         if not is_closed:
             b.runtime("pyf_await_target_tasks", 1)
 
