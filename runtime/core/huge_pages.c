@@ -11,8 +11,10 @@
  *
  * A block that is asked for takes no memory until it is touched. When the page faults have died
  * down, the blocks that were filled with small pages are made huge too. An array that was filled
- * and then freed hands its huge pages on to the next one of its size, as temporaries need. */
+ * and then freed hands its huge pages on to the next one of its size, as temporaries need. That one
+ * may be sparse, so the largest arrays hand on nothing. */
 #include <fcntl.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -31,8 +33,11 @@ enum { FULL_FROM = PAGES_IN_BLOCK * 3 / 4, FAULTS_WORTH_A_LOOK = PAGES_IN_BLOCK 
  * a multiple of the time that its last look took. */
 enum { SHORTEST_SLEEP_NS = 100000, LONGEST_SLEEP_NS = 1000000000 };
 enum { QUIET_TIME_TO_SLEEP = 16, SLEEP_TO_LOOK = 4, QUIET_BEFORE_COLLAPSING_NS = 2000000 };
+/* A sparse array is watched for as long as it lives. Beyond a first allowance, looking takes only
+ * this part of the time: under MPI the helper has no core but the program's own. */
+enum { LOOKING_ALLOWANCE_NS = 100000000, TIME_TO_LOOKING = 64 };
 
-enum { AHEAD_FOR_EACH_BEHIND = 3, SIZES_REMEMBERED = 32 };
+enum { AHEAD_FOR_EACH_BEHIND = 3, SIZES_REMEMBERED = 32, LARGEST_REMEMBERED = 128 << 20 };
 
 enum { OUTSIDE = -1, SMALL, FILLED, HUGE };
 
@@ -48,6 +53,7 @@ static array *arrays;
 static int64_t freed_when_full[SIZES_REMEMBERED]; /* zero where there is none */
 static bool is_watching;
 static helper_thread watcher;
+static uintptr_t collapsing; /* the block that the watcher is making huge, without the lock */
 
 /* A page that has only been read is the kernel's page of zeros, which is not exclusive. */
 static bool is_full(int page_map, uintptr_t block) {
@@ -94,27 +100,30 @@ static void look_at(array *each, int page_map) {
 }
 
 static void look(void) {
+  if (!helper_lock(&watcher, &lock)) return;
   int page_map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-  if (page_map < 0) return;
-  pthread_mutex_lock(&lock);
-  for (array *each = arrays; each; each = each->next) look_at(each, page_map);
+  if (page_map >= 0) {
+    for (array *each = arrays; each; each = each->next) look_at(each, page_map);
+    close(page_map);
+  }
   pthread_mutex_unlock(&lock);
-  close(page_map);
 }
 
 /* Makes one filled block huge, if there is any. With nothing left to watch, the watch ends. */
 static bool collapse_one(bool may_end, bool *has_ended) {
   void *block = NULL;
   bool is_finished = true;
-  pthread_mutex_lock(&lock);
+  if (!helper_lock(&watcher, &lock)) return false;
   for (array *each = arrays; each && !block; each = each->next) {
     is_finished &= !each->unfinished;
     char *state = memchr(each->states, FILLED, each->blocks);
     if (state) *state = HUGE, each->unfinished--, block = block_of(each, state - each->states);
   }
   if (is_finished && may_end) is_watching = false, *has_ended = true;
+  __atomic_store_n(&collapsing, (uintptr_t)block, __ATOMIC_RELAXED);
   pthread_mutex_unlock(&lock);
   if (block && !madvise(block, BLOCK, MADV_HUGEPAGE)) madvise(block, BLOCK, MADV_COLLAPSE);
+  __atomic_store_n(&collapsing, 0, __ATOMIC_RELEASE);
   return block;
 }
 
@@ -125,13 +134,17 @@ static int64_t page_faults(void) {
 
 static void *watch(void *unused) {
   int64_t faults_seen = 0, busy_at = nanoseconds_of(CLOCK_MONOTONIC);
+  int64_t affordable_at = busy_at - (int64_t)LOOKING_ALLOWANCE_NS * TIME_TO_LOOKING;
   for (bool has_ended = false; !has_ended && !helper_is_dismissed(&watcher);) {
     int64_t faults = page_faults(), now = nanoseconds_of(CLOCK_MONOTONIC);
     int64_t sleep = (now - busy_at) / QUIET_TIME_TO_SLEEP;
-    if (faults - faults_seen >= FAULTS_WORTH_A_LOOK) {
+    if (now < affordable_at) {
+      sleep = affordable_at - now;
+    } else if (faults - faults_seen >= FAULTS_WORTH_A_LOOK) {
       int64_t before = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
       look();
-      sleep = (nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) - before) * SLEEP_TO_LOOK;
+      int64_t cost = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) - before;
+      sleep = cost * SLEEP_TO_LOOK, affordable_at += cost * TIME_TO_LOOKING;
       faults_seen = faults, busy_at = now;
     } else if (now - busy_at > QUIET_BEFORE_COLLAPSING_NS) {
       if (collapse_one(now - busy_at > LONGEST_SLEEP_NS, &has_ended) || has_ended) continue;
@@ -143,11 +156,17 @@ static void *watch(void *unused) {
   return unused;
 }
 
-__attribute__((destructor)) static void end_watch(void) { helper_dismiss(&watcher); }
+__attribute__((destructor)) static void end_watch(void) {
+  helper_dismiss(&watcher);
+  is_watching = true; /* so that what a later destructor allocates starts no other */
+}
 
 static void before_fork(void) { pthread_mutex_lock(&lock); }
 static void in_parent(void) { pthread_mutex_unlock(&lock); }
-static void in_child(void) { is_watching = false, pthread_mutex_unlock(&lock); }
+static void in_child(void) {
+  is_watching = false, collapsing = 0, watcher.process = 0;
+  pthread_mutex_unlock(&lock);
+}
 
 static bool is_wanted;
 
@@ -171,7 +190,7 @@ static void forget(uintptr_t start, uintptr_t end) {
       link = &each->next;
       continue;
     }
-    if (!memchr(each->states, SMALL, each->blocks))
+    if (each->size <= LARGEST_REMEMBERED && !memchr(each->states, SMALL, each->blocks))
       freed_when_full[oldest++ % SIZES_REMEMBERED] = each->size;
     *link = each->next;
     free(each);
@@ -216,4 +235,7 @@ void pyf_stop_watching(void *storage, int64_t size) {
   pthread_mutex_lock(&lock);
   forget((uintptr_t)storage, (uintptr_t)storage + size);
   pthread_mutex_unlock(&lock);
+  /* Once it is freed, the address may be another mapping's. */
+  while (__atomic_load_n(&collapsing, __ATOMIC_ACQUIRE) - (uintptr_t)storage < (uintptr_t)size)
+    sched_yield();
 }

@@ -14,7 +14,7 @@ static helper_thread timer;
 static void *free_in_time(void *unused) {
   for (bool goes_on = true; goes_on;) {
     helper_sleep(&timer, PERIOD_NS);
-    pthread_mutex_lock(&lock);
+    if (!helper_lock(&timer, &lock)) break;
     pyf_spare *expired = old;
     old = recent, recent = NULL;
     goes_on = is_timing = old && !helper_is_dismissed(&timer);
@@ -28,7 +28,7 @@ __attribute__((destructor)) static void end_timer(void) { helper_dismiss(&timer)
 
 static void before_fork(void) { pthread_mutex_lock(&lock); }
 static void in_parent(void) { pthread_mutex_unlock(&lock); }
-static void in_child(void) { is_timing = false, pthread_mutex_unlock(&lock); }
+static void in_child(void) { is_timing = false, timer.process = 0, pthread_mutex_unlock(&lock); }
 static void prepare_for_forks(void) { pthread_atfork(before_fork, in_parent, in_child); }
 
 static void take_lock(void) {

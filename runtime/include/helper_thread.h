@@ -34,6 +34,16 @@ static inline bool helper_sleep(helper_thread *helper, int64_t nanoseconds) {
   return !sem_timedwait(&helper->alarm, &(struct timespec){end / 1000000000, end % 1000000000});
 }
 
+/* For the helper itself; it gives up once it is dismissed. A signal handler may end the program in a
+ * thread that holds the lock, and that thread then waits for the helper. */
+static inline bool helper_lock(helper_thread *helper, pthread_mutex_t *lock) {
+  while (pthread_mutex_trylock(lock)) {
+    if (helper_is_dismissed(helper)) return false;
+    nanosleep(&(struct timespec){0, 50000}, NULL);
+  }
+  return true;
+}
+
 static inline void helper_wake(helper_thread *helper) { sem_post(&helper->alarm); }
 
 /* Waits for it to end. A destructor must do this: no library may be unloaded under a thread. */
