@@ -58,6 +58,14 @@ pyf_device *pyf_acc_device_holding(void *host, const char *where) {
   return pyf_is_present(device, (pyf_range){host, 1}) ? device : NULL;
 }
 
+pyf_device *pyf_device_unless_empty(pyf_device *device) {
+  if (!pyf_has_own_memory(device)) return device;
+  pthread_mutex_lock(&device->lock);
+  bool is_empty = !device->blocks && !device->allocations;
+  pthread_mutex_unlock(&device->lock);
+  return is_empty ? NULL : device;
+}
+
 /* Devices. A program that asks for a type of device that is not here carries on with what is. */
 
 static bool means_host(int32_t type) {

@@ -48,6 +48,7 @@ ENTRY void pyf_device_declare(void *host, int64_t size, int32_t flags, const cha
 /* The device that a directive applies to. A negative OpenACC number means the current one. */
 ENTRY pyf_device *pyf_acc_device(int32_t number, const char *where);
 ENTRY pyf_device *pyf_acc_device_holding(void *host, const char *where); /* or else the host */
+ENTRY pyf_device *pyf_device_unless_empty(pyf_device *device);            /* likewise */
 ENTRY pyf_device *pyf_omp_device(bool has_number, int32_t number, const char *where);
 
 /* The queue for the `nowait` construct whose target task has just started. */

@@ -42,13 +42,34 @@ contains
   end function
 end
 """
+SPARSE_AFTER_FULL = """\
+real, allocatable, target, volatile :: a(:)
+integer(8) :: pages, resident
+allocate (a(40000000))
+a = 1
+call execute_command_line('sleep 0.2')
+deallocate (a)
+allocate (a(40000000))
+a(::200000) = 1
+open (10, file='/proc/self/statm', action='read')
+read (10, *) pages, resident
+if (resident > 10000) error stop 'more than 40 MB'
+end
+"""
 SETTING = Path("/sys/kernel/mm/transparent_hugepage/enabled")
 
-
-@pytest.mark.skipif(
+pytestmark = pytest.mark.skipif(
     not SETTING.exists() or "[madvise]" not in SETTING.read_text(),
     reason="the kernel does not leave huge pages to the program",
 )
+
+
+def test_large_sparse_array_inherits_no_huge_pages(pyflang):
+    pyflang.write("a.f90", SPARSE_AFTER_FULL)
+    pyflang.succeed("a.f90")
+    assert pyflang.run("./a.out").returncode == 0
+
+
 def test_only_filled_parts_ask(pyflang):
     pyflang.write("a.f90", PROGRAM)
     pyflang.succeed("a.f90")

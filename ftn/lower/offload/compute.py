@@ -79,6 +79,9 @@ def _map_and_launch(node: Compute, ctx: Context) -> None:
     b = ctx.b
     _require_allocations(node, ctx)
     destination = devices.select(ctx, node)
+    if node.follows_data:
+        holder = b.runtime("pyf_device_unless_empty", destination.device)
+        destination = destination._replace(device=holder)
     slots = maps.base_slots(ctx, node.maps)
     with maps.directive(ctx, "enter", destination, structured=True) as entry:
         items = [replace(each, flags=[*each.flags, "kernel"]) for each in node.maps]

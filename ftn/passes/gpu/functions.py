@@ -24,8 +24,9 @@ def _drop(op: Op, sweep: Sweep) -> None:
 
 
 def _drop_device_choice(op: Op, sweep: Sweep) -> None:
-    choices = "pyf_acc_device", "pyf_device_downloads", "pyf_device_downloaded_from"
-    (_drop if callee_of(op) in (*choices, "pyf_device_wait") else keep)(op, sweep)
+    choices = "pyf_acc_device", "pyf_device_unless_empty", "pyf_device_downloaded_from"
+    is_dropped = callee_of(op) in (*choices, "pyf_device_downloads", "pyf_device_wait")
+    (_drop if is_dropped else keep)(op, sweep)
 
 
 # A routine that a kernel calls has its data where it runs.

@@ -25,6 +25,7 @@ _UNOBSERVANT = (
 _PARTS_OF_DIRECTIVES = (
     "pyf_acc_device",
     "pyf_omp_device",
+    "pyf_device_unless_empty",
     "pyf_device_value",
     "pyf_maps_follow",
     "pyf_device_guard",

@@ -30,6 +30,7 @@ def as_compute(directive: Directive, is_spread: bool) -> Compute:
         else:
             maps.share(node, variable, loc, Attribute.MAPPED, "the iterations share it")
             node.maps.append(maps.implied(variable, loc, ["to", "from"]))
+            node.follows_data |= tree.has_form(variable, _UNSIZED)
     implied.complete(node)
     return node
 

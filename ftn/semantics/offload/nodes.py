@@ -87,6 +87,8 @@ class Compute(Directive):
     snapshots: list[Variable] = field(default_factory=list)
     hosted: list[Variable] = field(default_factory=list)  # its callees use them by host association
     calls_gang_routine: bool = False
+    # It has data that cannot be copied, so it runs on the host unless the device holds something.
+    follows_data: bool = False
 
 
 @record

@@ -75,4 +75,14 @@ program dependences
   b(1:2) = [i, j]
   !$acc end kernels
   if (a(n) /= n + 1 .or. any(b(1:2) /= [3, 41])) error stop 'indices after their loops'
+
+  j = 7
+  !$acc kernels
+  do i = 1, 100
+    a(i) = j
+    do j = 1, mod(i, 5)
+    end do
+  end do
+  !$acc end kernels
+  if (any(a(1:3) /= [7, 2, 3]) .or. a(100) /= 5) error stop 'an index before its loop'
 end program

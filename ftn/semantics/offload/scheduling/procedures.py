@@ -48,7 +48,7 @@ def _schedule_compute(node: Compute, planner: loops.Planner, state: State) -> No
         for loop in tree.walk(node.body):
             if isinstance(loop, Loop):
                 loop.mode = "seq"
-    scalars.share_aliased_indices(node)
+    scalars.share_visible_indices(node)
     planner.plan(node.body, [node])
     is_one_loop = len(node.body) == 1 and isinstance(node.body[0], Loop)
     is_free = node.name == "kernels" or (is_one_loop and node.clause("num_gangs") is None)

@@ -43,14 +43,18 @@ def spare_copies(node: Compute) -> None:
             node.fetched.append(variable)
 
 
-def share_aliased_indices(node: Compute) -> None:
-    """A DO index is private, unless the region also reaches it by another name."""
+def share_visible_indices(node: Compute) -> None:
+    """A DO index is private, unless the region also reaches it by another name, or uses the value
+    that it had before."""
     indices = [v for v, entry in node.sharing.items() if entry.reason is Reason.PREDETERMINED]
     if node.name != "kernels" or not indices:
         return
     found = effects.Index(e for e in effects.of(node.body) if e.variable is not overlap.GLOBALS)
     for index in indices:
-        if found.other_names(index):
+        first = min(found.of(index), key=lambda e: (e.place.number, not e.reads), default=None)
+        is_input = first is not None and first.reads
+        if is_input or found.other_names(index):
             loc = node.sharing[index].loc
-            share(node, index, loc, Attribute.MAPPED, "it is used by another name too")
+            why = "it is read before its loop" if is_input else "it is used by another name too"
+            share(node, index, loc, Attribute.MAPPED, why)
             node.maps.append(implied(index, loc, ["to", "from"]))
