@@ -317,7 +317,8 @@ SECTIONS: dict[str, list[Flag]] = {
             "-fno-inline*, -floop-*, -fipa-*, -fno-ipa-*, -falign-functions*, -falign-loops*, "
             "-fprefetch-loop-arrays, -ffrontend-*, -fno-frontend-*, -faggressive-*, "
             "-fno-aggressive-*, -fexpensive-optimizations, -fno-expensive-optimizations, "
-            "-flto-*, -ffat-lto-objects, -fno-fat-lto-objects, -fopenacc-dim=*, "
+            "-flto-*, -fuse-linker-plugin, -fno-use-linker-plugin, "
+            "-ffat-lto-objects, -fno-fat-lto-objects, -fopenacc-dim=*, "
             "-foffload-options=*, --param VALUE",
             do.ignore, "These tune the speed of gfortran's code"),
     ],

@@ -11,6 +11,7 @@ from ftn.support.options import Options
 
 # A file imports so many operations, and so many more for each of its own. Time stays linear.
 _ALLOWANCE, _GROWTH = 4000, 2
+_DEEPEST = 5  # calls away from the file's own code
 
 
 class Import(NamedTuple):
@@ -99,8 +100,8 @@ class Program:
             return []  # which procedures have code for a GPU must not depend on how they are linked
         chosen: dict[str, Import] = {}
         room = _ALLOWANCE + _GROWTH * unit.size
-        users = list(unit.summaries.values())
-        for user in users:  # breadth first, so that the room goes to the nearest callees
+        users = [(summary, 1) for summary in unit.summaries.values()]
+        for user, depth in users:  # breadth first, so that the room goes to the nearest callees
             for name in self._wanted_by(user, options):
                 if name in chosen or name in unit.summaries:
                     continue
@@ -113,5 +114,6 @@ class Program:
                 if _may_import(options, owner.options):
                     chosen[name] = found
                     room -= found.size
-                    users += (owner.summaries[symbol] for symbol in found.symbols)
+                    nested = found.symbols if depth < _DEEPEST else ()
+                    users += ((owner.summaries[symbol], depth + 1) for symbol in nested)
         return list(chosen.values())

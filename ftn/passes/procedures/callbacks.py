@@ -49,7 +49,9 @@ class _Specializer:
         else:
             return self.given.get(root)
         function = self.functions.get(found.symbol)
-        return found if function and can_copy(function, LARGEST_FOR_LLVM) else None
+        if function is None or not can_copy(function, LARGEST_FOR_LLVM):
+            return None
+        return None if any(find(fir.Loop, function.body.ops)) else found  # a loop hides the call
 
     def _copy(self, function: Function, callbacks: dict[int, _Callback], name: str) -> Address:
         copy = private_copy(self.b, function, name)
