@@ -64,3 +64,30 @@ def test_valgrind_sees_an_overrun(pyflang):
     pyflang.write("overrun.f90", OVERRUN)
     pyflang.succeed("overrun.f90")
     assert "0 bytes after a block of size 4,000" in pyflang.run("valgrind", "./a.out").stderr
+
+
+THREADS = """\
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/resource.h>
+void fill_(int *);
+void leave_(void) { pthread_exit(NULL); }
+static void *work(void *unused) { return fill_(&(int){3 << 20}), unused; }
+int main(void) {
+  pthread_t thread;
+  struct rusage before, after;
+  getrusage(RUSAGE_SELF, &before);
+  for (int i = 0; i < 60; i++)
+    pthread_create(&thread, NULL, work, NULL), pthread_join(thread, NULL);
+  getrusage(RUSAGE_SELF, &after);
+  printf("%ld", (after.ru_maxrss - before.ru_maxrss) >> 10);
+}
+"""
+
+
+def test_a_thread_that_exits_frees_what_it_was_using(pyflang):
+    pyflang.write("main.c", THREADS)
+    body = "integer(1), volatile :: a(n), b(n)\na(::4096) = 1\nb(::4096) = 1\ncall leave()"
+    pyflang.write("fill.f90", f"subroutine fill(n)\n{body}\nend\n")
+    pyflang.succeed("main.c", "fill.f90")
+    assert int(pyflang.run("./a.out").stdout) < 50  # megabytes, of the 360 that were filled
