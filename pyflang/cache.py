@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
@@ -12,9 +13,9 @@ from typing import NamedTuple
 import ftn
 from ftn.support.files import cache_directory, write_atomically, write_if_changed
 from ftn.support.paths import RUNTIME_DIR
-from pyflang import layout
+from pyflang import layout, pruning
 
-_SETTINGS = ("PYFLANG_CC", "PYFLANG_RUNTIME_FLAGS", "LIBRARY_PATH")
+_SETTINGS = ("PYFLANG_CC", "PYFLANG_RUNTIME_FLAGS", "LIBRARY_PATH", "CPATH")
 
 
 class CompileError(Exception):
@@ -83,6 +84,7 @@ def extension(numpy_headers: str) -> str:
     path = os.path.join(_root(), f"native-{key}.abi3.so")
     if not os.path.exists(path):
         _run_builder(["--extension", path, numpy_headers])
+    pruning.note_use(path)
     return path
 
 
@@ -90,6 +92,7 @@ def source_file(text: str, name: str) -> str:
     content = text.encode("utf-8", "surrogateescape")
     directory = os.path.join(_root(), f"text-{_digest([content])[:12]}")
     os.makedirs(directory, exist_ok=True)
+    pruning.note_use(directory)
     write_if_changed(os.path.join(directory, name), content)
     return os.path.join(directory, name)
 
@@ -104,27 +107,36 @@ def _stored(directory: str) -> Build | None:
     return None
 
 
-def _state_of(directory: str) -> str:
+def _inputs_of(directory: str) -> list[str]:
+    """Those that exist now."""
     with open(os.path.join(directory, layout.INPUTS), "rb") as file:
-        inputs = json.load(file)
+        return list(filter(os.path.isfile, json.load(file)))
+
+
+def _state_of(directory: str) -> str:
+    inputs = _inputs_of(directory)
     products = [os.path.join(directory, name) for name in (layout.LIBRARY, layout.INTERFACE)]
-    return _digest([_contents(inputs), *map(os.path.getsize, products)])
+    return _digest([inputs, _contents(inputs), *map(os.path.getsize, products)])
 
 
 def build(sources: Sequence[str], flags: Sequence[str], bases: Sequence[str] = ()) -> Build:
     """`bases` are the directories of the builds whose modules it uses."""
     installation = _installation(ftn.__path__[0], os.path.dirname(__file__), str(RUNTIME_DIR))
     is_placed = any(not os.path.isabs(path) for path in sources) or any(
-        not flag.startswith("-") or flag.startswith(("-I", "-L")) for flag in flags
+        not flag.startswith("-") or flag.startswith(("-I", "-L", "-Wl")) for flag in flags
     )
     place = os.getcwd() if is_placed else ""
     machine = os.uname().nodename if any("native" in flag for flag in flags) else ""
-    contents = _contents([*sources, *(flag[1:] for flag in flags if flag.startswith("@"))])
+    named = [*sources, *(flag[1:] for flag in flags if flag.startswith("@"))]
+    contents, started = _contents(named), time.time()
     key = _digest([installation, place, machine, sources, contents, flags, bases])
     link = os.path.join(_root(), f"latest-{key}")
     with suppress(OSError), open(link, encoding="ascii", errors="replace") as file:
         if stored := _stored(os.path.join(_root(), file.read())):
+            pruning.note_use(link, stored.directory, *bases)
             return stored
+    pruning.note_use(*bases)
+    pruning.prune(_root())
     # A directory is never written again, for some process may have its library loaded.
     directory = os.path.join(_root(), os.urandom(12).hex())
     os.mkdir(directory)
@@ -137,6 +149,7 @@ def build(sources: Sequence[str], flags: Sequence[str], bases: Sequence[str] = (
 
         shutil.rmtree(directory, ignore_errors=True)
         raise
-    if contents == _contents([*sources, *(flag[1:] for flag in flags if flag.startswith("@"))]):
-        write_atomically(link, layout.key_of(directory).encode())  # unless edited meanwhile
+    was_edited = any(started < os.path.getmtime(p) < time.time() for p in _inputs_of(directory))
+    if contents == _contents(named) and not was_edited:
+        write_atomically(link, layout.key_of(directory).encode())
     return Build(directory, *messages)

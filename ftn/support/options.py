@@ -66,6 +66,7 @@ class Options:
     debug_info: bool = False
     shared_library_code: bool = False
     checks: set[str] = field(default_factory=set)
+    survives_failures: bool = False  # the process goes on after STOP, as Python does
     init_real: str | None = None
     init_integer: int | None = None
     init_logical: bool | None = None

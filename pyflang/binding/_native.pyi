@@ -67,12 +67,7 @@ class Callback:
     handler: int
 
     def __new__(
-        cls,
-        trampoline: int,
-        function: Callable[..., object],
-        codes: tuple[int, ...] | None,
-        convert: Callable[[object], object] | None,
-        /,
+        cls, interface: tuple[object, ...], function: Callable[..., object], /
     ) -> Callback: ...
 
 def start(

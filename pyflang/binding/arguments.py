@@ -1,6 +1,7 @@
 """The arguments and results that the extension module cannot handle alone."""
 
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from .storage import MISSING, Place
 from .variables import ALLOCATABLE, POINTER
 
 # These two lists match those in runtime/python/calls.c.
-_OTHER, _NUMBER, _ARRAY, _OBJECT, _TEXT = range(5)
+_OTHER, _NUMBER, _ARRAY, _OBJECT, _TEXT, _FUNCTION = range(6)
 _OPTIONAL, _WRITTEN, _CONTIGUOUS, _RETURNED, _MADE = 1, 2, 4, 8, 16
 
 _ASSUMED_LENGTH = 1024  # of an INTENT(OUT) string, unless another argument is longer
@@ -79,6 +80,8 @@ class Parameter(Role):
             form, accepted = _OBJECT, element.cls
         elif element.code == CHARACTER | 1 << 8 and spec.element.length == "assumed":
             form = _OTHER if spec.rank or self.is_written else _TEXT
+        elif native := element.native_interface():
+            form, accepted = _FUNCTION, (FunctionType, native)
         flags = _OPTIONAL * self.is_optional | _WRITTEN * self.is_written | _MADE * self.is_made
         flags |= _CONTIGUOUS * self.need.is_contiguous | _RETURNED * self.is_returned
         layout = element.code, spec.rank, spec.element.size or 0, element.type
@@ -86,7 +89,8 @@ class Parameter(Role):
 
     def fit(self, value: Any) -> int:
         if value is MISSING or value is None:
-            return EXACT if value is MISSING or self.is_optional or self.is_mutable else UNFIT
+            may_lack = self.is_optional or self.is_mutable or self.is_made
+            return EXACT if value is MISSING or may_lack else UNFIT
         need = self.need._replace(is_written=self.is_written and not self.is_mutable)
         if self._is_elemental and is_array(value):
             return max(self.element.fit(value, need._replace(rank=-1)) - 1, UNFIT)
@@ -167,7 +171,7 @@ class Parameter(Role):
             kept, key = storage.kept_by(keeper), (self, keeper._address if is_replaced else key[1])
         elif position is not None:
             kept = call[1]
-        kept[key] = place
+        kept[key] = storage.as_target(place)
 
     def finish(self, value: Any, place: Place) -> Any:
         on_return, place._on_return = place._on_return, None
@@ -184,6 +188,8 @@ class Parameter(Role):
             value._owns, place._owns = value._owns or place._owns, False
             return value
         if self.is_pointer:
+            if value is MISSING:
+                storage.find_owner(place)
             return self.element.view(place)
         return self.element.result(place)
 

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
+
 from . import _native, interface, procedures, storage
 from .arguments import Role
 from .elements import EXACT, UNFIT, Element, Need, Number
@@ -54,6 +56,9 @@ class _Invocation:
         finally:
             for action in self._afterwards:
                 action()
+        if not setters and self._handler.writes_arrays and _is_new_array(results, values):
+            name = self._handler.name
+            raise TypeError(f"the function for {name} must fill its arrays, and return none")
         self._reply(results, setters)
 
     def _reply(self, results: Any, setters: list[tuple[Role, Any]]) -> None:
@@ -109,6 +114,7 @@ class _Invocation:
             return element.load(place)
         if is_object and place._is_owned:
             place._is_read_only = not role.is_written
+            self._keep_targets(place, place)
             return element.view(place)
         copy = storage.bitwise_copy(place)
         if role.is_written:
@@ -117,10 +123,31 @@ class _Invocation:
             self._afterwards.append(partial(_release, copy))
             copy = storage.part(copy, copy._address, copy._dims)
             copy._owner = None
+            self._keep_targets(place, copy)
         copy._is_read_only = not role.is_written
         if isinstance(element, Number) and element.dtype is not None and not place._dims:
             return copy._array(element.dtype)
         return element.view(copy)
+
+    def _keep_targets(self, original: Place, lent: Place) -> None:
+        """What the function assigns to an object's pointers outlives the call."""
+        kept = storage.kept_by(lent)
+
+        def hand_over() -> None:
+            for key, target in kept.items():
+                offset = key - lent._address if isinstance(key, int) else key
+                self._handler.targets[original._address, offset] = target
+
+        self._afterwards.append(hand_over)
+
+
+def _is_new_array(result: object, arguments: list[object]) -> bool:
+    """As from `lambda t, y, slope: -y`, which would have no effect."""
+    if isinstance(result, tuple):
+        return any(_is_new_array(each, arguments) for each in result)
+    arrays = (each for each in arguments if isinstance(each, np.ndarray))
+    is_array = isinstance(result, np.ndarray | list)
+    return is_array and not any(np.may_share_memory(result, each) for each in arrays)
 
 
 def _at(address: int) -> Place:
@@ -149,6 +176,7 @@ class Handler:
         self.name, self._trampoline = f"'{spec.name}'", trampoline
         self.parameters = [(r, element_for(r.spec.element)) for r in procedures.roles_of(spec)]
         self.is_subroutine = spec.result is None
+        self.writes_arrays = any(role.is_written and role.spec.rank for role, _ in self.parameters)
         self.targets: dict[object, object] = {}
         self._is_on_numbers = not self.is_subroutine and all(
             element.is_native
@@ -161,15 +189,19 @@ class Handler:
         element, need = self.parameters[0][1], Need(f"the result of {self.name}", 0)
         return element.load(element.copy(result, need))
 
-    def callback(self, function: Function) -> _native.Callback:
+    def _run(self, function: Function, cells: int) -> None:
+        _Invocation(self, cells).run(function)
+
+    @cached_property
+    def native_interface(self) -> tuple[object, ...]:
+        """As `make_callback` in runtime/python takes it."""
         if self._is_on_numbers:
             codes = tuple(element.code for _, element in self.parameters)
-            return _native.Callback(self._trampoline, function, codes, self._convert)
+            return self._trampoline, codes, self._convert
+        return self._trampoline, None, self._run
 
-        def run(cells: int) -> None:
-            _Invocation(self, cells).run(function)
-
-        return _native.Callback(self._trampoline, run, None, None)
+    def callback(self, function: Function) -> _native.Callback:
+        return _native.Callback(self.native_interface, function)
 
 
 def _characteristics(spec: interface.Procedure) -> list[object]:
@@ -208,6 +240,9 @@ class ProcedureElement(Element):
         indirect, trampoline = self.spec.signature
         spec = indirect._replace(dummies=indirect.dummies[:-1])
         return Handler(spec, self._addresses[trampoline], self._element_for)
+
+    def native_interface(self) -> tuple[object, ...] | None:
+        return self.spec.signature and self._handler.native_interface
 
     @staticmethod
     def _key(function: Any) -> object:
@@ -264,7 +299,7 @@ class _Pointee:
     def __init__(self, address: int, indirect: Procedure | None) -> None:
         self.address, self._indirect = address, indirect
 
-    def __call__(self, *given: Any, **named: Any) -> Any:
+    def __call__(self, /, *given: Any, **named: Any) -> Any:
         if self._indirect is None:
             raise TypeError("a procedure without an explicit interface cannot be called")
         callee = self._indirect.spec.dummies[-1].name

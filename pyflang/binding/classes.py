@@ -75,7 +75,7 @@ class _Instance(Object):
     __slots__ = ()
     _constructors: Callable[[], Overloads]
 
-    def __new__(cls, *given: Any, **named: Any) -> Any:
+    def __new__(cls, /, *given: Any, **named: Any) -> Any:
         if cls.__init__ is not object.__init__:  # a subclass in Python, with arguments of its own
             return _construct(cls, (), {})
         if chosen := cls._constructors().choose(given, named):
@@ -184,7 +184,7 @@ def make_class(
     if spec.parent:
         del own[parent._spec.name]  # the parent component is no argument of the constructor
     members |= {name: _Binding(name, each, procedure_for) for name, each in spec.bindings.items()}
-    members |= {python_name(name): member for name, member in members.items()}
+    members |= {python_name(name, members): member for name, member in members.items()}
     doc, specifics = spec.doc, spec.constructor.specifics if spec.constructor else ()
     if spec.constructor:
         doc = f"{doc}\n\n{procedures.generic_documentation(spec.constructor)}".strip()

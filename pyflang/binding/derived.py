@@ -73,7 +73,7 @@ class ObjectArray(Array):
 
     __slots__ = ()
 
-    def __getattr__(self, name: str) -> Any:
+    def _component(self, name: str) -> tuple[Element, Place]:
         assert isinstance(self._element, Derived)
         component = self._element.types.class_of(self._type)._components.get(name.lower())
         if component is None or component.is_mutable or component.spec.rank:
@@ -82,7 +82,18 @@ class ObjectArray(Array):
         element, place = component.element, storage.blank(Place, self)
         address = self._address + component.spec.place
         place._describe(address, element.spec.size, element.code, element.type, self._dims)
+        return element, place
+
+    def __getattr__(self, name: str) -> Any:
+        element, place = self._component(name)
         return element.view(place)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_"):
+            return super().__setattr__(name, value)
+        element, place = self._component(name)
+        storage.require_writable(self, "the array")
+        element.assign(place, value, Need(f"'{name}'", self.ndim))
 
     __del__ = Object.__del__
 

@@ -107,6 +107,10 @@ class Element:
     def keep(self, value: Any) -> None:
         """Before `refer`, if a pointer may hold what that gives for any time."""
 
+    def native_interface(self) -> tuple[object, ...] | None:
+        """Of a procedure: what the extension module needs to make one of a Python function."""
+        return None
+
     def size_for(self, items: NDArray[np.object_], need: Need) -> int:
         return self.spec.size or 0
 
@@ -220,6 +224,12 @@ class Array(Place):
 
     def __iter__(self) -> Iterator[Any]:
         return (self[position] for position in range(len(self)))
+
+    def __copy__(self) -> Any:
+        return self._element.view(self._element.copy(self, Need("the array", -1)))
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.__copy__()
 
     def tolist(self) -> list[Any]:
         return [item.tolist() if self.ndim > 1 else item for item in self]

@@ -4,6 +4,7 @@ import atexit
 import codecs
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from types import ModuleType
@@ -116,9 +117,19 @@ def _static(address: int, is_read_only: bool = False) -> Place:
     return place
 
 
+def _snapshot(variable: Variable, holder: Place) -> Any:
+    """A read-only copy, for storage that ends with its thread."""
+    copy = storage.bitwise_copy(variable.locate(holder))
+    if variable.element.code == DERIVED:
+        copy._duplicate()
+    copy._is_read_only = True
+    return variable.element.view(copy)
+
+
 def _variable_property(spec: interface.Entity, library: Library) -> property:
     variable = Variable(spec, library.element_for)
     is_constant = "parameter" in spec.attributes
+    is_in_thread = "threadprivate" in spec.attributes and not variable.is_mutable
     is_read_only = is_constant or "protected" in spec.attributes
 
     @cache
@@ -130,6 +141,8 @@ def _variable_property(spec: interface.Entity, library: Library) -> property:
         return holder_at(table[spec.place])
 
     def get(_: object) -> Any:
+        if is_in_thread and threading.current_thread() is not threading.main_thread():
+            return _snapshot(variable, holder())
         value = variable.__get__(holder())
         if is_constant and spec.element.category == DERIVED and not spec.rank:
             return variable.element.view(deep_copy(value))
@@ -147,7 +160,8 @@ class Module(ModuleType):
     def _key(self, name: str) -> str:
         key = name.lower()
         if key not in self._members:
-            key = next((each for each in self._members if python_name(each) == key), "")
+            members = self._members
+            key = next((each for each in members if python_name(each, members) == key), "")
         if not key:
             raise AttributeError(f"Fortran's '{self.__name__}' has no public '{name}'")
         return key
@@ -182,9 +196,8 @@ class Module(ModuleType):
         super().__setattr__(key, value)
 
     def __dir__(self) -> list[str]:
-        return [
-            python_name(name) for name in self._members if name.replace("$", "_").isidentifier()
-        ]
+        names = (python_name(name, self._members) for name in self._members)
+        return [name for name in names if name.isidentifier()]
 
     def __repr__(self) -> str:
         return f"<Fortran '{self.__name__}': {', '.join(dir(self))}>"

@@ -1,6 +1,6 @@
 """Procedures and generics as Python functions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 from keyword import iskeyword
 from math import prod
@@ -16,9 +16,16 @@ from .storage import MISSING
 from .variables import ElementFor
 
 
-def python_name(name: str) -> str:
-    name = name.replace("$", "_")
-    return f"{name}_" if iskeyword(name) else name
+def python_name(name: str, beside: Container[str] = ()) -> str:
+    """Unless it is unchanged, it is none of the names `beside` it."""
+    new = name.replace("$", "_")
+    while iskeyword(new) or (new != name and new in beside):
+        new += "_"
+    return new
+
+
+def keyword_for(entity: interface.Entity, spec: interface.Procedure) -> str:
+    return python_name(entity.name, [dummy.name for dummy in spec.dummies])
 
 
 def entities_of(spec: interface.Procedure) -> list[interface.Entity]:
@@ -45,7 +52,7 @@ def parameter_list(spec: interface.Procedure) -> str:
     roles, names, default = roles_of(spec), [], ""
     for role in (roles[position] for position in positions_of(spec)):
         may_be_left_out = role.is_optional or role.is_made
-        names.append(python_name(role.spec.name) + ("=None" if may_be_left_out else default))
+        names.append(keyword_for(role.spec, spec) + ("=None" if may_be_left_out else default))
         default = "=..." if may_be_left_out else default
     return f"({', '.join(names)})"
 
@@ -77,7 +84,7 @@ class Procedure:
             spelling: position
             for position, entity in enumerate(entities_of(spec))
             if entity is not spec.result
-            for spelling in (entity.name, python_name(entity.name))
+            for spelling in (entity.name, keyword_for(entity, spec))
         }
 
     @property

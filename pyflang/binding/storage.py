@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any, Final, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,8 +81,9 @@ def over(array: NDArray[Any], code: int, type: int) -> Place:
         dims = contiguous_dims(array.itemsize, array.shape)
     else:
         dims = tuple((1, n, step) for n, step in zip(array.shape, array.strides, strict=True))
-    place = blank(Place, array)
     is_foreign = not isinstance(base, Place)
+    # The garbage collector cannot see through an array, and `a.p = a.u` makes a cycle.
+    place = blank(Place, array if is_foreign else base)
     place._describe(_native.address_of(array), array.itemsize, code, type, dims, is_foreign)
     return place
 
@@ -129,6 +131,20 @@ def kept_by(place: Place) -> dict[object, object]:
     if place._kept is None:
         place._kept = {}
     return place._kept
+
+
+# What Python has let pointers point to, by address. Each pins its own, so none is out of date.
+_targets: WeakValueDictionary[int, Place] = WeakValueDictionary()
+
+
+def as_target(place: Place) -> object:
+    """What the holder of a pointer to `place` must keep."""
+    return place, _targets.setdefault(place._address, place)
+
+
+def find_owner(target: Place) -> None:
+    """What is reached through a pointer is no part of the pointer's holder, and may outlive it."""
+    target._owner = _targets.get(target._address, target._owner)
 
 
 def is_pythons(place: Place) -> bool:

@@ -47,7 +47,11 @@ class Variable:
             place._read(address, spec.rank, 0 if spec.element.polymorphic else element.type or 1)
         else:
             place._describe(data, size, element.code, element.type, ())
-        place._is_read_only &= not self.is_pointer
+        if self.is_pointer:
+            place._is_read_only = False
+            storage.find_owner(place)
+            # Fortran may have moved the pointer along the array that Python gave it.
+            place._kept = {"target": storage.kept_by(holder).get(address)}
         return place
 
     def __get__(self, holder: Any, cls: object = None) -> Any:
@@ -92,7 +96,14 @@ class Variable:
                 raise ValueError(f"the pointer '{self.spec.name}' cannot have that layout")
             storage.inherit_bounds(target, value)
         self._install(holder, target, POINTER)
-        storage.kept_by(holder)[holder._address + self._offset] = target
+        storage.kept_by(holder)[holder._address + self._offset] = target and storage.as_target(
+            target
+        )
+
+    def _require_host_only(self) -> None:
+        if "on-device" in self.spec.attributes:
+            name = self.spec.name
+            raise ValueError(f"'{name}' is in an `acc declare`; only Fortran can (de)allocate it")
 
     def _reallocate(self, holder: Place, value: Any) -> None:
         """As in Fortran, a value of the same shape leaves the storage and the bounds alone."""
@@ -105,10 +116,13 @@ class Variable:
             new = element.copy(value, self._need)
             if is_numeric and old._address and storage.shape_of(new) == storage.shape_of(old):
                 return storage.move(old, new)
+            self._require_host_only()
             if new._kept:
                 storage.kept_by(holder)[holder._address + self._offset] = new._kept
             storage.inherit_bounds(new, value)
             new._owns = False
+        elif old._address:
+            self._require_host_only()
         self._install(holder, new, ALLOCATABLE)
         if old._address:
             old._owner, old._owns = None, True
@@ -116,5 +130,5 @@ class Variable:
                 old._destroy()
 
 
-def _with_object(function: Any, position: int, holder: Place, *values: Any, **named: Any) -> Any:
+def _with_object(function: Any, position: int, holder: Place, /, *values: Any, **named: Any) -> Any:
     return function(*values[:position], holder, *values[position:], **named)

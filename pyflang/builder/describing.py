@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
+from ftn.lower.offload.declared import ALLOCATED_ON_DEVICE
 from ftn.semantics import names, tree
 from ftn.semantics.tree import (
     Category,
@@ -200,6 +201,8 @@ class Description:
         """`owner` is the procedure whose dummy it is."""
         attributes = {name for name in _ATTRIBUTES.split() if getattr(variable, name)}
         attributes |= {variable.array.form.value} if variable.array else set()
+        if variable.marks.get("device") in ALLOCATED_ON_DEVICE:
+            attributes.add("on-device")
         shape, bounds = tree.declared_shape(variable), None
         if variable.array is not None and shape and None not in shape:
             lower = [tree.constant_int(bound) or 0 for bound in variable.array.lower]

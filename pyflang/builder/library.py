@@ -39,7 +39,7 @@ def build(directory: str, bases: list[str], arguments: list[str]) -> int:
     options = invocation.options
     if options.convert or options.fpe_traps:
         raise DriverError("-fconvert and -ffpe-trap need a program of their own")
-    options.visibility = "default"
+    options.visibility, options.survives_failures = "default", True
     options.module_dir, options.first_module_dirs = directory, [directory, *bases]
     options.checks.discard("recursion")  # after an exception, procedures would seem to be active
     with scratch_directory() as scratch:
@@ -58,29 +58,52 @@ def build(directory: str, bases: list[str], arguments: list[str]) -> int:
             units = _compile(fortran, objects, workers)
             if units is None:
                 return FAILED
+            read = [path for each in fortran for path in each.options.files_read]
             for source in objects.keys() - {each.source for each in fortran}:
-                compile_c(source, objects[source], invocation)
+                read += _compile_c(source, objects[source], invocation)
             description = glue.describe(units)
             workers.note(glue.compile(description))
         if workers.status:
             return workers.status
         glue.link(description, objects, os.path.join(scratch, "log"))
     Path(directory, layout.INTERFACE).write_bytes(pickle.dumps(description.result()))
-    read = [path for each in fortran for path in each.options.files_read]
-    read += _linked_files(invocation)
     read = [path for path in read if os.path.dirname(path) not in options.first_module_dirs]
-    Path(directory, layout.INPUTS).write_text(json.dumps(sorted(set(map(os.path.abspath, read)))))
+    # Relative names stay so, since they mean other files in another working directory.
+    inputs = {*read, *_rivals(read, invocation), *_linked_files(invocation)}
+    Path(directory, layout.INPUTS).write_text(json.dumps(sorted(inputs)))
     return 0
+
+
+def _compile_c(source: Input, output: str, invocation: Invocation) -> list[str]:
+    """Gives the headers that it read."""
+    rule = Path(f"{output}.d")
+    flags = [*invocation.c_flags, "-MMD", "-MT", "object", "-MF", str(rule)]
+    compile_c(source, output, replace(invocation, c_flags=flags))
+    text = os.fsdecode(rule.read_bytes()) if rule.exists() else ""  # assembly has no rule
+    words = re.findall(r"(?:\\[ #]|\S)+", text.replace("\\\n", " "))[1:]
+    return [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
+
+
+def _rivals(read: list[str], invocation: Invocation) -> list[str]:
+    """Files that do not exist, but might be read in place of these if they did."""
+    nearby = {os.path.dirname(each.path) for each in invocation.inputs}
+    names = set(map(os.path.basename, read))
+    directories = {".", *nearby, *invocation.options.include_dirs}
+    paths = (os.path.join(directory, name) for directory in directories for name in names)
+    return [path for path in paths if not os.path.exists(path)]
+
+
+def _values_of(option: str, invocation: Invocation) -> list[str]:
+    flags = [item for item in invocation.items if isinstance(item, str)]
+    return re.findall(rf"(?m)^{option}\n?(.+)", "\n".join(flags))
 
 
 def _linked_files(invocation: Invocation) -> list[str]:
     """Objects and archives, whose code the library copies."""
-    flags = [item for item in invocation.items if isinstance(item, str)]
-    text = "\n".join(flags)
     archives = [
         os.path.join(directory, f"lib{name}.a")
-        for directory in re.findall(r"(?m)^-L\n?(.+)", text)
-        for name in re.findall(r"(?m)^-l\n?(.+)", text)
+        for directory in _values_of("-L", invocation)
+        for name in _values_of("-l", invocation)
     ]
     return [item.path for item in invocation.inputs] + list(filter(os.path.exists, archives))
 
@@ -184,6 +207,10 @@ class _Glue:
         # The library's procedures come before any of the same name in the process.
         flags += ["-Bsymbolic-functions", "--no-undefined"]
         flags += ["-soname", layout.shared_name(layout.key_of(self._directory))]
+        # Python has started, so it is too late to set LD_LIBRARY_PATH.
+        shared = [each.path for each in self._invocation.inputs if ".so" in each.path]
+        for path in [*_values_of("-L", self._invocation), *map(os.path.dirname, shared)]:
+            flags += ["-rpath", os.path.abspath(path)]
         inputs = [self._output]
         for base in self._bases:
             # Both have copies of a type's record and of a common block, and the base's must win.

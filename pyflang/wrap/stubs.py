@@ -70,7 +70,7 @@ class _Writer:
             default = " = ..." if role.is_optional or role.is_made else default
             is_any = spec.is_elemental or not _is_name(role.spec.name)
             annotation = "_t.Any" if is_any else self._annotation(role.spec, is_input=True)
-            parts.append(f"{python_name(role.spec.name)}: {annotation}{default}")
+            parts.append(f"{procedures.keyword_for(role.spec, spec)}: {annotation}{default}")
         return f"({', '.join(parts)}) -> {'_t.Any' if spec.is_elemental else self._returns(roles)}"
 
     def _function(
@@ -115,7 +115,7 @@ class _Writer:
     def module(self, spec: interface.Namespace) -> str:
         lines = [repr(spec.doc), _HEADER]
         for name, member in spec.members.items():
-            name = python_name(name)
+            name = python_name(name, spec.members)
             if not name.isidentifier():
                 pass
             elif isinstance(member, interface.Namespace):

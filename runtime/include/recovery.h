@@ -10,7 +10,17 @@ typedef struct {
   int32_t code;
   void *payload; /* of PYF_HOST_FAILED: what the host's own code raised */
   char where[1024], text[1024];
+  bool is_fault; /* it came between any two instructions, so variables may be half changed */
 } pyf_failure;
+
+/* A local variable that owns heap storage. The link is in its procedure's frame. */
+typedef struct pyf_local {
+  struct pyf_local *outer;
+  void (*release)(void *), *variable;
+} pyf_local;
+
+ENTRY void pyf_hold_local(pyf_local *link, void *release, void *variable);
+ENTRY void pyf_drop_local(pyf_local *link);
 
 /* One call of `pyf_try` that is under way. */
 typedef struct pyf_guard {
@@ -18,6 +28,7 @@ typedef struct pyf_guard {
   struct pyf_guard *outer;
   pyf_failure *failure;
   void *scratch_top;
+  pyf_local *locals;
   int32_t undo_count;
   bool is_suspended; /* the host's code is running, whose frames no jump may cross */
   /* Set where other threads must agree: it may refuse, and then the process ends. */

@@ -4,6 +4,8 @@
  * first word of the `handler` that comes as its static chain. */
 #include "native.h"
 
+PyTypeObject *callback_type;
+
 typedef struct handler {
   void (*run)(struct handler *self, pyf_descriptor **cells);
 } handler;
@@ -14,8 +16,8 @@ typedef struct {
   void *closure, *address_of_handler;
   PyObject *function;
   /* If the interface is a function of numbers: their type codes, and what converts an odd result.
-   * Otherwise None and None, and `function` takes the address of the cells. */
-  PyObject *codes, *convert;
+   * Otherwise None, and what calls `function`, given that and the address of the cells. */
+  PyObject *codes, *helper;
 } Callback;
 
 static bool call_with_numbers(Callback *self, pyf_descriptor **cells) {
@@ -29,7 +31,7 @@ static bool call_with_numbers(Callback *self, pyf_descriptor **cells) {
   Py_XDECREF(arguments);
   int code = PyLong_AsLong(PyTuple_GetItem(self->codes, 0));
   if (result && !store_number(cells[0]->base, code, result)) {
-    result = PyObject_CallFunction(self->convert, "(N)", result);
+    result = PyObject_CallFunction(self->helper, "(N)", result);
     if (result) store_number(cells[0]->base, code, result);
   }
   Py_XDECREF(result);
@@ -44,7 +46,7 @@ static void run(handler *own, pyf_descriptor **cells) {
   if (self->codes != Py_None) {
     has_returned = call_with_numbers(self, cells);
   } else {
-    PyObject *result = PyObject_CallFunction(self->function, "K", cells);
+    PyObject *result = PyObject_CallFunction(self->helper, "OK", self->function, cells);
     has_returned = result;
     Py_XDECREF(result);
   }
@@ -54,18 +56,23 @@ static void run(handler *own, pyf_descriptor **cells) {
   PyGILState_Release(gil);
 }
 
-static PyObject *callback_new(PyTypeObject *type, PyObject *arguments, PyObject *unused) {
-  unsigned long long trampoline;
-  PyObject *function, *codes, *convert;
-  if (!PyArg_ParseTuple(arguments, "KOOO", &trampoline, &function, &codes, &convert)) return NULL;
-  Callback *self = (Callback *)PyType_GenericAlloc(type, 0);
+PyObject *make_callback(PyObject *interface, PyObject *function, void **address) {
+  Callback *self = (Callback *)PyType_GenericAlloc(callback_type, 0);
   if (!self) return NULL;
   self->handler.run = run;
   self->address_of_handler = &self->handler;
-  self->closure = pyf_closure_new((void *)trampoline, &self->handler);
+  void *trampoline = PyLong_AsVoidPtr(PyTuple_GetItem(interface, 0));
+  *address = self->closure = pyf_closure_new(trampoline, &self->handler);
   self->function = Py_NewRef(function);
-  self->codes = Py_NewRef(codes), self->convert = Py_NewRef(convert);
+  self->codes = Py_NewRef(PyTuple_GetItem(interface, 1));
+  self->helper = Py_NewRef(PyTuple_GetItem(interface, 2));
   return (PyObject *)self;
+}
+
+static PyObject *callback_new(PyTypeObject *type, PyObject *arguments, PyObject *unused) {
+  PyObject *interface, *function;
+  if (!PyArg_ParseTuple(arguments, "O!O", &PyTuple_Type, &interface, &function)) return NULL;
+  return make_callback(interface, function, &(void *){NULL});
 }
 
 static void callback_dealloc(Callback *self) {
@@ -73,7 +80,7 @@ static void callback_dealloc(Callback *self) {
   pyf_closure_free(self->closure);
   Py_DECREF(self->function);
   Py_DECREF(self->codes);
-  Py_DECREF(self->convert);
+  Py_DECREF(self->helper);
   PyObject_Free(self);
   Py_DECREF(type);
 }

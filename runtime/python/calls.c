@@ -5,14 +5,15 @@
 PyObject *missing;
 
 /* These two lists match those in pyflang/binding/arguments.py. */
-enum { OTHER, NUMBER, ARRAY, OBJECT, TEXT };
+enum { OTHER, NUMBER, ARRAY, OBJECT, TEXT, FUNCTION };
 enum { OPTIONAL = 1, WRITTEN = 2, CONTIGUOUS = 4, RETURNED = 8, MADE = 16 };
 
 typedef struct {
   int form, flags, code, rank;
   Py_ssize_t size;
   unsigned long long type;
-  PyObject *accepted; /* the dtype of an array, or the class of an object */
+  /* The dtype of an array, the class of an object, or a function's class and interface. */
+  PyObject *accepted;
   PyObject *prepare, *finish;
 } parameter;
 
@@ -29,6 +30,7 @@ typedef struct {
 
 typedef struct {
   PyObject *prepared; /* what `prepare` gave, or null if the descriptor is this one */
+  PyObject *callback; /* made for this call, or null */
   _Alignas(16) char number[16];
   any_descriptor cell;
 } argument;
@@ -78,6 +80,11 @@ static void *accept(const parameter *wanted, PyObject *value, argument *slot) {
     set_header(cell, (char *)text, size, wanted->code, 0);
     return cell;
   }
+  case FUNCTION:
+    if ((PyObject *)Py_TYPE(value) != PyTuple_GetItem(wanted->accepted, 0)) return NULL;
+    slot->callback =
+        make_callback(PyTuple_GetItem(wanted->accepted, 1), value, (void **)&cell->base);
+    return slot->callback ? cell : (PyErr_Clear(), NULL);
   default: return NULL;
   }
 }
@@ -139,6 +146,7 @@ static PyObject *gather(Call *self, PyObject **values, argument *slots, void **c
   if (has_failed) PyErr_Fetch(&type, &error, &traceback);
   for (int i = 0; i < count; i++) {
     const parameter *wanted = &self->parameters[i];
+    Py_XDECREF(slots[i].callback);
     if (!slots[i].prepared && !(wanted->flags & (RETURNED | MADE))) continue;
     PyObject *output = output_of(wanted, values[i], &slots[i], cells[i]);
     if (!output && !type) PyErr_Fetch(&type, &error, &traceback);
@@ -164,7 +172,9 @@ static PyObject *call_with(Call *self, PyObject **values) {
   for (; i < self->count; i++) {
     const parameter *wanted = &self->parameters[i];
     PyObject *value = values[i];
-    slots[i].prepared = NULL;
+    /* None, as signatures show it, asks for a new array. */
+    if (value == Py_None && (wanted->flags & (MADE | RETURNED)) == MADE) values[i] = value = missing;
+    slots[i].prepared = slots[i].callback = NULL;
     if ((cells[i] = accept(wanted, value, &slots[i]))) {
       is_brief = is_brief && !exceeds(self->brief_limit, wanted, cells[i]);
       continue;
@@ -182,7 +192,7 @@ static PyObject *call_with(Call *self, PyObject **values) {
     cells[i] = &((Data *)prepared)->cell;
   }
   if (has_arrays) { /* for an elemental procedure */
-    while (i--) Py_XDECREF(slots[i].prepared);
+    while (i--) Py_XDECREF(slots[i].prepared); /* which takes no functions */
     result = PyObject_CallFunctionObjArgs(self->broadcast, all, NULL);
   } else {
     bool has_returned =

@@ -56,11 +56,11 @@ enum { FAULTS = sizeof fault_signals / sizeof *fault_signals };
 static struct sigaction earlier[FAULTS];
 
 static void on_fault(int number, siginfo_t *info, void *context) {
-  static const pyf_failure memory = {
-      .kind = PYF_FAILED, .text = "invalid memory reference; -fcheck=all may tell the line"};
-  static const pyf_failure arithmetic = {
-      .kind = PYF_FAILED, .text = "integer division by zero, or a trapped arithmetic operation"};
-  static const pyf_failure instruction = {.kind = PYF_FAILED, .text = "illegal instruction"};
+#define FAULT(message) {.kind = PYF_FAILED, .is_fault = true, .text = message}
+  static const pyf_failure
+      memory = FAULT("invalid memory reference; -fcheck=all may tell the line"),
+      arithmetic = FAULT("integer division by zero, or a trapped arithmetic operation"),
+      instruction = FAULT("illegal instruction");
   if (info->si_code > 0) /* the processor sent it, and no other process */
     pyf_throw(number == SIGFPE ? &arithmetic : number == SIGILL ? &instruction : &memory);
   int position = 0;
@@ -72,10 +72,6 @@ static void on_fault(int number, siginfo_t *info, void *context) {
 }
 
 void catch_faults(void) {
-  static char stack[1 << 16]; /* the fault may be an overflow of the real one */
-  stack_t current;
-  if (!sigaltstack(NULL, &current) && current.ss_flags & SS_DISABLE)
-    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
   struct sigaction action = {.sa_sigaction = on_fault,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
   for (int i = 0; i < FAULTS; i++) sigaction(fault_signals[i], &action, &earlier[i]);

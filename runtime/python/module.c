@@ -74,7 +74,8 @@ PyMODINIT_FUNC PyInit__native(void) {
   import_array();
   PyObject *module = PyModule_Create(&definition);
   if (!module || !(data_type = (PyTypeObject *)add_type(module, "Data", &data_spec)) ||
-      !add_type(module, "Call", &call_spec) || !add_type(module, "Callback", &callback_spec))
+      !(callback_type = (PyTypeObject *)add_type(module, "Callback", &callback_spec)) ||
+      !add_type(module, "Call", &call_spec))
     return NULL;
   return module;
 }

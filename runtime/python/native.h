@@ -78,7 +78,10 @@ void catch_faults(void);
 /* calls.c, callbacks.c */
 
 extern PyType_Spec call_spec, callback_spec;
+extern PyTypeObject *callback_type;
 extern PyObject *missing;
+/* `interface` is the trampoline's address, with the `codes` and the `helper` of a `Callback`. */
+PyObject *make_callback(PyObject *interface, PyObject *function, void **address);
 PyObject *call_for_each(PyObject *module, PyObject *arguments);
 
 #endif

@@ -1,11 +1,14 @@
+import os
 import re
+import subprocess
+import time
 import zipfile
 from pathlib import Path
 
 import pytest
 
 import pyflang
-from pyflang import cache
+from pyflang import cache, pruning
 
 ROOT = Path(__file__).parents[2]
 
@@ -43,6 +46,42 @@ def test_files_in_any_order_with_c_and_includes(tmp_path, monkeypatch):
     assert sorted(path.name for path in directory.iterdir()) == sorted(
         [*files, "k.inc", "base.mod"]
     )
+
+
+def test_a_build_is_stale_once_it_would_read_something_else(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("far").mkdir()
+    files = {
+        "f.f90": "integer function f()\ninterface\ninteger function c() bind(c)\nend\n"
+        "end interface\ninclude 'k.inc'\nf = f + c()\nend",
+        "c.c": '#include "a $b.h"\nint from_library(void);\n'
+        "int c(void) { return N + from_library(); }",
+        "far/k.inc": "f = 1",
+        "a $b.h": "#define N 10",
+        "far/shared.c": "int from_library(void) { return 100; }",
+    }
+    for name, text in files.items():
+        Path(name).write_text(f"{text}\n")
+    subprocess.run(["cc", "-shared", "-fPIC", "far/shared.c", "-o", "far/libown.so"], check=True)
+
+    def result():
+        return pyflang.load(["f.f90", "c.c"], "-O0 -Ifar -Lfar -lown").f()
+
+    assert result() == 111
+    Path("a $b.h").write_text("#define N 20\n")
+    assert result() == 121
+    Path("k.inc").write_text("f = 2\n")
+    assert result() == 122
+
+
+def test_builds_that_go_unused_are_pruned(tmp_path, monkeypatch):
+    monkeypatch.setattr(pruning, "_MOST_BYTES", 250)
+    for days, size in [(0, 100), (2, 100), (3, 100), (40, 0)]:
+        (directory := tmp_path / str(days)).mkdir()
+        (directory / "library.so").write_bytes(bytes(size))
+        os.utime(directory, (time.time() - days * 86400,) * 2)
+    pruning.prune(str(tmp_path))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["0", "2", "pruned"]
 
 
 def test_messages():

@@ -18,6 +18,7 @@ from ftn.support.paths import RUNTIME_DIR
 INCLUDE_DIR = os.path.join(RUNTIME_DIR, "include")
 PUBLIC_HEADERS = os.path.join(RUNTIME_DIR, "modules")
 _FLAGS = ["-O2", "-std=gnu11", "-D_GNU_SOURCE=", "-fPIC", "-fno-semantic-interposition", "-pthread"]
+_FLAGS += ["-Wno-psabi"]  # notes on how GCC's earlier versions passed arguments
 _FLAGS += ["-fsigned-char"]
 
 Sources = dict[str, bytes]

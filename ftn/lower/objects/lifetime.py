@@ -161,6 +161,10 @@ def needs_destroying(type: tree.Type) -> bool:
     return type.polymorphic or any(structures.needs(derived, j) for j in ("release", "destroy"))
 
 
+def owns_storage(variable: tree.Variable) -> bool:
+    return variable.allocatable or (not variable.pointer and needs_destroying(variable.type))
+
+
 def destroy(ctx: Context, storage: Storage, finalize: bool = True) -> None:
     """End an object's value: finalize it and free what it owns. An allocatable is deallocated."""
     if isinstance(storage, Mutable):

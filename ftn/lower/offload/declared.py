@@ -12,7 +12,7 @@ from ftn.semantics.offload.maps import root_of
 from ftn.semantics.offload.nodes import Map, Resident
 
 # OpenMP leaves it to the user to map what is allocated.
-_ALLOCATED_ON_DEVICE = ("create", "copyin", "device_resident", "local")
+ALLOCATED_ON_DEVICE = ("create", "copyin", "device_resident", "local")
 
 
 def lower_resident(node: Resident, ctx: Context) -> None:
@@ -50,7 +50,7 @@ def before_deallocate(ctx: Context, mutable: Mutable) -> None:
 
 def _follow(ctx: Context, mutable: Mutable, action: str, flags: list[str]) -> None:
     variable = mutable.variable
-    if variable.marks["device"] not in _ALLOCATED_ON_DEVICE or not ctx.options.openacc:
+    if variable.marks["device"] not in ALLOCATED_ON_DEVICE or not ctx.options.openacc:
         return
     device = ctx.b.runtime("pyf_acc_device_holding", mutable.address, ctx.b.where())
     destination = devices.Destination(device, devices.named("queue_none"))

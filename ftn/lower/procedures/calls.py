@@ -24,7 +24,15 @@ from ftn.lower.entities import (
     rebased,
 )
 from ftn.lower.objects import descriptors, lifetime, structures, type_info
-from ftn.lower.procedures import arguments, by_value, conventions, dispatch, gfortran, hosts
+from ftn.lower.procedures import (
+    abandoning,
+    arguments,
+    by_value,
+    conventions,
+    dispatch,
+    gfortran,
+    hosts,
+)
 from ftn.lower.procedures.arguments import Actual
 from ftn.lower.procedures.conventions import Returning
 from ftn.lower.values import arrays, characters
@@ -260,7 +268,19 @@ def _offer_heap(ctx: Context, holder: Mutable) -> None:
         with b.if_(b.compare("/=", descriptors.data_address(ctx, holder), offered)):
             b.runtime("free", offered)
 
+    def abandon(inner: Context, address: Value) -> None:
+        own, where = (b.load(PTR, b.offset(address, at)) for at in (0, tree.POINTER_SIZE))
+        data = b.load(PTR, where)
+        with b.if_(b.compare("/=", data, own)):
+            b.runtime("free", data)
+        b.runtime("free", own)
+
     ctx.defer(release_if_unused)
+    if abandoning.is_survived(ctx):
+        pair = b.alloca(2 * tree.POINTER_SIZE)
+        b.store(offered, pair)
+        b.store(holder.address, b.offset(pair, tree.POINTER_SIZE))
+        abandoning.on_failure(ctx, pair, abandon)
 
 
 def _prepare_result(

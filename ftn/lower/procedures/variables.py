@@ -17,7 +17,7 @@ from ftn.lower.entities import (
     byte_size,
 )
 from ftn.lower.objects import descriptors, lifetime, presets, statics, structures
-from ftn.lower.procedures import hosts
+from ftn.lower.procedures import abandoning, hosts
 from ftn.lower.procedures.dummies import Incoming, incoming_storage, on_entry, unused_dummy
 from ftn.lower.procedures.specifications import (
     declared_entity,
@@ -123,6 +123,8 @@ def instantiate(
     for variable in scope.variables:
         if variable in incoming:
             on_entry(ctx, variable)
+            if ctx.procedure is not None and variable is ctx.procedure.result:
+                abandoning.hold(ctx, variable, ctx.bindings[variable])
     if ctx.options.debug_info:
         debug_info.describe_scope(ctx, scope)
     for directive in scope.directives:
@@ -158,6 +160,7 @@ def _local_storage(ctx: Context, variable: Variable) -> Storage:
             storage.address = lifetime.scratch(ctx, size, align)
         lifetime.initialize(ctx, storage)
         presets.apply(ctx, variable, storage)
-    if variable.allocatable or (not variable.pointer and lifetime.needs_destroying(variable.type)):
+    if lifetime.owns_storage(variable):
         ctx.defer(lambda: lifetime.destroy(ctx, storage))
+        abandoning.hold(ctx, variable, storage)
     return storage
