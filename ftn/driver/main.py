@@ -65,7 +65,7 @@ def _execute(arguments: list[str]) -> int:
 def main(arguments: list[str], execute: Callable[[list[str]], int] = _execute) -> int:
     _prepare_process()
     bundle = Bundle()
-    sys.meta_path.insert(0, bundle)
+    bundle.install()
     from ftn.driver.failures import guarded
 
     def work() -> int:

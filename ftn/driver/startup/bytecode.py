@@ -1,13 +1,17 @@
 """Keeps the compiler's bytecode in one file of the cache.
 
 A compilation imports some three hundred of our modules. Finding and opening each one's own
-bytecode would be an eighth of the time that a small file takes.
+bytecode would be an eighth of the time that a small file takes. Another tenth would go to compiling
+the methods that `dataclass` and `NamedTuple` write as text, so their bytecode is kept too.
 """
 
+import collections
+import dataclasses
 import marshal
 import os
 import resource
 import sys
+import typing
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -65,13 +69,32 @@ class Bundle:
         self._file = self._start = -1
         self._index: dict[str, _Entry] = {}
         self._added: dict[str, tuple[str, _Stamp, bytes]] = {}
+        self._generated: dict[str, bytes] = {}  # by source text
+        self._generated_count = 0
         installation = zlib.crc32(os.fsencode(f"{ftn.__file__} {sys.version} {sys.flags.optimize}"))
         with suppress(*_DAMAGED):
             self._path = os.path.join(cache_directory(), f"compiler-{installation:08x}")
             self._file = os.open(self._path, os.O_RDONLY)
             length = int.from_bytes(os.pread(self._file, _LENGTH_BYTES, 0))
             index = os.pread(self._file, min(length, _BYTECODE_BYTES), _LENGTH_BYTES)
-            self._index, self._start = dict(marshal.loads(index)), _LENGTH_BYTES + length
+            self._index, self._generated = map(dict, marshal.loads(index))
+            self._start, self._generated_count = _LENGTH_BYTES + length, len(self._generated)
+
+    def install(self) -> None:
+        sys.meta_path.insert(0, self)
+        # A module's own names come before the built-in ones, so only these three are affected.
+        vars(dataclasses)["exec"] = lambda text, *scopes: exec(self._code(text, "exec"), *scopes)
+        vars(collections)["eval"] = lambda text, *scopes: eval(self._code(text, "eval"), *scopes)
+        vars(typing)["compile"] = lambda text, _, mode: self._code(text, mode)
+
+    def _code(self, text: str, mode: str) -> CodeType:
+        key = f"{mode} {text}"
+        try:
+            code: CodeType = marshal.loads(self._generated[key])
+        except (KeyError, *_DAMAGED):
+            code = compile(text, "<string>", mode, dont_inherit=True)
+            self._generated[key] = marshal.dumps(code)
+        return code
 
     def _stored(self, name: str) -> tuple[str, _Stamp, bytes]:
         source, stamp, offset, length = self._index[name]
@@ -102,7 +125,8 @@ class Bundle:
         return spec
 
     def save(self) -> None:
-        if not (self._added and self._path):
+        has_grown = self._added or len(self._generated) > self._generated_count
+        if not (has_grown and self._path):
             return
         modules = dict(self._added)
         for name in self._index.keys() - modules.keys():
@@ -113,6 +137,6 @@ class Bundle:
         for name, (source, stamp, content) in modules.items():
             index[name] = source, stamp, len(contents), len(content)
             contents += content
-        head = marshal.dumps(index)
+        head = marshal.dumps((index, self._generated))
         with suppress(OSError):  # it only saves time
             write_atomically(self._path, len(head).to_bytes(_LENGTH_BYTES) + head + contents)
