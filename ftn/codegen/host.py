@@ -1,9 +1,9 @@
 """Code for the processor that the program starts on."""
 
-from ftn.codegen import llvm, tls_common
+from ftn.codegen import llvm, spurious_flags, tls_common
+from ftn.codegen.instructions.floating_point import GUARD
 from ftn.codegen.module import definitions, write_module
 from ftn.codegen.partition import partition
-from ftn.codegen.spurious_flags import without_spurious_flags
 from ftn.codegen.target import Target
 from ftn.ir.dialects import func
 from ftn.support.options import Options
@@ -37,12 +37,14 @@ def host_target(options: Options) -> Target:
 
 def _optimized(source: func.Module, options: Options) -> tuple[llvm.Module, llvm.Machine]:
     target = host_target(options)
-    module = llvm.parse(write_module(source, options, target))
+    text = write_module(source, options, target)
+    module = llvm.parse(text)
     machine = llvm.target_machine(target, options)
     llvm.optimize(module, machine, options, func.functions_of(source))
-    if options.opt_level and not options.may_speculate_reals:
+    has_reals = "double" in text or "float" in text or GUARD in text
+    if has_reals and options.opt_level and not options.may_speculate_reals:
         text = str(module)
-        mended = without_spurious_flags(text)
+        mended = spurious_flags.without_spurious_flags(text)
         module = module if mended == text else llvm.parse(mended)
     return module, machine
 

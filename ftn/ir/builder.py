@@ -63,9 +63,12 @@ class Builder:
         **attrs: Any,
     ) -> Kind:
         """Append any operation. Attributes that are None or False are left out."""
-        if attrs:
-            attrs = {k: v for k, v in attrs.items() if v is not None and v is not False}
-        op = kind(self.loc, list(operands), results, regions, **attrs)
+        return self._add(kind(self.loc, list(operands), results, regions), attrs)
+
+    def _add(self, op: Kind, attrs: dict[str, Any]) -> Kind:
+        for name, value in attrs.items():
+            if value is not None and value is not False:
+                op.__dict__[name] = value
         self.ops.append(op)
         return op
 
@@ -74,7 +77,7 @@ class Builder:
         return op
 
     def value(self, kind: type[Op], type: Type, /, *operands: Value, **attrs: Any) -> Value:
-        return self.op(kind, operands, (type,), **attrs).results[0]
+        return self._add(kind(self.loc, list(operands), (type,)), attrs).results[0]
 
     @contextmanager
     def inside(self, region: Region) -> Iterator[list[Value]]:
@@ -119,7 +122,7 @@ class Builder:
                 return constant(x.type, FOLDS[kind](x.value, y.value))
         elif kind in _LEFT_IDENTITIES and constant_of(x) == _LEFT_IDENTITIES[kind]:
             return y
-        return self.value(kind, x.type, x, y, **attrs)
+        return self._add(kind(self.loc, [x, y], (x.type,)), attrs).results[0]
 
     def _numeric(
         self, kinds: tuple[_Arithmetic, _Arithmetic], x: Operand, y: Operand, attrs: Any

@@ -131,7 +131,9 @@ class Op:
     ) -> None:
         self.loc = loc
         self.operands = operands
-        self.results = [Value(type, self) for type in result_types] if result_types else []
+        self.results: list[Value] = []
+        for type in result_types:  # a comprehension would cost a call
+            self.results.append(Value(type, self))
         self.regions = regions
         self.__dict__ = attributes
 
@@ -183,7 +185,8 @@ def walk(ops: Iterable[Op]) -> Iterator[Op]:
         for op in pending[-1]:
             yield op
             if op.regions:
-                pending.extend(iter(region.ops) for region in reversed(op.regions))
+                for region in op.regions[::-1]:
+                    pending.append(iter(region.ops))
                 break
         else:
             pending.pop()
@@ -195,20 +198,22 @@ def find(kind: type[Kind], ops: Iterable[Op]) -> Iterator[Kind]:
 
 
 def substitute(ops: Iterable[Op], replacements: dict[Value, Value]) -> None:
+    unaffected = replacements.keys().isdisjoint
     for op in walk(ops):
-        op.operands = [replacements.get(operand, operand) for operand in op.operands]
+        if not unaffected(op.operands):
+            op.operands = [replacements.get(operand, operand) for operand in op.operands]
 
 
 def free_values(region: Region) -> list[Value]:
     """The values used in a region and defined outside it, in order of first use."""
     defined = set(region.args)
-    used: dict[Value, None] = {}
+    used: list[Value] = []
     for op in walk(region.ops):
-        used.update(dict.fromkeys(op.operands))
+        used += op.operands
         defined.update(op.results)
         for nested in op.regions:
             defined.update(nested.args)
-    return [value for value in used if value not in defined and value.__class__ is Value]
+    return [v for v in dict.fromkeys(used) if v not in defined and v.__class__ is Value]
 
 
 def clone(ops: Sequence[Kind], values: dict[Value, Value]) -> list[Kind]:

@@ -54,7 +54,7 @@ class Sweep:
     def emit(self, ops: Iterable[Op]) -> None:
         replaced, outer = self._replaced, self.b.loc
         for op in ops:
-            if op.operands and replaced:
+            if replaced and not replaced.keys().isdisjoint(op.operands):
                 op.operands = [replaced.get(operand, operand) for operand in op.operands]
             self.b.loc = op.loc
             self._rules.get(op.__class__, self._otherwise)(op, self)

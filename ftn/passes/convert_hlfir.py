@@ -57,8 +57,9 @@ _CONVERSIONS: dict[type[Op], Callable[[Any, Builder], Value | None]] = {
 def _convert(region: Region, builder: Builder, replaced: dict[Value, Value]) -> None:
     original = region.ops
     region.ops = converted = []
+    unaffected = replaced.keys().isdisjoint
     for op in original:
-        if op.operands:
+        if not unaffected(op.operands):
             op.operands = [replaced.get(operand, operand) for operand in op.operands]
         for nested in op.regions:
             _convert(nested, builder, replaced)

@@ -18,6 +18,7 @@ from typing import Any
 DEFERRED = {
     "building the parser, once": ("ftn.parser.syntax.lalr",),
     "preprocessing": ("ftn.parser.text.preprocessor",),
+    "quoting commands": ("shlex",),
     "libraries for Python": ("ftn.lower.exports.table",),
     "explaining mistakes": ("difflib", "ftn.parser.syntax.errors"),
     "input and output": (
@@ -122,6 +123,7 @@ DEFERRED = {
         "ftn.lower.debug_info",
         "ftn.codegen.debug.dwarf",
     ),
+    "real arithmetic": ("ftn.codegen.spurious_flags",),
     "outlining": ("ftn.passes.threads.outlining",),
     "analysis of loop nests": (
         "ftn.passes.analysis.dependence",

@@ -47,8 +47,16 @@ class _Scope:
         self.selected_keys: set[AliasClass | None] = set()  # these may hold a selected value
 
 
-def _has_branches(op: Op) -> bool:
-    return any(isinstance(inner, JumpOrLabel) for inner in walk([op]))
+def _find_branching(op: Op, found: set[Op]) -> None:
+    """Adds the jumps and labels inside `op`, and all that holds one."""
+    for region in op.regions:
+        for inner in region.ops:
+            if inner.regions:
+                _find_branching(inner, found)
+            elif not inner.results and isinstance(inner, JumpOrLabel):
+                found.add(inner)
+        if not found.isdisjoint(region.ops):
+            found.add(op)
 
 
 def _only_selects(loop: Op) -> bool:
@@ -96,6 +104,7 @@ class _Guarding:
     def __init__(self) -> None:
         self.numbers = count()
         self.is_inlined = False
+        self.branching: set[Op] = set()
         # Of the innermost loop: what changes with its index, and what it accumulates into.
         self.varying: set[Value] = set()
         self.accumulators: set[Value] = set()
@@ -107,20 +116,20 @@ class _Guarding:
     def region(self, region: Region, scope: _Scope) -> None:
         ops, region.ops = region.ops, []
         for op in ops:
-            if isinstance(op, fir.DoLoop):
+            if not op.regions:
+                self.operation(op, scope, region.ops)
+            elif isinstance(op, fir.DoLoop):
                 self.loop(op, scope)
-            elif op.regions:
+            else:
                 for nested in op.regions:
                     self.region(nested, self.scope())
                 self.selected.update(op.results)
                 self.varying.update(op.results)
-            else:
-                self.operation(op, scope, region.ops)
             region.ops.append(op)
             if op.regions and not scope.is_conditional:
                 written = filter(None, map(place_written, walk([op])))
                 scope.selected_keys.update(place.alias for place in written)
-            if isinstance(op, JumpOrLabel) or (op.regions and _has_branches(op)):
+            if op in self.branching:
                 scope = self.scope()
 
     def loop(self, loop: fir.DoLoop, around: _Scope) -> None:
@@ -129,7 +138,7 @@ class _Guarding:
         # Unrolled whole, it could be speculated like any other code.
         is_flat = around.is_conditional and (self.is_inlined or may_be_unrolled(loop))
         # And a vectorized loop that has an exit computes past it.
-        is_guarded = is_flat or _has_branches(loop)
+        is_guarded = is_flat or loop in self.branching
         if _only_selects(loop):
             # LLVM takes a branch for free, and would keep the loop scalar. Charging it for the
             # arithmetic in every iteration, and for more guards, tips the balance to vectors.
@@ -214,11 +223,13 @@ class _Guarding:
 
 
 def guard_reals(module: Module, options: Options, diagnostics: Diagnostics) -> None:
-    functions = functions_of(module)
-    called = {call.symbol for call in find(fir.Call, functions)}
+    contents = {function: list(walk([function])) for function in functions_of(module)}
+    called = {op.symbol for ops in contents.values() for op in ops if isinstance(op, fir.Call)}
     guarding = _Guarding()
-    for function in functions:
-        is_called = function.sym_name in called
-        guarding.is_inlined = is_called and sum(1 for _ in walk([function])) <= _INLINED_SIZE
+    for function, ops in contents.items():
+        if not any(map(kind_of, ops)):
+            continue
+        guarding.is_inlined = function.sym_name in called and len(ops) <= _INLINED_SIZE
+        _find_branching(function, guarding.branching)
         # LLVM may inline a function under a condition, so its body counts as conditional.
         guarding.region(function.body, guarding.scope())

@@ -1,6 +1,7 @@
 """Which operations can raise an IEEE flag."""
 
 from enum import Enum, auto
+from functools import cache
 
 from ftn.ir.core import Op
 from ftn.ir.dialects import arith, fir
@@ -35,8 +36,15 @@ def _conversion_kind(source: Type, result: Type) -> Kind | None:
     return Kind.INSPECTION if is_rounded else None
 
 
+@cache
+def _may_raise(kind: type) -> bool:
+    return issubclass(kind, arith.RealBinary | arith.CmpF | fir.Convert | fir.Call)
+
+
 def kind_of(op: Op) -> Kind | None:
     """None if the operation raises no flag, or is a call that nothing would move."""
+    if not _may_raise(op.__class__):
+        return None
     if isinstance(op, arith.RealBinary):
         return Kind.ARITHMETIC
     if isinstance(op, arith.CmpF):

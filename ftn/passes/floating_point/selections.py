@@ -71,5 +71,6 @@ def _sink(region: Region, uses: Counter[Value]) -> None:
 
 def sink_into_selections(module: Module, options: Options, diagnostics: Diagnostics) -> None:
     for function in functions_of(module):
-        uses = Counter(operand for op in walk(function.body.ops) for operand in op.operands)
-        _sink(function.body, uses)
+        ops = list(walk(function.body.ops))
+        if arith.Select in map(type, ops):
+            _sink(function.body, Counter([operand for op in ops for operand in op.operands]))

@@ -33,6 +33,7 @@ _FORKS = (par.Fork, omp.Spread)
 _CONCURRENT = (*_FORKS, omp.Task)
 _SYNCHRONIZING = (fir.Fence, omp.Critical, omp.Ordered, omp.Taskwait, omp.Taskyield)
 _MAY_BE_ATOMIC = (fir.Access, fir.AtomicRmw, fir.CmpXchg, fir.Fence)
+_USING_NO_MEMORY = (fir.Addressing, arith.CmpI)
 # Calls that forget their arguments' addresses when they return.
 _FORGETFUL = ("llvm.", "pyf_", "omp_")
 
@@ -55,11 +56,11 @@ def _root(address: Value) -> Root:
 def _effects(ops: Sequence[Op]) -> _Effects:
     effects, has_atomics, has_barrier = _Effects(), False, False
     for op in walk(ops):
+        if isinstance(op, _USING_NO_MEMORY):
+            continue
         operands, ordering = op.operands, op.ordering if isinstance(op, _MAY_BE_ATOMIC) else None
         has_atomics |= ordering is not None
         has_barrier |= isinstance(op, par.Barrier)
-        if isinstance(op, fir.Addressing | arith.CmpI):
-            continue
         if isinstance(op, fir.Load) and not ordering:
             continue
         if isinstance(op, fir.Store) and not ordering and op.alias is not None:

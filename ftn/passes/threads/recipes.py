@@ -81,7 +81,7 @@ def _extract(op: fir.ExtractValue, sweep: Sweep) -> None:
 def _drop_handles(function: Op) -> None:
     ops = list(walk([function]))
     unused = {op.result for op in ops if isinstance(op, fir.Aggregate)}
-    unused.difference_update(*(op.operands for op in ops))
+    unused.difference_update(*[op.operands for op in ops if unused])
     for region in (region for op in ops if unused for region in op.regions):
         region.ops = [op for op in region.ops if not (op.results and op.result in unused)]
 

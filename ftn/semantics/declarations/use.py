@@ -1,7 +1,5 @@
 """USE, IMPORT and IMPLICIT: where a scope's other names and types come from."""
 
-import string
-
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.declarations.part import Part
@@ -70,7 +68,7 @@ def analyze_implicit_none(stmt: syntax.ImplicitNone, part: Part) -> None:
     if stmt.types:
         if any(scope.implicit.values()):
             raise CompileError(stmt.loc, "IMPLICIT NONE cannot follow another IMPLICIT statement")
-        scope.implicit = dict.fromkeys(string.ascii_lowercase + "$_")
+        scope.implicit = dict.fromkeys("abcdefghijklmnopqrstuvwxyz$_")
 
 
 def analyze_implicit(stmt: syntax.Implicit, part: Part) -> None:

@@ -13,12 +13,7 @@ GENERATING = ("parallel", "teams", "task", "taskloop", "target", "serial", "kern
 
 def own_nodes(roots: Sequence[tree.Node]) -> Iterator[tree.Node]:
     """Like `tree.walk`, but nothing that lies inside a directive."""
-    hidden: set[tree.Node] = set()
-    for node in tree.walk(roots):
-        if node not in hidden:
-            yield node
-            if isinstance(node, Directive):
-                hidden.update(tree.walk(node))
+    return tree.walk(roots, opaque=Directive)
 
 
 def _declared_by(node: tree.Node) -> list[Variable]:
@@ -64,8 +59,8 @@ def _is_data(variable: Variable) -> bool:
 
 def _used_by_directive(node: Directive) -> dict[Variable, Location]:
     body = set(tree.walk(node.body))
-    clauses = [n for n in tree.walk(node) if isinstance(n, tree.Expr | tree.LoopRange)]
-    used = free_variables([n for n in clauses if n not in body])
+    outside = [n for n in tree.walk(node) if n not in body]
+    used = free_variables([n for n in outside if isinstance(n, tree.Expr | tree.LoopRange)])
     if node.body and isinstance(node.body[0], LoopNest):
         bounds = [e for r in node.nest.ranges for e in (r.start, r.stop, r.step) if e is not None]
         used |= free_variables(bounds)

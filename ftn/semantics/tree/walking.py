@@ -23,13 +23,18 @@ def _child_fields(cls: type[Node]) -> list[str]:
     return names
 
 
-def walk(roots: Node | Iterable[Node | None]) -> Iterator[Node]:
-    """Every node under `roots`, parents first, in source order. It does not enter symbols."""
+def walk(roots: Node | Iterable[Node | None], opaque: type[Node] | None = None) -> Iterator[Node]:
+    """Every node under `roots`, parents first, in source order.
+
+    It enters neither symbols nor the nodes of the class `opaque`.
+    """
     pending: list[object] = [roots if isinstance(roots, Node) else list(roots)]
     while pending:
         item = pending.pop()
         if isinstance(item, Node):
             yield item
+            if opaque is not None and isinstance(item, opaque):
+                continue
             names = _CHILD_FIELDS.get(item.__class__)
             for name in _child_fields(item.__class__) if names is None else names:
                 child = getattr(item, name)
