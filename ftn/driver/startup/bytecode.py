@@ -6,7 +6,6 @@ the methods that `dataclass` and `NamedTuple` write as text, so their bytecode i
 """
 
 import collections
-import dataclasses
 import marshal
 import os
 import resource
@@ -81,6 +80,8 @@ class Bundle:
             self._start, self._generated_count = _LENGTH_BYTES + length, len(self._generated)
 
     def install(self) -> None:
+        import dataclasses  # only now, when what it imports is deferred
+
         sys.meta_path.insert(0, self)
         # A module's own names come before the built-in ones, so only these three are affected.
         vars(dataclasses)["exec"] = lambda text, *scopes: exec(self._code(text, "exec"), *scopes)

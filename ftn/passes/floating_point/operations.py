@@ -43,7 +43,7 @@ def _may_raise(kind: type) -> bool:
 
 def kind_of(op: Op) -> Kind | None:
     """None if the operation raises no flag, or is a call that nothing would move."""
-    if not _may_raise(op.__class__):
+    if not _may_raise(op.__class__):  # type: ignore[arg-type]
         return None
     if isinstance(op, arith.RealBinary):
         return Kind.ARITHMETIC
