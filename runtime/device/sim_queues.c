@@ -5,6 +5,8 @@
 
 #include "internal.h"
 
+#pragma GCC diagnostic ignored "-Wpsabi" /* a note that `work` travelled otherwise in GCC 4.3 */
+
 enum { MOST_PENDING = 512, MOST_BYTES = 256 << 20 }; /* beyond these, all is done at once */
 
 typedef struct work {

@@ -9,6 +9,13 @@
 #define Py_LIMITED_API 0x030b0000
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+
+/* NumPy's macros dereference this opaque type, which gcc 8 allows only once it is complete. */
+#if __GNUC__ < 12 && !defined __clang__
+struct _typeobject {
+  PyVarObject opaque;
+};
+#endif
 #include <structmember.h>
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION

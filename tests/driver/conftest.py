@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from harness.compiler import fail, require
 
+from ftn.driver import toolchain
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -20,6 +22,7 @@ def shell(pyflang, tmp_path_factory, monkeypatch):
     path = [str(commands), os.path.dirname(sys.executable), os.environ["PATH"]]
     monkeypatch.setenv("PATH", os.pathsep.join(path))
     monkeypatch.setenv("FC", "pyflang")
+    monkeypatch.setenv("CC", toolchain.c_compiler())
     monkeypatch.setenv("OMPI_FC", "pyflang")
     monkeypatch.setenv("MPICH_FC", "pyflang")
     # Open MPI, on one small machine and perhaps in a container.

@@ -1,5 +1,6 @@
 """One project, with a submodule, C, OpenMP and (where it is installed) MPI, under each tool."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness.compiler import require
 
-WITH_MPI = shutil.which("mpifort") is not None
+WITH_MPI = shutil.which("mpifort") is not None and "PYFLANG_CC" not in os.environ
 
 
 @pytest.fixture

@@ -72,11 +72,13 @@ def test_static_link_and_link_by_cc(pyflang):
     pyflang.succeed("-c", "a.f90")
     pyflang.succeed("-static", "a.o", "-o", "static")
     flags = shlex.split(pyflang.succeed("--print-link-flags").stdout)
-    assert pyflang.run("cc", "a.o", *flags, "-o", "by_cc").returncode == 0
+    assert pyflang.run(toolchain.c_compiler(), "a.o", *flags, "-o", "by_cc").returncode == 0
     assert pyflang.run("./static").stdout == pyflang.run("./by_cc").stdout == PRINTED
 
 
 def test_static_link_with_threads(pyflang):
+    if toolchain.find_library("libgomp.a") is None:
+        pytest.skip("there is no static libgomp")
     pyflang.succeed("-static", "-fopenmp", ROOT / "examples/pi_openmp.f90")
     assert "\n2 threads" in pyflang.run("./a.out").stdout
 

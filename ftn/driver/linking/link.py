@@ -65,6 +65,8 @@ def _runtime(invocation: Invocation, items: list[str]) -> list[str]:
     if "-lgfortran" in items and toolchain.find_library("libgfortran.so") is None:
         runtime += ["-L", stand_in_directory(invocation.options)]
     if "-static" in items or "-static-pie" in items:
+        if "-lgomp" in runtime and toolchain.find_library("libgomp.a") is None:
+            runtime.remove("-lgomp")  # conda's compilers have none, and a serial program needs none
         runtime += ["-u", "pyf_statically_linked_routines"]
         # Weak references draw nothing from libgomp's archive; this one draws every routine.
         runtime += ["-u", "omp_get_wtime_"] * invocation.options.openmp
