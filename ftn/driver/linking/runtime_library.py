@@ -19,7 +19,7 @@ INCLUDE_DIR = os.path.join(RUNTIME_DIR, "include")
 PUBLIC_HEADERS = os.path.join(RUNTIME_DIR, "modules")
 _FLAGS = ["-O2", "-std=gnu11", "-D_GNU_SOURCE=", "-fPIC", "-fno-semantic-interposition", "-pthread"]
 _FLAGS += ["-Wno-psabi"]  # notes on how GCC's earlier versions passed arguments
-_FLAGS += ["-fsigned-char"]
+_FLAGS += ["-fsigned-char", "-fno-common"]  # not the defaults on AArch64, and before gcc 10
 
 Sources = dict[str, bytes]
 
