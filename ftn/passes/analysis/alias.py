@@ -71,29 +71,35 @@ def reference(access: fir.Access, forms: Forms) -> Reference:
     """The subscripts of a section count as those of the array that it is part of."""
     base, steps = _steps(access.address)
     origin = offset = 0
+    end, room = access.type.size, 0  # of the access in the last element named, and that one's size
     subscripts: dict[Linear, Linear | None] = {}
     started: list[Linear] = []  # the dimensions that a section runs along
     is_sequence = False
     for op in steps:
         if isinstance(op, int):
             origin, offset = (origin, offset + op) if subscripts else (origin + op, offset)
+            end += op
             continue
         own = op.subscripts
         dimensions = [(forms[subscript.stride], 1) for subscript in own]
         if started:
             dimensions = [d for stride, _ in dimensions if (d := _dimension_of(stride, started))]
             is_along = len(own) == len(started) == len(dict(dimensions))
-            if not is_along or (is_sequence and len(started) > 1):
+            # What seems to skip columns may instead be a view with longer ones.
+            may_run_on = is_sequence or any(step > 1 for _, step in dimensions[1:])
+            if not is_along or (may_run_on and len(started) > 1):
                 subscripts.update(dict.fromkeys(started))
                 continue
         for (value, lower, _), (stride, step) in zip(own, dimensions, strict=True):
             if (before := subscripts.get(stride, Linear())) is not None:
                 subscripts[stride] = before.plus(forms[value] - forms[lower], step)
+        sizes = (abs(stride.constant) for stride, _ in dimensions if not stride.terms)
+        end, room = access.type.size, min(sizes, default=0)
         if op.starts:
             started = [stride for n, (stride, _) in enumerate(dimensions) if op.starts >> n & 1]
             is_sequence = op.is_sequence
     found = Reference(forms.leaders[base], origin, subscripts, offset, access.type.size)
-    if found.size > (found.element_size or found.size):  # it takes in several elements
+    if found.size > (found.element_size or found.size) or end > (room or end):  # past its element
         subscripts.update(dict.fromkeys(subscripts))
     return found
 
