@@ -4,9 +4,10 @@ The unknowns of a form are loop indices, and leaders of whatever else is not lin
 on signed overflow being undefined, so they do not look into an operation that `wraps`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import cast
 
+from ftn.ir.aliasing import Origin
 from ftn.ir.core import Const, Op, Value, constant_of
 from ftn.ir.dialects import arith, fir
 from ftn.passes.analysis.value_numbering import Leaders
@@ -14,6 +15,7 @@ from ftn.support.constraints import may_hold
 from ftn.support.linear import Linear
 
 _MOST_BOUNDS = 8  # that one MIN or MAX is taken apart into
+HUGE = 1 << 60  # a few integers below this can be added as i64 without overflow
 
 
 def unknowns(form: Linear) -> Iterable[Value]:
@@ -25,6 +27,43 @@ def keeps_value(op: fir.Convert) -> bool:
     source, result = op.value.type, op.result.type
     is_widening = 1 < source.bits < result.bits and not op.unsigned
     return source.is_integer and result.is_integer and (is_widening or op.exact)
+
+
+def _is_small_constant(value: Value) -> bool:
+    number = constant_of(value)
+    return number is not None and abs(number) < HUGE
+
+
+def may_be_huge(value: Value, sign: int, arguments: Container[Value]) -> bool:
+    """Whether it may be near the end of i64 that has this sign, as HUGE for "no limit" is.
+
+    That takes a wide integer of the program's. What the compiler keeps for itself, such as extents,
+    is taken to be smaller, and so are the indices of loops that run.
+    """
+    pending, seen = [(value, sign)], set()
+    while pending:
+        value, sign = pending.pop()
+        if (value, sign) in seen or not value.type.is_integer or value.type.bits < 64:
+            continue
+        seen.add((value, sign))
+        op = value.op
+        if op is None:
+            if value in arguments or (constant_of(value) or 0) * sign >= HUGE:
+                return True
+        elif isinstance(op, fir.Load):
+            if op.alias and not op.alias.is_descriptor and op.alias.origin is not Origin.TEMPORARY:
+                return True
+        elif not isinstance(op, arith.Pure):
+            return True
+        elif isinstance(op, arith.MinSI if sign > 0 else arith.MaxSI):
+            if not any(map(_is_small_constant, op.operands)):
+                pending += ((each, sign) for each in op.operands)
+        elif isinstance(op, arith.SubI):
+            pending += (op.left, sign), (op.right, -sign)
+        else:
+            signs = (sign,) if isinstance(op, arith.AddI | arith.MinSI | arith.MaxSI) else (1, -1)
+            pending += ((each, side) for each in op.operands for side in signs)
+    return False
 
 
 def ratio(form: Linear, unit: Linear) -> int | None:

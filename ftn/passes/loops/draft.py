@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 
 from ftn.ir.builder import TRUE, Builder, as_value
-from ftn.ir.core import Op, Region, Value, clone, constant_of, walk
+from ftn.ir.core import Op, Region, Value, clone, constant_of, find, walk
 from ftn.ir.dialects import fir
 from ftn.ir.dialects.func import Function
 from ftn.ir.types import I64, Type
-from ftn.passes.analysis.affine import unknowns
+from ftn.passes.analysis.affine import may_be_huge, unknowns
 from ftn.passes.analysis.invariance import slice_of
 from ftn.passes.analysis.nest import Nest
 from ftn.passes.loops.widening import widen_indices
@@ -46,6 +47,33 @@ class Draft:
             for region in holder.regions:  # a debugger cannot follow variables through a new nest
                 region.ops = [op for op in region.ops if not isinstance(op, fir.Declare)]
         self.tidy()
+        self._originals, self._first_bounds = loops, self._variable_bounds()
+
+    def _variable_bounds(self) -> set[Value]:
+        bounds = (bound for loop in find(fir.DoLoop, self.region.ops) for bound in loop.operands)
+        return {bound for bound in bounds if constant_of(bound) is None}
+
+    def finish(self) -> Region:
+        """The code that replaces the loops.
+
+        New bounds could overflow for a loop that does not run, such as `do i = huge(i), 0`, so they
+        go under a test that it does.
+        """
+        self.tidy()
+        is_exposed = any(map(self.may_start_far_past_its_end, self._originals))
+        if not is_exposed or self._variable_bounds() <= self._first_bounds:
+            return self.region
+        b, guarded = self.b, Region()
+        with b.inside(guarded):
+            b.loc = self.loop.loc
+            with b.if_(reduce(b.or_, [has_iterations(b, loop) for loop in self._originals])):
+                b.ops += self.region.ops
+        return guarded
+
+    def may_start_far_past_its_end(self, loop: fir.DoLoop) -> bool:
+        """Whether the difference of its bounds may overflow, which takes 64-bit ones."""
+        sign, arguments = -1 if (constant_of(loop.step) or 1) < 0 else 1, self.function.body.args
+        return may_be_huge(loop.start, sign, arguments) or may_be_huge(loop.stop, -sign, arguments)
 
     def tidy(self) -> None:
         """Bring it back to the form that the analyses expect. Its loops stay the same objects."""

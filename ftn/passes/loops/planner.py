@@ -114,11 +114,10 @@ class _Planner:
             return None
         if draft is None or draft.stack_bytes > self.stack_left:
             return None
-        draft.tidy()
         self.stack_left -= draft.stack_bytes
         self.changes += 1
         self.diagnostics.remark(loop.loc, draft.summary)
-        return draft.region
+        return draft.finish()
 
     def visit_pairs(self, strategy: Strategy, region: Region) -> None:
         """What lies between two loops moves above both. The result may take in the next one too."""

@@ -22,6 +22,7 @@ from ftn.passes.loops.strategies.locality import tile
 from ftn.passes.loops.transformations.expansion import privatize
 from ftn.passes.loops.transformations.skewing import skew
 from ftn.passes.loops.transformations.unrolling import Jam, blockers, unroll_and_jam
+from ftn.passes.loops.transformations.versioning import exclude_overflow
 from ftn.support.linear import Linear
 
 _SMALL_BODY = 60  # operations; a longer one is limited by its arithmetic
@@ -124,6 +125,11 @@ def _overlap_ragged(draft: Draft, ragged: list[fir.DoLoop]) -> Jam | None:
         is_long = _is_long_midway(b, nest, ragged[0])
         b.append(loop)
     for inner in ragged:
+        if draft.may_start_far_past_its_end(inner):
+            with draft.replacing(inner) as b:
+                before_start = b.sub(inner.start, inner.step)
+                inner.stop = b.select(has_iterations(b, inner), inner.stop, before_start)
+                b.append(inner)
         skew(draft, inner, -Linear.of(inner.start))
         inner.start, inner.scalar = as_value(0), True
     return Jam(2, is_spread=True, assumptions=[is_long])
@@ -145,6 +151,8 @@ def _overlap(draft: Draft, lanes: int) -> Jam | None:
         for lag in range(1, _LARGEST_LAG + 1) if constant_of(inner.step) in (1, -1) else ():
             if not any(may_meet(nest, *pair, LATER, Distance(None, -lag - 1)) for pair in inside):
                 direction = (constant_of(inner.step) or 1) * (constant_of(loop.step) or 1)
+                bounds = (nest.forms[bound].without(loop.index) for bound in inner.operands)
+                exclude_overflow(draft, loop, filter(nest.is_affine, bounds))
                 skew(draft, inner, Linear.of(loop.index) * ((lag + 1) * direction))
                 break
     return jam

@@ -23,7 +23,8 @@ def wrap_arounds(nest: Nest) -> Iterator[tuple[Access, Linear]]:
     """Each load of such a scalar, with what the loop leaves in that."""
     for accesses in scalars(nest):
         load, store = accesses[0], [access for access in accesses if access.is_store][-1]
-        if not load.is_store and load.op.type.is_integer and len(store.around) == 1:
+        fits_an_index = load.op.type.is_integer and load.op.type.bits <= 64
+        if not load.is_store and fits_an_index and len(store.around) == 1:
             form = nest.forms[store.op.operands[0]]
             if nest.is_affine(form, nest.index) and len(load.around) == 1:
                 yield load, form

@@ -16,6 +16,7 @@ from ftn.ir.dialects import fir
 from ftn.passes.analysis.dependence import EARLIER, LATER, carried, may_meet
 from ftn.passes.analysis.nest import Nest
 from ftn.passes.loops.draft import Draft, IllegalError, evaluate, forbid, require, unit_step
+from ftn.passes.loops.transformations.versioning import exclude_overflow
 from ftn.support.linear import Linear
 
 
@@ -57,6 +58,7 @@ def interchange(draft: Draft, outer: fir.DoLoop) -> fir.DoLoop:
     forbid(next((each for each in inside if may_meet(nest, *each, LATER, EARLIER)), None))
     is_rectangular = all(map(nest.is_outside, inner.operands))
     on_inner, on_outer = ([], []) if is_rectangular else _constraints(nest, inner)
+    exclude_overflow(draft, outer, on_inner + on_outer)
     with draft.replacing(outer) as b:
         outer.body.ops[-1:], inner.body.ops = inner.body.ops, []
         if not is_rectangular:

@@ -27,6 +27,7 @@ from ftn.passes.loops.draft import (
     require,
     unit_step,
 )
+from ftn.passes.loops.transformations.versioning import exclude_overflow
 from ftn.support.linear import Linear
 
 # For which signs of `left - right` each predicate holds.
@@ -65,6 +66,7 @@ def restrict(draft: Draft, loop: fir.DoLoop, facts: Sequence[Linear]) -> list[fi
         slope = fact.coefficient(loop.index)
         require(slope in limits and nest.is_affine(fact, loop.index), "a limit is not simple")
         limits[slope].append(fact.without(loop.index) * -slope)
+    exclude_overflow(draft, loop, facts)
     with draft.replacing(loop) as b:
         lows, highs = ([evaluate(b, form) for form in limits[slope]] for slope in (1, -1))
         start, stop = loop.start, loop.stop
@@ -179,6 +181,7 @@ def segment(draft: Draft, loop: fir.DoLoop, steady: Sequence[arith.CmpI | Access
         if found is None:
             raise IllegalError("a value changes at no known index")
         seams += found
+    exclude_overflow(draft, loop, seams)
     with draft.replacing(loop) as b:
         ends = [evaluate(b, seam) for seam in dict.fromkeys(seams)]
         reached, beyond = b.slot(loop.start), b.add(loop.stop, 1)

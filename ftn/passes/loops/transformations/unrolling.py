@@ -166,7 +166,8 @@ def unroll_and_jam(draft: Draft, loop: fir.DoLoop, jam: Jam) -> tuple[fir.DoLoop
     with draft.replacing(loop) as b:
         tests = [b.compare(">=", evaluate(b, each), 0) for a in arrays for each in a.conditions]
         holds = reduce(b.and_, [*jam.assumptions, *tests], TRUE)
-        blocks = b.select(holds, b.div(b.extent(*loop.operands), jam.lanes), 0)
+        count = b.trip_count if draft.may_start_far_past_its_end(loop) else b.extent
+        blocks = b.select(holds, b.div(count(*loop.operands), jam.lanes), 0)
         rest.start = b.add(loop.start, b.mul(blocks, jam.lanes * step))
         # The last lane uses the arrays themselves, and so leaves their final values.
         lanes: Lanes = [

@@ -8,15 +8,17 @@
 It is always legal, provided that the test can be made before the loop.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 
 from ftn.ir.builder import Builder, as_value
 from ftn.ir.core import Region, Value, clone, free_values, substitute, walk
 from ftn.ir.dialects import fir
+from ftn.passes.analysis.affine import HUGE, may_be_huge, unknowns
 from ftn.passes.analysis.invariance import slice_of
 from ftn.passes.analysis.nest import Nest
 from ftn.passes.loops.draft import Draft, require
+from ftn.support.linear import Linear
 
 
 def version(draft: Draft, loop: fir.DoLoop, test: Callable[[Builder], Value]) -> fir.DoLoop:
@@ -27,6 +29,25 @@ def version(draft: Draft, loop: fir.DoLoop, test: Callable[[Builder], Value]) ->
         if_true.ops.append(loop)
         if_false.ops.append(other)
     return other
+
+
+def exclude_overflow(draft: Draft, loop: fir.DoLoop, forms: Iterable[Linear]) -> None:
+    """The loop itself runs only where new bounds can be computed from the forms as i64."""
+    limits: dict[Value, int] = {}
+    for form in forms:
+        require(abs(form.constant) < HUGE, "a limit is too large")
+        for each in unknowns(form):
+            if any(may_be_huge(each, sign, draft.function.body.args) for sign in (1, -1)):
+                limit = HUGE // sum(map(abs, form.terms.values()))
+                limits[each] = min(limit, limits.get(each, limit))
+
+    def are_small(b: Builder) -> Value:
+        below = [b.compare("<", value, limit) for value, limit in limits.items()]
+        above = [b.compare(">", value, -limit) for value, limit in limits.items()]
+        return reduce(b.and_, below + above)
+
+    if limits:
+        version(draft, loop, are_small).fallback = True
 
 
 def all_equal(b: Builder, expected: Mapping[Value, int]) -> Value:
