@@ -71,7 +71,8 @@ def reference(access: fir.Access, forms: Forms) -> Reference:
     """The subscripts of a section count as those of the array that it is part of."""
     base, steps = _steps(access.address)
     origin = offset = 0
-    end, room = access.type.size, 0  # of the access in the last element named, and that one's size
+    # Where the access ends within the last element that was subscripted, and that element's size.
+    end, room = access.type.size, 0
     subscripts: dict[Linear, Linear | None] = {}
     started: list[Linear] = []  # the dimensions that a section runs along
     is_sequence = False

@@ -195,7 +195,7 @@ def is_adjacent(nest: Nest, access: Access) -> bool:
 
 
 def hottest_accesses(nest: Nest) -> list[Access]:
-    """Those in the deepest long loops."""
+    """The accesses in the most deeply nested long loops."""
     depths = [len(long_loops(access.loops)) for access in nest.accesses]
     deepest = max(depths, default=0)
     return [access for access, depth in zip(nest.accesses, depths, strict=True) if depth == deepest]

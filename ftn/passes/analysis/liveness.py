@@ -35,7 +35,7 @@ def _tracked_slots(ops: list[Op]) -> tuple[dict[Value, int], set[Value]]:
 
 
 class Liveness:
-    """Of the slots that a region makes. A set of bytes is an integer with a bit for each."""
+    """Tracks the slots that a region makes. A set of bytes is an integer with a bit for each."""
 
     def __init__(self, region: Region) -> None:
         sizes, passed = _tracked_slots(region.ops)
@@ -60,7 +60,7 @@ class Liveness:
         self.carried.clear()
 
     def _bytes(self, access: fir.Access, whole: int, loop: fir.DoLoop | None = None) -> int | None:
-        """Those that it is known to reach, in all the iterations of a loop if one is given."""
+        """The bytes that the access surely reaches, over all the iterations of a given loop."""
         found, count = reference(access, self._forms), 1
         if loop is not None:
             start, stop, step = map(constant_of, loop.operands)
@@ -101,7 +101,7 @@ class Liveness:
         return filled
 
     def _before(self, ops: list[Op], live: int, is_final: bool) -> int:
-        """Without `is_final`, this only looks for what is read before it is set."""
+        """The bytes live before the operations. Only with `is_final` does it record `carried`."""
         bits = self.bits
         for op in reversed(ops):
             if op.is_pure:

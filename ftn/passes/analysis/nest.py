@@ -91,7 +91,7 @@ class Nest:
 
     @cached_property
     def unchanged_loads(self) -> set[Op]:
-        """Those from memory that the nest leaves alone."""
+        """The loads from memory that the nest does not write."""
         places = {access.place for access in self.accesses}
         changed = {place for place in places if any(map(place.may_overlap, self.written))}
         return {access.op for access in self.accesses if access.place not in changed}

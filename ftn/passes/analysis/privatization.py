@@ -40,7 +40,7 @@ def scalars(nest: Nest) -> list[list[Access]]:
 
 
 def _widest(members: list[Access]) -> Iterator[Access]:
-    """One for each set of loops: what a loop's bounds prove holds only inside it."""
+    """One access from each set of enclosing loops, as a loop's bounds hold only inside it."""
     return iter({tuple(access.loops): access for access in members}.values())
 
 
@@ -140,7 +140,10 @@ def _conditions_for_privacy(nest: Nest, accesses: list[Access]) -> list[Linear] 
 
 
 def _trails(nest: Nest, load: Access, accesses: list[Access], before: _Span) -> list[Linear] | None:
-    """For a load of what its loop stored an iteration earlier: only the first must be `before`."""
+    """The conditions for a load of what its own loop stored one iteration earlier.
+
+    Only the element that its first iteration reads must lie in the span stored `before` the loop.
+    """
     loop, (subscript,) = load.loops[-1], load.reference.subscripts.values()
     if load.is_store or subscript is None or loop is nest.loop:
         return None

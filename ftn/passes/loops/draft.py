@@ -28,7 +28,7 @@ def require(holds: object, reason: str) -> None:
 
 
 def forbid(dependence: object) -> None:
-    """Given the first dependence that stands in the way, or None."""
+    """Refuse, naming the dependence, unless it is None."""
     require(dependence is None, str(dependence))
 
 
@@ -135,7 +135,7 @@ def unit_step(loop: fir.DoLoop) -> int:
 
 
 def evaluate(b: Builder, form: Linear) -> Value:
-    """As an i64."""
+    """Append code that computes the form as an i64. See `exclude_overflow` for wide unknowns."""
     total: Value | None = None
     for unknown in sorted(unknowns(form), key=lambda each: form.terms[each] < 0):
         coefficient = form.terms[unknown]

@@ -27,7 +27,7 @@ class Site:
 
     @cached_property
     def compared_with_one(self) -> set[Value]:
-        """The addresses of the variables that the function tests for that."""
+        """The addresses of the variables that the function compares with 1."""
         tests = (
             op for op in find(arith.CmpI, self.function.body.ops) if constant_of(op.right) == 1
         )

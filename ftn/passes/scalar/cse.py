@@ -35,7 +35,7 @@ _JUMP_OR_LABEL = Jump | cf.Mark
 
 
 def _giving(value: Value, result: Value, like: Op) -> Op:
-    """An operation that the sweep will drop, having made `value` stand for `result`."""
+    """A placeholder that makes the sweep replace `result` by `value`, and is then dropped."""
     op = hlfir.Declare(like.loc, [value])
     op.results = [result]
     return op
@@ -114,7 +114,7 @@ class _Sweep:
         if isinstance(op, fir.Store) and op.is_plain:
             value, address = op.operands
             is_new_slot = isinstance(address.op, fir.Alloca) and before[-1:] == [address.op]
-            if not is_new_slot:  # whose old value nothing can have read
+            if not is_new_slot:  # no load is available from a slot that was only just made
                 self.note_write(op.alias, op)
             self.remember((address, value.type), value)
         elif place is not None:

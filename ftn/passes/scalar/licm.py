@@ -21,7 +21,7 @@ from ftn.support.options import Options
 
 
 def take_invariants(loop: fir.DoLoop, function: Function, has_iteration: bool) -> list[Op]:
-    """Remove them from the loop, for the caller to put before it."""
+    """Remove the invariant operations from the loop, for the caller to put before it."""
     invariants = Invariants(loop, function, has_iteration).ops
     for holder in walk([loop]) if invariants else ():
         for region in holder.regions:

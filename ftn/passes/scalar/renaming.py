@@ -48,7 +48,7 @@ def _rename(loop: fir.DoLoop, liveness: Liveness, declarations: dict[Value, Op])
 
 
 def rename_scalars_in(region: Region) -> None:
-    """Of the slots that the region makes."""
+    """Rename only the slots that the region itself allocates."""
     ops = list(walk(region.ops))
     loops = [op for op in ops if isinstance(op, fir.DoLoop)]
     if not loops:

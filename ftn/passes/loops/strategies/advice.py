@@ -91,7 +91,7 @@ def _accumulates(nest: Nest) -> bool:
     return False
 
 
-def _has_unswitch_more(nest: Nest) -> bool:
+def _is_worth_unswitching(nest: Nest) -> bool:
     """Whether it is small, and makes several tests, such as PRESENT, that never change."""
     tests = (op for op in nest.around if isinstance(op, fir.If) and not nest.inputs(op.condition))
     return len(nest.around) <= _LARGEST_UNSWITCHED and len(list(tests)) >= 2
@@ -111,8 +111,7 @@ def tune(site: Site, loop: fir.DoLoop) -> None:
     elif not options.fast_math and not any(op.regions for op in loop.body.ops):
         _tune_ordered_sums(nest)
     if stores and any(isinstance(op, Jump) for op in nest.around):
-        loop.rolled = (
-            True  # an insertion; unrolled, it keeps each element in a register at each exit
-        )
-    if options.opt_level >= 3 and _has_unswitch_more(nest):
+        # As in insertion sort. Unrolled, the loop would need a register for each of its exits.
+        loop.rolled = True
+    if options.opt_level >= 3 and _is_worth_unswitching(nest):
         site.function.unswitch_more = True

@@ -28,7 +28,7 @@ _WRAPPING = arith.MinSI | arith.MaxSI | arith.RemSI
 
 
 def _likely_constant(form: Linear) -> int | None:
-    """Two loads of one variable are likely to give the same, so this takes them to."""
+    """The form's value if it is constant, supposing that loads of one variable are all equal."""
     likely = Linear(form.constant)
     for unknown in unknowns(form):
         source = unknown.op.address if isinstance(unknown.op, fir.Load) else unknown

@@ -48,13 +48,13 @@ def _resists_vectors(nest: Nest) -> bool:
 
 
 def _adds_in_order(nest: Nest, work: Region) -> bool:
-    """To a sum that must keep its order, which LLVM cannot do under a mask."""
+    """Whether the work adds to a sum that keeps its order, which LLVM cannot do under a mask."""
     inside = set(walk(work.ops))
     return any(store.op in inside for store, _ in cost.ordered_sums(nest))
 
 
 def _is_worth_selecting(nest: Nest, work: Region) -> bool:
-    """If it is long, or appends to a list or a sum: a condition for that is seldom always true."""
+    """Whether the work is long, or appends to a list or a sum, which few iterations tend to do."""
     ops = list(walk(work.ops))
     appends = any(isinstance(op, fir.Store) and CHANGING in nest.inputs(op.address) for op in ops)
     is_long = sum(1 + cost.vector_saving(op) for op in ops) >= _WORTH_SELECTING
@@ -62,13 +62,13 @@ def _is_worth_selecting(nest: Nest, work: Region) -> bool:
 
 
 def _conditions(nest: Nest) -> tuple[list[fir.If], Region]:
-    """The nested ones at the end of the body that are worth settling first, and their work."""
+    """The nested IFs at the end of the body that are worth evaluating first, and their work."""
     conditions: list[fir.If] = []
     work = nest.loop.body
     while (found := final_condition(work)) and _is_worth_selecting(nest, found[1]):
         conditions.append(found[0])
         work = found[1]
-    # Vectors would make every call that the selecting has under a condition.
+    # If the tests make calls under conditions, vectors would make those in every iteration.
     selecting = set(walk(op for op in nest.loop.body.ops if op.regions)) - set(walk(work.ops))
     if any(cost.vector_saving(op) > cost.DIVISION.occupancy for op in selecting):
         return [], nest.loop.body

@@ -17,7 +17,7 @@ _LARGEST_STEPPED = 80
 
 
 def _first_stride(designate: hlfir.Designate) -> Value:
-    """Of the array that a section is of, unless the section skips elements."""
+    """The first stride of the whole array, or a section's own if the section skips elements."""
     stride, whole = designate.triples[2], designate.base.op
     if isinstance(whole, hlfir.Designate) and whole.starts and stride in whole.triples[2::3]:
         return _first_stride(whole)

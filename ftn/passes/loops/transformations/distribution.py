@@ -45,7 +45,7 @@ def backward_dependences(nest: Nest, groups: Groups) -> Iterator[Dependence]:
 
 
 def _with_inputs(loop: fir.DoLoop, group: Sequence[Op], loose: set[Op]) -> list[Op]:
-    """The group with the loose operations that it needs, apart from storage."""
+    """The group, with those operations in no group (`loose`) that it needs, apart from storage."""
     needed = {*group, *slice_of(free_values(Region(ops=list(group))), loose)}
     return [op for op in loop.body.ops if op in needed and not isinstance(op, fir.Alloca)]
 

@@ -32,9 +32,9 @@ def _give_slot(loop: fir.DoLoop, accesses: list[Access]) -> None:
 
 
 def privatize(draft: Draft, loop: fir.DoLoop) -> None:
-    """Every scalar that can be, and each element of the body's own small arrays.
+    """Give the body its own slot for each private scalar, and each element of its small arrays.
 
-    The others remain as dependences.
+    Scalars that are not private remain as dependences.
     """
     nest = draft.nest(loop)
     can_peel = constant_of(loop.step) in (1, -1)

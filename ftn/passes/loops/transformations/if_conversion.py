@@ -53,9 +53,10 @@ def _decides_alone(nest: Nest, load: Access) -> bool:
 
 
 def may_store_unchanged(nest: Nest, accesses: list[Access]) -> bool:
-    """A program that reads an element in earnest has no other thread writing to it.
+    """Whether the element may be stored to even in iterations that leave it as it was.
 
-    That does not go for the second operand of `.and.`, which the first may be there to protect.
+    If the source always reads it, no other thread can be writing to it. A read in the second
+    operand of `.and.` proves nothing, since the first may be there to prevent a race.
     """
     first = accesses[0]
     if first.op.alias is None or not first.op.alias.is_writable:
@@ -64,7 +65,7 @@ def may_store_unchanged(nest: Nest, accesses: list[Access]) -> bool:
 
 
 def convert_stores(draft: Draft, loop: fir.DoLoop, accesses: list[Access]) -> None:
-    """Of one of the loop's `conditional_elements`."""
+    """Keep in a register the element that the accesses reach, one of `conditional_elements`."""
     nest = draft.nest(loop)
     direct = next(access.op for access in accesses if len(access.around) == 1)
     is_unconditional = may_store_unchanged(nest, accesses)

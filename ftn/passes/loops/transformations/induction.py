@@ -20,7 +20,7 @@ from ftn.support.linear import Linear
 
 
 def wrap_arounds(nest: Nest) -> Iterator[tuple[Access, Linear]]:
-    """Each load of such a scalar, with what the loop leaves in that."""
+    """Each load of a wrap-around scalar, with the value that the iteration later stores to it."""
     for accesses in scalars(nest):
         load, store = accesses[0], [access for access in accesses if access.is_store][-1]
         fits_an_index = load.op.type.is_integer and load.op.type.bits <= 64

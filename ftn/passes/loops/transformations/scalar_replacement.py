@@ -69,7 +69,7 @@ class _Register:
 
 
 def replace_scalars(draft: Draft, loop: fir.DoLoop) -> list[fir.Store]:
-    """All that can be. Gives the new stores that hand values to the next iteration."""
+    """Replace all that are legal. Gives the new stores that hand values to the next iteration."""
     nest = draft.nest(loop)
     flows, sums = list(forwarded(nest)), list(accumulators(nest))
     handing: list[fir.Store] = []

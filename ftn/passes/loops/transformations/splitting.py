@@ -5,7 +5,7 @@
     end do                                 b(i) = a(i - 1) + a(i)
 
 It is always legal, as the iterations keep their order. The gain comes from what each part's bounds
-then settle.
+then decide, which `settle` folds. The indices at which the range is cut are called seams.
 """
 
 from collections.abc import Iterable, Sequence
@@ -80,7 +80,7 @@ def restrict(draft: Draft, loop: fir.DoLoop, facts: Sequence[Linear]) -> list[fi
 
 
 def _signs(facts: list[Linear], difference: Linear) -> set[int]:
-    """Those that it may have where the facts hold."""
+    """The signs that the difference may have where the facts hold."""
     signs = {-1, 0, 1}
     for sign in (1, -1):
         if implies(facts, difference * sign):

@@ -19,7 +19,7 @@ from ftn.passes.loops.transformations.unrolling import Jam, unroll_and_jam
 
 
 def stream(draft: Draft, loop: fir.DoLoop, store: Access, line: int, test: Value) -> None:
-    """Where the test holds, which it may only if the loop has a `line` of bytes to store."""
+    """Stream the store if the test holds. The test must imply at least `line` bytes to store."""
     nest, type = draft.nest(loop), store.op.type
     others = (access for access in nest.accesses if access is not store)
     require(not any(store.place.may_overlap(a.place) for a in others), "the array is used again")

@@ -50,7 +50,7 @@ def unroll_fully(region: Region) -> None:
 
 
 def iterations(loop: fir.DoLoop) -> list[Op]:
-    """Of a loop with constant bounds."""
+    """A copy of the body for each iteration of a loop with constant bounds."""
     start, _, step = (constant_of(bound) or 0 for bound in loop.operands)
     indices = (
         as_value(start + trip * step, loop.index.type) for trip in range(trip_count(loop) or 0)
