@@ -32,7 +32,11 @@ def lower_forwarded(node: ForwardedAssign, ctx: Context) -> None:
     destination = devices.Destination(source, devices.named("queue_none"))
     # The elements that a vector subscript picks each need a record.
     picked = [] if isinstance(stored, Entity) else stored.extents
-    with maps.directive(ctx, "update", destination) as op, ctx.for_each(picked, True) as indices:
+    with (
+        ctx.if_(b.not_null(source)),
+        maps.directive(ctx, "update", destination) as op,
+        ctx.for_each(picked, True) as indices,
+    ):
         part = stored if isinstance(stored, Entity) else stored.element(indices)
         assert isinstance(part, Entity)
         maps.record(ctx, op.body.args[0], part, tree.spelling(target), _IF_PRESENT)

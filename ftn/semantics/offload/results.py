@@ -19,7 +19,8 @@ _WITHOUT_HOST_CALLS = Compute | tree.DoConcurrent | tree.Forall | tree.Where
 
 
 def forward(procedure: tree.Procedure, suspects_unknown: bool) -> None:
-    """With `suspects_unknown`, code that cannot be seen is taken to have kernels."""
+    """With `suspects_unknown`, which is for files that offload, code that cannot be seen is taken
+    to have kernels, and scalars are passed on too."""
     for internal in procedure.internals:
         forward(internal, suspects_unknown)
     _visit(procedure.body or [], suspects_unknown)
@@ -27,8 +28,9 @@ def forward(procedure: tree.Procedure, suspects_unknown: bool) -> None:
 
 def _visit(body: list[tree.Stmt], suspects_unknown: bool) -> None:
     for position, each in enumerate(body):
-        if isinstance(each, tree.Assign) and _is_aggregate(each.target):
-            if any(_may_offload(call, suspects_unknown) for call in tree.calls_in(each.value)):
+        if isinstance(each, tree.Assign) and _is_forwarded(each.target, suspects_unknown):
+            is_suspect = suspects_unknown and _is_aggregate(each.target)
+            if any(_may_offload(call, is_suspect) for call in tree.calls_in(each.value)):
                 body[position] = ForwardedAssign(each.loc, each.target, each.value)
         elif isinstance(each, Compute | Data):
             for item in each.maps:
@@ -38,15 +40,22 @@ def _visit(body: list[tree.Stmt], suspects_unknown: bool) -> None:
 
 
 def _is_aggregate(expr: tree.Expr) -> bool:
-    """An array or a structure, all of whose value is in its own storage."""
+    return bool(expr.shape or expr.type.derived)
+
+
+def _is_forwarded(expr: tree.Expr, scalars_too: bool) -> bool:
+    """An array, a structure or a number, all of whose value is in its own storage."""
     derived = expr.type.derived
     is_deep = derived and any(each.allocatable for each in tree.owned_components(derived))
-    return bool(expr.shape or derived) and not (is_deep or expr.type.polymorphic)
+    is_sized = _is_aggregate(expr) or (scalars_too and expr.type.is_trivial)
+    return is_sized and not (is_deep or expr.type.polymorphic)
 
 
 def _may_offload(call: tree.Call, suspects_unknown: bool) -> bool:
-    if call.procedure.elemental or tree.is_pointer(call) or not (call.shape or call.type.derived):
+    """Unknown scalar functions are too many, and too small, to be asked about at each call."""
+    if call.procedure.elemental or tree.is_pointer(call):
         return False
+    suspects_unknown &= _is_aggregate(call)
     summary = summaries.of(Callee(call.procedure, call, call.callee is not None))
     return summary.has_kernels or (suspects_unknown and not summary.is_complete)
 

@@ -16,13 +16,13 @@ program function_results
     real :: v(8)
   end type
   type(holder) :: h
-  real :: x(8), y(8), rows(4, 8), untouched(8)
+  real :: x(8), y(8), rows(4, 8), untouched(8), scalar
   real, allocatable :: heap(:)
   integer :: i
   y = [(2*i, i=1, 8)]
-  x = 0; rows = 0; h%v = 0; untouched = 0
+  x = 0; rows = 0; h%v = 0; untouched = 0; scalar = 0
   allocate (heap(8), source=0.0)
-  !$acc data copyin(y) copy(x, rows, heap, h, untouched)
+  !$acc data copyin(y) copy(x, rows, heap, h, untouched, scalar)
   !$acc kernels
   rows = -1
   !$acc end kernels
@@ -32,6 +32,7 @@ program function_results
   heap = allocated_sum(doubled(y), y)
   h%v = tripled(y)
   untouched = on_host(y)
+  scalar = total(y)
   !$acc end data
   if (any(x /= 2*y)) error stop 'whole array'
   if (any(rows(2, :) /= 1 + y/2) .or. any(rows([1, 4], :) /= -1)) error stop 'section'
@@ -39,12 +40,22 @@ program function_results
   if (any(heap /= 3*y)) error stop 'allocatable'
   if (any(h%v /= 3*y)) error stop 'OpenMP, in another file'
   if (any(untouched /= 0)) error stop 'a function that runs on the host'
+  if (scalar /= 72) error stop 'scalar'
 
   !$omp target data map(to: y) map(from: x)
   x = tripled(y)
   !$omp end target data
   if (any(x /= 3*y)) error stop 'target data'
 contains
+  real function total(y)
+    real, intent(in) :: y(:)
+    integer :: i
+    total = 0
+    !$acc parallel loop reduction(+: total)
+    do i = 1, size(y)
+      total = total + y(i)
+    end do
+  end function
   function doubled(y) result(r)
     real, intent(in) :: y(:)
     real :: r(size(y))
