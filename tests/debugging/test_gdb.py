@@ -68,3 +68,8 @@ def test_a_procedure_inlined_from_another_file_has_a_frame(pyflang):
     script = ["-ex", "break scale.f90:2", "-ex", "run", "-ex", "backtrace"]
     printed = pyflang.run("gdb", "-batch", "-nx", *script, "./a.out").stdout
     assert re.search(r"#0 +scale \(\) at scale.f90:2\n#1 .* at main.f90:5", printed), printed
+
+
+def test_a_procedure_in_two_versions_keeps_its_debugging_information(pyflang):
+    source = Path(__file__).parents[1] / "optimization/versioned_search.f90"
+    assert "debug info" not in pyflang.succeed("-g", "-O3", "-c", source).stderr

@@ -88,6 +88,7 @@ class DebugWriter(FunctionWriter):
         )
         self.subprogram = self.scope = unit.subprogram(name, loc, is_main)
         self.declared: set[str] = set()
+        self._arguments: set[int | None] = {None}  # the positions that are taken
         self._loc = loc
         self._tagged = 0
         # The debugger stops after the prologue, by when every variable should have its place.
@@ -149,7 +150,9 @@ class DebugWriter(FunctionWriter):
             )
             self.declared.clear()
         self.declared.add(name)
-        argument = f"arg: {declare.argument}, " if declare.argument else ""
+        # A pass may have made two versions of the body. In the second, a dummy shows as a local.
+        argument = f"arg: {declare.argument}, " if declare.argument not in self._arguments else ""
+        self._arguments.add(declare.argument)
         variable = self.module.distinct_node(
             f"distinct !DILocalVariable(name: {quoted(name)}, {argument}scope: {self.scope}, "
             f"{position}, type: {self.unit.types.node(declare.type)})"
