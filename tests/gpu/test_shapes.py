@@ -351,6 +351,20 @@ end subroutine"""
     assert len(count(emulated, routines, calls).launches) == 5
 
 
+def test_the_steps_along_a_diagonal_add_up(emulated):
+    """Either subscript alone would keep the offsets within 32 bits. No element is accessed."""
+    routines = """
+subroutine mark(a, n, wide)
+  integer(8) :: wide
+  real(8) :: a(wide, n)
+  !$acc parallel loop copy(a(:1, 1))
+  do i = 1, n
+    if (n < 0) a(i, i) = 1
+  end do
+end subroutine"""
+    assert len(count(emulated, routines, "call mark(a, 3, 2_8**30 - 1)").launches) == 2
+
+
 def test_structures_are_copied_by_words(emulated):
     routines = """
 subroutine swap(n)

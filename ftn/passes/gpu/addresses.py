@@ -97,6 +97,7 @@ class _Narrowing:
         corner: Value = ZERO
         offset: Value = as_value(0, I32)
         steps = []
+        moves: dict[int, list[tuple[Value, int]]] = {}  # an index may stand in several subscripts
         for index, lower, stride in dimensions:
             form, fixed = self._form(index), b.sub(0, lower, wraps=True)
             shift = form.constant
@@ -105,7 +106,7 @@ class _Narrowing:
             for value, factor in terms(form):
                 if isinstance(along := value.op, gpu.Index) and unit is not None:
                     fixed = b.add(fixed, _times(b, along.start, factor), wraps=True)
-                    self._note_reach(base, along.dimension, stride, factor, unit)
+                    moves.setdefault(along.dimension, []).append((stride, abs(factor)))
                     units = b.convert(
                         _in_units(b, _times(b, stride, along.step, factor), unit), I32
                     )
@@ -119,6 +120,8 @@ class _Narrowing:
                     steps.append(_times(b, value, _times(b, stride, factor)))
             fixed = b.add(fixed, shift, wraps=True)
             corner = b.add(corner, b.mul(fixed, stride, wraps=True), wraps=True)
+        for position, each in moves.items():
+            self._note_reach(base, position, each, unit or 1)
         return _moved(b, base, corner, _times(b, offset, unit or 1), *steps, as_value(constant))
 
     def _form(self, index: Value) -> Linear:
@@ -130,19 +133,23 @@ class _Narrowing:
         return form if len(others) < 2 else plus_constant(index)
 
     def _note_reach(
-        self, base: Value, position: int, stride: Value, factor: int, unit: int
+        self, base: Value, position: int, moves: list[tuple[Value, int]], unit: int
     ) -> None:
         b, boxes = self._before.b, self._boxes
-        # Whether it is read from a descriptor.
-        is_read = stride.op is not None and not isinstance(stride.op, arith.MulI)
-        key = base if is_read else None, position, stride, abs(factor), unit
+        # Whether a stride is read from a descriptor.
+        is_read = any(x.op is not None and not isinstance(x.op, arith.MulI) for x, _ in moves)
+        key = base if is_read else None, position, *moves, unit
         if key in self._noted:
             return
         self._noted.add(key)
-        address, size = self._before.value(base), self._before.value(stride)
-        assert address is not None and size is not None
-        reach = _in_units(b, _times(b, size, boxes.dimensions[position].step, factor), unit)
-        reach = b.max(reach, b.sub(0, reach, wraps=True))
+        address, step = self._before.value(base), boxes.dimensions[position].step
+        reach: Value = ZERO
+        for stride, factor in moves:
+            size = self._before.value(stride)
+            assert size is not None
+            move = _in_units(b, _times(b, size, step, factor), unit)
+            reach = b.add(reach, b.max(move, b.sub(0, move, wraps=True)), wraps=True)
+        assert address is not None
         if is_read:  # the strides of an array that is absent or not allocated may be anything
             reach = b.select(b.is_null(address), 0, reach)
         boxes.reaches[position] = b.max(boxes.reaches[position], reach)
