@@ -7,6 +7,7 @@ _BINARY = {"add": "+", "sub": "-", "mul": "*", "and": "&", "or": "|", "xor": "^"
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _RELATIONS |= {"lo": "<", "ls": "<=", "hi": ">", "hs": ">="}
 _ROUNDINGS = {"rz": "FE_TOWARDZERO", "rm": "FE_DOWNWARD", "rp": "FE_UPWARD"}
+_SITE = "__COUNTER__ + 1"  # tells one instruction from another
 _TO_INTEGER = {"rni": "rint", "rzi": "trunc", "rmi": "floor", "rpi": "ceil"}
 _REAL = {
     "div": "{0} / {1}",
@@ -195,20 +196,22 @@ def _call_helper(helper):
 
 def _barrier(i):
     if i.words == ["warp", "sync"]:
-        return f"sync_warp({i.operands[0]});"
+        return f"sync_warp({i.operands[0]}, {_SITE});"
     if [word for word in i.words if word not in ("cta", "aligned")] == ["sync"]:
-        return "barrier(false);" if len(i.operands) == 1 else None
+        site = _SITE if i.name == "bar" or "aligned" in i.words else 0
+        return f"barrier(false, {site});" if len(i.operands) == 1 else None
     assert i.words == ["red", "or", "pred"] and len(i.operands) == 3, i.words
-    return f"{i.operands[0]} = barrier({i.operands[2]} & 1);"
+    return f"{i.operands[0]} = barrier({i.operands[2]} & 1, 0);"
 
 
 def _shuffle(i):
-    return f"{i.operands[0]} = shuffle({i.words[1].upper()}, {', '.join(i.operands[1:])});"
+    arguments = ", ".join([i.words[1].upper(), *i.operands[1:], _SITE])
+    return f"{i.operands[0]} = shuffle({arguments});"
 
 
 def _vote(i):
     result, vote, mask = i.operands
-    ballot = f"shuffle(BALLOT, {vote}, 0, 0, {mask})"
+    ballot = f"shuffle(BALLOT, {vote}, 0, 0, {mask}, {_SITE})"
     tests = {"ballot": "", "any": " != 0", "all": f" == (uint32_t){mask}"}
     return f"{result} = {ballot}{tests[i.words[1]]};"
 

@@ -17,7 +17,7 @@ typedef struct {
   char *stack;
   void *saved;
   bool vote, has_fenced, has_met, is_ballot;
-  uint32_t value, source, mask;
+  uint32_t value, source, mask, site;
   uint64_t met[WARP]; /* when it last left a warp's barrier with each lane */
 } thread;
 
@@ -225,8 +225,8 @@ static void begin_thread(void) {
   end_thread();
 }
 
-bool barrier(bool vote) {
-  current->vote = vote;
+bool barrier(bool vote, uint32_t site) {
+  current->vote = vote, current->site = site;
   current->state = AT_BARRIER;
   yield();
   return current->vote;
@@ -241,13 +241,15 @@ static int source_lane(int mode, int lane, int choice, int bounds) {
   return source <= last ? source : lane;
 }
 
-/* Once every lane of the mask has come or ended, they exchange their values and go on. */
+/* Once every lane of the mask has come or ended, they exchange their values and go on. PTX lets
+ * them meet at different instructions of one kind, but in generated code that is a mistake. */
 static bool end_shuffle(thread *warp, uint32_t mask) {
-  uint32_t results[WARP], ballot = 0, present = 0;
+  uint32_t results[WARP], ballot = 0, present = 0, site = 0;
   for (uint32_t lane = 0; lane < WARP; lane++) {
     if (!(mask >> lane & 1) || warp[lane].state == ENDED) continue;
     if (warp[lane].state != AT_SHUFFLE || warp[lane].mask != mask) return false;
-    present |= 1u << lane;
+    if (present && warp[lane].site != site) violation("lanes meet at different shuffles");
+    present |= 1u << lane, site = warp[lane].site;
     ballot |= (warp[lane].value & 1) << lane;
   }
   for (uint32_t lane = 0; lane < WARP; lane++)
@@ -260,18 +262,19 @@ static bool end_shuffle(thread *warp, uint32_t mask) {
   return true;
 }
 
-uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uint32_t mask) {
+uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uint32_t mask,
+                 uint32_t site) {
   uint32_t lane = position.thread % WARP;
   if (!(mask >> lane & 1)) violation("a shuffle with a wrong mask");
   current->value = value, current->mask = mask, current->is_ballot = mode == BALLOT;
   current->source = source_lane(mode, lane, choice, bounds);
-  current->state = AT_SHUFFLE;
+  current->state = AT_SHUFFLE, current->site = site;
   if (!end_shuffle(current - lane, mask)) yield();
   return current->value;
 }
 
-void sync_warp(uint32_t mask) {
-  shuffle(BALLOT, 0, 0, 0, mask);
+void sync_warp(uint32_t mask, uint32_t site) {
+  shuffle(BALLOT, 0, 0, 0, mask, site);
   thread *warp = threads + position.thread / WARP * WARP;
   if (!current->has_met) { /* the first to go on sets the time for all */
     now += 2;              /* its lowest bit is the direction of the turns */
@@ -308,9 +311,13 @@ static void resume(uint32_t number) {
 /* Lets the live threads through, once they are all at the barrier. */
 static void open_barrier(uint32_t count) {
   bool vote = false;
+  const thread *first = NULL;
   for (thread *each = threads; each < threads + count; each++) {
     if (each->state == AT_SHUFFLE) violation("deadlock: a shuffle waits for an absent thread");
-    if (each->state == AT_BARRIER) vote |= each->vote;
+    if (each->state != AT_BARRIER) continue;
+    if (!first) first = each;
+    if (each->site != first->site) violation("an aligned barrier that some threads pass elsewhere");
+    vote |= each->vote;
   }
   for (thread *each = threads; each < threads + count; each++)
     if (each->state == AT_BARRIER) each->vote = vote, each->state = READY, each->has_fenced = false;

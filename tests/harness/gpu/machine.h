@@ -34,9 +34,10 @@ void *reach(uint64_t address, size_t size, int space, int how, const void *new_v
 int space_of(uint64_t address);
 void *storage_at(uint64_t address);
 void poison(void *storage, size_t size);
-bool barrier(bool vote);
-uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uint32_t mask);
-void sync_warp(uint32_t mask);
+bool barrier(bool vote, uint32_t site); /* the site is 0 unless the barrier is aligned */
+uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uint32_t mask,
+                 uint32_t site);
+void sync_warp(uint32_t mask, uint32_t site);
 void fence(void);
 _Noreturn void end_thread(void);
 _Noreturn void trap(void);
