@@ -21,10 +21,11 @@ class AddressSpace(NamedTuple):
 
 
 class Needs(NamedTuple):
-    """What the runtime must arrange before some code runs."""
+    """What the link and the runtime must arrange before some code runs."""
 
     heap: bool
     deep_stack: bool
+    too_much_shared_memory: bool
 
 
 class Assembler(Protocol):

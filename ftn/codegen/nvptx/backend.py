@@ -9,6 +9,9 @@ from ftn.codegen.nvptx.target import ARCHITECTURES, DEFAULT_ARCHITECTURE, gpu_ta
 from ftn.codegen.nvptx.toolkit import GET_TOOLKIT
 from ftn.codegen.target import Target
 
+# In bytes: a block's static shared memory, and what aligning a variable there may add.
+_MOST_SHARED, _PADDING = 48 << 10, 16
+
 
 class Nvptx(Backend):
     def __init__(self) -> None:
@@ -45,7 +48,9 @@ class Nvptx(Backend):
         return Path(path).read_bytes()
 
     def needs(self, assembly: str) -> Needs:
-        return Needs(heap="malloc" in assembly, deep_stack=_has_recursion(assembly))
+        sizes = re.findall(r"\.shared \.align \d+ \.b8 [\w$]+\[(\d+)\]", assembly)
+        is_crowded = sum(int(size) + _PADDING for size in sizes) > _MOST_SHARED
+        return Needs("malloc" in assembly, _has_recursion(assembly), is_crowded)
 
     def assembler(self) -> Assembler | None:
         path = toolkit.find_ptxas()

@@ -1,6 +1,7 @@
 """Compiles a program's kernels through a cache, and lays them out as a `pyf_image` (gpu.h)."""
 
 import os
+import re
 import struct
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +16,7 @@ from ftn.codegen.gpu.backend import Assembler, Backend
 from ftn.codegen.gpu.extraction import Extract, extract_kernels
 from ftn.codegen.gpu.linking import Program, to_assembly
 from ftn.driver.linking.compiler_digest import compiler_digest
+from ftn.passes.gpu.threads.spilling import SPILLS
 from ftn.support.files import cache_directory, write_atomically
 
 _IMAGE = struct.Struct("<iiiiq")
@@ -22,6 +24,7 @@ _KERNEL = struct.Struct("<qq")
 _CODE = struct.Struct("<qq")
 _ALIGNMENT = 16
 _UNUSED_SECONDS = 30 * 24 * 3600
+_SPILLS = re.compile(rf"(@{SPILLS}\S* = .*\] )zeroinitializer")
 
 
 class CacheEntry:
@@ -58,9 +61,18 @@ def _stand_in(extract: Extract) -> str:
     return ("k$7f3a91c25be04d68" * length)[:length]
 
 
-def _assembly(extract: Extract, program: Program) -> str:
+def _assembly(extract: Extract, program: Program, backend: Backend) -> str:
     name, stand_in = extract.kernels[0], _stand_in(extract)
     text = extract.text.replace(name, stand_in)
+    assembly = _compiled(text, stand_in, program)
+    if flag := _SPILLS.search(text):
+        needs = backend.needs(assembly)
+        if needs.too_much_shared_memory or needs.deep_stack:
+            return _compiled(text.replace(flag[0], f'{flag[1]}c"\\01"'), stand_in, program)
+    return assembly
+
+
+def _compiled(text: str, stand_in: str, program: Program) -> str:
     entry = CacheEntry(program.target.cpu, program.target.features, text)
     if (found := entry.read()) is None:
         assembly = to_assembly(llvm.parse(text), program.exported | {stand_in}, program.target)
@@ -96,7 +108,7 @@ def build_image(program: Program, backend: Backend) -> bytes:
     pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
     try:
         for extract in extracts:
-            assemblies.append(_assembly(extract, program))
+            assemblies.append(_assembly(extract, program, backend))
             machine_codes.append({})
             for architecture in reversed(program.architectures):
                 if assembler:

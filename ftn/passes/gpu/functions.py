@@ -12,7 +12,7 @@ from ftn.ir.sweep import Rules, Sweep, keep
 from ftn.passes.gpu import addresses, copies, hardware, indirection, library
 from ftn.passes.gpu.planning import lanes, spmd, storage
 from ftn.passes.gpu.program import SPMD, Program, callee_of
-from ftn.passes.gpu.threads import place, reductions
+from ftn.passes.gpu.threads import place, reductions, spilling
 from ftn.passes.gpu.threads.expansion import Expansion
 from ftn.passes.gpu.threads.groups import Group
 
@@ -49,6 +49,8 @@ def _expand(program: Program, body: Region, is_spmd: bool, may_fork: spmd.MayFor
         if is_spmd:
             caller = caller.alone()._replace(spare=block)
         Expansion(program, caller, block, own).emit(ops)
+    if own:
+        spilling.allow_spilling(b, body, own)
     addresses.expand(b, body)
 
 
