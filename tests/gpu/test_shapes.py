@@ -365,6 +365,34 @@ end subroutine"""
     assert len(count(emulated, routines, "call mark(a, 3, 2_8**30 - 1)").launches) == 2
 
 
+def test_routines_whose_arrays_together_exceed_shared_memory(emulated):
+    code = """
+  !$acc routine vector
+  !$acc loop vector
+  do i = 1, n
+    w(i) = a(i, 1) + 1
+  end do
+  !$acc loop vector
+  do i = 1, n
+    a(i, 1) = w(n + 1 - i)
+  end do"""
+    routines = "".join(routine(f"stage{k}", code, "real(8) :: w(500)") for k in range(14))
+    stages = "".join(f"call stage{k}(a(:, i), y, n, 1)\n" for k in range(14))
+    calls = f"b = a\n!$acc parallel loop gang\ndo i = 1, 2\n{stages}end do\n"
+    count(emulated, routines, calls + "if (any(a(:, :2) /= b(:, :2) + 14)) error stop")
+
+
+def test_arrays_that_are_declared_alike_share_an_offset(pyflang):
+    def parameters(declaration):
+        code = "!$acc parallel loop collapse(2)\ndo j = 1, m\ndo i = 1, n\na(i, j) = b(i, j)"
+        source = f"subroutine s(a, b, n, m, k)\nreal {declaration}\n{code}\nend do\nend do\nend\n"
+        pyflang.write("a.f90", source)
+        flags = "-fopenacc", "--offload-arch=sm_90", "-emit-ptx", "-o", "-"
+        return pyflang.succeed(*flags, "a.f90").stdout.count("ld.param")
+
+    assert parameters("a(0:n, m), b(0:n, m)") < parameters("a(0:n, m), b(0:k, m)")
+
+
 def test_structures_are_copied_by_words(emulated):
     routines = """
 subroutine swap(n)

@@ -39,6 +39,7 @@ from ftn.passes.gpu.library import kernel_flags
 from ftn.passes.gpu.planning import (
     costs,
     distribution,
+    extents,
     gangs,
     grids,
     shapes,
@@ -76,6 +77,8 @@ def launch_on_gpu(module: func.Module, options: Options, diagnostics: Diagnostic
 
 
 def _add_device_code(module: func.Module, diagnostics: Diagnostics) -> None:
+    for function in functions_of(module):
+        extents.share_extents(function.body)
     program = Program(module)
 
     def replace_launches(b: Builder, region: Region, procedure: str) -> None:

@@ -113,6 +113,6 @@ def sized(host: Builder, shape: Shape, thread_limit: Value) -> Iterator[Grid]:
     grid.flags |= {each} if each else set()
     grid.is_convergent = each == "one_each" and shape.is_convergent
     has_reuse = shape.mode is Mode.FLAT and strides.has_reuse_across_rows(loop)
-    grid.boxes = Boxes(loop, repeats=each != "one_each", has_reuse=has_reuse)
+    grid.boxes = Boxes(loop, each, has_reuse)
     with grid.boxes.each_box(known) as grid.iterations:
         yield grid

@@ -16,18 +16,18 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 
 from ftn.ir.aliasing import AliasClass, Origin
-from ftn.ir.builder import TRUE, Builder
+from ftn.ir.builder import TRUE, Builder, as_value
 from ftn.ir.core import Op, Region, Value, clone, constant_of, find, free_values, substitute, walk
 from ftn.ir.dialects import arith, fir, hlfir, par
 from ftn.ir.effects import Jump, is_local, is_pure_call, place_of, root_of
-from ftn.ir.types import I32, I64, Type
+from ftn.ir.types import I32, I64, PTR, Type
 from ftn.passes.analysis.value_numbering import expression
 from ftn.passes.gpu import hardware
 from ftn.passes.gpu.accesses import is_unchanged, places_written
 from ftn.passes.gpu.hardware import WARP
 from ftn.passes.gpu.planning import strides
 from ftn.passes.gpu.planning.levels import always_run
-from ftn.passes.gpu.subscripts import linear_form
+from ftn.passes.gpu.subscripts import linear_form, terms
 from ftn.passes.gpu.threads.groups import ZERO32
 
 THREADS = 256  # of a block
@@ -45,8 +45,13 @@ class Buffer:
         self.alias = AliasClass(Origin.GLOBAL, (self._address.symbol,))
 
     def at(self, b: Builder, column: Value, row: Value) -> Value:
-        number = b.convert(b.add(b.mul(row, self._width), column), I64)
-        return b.offset(self._address, b.mul(number, self._size))
+        """Loop indices are added last, since unrolling makes them constant displacements."""
+        form = (linear_form(row) * self._width + linear_form(column)) * self._size
+        address: Value = self._address
+        for value, factor in sorted(terms(form), key=lambda term: term[0].op is None):
+            step = b.convert(b.mul(b.convert(value, I32), factor), I64)
+            address = b.value(fir.CoordinateOf, PTR, address, step, wraps=True)
+        return b.value(fir.CoordinateOf, PTR, address, as_value(form.constant), wraps=True)
 
     def redirect(self, b: Builder, body: Region, access: fir.Access, *position: Value) -> None:
         """`b` has just computed the position, in operations that belong before the access."""

@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, Builder
-from ftn.ir.core import Op, Region, Value
+from ftn.ir.core import Label, Op, Region, Value
 from ftn.ir.dialects import arith, fir, gpu
 from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I32, I64
@@ -53,15 +53,29 @@ def _every(b: Builder, first: Value, end: Value, stride: Value) -> Iterator[Valu
             yield b.add(first, b.mul(trip, stride, wraps=True), wraps=True)
 
 
+@contextmanager
+def _few(b: Builder, first: Value, end: Value, stride: Value) -> Iterator[Value]:
+    """The same for a few iterations, which would not repay the division that counts them."""
+    with b.if_(b.compare("<", first, end)):
+        slot, again = b.slot(first), Label()
+        b.label(again)
+        index = b.load(I32, slot)
+        yield index
+        following = b.add(index, stride)
+        b.store(following, slot)
+        b.branch_if(b.compare("<", following, end), again)
+
+
 def _bits(b: Builder, number: Value, first: int, count: int) -> Value:
     shifted = b.binary(arith.ShRUI, number, first) if first else number
     return b.and_(shifted, (1 << count) - 1)
 
 
 class Boxes:
-    def __init__(self, loop: Op, repeats: bool, has_reuse: bool) -> None:
+    def __init__(self, loop: Op, each: str | None, has_reuse: bool) -> None:
         self.loop = loop
-        self._repeats = repeats  # a gang may have several iterations
+        self._repeats = each != "one_each"  # a gang may have several iterations
+        self._stride_through = _few if each == "few_each" else _every
         self._has_reuse = has_reuse  # neighbouring rows read the same elements
         self._is_last: Value = TRUE
         self._numbers: Value = ZERO
@@ -151,18 +165,18 @@ class Boxes:
         """The gangs cover as many whole rows as they can, and each goes down its own column."""
         inner, rows = self.dimensions[-1], self._rows
         if not self.dimensions[1:]:
-            with _every(b, gang, inner.size, gangs) as column:
+            with self._stride_through(b, gang, inner.size, gangs) as column:
                 yield b.convert(0, I32), column
             return
         covered = b.max(b.min(_divided(b, gangs, inner)[0], rows), 1)
-        with _every(b, gang, b.mul(covered, inner.size), gangs) as number:
+        with _few(b, gang, b.mul(covered, inner.size), gangs) as number:
             first, column = _divided(b, number, inner)
             end, stride = rows, covered
             if self._has_reuse:
                 share = b.binary(arith.DivUI, b.add(rows, b.sub(covered, 1)), covered)
                 first, stride = b.mul(first, share), b.convert(1, I32)
                 end = b.min(b.add(first, share), rows)
-            with _every(b, first, end, stride) as row:
+            with self._stride_through(b, first, end, stride) as row:
                 yield row, column
 
     def _index(self, b: Builder, position: int, digit: Value) -> Value:
