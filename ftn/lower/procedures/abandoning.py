@@ -18,7 +18,7 @@ from ftn.lower.entities import Mutable, Storage
 from ftn.lower.objects import descriptors, lifetime
 from ftn.semantics import tree
 from ftn.semantics.io.nodes import InputOutput
-from ftn.semantics.offload.routines import may_run_in_kernels
+from ftn.semantics.offload import routines
 from ftn.support.per_compilation import cache_per_compilation
 
 _LINK_SIZE = 3 * tree.POINTER_SIZE  # of a `pyf_local`
@@ -48,7 +48,9 @@ def is_survived(ctx: Context) -> bool:
     procedure, options = ctx.procedure, ctx.options
     if not options.survives_failures or procedure is None:
         return False
-    if options.offload_arch and (ctx.around.in_gpu_kernel or may_run_in_kernels(procedure)):
+    if options.offload_arch and (
+        ctx.around.in_gpu_kernel or routines.may_run_in_kernels(procedure)
+    ):
         return False  # a GPU has no such list
     return bool(options.checks) or procedure.body is None or _may_stop(procedure)
 
