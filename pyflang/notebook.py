@@ -88,9 +88,11 @@ class Cells:
     def _define(self, cell: _Cell) -> None:
         """The cells that used an earlier version of its modules are built again."""
         spec, root = cell.loaded.library.spec, cell.loaded.library.root
+        from pyflang.binding.procedures import python_name  # it needs the extension module
+
         for name, member in spec.root.members.items():
             if name != spec.program and not isinstance(member, interface.External):
-                self._shell.user_ns[name] = getattr(root, name)
+                self._shell.user_ns[python_name(name, spec.root.members)] = getattr(root, name)
         replaced = [self._by_module.pop(name) for name in spec.modules if name in self._by_module]
         self._by_module |= dict.fromkeys(spec.modules, cell)
         for name in list(self._by_module):

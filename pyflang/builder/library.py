@@ -41,6 +41,7 @@ def build(directory: str, bases: list[str], arguments: list[str]) -> int:
         raise DriverError("-fconvert and -ffpe-trap need a program of their own")
     options.visibility, options.survives_failures = "default", True
     options.module_dir, options.first_module_dirs = directory, [directory, *bases]
+    options.include_dirs.append(".")  # a string or a cell has no directory of its own
     options.checks.discard("recursion")  # after an exception, procedures would seem to be active
     with scratch_directory() as scratch:
         objects = {
@@ -88,7 +89,7 @@ def _rivals(read: list[str], invocation: Invocation) -> list[str]:
     """Files that do not exist, but might be read in place of these if they did."""
     nearby = {os.path.dirname(each.path) for each in invocation.inputs}
     names = set(map(os.path.basename, read))
-    directories = {".", *nearby, *invocation.options.include_dirs}
+    directories = {*nearby, *invocation.options.include_dirs}
     paths = (os.path.join(directory, name) for directory in directories for name in names)
     return [path for path in paths if not os.path.exists(path)]
 

@@ -74,6 +74,14 @@ def test_a_build_is_stale_once_it_would_read_something_else(tmp_path, monkeypatc
     assert result() == 122
 
 
+def test_text_includes_from_the_working_directory(tmp_path, monkeypatch):
+    for value in (1, 2):
+        (tmp_path / str(value)).mkdir()
+        monkeypatch.chdir(tmp_path / str(value))
+        Path("k.inc").write_text(f"k = {value}\n")
+        assert pyflang.loads("function k()\ninclude 'k.inc'\nend", "-O0").k() == value
+
+
 def test_builds_that_go_unused_are_pruned(tmp_path, monkeypatch):
     monkeypatch.setattr(pruning, "_MOST_BYTES", 250)
     for days, size in [(0, 100), (2, 100), (3, 100), (40, 0)]:
@@ -118,7 +126,7 @@ BASE = '''module base
   integer :: calls = 0
 end module'''
 shell.run_cell_magic("fortran", "", BASE % 1)
-shell.run_cell_magic("fortran", "", '''module user
+shell.run_cell_magic("fortran", "", '''module lambda
   use base
 contains
   integer function f(x)
@@ -128,12 +136,12 @@ contains
     if (same_type_as(x, t())) f = x%i
   end function
 end module''')
-show = "print(user.f(base.t()), base.calls)"
+show = "print(lambda_.f(base.t()), base.calls)"
 shell.run_cell(show)
 for value in (2, 1):
     shell.run_cell_magic("fortran", "", BASE % value)
     shell.run_cell(show)
-PROGRAM = "use user\ninteger :: n = 0\nn = n + 1\nprint '(2i2)', n, calls\nstop\nend"
+PROGRAM = "use lambda\ninteger :: n = 0\nn = n + 1\nprint '(2i2)', n, calls\nstop\nend"
 for _ in range(2):
     shell.run_cell_magic("fortran", "", PROGRAM)
 shell.run_cell("%%fortran\nimplicit none\nx = 1\nend")
