@@ -23,6 +23,7 @@ DEFERRED = {
     "explaining mistakes": ("difflib", "ftn.parser.syntax.errors"),
     "input and output": (
         "ftn.semantics.io.formats",
+        "ftn.semantics.io.nodes",
         "ftn.semantics.io.statements",
         "ftn.lower.io.namelists",
         "ftn.lower.io.statements",
@@ -63,6 +64,8 @@ DEFERRED = {
         "ftn.semantics.statements.association",
         "ftn.semantics.statements.flattening",
         "ftn.lower.objects.images",
+        "ftn.lower.objects.type_info",
+        "ftn.lower.procedures.by_value",
         "ftn.lower.procedures.calls",
         "ftn.lower.statements.allocation",
         "ftn.lower.statements.appending",
