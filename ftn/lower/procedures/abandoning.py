@@ -17,7 +17,7 @@ from ftn.lower.context import Context
 from ftn.lower.entities import Mutable, Storage
 from ftn.lower.objects import descriptors, lifetime
 from ftn.semantics import tree
-from ftn.semantics.io.nodes import InputOutput
+from ftn.semantics.io import nodes as io_nodes
 from ftn.semantics.offload import routines
 from ftn.support.per_compilation import cache_per_compilation
 
@@ -28,7 +28,7 @@ _LINK_SIZE = 3 * tree.POINTER_SIZE  # of a `pyf_local`
 def _may_stop(procedure: tree.Procedure) -> bool:
     """The list hides a variable from the optimizer, so code that only computes is spared it."""
     return any(
-        isinstance(node, tree.Call | tree.Stop | InputOutput)
+        isinstance(node, tree.Call | tree.Stop | io_nodes.InputOutput)
         or (isinstance(node, tree.IntrinsicCall) and node.name in ("exit", "abort"))
         for node in tree.walk(procedure.body or ())
     )
