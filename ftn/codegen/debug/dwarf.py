@@ -6,7 +6,7 @@ from ftn import __version__
 from ftn.codegen.debug.types import DebugTypes
 from ftn.codegen.spelling import quoted
 from ftn.codegen.writer import Emitters, FunctionWriter, ModuleWriter
-from ftn.ir.core import Region
+from ftn.ir.core import Region, find
 from ftn.ir.dialects import fir, func
 from ftn.support.source import InlinedFile, Location
 
@@ -134,6 +134,8 @@ class DebugWriter(FunctionWriter):
         for number, op in enumerate(region.ops):
             self._loc = op.loc
             self._in_prologue &= not is_body or number <= self._prologue_end
+            if self._in_prologue and op.regions:  # it may be a whole version of the body
+                self._in_prologue = not any(each.on_entry for each in find(fir.Declare, [op]))
             super().region(Region(ops=[op]))
             self.tag_instructions()
         self._loc, self.scope = outer
