@@ -114,6 +114,8 @@ def block_transpose(site: Site, loop: fir.DoLoop) -> Draft | None:
     if any(map(nest.varies, inner[0].operands)):
         return None
     hot = cost.hottest_accesses(nest)
+    if any(access.op.type.members for access in hot):
+        return None  # complex elements fill a line too soon to gain
     strides = set(
         zip(_strides(nest, hot, inner[0].index), _strides(nest, hot, loop.index), strict=True)
     )

@@ -134,7 +134,8 @@ def peel_edges(site: Site, loop: fir.DoLoop) -> Draft | None:
 
 
 def _has_wrap_around(nest: Nest) -> bool:
-    subscripts = (form for a in nest.accesses for form in a.reference.subscripts.values() if form)
+    moving = (a for a in nest.accesses if CHANGING in nest.inputs(a.op.address))
+    subscripts = (form for a in moving for form in a.reference.subscripts.values() if form)
     loaded = {
         each for form in subscripts for each in unknowns(form) if CHANGING in nest.inputs(each)
     }
@@ -144,7 +145,7 @@ def _has_wrap_around(nest: Nest) -> bool:
 def peel_wrap_arounds(site: Site, loop: fir.DoLoop) -> Draft | None:
     """After the first iteration, `b(last)` is `b(i - 1)`, which needs no gather."""
     nest = site.nest(loop)
-    if not _has_wrap_around(nest) or not is_plain(nest, (1, -1)):
+    if not is_plain(nest, (1, -1)) or not _has_wrap_around(nest):
         return None
     draft = site.draft(loop)
     for _ in range(_WIDEST_EDGE):
