@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ftn.codegen.gpu import GPU_SECTION
@@ -14,6 +14,15 @@ from ftn.support.options import Options
 from ftn.support.paths import RUNTIME_DIR
 
 _SYSTEM_LIBRARIES = ["-lm", "-ldl", "-lpthread"]  # glibc's libm brings in libmvec
+# OpenMP's routines for simple locks, and what stands in for each in a program.
+_POLLED_LOCKS = {
+    "omp_set_lock": "pyf_omp_set_lock_",
+    "omp_test_lock": "pyf_test_polled_lock",
+    **dict.fromkeys(
+        ("omp_init_lock", "omp_init_lock_with_hint", "omp_unset_lock", "omp_destroy_lock"),
+        "pyf_clear_polled_lock",
+    ),
+}
 
 
 def _thread_library(options: Options) -> list[str]:
@@ -58,6 +67,11 @@ def _items(invocation: Invocation, objects: dict[Input, str]) -> list[str]:
     ]
 
 
+def _polled_locks() -> Iterator[str]:
+    for name, ours in _POLLED_LOCKS.items():
+        yield f"-Wl,-u,{ours},--defsym={name}={ours},--defsym={name}_={ours}"
+
+
 def _runtime(invocation: Invocation, items: list[str]) -> list[str]:
     runtime = libraries(invocation.options, items)
     if invocation.options.offload_arch:
@@ -73,6 +87,7 @@ def _runtime(invocation: Invocation, items: list[str]) -> list[str]:
     elif "-shared" not in items:
         # Libraries loaded later must find the program's copy of the runtime.
         runtime += ["-Xlinker", f"--dynamic-list={os.path.join(RUNTIME_DIR, 'exports.list')}"]
+        runtime += _polled_locks() if invocation.options.openmp else ()
     return runtime
 
 
