@@ -1,5 +1,8 @@
 ! Devirtualized calls that hit and miss, unfolded recursion, and pointers of different types.
 ! BUILD: -O3
+! Under -fopenacc any procedure may run in a kernel, which must not stop it being copied.
+! EMIT: -O3 -fopenacc -emit-ir=unfold-recursion
+! CHECK: .outer
 module unfolded
   implicit none
   type :: base

@@ -24,7 +24,9 @@ _FINAL = ("public", "internal", "available")  # the linker will not choose anoth
 
 def can_copy(function: Function, largest: int) -> bool:
     """`largest` counts operations. An attribute that is not known to be safe forbids it."""
-    is_ordinary = function.attrs.keys() <= _ORDINARY and function.linkage in _FINAL
+    # A copy is compiled for a device if what calls it is, so it needs no such mark of its own.
+    attributes = function.attrs.keys() - ({"device"} if function.device == "implicit" else set())
+    is_ordinary = attributes <= _ORDINARY and function.linkage in _FINAL
     return is_ordinary and next(islice(walk(function.body.ops), largest, None), None) is None
 
 
