@@ -8,6 +8,9 @@ module timing
       real(dp) :: checksum
     end function
   end interface
+  type :: holder
+    procedure(kernel), pointer, nopass :: run
+  end type
 contains
   subroutine measure(name, run)
     character(*), intent(in) :: name
@@ -16,12 +19,14 @@ contains
     real(dp) :: best, checksum
     integer :: repeat
     character(40) :: only
+    type(holder), volatile :: hidden  ! or a compiler may drop the calls whose results are not used
+    hidden%run => run
     call get_command_argument(1, only)
     if (only /= '' .and. only /= name) return
     best = huge(best)
     do repeat = 1, 3
       call system_clock(started)
-      checksum = run()
+      checksum = hidden%run()
       call system_clock(now, rate)
       best = min(best, real(now - started, dp)/rate)
     end do
