@@ -8,7 +8,7 @@ module timing
       real(dp) :: checksum
     end function
   end interface
-  type :: holder
+  type, private :: holder
     procedure(kernel), pointer, nopass :: run
   end type
 contains
