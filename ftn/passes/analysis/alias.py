@@ -25,6 +25,11 @@ class Reference(NamedTuple):
     size: int
 
     @property
+    def array(self) -> tuple[Value, int]:
+        """Tells apart the arrays of one block of storage, such as COMMON."""
+        return self.base, self.origin
+
+    @property
     def cell(self) -> int | None:
         """The distance from the base, if that is a constant."""
         total = self.origin + self.offset

@@ -37,7 +37,7 @@ class Time(NamedTuple):
 
 
 _WIDEST_SHUFFLED = 64  # bytes between elements that vectors load whole, and then pick from
-_GATHER_OCCUPANCY = 1.25  # for each element
+_GATHER_OCCUPANCY, _SCATTER_OCCUPANCY = 1.25, 2.5  # for each element
 _FREE, _ACCESS, _SIMPLE = Time(0, 0), Time(0, 0.5), Time(3, 0.25)
 DIVISION, LIBRARY_CALL = Time(13, 4.5), Time(15, 15)
 
@@ -255,9 +255,9 @@ def work_time(nest: Nest) -> float:
 
 def is_mostly_gathered(nest: Nest) -> bool:
     """Whether vectors would spend longer collecting the elements of rows than they could save."""
-    strides = (byte_stride(nest, access) for access in nest.accesses)
-    gathered = sum(abs(stride or 0) > _WIDEST_SHUFFLED for stride in strides)
-    return gathered * _GATHER_OCCUPANCY > work_time(nest) + _GATHER_OCCUPANCY
+    apart = (a for a in nest.accesses if abs(byte_stride(nest, a) or 0) > _WIDEST_SHUFFLED)
+    time = sum(_SCATTER_OCCUPANCY if access.is_store else _GATHER_OCCUPANCY for access in apart)
+    return time > _GATHER_OCCUPANCY and time > work_time(nest) + _GATHER_OCCUPANCY
 
 
 def ordered_sums(nest: Nest) -> Iterator[tuple[Access, list[arith.RealBinary]]]:

@@ -166,7 +166,7 @@ def _stays_in_its_iteration(nest: Nest, group: list[Access]) -> bool:
         return True
     if any(map(nest.inputs, first.layout)):
         return False
-    if not all(each.reference[:2] == first[:2] for each in group):
+    if not all(each.reference.array == first.array for each in group):
         return False
     if not all(each.reference.subscripts.keys() == first.subscripts.keys() for each in group):
         return False

@@ -44,7 +44,7 @@ def _resists_vectors(nest: Nest) -> bool:
     if any(_is_scattered(nest, store) for store in moving):
         return True
     pairs = (pair for pair in carried(nest) if pair.source in moving or pair.sink in moving)
-    return any(a.reference.base is b.reference.base for a, b in pairs)
+    return any(a.reference.array == b.reference.array for a, b in pairs)
 
 
 def _adds_in_order(nest: Nest, work: Region) -> bool:

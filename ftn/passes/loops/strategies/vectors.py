@@ -86,7 +86,7 @@ def avoid_masked_stores(site: Site, loop: fir.DoLoop) -> Draft | None:
     if loop.scalar or not any(wanted(nest)) or not is_plain(nest, (1, -1)):
         return None
     moving = (pair for pair in carried(nest) if nest.inputs(pair.source.op.address))
-    if any(a.reference.base is b.reference.base for a, b in moving):
+    if any(a.reference.array == b.reference.array for a, b in moving):
         return None  # it will not be vectorized
     draft = site.draft(loop)
     while (accesses := next(wanted(draft.nest(draft.loop)), None)) is not None:
