@@ -24,7 +24,7 @@ _TUNING = [
     "-enable-mem-access-versioning=false",
     # Reusing what the iteration before loaded makes a recurrence, which can stop the vectorizer.
     "-enable-load-in-loop-pre=false",
-    # In a loop with hundreds of addresses, this one filter takes a third of strength reduction's time.
+    # In a loop with hundreds of addresses, this filter takes a third of strength reduction's time.
     "-lsr-filter-same-scaled-reg=false",
     # Ordering hundreds of memory accesses in one block exactly would take quadratic time.
     "-combiner-tokenfactor-inline-limit=64",

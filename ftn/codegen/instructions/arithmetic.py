@@ -69,6 +69,10 @@ def emit_negate(w: FunctionWriter, op: arith.NegF) -> None:
     w.names[op.result] = w.define(f"fneg {w.float_flags(op)}{w.typed(op.value)}")
 
 
+def emit_freeze(w: FunctionWriter, op: arith.Freeze) -> None:
+    w.names[op.result] = w.define(f"freeze {w.typed(op.value)}")
+
+
 def emit_select(w: FunctionWriter, op: arith.Select) -> None:
     condition, if_true, if_false = op.operands
     type = op.result.type

@@ -29,6 +29,7 @@ EMITTERS: Emitters = {
     arith.MaxSI: arithmetic.emit_extreme,
     arith.MinSI: arithmetic.emit_extreme,
     arith.NegF: arithmetic.emit_negate,
+    arith.Freeze: arithmetic.emit_freeze,
     arith.Select: arithmetic.emit_select,
     fir.Convert: arithmetic.emit_convert,
     arith.Bitcast: arithmetic.emit_bitcast,

@@ -183,6 +183,13 @@ class Bitcast(Pure):
     value = Operand(0)
 
 
+class Freeze(Pure):
+    """Its operand, or if that is undefined, some one value."""
+
+    name = "arith.freeze"
+    value = Operand(0)
+
+
 class Constrained(Op):
     """Real arithmetic that may read the rounding mode and write the IEEE flags."""
 

@@ -90,6 +90,8 @@ class Forms(dict[Value, Linear]):
         op = value.op
         if isinstance(value, Const):
             return Linear(value.value) if isinstance(value.value, int) else None
+        if isinstance(op, arith.Freeze):
+            return self[op.value]
         if isinstance(op, fir.Convert):
             return self[op.value] if keeps_value(op) else None
         if not isinstance(op, (arith.AddI, arith.SubI, arith.MulI)) or op.wraps:

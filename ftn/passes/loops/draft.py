@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from functools import reduce
 
 from ftn.ir.builder import TRUE, Builder, as_value
-from ftn.ir.core import Op, Region, Value, clone, constant_of, find, walk
-from ftn.ir.dialects import fir
+from ftn.ir.core import Const, Op, Region, Value, clone, constant_of, find, walk
+from ftn.ir.dialects import arith, fir
 from ftn.ir.dialects.func import Function
 from ftn.ir.types import I64, Type
 from ftn.passes.analysis.affine import may_be_huge, unknowns
@@ -126,6 +126,11 @@ def has_iterations(b: Builder, loop: fir.DoLoop) -> Value:
     if step is None:
         return b.compare(">", b.trip_count(*loop.operands), 0)
     return b.compare("<=" if step > 0 else ">=", loop.start, loop.stop)
+
+
+def frozen(b: Builder, value: Value) -> Value:
+    """For what steers a loop now, but may be undefined where the source would not have used it."""
+    return value if isinstance(value, Const) else b.value(arith.Freeze, value.type, value)
 
 
 def unit_step(loop: fir.DoLoop) -> int:

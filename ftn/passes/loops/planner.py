@@ -5,7 +5,7 @@
         a(i, j) = 0                    a(i, j) = 0
 
 A strategy asks the cost model whether some transformations would pay, and if so applies them to a
-draft. They check their own legality, so a poor strategy can make a program slow but not wrong.
+draft. They check their own legality, and one that refuses leaves the loop as it was.
 """
 
 from collections.abc import Callable

@@ -16,6 +16,7 @@ from ftn.ir.core import Op, clone, walk
 from ftn.ir.dialects import cf
 from ftn.ir.dialects.func import Function, Module, Return, functions_of
 from ftn.ir.effects import JumpOrLabel
+from ftn.passes.loops.draft import frozen
 from ftn.passes.loops.strategies.strides import unknown_strides
 from ftn.passes.loops.transformations.versioning import all_equal, as_constants
 from ftn.support.diagnostics import Diagnostics
@@ -50,7 +51,7 @@ def _version(function: Function, b: Builder) -> None:
     function.body.ops, rest = top[:start], top[start:]
     with b.inside(function.body):
         b.loc = function.loc
-        with b.if_(all_equal(b, strides)):
+        with b.if_(frozen(b, all_equal(b, strides))):
             b.ops += clone(rest, as_constants(strides))
         b.ops += rest
 

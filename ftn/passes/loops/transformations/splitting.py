@@ -23,6 +23,7 @@ from ftn.passes.loops.draft import (
     IllegalError,
     copy_of,
     evaluate,
+    frozen,
     has_iterations,
     require,
     unit_step,
@@ -68,7 +69,7 @@ def restrict(draft: Draft, loop: fir.DoLoop, facts: Sequence[Linear]) -> list[fi
         limits[slope].append(fact.without(loop.index) * -slope)
     exclude_overflow(draft, loop, facts)
     with draft.replacing(loop) as b:
-        lows, highs = ([evaluate(b, form) for form in limits[slope]] for slope in (1, -1))
+        lows, highs = ([frozen(b, evaluate(b, form)) for form in limits[n]] for n in (1, -1))
         start, stop = loop.start, loop.stop
         if lows:
             sides.append(copy_of(b, loop, start, b.min(stop, b.sub(reduce(b.max, lows), 1))))
@@ -183,7 +184,7 @@ def segment(draft: Draft, loop: fir.DoLoop, steady: Sequence[arith.CmpI | Access
         seams += found
     exclude_overflow(draft, loop, seams)
     with draft.replacing(loop) as b:
-        ends = [evaluate(b, seam) for seam in dict.fromkeys(seams)]
+        ends = [frozen(b, evaluate(b, seam)) for seam in dict.fromkeys(seams)]
         reached, beyond = b.slot(loop.start), b.add(loop.stop, 1)
         replaced: dict[Value, Value] = {}
         with b.loop(0, len(ends), rolled=True):

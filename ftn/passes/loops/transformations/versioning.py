@@ -17,7 +17,7 @@ from ftn.ir.dialects import fir
 from ftn.passes.analysis.affine import HUGE, may_be_huge, unknowns
 from ftn.passes.analysis.invariance import slice_of
 from ftn.passes.analysis.nest import Nest
-from ftn.passes.loops.draft import Draft, require
+from ftn.passes.loops.draft import Draft, frozen, require
 from ftn.support.linear import Linear
 
 
@@ -25,7 +25,7 @@ def version(draft: Draft, loop: fir.DoLoop, test: Callable[[Builder], Value]) ->
     """The loop itself runs if the test holds. Gives the copy that runs otherwise."""
     (other,) = clone([loop], {})
     with draft.replacing(loop) as b:
-        if_true, if_false = b.if_else(test(b))
+        if_true, if_false = b.if_else(frozen(b, test(b)))
         if_true.ops.append(loop)
         if_false.ops.append(other)
     return other
