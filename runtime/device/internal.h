@@ -155,6 +155,10 @@ static inline bool pyf_has_queues(const pyf_device *device) {
   return pyf_has_own_memory(device) && !(device->driver->runs_host_code && pyf_tracing);
 }
 
+/* foreign_openmp.c */
+
+bool pyf_has_foreign_openmp(void);
+
 /* sim_queues.c */
 
 /* `run` is given a copy of the arguments, followed by one of `data`. It writes to `host`. */

@@ -153,12 +153,13 @@ static target_queue *schedule(pyf_device *device, const pyf_task_order *task, co
   return queue;
 }
 
-/* A kernel that shares the host's memory would outlive the private data of its task. */
+/* A kernel that shares the host's memory would outlive the private data of its task. Another
+ * compiler's `taskwait`, barrier or dependent task would not wait for a queue. */
 int32_t pyf_omp_queue(pyf_device *device, const char *where) {
   pyf_task_order *task = pyf_starting_target_task;
   if (!task) return PYF_QUEUE_NONE;
   pyf_starting_target_task = NULL;
-  bool has_queues = pyf_has_queues(device);
+  bool has_queues = pyf_has_queues(device) && !pyf_has_foreign_openmp();
   await_predecessors_elsewhere(task, has_queues ? device : NULL);
   if (!has_queues) return PYF_QUEUE_NONE;
   pthread_mutex_lock(&lock);

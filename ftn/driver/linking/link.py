@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ftn.codegen.gpu import GPU_SECTION
 from ftn.driver import toolchain
 from ftn.driver.invocation import DriverError, Input, Invocation
-from ftn.driver.linking import elf, runtime_library
+from ftn.driver.linking import elf, foreign_openmp, runtime_library
 from ftn.support.files import replacing, scratch_directory, write_if_changed
 from ftn.support.options import Options
 from ftn.support.paths import RUNTIME_DIR
@@ -96,16 +96,20 @@ class Member(NamedTuple):
     name: str
 
 
+def _trial_link(*arguments: str) -> str | None:
+    """What the linker prints. None if it fails."""
+    with scratch_directory() as scratch:
+        program = os.path.join(scratch, "trial")
+        printed = toolchain.output([toolchain.c_compiler(), *arguments, "-o", program])
+        return printed if os.path.exists(program) else None
+
+
 def members_taken(invocation: Invocation, objects: dict[Input, str]) -> list[Member] | None:
     """What a trial link takes from static libraries other than our own. None if it fails."""
     items = _items(invocation, objects)
-    with scratch_directory() as scratch:
-        program, runtime = os.path.join(scratch, "trial"), _runtime(invocation, items)
-        trace = toolchain.output(
-            [toolchain.c_compiler(), *items, *runtime, "-Wl,-t,-t", "-o", program]
-        )
-        if not os.path.exists(program):
-            return None
+    runtime = _runtime(invocation, items)
+    if (trace := _trial_link(*items, *runtime, "-Wl,-t,-t")) is None:
+        return None
     # GNU ld writes `(archive)member`, and the others `archive(member)`.
     lines = (re.fullmatch(r"\((.+)\)(.+)|(.+)\((.+)\)", line) for line in trace.splitlines())
     members = (Member(*filter(None, found.groups())) for found in lines if found)
@@ -127,11 +131,18 @@ def link(invocation: Invocation, objects: dict[Input, str]) -> int:
                 raise DriverError("the link failed")
 
         run_linker()
+        additions = []
         # Only now is it known which members of archives, and so which GPU code, the program has.
         if gpu_code := elf.section(temporary, GPU_SECTION):
             from ftn.driver import gpu
 
             image = os.path.join(scratch, "image.s")
             gpu.write_image(gpu_code, image, invocation)
-            run_linker(image)
+            additions.append(image)
+        if gpu_code or invocation.options.offload_arch:
+            table = _trial_link(*items, *additions, *runtime, "-Wl,--cref")
+            if foreign_openmp.is_absent(table or ""):
+                additions.append(os.path.join(scratch, "note.s"))
+                write_if_changed(additions[-1], foreign_openmp.NOTE.encode())
+            run_linker(*additions)
     return 0
