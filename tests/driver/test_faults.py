@@ -75,7 +75,13 @@ def test_interrupt(pyflang, tmp_path, number, waits_for):
     pyflang.write("slow-cc", "#!/bin/sh\nexec sleep 100\n").chmod(0o755)
     before = set(contents(tmp_path))
     sources = ["a.f90", "b.f90"] if waits_for == "m.mod" else ["c.c"]
-    compiler = start(tmp_path, "-c", *sources, environment={"PYFLANG_CC": "./slow-cc"})
+    compiler = start(
+        tmp_path,
+        "-c",
+        *sources,
+        environment={"PYFLANG_CC": "./slow-cc"},
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # a background job ignores SIGINT
+    )
     while not list(tmp_path.glob(waits_for)) and compiler.poll() is None:
         time.sleep(0.01)
     time.sleep(0.1)
