@@ -7,9 +7,9 @@ on signed overflow being undefined, so they do not look into an operation that `
 from collections.abc import Container, Iterable, Iterator
 from typing import cast
 
-from ftn.ir.aliasing import Origin
 from ftn.ir.core import Const, Op, Value, constant_of
 from ftn.ir.dialects import arith, fir
+from ftn.ir.effects import root_of
 from ftn.passes.analysis.value_numbering import Leaders
 from ftn.support.constraints import may_hold
 from ftn.support.linear import Linear
@@ -51,7 +51,8 @@ def may_be_huge(value: Value, sign: int, arguments: Container[Value]) -> bool:
             if value in arguments or (constant_of(value) or 0) * sign >= HUGE:
                 return True
         elif isinstance(op, fir.Load):
-            if op.alias and not op.alias.is_descriptor and op.alias.origin is not Origin.TEMPORARY:
+            is_captured = op.alias is None and root_of(op.address) in arguments
+            if is_captured or (op.alias and not op.alias.is_descriptor):
                 return True
         elif not isinstance(op, arith.Pure):
             return True

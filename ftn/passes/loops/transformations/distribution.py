@@ -15,6 +15,7 @@ from itertools import islice
 
 from ftn.ir.core import Op, Region, Value, clone, free_values, substitute
 from ftn.ir.dialects import fir
+from ftn.ir.effects import root_of
 from ftn.ir.types import I64
 from ftn.passes.analysis.dependence import SAME, Dependence, carried, conflicts, may_meet
 from ftn.passes.analysis.invariance import slice_of
@@ -80,6 +81,11 @@ def distribute(draft: Draft, loop: fir.DoLoop, groups: Groups) -> list[fir.DoLoo
         sources = (numbers.get(value.op, 0) for value in _own_inputs(loop, ops) if value.op)
         require(max(sources, default=0) <= number, "a value is used before it is computed")
     shared, arrays, loops = shared_values(loop, groups), Expansion(draft, loop), []
+    roots = {root_of(value) for value in shared}.difference(shared)
+    require(
+        not any(isinstance(root.op, fir.Alloca) and root.op in nest.around for root in roots),
+        "an address would outlive its storage",
+    )
     with draft.replacing(loop) as b:
         for value in shared:
             arrays.add(
