@@ -31,5 +31,7 @@ def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Module
         table.define(unit.exports, module)
     if unit.has_device_code and not diagnostics.has_errors:
         reach.export(module)
+    elif options.openmp and not diagnostics.has_errors:
+        reach.export_host_code(module)
     statics.finish(module)
     return op

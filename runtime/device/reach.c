@@ -11,74 +11,6 @@
 #include "internal.h"
 #include "storage.h"
 
-/* What all files export, sorted by name when it is next needed. */
-static struct {
-  pthread_mutex_t lock;
-  pyf_edge **edges;
-  int64_t count;
-  bool is_sorted;
-} exports = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-int __cxa_atexit(void (*action)(void *), void *argument, void *library);
-
-static void forget_exports(void *library) {
-  pthread_mutex_lock(&exports.lock);
-  int64_t kept = 0;
-  for (int64_t i = 0; i < exports.count; i++)
-    if (exports.edges[i]->address != library) exports.edges[kept++] = exports.edges[i];
-  exports.count = kept;
-  pthread_mutex_unlock(&exports.lock);
-}
-
-void pyf_reach_export(pyf_edge *node) {
-  __cxa_atexit(forget_exports, node->address, node->address);
-  int64_t count = 0;
-  EACH_EDGE(edge, node) count++;
-  pthread_mutex_lock(&exports.lock);
-  exports.edges = pyf_device_realloc(exports.edges, (exports.count + count) * sizeof(pyf_edge *));
-  EACH_EDGE(edge, node) exports.edges[exports.count++] = edge;
-  exports.is_sorted = false;
-  pthread_mutex_unlock(&exports.lock);
-}
-
-static int compare_exports(const void *left, const void *right) {
-  const pyf_edge *a = *(pyf_edge *const *)left, *b = *(pyf_edge *const *)right;
-  int order = strcmp(a->name, b->name);
-  return order ? order : (a->address > b->address) - (a->address < b->address);
-}
-
-/* The position of the first export that does not precede the key. */
-static int64_t position_of(const pyf_edge *key) {
-  int64_t low = 0, high = exports.count;
-  while (low < high) {
-    int64_t middle = (low + high) / 2;
-    if (compare_exports(&exports.edges[middle], &key) < 0)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
-static pyf_edge *matching(const pyf_edge *key, int64_t position) {
-  pyf_edge *edge = position < exports.count ? exports.edges[position] : NULL;
-  bool is_near = edge && (!key->address || edge->address == key->address);
-  return is_near && !strcmp(edge->name, key->name) ? edge : NULL;
-}
-
-/* Libraries may use one name for different things, so what the asker's own has comes first. */
-pyf_edge *pyf_exported(const pyf_edge *asker, int64_t number) {
-  pyf_edge key = {.name = asker->name, .address = asker->address};
-  pthread_mutex_lock(&exports.lock);
-  if (!exports.is_sorted && exports.count)
-    qsort(exports.edges, exports.count, sizeof(pyf_edge *), compare_exports);
-  exports.is_sorted = true;
-  if (!matching(&key, position_of(&key))) key.address = NULL;
-  pyf_edge *edge = matching(&key, position_of(&key) + number);
-  pthread_mutex_unlock(&exports.lock);
-  return edge ? edge + edge->child : NULL;
-}
-
 /* Objects that are evenly spaced, and the node that applies to them. */
 typedef struct {
   char *first;
@@ -96,6 +28,8 @@ typedef struct {
   void *visited, *holders; /* search trees */
   int64_t holder_count;
   bool is_settled;         /* all that it met was attached by data directives */
+  bool met_host_code;
+  bool is_checking; /* it maps nothing, and follows host code too */
 } walk;
 
 static int compare_objects(const void *left, const void *right) {
@@ -248,6 +182,31 @@ static void visit_global(walk *w, pyf_edge *edge) {
   if (edge->child) pyf_maps_follow(maps, NULL, edge, NULL);
 }
 
+static bool has_device_copy(pyf_maps *maps, pyf_range range) {
+  if (!range.size) return false;
+  EACH_MAP(map, maps) {
+    if (!map->range.size || map->flags & (PYF_MAP_PRIVATE | PYF_MAP_POINTER)) continue;
+    if (!pyf_compare_ranges(&range, &map->range)) return true;
+  }
+  return pyf_block_overlapping(maps->device, range);
+}
+
+/* On `sim`, a kernel can call a procedure that has no device code. */
+static void check_host_global(pyf_maps *maps, const pyf_edge *edge) {
+  pyf_range range = {edge->address + edge->offset, edge->size};
+  bool is_missed = has_device_copy(maps, range);
+  if (edge->flags & PYF_EDGE_READS) {
+    pyf_descriptor bare;
+    const pyf_descriptor *data = pyf_held_by(edge, range.start, &bare);
+    is_missed |= is_followed(maps->device, edge, data) && has_device_copy(maps, pyf_range_of(data));
+  }
+  if (is_missed)
+    pyf_fatal(maps->request.where,
+              "a procedure that this calls has no device code, and would miss the device's copy of "
+              "'%s'; give it a 'declare target' directive",
+              edge->name);
+}
+
 static void visit_part(walk *w, objects_at objects, pyf_edge *edge) {
   int64_t size = edge->kind == PYF_EDGE_PART ? edge->count * edge->element_size : edge->size;
   if (edge->offset + size > objects.size) return;
@@ -283,9 +242,18 @@ static void run(walk *w, const int64_t *subscripts) {
             push(w, objects, edge + edge->child);
           break;
         case PYF_EDGE_KEY:
+          /* A pointer's or a binding's key also stands for procedures that only the host calls. */
+          if (w->is_checking && strpbrk(edge->name, "*%")) break;
           for (int64_t n = 0; (other = pyf_exported(edge, n)); n++) push(w, objects, other);
           break;
-        case PYF_EDGE_GLOBAL: visit_global(w, edge); break;
+        case PYF_EDGE_GLOBAL:
+          if (!w->is_checking) visit_global(w, edge);
+          break;
+        case PYF_EDGE_HOST_CODE:
+          w->met_host_code = true;
+          if (w->is_checking) push(w, objects, edge + edge->child);
+          break;
+        case PYF_EDGE_HOST_GLOBAL: check_host_global(w->maps, edge); break;
         case PYF_EDGE_ELEMENT: visit_element(w, objects, edge, subscripts); break;
         default: visit_part(w, objects, edge);
       }
@@ -328,6 +296,11 @@ void pyf_reach_globals(pyf_maps *maps) {
   walk w = {.maps = maps};
   push(&w, (objects_at){0}, maps->roots[0].node);
   run(&w, NULL);
+  if (w.met_host_code && maps->device->driver->runs_host_code) {
+    w.is_checking = true;
+    push(&w, (objects_at){0}, maps->roots[0].node);
+    run(&w, NULL);
+  }
   free(w.pending);
   /* A routine finds all of a common block from where it starts. */
   for (pyf_map *map = maps->records + before; map < maps->records + maps->count; map++) {

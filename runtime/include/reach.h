@@ -16,6 +16,8 @@ enum {
   PYF_EDGE_PART = 5,    /* `count` structures at `offset`, numbered from `size` */
   PYF_EDGE_ELEMENT = 6, /* the element whose subscript is at position `offset` of those given */
   PYF_EDGE_HOLDER = 7,  /* a pointer or allocatable of rank `count` and `size` bytes, at `offset` */
+  PYF_EDGE_HOST_CODE = 8,   /* `child` is what a procedure without device code reaches */
+  PYF_EDGE_HOST_GLOBAL = 9, /* a global of which such code uses the host's copy; may be a holder */
 
   PYF_EDGE_WRITES = 0x1,
   PYF_EDGE_MOVES = 0x2, /* a kernel may give the holder other data */

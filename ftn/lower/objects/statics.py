@@ -49,6 +49,11 @@ def address_of(ctx: Context, variable: Variable) -> Value:
     return ctx.b.offset(static.address, variable.offset if variable.storage else 0)
 
 
+def start_of(ctx: Context, variable: Variable) -> Value:
+    """The address of the global that it is part of."""
+    return _static(ctx, variable).address
+
+
 def share_with_devices(ctx: Context, variable: Variable) -> Value:
     """Has device code use the device's copy. Gives the start of the global that it is part of."""
     static = _static(ctx, variable)

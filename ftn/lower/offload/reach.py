@@ -110,9 +110,26 @@ class _Table:
         """What a call reaches apart from its arguments."""
         edges = [_Edge("key", name=key) for key in root.includes if isinstance(key, str)]
         for variable, part in root.parts.items():
-            if _must_be_mapped(self._ctx, variable, part, procedure):
+            if not self._ctx.module.unit.has_device_code:
+                edges += self._host_global(variable)
+            elif _must_be_mapped(self._ctx, variable, part, procedure):
                 edges += self._global(variable, part)
         return edges
+
+    def _host_global(self, variable: tree.Variable) -> Iterator[_Edge]:
+        is_named = (variable.storage or variable).link_name and tree.is_global(variable)
+        if is_named and not (variable.parameter or variable.threadprivate):
+            holds = ("reads", "described") if tree.has_descriptor(variable) else ("reads",)
+            yield _Edge(
+                "host_global",
+                holds if reach.is_holder(variable) else (),
+                objects=variable.rank,
+                element_size=tree.type_size(variable.type) or 0,
+                offset=variable.offset if variable.storage else 0,
+                size=tree.storage_size(variable) or 0,
+                name=variable.name,
+                address=statics.start_of(self._ctx, variable),
+            )
 
     def _global(self, variable: tree.Variable, part: Reach) -> Iterator[_Edge]:
         block, size = variable.storage, tree.storage_size(variable) or 0
@@ -193,6 +210,23 @@ def export(module: ModuleContext) -> None:
     for key, part in dict.fromkeys(exports):
         if (child := table.node(part)) is not None:
             edges.append(_Edge("export", name=key, child=child))
+    _register(ctx, table, edges)
+
+
+def export_host_code(module: ModuleContext) -> None:
+    """A file without device code uses the host's globals even on `sim`. It tells of those and of
+    its calls, so that the runtime can refuse a kernel that would miss the device's copy."""
+    ctx = Context(module)
+    table, edges = _Table(ctx), []
+    for procedure in filter(routines.may_run_in_kernels, routines.all_procedures(module.unit)):
+        if called := table.of_call(procedure, reach.of_procedure(procedure)):
+            child = [_Edge("host_code", child=called)]
+            names = (each.link_name for each in (procedure, *procedure.entries))
+            edges += [_Edge("export", name=name, child=child) for name in names]
+    _register(ctx, table, edges)
+
+
+def _register(ctx: Context, table: _Table, edges: list[_Edge]) -> None:
     if edges:
         with ctx.new_function("reach.export", 0, linkage="internal", constructor=True):
             ctx.b.runtime("pyf_reach_export", *table.lay_out([edges]))
