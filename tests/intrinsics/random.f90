@@ -44,7 +44,8 @@ program random
   call random_number(extended)
   call random_number(quad)
   if (any(extended < 0 .or. extended >= 1 .or. quad < 0 .or. quad >= 1)) error stop 8
-  if (all(extended == dble(extended)) .or. all(quad == real(quad, 10))) error stop 9
+  if (all(extended == dble(extended)) .or. all(quad == dble(quad))) error stop 9
+  if (kind(extended) /= kind(quad) .and. all(quad == real(quad, kind(extended)))) error stop 9
 
   by_thread = 0
   !$omp parallel num_threads(2)
