@@ -6,6 +6,7 @@ from enum import Enum
 
 from ftn.support.options import Options
 from ftn.support.records import record
+from ftn.support.warnings import WarningChoices
 
 _FORTRAN_SUFFIXES = {".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08", ".f18"}
 _C_SUFFIXES = {".c", ".i", ".s", ".S", ".cc", ".cpp", ".cxx", ".C"}
@@ -75,7 +76,7 @@ class Invocation:
 
     explanation: str | None = None
     show_warnings: bool = True
-    warnings_are_errors: bool = False
+    warnings: WarningChoices = field(default_factory=WarningChoices)
     most_errors: int = 100
     colour: bool | None = None
 

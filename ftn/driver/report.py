@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TextIO
 
 from ftn.driver.invocation import Invocation
@@ -43,7 +44,10 @@ def _entry(severity: str, loc: Location, message: str, colour: bool) -> Iterator
 
 
 def render(diagnostic: Diagnostic, colour: bool = False) -> str:
-    lines = list(_entry(diagnostic.severity, diagnostic.loc, diagnostic.message, colour))
+    message = diagnostic.message
+    if diagnostic.name:
+        message += f" [-W{'error=' * (diagnostic.severity == 'error')}{diagnostic.name}]"
+    lines = list(_entry(diagnostic.severity, diagnostic.loc, message, colour))
     includer = diagnostic.loc.file.included_from
     while includer is not None:
         lines.append(f"{includer}: {_paint('note:', 'note', colour)} included from here")
@@ -76,10 +80,10 @@ def flush(diagnostics: Diagnostics, invocation: Invocation, stream: TextIO) -> b
     errors = 0
     for item in sorted(diagnostics.items, key=_source_order):
         if item.severity == "warning":
-            if not invocation.show_warnings:
+            if not (invocation.show_warnings and invocation.warnings.is_on(item.name)):
                 continue
-            if invocation.warnings_are_errors:
-                item = Diagnostic("error", item.loc, f"{item.message} [-Werror]", item.notes)
+            if invocation.warnings.is_error(item.name):
+                item = replace(item, severity="error")
         errors += item.severity == "error"
         if errors > invocation.most_errors:
             texts["pyflang: note: there are more errors; -fmax-errors=0 shows them all\n"] = None

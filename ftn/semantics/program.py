@@ -71,7 +71,9 @@ def _analyze_definition(definition: Definition, ctx: Context) -> None:
     for contained in definition.part.definitions:
         _analyze_definition(contained, ctx)
     if not ctx.diagnostics.has_errors and _forgets_result(procedure, ctx):
-        ctx.diagnostics.warning(procedure.loc, f"the result of '{procedure.name}' is never set")
+        ctx.diagnostics.warning(
+            "return-type", procedure.loc, f"the result of '{procedure.name}' is never set"
+        )
 
 
 def _forgets_result(function: tree.Procedure, ctx: Context) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from ftn.support.records import value_record
 from ftn.support.source import Location
+from ftn.support.warnings import STANDARDS, WarningChoices
 
 Note = tuple[Location, str]
 
@@ -17,6 +18,7 @@ class Diagnostic:
     loc: Location
     message: str
     notes: Sequence[Note] = ()
+    name: str = ""  # a warning's row
 
 
 class CompileError(Exception):
@@ -34,7 +36,8 @@ class AlreadyReportedError(Exception):
 class Diagnostics:
     """Collects what one compilation has to say."""
 
-    def __init__(self) -> None:
+    def __init__(self, choices: WarningChoices | None = None) -> None:
+        self.choices = choices or WarningChoices()
         self.items: list[Diagnostic] = []
         self.has_errors = False
         self.remarks: list[Note] = []  # what the optimizer did or could not do, for --explain
@@ -46,8 +49,26 @@ class Diagnostics:
     def error(self, loc: Location, message: str, notes: Sequence[Note] = ()) -> None:
         self.add(Diagnostic("error", loc, message, notes))
 
-    def warning(self, loc: Location, message: str, notes: Sequence[Note] = ()) -> None:
-        self.add(Diagnostic("warning", loc, message, notes))
+    def wants(self, name: str) -> bool:
+        """Whether a warning is on. Ask before doing work that serves only that."""
+        return self.choices.is_on(name)
+
+    def warning(self, name: str, loc: Location, message: str, notes: Sequence[Note] = ()) -> None:
+        """`name` is a row of `ftn.support.warnings`."""
+        if self.wants(name):
+            self.add(Diagnostic("warning", loc, message, notes, name))
+
+    def nonstandard(self, loc: Location, feature: str, since: int | None = None) -> None:
+        """Report, for -std= and -pedantic, an extension or what came with Fortran `since`."""
+        standard = self.choices.standard or STANDARDS[-1]
+        if since is None:
+            self.warning("pedantic", loc, f"{feature} is not standard Fortran")
+        elif since > standard:
+            self.warning("pedantic", loc, f"{feature} needs Fortran {since}")
+
+    def extension(self, loc: Location, message: str) -> None:
+        """Report what no standard allows and is often a mistake, so is shown by default."""
+        self.warning("pedantic" if self.wants("pedantic") else "legacy", loc, message)
 
     def remark(self, loc: Location, text: str) -> None:
         self.remarks.append((loc, text))

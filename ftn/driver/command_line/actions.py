@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from ftn.codegen.nvptx.target import ARCHITECTURE_PATTERN, DEFAULT_ARCHITECTURE
 from ftn.driver.invocation import DriverError, Goal, Invocation, Language
+from ftn.support.warnings import STANDARDS
 from ftn.targets import ARCHITECTURES
 
 Action = Callable[[Invocation, str], None]
@@ -163,6 +164,39 @@ def offload_targets(invocation: Invocation, text: str) -> None:
         invocation.options.offload_arch = None
     elif target == "nvptx-none":
         invocation.options.offload_arch = named[0] if named else DEFAULT_ARCHITECTURE
+
+
+def warning(invocation: Invocation, text: str) -> None:
+    """What follows `-W`. A name that is not in the table is another compiler's, and harmless."""
+    choices, is_on = invocation.warnings, not text.startswith("no-")
+    name = text.removeprefix("no-") or "extra"
+    if name == "error":
+        choices.all_are_errors = is_on
+    elif name.startswith("error="):
+        name = name.removeprefix("error=")
+        choices.errors[name] = is_on
+        if is_on:
+            choices.enabled[name] = True
+    else:
+        choices.enabled[name] = is_on
+
+
+def warnings(*flags: str) -> Action:
+    """As if each of `flags` came after `-W`."""
+
+    def apply(invocation: Invocation, _: str) -> None:
+        for flag in flags:
+            warning(invocation, flag)
+
+    return apply
+
+
+def standard(invocation: Invocation, name: str) -> None:
+    years = {f"f{year}": year for year in STANDARDS} | {"f95": 1995, "f2008ts": 2018}
+    choices = invocation.warnings
+    choices.standard = years.get(name)
+    choices.enabled["std"] = name in years
+    choices.enabled["std=gnu"] = name != "legacy"
 
 
 def most_errors(invocation: Invocation, text: str) -> None:

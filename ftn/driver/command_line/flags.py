@@ -211,8 +211,15 @@ SECTIONS: dict[str, list[Flag]] = {
              "print each construct's variables, and how each loop runs"),
         Flag("--explain=json", do.setting("explanation", "json"), "the same, for tools"),
         Flag("-w", do.setting("show_warnings", False), "no warnings", also_for_c=True),
-        Flag("-Werror", do.setting("warnings_are_errors"), "make warnings errors"),
-        Flag("-Wno-error", do.setting("warnings_are_errors", False)),
+        Flag("-Wall", do.warnings("all"), "warn of likely mistakes"),
+        Flag("-Wextra", do.warnings("extra"), "and of some more"),
+        Flag("-W*NAME", do.warning,
+             "turn on one [warning](diagnostics.md#warnings); -Wno-NAME turns it off"),
+        Flag("-Werror", do.warnings("error"), "make warnings errors; -Werror=NAME does it for one"),
+        Flag("-std=*STANDARD", do.standard,
+             "warn of what is outside f95, f2003, f2008, f2018 or f2023"),
+        Flag("-pedantic", do.warnings("pedantic"), "warn of what is outside every standard"),
+        Flag("-pedantic-errors", do.warnings("error=pedantic"), "refuse what these two report"),
         Flag("-fmax-errors=*N", do.most_errors, "show at most N errors a file; the default is 100"),
         Flag("-fdiagnostics-color=*WHEN", do.colour, "always, never or auto"),
         Flag("-fdiagnostics-color", do.setting("colour")),
@@ -305,7 +312,7 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag(", ".join(each.ignored_flags for each in ARCHITECTURES.values()), do.ignore,
              "These are the default, or are left to -march"),
         Flag(
-            "-W*, -std=*, -pedantic, -pedantic-errors, -frange-check, -fno-range-check, "
+            "-frange-check, -fno-range-check, "
             "-fbacktrace, -fno-backtrace, -grecord-gcc-switches, "
             "-ffpe-summary=*, -fcheck-array-temporaries, -fopt-info*, -fdiagnostics-*, "
             "-fno-diagnostics-*, -fmessage-length=*",

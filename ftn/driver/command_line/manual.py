@@ -39,7 +39,7 @@ def help_text() -> str:
             spellings = flag.spellings.replace("*", "")
             gap = " " * (26 - len(spellings)) if len(spellings) < 25 else "\n" + " " * 28
             lines += [f"  {spellings}{gap}{flag.help}"] if flag.help else []
-    lines += ["", "gfortran's warning and tuning flags are accepted and have no effect."]
+    lines += ["", "gfortran's tuning flags are accepted and have no effect."]
     return "\n".join(lines)
 
 

@@ -52,7 +52,7 @@ class Compilation:
         self.path = "/dev/stdin" if source.path == "-" else source.path
         self.invocation = invocation
         self.options = replace(invocation.options, files_read=[], ieee_names=set())
-        self.diagnostics = Diagnostics()
+        self.diagnostics = Diagnostics(invocation.warnings)
         self._state = State()
         self._ir: bytes | None = None  # for the link step
 

@@ -91,7 +91,7 @@ class Preprocessor:
         elif word == "error":
             raise CompileError(loc, f"#error {text.strip()}")
         elif word == "warning":
-            self.sources.diagnostics.warning(loc, f"#warning {text.strip()}")
+            self.sources.diagnostics.warning("cpp", loc, f"#warning {text.strip()}")
         elif word not in _COMMANDS:
             hint = did_you_mean(word, _CONDITIONALS + _COMMANDS)
             raise CompileError(loc, f"unknown preprocessor directive '#{word}'{hint}")

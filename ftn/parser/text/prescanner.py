@@ -50,6 +50,7 @@ def _language(sentinel: re.Match[str] | None, sources: Sources) -> str | None:
 
 def _warn_of_directive(sources: Sources, line: Line) -> None:
     sources.diagnostics.warning(
+        "cpp",
         sources.locate(line.places[line.text.index("#")]),
         "this preprocessor line is ignored; pass -cpp, or use an upper-case suffix such as .F90",
     )

@@ -61,7 +61,9 @@ def claim_common(block: tree.CommonBlock, ctx: Context) -> None:
         claim(block.link_name, block.name, block.loc, ctx)
     elif block.name and block.size != first.size:
         message = f"common block /{block.name}/ has {block.size} bytes here"
-        ctx.diagnostics.warning(block.loc, message, [(first.loc, f"it has {first.size} here")])
+        ctx.diagnostics.warning(
+            "common-size", block.loc, message, [(first.loc, f"it has {first.size} here")]
+        )
 
 
 def claim(link_name: str, name: str, loc: Location, ctx: Context) -> None:

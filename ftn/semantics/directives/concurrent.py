@@ -82,4 +82,4 @@ def apply(locality: Locality, node: Directive) -> None:
 def warn_sequential(loc: Location, locality: Locality, diagnostics: Diagnostics) -> None:
     advice = "name what each iteration needs for itself in LOCAL, and what no two share in SHARED"
     message = f"this DO CONCURRENT runs sequentially: {locality.obstacle}"
-    diagnostics.warning(loc, message, [(loc, advice)])
+    diagnostics.warning("sequential-loop", loc, message, [(loc, advice)])

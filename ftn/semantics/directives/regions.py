@@ -116,7 +116,7 @@ def check_branches(
     def report(loc: Location, message: str) -> None:
         if node.language == "acc" and node.name in ("data", "host_data"):
             message = f"this leaves the '{node.name}' construct and ends it, which is an extension"
-            ctx.diagnostics.warning(loc, message)
+            ctx.diagnostics.warning("legacy", loc, message)
         elif loc not in reported:
             reported.add(loc)
             notes = [(node.loc, "the construct starts here")]

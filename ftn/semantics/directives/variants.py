@@ -69,7 +69,7 @@ def _holds(trait: syntax.Trait, ctx: Context) -> bool:
     flags = [requirements.FLAGS.get(name) for name in required]
     if None in flags:
         message = f"'{trait.name}' is not a known trait of '{trait.set}', so it never matches"
-        ctx.diagnostics.warning(trait.loc, message)
+        ctx.diagnostics.warning("openmp", trait.loc, message)
         return False
     return all(ctx.unit.requires & (flag or 0) for flag in flags)
 

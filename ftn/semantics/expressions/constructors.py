@@ -71,7 +71,7 @@ def _common_type(values: list[Expr], loc: Location, ctx: Context) -> Type:
     longest = max((length or 0 for length in lengths), default=None)
     if len(lengths) > 1:
         message = f"these strings differ in length; write [character({longest}) :: ...] to pad them"
-        ctx.diagnostics.warning(loc, message)
+        ctx.diagnostics.extension(loc, message)
     return tree.with_length(type, longest)
 
 

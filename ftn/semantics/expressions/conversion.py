@@ -18,7 +18,7 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
     if (source in NUMERIC and target in NUMERIC) or source is target is Category.LOGICAL:
         result = cast(expr, type)
         if result is not expr and isinstance(expr, Constant) and _overflows(expr, result):
-            ctx.diagnostics.warning(expr.loc, f"this value does not fit {type}")
+            ctx.diagnostics.warning("overflow", expr.loc, f"this value does not fit {type}")
         return result
     if isinstance(expr, tree.Null):
         return expr if source is not Category.VOID else tree.Null(expr.loc, type, expr.shape)
@@ -30,7 +30,7 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
             return fold.convert(expr, type)
         return cast(expr, tree.with_length(type, tree.constant_length(expr.type)))
     if source in _INTEGER_OR_LOGICAL and target in _INTEGER_OR_LOGICAL:
-        ctx.diagnostics.warning(expr.loc, f"converting {expr.type} to {type} is an extension")
+        ctx.diagnostics.extension(expr.loc, f"converting {expr.type} to {type} is an extension")
         return cast(expr, type)
     if (
         isinstance(expr, Constant)

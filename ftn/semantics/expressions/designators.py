@@ -53,7 +53,7 @@ def analyze_subscripts(
 def _as_integer(index: Expr, ctx: Context) -> Expr:
     if index.type.category is not Category.REAL:
         raise CompileError(index.loc, f"a subscript must be an integer, not {describe(index)}")
-    ctx.diagnostics.warning(index.loc, "a real subscript is an extension")
+    ctx.diagnostics.extension(index.loc, "a real subscript is an extension")
     return cast(index, tree.INTEGER8)
 
 
@@ -65,7 +65,7 @@ def _warn_if_outside(index: tree.Constant, array: Variable, dimension: int, ctx:
         return
     if not lower <= index.value <= upper:
         message = f"subscript {index.value} is outside the bounds {lower}:{upper} of '{array.name}'"
-        ctx.diagnostics.warning(index.loc, message)
+        ctx.diagnostics.warning("array-bounds", index.loc, message)
 
 
 def _bound(node: syntax.Expr | None, ctx: Context) -> Expr | None:
@@ -110,7 +110,9 @@ def substring(base: Expr, node: syntax.Apply, ctx: Context) -> Expr:
     first, last = tree.constant_int(lower), tree.constant_int(upper)
     whole = tree.constant_length(base.type)
     if length and ((first is not None and first < 1) or (last and whole and last > whole)):
-        ctx.diagnostics.warning(range.loc, f"this substring is outside {name_of(base)}")
+        ctx.diagnostics.warning(
+            "array-bounds", range.loc, f"this substring is outside {name_of(base)}"
+        )
     if length is None and lower and upper:
         distance = affine.difference(affine.affine(upper), affine.affine(lower))
         length = None if distance is None else max(distance + 1, 0)

@@ -31,7 +31,7 @@ def integer_literal(node: syntax.IntegerLiteral, ctx: Context, negated: bool = F
         kind = next((k for k in (8, 16) if (node.value - negated).bit_length() < 8 * k), None)
         if node.kind is not None or kind is None:
             raise CompileError(node.loc, message)
-        ctx.diagnostics.warning(node.loc, f"{message}, so it is given kind {kind}")
+        ctx.diagnostics.extension(node.loc, f"{message}, so it is given kind {kind}")
         type = Type(Category.INTEGER, kind)
     return Constant(node.loc, type, (), -node.value if negated else node.value)
 

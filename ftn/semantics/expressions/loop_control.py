@@ -39,7 +39,7 @@ def loop_variable(node: syntax.Name, ctx: Context) -> Variable:
     require_definable(expr, ctx)
     assert isinstance(expr, tree.VariableRef)
     if expr.type.category is Category.REAL:
-        ctx.diagnostics.warning(node.loc, "a real DO variable is a deleted feature")
+        ctx.diagnostics.extension(node.loc, "a real DO variable is a deleted feature")
     return expr.variable
 
 
@@ -49,7 +49,7 @@ def loop_range(variable: Variable, node: _Loop, ctx: Context) -> tree.LoopRange:
         if value.shape or value.type.category not in (Category.INTEGER, Category.REAL):
             raise CompileError(value.loc, f"a loop bound must be an integer, not {describe(value)}")
         if value.type.category is Category.REAL and variable.type.category is Category.INTEGER:
-            ctx.diagnostics.warning(value.loc, "a real loop bound is cut to an integer")
+            ctx.diagnostics.extension(value.loc, "a real loop bound is cut to an integer")
         return convert(value, variable.type, ctx)
 
     start, stop = bound(node.start), bound(node.stop)

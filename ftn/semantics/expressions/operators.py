@@ -104,7 +104,7 @@ def _intrinsic(node: syntax.Binary, op: str, left: Expr, right: Expr, ctx: Conte
     type, left, right = typed
     result = tree.Binary(node.loc, type, shape, entry[0], left, right)
     if op == "/" and tree.constant_int(right) == 0:
-        ctx.diagnostics.warning(node.loc, "this divides an integer by zero")
+        ctx.diagnostics.warning("div-by-zero", node.loc, "this divides an integer by zero")
     elif left.__class__ is right.__class__ is Constant:
         return evaluate.fold(result, diagnostics=ctx.diagnostics)
     return result
@@ -122,7 +122,7 @@ def _defined_or_extended(node: syntax.Binary, left: Expr, right: Expr, ctx: Cont
     if result := _intrinsic(node, op, left, right, ctx):
         if op != node.op and node.op != ".xor.":
             message = f"logicals should be compared with {op}, not with {node.op}"
-            ctx.diagnostics.warning(node.loc, message)
+            ctx.diagnostics.extension(node.loc, message)
         return result
     if op in _OPERATORS and _OPERATORS[op][1](left, right, ctx):
         conform(left.shape, right.shape, node.loc)
@@ -130,7 +130,9 @@ def _defined_or_extended(node: syntax.Binary, left: Expr, right: Expr, ctx: Cont
 
 
 def _bitwise(node: syntax.Binary | syntax.Unary, operands: list[Expr], ctx: Context) -> Expr:
-    ctx.diagnostics.warning(node.loc, f"{node.op} on integers is an extension; it works bit by bit")
+    ctx.diagnostics.extension(
+        node.loc, f"{node.op} on integers is an extension; it works bit by bit"
+    )
     for name in _BITWISE[node.op]:
         operands = [
             calls.intrinsic(name, [(None, each) for each in operands], node.loc, ctx, False)

@@ -77,7 +77,7 @@ def _procedure_target(name: str, wanted: tree.Procedure, value: Expr, ctx: Conte
         raise CompileError(value.loc, f"'{name}' points to a procedure, not {describe(value)}")
     if not wanted.explicit and not given.generated and (need := why_interface_is_needed(given)):
         message = f"a call through '{name}' needs an explicit interface, because {need}"
-        ctx.diagnostics.warning(value.loc, message)
+        ctx.diagnostics.warning("argument-mismatch", value.loc, message)
     if mismatch := interface_mismatch(wanted, given):
         raise CompileError(value.loc, f"'{name}' cannot point to {name_of(value)}: {mismatch}")
     return value

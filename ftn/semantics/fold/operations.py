@@ -31,7 +31,7 @@ def attempt(
             raise CompileError(expr.loc, f"{error} in a constant expression") from None
         is_division = isinstance(expr, tree.Binary) and expr.operator == "/"
         if diagnostics is not None and (is_division or isinstance(error, UndefinedError)):
-            diagnostics.warning(expr.loc, str(error))
+            diagnostics.warning("div-by-zero" if is_division else "overflow", expr.loc, str(error))
         return expr
 
 

@@ -84,7 +84,7 @@ def _wrapped(exact: tree.Constant, diagnostics: Diagnostics | None) -> tree.Cons
     kind = exact.type.kind
     value = [wrap(v, kind) for v in exact.value] if exact.shape else wrap(exact.value, kind)
     if diagnostics is not None and value != exact.value:
-        diagnostics.warning(exact.loc, f"the result overflows {exact.type}")
+        diagnostics.warning("overflow", exact.loc, f"the result overflows {exact.type}")
     exact.value = value
     return exact
 

@@ -102,13 +102,15 @@ def warn_of_mismatch(statement: InputOutput, descriptors: Sequence[str], ctx: Co
             return
         count *= 2 if item.type.category is Category.COMPLEX else 1
         if count and not descriptors:
-            ctx.diagnostics.warning(item.loc, "the format has no edit descriptor for this item")
+            ctx.diagnostics.warning(
+                "format", item.loc, "the format has no edit descriptor for this item"
+            )
             return
         for name in descriptors[position : position + count]:
             if not formats.suits(name, item.type.category):
                 message = (
                     f"the format gives this item {name} editing, which {item.type} cannot take"
                 )
-                ctx.diagnostics.warning(item.loc, message)
+                ctx.diagnostics.warning("format", item.loc, message)
                 return
         position += count

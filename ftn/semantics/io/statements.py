@@ -184,7 +184,7 @@ def _add_format(statement: InputOutput, node: syntax.Expr, ctx: Context) -> tupl
         assigned = sorted(labels.assigned & labels.formats.keys())
         statement.assigned = {number: labels.formats[number] for number in assigned}
     if not statement.assigned:
-        ctx.diagnostics.warning(format.loc, f"a format held in {format.type} is an extension")
+        ctx.diagnostics.extension(format.loc, f"a format held in {format.type} is an extension")
     return None
 
 
@@ -225,7 +225,7 @@ def _check_transfer(statement: InputOutput, given: _Given, ctx: Context) -> None
         if name in _NEED_FORMATTING and style is Style.UNFORMATTED:
             raise CompileError(value.loc, f"{name.upper()}= needs a format")
         if (name, style, statement.action) == ("advance", Style.LIST, "write"):
-            ctx.diagnostics.warning(value.loc, "ADVANCE= with no explicit format is an extension")
+            ctx.diagnostics.extension(value.loc, "ADVANCE= with no explicit format is an extension")
         elif (name == "advance" and style > Style.FORMATTED) or (name, style) == (
             "rec",
             Style.LIST,

@@ -80,7 +80,9 @@ def _check_size(item: Map, clause: str, ctx: Context) -> None:
     unknown, advice = f"the size of '{whole.name}' is unknown", f"give '{clause}' a section of it"
     if clause != "copyin":
         raise CompileError(item.loc, f"{unknown}; {advice}")
-    ctx.diagnostics.warning(item.loc, f"{unknown}, so it must be present already; {advice}")
+    ctx.diagnostics.warning(
+        "openmp", item.loc, f"{unknown}, so it must be present already; {advice}"
+    )
     item.flags = ["present"]
 
 

@@ -83,7 +83,9 @@ def _report_unset(
         is_written = any(event.writes for event in events)
         mend = "set it in the loop" if is_written else f"remove private({name})"
     message = f"private '{name}' is read before it is set; {mend}"
-    diagnostics.warning(read.designator.loc, message, [_origin(entry, region, "has no value")])
+    diagnostics.warning(
+        "private-copy", read.designator.loc, message, [_origin(entry, region, "has no value")]
+    )
 
 
 def _returning_clause(name: str, region: Region) -> str:
@@ -103,7 +105,9 @@ def _report_lost(
     mend = f"use {clause} instead" if entry.reason is Reason.EXPLICIT else f"add {clause}"
     line = region.node.loc.line
     message = f"the construct at line {line} sets only a private copy of '{name}'; {mend}"
-    diagnostics.warning(use.designator.loc, message, [_origin(entry, region, "is thrown away")])
+    diagnostics.warning(
+        "private-copy", use.designator.loc, message, [_origin(entry, region, "is thrown away")]
+    )
 
 
 def _origin(entry: Sharing, region: Region, fate: str) -> Note:

@@ -135,4 +135,4 @@ def _report(
         (write.designator.loc, "it is written here"),
         (region.node.loc, "the loop is declared parallel here"),
     ]
-    diagnostics.warning(other.designator.loc, message, notes)
+    diagnostics.warning("data-race", other.designator.loc, message, notes)

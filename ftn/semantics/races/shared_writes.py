@@ -113,4 +113,4 @@ def _report(
         else:
             mend = f"add private({name}), or let one thread write it under !$omp single"
     note = region.node.loc, "the clause goes here" if mend.endswith(")") else "they start here"
-    diagnostics.warning(write.designator.loc, f"data race: {message}; {mend}", [note])
+    diagnostics.warning("data-race", write.designator.loc, f"data race: {message}; {mend}", [note])

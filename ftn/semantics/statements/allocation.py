@@ -119,7 +119,7 @@ def _bound(node: syntax.Expr, ctx: Context) -> Expr:
     if bound.shape or bound.type.category not in (Category.INTEGER, Category.REAL):
         raise CompileError(bound.loc, f"a bound must be a scalar integer, not {describe(bound)}")
     if bound.type.category is Category.REAL:
-        ctx.diagnostics.warning(bound.loc, "a real bound is an extension")
+        ctx.diagnostics.extension(bound.loc, "a real bound is an extension")
         return cast(bound, tree.INTEGER8)
     return bound
 

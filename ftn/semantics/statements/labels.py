@@ -105,7 +105,7 @@ def _entered(
     elif any(isinstance(node, _CLOSED) for node in entered):
         ctx.diagnostics.error(loc, message)
     elif entered:
-        ctx.diagnostics.warning(loc, message + ", which is an extension")
+        ctx.diagnostics.extension(loc, message + ", which is an extension")
     if any(isinstance(step[0], syntax.DoConcurrent) for step in source if step not in target):
         ctx.diagnostics.error(loc, "a branch cannot leave DO CONCURRENT")
     return {node.loc for node in entered}

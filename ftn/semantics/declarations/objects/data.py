@@ -59,7 +59,7 @@ def initialize(objects: list[syntax.Expr], values: list[syntax.DataValue], ctx: 
                     message = "this DATA statement has more objects than values"
                     if not is_started or item is not objects[-1]:
                         raise CompileError(item.loc, message)
-                    ctx.diagnostics.warning(item.loc, message)
+                    ctx.diagnostics.warning("data-count", item.loc, message)
                     return
                 count = min(left, len(target.offsets) - position)
                 if tree.is_pointer(target.designator):
@@ -75,7 +75,9 @@ def initialize(objects: list[syntax.Expr], values: list[syntax.DataValue], ctx: 
                 position, left, is_started = position + count, left - count, True
     if left or (surplus := next(supply, None)):
         loc = node.loc if left or surplus is None else surplus[1].loc
-        ctx.diagnostics.warning(loc, "this DATA statement has more values than objects")
+        ctx.diagnostics.warning(
+            "data-count", loc, "this DATA statement has more values than objects"
+        )
 
 
 def _repeated_values(

@@ -69,7 +69,9 @@ def associate(
         if problem := _problem(dummy, value, procedure.elemental, ctx):
             raise CompileError(value.loc, f"argument '{dummy.name}' of {name} {problem}")
         if doubt := doubt_about(dummy, value):
-            ctx.diagnostics.warning(value.loc, f"argument '{dummy.name}' of {name} {doubt}")
+            ctx.diagnostics.warning(
+                "argument-mismatch", value.loc, f"argument '{dummy.name}' of {name} {doubt}"
+            )
     if not procedure.elemental:
         _warn_of_aliases(procedure, ordered, ctx)
     return ordered
@@ -86,7 +88,9 @@ def _warn_of_aliases(procedure: Procedure, values: list[Expr | None], ctx: Conte
         other = first.setdefault(value.variable, dummy)
         if other is not dummy and "out" in (dummy.intent, other.intent):
             both = f"'{value.variable.name}' is given to both '{other.name}' and '{dummy.name}'"
-            ctx.diagnostics.warning(value.loc, f"{both}, and one of them has INTENT(OUT)")
+            ctx.diagnostics.warning(
+                "aliasing", value.loc, f"{both}, and one of them has INTENT(OUT)"
+            )
 
 
 def check_elemental_results(

@@ -25,7 +25,9 @@ def check_external_calls(ctx: Context) -> None:
             continue
         if mismatch := interface_mismatch(body, definition):
             message = f"the definition of '{body.name}' does not match this interface: {mismatch}"
-            ctx.diagnostics.warning(body.loc, message, [(definition.loc, "it is defined here")])
+            ctx.diagnostics.warning(
+                "argument-mismatch", body.loc, message, [(definition.loc, "it is defined here")]
+            )
     first_calls: dict[str, tree.Call] = {}
     for call in ctx.implicit_calls:
         definition = defined.get(call.procedure.link_name)
@@ -43,7 +45,7 @@ def check_external_calls(ctx: Context) -> None:
         elif reason := _result_mismatch(call.procedure.result, definition.result):
             ctx.diagnostics.error(call.loc, f"'{name}' {reason}", notes)
         elif reason := _argument_mismatch(call, definition):
-            ctx.diagnostics.warning(call.loc, reason, notes)
+            ctx.diagnostics.warning("argument-mismatch", call.loc, reason, notes)
 
 
 def _compare_calls(call: tree.Call, first: tree.Call, ctx: Context) -> None:
@@ -51,7 +53,9 @@ def _compare_calls(call: tree.Call, first: tree.Call, ctx: Context) -> None:
     if (count := len(call.arguments)) != len(first.arguments):
         name, earlier = call.procedure.name, len(first.arguments)
         message = f"'{name}' has {earlier} arguments in another call, but {count} here"
-        ctx.diagnostics.warning(call.loc, message, [(first.loc, "that call is here")])
+        ctx.diagnostics.warning(
+            "argument-mismatch", call.loc, message, [(first.loc, "that call is here")]
+        )
 
 
 def _result_mismatch(assumed: Variable | None, actual: Variable | None) -> str | None:

@@ -21,7 +21,7 @@ def check_calls_in_loops(ctx: Context) -> None:
             name = variable.name
             message = f"'{call.procedure.name}' changes '{name}', the variable of an enclosing loop"
             note = f"it is changed here; declare '{name}' in this procedure"
-            ctx.diagnostics.warning(call.loc, message, [(loc, note)])
+            ctx.diagnostics.warning("do-variable", call.loc, message, [(loc, note)])
 
 
 def _changes(

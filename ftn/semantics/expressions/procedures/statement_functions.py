@@ -65,7 +65,7 @@ def expand(
             message = f"argument '{name}' of '{function.name}' is {type}, not {describe(value)}"
             if value.shape:
                 raise CompileError(value.loc, message)
-            ctx.diagnostics.warning(value.loc, message)
+            ctx.diagnostics.warning("argument-mismatch", value.loc, message)
         values.append(convert(value, type, ctx))
     variables, result = _instantiate(function, loc, ctx)
     return tree.Let(loc, function.type, (), variables, values, result)

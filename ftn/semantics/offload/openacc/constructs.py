@@ -49,7 +49,9 @@ def _data(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         with ctx.diagnostics.recovering():
             _data_clause(node, clause, ctx)
     if not given - {"if", "async", "wait", "finalize", "if_present"} and node.name != "data":
-        ctx.diagnostics.warning(node.loc, f"no clause of this '{node.name}' names any data")
+        ctx.diagnostics.warning(
+            "openacc", node.loc, f"no clause of this '{node.name}' names any data"
+        )
     for each in node.maps + node.translated:
         if "finalize" in given:
             each.flags.append("delete")

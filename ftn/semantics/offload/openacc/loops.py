@@ -34,7 +34,9 @@ def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         _check_levels(node, directive, around, ctx)
     body = directive.body or []
     if _is_inner(node, around, ctx) and _is_search(body):
-        ctx.diagnostics.warning(node.loc, "an EXIT leaves this loop, so it runs sequentially")
+        ctx.diagnostics.warning(
+            "sequential-loop", node.loc, "an EXIT leaves this loop, so it runs sequentially"
+        )
         node.mode = "seq"
     if node.mode != "independent" and _may_end_early(directive):
         return analyze_statements(body, ctx)
@@ -132,7 +134,9 @@ def _check_levels(
             notes = [(outer.loc, "that loop starts here")]
             if node.levels != ["lane"]:
                 raise CompileError(node.loc, message, notes)
-            ctx.diagnostics.warning(node.loc, f"{message}, so it runs sequentially", notes)
+            ctx.diagnostics.warning(
+                "sequential-loop", node.loc, f"{message}, so it runs sequentially", notes
+            )
             node.levels = []
             return
     routine = ctx.procedure.marks.get("routine") if ctx.procedure else None
