@@ -33,6 +33,7 @@ _ROWS = [
     Row("div-by-zero", "default", "a division by a constant zero"),
     Row("do-variable", "default", "a call that changes the variable of a loop around it"),
     Row("format", "default", "an item that its edit descriptor cannot transfer"),
+    Row("io", "default", "an I/O statement that is sure to fail, and handles the error"),
     Row("legacy", "default std=gnu",
         "an [extension](language.md#extensions) that often hides a mistake"),
     Row("openacc", "default", "an OpenACC directive that cannot do what it says"),

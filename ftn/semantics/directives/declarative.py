@@ -1,6 +1,7 @@
 """Directives of the specification part."""
 
 from collections.abc import Callable
+from functools import partial
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
@@ -91,7 +92,7 @@ def analyze_error(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     if message is not None and not isinstance(message, tree.Constant):
         raise CompileError(message.loc, "a message at compilation must be constant")
     is_warning = result.keyword("severity") == "warning"
-    report = ctx.diagnostics.warning if is_warning else ctx.diagnostics.error
+    report = partial(ctx.diagnostics.warning, "openmp") if is_warning else ctx.diagnostics.error
     report(node.loc, message.value if message else "an 'error' directive was reached")
     return []
 

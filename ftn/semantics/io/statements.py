@@ -123,7 +123,10 @@ def _add_specifier(
 def _report_failure(statement: InputOutput, loc: Location, message: str, ctx: Context) -> None:
     """Of a statement that is sure to fail. One that handles errors may be probing on purpose."""
     is_handled = "iostat" in statement.results or "err" in statement.branches
-    (ctx.diagnostics.warning if is_handled else ctx.diagnostics.error)(loc, message)
+    if is_handled:
+        ctx.diagnostics.warning("io", loc, message)
+    else:
+        ctx.diagnostics.error(loc, message)
 
 
 def _check_values(statement: InputOutput, ctx: Context) -> None:

@@ -1,5 +1,7 @@
 """The attributes of the variables that no clause names."""
 
+from functools import partial
+
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import references
@@ -88,7 +90,7 @@ def _by_default(
         message = f"'{name}' has no data-sharing attribute"
         # Codes that gfortran builds leave out what only the bounds of a combined loop use.
         is_excused = combined and _is_only_in_bounds(node, variable)
-        report = ctx.diagnostics.warning if is_excused else ctx.diagnostics.error
+        report = partial(ctx.diagnostics.warning, "openmp") if is_excused else ctx.diagnostics.error
         report(loc, message, [(default.loc, advice)])
     if attribute is Attribute.PRIVATE and combined and _is_in_bounds(node, variable):
         attribute = Attribute.FIRSTPRIVATE
