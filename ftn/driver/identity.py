@@ -27,6 +27,8 @@ def predefined_macros(options: Options) -> dict[str, str]:
         macros["_OPENMP"] = "202111"
     if options.openacc:
         macros["_OPENACC"] = "202211"
+    if options.cuda:
+        macros["_CUDA"] = "1"
     if options.opt_level:
         macros["__OPTIMIZE__"] = "1"
     return macros

@@ -8,7 +8,9 @@ from ftn.support.options import Options
 from ftn.support.records import record
 from ftn.support.warnings import WarningChoices
 
-_FORTRAN_SUFFIXES = {".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08", ".f18"}
+_FORTRAN_SUFFIXES = {
+    ".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08", ".f18", ".cuf"
+}  # fmt: skip
 _C_SUFFIXES = {".c", ".i", ".s", ".S", ".cc", ".cpp", ".cxx", ".C"}
 
 

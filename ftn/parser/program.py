@@ -6,7 +6,7 @@ from contextlib import suppress
 from ftn.parser import tree
 from ftn.parser.blocks import builder
 from ftn.parser.blocks.nesting import Nesting, TooDeepError
-from ftn.parser.directives import reader, simd
+from ftn.parser.directives import cuda, reader, simd
 from ftn.parser.syntax import engine, markers
 from ftn.parser.syntax.classifier import classify
 from ftn.parser.syntax.tokens import Tokens
@@ -70,6 +70,8 @@ def _recover(tokens: Tokens, nesting: Nesting, error: CompileError) -> None:
 def _directive(statement: Statement, nesting: Nesting) -> tree.Stmt | None:
     if statement.language == "gcc":
         return _compiler_directive(statement)
+    if statement.language == "ignore_tkr":
+        return cuda.read_ignore_tkr(statement)
     simd_only = statement.language == "omp" and not statement.sources.options.openmp
     if simd_only and not simd.may_matter(statement.code):
         return None

@@ -110,6 +110,8 @@ def _form_faults(generic: str, procedure: Procedure) -> Iterator[str]:
 def _is_intrinsic_operation(operator: str, operands: list[Variable]) -> bool:
     if len({operand.rank for operand in operands} - {0}) > 1:
         return False
+    if any(operand.residence for operand in operands):
+        return False
     categories = {operand.type.category for operand in operands}
     if categories == {Category.CHARACTER}:
         is_one_kind = len({operand.type.kind for operand in operands}) == 1
@@ -125,6 +127,8 @@ def _is_intrinsic_operation(operator: str, operands: list[Variable]) -> bool:
 def _are_distinguishable(generic: str, first: Binding, second: Binding) -> bool:
     """The rules of Fortran 2018, 15.4.3.4.5."""
     ours, theirs = first.procedure.dummies, second.procedure.dummies
+    if {first.procedure.execution, second.procedure.execution} == {None, "device"}:
+        return True
     if "(" in generic:
         return len(ours) != len(theirs) or any(map(_differ, ours, theirs))
     mine, other = first.passed_object, second.passed_object
@@ -160,6 +164,8 @@ def _has_more_of_a_kind(ours: list[Variable], theirs: list[Variable]) -> bool:
 
 def _differ(one: Variable, other: Variable) -> bool:
     if (one.allocatable and other.pointer) or (one.pointer and other.allocatable):
+        return True
+    if one.residence != other.residence:
         return True
     return not (_accepts(one, other) or _accepts(other, one))
 

@@ -46,6 +46,7 @@ class Options:
     openmp_simd: bool = False
     openmp_runtime: Literal["libgomp", "libomp"] = "libgomp"
     openacc: bool = False
+    cuda: bool = False  # CUDA Fortran
     do_concurrent: Literal["serial", "host", "device"] = "serial"
     offload_arch: str | None = None  # one name or several, with commas between
 

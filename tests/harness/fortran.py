@@ -14,7 +14,7 @@ from harness import cross, gpu
 from harness.comments import Case, Comments, check_messages, file_check
 from harness.compiler import Compiler, fail, require, require_routine
 
-FORTRAN_SUFFIXES = {".f", ".for", ".f90", ".f95", ".f03", ".f08"}
+FORTRAN_SUFFIXES = {".f", ".for", ".f90", ".f95", ".f03", ".f08", ".cuf"}
 _SEPARATE_MEMORY = re.compile("PYFLANG_DEVICE=(sim|gpu)")
 _VALGRIND = [
     *("valgrind", "--quiet", "--error-exitcode=97", "--leak-check=full"),

@@ -116,6 +116,7 @@ def _settle_defaults(invocation: Invocation) -> None:
         options.opt_level = 0
     if options.default_real_kind == 8 and not invocation.double_stays_8:
         options.default_double_kind = 16
+    options.cuda |= any(each.path.lower().endswith(".cuf") for each in invocation.inputs)
     options.shared_library_code |= "-shared" in invocation.items
     macros = predefined_macros(options) | invocation.macros
     options.macros = {name: text for name, text in macros.items() if text is not None}

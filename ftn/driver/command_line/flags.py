@@ -120,6 +120,7 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-fno-openmp-simd", do.option("openmp_simd", False)),
         Flag("-fopenacc", do.option("openacc"), "OpenACC"),
         Flag("-fno-openacc", do.option("openacc", False)),
+        Flag("-cuda, -Mcuda", do.option("cuda"), "CUDA Fortran; the default for .cuf files"),
         Flag("-fdo-concurrent=*WHERE", do.choice("do_concurrent", "serial host device"),
              "run DO CONCURRENT on the `host` threads or the `device`"),
         Flag("--offload-arch=*GPU", do.offload_arch, "add code for GPUs: sm_XX,... or `native`"),

@@ -121,6 +121,10 @@ DEFERRED = {
         "ftn.lower.offload.reach",
         "ftn.lower.offload.results",
     ),
+    "CUDA Fortran": (
+        "ftn.parser.directives.cuda",
+        "ftn.semantics.declarations.cuda",
+    ),
     "debugging information": (
         "ftn.ir.debug_types",
         "ftn.lower.debug_info",

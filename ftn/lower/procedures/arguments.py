@@ -163,8 +163,10 @@ def _in_memory(
     is_written = actual.is_definable and intent != "in" and not (dummy and dummy.value)
     if isinstance(actual.value, ArrayValue) and is_written and intent is not None:
         ctx.defer(lambda: _scatter(ctx, actual, entity))
-    if dummy is not None and not dummy.type.polymorphic:
+    if dummy is not None and not dummy.type.polymorphic and "t" not in dummy.ignored:
         entity = descriptors.as_type(ctx, entity, dummy.type)
+    if dummy is not None and "c" in dummy.ignored:
+        return entity
     if dummy is not None and tree.is_described(dummy) and not dummy.contiguous:
         return (
             gfortran.in_whole_strides(ctx, entity, is_written) if procedure.gfortran_abi else entity

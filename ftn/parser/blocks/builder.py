@@ -11,7 +11,7 @@ _DECLARATIONS = {
     *(tree.Declaration, tree.ProcedureDeclaration, tree.Generic, tree.Use, tree.Import),
     *(tree.Implicit, tree.ImplicitNone, tree.Common, tree.Equivalence, tree.CrayPointer),
 }
-_ANYWHERE = {tree.Data, tree.Namelist, tree.CompilerAttributes}
+_ANYWHERE = {tree.Data, tree.Namelist, tree.CompilerAttributes, tree.IgnoreChecks}
 _DIVIDED = ("if", "select", "where")
 _OWNERS = {
     tree.If: "IF ... THEN",

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ftn.parser import tree
-from ftn.parser.syntax.tokens import COARRAYS, CUDA_FORTRAN, WORD, Tokens, without_escapes
+from ftn.parser.syntax.tokens import COARRAYS, WORD, Tokens, without_escapes
 from ftn.parser.text.statements import Statement
 from ftn.support.diagnostics import CompileError, did_you_mean
 
@@ -29,6 +29,7 @@ _COMPONENT = re.compile(rf" *(?:% *{WORD} *)*")
 _CONSTRUCT_NAME = re.compile(rf"({WORD}) *:(?!:)")
 _LEADING_WORDS = re.compile(r"[a-z ]{1,40}")
 _PREFIX = re.compile(r" *(pure|impure|elemental|recursive|non_recursive|module)")
+_CUDA_PREFIX = re.compile(r" *(attributes|launch_bounds|cluster_dims)(?= *\()")
 
 
 def classify(tokens: Tokens, position: Position) -> None:
@@ -144,6 +145,9 @@ def _heading(tokens: Tokens, position: Position) -> bool:
             prefix = _PREFIX.match(statement.code, tokens.position)
             if prefix and tokens.ends_word(prefix.end()):
                 tokens.keyword("PREFIX", prefix.end(), prefix[1])
+            elif prefix := _CUDA_PREFIX.match(statement.code, tokens.position):
+                tokens.keyword("CUDA_PREFIX", prefix.end(), prefix[1])
+                tokens.brackets()
             elif not typed and tokens.type_spec():
                 typed = True
             else:
@@ -175,6 +179,14 @@ def _skip_old_comma(tokens: Tokens) -> None:
 
 def _names(tokens: Tokens) -> None:
     tokens.scan(len(tokens.statement.code))
+
+
+def _call(tokens: Tokens) -> None:
+    for chevrons in ("<<<", ">>>"):
+        if (found := tokens.statement.code.find(chevrons, tokens.position)) >= 0:
+            tokens.scan(found)
+            tokens.keyword(chevrons, found + len(chevrons))
+    _names(tokens)
 
 
 def _if(tokens: Tokens) -> None:
@@ -253,8 +265,6 @@ def _unsupported(tokens: Tokens) -> None:
     terminal, keyword, loc = tokens.items[-1]
     if terminal == "coarray":
         raise CompileError(loc, f"{COARRAYS}, so neither is {keyword.name.upper()}")
-    if terminal == "cuda":
-        raise CompileError(loc, CUDA_FORTRAN)
     raise CompileError(loc, f"the vendor extension {keyword.name.upper()} is not supported")
 
 
@@ -286,7 +296,7 @@ _ENDED = (
 _KEYWORDS = [
     *_rows("program, module, submodule, block data, entry, contains, abstract interface, enum"),
     *_rows("enumerator, parameter, common, equivalence, namelist, data, final, implicit none"),
-    *_rows("call, continue, go to, cycle, exit, return, allocate, deallocate, nullify"),
+    *_rows("continue, go to, cycle, exit, return, allocate, deallocate, nullify"),
     *_rows("where, forall, else, else where, associate, block, case, case default"),
     *_rows("select case, select type, select rank, class default, rank, rank default"),
     *_rows("use, import, interface, generic, module procedure", rest=Tokens.scan_generics),
@@ -317,7 +327,8 @@ _KEYWORDS = [
     *_rows("critical, end critical, change team, end team, form team", "coarray", _unsupported),
     *_rows("event post, event wait, fail image, codimension", "coarray", _unsupported),
     *_rows("structure, record, union, encode, decode, unsigned", "vendor", _unsupported),
-    *_rows("attributes", "cuda", _unsupported, before=_OPEN),
+    *_rows("attributes", "<residence>", before=_OPEN),
+    *_rows("call", rest=_call),
 ]
 _BY_START: dict[str, list[_Keyword]] = {}
 for _row in sorted(_KEYWORDS, key=lambda row: -len(row.letters)):

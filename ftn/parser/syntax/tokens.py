@@ -15,7 +15,6 @@ from ftn.support.source import Location
 Token = tuple[str, Any, Location]
 
 COARRAYS = "coarrays are not supported"
-CUDA_FORTRAN = "CUDA Fortran is not supported; OpenACC and OpenMP target are"
 MAX_DIGITS = 4000
 WORD = r"(?!__)[a-z_][a-z0-9_$]*+"
 

@@ -8,9 +8,11 @@ from ftn.parser.text.statements import BLANKS, Assembler, Statement
 from ftn.support.diagnostics import CompileError
 
 _INCLUDE = r"""include *(?:\w+_)?('#*'|"#*")"""
-_FREE_SENTINEL = r"(?i)!(?:\$(omp|acc)|(gcc)\$|\$)"
+# A group holds a directive's language. Of `!dir$` lines, only those that change meaning count.
+_DIRECTIVE = r"\$(omp|acc|cuf)|(gcc)\$|(?:dir|pgi|nvf)\$(?=\s*(ignore_tkr)\b)|(@cuf)"
+_FREE_SENTINEL = rf"(?i)!(?:{_DIRECTIVE}|\$)"
 _FIXED_SENTINEL = (
-    r"(?i)[c*!](?:\$(omp|acc)|(gcc)\$|\$(?=[ 0-9]{3}(?:[ 0]|$)|   | {0,3}\t|[ 0-9]{3}\t))"
+    rf"(?i)[c*!](?:{_DIRECTIVE}|\$(?=[ 0-9]{{3}}(?:[ 0]|$)|   | {{0,3}}\t|[ 0-9]{{3}}\t))"
 )
 _CONDITIONAL = "$"
 
@@ -38,14 +40,23 @@ def _language(sentinel: re.Match[str] | None, sources: Sources) -> str | None:
     if not sentinel:
         return None
     options = sources.options
-    language = (sentinel[1] or sentinel[2] or _CONDITIONAL).lower()
+    language = sentinel[sentinel.lastindex].lower() if sentinel.lastindex else _CONDITIONAL
+    if language == "@cuf":
+        return _CONDITIONAL if options.cuda else None
     enabled = {
         "omp": options.openmp or options.openmp_simd,
         "acc": options.openacc,
+        "cuf": options.cuda,
         "gcc": True,
+        "ignore_tkr": True,
         _CONDITIONAL: options.openmp,
     }
     return language if enabled[language] else None
+
+
+def _has_mark(comment: str) -> bool:
+    """A quick test that spares most comments the search for a sentinel."""
+    return "$" in comment[:5] or comment[1:2] == "@"
 
 
 def _warn_of_directive(sources: Sources, line: Line) -> None:
@@ -67,7 +78,7 @@ def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
         language = ""
         abuts = text[:1] in "'\""
         if rest[:1] == "!":
-            sentinel = re.match(_FREE_SENTINEL, rest) if "$" in rest[:5] else None
+            sentinel = re.match(_FREE_SENTINEL, rest) if _has_mark(rest) else None
             found = _language(sentinel, sources)
             if not sentinel or not found:
                 continue
@@ -107,7 +118,11 @@ def _may_abut(language: str, following: str, continued: bool, assembler: Assembl
     if language == _CONDITIONAL:
         return continued and following != "$"
     is_word = following.isalnum() or following == "_"
-    return language == "gcc" or not is_word or (continued and assembler.language == language)
+    return (
+        language in ("gcc", "ignore_tkr")
+        or not is_word
+        or (continued and assembler.language == language)
+    )
 
 
 def _is_lone_ampersand(rest: str, continued: bool) -> bool:
@@ -121,7 +136,7 @@ def _read_fixed(assembler: Assembler, lines: Iterable[Line]) -> None:
         text = line.text
         language = ""
         if text[:1] in "cC*!":
-            sentinel = re.match(_FIXED_SENTINEL, text) if "$" in text[:5] else None
+            sentinel = re.match(_FIXED_SENTINEL, text) if _has_mark(text) else None
             found = _language(sentinel, sources)
             if not sentinel or not found:
                 continue

@@ -37,7 +37,7 @@ class Sources:
         self.files: list[SourceFile] = []
         suffix = os.path.splitext(path)[1]
         self.fixed_form = suffix.lower() in _FIXED_SUFFIXES
-        self.preprocessed = suffix[1:2] == "F" or suffix == ".fpp"
+        self.preprocessed = suffix[1:2] == "F" or suffix in (".fpp", ".CUF")
         if options.fixed_form is not None:
             self.fixed_form = options.fixed_form
         if options.preprocess is not None:

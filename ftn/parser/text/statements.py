@@ -21,7 +21,7 @@ class Statement:
     """One statement or directive, without label, comments, continuations or, in fixed form, blanks.
 
     `code` is `text` in lower case with the insides of literals masked, so that patterns can search
-    it safely. `language` is omp, acc or gcc for a directive, and otherwise empty.
+    it safely. `language` names a directive's sentinel, as omp does, and is otherwise empty.
     """
 
     __slots__ = ("code", "label", "language", "places", "sources", "text")

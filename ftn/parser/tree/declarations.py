@@ -189,3 +189,14 @@ class CompilerAttributes(Stmt):
 
     attributes: list[str]
     names: list[Name]
+
+
+# CUDA Fortran's attributes that say in which memory a variable lies.
+RESIDENCES = ("device", "managed", "unified", "pinned", "constant", "shared", "texture")
+
+
+@record
+class IgnoreChecks(Stmt):
+    """`!dir$ ignore_tkr (letters) name, ...`."""
+
+    items: list[tuple[str, Name]]

@@ -38,6 +38,13 @@ class Call(Stmt):
 
 
 @record
+class Launch(Call):
+    """`call kernel<<<chevrons>>>(args)`."""
+
+    chevrons: list[Expr]
+
+
+@record
 class Continue(Stmt):
     """Does nothing."""
 

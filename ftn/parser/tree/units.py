@@ -2,7 +2,7 @@
 
 from dataclasses import field
 
-from ftn.parser.tree.base import Node, Stmt
+from ftn.parser.tree.base import Expr, Node, Stmt
 from ftn.parser.tree.declarations import Attribute
 from ftn.parser.tree.expressions import Name, TypeSpec
 from ftn.support.records import record
@@ -51,6 +51,14 @@ class BlockData(Unit):
 
 
 @record
+class CudaPrefix(Node):
+    """`attributes(...)`, `launch_bounds(...)` or `cluster_dims(...)`."""
+
+    name: str
+    args: list[Expr]
+
+
+@record
 class Subprogram(Unit):
     """`kind` is subroutine, function or, for `module procedure name`, procedure.
 
@@ -64,6 +72,7 @@ class Subprogram(Unit):
     type: TypeSpec | None = None
     result: Name | None = None
     bind: Attribute | None = None
+    cuda: list[CudaPrefix] = field(default_factory=list)
 
 
 @record

@@ -38,13 +38,20 @@ def associated(call: tree.Call) -> dict[tree.Node, Expr]:
 
 def _takes_sequence(dummy: Variable | None) -> bool:
     return (
-        dummy is None or dummy.no_arg_check or not (dummy.array is None or tree.is_described(dummy))
+        dummy is None
+        or dummy.no_arg_check
+        or bool(dummy.ignored)
+        or not (dummy.array is None or tree.is_described(dummy))
     )
 
 
 def _has_same_elements(dummy: Variable, type: tree.Type) -> bool:
     size = tree.type_size(type)
-    return size is not None and size == tree.type_size(dummy.type) and not dummy.no_arg_check
+    return (
+        size is not None
+        and size == tree.type_size(dummy.type)
+        and not (dummy.no_arg_check or dummy.ignored)
+    )
 
 
 def _extents(call: tree.Call, dummy: Variable) -> list[Linear] | None:

@@ -7,7 +7,7 @@ from typing import Any
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import use
+from ftn.semantics.declarations import cuda, use
 from ftn.semantics.declarations.derived import definitions
 from ftn.semantics.declarations.objects import (
     attributes,
@@ -29,10 +29,15 @@ def _gather_interface(stmt: syntax.Interface, part: Part) -> None:
         generics.gather_generic(stmt.name, [*bodies, *stmt.procedures], part)
 
 
+def _gather_ignore_checks(stmt: syntax.IgnoreChecks, part: Part) -> None:
+    cuda.gather_ignore_checks(stmt, part)  # which is loaded only now
+
+
 _GATHER: dict[type, Callable[[Any, Part], None]] = {
     syntax.Declaration: attributes.gather_declaration,
     syntax.ProcedureDeclaration: attributes.gather_procedure_declaration,
     syntax.CompilerAttributes: attributes.gather_compiler_attributes,
+    syntax.IgnoreChecks: _gather_ignore_checks,
     syntax.CrayPointer: attributes.gather_cray_pointer,
     syntax.DerivedType: definitions.gather_derived_type,
     syntax.Enum: enumerations.gather_enum,

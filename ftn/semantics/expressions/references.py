@@ -162,7 +162,7 @@ def _call_name(
         return calls.call_symbol(symbol, calls.analyze_actuals(args, ctx), loc, ctx, subroutine)
     if isinstance(symbol, tree.Generic):
         actuals = calls.analyze_actuals(args, ctx)
-        if specific := generics.resolve(symbol, actuals, subroutine):
+        if specific := generics.resolve(symbol, actuals, subroutine, ctx):
             return calls.call_symbol(specific, actuals, loc, ctx, subroutine)
         if symbol.derived is not None and not subroutine:
             return constructors.structure(symbol.derived, actuals, loc, ctx)

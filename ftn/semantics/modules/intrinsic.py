@@ -77,7 +77,7 @@ def _fingerprint() -> str:
 
 
 def _compile(name: str, loc: Location, analyze: Analyze) -> bytes:
-    options = Options(include_dirs=[str(_SOURCES), str(RUNTIME_DIR / "include")])
+    options = Options(include_dirs=[str(_SOURCES), str(RUNTIME_DIR / "include")], cuda=True)
     diagnostics = Diagnostics()
     program = parse_file(str(_SOURCES / f"{name}.f90"), options, diagnostics)
     unit = analyze(program, options, diagnostics)

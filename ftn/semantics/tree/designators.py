@@ -146,3 +146,15 @@ def is_contiguous_section(subscripts: list[Subscript]) -> bool:
         else:
             all_whole_so_far = False
     return True
+
+
+def residence_of(expr: Expr) -> str | None:
+    """CUDA Fortran's attribute for the memory that a designator names; None for the host's."""
+    if isinstance(expr, Call):
+        return expr.procedure.result.residence if expr.procedure.result else None
+    for variable in reversed(path_of(expr)):
+        if variable.residence is not None:
+            return variable.residence
+        if variable.selector is not None:
+            return residence_of(variable.selector) if is_variable(variable.selector) else None
+    return None

@@ -169,3 +169,8 @@ def specification_expressions(variable: Variable) -> list[Expr]:
     if variable.array is not None:
         found += [*variable.array.lower, *variable.array.upper]
     return [e for e in found if isinstance(e, Expr) and not isinstance(e, Constant)]
+
+
+def is_kernel(procedure: Procedure) -> bool:
+    """Whether it is a subroutine that CUDA Fortran launches with chevrons."""
+    return procedure.execution in ("global", "grid_global")

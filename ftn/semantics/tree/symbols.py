@@ -121,6 +121,8 @@ class Variable(Symbol):
     save: bool = False  # explicitly or by initialization; not set just for being a module's
     threadprivate: bool = False  # set on every member of a threadprivate common block too
     no_arg_check: bool = False
+    ignored: str = ""  # the letters of `ignore_tkr`: what its actual argument need not match
+    residence: str | None = None  # in CUDA Fortran: device, managed, pinned, constant or shared
     # Initializer, default initialization or a named constant's value, converted to `type` and its
     # length: a Constant (a scalar one may stand for a whole array), Null, or a pointer's target.
     init: Expr | None = None
@@ -163,6 +165,9 @@ class Procedure(Symbol):
     bind_c: bool = False
     abstract: bool = False
     is_main: bool = False
+    # CUDA Fortran's `attributes(...)`: global, grid_global, device, or both for `host, device`.
+    execution: str | None = None
+    launch_bounds: list[int] = field(default_factory=list)
     gfortran_abi: bool = False  # compiled by gfortran, with conventions that differ from ours
     separate: bool = False  # an interface body with the MODULE prefix
     # Made by the compiler, in every object that needs it: a wrapper of an intrinsic, say.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from ftn.parser import tree
-from ftn.parser.syntax.tokens import COARRAYS, CUDA_FORTRAN
+from ftn.parser.syntax.tokens import COARRAYS
 from ftn.parser.tree import Attribute, Entity, Expr, Name, Stmt, TypeSpec
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
@@ -22,6 +22,7 @@ _ATTRIBUTES = {
         *("allocatable", "asynchronous", "bind", "contiguous", "dimension", "external", "intent"),
         *("intrinsic", "optional", "parameter", "pointer", "protected", "save", "target", "value"),
         *("volatile", "automatic"),
+        *tree.RESIDENCES,
     ),
     "a procedure": (
         *_ACCESS,
@@ -52,8 +53,6 @@ def check_attributes(attributes: list[Attribute] | None, owner: str) -> list[Att
             raise CompileError(given.loc, PARAMETERIZED_TYPES)
         if given.name == "codimension":
             raise CompileError(given.loc, COARRAYS)
-        if given.name in ("device", "managed", "pinned", "constant", "shared", "texture"):
-            raise CompileError(given.loc, CUDA_FORTRAN)
         if given.name not in allowed:
             hint = did_you_mean(given.name, allowed)
             raise CompileError(given.loc, f"'{given.name}' is not an attribute of {owner}{hint}")
@@ -353,3 +352,8 @@ def next_group(
 
 def compiler_attributes(loc: Location, attributes: list[Name], names: list[Name]) -> Stmt:
     return tree.CompilerAttributes(loc, [word.name for word in attributes], names)
+
+
+def residence_statement(loc: Location, words: list[Name], entities: list[Entity]) -> Stmt:
+    attributes = [Attribute(word.loc, one_of(word, (*tree.RESIDENCES, "value"))) for word in words]
+    return tree.Declaration(loc, None, attributes, entities)

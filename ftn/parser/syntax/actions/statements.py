@@ -24,6 +24,12 @@ def call(loc: Location, designator: Expr) -> Stmt:
     return tree.Call(loc, callee, args)
 
 
+def launch(loc: Location, callee: Expr, chevrons: list[Expr], args: list[Expr] | None) -> Stmt:
+    if isinstance(callee, tree.Apply):
+        raise CompileError(callee.loc, "a kernel's arguments come after '>>>'")
+    return tree.Launch(loc, callee, args or [], chevrons)
+
+
 def goto(loc: Location, label: IntegerLiteral) -> Stmt:
     return tree.Goto(loc, label.value)
 

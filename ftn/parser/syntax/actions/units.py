@@ -37,6 +37,10 @@ def star_dummy(loc: Location) -> Name:
     return Name(loc, "*")
 
 
+def cuda_prefix(loc: Location, word: Name, args: list[tree.Expr]) -> tree.CudaPrefix:
+    return tree.CudaPrefix(loc, word.name, args)
+
+
 def _suffixes(suffixes: list[Attribute] | None) -> tuple[Name | None, Attribute | None]:
     """The result's name and the binding."""
     found: dict[str, Attribute] = {}
@@ -49,7 +53,7 @@ def _suffixes(suffixes: list[Attribute] | None) -> tuple[Name | None, Attribute 
 
 def function(
     loc: Location,
-    prefixes: list[Name | TypeSpec] | None,
+    prefixes: list[Name | TypeSpec | tree.CudaPrefix] | None,
     name: Name,
     dummies: list[Name] | None,
     suffixes: list[Attribute] | None,
@@ -61,12 +65,13 @@ def function(
     if kind == "subroutine" and (misplaced := type or result):
         raise CompileError(misplaced.loc, "a subroutine has no type and no result")
     unit = tree.Subprogram(name.loc, name.name, kind, dummies or [], words, type, result, bind)
+    unit.cuda = [prefix for prefix in prefixes or () if isinstance(prefix, tree.CudaPrefix)]
     return Opening(loc, kind, unit)
 
 
 def subroutine(
     loc: Location,
-    prefixes: list[Name | TypeSpec] | None,
+    prefixes: list[Name | TypeSpec | tree.CudaPrefix] | None,
     name: Name,
     dummies: list[Name] | None,
     suffixes: list[Attribute] | None,

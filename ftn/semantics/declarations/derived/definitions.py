@@ -24,6 +24,7 @@ _COMPONENT_ATTRIBUTES = frozenset(
         "external",
         "pass",
         "nopass",
+        *("device", "managed", "unified", "pinned", "texture"),
     ]
 )
 

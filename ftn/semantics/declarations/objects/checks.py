@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import link_names
+from ftn.semantics.declarations import cuda, link_names
 from ftn.semantics.declarations.part import Declared, Part
 from ftn.semantics.tree import ArrayForm, Category, Length, ScopeKind, Variable
 from ftn.support.diagnostics import CompileError
@@ -42,8 +42,9 @@ def _common_faults(variable: Variable) -> Iterator[str]:
     form = variable.array and variable.array.form
     if form is ArrayForm.ASSUMED_SHAPE and not variable.dummy:
         yield "has ':' for bounds, so it must be allocatable, a pointer or a dummy argument"
+    is_shared = variable.residence == "shared"
     is_assumed = form in (ArrayForm.ASSUMED_SIZE, ArrayForm.ASSUMED_RANK)
-    if form and is_assumed and not (variable.dummy or variable.cray_pointer):
+    if form and is_assumed and not (variable.dummy or variable.cray_pointer or is_shared):
         yield f"is {form.value}, so it must be a dummy argument"
     if form is ArrayForm.ASSUMED_SIZE and variable.array and None in variable.array.upper[:-1]:
         yield "may have '*' only as its last upper bound"
@@ -70,6 +71,8 @@ def _component_faults(component: Variable) -> Iterator[str]:
 def _variable_faults(variable: Variable, declared: Declared, ctx: Context) -> Iterator[str]:
     if variable.parameter and variable.init is None:
         yield "is a PARAMETER, so it needs a value"
+    if variable.residence is not None:
+        yield from cuda.residence_faults(variable, declared, ctx)
     if variable.dummy:
         yield from _dummy_faults(variable)
     else:

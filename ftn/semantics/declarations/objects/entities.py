@@ -6,7 +6,7 @@ from functools import partial
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import link_names
+from ftn.semantics.declarations import cuda, link_names
 from ftn.semantics.declarations.objects import attributes, checks, initializers
 from ftn.semantics.declarations.part import Declared, Part
 from ftn.semantics.declarations.procedures.finding import find_procedure
@@ -61,6 +61,8 @@ def fill(variable: Variable, declared: Declared, ctx: Context, component: bool =
     for name, attribute in declared.attributes.items():
         if name in attributes.FLAGS:
             setattr(variable, name, True)
+        elif name in syntax.RESIDENCES:
+            cuda.set_residence(variable, attribute, ctx)
         elif name == "intent":
             variable.intent = attribute.word  # type: ignore[assignment]
     indirect = variable.pointer or variable.allocatable

@@ -10,7 +10,7 @@ from functools import partial
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import link_names
+from ftn.semantics.declarations import cuda, link_names
 from ftn.semantics.declarations.objects import entities, storage
 from ftn.semantics.declarations.part import Definition, Part, redeclared
 from ftn.semantics.declarations.procedures import checks
@@ -153,6 +153,9 @@ def _from_header(
     procedure.pure = "pure" in prefixes or (procedure.elemental and "impure" not in prefixes)
     procedure.recursive = "recursive" in prefixes
     procedure.bind_c = header.bind is not None
+    if subprogram.cuda:
+        part.attempt(partial(cuda.describe_procedure, procedure, subprogram, part.ctx))
+        part.when_built.append(partial(cuda.set_launch_bounds, procedure, subprogram, part.ctx))
     for dummy in header.dummies:
         if dummy.name == "*":
             procedure.alternate_returns += 1

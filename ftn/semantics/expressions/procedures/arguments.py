@@ -12,6 +12,7 @@ from ftn.semantics.context import Context
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import why_not_definable
 from ftn.semantics.expressions.pointers import is_target, null_like
+from ftn.semantics.expressions.procedures import residence
 from ftn.semantics.tree import ArrayForm, Category, Expr, Procedure, Variable
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
@@ -66,7 +67,10 @@ def associate(
                 ordered[index] = None
                 continue
             ordered[index] = value = null_like(dummy, value)
-        if problem := _problem(dummy, value, procedure.elemental, ctx):
+        problem = _problem(dummy, value, procedure.elemental, ctx)
+        if dummy.residence or ctx.options.cuda:
+            problem = problem or residence.problem(dummy, value, procedure, ctx)
+        if problem:
             raise CompileError(value.loc, f"argument '{dummy.name}' of {name} {problem}")
         if doubt := doubt_about(dummy, value):
             ctx.diagnostics.warning(
@@ -115,9 +119,7 @@ def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str
         if is_described or dummy.allocatable or dummy.pointer:
             return "cannot be %VAL or a Hollerith constant"
         return None
-    if not is_type_compatible(dummy.type, value.type) or not (
-        elemental or _fits_rank(dummy, value)
-    ):
+    if not fits_type(dummy, value.type) or not (elemental or _fits_rank(dummy, value)):
         return f"must be {describe_type(dummy.type, dummy.rank)}, not {describe(value)}"
     return (
         _shape_problem(dummy, value, elemental)
@@ -134,7 +136,9 @@ def doubt_about(dummy: Variable, value: Expr) -> str | None:
     if dummy.array is None:
         if wanted is not None and given is not None and given < wanted and not dummy.value:
             return f"has length {wanted}, but is given only {given} characters"
-    elif dummy.array.form in _SEQUENCE_FORMS and not (value.shape or dummy.no_arg_check):
+    elif dummy.array.form in _SEQUENCE_FORMS and not (
+        value.shape or dummy.no_arg_check or dummy.ignored
+    ):
         arrays = [tree.named_by(part) for part in tree.parts(value) if part.subscripts]
         if arrays and not tree.is_contiguous_variable(arrays[-1]) and not dummy.type.length:
             return (
@@ -162,7 +166,19 @@ def _procedure_problem(dummy: Variable, value: Expr) -> str | None:
     return mismatch and f"cannot be '{given.name}': {mismatch}"
 
 
+def fits_type(dummy: Variable, type: tree.Type) -> bool:
+    if not dummy.ignored:
+        return is_type_compatible(dummy.type, type)
+    if "t" in dummy.ignored:
+        return "k" in dummy.ignored or dummy.type.kind == type.kind or not type.is_trivial
+    if "k" in dummy.ignored and type.derived is None:
+        return dummy.type.category is type.category
+    return is_type_compatible(dummy.type, type)
+
+
 def _fits_rank(dummy: Variable, value: Expr) -> bool:
+    if "r" in dummy.ignored:
+        return True
     if dummy.array is None:
         return not value.shape and not tree.is_assumed_rank(value)
     if dummy.array.form is ArrayForm.ASSUMED_RANK:
@@ -189,7 +205,7 @@ def _shape_problem(dummy: Variable, value: Expr, elemental: bool) -> str | None:
 
 def shortage(dummy: Variable, value: Expr) -> str | None:
     """Of an array, or what follows an element of a vector, for a dummy of explicit shape."""
-    if not tree.has_form(dummy, ArrayForm.EXPLICIT) or dummy.type.length:
+    if not tree.has_form(dummy, ArrayForm.EXPLICIT) or dummy.type.length or dummy.ignored:
         return None
     wanted = tree.element_count(tree.declared_shape(dummy))
     given = tree.element_count(value.shape) if value.shape else _elements_from(value)

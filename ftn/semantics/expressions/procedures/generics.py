@@ -9,12 +9,11 @@ from ftn.semantics.compatibility import (
     describe,
     describe_type,
     interface_mismatch,
-    is_type_compatible,
 )
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.designators import is_inside_module_of
-from ftn.semantics.expressions.procedures import calls
-from ftn.semantics.expressions.procedures.arguments import Actual, arrange
+from ftn.semantics.expressions.procedures import calls, residence
+from ftn.semantics.expressions.procedures.arguments import Actual, arrange, fits_type
 from ftn.semantics.tree import ArrayForm, Binding, Category, Expr, Procedure, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.per_compilation import cache_per_compilation
@@ -35,13 +34,13 @@ def _accepts(dummy: Variable, value: Expr | None, elemental: bool) -> bool:
         return wanted is not None and given is not None and not interface_mismatch(wanted, given)
     if value.type.category is Category.BOZ:
         return dummy.type.category is Category.INTEGER and not dummy.array
-    if not is_type_compatible(dummy.type, value.type):
+    if not fits_type(dummy, value.type):
         return False
     if dummy.allocatable and tree.is_pointer(value):
         return False
     if dummy.pointer and dummy.intent != "in" and tree.is_allocatable(value):
         return False
-    if elemental or tree.has_form(dummy, ArrayForm.ASSUMED_RANK):
+    if elemental or tree.has_form(dummy, ArrayForm.ASSUMED_RANK) or "r" in dummy.ignored:
         return True
     return dummy.rank == value.rank and not tree.is_assumed_rank(value)
 
@@ -51,15 +50,14 @@ def _differs_at_once(procedure: Procedure, first: Actual) -> bool:
     if first[0] is not None or not procedure.dummies or procedure.dummies[0].no_arg_check:
         return False
     given = first[1].type
-    return given.category <= Category.DERIVED and not is_type_compatible(
-        procedure.dummies[0].type, given
-    )
+    return given.category <= Category.DERIVED and not fits_type(procedure.dummies[0], given)
 
 
 def _choose(
-    candidates: Sequence[tuple[_Choice, Procedure, list[Actual]]], subroutine: bool
+    candidates: Sequence[tuple[_Choice, Procedure, list[Actual]]], subroutine: bool, ctx: Context
 ) -> _Choice | None:
     """The candidate whose interface takes its arguments; an elemental one only if no other does."""
+    nearest, least = None, residence.UNFIT
     for elemental in (False, True):
         for choice, procedure, actuals in candidates:
             if procedure.elemental != elemental or (procedure.result is None) != subroutine:
@@ -71,8 +69,12 @@ def _choose(
                 _accepts(dummy, value, elemental)
                 for dummy, value in zip(procedure.dummies, values, strict=True)
             ):
-                return choice
-    return None
+                distance = residence.total_distance(procedure, values, ctx)
+                if distance == 0:
+                    return choice
+                if distance < least:
+                    nearest, least = choice, distance
+    return nearest
 
 
 def _type_key(type: tree.Type) -> Hashable:
@@ -86,7 +88,7 @@ def _by_first_type(generic: tree.Generic, count: int) -> dict[Hashable, list[int
     for position, specific in enumerate(generic.specifics[:count]):
         key: Hashable = None
         for first in tree.interface_of(specific).dummies[:1]:
-            is_open = first.no_arg_check or first.type.polymorphic
+            is_open = first.no_arg_check or first.ignored or first.type.polymorphic
             if first.type.category <= Category.DERIVED and not is_open:
                 key = _type_key(first.type)
         filed.setdefault(key, []).append(position)
@@ -106,11 +108,12 @@ def _likely_specifics(generic: tree.Generic, actuals: list[Actual]) -> list[Proc
 
 
 def resolve(
-    generic: tree.Generic, actuals: list[Actual], subroutine: bool
+    generic: tree.Generic, actuals: list[Actual], subroutine: bool, ctx: Context
 ) -> Procedure | Variable | None:
     return _choose(
         [(s, tree.interface_of(s), actuals) for s in _likely_specifics(generic, actuals)],
         subroutine,
+        ctx,
     )
 
 
@@ -151,7 +154,7 @@ def call_binding(
         if not bindings:
             message = f"binding '{node.name}' of type '{derived.name}' is private"
             raise CompileError(node.loc, message)
-        binding = _choose([(b, b.procedure, with_object(b)) for b in bindings], subroutine)
+        binding = _choose([(b, b.procedure, with_object(b)) for b in bindings], subroutine, ctx)
         if binding is None:
             raise _no_specific(node.name, [b.procedure for b in bindings], actuals, node.loc)
     else:
@@ -221,13 +224,13 @@ def defined_operation(
     for _, procedure, _ in candidates:
         ctx.complete(procedure)
     candidates += [(specific, tree.interface_of(specific), actuals) for specific in specifics]
-    chosen = _choose(candidates, subroutine)
+    chosen = _choose(candidates, subroutine, ctx)
     if isinstance(chosen, tuple):
         return _call_bound(*chosen, actuals, loc, ctx, subroutine)
     if chosen is None:
         return None
     if generic is not None and "unchecked" in generic.marks:
-        _require_only_choice(name, tree.interface_of(chosen), specifics, actuals, loc)
+        _require_only_choice(name, tree.interface_of(chosen), specifics, actuals, loc, ctx)
     return calls.call_symbol(chosen, actuals, loc, ctx, subroutine)
 
 
@@ -237,12 +240,14 @@ def _require_only_choice(
     specifics: list[Procedure | Variable],
     actuals: list[Actual],
     loc: Location,
+    ctx: Context,
 ) -> None:
     """Modules that know nothing of each other may define one operation twice."""
     rivals = [
         (each, each, actuals)
         for each in map(tree.interface_of, specifics)
         if each.elemental == chosen.elemental and each.link_name != chosen.link_name
+        if [d.residence for d in each.dummies] == [d.residence for d in chosen.dummies]
     ]
-    if rival := _choose(rivals, chosen.result is None):
+    if rival := _choose(rivals, chosen.result is None, ctx):
         raise CompileError(loc, f"{name} is ambiguous: it may be '{chosen.name}' or '{rival.name}'")
