@@ -31,6 +31,8 @@ def _write_function(w: FunctionWriter) -> None:
     attributes = "#0" + _INLINING[op.inline] + " optnone" * op.unoptimized
     if module.options.function_sections and module.target.is_host:
         attributes += f" section {quoted('.text.' + op.sym_name)}"
+    if op.convention:
+        attributes += module.kernel_attributes
     attributes += w.definition_suffix()
     returned = f"{op.convention or ''} {returned}".lstrip()
     module.lines += [
@@ -117,7 +119,7 @@ def write_module(
     defined = definitions(source)
     if target.is_host and isinstance(source, func.Module):
         _guard_conventions(module, source, defined)
-    if options.debug_info and target.is_host:
+    if options.debug_info:
         _write_described_symbols(module, defined.values(), source)
     else:
         _write_symbols(module, defined.values())

@@ -35,6 +35,7 @@ class ModuleWriter:
         self.declarations: dict[str, str] = {}
         self.kept_alive: dict[str, None] = {}
         self.flags: list[str] = []
+        self.kernel_attributes = ""
         self.metadata: list[str] = []
         self._nodes: dict[str, str] = {}
         self.is_strict = target.is_host and not options.may_move_reals

@@ -55,6 +55,17 @@ def language_of(path: str) -> Language:
 
 
 @record
+class Targets:
+    """What nvfortran's flags say of offloading."""
+
+    # `acc`, `mp` and `stdpar`, if they are on, each with the places that its flag names.
+    models: dict[str, set[str]] = field(default_factory=dict)
+    default: set[str] = field(default_factory=set)
+    capabilities: list[str] = field(default_factory=list)
+    memory: str | None = None
+
+
+@record
 class Invocation:
     options: Options = field(default_factory=Options)
     # Files and linker flags in their order, which matters to the linker.
@@ -75,6 +86,12 @@ class Invocation:
     verbose: bool = False
     lto: bool | None = None  # None unless -flto or -fno-lto is given
     stops_at_ir: bool = False  # the link step will make the sources' code
+
+    as_nvfortran: bool = False
+    targets: Targets = field(default_factory=Targets)
+    prefers_native: bool = False
+    links_cxx: bool = False
+    notices: list[str] = field(default_factory=list)  # warnings about the command line
 
     explanation: str | None = None
     show_warnings: bool = True

@@ -14,6 +14,8 @@ from ftn.driver.startup.deferred_imports import defer_imports
 # Trees are as deep as the longest expression. Linux leaves at least this much room for the stack.
 _STACK_BYTES = 120 << 20
 _RECURSION_LIMIT = 120_000
+# Some makefiles go by the name alone, so a link with one of nvfortran's own names serves too.
+_NVFORTRAN_NAMES = ("nvfortran", "pgfortran", "pgf90", "pgf95", "pgf77")
 
 _signals: list[int] = []
 
@@ -46,7 +48,9 @@ def _execute(arguments: list[str]) -> int:
 
     invocation = command_line.parse(arguments)
     if invocation.verbose:
-        print(identity.VERSION_LINE, file=sys.stderr)
+        print(identity.version_line(invocation.as_nvfortran), file=sys.stderr)
+    for notice in invocation.notices if invocation.show_warnings else ():
+        print(f"pyflang: warning: {notice}", file=sys.stderr)
     with targeting(invocation.options.architecture):
         if invocation.query is not None:
             from ftn.driver.queries import answer
@@ -77,7 +81,8 @@ def main(arguments: list[str], execute: Callable[[list[str]], int] = _execute) -
 
 
 def run(execute: Callable[[list[str]], int] = _execute) -> NoReturn:
-    status = main(sys.argv[1:], execute)
+    is_nvfortran = os.path.basename(sys.argv[0]).endswith(_NVFORTRAN_NAMES)
+    status = main(["--as-nvfortran"] * is_nvfortran + sys.argv[1:], execute)
     sys.stderr.flush()
     for number in _signals:  # a shell stops its loop only for a command that died of the signal
         signal.signal(number, signal.SIG_DFL)

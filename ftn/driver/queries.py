@@ -13,9 +13,9 @@ def answer(query: str, invocation: Invocation) -> int:
         case "help":
             print(manual.help_text())
         case "version":
-            print(identity.VERSION_LINE)
+            print(identity.version_line(invocation.as_nvfortran))
         case "gnu-version":
-            print(identity.GNU_VERSION)
+            print(identity.NVHPC_VERSION if invocation.as_nvfortran else identity.GNU_VERSION)
         case "link-flags":
             print(shlex.join(link.libraries(invocation.options)))
         case "include-dir":

@@ -9,6 +9,7 @@ from ftn.semantics.context import Context
 from ftn.semantics.declarations import link_names, specification
 from ftn.semantics.declarations.part import Definition, Part
 from ftn.semantics.declarations.procedures import headers
+from ftn.semantics.directives import requirements
 from ftn.semantics.expressions.procedures import loop_variables
 from ftn.semantics.expressions.procedures.externals import check_external_calls
 from ftn.semantics.modules import library
@@ -17,14 +18,17 @@ from ftn.semantics.statements.blocks import analyze_body
 from ftn.semantics.tree import Scope, ScopeKind
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
+from ftn.targets import allowing_wide_reals
 
 
 def analyze(program: syntax.Program, options: Options, diagnostics: Diagnostics) -> tree.Unit:
     """The typed tree of one source file; of no use if `diagnostics` has errors afterwards."""
     unit = tree.Unit(program.files[0] if program.files else "")
     ctx = Context(options, diagnostics, unit, dispatch, lambda ctx: library.Library(ctx, analyze))
+    if options.unified_memory:
+        unit.requires |= requirements.FLAGS["unified_shared_memory"]
     for node in program.units:
-        with diagnostics.recovering():
+        with diagnostics.recovering(), allowing_wide_reals(options.wide_reals):
             if isinstance(node, syntax.Subprogram):
                 _analyze_external(node, ctx)
             elif isinstance(node, syntax.MainProgram):

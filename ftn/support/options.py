@@ -37,6 +37,9 @@ class Options:
     save_locals: bool = False
     all_recursive: bool = False
     reallocate_lhs: bool = True
+    wide_reals: bool = True  # kinds 10 and 16
+    nvfortran_dialect: bool = False  # where it differs from OpenACC's specification
+    nvfortran_module_names: bool = False
     command_line: str = ""
     # Semantics adds the IEEE modules that the file uses, and the procedures it calls from them.
     ieee_names: set[str] = field(default_factory=set)
@@ -49,6 +52,12 @@ class Options:
     cuda: bool = False  # CUDA Fortran
     do_concurrent: Literal["serial", "host", "device"] = "serial"
     offload_arch: str | None = None  # one name or several, with commas between
+    managed_memory: bool = False  # the heap is shared with the devices
+    unified_memory: bool = False  # all memory is
+    synchronous_queues: bool = False  # `async` is ignored
+    gpu_fast_math: bool = False
+    gpu_line_info: bool = False
+    gpu_registers: int | None = None
 
     # Code generation.
     architecture: str | None = None  # None for that of the machine that compiles

@@ -18,6 +18,7 @@ ARCHITECTURES = {each.name: each for each in (X86_64(), AArch64())}
 NATIVE = os.uname().machine
 
 _chosen = ContextVar("architecture", default=NATIVE)
+_has_wide_reals = ContextVar("has_wide_reals", default=True)
 
 
 def architecture() -> Architecture:
@@ -37,3 +38,17 @@ def targeting(name: str | None) -> Iterator[None]:
         yield
     finally:
         _chosen.reset(token)
+
+
+def real_kinds() -> tuple[int, ...]:
+    """Those that the source may use."""
+    return architecture().real_kinds if _has_wide_reals.get() else (4, 8)
+
+
+@contextmanager
+def allowing_wide_reals(is_allowed: bool) -> Iterator[None]:
+    token = _has_wide_reals.set(is_allowed)
+    try:
+        yield
+    finally:
+        _has_wide_reals.reset(token)

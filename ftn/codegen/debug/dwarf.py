@@ -52,7 +52,7 @@ class CompileUnit:
     def describe_global(self, op: fir.Global) -> str:
         """What to append to its definition."""
         text = ""
-        for member in op.debug:
+        for member in op.debug if self.module.target.is_host else ():
             name, offset, type = member["name"], member["offset"], member["type"]
             variable = self.module.distinct_node(
                 f"distinct !DIGlobalVariable(name: {quoted(name)}, scope: {self.node}, "
@@ -66,9 +66,10 @@ class CompileUnit:
 
     def finish(self) -> None:
         module = self.module
+        kind = "FullDebug" if module.target.is_host else "DebugDirectivesOnly"
         module.metadata[int(self.node[1:])] += (
             f"distinct !DICompileUnit(language: DW_LANG_Fortran95, file: {self.file(self._path)}, "
-            f'producer: "pyflang {__version__}", emissionKind: FullDebug, nameTableKind: None, '
+            f'producer: "pyflang {__version__}", emissionKind: {kind}, nameTableKind: None, '
             f"globals: !{{{', '.join(self._globals)}}})"
         )
         module.lines.append(f"!llvm.dbg.cu = !{{{self.node}}}")
@@ -145,6 +146,8 @@ class DebugWriter(FunctionWriter):
         return f" !dbg {self.subprogram}"
 
     def describe(self, declare: fir.Declare) -> None:
+        if not self.module.target.is_host:  # a GPU's code has only lines
+            return
         name, position = declare.variable, self.unit.position(declare.loc)
         if name in self.declared:  # it hides another
             self.scope = self.module.distinct_node(

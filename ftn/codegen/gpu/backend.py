@@ -48,6 +48,15 @@ class Backend(Protocol):
 
     def target(self, architecture: int, most_parameters: int = 0) -> Target: ...
 
+    def absence(self) -> str | None:
+        """What to install, if this machine has neither such a GPU nor the vendor's library."""
+
+    def approximations(self) -> dict[str, str]:
+        """The functions of the vendor's library that have a quicker, less exact version."""
+
+    def register_limit(self, count: int) -> str:
+        """The attribute of a kernel whose threads may use this many."""
+
     def vendor_library(self, undefined: list[str]) -> bytes | None:
         """The bitcode of the vendor's mathematical library, if it defines any of these."""
 

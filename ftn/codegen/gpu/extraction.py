@@ -72,7 +72,8 @@ class _Definitions:
                 spellings[name] = f"@{stem}.{next(numbers[sigil])}"
         names.sort(key=lambda name: name[0] != "%")  # LLVM wants types before their uses
         lines = ("".join(self._respelt(name, spellings)) for name in names)
-        return "\n".join([*self.heading, *lines, ""])
+        units = [spellings[name] for name in names if " !DICompileUnit(" in self.texts[name][:40]]
+        return "\n".join([*self.heading, *lines, *_line_tables(units, next(numbers["!"])), ""])
 
     def _respelt(self, name: str, spellings: dict[str, str]) -> Iterator[str]:
         """Values and labels with names are renumbered too; those with numbers already count."""
@@ -85,6 +86,13 @@ class _Definitions:
             elif part[0] in "%\n":
                 own = part[1:]
                 yield part[0] + (own if own.isdigit() else local.setdefault(own, f"v{len(local)}"))
+
+
+def _line_tables(units: list[str], number: int) -> Iterator[str]:
+    """LLVM drops the source lines of a module that does not list their compile units."""
+    if units:
+        yield f"!llvm.dbg.cu = !{{{', '.join(units)}}}\n!llvm.module.flags = !{{!{number}}}"
+        yield f'!{number} = !{{i32 2, !"Debug Info Version", i32 3}}'
 
 
 def _plain(name: str) -> str:

@@ -107,7 +107,13 @@ def take_unit(
     device.body.ops = [op for op in device.body.ops if not isinstance(op, func.Refused)]
     symbols, target = device.body.ops, backend.target(min(architectures))
     options = replace(options, opt_level=max(options.opt_level, 1), shared_library_code=False)
+    options.debug_info, device.source = options.gpu_line_info, module.source * options.gpu_line_info
     writer = ModuleWriter(options, target)
+    if options.gpu_fast_math:
+        writer.float_flags += "arcp afn " * (not options.fast_math)
+        writer.renamed |= {name: f"@{fast}" for name, fast in backend.approximations().items()}
+    if options.gpu_registers:
+        writer.kernel_attributes = f" {backend.register_limit(options.gpu_registers)}"
     device.body.ops, words = [], []
     for op in symbols:
         if isinstance(op, fir.Global) and op.space:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ftn.codegen.gpu.backend import AddressSpace, Assembler, Backend, BackendError, Needs
 from ftn.codegen.nvptx import installed, toolkit
-from ftn.codegen.nvptx.target import ARCHITECTURES, DEFAULT_ARCHITECTURE, gpu_target
+from ftn.codegen.nvptx.target import ARCHITECTURES, DEFAULT_ARCHITECTURE, LOCAL_OR_ANY, gpu_target
 from ftn.codegen.nvptx.toolkit import GET_TOOLKIT
 from ftn.codegen.target import Target
 
@@ -26,6 +26,9 @@ class Nvptx(Backend):
         ]
 
     def architectures(self, name: str) -> list[int]:
+        if name == LOCAL_OR_ANY:
+            found = [each for _, each in installed.installed_gpus() if each >= ARCHITECTURES[0]]
+            return found or ARCHITECTURES[:1]
         if name != "native":
             found = [int(re.sub(r"\D", "", name))]
         elif not (found := [architecture for _, architecture in installed.installed_gpus()]):
@@ -38,6 +41,16 @@ class Nvptx(Backend):
 
     def target(self, architecture: int, most_parameters: int = 0) -> Target:
         return gpu_target(architecture, most_parameters)
+
+    def absence(self) -> str | None:
+        return None if toolkit.find_libdevice() or installed.installed_gpus() else GET_TOOLKIT
+
+    def approximations(self) -> dict[str, str]:
+        names = "cos exp exp10 log log10 log2 pow sin tan"
+        return {f"__nv_{name}f": f"__nv_fast_{name}f" for name in names.split()}
+
+    def register_limit(self, count: int) -> str:
+        return f'"nvvm.maxnreg"="{count}"'
 
     def vendor_library(self, undefined: list[str]) -> bytes | None:
         if not any(name.startswith("__nv_") for name in undefined):

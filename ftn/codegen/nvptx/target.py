@@ -10,6 +10,8 @@ _MOST_PARAMETERS, _LONG_PARAMETERS_SINCE = 512, 100
 # Before sm_70 the threads of a warp could not wait for each other, which barriers and locks need.
 ARCHITECTURES = [70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 103, 110, 120, 121]
 DEFAULT_ARCHITECTURE = f"sm_{ARCHITECTURES[0]}"
+# This machine's GPUs, or else the oldest architecture, whose PTX runs on all.
+LOCAL_OR_ANY = "local"
 ARCHITECTURE_PATTERN = r"sm_\d+[af]?"
 
 

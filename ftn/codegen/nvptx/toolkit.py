@@ -55,7 +55,8 @@ class Ptxas:
     def assemble(self, assembly: str, architecture: int) -> bytes:
         with scratch_directory() as scratch:
             source, cubin = Path(scratch, "kernel.ptx"), Path(scratch, "kernel.cubin")
-            arguments = f"-arch=sm_{architecture}", str(source), "-o", str(cubin)
+            arguments = [f"-arch=sm_{architecture}", str(source), "-o", str(cubin)]
+            arguments += ["-lineinfo"] * ("\t.loc\t" in assembly)
             source.write_text(assembly)
             result = self._run(*arguments)
             if not result.returncode:

@@ -5,8 +5,9 @@ import shlex
 from collections.abc import Iterator
 from functools import cache
 
-from ftn.driver.command_line.actions import ignore
-from ftn.driver.command_line.flags import SECTIONS, Flag
+from ftn.driver.command_line import nvfortran
+from ftn.driver.command_line.actions import Flag, ignore
+from ftn.driver.command_line.flags import SECTIONS
 from ftn.driver.identity import predefined_macros
 from ftn.driver.invocation import DriverError, Input, Invocation, language_of
 from ftn.support.diagnostics import did_you_mean
@@ -87,6 +88,7 @@ def parse(arguments: list[str]) -> Invocation:
     if (invocation.options.architecture or NATIVE) not in ARCHITECTURES:
         raise DriverError(f"pyflang cannot compile for {NATIVE}; name another with --target=")
     with targeting(invocation.options.architecture):
+        nvfortran.settle(invocation)
         _settle_processor(invocation)
         _settle_defaults(invocation)
     invocation.options.command_line = " ".join(w for w in arguments if w.startswith("-"))
@@ -116,7 +118,6 @@ def _settle_defaults(invocation: Invocation) -> None:
         options.opt_level = 0
     if options.default_real_kind == 8 and not invocation.double_stays_8:
         options.default_double_kind = 16
-    options.cuda |= any(each.path.lower().endswith(".cuf") for each in invocation.inputs)
     options.shared_library_code |= "-shared" in invocation.items
-    macros = predefined_macros(options) | invocation.macros
+    macros = predefined_macros(options, invocation.as_nvfortran) | invocation.macros
     options.macros = {name: text for name, text in macros.items() if text is not None}

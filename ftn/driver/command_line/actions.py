@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
 
 from ftn.codegen.nvptx.target import ARCHITECTURE_PATTERN, DEFAULT_ARCHITECTURE
 from ftn.driver.invocation import DriverError, Goal, Invocation, Language
@@ -10,6 +11,13 @@ from ftn.support.warnings import STANDARDS
 from ftn.targets import ARCHITECTURES
 
 Action = Callable[[Invocation, str], None]
+
+
+class Flag(NamedTuple):
+    spellings: str  # separated by ", "
+    action: Action
+    help: str = ""
+    also_for_c: bool = False
 
 
 def option(name: str, value: object = True) -> Action:

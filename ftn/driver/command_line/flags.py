@@ -7,18 +7,12 @@ what is always done, one that allows a shortcut, and one that tunes speed or mes
 """
 
 import re
-from typing import NamedTuple
 
 from ftn.driver.command_line import actions as do
+from ftn.driver.command_line import nvfortran
+from ftn.driver.command_line.actions import Flag
 from ftn.driver.invocation import Goal
 from ftn.targets import ARCHITECTURES
-
-
-class Flag(NamedTuple):
-    spellings: str  # separated by ", "
-    action: do.Action
-    help: str = ""
-    also_for_c: bool = False
 
 
 def _linker_flag(spelling: str, help: str = "") -> Flag:
@@ -120,7 +114,7 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-fno-openmp-simd", do.option("openmp_simd", False)),
         Flag("-fopenacc", do.option("openacc"), "OpenACC"),
         Flag("-fno-openacc", do.option("openacc", False)),
-        Flag("-cuda, -Mcuda", do.option("cuda"), "CUDA Fortran; the default for .cuf files"),
+        Flag("-cuda", do.option("cuda"), "CUDA Fortran; the default for .cuf files"),
         Flag("-fdo-concurrent=*WHERE", do.choice("do_concurrent", "serial host device"),
              "run DO CONCURRENT on the `host` threads or the `device`"),
         Flag("--offload-arch=*GPU", do.offload_arch, "add code for GPUs: sm_XX,... or `native`"),
@@ -258,14 +252,7 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-print-*, --print-*", do.query("-print-")),
         Flag("-dM", do.setting("list_macros")),
     ],
-    "nvfortran's spellings": [
-        Flag("-mp, -mp=multicore", do.option("openmp"), "-fopenmp"),
-        Flag("-acc=multicore", do.option("openacc"), "-fopenacc"),
-        Flag("-module DIR", do.module_dir, "-J DIR"),
-        Flag("-Mpreprocess", do.option("preprocess"), "-cpp"),
-        Flag("-Mfree", do.option("fixed_form", False), "-ffree-form"),
-        Flag("-Mfixed", do.option("fixed_form"), "-ffixed-form"),
-    ],
+    "nvfortran's flags": nvfortran.FLAGS,
     REFUSED: [
         _refused("-fcoarray=*", "coarrays are not supported"),
         *(_refused(spellings, reason)
@@ -282,10 +269,7 @@ SECTIONS: dict[str, list[Flag]] = {
                  "the conventions of f2c and g77 are not supported; use BIND(C)"),
         _refused("-frecord-marker=8, -fmax-subrecord-length=*",
                  "unformatted records always have gfortran's default markers"),
-        _refused("-acc*, -ta=*", "use -fopenacc, and --offload-arch=native for a GPU"),
-        _refused("-mp=*", "use -fopenmp, and --offload-arch=native for a GPU"),
-        _refused("-gpu=*", "use --offload-arch=sm_XX or --offload-arch=native"),
-        _refused("-stdpar*", "use -fdo-concurrent=host or -fdo-concurrent=device"),
+        *(_refused(spellings, reason) for spellings, reason in nvfortran.REFUSED.items()),
     ],
     IGNORED: [
         Flag("-std=c*, -std=gnu1*, -std=gnu2*, -std=gnu8*, -std=gnu9*", do.ignore,
@@ -329,6 +313,7 @@ SECTIONS: dict[str, list[Flag]] = {
             "-ffat-lto-objects, -fno-fat-lto-objects, -fopenacc-dim=*, "
             "-foffload-options=*, --param VALUE",
             do.ignore, "These tune the speed of gfortran's code"),
+        nvfortran.IGNORED,
     ],
 }
 # fmt: on

@@ -2,7 +2,8 @@
 
 import textwrap
 
-from ftn.driver.command_line.flags import IGNORED, REFUSED, SECTIONS, Flag
+from ftn.driver.command_line.actions import Flag
+from ftn.driver.command_line.flags import IGNORED, REFUSED, SECTIONS
 
 _FILES = "Files are Fortran or C sources, objects and libraries; @FILE holds more options."
 
@@ -15,7 +16,8 @@ _INTRODUCTION = f"""\
 
 {_FILES} `-` is
 standard input, and every word after `--` is a file. `pygfortran` is the same command, for tools that
-guess a compiler's flags from its name. A flag that is not on this page is an error. The exit status
+guess a compiler's flags from its name, and `pynvfortran` [presents itself as
+nvfortran](switching.md#from-nvfortran). A flag that is not on this page is an error. The exit status
 is 0 on success, 1 after an error, and 70 after a fault in pyflang itself.
 
 | Environment variable | Meaning |

@@ -18,9 +18,14 @@ def explain(unit: Unit, options: Options, style: str) -> int:
 
 def _print(unit: Unit, options: Options, style: str) -> int:
     procedures = facts.gather(unit, options)
-    vectorizer.add_outcomes(procedures, unit, options)
-    if options.offload_arch is not None:
-        kernels.add_shapes(procedures, unit, options)
-    text = (output.as_json if style == "json" else output.as_text)(unit.path, procedures)
-    sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape"))
+    if style == "directives":
+        text = output.as_text(unit.path, output.only_directives(procedures), vectors=False)
+    else:
+        vectorizer.add_outcomes(procedures, unit, options)
+        if options.offload_arch is not None:
+            kernels.add_shapes(procedures, unit, options)
+        text = (output.as_json if style == "json" else output.as_text)(unit.path, procedures)
+    stream = sys.stdout if style in ("text", "json") else sys.stderr
+    stream.buffer.write(text.encode("utf-8", "surrogateescape"))
+    stream.buffer.flush()
     return 0

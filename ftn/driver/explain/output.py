@@ -10,7 +10,21 @@ from ftn.support.source import Location
 _HEADINGS = ("variable", "attribute", "mapping", "reason")
 
 
-def as_text(path: str, procedures: Sequence[ProcedureRows]) -> str:
+def only_directives(procedures: Sequence[ProcedureRows]) -> list[ProcedureRows]:
+    """Without array statements, and the loops that nothing asked to be parallel."""
+
+    def is_plain(row: object) -> bool:
+        return isinstance(row, LoopRow) and (
+            row.kind == "array" or not (row.spread or row.obstacle)
+        )
+
+    return [
+        ProcedureRows(each.name, [row for row in each.rows if not is_plain(row)])
+        for each in procedures
+    ]
+
+
+def as_text(path: str, procedures: Sequence[ProcedureRows], vectors: bool = True) -> str:
     lines = []
     for procedure in procedures:
         if procedure.rows:
@@ -23,7 +37,7 @@ def as_text(path: str, procedures: Sequence[ProcedureRows]) -> str:
                 lines.append(f"{place} GPU kernel: {row.shape}")
                 lines += [f"{place} warning: {text}" for text in row.warnings]
             else:
-                lines.append(f"{place} {_describe(row)}")
+                lines.append(f"{place} {_describe(row)}{_vectors(row) if vectors else ''}")
                 lines += (f"    {text}" for text in row.optimizations)
     return "".join(f"{line}\n" for line in lines)
 
@@ -43,10 +57,13 @@ def _describe(loop: LoopRow) -> str:
     how = f"spread over {', '.join(loop.spread)}" if loop.spread else "sequential"
     how += f" (schedule {loop.schedule})" if loop.schedule else ""
     how += f", because {loop.obstacle}" if loop.obstacle else ""
-    vectors = (
-        f"vectorized, {loop.width} wide" if loop.vectorized else f"not vectorized: {loop.remark}"
-    )
-    return f"{name}: {how}; {vectors}"
+    return f"{name}: {how}"
+
+
+def _vectors(loop: LoopRow) -> str:
+    if loop.vectorized:
+        return f"; vectorized, {loop.width} wide"
+    return f"; not vectorized: {loop.remark}"
 
 
 def _place(loc: Location) -> dict[str, object]:

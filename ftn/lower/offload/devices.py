@@ -64,7 +64,7 @@ def select(ctx: Context, node: Directive) -> Destination:
             queue = b.runtime("pyf_omp_queue", device, b.where())
         return Destination(device, queue, is_openmp=True)
     device = b.choose(condition, lambda: b.runtime("pyf_acc_device", -1, b.where()), lambda: NULL)
-    if node.clause("async"):
+    if node.clause("async") and not ctx.options.synchronous_queues:
         queue = count(ctx, node.expression("async"), runtime_constants()["queue_default"])
     for clause in node.clauses:
         if clause.name == "wait":

@@ -13,6 +13,9 @@ def begin(nesting: Nesting, opening: markers.Opening) -> None:
     node = opening.construct
     if isinstance(node, tree.Unit):
         _place_unit(nesting, node, opening)
+        if nesting.early_routine and isinstance(node, tree.Subprogram):
+            node.specification.append(nesting.early_routine)
+        nesting.early_routine = None
         body = None if opening.keyword in DATA_UNITS else node.body
         nesting.push(Frame(opening.keyword, node, opening.loc, body, node.name))
         return

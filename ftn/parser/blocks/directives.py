@@ -4,6 +4,7 @@ from ftn.parser import tree
 from ftn.parser.blocks.nesting import Frame, Nesting, Scope
 from ftn.parser.directives.tables import LEAVES, Association
 from ftn.parser.syntax import markers
+from ftn.parser.syntax.classifier import Position
 from ftn.parser.tree import Directive
 from ftn.support.diagnostics import CompileError
 
@@ -38,6 +39,12 @@ def _waiting(frame: Frame) -> Association | None:
 
 
 def begin(nesting: Nesting, directive: Directive) -> None:
+    is_nameless_routine = directive.name == "routine" and directive.argument is None
+    if is_nameless_routine and nesting.position() is not Position.INSIDE:
+        message = "'routine' belongs inside its procedure; it is taken to be for the next one"
+        nesting.diagnostics.warning("legacy", directive.loc, message)
+        nesting.early_routine = directive
+        return
     association = _association(directive)
     frame = nesting.top(directive.loc)
     declaring = not frame.executable and isinstance(frame.node, Scope)

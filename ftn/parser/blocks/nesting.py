@@ -61,6 +61,7 @@ class Nesting:
     frames: list[Frame] = field(default_factory=list)
     just_closed: list[tree.Directive] = field(default_factory=list)
     tolerate_end_directives: bool = False
+    early_routine: tree.Directive | None = None  # it stands before its procedure
 
     def position(self) -> Position:
         if not self.frames:

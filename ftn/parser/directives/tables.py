@@ -310,6 +310,7 @@ _ACC_LEAVES = (
     _leaf("update", _A.STANDALONE),
     _leaf("wait", _A.STANDALONE, _S.EXPRESSIONS, optional=True, modifiers="devnum()"),
     _leaf("cache", _A.STANDALONE, _S.VARIABLES, modifiers="readonly"),
+    _leaf("compare", _A.STANDALONE, _S.VARIABLES),
     _leaf("init", _A.STANDALONE),
     _leaf("set", _A.STANDALONE),
     _leaf("shutdown", _A.STANDALONE),

@@ -9,12 +9,14 @@ from ftn.support.diagnostics import CompileError
 
 _INCLUDE = r"""include *(?:\w+_)?('#*'|"#*")"""
 # A group holds a directive's language. Of `!dir$` lines, only those that change meaning count.
-_DIRECTIVE = r"\$(omp|acc|cuf)|(gcc)\$|(?:dir|pgi|nvf)\$(?=\s*(ignore_tkr)\b)|(@cuf)"
+_DIRECTIVE = r"\$(omp|acc|cuf)|(gcc)\$|(?:dir|pgi|nvf)\$(?=\s*(ignore_tkr)\b)|(@cuf|@acc\b)"
 _FREE_SENTINEL = rf"(?i)!(?:{_DIRECTIVE}|\$)"
 _FIXED_SENTINEL = (
     rf"(?i)[c*!](?:{_DIRECTIVE}|\$(?=[ 0-9]{{3}}(?:[ 0]|$)|   | {{0,3}}\t|[ 0-9]{{3}}\t))"
 )
 _CONDITIONAL = "$"
+# What can start a directive, and not the rest of one.
+_NEXT_DIRECTIVE = r"(?i)(parallel|kernels|serial|loop|data|enter|exit|end|host_data|atomic)\b"
 
 
 def prescan(sources: Sources, lines: Iterable[Line]) -> list[Statement]:
@@ -43,6 +45,8 @@ def _language(sentinel: re.Match[str] | None, sources: Sources) -> str | None:
     language = sentinel[sentinel.lastindex].lower() if sentinel.lastindex else _CONDITIONAL
     if language == "@cuf":
         return _CONDITIONAL if options.cuda else None
+    if language == "@acc":
+        return _CONDITIONAL if options.openacc and options.nvfortran_dialect else None
     enabled = {
         "omp": options.openmp or options.openmp_simd,
         "acc": options.openacc,
@@ -69,7 +73,7 @@ def _warn_of_directive(sources: Sources, line: Line) -> None:
 
 def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
     sources = assembler.sources
-    continued = False
+    continued = may_end = False
     last_place = 0
     for line in lines:
         text = line.text
@@ -89,7 +93,15 @@ def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
             rest = rest[sentinel.end() :].lstrip(BLANKS)
             start = len(text) - len(rest)
         if rest[:1] in "!":
+            # nvfortran lets a continuation line with only the sentinel end a directive.
+            may_end |= continued and language == assembler.language == "acc"
             continue
+        if may_end and (language != assembler.language or re.match(_NEXT_DIRECTIVE, rest)):
+            message = "nothing but an empty directive line follows this '&'"
+            sources.diagnostics.warning("legacy", sources.locate(last_place), message)
+            assembler.finish()
+            continued = False
+        may_end = False
         if rest[0] == "#" and not language and not assembler.in_literal:
             _warn_of_directive(sources, line)
             continue

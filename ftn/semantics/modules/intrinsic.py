@@ -21,6 +21,9 @@ from ftn.targets import architecture
 Analyze = Callable[[Program, Options, Diagnostics], tree.Unit]
 
 _SOURCES = RUNTIME_DIR / "modules"
+_WIDE_KINDS = {"real_kinds", "real128"} | {
+    f"c_{type}{suffix}" for type in ("long_double", "float128") for suffix in ("", "_complex")
+}
 
 
 def available() -> list[str]:
@@ -47,6 +50,22 @@ def adopt_default_integer(scope: tree.Scope, default: tree.Type) -> None:
         symbol = names.declared_in(scope, name)
         if isinstance(symbol, tree.Variable) and symbol.init and symbol.type == tree.INTEGER4:
             symbol.type = symbol.init.type = default
+
+
+def hide_missing_reals(scope: tree.Scope) -> None:
+    """Where the options take away the wide kinds, no constant of a standard module names them."""
+    kinds = tree.kinds_of(tree.Category.REAL)
+    if kinds == architecture().real_kinds or not scope.name.startswith("iso_"):
+        return
+    for name in scope.pending.keys() & _WIDE_KINDS:
+        symbol = names.declared_in(scope, name)
+        assert isinstance(symbol, tree.Variable) and isinstance(symbol.init, tree.Constant)
+        if name == "real_kinds":
+            assert symbol.array is not None
+            symbol.init.value, symbol.init.shape = list(kinds), (len(kinds),)
+            symbol.array.upper = [tree.integer_constant(len(kinds), symbol.loc)]
+        else:
+            symbol.init.value = -1
 
 
 def compiled(name: str, loc: Location, analyze: Analyze) -> bytes:

@@ -45,6 +45,8 @@ class Library:
         unit.module_files[files.file_name(key)] = content
         if has_submodules:
             unit.module_files[f"{key}.smod"] = content  # build files for gfortran expect one
+        if "@" in key and self._ctx.options.nvfortran_module_names:
+            unit.module_files[f"{key.replace('@', '-')}.mod"] = content  # and CMake this one
         self._register(module)
 
     def find(self, key: str, loc: Location, is_intrinsic: bool | None = None) -> Module:
@@ -77,6 +79,7 @@ class Library:
             module = self._decode(key, files.file_name(key), content, loc)
             module.intrinsic = True
             intrinsic.add_procedures(module.scope, loc)
+            intrinsic.hide_missing_reals(module.scope)
             intrinsic.adopt_default_integer(module.scope, self._ctx.default_integer)
             self._register(module)
         return self._modules[key, True] if has_intrinsic else None

@@ -2,6 +2,7 @@
 
 from ftn.semantics.context import Context
 from ftn.semantics.offload import dead_scalars, lifetimes, parameters, results, state
+from ftn.semantics.offload.openacc import elements
 from ftn.semantics.offload.scheduling import concurrent, procedures
 
 
@@ -21,6 +22,7 @@ def finish(ctx: Context) -> None:
             if options.openacc and not options.save_locals:
                 lifetimes.release_locals(procedure)
         procedures.schedule(ctx)
+        elements.check(ctx.unit, ctx.diagnostics)
     for procedure in ctx.unit.procedures if ctx.uses_devices or options.openmp else ():
         dead_scalars.prune(procedure, options.save_locals)
         if options.offload_arch is not None:

@@ -6,7 +6,7 @@ from enum import Enum, IntEnum
 from typing import TYPE_CHECKING
 
 from ftn.support.records import record, value_record
-from ftn.targets import architecture
+from ftn.targets import real_kinds
 
 if TYPE_CHECKING:
     from ftn.semantics.tree.expressions import Expr
@@ -31,7 +31,7 @@ class Category(IntEnum):
 def kinds_of(category: Category) -> tuple[int, ...]:
     """Empty for a category that has none."""
     if category in (Category.REAL, Category.COMPLEX):
-        return architecture().real_kinds
+        return real_kinds()
     if category in (Category.INTEGER, Category.LOGICAL):
         return 1, 2, 4, 8, 16
     return (1, 4) if category is Category.CHARACTER else ()

@@ -187,7 +187,7 @@ class Module:
 
 
 def translate(ptx):
-    module, ptx = Module(), re.sub(r"//.*", "", ptx)
+    module, ptx = Module(), re.sub(r"//.*|\t\.(?:loc|file)\s.*", "", ptx)
     outside = re.sub(r"\.(version|target|address_size).*", "", _FUNCTION.sub(";", ptx))
     for text in outside.split(";"):
         if _VARIABLE.search(text.strip()):

@@ -44,7 +44,7 @@ def selected_real_kind(call: tree.IntrinsicCall, *arguments: tree.Constant | Non
         model = MODELS[kind]
         if model.precision >= (precision or 0) and model.range >= (range or 0):
             return kind
-    widest = MODELS[16]
+    widest = MODELS[tree.kinds_of(Category.REAL)[-1]]
     return -((precision or 0) > widest.precision) - 2 * ((range or 0) > widest.range)
 
 

@@ -58,10 +58,20 @@ def for_this_device(written: Sequence[syntax.Clause], ctx: Context) -> list[synt
     return [clause for clause in defaults if clause.name not in overridden] + specific
 
 
+def _selector_of(item: tree.Expr) -> tree.Expr:
+    while isinstance(item, tree.VariableRef) and item.variable.selector and not item.subscripts:
+        item = item.variable.selector
+    return item
+
+
 def data_items(clause: syntax.Clause, ctx: Context) -> list[Map]:
     flags = DATA_CLAUSES[clause.name] + ["zero"] * ("zero" in clauses.modifier_names(clause))
     found = maps.items(clause, flags, ctx)
     for each in found if "pointer" in flags else ():
+        if (selector := _selector_of(each.object)) is not each.object and tree.is_mutable(selector):
+            message = f"an associate name is not a pointer; '{clause.name}' applies to its selector"
+            ctx.diagnostics.warning("legacy", each.loc, message)
+            each.object = selector
         if not tree.is_mutable(each.object):
             message = f"an item of '{clause.name}' must be a pointer or an allocatable"
             raise CompileError(each.loc, message)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ftn.parser import tree as syntax
 from ftn.parser.directives.tables import CLAUSES
 from ftn.semantics import names, tree
+from ftn.semantics.analysis import accesses, reductions
 from ftn.semantics.analysis.nesting import blocks, statements
 from ftn.semantics.context import Context
 from ftn.semantics.directives import references, regions
@@ -124,6 +125,18 @@ def _reduced_for_the_host(node: Compute) -> set[tree.Variable]:
     return {v for entries in found for v, entry in entries.items() if entry.operator is not None}
 
 
+def _accumulated(node: Compute) -> set[tree.Variable]:
+    """The scalars that nvfortran reduces with no clause. By the specification each gang would
+    accumulate into a copy, and the result would be lost."""
+    return {
+        variable
+        for loop in outermost_loops(node.body)
+        if any(isinstance(each, Loop) and each.mode != "seq" for each in tree.walk(loop))
+        for variable in accesses.written(loop.nest.body) - loop.sharing.keys()
+        if tree.is_plain_scalar(variable) and reductions.operator_of(variable, loop.nest.body)
+    }
+
+
 def _may_have_gangs(loop: Loop) -> bool:
     return any(
         isinstance(each, Loop) and each.mode != "seq" and each.levels[:1] in ([], ["team"])
@@ -133,6 +146,8 @@ def _may_have_gangs(loop: Loop) -> bool:
 
 def _add_implicit(node: Compute, is_combined: bool, ctx: Context) -> None:
     covered, reduced = maps.covered_variables(node), _reduced_for_the_host(node)
+    if ctx.options.nvfortran_dialect:
+        reduced |= _accumulated(node)
     for variable, entry in node.sharing.items():
         if entry.attribute is Attribute.REDUCTION and variable not in covered:
             node.maps.append(maps.implied(variable, entry.loc, _COPY))

@@ -126,10 +126,17 @@ def _cache(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     return []
 
 
+def _compare(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
+    message = "'compare' is for nvfortran's checking tool, and is ignored"
+    ctx.diagnostics.warning("legacy", directive.loc, message)
+    return []
+
+
 _DIRECTIVES: dict[str, Callable[[syntax.Directive, Context], list[tree.Stmt]]] = {
     **dict.fromkeys(("parallel", "serial", "kernels"), compute.analyze),
     **dict.fromkeys(("data", "host_data", *_ACTIONS), _data),
     **dict.fromkeys(("wait", "init", "set", "shutdown"), _control),
     "loop": loops.analyze,
     "cache": _cache,
+    "compare": _compare,
 }

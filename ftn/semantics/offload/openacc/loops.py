@@ -33,18 +33,35 @@ def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     with ctx.diagnostics.recovering():
         _check_levels(node, directive, around, ctx)
     body = directive.body or []
-    if _is_inner(node, around, ctx) and _is_search(body):
+    is_search = _is_search(body)
+    if is_search and node.mode == "independent":
         ctx.diagnostics.warning(
             "sequential-loop", node.loc, "an EXIT leaves this loop, so it runs sequentially"
         )
-        node.mode = "seq"
-    if node.mode != "independent" and _may_end_early(directive):
+        node.mode = "seq" if _is_inner(node, around, ctx) else node.mode
+    gives_result = is_search and len(around) == 1 and not in_kernels and bool(node.sharing)
+    if node.mode != "independent" and _may_end_early(directive) and not gives_result:
         return analyze_statements(body, ctx)
-    loops.associated(node, body, depth, ctx)
+    if is_search:
+        _as_one_iteration(node, body, ctx)
+    else:
+        loops.associated(node, body, depth, ctx)
     _keep_indices(node)
     if not around and ctx.procedure is not None:
         state_of(ctx).unscheduled.setdefault(ctx.procedure, []).append(node)
     return [node]
+
+
+def _as_one_iteration(node: Loop, body: list[syntax.Stmt], ctx: Context) -> None:
+    """The whole DO becomes the only iteration, so one gang runs it, with the loop's clauses."""
+    regions.structured_block(node, body, ctx)
+    one, index = tree.integer_constant(1, node.loc), tree.Variable("once", node.loc, tree.INTEGER4)
+    once = tree.LoopRange(node.loc, index, one, one, None)
+    for do in tree.without_labels(node.body)[:1]:
+        if isinstance(do, tree.Do):
+            loops.add_index(node, do.range, ctx)
+    loops.add_index(node, once, ctx)
+    node.body = [LoopNest(body[0].loc, [once], node.body, tree.Construct(), [index])]
 
 
 def _keep_indices(node: Loop) -> None:

@@ -37,7 +37,7 @@ contains
     end do
     !$acc parallel loop
     do i = 1, n
-      if (a(i) > 0) exit  ! ERROR: EXIT cannot leave
+      if (a(i) > 0) return  ! ERROR: RETURN cannot leave
     end do
   end subroutine
 
