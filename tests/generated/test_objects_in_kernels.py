@@ -3,7 +3,7 @@
 from harness import gpu
 from harness.programs.objects import sources
 
-BATCH = 4
+BATCH = 4  # no more, since a polymorphic copy on a GPU has code for each type of the program
 FLAGS = ["-O1", "-w", "-fopenacc", "-fopenmp", "-fdo-concurrent=device"]
 
 
@@ -19,14 +19,15 @@ def _output(pyflang, environment):
     return result.stdout.splitlines()
 
 
-def test_devices_agree(pyflang, seeds):
+def test_devices_agree(pyflang, seeds, pytestconfig):
     for name, text in zip(("types.f90", "cases.f90"), sources(seeds), strict=True):
         pyflang.write(name, text)
     pyflang.succeed("-O0", "types.f90", "cases.f90")
     expected = _output(pyflang, {})
     assert len(expected) == len(seeds)
-    for_gpu = gpu.build_flags(None)
+    device = pytestconfig.option.device
+    for_gpu = gpu.build_flags(device)
     pyflang.succeed(*FLAGS, *for_gpu, "types.f90", "cases.f90")
     devices = [{"PYFLANG_DEVICE": name} for name in ("cpu", "sim")]
-    for environment in devices + [gpu.environment(None)] * bool(for_gpu):
+    for environment in devices + [gpu.environment(device)] * bool(for_gpu):
         assert _output(pyflang, environment) == expected, environment

@@ -212,6 +212,15 @@ _UNCONDITIONAL = [
     "do i = 1, mod(n, 8); y~@ = a~@/(b~@ + 8); end do",
 ]
 
+# The same, in the few ways that show only in some vector loops: where the last iteration is masked,
+# and where the lanes of a sum are added in a tree, which adds those that it has finished with.
+_IDLE_LANES = [
+    "y~(51:70) = b~(1:20) + 8; call look(); do i = 1, min(n, {few}); y~@ = a~@/y~(i + 50); end do",
+    "y~(51:70) = b~(1:20) + 8; call look(); do i = 1, mod(n, {few}); y~@ = 2/y~(i + 50); end do",
+    "y~(1:64) = 0; y~({few}) = 0.75*s~(4); call look(); y~(93) = sum(y~(1:{even})); y~(1:64) = 1",
+    "y~(1:96) = 0; y~({few}) = 0.75*s~(4); call look(); y~(97) = sum(y~(1:n)); y~(1:96) = 1",
+]
+
 _CARELESS = [
     "y~(1) = 1/s~(1)",
     "t~ = 0; y~(2) = 1/t~",
@@ -261,9 +270,12 @@ def _case(seed):
             text = rng.choice(_CARELESS)
         elif rng.random() < 0.3:
             text = rng.choice(_UNCONDITIONAL)
+        elif rng.random() < 0.2:
+            sizes = {"few": rng.randint(2, 15), "even": rng.choice([16, 32, 64])}
+            text = rng.choice(_IDLE_LANES).format(**sizes)
         else:
             text = _guarded(rng, functions, seed, suffix)
-        is_scalar = "{do}" in text or text.startswith(("i = ", "do "))
+        is_scalar = "{do}" in text or "i = " in text
         text = text.replace("@", "(i)" if is_scalar else f"({first}:{last})").replace("~", suffix)
         lines += text.replace("{do}", f"do i = {first}, {last}").split("; ")
         lines += ["call look()"] * (rng.random() < 0.5)

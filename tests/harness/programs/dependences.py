@@ -96,6 +96,7 @@ def _lagging(body, lag):
 # Each list of routes, with the construct that goes around its body.
 _KINDS = [
     (routes.ARRAYS, lambda r, body, after: _loop(r, body, after, False, False)),
+    (routes.AFFINE * 16, lambda r, body, after: _loop(r, body, after, False, False)),
     (routes.ARRAYS_ON_HOST, lambda r, body, after: _loop(r, body, after, True, False)),
     (routes.SCALARS * 2, lambda r, body, after: _loop(r, body, after, False, True)),
     (routes.SCALARS_ON_HOST, lambda r, body, after: _loop(r, body, after, True, True)),

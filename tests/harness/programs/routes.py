@@ -47,6 +47,37 @@ ARRAYS = [
     "|b = t",
 ]
 
+# Affine subscripts, under each way of naming an array. Most have many more choices than the routes
+# above, and so they get as many seeds as those do.
+_TERM = "<k=i,i,2*i,2*i,3*i,4*i,-i,-2*i,-3*i>"
+_OFFSET = "<+0,+0,+1,+2,+3,+5,+6,-1,-2,-3,-4,+12,+23,+24,+25,+n,-n,+2*n,+n-1,+one>"
+_STORED = f"{_TERM}{_OFFSET}"
+_LOADED = f"<{_TERM},{_TERM},{_TERM},i,2*i,-i,0*i,6*i>{_OFFSET}"
+_TEST = "<,,,if (i .gt. <3,12,20>) ,if (i .le. <4,12,n/2>) ,if (mod(i~2) == <0,1>) >"
+_LINE = "integer, target :: x(-200:200)"
+_FILL = "x = [(k, k = 1, 401)]"
+_HASH = "||r = sum(mod(x*[(k, k = 1, 401)], 997))"
+_PLANE = "integer :: x(-200:200, -3:30)|x = reshape([(mod(k, 991), k = 1, size(x))], shape(x))"
+_PLANE_HASH = "||r = sum(mod(sum(x, 2)*[(k, k = 1, 401)], 997))"
+_ROW = "<j,j,j+1,j-1,2*j,5-j,1,i,i+j>"
+_STEP = "<1,1,2,3>"
+AFFINE = [
+    f"{_LINE}|{_FILL}|LAG; {_TEST}x({_STORED}) = mod(3*x({_LOADED}) + i, 997){_HASH}",
+    f"{_LINE}|{_FILL}|LAG; {_TEST}x({_STORED}) = i; {_TEST}a(i) = x({_LOADED}){_HASH}",
+    f"{_LINE}|{_FILL}|LAG; do j = <0,1>, <1,2,3,2*one>, {_STEP}; "
+    f"x({_STORED}+j) = mod(3*x({_LOADED}<+j,+j,-j,>) + i, 997); end do{_HASH}",
+    f"{_LINE}|{_FILL}|LAG; associate (y => x(<-170,-169,-168>:)); "
+    f"y({_STORED}+171) = mod(3*<x(,y(171+>({_LOADED})) + i, 997); end associate{_HASH}",
+    f"{_LINE}; integer, pointer :: p(:)|{_FILL}; p(<-200,-199,-198>:) => x|LAG; "
+    f"p({_STORED}) = mod(3*<x,p>({_LOADED}) + i, 997){_HASH}",
+    f"{_LINE}|{_FILL}|LAG; block; integer :: s; s = {_STORED}; "
+    f"x(s:s+<0,1,2>:{_STEP}) = mod(3*x({_LOADED}) + i, 997); end block{_HASH}",
+    f"{_LINE}|{_FILL}|LAG; call <advance(x({_STORED})),smear(x({_STORED})~<1,2,3>)>; "
+    f"a(i) = <i,x({_LOADED})>{_HASH}",
+    f"{_PLANE}|LAG; do j = 1, <2,4,4*one>; "
+    f"x({_STORED}, {_ROW}) = mod(3*x({_LOADED}, {_ROW}) + i, 997); end do{_PLANE_HASH}",
+]
+
 # These reach memory by names that a device with its own memory does not translate.
 ARRAYS_ON_HOST = [
     f"{_POOL}||LAG; <u,u,w>(i) = in_common({_NEAR}) + 1",
