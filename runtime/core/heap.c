@@ -45,7 +45,7 @@ void *pyf_allocate(int64_t size, const char *where) {
   pyf_fatal(where, "cannot allocate %" PRId64 " bytes", size);
 }
 
-void (*pyf_before_release)(void *storage);
+void (*pyf_before_release)(void *storage), (*pyf_unpin_freed)(void *storage, int64_t size);
 bool (*pyf_defers_release)(void *storage), (*pyf_is_device_storage)(void *storage);
 
 void pyf_release(void *storage) {

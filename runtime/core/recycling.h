@@ -70,6 +70,8 @@ static NORETURN void fail_freed_twice(void) { pyf_fatal(NULL, "storage is deallo
 
 static __attribute__((noinline)) void keep_large_or_free(void *block, size_t size) {
   if (kept.state == NEW) open_spares();
+  void (*unpin)(void *, int64_t) = __atomic_load_n(&pyf_unpin_freed, __ATOMIC_ACQUIRE);
+  if (unpin && size >= PYF_PINNED_FROM) unpin(block, size);
   if (size >= PYF_HUGE_FROM) pyf_stop_watching(block, size);
   if (size <= LARGEST_SMALL || size > LARGEST_KEPT || kept.state != OPEN) return free(block);
   int slot = -1;

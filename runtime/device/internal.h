@@ -69,6 +69,9 @@ typedef struct {
    * The other returns the memory that the driver has kept for reuse. */
   void (*make_current)(pyf_device *, const char *where);
   void (*trim)(pyf_device *, const char *where);
+  /* Null, or they make copies of the host's memory faster for a time, if the answer is true. */
+  bool (*pin)(pyf_device *, pyf_range host, const char *where);
+  void (*unpin)(pyf_range host, const char *where);
 } pyf_driver;
 
 extern const pyf_driver pyf_sim_driver;
@@ -218,6 +221,8 @@ typedef struct {
   bool is_permanent; /* declared or associated: no count ends it, and its storage is not ours */
   bool is_declared;
   bool was_copied; /* to the host, in whole or in part */
+  bool is_pinned;
+  int64_t bytes_copied; /* in large pieces, since pinning was last tried */
   bool was_queued; /* then `queue` has used it, or several have */
   int32_t queue;
   /* Of one that a target task made: its queue, and a bit for each queue yet to wait for that. */

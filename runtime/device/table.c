@@ -4,6 +4,10 @@
 #include <string.h>
 
 #include "internal.h"
+#include "storage.h"
+
+/* Pinning costs about as much as copying a few times without it. */
+enum { COPIES_BEFORE_PINNING = 3 };
 
 /* Ranges that overlap compare equal. An empty range stands for the byte where it starts. */
 int pyf_compare_ranges(const void *left, const void *right) {
@@ -77,6 +81,7 @@ void pyf_block_remove(pyf_device *device, pyf_block *block, pyf_request request)
   __atomic_fetch_add(&device->removals, 1, __ATOMIC_RELAXED);
   for (int64_t i = 0; i < block->attachment_count; i++)
     device->attachment_changes += block->attachments[i].is_lasting;
+  if (block->is_pinned) device->driver->unpin(block->host, request.where);
   if (!block->is_permanent) {
     if (block->history) pyf_stale_discard(block, request.where);
     int64_t skew = (uintptr_t)block->host.start % PYF_BLOCK_ALIGNMENT;
@@ -103,9 +108,17 @@ static int64_t attachment_after(const pyf_block *block, const char *address) {
   return low;
 }
 
+static void pin_if_busy(pyf_device *device, pyf_block *block, int64_t size, const char *where) {
+  if (!device->driver->pin || block->is_pinned || size < PYF_PINNED_FROM) return;
+  if ((block->bytes_copied += size) <= COPIES_BEFORE_PINNING * block->host.size) return;
+  block->is_pinned = device->driver->pin(device, block->host, where);
+  block->bytes_copied = 0;
+}
+
 static void transfer(pyf_device *device, pyf_block *block, char *start, char *end, bool to_device,
                      pyf_request request) {
   if (start >= end) return;
+  pin_if_busy(device, block, end - start, request.where);
   char *copy = pyf_on_device(block, start);
   if (to_device)
     device->driver->to_device(device, copy, start, end - start, request);

@@ -31,6 +31,10 @@ enum { PYF_HUGE_FROM = 4 << 20 };
 void pyf_watch_for_filling(void *storage, int64_t size);
 void pyf_stop_watching(void *storage, int64_t size);
 
+/* Storage of at least this size may be pinned for a GPU. The hook is null until some has been. */
+enum { PYF_PINNED_FROM = 256 << 10 };
+extern void (*pyf_unpin_freed)(void *storage, int64_t size);
+
 /* A growing sequence of bytes; all zero when empty. Reserving may move what it already holds. */
 typedef struct {
   char *base;

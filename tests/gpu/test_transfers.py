@@ -1,5 +1,7 @@
 """How often programs copy and wait, by the emulator's counts."""
 
+from pathlib import Path
+
 import pytest
 
 STATISTICS = """\
@@ -325,3 +327,9 @@ def test_the_host_waits_only_where_it_could_tell(emulated):
     assert emulated.count().counts.events == expected
     emulated.build(source, "-O0")
     assert emulated.count().counts.waits == 8
+
+
+def test_data_that_travels_often_is_pinned_while_it_is_present(emulated):
+    emulated.build((Path(__file__).parent / "pinning.f90").read_text())
+    counts = emulated.count().counts
+    assert [event for event in counts.events if "pin" in event] == ["pin", "unpin"] * 2

@@ -18,7 +18,8 @@ from ftn.targets.interface import Way
 
 _RESULT_ADDRESS = "%result"
 _DECLARED_AS = {"pyf_allocate": ALLOCATOR_ATTRIBUTES, "pyf_try_allocate": ALLOCATOR_ATTRIBUTES}
-# These differ only for signalling NaNs, but LLVM vectorizes any reduction by the second.
+# These differ only for signalling NaNs, but LLVM vectorizes any reduction by the second. With the
+# first, it aborts on a loop that has reductions of two types.
 _VECTORIZABLE = {
     f"llvm.{name}num.{type}": f"llvm.{name}imumnum.{type}"
     for name in ("max", "min")
@@ -77,7 +78,7 @@ def emit_call(w: FunctionWriter, op: fir.Call) -> None:
     if is_release and len(arguments) == 1 and arguments[0].type is PTR:
         w.lines.append(release_call(w, w.names[arguments[0]]))
         return
-    if target.is_host and name in _VECTORIZABLE:
+    if name in _VECTORIZABLE:
         name = _VECTORIZABLE[name]
         callee = Address(name)
     result_type = op.results[0].type if op.results else None

@@ -13,7 +13,9 @@ from ftn.ir.dialects.func import NO_ENTRIES, Passing, Symbol
 from ftn.ir.types import I1, I8, I64, PTR, Type
 
 Ordering = Literal["monotonic", "acquire", "release", "acq_rel", "seq_cst"]
-RmwOperator = Literal["xchg", "add", "sub", "and", "or", "xor", "max", "min", "fadd", "fsub"]
+RmwOperator = Literal[
+    "xchg", "add", "sub", "and", "or", "xor", "max", "min", "umax", "umin", "fadd", "fsub"
+]
 
 # Part of a global's first value: bytes, a count of zero bytes, an address, or one and an offset.
 Piece = bytes | int | Address | Sequence[Address | int]

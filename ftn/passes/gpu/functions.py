@@ -32,7 +32,7 @@ def _drop_device_choice(op: Op, sweep: Sweep) -> None:
 # A routine that a kernel calls has its data where it runs.
 _WITHOUT_DATA_DIRECTIVES: Rules = {
     **dict.fromkeys((device.Enter, device.Exit, device.Update, device.Translate), _drop),
-    **dict.fromkeys((device.End, device.Hint), _drop),
+    **dict.fromkeys((device.End, device.Hint, device.Wait), _drop),
     fir.Call: _drop_device_choice,
 }
 

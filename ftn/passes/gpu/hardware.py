@@ -30,19 +30,26 @@ def sync_warp(b: Builder, mask: Value) -> None:
     b.call("llvm.nvvm.bar.warp.sync", None, mask)
 
 
-def barrier(b: Builder, vote: Value = FALSE) -> Value:
-    """Waits for every live thread of the block, and tells whether any voted true.
-
-    This barrier is not `.aligned`, so threads may come to it from different places.
-    """
+def _vote(b: Builder, vote: Value) -> Value:
+    """This barrier is not `.aligned`, so threads may come to it from different places."""
     return b.call("llvm.nvvm.barrier.cta.red.or.all", I1, as_value(0, I32), vote)
+
+
+def barrier(b: Builder, vote: Value = FALSE) -> None:
+    """Waits for every live thread of the block. Only those in `await_vote` may vote otherwise.
+
+    A warp that comes from two places runs the machine code of one of them, and ptxas omits the
+    part that delivers an unused result. So the result is always used.
+    """
+    with b.if_(b.compare("/=", _vote(b, vote), vote)):
+        b.call("llvm.trap", None, noreturn=True)
 
 
 def await_vote(b: Builder) -> None:
     """Takes part in the barriers of the other threads, until they vote to end."""
     again = Label()
     b.label(again)
-    b.branch_if(b.not_(barrier(b)), again)
+    b.branch_if(b.not_(_vote(b, FALSE)), again)
 
 
 def leave(b: Builder) -> None:

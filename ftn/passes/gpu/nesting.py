@@ -36,5 +36,5 @@ def without_launches(module: func.Module, function: func.Function) -> func.Funct
         return function
     (copy,) = clone([function], {})
     rules: Rules = {device.Launch: _launch, device.Teams: _inline, fir.Call: _call}
-    Sweep(module, {**rules, device.Wait: lambda op, sweep: None}).rewrite(copy.body)
+    Sweep(module, rules).rewrite(copy.body)
     return copy

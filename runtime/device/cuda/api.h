@@ -74,9 +74,12 @@ struct CUDA_MEMCPY2D_st;
   X(cuMemFree, _v2, (cuda_address))                                                           \
   X(cuMemHostAlloc, , (void **, size_t, unsigned))                                            \
   X(cuMemFreeHost, , (void *))                                                                \
+  X(cuMemHostRegister, _v2, (void *, size_t, unsigned))                                       \
+  X(cuMemHostUnregister, , (void *))                                                          \
   X(cuMemHostGetDevicePointer, _v2, (cuda_address *, void *, unsigned))                       \
   X(cuMemcpyHtoDAsync, _v2, (cuda_address, const void *, size_t, cuda_stream))                \
   X(cuMemcpyDtoHAsync, _v2, (void *, cuda_address, size_t, cuda_stream))                      \
+  X(cuMemcpyDtoDAsync, _v2, (cuda_address, cuda_address, size_t, cuda_stream))                \
   X(cuMemcpy2DAsync, _v2, (const struct CUDA_MEMCPY2D_st *, cuda_stream))                     \
   X(cuMemsetD8Async, , (cuda_address, unsigned char, size_t, cuda_stream))                    \
   X(cuStreamCreate, , (cuda_stream *, unsigned))                                              \

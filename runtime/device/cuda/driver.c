@@ -207,6 +207,8 @@ static pyf_driver driver = {
     .memory = memory,
     .make_current = make_current,
     .trim = trim,
+    .pin = pyf_gpu_pin,
+    .unpin = pyf_gpu_unpin,
 };
 
 bool pyf_is_gpu(const pyf_device *device) { return device && device->driver == &driver; }

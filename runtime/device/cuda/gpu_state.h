@@ -78,6 +78,12 @@ cuda_address pyf_gpu_take(gpu_state *gpu, int64_t size, pyf_request request); /*
 void pyf_gpu_give_back(gpu_state *gpu, cuda_address address, int64_t size, pyf_request request);
 void pyf_gpu_empty_pool(gpu_state *gpu, const char *where);
 
+/* pinning.c */
+
+bool pyf_gpu_pin(pyf_device *device, pyf_range host, const char *where);
+void pyf_gpu_unpin(pyf_range host, const char *where);
+bool pyf_gpu_is_pinned(const gpu_state *gpu, pyf_range host); /* and worth a copy of its own */
+
 /* transfers.c */
 
 void pyf_gpu_start_upload(gpu_state *gpu, cuda_address to, const void *from, int64_t size,

@@ -99,14 +99,19 @@ static block_shape shape_block(const gpu_state *gpu, const pyf_function_handle *
   return (block_shape){threads, flags & PYF_KERNEL_FLAT ? 1 : threads};
 }
 
-static int64_t block_count(demand asked, block_shape block, int64_t resident) {
+static int64_t block_count(const gpu_state *gpu, demand asked, block_shape block,
+                           int64_t resident) {
   if (asked.iterations <= 0) return resident;
   int64_t each = asked.flags & PYF_KERNEL_COMBINED ? block.threads : block.threads / block.team;
   int64_t wanted = (asked.iterations - 1) / each + 1;
   if (asked.flags & PYF_KERNEL_ONE_EACH) return wanted;
   if (asked.flags & PYF_KERNEL_FEW_EACH && wanted > FEW * WAVES * resident)
     return least(pieces(wanted, FEW), MOST_BLOCKS);
-  return least(wanted, each == 1 ? MOST_BLOCKS : WAVES * resident);
+  if (each == 1) return least(wanted, MOST_BLOCKS);
+  /* Each block has costs of its own, such as the atomics that end a reduction. So a short loop gets
+   * only enough blocks to hide the latency of memory. */
+  if (wanted >= FEW * WAVES * resident) return WAVES * resident;
+  return least(least(wanted, resident), gpu->processors * (PROCESSOR_THREADS / 2 / block.threads));
 }
 
 static pyf_request request_on(int32_t queue, const char *where) {
@@ -134,7 +139,7 @@ void pyf_gpu_launch(pyf_device *device, int32_t queue, pyf_kernel *kernel, int64
   int64_t bytes = block_bytes + block.threads * thread_bytes;
   if (x <= 0) {
     int64_t resident = resident_blocks(gpu, handle, block.threads, where);
-    x = block_count(asked, block, resident);
+    x = block_count(gpu, asked, block, resident);
     if (kernel->flags & PYF_KERNEL_LOCKS) x = least(x, gpu->processors);
     if (bytes > 0) x = least(least(x, resident), SCRATCH_BYTES / (bytes * y * z) + 1);
   }

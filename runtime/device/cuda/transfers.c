@@ -1,7 +1,8 @@
 /* Copies go through pinned buffers: the host fills or empties one while others travel.
  *
  * An upload has read the host's data when the call returns. A download only reaches its buffer.
- * It is delivered to the user's variable later, by the thread that next waits for it. */
+ * It is delivered to the user's variable later, by the thread that next waits for it.
+ * Large copies of memory that is itself pinned need no buffer. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,7 @@ enum {
   SYNCHRONOUS_BYTES = 4 * BUFFER_BYTES,
   QUEUED_BYTES = 128 * BUFFER_BYTES,
   MOST_PENDING = 512,
+  LARGEST_RELAY = 16 * BUFFER_BYTES,
 };
 
 /* Small copies share a buffer. */
@@ -26,7 +28,7 @@ typedef struct staging_buffer {
 
 typedef struct pending_copy {
   struct pending_copy *next;
-  staging_buffer *buffer;
+  staging_buffer *buffer; /* this and the next are null for pinned memory */
   char *staged;
   pyf_rows destination; /* on the host; an upload's has no start */
   int64_t size;
@@ -49,7 +51,7 @@ static void retire(gpu_state *gpu, pending_copies *list) {
   pending_copy *copy = list->first;
   staging_buffer *buffer = copy->buffer;
   pyf_rows rows = copy->destination;
-  for (int64_t i = 0; rows.start && i < rows.count; i++)
+  for (int64_t i = 0; buffer && rows.start && i < rows.count; i++)
     memcpy(rows.start + i * rows.stride, copy->staged + i * rows.width, rows.width);
   list->first = copy->next;
   list->count--;
@@ -57,7 +59,7 @@ static void retire(gpu_state *gpu, pending_copies *list) {
   gpu->staged_bytes -= copy->size;
   copy->next = gpu->spare_copies;
   gpu->spare_copies = copy;
-  if (--buffer->users) return;
+  if (!buffer || --buffer->users) return;
   buffer->used = 0;
   if (buffer == gpu->open_buffer) return;
   buffer->next = gpu->spare_buffers;
@@ -87,17 +89,20 @@ void pyf_gpu_deliver_arrived(gpu_state *gpu) {
   }
 }
 
-void pyf_gpu_await_downloads(gpu_state *gpu, pyf_range host, int32_t except) {
-  for (gpu_queue *queue = gpu->queues; queue; queue = queue->next) {
-    if (queue->number == except) continue;
-    int64_t position = 0, needed = 0;
-    for (pending_copy *copy = queue->pending.first; copy; copy = copy->next) {
-      position++;
-      pyf_range written = span_of(copy->destination);
-      if (written.start && !pyf_compare_ranges(&written, &host)) needed = position;
-    }
-    while (needed--) await_oldest(gpu, &queue->pending, queue->where);
+static void await_writes(gpu_state *gpu, gpu_queue *queue, pyf_range host, bool only_staged) {
+  int64_t position = 0, needed = 0;
+  for (pending_copy *copy = queue->pending.first; copy; copy = copy->next) {
+    position++;
+    pyf_range written = span_of(copy->destination);
+    if (written.start && (copy->buffer || !only_staged) && !pyf_compare_ranges(&written, &host))
+      needed = position;
   }
+  while (needed--) await_oldest(gpu, &queue->pending, queue->where);
+}
+
+void pyf_gpu_await_downloads(gpu_state *gpu, pyf_range host, int32_t except) {
+  for (gpu_queue *queue = gpu->queues; queue; queue = queue->next)
+    if (queue->number != except) await_writes(gpu, queue, host, false);
 }
 
 static void limit_pending(gpu_state *gpu, pyf_request request) {
@@ -149,7 +154,7 @@ void pyf_gpu_free_staging(gpu_state *gpu, const char *where) {
   }
 }
 
-/* After a copy to or from the open buffer has been started. */
+/* After a copy has been started: to or from the open buffer, unless `staged` is null. */
 static void add_pending(gpu_state *gpu, char *staged, pyf_rows destination, bool needs_event,
                         pyf_request request) {
   gpu_queue *queue = pyf_gpu_queue(gpu, request);
@@ -163,13 +168,14 @@ static void add_pending(gpu_state *gpu, char *staged, pyf_rows destination, bool
     CUDA(gpu, request.where, cuEventRecord, event, queue->stream);
   }
   int64_t size = destination.count * destination.width;
-  *copy = (pending_copy){NULL, gpu->open_buffer, staged, destination, size, event, needs_event};
+  staging_buffer *buffer = staged ? gpu->open_buffer : NULL;
+  *copy = (pending_copy){NULL, buffer, staged, destination, size, event, needs_event};
   *(list->first ? &list->last->next : &list->first) = copy;
   list->last = copy;
   list->count++;
   list->bytes += copy->size;
   gpu->staged_bytes += copy->size;
-  copy->buffer->users++;
+  if (buffer) buffer->users++;
 }
 
 /* A synchronous copy that fits one buffer has nothing to overlap with. */
@@ -181,10 +187,38 @@ static int64_t piece_at(int64_t offset, int64_t size) {
   return size - offset < BUFFER_BYTES ? size - offset : BUFFER_BYTES;
 }
 
+static void upload_now(gpu_state *gpu, cuda_address to, const char *from, int64_t size,
+                       const char *where) {
+  pyf_request request = {PYF_QUEUE_NONE, where};
+  CUDA(gpu, where, cuMemcpyHtoDAsync, to, from, size, pyf_gpu_stream(gpu, request));
+  pyf_gpu_finish(gpu, request);
+}
+
+/* Gives how much it could send. The data must be read now, though its queue may be busy, so it
+ * waits for its turn in a relay on the device. */
+static int64_t upload_pinned(gpu_state *gpu, cuda_address to, const char *from, int64_t size,
+                             pyf_request request) {
+  const char *where = request.where;
+  if (request.queue == PYF_QUEUE_NONE) return upload_now(gpu, to, from, size, where), size;
+  for (int64_t done = 0, piece; done < size; done += piece) {
+    piece = size - done < LARGEST_RELAY ? size - done : LARGEST_RELAY;
+    limit_pending(gpu, request);
+    cuda_address relay = pyf_gpu_take(gpu, piece, (pyf_request){PYF_QUEUE_NONE, where});
+    if (!relay) return done;
+    upload_now(gpu, relay, from + done, piece, where);
+    CUDA(gpu, where, cuMemcpyDtoDAsync, to + done, relay, piece, pyf_gpu_stream(gpu, request));
+    pyf_gpu_give_back(gpu, relay, piece, request);
+    add_pending(gpu, NULL, one_row(NULL, piece), true, request);
+  }
+  return size;
+}
+
 void pyf_gpu_start_upload(gpu_state *gpu, cuda_address to, const void *from, int64_t size,
                           pyf_request request) {
-  pyf_gpu_await_downloads(gpu, (pyf_range){(char *)from, size}, PYF_QUEUE_NONE);
-  for (int64_t offset = 0; offset < size; offset += BUFFER_BYTES) {
+  pyf_range host = {(char *)from, size};
+  pyf_gpu_await_downloads(gpu, host, PYF_QUEUE_NONE);
+  int64_t sent = pyf_gpu_is_pinned(gpu, host) ? upload_pinned(gpu, to, from, size, request) : 0;
+  for (int64_t offset = sent; offset < size; offset += BUFFER_BYTES) {
     int64_t piece = piece_at(offset, size);
     char *staged = memcpy(reserve(gpu, piece, request), (const char *)from + offset, piece);
     cuda_stream stream = pyf_gpu_stream(gpu, request);
@@ -205,10 +239,22 @@ static char *fetch(gpu_state *gpu, cuda_address from, int64_t size, pyf_request 
   return staged;
 }
 
+/* It must not be overwritten by an older download that has yet to be delivered. */
+static void download_pinned(gpu_state *gpu, pyf_range host, cuda_address from, pyf_request request) {
+  bool is_queued = request.queue != PYF_QUEUE_NONE;
+  if (is_queued) await_writes(gpu, pyf_gpu_queue(gpu, request), host, true);
+  limit_pending(gpu, request);
+  cuda_stream stream = pyf_gpu_stream(gpu, request);
+  CUDA(gpu, request.where, cuMemcpyDtoHAsync, host.start, from, host.size, stream);
+  add_pending(gpu, NULL, one_row(host.start, host.size), is_queued, request);
+}
+
 /* A queue delivers in order, but another's older download must not overwrite this one. */
 void pyf_gpu_start_download(gpu_state *gpu, void *to, cuda_address from, int64_t size,
                             pyf_request request) {
-  pyf_gpu_await_downloads(gpu, (pyf_range){to, size}, request.queue);
+  pyf_range host = {to, size};
+  pyf_gpu_await_downloads(gpu, host, request.queue);
+  if (pyf_gpu_is_pinned(gpu, host)) return download_pinned(gpu, host, from, request);
   for (int64_t offset = 0; offset < size; offset += BUFFER_BYTES) {
     pyf_rows piece = one_row((char *)to + offset, piece_at(offset, size));
     char *staged = fetch(gpu, from + offset, piece.width, request);

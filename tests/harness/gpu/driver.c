@@ -324,6 +324,21 @@ cuda_result cuMemFreeHost(void *address) {
   return free(address), 0;
 }
 
+cuda_result cuMemHostRegister_v2(void *address, size_t size, unsigned flags) {
+  ENTER();
+  enum { ALREADY_REGISTERED = 712 };
+  if (is_pinned(address, 1, false)) return ALREADY_REGISTERED;
+  NOTE("pin\n");
+  return add_pinned(address, size, flags & CU_MEMHOSTALLOC_DEVICEMAP), 0;
+}
+
+cuda_result cuMemHostUnregister(void *address) {
+  ENTER();
+  REQUIRE(is_pinned(address, 1, false));
+  NOTE("unpin\n");
+  return remove_pinned(address), 0;
+}
+
 cuda_result cuMemHostGetDevicePointer_v2(cuda_address *address, void *host, unsigned flags) {
   ENTER();
   REQUIRE(!flags && is_pinned(host, 1, true));
@@ -342,6 +357,13 @@ cuda_result cuMemcpyDtoHAsync_v2(void *to, cuda_address from, size_t size, cuda_
   REQUIRE(is_device_memory(from, size) && is_pinned(to, size, false));
   NOTE("download %zu\n", size);
   return give(s, (work){.kind = COPY, .to = to, .from = storage_at(from), .size = size}, 0), 0;
+}
+
+cuda_result cuMemcpyDtoDAsync_v2(cuda_address to, cuda_address from, size_t size, cuda_stream s) {
+  ENTER();
+  REQUIRE(is_device_memory(to, size) && is_device_memory(from, size));
+  work copy = {.kind = COPY, .to = storage_at(to), .from = storage_at(from), .size = size};
+  return give(s, copy, 0), 0;
 }
 
 cuda_result cuMemcpy2DAsync_v2(const struct CUDA_MEMCPY2D_st *description, cuda_stream s) {

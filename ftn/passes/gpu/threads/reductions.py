@@ -6,7 +6,7 @@ from ftn.ir.core import Address, Op, Region, Value, clone, clone_region, walk
 from ftn.ir.dialects import fir, par
 from ftn.ir.effects import is_local, is_pure_call, root_of
 from ftn.ir.sweep import Sweep
-from ftn.ir.types import INTEGERS
+from ftn.ir.types import F32, F64, INTEGERS
 from ftn.passes.gpu.threads.groups import ONE32, Group
 from ftn.passes.gpu.threads.place import Place
 from ftn.passes.threads import atomics
@@ -29,6 +29,23 @@ def _together(
         _deliver(op, sweep, total, is_exclusive)
 
 
+def _deliver_extreme(op: par.Reduce, sweep: Sweep, seen: Value, bits: Value) -> None:
+    """MAX or MIN of reals by an integer atomic, which unlike a compare-and-swap never has to retry.
+
+    Reals are ordered as their bits are, in reverse if negative. NaNs are not, but the result
+    never becomes one again once it is a number.
+    """
+    b = sweep.b
+    is_number, is_nan = b.if_else(b.compare("==", seen, seen))
+    with b.inside(is_nan):
+        atomics.reduce(op, sweep)
+    operators = ("max", "umin") if op.operator == "max" else ("min", "umax")
+    with b.inside(is_number):
+        for operator, region in zip(operators, b.if_else(b.compare(">=", bits, 0)), strict=True):
+            with b.inside(region):
+                b.value(fir.AtomicRmw, bits.type, op.address, bits, operator=operator)
+
+
 def _deliver(op: par.Reduce, sweep: Sweep, value: Value, is_exclusive: bool) -> None:
     b, address, type = sweep.b, op.address, value.type
     if is_exclusive or is_local(root_of(address)):
@@ -43,7 +60,10 @@ def _deliver(op: par.Reduce, sweep: Sweep, value: Value, is_exclusive: bool) -> 
             seen = b.load(bits, address, ordering="monotonic")
             new = b.bitcast(_combine(op, sweep, b.bitcast(seen, type), value), bits)
             with b.if_(b.compare("/=", new, seen)):
-                atomics.reduce(op, sweep)
+                if type in (F32, F64):
+                    _deliver_extreme(op, sweep, b.bitcast(seen, type), new)
+                else:
+                    atomics.reduce(op, sweep)
         else:
             atomics.reduce(op, sweep)
     sweep.emit(update.ops)
