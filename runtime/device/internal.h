@@ -72,6 +72,7 @@ typedef struct {
   /* Null, or they make copies of the host's memory faster for a time, if the answer is true. */
   bool (*pin)(pyf_device *, pyf_range host, const char *where);
   void (*unpin)(pyf_range host, const char *where);
+  const struct pyf_cuda_backend *cuda; /* null if the host's cores stand in for CUDA's host API */
 } pyf_driver;
 
 extern const pyf_driver pyf_sim_driver;
@@ -177,6 +178,13 @@ void pyf_sim_defer(pyf_device *device, int32_t queue, pyf_job job);
 void pyf_sim_wait(pyf_device *device, int32_t awaited, pyf_request request);
 void pyf_sim_await_downloads(pyf_range host, int32_t except);
 void pyf_sim_free_when_idle(void *storage);
+void pyf_sim_merge_queue(pyf_device *device, int32_t queue, int32_t into); /* while both are idle */
+
+/* cudafor/streams.c. A CUDA stream, to which the program may give work of its own. */
+
+enum { PYF_LEGACY_QUEUE = -1000 }; /* that of a GPU's null stream; other streams' lie below it */
+
+int64_t pyf_cuda_stream_of(pyf_device *device, int32_t queue);
 
 /* downloads.c */
 

@@ -28,6 +28,30 @@ static struct {
   int64_t freed_count;
 } pending = {PTHREAD_MUTEX_INITIALIZER, NULL, &pending.first, 0, 0, NULL, 0};
 
+/* A queue that acc_set_cuda_stream has made another name for `into`. The latest comes first. */
+typedef struct merger {
+  struct merger *next;
+  const pyf_device *device;
+  int32_t queue, into;
+} merger;
+
+static merger *mergers;
+
+static int32_t resolved(const pyf_device *device, int32_t queue) {
+  for (merger *each = __atomic_load_n(&mergers, __ATOMIC_ACQUIRE); each; each = each->next)
+    if (each->device == device && each->queue == queue) return each->into;
+  return queue;
+}
+
+void pyf_sim_merge_queue(pyf_device *device, int32_t queue, int32_t into) {
+  if (resolved(device, queue) == (into = resolved(device, into))) return;
+  merger *added = pyf_device_realloc(NULL, sizeof *added);
+  pyf_lock(&pending.lock);
+  *added = (merger){mergers, device, queue, into};
+  __atomic_store_n(&mergers, added, __ATOMIC_RELEASE);
+  pyf_unlock(&pending.lock);
+}
+
 static bool is_empty(void) { return !__atomic_load_n(&pending.count, __ATOMIC_ACQUIRE); }
 
 /* Runs a queue's work that precedes `end`. A null device stands for all. */
@@ -66,10 +90,11 @@ static void add(const work *heading, const void *arguments, int64_t size, const 
 }
 
 bool pyf_sim_defers(const pyf_device *device, int32_t queue) {
-  return queue != PYF_QUEUE_NONE && pyf_has_queues(device);
+  return resolved(device, queue) != PYF_QUEUE_NONE && pyf_has_queues(device);
 }
 
 void pyf_sim_defer(pyf_device *device, int32_t queue, pyf_job job) {
+  queue = resolved(device, queue);
   work heading = {.device = device, .queue = queue, .awaited = PYF_QUEUE_NONE, .host = job.host};
   heading.run = job.run;
   heading.size = job.size + job.data.size;
@@ -78,6 +103,8 @@ void pyf_sim_defer(pyf_device *device, int32_t queue, pyf_job job) {
 
 void pyf_sim_wait(pyf_device *device, int32_t awaited, pyf_request request) {
   if (is_empty()) return;
+  awaited = resolved(device, awaited), request.queue = resolved(device, request.queue);
+  if (awaited == request.queue) return;
   if (request.queue != PYF_QUEUE_NONE) {
     add(&(work){.device = device, .queue = request.queue, .awaited = awaited}, NULL, 0, NULL);
     return;

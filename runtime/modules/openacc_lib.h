@@ -2,7 +2,7 @@
 ! The routines are in runtime/device/openacc.c.
       integer(4), parameter :: openacc_version = 202211
       integer(4), parameter :: acc_device_kind = 4
-      integer(4), parameter :: acc_handle_kind = 4
+      integer(4), parameter :: acc_handle_kind = 8
       integer(4), parameter :: acc_device_property_kind = 4
       integer(4), parameter :: acc_device_property = 4
 
@@ -77,11 +77,13 @@
         function acc_async_test(wait_arg)                               &
      &      bind(c, name="pyf_acc_async_test")
           integer(4), value :: wait_arg
+!DIR$ IGNORE_TKR (kv) wait_arg
           logical(4) :: acc_async_test
         end function
         function acc_async_test_device(wait_arg, dev_num)               &
      &      bind(c, name="pyf_acc_async_test_device")
           integer(4), value :: wait_arg, dev_num
+!DIR$ IGNORE_TKR (kv) wait_arg
           logical(4) :: acc_async_test_device
         end function
         function acc_async_test_all()                                   &
@@ -95,18 +97,22 @@
         end function
         subroutine acc_wait(wait_arg) bind(c, name="pyf_acc_wait")
           integer(4), value :: wait_arg
+!DIR$ IGNORE_TKR (kv) wait_arg
         end subroutine
         subroutine acc_wait_device(wait_arg, dev_num)                   &
      &      bind(c, name="pyf_acc_wait_device")
           integer(4), value :: wait_arg, dev_num
+!DIR$ IGNORE_TKR (kv) wait_arg
         end subroutine
         subroutine acc_wait_async(wait_arg, async_arg)                  &
      &      bind(c, name="pyf_acc_wait_async")
           integer(4), value :: wait_arg, async_arg
+!DIR$ IGNORE_TKR (kv) wait_arg, async_arg
         end subroutine
         subroutine acc_wait_device_async(wait_arg, async_arg, dev_num)  &
      &      bind(c, name="pyf_acc_wait_device_async")
           integer(4), value :: wait_arg, async_arg, dev_num
+!DIR$ IGNORE_TKR (kv) wait_arg, async_arg
         end subroutine
         subroutine acc_wait_all() bind(c, name="pyf_acc_wait_all")
         end subroutine
@@ -117,10 +123,12 @@
         subroutine acc_wait_all_async(async_arg)                        &
      &      bind(c, name="pyf_acc_wait_all_async")
           integer(4), value :: async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
         subroutine acc_wait_all_device_async(async_arg, dev_num)        &
      &      bind(c, name="pyf_acc_wait_all_device_async")
           integer(4), value :: async_arg, dev_num
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
         function acc_get_default_async()                                &
      &      bind(c, name="pyf_acc_get_default_async")
@@ -129,6 +137,7 @@
         subroutine acc_set_default_async(async_arg)                     &
      &      bind(c, name="pyf_acc_set_default_async")
           integer(4), value :: async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
         subroutine acc_get_property_string(                             &
      &      dev_num, dev_type, property, string)                        &
@@ -140,30 +149,46 @@
      &      bind(c, name="pyf_acc_wait_any")
           integer(4), value :: count
           integer(4), intent(in) :: wait_arg(*)
+!DIR$ IGNORE_TKR (kv) wait_arg
           integer(4) :: acc_wait_any
         end function
         function acc_wait_any_device(count, wait_arg, dev_num)          &
      &      bind(c, name="pyf_acc_wait_any_device")
           integer(4), value :: count, dev_num
           integer(4), intent(in) :: wait_arg(*)
+!DIR$ IGNORE_TKR (kv) wait_arg
           integer(4) :: acc_wait_any_device
         end function
+        function acc_get_cuda_stream(async_arg)                         &
+     &      bind(c, name="pyf_acc_get_cuda_stream")
+          integer(4), value :: async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
+          integer(8) :: acc_get_cuda_stream
+        end function
+        subroutine acc_set_cuda_stream(async_arg, stream)               &
+     &      bind(c, name="pyf_acc_set_cuda_stream")
+          integer(4), value :: async_arg
+          integer(8), value :: stream
+!DIR$ IGNORE_TKR (kv) async_arg, stream
+        end subroutine
         function acc_malloc(bytes) bind(c, name="pyf_acc_malloc")
           use iso_c_binding, only: c_ptr
           integer(8), value :: bytes
+!DIR$ IGNORE_TKR (kv) bytes
           type(c_ptr) :: acc_malloc
         end function
         subroutine acc_free(data_dev) bind(c, name="pyf_acc_free")
-          use iso_c_binding, only: c_ptr
-          type(c_ptr), value :: data_dev
+!DIR$ IGNORE_TKR (tkrdv) data_dev
+          type(*), dimension(*) :: data_dev
         end subroutine
         subroutine acc_map_data(data_arg, data_dev, bytes)              &
      &      bind(c, name="pyf_acc_map_data")
-          use iso_c_binding, only: c_ptr
 !GCC$ ATTRIBUTES NO_ARG_CHECK :: data_arg
           type(*), dimension(*) :: data_arg
-          type(c_ptr), value :: data_dev
+!DIR$ IGNORE_TKR (tkrdv) data_dev
+          type(*), dimension(*) :: data_dev
           integer(8), value :: bytes
+!DIR$ IGNORE_TKR (kv) bytes
         end subroutine
         subroutine acc_unmap_data(data_arg)                             &
      &      bind(c, name="pyf_acc_unmap_data")
@@ -179,67 +204,78 @@
         end function
         function acc_hostptr(data_dev) bind(c, name="pyf_acc_hostptr")
           use iso_c_binding, only: c_ptr
-          type(c_ptr), value :: data_dev
+!DIR$ IGNORE_TKR (tkrdv) data_dev
+          type(*), dimension(*) :: data_dev
           type(c_ptr) :: acc_hostptr
         end function
         subroutine acc_memcpy_to_device(                                &
      &      data_dev_dest, data_host_src, bytes)                        &
      &      bind(c, name="pyf_acc_memcpy_to_device")
-          use iso_c_binding, only: c_ptr
-          type(c_ptr), value :: data_dev_dest
+!DIR$ IGNORE_TKR (tkrdv) data_dev_dest
+          type(*), dimension(*) :: data_dev_dest
 !GCC$ ATTRIBUTES NO_ARG_CHECK :: data_host_src
           type(*), dimension(*) :: data_host_src
           integer(8), value :: bytes
+!DIR$ IGNORE_TKR (kv) bytes
         end subroutine
         subroutine acc_memcpy_from_device(                              &
      &      data_host_dest, data_dev_src, bytes)                        &
      &      bind(c, name="pyf_acc_memcpy_from_device")
-          use iso_c_binding, only: c_ptr
 !GCC$ ATTRIBUTES NO_ARG_CHECK :: data_host_dest
           type(*), dimension(*) :: data_host_dest
-          type(c_ptr), value :: data_dev_src
+!DIR$ IGNORE_TKR (tkrdv) data_dev_src
+          type(*), dimension(*) :: data_dev_src
           integer(8), value :: bytes
+!DIR$ IGNORE_TKR (kv) bytes
         end subroutine
         subroutine acc_memcpy_device(data_dev_dest, data_dev_src, bytes)&
      &      bind(c, name="pyf_acc_memcpy_device")
-          use iso_c_binding, only: c_ptr
-          type(c_ptr), value :: data_dev_dest, data_dev_src
+!DIR$ IGNORE_TKR (tkrdv) data_dev_dest, data_dev_src
+          type(*), dimension(*) :: data_dev_dest, data_dev_src
           integer(8), value :: bytes
+!DIR$ IGNORE_TKR (kv) bytes
         end subroutine
         subroutine acc_memcpy_d2d(dest, src, bytes, dev_dest, dev_src)  &
      &      bind(c, name="pyf_acc_memcpy_d2d")
 !GCC$ ATTRIBUTES NO_ARG_CHECK :: dest, src
           type(*), dimension(*) :: dest, src
           integer(8), value :: bytes
+!DIR$ IGNORE_TKR (kv) bytes
           integer(4), value :: dev_dest, dev_src
         end subroutine
         subroutine acc_memcpy_to_device_async(                          &
      &      data_dev_dest, data_host_src, bytes, async_arg)             &
      &      bind(c, name="pyf_acc_memcpy_to_device_async")
-          use iso_c_binding, only: c_ptr
-          type(c_ptr), value :: data_dev_dest
+!DIR$ IGNORE_TKR (tkrdv) data_dev_dest
+          type(*), dimension(*) :: data_dev_dest
 !GCC$ ATTRIBUTES NO_ARG_CHECK :: data_host_src
           type(*), dimension(*) :: data_host_src
           integer(8), value :: bytes
+!DIR$ IGNORE_TKR (kv) bytes
           integer(4), value :: async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
         subroutine acc_memcpy_from_device_async(                        &
      &      data_host_dest, data_dev_src, bytes, async_arg)             &
      &      bind(c, name="pyf_acc_memcpy_from_device_async")
-          use iso_c_binding, only: c_ptr
 !GCC$ ATTRIBUTES NO_ARG_CHECK :: data_host_dest
           type(*), dimension(*) :: data_host_dest
-          type(c_ptr), value :: data_dev_src
+!DIR$ IGNORE_TKR (tkrdv) data_dev_src
+          type(*), dimension(*) :: data_dev_src
           integer(8), value :: bytes
+!DIR$ IGNORE_TKR (kv) bytes
           integer(4), value :: async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
         subroutine acc_memcpy_device_async(                             &
      &      data_dev_dest, data_dev_src, bytes, async_arg)              &
      &      bind(c, name="pyf_acc_memcpy_device_async")
-          use iso_c_binding, only: c_ptr
-          type(c_ptr), value :: data_dev_dest, data_dev_src
+!DIR$ IGNORE_TKR (tkrdv) data_dev_dest, data_dev_src
+          type(*), dimension(*) :: data_dev_dest, data_dev_src
           integer(8), value :: bytes
+!DIR$ IGNORE_TKR (kv) bytes
           integer(4), value :: async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
         subroutine acc_memcpy_d2d_async(                                &
      &      dest, src, bytes, dev_dest, dev_src, async_arg)             &
@@ -247,8 +283,10 @@
 !GCC$ ATTRIBUTES NO_ARG_CHECK :: dest, src
           type(*), dimension(*) :: dest, src
           integer(8), value :: bytes
+!DIR$ IGNORE_TKR (kv) bytes
           integer(4), value :: dev_dest, dev_src
           integer(4), value :: async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
       end interface
 
@@ -286,6 +324,7 @@
         subroutine pyf_pointer_async(ptr_addr, async_arg) bind(c)
           type(*), dimension(..) :: ptr_addr
           integer(4), value :: async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
         subroutine pyf_32(data_arg, bytes) bind(c)
           type(*), dimension(..) :: data_arg
@@ -298,15 +337,18 @@
         subroutine pyf_async(data_arg, async_arg) bind(c)
           type(*), dimension(..) :: data_arg
           integer(4), value :: async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
         subroutine pyf_async_32(data_arg, bytes, async_arg) bind(c)
           type(*), dimension(..) :: data_arg
           integer(4), value :: bytes, async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
         subroutine pyf_async_64(data_arg, bytes, async_arg) bind(c)
           type(*), dimension(..) :: data_arg
           integer(8), value :: bytes
           integer(4), value :: async_arg
+!DIR$ IGNORE_TKR (kv) async_arg
         end subroutine
       end interface
 

@@ -32,6 +32,8 @@ def test_the_interface_is_that_of_cuda_h():
         pytest.skip("cuda.h is not installed")
     source = """
         #include <cuda.h>
+        #undef cuEventElapsedTime /* drivers before CUDA 12.8 have only its first version */
+        typeof(cuEventElapsedTime_v2) cuEventElapsedTime;
         #include "api.h"
         #define CONSTANT(name, value) _Static_assert((long)name == value, #name);
         CUDA_CONSTANTS(CONSTANT)

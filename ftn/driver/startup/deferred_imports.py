@@ -31,6 +31,8 @@ DEFERRED = {
     "modules": (
         "ftn.semantics.modules.library",
         "ftn.semantics.modules.gfortran.reader",
+        "ftn.semantics.modules.tables",
+        "ftn.semantics.expressions.procedures.prototypes",
     ),
     "intrinsic procedures": (
         "ftn.semantics.fold.bessel",

@@ -19,14 +19,15 @@ from ftn.semantics.tree import Category
 _CODE, _HELPERS, _BINDINGS = 16, 24, 64
 _JOBS = ("initialize", "duplicate", "release", "destroy", "imitate")
 _OTHER_CODE = -1
-_C_POINTER_CODES = {"c_ptr": 7, "c_funptr": 8}
+_C_POINTER_CODES = {"c_ptr": 7, "c_funptr": 8, "c_devptr": 7}
 
 
 def _code(type: tree.Type) -> int:
     if (
         type.derived is not None
         and type.derived.scope
-        and type.derived.scope.name == "iso_c_binding"
+        and type.derived.scope.name in ("iso_c_binding", "pyf_cuda_types")
+        and type.derived.name in _C_POINTER_CODES
     ):
         return _C_POINTER_CODES[type.derived.name]
     return type.category | type.kind << 8 if type.category <= Category.DERIVED else _OTHER_CODE

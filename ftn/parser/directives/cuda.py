@@ -17,7 +17,7 @@ def read_ignore_tkr(statement: Statement) -> tree.IgnoreChecks:
     node = tree.IgnoreChecks(statement.locate(0, position), [])
     while position < len(code):
         item = _IGNORED.match(code, position)
-        if not item or (item[1] or "").strip(_EVERY_CHECK + "acp"):
+        if not item or (item[1] or "").strip(_EVERY_CHECK + "acpv"):
             loc = statement.locate(statement.skip_blanks(position), len(code))
             raise CompileError(
                 loc, "expected a name, perhaps after some of 'tkrdmc' in parentheses"

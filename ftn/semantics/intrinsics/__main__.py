@@ -7,6 +7,8 @@ from ftn.semantics.intrinsics.rows import Row
 from ftn.semantics.intrinsics.signature import Form
 from ftn.semantics.intrinsics.table import ieee
 
+_TITLES = {"pyf_cuda_types": "cudafor and openacc"}
+
 
 def _reference(name: str, form: Form) -> str:
     words = [
@@ -29,7 +31,7 @@ def lists() -> str:
         entries = [entry for row in sorted(rows, key=lambda r: r.name) for entry in _entries(row)]
         # No entry is broken across lines.
         text = textwrap.fill(", ".join(entry.replace(" ", "\0") for entry in entries), 100)
-        sections.append(f"### {title}\n\n" + text.replace("\0", " "))
+        sections.append(f"### {_TITLES.get(title, title)}\n\n" + text.replace("\0", " "))
     return "\n\n".join(sections) + "\n"
 
 

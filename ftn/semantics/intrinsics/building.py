@@ -11,13 +11,14 @@ from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
-_MODULES_OF_TYPES = {"c": "iso_c_binding", "ieee": "ieee_arithmetic"}
+_MODULES_OF_TYPES = {"c": "iso_c_binding", "ieee": "ieee_arithmetic", "c_devptr": "pyf_cuda_types"}
 
 
 def named_type(name: str, ctx: Context, loc: Location) -> tree.Type:
     """`real` and its like, `double`, `doublecomplex`, `integer8`, or an intrinsic module's type."""
     if "_" in name:
-        module = ctx.library.find(_MODULES_OF_TYPES[name.split("_")[0]], loc, True)
+        home = _MODULES_OF_TYPES.get(name) or _MODULES_OF_TYPES[name.split("_")[0]]
+        module = ctx.library.find(home, loc, True)
         derived = declared_in(module.scope, name)
         assert isinstance(derived, tree.DerivedType)
         return tree.Type(Category.DERIVED, derived=derived)
@@ -51,9 +52,10 @@ def only_component(structure: tree.Expr) -> tree.Expr:
     """The number that a value of an intrinsic module's type consists of."""
     assert structure.type.derived is not None
     component = structure.type.derived.components[0]
-    return fold_operation(
+    part = fold_operation(
         tree.ComponentRef(structure.loc, component.type, structure.shape, structure, component)
     )
+    return only_component(part) if component.type.derived else part
 
 
 def common_shape(name: str, operands: Iterable[tree.Expr]) -> tree.Shape:

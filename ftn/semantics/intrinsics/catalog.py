@@ -33,6 +33,7 @@ TOPICS = {
 MODULES = {
     "iso_fortran_env": system.ISO_FORTRAN_ENV,
     "iso_c_binding": c_binding.ROWS,
+    "pyf_cuda_types": c_binding.CUDA_ROWS,
     "ieee_exceptions": ieee.EXCEPTIONS,
     "ieee_arithmetic": ieee.ARITHMETIC + ieee.EXCEPTIONS,
 }

@@ -181,7 +181,8 @@ def _type_complaint(
             fits = model.category is category and model.derived is type.derived
         return None if fits else f"must be {model}, as '{parameter.like}' is, not {type}"
     if parameter.derived:
-        fits = type.derived is not None and type.derived.name == parameter.derived
+        name = type.derived.name if type.derived else None
+        fits = name == parameter.derived or (name, parameter.derived) == ("c_devptr", "c_ptr")
         return None if fits else f"must be type({parameter.derived}), not {type}"
     if "text" in parameter.words and category is Category.CHARACTER and type.kind != 1:
         return "must have the default character kind"

@@ -1,4 +1,4 @@
-"""The intrinsic modules: Fortran sources in the runtime, analyzed once for each user."""
+"""The intrinsic modules: Fortran sources or tables in the runtime, analyzed once for each user."""
 
 import os
 from collections.abc import Callable
@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from ftn.parser.files import parse_file
+from ftn.parser.files import parse_file, parse_text
 from ftn.parser.tree import Program
 from ftn.semantics import names, tree
 from ftn.semantics.intrinsics import catalog
-from ftn.semantics.modules import files
+from ftn.semantics.modules import files, tables
 from ftn.support.diagnostics import CompileError, Diagnostics
 from ftn.support.files import cache_directory, write_atomically
 from ftn.support.options import Options
@@ -24,14 +24,15 @@ _SOURCES = RUNTIME_DIR / "modules"
 _WIDE_KINDS = {"real_kinds", "real128"} | {
     f"c_{type}{suffix}" for type in ("long_double", "float128") for suffix in ("", "_complex")
 }
+_TABLES = _SOURCES / "cuda"
 
 
 def available() -> list[str]:
-    return [path.stem for path in _SOURCES.glob("*.f90")]
+    return [path.stem for path in (*_SOURCES.glob("*.f90"), *_TABLES.glob("*.table"))]
 
 
 def exists(name: str) -> bool:
-    return os.path.isfile(_SOURCES / f"{name}.f90")
+    return os.path.isfile(_SOURCES / f"{name}.f90") or os.path.isfile(_TABLES / f"{name}.table")
 
 
 def add_procedures(scope: tree.Scope, loc: Location) -> None:
@@ -85,7 +86,7 @@ def compiled(name: str, loc: Location, analyze: Analyze) -> bytes:
 def _fingerprint() -> str:
     """Of the modules' sources and the code that decides what their files hold."""
     code = Path(__file__).parents[1]
-    paths = [*_SOURCES.iterdir(), *(RUNTIME_DIR / "include").glob("*_lib.h")]
+    paths = [*_SOURCES.iterdir(), *_TABLES.iterdir(), *(RUNTIME_DIR / "include").glob("*_lib.h")]
     paths += [
         *code.glob("tree/*.py"),
         *code.glob("modules/*.py"),
@@ -98,7 +99,10 @@ def _fingerprint() -> str:
 def _compile(name: str, loc: Location, analyze: Analyze) -> bytes:
     options = Options(include_dirs=[str(_SOURCES), str(RUNTIME_DIR / "include")], cuda=True)
     diagnostics = Diagnostics()
-    program = parse_file(str(_SOURCES / f"{name}.f90"), options, diagnostics)
+    if (source := _SOURCES / f"{name}.f90").exists():
+        program = parse_file(str(source), options, diagnostics)
+    else:
+        program = parse_text(source.name, tables.source_of(name), options, diagnostics)
     unit = analyze(program, options, diagnostics)
     if diagnostics.has_errors:
         notes = [(item.loc, item.message) for item in diagnostics.items]

@@ -44,6 +44,8 @@ struct CUDA_MEMCPY2D_st;
   X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                  \
   X(CU_MEMORYTYPE_HOST, 1)                         \
   X(CU_MEMORYTYPE_DEVICE, 2)                       \
+  X(CU_MEMORYTYPE_UNIFIED, 4)                      \
+  X(CU_STREAM_LEGACY, 1)                           \
   X(CU_STREAM_NON_BLOCKING, 1)                     \
   X(CU_EVENT_DISABLE_TIMING, 2)                    \
   X(CU_STREAM_PER_THREAD, 2)
@@ -74,14 +76,28 @@ struct CUDA_MEMCPY2D_st;
   X(cuMemFree, _v2, (cuda_address))                                                           \
   X(cuMemHostAlloc, , (void **, size_t, unsigned))                                            \
   X(cuMemFreeHost, , (void *))                                                                \
-  X(cuMemHostRegister, _v2, (void *, size_t, unsigned))                                       \
-  X(cuMemHostUnregister, , (void *))                                                          \
   X(cuMemHostGetDevicePointer, _v2, (cuda_address *, void *, unsigned))                       \
   X(cuMemcpyHtoDAsync, _v2, (cuda_address, const void *, size_t, cuda_stream))                \
   X(cuMemcpyDtoHAsync, _v2, (void *, cuda_address, size_t, cuda_stream))                      \
   X(cuMemcpyDtoDAsync, _v2, (cuda_address, cuda_address, size_t, cuda_stream))                \
   X(cuMemcpy2DAsync, _v2, (const struct CUDA_MEMCPY2D_st *, cuda_stream))                     \
   X(cuMemsetD8Async, , (cuda_address, unsigned char, size_t, cuda_stream))                    \
+  X(cuDeviceGetName, , (char *, int, int))                                                    \
+  X(cuDeviceTotalMem, _v2, (size_t *, int))                                                   \
+  X(cuDeviceCanAccessPeer, , (int *, int, int))                                               \
+  X(cuCtxEnablePeerAccess, , (cuda_context, unsigned))                                        \
+  X(cuCtxDisablePeerAccess, , (cuda_context))                                                 \
+  X(cuMemHostRegister, _v2, (void *, size_t, unsigned))                                       \
+  X(cuMemHostUnregister, , (void *))                                                          \
+  X(cuPointerGetAttribute, , (void *, cuda_enum, cuda_address))                               \
+  X(cuMemcpyAsync, , (cuda_address, cuda_address, size_t, cuda_stream))                       \
+  X(cuMemsetD16Async, , (cuda_address, unsigned short, size_t, cuda_stream))                  \
+  X(cuMemsetD32Async, , (cuda_address, unsigned, size_t, cuda_stream))                        \
+  X(cuMemsetD2D32Async, , (cuda_address, size_t, unsigned, size_t, size_t, cuda_stream))      \
+  X(cuStreamCreateWithPriority, , (cuda_stream *, unsigned, int))                             \
+  X(cuStreamDestroy, _v2, (cuda_stream))                                                      \
+  X(cuEventDestroy, _v2, (cuda_event))                                                        \
+  X(cuEventElapsedTime, , (float *, cuda_event, cuda_event))                                  \
   X(cuStreamCreate, , (cuda_stream *, unsigned))                                              \
   X(cuStreamQuery, , (cuda_stream))                                                           \
   X(cuStreamSynchronize, , (cuda_stream))                                                     \

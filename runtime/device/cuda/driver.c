@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../cudafor/backend.h"
 #include "gpu_state.h"
 
 enum { OLDEST_MAJOR = 7 };
@@ -14,6 +15,8 @@ static int ordinals[MOST_GPUS];
 static gpu_state *opened[MOST_GPUS];
 static bool has_failed;
 static _Thread_local cuda_context callers_context; /* while it has entered a GPU */
+
+int pyf_gpu_ordinal(int32_t number) { return ordinals[number]; }
 
 static const char *describe(cuda_result result) {
   const char *text = NULL;
@@ -209,6 +212,7 @@ static pyf_driver driver = {
     .trim = trim,
     .pin = pyf_gpu_pin,
     .unpin = pyf_gpu_unpin,
+    .cuda = &pyf_cuda_on_gpu,
 };
 
 bool pyf_is_gpu(const pyf_device *device) { return device && device->driver == &driver; }

@@ -28,6 +28,7 @@ typedef struct gpu_queue {
   uint64_t busy_since, latest; /* by the device's clock; the first is 0 when it is idle */
   const char *where;           /* of its latest work */
   pending_copies pending;
+  bool is_shared;  /* the program has its stream, which may have work that we know nothing of */
   bool has_filled; /* of a thread's own: it has zeroed memory since it was last waited for */
 } gpu_queue;
 
@@ -57,6 +58,7 @@ typedef struct {
 
 gpu_state *pyf_gpu_enter(pyf_device *device, const char *where);
 void pyf_gpu_leave(gpu_state *gpu);
+int pyf_gpu_ordinal(int32_t number);
 void pyf_gpu_check(gpu_state *gpu, cuda_result result, const char *call, const char *where);
 
 #define CUDA(gpu, where, name, ...) pyf_gpu_check(gpu, pyf_cuda.name(__VA_ARGS__), #name, where)
@@ -64,6 +66,7 @@ void pyf_gpu_check(gpu_state *gpu, cuda_result result, const char *call, const c
 /* queues.c */
 
 gpu_queue *pyf_gpu_queue(gpu_state *gpu, pyf_request request);
+gpu_queue *pyf_gpu_add_queue(gpu_state *gpu, int32_t number); /* without a stream */
 const gpu_queue *pyf_gpu_own_queue(int32_t number); /* this thread's, on the GPU of that number */
 cuda_stream pyf_gpu_stream(gpu_state *gpu, pyf_request request); /* for work about to be given */
 void pyf_gpu_finish(gpu_state *gpu, pyf_request request);        /* waits, if it has no queue */

@@ -8,18 +8,27 @@ static bool is_among(const gpu_queue *queue, int32_t number) {
   return number == PYF_QUEUE_ALL || queue->number == number;
 }
 
+static bool may_be_busy(const gpu_queue *queue) { return queue->busy_since || queue->is_shared; }
+
+gpu_queue *pyf_gpu_add_queue(gpu_state *gpu, int32_t number) {
+  gpu_queue *queue = pyf_device_realloc(NULL, sizeof *queue);
+  *queue = (gpu_queue){.next = gpu->queues, .number = number};
+  return gpu->queues = queue;
+}
+
 gpu_queue *pyf_gpu_queue(gpu_state *gpu, pyf_request request) {
   if (request.queue == PYF_QUEUE_NONE) {
-    own_queues[gpu->number].stream = (cuda_stream)CU_STREAM_PER_THREAD;
-    return &own_queues[gpu->number];
+    gpu_queue *own = &own_queues[gpu->number];
+    if (!own->stream) own->stream = (cuda_stream)CU_STREAM_PER_THREAD;
+    return own;
   }
   gpu_queue *queue = gpu->queues;
   while (queue && queue->number != request.queue) queue = queue->next;
   if (!queue) {
-    queue = pyf_device_realloc(NULL, sizeof *queue);
-    *queue = (gpu_queue){.next = gpu->queues, .number = request.queue};
-    CUDA(gpu, request.where, cuStreamCreate, &queue->stream, CU_STREAM_NON_BLOCKING);
-    gpu->queues = queue;
+    cuda_stream stream = (cuda_stream)CU_STREAM_LEGACY;
+    if (request.queue != PYF_LEGACY_QUEUE)
+      CUDA(gpu, request.where, cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+    (queue = pyf_gpu_add_queue(gpu, request.queue))->stream = stream;
   }
   return queue;
 }
@@ -63,7 +72,7 @@ void pyf_gpu_finish(gpu_state *gpu, pyf_request request) {
 }
 
 bool pyf_gpu_poll(gpu_state *gpu, gpu_queue *queue) {
-  cuda_result result = queue->busy_since ? pyf_cuda.cuStreamQuery(queue->stream) : 0;
+  cuda_result result = may_be_busy(queue) ? pyf_cuda.cuStreamQuery(queue->stream) : 0;
   if (result == CUDA_ERROR_NOT_READY) return false;
   pyf_gpu_check(gpu, result, "cuStreamQuery", queue->where);
   queue->busy_since = 0;
@@ -81,7 +90,8 @@ static void join(gpu_state *gpu, const gpu_queue *awaited, pyf_request request) 
 void pyf_gpu_wait(pyf_device *device, int32_t awaited, pyf_request request) {
   gpu_state *gpu = pyf_gpu_enter(device, request.where);
   for (gpu_queue *queue = gpu->queues; queue; queue = queue->next) {
-    if (!is_among(queue, awaited) || !queue->busy_since || queue->number == request.queue) continue;
+    if (!is_among(queue, awaited) || !may_be_busy(queue) || queue->number == request.queue)
+      continue;
     if (request.queue != PYF_QUEUE_NONE) {
       join(gpu, queue, request);
       continue;

@@ -18,8 +18,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "../cudafor/properties.h"
 #include "api.h"
 #include "machine.h"
 
@@ -28,7 +30,7 @@ enum { CUDA_CONSTANTS(AS_CONSTANT) };
 #define AS_PROTOTYPE(name, suffix, parameters) cuda_result name##suffix parameters;
 CUDA_FUNCTIONS(AS_PROTOTYPE)
 
-enum { NO_BINARY_FOR_GPU = 209 };
+enum { NO_BINARY_FOR_GPU = 209, INVALID_HANDLE = 400, PEER_ENABLED = 704, PEER_NOT_ENABLED };
 enum { NO_DEVICE = 100, INVALID_PTX = 218, LAUNCH_FAILED = 719, UNKNOWN = 999, MOST_GPUS = 4 };
 enum { THREADS_OF_PROCESSOR = 1024, KERNEL_THREADS = 640 };
 
@@ -47,14 +49,17 @@ struct CUfunc_st {
 struct CUevent_st {
   cuda_stream stream;
   uint64_t count; /* of that stream's work */
+  double *time;   /* when the stream reached it; null if it is not timed */
 };
 
 typedef struct work {
   struct work *next;
-  enum { COPY, FILL, LAUNCH, WAIT } kind;
+  enum { COPY, FILL, LAUNCH, WAIT, STAMP } kind;
   void *to;
   const void *from;
   size_t size;
+  size_t pitch, width; /* a fill puts `width` bytes of `value` at each multiple of `pitch` */
+  uint32_t value;
   cuda_function function;
   int number; /* of a launch */
   struct position shape;
@@ -66,6 +71,7 @@ struct CUstream_st {
   cuda_stream next;
   cuda_context context;
   int number;
+  bool is_blocking; /* it and the null stream wait for each other */
   work *first, *last;
   uint64_t given, done;
 };
@@ -74,7 +80,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct CUctx_st contexts[MOST_GPUS];
 static _Thread_local cuda_context context;
 static _Thread_local cuda_stream own_streams[MOST_GPUS];
-static cuda_stream streams;
+static cuda_stream streams, null_streams[MOST_GPUS];
 static cuda_result sticky;
 static bool is_initialized;
 static size_t memory_used, stack_limit = 1024;
@@ -140,10 +146,11 @@ cuda_result cuDeviceGetAttribute(int *value, cuda_enum attribute, int device) {
   REQUIRE(device >= 0 && device < MOST_GPUS);
   MAY_FAIL();
   int processors = setting("MOCK_CUDA_PROCESSORS", 2);
+#define AS_CHOICE(type, name, number, usual) attribute == number ? usual:
   *value = attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT       ? processors
            : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? architecture() / 10
            : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? architecture() % 10
-                                                                       : 0;
+                                                                       : CUDA_PROPERTIES(AS_CHOICE) 0;
   return 0;
 }
 
@@ -178,23 +185,47 @@ cuda_result cuCtxSetLimit(cuda_enum limit, size_t value) {
 static cuda_stream new_stream(int number) {
   cuda_stream stream = calloc(1, sizeof *stream);
   *stream = (struct CUstream_st){.next = streams, .context = context, .number = number};
+  stream->is_blocking = !number;
   return streams = stream;
 }
 
 static cuda_stream resolved(cuda_stream stream) {
   cuda_stream *own = &own_streams[context - contexts];
   if (stream == (cuda_stream)CU_STREAM_PER_THREAD) return *own ? *own : (*own = new_stream(0));
+  own = &null_streams[context - contexts];
+  if (stream == (cuda_stream)CU_STREAM_LEGACY) return *own ? *own : (*own = new_stream(-1));
   REQUIRE(stream && stream->context == context);
   return stream;
 }
 
-static work *give(cuda_stream stream, work model, size_t parameters) {
+static work *append(cuda_stream stream, work model, size_t parameters) {
   work *item = calloc(1, sizeof *item + 8 * parameters);
   *item = model;
-  stream = resolved(stream);
   *(stream->first ? &stream->last->next : &stream->first) = item;
   stream->given++;
   return stream->last = item;
+}
+
+/* Makes a stream follow those that it implicitly waits for. */
+static cuda_stream ordered(cuda_stream stream) {
+  cuda_stream null = null_streams[context - contexts];
+  stream = resolved(stream);
+  for (cuda_stream each = null ? streams : NULL; each; each = each->next) {
+    bool is_awaited = stream == null ? each->is_blocking : stream->is_blocking && each == null;
+    if (is_awaited && each->context == context && each->done < each->given)
+      append(stream, (work){.kind = WAIT, .event = {each, each->given}}, 0);
+  }
+  return stream;
+}
+
+static work *give(cuda_stream stream, work model, size_t parameters) {
+  return append(ordered(stream), model, parameters);
+}
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
 }
 
 static void run(work *launch) {
@@ -212,7 +243,9 @@ static void work_until(cuda_stream stream, uint64_t count) {
     work *item = stream->first;
     stream->first = item->next;
     if (item->kind == COPY) memcpy(item->to, item->from, item->size);
-    if (item->kind == FILL) memset(item->to, 0, item->size);
+    for (size_t at = 0; item->kind == FILL && at < item->size; at += item->pitch)
+      memcpy((char *)item->to + at, &item->value, item->width);
+    if (item->kind == STAMP) *item->event.time = now();
     if (item->kind == WAIT) work_until(item->event.stream, item->event.count);
     if (item->kind == LAUNCH) run(item);
     stream->done++;
@@ -228,13 +261,24 @@ static void wait_for(cuda_stream stream, uint64_t count) {
 cuda_result cuStreamCreate(cuda_stream *stream, unsigned flags) {
   static int count;
   ENTER();
-  REQUIRE(flags == CU_STREAM_NON_BLOCKING);
-  return *stream = new_stream(++count), 0;
+  REQUIRE(flags <= CU_STREAM_NON_BLOCKING);
+  return (*stream = new_stream(++count))->is_blocking = !flags, 0;
+}
+
+cuda_result cuStreamCreateWithPriority(cuda_stream *stream, unsigned flags, int priority) {
+  return cuStreamCreate(stream, flags);
+}
+
+cuda_result cuStreamDestroy_v2(cuda_stream stream) {
+  ENTER();
+  work_until(stream, resolved(stream)->given);
+  return stream->context = NULL, 0;
 }
 
 cuda_result cuStreamSynchronize(cuda_stream stream) {
   ENTER();
-  wait_for(resolved(stream), resolved(stream)->given);
+  stream = ordered(stream);
+  wait_for(stream, stream->given);
   return sticky;
 }
 
@@ -259,18 +303,36 @@ cuda_result cuCtxSynchronize(void) {
 
 cuda_result cuEventCreate(cuda_event *event, unsigned flags) {
   ENTER();
-  REQUIRE(flags == CU_EVENT_DISABLE_TIMING);
-  return *event = calloc(1, sizeof **event), 0;
+  *event = calloc(1, sizeof **event);
+  return (*event)->time = flags & CU_EVENT_DISABLE_TIMING ? NULL : calloc(1, sizeof(double)), 0;
+}
+
+/* Its time stays, since a stream may yet set that. */
+cuda_result cuEventDestroy_v2(cuda_event event) {
+  ENTER();
+  return free(event), 0;
+}
+
+cuda_result cuEventElapsedTime(float *milliseconds, cuda_event start, cuda_event end) {
+  ENTER();
+  if (!start->time || !end->time || !start->stream || !end->stream) return INVALID_HANDLE;
+  if (end->stream->done < end->count) return CUDA_ERROR_NOT_READY;
+  work_until(start->stream, start->count);
+  return *milliseconds = *end->time - *start->time, 0;
 }
 
 cuda_result cuEventRecord(cuda_event event, cuda_stream stream) {
   ENTER();
-  return *event = (struct CUevent_st){resolved(stream), resolved(stream)->given}, 0;
+  stream = ordered(stream);
+  if (event->time) append(stream, (work){.kind = STAMP, .event = *event}, 0);
+  return event->stream = stream, event->count = stream->given, 0;
 }
 
 cuda_result cuEventQuery(cuda_event event) {
   ENTER();
-  return event->stream && event->stream->done < event->count ? CUDA_ERROR_NOT_READY : 0;
+  if (!event->stream || event->stream->done >= event->count) return 0;
+  if (event->time) work_until(event->stream, event->stream->done + 1); /* a program may poll it */
+  return CUDA_ERROR_NOT_READY;
 }
 
 cuda_result cuEventSynchronize(cuda_event event) {
@@ -312,7 +374,7 @@ cuda_result cuMemFree_v2(cuda_address address) {
 
 cuda_result cuMemHostAlloc(void **address, size_t size, unsigned flags) {
   ENTER();
-  *address = aligned_alloc(4096, size);
+  *address = aligned_alloc(4096, (size + 4095) & -4096);
   poison(*address, size < 65536 ? size : 65536);
   return add_pinned(*address, size, flags & CU_MEMHOSTALLOC_DEVICEMAP), 0;
 }
@@ -366,9 +428,38 @@ cuda_result cuMemcpyDtoDAsync_v2(cuda_address to, cuda_address from, size_t size
   return give(s, copy, 0), 0;
 }
 
+/* The side of a copy whose kind of memory only its address tells. */
+static char *either(cuda_address address, size_t size, bool *is_pageable) {
+  bool is_device = is_device_memory(address, 1);
+  REQUIRE(!is_device || is_device_memory(address, size));
+  *is_pageable |= !is_device && !is_pinned((void *)address, size, false);
+  return is_device ? storage_at(address) : (char *)address;
+}
+
+static cuda_result copy_unified(const cuda_copy_2d *c, cuda_stream s) {
+  size_t width = c->WidthInBytes, rows = c->Height;
+  bool is_pageable = false;
+  char *to = either(c->dstDevice, (rows - 1) * c->dstPitch + width, &is_pageable);
+  char *from = either(c->srcDevice, (rows - 1) * c->srcPitch + width, &is_pageable);
+  bool is_upload = to != (char *)c->dstDevice;
+  if (is_upload != (from != (char *)c->srcDevice))
+    NOTE("%s %zu\n", is_upload ? "upload" : "download", rows * width);
+  for (; rows--; to += c->dstPitch, from += c->srcPitch)
+    give(s, (work){.kind = COPY, .to = to, .from = from, .size = width}, 0);
+  if (is_pageable) wait_for(resolved(s), resolved(s)->given);
+  return sticky;
+}
+
+cuda_result cuMemcpyAsync(cuda_address to, cuda_address from, size_t size, cuda_stream s) {
+  ENTER();
+  cuda_copy_2d row = {.dstDevice = to, .srcDevice = from, .WidthInBytes = size, .Height = 1};
+  return copy_unified(&row, s);
+}
+
 cuda_result cuMemcpy2DAsync_v2(const struct CUDA_MEMCPY2D_st *description, cuda_stream s) {
   ENTER();
   const cuda_copy_2d *c = (const cuda_copy_2d *)description;
+  if (c->srcMemoryType == CU_MEMORYTYPE_UNIFIED) return copy_unified(c, s);
   bool is_upload = c->srcMemoryType == CU_MEMORYTYPE_HOST;
   size_t width = c->WidthInBytes, pitch = is_upload ? c->dstPitch : c->srcPitch;
   cuda_address there = is_upload ? c->dstDevice : c->srcDevice;
@@ -388,10 +479,53 @@ cuda_result cuMemcpy2DAsync_v2(const struct CUDA_MEMCPY2D_st *description, cuda_
   return 0;
 }
 
-cuda_result cuMemsetD8Async(cuda_address to, unsigned char byte, size_t size, cuda_stream s) {
+static cuda_result fill(cuda_address to, uint32_t value, size_t width, size_t pitch, size_t count,
+                        cuda_stream s) {
+  size_t size = (count - 1) * pitch + width;
+  bool is_pageable = false;
+  work item = {.kind = FILL, .to = either(to, size, &is_pageable), .size = size, .value = value};
+  REQUIRE(!is_pageable && to % width == 0);
+  return item.pitch = pitch, item.width = width, give(s, item, 0), 0;
+}
+
+#define MEMSET(bits, type)                                                                       \
+  cuda_result cuMemsetD##bits##Async(cuda_address to, type value, size_t count, cuda_stream s) { \
+    ENTER();                                                                                     \
+    return fill(to, value, sizeof value, sizeof value, count, s);                                \
+  }
+MEMSET(8, unsigned char) MEMSET(16, unsigned short) MEMSET(32, unsigned)
+
+cuda_result cuMemsetD2D32Async(cuda_address to, size_t pitch, unsigned value, size_t width,
+                               size_t height, cuda_stream s) {
   ENTER();
-  REQUIRE(!byte && is_device_memory(to, size));
-  return give(s, (work){.kind = FILL, .to = storage_at(to), .size = size}, 0), 0;
+  REQUIRE(width == 1 && pitch % 4 == 0);
+  return fill(to, value, 4, pitch, height, s);
+}
+
+cuda_result cuPointerGetAttribute(void *value, cuda_enum attribute, cuda_address address) {
+  ENTER();
+  if (!is_device_memory(address, 1)) return CUDA_ERROR_INVALID_VALUE;
+  return *(cuda_enum *)value = CU_MEMORYTYPE_DEVICE, 0;
+}
+
+cuda_result cuDeviceTotalMem_v2(size_t *size, int device) { return *size = memory_size(), 0; }
+
+/* Peers. All the GPUs share one emulated memory. */
+
+static bool reaches[MOST_GPUS][MOST_GPUS];
+
+cuda_result cuDeviceCanAccessPeer(int *answer, int device, int peer) { return *answer = 1, 0; }
+
+cuda_result cuCtxEnablePeerAccess(cuda_context peer, unsigned flags) {
+  ENTER();
+  bool *state = &reaches[context - contexts][peer - contexts];
+  return *state ? PEER_ENABLED : (*state = true, 0);
+}
+
+cuda_result cuCtxDisablePeerAccess(cuda_context peer) {
+  ENTER();
+  bool *state = &reaches[context - contexts][peer - contexts];
+  return *state ? *state = false : PEER_NOT_ENABLED;
 }
 
 /* Code. */

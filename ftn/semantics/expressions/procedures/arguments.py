@@ -12,7 +12,7 @@ from ftn.semantics.context import Context
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import why_not_definable
 from ftn.semantics.expressions.pointers import is_target, null_like
-from ftn.semantics.expressions.procedures import residence
+from ftn.semantics.expressions.procedures import prototypes, residence
 from ftn.semantics.tree import ArrayForm, Category, Expr, Procedure, Variable
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
@@ -67,6 +67,8 @@ def associate(
                 ordered[index] = None
                 continue
             ordered[index] = value = null_like(dummy, value)
+        elif "v" in dummy.ignored:
+            ordered[index] = value = prototypes.converted(dummy, value, ctx)
         problem = _problem(dummy, value, procedure.elemental, ctx)
         if dummy.residence or ctx.options.cuda:
             problem = problem or residence.problem(dummy, value, procedure, ctx)

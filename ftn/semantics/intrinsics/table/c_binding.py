@@ -22,7 +22,14 @@ def _as_c_address(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
     if call.name == "c_loc" and not _is_target(x):
         raise argument_error("c_loc", "x", x, "must be a pointer or a target")
     address = tree.IntrinsicCall(call.loc, tree.INTEGER8, (), "loc", {"x": x})
-    return tree.StructureConstructor(call.loc, call.type, (), [address])
+    return _around(address, call.type)
+
+
+def _around(address: tree.Expr, type: tree.Type) -> tree.Expr:
+    if type.derived is None:
+        return address
+    inner = _around(address, type.derived.components[0].type)
+    return tree.StructureConstructor(address.loc, type, (), [inner])
 
 
 def _as_addresses(call: tree.IntrinsicCall, ctx: Context) -> None:
@@ -63,3 +70,4 @@ ROWS = [
         "c_f_procpointer", "cptr: c_funptr, fptr: procedure out", refine=_check_pointer, pure=True
     ),
 ]
+CUDA_ROWS = [inquiry("c_devloc", "x: any mold -> c_devptr", refine=_as_c_address)]
