@@ -46,9 +46,12 @@ void *pyf_allocate(int64_t size, const char *where) {
 }
 
 void (*pyf_before_release)(void *storage), (*pyf_unpin_freed)(void *storage, int64_t size);
+const pyf_other_heap *pyf_managed_heap;
 bool (*pyf_defers_release)(void *storage), (*pyf_is_device_storage)(void *storage);
 
 void pyf_release(void *storage) {
+  const pyf_other_heap *managed = __atomic_load_n(&pyf_managed_heap, __ATOMIC_RELAXED);
+  if (__builtin_expect(managed != NULL, false) && managed->release(storage)) return;
   void (*notify)(void *) = __atomic_load_n(&pyf_before_release, __ATOMIC_RELAXED);
   if (__builtin_expect(notify != NULL, false)) notify(storage);
   bool (*defers)(void *) = __atomic_load_n(&pyf_defers_release, __ATOMIC_RELAXED);
@@ -59,8 +62,12 @@ void pyf_release(void *storage) {
 }
 
 void *pyf_enlarge(void *storage, int64_t used, int64_t size, const char *where) {
-  if (storage && used && malloc_usable_size(storage) >= (size_t)size) return storage;
-  void *larger = pyf_try_allocate(size + used / 2);
+  const pyf_other_heap *managed = __atomic_load_n(&pyf_managed_heap, __ATOMIC_RELAXED);
+  int64_t room = managed ? managed->capacity(storage) : 0;
+  if (storage && used && (room ? (size_t)room : malloc_usable_size(storage)) >= (size_t)size)
+    return storage;
+  int64_t ample = size + used / 2;
+  void *larger = room ? managed->allocate(ample, where) : pyf_try_allocate(ample);
   if (!larger) larger = pyf_allocate(size, where);
   if (storage) memcpy(larger, storage, used);
   pyf_release(storage);

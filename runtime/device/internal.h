@@ -42,6 +42,8 @@ typedef struct {
   bool runs_host_code;   /* kernels run on the host's cores, and the host can read its memory */
   void *(*allocate)(pyf_device *, int64_t size, pyf_request); /* null when memory is full */
   void (*release)(pyf_device *, void *address, int64_t size, pyf_request);
+  void *(*allocate_managed)(pyf_device *, int64_t size); /* likewise */
+  void (*release_managed)(pyf_device *, pyf_range);
   void (*to_device)(pyf_device *, void *to, const void *from, int64_t size, pyf_request);
   void (*to_host)(pyf_device *, void *to, const void *from, int64_t size, pyf_request);
   /* Copies pieces that are close together and in order to the host, in one transfer. It is null
@@ -198,6 +200,14 @@ void pyf_device_free_all(pyf_device *device, pyf_request request); /* with its l
 void pyf_device_copy(pyf_device *to_device, void *to, pyf_device *from_device, const void *from,
                      int64_t size, pyf_request request);
 
+/* managed.c */
+
+bool pyf_has_managed_memory(void);
+bool pyf_is_managed(const void *address);
+/* The second waits for the queues of the devices that the first was told of. */
+void pyf_note_queued_work(const pyf_device *device);
+void pyf_await_managed_memory(const char *where);
+
 /* table.c. The caller holds the device's lock. */
 
 /* A pointer or descriptor inside a block, whose device copy points to device memory. */
@@ -288,6 +298,7 @@ typedef struct {
   pyf_range whole; /* if it has a start: what a new block for the record must cover */
   pyf_edge *edge;  /* of a holder that a kernel may give other data */
   bool is_attached, is_packed, is_copied_out;
+  bool is_managed; /* it is its own device copy, unless the program has given it another */
   int64_t packed_at;
   pyf_item item;
   /* The section, as runs of adjacent bytes. */

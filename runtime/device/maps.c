@@ -37,6 +37,7 @@ void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, 
   map->device = NULL;
   map->block = NULL;
   map->is_packed = map->is_attached = false;
+  map->is_managed = !(flags & PYF_MAP_PRIVATE) && pyf_is_managed(map->range.start);
   map->item.name = name;
   map->item.where = maps->request.where;
   map->item.is_openmp = maps->is_openmp;
@@ -148,6 +149,7 @@ static pyf_block *look_up(pyf_maps *maps, const pyf_map *map) {
   pyf_block *block = pyf_block_containing(maps->device, map->range);
   if (block) return block;
   block = pyf_block_overlapping(maps->device, map->range);
+  if (!block && map->is_managed) return NULL;
   if (!block && map->flags & PYF_MAP_PRESENT && map->range.size) fail_absent(maps, map);
   if (block && !(map->flags & (PYF_MAP_IMPLICIT | PYF_MAP_POINTER)))
     fail_partly_present(maps, map, block);
@@ -156,7 +158,8 @@ static pyf_block *look_up(pyf_maps *maps, const pyf_map *map) {
 
 static bool may_create(const pyf_map *map) {
   int32_t only_looks = PYF_MAP_PRESENT | PYF_MAP_IF_PRESENT | PYF_MAP_POINTER | PYF_MAP_PRIVATE;
-  return map->range.size && !(map->flags & (only_looks | PYF_MAP_PARAMETER)) && !map->is_packed;
+  bool is_elsewhere = map->is_packed || map->is_managed;
+  return map->range.size && !(map->flags & (only_looks | PYF_MAP_PARAMETER)) && !is_elsewhere;
 }
 
 static char *allocate(pyf_maps *maps, const pyf_map *map, pyf_range range) {
@@ -218,6 +221,10 @@ static void order_after_creation(pyf_maps *maps, pyf_block *block, bool is_new) 
 
 static void enter(pyf_maps *maps, pyf_map *map, bool structured, uint64_t serial) {
   pyf_block *block = look_up(maps, map);
+  if (!block && map->is_managed) {
+    map->device = map->range.start;
+    return;
+  }
   if (!block && may_create(map)) {
     block = create(maps, map);
     block->created_by = serial;
@@ -322,6 +329,7 @@ void pyf_data_enter(pyf_maps *maps, bool structured) {
   uint64_t serial = begin(maps);
   pyf_reach_globals(maps);
   pyf_choose_packed(maps);
+  if (maps->request.queue != PYF_QUEUE_NONE) pyf_note_queued_work(maps->device);
   /* What only looks comes last, to find what the same directive creates. */
   EACH_MAP(map, maps) if (may_create(map)) enter(maps, map, structured, serial);
   EACH_MAP(map, maps) {
@@ -364,6 +372,7 @@ static void leave_kernels(const pyf_maps *maps) {
   pyf_device *device = maps->device;
   bool must_end =
       omp_get_level() > 0 || __atomic_load_n(&device->has_users_storage, __ATOMIC_RELAXED);
+  must_end |= pyf_has_managed_memory();
   EACH_MAP(map, maps)
     must_end |= map->range.size && !map->device && !(map->flags & PYF_MAP_PARAMETER);
   if (must_end)
@@ -372,8 +381,18 @@ static void leave_kernels(const pyf_maps *maps) {
     pyf_device_finish_later(device);
 }
 
+/* A data directive that asks for managed data has nothing to copy, but the values must be there. */
+static void await_managed_results(const pyf_maps *maps) {
+  if (maps->request.queue != PYF_QUEUE_NONE) return;
+  EACH_MAP(map, maps) {
+    bool is_asked_for = (map->flags & (PYF_MAP_FROM | PYF_MAP_KERNEL)) == PYF_MAP_FROM;
+    if (map->is_managed && is_asked_for) return pyf_await_managed_memory(maps->request.where);
+  }
+}
+
 void pyf_data_exit(pyf_maps *maps, bool structured) {
   if (!maps) return;
+  await_managed_results(maps);
   pyf_cancel_undo(maps);
   pyf_device *device = maps->device;
   if (maps->pack) pyf_pack_copy_out(maps);
@@ -449,6 +468,7 @@ void *pyf_device_value(pyf_device *device, int32_t queue, void *host, int64_t si
   pthread_mutex_unlock(&device->lock);
   if (is_known) return buffer;
   if (!copy) {
+    if (pyf_is_managed(host)) pyf_device_wait(device, queue, PYF_QUEUE_NONE, where);
     device->driver->await_host_data(device, map.range, where);
     return host;
   }

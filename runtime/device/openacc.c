@@ -63,7 +63,7 @@ pyf_device *pyf_device_unless_empty(pyf_device *device) {
   pthread_mutex_lock(&device->lock);
   bool is_empty = !device->blocks && !device->allocations;
   pthread_mutex_unlock(&device->lock);
-  return is_empty ? NULL : device;
+  return is_empty && !pyf_has_managed_memory() ? NULL : device;
 }
 
 /* Devices. A program that asks for a type of device that is not here carries on with what is. */

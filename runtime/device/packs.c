@@ -53,7 +53,7 @@ static bool is_packable(const pyf_maps *maps, const pyf_map *map) {
   if (!(map->flags & PYF_MAP_PACKABLE) || map->rank || map->holder.start) return false;
   if (!map->range.size || map->range.size > LARGEST_ITEM) return false;
   if (map->flags & PYF_MAP_PRIVATE) return true;
-  if (map->whole.size > map->range.size) return false;
+  if (map->is_managed || map->whole.size > map->range.size) return false;
   if (pyf_block_overlapping(maps->device, map->range)) return false;
   EACH_MAP(other, maps) {
     if (other != map && (overlap(other, map) || other->base == map->base)) return false;

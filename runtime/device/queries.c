@@ -19,7 +19,7 @@ bool pyf_is_present(pyf_device *device, pyf_range range) {
   pthread_mutex_lock(&device->lock);
   bool is_present = pyf_block_containing(device, range);
   pthread_mutex_unlock(&device->lock);
-  return is_present;
+  return is_present || pyf_is_managed(range.start);
 }
 
 void *pyf_device_address(pyf_device *device, const void *host) {
@@ -29,7 +29,7 @@ void *pyf_device_address(pyf_device *device, const void *host) {
   void *address = block ? pyf_on_device(block, host) : NULL;
   if (block) block->is_exposed = true;
   pthread_mutex_unlock(&device->lock);
-  return address;
+  return !block && pyf_is_managed(host) ? (void *)host : address;
 }
 
 void *pyf_host_address(pyf_device *device, const void *address) {
@@ -38,7 +38,7 @@ void *pyf_host_address(pyf_device *device, const void *address) {
   pyf_block *block = pyf_block_at_device_address(device, address);
   void *host = block ? block->host.start + ((const char *)address - block->device) : NULL;
   pthread_mutex_unlock(&device->lock);
-  return host;
+  return !block && pyf_is_managed(address) ? (void *)address : host;
 }
 
 /* False if the data already has some other device copy. */

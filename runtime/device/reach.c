@@ -50,6 +50,7 @@ static void push(walk *w, objects_at objects, pyf_edge *node) {
 
 /* Each run along the first dimension. */
 static void push_array(walk *w, const pyf_descriptor *array, objects_at like, pyf_edge *node) {
+  if (pyf_is_managed(array->base)) return; /* its pointers are the device's as they are */
   int64_t total = pyf_element_count(array);
   pyf_dim first = array->rank ? array->dim[0] : (pyf_dim){1, 1, 0};
   like.size = array->element_size;
@@ -183,7 +184,7 @@ static void visit_global(walk *w, pyf_edge *edge) {
 }
 
 static bool has_device_copy(pyf_maps *maps, pyf_range range) {
-  if (!range.size) return false;
+  if (!range.size || pyf_is_managed(range.start)) return false;
   EACH_MAP(map, maps) {
     if (!map->range.size || map->flags & (PYF_MAP_PRIVATE | PYF_MAP_POINTER)) continue;
     if (!pyf_compare_ranges(&range, &map->range)) return true;

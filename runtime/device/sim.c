@@ -64,6 +64,17 @@ static void release(pyf_device *device, void *address, int64_t size, pyf_request
   pyf_sim_free_when_idle(address);
 }
 
+static void *allocate_managed(pyf_device *device, int64_t size) {
+  (void)device;
+  void *storage;
+  return posix_memalign(&storage, ALIGNMENT, size) ? NULL : storage;
+}
+
+static void release_managed(pyf_device *device, pyf_range range) {
+  (void)device;
+  free(range.start);
+}
+
 static void reclaim(pyf_device *device, void *to, void *from, int64_t size, pyf_request request) {
   (void)request;
   if (size) memcpy(to, from, size);
@@ -150,6 +161,8 @@ const pyf_driver pyf_sim_driver = {
     .runs_host_code = true,
     .allocate = allocate,
     .release = release,
+    .allocate_managed = allocate_managed,
+    .release_managed = release_managed,
     .to_device = to_device,
     .to_host = to_host,
     .finish = finish,

@@ -31,6 +31,7 @@ void *pyf_device_guard(pyf_device *device, const pyf_descriptor *data, const cha
   if (!pyf_has_own_memory(device) || !device->driver->runs_host_code) return data->base;
   pyf_range range = pyf_range_of(data);
   if (!range.size || device->driver->owns(device, range)) return data->base;
+  if (pyf_is_managed(range.start)) return data->base;
   pthread_mutex_lock(&traps.lock);
   if (!traps.start) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;

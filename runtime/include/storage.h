@@ -15,6 +15,17 @@ extern void (*pyf_before_release)(void *storage);
 /* Storage of `size` bytes in place of `storage`, with the `used` bytes that this began with. */
 ENTRY void *pyf_enlarge(void *storage, int64_t used, int64_t size, const char *where);
 
+/* Storage that the devices can use at the same address; on `cpu`, the heap's. */
+ENTRY FRESH void *pyf_try_allocate_managed(int64_t size);
+ENTRY FRESH void *pyf_allocate_managed(int64_t size, const char *where);
+/* Null until there is some. The first and the last give 0 for other storage. */
+typedef struct {
+  int64_t (*capacity)(const void *storage);
+  void *(*allocate)(int64_t size, const char *where);
+  bool (*release)(void *storage);
+} pyf_other_heap;
+extern const pyf_other_heap *pyf_managed_heap;
+
 /* Under valgrind or a sanitizer, which must see each block allocated and freed by itself. */
 bool pyf_heap_is_checked(void);
 

@@ -89,9 +89,20 @@ def imitate(ctx: Context, copy: Storage, original: Storage) -> None:
             ctx.b.call(function, None, *(element_at(ctx.b, e, indices).address for e in pair))
 
 
+def allocator(ctx: Context, mutable: Mutable, may_fail: bool = False) -> str:
+    """The runtime's function that gives it storage. Under -gpu=managed, a structure that points to
+    other data stays on the host's heap: it is mapped, so that data need not be managed too."""
+    name = "pyf_try_allocate" if may_fail else "pyf_allocate"
+    variable = mutable.variable
+    is_managed = variable.residence == "managed" or (
+        ctx.options.managed_memory and tree.is_managed_by_default(variable)
+    )
+    return f"{name}_managed" if is_managed else name
+
+
 def allocate(ctx: Context, mutable: Mutable, entity: Entity) -> Entity:
     """Give `mutable` raw heap storage for a `shaped` entity."""
-    address = ctx.b.runtime("pyf_allocate", byte_size(ctx.b, entity), ctx.b.where())
+    address = ctx.b.runtime(allocator(ctx, mutable), byte_size(ctx.b, entity), ctx.b.where())
     entity = replace(entity, address=address, alias=mutable.data_alias)
     install(ctx, mutable, entity)
     return entity

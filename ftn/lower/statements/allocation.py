@@ -112,9 +112,9 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
             status.check(is_allocated, _ALREADY_ALLOCATED, f"'{name}' is already allocated", skip)
         size = _checked_size(ctx, entity)
         if node.stat is None:
-            address = b.runtime("pyf_allocate", size, b.where())
+            address = b.runtime(lifetime.allocator(ctx, mutable), size, b.where())
         else:
-            address = b.runtime("pyf_try_allocate", size)
+            address = b.runtime(lifetime.allocator(ctx, mutable, may_fail=True), size)
             message = f"there is not enough memory for '{name}'"
             status.check(b.is_null(address), NO_MEMORY, message, skip)
         entity = replace(entity, address=address, alias=mutable.data_alias)

@@ -9,6 +9,7 @@ from ftn.semantics.expressions.operands import analyze_scalar, constant_integer
 from ftn.semantics.tree import ArrayForm, Category, Type
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
+from ftn.targets import architecture
 
 
 def analyze_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool = False) -> Type:
@@ -19,11 +20,23 @@ def analyze_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool = False
     if spec.kind is not None:
         kind = constant_integer(spec.kind, ctx, "a kind")
         kinds = tree.kinds_of(type.category)
-        if kind not in kinds:
+        if kind not in kinds and (hidden := _hidden_kind(type, kind, ctx)):
+            kind = hidden
+        elif kind not in kinds:
             message = f"{spec.name} has no kind {kind}; its kinds are {', '.join(map(str, kinds))}"
             raise CompileError(spec.kind.loc, message)
         type = Type(type.category, kind, type.length)
     return type if spec.length is None else with_stated_length(type, spec.length, ctx)
+
+
+def _hidden_kind(type: Type, kind: int, ctx: Context) -> int | None:
+    """An interface may name a wide real that the options hide, as those of a distribution's
+    `mpif.h` do. `real128` and `c_long_double` are then negative."""
+    is_real = type.category in (Category.REAL, Category.COMPLEX)
+    if ctx.options.wide_reals or not is_real or ctx.scope.kind is not tree.ScopeKind.INTERFACE:
+        return None
+    wide = architecture().real_kinds[2:]
+    return kind if kind in wide else {-1: wide[-1], -3: wide[0]}.get(kind)
 
 
 def _default_type(name: str, ctx: Context) -> Type:

@@ -66,7 +66,7 @@ def hide_missing_reals(scope: tree.Scope) -> None:
             symbol.init.value, symbol.init.shape = list(kinds), (len(kinds),)
             symbol.array.upper = [tree.integer_constant(len(kinds), symbol.loc)]
         else:
-            symbol.init.value = -1
+            symbol.init.value = -3 if "long_double" in name else -1
 
 
 def compiled(name: str, loc: Location, analyze: Analyze) -> bytes:

@@ -145,6 +145,18 @@ def owned_components(derived: DerivedType) -> Iterator[Variable]:
                     pending.append(variable.type.derived)
 
 
+def is_managed_by_default(variable: Variable) -> bool:
+    """Whether -gpu=managed applies: not to a string, nor to what may point to other data."""
+    type = variable.type
+    if not (variable.allocatable or variable.pointer) or variable.residence or type.polymorphic:
+        return False
+    if type.derived is None:
+        return type.category is not Category.CHARACTER or variable.array is not None
+    parts = [type.derived, *(each.type.derived for each in owned_components(type.derived))]
+    components = (each for part in parts if part for each in part.components)
+    return not any(each.pointer or each.allocatable for each in components)
+
+
 def extends(derived: DerivedType | None, ancestor: DerivedType) -> bool:
     """Whether `derived` is `ancestor` or an extension of it."""
     return ancestor in ancestry(derived)

@@ -41,6 +41,7 @@ struct CUDA_MEMCPY2D_st;
   X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)         \
   X(CU_LIMIT_STACK_SIZE, 0)                        \
   X(CU_LIMIT_MALLOC_HEAP_SIZE, 2)                  \
+  X(CU_MEM_ATTACH_GLOBAL, 1)                       \
   X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                  \
   X(CU_MEMORYTYPE_HOST, 1)                         \
   X(CU_MEMORYTYPE_DEVICE, 2)                       \
@@ -73,6 +74,7 @@ struct CUDA_MEMCPY2D_st;
                        unsigned, unsigned, cuda_stream, void **, void **))                    \
   X(cuMemGetInfo, _v2, (size_t *, size_t *))                                                  \
   X(cuMemAlloc, _v2, (cuda_address *, size_t))                                                \
+  X(cuMemAllocManaged, , (cuda_address *, size_t, unsigned))                                  \
   X(cuMemFree, _v2, (cuda_address))                                                           \
   X(cuMemHostAlloc, , (void **, size_t, unsigned))                                            \
   X(cuMemFreeHost, , (void *))                                                                \

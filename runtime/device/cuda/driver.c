@@ -99,6 +99,21 @@ static void release(pyf_device *device, void *address, int64_t size, pyf_request
   pyf_gpu_leave(gpu);
 }
 
+static void *allocate_managed(pyf_device *device, int64_t size) {
+  gpu_state *gpu = pyf_gpu_enter(device, NULL);
+  cuda_address address = 0;
+  cuda_result result = pyf_cuda.cuMemAllocManaged(&address, size, CU_MEM_ATTACH_GLOBAL);
+  if (result != CUDA_ERROR_OUT_OF_MEMORY) pyf_gpu_check(gpu, result, "cuMemAllocManaged", NULL);
+  pyf_gpu_leave(gpu);
+  return result ? NULL : (void *)address;
+}
+
+static void release_managed(pyf_device *device, pyf_range range) {
+  gpu_state *gpu = pyf_gpu_enter(device, NULL);
+  CUDA(gpu, NULL, cuMemFree, (cuda_address)range.start);
+  pyf_gpu_leave(gpu);
+}
+
 static void to_device(pyf_device *device, void *to, const void *from, int64_t size,
                       pyf_request request) {
   gpu_state *gpu = pyf_gpu_enter(device, request.where);
@@ -194,6 +209,8 @@ static pyf_driver driver = {
     .requirements = ~PYF_REVERSE_OFFLOAD,
     .allocate = allocate,
     .release = release,
+    .allocate_managed = allocate_managed,
+    .release_managed = release_managed,
     .to_device = to_device,
     .to_host = to_host,
     .scatter = scatter,

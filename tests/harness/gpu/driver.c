@@ -365,10 +365,25 @@ cuda_result cuMemAlloc_v2(cuda_address *address, size_t size) {
   return *address = reserve(size, GLOBAL), 0;
 }
 
+/* It is the host's memory, which kernels may use. They still run as late as they may. */
+cuda_result cuMemAllocManaged(cuda_address *address, size_t size, unsigned flags) {
+  ENTER();
+  REQUIRE(size && flags == CU_MEM_ATTACH_GLOBAL);
+  void *storage;
+  if (posix_memalign(&storage, 4096, size)) return CUDA_ERROR_OUT_OF_MEMORY;
+  poison(storage, size < 65536 ? size : 65536);
+  add_pinned(storage, size, true);
+  return *address = (cuda_address)storage, 0;
+}
+
 cuda_result cuMemFree_v2(cuda_address address) {
   ENTER();
   finish_all();
   NOTE("free\n");
+  if (is_pinned((void *)address, 1, true)) {
+    remove_pinned((void *)address);
+    return free((void *)address), 0;
+  }
   return memory_used -= release(address), 0;
 }
 

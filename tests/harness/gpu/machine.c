@@ -70,7 +70,9 @@ void poison(void *storage, size_t size) {
   for (size_t i = 0; i + 4 <= size; i += 4) memcpy((char *)storage + i, &pattern, 4);
 }
 
-void *storage_at(uint64_t address) { return bytes + (address - DEVICE_BASE); }
+void *storage_at(uint64_t address) {
+  return address - DEVICE_BASE < DEVICE_BYTES ? bytes + (address - DEVICE_BASE) : (void *)address;
+}
 
 uint64_t reserve(size_t size, int space) {
   if (!bytes) {
@@ -103,6 +105,7 @@ size_t release(uint64_t address) {
 }
 
 bool is_device_memory(uint64_t address, size_t size) {
+  if (size && is_pinned((void *)address, size, true)) return true;
   for (size_t at = 0; at < size; at += 256)
     if (!granule_at(address + at)) return false;
   return size && granule_at(address + size - 1);

@@ -52,3 +52,16 @@ program reading
   !$acc wait
   if (total /= 57) error stop 5
 end program
+
+! A library's header may describe procedures for the kinds that are hidden.
+subroutine includes_a_header
+  interface size_of
+    subroutine size_of_double(x)
+      real(8) :: x
+    end subroutine
+    subroutine size_of_quad(x)
+      use iso_fortran_env
+      real(real128) :: x
+    end subroutine
+  end interface
+end subroutine
