@@ -39,7 +39,11 @@ def _element(ctx: Context, type: tree.Type) -> DebugType:
     if derived.link_name not in module.structures:
         structure = Structure(name=derived.name, size=derived.size, members=[])
         module.structures = {**module.structures, derived.link_name: structure}
-        structure["members"] = [_member(ctx, each, each.offset) for each in derived.components]
+        structure["members"] = [
+            _member(ctx, each, each.offset)
+            for each in derived.components
+            if each.offset >= 0 and tree.storage_size(each) is not None
+        ]
     return {"form": "structure", "key": derived.link_name}
 
 

@@ -40,6 +40,7 @@ class Entity:
     volatile: bool = False
     value: Value | None = None  # what it is known to hold: a DO variable in its loop
     descriptor: Value | None = None  # of an assumed-rank object, which has no `dims`
+    lengths: Sequence[Value] | None = None  # of an open type, if known without reading the object
 
     @property
     def extents(self) -> list[Value]:
@@ -57,6 +58,7 @@ class Entity:
             self.alias,
             contiguous,
             self.volatile,
+            lengths=self.lengths,
         )
 
 
@@ -72,6 +74,8 @@ class Mutable:
     alias: AliasClass | None = None  # of the descriptor
     data_alias: AliasClass | None = None
     length: Value | None = None  # of a character whose length is not deferred
+    # Of an open type, in place of those that follow the descriptor; None for a deferred one.
+    lengths: Sequence[Value | None] = ()
 
 
 @record

@@ -30,9 +30,11 @@ def name_of(expr: Expr) -> str:
 
 def is_same_derived(a: tree.DerivedType, b: tree.DerivedType) -> bool:
     """SEQUENCE and BIND(C) types are the same wherever they are declared alike."""
-    if a is b:
+    if a.identity is b.identity:
         return True
-    if a.name != b.name or not ((a.sequence and b.sequence) or (a.bind_c and b.bind_c)):
+    if a.identity.spelling != b.identity.spelling or not (
+        (a.sequence and b.sequence) or (a.bind_c and b.bind_c)
+    ):
         return False
     left, right = ([(c.name, c.type.category, c.type.kind) for c in t.components] for t in (a, b))
     return left == right
@@ -52,6 +54,22 @@ def is_type_compatible(declared: Type, actual: Type) -> bool:
     if declared.polymorphic and declared.derived is not None:
         return tree.extends(actual.derived, declared.derived)
     return is_same_type(declared, actual)
+
+
+def length_mismatch(wanted: Type, given: Type) -> str | None:
+    """Which length parameter of two compatible derived types is sure to differ."""
+    if wanted.derived is None or not wanted.derived.length_parameters:
+        return None
+    values = zip(wanted.derived.length_parameters, _lengths(wanted), _lengths(given), strict=False)
+    for parameter, ours, theirs in values:
+        if ours != theirs and None not in (ours, theirs):
+            return f"the length parameter '{parameter.name}' is {theirs}, not {ours}"
+    return None
+
+
+def _lengths(type: Type) -> list[int | None]:
+    parameters = type.derived.length_parameters if type.derived else []
+    return list(map(tree.constant_int, type.lengths or (each.init for each in parameters)))
 
 
 def conform(a: Shape, b: Shape, loc: Location) -> Shape:
@@ -139,6 +157,8 @@ def why_interface_is_needed(procedure: tree.Procedure) -> str | None:
     length = result and result.type.length
     if isinstance(length, Expr) and not isinstance(length, tree.Constant):
         return "the length of its result varies"
+    if result is not None and result.type.is_open:
+        return "the length parameters of its result vary"
     for dummy in procedure.dummies:
         if dummy.array and tree.is_described(dummy):
             return f"'{dummy.name}' is an {dummy.array.form.value} array"

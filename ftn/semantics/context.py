@@ -47,6 +47,10 @@ class Dispatcher(Protocol):
     def declarative(self, node: syntax.Directive, ctx: Context) -> None: ...
     def leaf(self, leaf: Leaf, ctx: Context) -> list[tree.Stmt]: ...
     def type_spec(self, node: syntax.TypeSpec, ctx: Context) -> Type: ...
+    def instance(
+        self, origin: tree.DerivedType, node: syntax.TypeSpec, indirect: bool, ctx: Context
+    ) -> Type: ...
+
     def fold(self, expr: tree.Expr) -> tree.Expr: ...
     def intrinsic(
         self, name: str, arguments: Sequence[tree.Expr], loc: Location, ctx: Context
@@ -99,6 +103,8 @@ class Context:
         self.implicit_calls: list[tree.Call] = []
         self.calls_in_loops: list[tuple[tree.Call, tree.Variable]] = []  # that can see its variable
         self.interface_bodies: list[tree.Procedure] = []  # of external procedures
+        self.unfinished_types: set[tree.DerivedType] = set()  # whose components are being added
+        self.waiting_types: list[tree.DerivedType] = []  # instances to define once there are none
         self.use_resolver = names.UseResolver()
         self.link_names: dict[str, Location] = {}  # of what this file defines
         self.commons: dict[str, tree.CommonBlock] = {}  # the first of each link name

@@ -10,6 +10,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import evaluate, tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import type_specs
+from ftn.semantics.declarations.derived import instances
 from ftn.semantics.directives import declarative as omp_declarative
 from ftn.semantics.directives import regions, requirements, variants
 from ftn.semantics.directives.executable import constructs as omp_constructs
@@ -184,6 +185,13 @@ def declarative(node: syntax.Directive, ctx: Context) -> None:
 def type_spec(node: syntax.TypeSpec, ctx: Context) -> tree.Type:
     """A type inside an expression, as in `[real :: 1, 2]`."""
     return type_specs.analyze_type_spec(node, ctx)
+
+
+def instance(
+    origin: tree.DerivedType, node: syntax.TypeSpec, indirect: bool, ctx: Context
+) -> tree.Type:
+    """A parameterized type, whose components are declarations in their turn."""
+    return instances.instantiate(origin, node, indirect, ctx)
 
 
 def fold(expr: tree.Expr) -> tree.Expr:

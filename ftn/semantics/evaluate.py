@@ -109,7 +109,7 @@ def _array_constructor(
     if len(node.items) < (count := tree.element_count(node.shape) or 0) > WORTH_FOLDING:
         check_size(count, required, node.loc)
     values: list[Any] = []
-    if not _expand(node.items, indices, required, values, [0]):
+    if node.type.is_open or not _expand(node.items, indices, required, values, [0]):
         return None
     type = node.type
     if type.category is Category.CHARACTER:
@@ -161,6 +161,8 @@ def _expand(
 
 def _structure_constructor(node: tree.StructureConstructor, required: bool) -> tree.Constant | None:
     assert node.type.derived is not None
+    if node.type.is_open:
+        return None
     values = list(node.values)
     for position, component in enumerate(node.type.derived.components):
         value = values[position]

@@ -34,7 +34,8 @@ class Specifics:
         names = tuple((dummy.name, dummy.name in plain) for dummy in procedure.dummies)
         family = self._families.setdefault((procedure.result is None, names), {})
         types = tuple(
-            (d.type.category, d.type.kind, d.type.derived, d.rank) for d in plain.values()
+            (d.type.category, d.type.kind, d.type.derived and d.type.derived.identity, d.rank)
+            for d in plain.values()
         )
         twins = family.setdefault(types, [])
         groups = [
@@ -185,7 +186,7 @@ def _accepts(dummy: Variable, other: Variable) -> bool:
     ):
         return False
     if ours.derived is not None and not ours.polymorphic:
-        return ours.derived is theirs.derived
+        return theirs.derived is not None and ours.derived.identity is theirs.derived.identity
     return is_type_compatible(ours, theirs)
 
 

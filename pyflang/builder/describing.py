@@ -72,6 +72,7 @@ class Description:
             for scope in self._scopes
             for symbol in scope.names.values()
             if isinstance(derived := getattr(symbol, "derived", symbol), DerivedType)
+            and not derived.template
         }
         self._pending_types: dict[str, DerivedType] = {}
         self._records: dict[int, int] = {}
@@ -159,6 +160,8 @@ class Description:
 
     def _member(self, symbol: Symbol) -> interface.Member | None:
         match symbol:
+            case _ if _is_left_out(symbol):
+                return None
             case Variable() if not (symbol.cray_pointer or tree.is_dummy_procedure(symbol)):
                 return self._variable(symbol)
             case Procedure() if symbol.explicit and not symbol.abstract:
@@ -167,10 +170,12 @@ class Description:
                 return interface.TypeName(self._type_key(symbol))
             case tree.Generic() if not symbol.name.startswith(("read(", "write(")):
                 specifics = [
-                    self._procedure(p) for p in symbol.specifics if isinstance(p, Procedure)
+                    self._procedure(p)
+                    for p in symbol.specifics
+                    if isinstance(p, Procedure) and not _is_left_out(p)
                 ]
                 generic = self._generic(symbol.name, specifics, comments.about(symbol.loc, True))
-                if symbol.derived is None:
+                if symbol.derived is None or _is_left_out(symbol.derived):
                     return generic
                 self._constructors[self._type_key(symbol.derived)] = generic
                 return interface.TypeName(symbol.derived.link_name)
@@ -327,15 +332,21 @@ class Description:
     def _derived_type(self, derived: DerivedType) -> interface.DerivedType:
         module = derived.scope.name if derived.scope else ""
         is_c_pointer = module == "iso_c_binding"
-        components = [each for each in derived.components if is_c_pointer or not each.private]
+        components = [
+            each
+            for each in derived.components
+            if is_c_pointer or not (each.private or _is_left_out(each))
+        ]
         bindings: dict[str, interface.Procedure | interface.Generic] = {
             name: self._binding(binding)
             for name, binding in derived.bindings.items()
-            if not binding.private and not (binding.deferred and binding.passed_object is None)
+            if not binding.private
+            and not (binding.deferred and binding.passed_object is None)
+            and not derived.origin
         }
         private = {name for each in tree.ancestry(derived) for name in each.private_generics}
         for name, specifics in derived.generics.items():
-            if name not in private and not name.startswith(("read(", "write(")):
+            if not (name in private or name.startswith(("read(", "write(")) or derived.origin):
                 procedures = [self._binding(derived.bindings[each]) for each in specifics]
                 bindings[name] = self._generic(name, procedures, "")
                 if (operator := _operator(name)) and operator.strip(".").isalpha():
@@ -363,3 +374,12 @@ class Description:
 
 def _doc(module: Scope) -> str:
     return comments.about(module.loc, is_header=True) if module.loc else ""
+
+
+def _is_left_out(symbol: Symbol) -> bool:
+    """Python sees a parameterized type only where all its parameters are constant."""
+    if isinstance(symbol, Procedure):
+        return any(map(_is_left_out, filter(None, [*symbol.dummies, symbol.result])))
+    if isinstance(symbol, Variable):
+        return symbol.type.is_open
+    return isinstance(symbol, DerivedType) and symbol.template is not None

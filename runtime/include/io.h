@@ -43,7 +43,8 @@ ENTRY void pyf_io_wait(pyf_io *io);
 ENTRY bool pyf_io_items(pyf_io *io, void *first, int32_t type, int64_t size, int64_t count);
 ENTRY bool pyf_io_array(pyf_io *io, const pyf_descriptor *array);
 /* Defined I/O. `type` is the object's dynamic type if the procedure takes CLASS, otherwise null. */
-ENTRY bool pyf_io_defined(pyf_io *io, void *object, const pyf_type *type, void *procedure);
+ENTRY bool pyf_io_defined(pyf_io *io, void *object, int64_t size, const pyf_type *type,
+                          void *procedure);
 
 /* A namelist group is described before the action. A variable has depth 0; the components of a
  * member follow it one level deeper, with an offset in place of an address. The other two calls

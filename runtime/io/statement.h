@@ -106,7 +106,7 @@ bool pyf_open_implicitly(pyf_io *io, int form);
 
 /* transfer.c */
 void pyf_finish_transfer(pyf_io *io);
-bool pyf_call_defined(pyf_io *io, void *object, const pyf_type *type, void *procedure,
+bool pyf_call_defined(pyf_io *io, void *object, int64_t size, const pyf_type *type, void *procedure,
                       const char *iotype, int64_t iotype_length, int32_t *values, int32_t count);
 
 /* record.c */

@@ -193,14 +193,14 @@ typedef void formatted_procedure(void *object, int64_t *unit, const char *iotype
 typedef void unformatted_procedure(void *object, int64_t *unit, int64_t *status, char *message,
                                    int64_t message_length);
 
-bool pyf_call_defined(pyf_io *io, void *object, const pyf_type *type, void *procedure,
+bool pyf_call_defined(pyf_io *io, void *object, int64_t size, const pyf_type *type, void *procedure,
                       const char *iotype, int64_t iotype_length, int32_t *values, int32_t count) {
   union {
     pyf_descriptor descriptor;
     char room[sizeof(pyf_descriptor) + sizeof(pyf_dim)];
   } polymorphic, list;
   if (type) {
-    polymorphic.descriptor = (pyf_descriptor){object, type->size, 1, 0, PYF_OTHER, PYF_DERIVED};
+    polymorphic.descriptor = (pyf_descriptor){object, size, 1, 0, PYF_OTHER, PYF_DERIVED};
     memcpy(polymorphic.room + sizeof(pyf_descriptor), &type, sizeof type);
     object = &polymorphic;
   }
@@ -228,12 +228,12 @@ bool pyf_call_defined(pyf_io *io, void *object, const pyf_type *type, void *proc
   return pyf_io_fail(io, status, "%.*s", length, message);
 }
 
-bool pyf_io_defined(pyf_io *io, void *object, const pyf_type *type, void *procedure) {
+bool pyf_io_defined(pyf_io *io, void *object, int64_t size, const pyf_type *type, void *procedure) {
   static int32_t none[1];
   if (io->status) return false;
   io->item_count++;
   if (io->style == PYF_UNFORMATTED)
-    return pyf_call_defined(io, object, type, procedure, NULL, 0, none, 0);
+    return pyf_call_defined(io, object, size, type, procedure, NULL, 0, none, 0);
   if (io->style == PYF_LIST) {
     if (io->reading ? !io->value.finished && pyf_find_value(io) < 0
                     : !pyf_separate_list_item(io, 0))
@@ -241,14 +241,14 @@ bool pyf_io_defined(pyf_io *io, void *object, const pyf_type *type, void *proced
     io->value.separator_due = true;
     io->after_string = false;
     return io->value.finished ||
-           pyf_call_defined(io, object, type, procedure, "LISTDIRECTED", 12, none, 0);
+           pyf_call_defined(io, object, size, type, procedure, "LISTDIRECTED", 12, none, 0);
   }
   const pyf_edit *edit = pyf_next_data_edit(io, true);
   if (!edit) return false;
   if (edit->kind != EDIT_DT)
     return pyf_io_fail(io, IO_BAD_FORMAT, "Item %ld has defined I/O and needs DT, not %s",
                        io->item_count, pyf_edit_name(edit->kind));
-  return pyf_call_defined(io, object, type, procedure, io->format->strings + edit->text,
+  return pyf_call_defined(io, object, size, type, procedure, io->format->strings + edit->text,
                           edit->text_length,
                           edit->value_count ? io->format->values + edit->values : none,
                           edit->value_count);

@@ -6,7 +6,7 @@ module declarations
   real :: c[*]                      ! ERROR: coarrays are not supported
   integer :: j
   implicit none                     ! ERROR: IMPLICIT must come before the declarations
-  type matrix(k)                    ! ERROR: parameterized derived types are not supported
+  type matrix(2)                    ! ERROR: expected the name of a type parameter
     real :: x
   end type
   j = 1                             ! ERROR: cannot stand in MODULE 'declarations'

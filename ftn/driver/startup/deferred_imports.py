@@ -57,6 +57,10 @@ DEFERRED = {
         "ftn.lower.intrinsics.scalars.strings",
     ),
     "parts of the language that many files do not use": (
+        "ftn.semantics.declarations.derived.instances",
+        "ftn.semantics.declarations.derived.templates",
+        "ftn.semantics.expressions.type_parameters",
+        "ftn.lower.objects.parameterized",
         "ftn.semantics.declarations.derived.bindings",
         "ftn.semantics.declarations.objects.initializers",
         "ftn.semantics.expressions.constructors",

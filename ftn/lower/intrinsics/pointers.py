@@ -8,7 +8,7 @@ from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import entity_of, product, value_type
 from ftn.lower.intrinsics.arguments import optional_entity, vector_elements
-from ftn.lower.objects import assigning, descriptors, lifetime
+from ftn.lower.objects import assigning, descriptors, lifetime, parameterized
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
@@ -86,6 +86,10 @@ def lower_c_f_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
     if mutable.variable.type.length is tree.Length.DEFERRED:
         length = as_value(1)
     form = entity_of(b, replace(pointer.type, polymorphic=False), address, length)
+    if form.type.is_open:
+        form = parameterized.element(
+            ctx, form.type, descriptors.read(ctx, mutable).lengths or (), address
+        )
     extents = [b.max(extent, 0) for extent in extents]
     descriptors.associate(ctx, mutable, lifetime.shaped(ctx, form, extents, lowers))
 

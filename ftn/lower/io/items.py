@@ -113,10 +113,13 @@ def _transfer(transfer: Transfer, value: Lowered, type: tree.Type, is_named: boo
     elif type.derived in transfer.node.defined:
         assert isinstance(value, Entity)
         procedure = defined_procedure(ctx, transfer.node.defined[type.derived], value)
-        _check(transfer, ctx.b.runtime("pyf_io_defined", transfer.io, value.address, *procedure))
+        _check(
+            transfer,
+            ctx.b.runtime("pyf_io_defined", transfer.io, value.address, value.size, *procedure),
+        )
     else:
         assert isinstance(value, Entity)
-        for component in type.derived.components:
+        for component in tree.data_components(type.derived):
             part = descriptors.read(ctx, structures.component(ctx, value, component))
             _transfer(transfer, part, component.type)
 

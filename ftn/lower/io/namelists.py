@@ -5,7 +5,7 @@ from ftn.ir.core import NULL, Value
 from ftn.ir.types import I64
 from ftn.lower.entities import Entity
 from ftn.lower.io.items import Transfer, defined_procedure, type_code
-from ftn.lower.objects import structures
+from ftn.lower.objects import descriptors, parameterized, structures
 from ftn.semantics import tree
 
 
@@ -30,13 +30,19 @@ def _member(transfer: Transfer, name: str, entity: Entity, place: Value, depth: 
         procedure = defined_procedure(ctx, transfer.node.defined[derived], entity)
         b.runtime("pyf_io_member_defined", io, *procedure)
     else:
-        _components(transfer, derived, depth + 1)
+        _components(transfer, entity.at(NULL), depth + 1)
 
 
-def _components(transfer: Transfer, derived: tree.DerivedType, depth: int) -> None:
+def _components(transfer: Transfer, structure: Entity, depth: int) -> None:
     """Inherited components stand beside the type's own; a parent is always at offset zero."""
-    if derived.parent is not None:
-        _components(transfer, derived.parent, depth)
-    for component in tree.own_components(derived):
-        form = structures.static_entity(transfer.ctx, component, NULL)
-        _member(transfer, component.name, form, as_value(component.offset), depth)
+    ctx, derived = transfer.ctx, structure.type.derived
+    assert derived is not None
+    for position, component in enumerate(tree.data_components(derived)):
+        part = descriptors.read(ctx, structures.component(ctx, structure, component))
+        if derived.parent is not None and position == 0:
+            _components(transfer, part, depth)
+        else:
+            offset = as_value(component.offset)
+            if component.offset < 0:
+                offset = parameterized.offset_of(ctx, component, derived, structure.lengths or ())
+            _member(transfer, component.name, part, offset, depth)

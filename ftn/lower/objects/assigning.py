@@ -14,7 +14,7 @@ from ftn.lower.entities import (
     Storage,
     lower_bounds,
 )
-from ftn.lower.objects import descriptors, lifetime, structures, type_info
+from ftn.lower.objects import descriptors, lifetime, parameterized, structures, type_info
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 
@@ -106,6 +106,9 @@ def _assign_allocatable(ctx: Context, target: Mutable, value: Lowered) -> None:
         differences += [b.compare("/=", old, new) for old, new in pairs]
         extents = value.extents
         lowers = lower_bounds(b, value)
+    if current.lengths is not None:
+        pairs = zip(current.lengths, parameterized.lengths_of(ctx, form), strict=False)
+        differences += [b.compare("/=", old, new) for old, new in pairs]
     if variable.type.polymorphic or variable.type.length is tree.Length.DEFERRED:
         differences.append(b.compare("/=", current.size, form.size))
     if current.type_info is not None:
@@ -118,7 +121,9 @@ def _assign_allocatable(ctx: Context, target: Mutable, value: Lowered) -> None:
         if not lifetime.refuse_if_fixed(ctx, target):
             lifetime.destroy(ctx, target)
             fresh = lifetime.shaped(ctx, form, extents, lowers)
-            lifetime.initialize(ctx, lifetime.allocate(ctx, target, fresh))
+            fresh = lifetime.allocate(ctx, target, fresh)
+            if not variable.type.polymorphic:  # that one is constructed below
+                lifetime.initialize(ctx, fresh)
     entity = descriptors.read(ctx, target)
     if not lifetime.needs_destroying(variable.type):
         assign(ctx, entity, value)
@@ -128,5 +133,9 @@ def _assign_allocatable(ctx: Context, target: Mutable, value: Lowered) -> None:
         with ctx.if_(b.not_(is_new)):
             lifetime.destroy(ctx, entity)
         lifetime.construct(
-            ctx, replace(entity, type=form.type, size=form.size, length=form.length), value
+            ctx,
+            replace(
+                entity, type=form.type, size=form.size, length=form.length, lengths=form.lengths
+            ),
+            value,
         )

@@ -10,7 +10,7 @@ from ftn.ir.dialects import arith, fir
 from ftn.ir.types import I8, I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import Dim, Entity, Mutable, Storage, entity_of
-from ftn.lower.objects import type_info
+from ftn.lower.objects import parameterized, type_info
 from ftn.semantics import tree
 from ftn.semantics.tree import (
     DESCRIPTOR_DIMENSION,
@@ -55,7 +55,7 @@ def or_empty(ctx: Context, descriptor: Value) -> Value:
     """A descriptor that can be read even if it is an absent argument: then all of it is zero."""
     name = "pyf.absent"
     if ctx.module.first_use(name):
-        size = tree.descriptor_size(tree.MAX_RANK, True)
+        size = 2 * tree.descriptor_size(tree.MAX_RANK, True)  # with room for length parameters
         ctx.b.symbol(fir.Global, name, size=size, align=8, constant=True, linkage="internal")
     return ctx.b.select(ctx.b.is_null(descriptor), Address(name), descriptor)
 
@@ -73,7 +73,7 @@ def unbox(
     b = ctx.b
     entity = entity_of(b, type, b.load(PTR, descriptor, alias), length)
     is_sized_here = type.category is Category.CHARACTER and length is None
-    if type.polymorphic or type.category is Category.ANY or is_sized_here:
+    if type.polymorphic or type.category is Category.ANY or is_sized_here or type.is_open:
         entity.size = b.load(I64, b.offset(descriptor, ELEMENT_SIZE), alias)
     if is_sized_here:
         entity.length = b.div(entity.size, type.kind)
@@ -161,8 +161,40 @@ def read(ctx: Context, storage: Storage, may_be_absent: bool = False) -> Entity:
         entity = unbox(ctx, address, variable.type, rank, contiguous, storage.alias, storage.length)
     else:
         entity = entity_of(ctx.b, variable.type, ctx.b.load(PTR, address, storage.alias))
+    if variable.type.is_open:
+        entity.lengths = _read_lengths(ctx, storage, address)
+        if entity.descriptor is None and not (variable.type.polymorphic or variable.rank):
+            entity.size = parameterized.element(ctx, variable.type, entity.lengths).size
     entity.alias, entity.volatile = storage.data_alias, variable.volatile
     return entity
+
+
+def _lengths_address(ctx: Context, variable: tree.Variable, descriptor: Value) -> Value:
+    is_any_rank = tree.has_form(variable, ArrayForm.ASSUMED_RANK)
+    rank = read_rank(ctx, descriptor) if is_any_rank else variable.rank
+    end = dimension_address(ctx, descriptor, rank)
+    return ctx.b.offset(end, tree.POINTER_SIZE * variable.type.polymorphic)
+
+
+def _read_lengths(ctx: Context, mutable: Mutable, descriptor: Value) -> list[Value]:
+    b, start = ctx.b, _lengths_address(ctx, mutable.variable, descriptor)
+    return [
+        known or b.load(I64, b.offset(start, 8 * position), mutable.alias)
+        for position, known in enumerate(_settled_lengths(mutable))
+    ]
+
+
+def _settled_lengths(mutable: Mutable) -> Sequence[Value | None]:
+    constants = map(tree.constant_int, mutable.variable.type.lengths)
+    return mutable.lengths or [None if each is None else as_value(each) for each in constants]
+
+
+def write_lengths(ctx: Context, mutable: Mutable, lengths: Sequence[Value | None] = ()) -> None:
+    """Put these after the descriptor, or else those that it is known to have."""
+    start = _lengths_address(ctx, mutable.variable, mutable.address)
+    for position, length in enumerate(lengths or _settled_lengths(mutable)):
+        if length is not None:
+            ctx.b.store(length, ctx.b.offset(start, 8 * position), mutable.alias)
 
 
 def data_address(ctx: Context, mutable: Mutable) -> Value:
@@ -186,6 +218,9 @@ def associate(ctx: Context, mutable: Mutable, entity: Entity) -> None:
         entity = replace(entity, size=ctx.b.mul(mutable.length, variable.type.kind))
     attribute = attribute_of(variable)
     _write(ctx, mutable.address, entity, attribute, variable.type.polymorphic, mutable.alias)
+    if variable.type.is_open:
+        lengths = parameterized.lengths_if(ctx, ctx.b.not_null(entity.address), entity)
+        write_lengths(ctx, mutable, lengths[: len(variable.type.lengths)])
 
 
 def nullify(ctx: Context, mutable: Mutable) -> None:
@@ -215,10 +250,18 @@ def as_type(ctx: Context, entity: Entity, type: tree.Type) -> Entity:
         entity.type.polymorphic or entity.type.derived is not type.derived
     ):
         return entity
-    size = as_value(type.derived.size)
+    size, lengths = as_value(type.derived.size), None
+    if type.is_open and entity.type.derived is not None:
+        if entity.type.derived.identity is type.derived and not entity.type.polymorphic:
+            return entity
+        exists = ctx.b.not_null(entity.address)
+        form = parameterized.element(ctx, type, parameterized.lengths_if(ctx, exists, entity))
+        size, lengths = form.size, form.lengths
     is_scalar = not entity.dims and entity.descriptor is None
     type = replace(type, polymorphic=False)
-    return replace(entity, type=type, size=size, type_info=None, contiguous=is_scalar)
+    return replace(
+        entity, type=type, size=size, type_info=None, contiguous=is_scalar, lengths=lengths
+    )
 
 
 def is_contiguous(ctx: Context, entity: Entity) -> Value:

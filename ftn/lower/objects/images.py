@@ -3,7 +3,7 @@
 from ftn.ir.core import Address, Const, Region, Value, constant_of
 from ftn.ir.dialects import fir, hlfir
 from ftn.lower.context import Context
-from ftn.lower.objects import descriptors, structures
+from ftn.lower.objects import descriptors, parameterized, structures
 from ftn.lower.static_data import Image
 from ftn.semantics import tree
 from ftn.semantics.fold import to_bytes
@@ -67,6 +67,8 @@ def _write_pointer(
         words = [entity.address]
         if tree.has_descriptor(pointer):
             words = descriptors.fields(ctx, entity, descriptors.POINTER, pointer.type.polymorphic)
+        if pointer.type.is_open:
+            words += parameterized.lengths_of(ctx, entity)[: len(pointer.type.lengths)]
     for position, word in enumerate(words):
         symbol, number = _link_time_value(word, target)
         image.write(offset + 8 * position, number.to_bytes(8, "little", signed=True))

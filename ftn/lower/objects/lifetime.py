@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ftn.ir.aliasing import temporary_class
-from ftn.ir.core import Value, constant_of
+from ftn.ir.core import NULL, Value, constant_of
 from ftn.ir.dialects import fir
 from ftn.ir.types import INTEGERS, PTR, Type
 from ftn.lower.context import Context
@@ -26,7 +26,7 @@ from ftn.lower.entities import (
     memory_type,
     store,
 )
-from ftn.lower.objects import descriptors, structures, type_info
+from ftn.lower.objects import descriptors, parameterized, structures, type_info
 from ftn.lower.values import arrays, characters
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
@@ -41,6 +41,8 @@ def shaped(
     """A contiguous array of elements like `form`, which has no storage yet."""
     entity = form.at(form.address, contiguous_dims(ctx.b, form.size, extents, lowers))
     entity.alias, entity.volatile = None, False
+    if form.type.is_open and form.lengths is None and form.address is not NULL:
+        entity.lengths = parameterized.lengths_of(ctx, form)
     return entity
 
 
@@ -69,7 +71,7 @@ def temporary(
 def create_like(ctx: Context, copy: Storage, original: Storage) -> None:
     """Default-initialize raw storage, and allocate in it whatever is allocated in the original."""
     if isinstance(copy, Entity):
-        initialize(ctx, copy)
+        initialize_like(ctx, copy, descriptors.read(ctx, original))
     imitate(ctx, copy, original)
 
 
@@ -151,11 +153,44 @@ def _apply(ctx: Context, entity: Entity, job: str) -> None:
 
 def initialize(ctx: Context, entity: Entity) -> None:
     """Default initialization, of raw storage."""
+    if entity.type.is_open and entity.lengths is not None and entity.descriptor is None:
+        with ctx.for_each(entity.extents, ordered=True) as indices:
+            parameterized.stamp(ctx, element_at(ctx.b, entity, indices))
     if entity.type.polymorphic:
         with type_info.if_it_needs(ctx, entity, "initialize"):
             ctx.b.runtime("pyf_initialize", descriptors.embox(ctx, entity))
     else:
         _apply(ctx, entity, "initialize")
+
+
+def initialize_like(ctx: Context, entity: Entity, model: Entity) -> None:
+    """Default initialization, with whatever length parameters the model's dynamic type has."""
+    b = ctx.b
+    if entity.type.polymorphic:
+        with (
+            type_info.if_it_has_lengths(ctx, entity),
+            ctx.for_each(entity.extents, True) as indices,
+        ):
+            size = b.select(b.compare("==", byte_size(b, model), 0), 0, entity.size)
+            b.copy(element_at(b, entity, indices).address, model.address, size)
+    elif entity.type.is_open:
+        entity = replace(entity, lengths=parameterized.lengths_of(ctx, model))
+    initialize(ctx, entity)
+
+
+def with_an_element(ctx: Context, array: Entity) -> Entity:
+    """An array of a type with lengths. If it is empty, a stand-in tells a callee what they are."""
+    b = ctx.b
+    if not array.dims or (array.type.is_open and array.lengths is None):
+        return array
+    is_empty = b.and_(b.compare("==", byte_size(b, array), 0), b.not_null(array.address))
+    if constant_of(is_empty) == 0:
+        return array
+    stand_in = array.at(scratch(ctx, b.select(is_empty, array.size, 0)))
+    with ctx.if_(is_empty):
+        b.fill(stand_in.address, 0, array.size)
+        parameterized.stamp(ctx, stand_in)
+    return replace(array, address=b.select(is_empty, stand_in.address, array.address))
 
 
 def duplicate(ctx: Context, entity: Entity) -> None:
@@ -296,6 +331,8 @@ def construct(ctx: Context, target: Entity, value: Lowered) -> None:
 def element_form(ctx: Context, mutable: Mutable, model: Entity) -> Entity:
     """What the elements of `mutable` become when it is allocated from `model`."""
     type = mutable.variable.type
+    if type.is_open and not type.polymorphic:
+        return parameterized.element(ctx, type, parameterized.lengths_of(ctx, model))
     if not type.polymorphic:
         return entity_of(ctx.b, type, length=mutable.length or model.length)
     return model

@@ -1,6 +1,7 @@
 """The functions generated for a derived type, which do to its components what `lifetime` does."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ftn.ir.aliasing import POINTERS, TARGETS
 from ftn.ir.builder import as_value
@@ -16,7 +17,7 @@ from ftn.lower.entities import (
     entity_of,
     memory_type,
 )
-from ftn.lower.objects import assigning, descriptors, lifetime, type_info
+from ftn.lower.objects import assigning, descriptors, lifetime, parameterized, type_info
 from ftn.semantics import tree
 from ftn.semantics.tree import DerivedType, Variable
 from ftn.support.per_compilation import cache_per_compilation
@@ -45,13 +46,11 @@ def fixed_length(variable: Variable) -> Value | None:
 
 def component(ctx: Context, structure: Entity, variable: Variable) -> Storage:
     """Of a scalar."""
-    address = ctx.b.offset(structure.address, variable.offset)
-    alias = structure.alias
-    if not (variable.allocatable or variable.pointer):
-        entity = static_entity(ctx, variable, address)
-        entity.alias, entity.volatile = alias, structure.volatile
-        return entity
-    mutable = Mutable(variable, address, length=fixed_length(variable))
+    storage, alias = _place(ctx, structure, variable), structure.alias
+    if isinstance(storage, Entity):
+        storage.alias, storage.volatile = alias, structure.volatile
+        return storage
+    mutable = storage
     if alias is not None and (variable.pointer or alias == TARGETS):
         mutable.alias, mutable.data_alias = POINTERS, TARGETS
     elif alias is not None:
@@ -60,11 +59,36 @@ def component(ctx: Context, structure: Entity, variable: Variable) -> Storage:
     return mutable
 
 
+def _place(ctx: Context, structure: Entity, variable: Variable) -> Storage:
+    derived = structure.type.derived
+    is_mutable = variable.allocatable or variable.pointer
+    varies = structure.type.is_open and tree.specification_expressions(variable)
+    if derived is None or not (varies or variable.offset < 0):
+        address = ctx.b.offset(structure.address, variable.offset)
+        if is_mutable:
+            return Mutable(variable, address, length=fixed_length(variable))
+        return static_entity(ctx, variable, address)
+    lengths = parameterized.lengths_of(ctx, structure)
+    offset = parameterized.offset_of(ctx, variable, derived, lengths)
+    address = ctx.b.offset(structure.address, offset)
+    if not is_mutable:
+        return replace(
+            parameterized.component_form(ctx, variable, derived, lengths), address=address
+        )
+    length, *own = (
+        parameterized.evaluate(ctx, each, derived, lengths) if isinstance(each, tree.Expr) else None
+        for each in (variable.type.length, *variable.type.lengths)
+    )
+    return Mutable(variable, address, length=length and ctx.b.max(length, 0), lengths=own)
+
+
 @cache_per_compilation
 def few_numbers(derived: DerivedType) -> list[tuple[int, Type]] | None:
     """Each member's offset and type, if there are only a few integers and reals, with no gaps."""
     if derived.scope and derived.scope.name == "iso_c_binding":
         return None  # LLVM would lose track of an address that is copied as an integer
+    if derived.is_open:
+        return None
     numbers: list[tuple[int, Type]] = []
     for each in derived.components if derived.size <= 8 * _FEW else ():
         if each.allocatable or each.pointer:
@@ -106,7 +130,9 @@ def needs(derived: DerivedType | None, job: str) -> bool:
         return False
     if job == "initialize":
         return any(
-            c.allocatable or c.init is not None or (not c.pointer and needs(c.type.derived, job))
+            c.allocatable
+            or c.init is not None
+            or (not c.pointer and (c.type.is_open or needs(c.type.derived, job)))
             for c in derived.components
         )
     if job == "destroy":

@@ -57,7 +57,7 @@ def of_possibly_unallocated(ctx: Context, entity: Entity) -> Value:
 
 
 def record_name(derived: tree.DerivedType) -> str:
-    return f"{derived.link_name}.type"
+    return f"{derived.identity.link_name}.type"
 
 
 def binding_word(slot: int) -> int:
@@ -83,14 +83,24 @@ def if_it_needs(ctx: Context, entity: Entity, *jobs: str) -> Iterator[None]:
             yield
 
 
+@contextmanager
+def if_it_has_lengths(ctx: Context, entity: Entity) -> Iterator[None]:
+    """Code for when an object has data, and its dynamic type does not tell its size."""
+    b, record = ctx.b, of_entity(ctx, entity)
+    has_record = b.and_(b.not_null(entity.address), b.not_null(record))
+    with b.if_(has_record), b.if_(b.compare("==", b.load(I64, record, TYPE_RECORDS), 0)):
+        yield
+
+
 def of_type(ctx: Context, type: tree.Type) -> Value:
     """Every object that needs a record has its own copy, and the linker keeps one."""
     if type.category is Category.ANY:
         return NULL
-    derived = type.derived
+    derived = type.derived and type.derived.identity
     name = record_name(derived) if derived else f"pyf.{_code(type)}.type"
     if ctx.module.first_use(name):
-        size = 0 if type.category is Category.CHARACTER else tree.type_size(type)
+        has_lengths = type.category is Category.CHARACTER or (derived and derived.is_open)
+        size = 0 if has_lengths else tree.type_size(type)
         words: list[Any] = [size, NULL, _code(type), NULL, NULL, NULL, NULL, NULL]
         if derived is not None:
             words[1:] = _derived_words(ctx, derived)

@@ -17,6 +17,7 @@ from ftn.semantics.offload import reach, routines
 from ftn.semantics.offload.maps import root_of
 from ftn.semantics.offload.nodes import Compute
 from ftn.semantics.offload.reach import Export, Reach
+from ftn.support.diagnostics import CompileError
 
 _WORD = 8
 _EDGE_SIZE = 12 * _WORD
@@ -78,6 +79,9 @@ class _Table:
         is_holder = reach.is_holder(variable)
         if not ((part.reads or part.moves) if is_holder else child is not None):
             return
+        if offset < 0 or (type.is_open and not is_holder):
+            message = f"a device cannot reach through '{part.name}', as length parameters place it"
+            raise CompileError(self._ctx.b.loc, f"{message}; give them constant values")
         edge = _Edge("part", offset=offset, element_size=tree.type_size(type) or 0, child=child)
         edge = edge._replace(name=part.name, type=NULL if child is None else self._type(type))
         if not is_holder:

@@ -109,6 +109,8 @@ def add(
             length = ONE
         else:
             entity = _in_memory(ctx, actual, dummy, procedure)
+            if entity.type.derived is not None and entity.type.derived.length_parameters:
+                entity = lifetime.with_an_element(ctx, entity)
             length = entity.length
             if entity.alias is not None and _stays_within(entity.alias, dummy):
                 arguments.aliases[len(arguments.values)] = entity.alias
@@ -205,6 +207,9 @@ def _as_mutable(ctx: Context, actual: Actual, dummy: Variable, procedure: Proced
         dummy = replace(dummy, array=tree.ArraySpec(ArrayForm.DEFERRED, [], []))
     if isinstance(source, Mutable):
         variable = source.variable
+        if tree.Length.ASSUMED in dummy.type.lengths:
+            with ctx.if_(b.not_null(source.address)):
+                descriptors.write_lengths(ctx, source)
         if procedure.bind_c and dummy.allocatable and dummy.intent == "out":
             with ctx.if_(b.not_null(source.address)):  # a callee in C would not
                 lifetime.destroy(ctx, source)

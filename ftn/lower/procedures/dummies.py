@@ -22,6 +22,7 @@ from ftn.lower.procedures.specifications import (
     declared_entity,
     declared_length,
     specification,
+    with_declared_lengths,
     with_declared_shape,
 )
 from ftn.lower.values import arrays, characters
@@ -114,10 +115,14 @@ def _described(ctx: Context, variable: Variable, incoming: Incoming) -> Entity:
         descriptor = arrays.contiguous(ctx, given, variable.intent != "in").descriptor or descriptor
     if not tree.is_described(variable):
         element = descriptors.unbox(ctx, descriptor, type, 0, length=length)
+        if type.is_open:
+            element = with_declared_lengths(ctx, variable, element)
         return with_declared_shape(ctx, variable, element)
     assert variable.array is not None
     rank = None if variable.array.form is ArrayForm.ASSUMED_RANK else variable.rank
     entity = descriptors.unbox(ctx, descriptor, type, rank, variable.contiguous, length=length)
+    if type.is_open:
+        entity = with_declared_lengths(ctx, variable, entity)
     if rank is None and is_from_c:
         entity.descriptor = descriptors.embox(ctx, entity)
         descriptors.set_lower_bounds(ctx, entity.descriptor, 1)  # C counts from zero

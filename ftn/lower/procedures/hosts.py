@@ -13,7 +13,7 @@ from ftn.ir.core import Address, Value
 from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Mutable, Storage
-from ftn.lower.objects import descriptors, structures
+from ftn.lower.objects import descriptors, lifetime, parameterized, structures
 from ftn.lower.procedures import conventions
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Procedure, Variable
@@ -62,7 +62,7 @@ def _needs_descriptor(variable: Variable) -> bool:
         return False
     is_sized = variable.array is None or tree.storage_size(variable) is not None
     is_any_rank = tree.has_form(variable, ArrayForm.ASSUMED_RANK)
-    return variable.type.polymorphic or is_any_rank or not is_sized
+    return variable.type.polymorphic or variable.type.is_open or is_any_rank or not is_sized
 
 
 def closure(ctx: Context, procedure: Procedure) -> Value:
@@ -90,7 +90,7 @@ def capture(ctx: Context, variable: Variable) -> Storage:
         entity = descriptors.unbox(ctx, address, type, rank, contiguous, length=length)
         if tree.has_form(variable, ArrayForm.ASSUMED_SIZE):
             entity.dims = [*entity.dims[:-1], entity.dims[-1]._replace(extent=as_value(-1))]
-        return entity
+        return parameterized.measured(ctx, entity) if type.is_open else entity
 
 
 def fill(ctx: Context) -> None:
@@ -108,6 +108,7 @@ def fill(ctx: Context) -> None:
 def _describe(ctx: Context, variable: Variable, place: Value) -> None:
     b, storage = ctx.b, ctx.storage(variable)
     if isinstance(storage, Entity) and _needs_descriptor(variable):
+        storage = lifetime.with_an_element(ctx, storage) if variable.type.is_open else storage
         b.store(descriptors.embox(ctx, storage), place)
     else:
         b.store(storage.address, place)

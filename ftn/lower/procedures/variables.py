@@ -20,6 +20,7 @@ from ftn.lower.objects import descriptors, lifetime, presets, statics, structure
 from ftn.lower.procedures import abandoning, hosts
 from ftn.lower.procedures.dummies import Incoming, incoming_storage, on_entry, unused_dummy
 from ftn.lower.procedures.specifications import (
+    declare_lengths,
     declared_entity,
     declared_length,
 )
@@ -119,6 +120,8 @@ def instantiate(
             lifetime.initialize(ctx, storage)
         else:
             storage = _local_storage(ctx, variable)
+        if isinstance(storage, Mutable) and variable.type.is_open and not variable.save:
+            declare_lengths(ctx, storage)
         _declare(ctx, variable, storage)
     for variable in scope.variables:
         if variable in incoming:

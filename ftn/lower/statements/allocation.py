@@ -16,7 +16,7 @@ from ftn.lower.entities import (
     memory_type,
     store,
 )
-from ftn.lower.objects import descriptors, lifetime, structures
+from ftn.lower.objects import descriptors, lifetime, parameterized, structures
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 
@@ -56,6 +56,12 @@ def _form(ctx: Context, node: tree.Allocate, mutable: Mutable, model: Lowered | 
         given = node.source or node.mold
         assert given is not None
         return lifetime.element_form(ctx, mutable, arrays.form_of(ctx, model, given.type))
+    if (node.type or declared).is_open:
+        known = descriptors.read(ctx, mutable).lengths or ()
+        lengths = parameterized.written(ctx, node.type, known) if node.type else known
+        return parameterized.element(
+            ctx, replace(node.type or declared, polymorphic=False), lengths
+        )
     type = node.type or (structures.type_of(declared.derived) if declared.derived else declared)
     length = mutable.length
     if node.type is not None and isinstance(type.length, tree.Expr):
@@ -119,7 +125,9 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
             status.check(b.is_null(address), NO_MEMORY, message, skip)
         entity = replace(entity, address=address, alias=mutable.data_alias)
         with ctx.temporaries():
-            if node.source is None or model is None:
+            if node.source is None and isinstance(model, Entity):
+                lifetime.initialize_like(ctx, entity, model)
+            elif node.source is None or model is None:
                 lifetime.initialize(ctx, entity)
             else:
                 checks.check_conformance(ctx, [entity, model], f"'{name}' and its source")

@@ -7,8 +7,8 @@ from ftn.ir.builder import FALSE, ONE, TRUE, as_value
 from ftn.ir.core import Label, Value, constant_of
 from ftn.ir.dialects import cf
 from ftn.lower.context import Context
-from ftn.lower.entities import Dim, Entity, Mutable, Storage, entity_of, lower_bound
-from ftn.lower.objects import descriptors, type_info
+from ftn.lower.entities import Dim, Entity, Mutable, Storage, byte_size, entity_of, lower_bound
+from ftn.lower.objects import descriptors, parameterized, type_info
 from ftn.lower.statements.control import exitable
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
@@ -126,6 +126,14 @@ def lower_select_type(node: tree.SelectType, ctx: Context) -> None:
 
     def view(guard: tree.Guard) -> Entity:
         type = guard.variable.type
+        if type.is_open and not guard.default:
+            seen = replace(selector, type=type, lengths=None)
+            has_element = b.compare("/=", byte_size(b, selector), 0)
+            lengths = list(parameterized.lengths_if(ctx, has_element, seen))
+            lengths[: len(selector.lengths or ())] = selector.lengths or ()
+            return replace(
+                seen, lengths=lengths, type_info=seen.type_info if type.polymorphic else None
+            )
         if type.polymorphic:
             return replace(selector, type=type)
         is_text = type.category is Category.CHARACTER

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
-from ftn.ir.types import PTR
+from ftn.ir.types import I64, PTR
 from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -20,7 +20,7 @@ from ftn.lower.entities import (
     product,
     store,
 )
-from ftn.lower.objects import descriptors, lifetime
+from ftn.lower.objects import descriptors, lifetime, parameterized
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 from ftn.support.records import record
@@ -143,6 +143,15 @@ def form_of(ctx: Context, value: Lowered, type: tree.Type) -> Entity:
         return value.at(value.address)
     if isinstance(value, Value):
         return entity_of(ctx.b, type)
+    if value.type.is_open and not value.type.polymorphic:
+        b, type = ctx.b, value.type
+        assert type.derived is not None
+        slots = [b.slot(ZERO) for _ in type.derived.length_parameters]
+        with ctx.if_(b.compare("/=", product(b, value.extents), 0)):
+            first = form_of(ctx, value.element([ZERO] * len(value.extents)), type)
+            for slot, length in zip(slots, parameterized.lengths_of(ctx, first), strict=True):
+                b.store(length, slot)
+        return parameterized.element(ctx, type, [b.load(I64, slot) for slot in slots])
     if value.type.polymorphic:
         return form_of(ctx, value.element([ZERO] * len(value.extents)), type)
     is_text = value.type.category is Category.CHARACTER

@@ -7,8 +7,8 @@ from ftn.ir.core import Value
 from ftn.ir.types import I64
 from ftn.lower import checks, loops
 from ftn.lower.context import Context
-from ftn.lower.entities import Entity, Lowered, Mutable, entity_of, product
-from ftn.lower.objects import assigning, descriptors, lifetime, structures
+from ftn.lower.entities import Entity, Lowered, Mutable, element_at, entity_of, product
+from ftn.lower.objects import assigning, descriptors, lifetime, parameterized, structures
 from ftn.lower.objects.tapes import Tape
 from ftn.lower.values import arrays
 from ftn.semantics import tree
@@ -19,17 +19,35 @@ _FEW_ITEMS = 16
 
 def lower_structure_constructor(node: tree.StructureConstructor, ctx: Context) -> Entity:
     assert node.type.derived is not None
-    structure = lifetime.temporary(ctx, entity_of(ctx.b, node.type))
+    form = entity_of(ctx.b, node.type)
+    if node.type.is_open:
+        form = parameterized.element(ctx, node.type, parameterized.written(ctx, node.type))
+    structure = lifetime.temporary(ctx, form)
+    _fill(ctx, structure, node)
+    return lifetime.own(ctx, structure)
+
+
+def _fill(ctx: Context, structure: Entity, node: tree.StructureConstructor) -> None:
+    assert node.type.derived is not None
+    if node.type.is_open:
+        parameterized.stamp(ctx, structure)
     for variable, value in zip(node.type.derived.components, node.values, strict=True):
         with ctx.temporaries():
             storage = structures.component(ctx, structure, variable)
             if isinstance(storage, Mutable):
                 _set_mutable(ctx, storage, value)
+            elif isinstance(value, tree.StructureConstructor) and _takes_lengths(value):
+                with ctx.for_each(storage.extents, ordered=True) as indices:
+                    _fill(ctx, element_at(ctx.b, storage, indices), value)
             elif value is None:
                 lifetime.initialize(ctx, storage)
             else:
                 lifetime.construct(ctx, storage, ctx.lower(value))
-    return lifetime.own(ctx, structure)
+
+
+def _takes_lengths(node: tree.StructureConstructor) -> bool:
+    """Whether semantics wrote it, for a component whose lengths those of the whole decide."""
+    return node.type.is_open and not node.type.lengths
 
 
 def _set_mutable(ctx: Context, component: Mutable, value: tree.Expr | None) -> None:
@@ -112,6 +130,8 @@ def _count_by_lowering(
 
 def elements_of(ctx: Context, node: tree.ArrayConstructor) -> Entity:
     """A temporary, whose elements the caller must end or take over."""
+    if node.type.is_open:
+        return _elements_of_open_type(ctx, node)
     b = ctx.b
     type = node.type if node.type.derived is None else structures.type_of(node.type.derived)
     is_given = isinstance(type.length, tree.Expr)
@@ -159,6 +179,33 @@ def elements_of(ctx: Context, node: tree.ArrayConstructor) -> Entity:
         result = lifetime.shaped(ctx, current_form(), [b.load(I64, filled)])
         tape.append(ZERO)  # so that an empty array has an address too
         result.address = tape.start()
+    return result
+
+
+def _elements_of_open_type(ctx: Context, node: tree.ArrayConstructor) -> Entity:
+    """The items give the lengths, unless there are none."""
+    b, type, tape = ctx.b, node.type, Tape(ctx)
+    assert type.derived is not None
+    given = parameterized.written(ctx, type) or [ZERO] * len(type.derived.length_parameters)
+    slots, filled = [b.slot(length) for length in given], b.slot(ZERO)
+
+    def append(value: Lowered) -> None:
+        assert not isinstance(value, Value)
+        lengths = parameterized.lengths_of(ctx, arrays.form_of(ctx, value, type))
+        place = lifetime.shaped(ctx, parameterized.element(ctx, type, lengths), value.extents)
+        count = product(b, value.extents)
+        with ctx.if_(b.compare(">", count, 0)):
+            for slot, length in zip(slots, lengths, strict=False):
+                b.store(length, slot)
+        place.address = tape.append(b.mul(count, place.size))
+        lifetime.construct(ctx, place, value)
+        b.store(b.add(b.load(I64, filled), count), filled)
+
+    _for_each_item(ctx, node.items, append)
+    form = parameterized.element(ctx, type, [b.load(I64, slot) for slot in slots])
+    result = lifetime.shaped(ctx, form, [b.load(I64, filled)])
+    tape.append(ZERO)
+    result.address = tape.start()
     return result
 
 

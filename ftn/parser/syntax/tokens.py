@@ -148,7 +148,27 @@ class Tokens:
                     self._scan(match.start())
                     if [kind for kind, _, _ in self.items[-2:]] != ["NAME", "("]:
                         self.type_keyword()
+            self._scan(end)
+            self._mark_parameterized_types()
         self._scan(end)
+
+    def _mark_parameterized_types(self) -> None:
+        """Only the `::` tells the `t(4)` of `[t(4) :: x]` from an element of an array."""
+        kinds = [kind for kind, _, _ in self.items]
+        opened: list[int] = []
+        for position, kind in enumerate(kinds):
+            if kind == "(":
+                opened.append(position)
+            elif kind == ")" and opened:
+                name = opened.pop() - 1
+                is_first = name > 0 and kinds[name - 1] in ("[", "(/")
+                is_first |= kinds[max(name - 2, 0) : name] == ["allocate", "("]
+                if (
+                    is_first
+                    and kinds[name] == "NAME"
+                    and kinds[position + 1 : position + 2] == ["::"]
+                ):
+                    self.items[name] = ("PARAMETERIZED", *self.items[name][1:])
 
     def _is_constructor_type(self, position: int) -> bool:
         code = self.statement.code

@@ -90,6 +90,7 @@ class DerivedType(Stmt):
     attributes: list[Attribute]
     components: list[Stmt]
     bindings: list[Stmt]
+    parameters: list[Name] | None = None
 
 
 @record

@@ -158,6 +158,7 @@ class TypeSpec(Node):
     kind: Expr | None = None
     length: Expr | None = None
     derived: str | None = None
+    parameters: list[Expr] | None = None  # of a derived type: values, Keyword, Star and Triplet
 
 
 @record

@@ -52,15 +52,15 @@ class Part:
     specifics: dict[tree.Generic, Specifics] = field(default_factory=dict)  # those checked so far
     definitions: list[Definition] = field(default_factory=list)  # those after CONTAINS
     types: list[tree.DerivedType] = field(default_factory=list)
-    unfinished_types: set[tree.DerivedType] = field(default_factory=set)
     commons: list[tuple[syntax.Name, list[syntax.Entity]]] = field(default_factory=list)
     common_bindings: list[tuple[syntax.Entity, syntax.Attribute]] = field(default_factory=list)
     equivalences: list[list[syntax.Expr]] = field(default_factory=list)
     data: list[tuple[list[syntax.Expr], list[syntax.DataValue]]] = field(default_factory=list)
     has_separate_procedures: bool = False
     referenced_as_procedures: set[str] | None = None  # by the body; found only if needed
-    # Steps that wait: until every name is known, until every symbol is built, and until every
-    # procedure's interface is.
+    # Steps that wait: until names can be looked up, until every name and implicit type is known,
+    # until every symbol is built, and until every procedure's interface is.
+    when_named: list[Callable[[], None]] = field(default_factory=list)
     when_gathered: list[Callable[[], None]] = field(default_factory=list)
     when_built: list[Callable[[], None]] = field(default_factory=list)
     when_complete: list[Callable[[], None]] = field(default_factory=list)

@@ -93,6 +93,7 @@ def _gather(items: list[syntax.Stmt], part: Part) -> None:
     data.declare_objects(part)
     for name, declared in part.declared.items():
         part.scope.pending[name] = partial(entities.build, declared, part)
+    part.run(part.when_named)
     for item in items:
         if analyze_implicit := _IMPLICIT.get(item.__class__):
             part.attempt(partial(analyze_implicit, item, part))

@@ -12,10 +12,15 @@ from ftn.support.source import Location
 from ftn.targets import architecture
 
 
-def analyze_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool = False) -> Type:
-    """With `forward`, a derived type may be one whose definition has not been analyzed."""
+def analyze_type_spec(
+    spec: syntax.TypeSpec, ctx: Context, forward: bool = False, indirect: bool = False
+) -> Type:
+    """With `forward`, a derived type may be one whose definition has not been analyzed.
+
+    `indirect` says that it is a pointer's or an allocatable's.
+    """
     if spec.name in ("type", "class"):
-        return _derived_type_spec(spec, ctx, forward)
+        return _derived_type_spec(spec, ctx, forward, indirect)
     type = _default_type(spec.name, ctx)
     if spec.kind is not None:
         kind = constant_integer(spec.kind, ctx, "a kind")
@@ -46,7 +51,7 @@ def _default_type(name: str, ctx: Context) -> Type:
     return type
 
 
-def _derived_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool) -> Type:
+def _derived_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool, indirect: bool) -> Type:
     polymorphic = spec.name == "class"
     if spec.derived is None:
         return Type(Category.ANY, polymorphic=polymorphic)
@@ -56,6 +61,14 @@ def _derived_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool) -> Ty
     if polymorphic and (derived.sequence or derived.bind_c):
         message = f"CLASS needs an extensible type, but '{derived.name}' is SEQUENCE or BIND(C)"
         raise CompileError(spec.loc, message)
+    if derived.template is not None:
+        type = ctx.dispatch.instance(derived, spec, indirect or polymorphic, ctx)
+        assert type.derived is not None
+        if not forward:
+            ctx.complete(type.derived)
+        return type
+    if spec.parameters:
+        raise CompileError(spec.parameters[0].loc, f"the type '{derived.name}' has no parameters")
     return Type(Category.DERIVED, derived=derived, polymorphic=polymorphic)
 
 

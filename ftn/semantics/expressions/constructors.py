@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ftn.parser import tree as syntax
 from ftn.semantics import evaluate, tree
-from ftn.semantics.compatibility import conform, is_same_type, is_type_compatible
+from ftn.semantics.compatibility import conform, is_same_type, is_type_compatible, length_mismatch
 from ftn.semantics.context import Context
 from ftn.semantics.expressions import designators
 from ftn.semantics.expressions.conversion import convert
@@ -45,7 +45,7 @@ def analyze_array_constructor(node: syntax.ArrayConstructor, ctx: Context) -> Ex
         type = _common_type(list(_values(items)), node.loc, ctx)
     else:
         type = ctx.dispatch.type_spec(node.type, ctx)
-        if isinstance(type.length, tree.Length):
+        if any(isinstance(length, tree.Length) for length in (type.length, *type.lengths)):
             raise CompileError(node.type.loc, "an array constructor needs an explicit length")
 
         def converted(item: syntax.Expr, ctx: Context) -> Expr:
@@ -65,6 +65,10 @@ def _common_type(values: list[Expr], loc: Location, ctx: Context) -> Type:
             raise CompileError(value.loc, f"{message}; to convert them, write [{type} :: ...]")
     if type.category is Category.ANY:
         raise CompileError(loc, "an array constructor cannot hold class(*) values")
+    if type.derived is not None and type.derived.length_parameters:
+        for value in values:
+            if mismatch := length_mismatch(type, value.type):
+                raise CompileError(value.loc, f"this element differs from the first: {mismatch}")
     if type.category is not Category.CHARACTER:
         return Type(type.category, type.kind, derived=type.derived)
     lengths = {tree.constant_length(value.type) for value in values} - {None}
@@ -75,7 +79,9 @@ def _common_type(values: list[Expr], loc: Location, ctx: Context) -> Type:
     return tree.with_length(type, longest)
 
 
-def structure(derived: DerivedType, actuals: list[Actual], loc: Location, ctx: Context) -> Expr:
+def structure(type: Type, actuals: list[Actual], loc: Location, ctx: Context) -> Expr:
+    derived = type.derived
+    assert derived is not None
     if derived.abstract:
         raise CompileError(loc, f"type '{derived.name}' is abstract, so has no constructor")
     order = _positional_order(derived, actuals[0][1] if actuals else None)
@@ -93,6 +99,7 @@ def structure(derived: DerivedType, actuals: list[Actual], loc: Location, ctx: C
             raise CompileError(value.loc, f"component '{keyword}' is given twice")
         given[path[-1]] = value
     result = _build(derived, given, loc, ctx)
+    result.type = type
     for component, value in given.items():
         message = f"component '{component.name}' is given twice, once within its parent"
         raise CompileError(value.loc, message)
@@ -101,13 +108,14 @@ def structure(derived: DerivedType, actuals: list[Actual], loc: Location, ctx: C
 
 def _positional_order(derived: DerivedType, first: Expr | None) -> list[Variable]:
     """By extension, a value of the parent type may stand first for all that is inherited."""
+    own = tree.data_components(derived)
     if derived.parent is None:
-        return derived.components
+        return own
     inherited = _positional_order(derived.parent, first)
     is_ambiguous = inherited and first and is_type_compatible(inherited[0].type, first.type)
-    if first is not None and first.type.derived is derived.parent and not is_ambiguous:
-        return derived.components
-    return inherited + tree.own_components(derived)
+    if first is not None and is_same_type(own[0].type, first.type) and not is_ambiguous:
+        return own
+    return inherited + own[1:]
 
 
 def _build(derived: DerivedType, given: dict[Variable, Expr], loc: Location, ctx: Context) -> Expr:
@@ -121,7 +129,7 @@ def _build(derived: DerivedType, given: dict[Variable, Expr], loc: Location, ctx
             values.append(_component_value(component, value, ctx))
         elif derived.parent is not None and not values:
             values.append(_build(derived.parent, given, loc, ctx))
-        elif component.init is not None or component.allocatable:
+        elif component.init is not None or component.allocatable or component.type_parameter:
             values.append(component.init)
         elif (inner := component.type.derived) and not component.pointer and _has_default(inner):
             values.append(_build(inner, {}, loc, ctx))
@@ -137,6 +145,7 @@ def _has_default(derived: DerivedType) -> bool:
     return all(
         c.init is not None
         or c.allocatable
+        or c.type_parameter
         or (not c.pointer and c.type.derived is not None and _has_default(c.type.derived))
         for c in derived.components
     )

@@ -3,7 +3,7 @@
 from math import inf
 
 from ftn.semantics import evaluate, fold, tree
-from ftn.semantics.compatibility import NUMERIC, describe, is_type_compatible
+from ftn.semantics.compatibility import NUMERIC, describe, is_type_compatible, length_mismatch
 from ftn.semantics.context import Context
 from ftn.semantics.fold.constants import MAX_ELEMENTS, elements
 from ftn.semantics.tree import Category, Constant, Expr, Type
@@ -39,6 +39,8 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
     ):
         return fold.convert(expr, type)
     if is_type_compatible(type, expr.type):
+        if mismatch := length_mismatch(type, expr.type):
+            raise CompileError(expr.loc, f"cannot convert this value: {mismatch}")
         return expr
     raise CompileError(expr.loc, f"cannot convert {describe(expr)} to {type}")
 

@@ -133,7 +133,7 @@ def is_inside_module_of(derived: DerivedType, ctx: Context) -> bool:
 def find_component(derived: DerivedType, name: str) -> list[Variable] | None:
     """The component, after the parent components through which it is inherited."""
     for component in derived.components:
-        if component.name == name:
+        if component.name == name and not component.type_parameter:
             return [component]
     path = derived.parent and find_component(derived.parent, name)
     return [derived.components[0], *path] if path else None

@@ -6,6 +6,7 @@ from ftn.semantics.compatibility import (
     describe_type,
     interface_mismatch,
     is_type_compatible,
+    length_mismatch,
     name_of,
     why_interface_is_needed,
 )
@@ -55,6 +56,8 @@ def check_pointer_target(
     base = tree.base_variable(value)
     if base and (reason := why_pure_must_not_change(base, ctx)):
         raise CompileError(value.loc, f"this cannot be a pointer's target: {reason}")
+    if mismatch := length_mismatch(pointer.type, value.type):
+        raise CompileError(value.loc, f"'{pointer.name}' cannot point to this: {mismatch}")
     lengths = tree.constant_length(pointer.type), tree.constant_length(value.type)
     if None not in lengths and lengths[0] != lengths[1]:
         message = f"'{pointer.name}' has length {lengths[0]}, but its target has {lengths[1]}"

@@ -4,9 +4,10 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.compatibility import describe, name_of
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import constructors, designators
+from ftn.semantics.expressions import constructors, designators, type_parameters
 from ftn.semantics.expressions.operands import analyze_designator, fold_designator, require_value
 from ftn.semantics.expressions.procedures import calls, generics
+from ftn.semantics.expressions.procedures.arguments import Actual
 from ftn.semantics.expressions.procedures.statement_functions import StatementFunction, expand
 from ftn.semantics.intrinsics import wrappers
 from ftn.semantics.tree import Category, Expr, ScopeKind, Type, Variable
@@ -64,6 +65,9 @@ def analyze_component(node: syntax.Component, ctx: Context) -> Expr:
         node.name == "kind" or (node.name == "len" and category is Category.CHARACTER)
     ):
         return calls.intrinsic(node.name, [(None, fold_designator(base))], node.loc, ctx, False)
+    is_instance = base.type.derived is not None and base.type.derived.origin is not None
+    if is_instance and (value := type_parameters.inquiry(base, node)):
+        return value
     whole = designators.select_component(base, node, ctx)
     return designators.check_part_ranks(whole, whole.component.array is not None)
 
@@ -85,11 +89,36 @@ def analyze_apply(node: syntax.Apply, ctx: Context) -> Expr:
         return _call_name(base, symbol, node.args, ctx, subroutine=False)
     if isinstance(base, syntax.Component):
         return _apply_component(base, node, ctx)
+    if constructor := _parameterized_constructor(node, ctx):
+        return constructor
     string = analyze_designator(base, ctx)
     is_object = isinstance(string, tree.VariableRef | tree.ComponentRef | tree.Constant)
     if not is_object or not designators.is_substring(string.type, node):
         raise CompileError(node.loc, f"{name_of(string)} cannot be followed by another '(...)'")
     return designators.substring(string, node, ctx)
+
+
+def _parameterized_constructor(node: syntax.Apply, ctx: Context) -> Expr | None:
+    """`t(parameters)(components)`."""
+    if not (
+        isinstance(node.base, syntax.Apply) and isinstance(name := node.base.base, syntax.Name)
+    ):
+        return None
+    symbol = ctx.lookup(name.name, name.loc)
+    origin = symbol.derived if isinstance(symbol, tree.Generic) else symbol
+    if not isinstance(origin, tree.DerivedType):
+        return None
+    type = type_parameters.constructed_type(origin, name.name, node.base.args, node.loc, ctx)
+    return constructors.structure(type, calls.analyze_actuals(node.args, ctx), node.loc, ctx)
+
+
+def _constructor(
+    derived: tree.DerivedType, node: syntax.Name, actuals: list[Actual], ctx: Context
+) -> Expr:
+    type = Type(Category.DERIVED, derived=derived)
+    if derived.template is not None:
+        type = type_parameters.constructed_type(derived, node.name, [], node.loc, ctx)
+    return constructors.structure(type, actuals, node.loc, ctx)
 
 
 def _apply_component(selector: syntax.Component, node: syntax.Apply, ctx: Context) -> Expr:
@@ -165,10 +194,10 @@ def _call_name(
         if specific := generics.resolve(symbol, actuals, subroutine, ctx):
             return calls.call_symbol(specific, actuals, loc, ctx, subroutine)
         if symbol.derived is not None and not subroutine:
-            return constructors.structure(symbol.derived, actuals, loc, ctx)
+            return _constructor(symbol.derived, node, actuals, ctx)
         return generics.call_extended_intrinsic(symbol, actuals, loc, ctx, subroutine)
     if isinstance(symbol, tree.DerivedType) and not subroutine:
-        return constructors.structure(symbol, calls.analyze_actuals(args, ctx), loc, ctx)
+        return _constructor(symbol, node, calls.analyze_actuals(args, ctx), ctx)
     if isinstance(symbol, StatementFunction) and not subroutine:
         return expand(symbol, args, loc, ctx)
     raise _misused(symbol, loc, "a subroutine" if subroutine else "a function")

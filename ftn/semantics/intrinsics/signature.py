@@ -178,7 +178,8 @@ def _type_complaint(
         elif category is Category.CHARACTER:
             fits = model.category is category and model.kind == type.kind
         else:
-            fits = model.category is category and model.derived is type.derived
+            derived = [each.derived and each.derived.identity for each in (model, type)]
+            fits = model.category is category and derived[0] is derived[1]
         return None if fits else f"must be {model}, as '{parameter.like}' is, not {type}"
     if parameter.derived:
         name = type.derived.name if type.derived else None

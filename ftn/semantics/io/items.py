@@ -56,7 +56,7 @@ def _check_structure(statement: InputOutput, type: tree.Type, loc: Location, ctx
         return
     if derived is None or type.polymorphic:
         raise CompileError(loc, f"an item of {type} needs a defined input/output procedure")
-    for component in derived.components:
+    for component in tree.data_components(derived):
         what = f"component '{component.name}' of type '{derived.name}'"
         if component.allocatable or component.pointer:
             attribute = "allocatable" if component.allocatable else "a pointer"

@@ -174,9 +174,19 @@ class Reader:
     def _record(self, index: int) -> Record:
         if index not in self._records:
             encoded = json.loads(self._lines[index])
-            self._records[index] = self._decoder.blank(encoded)
-            self._fill(self._records[index], index, encoded)
+            self._records[index] = blank = self._decoder.blank(encoded)
+            if "origin" in encoded and encoded["@"] == "DerivedType":
+                self._records[index] = self._only_instance(blank, encoded)
+            if self._records[index] is blank:
+                self._fill(blank, index, encoded)
         return self._records[index]
+
+    def _only_instance(self, blank: tree.DerivedType, encoded: dict[str, Any]) -> tree.DerivedType:
+        """Modules that know nothing of each other may each hold one instance of a template."""
+        origin = self._decoder.value(encoded["origin"])
+        arguments = self._decoder.value(encoded.get("arguments", {"dict": []}))
+        key = tuple(each.value for each in arguments.values())
+        return tree.instances_of(origin).setdefault(key, blank)
 
     def _fill(self, record: Record, index: int, encoded: dict[str, Any]) -> None:
         self._addresses[record] = self.module, index

@@ -5,7 +5,13 @@ from dataclasses import replace
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.analysis import affine
-from ftn.semantics.compatibility import conform, describe, is_type_compatible, name_of
+from ftn.semantics.compatibility import (
+    conform,
+    describe,
+    is_type_compatible,
+    length_mismatch,
+    name_of,
+)
 from ftn.semantics.context import Context
 from ftn.semantics.declarations.type_specs import analyze_type_spec
 from ftn.semantics.expressions.conversion import cast
@@ -135,7 +141,17 @@ def _check_type(object: Expr, given: tree.Type | None, is_spec: bool) -> None:
             and is_spec
         ):
             raise CompileError(object.loc, f"{name} has no length for character(*) to assume")
+        if mismatch := length_mismatch(declared, given):
+            raise CompileError(object.loc, f"{name} cannot be made that type: {mismatch}")
+        for position, length in enumerate(given.lengths if is_spec else ()):
+            is_assumed = declared.lengths[position : position + 1] == (tree.Length.ASSUMED,)
+            if length is tree.Length.DEFERRED or (length is tree.Length.ASSUMED) != is_assumed:
+                message = f"each length parameter needs a value, or '*' where {name} has that"
+                raise CompileError(object.loc, message)
         return
+    if tree.Length.DEFERRED in declared.lengths:
+        message = f"{name} needs its length parameters from a type, SOURCE or MOLD"
+        raise CompileError(object.loc, message)
     is_abstract = declared.derived is not None and declared.derived.abstract
     if declared.length is tree.Length.DEFERRED or declared.category is Category.ANY or is_abstract:
         what = "length" if declared.length else "type"

@@ -27,6 +27,8 @@ def analyze_block_construct(node: syntax.Block, ctx: Context) -> tree.Stmt:
 def _associate_name(name: syntax.Name, selector: Expr, type: Type) -> Variable:
     if tree.has_run_time_length(type):
         type = replace(type, length=tree.Length.ASSUMED)
+    if type.derived is not None and type.is_open:
+        type = replace(type, lengths=(tree.Length.ASSUMED,) * len(type.derived.length_parameters))
     variable = Variable(name.name, name.loc, type, _bounds(selector), selector=selector)
     variable.target = is_target(selector)
     if base := tree.base_variable(selector):
@@ -113,6 +115,8 @@ def _guard_type(case: syntax.TypeGuard, selector: Expr, ctx: Context) -> Type:
         raise CompileError(case.type.loc, "CLASS IS needs a derived type; use TYPE IS")
     if type.category is Category.CHARACTER and type.length is not tree.Length.ASSUMED:
         raise CompileError(case.type.loc, "a guard must assume the length: write character(*)")
+    if any(length is not tree.Length.ASSUMED for length in tree.opened(type).lengths):
+        raise CompileError(case.type.loc, "a guard must have '*' for each length parameter")
     if not is_type_compatible(selector.type, type):
         raise CompileError(case.type.loc, f"{selector.type} can never be {type}")
     return type

@@ -1,6 +1,7 @@
 """Questions about constants, types and symbols that need no context."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ftn.semantics.tree.expressions import (
     Constant,
@@ -9,6 +10,7 @@ from ftn.semantics.tree.expressions import (
 )
 from ftn.semantics.tree.symbols import DerivedType, Generic, Procedure, ScopeKind, Symbol, Variable
 from ftn.semantics.tree.types import INTEGER8, ArrayForm, Category, Type
+from ftn.support.per_compilation import cache_per_compilation
 from ftn.support.source import NOWHERE, Location
 
 
@@ -30,6 +32,14 @@ def constant_length(type: Type) -> int | None:
 
 def with_length(type: Type, length: int | None) -> Type:
     return Type(type.category, type.kind, None if length is None else integer_constant(length))
+
+
+def opened(type: Type) -> Type:
+    """Constant length parameters as those of the open type, as pointers and allocatables have."""
+    if type.derived is None or type.derived.opened is None:
+        return type
+    lengths = tuple(each.init for each in type.derived.length_parameters if each.init)
+    return replace(type, derived=type.derived.opened, lengths=lengths)
 
 
 def has_run_time_length(type: Type) -> bool:
@@ -122,15 +132,26 @@ def ancestry(derived: DerivedType | None) -> Iterator[DerivedType]:
         derived = derived.parent
 
 
+@cache_per_compilation
+def instances_of(origin: DerivedType) -> dict[tuple[int, ...], DerivedType]:
+    """Those of a parameterized type that have been made or read so far, by their arguments."""
+    return {}
+
+
 def binding_key(derived: DerivedType, slot: int) -> str:
     """The same for a binding and for all that override it."""
     owners = (t for t in ancestry(derived) if any(b.slot == slot for b in t.bindings.values()))
-    return f"{[derived, *owners][-1].link_name}%{slot}"
+    return f"{[derived, *owners][-1].identity.link_name}%{slot}"
 
 
 def own_components(derived: DerivedType) -> list[Variable]:
     """All but the parent component."""
     return derived.components[1:] if derived.parent else derived.components
+
+
+def data_components(derived: DerivedType) -> list[Variable]:
+    """Less those that hold length parameters: what a constructor or an I/O list goes through."""
+    return [each for each in derived.components if not each.type_parameter]
 
 
 def owned_components(derived: DerivedType) -> Iterator[Variable]:
@@ -159,7 +180,7 @@ def is_managed_by_default(variable: Variable) -> bool:
 
 def extends(derived: DerivedType | None, ancestor: DerivedType) -> bool:
     """Whether `derived` is `ancestor` or an extension of it."""
-    return ancestor in ancestry(derived)
+    return any(each.identity is ancestor.identity for each in ancestry(derived))
 
 
 def interface_of(procedure: Procedure | Variable) -> Procedure:
@@ -177,7 +198,7 @@ def namesake(symbol: Symbol | None, *names: str) -> Symbol | None:
 
 def specification_expressions(variable: Variable) -> list[Expr]:
     """Those of its bounds and length that only run time can evaluate."""
-    found: list[object] = [variable.type.length]
+    found: list[object] = [variable.type.length, *variable.type.lengths]
     if variable.array is not None:
         found += [*variable.array.lower, *variable.array.upper]
     return [e for e in found if isinstance(e, Expr) and not isinstance(e, Constant)]

@@ -12,6 +12,7 @@ from ftn.support.records import record
 from ftn.support.source import Location
 
 if TYPE_CHECKING:
+    from ftn.parser import tree as syntax
     from ftn.semantics.tree.exports import ExportTable
     from ftn.semantics.tree.expressions import Expr
     from ftn.semantics.tree.statements import Stmt
@@ -121,6 +122,7 @@ class Variable(Symbol):
     save: bool = False  # explicitly or by initialization; not set just for being a module's
     threadprivate: bool = False  # set on every member of a threadprivate common block too
     no_arg_check: bool = False
+    type_parameter: bool = False  # the component that holds a length parameter
     ignored: str = ""  # the letters of `ignore_tkr`: what its actual argument need not match
     residence: str | None = None  # in CUDA Fortran: device, managed, pinned, constant or shared
     # Initializer, default initialization or a named constant's value, converted to `type` and its
@@ -129,7 +131,8 @@ class Variable(Symbol):
     data: list[DataItem] = field(default_factory=list)
     link_name: str | None = None  # of a module or BIND(C) variable
     storage: CommonBlock | None = None
-    offset: int = 0  # in bytes, within `storage` or the derived type
+    # In bytes, within `storage` or the derived type; -1 if the lengths of an open type decide.
+    offset: int = 0
     equivalenced: bool = False
     cray_pointer: Variable | None = None  # of a Cray pointee
     selector: Expr | None = None  # of an associate name
@@ -200,7 +203,22 @@ class Binding:
 
 
 @record
+class Template:
+    """The definition of a parameterized type, which is analyzed anew for each instance."""
+
+    definition: syntax.DerivedType
+    environment: dict[str, Symbol]  # what the names in it mean, where it stands
+
+
+@record
 class DerivedType(Symbol):
+    """The name of a parameterized type stands for its `template`, and objects have instances.
+
+    There is one instance for each set of kinds. If the type has length parameters, that instance
+    is *open*: objects hold their lengths as components, and only run time knows their layout.
+    Constant lengths give a further instance, with the same layout, that is like any plain type.
+    """
+
     link_name: str = ""  # unique in the program, and free of any one file's details
     parent: DerivedType | None = None
     # In storage order. An extension starts with its parent component, holding what it inherits.
@@ -214,6 +232,26 @@ class DerivedType(Symbol):
     bind_c: bool = False
     size: int = 0
     alignment: int = 1
+    template: Template | None = None
+    # The rest are of an instance.
+    origin: DerivedType | None = None  # what has its template
+    arguments: dict[str, Expr] = field(default_factory=dict)  # the constants, kinds first
+    length_parameters: list[Variable] = field(default_factory=list)  # inherited ones first
+    opened: DerivedType | None = None  # the open instance, if this one has constant lengths
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.length_parameters) and self.opened is None
+
+    @property
+    def identity(self) -> DerivedType:
+        """The same for all that are of one type and kinds, whatever their lengths."""
+        return self.opened or self
+
+    @property
+    def spelling(self) -> str:
+        values = (f"{name}={getattr(value, 'value', '')}" for name, value in self.arguments.items())
+        return f"{self.name}({', '.join(values)})" if self.arguments else self.name
 
 
 @record

@@ -53,6 +53,14 @@ class Type:
     derived: DerivedType | None = None
     polymorphic: bool = False
     interface: Procedure | None = None  # never None for Category.PROCEDURE
+    # One for each length parameter of an open type. As with `length`, they mean something only
+    # where the type is written: in a declaration, an ALLOCATE or a constructor.
+    lengths: tuple[Expr | Length, ...] = ()
+
+    @property
+    def is_open(self) -> bool:
+        """Whether length parameters that only run time knows decide its layout."""
+        return self.derived is not None and self.derived.is_open
 
     @property
     def is_trivial(self) -> bool:
@@ -66,7 +74,7 @@ class Type:
     def __str__(self) -> str:
         if self.category in (Category.DERIVED, Category.ANY):
             keyword = "class" if self.polymorphic else "type"
-            return f"{keyword}({self.derived.name if self.derived else '*'})"
+            return f"{keyword}({self.derived.spelling if self.derived else '*'})"
         name = self.category.name.lower()
         plain = not self.kind or (self.category is Category.CHARACTER and self.kind == 1)
         return name if plain else f"{name}({self.kind})"

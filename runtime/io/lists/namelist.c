@@ -40,8 +40,8 @@ int64_t pyf_member_count(const pyf_member *member) {
 
 bool pyf_transfer_defined_member(pyf_io *io, const pyf_member *member, char *element) {
   int32_t none[1];
-  return pyf_call_defined(io, element, member->dynamic_type, member->procedure, "NAMELIST", 8, none,
-                          0);
+  return pyf_call_defined(io, element, member->size, member->dynamic_type, member->procedure,
+                          "NAMELIST", 8, none, 0);
 }
 
 /* The designator of what is being written, from its last part outwards. */

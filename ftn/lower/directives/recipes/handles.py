@@ -53,6 +53,9 @@ class Handle:
             assert isinstance(self._model, Entity)
             if storage.type_info is not None:
                 fields |= {"size": storage.size, "type": storage.type_info}
+            if storage.type.is_open:
+                fields["size"] = storage.size
+                fields |= {f"parameter{n}": each for n, each in enumerate(storage.lengths or ())}
             for position, dim in enumerate(storage.dims):
                 fields[f"extent{position}"] = dim.extent
                 if not self._model.contiguous:
@@ -110,6 +113,9 @@ class Handle:
             dims = [Dim(ONE, n, fields[f"stride{i}"]) for i, n in enumerate(extents)]
         entity = Entity(model.type, address, size, dims, length, fields.get("type"))
         entity.contiguous = model.contiguous
+        entity.lengths = model.lengths and [
+            fields[f"parameter{n}"] for n in range(len(model.lengths))
+        ]
         return entity, extras
 
 

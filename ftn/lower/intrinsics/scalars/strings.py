@@ -10,6 +10,7 @@ from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, value_type
 from ftn.lower.intrinsics.arguments import optional, optional_entity
 from ftn.lower.intrinsics.elemental import apply, apply_to
+from ftn.lower.objects import parameterized
 from ftn.lower.values import arrays, characters
 from ftn.semantics import tree
 
@@ -20,6 +21,10 @@ def _length(text: Entity) -> Value:
 
 
 def lower_len(call: tree.IntrinsicCall, ctx: Context) -> Value:
+    if (position := tree.constant_int(call.arguments.get("parameter"))) is not None:
+        structure = call.arguments["string"]
+        form = arrays.form_of(ctx, ctx.lower(structure), structure.type)
+        return ctx.b.convert(parameterized.lengths_of(ctx, form)[position], value_type(call.type))
     length = arrays.length_of(ctx, characters.operand(ctx, call.arguments["string"]))
     return ctx.b.convert(length, value_type(call.type))
 

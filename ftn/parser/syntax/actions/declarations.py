@@ -12,8 +12,6 @@ from ftn.support.source import Location
 _Member = TypeVar("_Member")
 _Groups = list[tuple[Name, list[_Member]]]
 
-PARAMETERIZED_TYPES = "parameterized derived types are not supported"
-
 _ACCESS = ("public", "private")
 _VENDOR_SPELLINGS = {"static": "save", "virtual": "dimension"}
 _ATTRIBUTES = {
@@ -21,7 +19,7 @@ _ATTRIBUTES = {
         *_ACCESS,
         *("allocatable", "asynchronous", "bind", "contiguous", "dimension", "external", "intent"),
         *("intrinsic", "optional", "parameter", "pointer", "protected", "save", "target", "value"),
-        *("volatile", "automatic"),
+        *("kind", "len", "volatile", "automatic"),
         *tree.RESIDENCES,
     ),
     "a procedure": (
@@ -49,8 +47,6 @@ final = tree.Final
 def check_attributes(attributes: list[Attribute] | None, owner: str) -> list[Attribute]:
     allowed = _ATTRIBUTES[owner]
     for given in attributes or ():
-        if given.name in ("kind", "len"):
-            raise CompileError(given.loc, PARAMETERIZED_TYPES)
         if given.name == "codimension":
             raise CompileError(given.loc, COARRAYS)
         if given.name not in allowed:
@@ -98,20 +94,21 @@ def sized_type(loc: Location, word: Name, size: Expr) -> TypeSpec:
     return intrinsic_type(loc, word, [size])
 
 
-def named_type(loc: Location, name: Name) -> TypeSpec:
-    return TypeSpec(name.loc, "type", derived=name.name)
+def named_type(loc: Location, name: Name, parameters: list[Expr] | None = None) -> TypeSpec:
+    for parameter in parameters or ():
+        _length(parameter.value if isinstance(parameter, tree.Keyword) else parameter)
+    return TypeSpec(name.loc, "type", derived=name.name, parameters=parameters)
 
 
-def type_of(loc: Location, name: Name | tree.Star, word: str = "type") -> TypeSpec:
+def type_of(loc: Location, name: Name | tree.Star | TypeSpec, word: str = "type") -> TypeSpec:
+    if isinstance(name, TypeSpec):
+        name.name = word
+        return name
     return TypeSpec(name.loc, word, derived=name.name if isinstance(name, Name) else None)
 
 
-def class_of(loc: Location, name: Name | tree.Star) -> TypeSpec:
+def class_of(loc: Location, name: Name | tree.Star | TypeSpec) -> TypeSpec:
     return type_of(loc, name, "class")
-
-
-def parameterized(loc: Location, name: Name, parameters: list[Expr]) -> None:
-    raise CompileError(loc, PARAMETERIZED_TYPES)
 
 
 def _value(bound: Expr) -> Expr:

@@ -2,7 +2,7 @@
 
 from ftn.parser import tree
 from ftn.parser.syntax import markers
-from ftn.parser.syntax.actions.declarations import PARAMETERIZED_TYPES, check_attributes
+from ftn.parser.syntax.actions.declarations import check_attributes
 from ftn.parser.syntax.markers import Opening
 from ftn.parser.tree import Attribute, Name, Stmt, TypeSpec
 from ftn.support.diagnostics import CompileError
@@ -96,10 +96,11 @@ def abstract_interface(loc: Location) -> Stmt:
 def derived_type(
     loc: Location, attributes: list[Attribute] | None, name: Name, parameters: list[Name] | None
 ) -> Stmt:
-    if parameters:
-        raise CompileError(parameters[0].loc, PARAMETERIZED_TYPES)
+    for parameter in parameters or ():
+        if not isinstance(parameter, Name):
+            raise CompileError(parameter.loc, "expected the name of a type parameter")
     attributes = check_attributes(attributes, "a type")
-    return Opening(loc, "type", tree.DerivedType(loc, name, attributes, [], []))
+    return Opening(loc, "type", tree.DerivedType(loc, name, attributes, [], [], parameters))
 
 
 def enum(loc: Location, binding: Attribute) -> Stmt:

@@ -143,7 +143,9 @@ def passed_object(
     wanted = given["pass"].word if "pass" in given else None
     for index, dummy in enumerate(procedure.dummies):
         if wanted in (None, dummy.name):
-            part.when_complete.append(partial(_check_passed_object, derived, dummy, entity))
+            part.when_complete.append(
+                partial(_check_passed_object, derived.origin or derived, dummy, entity)
+            )
             return index
     if wanted is not None:
         raise CompileError(entity.loc, f"'{procedure.name}' has no dummy argument '{wanted}'")
@@ -156,11 +158,21 @@ def _check_passed_object(derived: DerivedType, dummy: tree.Variable, entity: syn
     extensible = not (derived.sequence or derived.bind_c)
     wanted = tree.Type(tree.Category.DERIVED, derived=derived, polymorphic=extensible)
     subject = f"the passed object '{dummy.name}' of '{entity.name}'"
-    if dummy.type != wanted:
+    if _definition_of(dummy.type) is not derived or dummy.type.polymorphic != extensible:
         message = f"{subject} must be {wanted}, not {dummy.type}"
         raise CompileError(entity.loc, message, [(dummy.loc, "it is declared here")])
     if dummy.array or dummy.pointer or dummy.allocatable:
         raise CompileError(entity.loc, f"{subject} cannot be an array, a pointer or allocatable")
+    _check_lengths_assumed(dummy, subject, entity.loc)
+
+
+def _definition_of(type: tree.Type) -> DerivedType | None:
+    return type.derived and (type.derived.origin or type.derived)
+
+
+def _check_lengths_assumed(dummy: tree.Variable, subject: str, loc: Location) -> None:
+    if any(length is not tree.Length.ASSUMED for length in tree.opened(dummy.type).lengths):
+        raise CompileError(loc, f"{subject} must have '*' for each length parameter")
 
 
 def _check_override(new: Binding, old: Binding, loc: Location) -> None:
@@ -208,11 +220,12 @@ def _check_finalizer(derived: DerivedType, loc: Location, name: str) -> None:
     if final.result is not None or len(final.dummies) != 1:
         raise CompileError(loc, f"the finalizer '{name}' must be a subroutine of one argument")
     dummy = final.dummies[0]
-    if dummy.type.derived is not derived or dummy.type.polymorphic:
+    if _definition_of(dummy.type) is not derived or dummy.type.polymorphic:
         raise CompileError(loc, f"the argument of '{name}' must be type({derived.name})")
     if dummy.pointer or dummy.allocatable or dummy.optional or dummy.value or dummy.intent == "out":
         message = "cannot be a pointer, allocatable, optional, VALUE or INTENT(OUT)"
         raise CompileError(loc, f"the argument of the finalizer '{name}' {message}")
+    _check_lengths_assumed(dummy, f"the argument of '{name}'", loc)
     for other in derived.finalizers[: derived.finalizers.index(final)]:
-        if other.dummies and other.dummies[0].rank == dummy.rank:
+        if [(d.rank, d.type.derived) for d in other.dummies] == [(dummy.rank, dummy.type.derived)]:
             raise CompileError(loc, f"'{name}' and '{other.name}' finalize the same rank")

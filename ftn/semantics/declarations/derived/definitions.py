@@ -1,11 +1,14 @@
 """Derived type definitions: components and their layout."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.context import Context
 from ftn.semantics.declarations import link_names
-from ftn.semantics.declarations.derived import bindings
+from ftn.semantics.declarations.derived import bindings, templates
 from ftn.semantics.declarations.objects import attributes, checks, entities
 from ftn.semantics.declarations.part import Declared, Part, redeclared
 from ftn.semantics.declarations.type_specs import find_derived_type
@@ -43,12 +46,35 @@ def gather_derived_type(stmt: syntax.DerivedType, part: Part) -> None:
         part.add(derived)
 
     def define() -> None:
-        part.unfinished_types.add(derived)
-        derived.erroneous = not part.attempt(partial(_define, derived, stmt, part))
-        part.unfinished_types.remove(derived)
+        with unfinished(derived, part.ctx):
+            derived.erroneous = not part.attempt(partial(_define, derived, stmt, part))
 
     derived.pending = define
     part.types.append(derived)
+    if stmt.parameters or "extends" in words:
+        part.when_named.append(partial(_find_template, derived, stmt, part))
+
+
+def _find_template(derived: DerivedType, stmt: syntax.DerivedType, part: Part) -> None:
+    """A pointer component needs the parameters of a type that is defined further down."""
+    extended = [each.word for each in stmt.attributes if each.name == "extends"]
+    parent = part.ctx.peek(extended[0] or "", stmt.loc) if extended else None
+    parent = parent.derived if isinstance(parent, tree.Generic) else parent
+    if stmt.parameters or (isinstance(parent, DerivedType) and parent.template):
+        derived.parent = parent if isinstance(parent, DerivedType) else None
+        if not part.attempt(partial(templates.declare, derived, stmt, part)):
+            derived.erroneous, derived.pending = True, None
+
+
+@contextmanager
+def unfinished(derived: DerivedType, ctx: Context) -> Iterator[None]:
+    """While a type gets its components. What they only point to is defined afterwards."""
+    ctx.unfinished_types.add(derived)
+    yield
+    ctx.unfinished_types.remove(derived)
+    while ctx.waiting_types and not ctx.unfinished_types:
+        with suppress(AlreadyReportedError):
+            ctx.complete(ctx.waiting_types.pop())
 
 
 def _define(derived: DerivedType, stmt: syntax.DerivedType, part: Part) -> None:
@@ -57,10 +83,19 @@ def _define(derived: DerivedType, stmt: syntax.DerivedType, part: Part) -> None:
             _extend(derived, attribute, part)
     if derived.abstract and (derived.sequence or derived.bind_c):
         raise CompileError(derived.loc, "a SEQUENCE or BIND(C) type cannot be ABSTRACT")
+    if derived.template is None:
+        add_components(derived, stmt.components, part)
+        lay_out(derived)
+    bindings.define_bindings(derived, stmt.bindings, part)
+    if derived.template is not None:
+        templates.finish(derived, part)
+
+
+def add_components(derived: DerivedType, items: list[syntax.Stmt], part: Part) -> None:
     taken = {component.name: component for component in bindings.all_components(derived)}
-    private = "private" in bindings.bare_attributes(stmt.components)
+    private = "private" in bindings.bare_attributes(items)
     sound = True
-    for item in stmt.components:
+    for item in items:
         if not isinstance(item, syntax.Declaration | syntax.ProcedureDeclaration):
             raise CompileError(item.loc, "this statement cannot stand among a type's components")
         for entity in item.entities:
@@ -73,8 +108,6 @@ def _define(derived: DerivedType, stmt: syntax.DerivedType, part: Part) -> None:
             f"'{derived.name}' has more than {MAX_COMPONENTS} components, nested ones included"
         )
         raise CompileError(derived.loc, message)
-    lay_out(derived)
-    bindings.define_bindings(derived, stmt.bindings, part)
 
 
 @cache_per_compilation
@@ -86,7 +119,7 @@ def _component_count(derived: DerivedType) -> int:
 def _extend(derived: DerivedType, attribute: syntax.Attribute, part: Part) -> None:
     assert attribute.word is not None
     parent = find_derived_type(attribute.word, attribute.loc, part.ctx)
-    if parent in part.unfinished_types:
+    if parent in part.ctx.unfinished_types:
         raise CompileError(attribute.loc, f"the type '{derived.name}' cannot extend itself")
     part.ctx.complete(parent)
     for type in (parent, derived):
@@ -125,9 +158,9 @@ def _add_component(
     entities.fill(component, declared, part.ctx, component=True)
     if entity.data is not None:
         raise CompileError(entity.loc, "initialize a component with '=', not between slashes")
-    checks.check_component(component)
+    checks.check_component(component, derived.length_parameters)
     indirect = component.pointer or component.allocatable
-    if component.type.derived in part.unfinished_types and not indirect:
+    if component.type.derived in part.ctx.unfinished_types and not indirect:
         message = f"'{entity.name}' must be a pointer or allocatable, or the type would hold itself"
         raise CompileError(entity.loc, message)
     if derived.bind_c and indirect:
@@ -140,14 +173,17 @@ def _add_component(
 
 
 def lay_out(derived: DerivedType) -> None:
-    """As C lays out a structure."""
+    """As C lays out a structure, but for what the length parameters give a size."""
     end = 0
-    for component in derived.components:
+    for component in tree.in_storage_order(derived):
         alignment = tree.storage_alignment(component)
         component.offset = align(end, alignment)
-        end = component.offset + (tree.storage_size(component) or 0)
+        size = tree.storage_size(component)
+        if end < 0:
+            component.offset = -1
+        end = -1 if end < 0 or size is None else component.offset + size
         derived.alignment = max(derived.alignment, alignment)
-    derived.size = align(end, derived.alignment)
+    derived.size = align(max(end, 0), derived.alignment)
 
 
 def align(offset: int, alignment: int) -> int:

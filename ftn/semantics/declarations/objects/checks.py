@@ -23,15 +23,16 @@ def check_variable(variable: Variable, declared: Declared, part: Part) -> None:
         _check_specification_expression(expr, variable, part)
 
 
-def check_component(component: Variable) -> None:
-    for fault in (*_common_faults(component), *_component_faults(component)):
+def check_component(component: Variable, parameters: list[Variable]) -> None:
+    """`parameters` are the lengths of its type, on which its own may depend."""
+    for fault in (*_common_faults(component), *_component_faults(component, parameters)):
         raise CompileError(component.loc, f"the component '{component.name}' {fault}")
 
 
 def _common_faults(variable: Variable) -> Iterator[str]:
     type = variable.type
     indirect = variable.pointer or variable.allocatable
-    if type.length is Length.DEFERRED and not indirect:
+    if Length.DEFERRED in (type.length, *type.lengths) and not indirect:
         yield "has a deferred length, so it must be allocatable or a pointer"
     if type.polymorphic and not (indirect or variable.dummy):
         yield "is polymorphic, so it must be allocatable, a pointer or a dummy argument"
@@ -61,9 +62,16 @@ def _common_faults(variable: Variable) -> Iterator[str]:
         yield "is too large"
 
 
-def _component_faults(component: Variable) -> Iterator[str]:
-    if tree.specification_expressions(component) or component.type.length is Length.ASSUMED:
-        yield "must have constant bounds and length"
+def _component_faults(component: Variable, parameters: list[Variable]) -> Iterator[str]:
+    varying = tree.specification_expressions(component)
+    is_free = tree.calls_in(varying) or not all(
+        each.type_parameter or each.parameter or each.scope is None
+        for each in tree.variables_in(varying)
+    )
+    is_assumed = Length.ASSUMED in (component.type.length, *component.type.lengths)
+    if is_assumed or (varying and (is_free or not parameters)):
+        also = ", or ones that its type's parameters give" if parameters else ""
+        yield f"must have constant bounds and length{also}"
     if component.type.interface is not None and not component.pointer:
         yield "is a procedure, so it must be a pointer"
 
@@ -79,6 +87,8 @@ def _variable_faults(variable: Variable, declared: Declared, ctx: Context) -> It
         for attribute in ("intent", "optional", "value"):
             if attribute in declared.attributes:
                 yield f"is not a dummy argument, so it cannot have {attribute.upper()}"
+        if Length.ASSUMED in variable.type.lengths:
+            yield "has a length parameter of '*', so it must be a dummy argument"
         if variable.type.length is Length.ASSUMED and not (
             variable.result or variable.cray_pointer
         ):

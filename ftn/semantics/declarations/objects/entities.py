@@ -65,11 +65,13 @@ def fill(variable: Variable, declared: Declared, ctx: Context, component: bool =
             cuda.set_residence(variable, attribute, ctx)
         elif name == "intent":
             variable.intent = attribute.word  # type: ignore[assignment]
+        elif name in ("kind", "len"):
+            raise CompileError(attribute.loc, f"only a type's parameter can have {name.upper()}")
     indirect = variable.pointer or variable.allocatable
     if "external" in declared.attributes:
         variable.type = Type(Category.PROCEDURE, interface=_interface(declared, ctx))
     else:
-        variable.type = _type(declared, ctx, forward=component and indirect)
+        variable.type = _type(declared, ctx, component and indirect, indirect)
     if not component:
         # From here on its own declaration may ask about it, as in `eps = epsilon(eps)`.
         ctx.scope.names[variable.name] = variable
@@ -96,12 +98,13 @@ def _spell_out_own_length(variable: Variable, length: tree.Expr, ctx: Context) -
             node.name, node.arguments, node.elemental = clamped.name, clamped.arguments, True
 
 
-def _type(declared: Declared, ctx: Context, forward: bool = False) -> Type:
+def _type(declared: Declared, ctx: Context, forward: bool = False, indirect: bool = False) -> Type:
     if declared.type is None:
         if "cray_pointer" in declared.attributes:
             return tree.INTEGER8
-        return ctx.implicit_type(declared.name, declared.loc)
-    type = analyze_type_spec(declared.type, ctx, forward)
+        type = ctx.implicit_type(declared.name, declared.loc)
+        return tree.opened(type) if indirect else type
+    type = analyze_type_spec(declared.type, ctx, forward, indirect)
     return type if declared.length is None else with_stated_length(type, declared.length, ctx)
 
 

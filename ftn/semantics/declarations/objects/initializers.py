@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
+from ftn.semantics.compatibility import is_same_type
 from ftn.semantics.context import Context
 from ftn.semantics.declarations.procedures.finding import find_procedure
 from ftn.semantics.expressions.conversion import convert
@@ -28,10 +29,17 @@ def initialize(variable: Variable, node: syntax.Expr, points: bool, ctx: Context
     value = constant_expression(node, ctx)
     if variable.parameter:
         _take_length_and_shape(variable, value)
+    elif not value.shape and _depends_on_type_parameters(variable):
+        variable.init = fit(value, variable.type, ctx)  # an extension: it fills any size
+        return
     shape = tree.declared_shape(variable)
     count = tree.element_count(shape)
     is_character = variable.type.category is Category.CHARACTER
-    if count is None or (is_character and tree.constant_length(variable.type) is None):
+    if (
+        count is None
+        or variable.type.is_open
+        or (is_character and tree.constant_length(variable.type) is None)
+    ):
         raise CompileError(variable.loc, f"'{name}' must have a constant size to be initialized")
     if value.shape and value.shape != shape:
         message = f"'{name}' {_describe_shape(shape)}, but its value {_describe_shape(value.shape)}"
@@ -46,11 +54,18 @@ def initialize(variable: Variable, node: syntax.Expr, points: bool, ctx: Context
     variable.init = value
 
 
+def _depends_on_type_parameters(component: Variable) -> bool:
+    named = tree.variables_in(tree.specification_expressions(component))
+    return not component.type.is_open and any(each.type_parameter for each in named)
+
+
 def _describe_shape(shape: tree.Shape) -> str:
     return f"has the shape ({', '.join(map(str, shape))})" if shape else "is a scalar"
 
 
 def _take_length_and_shape(constant: Variable, value: Constant) -> None:
+    if tree.Length.ASSUMED in constant.type.lengths and is_same_type(constant.type, value.type):
+        constant.type = value.type
     if constant.type.length is tree.Length.ASSUMED:
         length = len(value.value) if isinstance(value.value, str) else None
         length = length or tree.constant_length(value.type) or 0

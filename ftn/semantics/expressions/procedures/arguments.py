@@ -7,6 +7,7 @@ from ftn.semantics.compatibility import (
     interface_mismatch,
     is_same_type,
     is_type_compatible,
+    length_mismatch,
 )
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.conversion import convert
@@ -123,6 +124,8 @@ def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str
         return None
     if not fits_type(dummy, value.type) or not (elemental or _fits_rank(dummy, value)):
         return f"must be {describe_type(dummy.type, dummy.rank)}, not {describe(value)}"
+    if mismatch := length_mismatch(dummy.type, value.type):
+        return f"does not match: {mismatch}"
     return (
         _shape_problem(dummy, value, elemental)
         or _attribute_problem(dummy, value)
@@ -241,6 +244,9 @@ def _attribute_problem(dummy: Variable, value: Expr) -> str | None:
     if (dummy.type.length is tree.Length.DEFERRED) != (value.type.length is tree.Length.DEFERRED):
         must = "must" if dummy.type.length is tree.Length.DEFERRED else "must not"
         return f"{must} have deferred length, as in character(:)"
+    for ours, theirs in zip(dummy.type.lengths, value.type.lengths, strict=False):
+        if (ours is tree.Length.DEFERRED) != (theirs is tree.Length.DEFERRED):
+            return "must defer the same length parameters, with ':'"
     if dummy.intent == "in" and dummy.type.polymorphic == value.type.polymorphic:
         return None
     if dummy.type.polymorphic != value.type.polymorphic or not is_same_type(dummy.type, value.type):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ftn.semantics import tree
+from ftn.semantics.compatibility import is_same_type
 from ftn.semantics.context import Context
 from ftn.semantics.fold.reals import MODELS
 from ftn.semantics.intrinsics.rows import Row, inquiry, transformational
@@ -154,7 +155,7 @@ def _null(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
 
 
 def _same_type_as(call: tree.IntrinsicCall, a: tree.Expr, b: tree.Expr) -> bool | None:
-    return None if a.type.polymorphic or b.type.polymorphic else a.type.derived is b.type.derived
+    return None if a.type.polymorphic or b.type.polymorphic else is_same_type(a.type, b.type)
 
 
 def _extends_type_of(call: tree.IntrinsicCall, a: tree.Expr, mold: tree.Expr) -> bool | None:
