@@ -1,6 +1,7 @@
 """Lowers one source file: its static storage, then its procedures."""
 
 from ftn.ir.core import Region
+from ftn.ir.dialects import fir
 from ftn.ir.dialects.func import Module
 from ftn.lower import dispatch
 from ftn.lower.context import ModuleContext
@@ -33,5 +34,7 @@ def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Module
         reach.export(module)
     elif options.openmp and not diagnostics.has_errors:
         reach.export_host_code(module)
+    if options.debug_info and options.backtraces:  # the runtime looks for it; see backtrace.h
+        module.b.symbol(fir.Global, "pyf_has_lines", size=1, align=1, linkage="common")
     statics.finish(module)
     return op

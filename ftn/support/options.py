@@ -83,6 +83,8 @@ class Options:
     init_character: int | None = None
     convert: str | None = None
     fpe_traps: set[str] = field(default_factory=set)
+    fpe_summary: set[str] | None = None  # the exceptions that STOP notes, if not the usual ones
+    backtraces: bool = True
     verify_ir: bool = False
     disabled_passes: set[str] = field(default_factory=set)
 

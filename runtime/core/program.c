@@ -1,6 +1,7 @@
 /* Starting, stopping and failing. */
 #define _GNU_SOURCE
 #include <execinfo.h>
+#include <fenv.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <signal.h>
@@ -10,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backtrace.h"
 #include "core.h"
 #include "machine.h"
 #include "recovery.h"
@@ -37,32 +39,52 @@ static void say(const char *text) {
 
 void (*pyf_explain_fault)(void *address);
 
+static const char *meaning_of(int number, int code) {
+  if (number == SIGILL) return "SIGILL: an illegal instruction";
+  if (number == SIGABRT) return "SIGABRT: it was aborted";
+  if (number != SIGFPE) return "SIGSEGV: an invalid memory reference (try -fcheck=all)";
+  switch (code) {
+    case FPE_INTDIV: return "SIGFPE: an integer division by zero, or one that overflows";
+    case FPE_FLTDIV: return "SIGFPE: a floating-point division by zero";
+    case FPE_FLTOVF: return "SIGFPE: a floating-point overflow";
+    case FPE_FLTINV: return "SIGFPE: an invalid floating-point operation";
+    default: return "SIGFPE: an erroneous arithmetic operation";
+  }
+}
+
+/* Of threads that crash at once, one reports. If it crashes again, it just dies. */
 static void report_crash(int number, siginfo_t *details, void *context) {
-  void *frames[64];
+  static bool is_reporting;
+  static _Thread_local bool is_this_thread;
   (void)context;
-  if (number == SIGSEGV && pyf_explain_fault) pyf_explain_fault(details->si_addr);
-  flush_units();
-  say("\nerror: the program received ");
-  say(number == SIGFPE   ? "SIGFPE: an erroneous arithmetic operation"
-      : number == SIGILL ? "SIGILL: an illegal instruction"
-                         : "SIGSEGV: an invalid memory reference (try -fcheck=all)");
-  say("\nBacktrace (addr2line gives the lines of a program built with -g):\n");
-  backtrace_symbols_fd(frames, backtrace(frames, 64), STDERR_FILENO);
+  if (!is_this_thread) {
+    is_this_thread = true;
+    if (__atomic_test_and_set(&is_reporting, __ATOMIC_SEQ_CST)) sleep(30);
+    if (number == SIGSEGV && pyf_explain_fault) pyf_explain_fault(details->si_addr);
+    flush_units();
+    say("\nerror: the program received ");
+    say(meaning_of(number, details->si_code));
+    say("\n");
+    pyf_print_backtrace(true, true);
+  }
+  signal(number, SIG_DFL);
   raise(number);
 }
 
 static void catch_crashes(void) {
-  static char stack[1 << 16]; /* the crash may be an overflow of the real one */
-  static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+  static char stack[1 << 17]; /* the crash may be an overflow of the real one */
+  static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
   struct sigaction action = {.sa_sigaction = report_crash,
-                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER};
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
   struct sigaction previous;
   stack_t current;
   if (!sigaltstack(NULL, &current) && current.ss_flags & SS_DISABLE)
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-  for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+  for (size_t i = 0; i < sizeof signals / sizeof *signals - !&pyf_has_lines; i++)
     if (!sigaction(signals[i], NULL, &previous) && previous.sa_handler == SIG_DFL)
       sigaction(signals[i], &action, NULL);
+  void *frame;
+  if (&pyf_has_lines) backtrace(&frame, 1); /* loads the unwinder while the heap is sound */
 }
 
 /* glibc passes these to constructors, so they are known under a C main program too. */
@@ -91,6 +113,24 @@ static void become_the_one_to_stop(void) {
   flush_units();
 }
 
+static int32_t summarized = 31;
+
+void pyf_choose_summary(int32_t exceptions) { summarized = exceptions; }
+
+/* In gfortran's words, which scripts look for. */
+static void note_exceptions(void) {
+  static const int flags[] = {FE_INVALID,  DENORMAL_FLAG, FE_DIVBYZERO,
+                              FE_OVERFLOW, FE_UNDERFLOW,  FE_INEXACT};
+  static const char *const names[] = {"INVALID_FLAG",  "DENORMAL",       "DIVIDE_BY_ZERO",
+                                      "OVERFLOW_FLAG", "UNDERFLOW_FLAG", "INEXACT_FLAG"};
+  const char *heading = "Note: The following floating-point exceptions are signalling:";
+  int signaling = signaling_flags();
+  for (int bit = 0; bit < 6; bit++)
+    if (summarized >> bit & 1 && signaling & flags[bit])
+      fprintf(stderr, "%s IEEE_%s", heading, names[bit]), heading = "";
+  if (!*heading) fputc('\n', stderr);
+}
+
 void pyf_stop(bool is_error, bool has_code, int32_t code, const char *text, int64_t length,
               bool quiet, const char *where) {
   const char *keyword = is_error ? "ERROR STOP" : "STOP";
@@ -101,9 +141,11 @@ void pyf_stop(bool is_error, bool has_code, int32_t code, const char *text, int6
     pyf_throw(&failure);
   }
   become_the_one_to_stop();
+  if (!quiet) note_exceptions();
   if (!quiet && has_code) fprintf(stderr, "%s %" PRId32 "\n", keyword, code);
   else if (!quiet && text) fprintf(stderr, "%s %.*s\n", keyword, (int)length, text);
   else if (!quiet && is_error) fprintf(stderr, "%s\n", keyword);
+  if (!quiet && is_error) pyf_print_backtrace(false, false);
   exit(has_code ? code : is_error);
 }
 
@@ -133,6 +175,7 @@ void pyf_fatal(const char *where, const char *format, ...) {
   vfprintf(stderr, format, arguments);
   va_end(arguments);
   fputc('\n', stderr);
+  pyf_print_backtrace(false, false);
   exit(2);
 }
 

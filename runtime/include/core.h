@@ -12,6 +12,8 @@ ENTRY NORETURN void pyf_stop(bool is_error, bool has_code, int32_t code, const c
                              int64_t length, bool quiet, const char *where);
 /* A sum of 1 invalid, 2 denormal, 4 division by zero, 8 overflow, 16 underflow, 32 inexact. */
 ENTRY void pyf_enable_traps(int32_t exceptions);
+/* The exceptions, in the same code, that STOP notes if they are signaling. */
+ENTRY void pyf_choose_summary(int32_t exceptions);
 ENTRY void pyf_pause(const char *text, int64_t length);
 ENTRY NORETURN void pyf_fail(const char *where, const char *message);
 ENTRY NORETURN void pyf_fail_bounds(const char *where, const char *name, int32_t dimension,

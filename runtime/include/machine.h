@@ -4,6 +4,7 @@
  *   POLLS_TRAPS                   whether compiled code looks at the flags, since it may not trap
  *   get_real_modes()              how this thread rounds and traps, as a number that is never zero
  *   set_real_modes(modes)         the reverse; it leaves the flags as they are
+ *   signaling_flags()             the FE_ flags, and DENORMAL_FLAG, without the maths library
  *   signal_quietly(flags)         sets FE_ flags without trapping
  *   trap_denormals()              from now on, an operand that is subnormal traps
  *   flushes_to_zero(), set_flush_to_zero(flushes)

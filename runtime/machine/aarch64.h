@@ -19,6 +19,10 @@ static inline void set_real_modes(uint32_t modes) {
   pyf_halt_on((modes & FPCR_TRAPS) >> FPCR_TRAP_SHIFT);
 }
 
+#define DENORMAL_FLAG 0
+
+static inline int signaling_flags(void) { return __builtin_aarch64_get_fpsr(); }
+
 static inline void signal_quietly(int flags) {
   __builtin_aarch64_set_fpsr(__builtin_aarch64_get_fpsr() | flags);
   pyf_excuse_flags();

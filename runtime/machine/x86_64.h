@@ -18,6 +18,14 @@ static inline void set_real_modes(uint32_t modes) {
   _mm_setcsr((modes & 0xffff) | ((_mm_getcsr() | status) & _MM_EXCEPT_MASK));
 }
 
+#define DENORMAL_FLAG _MM_EXCEPT_DENORM
+
+static inline int signaling_flags(void) {
+  uint16_t x87;
+  __asm__ volatile("fnstsw %0" : "=m"(x87));
+  return (_mm_getcsr() | x87) & _MM_EXCEPT_MASK;
+}
+
 static inline void signal_quietly(int flags) { _mm_setcsr(_mm_getcsr() | flags); }
 
 static inline void trap_denormals(void) { _mm_setcsr(_mm_getcsr() & ~_MM_MASK_DENORM); }

@@ -2,6 +2,7 @@
 #include <fenv.h>
 #include <pthread.h>
 
+#include "backtrace.h"
 #include "core.h"
 #include "machine.h"
 #include "openmp_api.h"
@@ -92,6 +93,7 @@ void pyf_gather_flags(const pyf_region *record) {
 void pyf_run_thread(void *record) {
   pyf_region *team = record;
   membership outer = current;
+  if (&pyf_has_lines) pyf_add_signal_stack();
   pyf_undo_on_failure(rejoin, &outer);
   current = (membership){record, 0, omp_get_cancellation() ? omp_get_level() : 0};
   uint32_t modes = team->real_modes;

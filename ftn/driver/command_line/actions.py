@@ -83,6 +83,14 @@ def list_of(name: str, choices: str) -> Action:
     return apply
 
 
+def exception_summary(choices: str) -> Action:
+    def apply(invocation: Invocation, text: str) -> None:
+        invocation.options.fpe_summary = invocation.options.fpe_summary or set()
+        list_of("fpe_summary", choices)(invocation, text)
+
+    return apply
+
+
 def stop_at(goal: Goal) -> Action:
     return lambda invocation, _: invocation.goals.add(goal)
 

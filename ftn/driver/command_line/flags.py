@@ -169,6 +169,9 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-fno-bounds-check", lambda invocation, _: _CHECK(invocation, "no-bounds")),
         Flag("-ffpe-trap=*LIST", do.list_of("fpe_traps", _TRAPS),
              "stop at invalid, zero, overflow, underflow, inexact, denormal"),
+        Flag("-ffpe-summary=*LIST", do.exception_summary(_TRAPS),
+             "the exceptions that STOP notes; the default is all but inexact"),
+        *_switch("backtrace", "backtraces", "no procedures and lines after a failure", False),
         Flag("-finit-real=*VALUE", do.choice("init_real", "zero nan snan inf -inf"),
              "start local reals at zero, nan, snan, inf or -inf"),
         Flag("-finit-integer=*N", do.number("init_integer"), "start local integers at N"),
@@ -298,8 +301,8 @@ SECTIONS: dict[str, list[Flag]] = {
              "These are the default, or are left to -march"),
         Flag(
             "-frange-check, -fno-range-check, "
-            "-fbacktrace, -fno-backtrace, -grecord-gcc-switches, "
-            "-ffpe-summary=*, -fcheck-array-temporaries, -fopt-info*, -fdiagnostics-*, "
+            "-grecord-gcc-switches, "
+            "-fcheck-array-temporaries, -fopt-info*, -fdiagnostics-*, "
             "-fno-diagnostics-*, -fmessage-length=*",
             do.ignore, "These choose among gfortran's messages"),
         Flag(

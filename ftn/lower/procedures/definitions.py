@@ -48,12 +48,17 @@ def _define_main(program: Procedure, ctx: Context) -> None:
     b, options, body = ctx.b, ctx.options, Region([I32, PTR])
     b.loc = program.loc
     b.symbol(func.Function, "main", body, result_type=I32, linkage="public")
+    if options.debug_info and program.inner and program.inner.name:  # for backtraces
+        name = program.name.encode("latin-1") + b"\0"
+        b.symbol(fir.Global, "pyf_program_name", size=len(name), init=[name], constant=True)
     with b.inside(body) as (count, arguments):
         b.runtime("pyf_start", count, arguments)
         if options.convert is not None:
             b.runtime("pyf_io_set_default_convert", b.string(options.convert.encode()))
         if options.fpe_traps:
             b.runtime("pyf_enable_traps", sum(_FPE_TRAPS[name] for name in options.fpe_traps))
+        if options.fpe_summary is not None:
+            b.runtime("pyf_choose_summary", sum(_FPE_TRAPS[name] for name in options.fpe_summary))
         b.call(program.link_name, None)
         b.op(func.Return, (as_value(0, I32),))
 

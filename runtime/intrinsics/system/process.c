@@ -1,6 +1,5 @@
 /* The command line, the environment, and other processes. */
 #include <errno.h>
-#include <execinfo.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "../arguments.h"
+#include "backtrace.h"
 #include "core.h"
 #include "io.h"
 #include "storage.h"
@@ -105,9 +105,8 @@ void pyf_exit(pyf_argument *status) {
 }
 
 void pyf_backtrace(void) {
-  void *frames[64];
   pyf_io_flush_all();
-  backtrace_symbols_fd(frames, backtrace(frames, 64), STDERR_FILENO);
+  pyf_print_backtrace(false, true);
 }
 
 int32_t pyf_kill(pyf_argument *process, pyf_argument *signal) {
