@@ -121,6 +121,8 @@ def interface_mismatch(
 
 def _entity_mismatch(wanted: tree.Variable, given: tree.Variable, any_type: bool = False) -> str:
     a, b = wanted.type, given.type
+    if a.interface and b.interface and _are_settled(a.interface, b.interface):
+        return "has another interface" if interface_mismatch(a.interface, b.interface) else ""
     if Category.PROCEDURE in (a.category, b.category):
         return ""  # a dummy procedure may not show as one until its subprogram has been analyzed
     same_type = any_type or (is_same_type(a, b) and a.polymorphic == b.polymorphic)
@@ -134,10 +136,25 @@ def _entity_mismatch(wanted: tree.Variable, given: tree.Variable, any_type: bool
     assumed = [tree.has_form(v, tree.ArrayForm.ASSUMED_SHAPE) for v in (wanted, given)]
     if assumed[0] != assumed[1]:
         return f"{'has' if assumed[1] else 'does not have'} assumed shape"
+    if len({tree.has_form(v, tree.ArrayForm.ASSUMED_RANK) for v in (wanted, given)}) > 1:
+        return "has another rank"
+    sizes = [tree.element_count(tree.declared_shape(v)) for v in (wanted, given)]
+    if wanted.dummy and min(size or 0 for size in sizes) > 1 and sizes[0] != sizes[1]:
+        return f"has {sizes[1]} elements, not {sizes[0]}"
     deferred = [v.type.length is tree.Length.DEFERRED for v in (wanted, given)]
     if deferred[0] != deferred[1]:
         return f"{'has' if deferred[1] else 'does not have'} deferred length"
     return ""
+
+
+def _are_settled(*interfaces: tree.Procedure) -> bool:
+    """Whether they are analyzed, and comparing them leads to no further interfaces."""
+    return all(
+        each.explicit
+        and not (each.pending or each.erroneous)
+        and all(dummy.type.category < Category.PROCEDURE for dummy in each.dummies)
+        for each in interfaces
+    )
 
 
 def _size_mismatch(wanted: tree.Variable, given: tree.Variable) -> str:

@@ -89,6 +89,8 @@ def _form_faults(generic: str, procedure: Procedure) -> Iterator[str]:
         counts = _OPERAND_COUNTS.get(generic, (1, 2) if is_defined else (2,))
         if procedure.result is None or len(dummies) not in counts:
             yield f"must be a function of {' or '.join(map(str, counts))} arguments"
+        if procedure.result is not None and procedure.result.type.length is tree.Length.ASSUMED:
+            yield "must not have a result of length '*'"
         if any(dummy.intent in ("out", "inout") or dummy.optional for dummy in dummies):
             yield "must have INTENT(IN) arguments that are not optional"
         if _is_intrinsic_operation(generic[len("operator(") : -1], dummies):
@@ -164,7 +166,10 @@ def _has_more_of_a_kind(ours: list[Variable], theirs: list[Variable]) -> bool:
 
 
 def _differ(one: Variable, other: Variable) -> bool:
-    if (one.allocatable and other.pointer) or (one.pointer and other.allocatable):
+    # An INTENT(IN) pointer takes any target, and so an allocatable too.
+    if any(
+        a.allocatable and b.pointer and b.intent != "in" for a, b in ((one, other), (other, one))
+    ):
         return True
     if one.residence != other.residence:
         return True

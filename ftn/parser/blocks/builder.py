@@ -90,6 +90,7 @@ def _after_statement(nesting: Nesting, label: int | None, loc: Location) -> None
         if not loop:
             return
         nesting.unwind_to(loop, loc)
+        nesting.just_closed.clear()  # no end directive can come between loops that share a label
         nesting.frames.pop()
         directives.after_statement(nesting)
 

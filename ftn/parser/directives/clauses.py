@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ftn.parser import tree
 from ftn.parser.directives import reader
@@ -15,6 +15,7 @@ from ftn.support.source import Location
 
 _IDENTIFIER = rf"{WORD}|[-+*]|\.[a-z]+\."
 _SELECTOR_SETS = ("construct", "device", "target_device", "implementation", "user")
+_Named = TypeVar("_Named", tree.Modifier, tree.Trait)
 
 
 class Span(NamedTuple):
@@ -115,7 +116,17 @@ def _take_queue_modifiers(clause: tree.Clause, inside: Span) -> Span:
 
 def _modifiers(span: Span, allowed: Sequence[str], row: ClauseRow) -> list[tree.Modifier]:
     parts = _words(span) if row.name == "map" else span.split(",")
-    return [_modifier(part, allowed, row, part is parts[-1]) for part in parts]
+    found = [_modifier(part, allowed, row, part is parts[-1]) for part in parts]
+    return found if "*" in allowed or row.name == "schedule" else _distinct(found, "modifier")
+
+
+def _distinct(nodes: list[_Named], kind: str) -> list[_Named]:
+    seen = set()
+    for node in nodes:
+        if node.name in seen:
+            raise CompileError(node.loc, f"the {kind} '{node.name}' is given twice")
+        seen.add(node.name)
+    return nodes
 
 
 def _words(span: Span) -> list[Span]:
@@ -136,6 +147,8 @@ def _modifier(span: Span, allowed: Sequence[str], row: ClauseRow, last: bool) ->
             raise CompileError(span.loc, f"expected an operator or a name, not '{span.code}'")
         return tree.Modifier(span.loc, span.code)
     if inside and f"{word}()" in allowed:
+        if word in ("step", "align", "allocator", "mapper") and len(inside.split(",")) > 1:
+            raise CompileError(inside.loc, f"'{word}' takes one argument")
         parse = engine.parse_iterator if word == "iterator" else engine.parse_expression
         return tree.Modifier(span.loc, word, [parse(*part) for part in inside.split(",")])
     for name in allowed:
@@ -221,8 +234,11 @@ def _selector(row: ClauseRow, clause: tree.Clause, span: Span) -> None:
         match = re.fullmatch(rf"({WORD}) *= *\{{(.*)\}}", part.code)
         if not match or match[1] not in _SELECTOR_SETS:
             raise CompileError(part.loc, f"expected {_choices(_SELECTOR_SETS)}, then '={{...}}'")
+        if any(trait.set == match[1] for trait in clause.traits):
+            raise CompileError(part.loc, f"the selector set '{match[1]}' is given twice")
         traits = Span(part.statement, part.start + match.start(2), part.end - 1)
-        clause.traits += [_trait(match[1], trait) for trait in traits.split(",")]
+        found = [_trait(match[1], trait) for trait in traits.split(",")]
+        clause.traits += _distinct(found, "trait")
 
 
 def _trait(set: str, span: Span) -> tree.Trait:
@@ -236,6 +252,8 @@ def _trait(set: str, span: Span) -> tree.Trait:
             word, value = score.as_call()
             if word != "score" or not value:
                 raise CompileError(score.loc, "expected 'score(...)' before the colon")
+            if set not in ("implementation", "user"):
+                raise CompileError(score.loc, f"a trait of '{set}' cannot have a score")
             trait.score = _expression(value)
         parts = _words(properties) if name == "simd" else properties.split(",")
         trait.properties = [_expression(part) for part in parts]

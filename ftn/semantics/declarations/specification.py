@@ -7,7 +7,7 @@ from typing import Any
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
-from ftn.semantics.declarations import cuda, use
+from ftn.semantics.declarations import cuda, identifiers, use
 from ftn.semantics.declarations.derived import definitions
 from ftn.semantics.declarations.objects import (
     attributes,
@@ -19,6 +19,7 @@ from ftn.semantics.declarations.objects import (
 )
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.declarations.procedures import generics, headers
+from ftn.support.diagnostics import CompileError
 
 
 def _gather_interface(stmt: syntax.Interface, part: Part) -> None:
@@ -27,6 +28,9 @@ def _gather_interface(stmt: syntax.Interface, part: Part) -> None:
     if stmt.name is not None:
         bodies = [syntax.Name(body.loc, body.name) for body in stmt.bodies]
         generics.gather_generic(stmt.name, [*bodies, *stmt.procedures], part)
+    elif stmt.procedures:
+        message = "only an interface block with a generic name can list procedures"
+        raise CompileError(stmt.procedures[0].loc, message)
 
 
 def _gather_ignore_checks(stmt: syntax.IgnoreChecks, part: Part) -> None:
@@ -72,6 +76,7 @@ def analyze(items: list[syntax.Stmt], part: Part) -> None:
     for objects, values in part.data:
         part.attempt(partial(data.initialize, objects, values, part.ctx))
     storage.share_save(part)
+    part.attempt(partial(storage.check_initial_values, part))
     for item in items:
         if isinstance(item, syntax.Directive):
             part.attempt(partial(part.ctx.dispatch.declarative, item, part.ctx))
@@ -80,6 +85,7 @@ def analyze(items: list[syntax.Stmt], part: Part) -> None:
     for definition in part.definitions:
         part.attempt(partial(names.complete, definition.procedure))
     part.run(part.when_complete)
+    identifiers.check(part)
 
 
 def _gather(items: list[syntax.Stmt], part: Part) -> None:

@@ -17,12 +17,19 @@ def analyze_use(stmt: syntax.Use, part: Part) -> None:
     found = ctx.library.find(name.name, name.loc, is_intrinsic)
     ctx.unit.requires |= found.requires
     module = found.scope
+    if stmt.nature and any(
+        u.module.name == name.name and u.module is not module for u in scope.uses
+    ):
+        raise CompileError(name.loc, f"this scope already uses another module '{name.name}'")
     use = next((use for use in scope.uses if use.module is module), None)
     if use is None:
         use = tree.Use(module)
         scope.uses.append(use)
     use.everything |= not stmt.only
     for item in stmt.items:
+        is_generic = "(" in item.local or "(" in item.remote
+        if item.local != item.remote and is_generic and not _are_defined_operators(item):
+            raise CompileError(item.loc, "only a defined operator, as .op., can be renamed so")
         if ctx.use_resolver.exported(module, item.remote) is None:
             _report_missing(item, module, part)
             continue
@@ -31,6 +38,10 @@ def analyze_use(stmt: syntax.Use, part: Part) -> None:
             use.renamed.add(item.remote)
     if ctx.options.openmp and ctx.use_resolver.exported(module, "!atomic_default_mem_order"):
         ctx.dispatch.check_atomic_order(name.loc, ctx)
+
+
+def _are_defined_operators(item: syntax.UseItem) -> bool:
+    return all(name.startswith("operator(.") for name in (item.local, item.remote))
 
 
 def _report_missing(item: syntax.UseItem, module: tree.Scope, part: Part) -> None:

@@ -210,3 +210,22 @@ def at_most_one(clauses: list[_AnyClause], *listed: str) -> _AnyClause | None:
     if len(found) > 1:
         raise CompileError(found[1].loc, f"'{found[1].name}' cannot go with '{found[0].name}'")
     return found[0] if found else None
+
+
+def forbid(directive: syntax.Directive, name: str) -> None:
+    for clause in directive.clauses:
+        if clause.name == name:
+            raise CompileError(
+                clause.loc, f"the clause '{name}' is not allowed on '{directive.name}'"
+            )
+
+
+def require_distinct(written: list[syntax.Clause], *listed: str) -> None:
+    """A name may be in only one of these clauses, once."""
+    seen = set()
+    for clause in written:
+        for item in clause.arguments if clause.name in listed else ():
+            if isinstance(item, syntax.Name):
+                if item.name in seen:
+                    raise CompileError(item.loc, f"'{item.name}' is listed twice")
+                seen.add(item.name)

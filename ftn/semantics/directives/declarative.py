@@ -26,6 +26,10 @@ def _own_variable(item: syntax.Expr, directive: str, ctx: Context) -> Variable:
     if variable.scope is not ctx.scope:
         message = f"'{directive}' must be where '{variable.name}' is declared"
         raise CompileError(item.loc, message)
+    if variable.cray_pointer is not None:
+        raise CompileError(
+            item.loc, f"'{variable.name}' cannot be in '{directive}': it is a Cray pointee"
+        )
     if variable.storage is not None:
         advice = "name its common block" if variable.storage.is_common else "it is equivalenced"
         raise CompileError(item.loc, f"'{variable.name}' cannot be in '{directive}': {advice}")
@@ -75,6 +79,12 @@ def _declare_simd(node: syntax.Directive, ctx: Context) -> None:
             raise CompileError(name.loc, f"this must be '{procedure.name}'")
     given = clauses.typed_all(node.clauses, ctx)
     clauses.at_most_one(given, "inbranch", "notinbranch")
+    clauses.require_distinct(node.clauses, "linear", "uniform")
+    uniform = tree.variables_in(clause for clause in given if clause.name == "uniform")
+    for clause in given:
+        for step in clause.modifiers.get("step", ()):
+            if not isinstance(step, tree.Constant) and tree.whole_object(step) not in uniform:
+                raise CompileError(step.loc, "this step must be a constant or a 'uniform' argument")
     for clause in given:
         for item in clause.expressions if clause.name != "simdlen" else ():
             if not clauses.whole_variable(item, clause.name).dummy:
@@ -101,6 +111,12 @@ def _error(node: syntax.Directive, ctx: Context) -> None:
     ctx.scope.directives += analyze_error(node, ctx)
 
 
+def _assumes(node: syntax.Directive, ctx: Context) -> None:
+    if ctx.scope.kind in (ScopeKind.PROGRAM, ScopeKind.BLOCK, ScopeKind.BLOCK_DATA):
+        raise CompileError(node.loc, "'assumes' belongs in a module, a subroutine or a function")
+    _only_check(node, ctx)
+
+
 def _only_check(node: syntax.Directive, ctx: Context) -> None:
     clauses.typed_all(node.clauses, ctx)
 
@@ -121,7 +137,7 @@ _ANALYZERS: dict[str, Callable[[syntax.Directive, Context], None]] = {
     "declare variant": variants.declare,
     "allocate": _allocate,
     "error": _error,
-    "assumes": _only_check,
+    "assumes": _assumes,
     "nothing": _only_check,
     "metadirective": _metadirective,
 }

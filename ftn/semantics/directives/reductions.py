@@ -48,6 +48,9 @@ def find(
         if isinstance(declared := ctx.lookup(_key(spelling, each, *form)), DeclaredReduction):
             return declared
     row = BY_SPELLING.get(spellings[-1])
+    if row is not None and language == "omp" and _hides_intrinsic(identifier.name, ctx):
+        message = f"'{identifier.name}' is not the intrinsic here, so it cannot name a reduction"
+        raise CompileError(identifier.loc, message)
     if row is not None and type.category in row.categories:
         return row.name
     if row is not None and language == "acc" and _has_components_for(row.name, type):
@@ -55,6 +58,14 @@ def find(
     hint = "" if row else did_you_mean(identifier.name, BY_SPELLING)
     message = f"no reduction '{identifier.name}' is defined for {type}{hint}"
     raise CompileError(item.loc, message)
+
+
+def _hides_intrinsic(name: str, ctx: Context) -> bool:
+    """A name that has only been given a type may still be the intrinsic."""
+    symbol = ctx.lookup(name) if name[0].isalpha() else None
+    if isinstance(symbol, tree.Variable):
+        return symbol in ctx.referenced or not ctx.may_be_procedure(symbol)
+    return isinstance(symbol, tree.Procedure)
 
 
 def _has_components_for(operator: str, type: Type) -> bool:

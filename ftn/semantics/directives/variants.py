@@ -207,6 +207,10 @@ def declare(node: syntax.Directive, ctx: Context) -> None:
         if not tree.is_global(variable):
             raise CompileError(loc, f"'{variable.name}' must be a module's, for callers to see it")
     adjusted = [clause for clause in node.clauses if clause.name == "adjust_args"]
+    clauses.require_distinct(adjusted, "adjust_args")
+    if variant.marks.setdefault("constructs", selector.constructs) != selector.constructs:
+        message = f"'{variant.name}' is already a variant for other 'construct' traits"
+        raise CompileError(match.loc, message)
     if adjusted and "dispatch" not in selector.constructs:
         raise CompileError(
             adjusted[0].loc, "'adjust_args' needs the selector 'construct={dispatch}'"

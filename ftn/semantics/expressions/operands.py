@@ -74,7 +74,7 @@ def require_value(expr: Expr) -> Expr:
         if array is not None and array.form is ArrayForm.ASSUMED_RANK:
             message = f"{name_of(expr)} has assumed rank; it needs SELECT RANK to be used here"
             raise CompileError(expr.loc, message)
-    if expr.type.category is Category.ANY and not expr.type.polymorphic:
+    if tree.is_assumed_type(expr.type):
         raise CompileError(expr.loc, f"{name_of(expr)} has assumed type; it can only be passed on")
     return expr
 

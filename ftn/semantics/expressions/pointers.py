@@ -51,13 +51,16 @@ def check_pointer_target(
         raise CompileError(value.loc, f"{name_of(value)} is neither a TARGET nor a POINTER")
     if tree.has_vector_subscript(value):
         raise CompileError(value.loc, "a section with a vector subscript cannot be a target")
-    if pointer.contiguous and _has_gaps(value):
+    if pointer.contiguous and has_gaps(value):
         raise CompileError(value.loc, f"'{pointer.name}' is CONTIGUOUS, but this target is not")
     base = tree.base_variable(value)
     if base and (reason := why_pure_must_not_change(base, ctx)):
         raise CompileError(value.loc, f"this cannot be a pointer's target: {reason}")
     if mismatch := length_mismatch(pointer.type, value.type):
         raise CompileError(value.loc, f"'{pointer.name}' cannot point to this: {mismatch}")
+    if base and base.intent == "in" and ctx.procedure is not None and ctx.procedure.pure:
+        reason = f"'{base.name}' has INTENT(IN), and '{ctx.procedure.name}' is pure"
+        raise CompileError(value.loc, f"this cannot be a pointer's target: {reason}")
     lengths = tree.constant_length(pointer.type), tree.constant_length(value.type)
     if None not in lengths and lengths[0] != lengths[1]:
         message = f"'{pointer.name}' has length {lengths[0]}, but its target has {lengths[1]}"
@@ -65,7 +68,7 @@ def check_pointer_target(
     return value
 
 
-def _has_gaps(array: Expr) -> bool:
+def has_gaps(array: Expr) -> bool:
     """Whether the first dimension of a section is sure to skip elements."""
     subscripts = tree.parts(array)[-1].subscripts if tree.parts(array) else None
     first = subscripts[0] if subscripts else None

@@ -210,7 +210,7 @@ def _require_unused(
     in_module = variable.scope is not None and variable.scope.kind is ScopeKind.MODULE
     is_section = any(isinstance(argument, syntax.Triplet) for argument in args)
     is_unused = ctx.may_be_procedure(variable) and not (variable in ctx.referenced or is_section)
-    if is_unused and not in_module:
+    if is_unused and not in_module and not tree.is_construct_entity(variable):
         return
     wanted = "a subroutine" if subroutine else "an array or a function"
     message = f"'{variable.name}' is a variable, not {wanted}"

@@ -110,6 +110,8 @@ def _check_lengths(name: str, strings: dict[str, tree.Expr]) -> None:
 def _check_values(name: str, call: tree.IntrinsicCall, found: Match) -> None:
     for parameter, actual in found.pairs:
         first = found.pairs[0][1]
+        if isinstance(actual, tree.Null) and ROWS[call.name].category == "elemental":
+            raise argument_error(name, parameter.name, actual, "cannot be NULL()")
         if "conforming" in parameter.words:
             common_shape(name, [first, actual])
         elif "dim" in parameter.words and (dim := tree.constant_int(actual)) is not None:

@@ -221,6 +221,11 @@ def _check_transfer(statement: InputOutput, given: _Given, ctx: Context) -> None
         return
     if is_internal and style is Style.UNFORMATTED:
         raise CompileError(statement.loc, "an internal file needs a format")
+    mode = statement.inputs.get("asynchronous")
+    if mode is not None and not isinstance(mode, tree.Constant):
+        raise CompileError(mode.loc, "in a READ or WRITE, ASYNCHRONOUS= must be a constant")
+    if "id" in given and (mode is None or mode.value.rstrip().lower() != "yes"):
+        raise CompileError(given["id"].loc, "ID= needs ASYNCHRONOUS='yes'")
     is_standard = isinstance(given["unit"], syntax.Star)
     for name, value in given.items():
         if name in ("rec", "pos") and (is_internal or is_standard):

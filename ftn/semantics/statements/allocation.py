@@ -35,6 +35,8 @@ def _options(nodes: list[syntax.Specifier], known: list[str], ctx: Context) -> d
         if name in _STATUS:
             options[name] = analyze_scalar(node.value, ctx, _STATUS[name], name.upper())
             require_definable(options[name], ctx)
+            if name == "errmsg" and options[name].type.kind != 1:
+                raise CompileError(node.value.loc, "ERRMSG must have the default character kind")
         else:
             options[name] = analyze_bounded_value(node.value, ctx)
     return options
@@ -58,7 +60,7 @@ def analyze_allocate(node: syntax.Allocate, ctx: Context) -> tree.Stmt:
         raise CompileError(node.loc, "ALLOCATE takes only one of a type, SOURCE and MOLD")
     model = options.get("source") or options.get("mold")
     allocations = [_allocation(each, model, ctx) for each in node.objects]
-    _check_distinct([allocation.object for allocation in allocations])
+    _check_distinct([allocation.object for allocation in allocations], options)
     for allocation in allocations:
         _check_type(allocation.object, model.type if model else type, model is None)
         _check_sizes(allocation, options.get("source"), type)
@@ -72,6 +74,14 @@ def _check_sizes(allocation: tree.Allocation, source: Expr | None, spec: tree.Ty
         raise CompileError(
             object.loc, f"{name} is declared with length {length}, which cannot change"
         )
+    if source and length is not None and tree.constant_length(source.type) not in (None, length):
+        raise CompileError(source.loc, f"SOURCE must have the length of {name}, {length}")
+    if (
+        spec
+        and object.type.length is tree.Length.ASSUMED
+        and spec.length is not tree.Length.ASSUMED
+    ):
+        raise CompileError(object.loc, f"{name} has an assumed length, so needs character(*)")
     if source is not None and bounds:
         one = tree.integer_constant(1)
         shape = tuple(tree.trip_count(lower or one, upper, None) for lower, upper in bounds)
@@ -86,12 +96,17 @@ def _check_sizes(allocation: tree.Allocation, source: Expr | None, spec: tree.Ty
                 raise CompileError(node.loc, f"{name} is not allocated yet, so cannot be used here")
 
 
-def _check_distinct(objects: list[Expr]) -> None:
+def _check_distinct(objects: list[Expr], options: dict[str, Expr]) -> None:
     seen = set()
     for object in objects:
         if (key := affine.structure(object)) in seen:
             raise CompileError(object.loc, f"{name_of(object)} is named twice")
         seen.add(key)
+    for name in _STATUS.keys() & options.keys():
+        for part in tree.parts(options[name]):
+            if affine.structure(replace(part, subscripts=None)) in seen:
+                message = f"{name.upper()} cannot be part of an object of the same statement"
+                raise CompileError(options[name].loc, message)
 
 
 def _allocation(node: syntax.Expr, model: Expr | None, ctx: Context) -> tree.Allocation:
@@ -161,7 +176,7 @@ def _check_type(object: Expr, given: tree.Type | None, is_spec: bool) -> None:
 def analyze_deallocate(node: syntax.Deallocate, ctx: Context) -> tree.Stmt:
     options = _options(node.options, list(_STATUS), ctx)
     objects = [_object(each, ctx) for each in node.objects]
-    _check_distinct(objects)
+    _check_distinct(objects, options)
     gone = set()
     for object in objects:
         for owner in tree.parts(object)[:-1]:

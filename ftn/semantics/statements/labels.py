@@ -29,6 +29,7 @@ def collect_labels(body: Sequence[syntax.Stmt], ctx: Context) -> set[Location]:
     places: dict[int, _Path] = {}
     branches: list[tuple[int, Location, _Path]] = []
     assigned_gotos: list[tuple[syntax.AssignedGoto, _Path]] = []
+    named: dict[tuple[str, syntax.Block | None], Location] = {}
 
     def visit(nodes: Sequence[syntax.Stmt], path: _Path) -> None:
         for node in nodes:
@@ -37,6 +38,8 @@ def collect_labels(body: Sequence[syntax.Stmt], ctx: Context) -> set[Location]:
                 places[node.label] = path
             if node.__class__ in _NEVER_BRANCH:
                 continue
+            if isinstance(node, syntax.Construct) and node.name:
+                _name_construct(node, path, named, ctx)
             if isinstance(node, syntax.Construct | syntax.Directive):
                 for index, block in enumerate(_blocks(node)):
                     visit(block, (*path, (node, index)))
@@ -61,6 +64,22 @@ def collect_labels(body: Sequence[syntax.Stmt], ctx: Context) -> set[Location]:
             labels.targets.setdefault(number, loc)
             entered |= _entered(number, loc, path, places[number], ctx)
     return entered
+
+
+def _name_construct(
+    node: syntax.Construct,
+    path: _Path,
+    named: dict[tuple[str, syntax.Block | None], Location],
+    ctx: Context,
+) -> None:
+    """Its name is local to the subprogram or BLOCK, as a variable's is."""
+    assert node.name is not None
+    block = next((each for each, _ in reversed(path) if isinstance(each, syntax.Block)), None)
+    symbol = None if block else ctx.scope.names.get(node.name)
+    earlier = symbol.loc if symbol else named.setdefault((node.name, block), node.loc)
+    if earlier is not node.loc:
+        message = f"'{node.name}' cannot name this construct: the name is taken"
+        ctx.diagnostics.error(node.loc, message, [(earlier, "it is used here")])
 
 
 def _define(number: int, node: syntax.Stmt, ctx: Context) -> None:

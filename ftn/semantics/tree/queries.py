@@ -207,3 +207,19 @@ def specification_expressions(variable: Variable) -> list[Expr]:
 def is_kernel(procedure: Procedure) -> bool:
     """Whether it is a subroutine that CUDA Fortran launches with chevrons."""
     return procedure.execution in ("global", "grid_global")
+
+
+def has_default_initialization(derived: DerivedType | None) -> bool:
+    if derived is None:
+        return False
+    return any(
+        each.init is not None
+        or (
+            not (each.pointer or each.allocatable) and has_default_initialization(each.type.derived)
+        )
+        for each in derived.components
+    )
+
+
+def is_assumed_type(type: Type) -> bool:
+    return type.category is Category.ANY and not type.polymorphic

@@ -80,6 +80,7 @@ class Symbol:
     # reassociated  some kernel changes the descriptor
     # alignment     from OpenMP's `allocate`
     # variants      from `declare variant`
+    # constructs    of a variant, the constructs that select it
     # summary       what other files know of a procedure's effects
     # escapes       an internal procedure is passed or pointed to
     # unchecked     of a Generic that USE has merged: its specifics have yet to be compared

@@ -11,6 +11,8 @@ from ftn.support.source import Location
 contains = markers.Contains
 module_procedure = markers.ModuleProcedure
 
+_OPPOSITES = {"pure": "impure", "recursive": "non_recursive"}
+
 
 def end(loc: Location, words: Name, name: Name | None) -> Stmt:
     return markers.End(loc, words.name[len("end ") :], name)
@@ -61,6 +63,12 @@ def function(
 ) -> Stmt:
     words = [prefix.name for prefix in prefixes or () if isinstance(prefix, Name)]
     type = next((prefix for prefix in prefixes or () if isinstance(prefix, TypeSpec)), None)
+    for position, word in enumerate(words):
+        for other in {word, _OPPOSITES.get(word)}.intersection(
+            words[position + 1 :] + words[:position]
+        ):
+            clash = "twice" if other == word else f"with {str(other).upper()}"
+            raise CompileError(name.loc, f"{word.upper()} cannot be given {clash}")
     result, bind = _suffixes(suffixes)
     if kind == "subroutine" and (misplaced := type or result):
         raise CompileError(misplaced.loc, "a subroutine has no type and no result")

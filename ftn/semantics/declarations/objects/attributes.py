@@ -38,6 +38,7 @@ _EXCLUDES = {
     "dummy": "save common bind pointee result protected",
     "result": "save common bind pointee",
     "common": "save pointee protected bind",
+    "equivalence": "target bind",
     "value": "volatile",
     "automatic": "save parameter dummy common external intrinsic bind",
 }
@@ -46,6 +47,7 @@ _SPELLINGS = {
     "dummy": "a dummy argument",
     "result": "a function result",
     "common": "in a common block",
+    "equivalence": "in an EQUIVALENCE",
     "pointee": "a Cray pointee",
     "dimension": "an array",
     "bind": "BIND(C)",

@@ -93,6 +93,9 @@ def _variable_faults(variable: Variable, declared: Declared, ctx: Context) -> It
             variable.result or variable.cray_pointer
         ):
             yield "has the length '*', so it must be a dummy argument or a named constant"
+    interface = variable.type.interface
+    if interface is not None and interface.elemental and not interface.generated:
+        yield "is a procedure pointer, so it cannot be elemental"
     in_module = link_names.is_module(ctx.scope)
     if variable.protected and not in_module:
         yield "can be PROTECTED only in a module"
@@ -114,6 +117,11 @@ def _dummy_faults(dummy: Variable) -> Iterator[str]:
         yield "is assumed-size, so it cannot have VALUE"
     if dummy.value and tree.has_form(dummy, ArrayForm.ASSUMED_RANK):
         yield "is assumed-rank, so it cannot have VALUE"
+    is_unsized_out = dummy.intent == "out" and tree.has_form(dummy, ArrayForm.ASSUMED_SIZE)
+    if is_unsized_out and (
+        dummy.type.polymorphic or tree.has_default_initialization(dummy.type.derived)
+    ):
+        yield "is assumed-size and INTENT(OUT), so its elements cannot be initialized"
     if dummy.volatile and dummy.intent == "in":
         yield "cannot have both VOLATILE and INTENT(IN)"
     if dummy.intent and dummy.type.interface is not None and not dummy.pointer:
@@ -130,6 +138,11 @@ def _check_specification_expression(expr: tree.Expr, variable: Variable, part: P
         if isinstance(node, tree.IntrinsicCall) and not node.elemental
         for argument in node.arguments.values()
     }
+    tested = {
+        tree.base_variable(node.arguments["a"])
+        for node in nodes
+        if isinstance(node, tree.IntrinsicCall) and node.name == "present"
+    }
     for node in nodes:
         if isinstance(node, tree.Call) and not (node.procedure.pure or node.procedure.elemental):
             message = f"'{node.procedure.name}' must be pure to give a bound or a length"
@@ -139,12 +152,14 @@ def _check_specification_expression(expr: tree.Expr, variable: Variable, part: P
         used, why = node.variable, None
         if used is variable:
             why = "it is being declared"
+        elif used.optional and used not in tested:
+            why = "it is OPTIONAL"
         elif used in exempt or used.parameter or _is_in_storage(used, part):
             continue
         elif not used.dummy and not used.save:
             why = "it is a local variable, with no value yet"
-        elif used.optional or used.intent == "out":
-            why = "it is OPTIONAL" if used.optional else "it is INTENT(OUT)"
+        elif used.intent == "out":
+            why = "it is INTENT(OUT)"
         if why:
             message = f"'{used.name}' cannot give a bound or length of '{variable.name}': {why}"
             raise CompileError(node.loc, message)

@@ -205,6 +205,8 @@ def _why_not_initializable(variable: Variable, ctx: Context) -> str | None:
         return "it has no fixed storage"
     if variable.init is not None and not variable.pointer:
         return "its declaration already does"
+    if tree.has_default_initialization(variable.type.derived) and not variable.pointer:
+        return "its type has default initialization"
     if ctx.procedure is not None and ctx.procedure.pure:
         return "the procedure is pure"
     return None

@@ -105,6 +105,11 @@ def initial_target(pointer: Variable, node: syntax.Expr, ctx: Context) -> Expr:
         raise CompileError(node.loc, message)
     if not tree.is_static(base):
         raise CompileError(node.loc, f"the initial target '{base.name}' needs the SAVE attribute")
+    for part in tree.walk(target):
+        if isinstance(part, tree.Call) or (
+            isinstance(part, tree.VariableRef) and part.variable is not base
+        ):
+            raise CompileError(part.loc, "the subscripts of an initial target must be constant")
     return check_pointer_target(pointer, target, ctx)
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ftn.parser import tree as syntax
-from ftn.semantics import tree
+from ftn.semantics import names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.tree import Variable
@@ -32,4 +32,12 @@ def _add_to_namelist(group: tree.Namelist, name: syntax.Name, ctx: Context) -> N
         raise CompileError(
             name.loc, f"the assumed-size array '{name.name}' cannot be in a namelist"
         )
+    is_own = member.scope is ctx.scope and ctx.scope.kind is tree.ScopeKind.MODULE
+    if (
+        is_own
+        and names.is_public(ctx.scope, group.name)
+        and not names.is_public(ctx.scope, name.name)
+    ):
+        message = f"'{name.name}' is private, so it cannot be in the public group '{group.name}'"
+        raise CompileError(name.loc, message)
     group.members.append((name.name, member))

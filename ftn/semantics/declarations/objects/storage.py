@@ -31,7 +31,8 @@ def gather_common(stmt: syntax.Common, part: Part) -> None:
 def gather_equivalence(stmt: syntax.Equivalence, part: Part) -> None:
     for objects in stmt.sets:
         for name in filter(None, map(syntax.base_name, objects)):
-            part.entity(name.name, name.loc)
+            declared = part.entity(name.name, name.loc)
+            declared.attributes["equivalence"] = syntax.Attribute(name.loc, "equivalence")
         part.equivalences.append(objects)
 
 
@@ -81,6 +82,9 @@ def _append(block: CommonBlock, member: syntax.Entity, ctx: Context) -> None:
     if _has_allocatables(variable.type):
         message = f"'{member.name}' has allocatable components, so it cannot be in a common block"
         raise CompileError(member.loc, message)
+    if tree.has_default_initialization(variable.type.derived) and not variable.pointer:
+        message = f"'{member.name}' has default initialization, so it cannot be in a common block"
+        raise CompileError(member.loc, message)
     append_to_common(block, variable)
 
 
@@ -108,6 +112,10 @@ def _bind_common(entity: syntax.Entity, attribute: syntax.Attribute, part: Part)
 
 def _tie(objects: list[syntax.Expr], ties: _Ties, ctx: Context) -> None:
     (first, first_offset), *others = [_equivalence_object(node, ctx) for node in objects]
+    if not others:
+        raise CompileError(objects[0].loc, "EQUIVALENCE needs at least two objects in each list")
+    if any(other.protected != first.protected for other, _ in others):
+        raise CompileError(objects[0].loc, "all of these objects must be PROTECTED, or none")
     for node, (other, offset) in zip(objects[1:], others, strict=True):
         ties.setdefault(first, []).append((other, first_offset - offset, node.loc))
         ties.setdefault(other, []).append((first, offset - first_offset, node.loc))
@@ -202,6 +210,23 @@ def share_save(part: Part) -> None:
     saved = {variable.storage for variable in shared if variable.save}
     for variable in shared:
         variable.save = variable.storage in saved
+
+
+def check_initial_values(part: Part) -> None:
+    """Variables that share storage must not start it at different values."""
+    first: dict[tuple[object, ...], tuple[Variable, object]] = {}
+    for variable in part.scope.variables if part.equivalences else ():
+        if not variable.equivalenced or not variable.type.is_trivial:
+            continue
+        items = [tree.DataItem(0, variable.init)] if variable.init else variable.data
+        for item in items:
+            if not isinstance(item.value, tree.Constant) or item.value.shape:
+                continue
+            place = variable.storage, variable.offset + item.offset, variable.type
+            other, value = first.setdefault(place, (variable, item.value.value))
+            if other is not variable and value != item.value.value:
+                message = f"'{variable.name}' shares storage with '{other.name}', which starts at"
+                raise CompileError(item.value.loc, f"{message} another value")
 
 
 def associate_results(function: tree.Procedure) -> None:

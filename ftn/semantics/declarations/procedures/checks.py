@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ftn.semantics import tree
 from ftn.semantics.compatibility import interface_mismatch
 from ftn.semantics.context import Context
+from ftn.semantics.declarations.procedures import binding
 from ftn.semantics.tree import Length, Procedure, Variable
 
 
@@ -16,6 +17,8 @@ def check_procedure(procedure: Procedure, ctx: Context) -> None:
     result = procedure.result
     if result and not result.erroneous and (fault := next(_result_faults(result, procedure), None)):
         ctx.diagnostics.error(result.loc, f"the result of '{procedure.name}' {fault}")
+    if procedure.bind_c and (fault := next(binding.procedure_faults(procedure), None)):
+        ctx.diagnostics.error(procedure.loc, f"'{procedure.name}' is BIND(C), so cannot {fault}")
     if procedure.host is not None and procedure.host.pure and not procedure.pure:
         ctx.diagnostics.error(procedure.loc, f"'{procedure.name}' must be pure, as its host is")
 
@@ -24,11 +27,8 @@ def _dummy_faults(dummy: Variable, procedure: Procedure) -> Iterator[str]:
     interface = dummy.type.interface
     if procedure.elemental and (dummy.array or dummy.pointer or dummy.allocatable or interface):
         yield "of an elemental procedure must be scalar data, neither pointer nor allocatable"
-    if procedure.bind_c and dummy.type.polymorphic:
-        yield "of a BIND(C) procedure cannot be polymorphic"
-    is_string = dummy.type.length is not None and tree.constant_length(dummy.type) != 1
-    if procedure.bind_c and dummy.value and (is_string or dummy.array):
-        yield "of a BIND(C) procedure cannot be an array or a string with VALUE"
+    if procedure.bind_c:
+        yield from (f"of a BIND(C) procedure {fault}" for fault in binding.dummy_faults(dummy))
     if not procedure.pure:
         return
     if interface is not None:
@@ -44,10 +44,12 @@ def _dummy_faults(dummy: Variable, procedure: Procedure) -> Iterator[str]:
 def _result_faults(result: Variable, procedure: Procedure) -> Iterator[str]:
     if procedure.elemental and (result.array or result.pointer or result.allocatable):
         yield "must be scalar, neither pointer nor allocatable, as the function is elemental"
-    if procedure.bind_c and result.array:
-        yield "cannot be an array, as the function is BIND(C)"
-    if procedure.bind_c and result.type.length and tree.constant_length(result.type) != 1:
-        yield "must have the length 1, as the function is BIND(C)"
+    if procedure.bind_c:
+        yield from (
+            f"{fault}, as the function is BIND(C)" for fault in binding.result_faults(result)
+        )
+    if result.type.length is Length.ASSUMED and procedure.abstract:
+        yield "cannot have the length '*' in an abstract interface"
     inner = procedure.inner
     is_contained = inner and inner.kind is tree.ScopeKind.PROCEDURE and inner.parent
     if result.type.length is Length.ASSUMED and is_contained:

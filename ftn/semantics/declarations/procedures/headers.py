@@ -94,6 +94,9 @@ def settle_interface_bodies(part: Part) -> None:
     """An interface body may be that of a dummy or a pointer, which other statements say."""
     for name in [name for name in part.procedures if name in part.declared]:
         declared = part.declared[name]
+        if part.procedures[name].abstract:
+            error = redeclared(name, declared.loc, part.procedures[name].loc)
+            part.ctx.diagnostics.add(error.diagnostic)
         declared.interface = part.procedures.pop(name)
         declared.attributes["external"] = syntax.Attribute(declared.loc, "external")
         if part.scope.names.get(name) is declared.interface:
@@ -184,6 +187,21 @@ def _finish_header(procedure: Procedure, header: Header, part: Part) -> None:
         label = link_names.binding_label(header.bind, procedure.name, part.ctx)
         procedure.link_name = label or procedure.link_name
     checks.check_procedure(procedure, part.ctx)
+    if isinstance(header, syntax.Entry) and procedure.name in _result_names(part):
+        raise CompileError(procedure.loc, f"'{procedure.name}' is already the name of a result")
+    host = part.scope.parent
+    is_dummy = (
+        host and host.procedure and procedure.name in (d.name for d in host.procedure.dummies)
+    )
+    if is_dummy and part.scope.kind is ScopeKind.INTERFACE and header.bind and header.bind.value:
+        raise CompileError(header.bind.loc, "a dummy procedure cannot have a binding name")
+
+
+def _result_names(part: Part) -> list[str]:
+    """The names that RESULT clauses give."""
+    assert isinstance(part.unit, syntax.Subprogram)
+    headers = (part.unit, *part.unit.body)
+    return [h.result.name for h in headers if isinstance(h, Header) and h.result]
 
 
 def _declare_separate(node: syntax.Subprogram, host: Part, analyze: Analyze) -> None:
@@ -227,6 +245,11 @@ def _adopt_dummies(interface: Procedure, scope: Scope) -> None:
 
 def _match_interface(procedure: Procedure, interface: Procedure) -> None:
     names.complete(interface)
+    if procedure.bind_c and interface.bind_c and procedure.link_name != interface.link_name:
+        message = (
+            f"'{procedure.name}' has the binding name '{interface.link_name}' in its interface"
+        )
+        raise CompileError(procedure.loc, message)
     procedure.link_name, procedure.bind_c = interface.link_name, interface.bind_c
     if not any(variable.erroneous for variable in procedure.dummies):
         for fault in checks.differences(procedure, interface):

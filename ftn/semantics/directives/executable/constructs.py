@@ -148,6 +148,8 @@ def _loop_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
     depth = tree.constant_int(node.expression("ordered"))
     if depth is not None:
         _add_doacross_loops(node, depth, ctx)
+    if node.clause("ordered") and not ctx.diagnostics.has_errors:
+        synchronization.check_ordering(node)
     if linear and depth is not None:
         raise CompileError(linear[0].loc, "'linear' cannot go with 'ordered(n)'")
     if len(nest.ranges) < len(nest.indices) and (linear or node.clause("ordered")):

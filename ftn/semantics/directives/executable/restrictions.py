@@ -17,12 +17,23 @@ _IN_WORKSHARE = (tree.Assign, tree.Where, tree.Forall, tree.Label, Directive, At
 def check_workshare(body: list[tree.Stmt]) -> None:
     for each in body:
         is_defined_assignment = isinstance(each, tree.CallStmt) and each.is_assignment
+        if (
+            isinstance(each, tree.CallStmt)
+            and is_defined_assignment
+            and isinstance(each.call, tree.Call)
+            and not each.call.procedure.elemental
+        ):
+            raise CompileError(each.loc, "a defined assignment in 'workshare' must be elemental")
         if not (is_defined_assignment or isinstance(each, _IN_WORKSHARE)):
             message = "'workshare' can hold only assignments, WHERE, FORALL and some directives"
             raise CompileError(each.loc, message)
 
 
 def _parallel(node: Directive, source: syntax.Directive, ctx: Context) -> None:
+    for block in (a for c in source.clauses if c.name == "copyin" for a in c.arguments):
+        if isinstance(block, syntax.CommonName) and block.name not in ctx.unit_scope.commons:
+            message = f"/{block.name}/ must be declared in this scope, not only in its host"
+            raise CompileError(block.loc, message)
     for clause in node.clauses:
         for item in clause.expressions if clause.name == "copyin" else ():
             if not (variable := clauses.whole_variable(item, "copyin")).threadprivate:
@@ -49,6 +60,10 @@ def _single(node: Directive, source: syntax.Directive, ctx: Context) -> None:
 def _divided(node: Directive, source: syntax.Directive, ctx: Context) -> None:
     clauses.at_most_one(node.clauses, "order", "ordered")
     clauses.at_most_one(node.clauses, "grainsize", "num_tasks")
+    if node.name == "taskloop" and "parallel" in source.leaves:
+        clauses.forbid(source, "in_reduction")
+    clauses.require_distinct(source.clauses, "nontemporal")
+    clauses.require_distinct(source.clauses, "aligned")
     safelen, simdlen = (tree.constant_int(node.expression(n)) for n in ("safelen", "simdlen"))
     if safelen and simdlen and simdlen > safelen:
         raise CompileError(node.loc, "'simdlen' cannot exceed 'safelen'")

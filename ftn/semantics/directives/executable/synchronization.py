@@ -3,7 +3,7 @@
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import clauses, regions
+from ftn.semantics.directives import clauses, references, regions
 from ftn.semantics.directives.nodes import MEMORY_ORDERS, Clause, Directive
 from ftn.support.diagnostics import CompileError
 
@@ -134,3 +134,24 @@ def depobj(node: Directive, source: syntax.Directive, ctx: Context) -> None:
         raise CompileError(action.loc, "a depend object holds one dependence on one variable")
     handle = clauses.handle(source.argument.arguments[0], ctx)
     node.clauses.append(Clause(node.loc, "object", [handle]))
+
+
+def check_ordering(loop: Directive) -> None:
+    """What every iteration of a loop with an `ordered` clause is sure to do wrong."""
+    found = [each for each in references.own_nodes(loop.nest.body) if _is_ordered(each)]
+    waits = [each for each in tree.walk(found) if isinstance(each, Clause)]
+    kinds = {clause.keyword: clause for clause in reversed(waits) if clause.name == "doacross"}
+    if "sink" in kinds and "source" not in kinds:
+        message = "this would wait for ever: the loop has no 'ordered doacross(source:)'"
+        raise CompileError(kinds["sink"].loc, message)
+    if any(isinstance(each, tree.Goto | tree.Cycle) for each in tree.walk(loop.nest.body)):
+        return
+    blocks = [each for each in loop.nest.body if isinstance(each, Directive) and each in found]
+    blocks = [each for each in blocks if not each.clause("doacross") and not each.clause("simd")]
+    if len(blocks) > 1:
+        message = "an iteration can run only one 'ordered' block"
+        raise CompileError(blocks[1].loc, message, [(blocks[0].loc, "this one comes first")])
+
+
+def _is_ordered(node: tree.Node) -> bool:
+    return isinstance(node, Directive) and node.name == "ordered"

@@ -90,6 +90,8 @@ def _objection(node: Directive, entry: Sharing, ctx: Context) -> str | None:
         return "it is a Cray pointee, which follows its pointer"
     if attribute is Attribute.SHARED:
         return None
+    if variable.selector is not None and node.language == "omp":
+        return "it is an associate name, which stays associated with its selector"
     if tree.has_form(variable, ArrayForm.ASSUMED_RANK):
         return "it has assumed rank"
     if tree.has_form(variable, ArrayForm.ASSUMED_SIZE) and entry.section is None:

@@ -12,7 +12,7 @@ from ftn.semantics.compatibility import (
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import why_not_definable
-from ftn.semantics.expressions.pointers import is_target, null_like
+from ftn.semantics.expressions.pointers import has_gaps, is_target, null_like
 from ftn.semantics.expressions.procedures import prototypes, residence
 from ftn.semantics.tree import ArrayForm, Category, Expr, Procedure, Variable
 from ftn.support.diagnostics import CompileError, did_you_mean
@@ -67,6 +67,12 @@ def associate(
             if not (dummy.pointer or dummy.allocatable):
                 ordered[index] = None
                 continue
+            takes_from_actual = dummy.type.length is tree.Length.ASSUMED or tree.has_form(
+                dummy, ArrayForm.ASSUMED_RANK
+            )
+            if takes_from_actual and value.type.category is Category.VOID:
+                message = f"NULL() needs a MOLD, to give '{dummy.name}' its rank or length"
+                raise CompileError(value.loc, message)
             ordered[index] = value = null_like(dummy, value)
         elif "v" in dummy.ignored:
             ordered[index] = value = prototypes.converted(dummy, value, ctx)
@@ -126,11 +132,30 @@ def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str
         return f"must be {describe_type(dummy.type, dummy.rank)}, not {describe(value)}"
     if mismatch := length_mismatch(dummy.type, value.type):
         return f"does not match: {mismatch}"
+    if tree.is_assumed_type(value.type) and not (tree.is_assumed_type(dummy.type) or dummy.ignored):
+        return "must be TYPE(*) to take an argument of assumed type"
+    if _is_volatile(dummy) and not _can_avoid_copy(dummy, value):
+        return "is VOLATILE or ASYNCHRONOUS, so cannot take a copy of a section"
     return (
         _shape_problem(dummy, value, elemental)
         or _attribute_problem(dummy, value)
         or _intent_problem(dummy, value, elemental, ctx)
     )
+
+
+def _is_volatile(variable: Variable | None) -> bool:
+    return (
+        variable is not None and (variable.volatile or variable.asynchronous) and not variable.value
+    )
+
+
+def _can_avoid_copy(dummy: Variable, value: Expr) -> bool:
+    """The standard asks this only where the actual argument may change unseen too."""
+    if not _is_volatile(tree.base_variable(value)) or not value.shape:
+        return True
+    if tree.has_vector_subscript(value):
+        return False
+    return not (has_gaps(value) and dummy.array is not None and dummy.array.form in _SEQUENCE_FORMS)
 
 
 def doubt_about(dummy: Variable, value: Expr) -> str | None:

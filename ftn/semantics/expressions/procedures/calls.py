@@ -156,6 +156,14 @@ def _implicit_argument(actual: Actual, name: str, ctx: Context) -> Expr:
     category = value.type.category
     if category is Category.BOZ:
         return boz_as_integer(value, ctx)
+    if isinstance(value, tree.Null):
+        raise CompileError(value.loc, f"NULL() needs an explicit interface for {name}")
+    if (
+        isinstance(value, tree.ProcedureRef)
+        and value.procedure.elemental
+        and not value.procedure.generated
+    ):
+        raise CompileError(value.loc, "an elemental procedure cannot be an actual argument")
     if category is Category.VOID or tree.is_assumed_rank(value):
         require_value(value)
     return value

@@ -37,6 +37,11 @@ def define(node: syntax.Assignment, ctx: Context) -> bool:
         isinstance(symbol, Variable) and ctx.may_be_procedure(symbol) and not symbol.dummy
     ):
         return False
+    seen = {name}
+    for dummy in dummies:
+        if dummy.name in seen:
+            raise CompileError(dummy.loc, f"'{dummy.name}' stands twice in this statement function")
+        seen.add(dummy.name)
     type = symbol.type if symbol is not None else ctx.implicit_type(name, loc)
     typed_dummies = [(dummy.name, type_of_name(dummy, ctx)) for dummy in dummies]
     function = StatementFunction(name, loc, type, typed_dummies, node.value)

@@ -127,6 +127,13 @@ def _pack(call: IntrinsicCall, array: Constant, mask: Constant, vector: Constant
     return kept + (vector.value[len(kept) :] if vector else [])
 
 
+def _check_supply(call: IntrinsicCall) -> None:
+    vector, mask = call.arguments["vector"], call.arguments["mask"]
+    size = vector.shape[0]
+    if isinstance(mask, Constant) and size is not None and size < (count := sum(mask.value)):
+        raise argument_error("unpack", "vector", vector, f"must have at least {count} elements")
+
+
 def _unpack(call: IntrinsicCall, vector: Constant, mask: Constant, field: Constant) -> list[Any]:
     if sum(mask.value) > len(vector.value):
         raise NotConstantError("the vector is too short for the mask")
@@ -162,6 +169,10 @@ def _matmul(call: IntrinsicCall, a: Constant, b: Constant) -> list[Any]:
 
 def _transfer_shape(call: IntrinsicCall) -> tree.Shape:
     source, mold = call.arguments["source"], call.arguments["mold"]
+    is_array = tree.constant_int(call.arguments["size"]) if "size" in call.arguments else mold.shape
+    has_bytes = tree.type_size(source.type) and tree.element_count(source.shape)
+    if is_array and has_bytes and tree.type_size(mold.type) == 0 and not mold.type.polymorphic:
+        raise argument_error("transfer", "mold", mold, "has no storage to hold 'source'")
     if size := call.arguments.get("size"):
         count = tree.constant_int(size)
         return (count and max(count, 0),)
@@ -206,6 +217,10 @@ def _check_move_alloc(call: IntrinsicCall, ctx: Context) -> None:
         fits = to.type.derived is None or tree.extends(source.type.derived, to.type.derived)
     if not fits:
         raise argument_error("move_alloc", "to", to, f"is {to.type}, and cannot hold {source.type}")
+    path = tree.path_of(source)
+    is_plain = not any(part.subscripts for part in tree.parts(source))
+    if is_plain and len(tree.path_of(to)) > len(path) and tree.path_of(to)[: len(path)] == path:
+        raise argument_error("move_alloc", "to", to, "cannot be part of 'from'")
     if to.rank != source.rank:
         raise argument_error("move_alloc", "to", to, "must have the rank of 'from'")
 
@@ -261,6 +276,7 @@ ROWS = [
         "vector: any vector, mask: logical array, field: like vector -> like vector",
         _unpack,
         shape=lambda call: common_shape("unpack", list(call.arguments.values())[1:]),
+        check=_check_supply,
     ),
     transformational(
         "matmul",

@@ -154,6 +154,20 @@ def _null(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
     return tree.Null(call.loc, mold.type, (None,) * mold.rank)
 
 
+def _not_null(call: tree.IntrinsicCall) -> None:
+    if isinstance(array := call.arguments["array"], tree.Null):
+        raise argument_error(call.name, "array", array, "cannot be NULL()")
+
+
+def _extensible(call: tree.IntrinsicCall) -> None:
+    for keyword, argument in call.arguments.items():
+        derived = argument.type.derived
+        if not argument.type.polymorphic and (
+            derived is None or derived.sequence or derived.bind_c
+        ):
+            raise argument_error(call.name, keyword, argument, "must be of an extensible type")
+
+
 def _same_type_as(call: tree.IntrinsicCall, a: tree.Expr, b: tree.Expr) -> bool | None:
     return None if a.type.polymorphic or b.type.polymorphic else is_same_type(a.type, b.type)
 
@@ -222,7 +236,7 @@ ROWS = [
     inquiry("storage_size", "a: any mold, kind?: kind -> integer", _storage_size),
     inquiry("sizeof", "x: any anyrank -> integer8", size_in_bytes),
     inquiry("loc", "x: any procedure mold -> integer8"),
-    inquiry("is_contiguous", "array: any array mold -> logical", _is_contiguous),
+    inquiry("is_contiguous", "array: any array mold -> logical", _is_contiguous, check=_not_null),
     inquiry("present", "a: any procedure mold -> logical", refine=_present),
     inquiry(
         "allocated",
@@ -235,6 +249,13 @@ ROWS = [
         refine=_associated,
     ),
     transformational("null", "mold?: any procedure mold -> logical", refine=_null),
-    inquiry("same_type_as", "a: any mold, b: any mold -> logical", _same_type_as),
-    inquiry("extends_type_of", "a: any mold, mold: any mold -> logical", _extends_type_of),
+    inquiry(
+        "same_type_as", "a: any mold, b: any mold -> logical", _same_type_as, check=_extensible
+    ),
+    inquiry(
+        "extends_type_of",
+        "a: any mold, mold: any mold -> logical",
+        _extends_type_of,
+        check=_extensible,
+    ),
 ]

@@ -160,6 +160,13 @@ _TO_WHOLE = "a: real, kind?: kind -> like a"
 _TO_INTEGER = "a: real, kind?: kind -> integer"
 _OF_REAL = "x: real -> like x"
 
+
+def _check_direction(call: tree.IntrinsicCall) -> None:
+    direction = call.arguments["s"]
+    if isinstance(direction, tree.Constant) and direction.value == 0:
+        raise argument_error(call.name, "s", direction, "cannot be zero")
+
+
 ROWS = [
     elemental("int", "a: numeric boz, kind?: kind -> integer", refine=_conversion),
     elemental("real", "a: numeric boz, kind?: kind -> real", refine=_conversion),
@@ -215,7 +222,7 @@ ROWS = [
         lambda k, x: scale(k, abs(x), MODELS[k].digits - exponent_of(x)),
         "libm pyf_rrspacing",
     ),
-    elemental("nearest", "x: real, s: real -> like x", nearest),
+    elemental("nearest", "x: real, s: real -> like x", nearest, check=_check_direction),
     elemental("scale", "x: real, i: integer -> like x", scale, "libm scalbn"),
     elemental(
         "set_exponent",

@@ -25,6 +25,15 @@ def _check_size(size: int, call: tree.IntrinsicCall, ctx: Context) -> None:
             )
 
 
+def _at_most_one(call: tree.IntrinsicCall) -> None:
+    """An optional dummy may turn out to be absent."""
+    wholes = {keyword: tree.whole_object(each) for keyword, each in call.arguments.items()}
+    given = [keyword for keyword, whole in wholes.items() if not (whole and whole.optional)]
+    if len(given) > 1:
+        complaint = f"cannot go with '{given[0]}'"
+        raise argument_error(call.name, given[1], call.arguments[given[1]], complaint)
+
+
 def _handler_address(call: tree.IntrinsicCall, ctx: Context) -> None:
     handler = call.arguments["handler"]
     if handler.type.category is tree.Category.PROCEDURE:
@@ -52,6 +61,7 @@ ROWS = [
         "random_seed",
         "size?: integer out, put?: integer vector, get?: integer vector out",
         refine=partial(_check_size, SEED_SIZE),
+        check=_at_most_one,
     ),
     _subroutine("random_init", "repeatable: logical, image_distinct: logical"),
     _subroutine("cpu_time", "time: real out"),

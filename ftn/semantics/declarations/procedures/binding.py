@@ -1,0 +1,38 @@
+"""What C must be able to pass to a BIND(C) procedure, and take from it."""
+
+from collections.abc import Iterator
+
+from ftn.semantics import tree
+from ftn.semantics.tree import Length, Procedure, Variable
+
+
+def procedure_faults(procedure: Procedure) -> Iterator[str]:
+    if procedure.elemental:
+        yield "be elemental"
+    if procedure.alternate_returns:
+        yield "have alternate returns"
+
+
+def dummy_faults(dummy: Variable) -> Iterator[str]:
+    if dummy.type.polymorphic:
+        yield "cannot be polymorphic"
+    length = dummy.type.length
+    is_string = length is not None and tree.constant_length(dummy.type) != 1
+    if dummy.value and (is_string or dummy.array):
+        yield "cannot be an array or a string with VALUE"
+    has_descriptor = tree.is_described(dummy) or dummy.allocatable or dummy.pointer
+    if is_string and length is not Length.ASSUMED and not has_descriptor:
+        yield "must have the length 1 or '*'; a C string is an array of characters"
+    if dummy.value and dummy.optional:
+        yield "cannot be both OPTIONAL and VALUE"
+    if dummy.pointer and dummy.contiguous:
+        yield "cannot be a CONTIGUOUS pointer"
+
+
+def result_faults(result: Variable) -> Iterator[str]:
+    if result.array:
+        yield "cannot be an array"
+    if result.type.length and tree.constant_length(result.type) != 1:
+        yield "must have the length 1"
+    if result.allocatable or result.type.polymorphic:
+        yield "cannot be allocatable or polymorphic"
