@@ -88,3 +88,8 @@ def did_you_mean(word: str, candidates: Iterable[str]) -> str:
     """A suffix for a message that suggests the nearest candidate, if one is near."""
     matches = difflib.get_close_matches(word, list(candidates), n=1, cutoff=0.7)
     return f"; did you mean '{matches[0]}'?" if matches else ""
+
+
+def listed(words: Sequence[str]) -> str:
+    """`a, b and c`."""
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

@@ -6,9 +6,9 @@ subroutine read_before_set(a, n, scale)
   s = 0
   offset = 1
   !$omp parallel do private(scale, s)
-  do i = 1, n  ! NOTE@-1: 'scale' is private because it is in a 'private' clause
-    a(i) = scale*a(i)  ! WARNING: private 'scale' is read before it is set; use firstprivate(scale)
-    s = s + a(i)  ! WARNING: use reduction(+:s) instead
+  do i = 1, n  ! WARNING@-1: private copies of 's' and 'scale'
+    a(i) = scale*a(i)  ! NOTE: private 'scale' is read before it is set; use firstprivate(scale)
+    s = s + a(i)  ! NOTE: use reduction(+:s) instead
   end do
   !$omp parallel default(private) shared(a)
   !$omp master
@@ -25,12 +25,12 @@ subroutine expected_after(a, n)
   integer :: n, i, j
   real :: a(n), t, last, s, x
   !$omp parallel do private(t)
-  do i = 1, n
+  do i = 1, n  ! WARNING@-1: private copies of 't' and 'i'
     t = 2*a(i)
     a(i) = t
   end do
-  print *, t  ! WARNING: sets only a private copy of 't'; use lastprivate(t) instead
-  print *, i  ! WARNING: add lastprivate(i)
+  print *, t  ! NOTE: sets only a private copy of 't'; use lastprivate(t) instead
+  print *, i  ! NOTE: add lastprivate(i)
   last = 0
   !$omp parallel do private(last)
   do j = 1, n

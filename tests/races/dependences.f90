@@ -41,8 +41,9 @@ subroutine carried(a, u, n)
     u(:, j) = w(n:1:-1)
   end do
   do concurrent (i = 2:n)
-    a(i) = a(i - 1)  ! WARNING: use a plain DO
-    s = s + u(i, 1)  ! WARNING: add reduce(+:s)
+    a(i) = a(i - 1)  ! NOTE: use a plain DO
+    s = s + u(i, 1)  ! NOTE: add reduce(+:s)
+    ! WARNING@-3: share and change 's' and 'a'; add reduce(+:s)
   end do
 end subroutine
 

@@ -11,12 +11,12 @@ contains
     integer :: n, i, j
     real :: a(n, n), b(n, n), t, u, last
     !$omp parallel do
-    do j = 1, n  ! NOTE@-1: the clause goes here
-      t = a(1, j)  ! WARNING: several iterations write 't', which they share; add private(t)
+    do j = 1, n  ! WARNING@-1: share and change 't' and 'u'; add private(t, u)
+      t = a(1, j)  ! NOTE: several iterations write 't', which they share; add private(t)
       b(1, j) = t*t
       do i = 1, n
         if (a(i, j) > 0) then
-          u = sqrt(a(i, j))  ! WARNING: add private(u)
+          u = sqrt(a(i, j))  ! NOTE: add private(u)
           b(i, j) = u
         end if
       end do
@@ -41,14 +41,14 @@ contains
     integer :: n, i, j, k, before
     real :: a(n, n), row(n), sums(3), plane(n)
     !$omp parallel do private(before)
-    do j = 1, n
+    do j = 1, n  ! WARNING@-1: add private(row) reduction(+:sums)
       do i = 2, n
         before = i - 1
-        row(before) = a(i, j)  ! WARNING: the same part of 'row', which they share; add private(row)
+        row(before) = a(i, j)  ! NOTE: the same part of 'row', which they share; add private(row)
       end do
       a(:, j) = row
       do k = 1, 3
-        sums(k) = sums(k) + a(k, j)  ! WARNING: add reduction(+:sums)
+        sums(k) = sums(k) + a(k, j)  ! NOTE: add reduction(+:sums)
       end do
     end do
     !$omp parallel do collapse(2)
@@ -65,24 +65,24 @@ contains
     logical :: found
     type(point) :: centre
     !$omp parallel do
-    do i = 1, n
-      s = s + a(i)  ! WARNING: several iterations update 's' with no reduction; add reduction(+:s)
-      p = a(i)*p  ! WARNING: add reduction(*:p)
-      biggest = max(biggest, a(i))  ! WARNING: add reduction(max:biggest)
-      if (a(i) < least) least = a(i)  ! WARNING: add reduction(min:least)
-      if (mod(i, 2) == 0) count = count + 1  ! WARNING: add reduction(+:count)
-      found = found .or. a(i) == 0  ! WARNING: add reduction(.or.:found)
-      centre%x = centre%x + a(i)  ! WARNING: put the update under !$omp atomic or critical
+    do i = 1, n  ! WARNING@-1: reduction(+:s, count) reduction(*:p) reduction(max:biggest) reduction(min:least) reduction(.or.:found)
+      s = s + a(i)  ! NOTE: several iterations update 's' with no reduction; add reduction(+:s)
+      p = a(i)*p  ! NOTE: add reduction(*:p)
+      biggest = max(biggest, a(i))  ! NOTE: add reduction(max:biggest)
+      if (a(i) < least) least = a(i)  ! NOTE: add reduction(min:least)
+      if (mod(i, 2) == 0) count = count + 1  ! NOTE: add reduction(+:count)
+      found = found .or. a(i) == 0
+      centre%x = centre%x + a(i)  ! NOTE: put the update under !$omp atomic or critical
     end do
     !$omp parallel do
     do i = 1, n
-      next = next + 1  ! WARNING: put the update under !$omp atomic or critical
+      next = next + 1  ! WARNING: in one step, under !$omp atomic capture
       a(next) = i
     end do
     !$omp parallel do
     do i = 1, n
       if (a(i) > best) then
-        best = a(i)  ! WARNING: put the update under !$omp atomic or critical
+        best = a(i)  ! WARNING: put both under one !$omp critical
         where = i
       end if
     end do
@@ -130,11 +130,11 @@ contains
     character(8) :: text
     external :: elsewhere
     !$omp parallel do
-    do i = 1, n
-      call square(a(i), y)  ! WARNING: add private(y)
-      call elsewhere(i, work)  ! WARNING: add private(work)
-      call random_number(noise)  ! WARNING: add private(noise)
-      write (text, '(i0)') i  ! WARNING: add private(text)
+    do i = 1, n  ! WARNING@-1: add private(y, work, noise, text)
+      call square(a(i), y)  ! NOTE: add private(y)
+      call elsewhere(i, work)  ! NOTE: add private(work)
+      call random_number(noise)  ! NOTE: add private(noise)
+      write (text, '(i0)') i  ! NOTE: add private(text)
       a(i) = y + work(1) + noise + len_trim(text)
     end do
   end subroutine

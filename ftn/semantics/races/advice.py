@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from ftn.parser.directives.tables import CLAUSES
+from ftn.semantics.directives.nodes import Directive
 from ftn.semantics.intrinsics.reduction_operators import OPERATORS
 from ftn.semantics.races.history import Event, Kind, Region
 
@@ -14,6 +16,15 @@ def reduction_clause(events: Sequence[Event], region: Region) -> str | None:
         return None
     clause = "reduce" if region.name == "do concurrent" else "reduction"
     return f"{clause}({OPERATORS[operator].spellings[0]}:{events[0].variable.name})"
+
+
+def takes_reduction(region: Region) -> bool:
+    """Whether the directive, as it is written, may have the clause."""
+    node = region.node
+    if not isinstance(node, Directive):
+        return True
+    allowed = CLAUSES[node.language]["reduction"].leaves
+    return any(leaf.name in allowed for leaf in (node, *node.inner_leaves()))
 
 
 def sentinel(region: Region) -> str:

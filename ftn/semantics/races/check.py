@@ -5,6 +5,7 @@ from ftn.semantics.analysis.nesting import statements
 from ftn.semantics.directives.nodes import Directive
 from ftn.semantics.races import copies, dependences, shared_writes
 from ftn.semantics.races.callees import Callees
+from ftn.semantics.races.findings import Finding, report
 from ftn.semantics.races.sweep import sweep
 from ftn.support.diagnostics import Diagnostics
 
@@ -16,6 +17,8 @@ def check_races(unit: tree.Unit, diagnostics: Diagnostics) -> None:
             inside = statements(procedure.body or [])
             if any(isinstance(each, Directive | tree.DoConcurrent) for each in inside):
                 history = sweep(procedure, callees)
-                reported = shared_writes.check(history, diagnostics)
-                dependences.check(history, reported, diagnostics)
-                copies.check(history, diagnostics)
+                found: list[Finding] = []
+                reported = shared_writes.check(history, found)
+                dependences.check(history, reported, found)
+                copies.check(history, found)
+                report(found, diagnostics)

@@ -6,11 +6,12 @@ from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason, Sharing
 from ftn.semantics.offload.nodes import Compute, Loop
 from ftn.semantics.races import advice
+from ftn.semantics.races.findings import Finding
 from ftn.semantics.races.history import Event, History, Kind, Region, Role
-from ftn.support.diagnostics import Diagnostics, Note
+from ftn.support.diagnostics import Note
 
 
-def check(history: History, diagnostics: Diagnostics) -> None:
+def check(history: History, found: list[Finding]) -> None:
     unset = {key: _unset_read(events, key[1]) for key, events in history.events.items()}
     reported: set[Event] = set()
     for (variable, region), events in reversed(history.events.items()):
@@ -19,7 +20,7 @@ def check(history: History, diagnostics: Diagnostics) -> None:
         entry = region.node.sharing[variable]
         read = unset[variable, region]
         if read is not None and _starts_unset(entry, region):
-            _report_unset(read, events, entry, region, diagnostics)
+            _report_unset(read, events, entry, region, found)
             continue
         if entry.last or entry.attribute not in (Attribute.PRIVATE, Attribute.FIRSTPRIVATE):
             continue
@@ -28,13 +29,13 @@ def check(history: History, diagnostics: Diagnostics) -> None:
         write = next((event for event in events if event.writes), None)
         is_callers = outer is None and (variable.result or (variable.dummy and not variable.value))
         if use is None and write and is_callers and _is_wasted(events, entry, region):
-            _report_lost(write, events, entry, region, diagnostics)
+            _report_lost(write, events, entry, region, found)
         if use is None or write is None or use in reported or not use.reads:
             continue
         is_undefined = outer is None and history.starts_undefined(variable)
         if (is_undefined and unset[variable, outer] is use) or _is_wasted(events, entry, region):
             reported.add(use)
-            _report_lost(use, events, entry, region, diagnostics)
+            _report_lost(use, events, entry, region, found)
 
 
 def _is_plain(variable: tree.Variable) -> bool:
@@ -72,10 +73,10 @@ def _is_wasted(events: Sequence[Event], entry: Sharing, region: Region) -> bool:
 
 
 def _report_unset(
-    read: Event, events: Sequence[Event], entry: Sharing, region: Region, diagnostics: Diagnostics
+    read: Event, events: Sequence[Event], entry: Sharing, region: Region, found: list[Finding]
 ) -> None:
     name = entry.variable.name
-    reduction = advice.reduction_clause(events, region)
+    reduction = advice.takes_reduction(region) and advice.reduction_clause(events, region)
     clause = reduction or f"firstprivate({name})"
     is_replaced = entry.reason is Reason.EXPLICIT and not entry.last
     mend = f"use {clause} instead" if is_replaced else f"add {clause}"
@@ -83,8 +84,9 @@ def _report_unset(
         is_written = any(event.writes for event in events)
         mend = "set it in the loop" if is_written else f"remove private({name})"
     message = f"private '{name}' is read before it is set; {mend}"
-    diagnostics.warning(
-        "private-copy", read.designator.loc, message, [_origin(entry, region, "has no value")]
+    notes = [_origin(entry, region, "has no value")]
+    found.append(
+        Finding("private-copy", region, entry.variable, read.designator.loc, message, notes)
     )
 
 
@@ -96,18 +98,18 @@ def _returning_clause(name: str, region: Region) -> str:
 
 
 def _report_lost(
-    use: Event, events: Sequence[Event], entry: Sharing, region: Region, diagnostics: Diagnostics
+    use: Event, events: Sequence[Event], entry: Sharing, region: Region, found: list[Finding]
 ) -> None:
     name = entry.variable.name
-    clause = advice.reduction_clause(events, region) or _returning_clause(name, region)
+    reduction = advice.takes_reduction(region) and advice.reduction_clause(events, region)
+    clause = reduction or _returning_clause(name, region)
     if region.name in ("task", "taskloop") and entry.variable.array:
         clause = f"shared({name})"
     mend = f"use {clause} instead" if entry.reason is Reason.EXPLICIT else f"add {clause}"
     line = region.node.loc.line
     message = f"the construct at line {line} sets only a private copy of '{name}'; {mend}"
-    diagnostics.warning(
-        "private-copy", use.designator.loc, message, [_origin(entry, region, "is thrown away")]
-    )
+    notes, loc = [_origin(entry, region, "is thrown away")], use.designator.loc
+    found.append(Finding("private-copy", region, entry.variable, loc, message, notes))
 
 
 def _origin(entry: Sharing, region: Region, fate: str) -> Note:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from ftn.semantics import tree
 from ftn.semantics.analysis import affine, dependence
 from ftn.semantics.directives.nodes import Directive
+from ftn.semantics.races.findings import Finding
 from ftn.semantics.races.history import Event, History, Region, Role
 from ftn.semantics.races.origins import ANYTHING, Guard, stride
 from ftn.semantics.races.roles import racing_regions
-from ftn.support.diagnostics import Diagnostics
 from ftn.support.linear import Linear
 
 # Each access is compared with this many writes at most, which keeps the time linear.
@@ -22,7 +22,7 @@ class _Element(NamedTuple):
 
 
 def check(
-    history: History, reported: Collection[tuple[tree.Variable, Region]], diagnostics: Diagnostics
+    history: History, reported: Collection[tuple[tree.Variable, Region]], findings: list[Finding]
 ) -> None:
     for (variable, _), events in history.events.items():
         if not any(event.writes and event.place for event in events):
@@ -33,10 +33,10 @@ def check(
                 if region.ranges and (variable, region) not in reported:
                     loops.setdefault(region, []).append(event)
         for region, uses in loops.items():
-            _check_loop(region, uses, diagnostics)
+            _check_loop(region, uses, findings)
 
 
-def _check_loop(region: Region, uses: Sequence[Event], diagnostics: Diagnostics) -> None:
+def _check_loop(region: Region, uses: Sequence[Event], findings: list[Finding]) -> None:
     alike: dict[Hashable, list[_Element]] = {}
     for event in uses:
         if (event.reads or event.writes) and (found := _element(event, region)):
@@ -45,7 +45,7 @@ def _check_loop(region: Region, uses: Sequence[Event], diagnostics: Diagnostics)
         for write in [each for each in elements if each.event.writes][:_MOST_WRITES]:
             for other in elements:
                 if carried := _carried(write, other, region):
-                    _report(write.event, other.event, region, *carried, diagnostics)
+                    _report(write.event, other.event, region, *carried, findings)
                     return
 
 
@@ -122,7 +122,7 @@ def _report(
     region: Region,
     loop: tree.LoopRange,
     distance: int,
-    diagnostics: Diagnostics,
+    findings: list[Finding],
 ) -> None:
     index, verb = loop.variable.name, "reads" if other.reads else "writes"
     writer = f"{index}{-distance * (stride(loop) or 1):+}"
@@ -135,4 +135,6 @@ def _report(
         (write.designator.loc, "it is written here"),
         (region.node.loc, "the loop is declared parallel here"),
     ]
-    diagnostics.warning("data-race", other.designator.loc, message, notes)
+    findings.append(
+        Finding("data-race", region, write.variable, other.designator.loc, message, notes)
+    )

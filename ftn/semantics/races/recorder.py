@@ -125,6 +125,7 @@ class Recorder:
         roots = list(roots)
         outputs: set[tree.Node] = set()
         arguments: set[tree.Node | None] = set()
+        indices: set[tree.Variable] = set()
         is_lazy, locks = False, 0
         for node in tree.walk(roots):
             if isinstance(node, tree.VariableRef | tree.Constant):
@@ -134,6 +135,10 @@ class Recorder:
                 locks += self.callees.locks(node)
             elif isinstance(node, tree.Binary):
                 is_lazy |= node.operator in ("and", "or")
+            elif isinstance(node, tree.ImpliedDo):  # it sets its index before the items read that
+                index = tree.reference(node.range.variable, node.range.loc)
+                self.add(Kind.WRITE, index, is_protected=True)
+                indices.add(node.range.variable)
             elif isinstance(node, tree.IntrinsicCall):
                 is_lazy |= node.name == "merge"
                 if node.name == "transfer":
@@ -147,7 +152,7 @@ class Recorder:
             self.guard = guard.narrowed(NOTHING)
         changed = []
         for designator, variable, _, writes in accesses(roots):
-            if designator is target:
+            if designator is target or variable in indices:
                 continue
             if writes:
                 changed.append(designator)

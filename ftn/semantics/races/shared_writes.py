@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from ftn.semantics import tree
 from ftn.semantics.races import advice
+from ftn.semantics.races.findings import Finding
 from ftn.semantics.races.history import Event, History, Kind, Region, Role
 from ftn.semantics.races.origins import ANYTHING, LOOKUP, Source, trip_count
 from ftn.semantics.races.roles import racing_regions
-from ftn.support.diagnostics import Diagnostics
 
 
-def check(history: History, diagnostics: Diagnostics) -> set[tuple[tree.Variable, Region]]:
+def check(history: History, found: list[Finding]) -> set[tuple[tree.Variable, Region]]:
     """Gives what it has warned about."""
     reported: set[tuple[tree.Variable, Region]] = set()
     for (variable, _), events in history.events.items():
@@ -32,7 +32,7 @@ def check(history: History, diagnostics: Diagnostics) -> set[tuple[tree.Variable
                 write = _racing_call(uses, region)
             if write is not None:
                 reported.update((variable, each) for each in write.regions())
-                _report(write, uses, region, history, diagnostics)
+                _report(write, uses, region, history, found)
     return reported
 
 
@@ -92,25 +92,54 @@ def _racing_call(uses: Sequence[Event], region: Region) -> Event | None:
 
 
 def _report(
-    write: Event, uses: Sequence[Event], region: Region, history: History, diagnostics: Diagnostics
+    write: Event, uses: Sequence[Event], region: Region, history: History, found: list[Finding]
 ) -> None:
     name, who = write.variable.name, "threads" if region.role is Role.TEAM else "iterations"
     what = f"the same part of '{name}'" if write.variable.array else f"'{name}'"
-    is_needed = _is_needed_after(write, region, history)
     is_part = len(tree.parts(write.designator)) > 1
+    is_update = any(use.kind is Kind.UPDATE for use in uses)
     if clause := advice.reduction_clause(uses, region):
         message, mend = f"several {who} update {what} with no reduction", f"add {clause}"
-    elif uses[0].reads or (is_part and write.kind is Kind.UPDATE):
-        message = f"several {who} update {what}, which they share"
-        ways = "atomic" if region.is_openacc else "atomic or critical"
-        mend = f"put the update under {advice.sentinel(region)} {ways}"
+    elif is_update and (uses[0].reads or is_part):
+        message, mend = f"several {who} update {what}, which they share", _protection(uses, region)
+    elif uses[0].reads and not _is_carried_by_inner_loop(uses[0], region):
+        message = f"several {who} read {what} and then write it"
+        mend = "each needs what another left, so compute that anew or run them in order"
     else:
         message = f"several {who} write {what}, which they share"
-        if not is_needed or region.is_openacc:
-            mend = f"add private({name})"
-        elif region.role is Role.LOOP and region.name != "loop":
-            mend = f"add lastprivate({name})"
-        else:
-            mend = f"add private({name}), or let one thread write it under !$omp single"
-    note = region.node.loc, "the clause goes here" if mend.endswith(")") else "they start here"
-    diagnostics.warning("data-race", write.designator.loc, f"data race: {message}; {mend}", [note])
+        mend, clause = _privatization(name, _is_needed_after(write, region, history), region)
+    note = region.node.loc, "the clause goes here" if clause else "they start here"
+    message, loc = f"data race: {message}; {mend}", write.designator.loc
+    found.append(Finding("data-race", region, write.variable, loc, message, [note], clause))
+
+
+def _is_carried_by_inner_loop(read: Event, region: Region) -> bool:
+    """As `previous` is in `if (j > 1) d = x - previous`: a test of an inner index lets the first
+    iteration pass the read."""
+    indices = (each for each in read.guard.origins if isinstance(each, tree.LoopRange))
+    return any(index not in region.ranges for index in indices)
+
+
+def _protection(uses: Sequence[Event], region: Region) -> str:
+    sentinel = advice.sentinel(region)
+    if region.name == "do concurrent":
+        return "use a plain DO"
+    if uses[0].kind is Kind.READ:
+        way = "run the loop seq" if region.is_openacc else "put both under one !$omp critical"
+        return f"it may change between the test and the update, so {way}"
+    if any(use.kind is Kind.READ for use in uses):  # another update could come before the read
+        return f"update it and take its value in one step, under {sentinel} atomic capture"
+    return f"put the update under {sentinel} atomic{'' if region.is_openacc else ' or critical'}"
+
+
+def _privatization(name: str, is_needed_after: bool, region: Region) -> tuple[str, str | None]:
+    """The advice, and its clause if that is all of it."""
+    if region.name == "do concurrent":
+        clause = f"local({name})"
+    elif not is_needed_after or region.is_openacc:
+        clause = f"private({name})"
+    elif region.role is Role.LOOP and region.name != "loop":
+        clause = f"lastprivate({name})"
+    else:
+        return f"add private({name}), or let one thread write it under !$omp single", None
+    return f"add {clause}", clause

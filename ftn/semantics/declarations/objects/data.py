@@ -180,6 +180,8 @@ def _target(node: syntax.Expr, ctx: Context) -> _Target:
         if is_plain and isinstance(node, syntax.Apply):
             raise CompileError(node.loc, f"'{variable.name}' is not an array")
         designator = analyze_expression(node, ctx)
+    elif tree.has_default_initialization(variable.type.derived) and not variable.pointer:
+        raise CompileError(node.loc, f"DATA cannot initialize '{variable.name}': its type does")
     parts = tree.path_of(designator)
     is_pointer = tree.is_pointer(designator)
     if not parts or any(p.allocatable or p.pointer for p in (parts[:-1] if is_pointer else parts)):
@@ -205,8 +207,6 @@ def _why_not_initializable(variable: Variable, ctx: Context) -> str | None:
         return "it has no fixed storage"
     if variable.init is not None and not variable.pointer:
         return "its declaration already does"
-    if tree.has_default_initialization(variable.type.derived) and not variable.pointer:
-        return "its type has default initialization"
     if ctx.procedure is not None and ctx.procedure.pure:
         return "the procedure is pure"
     return None

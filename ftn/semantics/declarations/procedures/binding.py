@@ -3,14 +3,7 @@
 from collections.abc import Iterator
 
 from ftn.semantics import tree
-from ftn.semantics.tree import Length, Procedure, Variable
-
-
-def procedure_faults(procedure: Procedure) -> Iterator[str]:
-    if procedure.elemental:
-        yield "be elemental"
-    if procedure.alternate_returns:
-        yield "have alternate returns"
+from ftn.semantics.tree import Length, Variable
 
 
 def dummy_faults(dummy: Variable) -> Iterator[str]:

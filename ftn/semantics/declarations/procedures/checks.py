@@ -17,8 +17,10 @@ def check_procedure(procedure: Procedure, ctx: Context) -> None:
     result = procedure.result
     if result and not result.erroneous and (fault := next(_result_faults(result, procedure), None)):
         ctx.diagnostics.error(result.loc, f"the result of '{procedure.name}' {fault}")
-    if procedure.bind_c and (fault := next(binding.procedure_faults(procedure), None)):
-        ctx.diagnostics.error(procedure.loc, f"'{procedure.name}' is BIND(C), so cannot {fault}")
+    if procedure.bind_c and procedure.alternate_returns:
+        ctx.diagnostics.error(procedure.loc, "a BIND(C) procedure cannot have alternate returns")
+    if procedure.bind_c and procedure.elemental:
+        ctx.diagnostics.nonstandard(procedure.loc, "an elemental procedure with BIND(C)")
     if procedure.host is not None and procedure.host.pure and not procedure.pure:
         ctx.diagnostics.error(procedure.loc, f"'{procedure.name}' must be pure, as its host is")
 

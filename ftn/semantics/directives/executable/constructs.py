@@ -142,13 +142,14 @@ def _binding(leaf: Leaf, ctx: Context) -> str:
 
 def _loop_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
     collapse = tree.constant_int(node.expression("collapse")) or 1
+    said = len(ctx.diagnostics.items)
     loops.associated(node, leaf.source.body or [], collapse, ctx)
     nest = node.nest
     linear = [entry for entry in node.sharing.values() if entry.attribute is Attribute.LINEAR]
     depth = tree.constant_int(node.expression("ordered"))
     if depth is not None:
         _add_doacross_loops(node, depth, ctx)
-    if node.clause("ordered") and not ctx.diagnostics.has_errors:
+    if node.clause("ordered") and len(ctx.diagnostics.items) == said:  # so nothing was dropped
         synchronization.check_ordering(node)
     if linear and depth is not None:
         raise CompileError(linear[0].loc, "'linear' cannot go with 'ordered(n)'")
