@@ -30,3 +30,13 @@ def base_name(designator: Expr) -> Name | None:
     while isinstance(designator, Apply | Component):
         designator = designator.base
     return designator if isinstance(designator, Name) else None
+
+
+def is_same_text(left: object, right: object) -> bool:
+    """Whether two nodes, or lists of them, differ only in where they stand."""
+    if isinstance(left, Node) and type(left) is type(right):
+        names = (each.name for each in fields(left) if each.name != "loc")
+        return all(is_same_text(getattr(left, name), getattr(right, name)) for name in names)
+    if isinstance(left, list | tuple) and isinstance(right, list | tuple):
+        return len(left) == len(right) and all(map(is_same_text, left, right))
+    return left == right

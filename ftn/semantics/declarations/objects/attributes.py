@@ -98,7 +98,7 @@ def _gather_entity(stmt: syntax.Declaration, entity: syntax.Entity, part: Part) 
         if attributes[0].name in ("volatile", "asynchronous"):
             part.when_built.append(partial(_mark_accessible, entity, attributes[0].name, part))
             return
-    describe(part.entity(entity.name, entity.loc), stmt.type, attributes, entity)
+    describe(redeclared(entity, part), stmt.type, attributes, entity)
     if entity.data is not None:
         part.data.append(([syntax.Name(entity.loc, entity.name)], entity.data))
 
@@ -115,6 +115,17 @@ def _mark_accessible(entity: syntax.Entity, flag: str, part: Part) -> None:
     if not isinstance(variable, tree.Variable) or variable.parameter:
         raise CompileError(entity.loc, f"'{entity.name}' must be a variable to be {flag.upper()}")
     setattr(variable, flag, True)
+
+
+def redeclared(entity: syntax.Entity, part: Part) -> Declared:
+    """What is known of it so far. nvfortran lets the same dimensions be stated again."""
+    declared = part.entity(entity.name, entity.loc)
+    is_repeated = entity.shape is not None and syntax.is_same_text(entity.shape, declared.shape)
+    if is_repeated and part.ctx.options.nvfortran_dialect:
+        message = f"'{entity.name}' already has these dimensions"
+        part.ctx.diagnostics.warning("legacy", entity.loc, message)
+        declared.shape = None
+    return declared
 
 
 def describe(
