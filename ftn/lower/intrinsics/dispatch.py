@@ -196,6 +196,8 @@ def inline_lowering(name: str) -> Lowering | None:
             return packing.lower_pack
         case "unpack":
             return packing.lower_unpack
+        case "count_prefix":
+            return packing.lower_count_prefix
         case "transfer":
             return packing.lower_transfer
         case "transpose":

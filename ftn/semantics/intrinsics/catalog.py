@@ -34,6 +34,7 @@ MODULES = {
     "iso_fortran_env": system.ISO_FORTRAN_ENV,
     "iso_c_binding": c_binding.ROWS,
     "pyf_cuda_types": c_binding.CUDA_ROWS,
+    "cutensorex": arrays.CUTENSOREX,
     "ieee_exceptions": ieee.EXCEPTIONS,
     "ieee_arithmetic": ieee.ARITHMETIC + ieee.EXCEPTIONS,
 }

@@ -1,7 +1,7 @@
 """What can be decided about parallel code only when the whole file has been analyzed."""
 
 from ftn.semantics.context import Context
-from ftn.semantics.offload import dead_scalars, lifetimes, parameters, results, state
+from ftn.semantics.offload import dead_scalars, lifetimes, parameters, prefixes, results, state
 from ftn.semantics.offload.openacc import elements
 from ftn.semantics.offload.scheduling import concurrent, procedures
 
@@ -19,6 +19,8 @@ def finish(ctx: Context) -> None:
     if ctx.uses_devices:
         for procedure in ctx.unit.procedures:
             procedure.marks |= state.state_of(ctx).routines.get(procedure.link_name, {})
+            for each in (procedure, *procedure.internals) if options.nvfortran_dialect else ():
+                prefixes.surround(each.body or [])
             if options.openacc and not options.save_locals:
                 lifetimes.release_locals(procedure)
         procedures.schedule(ctx)

@@ -1,8 +1,8 @@
-"""PACK, UNPACK and TRANSFER, whose results are temporaries."""
+"""PACK, UNPACK, COUNT_PREFIX and TRANSFER, whose results are temporaries."""
 
 from dataclasses import replace
 
-from ftn.ir.builder import ZERO
+from ftn.ir.builder import FALSE, ZERO
 from ftn.ir.core import constant_of
 from ftn.ir.types import I64
 from ftn.lower import checks
@@ -14,6 +14,8 @@ from ftn.lower.entities import (
     entity_of,
     load,
     product,
+    store,
+    value_type,
 )
 from ftn.lower.intrinsics.arguments import (
     check_shape,
@@ -68,6 +70,21 @@ def lower_unpack(call: tree.IntrinsicCall, ctx: Context) -> Entity:
         with ctx.inside(other):
             lifetime.construct(ctx, target, field(indices))
     return lifetime.own(ctx, result)
+
+
+def lower_count_prefix(call: tree.IntrinsicCall, ctx: Context) -> Entity:
+    b, mask = ctx.b, unordered(ctx, call.arguments["mask"])
+    exclusive = call.arguments.get("exclusive")
+    is_exclusive = ctx.evaluate(exclusive) if exclusive else FALSE
+    result = lifetime.temporary(ctx, entity_of(b, call.type), mask.extents)
+    counted = b.slot(ZERO)
+    with ctx.for_each(mask.extents, ordered=True) as indices:
+        before = b.load(I64, counted)
+        after = b.select(load(b, mask.element(indices)), b.add(before, 1), before)
+        b.store(after, counted)
+        count = b.convert(b.select(is_exclusive, before, after), value_type(call.type))
+        store(b, count, element_at(b, result, indices))
+    return result
 
 
 def lower_transfer(call: tree.IntrinsicCall, ctx: Context) -> Entity:

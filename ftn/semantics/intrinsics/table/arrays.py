@@ -299,3 +299,11 @@ ROWS = [
         pure=True,
     ),
 ]
+
+CUTENSOREX = [
+    transformational(
+        "count_prefix",
+        "mask: logical array, exclusive?: logical scalar -> integer",
+        shape=lambda call: call.arguments["mask"].shape,
+    ),
+]

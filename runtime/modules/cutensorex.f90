@@ -1,0 +1,3 @@
+! Of nvfortran's array functions for device data, the compiler adds count_prefix.
+module cutensorex
+end module
