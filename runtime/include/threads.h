@@ -21,10 +21,17 @@ extern _Thread_local const pyf_place *pyf_current_place;
 enum { PYF_IMPLICIT_TASK, PYF_EXPLICIT_TASK, PYF_FINAL_TASK, PYF_DISTINCT_FINAL_TASK };
 extern _Thread_local int32_t pyf_task_kind;
 
-/* A distinct task's control variables, as it found them. */
+/* See throttling.c. What a task has lent comes back when it has waited for its children. */
 typedef struct {
+  int32_t whole, lent;
+  int64_t earning_since, made_before;
+} pyf_task_share;
+
+typedef struct {
+  /* A distinct task's control variables, as it found them. */
   int32_t threads, is_dynamic, schedule, chunk, active_levels, device;
   void *open_sets; /* see sets.c */
+  pyf_task_share share;
 } pyf_controls;
 /* Differs between any two real tasks that are under way; null in an initial task. */
 extern _Thread_local pyf_controls *pyf_running_task;
@@ -42,7 +49,10 @@ typedef struct pyf_region {
     uint8_t flags_known; /* of a team: the IEEE flags of the thread that starts it */
   };
   uint8_t flags_raised; /* the others that its threads have raised */
-  uint32_t real_modes; /* of a team: how the thread that starts it rounds and traps */
+  union {
+    uint32_t real_modes; /* of a team: how the thread that starts it rounds and traps */
+    int32_t share;       /* of a task */
+  };
   union {
     struct {
       /* Of a team: which of its counted barriers, from 1, ends what has been cancelled. */
@@ -207,6 +217,9 @@ ENTRY void pyf_workshare_run(const pyf_runtime *runtime, pyf_region **job, pyf_r
                              pyf_function *function);
 ENTRY void pyf_workshare_end(const pyf_runtime *runtime, pyf_region **job);
 
+/* Waits ever more patiently: a lock's holder may have no core to run on, or much to do. */
+void pyf_back_off(int64_t attempts);
+
 /* One lock for reductions, and one for the atomic updates that no instruction can make. */
 ENTRY void pyf_lock_updates(bool is_atomic);
 ENTRY void pyf_unlock_updates(bool is_atomic);
@@ -215,6 +228,8 @@ ENTRY void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function
                     int64_t size, bool may_defer, bool is_final, int32_t priority,
                     const pyf_dependence *dependences, int64_t dependence_count, uintptr_t *event,
                     bool is_target, bool must_run);
+/* Decides whether a new task is worth queueing. */
+void pyf_throttle(pyf_new_task *task);
 /* Orders a new task's `inoutset` dependences, after which a runtime may take them for reads. */
 void pyf_separate_sets(const pyf_runtime *runtime, const pyf_new_task *task);
 void pyf_forget_sets(void);

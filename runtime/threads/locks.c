@@ -1,8 +1,5 @@
 /* OpenMP's locks are the thread runtime's, so that code from other compilers can share them. Our
  * waiters poll, which spares the holder the system call that would wake them. */
-#include <sched.h>
-#include <time.h>
-
 #include "omp_routines.h"
 #include "openmp_api.h"
 
@@ -12,24 +9,8 @@ on_lock omp_init_lock_, omp_destroy_lock_, omp_unset_lock_, omp_init_nest_lock_,
     omp_unset_nest_lock_;
 int32_t omp_test_lock_(void *lock), omp_test_nest_lock_(void *lock);
 
-enum { SPINS = 100, YIELDS = 200, LONGEST_PAUSE = 64, LONGEST_SLEEP_NS = 1000000 };
-
-/* Ever more patiently: the holder may have no core to run on, or much to do. */
-static void wait_after(int64_t attempts) {
-  if (attempts < SPINS) {
-    for (int64_t pauses = 0; pauses < 4 * (attempts + 1) && pauses < LONGEST_PAUSE; pauses++)
-      relax();
-  } else if (attempts < SPINS + YIELDS) {
-    sched_yield();
-  } else {
-    int64_t nanoseconds = (attempts - SPINS - YIELDS + 1) * 1000;
-    if (nanoseconds > LONGEST_SLEEP_NS) nanoseconds = LONGEST_SLEEP_NS;
-    nanosleep(&(struct timespec){.tv_nsec = nanoseconds}, NULL);
-  }
-}
-
 void pyf_omp_set_lock_(void *lock) {
-  for (int64_t attempts = 0; !omp_test_lock_(lock); attempts++) wait_after(attempts);
+  for (int64_t attempts = 0; !omp_test_lock_(lock); attempts++) pyf_back_off(attempts);
 }
 
 void pyf_omp_init_lock_with_hint_(void *lock, const int32_t *hint) {
@@ -70,7 +51,7 @@ int32_t pyf_omp_test_nest_lock_(void *lock) {
 }
 
 void pyf_omp_set_nest_lock_(void *lock) {
-  for (int64_t attempts = 0; !pyf_omp_test_nest_lock_(lock); attempts++) wait_after(attempts);
+  for (int64_t attempts = 0; !pyf_omp_test_nest_lock_(lock); attempts++) pyf_back_off(attempts);
 }
 
 void pyf_omp_unset_nest_lock_(void *lock) {

@@ -36,6 +36,7 @@ void pyf_run_task(void *data) {
   switch_to(&(context){record->place, &controls, record->task_kind});
   pyf_undo_on_failure(switch_to, &outer);
   controls.open_sets = NULL;
+  controls.share = (pyf_task_share){.whole = record->share};
   record->function(record);
   if (controls.open_sets) tdestroy(controls.open_sets, free);
   pyf_cancel_undo(&outer);

@@ -26,20 +26,6 @@ static pyf_dependence *with_all_memory_spelt_out(pyf_new_task *task) {
   return list;
 }
 
-/* Queueing costs ten times as much as running at once. In a recursion, a thread therefore keeps
- * only enough tasks waiting to feed the others; being the oldest, those tend to be the largest. */
-static void limit_queue(pyf_new_task *task) {
-  static _Thread_local int32_t queued;
-  bool is_plain = !task->dependence_count && !task->event && !task->priority;
-  if (pyf_task_kind != PYF_EXPLICIT_TASK || !task->may_defer || !is_plain) return;
-  if (__atomic_load_n(&queued, __ATOMIC_RELAXED) > omp_get_num_threads()) {
-    task->may_defer = false;
-  } else if (!omp_get_cancellation()) { /* a cancelled task never starts */
-    __atomic_add_fetch(&queued, 1, __ATOMIC_RELAXED);
-    task->record->queued = &queued;
-  }
-}
-
 static pyf_task_order *order_of(const pyf_new_task *task, bool is_target) {
   static bool has_target_tasks;
   int64_t count = task->dependence_count;
@@ -93,7 +79,7 @@ void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *func
   }
   record->order = order_of(&task, is_target && !is_final);
   if (task.dependence_count) pyf_separate_sets(runtime, &task);
-  limit_queue(&task);
+  pyf_throttle(&task);
   runtime->task(&task);
   if (list) free(list);
 }
@@ -119,8 +105,13 @@ void pyf_end_distinct_task(void) {
   pyf_task_kind = PYF_FINAL_TASK;
 }
 
+static void take_share_back(void) {
+  if (pyf_running_task) pyf_running_task->share.lent = 0;
+}
+
 void pyf_taskwait(const pyf_runtime *runtime) {
   runtime->taskwait();
+  take_share_back();
   pyf_forget_sets();
   pyf_await_target_tasks(0);
 }
@@ -139,6 +130,7 @@ void pyf_taskgroup_start(const pyf_runtime *runtime) {
 
 void pyf_taskgroup_end(const pyf_runtime *runtime) {
   runtime->taskgroup_end();
+  take_share_back();
   pyf_await_target_tasks(0);
   if (!omp_get_cancellation()) return;
   pyf_taskgroup *group = pyf_current_place->group;

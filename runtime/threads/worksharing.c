@@ -102,8 +102,10 @@ void pyf_workshare_end(const pyf_runtime *runtime, pyf_region **job) {
 void GOMP_atomic_start(void), GOMP_atomic_end(void);
 static pthread_mutex_t reducing = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
+/* A team's threads come here together and stay briefly, so sleeping would be most of the cost. */
 void pyf_lock_updates(bool is_atomic) {
-  is_atomic ? GOMP_atomic_start() : (void)pthread_mutex_lock(&reducing);
+  if (is_atomic) return GOMP_atomic_start();
+  for (int64_t attempts = 0; pthread_mutex_trylock(&reducing); attempts++) pyf_back_off(attempts);
 }
 
 void pyf_unlock_updates(bool is_atomic) {
