@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ftn.codegen.gpu.backend import BackendError
 from ftn.driver import gpu, identity, toolchain
 from ftn.driver.invocation import DriverError
-from ftn.driver.linking import runtime_library
+from ftn.driver.linking import mpi, runtime_library
 
 # What is examined, how to find it, whether every program needs it, and the remedy.
 _CHECKS: list[tuple[str, Callable[[], str | None], bool, str]] = [
@@ -13,6 +13,7 @@ _CHECKS: list[tuple[str, Callable[[], str | None], bool, str]] = [
     ("runtime", runtime_library.archive, True, "install gcc, binutils and the C library's headers"),
     ("libgomp", lambda: toolchain.find_library("libgomp.so"), True, "install gcc's libgomp"),
     ("libomp", toolchain.find_libomp, False, "for -fopenmp=libomp, install libomp-dev"),
+    ("MPI", lambda: mpi.find().wrapper, False, f"for -fcoarray=lib, {mpi.REMEDY}"),
     *((subject, find, False, remedy) for subject, find, remedy in gpu.BACKEND.checks),
 ]
 

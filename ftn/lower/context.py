@@ -59,6 +59,7 @@ class ModuleContext:
         self.options = options
         self.diagnostics = diagnostics
         self.statics: dict[object, Static] = {}
+        self.coarray_pointers: dict[str, fir.Global] = {}
         self.saved_blocks: dict[tree.CommonBlock, bool] = {}
         self.constants: dict[object, Entity] = {}
         self.constant_data: dict[tuple[int, int], tuple[tree.Constant, Value]] = {}

@@ -20,7 +20,7 @@ from ftn.lower.offload import loops as device_loops
 from ftn.lower.procedures import calls, variables
 from ftn.lower.statements import allocation, assignment, control, selection
 from ftn.lower.statements.masked import constructs as masked
-from ftn.lower.values import arrays, constructors, designators, expressions
+from ftn.lower.values import arrays, coindexed, constructors, designators, expressions
 from ftn.semantics import tree
 from ftn.semantics.directives import nodes as directive_nodes
 from ftn.semantics.io import nodes as io_nodes
@@ -38,6 +38,10 @@ def expression(node: tree.Expr, ctx: Context) -> Lowered:
             return expressions.lower_binary(node, ctx)
         case tree.Unary():
             return expressions.lower_unary(node, ctx)
+        case tree.Coindexed() | tree.ComponentRef() | tree.Substring() | tree.ComplexPart() if (
+            tree.coindexing(node)
+        ):
+            return coindexed.lower_object(node, ctx)
         case tree.ComponentRef():
             return designators.lower_component(node, ctx)
         case tree.IntrinsicCall():

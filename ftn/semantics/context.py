@@ -99,6 +99,7 @@ class Context:
         self.implicit_owner: Scope | None = None
         self.states: dict[type, Any] = {}
         self.uses_devices = False
+        self.has_coindexing = False
         self.referenced: set[tree.Variable] = set()  # scalars that have been used as variables
         self.implicit_calls: list[tree.Call] = []
         self.calls_in_loops: list[tuple[tree.Call, tree.Variable]] = []  # that can see its variable
@@ -243,6 +244,7 @@ class Context:
         """Whether only a type was declared, so that `name(...)` may yet make it a function."""
         return (
             variable.array is None
+            and variable.coshape is None
             and variable.init is None
             and variable.intent is None
             and variable.type.category is not Category.PROCEDURE

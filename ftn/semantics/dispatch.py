@@ -15,7 +15,7 @@ from ftn.semantics.directives import declarative as omp_declarative
 from ftn.semantics.directives import regions, requirements, variants
 from ftn.semantics.directives.executable import constructs as omp_constructs
 from ftn.semantics.directives.sharing import teams
-from ftn.semantics.expressions import constructors, literals, operators, references
+from ftn.semantics.expressions import coindexing, constructors, literals, operators, references
 from ftn.semantics.expressions.procedures import calls
 from ftn.semantics.intrinsics import calls as intrinsic_calls
 from ftn.semantics.intrinsics import catalog
@@ -23,7 +23,7 @@ from ftn.semantics.io import statements as io
 from ftn.semantics.offload import declarations as device_declarations
 from ftn.semantics.offload import mappers, target
 from ftn.semantics.offload.openacc import constructs as acc_constructs
-from ftn.semantics.statements import allocation, assignment, association, control, loops
+from ftn.semantics.statements import allocation, assignment, association, control, images, loops
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
@@ -70,6 +70,8 @@ def expression(node: syntax.Expr, ctx: Context) -> tree.Expr:
             return literals.hollerith_literal(node, ctx)
         case syntax.BozLiteral():
             return literals.boz_literal(node, ctx)
+        case syntax.Coindex():
+            return coindexing.analyze_coindex(node, ctx)
         case syntax.PassBy():
             return calls.analyze_pass_by(node, ctx)
     raise CompileError(node.loc, f"{_NOT_EXPRESSIONS.get(type(node), 'this')} is not allowed here")
@@ -137,6 +139,12 @@ def statement(node: syntax.Stmt, ctx: Context) -> tree.Stmt | list[tree.Stmt]:
             return loops.analyze_exit(node, ctx)
         case syntax.Cycle():
             return loops.analyze_cycle(node, ctx)
+        case syntax.ImageControl():
+            return images.analyze_image_control(node, ctx)
+        case syntax.Critical():
+            return images.analyze_critical(node, ctx)
+        case syntax.ChangeTeam():
+            return images.analyze_change_team(node, ctx)
     raise CompileError(node.loc, "this statement cannot follow an executable statement")
 
 

@@ -37,6 +37,7 @@ class Options:
     save_locals: bool = False
     all_recursive: bool = False
     reallocate_lhs: bool = True
+    coarrays: Literal["single", "lib"] = "single"  # one image, or the ranks of an MPI job
     wide_reals: bool = True  # kinds 10 and 16
     nvfortran_dialect: bool = False  # where it differs from OpenACC's specification
     nvfortran_module_names: bool = False

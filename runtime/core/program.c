@@ -26,6 +26,9 @@ extern void pyf_io_flush_all(void) __attribute__((weak));
 /* Present if the program has a library that gfortran built, which may ask for the arguments. */
 extern void _gfortran_set_args(int argc, char **argv) __attribute__((weak));
 
+/* Present if the program was linked with -fcoarray=lib. */
+extern void pyf_start_images(void) __attribute__((weak));
+
 int pyf_argc;
 char **pyf_argv;
 
@@ -38,6 +41,8 @@ static void say(const char *text) {
 }
 
 void (*pyf_explain_fault)(void *address);
+void (*pyf_after_crash)(int signal);
+enum pyf_ending pyf_ending;
 
 static const char *meaning_of(int number, int code) {
   if (number == SIGILL) return "SIGILL: an illegal instruction";
@@ -66,6 +71,7 @@ static void report_crash(int number, siginfo_t *details, void *context) {
     say(meaning_of(number, details->si_code));
     say("\n");
     pyf_print_backtrace(true, true);
+    if (pyf_after_crash) pyf_after_crash(number);
   }
   signal(number, SIG_DFL);
   raise(number);
@@ -101,6 +107,7 @@ void pyf_start(int32_t argc, char **argv) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   pyf_watch_for_filling(__bss_start, _end - __bss_start);
+  if (pyf_start_images) pyf_start_images();
 }
 
 /* Of threads that stop at once, one runs the exit handlers and the others wait for the end. */
@@ -146,6 +153,7 @@ void pyf_stop(bool is_error, bool has_code, int32_t code, const char *text, int6
   else if (!quiet && text) fprintf(stderr, "%s %.*s\n", keyword, (int)length, text);
   else if (!quiet && is_error) fprintf(stderr, "%s\n", keyword);
   if (!quiet && is_error) pyf_print_backtrace(false, false);
+  pyf_ending = is_error ? PYF_ENDS_IN_ERROR : PYF_ENDS_BY_STOP;
   exit(has_code ? code : is_error);
 }
 

@@ -27,5 +27,9 @@ NORETURN void pyf_fatal(const char *where, const char *format, ...)
 
 /* If set, it is asked first about an invalid access, and returns unless it knows the cause. */
 extern void (*pyf_explain_fault)(void *address);
+/* If set, it is called after a crash has been reported. */
+extern void (*pyf_after_crash)(int signal);
+/* Why exit handlers run. After STOP they must not take the status for an error. */
+extern enum pyf_ending { PYF_ENDS_BY_EXIT, PYF_ENDS_BY_STOP, PYF_ENDS_IN_ERROR } pyf_ending;
 
 #endif

@@ -16,6 +16,8 @@ ENTRY READS int64_t pyf_verify(const void *text, int64_t length, const void *set
                                int64_t set_length, bool back, int32_t kind);
 
 /* The key of a device's streams. `seeding` counts, from 1, the seeds that the program has had. */
+/* For RANDOM_INIT: this image's number from zero, and a seed that all share, if there are several. */
+extern uint64_t pyf_random_image, pyf_random_common_seed;
 uint64_t pyf_random_key(int32_t device, uint64_t *seeding);
 ENTRY float pyf_random_real4(void);
 ENTRY double pyf_random_real8(void);

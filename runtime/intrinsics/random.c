@@ -181,9 +181,14 @@ void pyf_random_seed(pyf_argument *size, pyf_argument *given, pyf_argument *want
   }
 }
 
+uint64_t pyf_random_image, pyf_random_common_seed;
+
 void pyf_random_init(pyf_argument *repeatable, pyf_argument *image_distinct) {
-  (void)image_distinct;
-  put(get_integer(repeatable) ? (seed){0} : unpredictable());
+  static uint64_t calls;
+  bool is_distinct = get_integer(image_distinct);
+  if (get_integer(repeatable)) put((seed){.words[1] = is_distinct ? pyf_random_image : 0});
+  else if (is_distinct || !pyf_random_common_seed) put(unpredictable());
+  else put((seed){.words = {0, pyf_random_common_seed, __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED)}});
 }
 
 /* RAND and IRAND are Park and Miller's minimal standard generator, as in g77. */

@@ -20,4 +20,17 @@ module iso_fortran_env
   integer, parameter :: stat_unlocked = 0, stat_locked = 1, stat_locked_other_image = 2
   integer, parameter :: stat_stopped_image = 6000, stat_failed_image = 6001
   integer, parameter :: stat_unlocked_failed_image = 6002
+  integer, parameter :: current_team = -1, parent_team = -2, initial_team = -3
+  type event_type
+    integer(8), private :: count = 0
+  end type
+  type notify_type
+    integer(8), private :: count = 0
+  end type
+  type lock_type
+    integer(8), private :: holder = 0
+  end type
+  type team_type
+    integer(8), private :: address = 0
+  end type
 end module

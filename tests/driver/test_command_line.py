@@ -20,7 +20,6 @@ HELLO = "print '(a)', 'hello'\nend\n"
         (["-fvisibility=some", "a.f90"], "not one of default"),
         (["-fopenmp=other", "a.f90"], "not one of libgomp, libomp"),
         (["-march=z80", "a.f90"], "not one of native"),
-        (["-fcoarray=lib", "a.f90"], "coarrays are not supported"),
         (["-acc=gpus", "a.f90"], "did you mean 'gpu'?"),
         (["-o", "a.f90", "-lm"], "would overwrite the source"),
         (["-emit-ir=nothing", "a.f90"], "takes one of lower"),

@@ -24,7 +24,6 @@ subroutine errors(given, open)
   m = reshape(v, [2, 2]) ! ERROR: has 3 elements, and the result needs 4
   if (allocated(v)) return ! ERROR: must be allocatable
   if (present(given)) return ! ERROR: optional dummy argument
-  i = num_images() ! ERROR: coarrays, which are not supported
   print *, merge('yes', 'no', i > 0) ! ERROR: must have the length of 'tsource', 3, not 2
   print *, [(ibset(0, i), i = -1, 1)] ! ERROR: must be between 0 and 31
   print *, dshiftl(z'1', x, 1) ! ERROR: argument 'j' of 'dshiftl'

@@ -3,7 +3,6 @@ module declarations
   real, allocatble :: a(:)          ! ERROR: did you mean 'allocatable'?
   real save :: b                    ! ERROR: expected a comma before this attribute
   integer i = 1                     ! ERROR: needs '::'
-  real :: c[*]                      ! ERROR: coarrays are not supported
   integer :: j
   implicit none                     ! ERROR: IMPLICIT must come before the declarations
   type matrix(2)                    ! ERROR: expected the name of a type parameter
@@ -22,7 +21,6 @@ subroutine statements(a, b)
   if (a = b) x = 1                  ! ERROR: compare with '=='
   prnt *, x                         ! ERROR: did you mean 'print'?
   solve(x)                          ! ERROR: a subroutine is called with 'call'
-  sync all                          ! ERROR: coarrays are not supported
   x = 1
   integer late                      ! ERROR: cannot follow an executable statement
 end subroutine other                ! ERROR: expected 'statements' here

@@ -102,6 +102,9 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-fno-underscoring", do.option("underscoring", False),
              "no underscore after external names"),
         Flag("-funderscoring", do.option("underscoring")),
+        Flag("-fcoarray=*HOW",
+             do.choice("coarrays", {"none": "single", "single": "single", "lib": "lib"}),
+             "`single` for one image, or `lib` for [the ranks of an MPI job](coarrays.md)"),
         Flag("-fconvert=*ORDER", do.choice("convert", "native swap big-endian little-endian"),
              "byte order of unformatted files"),
     ],
@@ -257,7 +260,6 @@ SECTIONS: dict[str, list[Flag]] = {
     ],
     "nvfortran's flags": nvfortran.FLAGS,
     REFUSED: [
-        _refused("-fcoarray=*", "coarrays are not supported"),
         *(_refused(spellings, reason)
           for each in ARCHITECTURES.values() for spellings, reason in each.refused_flags.items()),
         _refused("-Wp,*", "pass -D, -U, -I and -MD directly"),
@@ -288,8 +290,8 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag(
             "-ffree-line-length*, -fcray-pointer, -fdollar-ok, -fallow-argument-mismatch, "
             "-fallow-invalid-boz, -fall-intrinsics, -fno-second-underscore, -fno-f2c, -fsign-zero, "
-            "-falign-commons, -frecord-marker=4, -fd-lines-as-comments, -fcoarray=none, "
-            "-fcoarray=single, -fmax-array-constructor=*, -fmax-identifier-length=*, "
+            "-falign-commons, -frecord-marker=4, -fd-lines-as-comments, "
+            "-fmax-array-constructor=*, -fmax-identifier-length=*, "
             "-mcmodel=*, -fno-finite-math-only, -fcommon, -fno-common, "
             "-static-libgfortran, -static-libquadmath",
             do.ignore, "These need no flag here, or make no difference to a valid program"),

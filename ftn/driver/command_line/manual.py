@@ -23,6 +23,7 @@ is 0 on success, 1 after an error, and 70 after a fault in pyflang itself.
 | Environment variable | Meaning |
 |---|---|
 | `PYFLANG_CC` | the C compiler, which builds the runtime and links; the default is `cc` |
+| `PYFLANG_MPICC` | the C compiler of the MPI that [`-fcoarray=lib`](coarrays.md) uses; the default is `mpicc` |
 | `PYFLANG_PTXAS` | NVIDIA's [assembler](gpu.md#start-up-and-linking); if it is empty, none is used |
 | `PYFLANG_RUNTIME_FLAGS` | more flags for the runtime's build and for links |
 | `PYFLANG_DEBUG` | print a Python traceback with an internal error |

@@ -2,18 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ftn.codegen.gpu import GPU_SECTION
 from ftn.driver import toolchain
 from ftn.driver.invocation import DriverError, Input, Invocation
-from ftn.driver.linking import elf, foreign_openmp, runtime_library
+from ftn.driver.linking import elf, foreign_openmp, mpi, runtime_library
 from ftn.support.files import replacing, scratch_directory, write_if_changed
 from ftn.support.options import Options
 from ftn.support.paths import RUNTIME_DIR
 
 _SYSTEM_LIBRARIES = ["-lm", "-ldl", "-lpthread"]  # glibc's libm brings in libmvec
+_NEEDS_MPI = ".pyf.needs_mpi"  # the section of runtime/images/unlinked.c
 # OpenMP's routines for simple locks, and what stands in for each in a program.
 _POLLED_LOCKS = {
     "omp_set_lock": "pyf_omp_set_lock_",
@@ -34,10 +35,12 @@ def _thread_library(options: Options) -> list[str]:
     return [library, "-Xlinker", "-rpath", "-Xlinker", os.path.dirname(os.path.realpath(library))]
 
 
-def libraries(options: Options, link_flags: Iterable[str] = ()) -> list[str]:
+def libraries(options: Options, link_flags: Sequence[str] = ()) -> list[str]:
     """What follows the program's own objects."""
     system = [*_thread_library(options), *_SYSTEM_LIBRARIES]
+    has_images = options.coarrays == "lib" and "-shared" not in link_flags
     return [
+        *(mpi.libraries(link_flags) if has_images else ()),
         runtime_library.archive(link_flags),
         *toolchain.runtime_flags(),
         *["-Wl,--push-state,--as-needed", *system, "-Wl,--pop-state"],
@@ -131,6 +134,10 @@ def link(invocation: Invocation, objects: dict[Input, str]) -> int:
                 raise DriverError("the link failed")
 
         run_linker()
+        if invocation.options.coarrays != "lib" and elf.section(temporary, _NEEDS_MPI):
+            invocation.options.coarrays = "lib"  # as the main program was compiled
+            runtime = _runtime(invocation, items)
+            run_linker()
         additions = []
         # Only now is it known which members of archives, and so which GPU code, the program has.
         if gpu_code := elf.section(temporary, GPU_SECTION):

@@ -17,6 +17,7 @@ from ftn.support.paths import RUNTIME_DIR
 
 INCLUDE_DIR = os.path.join(RUNTIME_DIR, "include")
 PUBLIC_HEADERS = os.path.join(RUNTIME_DIR, "modules")
+_MPI_DIR = os.path.join(RUNTIME_DIR, "images", "mpi")
 _FLAGS = ["-O2", "-std=gnu11", "-D_GNU_SOURCE=", "-fPIC", "-fno-semantic-interposition", "-pthread"]
 _FLAGS += ["-Wno-psabi"]  # notes on how GCC's earlier versions passed arguments
 _FLAGS += ["-fsigned-char", "-fno-common"]  # not the defaults on AArch64, and before gcc 10
@@ -36,10 +37,10 @@ def _read_sources() -> Sources:
     return dict(sorted(sources.items()))
 
 
-def _toolchain_identity(command: list[str]) -> bytes:
+def _toolchain_identity(command: list[str], header: str) -> bytes:
     """The macros of the compiler and its C library. Nodes that share a cache may have different
     ones under one name, and a wrapper script looks the same whichever compiler it runs."""
-    macros = toolchain.output([*command, "-E", "-dM", "-include", "features.h", "-xc", os.devnull])
+    macros = toolchain.output([*command, "-E", "-dM", "-include", header, "-xc", os.devnull])
     compiler = os.stat(command[0])
     facts = __version__, command, compiler.st_size, compiler.st_mtime, sorted(macros.splitlines())
     return repr(facts).encode()
@@ -80,14 +81,16 @@ def _compile(command: list[str], source: str, target: str) -> int:
     return 0
 
 
-def _build(command: list[str], identity: bytes, sources: Sources, library: str) -> None:
+def _build(
+    command: list[str], identity: bytes, sources: Sources, library: str, of_mpi: bool
+) -> None:
     archiver = toolchain.find_tool("ar")
     if archiver is None:
         raise DriverError("no 'ar' found; install binutils")
     objects = []
     with Workers() as workers:
         for path in sources:
-            if path.endswith(".c"):
+            if path.endswith(".c") and (os.path.dirname(path) == _MPI_DIR) == of_mpi:
                 key = _key(identity, _with_headers(path, sources))
                 name = f"{os.path.basename(path)[:-2]}-{key}.o"
                 objects.append(os.path.join(os.path.dirname(library), name))
@@ -103,11 +106,24 @@ def _build(command: list[str], identity: bytes, sources: Sources, library: str) 
 
 def archive(link_flags: Iterable[str] = ()) -> str:
     """The path of the static library, built for the C library that the link will use."""
+    return _archive(link_flags, [], of_mpi=False)
+
+
+def mpi_archive(mpi_flags: list[str], link_flags: Iterable[str]) -> str:
+    """The path of the part that calls MPI, built for the one whose headers the flags find."""
+    return _archive(link_flags, mpi_flags, of_mpi=True)
+
+
+def _archive(link_flags: Iterable[str], more_flags: list[str], of_mpi: bool) -> str:
     sysroot = [flag for flag in link_flags if flag.startswith("--sysroot=")]
-    command = [toolchain.c_compiler(), *_FLAGS, *sysroot, *toolchain.runtime_flags()]
-    identity, sources = _toolchain_identity(command), _read_sources()
+    command = [toolchain.c_compiler(), *_FLAGS, *sysroot, *more_flags, *toolchain.runtime_flags()]
+    identity, sources = (
+        _toolchain_identity(command, "mpi.h" if of_mpi else "features.h"),
+        _read_sources(),
+    )
     directory = os.path.join(cache_directory(), "runtime")
-    library = os.path.join(directory, f"libpyflang-{_key(identity, list(sources.values()))}.a")
+    name = "libpyflang_mpi" if of_mpi else "libpyflang"
+    library = os.path.join(directory, f"{name}-{_key(identity, list(sources.values()))}.a")
     if not os.path.exists(library):
         os.makedirs(directory, exist_ok=True)
         # The lock only spares parallel builds the same work; every write is atomic anyway.
@@ -115,5 +131,5 @@ def archive(link_flags: Iterable[str] = ()) -> str:
             with suppress(OSError):  # Lustre and NFS are often mounted without locks
                 fcntl.flock(lock, fcntl.LOCK_EX)
             if not os.path.exists(library):
-                _build(command, identity, sources, library)
+                _build(command, identity, sources, library, of_mpi)
     return library

@@ -80,6 +80,15 @@ DEFERRED = {
         "ftn.lower.values.constructors",
         "ftn.lower.values.elementary",
     ),
+    "coarrays": (
+        "ftn.semantics.declarations.objects.coarrays",
+        "ftn.semantics.expressions.coindexing",
+        "ftn.semantics.statements.images",
+        "ftn.lower.intrinsics.images",
+        "ftn.lower.objects.coarrays",
+        "ftn.lower.values.coindexed",
+        "ftn.driver.linking.mpi",
+    ),
     "analysis of effects and dependences": (
         "ftn.semantics.analysis.dependence",
         "ftn.semantics.analysis.effects",

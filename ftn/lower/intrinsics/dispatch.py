@@ -7,7 +7,7 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Value
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered
-from ftn.lower.intrinsics import elemental, inquiries, library, pointers
+from ftn.lower.intrinsics import elemental, images, inquiries, library, pointers
 from ftn.lower.intrinsics.arrays import locations, matmul, packing, rearranging, reductions, shifts
 from ftn.lower.intrinsics.scalars import bits, ieee, numeric, strings
 from ftn.semantics import tree
@@ -27,6 +27,8 @@ def lower_intrinsic(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
             with ctx.evaluated(bits.checked_counts(call, ctx)):
                 return lowering(call, ctx)
         return lowering(call, ctx)
+    if row.lower == "images":
+        return images.lower_procedure(call, ctx)
     if row.lower == "runtime":
         return library.call_runtime(call, ctx)
     return library.call_mathematics(call, ctx)

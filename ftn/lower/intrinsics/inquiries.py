@@ -64,7 +64,7 @@ def _property(ctx: Context, call: tree.IntrinsicCall, value: Lowered) -> Callabl
         fixed = {} if keeps_bounds else {"lower": ONE}
         return lambda i: of_dim(b, descriptors.read_dim(ctx, descriptor, i)._replace(**fixed))
     assert not isinstance(value, Value)
-    if isinstance(value, Entity) and tree.whole_object(_subject(call)):
+    if isinstance(value, Entity) and tree.whole_on_any_image(_subject(call)):
         dims = value.dims
     else:
         dims = [Dim(ONE, extent, ONE) for extent in value.extents]

@@ -8,7 +8,7 @@ from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import entity_of, product, value_type
 from ftn.lower.intrinsics.arguments import optional_entity, vector_elements
-from ftn.lower.objects import assigning, descriptors, lifetime, parameterized
+from ftn.lower.objects import assigning, coarrays, descriptors, lifetime, parameterized
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
@@ -103,6 +103,14 @@ def lower_move_alloc(call: tree.IntrinsicCall, ctx: Context) -> None:
     # Accesses by the two names are marked as not aliasing: none may move across this call.
     address = ctx.b.runtime("pyf_change_owner", moved.address)
     descriptors.associate(ctx, to, replace(moved, address=address))
+    if to.variable.coshape:
+        ctx.b.runtime(
+            "pyf_move_coarray",
+            ctx.b.where(),
+            to.address,
+            *coarrays.status(ctx, call.arguments.get("stat"), call.arguments.get("errmsg")),
+        )
+        return
     if stat := call.arguments.get("stat"):
         status = optional_entity(ctx, stat)
         with ctx.if_(ctx.b.not_null(status.address)):

@@ -96,6 +96,8 @@ def allocator(ctx: Context, mutable: Mutable, may_fail: bool = False) -> str:
     other data stays on the host's heap: it is mapped, so that data need not be managed too."""
     name = "pyf_try_allocate" if may_fail else "pyf_allocate"
     variable = mutable.variable
+    if variable.coshape:
+        return "pyf_allocate_coarray_copy"
     is_managed = variable.residence == "managed" or (
         ctx.options.managed_memory and tree.is_managed_by_default(variable)
     )
@@ -230,9 +232,14 @@ def deallocate(ctx: Context, mutable: Mutable, finalize: bool = True) -> None:
     """Of an allocatable or pointer that has data."""
     if "device" in mutable.variable.marks:
         ctx.dispatch.deallocating_on_host(ctx, mutable)
+    is_coarray = mutable.variable.coshape is not None
+    if is_coarray:
+        ctx.b.runtime("pyf_leave_coarray", ctx.b.where(), descriptors.data_address(ctx, mutable))
     if needs_destroying(mutable.variable.type):
         destroy(ctx, descriptors.read(ctx, mutable), finalize)
-    ctx.b.runtime("free", descriptors.data_address(ctx, mutable))
+    ctx.b.runtime(
+        "pyf_free_coarray" if is_coarray else "free", descriptors.data_address(ctx, mutable)
+    )
     descriptors.nullify(ctx, mutable)
 
 

@@ -6,7 +6,7 @@ from ftn.ir.dialects import fir
 from ftn.lower import debug_info
 from ftn.lower.context import Context, ModuleContext
 from ftn.lower.entities import Entity, contiguous_dims, entity_of
-from ftn.lower.objects import images, presets, structures
+from ftn.lower.objects import coarrays, images, presets, structures
 from ftn.lower.static_data import Image, Static
 from ftn.semantics import tree
 from ftn.semantics.tree import ScopeKind, Variable
@@ -46,6 +46,8 @@ def _is_saved(ctx: Context, variable: Variable) -> bool:
 
 def address_of(ctx: Context, variable: Variable) -> Value:
     static = _static(ctx, variable)
+    if variable.coshape and not variable.allocatable:
+        return coarrays.static_address(ctx, static.op)
     return ctx.b.offset(static.address, variable.offset if variable.storage else 0)
 
 
@@ -102,6 +104,8 @@ def define(ctx: Context, variable: Variable) -> None:
     """For each static variable of a scope in this file: it is this file that gives its value."""
     static = _static(ctx, variable)
     linkage = static.op.linkage
+    if variable.coshape and not variable.allocatable:
+        coarrays.define_static(ctx, static.op)
     if linkage != "internal":
         _write(ctx, static, variable)
         is_initialized = variable.init is not None or bool(variable.data) or bool(static.image)

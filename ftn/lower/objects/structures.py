@@ -7,6 +7,7 @@ from ftn.ir.aliasing import POINTERS, TARGETS
 from ftn.ir.builder import as_value
 from ftn.ir.core import Address, Value
 from ftn.ir.types import Type
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     Entity,
@@ -141,7 +142,7 @@ def needs(derived: DerivedType | None, job: str) -> bool:
             for c in tree.owned_components(derived)
         )
     if job == "assign":
-        return any(defined_assignment(c) is not None for c in tree.owned_components(derived))
+        return any(c.coshape or defined_assignment(c) for c in tree.owned_components(derived))
     return any(c.allocatable for c in tree.owned_components(derived))
 
 
@@ -219,6 +220,12 @@ def _assign(ctx: Context, variable: Variable, target: Entity, source: Entity) ->
     to, value = component(ctx, target, variable), component(ctx, source, variable)
     if variable.pointer:
         ctx.b.copy(to.address, value.address, tree.storage_size(variable) or 0, overlap=True)
+    elif variable.coshape:  # it is allocated on all images or none, so it stays where it is
+        left, right = descriptors.read(ctx, to), descriptors.read(ctx, value)
+        differ = ctx.b.xor(ctx.b.is_null(left.address), ctx.b.is_null(right.address))
+        checks.fail_if(ctx, differ, f"the coarray '{variable.name}' is allocated on one side only")
+        with ctx.if_(ctx.b.not_null(left.address)):
+            assign_as_component(ctx, variable, left, right)
     else:
         assign_as_component(ctx, variable, to, value)
 

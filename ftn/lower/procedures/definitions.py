@@ -53,6 +53,8 @@ def _define_main(program: Procedure, ctx: Context) -> None:
         b.symbol(fir.Global, "pyf_program_name", size=len(name), init=[name], constant=True)
     with b.inside(body) as (count, arguments):
         b.runtime("pyf_start", count, arguments)
+        if options.coarrays == "lib":
+            b.runtime("pyf_start_images")
         if options.convert is not None:
             b.runtime("pyf_io_set_default_convert", b.string(options.convert.encode()))
         if options.fpe_traps:

@@ -16,7 +16,7 @@ from ftn.lower.entities import (
     memory_type,
     store,
 )
-from ftn.lower.objects import descriptors, lifetime, parameterized, structures
+from ftn.lower.objects import coarrays, descriptors, lifetime, parameterized, structures
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 
@@ -117,7 +117,11 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
             is_allocated = descriptors.is_associated(ctx, mutable)
             status.check(is_allocated, _ALREADY_ALLOCATED, f"'{name}' is already allocated", skip)
         size = _checked_size(ctx, entity)
-        if node.stat is None:
+        if allocation.cobounds:
+            address = coarrays.allocate(ctx, mutable, size, allocation.cobounds, node)
+            if node.stat is not None:
+                b.branch_if(b.is_null(address), skip)
+        elif node.stat is None:
             address = b.runtime(lifetime.allocator(ctx, mutable), size, b.where())
         else:
             address = b.runtime(lifetime.allocator(ctx, mutable, may_fail=True), size)
@@ -135,6 +139,8 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
         lifetime.install(ctx, mutable, entity)
         if node.stat is not None:
             b.label(skip)
+    if any(allocation.cobounds for allocation in node.allocations):
+        b.runtime("pyf_end_allocation", b.where(), *coarrays.status(ctx, node.stat, node.errmsg))
 
 
 def lower_deallocate(node: tree.Deallocate, ctx: Context) -> None:
@@ -145,6 +151,11 @@ def lower_deallocate(node: tree.Deallocate, ctx: Context) -> None:
         message = f"cannot deallocate '{mutable.variable.name}', which is not {state}"
         is_missing = ctx.b.is_null(descriptors.data_address(ctx, mutable))
         status.check(is_missing, _NOT_ALLOCATED, message, skip)
+        if mutable.variable.coshape and node.stat is not None:
+            reported = coarrays.status(ctx, node.stat, node.errmsg)
+            ctx.b.branch_if(
+                ctx.b.not_(ctx.b.runtime("pyf_may_deallocate", ctx.b.where(), *reported)), skip
+            )
         lifetime.deallocate(ctx, mutable)
         if node.stat is not None:
             ctx.b.label(skip)

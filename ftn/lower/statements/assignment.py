@@ -28,7 +28,7 @@ def designators_in(expr: tree.Expr) -> Iterator[tree.Expr]:
     """The variables that an expression reads, less those that only lead to a part of themselves."""
     bases: set[tree.Node] = set()
     for node in tree.walk(expr):
-        if isinstance(node, tree.ComponentRef | tree.Substring | tree.ComplexPart):
+        if isinstance(node, tree.Subobject):
             bases.add(node.base)
         if isinstance(node, tree.Expr) and node not in bases and tree.is_variable(node):
             yield node
@@ -152,7 +152,8 @@ def lower_assign(node: tree.Assign, ctx: Context) -> None:
 
 def reallocates(ctx: Context, target: tree.Expr) -> bool:
     """Even -fno-realloc-lhs cannot keep a polymorphic variable from taking its new type."""
-    return tree.is_allocatable(target) and (ctx.options.reallocate_lhs or target.type.polymorphic)
+    is_wanted = ctx.options.reallocate_lhs or target.type.polymorphic
+    return tree.is_allocatable(target) and is_wanted and not tree.corank(target)
 
 
 def _assign(node: tree.Assign, ctx: Context) -> None:

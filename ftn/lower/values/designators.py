@@ -82,7 +82,7 @@ def lower_variable(node: tree.VariableRef, ctx: Context) -> Lowered:
     entity = _read(ctx, ctx.storage(node.variable), node.subscripts is not None)
     if node.subscripts is None:
         return entity
-    return _subscripted(ctx, entity, node.subscripts, node)
+    return subscripted(ctx, entity, node.subscripts, node)
 
 
 def lower_component(node: tree.ComponentRef, ctx: Context) -> Lowered:
@@ -91,7 +91,7 @@ def lower_component(node: tree.ComponentRef, ctx: Context) -> Lowered:
         assert isinstance(base, Entity)
         storage = structures.component(ctx, base, node.component)
         entity = _read(ctx, storage, node.subscripts is not None)
-        return _subscripted(ctx, entity, node.subscripts, node) if node.subscripts else entity
+        return subscripted(ctx, entity, node.subscripts, node) if node.subscripts else entity
     indices = [ctx.index(s) for s in node.subscripts or () if isinstance(s, tree.Expr)]
 
     def part(element: Entity) -> Entity:
@@ -179,7 +179,7 @@ def _designate(
     return ctx.b.value(hlfir.Designate, PTR, *operands, starts=starts or None)
 
 
-def _subscripted(
+def subscripted(
     ctx: Context, array: Entity, subscripts: list[tree.Subscript], node: Named
 ) -> Lowered:
     if not node.shape:

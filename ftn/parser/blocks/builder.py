@@ -168,6 +168,8 @@ def _end(nesting: Nesting, end: markers.End) -> None:
     if end.keyword in (frame.keyword, ""):
         with nesting.diagnostics.recovering():
             _check_end(frame, end)
+    if isinstance(frame.node, tree.ChangeTeam):
+        frame.node.end = tree.ImageControl(end.loc, "end team", end.specifiers or [])
     if end.label is not None:
         body = frame.body
         if isinstance(frame.node, tree.Unit):

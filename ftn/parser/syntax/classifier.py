@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ftn.parser import tree
-from ftn.parser.syntax.tokens import COARRAYS, WORD, Tokens, without_escapes
+from ftn.parser.syntax.tokens import WORD, Tokens, without_escapes
 from ftn.parser.text.statements import Statement
 from ftn.support.diagnostics import CompileError, did_you_mean
 
@@ -262,9 +262,7 @@ def _type_or_name(tokens: Tokens) -> None:
 
 
 def _unsupported(tokens: Tokens) -> None:
-    terminal, keyword, loc = tokens.items[-1]
-    if terminal == "coarray":
-        raise CompileError(loc, f"{COARRAYS}, so neither is {keyword.name.upper()}")
+    _, keyword, loc = tokens.items[-1]
     raise CompileError(loc, f"the vendor extension {keyword.name.upper()} is not supported")
 
 
@@ -291,7 +289,7 @@ def _rows(
 _OPEN = r" *\("
 _ENDED = (
     "program, module, submodule, block data, subroutine, function, procedure, interface, type, "
-    "enum, if, do, select, where, forall, associate, block"
+    "enum, if, do, select, where, forall, associate, block, critical"
 )
 _KEYWORDS = [
     *_rows("program, module, submodule, block data, entry, contains, abstract interface, enum"),
@@ -323,9 +321,10 @@ _KEYWORDS = [
     *_rows("format", rest=_format, before=_OPEN),
     *_rows("end", "END", before="$"),
     *_rows(", ".join(f"end {word}" for word in _ENDED.split(", ")), "END", Tokens.scan_generics),
-    *_rows("sync all, sync images, sync memory, sync team, lock, unlock", "coarray", _unsupported),
-    *_rows("critical, end critical, change team, end team, form team", "coarray", _unsupported),
-    *_rows("event post, event wait, fail image, codimension", "coarray", _unsupported),
+    *_rows("sync all, sync images, sync memory, sync team, fail image", "IMAGE_CONTROL"),
+    *_rows("lock, unlock, event post, event wait, notify wait, form team", "IMAGE_CONTROL"),
+    *_rows("critical, change team, end team"),
+    *_rows("codimension", "ATTRIBUTE"),
     *_rows("structure, record, union, encode, decode, unsigned", "vendor", _unsupported),
     *_rows("attributes", "<residence>", before=_OPEN),
     *_rows("call", rest=_call),

@@ -2,7 +2,7 @@
 
 from ftn.parser import tree
 from ftn.parser.syntax.automaton import END, automaton
-from ftn.parser.syntax.tokens import COARRAYS, Token
+from ftn.parser.syntax.tokens import Token
 from ftn.parser.text.statements import Statement
 from ftn.support.diagnostics import CompileError
 
@@ -23,8 +23,6 @@ _SUGGESTIONS = {
 def explain(statement: Statement, tokens: list[Token], index: int, states: list[int]) -> Exception:
     kind, value, loc = tokens[index]
     previous = tokens[index - 1][0] if index else ""
-    if kind == "[" and previous in ("NAME", ")"):
-        return CompileError(loc, COARRAYS)
     if previous == "CONSTRUCT_NAME":
         return CompileError(tokens[0][2], "only a construct, such as DO or IF, can have a name")
     if kind == "::" and previous == "NAME" and tokens[0][0] in ("BASIC", "type", "class"):

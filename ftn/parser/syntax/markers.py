@@ -29,6 +29,7 @@ class End(tree.Stmt):
 
     keyword: str
     name: tree.Name | None
+    specifiers: list[tree.Specifier] | None = None  # of END TEAM
 
 
 @record

@@ -14,7 +14,6 @@ from ftn.support.source import Location
 # The terminal, its value (a literal's node, a Name for a word or an operator), and its location.
 Token = tuple[str, Any, Location]
 
-COARRAYS = "coarrays are not supported"
 MAX_DIGITS = 4000
 WORD = r"(?!__)[a-z_][a-z0-9_$]*+"
 

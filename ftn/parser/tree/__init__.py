@@ -1,6 +1,7 @@
 """The syntax tree: what was written, with nothing resolved."""
 
 from ftn.parser.tree.base import *
+from ftn.parser.tree.coarrays import *
 from ftn.parser.tree.declarations import *
 from ftn.parser.tree.directives import *
 from ftn.parser.tree.expressions import *

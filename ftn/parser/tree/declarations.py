@@ -18,7 +18,7 @@ class Attribute(Node):
     """`name` is the keyword, as in `allocatable` or `non_overridable`.
 
     `word` is in, out or inout for intent; the name in `pass(x)` or `extends(t)`. `shape` belongs
-    to dimension, and `value` is the `name=` of bind.
+    to dimension or codimension, and `value` is the `name=` of bind.
     """
 
     name: str
@@ -40,6 +40,7 @@ class Entity(Node):
     init: Expr | None = None
     points: bool = False
     data: "list[DataValue] | None" = None
+    coshape: ArraySpec | None = None
 
 
 @record

@@ -107,6 +107,8 @@ def accesses(roots: Iterable[tree.Node | None], exposing: bool = True) -> Iterat
         if isinstance(node, tree.Designator):
             if not isinstance(node, tree.VariableRef):
                 untouched.add(node.base)
+            if isinstance(node, tree.Coindexed):
+                changed.add(node.stat)
             variable = None if node in untouched else tree.base_variable(node)
             if variable is None or variable.parameter:
                 continue

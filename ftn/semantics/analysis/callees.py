@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ftn.semantics import tree
+from ftn.semantics.intrinsics import catalog
 from ftn.semantics.io.nodes import InputOutput
 from ftn.semantics.tree import Procedure
 
@@ -32,6 +33,8 @@ def of(node: tree.Node) -> Iterator[Callee]:
                 yield from _finalizers(each.type, node)
         case tree.IntrinsicCall(name="move_alloc"):
             yield from _finalizers(node.arguments["to"].type, node)
+        case tree.IntrinsicCall() if node.type is tree.VOID and catalog.is_of_images(node.name):
+            yield _unknown(node.name.upper(), node)  # other images' work shows from here on
         case InputOutput() if node.defined:
             yield _unknown("defined input or output", node)
 

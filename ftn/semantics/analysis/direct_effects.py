@@ -16,7 +16,7 @@ A designator may stand for more memory than it names, or for other memory:
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, callees, nesting, overlap, sequences
@@ -238,5 +238,6 @@ def _rebased(designator: Expr, selector: Expr) -> Expr:
     if isinstance(designator, tree.VariableRef):
         assert isinstance(selector, tree.VariableRef | tree.ComponentRef)
         return replace(selector, subscripts=designator.subscripts, shape=designator.shape)
-    assert isinstance(designator, tree.ComponentRef | tree.Substring | tree.ComplexPart)
-    return replace(designator, base=_rebased(designator.base, selector))
+    assert isinstance(designator, tree.Subobject)
+    base: Any = _rebased(designator.base, selector)
+    return replace(designator, base=base)

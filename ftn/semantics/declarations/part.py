@@ -23,6 +23,7 @@ class Declared:
     type: syntax.TypeSpec | None = None
     length: syntax.Expr | None = None
     shape: syntax.ArraySpec | None = None
+    coshape: syntax.ArraySpec | None = None
     init: syntax.Expr | None = None
     points: bool = False
     # Those written, and common, pointee and cray_pointer; a PROCEDURE statement gives external.

@@ -25,6 +25,8 @@ def why_not_definable(expr: Expr, ctx: Context, association: bool = False) -> st
         return f"'{name}' is the variable of an enclosing loop"
     if reason := why_pure_must_not_change(variable, ctx):
         return reason
+    if ctx.procedure is not None and ctx.procedure.pure and tree.coindexing(expr):
+        return f"it is coindexed, and '{ctx.procedure.name}' is pure"
     if variable.intent != "in" and not variable.protected and variable.selector is None:
         return None
     path = tree.path_of(expr)

@@ -47,6 +47,8 @@ def check_pointer_target(
         raise CompileError(value.loc, f"'{pointer.name}' points to {wanted}, not {describe(value)}")
     if isinstance(value, tree.Null):
         return value
+    if tree.coindexing(value):
+        raise CompileError(value.loc, "a pointer cannot point to a coindexed object")
     if not is_target(require_value(value)):
         raise CompileError(value.loc, f"{name_of(value)} is neither a TARGET nor a POINTER")
     if tree.has_vector_subscript(value):

@@ -92,7 +92,9 @@ def analyze_apply(node: syntax.Apply, ctx: Context) -> Expr:
     if constructor := _parameterized_constructor(node, ctx):
         return constructor
     string = analyze_designator(base, ctx)
-    is_object = isinstance(string, tree.VariableRef | tree.ComponentRef | tree.Constant)
+    is_object = isinstance(
+        string, tree.VariableRef | tree.ComponentRef | tree.Coindexed | tree.Constant
+    )
     if not is_object or not designators.is_substring(string.type, node):
         raise CompileError(node.loc, f"{name_of(string)} cannot be followed by another '(...)'")
     return designators.substring(string, node, ctx)

@@ -12,6 +12,7 @@ from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
 _MODULES_OF_TYPES = {"c": "iso_c_binding", "ieee": "ieee_arithmetic", "c_devptr": "pyf_cuda_types"}
+_MODULES_OF_TYPES |= dict.fromkeys(("team", "lock"), "iso_fortran_env")
 
 
 def named_type(name: str, ctx: Context, loc: Location) -> tree.Type:

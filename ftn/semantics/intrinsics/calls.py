@@ -6,7 +6,7 @@ from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.evaluate import fold
 from ftn.semantics.intrinsics.building import common_shape, converted, named_type
-from ftn.semantics.intrinsics.catalog import ROWS, forms_of, row_of
+from ftn.semantics.intrinsics.catalog import ROWS, forms_of
 from ftn.semantics.intrinsics.rows import Row
 from ftn.semantics.intrinsics.signature import Actual, Match, argument_error, match
 from ftn.semantics.tree import Category
@@ -21,7 +21,7 @@ def analyze_intrinsic(
     name: str, arguments: list[Actual], loc: Location, ctx: Context, subroutine: bool = False
 ) -> tree.Expr:
     """Nothing is changed when this raises an error, so the caller may try another meaning."""
-    named = row_of(name, loc)
+    named = ROWS[name]
     row = ROWS[named.generic or name]
     found = match(name, forms_of(row), arguments, loc)
     _check_use(name, row, found, subroutine, loc)

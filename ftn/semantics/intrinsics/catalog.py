@@ -9,6 +9,7 @@ from ftn.semantics.intrinsics.table import (
     c_binding,
     characters,
     ieee,
+    images,
     inquiries,
     mathematics,
     numeric,
@@ -16,8 +17,6 @@ from ftn.semantics.intrinsics.table import (
     specifics,
     system,
 )
-from ftn.support.diagnostics import CompileError
-from ftn.support.source import Location
 
 TOPICS = {
     "Numbers and conversions": numeric.ROWS,
@@ -27,6 +26,7 @@ TOPICS = {
     "Inquiries": inquiries.ROWS,
     "Reductions": reductions.ROWS,
     "Arrays": arrays.ROWS,
+    "Coarrays and images": images.ROWS,
     "The system": system.ROWS,
     "Specific names and synonyms": specifics.ROWS,
 }
@@ -39,16 +39,9 @@ MODULES = {
     "ieee_arithmetic": ieee.ARITHMETIC + ieee.EXCEPTIONS,
 }
 
-# Known only so that a reference is an error at its line, and not at link time.
-COARRAY_PROCEDURES = {
-    *(f"atomic_{name}" for name in ("add", "and", "or", "xor", "cas", "define", "ref")),
-    *(f"atomic_fetch_{name}" for name in ("add", "and", "or", "xor")),
-    *(f"co_{name}" for name in ("broadcast", "max", "min", "reduce", "sum")),
-    *("coshape", "lcobound", "ucobound", "event_query", "get_team", "team_number", "this_image"),
-    *("num_images", "failed_images", "stopped_images", "image_index", "image_status"),
-}
 
 ROWS = {row.name: row for rows in (*TOPICS.values(), *MODULES.values()) for row in rows}
+ROWS |= {row.name: row for row in images.STATEMENTS}
 MODULE_PROCEDURES = {module: [row.name for row in rows] for module, rows in MODULES.items()}
 _NEEDS_USE = {name for names in MODULE_PROCEDURES.values() for name in names}
 
@@ -57,17 +50,15 @@ def is_intrinsic(name: str, subroutine: bool | None = None) -> bool:
     """Whether the name means an intrinsic without a USE: a subroutine or function, if asked."""
     row = ROWS.get(name)
     if row is None or name in _NEEDS_USE:
-        return name in COARRAY_PROCEDURES
+        return False
     row = ROWS[row.generic or name]
     if subroutine is None or " result" in row.signature:
         return True
     return subroutine == (row.category == "subroutine")
 
 
-def row_of(name: str, loc: Location) -> Row:
-    if name in COARRAY_PROCEDURES:
-        raise CompileError(loc, f"'{name}' is for coarrays, which are not supported")
-    return ROWS[name]
+def is_of_images(name: str) -> bool:
+    return name in ROWS and ROWS[name].lower == "images"
 
 
 def forms_of(row: Row) -> list[Form]:

@@ -19,8 +19,8 @@ class Row(NamedTuple):
     inquiry, and gives a scalar value, a list of them, a Constant, or None to decline.
 
     `lower` is `inline` (a function of `ftn.lower.intrinsics`), `llvm NAME`, `libm NAME` (C's
-    suffixes choose the kind, and a `c` in front the complex version), or `runtime` (`pyf_` and
-    the row's name, which takes a descriptor or null for each argument).
+    suffixes choose the kind, and a `c` in front the complex version), `runtime` (`pyf_` and
+    the row's name, which takes a descriptor or null for each argument), or `images`.
     """
 
     category: Class

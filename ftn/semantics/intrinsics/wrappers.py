@@ -4,7 +4,7 @@ from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.intrinsics.building import named_type
 from ftn.semantics.intrinsics.calls import analyze_intrinsic
-from ftn.semantics.intrinsics.catalog import ROWS, forms_of, row_of
+from ftn.semantics.intrinsics.catalog import ROWS, forms_of
 from ftn.semantics.intrinsics.signature import Actual
 from ftn.semantics.intrinsics.table.specifics import GENERICS_AS_SPECIFICS
 from ftn.support.diagnostics import CompileError
@@ -13,7 +13,7 @@ from ftn.support.source import Location
 
 def as_procedure(name: str, loc: Location, ctx: Context) -> tree.Procedure:
     """A function that calls the specific intrinsic, made once for each file."""
-    row = row_of(name, loc)
+    row = ROWS[name]
     signature = row.signature if row.generic else GENERICS_AS_SPECIFICS.get(name, "")
     type_names = signature.split("->")[0].replace(",", " ").split()
     if not type_names:

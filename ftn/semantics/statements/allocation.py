@@ -17,6 +17,7 @@ from ftn.semantics.declarations.type_specs import analyze_type_spec
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.operands import analyze_designator, analyze_scalar, analyze_value
+from ftn.semantics.statements import images
 from ftn.semantics.statements.assignment import analyze_bounded_value
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import CompileError, did_you_mean
@@ -45,6 +46,10 @@ def _options(nodes: list[syntax.Specifier], known: list[str], ctx: Context) -> d
 def _object(node: syntax.Expr, ctx: Context) -> Expr:
     expr = analyze_designator(node, ctx)
     whole = tree.whole_object(expr)
+    if tree.coindexing(expr):
+        raise CompileError(expr.loc, "only its own image can allocate or deallocate this")
+    if whole is not None and whole.coshape:
+        images.check_place("allocating or deallocating a coarray", expr.loc, ctx)
     if whole is None and any(tree.named_by(part).allocatable for part in tree.parts(expr)[-1:]):
         raise CompileError(expr.loc, f"only the whole of {name_of(expr)} can be deallocated")
     if whole is None or not (whole.allocatable or whole.pointer) or whole.type.interface:
@@ -59,11 +64,13 @@ def analyze_allocate(node: syntax.Allocate, ctx: Context) -> tree.Stmt:
     if ("source" in options) + ("mold" in options) + (type is not None) > 1:
         raise CompileError(node.loc, "ALLOCATE takes only one of a type, SOURCE and MOLD")
     model = options.get("source") or options.get("mold")
-    allocations = [_allocation(each, model, ctx) for each in node.objects]
+    allocations = [_with_cobounds(each, model, ctx) for each in node.objects]
     _check_distinct([allocation.object for allocation in allocations], options)
     for allocation in allocations:
         _check_type(allocation.object, model.type if model else type, model is None)
         _check_sizes(allocation, options.get("source"), type)
+    if "source" in options and tree.has_coarray_component(options["source"].type.derived):
+        raise CompileError(options["source"].loc, "SOURCE cannot have a coarray component")
     return tree.Allocate(node.loc, allocations, type, **options)
 
 
@@ -107,6 +114,23 @@ def _check_distinct(objects: list[Expr], options: dict[str, Expr]) -> None:
             if affine.structure(replace(part, subscripts=None)) in seen:
                 message = f"{name.upper()} cannot be part of an object of the same statement"
                 raise CompileError(options[name].loc, message)
+
+
+def _with_cobounds(node: syntax.Expr, model: Expr | None, ctx: Context) -> tree.Allocation:
+    given = node.args if isinstance(node, syntax.Coindex) else []
+    result = _allocation(node.base if isinstance(node, syntax.Coindex) else node, model, ctx)
+    name, corank = name_of(result.object), tree.corank(result.object)
+    if len(given) != corank:
+        message = f"{name} has corank {corank}, but is given cobounds for corank {len(given)}"
+        raise CompileError(node.loc, message)
+    if given:
+        last = given[-1]
+        lower, star = (last.lower, last.upper) if isinstance(last, syntax.Triplet) else (None, last)
+        if not isinstance(star, syntax.Star):
+            raise CompileError(last.loc, "the last upper cobound must be '*'")
+        result.cobounds = [_dimension(each, ctx) for each in given[:-1]]
+        result.cobounds.append((_bound(lower, ctx) if lower else None, None))
+    return result
 
 
 def _allocation(node: syntax.Expr, model: Expr | None, ctx: Context) -> tree.Allocation:

@@ -6,6 +6,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.compatibility import NUMERIC, conform, describe, name_of
 from ftn.semantics.context import Context
+from ftn.semantics.expressions import coindexing
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.designators import is_substring
@@ -43,6 +44,8 @@ def analyze_assignment(node: syntax.Assignment, ctx: Context) -> tree.Stmt:
     if target.shape or value.shape or target.type.polymorphic:
         _check_target(target, value)
     type = target.type
+    if not type.is_intrinsic and any(each.coshape for each in tree.path_of(target)):
+        coindexing.check_assignment(target)
     if type.length is not None and (tree.constant_length(type) or 0) > _LONGEST_PADDED_CONSTANT:
         type = tree.with_length(type, None)
     return tree.Assign(node.loc, target, convert(value, type, ctx))
@@ -103,6 +106,8 @@ def _check_target(target: Expr, value: Expr) -> None:
 def _pointer(node: syntax.Expr, ctx: Context) -> tuple[Expr, tree.Variable]:
     expr = analyze_designator(node, ctx)
     pointer = tree.whole_object(expr)
+    if tree.coindexing(expr):
+        raise CompileError(expr.loc, "a pointer on another image cannot be associated from here")
     if pointer is None or not pointer.pointer:
         raise CompileError(expr.loc, f"{name_of(expr)} is not a pointer")
     require_definable(expr, ctx, association=True)

@@ -24,13 +24,17 @@ def analyze_block_construct(node: syntax.Block, ctx: Context) -> tree.Stmt:
     return block
 
 
-def _associate_name(name: syntax.Name, selector: Expr, type: Type) -> Variable:
+def associate_name(name: syntax.Name, selector: Expr, type: Type) -> Variable:
     if tree.has_run_time_length(type):
         type = replace(type, length=tree.Length.ASSUMED)
     if type.derived is not None and type.is_open:
         type = replace(type, lengths=(tree.Length.ASSUMED,) * len(type.derived.length_parameters))
     variable = Variable(name.name, name.loc, type, _bounds(selector), selector=selector)
     variable.target = is_target(selector)
+    if tree.coindexing(selector):
+        raise CompileError(selector.loc, "a selector cannot be coindexed; put it in parentheses")
+    if coarray := tree.coarray_of(selector):
+        variable.coshape = tree.named_by(coarray).coshape
     if base := tree.base_variable(selector):
         variable.volatile, variable.asynchronous = base.volatile, base.asynchronous
     return variable
@@ -51,7 +55,7 @@ def _bounds(selector: Expr) -> ArraySpec | None:
     return ArraySpec(ArrayForm.ASSUMED_SHAPE, lower, upper)
 
 
-def _body_with(
+def body_with(
     variables: list[Variable], owner: tree.Compound, nodes: list[syntax.Stmt], ctx: Context
 ) -> list[tree.Stmt]:
     with ctx.nested_scope() as scope:
@@ -68,8 +72,8 @@ def analyze_associate(node: syntax.Associate, ctx: Context) -> tree.Stmt:
         selector = analyze_bounded_value(value, ctx)
         if selector.type.category is Category.BOZ:
             raise CompileError(selector.loc, "a BOZ literal has no type, so cannot be a selector")
-        result.variables.append(_associate_name(name, selector, selector.type))
-    result.body = _body_with(result.variables, result, node.body, ctx)
+        result.variables.append(associate_name(name, selector, selector.type))
+    result.body = body_with(result.variables, result, node.body, ctx)
     return result
 
 
@@ -94,10 +98,10 @@ def analyze_select_type(node: syntax.SelectType, ctx: Context) -> tree.Stmt:
             if key in seen:
                 raise CompileError(case.loc, "an earlier block already has this guard")
             seen.add(key)
-            variable = _associate_name(name, selector, type)
+            variable = associate_name(name, selector, type)
             if (whole := tree.whole_object(selector)) and whole.array and not _has_shape(whole):
                 variable.array = whole.array
-            body = _body_with([variable], result, case.body, ctx)
+            body = body_with([variable], result, case.body, ctx)
             result.guards.append(tree.Guard(case.loc, variable, body, case.type is None))
     return result
 
@@ -130,7 +134,7 @@ def analyze_select_rank(node: syntax.SelectRank, ctx: Context) -> tree.Stmt:
     result = tree.SelectRank(node.loc, selector, [], construct=tree.Construct(node.name))
     seen = set()
     for case in node.cases:
-        variable = _associate_name(name, selector, selector.type)
+        variable = associate_name(name, selector, selector.type)
         variable.array = _guard_bounds(case, whole, ctx)
         variable.allocatable, variable.pointer = whole.allocatable, whole.pointer
         if whole.allocatable or whole.pointer:
@@ -139,7 +143,7 @@ def analyze_select_rank(node: syntax.SelectRank, ctx: Context) -> tree.Stmt:
         if key in seen:
             raise CompileError(case.loc, "an earlier block already has this rank")
         seen.add(key)
-        body = _body_with([variable], result, case.body, ctx)
+        body = body_with([variable], result, case.body, ctx)
         result.guards.append(tree.Guard(case.loc, variable, body, case.rank is None))
     return result
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
+from ftn.semantics.expressions import coindexing
 from ftn.semantics.expressions.procedures import statement_functions
 from ftn.semantics.statements import flattening
 from ftn.semantics.statements.labels import collect_labels
@@ -17,6 +18,8 @@ def analyze_body(nodes: Sequence[syntax.Stmt], ctx: Context) -> list[tree.Stmt]:
     body = analyze_statements(_after_statement_functions(nodes, ctx), ctx)
     if entered and not ctx.diagnostics.has_errors:
         flattening.flatten_entered(body, entered, ctx)
+    if ctx.has_coindexing:
+        coindexing.settle_accesses(body, ctx)
     return body
 
 

@@ -16,6 +16,8 @@ _CLOSED = (
     syntax.DoConcurrent,
     syntax.Forall,
     syntax.Where,
+    syntax.Critical,
+    syntax.ChangeTeam,
 )
 _NEVER_BRANCH = frozenset({syntax.Assignment, syntax.Continue})
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ftn.semantics.tree.expressions import (
     Call,
+    Coindexed,
     ComplexPart,
     ComponentRef,
     Expr,
@@ -17,7 +18,8 @@ from ftn.semantics.tree.symbols import Variable
 from ftn.semantics.tree.types import ArrayForm
 from ftn.support.source import Location
 
-Designator = VariableRef | ComponentRef | Substring | ComplexPart
+Subobject = ComponentRef | Substring | ComplexPart | Coindexed
+Designator = VariableRef | Subobject
 
 
 def reference(variable: Variable, loc: Location) -> VariableRef:
@@ -53,7 +55,7 @@ def spelling(expr: Expr) -> str:
 
 def base_variable(expr: Expr) -> Variable | None:
     """The `a` of `a(i)%b(1:2)`."""
-    while isinstance(expr, ComponentRef | Substring | ComplexPart):
+    while isinstance(expr, Subobject):
         expr = expr.base
     return expr.variable if isinstance(expr, VariableRef) else None
 
@@ -77,8 +79,40 @@ def whole_object(expr: Expr) -> Variable | None:
     if isinstance(expr, VariableRef) and expr.subscripts is None:
         return expr.variable
     if isinstance(expr, ComponentRef) and expr.subscripts is None and not expr.base.shape:
-        return expr.component
+        return None if coindexing(expr) else expr.component
     return None
+
+
+def whole_on_any_image(expr: Expr) -> Variable | None:
+    """Like `whole_object`, but also the `b` of `a[p]%b`, and the `a` of `a[p]`."""
+    if isinstance(expr, ComponentRef) and expr.subscripts is None and not expr.base.shape:
+        return expr.component
+    return whole_object(expr.base if isinstance(expr, Coindexed) else expr)
+
+
+def coindexing(expr: Expr) -> Coindexed | None:
+    """The `a(i)[p]` of `a(i)[p]%b`."""
+    while isinstance(expr, Subobject):
+        if isinstance(expr, Coindexed):
+            return expr
+        expr = expr.base
+    return None
+
+
+def coarray_of(expr: Expr) -> VariableRef | ComponentRef | None:
+    """If `expr` is a coarray, the part that was declared as one."""
+    for part in reversed(parts(expr)):
+        variable = named_by(part)
+        if variable.coshape:
+            return None if coindexing(expr) or has_vector_subscript(expr) else part
+        if variable.allocatable or variable.pointer:
+            break
+    return None
+
+
+def corank(expr: Expr) -> int:
+    part = coarray_of(expr)
+    return named_by(part).corank if part else 0
 
 
 def is_allocatable(expr: Expr) -> bool:

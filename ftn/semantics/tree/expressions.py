@@ -89,6 +89,23 @@ class ComplexPart(Expr):
 
 
 @record
+class Coindexed(Expr):
+    """`base[cosubscripts]`. It and its parts are on the image that these select.
+
+    `access` is what the statement does to their data: `write` sets all of it without reading any,
+    `update` may read or set any of it, and `none` only asks for its properties.
+    """
+
+    base: VariableRef | ComponentRef
+    cosubscripts: list[Expr]
+    team: Expr | None = None
+    team_number: Expr | None = None
+    stat: Expr | None = None
+    notify: Expr | None = None
+    access: Literal["read", "write", "update", "none"] = "read"
+
+
+@record
 class ProcedureRef(Expr):
     """A procedure as an actual argument or a pointer's target."""
 

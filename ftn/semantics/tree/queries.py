@@ -178,6 +178,10 @@ def is_managed_by_default(variable: Variable) -> bool:
     return not any(each.pointer or each.allocatable for each in components)
 
 
+def has_coarray_component(derived: DerivedType | None) -> bool:
+    return derived is not None and any(each.coshape for each in owned_components(derived))
+
+
 def extends(derived: DerivedType | None, ancestor: DerivedType) -> bool:
     """Whether `derived` is `ancestor` or an extension of it."""
     return any(each.identity is ancestor.identity for each in ancestry(derived))
@@ -223,3 +227,17 @@ def has_default_initialization(derived: DerivedType | None) -> bool:
 
 def is_assumed_type(type: Type) -> bool:
     return type.category is Category.ANY and not type.polymorphic
+
+
+def holds_lock_or_event(derived: DerivedType | None) -> bool:
+    """Whether it is such a type, or has a component of one."""
+    if derived is None:
+        return False
+    types = [derived, *(each.type.derived for each in owned_components(derived))]
+    return any(
+        each.name in ("lock_type", "event_type", "notify_type")
+        and each.scope is not None
+        and each.scope.name == "iso_fortran_env"
+        for each in types
+        if each is not None
+    )

@@ -206,6 +206,7 @@ class Pause(Stmt):
 class Allocation(Node):
     object: Expr  # without subscripts
     bounds: list[tuple[Expr | None, Expr]] | None
+    cobounds: list[tuple[Expr | None, Expr | None]] | None = None  # the last has no upper one
 
 
 @record

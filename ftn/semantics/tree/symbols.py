@@ -82,6 +82,7 @@ class Symbol:
     # variants      from `declare variant`
     # constructs    of a variant, the constructs that select it
     # summary       what other files know of a procedure's effects
+    # cobounds      an automatic array whose bounds are those cobounds that are not constant
     # escapes       an internal procedure is passed or pointed to
     # unchecked     of a Generic that USE has merged: its specifics have yet to be compared
     marks: dict[str, Any] = field(default_factory=dict, kw_only=True)
@@ -137,11 +138,16 @@ class Variable(Symbol):
     equivalenced: bool = False
     cray_pointer: Variable | None = None  # of a Cray pointee
     selector: Expr | None = None  # of an associate name
+    coshape: ArraySpec | None = None  # of a coarray; its form is deferred or assumed-size
     passed_object: int | None = None  # of a procedure component: which dummy; None is NOPASS
 
     @property
     def rank(self) -> int:
         return len(self.array.lower) if self.array else 0
+
+    @property
+    def corank(self) -> int:
+        return len(self.coshape.lower) if self.coshape else 0
 
 
 @record

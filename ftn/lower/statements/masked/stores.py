@@ -54,6 +54,10 @@ def lower_assignment(ctx: Context, statement: tree.Stmt, space: Space) -> None:
             ctx.lower_block([statement])
     elif is_dependent and _has_settled_target(statement, space):
         _assign_through_buffer(ctx, *sides_of(statement), space)
+    elif is_dependent and tree.coindexing(sides_of(statement)[0]):
+        ctx.b.runtime("pyf_hold_views")
+        _assign_each(ctx, statement, space, Tape(ctx))
+        ctx.b.runtime("pyf_release_views")
     else:
         _assign_each(ctx, statement, space, Tape(ctx) if is_dependent else None)
 

@@ -3,11 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from ftn.parser.syntax.actions import constructs, declarations, expressions, statements, units
+from ftn.parser.syntax.actions import (
+    coarrays,
+    constructs,
+    declarations,
+    expressions,
+    statements,
+    units,
+)
 
 ACTIONS: dict[str, Callable[..., Any]] = {
     name: function
-    for module in (expressions, declarations, units, statements, constructs)
+    for module in (expressions, declarations, units, statements, constructs, coarrays)
     for name, function in vars(module).items()
     if callable(function) and not name.startswith("_")
 }

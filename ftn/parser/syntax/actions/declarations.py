@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from ftn.parser import tree
-from ftn.parser.syntax.tokens import COARRAYS
 from ftn.parser.tree import Attribute, Entity, Expr, Name, Stmt, TypeSpec
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
@@ -19,7 +18,7 @@ _ATTRIBUTES = {
         *_ACCESS,
         *("allocatable", "asynchronous", "bind", "contiguous", "dimension", "external", "intent"),
         *("intrinsic", "optional", "parameter", "pointer", "protected", "save", "target", "value"),
-        *("kind", "len", "volatile", "automatic"),
+        *("kind", "len", "volatile", "automatic", "codimension"),
         *tree.RESIDENCES,
     ),
     "a procedure": (
@@ -47,8 +46,6 @@ final = tree.Final
 def check_attributes(attributes: list[Attribute] | None, owner: str) -> list[Attribute]:
     allowed = _ATTRIBUTES[owner]
     for given in attributes or ():
-        if given.name == "codimension":
-            raise CompileError(given.loc, COARRAYS)
         if given.name not in allowed:
             hint = did_you_mean(given.name, allowed)
             raise CompileError(given.loc, f"'{given.name}' is not an attribute of {owner}{hint}")
@@ -129,7 +126,7 @@ def assumed_rank(loc: Location) -> tree.ArraySpec:
     return tree.ArraySpec(loc, [])
 
 
-def _shape(bounds: Sequence[Expr | tree.ArraySpec]) -> tree.ArraySpec:
+def array_spec(bounds: Sequence[Expr | tree.ArraySpec]) -> tree.ArraySpec:
     if len(bounds) == 1 and isinstance(bounds[0], tree.ArraySpec):
         return bounds[0]
     dimensions: list[tuple[Expr | None, Expr | None]] = []
@@ -156,7 +153,7 @@ def attribute(loc: Location, word: Name, arguments: list[Expr] | None) -> Attrib
     result = Attribute(word.loc, word.name)
     match word.name, arguments:
         case "dimension", [_, *_] as bounds:
-            result.shape = _shape(bounds)
+            result.shape = array_spec(bounds)
         case "intent", [Name() as intent]:
             result.word = one_of(intent, ("in", "out", "inout"))
         case "pass" | "extends" | "result", [Name(name=name)]:
@@ -165,6 +162,8 @@ def attribute(loc: Location, word: Name, arguments: list[Expr] | None) -> Attrib
             pass
         case "bind", [Name(name="c"), tree.Keyword(name="name", value=value)]:
             result.value = _value(value)
+        case "codimension", _:
+            raise CompileError(word.loc, "expected cobounds in brackets after 'codimension'")
         case "bind", _:
             raise CompileError(word.loc, "expected 'bind(c)' or 'bind(c, name=...)'")
         case "dimension" | "intent" | "extends" | "result", _:
@@ -196,7 +195,7 @@ def entity(
 ) -> Entity:
     result = initialized or Entity(loc, "")
     result.loc, result.name = loc, name.name
-    result.shape = _shape(bounds) if bounds else None
+    result.shape = array_spec(bounds) if bounds else None
     result.length = length and _length(length)
     return result
 
@@ -223,9 +222,11 @@ def attribute_statement(loc: Location, word: Name, entities: Sequence[Entity] = 
     for listed in entities:
         if word.name == "dimension" and not listed.shape:
             raise CompileError(listed.loc, f"expected the bounds of '{listed.name}'")
-        takes_shape = word.name in ("dimension", "allocatable", "pointer", "target")
+        if word.name == "codimension" and not listed.coshape:
+            raise CompileError(listed.loc, f"expected the cobounds of '{listed.name}'")
+        takes_shape = word.name in ("dimension", "allocatable", "pointer", "target", "codimension")
         _check_listed(listed, word, takes_shape)
-    attributes = [] if word.name == "dimension" else [Attribute(loc, word.name)]
+    attributes = [] if word.name.endswith("dimension") else [Attribute(loc, word.name)]
     return tree.Declaration(loc, None, attributes, list(entities))
 
 
@@ -238,8 +239,9 @@ def qualified_statement(
 
 
 def _check_listed(listed: Entity, word: Name, takes_shape: bool) -> None:
+    is_shaped = listed.shape or listed.coshape
     misplaced_block = listed.name.startswith("/") and word.name not in ("save", "bind")
-    if misplaced_block or (listed.shape and not takes_shape) or word.name == "sequence":
+    if misplaced_block or (is_shaped and not takes_shape) or word.name == "sequence":
         raise CompileError(listed.loc, f"this cannot be listed after '{word.name}'")
 
 
@@ -247,7 +249,7 @@ def _check_plain(entities: list[Entity], initializer: str, required: bool = Fals
     """Each must be a name, with at most that initializer."""
     for given in entities:
         wrong = given.points != (initializer == "=>") if given.init else required
-        if wrong or given.shape or given.length or given.data:
+        if wrong or given.shape or given.coshape or given.length or given.data:
             raise CompileError(given.loc, f"expected a name, or 'name {initializer} ...'")
     return entities
 

@@ -9,7 +9,7 @@ from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import link_names
 from ftn.semantics.declarations.derived import bindings, templates
-from ftn.semantics.declarations.objects import attributes, checks, entities
+from ftn.semantics.declarations.objects import attributes, checks, coarrays, entities
 from ftn.semantics.declarations.part import Declared, Part, redeclared
 from ftn.semantics.declarations.type_specs import find_derived_type
 from ftn.semantics.tree import Category, DerivedType, Type, Variable
@@ -168,6 +168,8 @@ def _add_component(
         raise CompileError(entity.loc, message)
     if interface := component.type.interface:
         component.passed_object = bindings.passed_object(derived, interface, given, entity, part)
+    if component.coshape:
+        coarrays.check_component(component, derived)
     derived.components.append(component)
     taken[entity.name] = component
 

@@ -40,6 +40,8 @@ _EXCLUDES = {
     "common": "save pointee protected bind",
     "equivalence": "target bind",
     "value": "volatile",
+    "codimension": "parameter pointer value external intrinsic result common pointee "
+    "automatic bind",
     "automatic": "save parameter dummy common external intrinsic bind",
 }
 _CONFLICTS = {first: frozenset(others.split()) for first, others in _EXCLUDES.items()}
@@ -50,6 +52,7 @@ _SPELLINGS = {
     "equivalence": "in an EQUIVALENCE",
     "pointee": "a Cray pointee",
     "dimension": "an array",
+    "codimension": "a coarray",
     "bind": "BIND(C)",
 }
 
@@ -58,6 +61,8 @@ def check_conflicts(declared: Declared) -> None:
     present = set(declared.attributes)
     if declared.shape is not None:
         present.add("dimension")
+    if declared.coshape is not None:
+        present.add("codimension")
     if declared.variable is not None:
         present.add("dummy" if declared.variable.dummy else "result")
     if len(present) < 2:
@@ -141,10 +146,12 @@ def describe(
             note = (declared.loc, "it is declared here")
             raise CompileError(loc, f"'{name}' already has a type", [note])
         declared.type, declared.length, declared.loc = type, entity.length, loc
-    shape = entity.shape
+    shape, coshape = entity.shape, entity.coshape
     for attribute in attributes:
         if attribute.name == "dimension":
             shape = shape or attribute.shape
+        elif attribute.name == "codimension":
+            coshape = coshape or attribute.shape
         elif attribute.name in declared.attributes and attribute.name != "save":
             spelling = _SPELLINGS.get(attribute.name, attribute.name.upper())
             raise CompileError(loc, f"'{name}' is already {spelling}")
@@ -154,6 +161,10 @@ def describe(
         if declared.shape is not None:
             raise CompileError(loc, f"'{name}' already has dimensions")
         declared.shape = shape
+    if coshape is not None:
+        if declared.coshape is not None:
+            raise CompileError(loc, f"'{name}' already has codimensions")
+        declared.coshape = coshape
     if entity.init is not None:
         if declared.init is not None:
             raise CompileError(loc, f"'{name}' already has a value")

@@ -7,7 +7,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import cuda, link_names
-from ftn.semantics.declarations.objects import attributes, checks, initializers
+from ftn.semantics.declarations.objects import attributes, checks, coarrays, initializers
 from ftn.semantics.declarations.part import Declared, Part
 from ftn.semantics.declarations.procedures.finding import find_procedure
 from ftn.semantics.declarations.type_specs import (
@@ -54,6 +54,10 @@ def _build(declared: Declared, part: Part) -> None:
     checks.check_variable(variable, declared, part)
     if not variable.parameter:
         _give_storage(variable, declared, part)
+    if variable.coshape:
+        coarrays.finish_variable(variable, part)
+    elif variable.type.derived:
+        coarrays.check_holder(variable)
 
 
 def fill(variable: Variable, declared: Declared, ctx: Context, component: bool = False) -> None:
@@ -79,6 +83,8 @@ def fill(variable: Variable, declared: Declared, ctx: Context, component: bool =
         variable.array = analyze_array_spec(declared.shape, ctx, deferred=indirect)
         if isinstance(variable.type.length, tree.Expr):
             _spell_out_own_length(variable, variable.type.length, ctx)
+    if declared.coshape is not None:
+        coarrays.give_coshape(variable, declared.coshape, ctx)
     if declared.init is not None:
         initializers.initialize(variable, declared.init, declared.points, ctx)
 

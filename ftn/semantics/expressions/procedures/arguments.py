@@ -10,6 +10,7 @@ from ftn.semantics.compatibility import (
     length_mismatch,
 )
 from ftn.semantics.context import Context
+from ftn.semantics.expressions import coindexing
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import why_not_definable
 from ftn.semantics.expressions.pointers import has_gaps, is_target, null_like
@@ -138,6 +139,7 @@ def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str
         return "is VOLATILE or ASYNCHRONOUS, so cannot take a copy of a section"
     return (
         _shape_problem(dummy, value, elemental)
+        or _coarray_problem(dummy, value)
         or _attribute_problem(dummy, value)
         or _intent_problem(dummy, value, elemental, ctx)
     )
@@ -255,10 +257,17 @@ def _elements_from(element: Expr) -> int | None:
     return None if index is None or last is None else last - index + 1
 
 
+def _coarray_problem(dummy: Variable, value: Expr) -> str | None:
+    if dummy.coshape or tree.coindexing(value) or (dummy.allocatable and tree.corank(value)):
+        return coindexing.argument_problem(dummy, value)
+    return None
+
+
 def _attribute_problem(dummy: Variable, value: Expr) -> str | None:
     if not (dummy.allocatable or dummy.pointer) or isinstance(value, tree.Null):
         return None
-    if dummy.allocatable and not tree.is_allocatable(value):
+    whole = tree.whole_on_any_image(value)
+    if dummy.allocatable and not (whole and whole.allocatable):
         return "must be allocatable"
     if dummy.contiguous and not tree.is_simply_contiguous(value):
         return "must be CONTIGUOUS"

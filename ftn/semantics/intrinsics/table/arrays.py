@@ -221,6 +221,8 @@ def _check_move_alloc(call: IntrinsicCall, ctx: Context) -> None:
     is_plain = not any(part.subscripts for part in tree.parts(source))
     if is_plain and len(tree.path_of(to)) > len(path) and tree.path_of(to)[: len(path)] == path:
         raise argument_error("move_alloc", "to", to, "cannot be part of 'from'")
+    if tree.corank(to) != tree.corank(source):
+        raise argument_error("move_alloc", "to", to, "must have the corank of 'from'")
     if to.rank != source.rank:
         raise argument_error("move_alloc", "to", to, "must have the rank of 'from'")
 

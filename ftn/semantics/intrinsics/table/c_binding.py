@@ -10,9 +10,14 @@ from ftn.semantics.intrinsics.table.inquiries import size_in_bytes
 
 def _is_target(expr: tree.Expr) -> bool:
     variables = tree.path_of(expr)
-    return tree.is_pointer(expr) or any(
-        variable.target or variable.pointer or (variable.selector and _is_target(variable.selector))
-        for variable in variables
+    return not tree.coindexing(expr) and (
+        tree.is_pointer(expr)
+        or any(
+            variable.target
+            or variable.pointer
+            or (variable.selector and _is_target(variable.selector))
+            for variable in variables
+        )
     )
 
 

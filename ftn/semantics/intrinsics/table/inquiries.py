@@ -8,6 +8,7 @@ from ftn.semantics import tree
 from ftn.semantics.compatibility import is_same_type
 from ftn.semantics.context import Context
 from ftn.semantics.fold.reals import MODELS
+from ftn.semantics.intrinsics.building import binary, intrinsic
 from ftn.semantics.intrinsics.rows import Row, inquiry, transformational
 from ftn.semantics.intrinsics.signature import argument_error
 from ftn.semantics.tree import ArrayForm, Category
@@ -50,7 +51,7 @@ def selected_real_kind(call: tree.IntrinsicCall, *arguments: tree.Constant | Non
 
 
 def _lower_bounds(array: tree.Expr) -> list[int | None]:
-    whole = tree.whole_object(array)
+    whole = tree.whole_on_any_image(array)
     if whole is None or whole.array is None:
         return [1] * array.rank
     bounds: list[int | None] = []
@@ -115,17 +116,35 @@ def _present(call: tree.IntrinsicCall, ctx: Context) -> None:
         raise argument_error("present", "a", a, "must be the name of an optional dummy argument")
 
 
-def _allocated(call: tree.IntrinsicCall, ctx: Context) -> None:
+def _has_data_on_its_image(
+    call: tree.IntrinsicCall, subject: tree.Expr, ctx: Context
+) -> tree.Expr | None:
+    """ALLOCATED or ASSOCIATED, if the subject is coindexed."""
+    selector = tree.coindexing(subject)
+    if selector is None:
+        return None
+    selector.access = "none"
+    return binary("/=", intrinsic("loc", ctx, subject), tree.integer_constant(0), call.type)
+
+
+def _allocated(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
     ((keyword, subject),) = call.arguments.items()
-    if not tree.is_allocatable(subject):
+    whole = tree.whole_on_any_image(subject)
+    if not (whole and whole.allocatable):
         raise argument_error("allocated", keyword, subject, "must be allocatable")
     call.arguments = {"array": subject}
+    return _has_data_on_its_image(call, subject, ctx)
 
 
 def _associated(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
     pointer, target = call.arguments["pointer"], call.arguments.get("target")
     if isinstance(pointer, tree.Null):
         return tree.Constant(call.loc, call.type, (), False)
+    whole = tree.whole_on_any_image(pointer)
+    if whole and whole.pointer and target is None:
+        return _has_data_on_its_image(call, pointer, ctx)
+    if tree.coindexing(pointer) or (target and tree.coindexing(target)):
+        raise CompileError(call.loc, "ASSOCIATED with a target cannot take a coindexed object")
     if not tree.is_pointer(pointer):
         raise argument_error("associated", "pointer", pointer, "must be a pointer")
     if target is None or isinstance(target, tree.Null):

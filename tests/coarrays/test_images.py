@@ -1,0 +1,47 @@
+"""Programs of several images, under both MPIs."""
+
+from pathlib import Path
+
+import pytest
+from harness.compiler import require
+
+HERE = Path(__file__).parent
+OPEN_MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+}
+
+
+class Job:
+    def __init__(self, pyflang, mpi):
+        self.pyflang, self.mpi = pyflang, mpi
+
+    def build(self, *arguments):
+        wrapper = {"PYFLANG_MPICC": f"mpicc.{self.mpi}"}
+        self.pyflang.succeed("-fcoarray=lib", "-O2", *arguments, env=wrapper)
+
+    def run(self, count, *arguments, **settings):
+        command = [f"mpirun.{self.mpi}", "-n", count, "./a.out", *arguments]
+        return self.pyflang.run(*command, env=OPEN_MPI_SETTINGS | settings)
+
+
+@pytest.fixture(params=["openmpi", "mpich"])
+def job(request, pyflang):
+    require("mpifort")
+    require(f"mpicc.{request.param}")
+    return Job(pyflang, request.param)
+
+
+@pytest.mark.parametrize("name", ["transfers", "synchronization", "teams"])
+def test_on_one_node_and_on_several(job, name):
+    job.build(HERE / f"{name}.f90")
+    for count, per_node in [(2, 2), (4, 2)]:
+        result = job.run(count, PYFLANG_IMAGES_PER_NODE=str(per_node))
+        assert result.returncode == 0, result.stderr
+
+
+def test_without_mpi_the_link_says_what_to_install(pyflang):
+    pyflang.write("a.f90", "sync all\nend\n")
+    result = pyflang("-fcoarray=lib", "a.f90", env={"PYFLANG_MPICC": "no-such-mpicc"})
+    assert result.returncode == 1 and "install Open MPI or MPICH" in result.stderr
