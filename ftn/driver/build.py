@@ -1,6 +1,7 @@
 """Carries out an invocation: compiles every source, then links."""
 
 import os
+import re
 import stat
 import sys
 from dataclasses import replace
@@ -146,4 +147,14 @@ def compile_c(source: Input, output: str, invocation: Invocation) -> int:
     with replacing(output) as temporary:
         if toolchain.run([*command, "-o", temporary], invocation.verbose):
             raise DriverError(f"{source.path}: the C compiler failed")
+    if invocation.options.openacc and invocation.show_warnings and os.path.isfile(source.path):
+        _warn_of_pragmas(source.path)
     return 0
+
+
+def _warn_of_pragmas(path: str) -> None:
+    with open(path, "rb") as file:
+        lines = (n for n, text in enumerate(file, 1) if re.match(rb"\s*#\s*pragma\s+acc\b", text))
+        if line := next(lines, None):
+            message = "OpenACC is ignored in C: this file's code uses the host's data"
+            print(f"{path}:{line}:1: warning: {message}", file=sys.stderr)

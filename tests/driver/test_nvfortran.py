@@ -97,6 +97,13 @@ def test_information_goes_to_standard_error(pyflang):
     assert result.stdout == "" and "a.f90:4: do i: spread over gang" in result.stderr
 
 
+def test_says_that_c_is_not_offloaded(pyflang):
+    pyflang.write("a.c", "void f(int *a) {\n  #pragma acc serial\n  *a = 1;\n}\n")
+    assert pyflang.succeed("-c", "a.c").stderr == ""
+    result = pyflang.succeed("-acc=multicore", "-Minfo=accel", "-c", "a.c")
+    assert "a.c:2:1: warning: OpenACC is ignored in C" in result.stderr
+
+
 def test_cmake_takes_it_for_nvhpc(pyflang):
     require("cmake")
     require("make")
