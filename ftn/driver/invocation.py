@@ -1,9 +1,11 @@
 """What one command line asks for."""
 
 import os
+from collections.abc import Callable
 from dataclasses import field
 from enum import Enum
 
+from ftn.support.diagnostics import Diagnostic
 from ftn.support.options import Options
 from ftn.support.records import record
 from ftn.support.warnings import WarningChoices
@@ -98,6 +100,8 @@ class Invocation:
     warnings: WarningChoices = field(default_factory=WarningChoices)
     most_errors: int = 100
     colour: bool | None = None
+    diagnostics_format: str = "text"
+    render: Callable[[Diagnostic], str] | None = None  # in place of the usual text
 
     write_dependencies: bool = False
     only_dependencies: bool = False

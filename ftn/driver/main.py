@@ -61,7 +61,12 @@ def _execute(arguments: list[str]) -> int:
         else:
             from ftn.driver.build import build
 
-            status = build(invocation)
+            if invocation.diagnostics_format == "text":
+                status = build(invocation)
+            else:
+                from ftn.driver import sarif
+
+                status = sarif.run(lambda: build(invocation), invocation)
     sys.stdout.flush()
     return status
 

@@ -19,7 +19,7 @@ def _paint(text: str, style: str, colour: bool) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour else text
 
 
-def _readable(text: str) -> str:
+def readable(text: str) -> str:
     """Source text is bytes, one to a character; a terminal wants it as UTF-8."""
     return text.encode("latin-1", "backslashreplace").decode("utf-8", "replace")
 
@@ -31,9 +31,9 @@ def _quote(loc: Location, colour: bool) -> Iterator[str]:
     start = max(loc.column - 1, 0)
     first = max(start - _WIDEST_QUOTE // 2, 0) if len(line) > _WIDEST_QUOTE else 0
     line, start = line[first : first + _WIDEST_QUOTE], start - first
-    indent = "".join(c if c == "\t" else " " for c in _readable(line[:start].ljust(start)))
-    carets = "^" * max(len(_readable(line[start : start + loc.length])), 1)
-    yield f"{loc.line:5} | {_readable(line)}"
+    indent = "".join(c if c == "\t" else " " for c in readable(line[:start].ljust(start)))
+    carets = "^" * max(len(readable(line[start : start + loc.length])), 1)
+    yield f"{loc.line:5} | {readable(line)}"
     yield f"{' ' * max(len(str(loc.line)), 5)} | {indent}{_paint(carets, 'caret', colour)}"
 
 
@@ -88,7 +88,7 @@ def flush(diagnostics: Diagnostics, invocation: Invocation, stream: TextIO) -> b
         if errors > invocation.most_errors:
             texts["pyflang: note: there are more errors; -fmax-errors=0 shows them all\n"] = None
             break
-        texts[render(item, colour)] = None
+        texts[invocation.render(item) if invocation.render else render(item, colour)] = None
     diagnostics.items.clear()
     stream.write("".join(texts))
     return not errors and not diagnostics.has_errors

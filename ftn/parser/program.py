@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ftn.parser import tree
+from ftn.parser import standards, tree
 from ftn.parser.blocks import builder
 from ftn.parser.blocks.nesting import Nesting, TooDeepError
 from ftn.parser.directives import cuda, reader, simd
@@ -50,6 +50,8 @@ def _statement(statement: Statement, nesting: Nesting) -> tree.Stmt:
         _recover(tokens, nesting, error)
         raise
     node.label = statement.label
+    if nesting.diagnostics.checks_standard:
+        standards.check(node, tokens.items, nesting.diagnostics)
     return node
 
 

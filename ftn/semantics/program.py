@@ -12,6 +12,7 @@ from ftn.semantics.declarations.procedures import headers
 from ftn.semantics.directives import requirements
 from ftn.semantics.expressions.procedures import loop_variables
 from ftn.semantics.expressions.procedures.externals import check_external_calls
+from ftn.semantics.lint import check as lint
 from ftn.semantics.modules import library
 from ftn.semantics.offload import finishing
 from ftn.semantics.statements.blocks import analyze_body
@@ -27,32 +28,36 @@ def analyze(program: syntax.Program, options: Options, diagnostics: Diagnostics)
     ctx = Context(options, diagnostics, unit, dispatch, lambda ctx: library.Library(ctx, analyze))
     if options.unified_memory:
         unit.requires |= requirements.FLAGS["unified_shared_memory"]
+    parts: list[Part] = []
     for node in program.units:
         with diagnostics.recovering(), allowing_wide_reals(options.wide_reals):
             if isinstance(node, syntax.Subprogram):
-                _analyze_external(node, ctx)
+                parts.append(_analyze_external(node, ctx))
             elif isinstance(node, syntax.MainProgram):
-                _analyze_main(node, ctx)
+                parts.append(_analyze_main(node, ctx))
             elif isinstance(node, syntax.BlockData):
-                _analyze_static(node, Scope(ScopeKind.BLOCK_DATA, node.name), ctx)
+                parts.append(_analyze_static(node, Scope(ScopeKind.BLOCK_DATA, node.name), ctx))
             else:
-                _analyze_module(node, ctx)
+                parts.append(_analyze_module(node, ctx))
     check_external_calls(ctx)
     if ctx.calls_in_loops:
         loop_variables.check_calls_in_loops(ctx)
+    if diagnostics.is_thorough and not diagnostics.has_errors:
+        lint.check_units(parts, ctx)
     is_parallel = options.openmp or options.openacc or options.do_concurrent != "serial"
     if (is_parallel or ctx.uses_devices or options.offload_arch) and not diagnostics.has_errors:
         finishing.finish(ctx)
     return ctx.unit
 
 
-def _analyze_external(node: syntax.Subprogram, ctx: Context) -> None:
+def _analyze_external(node: syntax.Subprogram, ctx: Context) -> Part:
     definition = headers.declare_external(node, ctx, specification.analyze)
     definition.part.attempt(partial(names.complete, definition.procedure))
     _analyze_definition(definition, ctx)
+    return definition.part
 
 
-def _analyze_main(node: syntax.MainProgram, ctx: Context) -> None:
+def _analyze_main(node: syntax.MainProgram, ctx: Context) -> Part:
     scope = Scope(ScopeKind.PROGRAM, node.name)
     main = tree.Procedure(node.name or "main", node.loc, link_names.MAIN, is_main=True, inner=scope)
     scope.procedure = main
@@ -60,6 +65,7 @@ def _analyze_main(node: syntax.MainProgram, ctx: Context) -> None:
     with ctx.subprogram(scope):
         specification.analyze(node.specification, part)
     _analyze_definition(Definition(main, node, part), ctx)
+    return part
 
 
 def _analyze_definition(definition: Definition, ctx: Context) -> None:
@@ -104,7 +110,7 @@ def _analyze_static(node: syntax.Unit, scope: Scope, ctx: Context) -> Part:
     return part
 
 
-def _analyze_module(node: syntax.Unit, ctx: Context) -> None:
+def _analyze_module(node: syntax.Unit, ctx: Context) -> Part:
     key = f"{node.ancestor.name}@{node.name}" if isinstance(node, syntax.Submodule) else node.name
     ctx.library.failed.add(key)
     if isinstance(node, syntax.Submodule):
@@ -120,6 +126,7 @@ def _analyze_module(node: syntax.Unit, ctx: Context) -> None:
     has_submodules = part.has_separate_procedures or scope.parent is not None
     ctx.library.define(key, scope, node.loc, has_submodules)
     scope.loc = node.loc  # only now, so that the module file does not change with it
+    return part
 
 
 def _parent_scope(node: syntax.Submodule, ctx: Context) -> Scope:

@@ -38,6 +38,9 @@ class Diagnostics:
 
     def __init__(self, choices: WarningChoices | None = None) -> None:
         self.choices = choices or WarningChoices()
+        # A plain compilation tests these, and so skips the checks that flags ask for.
+        self.is_thorough = self.choices.goes_beyond_default()
+        self.checks_standard = self.wants("pedantic") or self.wants("obsolescent")
         self.items: list[Diagnostic] = []
         self.has_errors = False
         self.remarks: list[Note] = []  # what the optimizer did or could not do, for --explain
@@ -66,6 +69,17 @@ class Diagnostics:
         elif since > standard:
             self.warning("pedantic", loc, f"{feature} needs Fortran {since}")
 
+    def obsolescent(
+        self, loc: Location, feature: str, since: int, deleted: int | None = None
+    ) -> None:
+        standard = self.choices.standard or STANDARDS[-1]
+        if deleted is not None and deleted <= standard:
+            self.warning("pedantic", loc, f"{feature} was deleted in Fortran {_year(deleted)}")
+        elif since <= standard:
+            self.warning(
+                "obsolescent", loc, f"{feature} is obsolescent since Fortran {_year(since)}"
+            )
+
     def extension(self, loc: Location, message: str) -> None:
         """Report what no standard allows and is often a mistake, so is shown by default."""
         self.warning("pedantic" if self.wants("pedantic") else "legacy", loc, message)
@@ -82,6 +96,11 @@ class Diagnostics:
             self.add(error.diagnostic)
         except AlreadyReportedError:
             assert self.has_errors
+
+
+def _year(standard: int) -> int:
+    """As its name has it: 95, but 2003."""
+    return standard % 100 if standard < 2000 else standard
 
 
 def did_you_mean(word: str, candidates: Iterable[str]) -> str:

@@ -11,13 +11,14 @@ from ftn.support.records import record
 
 DEFAULT = "default"  # the group that is on until a flag says otherwise
 STANDARDS = (1995, 2003, 2008, 2018, 2023)
+_GROUP_FLAGS = {DEFAULT: "no flag", "all": "`-Wall`", "extra": "`-Wextra`", "std": "`-std=`"}
 
 
 class Row(NamedTuple):
     name: str
     groups: str  # each of these flags turns it on, as in "all unused"
     subject: str
-    is_guess: bool = False  # a valid program may get it, so only -Werror=NAME makes it an error
+    is_guess: bool = False  # gfortran may not give it, so only -Werror=NAME makes it an error
 
 
 # fmt: off
@@ -42,6 +43,42 @@ _ROWS = [
     Row("private-copy", "default", "a private variable whose value is expected to pass in or out"),
     Row("return-type", "default all", "a function that never sets its result"),
     Row("sequential-loop", "default", "a loop that was meant to run in parallel, and cannot"),
+
+    Row("ampersand", "all", "a continued string whose next line does not start with `&`"),
+    Row("character-truncation", "all", "a string that is cut to fit"),
+    Row("conversion", "all", "an implicit conversion that may change a value"),
+    Row("external-argument-mismatch", "all",
+        "calls of one procedure that disagree in a type or a rank", is_guess=True),
+    Row("integer-division", "all", "a division of constants, such as `1/2`, with a remainder"),
+    Row("intrinsic-shadow", "all", "a procedure that has the name of an intrinsic"),
+    Row("line-truncation", "all", "fixed-form code beyond the last column", is_guess=True),
+    Row("maybe-uninitialized", "all uninitialized",
+        "a variable that some path reads before setting it", is_guess=True),
+    Row("real-q-constant", "all", "a real constant with a `q` exponent"),
+    Row("surprising", "all", "a CASE that no value selects, or a TRANSFER that leaves bytes unset"),
+    Row("tabs", "all", "a tab in a statement; only a file's first is shown"),
+    Row("target-lifetime", "all", "a pointer that outlives its target"),
+    Row("undefined-do-loop", "all", "a loop whose variable overflows"),
+    Row("uninitialized", "all", "a variable that is read before anything sets it", is_guess=True),
+    Row("unused-dummy-argument", "all unused",
+        "a dummy that is never used, or has `intent(out)` and is never set"),
+    Row("unused-function", "all unused", "a private or internal procedure that nothing calls"),
+    Row("unused-label", "all unused", "a label that nothing refers to"),
+    Row("unused-value", "all unused", "a private variable of a module that is never used"),
+    Row("unused-variable", "all unused", "a variable that is declared or imported, and never used"),
+    Row("zerotrip", "all", "a loop that never runs"),
+
+    Row("compare-reals", "extra", "`==` or `/=` between reals"),
+    Row("do-subscript", "extra", "a subscript out of bounds in the first or last iteration"),
+    Row("unused-parameter", "extra", "a named constant that is never used"),
+
+    Row("array-temporaries", "", "an array that is copied to a temporary", is_guess=True),
+    Row("conversion-extra", "", "any other conversion in an assignment, as of `0.1` to `real(8)`"),
+    Row("implicit-interface", "", "a call with no explicit interface"),
+    Row("implicit-procedure", "", "such a call, of a procedure that is not declared EXTERNAL"),
+    Row("realloc-lhs", "", "an assignment that may reallocate an array"),
+    Row("use-without-only", "", "a USE statement with no ONLY list"),
+
     Row("pedantic", "std", "what is outside the [standard](#standards) that `-std=` names"),
     Row("obsolescent", "std", "what that standard calls obsolescent"),
 ]
@@ -65,9 +102,28 @@ class WarningChoices:
         # The narrowest group comes last, so `-Wall -Wno-unused` leaves the unused ones off.
         return next((choice for choice in reversed(groups) if choice is not None), False)
 
+    def goes_beyond_default(self) -> bool:
+        return len(self.enabled) > 1 and any(
+            self.is_on(row.name) for row in _ROWS if DEFAULT not in row.groups
+        )
+
     def is_error(self, name: str) -> bool:
         row = WARNINGS[name]
         for key in (name, *reversed(row.groups.split())):
             if key in self.errors:
                 return self.errors[key]
         return self.all_are_errors and not row.is_guess
+
+
+def table() -> str:
+    """As the manual has it."""
+    lines = ["| Name | On with | Warns of |", "|---|---|---|"]
+    for row in _ROWS:
+        flags = [_GROUP_FLAGS[group] for group in row.groups.split() if group in _GROUP_FLAGS]
+        name = f"`{row.name}`" + " †" * row.is_guess
+        lines.append(f"| {name} | {flags[0] if flags else 'its name'} | {row.subject} |")
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(table())

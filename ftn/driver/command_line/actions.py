@@ -215,6 +215,11 @@ def standard(invocation: Invocation, name: str) -> None:
     choices.enabled["std=gnu"] = name != "legacy"
 
 
+def diagnostics_format(invocation: Invocation, name: str) -> None:
+    """gfortran's other formats give text."""
+    invocation.diagnostics_format = name if name.startswith("sarif") else "text"
+
+
 def most_errors(invocation: Invocation, text: str) -> None:
     if not text.isdecimal():
         raise DriverError("this needs a number")

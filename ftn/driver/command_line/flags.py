@@ -222,6 +222,8 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-pedantic", do.warnings("pedantic"), "warn of what is outside every standard"),
         Flag("-pedantic-errors", do.warnings("error=pedantic"), "refuse what these two report"),
         Flag("-fmax-errors=*N", do.most_errors, "show at most N errors a file; the default is 100"),
+        Flag("-fdiagnostics-format=*FORMAT", do.diagnostics_format,
+             "text, [sarif](diagnostics.md#sarif) or sarif-file"),
         Flag("-fdiagnostics-color=*WHEN", do.colour, "always, never or auto"),
         Flag("-fdiagnostics-color", do.setting("colour")),
         Flag("-fno-diagnostics-color", do.setting("colour", False)),

@@ -21,6 +21,13 @@ DEFERRED = {
     "quoting commands": ("shlex",),
     "libraries for Python": ("ftn.lower.exports.table",),
     "explaining mistakes": ("difflib", "ftn.parser.syntax.errors"),
+    "warnings that a flag asks for": (
+        "ftn.parser.standards",
+        "ftn.parser.text.layout",
+        "ftn.semantics.expressions.losses",
+        "ftn.semantics.intrinsics.standards",
+        "ftn.semantics.lint.check",
+    ),
     "input and output": (
         "ftn.semantics.io.formats",
         "ftn.semantics.io.nodes",

@@ -161,6 +161,10 @@ def form_of(ctx: Context, value: Lowered, type: tree.Type) -> Entity:
 def copy_of(ctx: Context, value: Lowered, type: tree.Type) -> Entity:
     """A deep, contiguous copy that lasts as long as the statement's other temporaries."""
     extents = [] if isinstance(value, Value) else value.extents
+    if extents:
+        ctx.module.diagnostics.warning(
+            "array-temporaries", ctx.b.loc, "this makes a temporary array"
+        )
     copy = lifetime.temporary(ctx, form_of(ctx, value, type), extents)
     if isinstance(value, Value):
         store(ctx.b, value, copy)
@@ -183,6 +187,8 @@ def contiguous(
     """
     if array.contiguous or (array.dims and constant_of(array.dims[-1].extent) == -1):
         return array
+    message = "this copies an array to a temporary, if it is not contiguous"
+    ctx.module.diagnostics.warning("array-temporaries", ctx.b.loc, message)
     if array.descriptor is not None:
         return _pack_any_rank(ctx, array, write)
     b = ctx.b

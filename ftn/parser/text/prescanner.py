@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from ftn.parser.text import layout
 from ftn.parser.text.sources import FIELD_MASK, Line, Sources
 from ftn.parser.text.statements import BLANKS, Assembler, Statement
 from ftn.support.diagnostics import CompileError
@@ -31,6 +32,8 @@ def prescan(sources: Sources, lines: Iterable[Line]) -> list[Statement]:
         else:
             statements.append(statement)
 
+    if sources.diagnostics.is_thorough:
+        lines = layout.checked(lines, sources)
     assembler = Assembler(sources, emit)
     (_read_fixed if sources.fixed_form else _read_free)(assembler, lines)
     assembler.finish()
@@ -113,7 +116,11 @@ def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
             assembler.finish()
         elif continued and rest[0] == "&":
             start += 1
-        elif continued and not assembler.in_literal and not abuts:
+        elif continued and assembler.in_literal:
+            message = "this line continues a string, so it should start with '&'"
+            name = "pedantic" if sources.diagnostics.wants("pedantic") else "ampersand"
+            sources.diagnostics.warning(name, sources.locate(line.places[start]), message)
+        elif continued and not abuts:
             assembler.pad(1, line.places[start])
         assembler.language = language
         continued = assembler.feed(line, start, len(text)) or _is_lone_ampersand(rest, continued)
@@ -184,6 +191,8 @@ def _read_fixed(assembler: Assembler, lines: Iterable[Line]) -> None:
             sources.diagnostics.error(loc, f"this continuation line {problem}")
             continue
         assembler.feed(line, start, end)
+        if end < len(text) and sources.diagnostics.is_thorough:
+            layout.check_margin(Line(text, line.places), start, end, sources)
         if length and assembler.in_literal:
             assembler.pad(length - 6 - max(end - start, 0), line.places[-1])
 

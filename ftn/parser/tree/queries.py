@@ -13,13 +13,15 @@ def _child_fields(node_class: type) -> tuple[str, ...]:
     return tuple(f.name for f in fields(node_class) if f.name not in ("loc", "name", "label"))
 
 
-def walk(root: object) -> abc.Iterator[Node]:
-    """Every node in a node or a list, in no particular order."""
+def walk(root: object, opaque: tuple[type, ...] = ()) -> abc.Iterator[Node]:
+    """Every node in a node or a list, in no particular order. It does not enter `opaque` ones."""
     pending = [root]
     while pending:
         item = pending.pop()
         if isinstance(item, Node):
             yield item
+            if opaque and isinstance(item, opaque):
+                continue
             node_class: type = item.__class__
             pending += [getattr(item, name) for name in _child_fields(node_class)]
         elif isinstance(item, list | tuple):

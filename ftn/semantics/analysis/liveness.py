@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ftn.semantics import tree
-from ftn.semantics.analysis import accesses
+from ftn.semantics.analysis import accesses, nesting
 from ftn.semantics.analysis.nesting import blocks, header, statements
 from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest
 
@@ -50,7 +50,7 @@ class Liveness:
         if body is procedure.body and not procedure.is_main:
             left = self._from_loops(body, {}).items()
             self._on_entry = {v: sources for v, sources in left if v.save or saves_locals}
-        labels, before = _backward_labels(body), None
+        labels, before = nesting.backward_labels(body), None
         while before != (before := [self._at_labels.get(label) for label in labels]):
             self._sweep(body, self._on_entry)
 
@@ -143,7 +143,7 @@ class Liveness:
         if is_exited:
             after = self._from_loops([statement], sources)
         else:
-            after = {} if _always_runs_a_block(statement) else sources
+            after = {} if nesting.always_runs_a_block(statement) else sources
         for block in blocks(statement):
             after = _merged(after, self._sweep(block, sources))
         return after
@@ -187,21 +187,3 @@ def _renamed(body: Sequence[tree.Stmt]) -> set[tree.Variable | None]:
         elif isinstance(node, tree.IntrinsicCall) and node.name == "loc":
             named += node.arguments.values()
     return {tree.base_variable(each) for each in named if isinstance(each, tree.Expr)}
-
-
-def _always_runs_a_block(statement: tree.Stmt) -> bool:
-    if isinstance(statement, tree.If):
-        return statement.branches[-1].condition is None
-    if isinstance(statement, tree.SelectCase):
-        return any(not case.ranges for case in statement.cases)
-    return isinstance(statement, tree.Block | tree.Associate)
-
-
-def _backward_labels(body: Sequence[tree.Stmt]) -> set[int]:
-    seen, found = set(), set()
-    for node in tree.walk(body):
-        if isinstance(node, tree.Label):
-            seen.add(node.number)
-        elif isinstance(node, tree.Goto) and node.number in seen:
-            found.add(node.number)
-    return found

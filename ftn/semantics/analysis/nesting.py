@@ -73,3 +73,21 @@ def declared(statement: tree.Stmt) -> list[tree.Variable]:
         case tree.SelectType() | tree.SelectRank():
             return [guard.variable for guard in statement.guards]
     return []
+
+
+def always_runs_a_block(statement: tree.Stmt) -> bool:
+    if isinstance(statement, tree.If):
+        return statement.branches[-1].condition is None
+    if isinstance(statement, tree.SelectCase):
+        return any(not case.ranges for case in statement.cases)
+    return isinstance(statement, tree.Block | tree.Associate)
+
+
+def backward_labels(body: Sequence[tree.Stmt]) -> set[int]:
+    seen, found = set(), set()
+    for node in tree.walk(body):
+        if isinstance(node, tree.Label):
+            seen.add(node.number)
+        elif isinstance(node, tree.Goto) and node.number in seen:
+            found.add(node.number)
+    return found

@@ -14,7 +14,7 @@ from ftn.semantics.directives.nodes import (
     Reason,
     Sharing,
 )
-from ftn.semantics.expressions.conversion import convert
+from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.statements.blocks import analyze_statements
 from ftn.semantics.tree import INTEGER8, Category, Expr, Variable
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
@@ -205,14 +205,14 @@ def _strip_mine(loop: tree.Do, size: int, ctx: Context) -> tree.LoopRange:
     def wide(operand: Expr | int) -> Expr:
         if isinstance(operand, int):
             return tree.integer_constant(operand, loc, type)
-        return convert(operand, type, ctx)
+        return cast(operand, type)
 
     def apply(left: Expr | int, operator: str, right: Expr | int) -> Expr:
         return tree.Binary(loc, type, (), operator, wide(left), wide(right))
 
     def index_at(iteration: Expr) -> Expr:
         value = apply(range.start, "+", apply(iteration, "*", step))
-        return convert(value, range.variable.type, ctx)
+        return cast(value, range.variable.type)
 
     step = range.step or 1
     trips = apply(apply(apply(range.stop, "-", range.start), "+", step), "/", step)

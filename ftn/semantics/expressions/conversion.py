@@ -5,6 +5,7 @@ from math import inf
 from ftn.semantics import evaluate, fold, tree
 from ftn.semantics.compatibility import NUMERIC, describe, is_type_compatible, length_mismatch
 from ftn.semantics.context import Context
+from ftn.semantics.expressions import losses
 from ftn.semantics.fold.constants import MAX_ELEMENTS, elements
 from ftn.semantics.tree import Category, Constant, Expr, Type
 from ftn.support.diagnostics import CompileError
@@ -19,10 +20,14 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
         result = cast(expr, type)
         if result is not expr and isinstance(expr, Constant) and _overflows(expr, result):
             ctx.diagnostics.warning("overflow", expr.loc, f"this value does not fit {type}")
+        elif result is not expr and ctx.diagnostics.is_thorough:
+            losses.check_number(expr, result, ctx.diagnostics)
         return result
     if isinstance(expr, tree.Null):
         return expr if source is not Category.VOID else tree.Null(expr.loc, type, expr.shape)
     if source is target is Category.CHARACTER:
+        if ctx.diagnostics.is_thorough:
+            losses.check_string(expr, type, ctx.diagnostics)
         if isinstance(expr, Constant):
             if (tree.constant_length(type) or 0) > MAX_ELEMENTS:
                 message = f"a constant may have at most {MAX_ELEMENTS} characters"

@@ -41,6 +41,8 @@ def real_literal(node: syntax.RealLiteral, ctx: Context) -> Expr:
         if node.kind is not None:
             raise CompileError(node.loc, "a number with a D or Q exponent cannot also have a kind")
         type = ctx.default_double if "d" in node.text else Type(Category.REAL, 16)
+        if "q" in node.text and not ctx.diagnostics.wants("pedantic"):
+            ctx.diagnostics.warning("real-q-constant", node.loc, "a Q exponent is an extension")
     else:
         type = _with_kind(ctx.default_real, node.kind, ctx)
     value = fold.literal(node.text, type.kind)

@@ -6,6 +6,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import evaluate, tree
 from ftn.semantics.compatibility import NUMERIC, conform
 from ftn.semantics.context import Context
+from ftn.semantics.expressions import losses
 from ftn.semantics.expressions.conversion import cast, convert
 from ftn.semantics.expressions.literals import integer_literal
 from ftn.semantics.expressions.operands import analyze_value
@@ -106,6 +107,8 @@ def _intrinsic(node: syntax.Binary, op: str, left: Expr, right: Expr, ctx: Conte
     if op == "/" and tree.constant_int(right) == 0:
         ctx.diagnostics.warning("div-by-zero", node.loc, "this divides an integer by zero")
     elif left.__class__ is right.__class__ is Constant:
+        if op == "/" and ctx.diagnostics.is_thorough:
+            losses.check_quotient(result, ctx.diagnostics)
         return evaluate.fold(result, diagnostics=ctx.diagnostics)
     return result
 
@@ -123,6 +126,8 @@ def _defined_or_extended(node: syntax.Binary, left: Expr, right: Expr, ctx: Cont
         if op != node.op and node.op != ".xor.":
             message = f"logicals should be compared with {op}, not with {node.op}"
             ctx.diagnostics.extension(node.loc, message)
+        elif op != node.op:
+            ctx.diagnostics.nonstandard(node.loc, ".XOR.")
         return result
     if op in _OPERATORS and _OPERATORS[op][1](left, right, ctx):
         conform(left.shape, right.shape, node.loc)

@@ -79,3 +79,10 @@ def written_arguments(call: tree.IntrinsicCall) -> list[tree.Expr]:
     forms = forms_of(ROWS[call.name])
     written = {p.name for form in forms for p in form.parameters if p.is_written}
     return [argument for keyword, argument in call.arguments.items() if keyword in written]
+
+
+def molds(call: tree.IntrinsicCall) -> list[tree.Expr]:
+    """The arguments of which only the type is looked at."""
+    forms = forms_of(ROWS[call.name])
+    unread = {p.name for form in forms for p in form.parameters if "mold" in p.words}
+    return [argument for keyword, argument in call.arguments.items() if keyword in unread]

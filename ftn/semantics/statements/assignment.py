@@ -6,7 +6,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.compatibility import NUMERIC, conform, describe, name_of
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import coindexing
+from ftn.semantics.expressions import coindexing, losses
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.designators import is_substring
@@ -47,6 +47,8 @@ def analyze_assignment(node: syntax.Assignment, ctx: Context) -> tree.Stmt:
     if not type.is_intrinsic and any(each.coshape for each in tree.path_of(target)):
         coindexing.check_assignment(target)
     if type.length is not None and (tree.constant_length(type) or 0) > _LONGEST_PADDED_CONSTANT:
+        if ctx.diagnostics.is_thorough:
+            losses.check_string(value, type, ctx.diagnostics)
         type = tree.with_length(type, None)
     return tree.Assign(node.loc, target, convert(value, type, ctx))
 

@@ -52,6 +52,8 @@ def analyze_select_case(node: syntax.SelectCase, ctx: Context) -> tree.Stmt:
         ranges: list[tuple[_Value, _Value]] = []
         with ctx.diagnostics.recovering():
             ranges = [each for v in case.values or () if (each := _range(v, selector.type, ctx))]
+            if case.values and not ranges:
+                ctx.diagnostics.warning("surprising", case.loc, "this case can never be selected")
         body = analyze_block(result, case.body, ctx)
         if ranges or case.values is None:
             result.cases.append(tree.Case(case.loc, ranges, body))

@@ -50,7 +50,7 @@ def collect_labels(body: Sequence[syntax.Stmt], ctx: Context) -> set[Location]:
             elif isinstance(node, syntax.AssignedGoto):
                 assigned_gotos.append((node, path))
             else:
-                branches.extend((number, node.loc, path) for number in _targets(node))
+                branches.extend((number, node.loc, path) for number in branch_targets(node))
 
     visit(body, ())
     entered: set[Location] = set()
@@ -102,7 +102,7 @@ def _blocks(node: syntax.Stmt) -> list[list[syntax.Stmt]]:
     return [getattr(node, "body", None) or []]
 
 
-def _targets(node: syntax.Stmt) -> Iterator[int]:
+def branch_targets(node: syntax.Stmt) -> Iterator[int]:
     if isinstance(node, syntax.Goto):
         yield node.target
     elif isinstance(node, syntax.Call):

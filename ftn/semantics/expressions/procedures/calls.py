@@ -16,7 +16,7 @@ from ftn.semantics.expressions.operands import (
 from ftn.semantics.expressions.procedures import arguments
 from ftn.semantics.expressions.procedures.arguments import Actual
 from ftn.semantics.intrinsics import calls as intrinsic_calls
-from ftn.semantics.intrinsics import catalog
+from ftn.semantics.intrinsics import catalog, standards
 from ftn.semantics.tree import Category, Expr, Procedure
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -68,6 +68,8 @@ def intrinsic(
     if (place := pure_context(ctx)) and not catalog.is_pure(name):
         raise CompileError(loc, f"'{name}' is not pure, so cannot be called in {place}")
     result = intrinsic_calls.analyze_intrinsic(name, actuals, loc, ctx, subroutine)
+    if ctx.diagnostics.checks_standard:
+        standards.check(name, actuals, loc, ctx.diagnostics)
     if subroutine and isinstance(result, tree.IntrinsicCall):
         for argument in catalog.written_arguments(result):
             require_definable(argument, ctx)

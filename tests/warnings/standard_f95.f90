@@ -1,0 +1,20 @@
+! FLAGS: -std=f95
+! COMPILE-ONLY
+subroutine newer(a, p, z)
+  use, intrinsic :: iso_c_binding  ! WARNING: a module's nature needs Fortran 2003
+  real, allocatable :: a(:)        ! WARNING: an allocatable argument or result needs Fortran 2003
+  real, contiguous, pointer :: p(:) ! WARNING: CONTIGUOUS needs Fortran 2008
+  character(:), pointer :: text    ! WARNING: deferred length needs Fortran 2003
+  complex :: z
+  integer :: block, class(2)
+  data class/-1, -2/
+  character*4 word                 ! WARNING: CHARACTER* is obsolescent since Fortran 95
+  a = (/1, 2/)
+  a = [1, 2]                       ! WARNING: an array constructor in brackets needs Fortran 2003
+  a = norm2(a)                     ! WARNING: the intrinsic 'norm2' needs Fortran 2008
+  a = z%re                         ! WARNING: %RE or %IM needs Fortran 2008
+  open (newunit=block, file='x')   ! WARNING: NEWUNIT= needs Fortran 2008
+  do concurrent (i=1:2) local(z)   ! WARNING: CONCURRENT needs Fortran 2008
+  end do                           ! WARNING@-1: LOCAL locality needs Fortran 2018
+  pause                            ! WARNING: PAUSE was deleted in Fortran 95
+end subroutine
