@@ -73,6 +73,8 @@ def write_global(module: ModuleWriter, op: fir.Global, debug: str = "") -> None:
         align = max(align, _VECTOR_ALIGNMENT)
     is_ordinary = kind in ("public", "internal") and not (op.section or op.constant)
     storage, tail = "", f", align {align}"
+    if op.kept:
+        module.kept_alive[name] = None
     if op.section:
         tail = f", section {quoted(op.section)}{tail}"
     if op.thread_local:

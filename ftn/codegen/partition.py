@@ -17,7 +17,7 @@ _INLINABLE_SIZE = 500
 
 
 def _is_private(op: Definition) -> bool:
-    return op.linkage in ("internal", "linkonce")
+    return op.linkage in ("internal", "linkonce") and not (isinstance(op, fir.Global) and op.kept)
 
 
 def _with_linkage(op: Definition, linkage: str) -> Definition:

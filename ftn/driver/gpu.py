@@ -48,7 +48,9 @@ def _compile_runtime(source: Path) -> bytes:
     from ftn.passes import pipeline
     from ftn.semantics.program import analyze
 
-    options = Options(openmp=True, offload_arch=BACKEND.default_architecture)
+    options = Options(
+        openmp=True, offload_arch=BACKEND.default_architecture, is_device_runtime=True
+    )
     diagnostics = Diagnostics()
     program = analyze(parse_file(str(source), options, diagnostics), options, diagnostics)
     module = lower(program, options, diagnostics)

@@ -72,6 +72,14 @@ def output(command: list[str]) -> str:
     return os.fsdecode(subprocess.run(command, capture_output=True, check=False).stdout).strip()
 
 
+def complaints(command: list[str]) -> str:
+    import subprocess
+
+    with suppress(OSError):  # the command is too long
+        return os.fsdecode(subprocess.run(command, capture_output=True, check=False).stderr)
+    return ""
+
+
 def find_tool(name: str) -> str | None:
     """The C compiler's own `ar` or `ld`, which may not be the one on the path."""
     return find_program(output([c_compiler(), f"-print-prog-name={name}"]) or name)

@@ -38,10 +38,17 @@ def _prototypes() -> dict[str, tuple[str, str]]:
     return {name: (result, parameters) for result, name, parameters in rows}
 
 
+@cache
+def revisions() -> dict[str, str]:
+    """The present symbols of the entry points that have changed since a release."""
+    text = (RUNTIME_DIR / "include" / "entry.h").read_text("utf-8")
+    return dict(re.findall(r"^#define (pyf_\w+) (\w+)$", text, re.MULTILINE))
+
+
 def linked_name(symbol: str) -> str:
     """Some routines of omp_lib are ours, under names that other compilers' code does not call."""
     is_ours = symbol.startswith("omp_") and symbol[-1] == "_" and f"pyf_{symbol}" in _prototypes()
-    return f"pyf_{symbol}" if is_ours else symbol
+    return f"pyf_{symbol}" if is_ours else revisions().get(symbol, symbol)
 
 
 def _type_of(declaration: str) -> Type | None:

@@ -27,6 +27,9 @@ class Dispatcher(Protocol):
     def statement(self, node: tree.Stmt, ctx: Context) -> None: ...
     def in_memory(self, ctx: Context, value: Lowered, type: tree.Type) -> Entity: ...
     def nonlocal_storage(self, ctx: Context, variable: tree.Variable) -> Storage: ...
+    def masked_assignment(
+        self, node: tree.Stmt, ctx: Context, space: Any, assign: Callable[[], None]
+    ) -> None: ...
     def pointer_result(self, ctx: Context, call: tree.Call) -> Mutable: ...
     def call(
         self,
@@ -64,6 +67,8 @@ class ModuleContext:
         self.constants: dict[object, Entity] = {}
         self.constant_data: dict[tuple[int, int], tuple[tree.Constant, Value]] = {}
         self.symbols: set[str] = set()  # of what is generated on demand: helpers, recipes
+        # The key of a binding or a pointer, and a procedure that a call through it may reach.
+        self.indirect_targets: dict[tuple[str, str], None] = {}
 
     def first_use(self, symbol: str) -> bool:
         """Whether the caller is the first to need a generated symbol, and so should define it."""

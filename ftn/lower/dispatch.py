@@ -5,7 +5,8 @@ The commonest cases come first.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from ftn.ir.core import Value
 from ftn.lower import debug_info
@@ -194,3 +195,13 @@ def deallocating_on_host(ctx: Context, mutable: Mutable) -> None:
 def describe_rebound(ctx: Context, former: Mapping[tree.Variable, Storage | None]) -> None:
     """Tell the debugger that variables now stand for other storage."""
     debug_info.describe_rebound(ctx, former)
+
+
+def masked_assignment(
+    node: tree.Stmt, ctx: Context, space: Any, assign: Callable[[], None]
+) -> None:
+    """Calls `assign`, which lowers an assignment of WHERE or FORALL over its `Space`."""
+    if type(node) is not tree.Assign and isinstance(node, offload_nodes.ForwardedAssign):
+        results.lower_masked(node, ctx, space, assign)
+    else:
+        assign()

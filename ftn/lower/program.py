@@ -3,7 +3,7 @@
 from ftn.ir.core import Region
 from ftn.ir.dialects import fir
 from ftn.ir.dialects.func import Module
-from ftn.lower import dispatch
+from ftn.lower import dispatch, plain_code
 from ftn.lower.context import ModuleContext
 from ftn.lower.exports import table
 from ftn.lower.objects import statics
@@ -34,6 +34,8 @@ def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Module
         reach.export(module)
     elif options.openmp and not diagnostics.has_errors:
         reach.export_host_code(module)
+    elif not diagnostics.has_errors:
+        plain_code.write_note(module)
     if options.debug_info and options.backtraces:  # the runtime looks for it; see backtrace.h
         module.b.symbol(fir.Global, "pyf_has_lines", size=1, align=1, linkage="common")
     statics.finish(module)

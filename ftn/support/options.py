@@ -5,9 +5,10 @@ from typing import Literal
 
 from ftn.support.records import record
 
-# The procedures with which a program changes how arithmetic rounds, and the others with which it
-# could tell when an operation was done.
+# With these a file changes how arithmetic rounds, or shows that it expects its callers to.
 _SET_ROUNDING = {"ieee_set_rounding_mode", "ieee_set_modes"}
+_EXPECT_ROUNDING = {"ieee_get_rounding_mode", "ieee_support_rounding", "ieee_features"}
+# With these it could tell when an operation was done.
 _OBSERVE_EXCEPTIONS = {"ieee_set_halting_mode", "ieee_set_underflow_mode"} | {
     f"ieee_{verb}_{state}" for verb in ("get", "set") for state in ("flag", "status")
 }
@@ -52,6 +53,7 @@ class Options:
     openacc: bool = False
     cuda: bool = False  # CUDA Fortran
     do_concurrent: Literal["serial", "host", "device"] = "serial"
+    is_device_runtime: bool = False  # the file is one of runtime/gpu
     offload_arch: str | None = None  # one name or several, with commas between
     managed_memory: bool = False  # the heap is shared with the devices
     unified_memory: bool = False  # all memory is
@@ -119,4 +121,8 @@ class Options:
 
     @property
     def rounds_to_nearest(self) -> bool:
-        return not (self.rounding_math or self.ieee_names & _SET_ROUNDING)
+        return not (self.rounding_math or self.sets_rounding or self.ieee_names & _EXPECT_ROUNDING)
+
+    @property
+    def sets_rounding(self) -> bool:
+        return bool(self.ieee_names & _SET_ROUNDING)

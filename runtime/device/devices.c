@@ -24,6 +24,7 @@ static struct {
   int32_t requirements;
   declared *variables;
   pyf_device devices[PYF_MAX_DEVICES];
+  bool cores_were_named;
 } machine;
 
 void *pyf_device_realloc(void *old, int64_t size) {
@@ -47,8 +48,10 @@ static const char *choose_gpu(bool *is_fault) {
 bool pyf_has_gpu_code(void) { return pyf_find_gpus; }
 
 static void choose_driver(const char *variable, const char *name) {
-  if (!strcasecmp(name, "cpu") || !strcasecmp(name, "host") || !strcasecmp(name, "multicore"))
+  if (!strcasecmp(name, "cpu") || !strcasecmp(name, "host") || !strcasecmp(name, "multicore")) {
+    machine.cores_were_named = !strcasecmp(name, "cpu");
     return;
+  }
   if (!strcasecmp(name, "gpu") || !strcasecmp(name, "nvidia")) {
     const char *obstacle = choose_gpu(&(bool){false});
     if (obstacle) pyf_fatal(NULL, "%s is '%s', but %s", variable, name, obstacle);
@@ -108,6 +111,11 @@ static void read_environment(void) {
 static void start(void) {
   static pyf_once once = {PTHREAD_MUTEX_INITIALIZER};
   pyf_do_once(&once, read_environment);
+}
+
+bool pyf_cores_stand_in(void) {
+  start();
+  return machine.cores_were_named && pyf_has_gpu_code();
 }
 
 const pyf_driver *pyf_device_driver(void) {

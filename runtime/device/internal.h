@@ -141,6 +141,7 @@ pyf_device *pyf_device_make_current(pyf_device *device, const char *where); /* o
 void pyf_device_finish_later(const pyf_device *device);
 void pyf_device_close(int32_t number);
 pyf_device *pyf_device_executing(void);
+bool pyf_cores_stand_in(void); /* for the GPU that the program was built for, on request */
 bool pyf_has_gpu_code(void);
 bool pyf_offload_is_mandatory(void);
 bool pyf_offload_is_disabled(void);
@@ -349,6 +350,15 @@ const pyf_type *pyf_type_held_by(const pyf_edge *edge, const char *holder);
 /* reallocation.c. Once a construct's references have been dropped, and before it copies out. */
 
 void pyf_adopt_reallocations(pyf_maps *maps);
+
+/* For each pointer and allocatable that lies in an object. */
+typedef void pyf_holder_action(void *state, pyf_edge *edge, char *holder);
+void pyf_each_component(void *state, pyf_edge *node, char *object, const pyf_type *type,
+                        pyf_holder_action *act);
+
+/* plain_code.c */
+
+void pyf_export_plain_code(void);
 
 /* packs.c, in the order of a construct's calls. Only copying out is done without the lock. */
 

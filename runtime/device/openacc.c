@@ -70,6 +70,7 @@ pyf_device *pyf_device_unless_empty(pyf_device *device) {
 
 static bool means_host(int32_t type) {
   if (type == PYF_ACC_CURRENT || type == PYF_ACC_NONE) return is_on_host();
+  if (type == PYF_ACC_NVIDIA) return pyf_cores_stand_in();
   return type == PYF_ACC_HOST || (type == PYF_ACC_DEFAULT && !pyf_device_driver());
 }
 

@@ -194,6 +194,11 @@ static bool has_device_copy(pyf_maps *maps, pyf_range range) {
 
 /* On `sim`, a kernel can call a procedure that has no device code. */
 static void check_host_global(pyf_maps *maps, const pyf_edge *edge) {
+  if (!edge->address)
+    pyf_fatal(maps->request.where,
+              "this may call '%s', which uses global variables and has no device code; compile its "
+              "file with the same flags as this one",
+              edge->name);
   pyf_range range = {edge->address + edge->offset, edge->size};
   bool is_missed = has_device_copy(maps, range);
   if (edge->flags & PYF_EDGE_READS) {
@@ -243,8 +248,6 @@ static void run(walk *w, const int64_t *subscripts) {
             push(w, objects, edge + edge->child);
           break;
         case PYF_EDGE_KEY:
-          /* A pointer's or a binding's key also stands for procedures that only the host calls. */
-          if (w->is_checking && strpbrk(edge->name, "*%")) break;
           for (int64_t n = 0; (other = pyf_exported(edge, n)); n++) push(w, objects, other);
           break;
         case PYF_EDGE_GLOBAL:
@@ -295,6 +298,7 @@ void pyf_reach_globals(pyf_maps *maps) {
   if (!maps->root_count || maps->roots[0].objects) return;
   int64_t before = maps->count;
   walk w = {.maps = maps};
+  if (maps->device->driver->runs_host_code) pyf_export_plain_code();
   push(&w, (objects_at){0}, maps->roots[0].node);
   run(&w, NULL);
   if (w.met_host_code && maps->device->driver->runs_host_code) {

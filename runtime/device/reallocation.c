@@ -18,8 +18,6 @@ typedef struct {
   int64_t count;
 } collection;
 
-typedef void action(collection *, pyf_edge *, char *holder);
-
 static pyf_request now(const pyf_maps *maps) {
   return (pyf_request){PYF_QUEUE_NONE, maps->request.where};
 }
@@ -29,29 +27,29 @@ static pyf_range data_of(const pyf_edge *edge, const char *holder) {
   return pyf_range_of(pyf_held_by(edge, holder, &bare));
 }
 
-/* For each allocatable component of an object. A family's key has a node for each ancestor, and
- * that of the dynamic type covers the others. */
-static void each_component(collection *c, pyf_edge *node, char *object, const pyf_type *type,
-                           action *act) {
+/* A family's key has a node for each ancestor, and that of the dynamic type covers the others. */
+void pyf_each_component(void *c, pyf_edge *node, char *object, const pyf_type *type,
+                        pyf_holder_action *act) {
   EACH_EDGE(edge, node) {
     pyf_edge *other;
     if (edge->kind == PYF_EDGE_HOLDER) act(c, edge, object + edge->offset);
     if (edge->kind == PYF_EDGE_INCLUDE && (!edge->type || edge->type == type))
-      each_component(c, edge + edge->child, object, type, act);
+      pyf_each_component(c, edge + edge->child, object, type, act);
     for (int64_t n = 0; edge->kind == PYF_EDGE_KEY && (other = pyf_exported(edge, n)); n++)
-      each_component(c, other, object, type, act);
+      pyf_each_component(c, other, object, type, act);
     for (int64_t i = 0; edge->kind == PYF_EDGE_PART && i < edge->count; i++)
-      each_component(c, edge + edge->child, object + edge->offset + i * edge->element_size,
-                     edge->type, act);
+      pyf_each_component(c, edge + edge->child, object + edge->offset + i * edge->element_size,
+                         edge->type, act);
   }
 }
 
-static void each_inside(collection *c, pyf_edge *edge, char *holder, action *act) {
+static void each_inside(collection *c, pyf_edge *edge, char *holder, pyf_holder_action *act) {
   pyf_descriptor bare;
   pyf_range data = data_of(edge, holder);
   int64_t step = pyf_held_by(edge, holder, &bare)->element_size;
   for (int64_t at = 0; edge->whole && at < data.size; at += step)
-    each_component(c, edge + edge->whole, data.start + at, pyf_type_held_by(edge, holder), act);
+    pyf_each_component(c, edge + edge->whole, data.start + at, pyf_type_held_by(edge, holder),
+                       act);
 }
 
 /* A pointer that was never attached holds a host address on the device too. */
@@ -66,7 +64,8 @@ static void translate(pyf_maps *maps, const pyf_edge *edge, char *holder) {
 }
 
 /* Turns a copy of a device's holder into one whose data, at any depth, is on the host. */
-static void fetch(collection *c, pyf_edge *edge, char *holder) {
+static void fetch(void *state, pyf_edge *edge, char *holder) {
+  collection *c = state;
   pyf_device *device = c->maps->device;
   if (edge->flags & PYF_EDGE_POINTER) translate(c->maps, edge, holder);
   if (edge->flags & PYF_EDGE_POINTER || !*(char **)holder) return;
@@ -77,7 +76,8 @@ static void fetch(collection *c, pyf_edge *edge, char *holder) {
   each_inside(c, edge, holder, fetch);
 }
 
-static void discard(collection *c, pyf_edge *edge, char *holder) {
+static void discard(void *state, pyf_edge *edge, char *holder) {
+  collection *c = state;
   if (edge->flags & PYF_EDGE_POINTER || !*(char **)holder) return;
   each_inside(c, edge, holder, discard);
   pyf_range data = {*(char **)holder, data_of(edge, holder).size};

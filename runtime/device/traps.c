@@ -26,12 +26,12 @@ static void explain(void *address) {
             traps.set[number].name);
 }
 
-void *pyf_device_guard(pyf_device *device, const pyf_descriptor *data, const char *name,
-                       const char *where) {
-  if (!pyf_has_own_memory(device) || !device->driver->runs_host_code) return data->base;
-  pyf_range range = pyf_range_of(data);
-  if (!range.size || device->driver->owns(device, range)) return data->base;
-  if (pyf_is_managed(range.start)) return data->base;
+static bool is_sim(const pyf_device *device) {
+  return pyf_has_own_memory(device) && device->driver->runs_host_code;
+}
+
+static void *trap_for(void *address, const char *name, const char *where) {
+  if (pyf_is_managed(address)) return address;
   pthread_mutex_lock(&traps.lock);
   if (!traps.start) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -41,6 +41,39 @@ void *pyf_device_guard(pyf_device *device, const pyf_descriptor *data, const cha
   int64_t number = traps.count++ % TRAPS;
   traps.set[number] = (struct trap){name, where};
   pthread_mutex_unlock(&traps.lock);
-  if (traps.start == MAP_FAILED) return data->base;
+  if (traps.start == MAP_FAILED) return address;
   return traps.start + number * TRAP_BYTES + TRAP_BYTES / 2;
+}
+
+void *pyf_device_guard(pyf_device *device, const pyf_descriptor *data, const char *name,
+                       const char *where) {
+  if (!is_sim(device)) return data->base;
+  pyf_range range = pyf_range_of(data);
+  if (!range.size || device->driver->owns(device, range)) return data->base;
+  return trap_for(data->base, name, where);
+}
+
+/* Kernels have their stacks and their heap among the host's. Until one takes an address there, any
+ * that is not the device's must have come from the host. */
+static bool kernels_have_addresses;
+
+void pyf_device_takes_address(void *address) {
+  pyf_device *device = pyf_device_executing();
+  if (is_sim(device) && !device->driver->owns(device, (pyf_range){address, 0}))
+    __atomic_store_n(&kernels_have_addresses, true, __ATOMIC_RELAXED);
+}
+
+void *pyf_device_checked_address(void *address, const char *name, const char *where) {
+  pyf_device *device = pyf_device_executing();
+  pyf_range place = {address, 0};
+  if (!address || !is_sim(device) || device->driver->owns(device, place)) return address;
+  bool is_hosts = !__atomic_load_n(&kernels_have_addresses, __ATOMIC_RELAXED) ||
+                  pyf_is_present(device, place);
+  return is_hosts && pyf_is_host_data(device, (pyf_range){address, 1})
+             ? trap_for(address, name, where)
+             : address;
+}
+
+void pyf_device_refuse(const char *message, const char *where) {
+  if (pyf_device_executing()) pyf_fatal(where, "%s", message);
 }

@@ -33,6 +33,18 @@ contains
     end do
   end subroutine
 
+  ! These two are for `sim`. A GPU itself faults at an address of the host's.
+  integer(8) function checked(address, name, where) bind(c, name="pyf_device_checked_address")
+    !$omp declare target
+    integer(8), value :: address, name, where
+    checked = address
+  end function
+
+  subroutine takes_address(address) bind(c, name="pyf_device_takes_address")
+    !$omp declare target
+    integer(8), value :: address
+  end subroutine
+
   integer(8) function enlarge(storage, used, size, where) bind(c, name="pyf_enlarge")
     !$omp declare target
     integer(8), value :: storage, used, size, where

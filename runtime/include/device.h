@@ -94,6 +94,13 @@ ENTRY void pyf_launch_on_cores(pyf_device *device, int32_t queue, void (*kernel)
 ENTRY void *pyf_device_guard(pyf_device *device, const pyf_descriptor *data, const char *name,
                              const char *where);
 
+/* The same for an address that device code has as a number, and is about to use; and a note that it
+ * turns one into a number, or, if that is null, gets one from C. */
+ENTRY void *pyf_device_checked_address(void *address, const char *name, const char *where);
+ENTRY void pyf_device_takes_address(void *address);
+
+/* Stops the program if a kernel is running. It starts each procedure that a GPU could not run. */
+ENTRY void pyf_device_refuse(const char *message, const char *where);
 
 /* Which gang of a grid this thread is running. Outside compute regions there is only one. */
 ENTRY void pyf_become_gang(int32_t number, int32_t first, int32_t second, int32_t third);

@@ -16,6 +16,15 @@
 #define FRESH __attribute__((malloc))
 #define READS __attribute__((pure))
 
+/* An entry point whose arguments or records have changed since a release gets another symbol, so
+ * that an older object fails to link, and does not run wrongly. */
+#define pyf_io_defined pyf_io_defined_2
+#define pyf_launch_on_cores pyf_launch_on_cores_2
+#define pyf_prepare_fork pyf_prepare_fork_2
+#define pyf_reduction_enter pyf_reduction_enter_2
+#define pyf_stop pyf_stop_2
+#define pyf_task pyf_task_2
+
 typedef __int128 int128_t;
 
 #endif

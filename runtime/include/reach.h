@@ -17,7 +17,8 @@ enum {
   PYF_EDGE_ELEMENT = 6, /* the element whose subscript is at position `offset` of those given */
   PYF_EDGE_HOLDER = 7,  /* a pointer or allocatable of rank `count` and `size` bytes, at `offset` */
   PYF_EDGE_HOST_CODE = 8,   /* `child` is what a procedure without device code reaches */
-  PYF_EDGE_HOST_GLOBAL = 9, /* a global of which such code uses the host's copy; may be a holder */
+  PYF_EDGE_HOST_GLOBAL = 9, /* a global of which such code uses the host's copy; may be a holder.
+                             * Without an address, it is of a file that tells only the name. */
 
   PYF_EDGE_WRITES = 0x1,
   PYF_EDGE_MOVES = 0x2, /* a kernel may give the holder other data */
@@ -46,5 +47,14 @@ ENTRY void pyf_reach_export(pyf_edge *exports);
  * `objects` is null, the global variables of its callees. `objects` has a dynamic type. */
 ENTRY void pyf_maps_follow(pyf_maps *maps, const pyf_descriptor *objects, pyf_edge *node,
                            const int64_t *subscripts);
+
+/* For an assignment of structures that keeps their allocations, since those may be on the device.
+ * The first tells whether `target` is present and has the shape of `value`. The second exchanges
+ * their values, and copies the target's to the device. `whole` is all that belongs to an element. */
+ENTRY bool pyf_device_holds_like(pyf_device *device, const pyf_descriptor *target,
+                                 const pyf_descriptor *value);
+ENTRY void pyf_device_exchange(pyf_device *device, const pyf_descriptor *target,
+                               const pyf_descriptor *value, pyf_edge *whole, const char *name,
+                               const char *where);
 
 #endif

@@ -35,6 +35,8 @@ typedef struct {
 } pyf_controls;
 /* Differs between any two real tasks that are under way; null in an initial task. */
 extern _Thread_local pyf_controls *pyf_running_task;
+void pyf_save_controls(pyf_controls *saved);
+void pyf_restore_controls(const pyf_controls *saved);
 void pyf_make_task_distinct(void);
 ENTRY void pyf_end_distinct_task(void);
 
@@ -61,13 +63,14 @@ typedef struct pyf_region {
       uint32_t leavers, last_barrier;
     };
     struct {
-      /* Of a task; either may be null. The first is its maker's count of those not yet started. */
+      /* Of a task; each may be null. The first is its maker's count of those not yet started. */
       int32_t *queued;
       struct pyf_task_order *order;
+      struct pyf_region *team;
     };
   };
 } pyf_region;
-_Static_assert(sizeof(pyf_region) == 48, "the outliner leaves this much room");
+_Static_assert(sizeof(pyf_region) == 64, "the outliner leaves this much room");
 
 typedef void pyf_function(pyf_region *);
 
@@ -117,7 +120,7 @@ enum { PYF_RUNTIME, PYF_STATIC, PYF_DYNAMIC, PYF_GUIDED, PYF_MONOTONIC = 8, PYF_
  * zero, and the one after its last. A loop has ended for a thread that is given no chunk. */
 typedef struct {
   const char *name;
-  bool survives_fork;
+  void (*forget_threads)(void); /* in a child of `fork`; null if it does so itself */
   void (*fork)(pyf_region *record, int32_t threads);
   void (*barrier)(void);
   void *(*share)(void *offer);
@@ -160,6 +163,8 @@ ENTRY int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record,
                                pyf_function *function, int32_t threads, int32_t limit);
 /* What each thread of a new team runs. */
 void pyf_run_thread(void *record);
+pyf_region *pyf_current_team(void);
+void pyf_run_in_team(pyf_region *task, pyf_function *run);
 /* After the team has ended: gives this thread the IEEE flags that the others raised. */
 ENTRY void pyf_gather_flags(const pyf_region *record);
 ENTRY void pyf_fork_teams(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,

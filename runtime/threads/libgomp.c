@@ -3,10 +3,12 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <stdlib.h>
 
 #include "core.h"
 #include "newer_routines.h"
+#include "openmp_api.h"
 #include "storage.h"
 
 typedef bool loop_starter(long first, long stop, long step, long chunk, long *from, long *to);
@@ -26,9 +28,11 @@ void GOMP_task(void (*function)(void *), void *data, void (*copy)(void *, void *
 void GOMP_taskwait(void), GOMP_taskyield(void), GOMP_taskgroup_start(void),
     GOMP_taskgroup_end(void);
 bool GOMP_cancel(int kind, bool request);
+void GOMP_target(int device, void (*function)(void *), const void *unused, size_t count,
+                 void **addresses, size_t *sizes, unsigned char *kinds);
 
 enum { TASK_FINAL = 2, TASK_DEPEND = 8, TASK_PRIORITY = 16, TASK_DETACH = 1 << 13 };
-enum { CANCEL_TASKGROUP = 8, FEW_DEPENDENCES = 16 };
+enum { CANCEL_TASKGROUP = 8, FEW_DEPENDENCES = 16, HOST_FALLBACK = -2 };
 
 void pyf_libgomp_run_thread(void *record) {
   pyf_libgomp_give_way();
@@ -37,6 +41,19 @@ void pyf_libgomp_run_thread(void *record) {
 
 static void fork_team(pyf_region *record, int32_t threads) {
   GOMP_parallel(pyf_libgomp_run_thread, record, threads, 0);
+}
+
+static void escape(void *to) { longjmp(to, 1); }
+
+/* libgomp would wait for ever for the threads of its pool that `fork` left behind. To run a target
+ * region on the host it gives the thread a blank state, with no pool. Leaving that region by a jump
+ * keeps the blank state, which then gets the thread's settings back. */
+static void forget_threads(void) {
+  pyf_controls controls;
+  pyf_save_controls(&controls);
+  jmp_buf outside;
+  if (!setjmp(outside)) GOMP_target(HOST_FALLBACK, escape, NULL, 0, (void **)outside, NULL, NULL);
+  pyf_restore_controls(&controls);
 }
 
 static void *share(void *offer) {
@@ -116,6 +133,7 @@ static bool cancel_taskgroup(bool request) { return GOMP_cancel(CANCEL_TASKGROUP
 
 const pyf_runtime pyf_libgomp = {
     .name = "libgomp",
+    .forget_threads = forget_threads,
     .fork = fork_team,
     .barrier = barrier,
     .share = share,

@@ -173,7 +173,6 @@ static void taskgroup_end(void) { __kmpc_end_taskgroup(CALLER); }
 
 const pyf_runtime pyf_libomp = {
     .name = "libomp",
-    .survives_fork = true,
     .fork = fork_team,
     .barrier = barrier,
     .share = share,

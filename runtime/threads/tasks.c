@@ -49,14 +49,15 @@ static void run_in_order(pyf_region *record) {
   free(order);
 }
 
-void pyf_run_explicit_task(void *record) {
-  int32_t *queued = ((pyf_region *)record)->queued;
-  if (queued) __atomic_sub_fetch(queued, 1, __ATOMIC_RELAXED);
-  if (((pyf_region *)record)->order)
+static void run_unless_cancelled(pyf_region *record) {
+  if (record->queued) __atomic_sub_fetch(record->queued, 1, __ATOMIC_RELAXED);
+  if (record->order)
     run_in_order(record);
-  else if (((pyf_region *)record)->must_run || !pyf_tasks_are_cancelled(((pyf_region *)record)->place))
+  else if (record->must_run || !pyf_tasks_are_cancelled(record->place))
     pyf_run_task(record);
 }
+
+void pyf_run_explicit_task(void *record) { pyf_run_in_team(record, run_unless_cancelled); }
 
 void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *function, int64_t size,
               bool may_defer, bool is_final, int32_t priority, const pyf_dependence *dependences,
@@ -65,6 +66,7 @@ void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *func
   *record = (pyf_region){.function = function,
                          .place = pyf_current_place,
                          .must_run = must_run,
+                         .team = pyf_current_team(),
                          .task_kind = is_final ? PYF_FINAL_TASK : PYF_EXPLICIT_TASK};
   pyf_new_task task = {record, size, may_defer, priority, dependences, dependence_count, event};
   pyf_dependence *list = NULL;
@@ -84,10 +86,7 @@ void pyf_task(const pyf_runtime *runtime, pyf_region *record, pyf_function *func
   if (list) free(list);
 }
 
-void pyf_make_task_distinct(void) {
-  if (pyf_task_kind != PYF_FINAL_TASK) return;
-  pyf_task_kind = PYF_DISTINCT_FINAL_TASK;
-  pyf_controls *saved = pyf_running_task;
+void pyf_save_controls(pyf_controls *saved) {
   saved->threads = omp_get_max_threads();
   saved->is_dynamic = omp_get_dynamic();
   saved->active_levels = omp_get_max_active_levels();
@@ -95,13 +94,22 @@ void pyf_make_task_distinct(void) {
   omp_get_schedule(&saved->schedule, &saved->chunk);
 }
 
-void pyf_end_distinct_task(void) {
-  const pyf_controls *saved = pyf_running_task;
+void pyf_restore_controls(const pyf_controls *saved) {
   omp_set_num_threads(saved->threads);
   omp_set_dynamic(saved->is_dynamic);
   omp_set_max_active_levels(saved->active_levels);
   omp_set_default_device(saved->device);
   omp_set_schedule(saved->schedule, saved->chunk);
+}
+
+void pyf_make_task_distinct(void) {
+  if (pyf_task_kind != PYF_FINAL_TASK) return;
+  pyf_task_kind = PYF_DISTINCT_FINAL_TASK;
+  pyf_save_controls(pyf_running_task);
+}
+
+void pyf_end_distinct_task(void) {
+  pyf_restore_controls(pyf_running_task);
   pyf_task_kind = PYF_FINAL_TASK;
 }
 

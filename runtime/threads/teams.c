@@ -35,23 +35,6 @@ __attribute__((constructor)) static void watch_for_forks(void) {
   pthread_atfork(NULL, NULL, lose_pool);
 }
 
-/* libgomp keeps a pool of threads for outermost regions, and would wait for ever for those that
- * `fork` left behind. It starts new ones for a nested region. So a child of `fork` puts a hidden
- * region of one thread around each of its own. */
-static _Thread_local struct {
-  const pyf_runtime *runtime;
-  pyf_function *function;
-  int32_t threads;
-} postponed;
-
-static void fork_nested(pyf_region *record) {
-  pyf_place inside = record->place ? *record->place : (pyf_place){0};
-  inside.hidden_levels++;
-  record->function = postponed.function;
-  record->place = &inside;
-  postponed.runtime->fork(record, postponed.threads);
-}
-
 int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record, pyf_function *function,
                          int32_t threads, int32_t limit) {
   pyf_require_one_runtime(runtime);
@@ -62,11 +45,14 @@ int32_t pyf_prepare_fork(const pyf_runtime *runtime, pyf_region *record, pyf_fun
   if (threads < 0) threads = pyf_threads_for_gangs(0);
   if (pool != POOL) pyf_default_threads();
   if (limit > 0 || pool != POOL) threads = tighter(limit, threads ?: omp_get_max_threads());
-  if (pool == NO_POOL && threads > 1) pool = POOL;
-  if (pool != LOST_POOL || runtime->survives_fork || threads == 1 || omp_get_level()) return threads;
-  postponed.runtime = runtime, postponed.function = function, postponed.threads = threads;
-  record->function = fork_nested;
-  return 1;
+  if (pool == POOL || threads == 1) return threads;
+  if (pool == LOST_POOL && runtime->forget_threads) {
+    if (omp_get_level()) return threads; /* a nested team is not from the pool */
+    if (pyf_task_kind != PYF_IMPLICIT_TASK) return 1;
+    runtime->forget_threads();
+  }
+  pool = POOL;
+  return threads;
 }
 
 static bool is_in_our_teams(void) { return pyf_current_place && pyf_current_place->teams; }
@@ -90,6 +76,11 @@ void pyf_gather_flags(const pyf_region *record) {
   if (record->flags_raised) signal_quietly(record->flags_raised);
 }
 
+static void report_flags(pyf_region *team) {
+  int flags = other_flags(team);
+  if (flags) __atomic_fetch_or(&team->flags_raised, flags, __ATOMIC_RELAXED);
+}
+
 void pyf_run_thread(void *record) {
   pyf_region *team = record;
   membership outer = current;
@@ -101,7 +92,24 @@ void pyf_run_thread(void *record) {
   int flags = other_flags(team); /* left by an earlier team */
   if (flags && omp_get_thread_num()) feclearexcept(flags);
   pyf_run_task(record);
-  if ((flags = other_flags(team))) __atomic_fetch_or(&team->flags_raised, flags, __ATOMIC_RELAXED);
+  report_flags(team);
+  pyf_cancel_undo(&outer);
+  rejoin(&outer);
+}
+
+pyf_region *pyf_current_team(void) { return current.team; }
+
+/* A thread that waits in the barrier that closes a team has left it, but still runs its tasks. */
+void pyf_run_in_team(pyf_region *task, pyf_function *run) {
+  if (!task->team || task->team == current.team) {
+    run(task);
+    return;
+  }
+  membership outer = current;
+  pyf_undo_on_failure(rejoin, &outer);
+  current = (membership){task->team, 0, omp_get_cancellation() ? omp_get_level() : 0};
+  run(task);
+  report_flags(current.team);
   pyf_cancel_undo(&outer);
   rejoin(&outer);
 }
@@ -136,7 +144,7 @@ bool pyf_team_is_cancelled(void) {
   return current.team && __atomic_load_n(&current.team->parallel_cancelled_at, __ATOMIC_RELAXED);
 }
 
-/* While a thread finishes an inner team's tasks, `current` is already the outer team again. */
+/* In a team that another compiler's code has started, `current` is the one around it. */
 bool pyf_tasks_are_cancelled(const pyf_place *place) {
   for (pyf_taskgroup *group = group_at(place); group; group = group_at(group->outside))
     if (__atomic_load_n(&group->is_cancelled, __ATOMIC_RELAXED)) return true;

@@ -200,3 +200,9 @@ def test_libomp_installed_as_libgomp(pyflang):
     (pyflang.directory / "libgomp.so.1").symlink_to(toolchain.find_libomp())
     pyflang.succeed("-fopenmp", ROOT / "examples/pi_openmp.f90")
     assert "\n2 threads" in pyflang.run("./a.out", env={"LD_LIBRARY_PATH": "."}).stdout
+
+
+def test_an_object_of_an_earlier_release_is_refused(pyflang):
+    pyflang.write("old.c", "void pyf_stop(void);\nint main(void) { pyf_stop(); }\n")
+    result = pyflang("old.c")
+    assert result.returncode and "another version of pyflang; compile them again" in result.stderr

@@ -81,3 +81,49 @@ def test_a_kernel_stops_at_the_hosts_memory(pyflang, clause):
     assert result.returncode != 0 and result.stdout == "untouched\n"
     assert "a.f90:9:7: error: the kernel uses 'x', which is in the host's memory" in result.stderr
     assert pyflang.run("./a.out", env={"PYFLANG_DEVICE": "cpu"}).returncode == 0
+
+
+AS_NUMBER = """\
+use iso_c_binding
+integer, target :: a(4)
+integer, pointer :: view(:)
+integer :: pointee(4)
+pointer (number, pointee)
+type(c_ptr) :: address
+a = 1
+!$acc data copy(a)
+!$acc host_data use_device(a) if(command_argument_count() > 0)
+address = c_loc(a)
+number = loc(a)
+!$acc end host_data
+!$acc serial private(view)
+{statements}
+!$acc end serial
+!$acc end data
+print '(i0)', a(2)
+end
+"""
+THROUGH = {
+    "view": "call c_f_pointer(address, view, [4]); view(2) = 7",
+    "pointee": "call set(number)",
+}
+CRAY = (
+    "subroutine set(number)\npointer (number, pointee)\ninteger pointee(4)\npointee(2) = 7\nend\n"
+)
+
+
+@pytest.mark.parametrize("name", THROUGH)
+def test_a_kernel_stops_at_a_host_address_in_a_number(pyflang, name):
+    pyflang.write("a.f90", AS_NUMBER.format(statements=THROUGH[name]) + CRAY)
+    pyflang.succeed("-fopenacc", "a.f90")
+    assert f"uses '{name}', which is in the host's" in pyflang.run("./a.out", env=SIM).stderr
+    assert pyflang.run("./a.out", "device", env=SIM).stdout == "7\n"
+
+
+def test_named_devices_stand_in_for_the_gpu(pyflang):
+    count = "acc_get_num_devices(acc_device_nvidia)"
+    choice = f"call acc_set_device_num(mod(3, {count}), acc_device_nvidia)"
+    pyflang.write("a.f90", f"use openacc\n{choice}\nprint '(i0)', {count}\nend\n")
+    pyflang.succeed("-fopenacc", gpu.ARCHITECTURE_FLAG, "a.f90")
+    for device, expected in {"cpu": "1\n", "sim:2": "2\n"}.items():
+        assert pyflang.run("./a.out", env={"PYFLANG_DEVICE": device}).stdout == expected

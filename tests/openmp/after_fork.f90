@@ -14,7 +14,7 @@ program after_fork
       integer, value :: seconds
     end subroutine
   end interface
-  integer :: status, child
+  integer :: status, child, kind, chunk
   integer, save :: own
   !$omp threadprivate(own)
   call work
@@ -24,8 +24,17 @@ program after_fork
   child = fork()
   if (child == 0) then
     call alarm(100)
+    call omp_set_schedule(omp_sched_guided, 7)
+    !$omp parallel
+    own = omp_get_thread_num() + 11
+    !$omp end parallel
     call work
     call work
+    !$omp parallel
+    if (own /= omp_get_thread_num() + 11) error stop 7
+    !$omp end parallel
+    call omp_get_schedule(kind, chunk)
+    if (kind /= omp_sched_guided .or. chunk /= 7) error stop 8
     stop
   end if
   if (wait(status) /= child .or. status /= 0) error stop 1

@@ -15,17 +15,13 @@ _TYPE_WORD = "pyf_gpu_type_word"
 _UNKNOWN = "a kernel has met a type or a procedure that was not compiled with --offload-arch"
 
 
-def _lacking_code(units: list[Unit], defined: set[str]) -> set[str]:
-    """The procedures that are undefined, or call one that is."""
-    callers: dict[str, list[str]] = {}
-    for unit in units:
-        for caller, callees in unit.facts.calls.items():
-            for callee in callees:
-                callers.setdefault(callee, []).append(caller)
-    pending = [name for name in callers if name not in defined and not name.startswith(DISPATCHER)]
+def _reached(units: list[Unit], roots: Iterable[str]) -> set[str]:
+    """The roots, and the users' procedures that they call by name, directly or not."""
+    calls = {caller: callees for unit in units for caller, callees in unit.facts.calls.items()}
+    pending = list(roots)
     found = set(pending)
     for name in pending:
-        new = set(callers.get(name, ())) - found
+        new = set(calls.get(name, ())) - found
         found |= new
         pending += new
     return found
@@ -35,7 +31,8 @@ class _Writer:
     def __init__(self, module: llvm.Module, units: list[Unit], constant_space: int) -> None:
         self._functions = {each.name: each for each in module.functions}
         self._defined = {name for name, each in self._functions.items() if not each.is_declaration}
-        self._lacking = _lacking_code(units, self._defined)
+        self._units = units
+        self._called: list[str] = []  # by the dispatchers
         self._space = f"addrspace({constant_space})"
         self._types = {name: type for unit in units for name, type in unit.facts.types.items()}
         self._targets = list(dict.fromkeys(name for unit in units for name in unit.facts.targets))
@@ -50,6 +47,11 @@ class _Writer:
                 lines += self._dispatcher(name, function)
             elif function.is_declaration and name == _TYPE_WORD:
                 lines += self._type_word(function)
+        kernels = [name for unit in self._units for name in unit.kernels]
+        only_indirectly = _reached(self._units, self._called) - _reached(self._units, kernels)
+        for name in sorted(only_indirectly - self._defined):
+            if name in self._functions and not name.startswith(DISPATCHER):
+                lines += self._stand_in(name, self._functions[name])
         return "\n".join([*self._heading.values(), *lines]) if lines else ""
 
     def _address(self, symbol: str, type: str, result: str) -> str:
@@ -94,9 +96,10 @@ class _Writer:
         candidates = self._candidates(name.removeprefix(DISPATCHER), signature)
         for number, (symbol, procedure) in enumerate(candidates.items()):
             action = ["ret void"]
-            if procedure and (procedure in self._lacking or procedure not in self._defined):
+            if procedure and procedure not in self._defined:
                 action = self._failure(f"'{source_name(procedure)}' cannot run on a GPU")
             elif procedure:
+                self._called.append(procedure)
                 callee = spelling.symbol(procedure)
                 own = self._functions[procedure]
                 listed = ", ".join(str(each.type) for each in own.arguments)
@@ -107,6 +110,13 @@ class _Writer:
                     action = [f"%r{number} = {call}", f"ret {result} %r{number}"]
             yield from self._case(number, symbol, types[0], action)
         yield from self._failure(_UNKNOWN)
+        yield "}"
+
+    def _stand_in(self, name: str, function: llvm.Module) -> Iterator[str]:
+        """For a procedure with no code, which perhaps no kernel will come to call."""
+        result, _, parameters = str(function.global_value_type).rpartition(" (")
+        yield f"define {result} {spelling.symbol(name)}({parameters} {{"
+        yield from self._failure(f"'{source_name(name)}' cannot run on a GPU")
         yield "}"
 
     def _type_word(self, function: llvm.Module) -> Iterator[str]:

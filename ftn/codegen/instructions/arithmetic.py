@@ -66,7 +66,18 @@ def emit_extreme(w: FunctionWriter, op: arith.Binary) -> None:
 
 
 def emit_negate(w: FunctionWriter, op: arith.NegF) -> None:
-    w.names[op.result] = w.define(f"fneg {w.float_flags(op)}{w.typed(op.value)}")
+    module, type = w.module, op.value.type
+    if not (op.pinned and module.target.is_host and module.options.opt_level and type.bits <= 64):
+        w.names[op.result] = w.define(f"fneg {w.float_flags(op)}{w.typed(op.value)}")
+        return
+    # LLVM moves every negation that it can see. It cannot see the value of a weak constant.
+    word, name = f"i{type.bits}", f"pyf.sign.{type.bits}"
+    sign = module.symbol(name)
+    module.declarations[name] = f"{sign} = weak hidden constant {word} {-(1 << type.bits - 1)}"
+    mask = w.define(f"load {word}, ptr {sign}")
+    bits = w.define(f"bitcast {w.typed(op.value)} to {word}")
+    flipped = w.define(f"xor {word} {bits}, {mask}")
+    w.names[op.result] = w.define(f"bitcast {word} {flipped} to {TYPES[type]}")
 
 
 def emit_freeze(w: FunctionWriter, op: arith.Freeze) -> None:

@@ -9,6 +9,7 @@ from ftn.codegen.gpu import GPU_SECTION
 from ftn.driver import toolchain
 from ftn.driver.invocation import DriverError, Input, Invocation
 from ftn.driver.linking import elf, foreign_openmp, mpi, runtime_library
+from ftn.ir.runtime import revisions
 from ftn.support.files import replacing, scratch_directory, write_if_changed
 from ftn.support.options import Options
 from ftn.support.paths import RUNTIME_DIR
@@ -119,6 +120,13 @@ def members_taken(invocation: Invocation, objects: dict[Input, str]) -> list[Mem
     return [member for member in members if member.archive not in runtime]
 
 
+def _why_failed(command: list[str]) -> str:
+    missing = re.findall(r"undefined \w+.*?\b(pyf_\w+)", toolchain.complaints(command))
+    if not revisions().keys().isdisjoint(missing):
+        return "the objects named above are from another version of pyflang; compile them again"
+    return "the link failed"
+
+
 def link(invocation: Invocation, objects: dict[Input, str]) -> int:
     """`objects` has the object file of each source."""
     items = _items(invocation, objects)
@@ -131,7 +139,7 @@ def link(invocation: Invocation, objects: dict[Input, str]) -> int:
         def run_linker(*more: str) -> None:
             arguments = [*items, *more, *runtime, "-o", temporary]
             if toolchain.run(command + arguments, invocation.verbose):
-                raise DriverError("the link failed")
+                raise DriverError(_why_failed(command + arguments))
 
         run_linker()
         if invocation.options.coarrays != "lib" and elf.section(temporary, _NEEDS_MPI):

@@ -60,10 +60,17 @@ def _compile(
 
 
 def _optimize(sources: list[_Source], invocation: Invocation) -> int:
-    """Writes the output of each source that imports anything, or that has no code yet."""
+    """Writes the output of each source that imports anything, or that has no fitting code yet."""
     program = Program([source.unit for source in sources])
+    rounded = program.units_run_in_other_roundings()
+    for number in rounded:
+        sources[number].unit.options.rounding_math = True
     jobs = [(number, source, program.imports(number)) for number, source in enumerate(sources)]
-    jobs = [(n, source, imports) for n, source, imports in jobs if imports or not source.has_code]
+    jobs = [
+        (n, source, imports)
+        for n, source, imports in jobs
+        if imports or n in rounded or not source.has_code
+    ]
     sizes = {
         n: source.unit.size + sum(each.size for each in imports) for n, source, imports in jobs
     }

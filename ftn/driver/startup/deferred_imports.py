@@ -76,6 +76,7 @@ DEFERRED = {
         "ftn.semantics.statements.allocation",
         "ftn.semantics.statements.association",
         "ftn.semantics.statements.flattening",
+        "ftn.lower.objects.addresses",
         "ftn.lower.objects.images",
         "ftn.lower.objects.type_info",
         "ftn.lower.procedures.by_value",

@@ -173,6 +173,7 @@ class Select(Binary, Rounding):
 class NegF(Pure, Rounding):
     name = "arith.negf"
     value = Operand(0)
+    pinned: bool = False  # the sign must not move into or out of a product
 
     def fault(self) -> str | None:
         return None if self.value.type.is_float else f"does not take {self.value.type}"

@@ -29,6 +29,7 @@ class Global(Symbol):
     constant: bool = False
     thread_local: bool = False
     section: str | None = None
+    kept: bool = False  # although nothing refers to it
     family: Sequence[str] = ()  # of a type's record: its name, and those of its ancestors'
     device: bool = False  # it has a copy on the device
     bindings: Sequence[str] = ()  # of a type's record: the key of each slot

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import Value
-from ftn.ir.types import I64, PTR
+from ftn.ir.types import I64
 from ftn.lower.context import Context
 from ftn.lower.entities import entity_of, product, value_type
 from ftn.lower.intrinsics.arguments import optional_entity, vector_elements
-from ftn.lower.objects import assigning, coarrays, descriptors, lifetime, parameterized
+from ftn.lower.objects import addresses, assigning, coarrays, descriptors, lifetime, parameterized
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
@@ -58,7 +58,9 @@ def lower_associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
 
 
 def lower_loc(call: tree.IntrinsicCall, ctx: Context) -> Value:
-    return ctx.b.convert(optional_entity(ctx, call.arguments["x"]).address, I64)
+    address = optional_entity(ctx, call.arguments["x"]).address
+    addresses.note_taken(ctx, address)
+    return ctx.b.convert(address, I64)
 
 
 def lower_c_associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
@@ -77,7 +79,7 @@ def lower_c_f_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
     pointer = arguments["fptr"]
     b.module.retypes_targets = True
     mutable = designators.lower_mutable(ctx, pointer)
-    address = b.convert(ctx.scalar(arguments["cptr"]), PTR)
+    address = addresses.from_number(ctx, ctx.scalar(arguments["cptr"]), tree.spelling(pointer))
     extents, lowers = (
         vector_elements(ctx, ctx.lower(arguments[key]), pointer.rank) if key in arguments else []
         for key in ("shape", "lower")

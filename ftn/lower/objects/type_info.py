@@ -132,5 +132,9 @@ def _derived_words(ctx: Context, derived: tree.DerivedType) -> list[Value | int]
         Address(slots[slot].procedure.link_name) if slot in slots else NULL
         for slot in range(max(slots, default=-1) + 1)
     ]
+    for slot, bound in slots.items():
+        ctx.module.indirect_targets[tree.binding_key(derived, slot), bound.procedure.link_name] = (
+            None
+        )
     helpers = [structures.helper(ctx, derived, job) or NULL for job in _JOBS]
     return [parent, int(Category.DERIVED), *helpers, *procedures]

@@ -127,7 +127,7 @@ def record(
     ctx.b.op(device.Map, operands, variable=name, flags=list(flags) or None, holder_size=size)
 
 
-def raw_bytes(address: Value, size: int) -> Entity:
+def raw_bytes(address: Value, size: Value | int) -> Entity:
     return Entity(_BYTE, address, as_value(size))
 
 

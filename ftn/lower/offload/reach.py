@@ -191,26 +191,30 @@ def _must_be_mapped(
     return not tree.is_dummy_procedure(variable)
 
 
+def _indirect_calls(unit: tree.Unit) -> Iterator[Export]:
+    """What the file adds to the keys of pointers, bindings and families of types."""
+    scopes = list(unit.static_scopes)
+    for procedure in routines.all_procedures(unit):
+        scopes += [procedure.inner] if procedure.inner else []
+        yield from reach.of_pointer_targets(procedure.body or ())
+    for scope in scopes:
+        yield from reach.of_pointer_targets(each.init for each in scope.variables)
+        for derived in routines.types_of(scope):
+            yield from reach.of_type(derived)
+            yield from reach.of_pointer_targets(each.init for each in derived.components)
+
+
 def export(module: ModuleContext) -> None:
     """Tells the runtime what this file's procedures reach, and what its types own."""
     ctx = Context(module)
     table, edges = _Table(ctx), []
-    exports: list[Export] = []
-    scopes = list(module.unit.static_scopes)
-    for procedure in routines.all_procedures(module.unit):
-        scopes += [procedure.inner] if procedure.inner else []
-        exports += reach.of_pointer_targets(procedure.body or ())
-        if routines.may_run_in_kernels(procedure):
-            root = reach.of_procedure(procedure)
-            exports += reach.of_arguments(procedure, root)
-            if called := table.of_call(procedure, root):
-                names = (each.link_name for each in (procedure, *procedure.entries))
-                edges += [_Edge("export", name=name, child=called) for name in names]
-    for scope in scopes:
-        exports += reach.of_pointer_targets(each.init for each in scope.variables)
-        for derived in routines.types_of(scope):
-            exports += reach.of_type(derived)
-            exports += reach.of_pointer_targets(each.init for each in derived.components)
+    exports = list(_indirect_calls(module.unit))
+    for procedure in filter(routines.may_run_in_kernels, routines.all_procedures(module.unit)):
+        root = reach.of_procedure(procedure)
+        exports += reach.of_arguments(procedure, root)
+        if called := table.of_call(procedure, root):
+            names = (each.link_name for each in (procedure, *procedure.entries))
+            edges += [_Edge("export", name=name, child=called) for name in names]
     for key, part in dict.fromkeys(exports):
         if (child := table.node(part)) is not None:
             edges.append(_Edge("export", name=key, child=child))
@@ -227,6 +231,10 @@ def export_host_code(module: ModuleContext) -> None:
             child = [_Edge("host_code", child=called)]
             names = (each.link_name for each in (procedure, *procedure.entries))
             edges += [_Edge("export", name=name, child=child) for name in names]
+    for key, target in dict.fromkeys(_indirect_calls(module.unit)):
+        if isinstance(target, str) and "#" not in key:
+            child = [_Edge("host_code", child=table.node(target))]
+            edges.append(_Edge("export", name=key, child=child))
     _register(ctx, table, edges)
 
 
@@ -234,6 +242,12 @@ def _register(ctx: Context, table: _Table, edges: list[_Edge]) -> None:
     if edges:
         with ctx.new_function("reach.export", 0, linkage="internal", constructor=True):
             ctx.b.runtime("pyf_reach_export", *table.lay_out([edges]))
+
+
+def whole_of(ctx: Context, type: tree.Type) -> Value:
+    """The node for all that an assignment replaces in an object."""
+    table = _Table(ctx)
+    return table.lay_out([table.node(reach.whole(type, is_replaced=True)) or []])[0]
 
 
 def _fixed_integers(node: Compute) -> list[tree.Variable]:

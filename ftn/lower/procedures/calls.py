@@ -23,7 +23,7 @@ from ftn.lower.entities import (
     memory_type,
     rebased,
 )
-from ftn.lower.objects import descriptors, lifetime, structures, type_info
+from ftn.lower.objects import addresses, descriptors, lifetime, structures, type_info
 from ftn.lower.procedures import (
     abandoning,
     arguments,
@@ -48,6 +48,8 @@ def lower_procedure_reference(node: tree.ProcedureRef, ctx: Context) -> Entity:
         message = f"'{procedure.name}' follows gfortran's conventions, so it can only be called"
         raise CompileError(node.loc, f"{message}; recompile its module with pyflang")
     gfortran.note_convention(ctx, procedure)
+    for key in tree.pointer_keys(procedure):
+        ctx.module.indirect_targets[key, procedure.link_name] = None
     address = hosts.closure(ctx, procedure) if hosts.has_chain(procedure) else None
     entity = Entity(node.type, address or Address(procedure.link_name), ZERO)
     if procedure.result is not None:
@@ -221,9 +223,16 @@ def invoke(
         if not type.is_trivial:
             return characters.from_code(ctx, returned, type)
         return from_memory(b, returned, type)
+    if procedure.bind_c and _gives_c_pointer(procedure):
+        addresses.note_taken(ctx)
     if result_type is not None and result_type is not PTR:
         b.store(returned, result.address)
     return result
+
+
+def _gives_c_pointer(procedure: Procedure) -> bool:
+    derived = procedure.result.type.derived if procedure.result else None
+    return derived is not None and derived.name == "c_ptr"
 
 
 def _call(

@@ -16,7 +16,7 @@ from ftn.lower.entities import (
     Storage,
     byte_size,
 )
-from ftn.lower.objects import descriptors, lifetime, presets, statics, structures
+from ftn.lower.objects import addresses, descriptors, lifetime, presets, statics, structures
 from ftn.lower.procedures import abandoning, hosts
 from ftn.lower.procedures.dummies import Incoming, incoming_storage, on_entry, unused_dummy
 from ftn.lower.procedures.specifications import (
@@ -73,7 +73,7 @@ def nonlocal_storage(ctx: Context, variable: Variable) -> Storage:
         return statics.named_constant(ctx, variable)
     if variable.cray_pointer is not None:
         pointer = ctx.scalar(tree.reference(variable.cray_pointer, variable.loc))
-        return declared_entity(ctx, variable, ctx.b.convert(pointer, PTR))
+        return declared_entity(ctx, variable, addresses.from_number(ctx, pointer, variable.name))
     scope = variable.scope
     if statics.is_static(ctx, variable) or (scope and scope.kind is ScopeKind.PROGRAM):
         return _with_facts(ctx, variable, _static_storage(ctx, variable))

@@ -5,6 +5,7 @@ from functools import partial, reduce
 
 from ftn.ir.builder import FALSE, TRUE, as_value
 from ftn.ir.core import NULL, Value
+from ftn.ir.dialects import arith
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -58,10 +59,22 @@ def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
         "()": partial(_parenthesized, ctx),
         "convert": lambda value: arithmetic.convert(b, value, value_type(node.type)),
     }
+    if _is_pinned(node, ctx):
+        operations["-"] = lambda value: b.value(arith.NegF, value.type, value, pinned=True)
     result = arrays.elementwise(ctx, node.type, [operand], operations[node.operator])
     if node.operator == "convert" and isinstance(result, ArrayValue):
         result.lowers = lower_bounds(b, operand)
     return result
+
+
+def _is_pinned(node: tree.Unary, ctx: Context) -> bool:
+    """Whether it is the minus of `-(a*b)`. That differs from `(-a)*b` if a caller rounds up or
+    down, and interval arithmetic is written so to get both directions from one mode."""
+    inner = node.operand
+    if not (node.operator == "-" and isinstance(inner, tree.Unary) and inner.operator == "()"):
+        return False
+    is_product = isinstance(inner.operand, tree.Binary) and inner.operand.operator in ("*", "/")
+    return is_product and node.type.category is Category.REAL and not ctx.options.fast_math
 
 
 def _parenthesized(ctx: Context, value: Value) -> Value:

@@ -63,6 +63,25 @@ class Program:
         procedures = self._bound.get(binding, {})
         return list(procedures) if len(procedures) <= MOST_TARGETS else []
 
+    def units_run_in_other_roundings(self) -> set[int]:
+        """Those that assume rounding to nearest, but that one which sets the mode may call."""
+        pending = [
+            (number, name)
+            for number, unit in enumerate(self.units)
+            if unit.options.sets_rounding
+            for name in unit.summaries
+        ]
+        reached = set(pending)
+        for number, name in pending:
+            summaries = self.units[number].summaries
+            bound = (n for each in summaries[name].bindings for n in self._bound.get(each, ()))
+            for other in (*summaries[name].mentions, *bound):
+                owner = number if other in summaries else self._owners.get(other)
+                if owner is not None and (owner, other) not in reached:
+                    reached.add((owner, other))
+                    pending.append((owner, other))
+        return {number for number, _ in reached if self.units[number].options.rounds_to_nearest}
+
     def _import_of(self, name: str) -> Import | None:
         owner = self._owners.get(name)
         if owner is None or not _takes_part(self.units[owner].options):

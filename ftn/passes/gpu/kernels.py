@@ -110,6 +110,7 @@ def _add_device_code(module: func.Module, diagnostics: Diagnostics) -> None:
         simplify(function.body, program.b)
         variables.bind(function)
     restrictions.check(program, diagnostics)
+    restrictions.refuse_on_sim(module, program)
     variables.name_symbols()
     has_code = bool(program.device.body.ops or program.device.types or program.device.targets)
     _register(Builder(module), program.device if has_code else None, variables.words)

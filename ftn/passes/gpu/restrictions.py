@@ -2,7 +2,8 @@
 
 import re
 
-from ftn.ir.core import Address, Op, Region, constant_of, free_values, walk
+from ftn.ir.builder import Builder
+from ftn.ir.core import Address, Op, Region, constant_of, find, free_values, walk
 from ftn.ir.dialects import fir, func
 from ftn.ir.effects import is_local, root_of
 from ftn.ir.types import F80, F128, I128
@@ -107,6 +108,24 @@ def check(program: Program, diagnostics: Diagnostics) -> None:
             if (reason.loc, reason.message) not in said:
                 said.add((reason.loc, reason.message))
                 diagnostics.error(reason.loc, reason.message)
+
+
+def refuse_on_sim(host: func.Module, program: Program) -> None:
+    """A pointer or a binding may lead a kernel to a procedure that has no code for the GPU. That
+    stops the program there, so the host's version stops it if a kernel on `sim` calls it."""
+    refused = {op.sym_name: op for op in find(func.Refused, program.device.body.ops)}
+    b = Builder(host)
+    for function in func.functions_of(host):
+        if function.sym_name in refused:
+            reason = list(find(func.Reason, [refused[function.sym_name]]))[-1]
+            b.loc, message = reason.loc, reason.message
+        elif function.source_name and not function.device and function.sym_name != "MAIN__":
+            b.loc, message = function.loc, f"'{function.source_name}' cannot run on a GPU"
+        else:
+            continue
+        with b.inside(prologue := Region()):
+            b.runtime("pyf_device_refuse", b.string(message.encode()), b.where())
+        function.body.ops[:0] = prologue.ops
 
 
 def check_host_memory(kernel: Op, diagnostics: Diagnostics) -> None:

@@ -10,7 +10,7 @@ from ftn.ir.sweep import Sweep
 from ftn.ir.types import I1, I8, PTR
 
 # What precedes the captured values in a record: a pyf_region.
-HEADER_SIZE = 48
+HEADER_SIZE = 64
 # How many operations may be repeated in the function, to spare one captured value.
 _MOST_REPEATED = 12
 

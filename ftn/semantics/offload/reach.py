@@ -89,11 +89,6 @@ def _family_key(derived: DerivedType | None, is_replaced: bool) -> str:
     return f"{root} {'replaced' if is_replaced else 'read'}"
 
 
-def _pointer_key(procedure: Procedure, count: int) -> str:
-    """For all that a procedure pointer or a dummy procedure with so many arguments may be."""
-    return f"*{'function' if procedure.result else 'subroutine'} {count}"
-
-
 def _argument_key(key: str, position: int, type: tree.Type) -> str:
     """Unrelated procedures share a pointer's key, so there the type must agree too."""
     if not key.startswith("*") or type.derived is None:
@@ -106,7 +101,7 @@ def _key_of(call: tree.Call) -> str:
         return call.procedure.link_name
     if isinstance(call.callee, tree.Dispatch) and (derived := call.callee.object.type.derived):
         return tree.binding_key(derived, call.callee.slot)
-    return _pointer_key(call.procedure, len(call.arguments))
+    return tree.pointer_key(call.procedure, len(call.arguments))
 
 
 class Analysis:
@@ -331,11 +326,5 @@ def of_pointer_targets(roots: Iterable[tree.Node | None]) -> Iterator[Export]:
     """The procedures that are passed or pointed to there."""
     for node in tree.walk(roots):
         if isinstance(node, tree.ProcedureRef):
-            procedure = node.procedure
-            counts = [len(procedure.dummies)] if procedure.explicit else range(_MOST_ARGUMENTS)
-            for count in counts:
-                yield from _forward(_pointer_key(procedure, count), procedure)
-
-
-# That a procedure with an implicit interface is taken to have, when it is passed to another.
-_MOST_ARGUMENTS = 24
+            for key in tree.pointer_keys(node.procedure):
+                yield from _forward(key, node.procedure)

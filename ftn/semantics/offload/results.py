@@ -15,7 +15,7 @@ from ftn.semantics.analysis.nesting import blocks
 from ftn.semantics.offload import maps
 from ftn.semantics.offload.nodes import Compute, Data, ForwardedAssign, Map
 
-_WITHOUT_HOST_CALLS = Compute | tree.DoConcurrent | tree.Forall | tree.Where
+_WITHOUT_HOST_CALLS = Compute | tree.DoConcurrent
 
 
 def forward(procedure: tree.Procedure, suspects_unknown: bool) -> None:
@@ -23,39 +23,51 @@ def forward(procedure: tree.Procedure, suspects_unknown: bool) -> None:
     to have kernels, and scalars are passed on too."""
     for internal in procedure.internals:
         forward(internal, suspects_unknown)
-    _visit(procedure.body or [], suspects_unknown)
+    exposed = _exposed(procedure) if suspects_unknown else set()
+
+    def is_suspect(target: tree.Expr) -> bool:
+        """Unknown functions are too many, and too small, to be asked about for each scalar."""
+        variable = tree.base_variable(target)
+        is_own = variable and tree.is_local_to(variable, procedure) and not variable.dummy
+        is_exposed = variable in exposed or not is_own or _is_aggregate(target)
+        return suspects_unknown and is_exposed
+
+    def visit(body: list[tree.Stmt]) -> None:
+        for position, each in enumerate(body):
+            if isinstance(each, tree.Assign) and (suspects_unknown or _is_aggregate(each.target)):
+                calls = tree.calls_in(each.value)
+                if any(_may_offload(call, is_suspect(each.target)) for call in calls):
+                    body[position] = ForwardedAssign(each.loc, each.target, each.value)
+            elif isinstance(each, Compute | Data):
+                is_update = isinstance(each, Data) and each.action == "update"
+                for item in each.maps:
+                    _admit_result(item, is_update)
+            for block in () if isinstance(each, _WITHOUT_HOST_CALLS) else blocks(each):
+                visit(block)
+
+    visit(procedure.body or [])
 
 
-def _visit(body: list[tree.Stmt], suspects_unknown: bool) -> None:
-    for position, each in enumerate(body):
-        if isinstance(each, tree.Assign) and _is_forwarded(each.target, suspects_unknown):
-            is_suspect = suspects_unknown and _is_aggregate(each.target)
-            if any(_may_offload(call, is_suspect) for call in tree.calls_in(each.value)):
-                body[position] = ForwardedAssign(each.loc, each.target, each.value)
-        elif isinstance(each, Compute | Data):
-            for item in each.maps:
-                _admit_result(item, is_update=isinstance(each, Data) and each.action == "update")
-        for block in () if isinstance(each, _WITHOUT_HOST_CALLS) else blocks(each):
-            _visit(block, suspects_unknown)
+def _exposed(procedure: tree.Procedure) -> set[tree.Variable]:
+    """The procedure's own variables that a directive or a callee may have put on a device."""
+    found: set[tree.Variable] = set()
+    for each in (procedure, *procedure.internals):
+        for node in tree.walk(each.body or []):
+            if isinstance(node, Data):
+                found.update(maps.root_of(item.object) for item in node.maps)
+            elif isinstance(node, tree.CallStmt):
+                found.update(tree.variables_in(node.call))
+    variables = procedure.inner.variables if procedure.inner else ()
+    return found | {each for each in variables if each.marks or each.target or each.storage}
 
 
 def _is_aggregate(expr: tree.Expr) -> bool:
-    return bool(expr.shape or expr.type.derived)
-
-
-def _is_forwarded(expr: tree.Expr, scalars_too: bool) -> bool:
-    """An array, a structure or a number, all of whose value is in its own storage."""
-    derived = expr.type.derived
-    is_deep = derived and any(each.allocatable for each in tree.owned_components(derived))
-    is_sized = _is_aggregate(expr) or (scalars_too and expr.type.is_trivial)
-    return is_sized and not (is_deep or expr.type.polymorphic)
+    return bool(expr.shape) or not expr.type.is_trivial
 
 
 def _may_offload(call: tree.Call, suspects_unknown: bool) -> bool:
-    """Unknown scalar functions are too many, and too small, to be asked about at each call."""
     if call.procedure.elemental or tree.is_pointer(call):
         return False
-    suspects_unknown &= _is_aggregate(call)
     summary = summaries.of(Callee(call.procedure, call, call.callee is not None))
     return summary.has_kernels or (suspects_unknown and not summary.is_complete)
 

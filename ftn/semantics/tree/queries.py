@@ -144,6 +144,17 @@ def binding_key(derived: DerivedType, slot: int) -> str:
     return f"{[derived, *owners][-1].identity.link_name}%{slot}"
 
 
+def pointer_key(procedure: Procedure, count: int) -> str:
+    """For all that a procedure pointer or a dummy procedure with so many arguments may be."""
+    return f"*{'function' if procedure.result else 'subroutine'} {count}"
+
+
+def pointer_keys(target: Procedure) -> list[str]:
+    """Those of the pointers that may point to it. An implicit interface may have 23 arguments."""
+    counts = [len(target.dummies)] if target.explicit else range(24)
+    return [pointer_key(target, count) for count in counts]
+
+
 def own_components(derived: DerivedType) -> list[Variable]:
     """All but the parent component."""
     return derived.components[1:] if derived.parent else derived.components

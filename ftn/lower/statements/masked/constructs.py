@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Value
@@ -44,7 +45,8 @@ def _lower_body(ctx: Context, body: Sequence[tree.Stmt], space: Space) -> None:
             elif isinstance(statement, tree.Forall):
                 _lower_forall(ctx, statement, space)
             elif not isinstance(statement, tree.Label):
-                lower_assignment(ctx, statement, space)
+                assign = partial(lower_assignment, ctx, statement, space)
+                ctx.dispatch.masked_assignment(statement, ctx, space, assign)
 
 
 def lower_forall(node: tree.Forall, ctx: Context) -> None:

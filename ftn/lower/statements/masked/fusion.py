@@ -52,7 +52,7 @@ def _read_across_elements(expr: tree.Expr) -> Iterator[tree.Expr]:
 
 def can_fuse(node: tree.Where) -> bool:
     statements = assignments_in(node)
-    if len(statements) > _MOST_FUSED or not all(isinstance(s, tree.Assign) for s in statements):
+    if len(statements) > _MOST_FUSED or not all(type(s) is tree.Assign for s in statements):
         return False
     pairs = [sides_of(statement) for statement in statements]
     masks = [n.condition for n in tree.walk(node) if isinstance(n, tree.Branch) and n.condition]
