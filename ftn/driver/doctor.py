@@ -1,11 +1,13 @@
 """`pyflang --doctor`: what is installed, and what to install for anything missing."""
 
 from collections.abc import Callable
+from functools import partial
 
 from ftn.codegen.gpu.backend import BackendError
 from ftn.driver import gpu, identity, toolchain
 from ftn.driver.invocation import DriverError
-from ftn.driver.linking import mpi, runtime_library
+from ftn.driver.linking import cuda_libraries, mpi, runtime_library
+from ftn.support.cuda_libraries import LIBRARIES
 
 # What is examined, how to find it, whether every program needs it, and the remedy.
 _CHECKS: list[tuple[str, Callable[[], str | None], bool, str]] = [
@@ -15,6 +17,10 @@ _CHECKS: list[tuple[str, Callable[[], str | None], bool, str]] = [
     ("libomp", toolchain.find_libomp, False, "for -fopenmp=libomp, install libomp-dev"),
     ("MPI", lambda: mpi.find().wrapper, False, f"for -fcoarray=lib, {mpi.REMEDY}"),
     *((subject, find, False, remedy) for subject, find, remedy in gpu.BACKEND.checks),
+    *(
+        (library.title, partial(cuda_libraries.find, name), False, cuda_libraries.remedy(name))
+        for name, library in LIBRARIES.items()
+    ),
 ]
 
 

@@ -93,6 +93,7 @@ class Invocation:
     targets: Targets = field(default_factory=Targets)
     prefers_native: bool = False
     links_cxx: bool = False
+    cuda_libraries: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)  # warnings about the command line
 
     explanation: str | None = None

@@ -60,6 +60,9 @@ class Backend(Protocol):
     def vendor_library(self, undefined: list[str]) -> bytes | None:
         """The bitcode of the vendor's mathematical library, if it defines any of these."""
 
+    def find_host_library(self, files: tuple[str, ...]) -> str | None:
+        """The first of these shared libraries that the maker's toolkit has."""
+
     def needs(self, assembly: str) -> Needs: ...
 
     def assembler(self) -> Assembler | None: ...

@@ -60,6 +60,9 @@ class Nvptx(Backend):
             raise BackendError(f"mathematics on a GPU needs NVIDIA's libdevice; {GET_TOOLKIT}")
         return Path(path).read_bytes()
 
+    def find_host_library(self, files: tuple[str, ...]) -> str | None:
+        return toolkit.find_library(files)
+
     def needs(self, assembly: str) -> Needs:
         sizes = re.findall(r"\.shared \.align \d+ \.b8 [\w$]+\[(\d+)\]", assembly)
         is_crowded = sum(int(size) + _PADDING for size in sizes) > _MOST_SHARED

@@ -1,4 +1,4 @@
-"""The two parts of the CUDA toolkit that pyflang uses: libdevice, and the assembler ptxas."""
+"""The parts of the CUDA toolkit that pyflang uses: libdevice, ptxas, and the libraries."""
 
 import glob
 import os
@@ -14,18 +14,25 @@ from ftn.support.files import scratch_directory
 GET_TOOLKIT = "install pyflang[gpu], or set CUDA_HOME"
 
 
-def _find(relative_path: str) -> str | None:
+def _find(*relative_paths: str) -> str | None:
     """In the installation that the user names, or NVIDIA's wheels, or the usual places."""
     homes = [os.environ.get(name) for name in ("CUDA_HOME", "CUDA_PATH")]
     for directory in sys.path:
-        homes += sorted(glob.glob(os.path.join(glob.escape(directory), "nvidia", "cu*")))
+        homes += sorted(glob.glob(os.path.join(glob.escape(directory), "nvidia", "*")))
     homes += ["/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"]
-    paths = (os.path.join(home, relative_path) for home in homes if home)
+    paths = (os.path.join(home, path) for home in homes if home for path in relative_paths)
     return next(filter(os.path.isfile, paths), None)
 
 
 def find_libdevice() -> str | None:
     return _find("nvvm/libdevice/libdevice.10.bc")
+
+
+def find_library(files: tuple[str, ...]) -> str | None:
+    """The last directory is for NVIDIA's HPC SDK, whose toolkit lies in `cuda/VERSION`."""
+    directories = ("lib", "lib64", "../../math_libs/lib64")
+    found = _find(*(f"{directory}/{file}" for file in files for directory in directories))
+    return found and os.path.abspath(found)
 
 
 def find_ptxas() -> str | None:

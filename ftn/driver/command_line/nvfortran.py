@@ -12,6 +12,7 @@ from ftn.codegen.nvptx.target import ARCHITECTURES, LOCAL_OR_ANY
 from ftn.driver.command_line import actions as do
 from ftn.driver.command_line.actions import Flag
 from ftn.driver.invocation import DriverError, Goal, Invocation
+from ftn.support import cuda_libraries
 from ftn.support.diagnostics import did_you_mean
 from ftn.targets import architecture, is_cross_compiling
 
@@ -141,6 +142,17 @@ _TRAPS = _suboptions(
 )
 
 
+def _libraries(invocation: Invocation, text: str) -> None:
+    """With no list, those that are installed. The module cutensorex needs no library."""
+
+    def add(invocation: Invocation, word: str) -> None:
+        invocation.cuda_libraries.append(cuda_libraries.NAMES[word])
+
+    if not text:
+        invocation.cuda_libraries.append(cuda_libraries.ALL)
+    _suboptions({" ".join(cuda_libraries.NAMES): add, "cutensor": do.ignore})(invocation, text)
+
+
 def _accelerator(invocation: Invocation, text: str) -> None:
     """`-ta=tesla:cc70,managed,host` is `-acc=gpu,host -gpu=cc70,managed`."""
     places = {"tesla nvidia": _runs("acc", "gpu"), "host multicore": _runs("acc")}
@@ -177,6 +189,8 @@ FLAGS = [
     Flag("-ta=*LIST", _accelerator, "the older spelling of -acc and -gpu"),
     Flag("-Mcuda, -Mcuda=*LIST, -cuda=*LIST", do.together(_CUDA, _suboptions(_OLD_GPU_OPTIONS)),
          "-cuda and -gpu"),
+    Flag("-cudalib, -cudalib=*LIST, -Mcudalib, -Mcudalib=*LIST", _libraries,
+         "link cublas, cufft, curand, cusolver, cusparse, nccl or nvtx"),
     Flag("-Minfo, -Minfo=*LIST", _information,
          "--explain, to standard error; `accel`, `mp` and `stdpar` leave the optimizer out"),
     Flag("-Minform=*LEVEL", _messages, "`severe` and `fatal` mean -w"),
@@ -298,6 +312,10 @@ def settle(invocation: Invocation) -> None:
     options.nvfortran_module_names = invocation.as_nvfortran
     if invocation.prefers_native and options.cpu is None and not is_cross_compiling():
         options.cpu = "native"
+    if invocation.cuda_libraries and invocation.goal is Goal.EXECUTABLE:
+        from ftn.driver.linking.cuda_libraries import notices
+
+        invocation.notices += notices(invocation.cuda_libraries)
     if invocation.links_cxx:
         invocation.items.append("-lstdc++")
     if invocation.as_nvfortran:

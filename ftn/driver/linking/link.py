@@ -8,8 +8,9 @@ from typing import NamedTuple
 from ftn.codegen.gpu import GPU_SECTION
 from ftn.driver import toolchain
 from ftn.driver.invocation import DriverError, Input, Invocation
-from ftn.driver.linking import elf, foreign_openmp, mpi, runtime_library
+from ftn.driver.linking import cuda_libraries, elf, foreign_openmp, mpi, runtime_library
 from ftn.ir.runtime import revisions
+from ftn.support.cuda_libraries import NAMES
 from ftn.support.files import replacing, scratch_directory, write_if_changed
 from ftn.support.options import Options
 from ftn.support.paths import RUNTIME_DIR
@@ -66,9 +67,12 @@ def stand_in_directory(options: Options) -> str:
 
 
 def _items(invocation: Invocation, objects: dict[Input, str]) -> list[str]:
-    return [
+    items = [
         item if isinstance(item, str) else objects.get(item, item.path) for item in invocation.items
     ]
+    if invocation.cuda_libraries or any(item.removeprefix("-l") in NAMES for item in items):
+        return list(cuda_libraries.resolved(items, invocation.cuda_libraries))
+    return items
 
 
 def _polled_locks() -> Iterator[str]:

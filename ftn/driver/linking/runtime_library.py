@@ -12,7 +12,7 @@ from ftn import __version__
 from ftn.driver import toolchain
 from ftn.driver.compiling.workers import Workers
 from ftn.driver.invocation import DriverError
-from ftn.support.files import cache_directory, replacing, scratch_directory
+from ftn.support.files import cache_directory, replacing, scratch_directory, write_if_changed
 from ftn.support.paths import RUNTIME_DIR
 
 INCLUDE_DIR = os.path.join(RUNTIME_DIR, "include")
@@ -21,20 +21,33 @@ _MPI_DIR = os.path.join(RUNTIME_DIR, "images", "mpi")
 _FLAGS = ["-O2", "-std=gnu11", "-D_GNU_SOURCE=", "-fPIC", "-fno-semantic-interposition", "-pthread"]
 _FLAGS += ["-Wno-psabi"]  # notes on how GCC's earlier versions passed arguments
 _FLAGS += ["-fsigned-char", "-fno-common"]  # not the defaults on AArch64, and before gcc 10
+_SUFFIXES = (".c", ".h", ".inc", ".def", ".table")
+# The code that turns tables into C counts among the sources.
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+_GENERATORS = ("semantics/modules/tables", "support/cuda_libraries", "driver/linking/cuda_stubs")
 
 Sources = dict[str, bytes]
 
 
 def _read_sources() -> Sources:
-    sources = {}
+    paths = [os.path.join(_PACKAGE, f"{name}.py") for name in _GENERATORS]
     for directory, inner, names in os.walk(RUNTIME_DIR):
         inner[:] = [name for name in inner if name != "python"]  # it is an extension module
-        for name in names:
-            if name.endswith((".c", ".h", ".inc", ".def")):
-                path = os.path.join(directory, name)
-                with open(path, "rb") as file:
-                    sources[path] = file.read()
-    return dict(sorted(sources.items()))
+        paths += [os.path.join(directory, name) for name in names if name.endswith(_SUFFIXES)]
+    sources = {}
+    for path in sorted(paths):
+        with open(path, "rb") as file:
+            sources[path] = file.read()
+    return sources
+
+
+def _generated_sources(directory: str) -> Sources:
+    from ftn.driver.linking import cuda_stubs
+
+    sources = {os.path.join(directory, name): text.encode() for name, text in cuda_stubs.sources()}
+    for path, content in sources.items():
+        write_if_changed(path, content)
+    return sources
 
 
 def _toolchain_identity(command: list[str], header: str) -> bytes:
@@ -88,7 +101,8 @@ def _build(
     if archiver is None:
         raise DriverError("no 'ar' found; install binutils")
     objects = []
-    with Workers() as workers:
+    with scratch_directory() as scratch, Workers() as workers:
+        sources = sources | _generated_sources(scratch)
         for path in sources:
             if path.endswith(".c") and (os.path.dirname(path) == _MPI_DIR) == of_mpi:
                 key = _key(identity, _with_headers(path, sources))
@@ -123,7 +137,8 @@ def _archive(link_flags: Iterable[str], more_flags: list[str], of_mpi: bool) -> 
     )
     directory = os.path.join(cache_directory(), "runtime")
     name = "libpyflang_mpi" if of_mpi else "libpyflang"
-    library = os.path.join(directory, f"{name}-{_key(identity, list(sources.values()))}.a")
+    key = _key(identity, list(sources.values()))
+    library = os.path.join(directory, f"{name}-{key}.a")
     if not os.path.exists(library):
         os.makedirs(directory, exist_ok=True)
         # The lock only spares parallel builds the same work; every write is atomic anyway.

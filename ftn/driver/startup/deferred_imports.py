@@ -35,10 +35,11 @@ DEFERRED = {
         "ftn.lower.io.namelists",
         "ftn.lower.io.statements",
     ),
+    "NVIDIA's libraries": ("ftn.driver.linking.cuda_libraries",),
     "modules": (
         "ftn.semantics.modules.library",
         "ftn.semantics.modules.gfortran.reader",
-        "ftn.semantics.modules.tables",
+        "ftn.semantics.modules.table_source",
         "ftn.semantics.expressions.procedures.prototypes",
     ),
     "intrinsic procedures": (

@@ -10,7 +10,7 @@ from ftn.parser.files import parse_file, parse_text
 from ftn.parser.tree import Program
 from ftn.semantics import names, tree
 from ftn.semantics.intrinsics import catalog
-from ftn.semantics.modules import files, tables
+from ftn.semantics.modules import files, table_source
 from ftn.support.diagnostics import CompileError, Diagnostics
 from ftn.support.files import cache_directory, write_atomically
 from ftn.support.options import Options
@@ -102,7 +102,7 @@ def _compile(name: str, loc: Location, analyze: Analyze) -> bytes:
     if (source := _SOURCES / f"{name}.f90").exists():
         program = parse_file(str(source), options, diagnostics)
     else:
-        program = parse_text(source.name, tables.source_of(name), options, diagnostics)
+        program = parse_text(source.name, table_source.source_of(name), options, diagnostics)
     unit = analyze(program, options, diagnostics)
     if diagnostics.has_errors:
         notes = [(item.loc, item.message) for item in diagnostics.items]

@@ -1,34 +1,45 @@
 """Intrinsic modules that are written as tables of C functions: `runtime/modules/cuda/*.table`.
 
-    library libcublas.so.13 libcublas.so.12      its functions are loaded from the first that exists
+    library cublas                               a row of ftn/support/cuda_libraries.py
     header cublas_v2.h                           which the tests compare the table with
     use iso_c_binding
+    prefix attributes(host,device)               of every interface
     handles cublasHandle                         types that hold one address
     constants CUBLAS_OP_N=0 CUBLAS_OP_T          each without a value follows the one before
+    enumeration ncclRedOp: ncclSum=0 ncclProd    constants of a type of their own
     parameters int: n incx                       the type of every parameter with such a name
-    parameters T[]: x
-    int cublas{S,D,C,Z}scal_v2 (h:cublasHandle n alpha:T& x incx)
+    pointer_mode GETTER SETTER                   of the handle, for scalars marked `@`
+    int cublas{S,D,C,Z}scal_v2 (h:cublasHandle n alpha:T@ x:T[!] incx)
+    legacy TABLE                                 its `_v2` functions as BLAS spells them
+    unversioned TABLE                            its `_v2` functions without that ending
     | type, bind(c) :: ...                       Fortran, as it stands
 
 A line that starts with a blank continues the last one. A function's row has its result, its name,
-perhaps `=symbol` for its name in C, and its parameters. `in NAME...` adds it to generics. Unless
-the table has a library, or if the row starts with `own`, the runtime defines it as `pyf_symbol`.
+perhaps `=symbol` for its name in C, and its parameters. `in NAME...` adds it to generics. A call
+goes to `pyf_symbol`. The runtime defines that if the table has no library or the row starts with
+`own`; otherwise it is a generated stub, which asks for a GPU unless the row starts with `anywhere`.
 
 Braces make a function for each of real(4), real(8), complex(4) and complex(8), less those left
-empty. `T` is then that type, and `R` the real type of its kind. A type may end in `&` for a scalar
-by reference, `[]` for device data of any rank, `[!]` if host data must not match, or `[*]` for host
-data. `?` after a name makes the argument optional. Numbers that are passed by value or are optional
-are converted as a C prototype would convert them, unless their type ends in `!`.
+empty. `T` is then that type, and `R` the real type of its kind. `?` after a name makes the argument
+optional. Numbers that are passed by value or are optional are converted as a C prototype would
+convert them, unless their type ends in `!`. The other endings pass an address:
+
+    &    of a scalar                             []   of data of any rank, or a C_DEVPTR's
+    @    likewise, on the host or the device     [~]  likewise, of any type of that kind
+    [*]  of host data                            [!]  of device data
+    *    of a pointer, which C sets
 """
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from ftn.support.paths import RUNTIME_DIR
 
 DIRECTORY = RUNTIME_DIR / "modules" / "cuda"
+
+# The letters by which BLAS names each option, in the order of cuBLAS's constants.
+BLAS_OPTIONS = {"operation": "NTC", "fill": "LU", "diagonal": "NU", "side": "LR"}
 
 # The Fortran and the C of each type. Any other name is that of a derived type.
 TYPES = {
@@ -44,10 +55,10 @@ TYPES = {
     "text": ("character(*)", "void *"),  # likewise
     "procedure": ("external", "void *"),
 }
+TYPES |= dict.fromkeys(BLAS_OPTIONS, TYPES["int"])
 _ELEMENTS = ("float", "double", "complex4", "complex8")
-_NUMBERS = ("int", "int64", "float", "double")
-_ROW = r"(own )?(\S+) ([^\s=]+)(?:=(\S+))? \((.*)\)(?: in (.+))?"
-_TEXT_LENGTH = 256
+_ROW = r"(?:(own|anywhere) )?(\S+) ([^\s=]+)(?:=(\S+))? \((.*)\)(?: in (.+))?"
+_KEYS = ("library", "header", "use", "prefix", "handles", "pointer_mode")
 
 
 class Parameter(NamedTuple):
@@ -59,56 +70,71 @@ class Parameter(NamedTuple):
 
 class Function(NamedTuple):
     name: str
-    symbol: str
+    symbol: str  # empty for an external procedure of Fortran's
     result: str
     parameters: list[Parameter]
     generics: list[str]
     is_own: bool
+    needs_gpu: bool = False
+    wraps: "Function | None" = None  # of a legacy routine
 
 
 class Table:
-    def __init__(self, path: Path) -> None:
-        self.name = path.stem
-        self.words: dict[str, list[str]] = {
-            key: [] for key in ("library", "header", "use", "handles")
-        }
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.words: dict[str, list[str]] = {key: [] for key in _KEYS}
         self.constants: dict[str, int] = {}
+        self.enumerations: dict[str, dict[str, int]] = {}
         self.fortran: list[str] = []
         self.functions: list[Function] = []
+        self.synonyms: dict[str, str] = {}
         self._types: dict[str, str] = {}
-        text = re.sub(r"(?m)^#.*\n", "", path.read_text())
+        text = re.sub(r"(?m)^#.*\n", "", (DIRECTORY / f"{name}.table").read_text())
         for line in re.sub(r"\n +", " ", text).splitlines():
             self._read(line)
 
     def _read(self, line: str) -> None:
         key, _, rest = line.partition(" ")
+        type, _, names = rest.partition(":")
         if key in self.words:
             self.words[key] += rest.split()
         elif key == "|":
             self.fortran.append(rest)
         elif key == "constants":
-            value = -1
-            for name, _, given in (word.partition("=") for word in rest.split()):
-                value = self.constants[name] = int(given, 0) if given else value + 1
+            self.constants |= _numbered(rest)
+        elif key == "enumeration":
+            self.enumerations[type] = dict(_numbered(names))
         elif key == "parameters":
-            type, names = rest.split(":")
             self._types |= dict.fromkeys(names.split(), type)
+        elif key == "legacy":
+            self.functions += [each for v2 in _versioned(rest) for each in _as_blas(v2)]
+        elif key == "unversioned":
+            self.synonyms |= {v2.name.removesuffix("_v2"): v2.name for v2 in _versioned(rest)}
         elif line:
             self.functions += [self._function(*each) for each in _expanded(line)]
 
     def _function(self, row: str, letters: dict[str, str]) -> Function:
         found = re.fullmatch(_ROW, row)
         assert found, row
-        own, result, name, symbol, listed, generics = found.groups("")
+        mark, result, name, symbol, listed, generics = found.groups("")
         parameters = []
         for word in listed.split():
             label, _, spelt = word.partition(":")
             dummy = label.rstrip("?")
             type, form = re.findall(r"(\w+)(.*)", spelt or self._types[dummy])[0]
             parameters.append(Parameter(dummy, letters.get(type, type), form, label != dummy))
-        is_own = bool(own) or not self.words["library"]
+        has_library = bool(self.words["library"])
+        names = generics.split() or [name] * has_library  # so that programs may extend it
+        is_own = mark == "own" or not has_library
         result = letters.get(result, result)
-        return Function(name, symbol or name, result, parameters, generics.split(), is_own)
+        return Function(name, symbol or name, result, parameters, names, is_own, not mark)
+
+
+def _numbered(words: str) -> Iterator[tuple[str, int]]:
+    value = -1
+    for name, _, given in (word.partition("=") for word in words.split()):
+        value = int(given, 0) if given else value + 1
+        yield name, value
 
 
 def _expanded(row: str) -> Iterator[tuple[str, dict[str, str]]]:
@@ -122,73 +148,28 @@ def _expanded(row: str) -> Iterator[tuple[str, dict[str, str]]]:
             yield "".join(chosen), {"T": type, "R": _ELEMENTS[index % 2]}
 
 
+def _versioned(table: str) -> list[Function]:
+    return [each for each in Table(table).functions if each.name.endswith("_v2")]
+
+
+def _as_blas(v2: Function) -> Iterator[Function]:
+    """For cublasDdot_v2, cublasDdot and the host's ddot, which together make the generic ddot.
+
+    They have no handle, take letters for options, and give `result` as their value. Where cuBLAS
+    has a separate matrix for the product, as in trmm, they work in place."""
+    name = v2.name.removesuffix("_v2")
+    blas = name.removeprefix("cublas").lower()
+    dropped = ("h", "result", *("c", "ldc") * blas.endswith("trmm"))
+    result = next((each.type for each in v2.parameters if each.name == "result"), "void")
+    parameters = [
+        each._replace(type="char", form="&") if each.type in BLAS_OPTIONS else each
+        for each in v2.parameters
+        if each.name not in dropped
+    ]
+    yield Function(name, f"legacy_{name}", result, parameters, [blas], False, wraps=v2)
+    on_host = [each._replace(form="[*]" if "[" in each.form else "&") for each in parameters]
+    yield Function(blas, "", result, on_host, [blas], True)
+
+
 def all_tables() -> list[Table]:
-    return [Table(path) for path in sorted(DIRECTORY.glob("*.table"))]
-
-
-def _spelling(type: str) -> str:
-    return TYPES[type][0] if type in TYPES else f"type({type})"
-
-
-def _declaration(parameter: Parameter) -> Iterator[str]:
-    name, type, form, optional = parameter
-    attributes, ignored = [_spelling(type), *["optional"] * optional], ""
-    if form.startswith("["):
-        attributes += ["dimension(*)", *["device"] * (form != "[*]")]
-        ignored = "tkrdv" if type == "void" else "rd" if form == "[]" else "r"
-    elif type == "any":
-        ignored = "dc"
-    elif form == "&":
-        ignored = "d"
-    elif type not in ("text", "procedure"):
-        attributes.append("intent(in)" if optional else "value")
-        ignored = "kv" if type in _NUMBERS and not form else ""
-    yield f"{', '.join(attributes)} :: {name}"
-    if ignored:
-        yield f"!dir$ ignore_tkr ({ignored}) {name}"
-
-
-def _interface(function: Function, name: str) -> Iterator[str]:
-    """A function that gives text cannot be BIND(C), so its own name is what C sees."""
-    dummies = ", &\n".join(each.name for each in function.parameters)
-    kind = "subroutine" if function.result == "void" else "function"
-    binding = f'bind(c, name="pyf_{function.symbol}")' * (function.result != "text")
-    yield f"{kind} {name}({dummies}) &\n{binding}" if binding else f"{kind} {name}({dummies})"
-    yield "import"
-    for parameter in function.parameters:
-        yield from _declaration(parameter)
-    if function.result == "text":
-        yield f"character({_TEXT_LENGTH}) :: {name}"
-    elif kind == "function":
-        yield f"{_spelling(function.result)} :: {name}"
-    yield f"end {kind}"
-
-
-def _lines(table: Table) -> Iterator[str]:
-    yield f"module {table.name}"
-    yield from (f"use, intrinsic :: {name}" for name in table.words["use"])
-    yield "implicit none"
-    for name, value in table.constants.items():
-        yield f"integer(4), parameter :: {name} = {value}"
-    for name in table.words["handles"]:
-        yield f"type, bind(c) :: {name}\ntype(c_ptr) :: handle\nend type"
-    yield from table.fortran
-    generics: dict[str, list[str]] = {}
-    yield "interface"
-    for function in table.functions:
-        name, names = function.name, function.generics
-        if function.result == "text":
-            name, names = f"pyf_{function.symbol}", [name]
-        yield from _interface(function, name)
-        for generic in names:
-            generics.setdefault(generic, []).append(name)
-    yield "end interface"
-    for generic, specifics in generics.items():
-        yield f"interface {generic}"
-        yield from (f"procedure {name}" for name in specifics)
-        yield "end interface"
-    yield "end module\n"
-
-
-def source_of(name: str) -> str:
-    return "\n".join(_lines(Table(DIRECTORY / f"{name}.table")))
+    return [Table(path.stem) for path in sorted(DIRECTORY.glob("*.table"))]

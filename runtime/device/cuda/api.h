@@ -46,6 +46,8 @@ struct CUDA_MEMCPY2D_st;
   X(CU_MEMORYTYPE_HOST, 1)                         \
   X(CU_MEMORYTYPE_DEVICE, 2)                       \
   X(CU_MEMORYTYPE_UNIFIED, 4)                      \
+  X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)           \
+  X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)            \
   X(CU_STREAM_LEGACY, 1)                           \
   X(CU_STREAM_NON_BLOCKING, 1)                     \
   X(CU_EVENT_DISABLE_TIMING, 2)                    \

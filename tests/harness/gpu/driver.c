@@ -520,7 +520,8 @@ cuda_result cuMemsetD2D32Async(cuda_address to, size_t pitch, unsigned value, si
 cuda_result cuPointerGetAttribute(void *value, cuda_enum attribute, cuda_address address) {
   ENTER();
   if (!is_device_memory(address, 1)) return CUDA_ERROR_INVALID_VALUE;
-  return *(cuda_enum *)value = CU_MEMORYTYPE_DEVICE, 0;
+  bool is_type = attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  return *(cuda_enum *)value = is_type ? CU_MEMORYTYPE_DEVICE : 0, 0;
 }
 
 cuda_result cuDeviceTotalMem_v2(size_t *size, int device) { return *size = memory_size(), 0; }

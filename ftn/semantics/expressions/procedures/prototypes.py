@@ -8,12 +8,11 @@ from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.intrinsics import building
-from ftn.semantics.tree import Category
 
 
 def converted(dummy: tree.Variable, value: tree.Expr, ctx: Context) -> tree.Expr:
     derived = value.type.derived
-    if dummy.type.category is Category.ANY:
+    if dummy.array is not None:
         is_address = derived is not None and derived.name in ("c_ptr", "c_devptr")
         if is_address and not value.shape:
             address = building.only_component(value)
