@@ -33,6 +33,10 @@ def _write_function(w: FunctionWriter) -> None:
         attributes += f" section {quoted('.text.' + op.sym_name)}"
     if op.convention:
         attributes += module.kernel_attributes
+    if op.most_threads:
+        attributes += f' "nvvm.maxntid"="{op.most_threads}"'
+    if op.fewest_blocks:
+        attributes += f' "nvvm.minctasm"="{op.fewest_blocks}"'
     attributes += w.definition_suffix()
     returned = f"{op.convention or ''} {returned}".lstrip()
     module.lines += [

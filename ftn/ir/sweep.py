@@ -77,3 +77,13 @@ def keep(op: Op, sweep: Sweep) -> None:
     for region in op.regions:
         sweep.rewrite(region)
     sweep.b.ops.append(op)
+
+
+def giving(build: Callable[[Any, Builder], Value | None]) -> Rule:
+    """The rule for an operation without regions, whose result, if it has one, `build` gives."""
+
+    def rule(op: Op, sweep: Sweep) -> None:
+        result = build(op, sweep.b)
+        sweep.replace(op.results, [result] if result and op.results else [])
+
+    return rule

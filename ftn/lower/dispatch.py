@@ -11,6 +11,7 @@ from typing import Any
 from ftn.ir.core import Value
 from ftn.lower import debug_info
 from ftn.lower.context import Context
+from ftn.lower.cuda import statements as cuda
 from ftn.lower.directives import atomics, concurrent
 from ftn.lower.directives import dispatch as directives
 from ftn.lower.entities import Entity, Lowered, Mutable, Storage
@@ -23,6 +24,7 @@ from ftn.lower.statements import allocation, assignment, control, selection
 from ftn.lower.statements.masked import constructs as masked
 from ftn.lower.values import arrays, coindexed, constructors, designators, expressions
 from ftn.semantics import tree
+from ftn.semantics.cuda import nodes as cuda_nodes
 from ftn.semantics.directives import nodes as directive_nodes
 from ftn.semantics.io import nodes as io_nodes
 from ftn.semantics.offload import nodes as offload_nodes
@@ -67,6 +69,10 @@ def expression(node: tree.Expr, ctx: Context) -> Lowered:
             return expressions.lower_let(node, ctx)
         case directive_nodes.Choice():
             return directives.lower_choice(node, ctx)
+        case cuda_nodes.Fetch():
+            return cuda.lower_fetch(node, ctx)
+        case cuda_nodes.Reduced():
+            return cuda.lower_reduced(node, ctx)
     raise _unsupported(node)
 
 
@@ -79,7 +85,7 @@ def statement(node: tree.Stmt, ctx: Context) -> None:
             control.lower_if(node, ctx)
         case tree.Do():
             control.lower_do(node, ctx)
-        case tree.CallStmt():
+        case tree.CallStmt() if type(node) is tree.CallStmt:
             _call_statement(node, ctx)
         case tree.Allocate():
             allocation.lower_allocate(node, ctx)
@@ -143,6 +149,12 @@ def statement(node: tree.Stmt, ctx: Context) -> None:
             device_loops.lower_loop(node, ctx)
         case offload_nodes.ArrayReduction():
             device_loops.lower_array_reduction(node, ctx)
+        case cuda_nodes.Launch():
+            cuda.lower_launch(node, ctx)
+        case cuda_nodes.Transfer():
+            cuda.lower_transfer(node, ctx)
+        case cuda_nodes.Await():
+            ctx.b.runtime("pyf_cuda_wait", ctx.b.where())
         case _:
             raise _unsupported(node)
 

@@ -4,9 +4,9 @@ from ftn.ir.core import Region
 from ftn.ir.dialects import fir
 from ftn.ir.dialects.func import Module
 from ftn.lower import dispatch, plain_code
-from ftn.lower.context import ModuleContext
+from ftn.lower.context import Context, ModuleContext
 from ftn.lower.exports import table
-from ftn.lower.objects import statics
+from ftn.lower.objects import device_memory, statics
 from ftn.lower.offload import reach
 from ftn.lower.procedures import definitions
 from ftn.semantics import tree
@@ -25,6 +25,8 @@ def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Module
     for scope in unit.static_scopes:
         with diagnostics.recovering():
             statics.define_scope(scope, module)
+            for variable in filter(tree.is_resident, scope.variables):
+                device_memory.declare_static(Context(module), variable)
     for procedure in unit.procedures:
         with diagnostics.recovering():
             definitions.define(procedure, module)

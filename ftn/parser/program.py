@@ -74,6 +74,8 @@ def _directive(statement: Statement, nesting: Nesting) -> tree.Stmt | None:
         return _compiler_directive(statement)
     if statement.language == "ignore_tkr":
         return cuda.read_ignore_tkr(statement)
+    if statement.language == "cuf":
+        return cuda.read_kernel_do(statement)
     simd_only = statement.language == "omp" and not statement.sources.options.openmp
     if simd_only and not simd.may_matter(statement.code):
         return None

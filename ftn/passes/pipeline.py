@@ -25,6 +25,10 @@ def _with_devices(module: Module, options: Options) -> bool:
     return module.devices or bool(module.requires)
 
 
+def _with_grids(module: Module, options: Options) -> bool:
+    return module.simt
+
+
 def _for_gpu(module: Module, options: Options) -> bool:
     if options.offload_arch is None:
         return False
@@ -110,6 +114,7 @@ PASSES = [
     Pass("sink-waits", "offload.waits:sink_waits", _optimizing_for_gpu),
     Pass("launch-on-gpu", "gpu.kernels:launch_on_gpu", _for_gpu),
     Pass("redirect-globals", "offload.resident:redirect_globals", _with_device_routines),
+    Pass("expand-grids", "offload.grids:expand_grids", _with_grids),
     Pass("launch-on-cores", "offload.cores:launch_on_cores", _with_devices),
     Pass("expand-device-data", "offload.data:expand_device_data", _with_devices),
     Pass("hoist-shared-loads", "threads.hoisting:hoist_shared_loads", _with_directives),
@@ -152,6 +157,8 @@ ORDER = [
     ("acc-loop-expand", "offload-to-par"),
     ("offload-to-par", "inline-recipes"),  # it moves recipes to the operations that it makes
     ("omp-to-par", "launch-on-gpu"),  # kernels are made of the neutral operations
+    ("redirect-globals", "expand-grids"),  # it finds device code inside launches
+    ("expand-grids", "launch-on-cores"),
     ("launch-on-gpu", "launch-on-cores"),  # which leaves no launch behind
     ("hoist-shared-loads", "expand-threads"),  # a region is seen in its place only until then
     ("merge-regions", "expand-threads"),

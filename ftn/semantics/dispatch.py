@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ftn.parser import tree as syntax
 from ftn.semantics import evaluate, tree
 from ftn.semantics.context import Context
+from ftn.semantics.cuda import launches
 from ftn.semantics.declarations import type_specs
 from ftn.semantics.declarations.derived import instances
 from ftn.semantics.directives import declarative as omp_declarative
@@ -83,6 +84,8 @@ def statement(node: syntax.Stmt, ctx: Context) -> tree.Stmt | list[tree.Stmt]:
             return assignment.analyze_assignment(node, ctx)
         case syntax.If():
             return control.analyze_if(node, ctx)
+        case syntax.Launch():
+            return launches.analyze_launch(node, ctx)
         case syntax.Call():
             return _call(node, ctx)
         case syntax.Do():
@@ -158,7 +161,9 @@ def _call(node: syntax.Call, ctx: Context) -> tree.Stmt:
 
 
 def _directive(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
-    if node.language == "acc" and node.name != "atomic":
+    if node.language == "cuf":
+        statements = launches.analyze_kernel_do(node, ctx)
+    elif node.language == "acc" and node.name != "atomic":
         statements = acc_constructs.analyze_acc(node, ctx)
     else:
         statements = omp_constructs.analyze(node, ctx)

@@ -6,6 +6,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import dispatch, names, tree
 from ftn.semantics.analysis import summaries
 from ftn.semantics.context import Context
+from ftn.semantics.cuda import finishing as cuda_finishing
 from ftn.semantics.declarations import link_names, specification
 from ftn.semantics.declarations.part import Definition, Part
 from ftn.semantics.declarations.procedures import headers
@@ -47,6 +48,8 @@ def analyze(program: syntax.Program, options: Options, diagnostics: Diagnostics)
     is_parallel = options.openmp or options.openacc or options.do_concurrent != "serial"
     if (is_parallel or ctx.uses_devices or options.offload_arch) and not diagnostics.has_errors:
         finishing.finish(ctx)
+    if options.cuda and not diagnostics.has_errors:
+        cuda_finishing.finish(ctx)
     return ctx.unit
 
 

@@ -47,11 +47,14 @@ void *pyf_allocate(int64_t size, const char *where) {
 
 void (*pyf_before_release)(void *storage), (*pyf_unpin_freed)(void *storage, int64_t size);
 const pyf_other_heap *pyf_managed_heap;
+bool (*pyf_frees_for_cuda)(void *storage);
 bool (*pyf_defers_release)(void *storage), (*pyf_is_device_storage)(void *storage);
 
 void pyf_release(void *storage) {
   const pyf_other_heap *managed = __atomic_load_n(&pyf_managed_heap, __ATOMIC_RELAXED);
   if (__builtin_expect(managed != NULL, false) && managed->release(storage)) return;
+  bool (*frees)(void *) = __atomic_load_n(&pyf_frees_for_cuda, __ATOMIC_RELAXED);
+  if (__builtin_expect(frees != NULL, false) && frees(storage)) return;
   void (*notify)(void *) = __atomic_load_n(&pyf_before_release, __ATOMIC_RELAXED);
   if (__builtin_expect(notify != NULL, false)) notify(storage);
   bool (*defers)(void *) = __atomic_load_n(&pyf_defers_release, __ATOMIC_RELAXED);

@@ -78,6 +78,7 @@ typedef struct {
 } pyf_driver;
 
 extern const pyf_driver pyf_sim_driver;
+void pyf_sim_poison(void *storage, int64_t size);
 bool pyf_sim_is_poison(const void *storage, int64_t size);
 
 /* Null if there are none, and then `obstacle` says why. It is a fault unless the machine simply

@@ -17,6 +17,10 @@ bool pyf_sim_is_poison(const void *storage, int64_t size) {
   return !memcmp(storage, &POISON, size < 4 ? size : 4);
 }
 
+void pyf_sim_poison(void *storage, int64_t size) {
+  for (int64_t i = 0; i < size / 4; i++) ((uint32_t *)storage)[i] = POISON;
+}
+
 static int64_t *bytes_in_use(pyf_device *device) { return (int64_t *)&device->state; }
 
 /* The storage of all such devices, as a search tree of pyf_range. */
@@ -41,7 +45,7 @@ static void *allocate(pyf_device *device, int64_t size, pyf_request request) {
   int64_t padded = (size / ALIGNMENT + 1) * ALIGNMENT;
   uint32_t *words = aligned_alloc(ALIGNMENT, padded);
   if (!words) return NULL;
-  for (int64_t i = 0; i < padded / 4; i++) words[i] = POISON;
+  pyf_sim_poison(words, padded);
   pyf_range *range = pyf_device_realloc(NULL, sizeof *range);
   *range = (pyf_range){(char *)words, padded};
   pthread_rwlock_wrlock(&allocations_lock);

@@ -21,10 +21,10 @@ ENTRY void pyf_cuda_copy(void *to, const void *from, int64_t size, const char *w
 ENTRY void pyf_cuda_copy_2d(void *to, int64_t to_pitch, const void *from, int64_t from_pitch,
                             int64_t width, int64_t height, const char *where);
 
-enum { PYF_CUDA_DEVICE = 1, PYF_CUDA_PINNED = 2 };
-
-/* Null when memory is full. Freeing first waits for the device. */
-ENTRY void *pyf_cuda_allocate(int64_t size, int32_t kind, const char *where);
-ENTRY void pyf_cuda_free(void *address, const char *where);
+/* For allocatables and pointers. pyf_release frees these too, once the device is idle. */
+ENTRY FRESH void *pyf_try_allocate_device(int64_t size);
+ENTRY FRESH void *pyf_allocate_device(int64_t size, const char *where);
+ENTRY FRESH void *pyf_try_allocate_pinned(int64_t size);
+ENTRY FRESH void *pyf_allocate_pinned(int64_t size, const char *where);
 
 #endif

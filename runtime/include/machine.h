@@ -13,6 +13,8 @@
  *   EACH_VECTOR_ABI(apply, ...)   for each form of libmvec's functions that compiled code calls: its
  *                                 letter, its instructions, and how many doubles and floats it takes
  *   true_bits(truths)             a bit for each byte of a text_vector that a comparison set
+ *   switch_stacks(from, to)       saves this coroutine in `*from`, and resumes the one saved as `to`
+ *   prepare_stack(top, entry)     a coroutine that will call `entry`, which must not return
  *   CLOSURE_DISTANCE              a multiple of the page size
  *   CLOSURE_STUB                  16 bytes of code that load the static chain from that far past
  *                                 their start, and jump to the address stored after the chain

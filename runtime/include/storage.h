@@ -25,6 +25,8 @@ typedef struct {
   bool (*release)(void *storage);
 } pyf_other_heap;
 extern const pyf_other_heap *pyf_managed_heap;
+/* Null until CUDA Fortran has device or pinned variables. It answers whether this was one. */
+extern bool (*pyf_frees_for_cuda)(void *storage);
 
 /* Under valgrind or a sanitizer, which must see each block allocated and freed by itself. */
 bool pyf_heap_is_checked(void);

@@ -53,6 +53,30 @@ static inline unsigned true_bits(text_vector truths) {
 }
 
 /* The largest page that Linux uses here. LLVM expects the static chain in x15. */
+/* A saved coroutine is its stack pointer, below which lie the frame pointer and where it goes on.
+ * The compiler keeps the other registers. */
+static inline void switch_stacks(void **from, void *to) {
+  register void **saved __asm__("x0") = from;
+  register void *next __asm__("x1") = to;
+  __asm__ volatile("adr x16, 1f; stp x16, x29, [sp, -16]!; mov x2, sp; str x2, [x0]\n"
+                   "mov sp, x1; ldp x16, x29, [sp], 16; mov x30, 0; br x16\n"
+                   "1: hint 36" /* a target for that branch, if those are checked */
+                   : "+r"(saved), "+r"(next)
+                   :
+                   : "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13",
+                     "x14", "x15", "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23", "x24",
+                     "x25", "x26", "x27", "x28", "x30", "v0", "v1", "v2", "v3", "v4", "v5", "v6",
+                     "v7", "v8", "v9", "v10", "v11", "v12", "v13", "v14", "v15", "v16", "v17", "v18",
+                     "v19", "v20", "v21", "v22", "v23", "v24", "v25", "v26", "v27", "v28", "v29",
+                     "v30", "v31", "memory", "cc");
+}
+
+static inline void *prepare_stack(char *top, void (*entry)(void)) {
+  void **words = (void **)top - 2;
+  words[0] = (void *)entry, words[1] = 0;
+  return words;
+}
+
 #define CLOSURE_DISTANCE 65536
 #define CLOSURE_STUB                                     \
   {0x0f, 0x00, 0x08, 0x58, /* ldr x15, . + 65536 */      \

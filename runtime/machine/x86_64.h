@@ -49,6 +49,25 @@ static inline bool has_wide_vectors(void) {
 
 static inline unsigned true_bits(text_vector truths) { return _mm_movemask_epi8((__m128i)truths); }
 
+/* A saved coroutine is its stack pointer, below which lie the frame pointer and where it goes on.
+ * The compiler keeps the other registers, and may have data in the 128 bytes under the stack. */
+static inline void switch_stacks(void **from, void *to) {
+  __asm__ volatile("lea -128(%%rsp), %%rsp; push %%rbp; lea 1f(%%rip), %%rax; push %%rax\n"
+                   "mov %%rsp, (%0); mov %1, %%rsp; pop %%rax; pop %%rbp; notrack jmp *%%rax\n"
+                   "1: lea 128(%%rsp), %%rsp"
+                   : "+D"(from), "+S"(to)
+                   :
+                   : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
+                     "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
+                     "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "memory", "cc");
+}
+
+static inline void *prepare_stack(char *top, void (*entry)(void)) {
+  void **words = (void **)top - 3;
+  words[0] = (void *)entry, words[1] = words[2] = 0;
+  return words;
+}
+
 #define CLOSURE_DISTANCE 4096
 #define CLOSURE_STUB                                                         \
   {0x4c, 0x8b, 0x15, 0xf9, 0x0f, 0x00, 0x00, /* mov r10, [rip + 4096 - 7] */ \

@@ -25,6 +25,7 @@ _DEFINITION = re.compile(
 )
 # Strings and comments are matched so that nothing in them is taken for a name.
 _TOKEN = re.compile(rf'([@%]{_NAME}|[#!]\d+|\n{_NAME}(?=:)|"[^"]*"| *;.*)')
+_DECLARATION = re.compile(r"declare |\S+ = external ")
 _HEADING = re.compile(r"^target .*", re.MULTILINE)
 _VARIABLE = re.compile(r"\S+ = (?:\w+ )*(?:addrspace\((\d+)\) )?(?:\w+ )*global ")
 
@@ -65,7 +66,7 @@ class _Definitions:
             sigil, plain = name[0], _plain(name)
             if sigil in "#!":
                 spellings[name] = f"{sigil}{next(numbers[sigil])}"
-            elif sigil == "%" or plain in exported or self.texts[name].startswith("declare"):
+            elif sigil == "%" or plain in exported or _DECLARATION.match(self.texts[name]):
                 spellings[name] = name
             else:
                 stem = re.sub(r"[^A-Za-z_]", "", plain)

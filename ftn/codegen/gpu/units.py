@@ -84,6 +84,10 @@ def _declare_in_space(writer: ModuleWriter, variable: fir.Global, space: Address
     """Code sees a generic address."""
     name, qualifier = spelling.symbol(variable.sym_name), f"addrspace({space.number})"
     writer.symbols[variable.sym_name] = f"addrspacecast (ptr {qualifier} {name} to ptr)"
+    if variable.linkage == "external":  # its size comes with the launch
+        text = f"{name} = external {qualifier} global [0 x i8], align {variable.align}"
+        writer.declarations[variable.sym_name] = text
+        return
     note = "externally_initialized " if space.is_set_by_host else ""
     value = "zeroinitializer" if space.is_set_by_host else "undef"
     writer.declarations[variable.sym_name] = (

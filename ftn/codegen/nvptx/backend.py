@@ -17,7 +17,7 @@ class Nvptx(Backend):
     def __init__(self) -> None:
         self.default_architecture = DEFAULT_ARCHITECTURE
         self.address_spaces = {"shared": AddressSpace(3, False), "constant": AddressSpace(4, True)}
-        self.builtins = {"malloc", "free", "__nvvm_reflect"}
+        self.builtins = {"malloc", "free", "__nvvm_reflect", "pyf_dynamic_shared"}
         self.checks = [
             ("libdevice", toolkit.find_libdevice, f"for mathematics on a GPU, {GET_TOOLKIT}"),
             ("ptxas", toolkit.find_ptxas, f"for GPU programs that start quickly, {GET_TOOLKIT}"),

@@ -48,6 +48,7 @@ DEFERRED = {
         "ftn.semantics.intrinsics.catalog",
         "ftn.semantics.intrinsics.folding",
         "ftn.semantics.intrinsics.reduction_operators",
+        "ftn.semantics.intrinsics.table.cuda",
         "ftn.semantics.intrinsics.wrappers",
         "ftn.lower.intrinsics.arrays.locations",
         "ftn.lower.intrinsics.arrays.matmul",
@@ -148,6 +149,13 @@ DEFERRED = {
     "CUDA Fortran": (
         "ftn.parser.directives.cuda",
         "ftn.semantics.declarations.cuda",
+        "ftn.semantics.cuda.finishing",
+        "ftn.semantics.cuda.launches",
+        "ftn.semantics.cuda.nodes",
+        "ftn.lower.cuda.statements",
+        "ftn.lower.intrinsics.cuda",
+        "ftn.lower.objects.device_memory",
+        "ftn.lower.procedures.kernels",
     ),
     "debugging information": (
         "ftn.ir.debug_types",

@@ -59,6 +59,7 @@ class Call(Passing, Rounding):
     ruled_out: Sequence[str] = ()  # the targets that have been tested for already
     constrained: bool = False  # though a maths function, it is like an `arith.constrained`
     sequential: bool = False  # on a GPU, the callee is known to have no parallel loops
+    placeless: bool = False  # nor does it ask which thread of a team runs it
 
     @property
     def symbol(self) -> str | None:

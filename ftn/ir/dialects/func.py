@@ -53,6 +53,7 @@ class Module(Symbol):
     # These say which passes have anything to do.
     directives: bool = False
     devices: bool = False
+    simt: bool = False
     retypes_targets: bool = False
 
 
@@ -74,13 +75,15 @@ class Function(Symbol, Passing):
     inline: Literal[True, "always", "never"] | None = None
     constructor: bool = False  # it runs before the program starts
     convention: Literal["ptx_kernel"] | None = None
+    most_threads: int = 0  # these two are a kernel's launch bounds
+    fewest_blocks: int = 0
     shape: str | None = None  # of a kernel, in words
     warnings: Sequence[str] = ()  # about that shape
     dummies: Mapping[str, int] = NO_ENTRIES  # the position of each among the arguments
     # The class of each argument that is a pointer or a target. A result that is one counts as -1.
     target_classes: Mapping[int, AliasClass] = NO_ENTRIES
     # Kernels may call it. If that is implicit, what a GPU cannot run is no error until one does.
-    device: Literal["gang", "worker", "vector", "seq", "implicit"] | None = None
+    device: Literal["gang", "worker", "vector", "seq", "cuda", "implicit"] | None = None
     # By position, the bytes that may always be read at an argument.
     dereferenceable: Mapping[int, int] = NO_ENTRIES
     # For a piece of a long function, the arguments that point into that function's storage.

@@ -7,11 +7,11 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Value
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered
-from ftn.lower.intrinsics import elemental, images, inquiries, library, pointers
+from ftn.lower.intrinsics import cuda, elemental, images, inquiries, library, pointers
 from ftn.lower.intrinsics.arrays import locations, matmul, packing, rearranging, reductions, shifts
 from ftn.lower.intrinsics.scalars import bits, ieee, numeric, strings
 from ftn.semantics import tree
-from ftn.semantics.intrinsics.catalog import ROWS
+from ftn.semantics.intrinsics.catalog import ROWS, is_for_device_code
 from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC
 
 Lowering = Callable[[tree.IntrinsicCall, Context], Lowered | None]
@@ -214,4 +214,6 @@ def inline_lowering(name: str) -> Lowering | None:
             return shifts.lower_eoshift
         case "random_number":
             return library.lower_random_number
+        case _ if is_for_device_code(name) and not ROWS[name].generic:
+            return cuda.lower
     return None

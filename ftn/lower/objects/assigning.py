@@ -93,7 +93,8 @@ def _assign_mutable(ctx: Context, target: Mutable, source: Mutable) -> None:
         lifetime.destroy(ctx, target)
 
 
-def _assign_allocatable(ctx: Context, target: Mutable, value: Lowered) -> None:
+def fit(ctx: Context, target: Mutable, value: Lowered) -> tuple[Entity, Value]:
+    """Reallocate, if it cannot hold the value. Gives its elements' form, and whether it is new."""
     b, variable = ctx.b, target.variable
     current = descriptors.read(ctx, target)
     form = lifetime.element_form(ctx, target, arrays.form_of(ctx, value, variable.type))
@@ -122,8 +123,15 @@ def _assign_allocatable(ctx: Context, target: Mutable, value: Lowered) -> None:
             lifetime.destroy(ctx, target)
             fresh = lifetime.shaped(ctx, form, extents, lowers)
             fresh = lifetime.allocate(ctx, target, fresh)
-            if not variable.type.polymorphic:  # that one is constructed below
+            # The host cannot write to the device, and a polymorphic value is constructed whole.
+            if not (variable.type.polymorphic or variable.residence == "device"):
                 lifetime.initialize(ctx, fresh)
+    return form, is_new
+
+
+def _assign_allocatable(ctx: Context, target: Mutable, value: Lowered) -> None:
+    b, variable = ctx.b, target.variable
+    form, is_new = fit(ctx, target, value)
     entity = descriptors.read(ctx, target)
     if not lifetime.needs_destroying(variable.type):
         assign(ctx, entity, value)

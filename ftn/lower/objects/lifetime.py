@@ -98,9 +98,9 @@ def allocator(ctx: Context, mutable: Mutable, may_fail: bool = False) -> str:
     variable = mutable.variable
     if variable.coshape:
         return "pyf_allocate_coarray_copy"
-    is_managed = variable.residence == "managed" or (
-        ctx.options.managed_memory and tree.is_managed_by_default(variable)
-    )
+    if variable.residence is not None:
+        return f"{name}_{variable.residence}"
+    is_managed = ctx.options.managed_memory and tree.is_managed_by_default(variable)
     return f"{name}_managed" if is_managed else name
 
 
@@ -137,7 +137,12 @@ def copy_allocation(ctx: Context, mutable: Mutable, source: Entity) -> None:
     """Give `mutable`, whatever it held, a deep copy of `source`, if that has any data."""
     present, absent = ctx.b.if_else(ctx.b.not_null(source.address))
     with ctx.inside(present):
-        construct(ctx, allocate_like(ctx, mutable, source), source)
+        copy = allocate_like(ctx, mutable, source)
+        if mutable.variable.residence == "device":
+            size = byte_size(ctx.b, copy)
+            ctx.b.runtime("pyf_cuda_copy", copy.address, source.address, size, ctx.b.where())
+        else:
+            construct(ctx, copy, source)
     with ctx.inside(absent):
         descriptors.nullify(ctx, mutable)
 
@@ -235,7 +240,7 @@ def deallocate(ctx: Context, mutable: Mutable, finalize: bool = True) -> None:
     is_coarray = mutable.variable.coshape is not None
     if is_coarray:
         ctx.b.runtime("pyf_leave_coarray", ctx.b.where(), descriptors.data_address(ctx, mutable))
-    if needs_destroying(mutable.variable.type):
+    if needs_destroying(mutable.variable.type) and mutable.variable.residence != "device":
         destroy(ctx, descriptors.read(ctx, mutable), finalize)
     ctx.b.runtime(
         "pyf_free_coarray" if is_coarray else "free", descriptors.data_address(ctx, mutable)

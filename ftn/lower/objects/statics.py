@@ -29,19 +29,23 @@ def is_static(ctx: Context, variable: Variable) -> bool:
 
 def _is_saved(ctx: Context, variable: Variable) -> bool:
     scope = variable.scope
+    if variable.residence == "shared":
+        return False
     if variable.save or variable.threadprivate or scope is None or tree.is_global(variable):
         return True
     if tree.storage_size(variable) is None:
         return False
     if scope.kind is ScopeKind.PROGRAM:
         # Plain scalars optimize better on the stack, and nothing can tell the difference.
-        is_plain = tree.is_trivial_scalar(variable)
+        is_plain = tree.is_trivial_scalar(variable) and variable.residence is None
         return not is_plain or variable.target or variable.equivalenced or bool(variable.marks)
     if not ctx.options.save_locals or "automatic" in variable.marks:
         return False
     while scope.procedure is None and scope.parent is not None:
         scope = scope.parent
-    return scope.procedure is not None and not scope.procedure.recursive
+    return scope.procedure is not None and not (
+        scope.procedure.recursive or scope.procedure.execution
+    )
 
 
 def address_of(ctx: Context, variable: Variable) -> Value:

@@ -82,6 +82,8 @@ def _map_and_launch(node: Compute, ctx: Context) -> None:
     if node.follows_data:
         holder = b.runtime("pyf_device_unless_empty", destination.device)
         destination = destination._replace(device=holder)
+    if ctx.options.cuda and tree.calls_in(node.body):
+        b.runtime("pyf_cuda_publish", destination.device, b.where())
     slots = maps.base_slots(ctx, node.maps)
     with maps.directive(ctx, "enter", destination, structured=True) as entry:
         items = [replace(each, flags=[*each.flags, "kernel"]) for each in node.maps]
@@ -93,6 +95,9 @@ def _map_and_launch(node: Compute, ctx: Context) -> None:
         _launch(node, body, destination, inputs, ctx)
     b.loc = node.loc
     b.op(device.End, entry.results)
+    if node.clause("stream") and any("from" in each.flags for each in node.maps):
+        at_once = devices.named("queue_none")
+        b.runtime("pyf_device_wait", destination.device, destination.queue, at_once, b.where())
     if ctx.options.offload_arch is not None:
         b.op(device.Wait, movable=not _takes_device_addresses(node, inputs))
 

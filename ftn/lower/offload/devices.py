@@ -28,6 +28,15 @@ def count(ctx: Context, expr: tree.Expr | None, default: int = 0) -> Value:
     return ctx.b.convert(default if expr is None else ctx.evaluate(expr), I32)
 
 
+def stream(ctx: Context, expr: tree.Expr | None) -> Value:
+    """A CUDA stream; without an expression, the default one."""
+    return (
+        as_value(runtime_constants("cudafor.h")["cuda_no_stream"])
+        if expr is None
+        else ctx.index(expr)
+    )
+
+
 def _condition(ctx: Context, node: Directive) -> Value:
     """Whether the directive is to use its device."""
     test, on_host = node.expression("if"), node.clause("self")
@@ -66,6 +75,10 @@ def select(ctx: Context, node: Directive) -> Destination:
     device = b.choose(condition, lambda: b.runtime("pyf_acc_device", -1, b.where()), lambda: NULL)
     if node.clause("async") and not ctx.options.synchronous_queues:
         queue = count(ctx, node.expression("async"), runtime_constants()["queue_default"])
+    if node.clause("stream"):
+        queue = b.runtime(
+            "pyf_cuda_queue", device, stream(ctx, node.expression("stream")), b.where()
+        )
     for clause in node.clauses:
         if clause.name == "wait":
             with ctx.if_(condition):

@@ -87,6 +87,8 @@ def add(
     owner: str | None = None,
 ) -> None:
     """In a mapper, `owner` is what the user calls the object that the item is part of."""
+    if tree.is_on_device(item.object) and not item.of_descriptor:
+        return
     with ExitStack() as nested:
         nested.enter_context(loops.private_indices(ctx, item.iterators))
         for iterator in item.iterators:

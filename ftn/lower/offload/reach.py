@@ -77,6 +77,8 @@ class _Table:
     def _part(self, variable: tree.Variable, part: Reach, offset: int) -> Iterator[_Edge]:
         type, child = variable.type, self.node(part)
         is_holder = reach.is_holder(variable)
+        if variable.residence == "device":
+            return
         if not ((part.reads or part.moves) if is_holder else child is not None):
             return
         if offset < 0 or (type.is_open and not is_holder):
@@ -184,6 +186,8 @@ def _must_be_mapped(
 ) -> bool:
     """A saved variable stays with a procedure that is marked for the device, or only reads it."""
     if variable.parameter or variable.threadprivate or not statics.is_static(ctx, variable):
+        return False
+    if variable.residence not in (None, "pinned"):
         return False
     is_own = tree.is_local_to(variable, procedure) and not tree.is_global(variable)
     if is_own and not (procedure.internals or procedure.entries or variable.storage):

@@ -18,7 +18,7 @@ from ftn.lower.entities import (
     lower_bound,
     to_memory,
 )
-from ftn.lower.objects import assigning, descriptors, lifetime
+from ftn.lower.objects import assigning, descriptors, device_memory, lifetime
 from ftn.lower.procedures import by_value, conventions, gfortran
 from ftn.lower.procedures.conventions import Passing
 from ftn.lower.values import arrays, characters, designators
@@ -40,6 +40,7 @@ class Actual:
     may_be_absent: bool = False
     by_value: bool = False  # %VAL
     has_length: bool = True  # a Hollerith constant has none
+    is_on_device: bool = False  # and the caller is not
 
 
 @record
@@ -60,6 +61,8 @@ def evaluate(ctx: Context, expr: tree.Expr | None, dummy: Variable | None) -> Ac
     if isinstance(expr, tree.ByValue):
         return Actual(ctx.lower(expr.operand), expr.operand.type, by_value=True, has_length=False)
     actual = Actual(NULL, expr.type, tree.is_variable(expr))
+    if ctx.options.cuda and tree.is_on_device(expr):
+        actual.is_on_device = not device_memory.in_device_code(ctx)
     if dummy is not None and (dummy.allocatable or dummy.pointer):
         is_same_kind = tree.is_pointer(expr) if dummy.pointer else tree.is_allocatable(expr)
         actual.value = designators.lower_storage(ctx, expr) if is_same_kind else ctx.entity(expr)
@@ -173,7 +176,8 @@ def _in_memory(
         return (
             gfortran.in_whole_strides(ctx, entity, is_written) if procedure.gfortran_abi else entity
         )
-    return arrays.contiguous(ctx, entity, write=is_written)
+    pack = device_memory.contiguous if actual.is_on_device else arrays.contiguous
+    return pack(ctx, entity, is_written)
 
 
 def _scatter(ctx: Context, actual: Actual, copy: Entity) -> None:

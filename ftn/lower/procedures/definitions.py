@@ -1,6 +1,7 @@
 """Subprograms and the main program."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 
 from ftn.ir.aliasing import POINTERS, TARGETS
 from ftn.ir.builder import as_value
@@ -10,7 +11,7 @@ from ftn.ir.types import I32, I64, PTR, Type
 from ftn.lower import checks
 from ftn.lower.context import Context, Frame, ModuleContext, Places
 from ftn.lower.entities import memory_type
-from ftn.lower.procedures import by_value, conventions, gfortran, hosts, variables
+from ftn.lower.procedures import by_value, conventions, gfortran, hosts, kernels, variables
 from ftn.lower.procedures.conventions import Passing, Returning
 from ftn.lower.procedures.dummies import Incoming
 from ftn.lower.procedures.entries import reached_statements
@@ -97,6 +98,8 @@ def _define_function(
     linkage = "internal" if entry.host else "linkonce" if entry.generated else "public"
     attrs = {"source_name": entry.name, "linkage": linkage, "chain": hosts.has_chain(entry)}
     attrs["device"] = subprogram.marks.get("device")
+    if subprogram.execution in ("device", "both"):
+        attrs["device"] = "cuda"
     if module.unit.has_device_code and not attrs["device"]:
         attrs["device"] = "implicit" if routines.may_run_in_kernels(subprogram) else None
     op = b.symbol(func.Function, entry.link_name, body, **attrs)
@@ -111,12 +114,17 @@ def _define_function(
         if result is not None:
             points = subprogram, *subprogram.entries
             incoming |= {point.result: result for point in points if point.result}
-        with ctx.temporaries(statements):
+        with ExitStack() as around:
+            if tree.is_kernel(entry):
+                incoming = around.enter_context(kernels.launching(ctx, entry, incoming))
+            around.enter_context(ctx.temporaries(statements))
             if _controls_ieee_state(subprogram):
                 saved = b.alloca(_IEEE_STATE_SIZE)
                 b.runtime("pyf_ieee_enter", saved)
                 ctx.defer(lambda: b.runtime("pyf_ieee_leave", saved))
-            may_recurse = subprogram.recursive or ctx.options.all_recursive
+            may_recurse = (
+                subprogram.recursive or bool(subprogram.execution) or ctx.options.all_recursive
+            )
             if "recursion" in ctx.options.checks and not may_recurse:
                 _forbid_recursion(ctx, subprogram)
             variables.instantiate(ctx, subprogram.inner, incoming)

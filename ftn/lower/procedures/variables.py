@@ -16,8 +16,16 @@ from ftn.lower.entities import (
     Storage,
     byte_size,
 )
-from ftn.lower.objects import addresses, descriptors, lifetime, presets, statics, structures
-from ftn.lower.procedures import abandoning, hosts
+from ftn.lower.objects import (
+    addresses,
+    descriptors,
+    device_memory,
+    lifetime,
+    presets,
+    statics,
+    structures,
+)
+from ftn.lower.procedures import abandoning, hosts, kernels
 from ftn.lower.procedures.dummies import Incoming, incoming_storage, on_entry, unused_dummy
 from ftn.lower.procedures.specifications import (
     declare_lengths,
@@ -37,6 +45,8 @@ def _holds_targets(block: tree.CommonBlock) -> bool:
 def _data_alias(ctx: Context, variable: Variable) -> AliasClass | None:
     block = variable.storage
     if variable.volatile or variable.asynchronous or variable.cray_pointer is not None:
+        return None
+    if variable.residence == "shared" and tree.has_form(variable, tree.ArrayForm.ASSUMED_SIZE):
         return None
     if block is not None and variable.equivalenced and _holds_targets(block):
         return None
@@ -82,7 +92,8 @@ def nonlocal_storage(ctx: Context, variable: Variable) -> Storage:
 
 
 def _static_storage(ctx: Context, variable: Variable) -> Storage:
-    address = statics.address_of(ctx, variable)
+    locate = device_memory.static_address if tree.is_resident(variable) else statics.address_of
+    address = locate(ctx, variable)
     if variable.allocatable or variable.pointer:
         return Mutable(variable, address, length=structures.fixed_length(variable))
     return structures.static_entity(ctx, variable, address)
@@ -104,6 +115,9 @@ def instantiate(
             storage = incoming_storage(ctx, variable, incoming[variable])
         elif statics.is_static(ctx, variable):
             statics.define(ctx, variable)
+            if tree.is_resident(variable):
+                device_memory.declare_static(ctx, variable)
+                continue
             if variable.threadprivate or variable.storage is not None:
                 continue
             storage = _static_storage(ctx, variable)
@@ -150,6 +164,14 @@ def _local_storage(ctx: Context, variable: Variable) -> Storage:
     storage: Storage
     if variable.allocatable or variable.pointer:
         storage = descriptors.new_mutable(ctx, variable, declared_length(ctx, variable, None))
+    elif variable.residence == "shared":
+        return kernels.shared_storage(ctx, variable)
+    elif tree.is_resident(variable) and not device_memory.in_device_code(ctx):
+        storage = declared_entity(ctx, variable, NULL)
+        storage.address = device_memory.scratch(ctx, byte_size(b, storage), variable)
+        device_memory.initialize(ctx, storage)
+        if variable.residence != "managed":
+            return storage
     else:
         storage = declared_entity(ctx, variable, NULL)
         align = 16 if storage.dims else tree.type_alignment(variable.type)

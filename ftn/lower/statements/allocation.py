@@ -16,7 +16,14 @@ from ftn.lower.entities import (
     memory_type,
     store,
 )
-from ftn.lower.objects import coarrays, descriptors, lifetime, parameterized, structures
+from ftn.lower.objects import (
+    coarrays,
+    descriptors,
+    device_memory,
+    lifetime,
+    parameterized,
+    structures,
+)
 from ftn.lower.values import arrays, characters, designators
 from ftn.semantics import tree
 
@@ -129,7 +136,12 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
             status.check(b.is_null(address), NO_MEMORY, message, skip)
         entity = replace(entity, address=address, alias=mutable.data_alias)
         with ctx.temporaries():
-            if node.source is None and isinstance(model, Entity):
+            if mutable.variable.residence == "device" and not device_memory.in_device_code(ctx):
+                if node.source is None or model is None:
+                    device_memory.initialize(ctx, entity)
+                else:
+                    device_memory.copy(ctx, entity, arrays.in_memory(ctx, model, node.source.type))
+            elif node.source is None and isinstance(model, Entity):
                 lifetime.initialize_like(ctx, entity, model)
             elif node.source is None or model is None:
                 lifetime.initialize(ctx, entity)

@@ -377,6 +377,7 @@ _ACC_CLAUSES = (
 LEAVES = {
     "omp": {row.name: row for row in _OMP_LEAVES},
     "acc": {row.name: row for row in _ACC_LEAVES},
+    "cuf": {"kernel do": _leaf("kernel do", _A.LOOP)},  # `cuda.py` reads it
 }
 CLAUSES = {
     "omp": {row.name: row for row in _OMP_CLAUSES},

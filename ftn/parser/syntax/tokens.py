@@ -15,7 +15,8 @@ from ftn.support.source import Location
 Token = tuple[str, Any, Location]
 
 MAX_DIGITS = 4000
-WORD = r"(?!__)[a-z_][a-z0-9_$]*+"
+# Two underscores start a macro that was not expanded, or a function of CUDA's such as `__shfl`.
+WORD = r"(?!__(?!\w++ *\())[a-z_][a-z0-9_$]*+"
 
 _LITERAL = r"""(?:'#*')+|(?:"#*")+"""
 _TOKEN = re.compile(

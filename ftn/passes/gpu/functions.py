@@ -25,6 +25,9 @@ def _drop(op: Op, sweep: Sweep) -> None:
 
 def _drop_device_choice(op: Op, sweep: Sweep) -> None:
     choices = "pyf_acc_device", "pyf_device_unless_empty", "pyf_device_downloaded_from"
+    if callee_of(op) in ("pyf_cuda_static", "pyf_cuda_managed_static"):
+        sweep.replace(op.results, [op.operands[1]])
+        return
     is_dropped = callee_of(op) in (*choices, "pyf_device_downloads", "pyf_device_wait")
     (_drop if is_dropped else keep)(op, sweep)
 
@@ -37,14 +40,16 @@ _WITHOUT_DATA_DIRECTIVES: Rules = {
 }
 
 
-def _expand(program: Program, body: Region, is_spmd: bool, may_fork: spmd.MayFork) -> None:
+def _expand(
+    program: Program, body: Region, is_spmd: bool, may_fork: spmd.MayFork, is_cuda: bool = False
+) -> None:
     b = program.b
     own = storage.relocate(b, body, spmd.shared_storage(body, may_fork) if is_spmd else None, None)
     if is_spmd:
         spmd.guard(b, body, may_fork)
     ops, body.ops = body.ops, []
     with b.inside(body):
-        caller = place.of_caller(b)
+        caller = place.Place() if is_cuda else place.of_caller(b)
         block = Group(hardware.register(b, "tid"), hardware.register(b, "ntid"))
         if is_spmd:
             caller = caller.alone()._replace(spare=block)
@@ -62,7 +67,7 @@ def _version(program: Program, original: func.Function, is_spmd: bool) -> None:
     copies.expand(b, body)
     reductions.split_array_reductions(body)
     lanes.add_forks(body)
-    _expand(program, body, is_spmd, program.may_fork)
+    _expand(program, body, is_spmd, program.may_fork, original.device == "cuda")
     name = original.sym_name + SPMD * is_spmd
     kept = {key: value for key, value in original.attrs.items() if key in _KEPT}
     function = b.symbol(func.Function, name, body, **kept)
@@ -113,7 +118,7 @@ def add_functions(program: Program) -> None:
     marked = [name for name, op in program.functions.items() if op.device]
     for name in marked:
         call = _call_of(program.functions[name])
-        if program.may_fork(call):
+        if program.functions[name].device != "cuda" and program.may_fork(call):
             program.spmd_version(call)
     plain: set[str] = set()
     done: set[str] = set()

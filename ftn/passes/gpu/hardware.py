@@ -57,7 +57,9 @@ def leave(b: Builder) -> None:
     b.call("llvm.nvvm.exit", None, noreturn=True)
 
 
-def shuffle(b: Builder, mode: str, mask: Value, value: Value, lane: Value) -> Value:
+def shuffle(
+    b: Builder, mode: str, mask: Value, value: Value, lane: Value, bounds: Value | None = None
+) -> Value:
     """The value that another lane holds: `idx` names it, and `down` gives its distance."""
     size = max(value.type.size, 4)
     slot = b.alloca(size, min(size, 16))
@@ -65,7 +67,7 @@ def shuffle(b: Builder, mode: str, mask: Value, value: Value, lane: Value) -> Va
     b.store(value, slot)
     for offset in range(0, size, 4):
         word = b.offset(slot, offset)
-        given = mask, b.load(I32, word), lane, as_value(WARP - 1, I32)
+        given = mask, b.load(I32, word), lane, bounds or as_value(WARP - 1, I32)
         b.store(b.call(f"llvm.nvvm.shfl.sync.{mode}.i32", I32, *given), word)
     return b.load(value.type, slot)
 

@@ -25,16 +25,25 @@ from ftn.ir.core import (
     Region,
     Value,
     clone,
+    clone_region,
     constant_of,
     free_values,
     substitute,
 )
-from ftn.ir.dialects import arith, device, fir, func
+from ftn.ir.dialects import arith, device, fir, func, simt
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.dialects.func import functions_of
 from ftn.ir.sweep import Rules, Sweep
 from ftn.ir.types import I32, I64, I128, PTR, Type
-from ftn.passes.gpu import accesses, addresses, functions, hardware, indirection, restrictions
+from ftn.passes.gpu import (
+    accesses,
+    addresses,
+    copies,
+    functions,
+    hardware,
+    indirection,
+    restrictions,
+)
 from ftn.passes.gpu.library import kernel_flags
 from ftn.passes.gpu.planning import (
     costs,
@@ -212,6 +221,9 @@ def _launch(
 ) -> None:
     """Where the best shape depends on sizes, there is a kernel for each, and the host chooses."""
     program.b.loc = op.loc
+    if grid := simt.grid_of(op):
+        _launch_grid(host, grid, program, procedure)
+        return
     general = shapes.plan(op, program)
     with ExitStack() as stack:
 
@@ -263,11 +275,40 @@ def _launch_shape(
         simplify(kernel.body, b)
         addresses.hoist_to_host(host, body)
         arguments = _pass_arguments(host, b, body)
-        flags = sum(kernel_flags()[flag] for flag in grid.flags)
-        fields = [IMAGE, host.string(name.encode()), host.where(), flags.to_bytes(8, "little")]
-        record = Address(f"kernel.{Label().number}")
-        attrs = {"size": _KERNEL_RECORD, "align": 8, "linkage": "internal"}
-        host.symbol(fir.Global, record.symbol, init=fields, **attrs)
+        record = _kernel_record(host, name, sum(kernel_flags()[flag] for flag in grid.flags))
         sizes = *grid.teams, grid.threads, grid.iterations, grid.inner_iterations, grid.lanes
         memory = scratch.block_bytes, scratch.thread_bytes
         host.runtime("pyf_gpu_launch", op.device, op.queue, record, *arguments, *sizes, *memory)
+
+
+def _kernel_record(host: Builder, name: str, flags: int = 0) -> Address:
+    """A pyf_kernel."""
+    fields = [IMAGE, host.string(name.encode()), host.where(), flags.to_bytes(8, "little")]
+    record = Address(f"kernel.{Label().number}")
+    attrs = {"size": _KERNEL_RECORD, "align": 8, "linkage": "internal"}
+    host.symbol(fir.Global, record.symbol, init=fields, **attrs)
+    return record
+
+
+def _launch_grid(host: Builder, grid: simt.Grid, program: Program, procedure: str) -> None:
+    """A CUDA Fortran kernel is what one thread runs already, and its launch gives the shape."""
+    b, body = program.b, clone_region(grid.body)
+    copies.expand(b, body)
+    storage.keep_on_stack(body)
+    simplify(body, b)
+    accesses.mark_read_only(body)
+    sink_pure_operations(body)
+    ops, body.ops = body.ops, []
+    with b.inside(body):
+        Expansion(program, Place(), Group(), set()).emit(ops)
+        b.op(func.Return)
+    name = program.public_name(restrictions.source_name(procedure), is_own=True)
+    name += f"_{grid.loc.line}"
+    attrs = {"most_threads": grid.most_threads or None, "fewest_blocks": grid.fewest_blocks or None}
+    b.symbol(func.Function, name, body, convention="ptx_kernel", **attrs)
+    addresses.expand(b, body)
+    simplify(body, b)
+    arguments = _pass_arguments(host, b, body)
+    described = program.globals[grid.kernel]
+    described.init = [described.init[0], _kernel_record(host, name), *described.init[2:]]
+    host.runtime("pyf_gpu_launch_grid", grid.launch, Address(grid.kernel), *arguments)

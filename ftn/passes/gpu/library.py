@@ -25,7 +25,11 @@ _SAME_AS = {
     for suffix in ("", "f")
 }
 _SAME_AS |= {"free": "pyf_release", "pyf_gpu_free": "free"}
-_SAME_AS |= {f"{name}_managed": name for name in ("pyf_allocate", "pyf_try_allocate")}
+_SAME_AS |= {
+    f"{name}_{memory}": name
+    for name in ("pyf_allocate", "pyf_try_allocate")
+    for memory in ("managed", "device")
+}
 _FROM_DRIVER = ("malloc", "free")
 _FROM_LINKER = ("pyf_gpu_type_word",)
 _RESERVED = ("pyf_", "omp_", "GOMP_", "__kmpc_", "llvm.", "__nv_")

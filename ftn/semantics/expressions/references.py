@@ -6,10 +6,11 @@ from ftn.semantics.compatibility import describe, name_of
 from ftn.semantics.context import Context
 from ftn.semantics.expressions import constructors, designators, type_parameters
 from ftn.semantics.expressions.operands import analyze_designator, fold_designator, require_value
-from ftn.semantics.expressions.procedures import calls, generics
+from ftn.semantics.expressions.procedures import calls, generics, residence
 from ftn.semantics.expressions.procedures.arguments import Actual
 from ftn.semantics.expressions.procedures.statement_functions import StatementFunction, expand
-from ftn.semantics.intrinsics import wrappers
+from ftn.semantics.intrinsics import catalog, wrappers
+from ftn.semantics.intrinsics.table import cuda
 from ftn.semantics.tree import Category, Expr, ScopeKind, Type, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -29,7 +30,10 @@ def _misused(symbol: tree.Symbol, loc: Location, wanted: str) -> CompileError:
 
 
 def analyze_name(node: syntax.Name, ctx: Context) -> Expr:
-    symbol = ctx.lookup(node.name, node.loc) or ctx.declare_implicitly(node.name, node.loc)
+    symbol = ctx.lookup(node.name, node.loc)
+    if symbol.__class__ is not Variable and (value := _predefined(node, symbol, ctx)):
+        return value
+    symbol = symbol or ctx.declare_implicitly(node.name, node.loc)
     if isinstance(symbol, Variable):
         if symbol.array is not None:
             return tree.reference(symbol, node.loc)
@@ -47,6 +51,19 @@ def analyze_name(node: syntax.Name, ctx: Context) -> Expr:
     raise _misused(symbol, node.loc, "a variable")
 
 
+def _is_device_intrinsic(name: str, ctx: Context) -> bool:
+    return ctx.options.cuda and catalog.is_for_device_code(name) and residence.in_device_code(ctx)
+
+
+def _predefined(node: syntax.Name, symbol: tree.Symbol | None, ctx: Context) -> Expr | None:
+    """`threadIdx` and its like."""
+    name = symbol.name if symbol else node.name
+    if not ctx.options.cuda or name not in (*cuda.REGISTERS, "warpsize"):
+        return None
+    is_meant = isinstance(symbol, tree.IntrinsicName) if symbol else _is_device_intrinsic(name, ctx)
+    return cuda.predefined(name, node.loc, ctx) if is_meant else None
+
+
 def _parent(node: syntax.Component, ctx: Context) -> Expr:
     base = analyze_designator(node.base, ctx)
     if not isinstance(base, tree.Designator) and not isinstance(node.base, syntax.Component):
@@ -56,6 +73,10 @@ def _parent(node: syntax.Component, ctx: Context) -> Expr:
 
 
 def analyze_component(node: syntax.Component, ctx: Context) -> Expr:
+    if ctx.options.cuda and isinstance(node.base, syntax.Name) and node.name in ("x", "y", "z"):
+        register = _predefined(node.base, ctx.lookup(node.base.name, node.loc), ctx)
+        if isinstance(register, tree.StructureConstructor):
+            return register.values["xyz".index(node.name)] or register
     base = _parent(node, ctx)
     category = base.type.category
     if category is Category.COMPLEX and node.name in ("re", "im"):
@@ -180,9 +201,13 @@ def _call_name(
     name, loc = node.name, node.loc
     if isinstance(symbol, Variable) and symbol.type.interface is None:
         _require_unused(symbol, args, loc, ctx, subroutine)
-        if not symbol.dummy and calls.is_intrinsic(name, subroutine):
+        if not symbol.dummy and (
+            calls.is_intrinsic(name, subroutine) or _is_device_intrinsic(name, ctx)
+        ):
             ctx.retract(symbol, symbol := tree.IntrinsicName(name, symbol.loc))
-    elif symbol is None and calls.is_intrinsic(name, subroutine):
+    elif symbol is None and (
+        calls.is_intrinsic(name, subroutine) or _is_device_intrinsic(name, ctx)
+    ):
         symbol = tree.IntrinsicName(name, loc)
     if isinstance(symbol, tree.IntrinsicName):
         actuals = calls.analyze_actuals(args, ctx, keep_bounds=symbol.name in ("lbound", "ubound"))

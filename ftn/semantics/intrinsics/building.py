@@ -11,13 +11,15 @@ from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
-_MODULES_OF_TYPES = {"c": "iso_c_binding", "ieee": "ieee_arithmetic", "c_devptr": "pyf_cuda_types"}
+_MODULES_OF_TYPES = {"c": "iso_c_binding", "ieee": "ieee_arithmetic"}
+_MODULES_OF_TYPES |= dict.fromkeys(("c_devptr", "dim3"), "pyf_cuda_types")
+_MODULES_OF_TYPES |= dict.fromkeys(("thread", "grid", "coalesced"), "cooperative_groups")
 _MODULES_OF_TYPES |= dict.fromkeys(("team", "lock"), "iso_fortran_env")
 
 
 def named_type(name: str, ctx: Context, loc: Location) -> tree.Type:
     """`real` and its like, `double`, `doublecomplex`, `integer8`, or an intrinsic module's type."""
-    if "_" in name:
+    if "_" in name or name == "dim3":
         home = _MODULES_OF_TYPES.get(name) or _MODULES_OF_TYPES[name.split("_")[0]]
         module = ctx.library.find(home, loc, True)
         derived = declared_in(module.scope, name)

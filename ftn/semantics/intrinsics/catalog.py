@@ -8,6 +8,7 @@ from ftn.semantics.intrinsics.table import (
     bits,
     c_binding,
     characters,
+    cuda,
     ieee,
     images,
     inquiries,
@@ -35,6 +36,8 @@ MODULES = {
     "iso_c_binding": c_binding.ROWS,
     "pyf_cuda_types": c_binding.CUDA_ROWS,
     "cutensorex": arrays.CUTENSOREX,
+    "cudadevice": cuda.ROWS,
+    "cooperative_groups": cuda.GROUP_ROWS,
     "ieee_exceptions": ieee.EXCEPTIONS,
     "ieee_arithmetic": ieee.ARITHMETIC + ieee.EXCEPTIONS,
 }
@@ -44,6 +47,11 @@ ROWS = {row.name: row for rows in (*TOPICS.values(), *MODULES.values()) for row 
 ROWS |= {row.name: row for row in images.STATEMENTS}
 MODULE_PROCEDURES = {module: [row.name for row in rows] for module, rows in MODULES.items()}
 _NEEDS_USE = {name for names in MODULE_PROCEDURES.values() for name in names}
+
+
+def is_for_device_code(name: str) -> bool:
+    """Whether CUDA Fortran's device code knows the name without a USE."""
+    return name in MODULE_PROCEDURES["cudadevice"]
 
 
 def is_intrinsic(name: str, subroutine: bool | None = None) -> bool:

@@ -12,6 +12,7 @@ from ftn.semantics.offload.nodes import Compute, Map
 
 def complete(node: Compute) -> None:
     """Once every variable has its attribute."""
+    _use_device_data_in_place(node)
     _mark_reassociated(node)
     _imply_components(node)
     _copy_private_originals(node)
@@ -21,6 +22,20 @@ def complete(node: Compute) -> None:
     _mark_packable(node)
     _mark_results(node)
     add_descriptors(node.maps)
+
+
+def _use_device_data_in_place(node: Compute) -> None:
+    """CUDA Fortran's variables are at device addresses already."""
+    for variable, entry in node.sharing.items():
+        whole = tree.reference(variable, entry.loc)
+        is_there = tree.is_on_device(whole) or tree.residence_of(whole) == "managed"
+        if (
+            is_there
+            and entry.attribute is Attribute.FIRSTPRIVATE
+            and entry.reason is Reason.IMPLICIT
+        ):
+            entry.attribute, entry.why = Attribute.MAPPED, "it is on the device"
+    node.maps = [each for each in node.maps if not tree.is_on_device(each.object)]
 
 
 def _used_components(node: Compute) -> Iterator[tree.VariableRef | tree.ComponentRef]:
@@ -49,7 +64,7 @@ def _imply_components(node: Compute) -> None:
     roots = {path[0] for path in named}
     for part in _used_components(node):
         path, component = tree.path_of(part), tree.named_by(part)
-        if path in named or path[0] not in roots:
+        if path in named or path[0] not in roots or tree.is_on_device(part):
             continue
         prefixes = [path[:length] for length in range(1, len(path))]
         if any(each.pointer for each in path[1:]):
@@ -148,6 +163,7 @@ def _mark_reassociated(node: Compute) -> None:
 def _skip_needless_copies(node: Compute) -> None:
     """What the body cannot change is not copied back."""
     writes = [use for use in accesses.accesses([*node.body, *node.sharing.values()]) if use.writes]
+    writes = [use for use in writes if not tree.is_on_device(use.designator)]
     changed = {use.variable for use in writes}
     is_indirect = any(name.pointer for use in writes for name in tree.path_of(use.designator))
     # Even a pure subroutine may write through the pointers in its arguments.

@@ -42,7 +42,7 @@ class Reach:
 
 def is_holder(variable: Variable) -> bool:
     is_data = variable.type.category is not tree.Category.PROCEDURE
-    return is_data and (variable.allocatable or variable.pointer)
+    return is_data and (variable.allocatable or variable.pointer) and variable.residence != "device"
 
 
 def is_deep(type: tree.Type) -> bool:

@@ -25,8 +25,8 @@ def types_of(scope: tree.Scope) -> list[tree.DerivedType]:
 
 def may_run_in_kernels(procedure: tree.Procedure) -> bool:
     """Compute constructs do not nest, but a DO CONCURRENT may stand anywhere."""
-    if "device" in procedure.marks or procedure.pure:
-        return True
+    if procedure.execution or "device" in procedure.marks or procedure.pure:
+        return not tree.is_kernel(procedure)
     has_construct = any(isinstance(each, Compute) for each in statements(procedure.body or []))
     return not (procedure.is_main or has_construct)
 

@@ -14,7 +14,7 @@ from ftn.semantics.compatibility import (
 )
 from ftn.semantics.context import Context
 from ftn.semantics.declarations.type_specs import analyze_type_spec
-from ftn.semantics.expressions.conversion import cast
+from ftn.semantics.expressions.conversion import cast, convert
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.operands import analyze_designator, analyze_scalar, analyze_value
 from ftn.semantics.statements import images
@@ -58,8 +58,10 @@ def _object(node: syntax.Expr, ctx: Context) -> Expr:
     return expr
 
 
-def analyze_allocate(node: syntax.Allocate, ctx: Context) -> tree.Stmt:
-    options = _options(node.options, [*_STATUS, "source", "mold"], ctx)
+def analyze_allocate(node: syntax.Allocate, ctx: Context) -> list[tree.Stmt]:
+    known = [*_STATUS, "source", "mold", *["pinned"] * ctx.options.cuda]
+    options = _options(node.options, known, ctx)
+    flag = options.pop("pinned", None)
     type = analyze_type_spec(node.type, ctx) if node.type else None
     if ("source" in options) + ("mold" in options) + (type is not None) > 1:
         raise CompileError(node.loc, "ALLOCATE takes only one of a type, SOURCE and MOLD")
@@ -71,7 +73,20 @@ def analyze_allocate(node: syntax.Allocate, ctx: Context) -> tree.Stmt:
         _check_sizes(allocation, options.get("source"), type)
     if "source" in options and tree.has_coarray_component(options["source"].type.derived):
         raise CompileError(options["source"].loc, "SOURCE cannot have a coarray component")
-    return tree.Allocate(node.loc, allocations, type, **options)
+    allocate = tree.Allocate(node.loc, allocations, type, **options)
+    return [allocate, _set_pinned(flag, allocations[-1].object, ctx)] if flag else [allocate]
+
+
+def _set_pinned(flag: Expr, object: Expr, ctx: Context) -> tree.Stmt:
+    """CUDA Fortran's PINNED=. An allocation that cannot be pinned fails."""
+    require_definable(flag, ctx)
+    if flag.shape or flag.type.category is not Category.LOGICAL:
+        raise CompileError(flag.loc, "PINNED must be a logical scalar")
+    value: Expr = tree.Constant(flag.loc, flag.type, (), False)
+    if tree.residence_of(object) == "pinned":
+        inquiry = "allocated" if tree.is_allocatable(object) else "associated"
+        value = convert(ctx.dispatch.intrinsic(inquiry, [object], flag.loc, ctx), flag.type, ctx)
+    return tree.Assign(flag.loc, flag, value)
 
 
 def _check_sizes(allocation: tree.Allocation, source: Expr | None, spec: tree.Type | None) -> None:

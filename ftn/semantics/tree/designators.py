@@ -192,3 +192,8 @@ def residence_of(expr: Expr) -> str | None:
         if variable.selector is not None:
             return residence_of(variable.selector) if is_variable(variable.selector) else None
     return None
+
+
+def is_on_device(expr: Expr) -> bool:
+    """Whether only a transfer takes its value to the host."""
+    return residence_of(expr) in ("device", "constant")

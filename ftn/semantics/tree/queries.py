@@ -219,6 +219,11 @@ def specification_expressions(variable: Variable) -> list[Expr]:
     return [e for e in found if isinstance(e, Expr) and not isinstance(e, Constant)]
 
 
+def is_resident(variable: Variable) -> bool:
+    """Whether CUDA Fortran's device code and its host code both know where the data is."""
+    return variable.residence in ("device", "constant", "managed")
+
+
 def is_kernel(procedure: Procedure) -> bool:
     """Whether it is a subroutine that CUDA Fortran launches with chevrons."""
     return procedure.execution in ("global", "grid_global")

@@ -37,6 +37,7 @@ struct CUDA_MEMCPY2D_st;
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
   X(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88) \
   X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)    \
+  X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
   X(CU_JIT_ERROR_LOG_BUFFER, 5)                    \
   X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)         \
   X(CU_LIMIT_STACK_SIZE, 0)                        \
@@ -71,6 +72,9 @@ struct CUDA_MEMCPY2D_st;
   X(cuModuleGetFunction, , (cuda_function *, cuda_module, const char *))                      \
   X(cuModuleGetGlobal, _v2, (cuda_address *, size_t *, cuda_module, const char *))            \
   X(cuFuncGetAttribute, , (int *, cuda_enum, cuda_function))                                  \
+  X(cuFuncSetAttribute, , (cuda_function, cuda_enum, int))                                    \
+  X(cuLaunchCooperativeKernel, , (cuda_function, unsigned, unsigned, unsigned, unsigned,      \
+                                  unsigned, unsigned, unsigned, cuda_stream, void **))        \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor, , (int *, cuda_function, int, size_t))       \
   X(cuLaunchKernel, , (cuda_function, unsigned, unsigned, unsigned, unsigned, unsigned,       \
                        unsigned, unsigned, cuda_stream, void **, void **))                    \

@@ -50,6 +50,8 @@ typedef struct {
   cuda_address streams;    /* of RANDOM_NUMBER */
   uint64_t seeding;        /* the number of the seed that they started from */
   cuda_function reclaimer; /* null until it is needed */
+  bool has_cooperated;     /* a grid_global kernel has been launched, last on this queue */
+  int32_t cooperating_queue;
   int64_t *log; /* pinned; null until some code needs it */
 } gpu_state;
 
@@ -117,6 +119,7 @@ typedef struct pyf_function_handle {
   struct loaded_module *module;
   cuda_function function;
   int most_threads;
+  int dynamic_bytes; /* of shared memory, that the driver has agreed to */
   int threads, resident_blocks; /* how many blocks of that size the GPU holds at once */
 } pyf_function_handle;
 

@@ -1,10 +1,12 @@
 /* Device memory and pinned memory. */
+#include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 
 #include "backend.h"
+#include "storage.h"
 
-enum { REGISTERED = -1, ALIGNMENT = 256 };
+enum { REGISTERED = -1, DEVICE = 1, PINNED = 2, ALIGNMENT = 256 };
 
 typedef struct {
   pyf_range range;
@@ -40,7 +42,7 @@ static allocation overlapping(pyf_range range) {
 
 bool pyf_cuda_is_pinned(const void *address) {
   int32_t kind = overlapping((pyf_range){(char *)address, 1}).kind;
-  return kind == PYF_CUDA_PINNED || kind == REGISTERED;
+  return kind == PINNED || kind == REGISTERED;
 }
 
 static cuda_status allocate(void **address, int64_t size, int32_t kind, uint32_t flags,
@@ -50,7 +52,7 @@ static cuda_status allocate(void **address, int64_t size, int32_t kind, uint32_t
   if (size < 0) return OUT_OF_MEMORY;
   if (!size) size = 1;
   cuda_status status = 0;
-  if (kind == PYF_CUDA_PINNED)
+  if (kind == PINNED)
     status = BACKEND(device)->allocate_pinned(device, address, size, flags);
   else if (device)
     status = (*address = pyf_device_malloc(device, size, where)) ? 0 : OUT_OF_MEMORY;
@@ -78,30 +80,51 @@ static cuda_status release(void *address, int32_t kind, const char *where) {
   cuda_status status = backend->wait(freed.device, PYF_QUEUE_ALL, true);
   if (status) return status;
   if (freed.kind == REGISTERED) return backend->unpin(freed.device, address);
-  if (freed.kind == PYF_CUDA_PINNED) return backend->free_pinned(freed.device, address);
+  if (freed.kind == PINNED) return backend->free_pinned(freed.device, address);
   pyf_device_free(freed.device, address, where);
   return 0;
 }
 
-void *pyf_cuda_allocate(int64_t size, int32_t kind, const char *where) {
-  void *address;
-  return pyf_cuda_note(allocate(&address, size, kind, 0, where)) ? NULL : address;
+static bool free_variable(void *address) {
+  if (!address || pyf_device_executing()) return false;
+  cuda_status status = release(address, 0, NULL);
+  if (status != INVALID_VALUE) pyf_cuda_require(status, "this memory cannot be freed", NULL);
+  return !status;
 }
 
-void pyf_cuda_free(void *address, const char *where) {
-  pyf_cuda_require(release(address, 0, where), "this memory cannot be freed", where);
+static void *allocate_variable(int64_t size, int32_t kind, const char *where) {
+  if (pyf_device_executing()) return where ? pyf_allocate(size, where) : pyf_try_allocate(size);
+  void *address;
+  __atomic_store_n(&pyf_frees_for_cuda, free_variable, __ATOMIC_RELAXED);
+  if (!pyf_cuda_note(allocate(&address, size, kind, 0, where))) return address;
+  if (!where) return NULL;
+  if (size < 0) pyf_fatal(where, "the size to allocate overflows");
+  pyf_fatal(where, "cannot allocate %" PRId64 " bytes of %s memory", size,
+            kind == DEVICE ? "device" : "pinned");
+}
+
+void *pyf_try_allocate_device(int64_t size) { return allocate_variable(size, DEVICE, NULL); }
+
+void *pyf_try_allocate_pinned(int64_t size) { return allocate_variable(size, PINNED, NULL); }
+
+void *pyf_allocate_device(int64_t size, const char *where) {
+  return allocate_variable(size, DEVICE, where);
+}
+
+void *pyf_allocate_pinned(int64_t size, const char *where) {
+  return allocate_variable(size, PINNED, where);
 }
 
 cuda_status pyf_cudaMalloc(void **address, int64_t size) {
-  return pyf_cuda_note(allocate(address, size, PYF_CUDA_DEVICE, 0, "cudaMalloc"));
+  return pyf_cuda_note(allocate(address, size, DEVICE, 0, "cudaMalloc"));
 }
 
 cuda_status pyf_cudaFree(void *address) {
-  return pyf_cuda_note(release(address, PYF_CUDA_DEVICE, "cudaFree"));
+  return pyf_cuda_note(release(address, DEVICE, "cudaFree"));
 }
 
 cuda_status pyf_cudaHostAlloc(void **address, int64_t size, uint32_t flags) {
-  return pyf_cuda_note(allocate(address, size, PYF_CUDA_PINNED, flags, "cudaHostAlloc"));
+  return pyf_cuda_note(allocate(address, size, PINNED, flags, "cudaHostAlloc"));
 }
 
 cuda_status pyf_cudaMallocHost(void **address, int64_t size) {
@@ -109,7 +132,7 @@ cuda_status pyf_cudaMallocHost(void **address, int64_t size) {
 }
 
 cuda_status pyf_cudaFreeHost(void *address) {
-  return pyf_cuda_note(release(address, PYF_CUDA_PINNED, "cudaFreeHost"));
+  return pyf_cuda_note(release(address, PINNED, "cudaFreeHost"));
 }
 
 cuda_status pyf_cudaHostRegister(void *address, int64_t size, uint32_t flags) {

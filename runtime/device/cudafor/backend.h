@@ -95,6 +95,11 @@ cuda_status pyf_cuda_find_lane(int64_t stream, const char *where, pyf_cuda_lane 
 int64_t pyf_cuda_default_stream(const void *address, const void *other); /* of copies between them */
 void pyf_cuda_forget_default_stream(pyf_range range);
 
+/* copies.c. Without a stream it uses the data's default one. */
+
+cuda_status pyf_cuda_start_fill(pyf_cuda_fill work, const int64_t *stream, bool waits,
+                                const char *where);
+
 /* allocations.c */
 
 bool pyf_cuda_is_pinned(const void *address);

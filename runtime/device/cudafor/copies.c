@@ -95,6 +95,15 @@ cuda_status pyf_cudaMemcpyPeer(const pyf_descriptor *to, int32_t to_device,
   return pyf_cudaMemcpy(to, from, count, NULL);
 }
 
+cuda_status pyf_cuda_start_fill(pyf_cuda_fill work, const int64_t *stream, bool waits,
+                                const char *where) {
+  pyf_cuda_lane lane;
+  int64_t handle = stream ? *stream : pyf_cuda_default_stream(work.to, work.to);
+  cuda_status status = pyf_cuda_find_lane(handle, where, &lane);
+  if (!status) status = BACKEND(lane.device)->fill(lane.device, work, lane.request);
+  return finish(lane, status, waits);
+}
+
 static cuda_status fill(const pyf_descriptor *to, const pyf_descriptor *value, int64_t count,
                         const int64_t *stream, bool waits) {
   const char *where = "cudaMemset";
@@ -106,11 +115,7 @@ static cuda_status fill(const pyf_descriptor *to, const pyf_descriptor *value, i
     pyf_fatal(where, "the value must be a number or a logical, of the type and kind of the data");
   if (count <= 0) return pyf_cuda_note(count ? INVALID_VALUE : 0);
   memcpy(work.value, value->base, work.size);
-  pyf_cuda_lane lane;
-  int64_t handle = stream ? *stream : pyf_cuda_default_stream(work.to, work.to);
-  cuda_status status = pyf_cuda_find_lane(handle, where, &lane);
-  if (!status) status = BACKEND(lane.device)->fill(lane.device, work, lane.request);
-  return finish(lane, status, waits);
+  return pyf_cuda_start_fill(work, stream, waits, where);
 }
 
 cuda_status pyf_cudaMemset(const pyf_descriptor *to, const pyf_descriptor *value, int64_t count) {

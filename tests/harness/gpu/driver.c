@@ -32,7 +32,9 @@ CUDA_FUNCTIONS(AS_PROTOTYPE)
 
 enum { NO_BINARY_FOR_GPU = 209, INVALID_HANDLE = 400, PEER_ENABLED = 704, PEER_NOT_ENABLED };
 enum { NO_DEVICE = 100, INVALID_PTX = 218, LAUNCH_FAILED = 719, UNKNOWN = 999, MOST_GPUS = 4 };
-enum { THREADS_OF_PROCESSOR = 1024, KERNEL_THREADS = 640 };
+enum { THREADS_OF_PROCESSOR = 1024 };
+/* The most that a block may have; by default as for a kernel that needs many registers. */
+#define KERNEL_THREADS (unsigned)setting("MOCK_CUDA_THREADS", 640)
 
 struct CUctx_st {
   char unused;
@@ -628,14 +630,20 @@ cuda_result cuModuleGetGlobal_v2(cuda_address *address, size_t *size, cuda_modul
 
 cuda_result cuFuncGetAttribute(int *value, cuda_enum attribute, cuda_function function) {
   ENTER();
-  REQUIRE(function && attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-  return *value = KERNEL_THREADS, 0;
+  REQUIRE(function);
+  return *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? KERNEL_THREADS : 0, 0;
+}
+
+cuda_result cuFuncSetAttribute(cuda_function function, cuda_enum attribute, int value) {
+  ENTER();
+  REQUIRE(function && attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  return value > MOST_DYNAMIC_BYTES ? CUDA_ERROR_INVALID_VALUE : 0;
 }
 
 cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, cuda_function function,
                                                         int threads, size_t shared) {
   ENTER();
-  REQUIRE(function && threads > 0 && !shared);
+  REQUIRE(function && threads > 0 && shared <= MOST_DYNAMIC_BYTES);
   return *blocks = threads < THREADS_OF_PROCESSOR / 4 ? 4 : THREADS_OF_PROCESSOR / threads, 0;
 }
 
@@ -643,7 +651,7 @@ cuda_result cuLaunchKernel(cuda_function function, unsigned x, unsigned y, unsig
                            unsigned threads, unsigned threads_y, unsigned threads_z,
                            unsigned shared, cuda_stream stream, void **parameters, void **extra) {
   ENTER();
-  REQUIRE(function->module->context == context && !shared && !extra);
+  REQUIRE(function->module->context == context && shared <= MOST_DYNAMIC_BYTES && !extra);
   REQUIRE(x > 0 && x < 1u << 31 && y > 0 && y < 65536 && z > 0 && z < 65536);
   static int launches;
   uint64_t block = (uint64_t)threads * threads_y * threads_z;
@@ -652,10 +660,19 @@ cuda_result cuLaunchKernel(cuda_function function, unsigned x, unsigned y, unsig
   size_t words = 0;
   for (int i = 0; sizes[i]; i++) words += (sizes[i] + 7) / 8;
   struct position shape = {.ntid = {threads, threads_y, threads_z}, .nctaid = {x, y, z}};
+  shape.dynamic_bytes = shared;
   work model = {.kind = LAUNCH, .function = function, .number = launches++, .shape = shape};
   work *item = give(stream, model, words);
   for (int i = 0, word = 0; sizes[i]; word += (sizes[i++] + 7) / 8)
     memcpy(item->parameters[word], parameters[i], sizes[i]);
   NOTE("launch %u %lu %d %s\n", x * y * z, block, resolved(stream)->number, function->code->name);
   return 0;
+}
+
+cuda_result cuLaunchCooperativeKernel(cuda_function function, unsigned x, unsigned y, unsigned z,
+                                      unsigned threads, unsigned threads_y, unsigned threads_z,
+                                      unsigned shared, cuda_stream stream, void **parameters) {
+  if (x * y * z > 1) violation("blocks run in turn here, so they cannot wait for each other");
+  return cuLaunchKernel(function, x, y, z, threads, threads_y, threads_z, shared, stream, parameters,
+                        NULL);
 }

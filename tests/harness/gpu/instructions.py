@@ -200,8 +200,16 @@ def _barrier(i):
     if [word for word in i.words if word not in ("cta", "aligned")] == ["sync"]:
         site = _SITE if i.name == "bar" or "aligned" in i.words else 0
         return f"barrier(false, {site});" if len(i.operands) == 1 else None
-    assert i.words == ["red", "or", "pred"] and len(i.operands) == 3, i.words
-    return f"{i.operands[0]} = barrier({i.operands[2]} & 1, 0);"
+    assert i.words[:2] in (["red", "or"], ["red", "popc"]) and len(i.operands) == 3, i.words
+    return f"{i.operands[0]} = barrier({i.operands[2]} & 1, 0){' != 0' * ('or' in i.words)};"
+
+
+def _match(i):
+    result, value, mask = i.operands
+    assert i.words[0] == "any", i.words
+    shifts = range(0, bits_of(i.type), 32)
+    halves = (f"shuffle(MATCH, {value} >> {n}, 0, 0, {mask}, {_SITE})" for n in shifts)
+    return f"{result} = {' & '.join(halves)};"
 
 
 def _shuffle(i):
@@ -240,6 +248,9 @@ MEANINGS = {
     **dict.fromkeys(("bar", "barrier"), _barrier),
     "vote": _vote,
     "shfl": _shuffle,
+    "match": _match,
+    "activemask": lambda i: f"{i.operands[0]} = live_lanes();",
+    "nanosleep": lambda i: ";",
     "bra": lambda i: f"goto {i.operands[0]};",
     "ret": lambda i: "return;",
     "exit": lambda i: "end_thread();",

@@ -16,8 +16,8 @@ typedef struct {
   enum { NEW, READY, AT_BARRIER, AT_SHUFFLE, ENDED } state;
   char *stack;
   void *saved;
-  bool vote, has_fenced, has_met, is_ballot;
-  uint32_t value, source, mask, site;
+  bool has_fenced, has_met;
+  uint32_t vote, mode, value, source, mask, site;
   uint64_t met[WARP]; /* when it last left a warp's barrier with each lane */
 } thread;
 
@@ -228,7 +228,14 @@ static void begin_thread(void) {
   end_thread();
 }
 
-bool barrier(bool vote, uint32_t site) {
+uint32_t live_lanes(void) {
+  uint32_t mask = 0;
+  for (uint32_t lane = 0; lane < WARP; lane++)
+    mask |= (uint32_t)(threads[position.thread / WARP * WARP + lane].state != ENDED) << lane;
+  return mask;
+}
+
+uint32_t barrier(bool vote, uint32_t site) {
   current->vote = vote, current->site = site;
   current->state = AT_BARRIER;
   yield();
@@ -255,11 +262,16 @@ static bool end_shuffle(thread *warp, uint32_t mask) {
     present |= 1u << lane, site = warp[lane].site;
     ballot |= (warp[lane].value & 1) << lane;
   }
-  for (uint32_t lane = 0; lane < WARP; lane++)
+  for (uint32_t lane = 0; lane < WARP; lane++) {
     results[lane] = present >> warp[lane].source & 1 ? warp[warp[lane].source].value : 0x7ffdead5;
+    if (warp[lane].mode != MATCH) continue;
+    results[lane] = 0;
+    for (uint32_t other = 0; other < WARP; other++)
+      results[lane] |= (present >> other & (warp[other].value == warp[lane].value)) << other;
+  }
   for (uint32_t lane = 0; lane < WARP; lane++) {
     if (!(present >> lane & 1)) continue;
-    warp[lane].value = warp[lane].is_ballot ? ballot : results[lane];
+    warp[lane].value = warp[lane].mode == BALLOT ? ballot : results[lane];
     warp[lane].state = READY;
   }
   return true;
@@ -269,7 +281,7 @@ uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uin
                  uint32_t site) {
   uint32_t lane = position.thread % WARP;
   if (!(mask >> lane & 1)) violation("a shuffle with a wrong mask");
-  current->value = value, current->mask = mask, current->is_ballot = mode == BALLOT;
+  current->value = value, current->mask = mask, current->mode = mode;
   current->source = source_lane(mode, lane, choice, bounds);
   current->state = AT_SHUFFLE, current->site = site;
   if (!end_shuffle(current - lane, mask)) yield();
@@ -313,14 +325,14 @@ static void resume(uint32_t number) {
 
 /* Lets the live threads through, once they are all at the barrier. */
 static void open_barrier(uint32_t count) {
-  bool vote = false;
+  uint32_t vote = 0;
   const thread *first = NULL;
   for (thread *each = threads; each < threads + count; each++) {
     if (each->state == AT_SHUFFLE) violation("deadlock: a shuffle waits for an absent thread");
     if (each->state != AT_BARRIER) continue;
     if (!first) first = each;
     if (each->site != first->site) violation("an aligned barrier that some threads pass elsewhere");
-    vote |= each->vote;
+    vote += each->vote;
   }
   for (thread *each = threads; each < threads + count; each++)
     if (each->state == AT_BARRIER) each->vote = vote, each->state = READY, each->has_fenced = false;
@@ -332,7 +344,7 @@ static void open_barrier(uint32_t count) {
 static void run_block(void) {
   uint32_t count = position.ntid[0] * position.ntid[1] * position.ntid[2], live = count;
   block_began = phase_began = ++now;
-  for (uint32_t n = 0; n < count; n++) threads[n] = (thread){NEW};
+  for (uint32_t n = 0; n < count || n % WARP; n++) threads[n] = (thread){n < count ? NEW : ENDED};
   while (live) {
     bool has_run = false, has_ended = false;
     for (bool is_busy = true; is_busy && !has_trapped;) {
@@ -357,14 +369,17 @@ bool run_kernel(const kernel *code, char (*parameters)[8], const struct position
                 const variable *variables) {
   running = code, given = parameters, position = *shape;
   launch_began = ++now;
+  if (shape->dynamic_bytes) position.dynamic_shared = reserve(shape->dynamic_bytes, SHARED);
   uint64_t blocks = (uint64_t)shape->nctaid[0] * shape->nctaid[1] * shape->nctaid[2];
   while (blocks-- && !has_trapped) {
     for (uint64_t d = 0, rest = blocks; d < 3; rest /= shape->nctaid[d++])
       position.ctaid[d] = rest % shape->nctaid[d];
     for (const variable *each = variables; each->name; each++)
       if (each->space == SHARED) poison(storage_at(each->address), each->size);
+    poison(storage_at(position.dynamic_shared), shape->dynamic_bytes);
     run_block();
   }
+  if (shape->dynamic_bytes) release(position.dynamic_shared);
   running = NULL;
   return !has_trapped;
 }

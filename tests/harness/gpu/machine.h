@@ -6,8 +6,8 @@
 
 enum { GENERIC, GLOBAL, SHARED, LOCAL, CONST, PARAM, NOWHERE };
 enum { READ, WRITE, ATOMIC };
-enum { UP, DOWN, BFLY, IDX, BALLOT };
-enum { WARP = 32, MOST_THREADS = 1024 };
+enum { UP, DOWN, BFLY, IDX, BALLOT, MATCH };
+enum { WARP = 32, MOST_THREADS = 1024, MOST_DYNAMIC_BYTES = 227 << 10 };
 static const uint64_t DEVICE_BASE = 0x200000000000;
 
 typedef struct {
@@ -27,6 +27,8 @@ typedef struct {
 extern struct position {
   uint32_t tid[3], ntid[3], ctaid[3], nctaid[3];
   uint32_t thread; /* its number in the block */
+  uint32_t dynamic_bytes;
+  uint64_t dynamic_shared; /* their address */
 } position;
 
 /* For translated code. `reach` checks an access and gives the host's address for it. */
@@ -34,7 +36,9 @@ void *reach(uint64_t address, size_t size, int space, int how, const void *new_v
 int space_of(uint64_t address);
 void *storage_at(uint64_t address);
 void poison(void *storage, size_t size);
-bool barrier(bool vote, uint32_t site); /* the site is 0 unless the barrier is aligned */
+/* It counts the votes. The site is 0 unless the barrier is aligned. */
+uint32_t barrier(bool vote, uint32_t site);
+uint32_t live_lanes(void);
 uint32_t shuffle(int mode, uint32_t value, uint32_t choice, uint32_t bounds, uint32_t mask,
                  uint32_t site);
 void sync_warp(uint32_t mask, uint32_t site);

@@ -77,7 +77,7 @@ class Module:
             return f"position.{special[1]}[{'xyz'.index(special[2])}]"
         if "|" in text:  # a shuffle's second result, which is left undefined
             return self.operand(text.partition("|")[0])
-        if text == "%globaltimer":
+        if text in ("%globaltimer", "%clock64"):
             return "global_timer()"
         if text == "%laneid":
             return "(position.thread % WARP)"
@@ -190,7 +190,9 @@ def translate(ptx):
     module, ptx = Module(), re.sub(r"//.*|\t\.(?:loc|file)\s.*", "", ptx)
     outside = re.sub(r"\.(version|target|address_size).*", "", _FUNCTION.sub(";", ptx))
     for text in outside.split(";"):
-        if _VARIABLE.search(text.strip()):
+        if dynamic := re.search(rf"\.extern \.shared .* ({_NAME})\[\]", text):
+            module.addresses[dynamic[1]] = "position.dynamic_shared"
+        elif _VARIABLE.search(text.strip()):
             module.declare(text)
     _FUNCTION.sub(module.function, ptx)
     copies = [

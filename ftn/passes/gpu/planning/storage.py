@@ -14,6 +14,7 @@ from ftn.passes.gpu.planning.levels import outside_forks
 # In bytes: of shared memory for a routine and for a kernel, and of stack for each array.
 _SHARED_BUDGET, _KERNELS_BUDGET = 4096, 12288
 _LARGEST_ON_STACK = 4096
+_LOCAL_MEMORY = 256 << 10
 _ALIGNMENT = 16
 
 
@@ -103,6 +104,19 @@ def relocate(
     _rebuild(b, body, place)
     substitute(body.ops, moved)
     return shared
+
+
+def keep_on_stack(body: Region) -> None:
+    """As CUDA does with a kernel's local arrays of constant size, up to what a thread may have."""
+    sized = [op for op in walk(body.ops) if isinstance(op, fir.AllocMem)]
+    moved = {op.result: op for op in sized if not is_large(op, _LOCAL_MEMORY // len(sized))}
+    for op in moved.values():
+        size, op.operands = constant_of(op.size), []
+        op.become(fir.Alloca, size=size, align=_ALIGNMENT)
+    for region in (body, *(each for op in walk(body.ops) for each in op.regions)):
+        region.ops = [
+            op for op in region.ops if not (isinstance(op, fir.FreeMem) and op.storage in moved)
+        ]
 
 
 def _rebuild(b: Builder, region: Region, place: Callable[[Op], None]) -> None:

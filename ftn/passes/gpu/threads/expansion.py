@@ -11,7 +11,7 @@ from ftn.ir.types import COMPLEX, F32, F64, Type
 from ftn.passes.gpu import hardware, library
 from ftn.passes.gpu.planning.levels import is_active_fork
 from ftn.passes.gpu.program import Program
-from ftn.passes.gpu.threads import atomics, loops, reductions
+from ftn.passes.gpu.threads import atomics, loops, reductions, simt
 from ftn.passes.gpu.threads.boxes import Boxes
 from ftn.passes.gpu.threads.groups import ONE32, ZERO32, Group, Kind
 from ftn.passes.gpu.threads.place import QUERIES, Place, publish
@@ -181,7 +181,7 @@ def _call(op: fir.Call, sweep: Expansion) -> None:
         op.callee = program.spmd_version(op)
         b.ops.append(op)
     else:
-        if program.may_ask_place(op):
+        if not op.placeless and program.may_ask_place(op):
             publish(b, sweep.place)
         b.ops.append(op)
 
@@ -234,6 +234,7 @@ _RULES: dict[type[Op], Callable[[Any, Expansion], None]] = {
     **dict.fromkeys((par.Exclusive, omp.Critical), _exclusive),
     **dict.fromkeys((par.Id, par.Count), _member),
     **dict.fromkeys((fir.Load, fir.Store, fir.AtomicRmw, fir.CmpXchg), atomics.access),
+    **simt.RULES,
     par.Fork: _fork,
     par.Loop: _loop,
     par.Barrier: _barrier,

@@ -67,9 +67,18 @@ def intrinsic(
 ) -> Expr:
     if (place := pure_context(ctx)) and not catalog.is_pure(name):
         raise CompileError(loc, f"'{name}' is not pure, so cannot be called in {place}")
+    takes_stream = ctx.options.cuda and name in ("sum", "maxval", "minval")
+    streams = [each for each in actuals if each[0] == "stream"] if takes_stream else []
+    if streams:
+        actuals = [each for each in actuals if each[0] != "stream"]
     result = intrinsic_calls.analyze_intrinsic(name, actuals, loc, ctx, subroutine)
     if ctx.diagnostics.checks_standard:
         standards.check(name, actuals, loc, ctx.diagnostics)
+    for _, stream in streams:
+        if stream.shape or stream.type.category is not Category.INTEGER:
+            raise CompileError(stream.loc, "a stream must be a scalar integer")
+        if isinstance(result, tree.IntrinsicCall) and tree.residence_of(result.arguments["array"]):
+            result.arguments["stream"] = stream
     if subroutine and isinstance(result, tree.IntrinsicCall):
         for argument in catalog.written_arguments(result):
             require_definable(argument, ctx)

@@ -1,5 +1,7 @@
 """Whether an actual argument lies in the memory that its dummy asks for, as CUDA Fortran has it."""
 
+from __future__ import annotations
+
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.offload import nodes

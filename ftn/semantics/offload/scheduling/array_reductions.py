@@ -46,7 +46,7 @@ def _extract_from(
         node.temporaries.append(result)
         maps.share(node, result, call.loc, Attribute.MAPPED, "it holds an intrinsic's result")
         node.maps.append(maps.implied(result, call.loc, []))
-        before.extend(_steps(call, operator, result))
+        before.extend(reduction_steps(call, operator, result))
         return tree.reference(result, call.loc)
 
     statement.value = rewrite(statement.value, named)
@@ -57,7 +57,9 @@ def _is_small(call: tree.IntrinsicCall) -> bool:
     return count is not None and count < _FEW
 
 
-def _steps(call: tree.IntrinsicCall, operator: str, result: tree.Variable) -> list[tree.Stmt]:
+def reduction_steps(
+    call: tree.IntrinsicCall, operator: str, result: tree.Variable
+) -> list[tree.Stmt]:
     loc, type, whole = call.loc, call.type, tree.reference(result, call.loc)
     identity = tree.Constant(loc, type, (), identity_value(operator, type))
     steps = [tree.Assign(loc, whole, identity), ArrayReduction(loc, whole, call, operator)]

@@ -17,7 +17,7 @@ def schedule(procedure: tree.Procedure, options: Options, diagnostics: Diagnosti
         schedule(internal, options, diagnostics)
     body, on_device = procedure.body or [], options.do_concurrent == "device"
     loops = [each for each in statements(body) if isinstance(each, tree.DoConcurrent)]
-    if not loops:
+    if not loops or (procedure.host or procedure).execution:
         return
     liveness = Liveness(procedure, loops, body, options.save_locals)
     pending = list(_outermost(body))

@@ -1,0 +1,1 @@
+"""What CUDA Fortran's host code does with kernels and device data."""

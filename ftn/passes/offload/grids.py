@@ -1,0 +1,171 @@
+"""expand-grids: CUDA's kernels, for the `cpu` and `sim` devices. Blocks are spread as gangs are.
+
+    call add<<<blocks, threads>>>(a)        !$acc parallel loop gang
+                                            do block = 0, blocks - 1
+    i = blockDim%x*(blockIdx%x - 1)    =>     do thread = 0, threads - 1
+    a(i + threadIdx%x) = 0                      a(threads*block + thread + 1) = 0
+
+That is legal if no thread waits for another. Where one may, or where a callee may ask which thread
+it is, the body becomes a function, which the runtime runs as a coroutine for each thread.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from ftn.ir.aliasing import AliasClass, Origin
+from ftn.ir.builder import ZERO, Builder, as_value
+from ftn.ir.core import Address, Label, Op, Region, Value, find, walk
+from ftn.ir.dialects import device, fir, func, par, simt
+from ftn.ir.dialects.device import runtime_constants
+from ftn.ir.effects import is_pure_call, root_of
+from ftn.ir.sweep import Rules, Sweep, giving
+from ftn.ir.types import I1, I32, I64, PTR
+from ftn.passes.offload.flat_grids import is_flat
+from ftn.passes.scalar.cse import simplify
+from ftn.passes.threads.outlining import outline_with_record
+from ftn.support.diagnostics import Diagnostics
+from ftn.support.options import Options
+
+_PLACES = AliasClass(Origin.TEMPORARY, ("simt-place",))
+_SHAPE_FIELDS = {"nctaid": "shape_grid", "ntid": "shape_block", "ctaid": "shape_index"}
+_WORD = 4
+_MOST_JOINED_BLOCKS = 1 << 20  # so that their threads can be counted in 32 bits
+_NONE, _ONE = as_value(0, I32), as_value(1, I32)
+
+Indices = dict[tuple[str, int], Value]
+
+
+def expand_grids(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:
+    functions = {op.sym_name: op for op in func.functions_of(module)}
+    grids = find(simt.Grid, module.body.ops)
+    plain = {grid for grid in grids if not _needs_runtime(grid, functions)}
+
+    def expand(grid: simt.Grid, sweep: Sweep) -> None:
+        module.directives = True
+        (_as_loops if grid in plain else _as_coroutines)(grid, sweep)
+
+    Sweep(module, {**_RULES, simt.Grid: expand}).run()
+
+
+def _needs_runtime(grid: simt.Grid, functions: dict[str, func.Function]) -> bool:
+    reached: list[Op] = [grid]
+    for owner in reached:
+        for op in walk(owner.body.ops):
+            is_own_index = isinstance(op, simt.Index) and owner is grid
+            if type(op) in _RULES and not (is_own_index or isinstance(op, simt.Fence | simt.Clock)):
+                return True
+            if not isinstance(op, fir.Call) or is_pure_call(op):
+                continue
+            if (callee := functions.get(op.symbol or "")) is not None:
+                reached += [] if callee in reached else [callee]
+            elif not (op.symbol or "").startswith(("pyf_", "llvm.", "free")):
+                return True
+    return grid.cooperative
+
+
+@contextmanager
+def _spread(b: Builder, counts: list[Value]) -> Iterator[list[Value]]:
+    """A loop nest over the cores. Its indices count from zero, and the first varies fastest."""
+    teams, body = Region(), Region([I32] * len(counts))
+    ranges = [each for count in reversed(counts) for each in (_NONE, b.sub(count, 1), _ONE)]
+    b.op(device.Teams, [_NONE] * 5, (), [teams])
+    with b.inside(teams):
+        b.op(par.Loop, [*ranges, ZERO, ZERO], [I1], [body], levels=["team"])
+    with b.inside(body) as indices:
+        yield indices[::-1]
+
+
+def _is_independent(body: Region) -> bool:
+    """Whether the threads have nothing of their own in memory, where they would take turns."""
+    for op in walk(body.ops):
+        if isinstance(op, fir.AtomicRmw | fir.CmpXchg | fir.BlockWrite | simt.Fence):
+            return False
+        if isinstance(op, fir.Call) and not is_pure_call(op):
+            return False
+        if isinstance(op, fir.Access) and not op.is_plain:
+            return False
+        if isinstance(op, fir.Access) and isinstance(root_of(op.address).op, fir.Allocation):
+            return False
+    return True
+
+
+def _as_loops(grid: simt.Grid, sweep: Sweep) -> None:
+    b, blocks, threads = sweep.b, grid.shape[:3], grid.shape[3:6]
+    simplify(grid.body, b)
+    is_independent = _is_independent(grid.body)
+    # Where only the position in the whole row counts, neighbouring blocks are one long loop.
+    joined = _ONE
+    if is_flat(grid.body):
+        cores = b.runtime("pyf_threads_for_gangs", 0)
+        share = b.min(b.add(b.div(b.sub(blocks[0], 1), cores), 1), _MOST_JOINED_BLOCKS)
+        rows = b.mul(b.convert(blocks[1], I64), b.convert(blocks[2], I64))
+        is_short = b.compare("<", rows, b.convert(b.mul(cores, 4), I64))
+        joined = b.select(is_short, share, b.min(blocks[0], _MOST_JOINED_BLOCKS))
+    pieces = b.add(b.div(b.sub(blocks[0], 1), joined), 1)
+    with ExitStack() as nest:
+        piece, *others = nest.enter_context(_spread(b, [pieces, *blocks[1:]]))
+        first = b.mul(piece, joined)
+        count = _ONE if joined is _ONE else b.min(joined, b.sub(blocks[0], first))
+        extents = [b.convert(each, I64) for each in (b.mul(threads[0], count), *threads[1:])]
+        own: list[Value] = []
+        for extent in reversed(extents):
+            loop = b.loop(0, b.sub(extent, 1), independent=is_independent)
+            own.insert(0, b.value(fir.Convert, I32, nest.enter_context(loop), exact=True))
+        values = {"nctaid": blocks, "ntid": threads, "ctaid": [first, *others], "tid": own}
+
+        def index(op: simt.Index, inner: Sweep) -> None:
+            inner.replace(op.results, [values[op.register][op.dimension - 1]])
+
+        inner = Sweep(b.module, {**_RULES, simt.Index: index})
+        inner.b = b
+        inner.emit(grid.body.ops)
+
+
+def _as_coroutines(grid: simt.Grid, sweep: Sweep) -> None:
+    b = sweep.b
+    thread, record, _ = outline_with_record(grid, sweep, "thread")
+    shape = b.alloca(_WORD * len(grid.shape))
+    for position, value in enumerate(grid.shape):
+        b.store(value, b.offset(shape, _WORD * position))
+    if grid.cooperative:
+        b.runtime("pyf_simt_run_grid", thread, record, shape)
+        return
+    with _spread(b, grid.shape[:3]) as block:
+        b.runtime("pyf_simt_run_block", thread, record, shape, *block)
+
+
+def _index(op: simt.Index, b: Builder) -> Value:
+    place, position = b.call("pyf_simt_self", PTR, pure=True), op.dimension - 1
+    if op.register == "tid":
+        return b.load(I32, b.offset(place, PTR.size + _WORD * position), _PLACES)
+    position += runtime_constants("simt.h")[_SHAPE_FIELDS[op.register]]
+    return b.load(I32, b.offset(b.load(PTR, place, _PLACES), _WORD * position), _PLACES)
+
+
+def _exchange(op: simt.Exchange, b: Builder) -> Value:
+    kind = runtime_constants("simt.h")[f"exchange_{op.kind}"]
+    site = (op.loc.line << 8 | op.loc.column & 0xFF) % (1 << 31)
+    given = op.mask, op.value, op.lane, op.width, site, b.where()
+    return b.convert(b.runtime("pyf_simt_exchange", kind, *given), op.result.type)
+
+
+def _shared(op: simt.Shared, b: Builder) -> Value:
+    number = Address(f"shared.{Label().number}")
+    b.symbol(fir.Global, number.symbol, size=_WORD, align=_WORD, linkage="internal")
+    return b.runtime("pyf_simt_shared", number, op.size)
+
+
+def _fence(op: simt.Fence, sweep: Sweep) -> None:
+    """The threads of a block share a core, so for them only the compiler must keep the order."""
+    sweep.b.op(fir.Fence, ordering="acq_rel" if op.scope == "block" else "seq_cst")
+
+
+_RULES: Rules = {
+    simt.Index: giving(_index),
+    simt.Barrier: giving(lambda op, b: b.runtime("pyf_simt_barrier", op.vote, op.spans_grid)),
+    simt.Exchange: giving(_exchange),
+    simt.Shared: giving(_shared),
+    simt.DynamicShared: giving(lambda op, b: b.runtime("pyf_simt_dynamic", op.needed, b.where())),
+    simt.Clock: giving(lambda op, b: b.runtime("pyf_simt_clock")),
+    simt.Fence: _fence,
+}

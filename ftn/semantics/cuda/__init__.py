@@ -1,0 +1,1 @@
+"""CUDA Fortran's launches, loop kernels and transfers."""
