@@ -97,6 +97,16 @@ def test_information_goes_to_standard_error(pyflang):
     assert result.stdout == "" and "a.f90:4: do i: spread over gang" in result.stderr
 
 
+def test_only_plain_mistakes_become_errors():
+    def errors(flags):
+        choices = parse(flags.split()).warnings
+        return [name for name in ("overflow", "data-race", "tabs") if choices.is_error(name)]
+
+    assert errors("-fopenacc -Werror") == ["overflow", "data-race", "tabs"]
+    assert errors("-acc=multicore -Wall -Werror") == ["overflow"]
+    assert errors("-acc=multicore -Werror -Wno-error=overflow -Werror=data-race") == ["data-race"]
+
+
 def test_says_that_c_is_not_offloaded(pyflang):
     pyflang.write("a.c", "void f(int *a) {\n  #pragma acc serial\n  *a = 1;\n}\n")
     assert pyflang.succeed("-c", "a.c").stderr == ""

@@ -14,7 +14,10 @@ from ftn.driver.command_line.actions import Flag
 from ftn.driver.invocation import DriverError, Goal, Invocation
 from ftn.support import cuda_libraries
 from ftn.support.diagnostics import did_you_mean
+from ftn.support.warnings import WarningChoices
 from ftn.targets import architecture, is_cross_compiling
+
+_PLAIN_MISTAKES = ("array-bounds", "cpp", "data-count", "div-by-zero", "overflow")
 
 
 def _suboptions(table: Mapping[str, do.Action], separators: str = ",") -> do.Action:
@@ -287,6 +290,13 @@ def _unnamed_architecture(invocation: Invocation) -> str | None:
     return None
 
 
+def _limit_errors(choices: WarningChoices) -> None:
+    """A build that is clean under nvfortran must not stop at a warning which that never gives."""
+    if choices.all_are_errors:
+        choices.all_are_errors = False
+        choices.errors = dict.fromkeys(_PLAIN_MISTAKES, True) | choices.errors
+
+
 def settle(invocation: Invocation) -> None:
     options, targets = invocation.options, invocation.targets
     on_gpu = {
@@ -310,6 +320,8 @@ def settle(invocation: Invocation) -> None:
     options.wide_reals = not (uses_gpu or invocation.as_nvfortran)
     options.nvfortran_dialect = not options.wide_reals or bool(targets.models.keys() - {"mp"})
     options.nvfortran_module_names = invocation.as_nvfortran
+    if options.nvfortran_dialect:
+        _limit_errors(invocation.warnings)
     if invocation.prefers_native and options.cpu is None and not is_cross_compiling():
         options.cpu = "native"
     if invocation.cuda_libraries and invocation.goal is Goal.EXECUTABLE:

@@ -4,7 +4,7 @@
 ! nvfortran's flags select its reading of the source.
 program reading
   use iso_fortran_env, only: real128, real_kinds
-  !@acc use openacc, only: acc_get_device_type
+  !@acc use accel_lib, only: acc_get_device_type
   implicit none
   integer, parameter :: wide = max(kind(1d0), selected_real_kind(30))
   integer :: a(10, 10), total, most, count, row(10), i, j
@@ -51,6 +51,14 @@ program reading
   !$acc end parallel
   !$acc wait
   if (total /= 57) error stop 5
+
+  !$acc parallel default(none) copyin(a)
+  !$acc loop reduction(+: total)
+  do i = 1, 10
+    total = total + a(i, 1)*most
+  end do
+  !$acc end parallel
+  if (total /= 5557 .or. int_ptr_kind() /= kind(loc(a))) error stop 6
 end program
 
 ! A library's header may describe procedures for the kinds that are hidden.

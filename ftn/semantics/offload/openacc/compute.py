@@ -165,14 +165,15 @@ def _add_implicit(node: Compute, is_combined: bool, ctx: Context) -> None:
             maps.share(node, variable, loc, Attribute.PRIVATE, "it is a DO index")
             node.sharing[variable].reason = Reason.PREDETERMINED
             continue
+        is_exempt = is_scalar and ctx.options.nvfortran_dialect  # from default(none)
         if visible := _from_visible_clause(variable, ctx):
             flags, why = visible
             node.known_present.add(variable)
-        elif variable in reduced and (is_combined or default != "none"):
+        elif variable in reduced and (is_combined or default != "none" or is_exempt):
             why = "a loop reduces it"
         elif variable in parents:
             why = "a clause names a part of it"
-        elif default == "none":
+        elif default == "none" and not is_exempt:
             _report_unlisted(node, variable, loc, ctx)
             continue
         elif variable.type.category is tree.Category.PROCEDURE or (
