@@ -84,6 +84,7 @@ class Cleanups:
     body: Sequence[tree.Stmt] = ()  # the statements it covers, to tell whether a GOTO leaves it
     actions: list[Callable[[], object]] = field(default_factory=list)
     labels: set[int] | None = None
+    vectors: dict[tree.Expr, Entity] | None = None  # evaluated for `tree.ElementOf`
 
     def covers(self, label: int) -> bool:
         if self.labels is None:

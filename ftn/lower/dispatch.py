@@ -22,7 +22,7 @@ from ftn.lower.offload import loops as device_loops
 from ftn.lower.procedures import calls, variables
 from ftn.lower.statements import allocation, assignment, control, selection
 from ftn.lower.statements.masked import constructs as masked
-from ftn.lower.values import arrays, coindexed, constructors, designators, expressions
+from ftn.lower.values import arrays, coindexed, conditionals, constructors, designators, expressions
 from ftn.semantics import tree
 from ftn.semantics.cuda import nodes as cuda_nodes
 from ftn.semantics.directives import nodes as directive_nodes
@@ -67,6 +67,10 @@ def expression(node: tree.Expr, ctx: Context) -> Lowered:
             return expressions.lower_null(node, ctx)
         case tree.Let():
             return expressions.lower_let(node, ctx)
+        case tree.Conditional():
+            return conditionals.lower_conditional(node, ctx)
+        case tree.ElementOf():
+            return expressions.lower_element_of(node, ctx)
         case directive_nodes.Choice():
             return directives.lower_choice(node, ctx)
         case cuda_nodes.Fetch():

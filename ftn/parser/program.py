@@ -18,7 +18,7 @@ MAX_ERRORS = 100
 # What END closes, for each keyword that opens something.
 _OPENERS = {
     **{word: word for word in ("program", "module", "submodule", "subroutine", "function")},
-    **{word: word for word in ("do", "associate", "interface", "enum")},
+    **{word: word for word in ("do", "associate", "interface", "enum", "enumeration type")},
     **{f"select {word}": "select" for word in ("case", "type", "rank")},
     "<definition>": "type",
 }

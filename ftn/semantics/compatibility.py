@@ -56,6 +56,12 @@ def is_type_compatible(declared: Type, actual: Type) -> bool:
     return is_same_type(declared, actual)
 
 
+def takes_integer(type: Type, other: Type) -> bool:
+    """The enumerators of an ENUM are integers, so its type mixes with them."""
+    is_enum = type.derived is not None and type.derived.enumeration == "interoperable"
+    return is_enum and other.category in (Category.INTEGER, Category.BOZ)
+
+
 def length_mismatch(wanted: Type, given: Type) -> str | None:
     """Which length parameter of two compatible derived types is sure to differ."""
     if wanted.derived is None or not wanted.derived.length_parameters:
@@ -111,6 +117,8 @@ def interface_mismatch(
         return None
     if wanted.pure and not given.pure:
         return "it is not pure"
+    if wanted.simple and not (given.simple or given.generated):
+        return "it is not simple"
     if len(wanted.dummies) != len(given.dummies):
         return f"it has {len(given.dummies)} dummy arguments, not {len(wanted.dummies)}"
     for index, (a, b) in enumerate(zip(wanted.dummies, given.dummies, strict=True)):

@@ -16,7 +16,14 @@ from ftn.semantics.directives import declarative as omp_declarative
 from ftn.semantics.directives import regions, requirements, variants
 from ftn.semantics.directives.executable import constructs as omp_constructs
 from ftn.semantics.directives.sharing import teams
-from ftn.semantics.expressions import coindexing, constructors, literals, operators, references
+from ftn.semantics.expressions import (
+    coindexing,
+    conditionals,
+    constructors,
+    literals,
+    operators,
+    references,
+)
 from ftn.semantics.expressions.procedures import calls
 from ftn.semantics.intrinsics import calls as intrinsic_calls
 from ftn.semantics.intrinsics import catalog
@@ -37,6 +44,8 @@ _NOT_EXPRESSIONS = {
     syntax.AlternateReturn: "an alternate return",
     syntax.Star: "'*'",
     syntax.ImpliedDo: "an implied DO",
+    syntax.Multiple: "a subscript with '@'",
+    syntax.Nil: ".NIL., which stands for an absent argument,",
 }
 _ATTACHING = ("pyf_acc_attach", "pyf_acc_detach")
 
@@ -75,6 +84,8 @@ def expression(node: syntax.Expr, ctx: Context) -> tree.Expr:
             return coindexing.analyze_coindex(node, ctx)
         case syntax.PassBy():
             return calls.analyze_pass_by(node, ctx)
+        case syntax.Conditional():
+            return conditionals.analyze_conditional(node, ctx)
     raise CompileError(node.loc, f"{_NOT_EXPRESSIONS.get(type(node), 'this')} is not allowed here")
 
 

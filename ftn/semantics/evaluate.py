@@ -34,6 +34,7 @@ _OPERANDS: dict[type, tuple[str, ...]] = {
     tree.Triplet: ("lower", "upper", "stride"),
     tree.IntrinsicCall: ("arguments",),
     tree.StructureConstructor: ("values",),
+    tree.ElementOf: ("vector",),
 }
 
 
@@ -62,6 +63,10 @@ def _fold_node(
             value = partial(_array_constructor, expr, indices, required)
         case tree.StructureConstructor():
             value = partial(_structure_constructor, expr, required)
+        case tree.ElementOf(vector=vector):
+            if not isinstance(vector, tree.Constant):
+                return expr
+            return tree.Constant(expr.loc, expr.type, (), vector.value[expr.position])
         case _:
             return fold_operation(expr, required, diagnostics)
     return attempt(expr, value, required, diagnostics)
@@ -79,6 +84,8 @@ def _refold(item: Any, indices: Indices, required: bool) -> Any:
         }
     if isinstance(item, tree.VariableRef) and item.variable in indices:
         return tree.Constant(item.loc, item.type, (), indices[item.variable])
+    if isinstance(item, tree.Conditional):
+        return _choose(item, indices, required)
     if operands := _OPERANDS.get(item.__class__):
         item = copy(item)
         for name in operands:
@@ -87,6 +94,17 @@ def _refold(item: Any, indices: Indices, required: bool) -> Any:
     elif not isinstance(item, tree.ArrayConstructor):
         return item
     return _fold_node(item, indices, required) if isinstance(item, tree.Expr) else item
+
+
+def _choose(node: tree.Conditional, indices: Indices, required: bool) -> Any:
+    """What is not chosen need not have a value, as in `(n > 0 ? 1/n : 0)`."""
+    for condition, value in zip(node.conditions, node.values, strict=False):
+        outcome = _refold(condition, indices, required)
+        if not isinstance(outcome, tree.Constant):
+            return node
+        if outcome.value:
+            return _refold(value, indices, required)
+    return _refold(node.values[-1], indices, required)
 
 
 def _is_whole_array(expr: tree.Expr) -> bool:

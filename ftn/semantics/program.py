@@ -9,7 +9,7 @@ from ftn.semantics.context import Context
 from ftn.semantics.cuda import finishing as cuda_finishing
 from ftn.semantics.declarations import link_names, specification
 from ftn.semantics.declarations.part import Definition, Part
-from ftn.semantics.declarations.procedures import headers
+from ftn.semantics.declarations.procedures import checks, headers
 from ftn.semantics.directives import requirements
 from ftn.semantics.expressions.procedures import loop_variables
 from ftn.semantics.expressions.procedures.externals import check_external_calls
@@ -81,6 +81,8 @@ def _analyze_definition(definition: Definition, ctx: Context) -> None:
     statement_functions = [s for s in node.specification if isinstance(s, syntax.Assignment)]
     with ctx.subprogram(definition.part.scope), ctx.diagnostics.recovering():
         procedure.body = analyze_body([*statement_functions, *node.body], ctx)
+        if procedure.simple:
+            checks.check_simple(procedure, ctx)
     for contained in definition.part.definitions:
         _analyze_definition(contained, ctx)
     if not ctx.diagnostics.has_errors and _forgets_result(procedure, ctx):

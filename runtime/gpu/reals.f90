@@ -2,7 +2,7 @@
 module pyf_gpu_reals
   implicit none
   private
-  real(8), parameter :: degree = 3.14159265358979323846_8/180
+  real(8), parameter :: pi = 3.14159265358979323846_8, degree = pi/180
 
   interface
     real(8) function logb(x) bind(c, name="logb")
@@ -105,6 +105,36 @@ contains
     !$omp declare target
     real(8), value :: x
     r_cotand = 1/r_tand(x)
+  end function
+
+  real(8) function r_tanpi(x) bind(c, name="pyf_tanpi")
+    !$omp declare target
+    real(8), value :: x
+    r_tanpi = sinpi(x)/cospi(x)
+  end function
+
+  real(8) function r_asinpi(x) bind(c, name="pyf_asinpi")
+    !$omp declare target
+    real(8), value :: x
+    r_asinpi = asin(x)/pi
+  end function
+
+  real(8) function r_acospi(x) bind(c, name="pyf_acospi")
+    !$omp declare target
+    real(8), value :: x
+    r_acospi = acos(x)/pi
+  end function
+
+  real(8) function r_atanpi(x) bind(c, name="pyf_atanpi")
+    !$omp declare target
+    real(8), value :: x
+    r_atanpi = atan(x)/pi
+  end function
+
+  real(8) function r_atan2pi(y, x) bind(c, name="pyf_atan2pi")
+    !$omp declare target
+    real(8), value :: y, x
+    r_atan2pi = atan2(y, x)/pi
   end function
 
   real(8) function r_asind(x) bind(c, name="pyf_asind")

@@ -18,11 +18,17 @@ enum { PYF_UNFORMATTED, PYF_FORMATTED, PYF_LIST, PYF_NAMELIST };
 ENTRY pyf_io *pyf_io_begin(const char *where, int32_t handled, int64_t unit);
 /* Gives the IOSTAT= value. `message`, which may be null, is set only on failure. */
 ENTRY int32_t pyf_io_end(pyf_io *io, char *message, int64_t length);
+/* Right after that: the message of a failure, or else the text of a growing internal file. */
+ENTRY const void *pyf_io_final_text(pyf_io *io, int64_t *length);
 
 ENTRY void pyf_io_set_text(pyf_io *io, const char *specifier, const char *text, int64_t length);
 ENTRY void pyf_io_set_integer(pyf_io *io, const char *specifier, int64_t value);
 ENTRY void pyf_io_set_internal(pyf_io *io, void *text, int64_t length, int32_t kind);
 ENTRY void pyf_io_set_internal_array(pyf_io *io, const pyf_descriptor *records);
+/* An internal file of one record, as long as what is written. See pyf_io_final_text. */
+ENTRY void pyf_io_set_internal_growing(pyf_io *io, int32_t kind);
+/* What `<0>`, `<1>` and so on stand for. Each is read when the format reaches it. */
+ENTRY void pyf_io_set_format_values(pyf_io *io, const int32_t *values);
 /* Stores what INQUIRE found, or NEWUNIT=, SIZE=, ID= or IOLENGTH=, in `size` bytes. */
 ENTRY void pyf_io_ask(pyf_io *io, const char *specifier, void *result, int64_t size);
 

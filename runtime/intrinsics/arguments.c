@@ -51,6 +51,11 @@ void pyf_set_real_at(pyf_argument *array, int64_t position, double value) {
 }
 
 bool pyf_set_text(pyf_argument *scalar, const char *text) {
+  if (scalar && scalar->attribute == PYF_ALLOCATABLE) {
+    pyf_descriptor *holder = (pyf_descriptor *)scalar;
+    holder->element_size = strlen(text);
+    holder->base = pyf_allocate(holder->element_size, NULL);
+  }
   if (!is_present(scalar)) return true;
   size_t length = strlen(text), room = scalar->element_size;
   pyf_copy_padded(scalar->base, room, text, length);

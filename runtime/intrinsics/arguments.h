@@ -25,7 +25,7 @@ static inline void set_integer(pyf_argument *scalar, int64_t value) {
 double pyf_get_real(pyf_argument *scalar);
 void pyf_set_real_at(pyf_argument *array, int64_t position, double value);
 
-/* Pads with blanks. False if the text had to be cut. */
+/* Pads with blanks, or allocates an allocatable. False if the text had to be cut. */
 bool pyf_set_text(pyf_argument *scalar, const char *text);
 char *pyf_copy_text(pyf_argument *scalar, bool trim);
 void pyf_release_text(char **text);

@@ -74,6 +74,28 @@ REAL NAME(pyf_acosd)(REAL x) { return NAME(acos)(x) / PI * 180; }
 REAL NAME(pyf_atand)(REAL x) { return NAME(atan)(x) / PI * 180; }
 REAL NAME(pyf_atan2d)(REAL y, REAL x) { return NAME(atan2)(y, x) / PI * 180; }
 
+/* The same in half turns, whose multiples come off exactly. */
+static REAL NAME(half_turned_sine)(REAL x, int right_angles) {
+  int quadrant = 0;
+  REAL rest = NAME(remquo)(x, 0.5, &quadrant);
+  quadrant += right_angles;
+  REAL result = quadrant & 1 ? NAME(cos)(rest * PI) : NAME(sin)(rest * PI);
+  return quadrant & 2 ? 0 - result : result;
+}
+
+REAL NAME(pyf_sinpi)(REAL x) { return NAME(half_turned_sine)(x, 0); }
+REAL NAME(pyf_cospi)(REAL x) { return NAME(half_turned_sine)(x, 1); }
+
+REAL NAME(pyf_tanpi)(REAL x) {
+  REAL rest = NAME(remainder)(x, 1);
+  return NAME(fabs)(rest) == 0.25 ? 4 * rest : NAME(pyf_sinpi)(x) / NAME(pyf_cospi)(x);
+}
+
+REAL NAME(pyf_asinpi)(REAL x) { return NAME(asin)(x) / PI; }
+REAL NAME(pyf_acospi)(REAL x) { return NAME(acos)(x) / PI; }
+REAL NAME(pyf_atanpi)(REAL x) { return NAME(atan)(x) / PI; }
+REAL NAME(pyf_atan2pi)(REAL y, REAL x) { return NAME(atan2)(y, x) / PI; }
+
 int NAME(pyf_class_of)(REAL x) {
   if (issignaling(x)) return SIGNALING_NAN;
   if (isnan(x)) return QUIET_NAN;

@@ -34,12 +34,33 @@ static void narrow_record(pyf_io *io) {
   record->wide = memset(io->wide_line, 0, 4 * length);
 }
 
+/* Of a growing internal file: room for `needed` characters. */
+static void grow_record(pyf_io *io, int64_t needed) {
+  pyf_unit *unit = io->unit;
+  use_line(unit, needed);
+  if (unit->internal.kind != 4) return;
+  while (&io->internal_unit != unit) io = io->outer;
+  io->wide_line = pyf_grow(io->wide_line, &io->wide_line_capacity, unit->record.room, 4);
+  unit->record.wide = io->wide_line;
+  memset(io->wide_line + unit->record.length, 0, 4 * (unit->record.room - unit->record.length));
+}
+
+const void *pyf_io_final_text(pyf_io *io, int64_t *length) {
+  if (io->status) return *length = strlen(io->message), io->message;
+  pyf_record *record = &io->unit->record;
+  for (int64_t i = 0; record->wide && i < record->length; i++)
+    if (!record->wide[i]) record->wide[i] = (uint8_t)record->text[i];
+  *length = record->length;
+  return record->wide ? (void *)record->wide : record->text;
+}
+
 static bool open_internal_record(pyf_io *io) {
   pyf_unit *unit = io->unit;
   pyf_internal_file *file = &unit->internal;
   static char nothing[1];
   bool empty = io->reading && unit->record_limit == 0 && io->modes.pad == NO;
   if (file->next >= file->count || empty) return pyf_io_fail_at_end(io);
+  if (file->grows) return file->next++, grow_record(io, 0), true;
   unit->record.text = unit->record_limit ? internal_record(file, file->next) : nothing;
   file->next++;
   unit->record.room = unit->record_limit;
@@ -50,6 +71,7 @@ static bool open_internal_record(pyf_io *io) {
 
 static void close_internal_record(pyf_unit *unit) {
   pyf_record *record = &unit->record;
+  if (unit->internal.grows) return;
   memset(record->text + record->length, ' ', unit->record_limit - record->length);
   if (!record->wide) return;
   char *to = internal_record(&unit->internal, unit->internal.next - 1);
@@ -127,12 +149,33 @@ bool pyf_begin_record(pyf_io *io) {
   return true;
 }
 
+/* The first `count` characters that the record holds. A line printer took the very first as an
+ * order to move the paper. */
+static bool write_text(pyf_unit *unit, int64_t count) {
+  pyf_record *record = &unit->record;
+  if (unit->choices.carriagecontrol != CARRIAGE_FORTRAN || record->spilled > 0 || count == 0)
+    return pyf_file_write(&unit->file, record->text, count);
+  char control = record->control = record->text[0];
+  const char *motion = control == '0' ? "\n\n" : control == '1' ? "\f" : "\n";
+  if (control == '+' || control == '\0') motion = "";
+  return pyf_file_write(&unit->file, motion, strlen(motion)) &&
+         pyf_file_write(&unit->file, record->text + 1, count - 1);
+}
+
+static bool write_controlled_line(pyf_unit *unit) {
+  pyf_record *record = &unit->record;
+  if (!write_text(unit, record->length)) return false;
+  if (unit->choices.carriagecontrol == CARRIAGE_NONE) return true;
+  if (record->spilled + record->length == 0) return pyf_file_write(&unit->file, "\n\r", 2);
+  return record->control == '$' || record->control == '\0' || pyf_file_write(&unit->file, "\r", 1);
+}
+
 /* Hands the file what precedes the position. */
 static bool spill(pyf_io *io) {
   pyf_unit *unit = io->unit;
   pyf_record *record = &unit->record;
   int64_t count = pyf_min(record->position, record->length);
-  bool written = pyf_file_write(&unit->file, record->text, count);
+  bool written = write_text(unit, count);
   memmove(record->text, record->text + count, record->length - count);
   record->spilled += count;
   record->length -= count, record->position -= count, record->left_limit -= count;
@@ -152,6 +195,8 @@ char *pyf_make_room(pyf_io *io, int64_t count) {
   if (!unit->is_internal) {
     if (io->may_spill && record->length >= SPILL_SIZE / 2 && !spill(io)) return NULL;
     use_line(unit, record->position + count);
+  } else if (unit->internal.grows && record->position + count > record->room) {
+    grow_record(io, record->position + count);
   }
   if (record->position > record->length)
     memset(record->text + record->length, ' ', record->position - record->length);
@@ -182,9 +227,13 @@ static bool write_record(pyf_io *io) {
     memset(record->text + length, ' ', whole - length);
     return pyf_file_write(&unit->file, record->text, whole);
   }
-  use_line(unit, length + 1);
-  record->text[length] = pyf_file_line_end(&unit->file);
-  if (!pyf_file_write(&unit->file, record->text, length + 1)) return false;
+  if (unit->choices.carriagecontrol > CARRIAGE_LIST) {
+    if (!write_controlled_line(unit)) return false;
+  } else {
+    use_line(unit, length + 1);
+    record->text[length] = pyf_file_line_end(&unit->file);
+    if (!pyf_file_write(&unit->file, record->text, length + 1)) return false;
+  }
   if (unit->at_end) return true;
   unit->at_end = true;
   return pyf_file_truncate(&unit->file);

@@ -14,14 +14,18 @@ static const struct keyword {
     KEYWORD(action, "READWRITE", "READ", "WRITE"),
     KEYWORD(asynchronous, "YES", "NO"),
     KEYWORD(blank, "NULL", "ZERO"),
+    KEYWORD(carriagecontrol, "LIST", "FORTRAN", "NONE"),
     KEYWORD(convert, "NATIVE", "SWAP", "BIG_ENDIAN", "LITTLE_ENDIAN"),
     KEYWORD(decimal, "POINT", "COMMA"),
     KEYWORD(delim, "NONE", "APOSTROPHE", "QUOTE"),
     KEYWORD(encoding, "DEFAULT", "UTF-8"),
     KEYWORD(form, "FORMATTED", "UNFORMATTED"),
+    KEYWORD(leading_zero, "PROCESSOR_DEFINED", "PRINT", "SUPPRESS"),
     KEYWORD(pad, "YES", "NO"),
     KEYWORD(position, "ASIS", "REWIND", "APPEND"),
+    KEYWORD(readonly, "YES", "NO"),
     KEYWORD(round, "PROCESSOR_DEFINED", "UP", "DOWN", "ZERO", "NEAREST", "COMPATIBLE"),
+    KEYWORD(share, "NODENY", "DENYNONE", "DENYRW"),
     KEYWORD(sign, "PROCESSOR_DEFINED", "PLUS", "SUPPRESS"),
     KEYWORD(status, "UNKNOWN", "OLD", "NEW", "REPLACE", "SCRATCH", "KEEP", "DELETE"),
 };
@@ -63,9 +67,16 @@ void pyf_io_set_integer(pyf_io *io, const char *specifier, int64_t value) {
 void pyf_io_set_internal(pyf_io *io, void *text, int64_t length, int32_t kind) {
   pyf_unit *unit = io->unit = &io->internal_unit;
   unit->internal = (pyf_internal_file){.base = text, .count = 1, .kind = kind};
-  unit->record_limit = length;
+  unit->record_limit = pyf_max(length, 0);
   unit->record.state = RECORD_NONE;
 }
+
+void pyf_io_set_internal_growing(pyf_io *io, int32_t kind) {
+  pyf_io_set_internal(io, NULL, UNLIMITED_RECORD, kind);
+  io->unit->internal.grows = true;
+}
+
+void pyf_io_set_format_values(pyf_io *io, const int32_t *values) { io->format_values = values; }
 
 void pyf_io_set_internal_array(pyf_io *io, const pyf_descriptor *records) {
   int kind = PYF_KIND(records->type);

@@ -60,6 +60,7 @@ struct pyf_io {
   int32_t scale;
   int64_t item_count, characters_read;
   const char *item_name; /* of a namelist member */
+  const int32_t *format_values;
 
   pyf_choices modes;
   int32_t handled;
@@ -68,7 +69,7 @@ struct pyf_io {
 
   pyf_format *format;
   pyf_edit *next_edit;
-  const pyf_edit *repeated_edit;
+  pyf_edit *repeated_edit;
   int64_t repeats_left;
   pyf_list_value value;
 

@@ -1,4 +1,4 @@
-! The compiler adds c_loc, c_funloc, c_sizeof, c_associated, c_f_pointer and c_f_procpointer.
+! The compiler adds the procedures.
 module iso_c_binding
   implicit none
 

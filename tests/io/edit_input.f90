@@ -72,7 +72,7 @@ program edit_input
   call holds(status == -2, 'end of record')
   write (a, '(i1/i1)', iostat=status) 1, 2
   call holds(status == -1, 'end of internal file')
-  text = '(i2,q)'
+  text = '(i2,y)'
   write (a, text, iostat=status) 1
   call holds(status == 5006, 'bad format')
 

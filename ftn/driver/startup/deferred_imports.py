@@ -66,6 +66,11 @@ DEFERRED = {
         "ftn.lower.intrinsics.scalars.strings",
     ),
     "parts of the language that many files do not use": (
+        "ftn.lower.values.received_text",
+        "ftn.semantics.expressions.conditionals",
+        "ftn.semantics.expressions.enumerations",
+        "ftn.semantics.expressions.vectors",
+        "ftn.lower.values.conditionals",
         "ftn.semantics.declarations.derived.instances",
         "ftn.semantics.declarations.derived.templates",
         "ftn.semantics.expressions.type_parameters",
@@ -100,6 +105,7 @@ DEFERRED = {
         "ftn.driver.linking.mpi",
     ),
     "analysis of effects and dependences": (
+        "ftn.semantics.analysis.accesses",
         "ftn.semantics.analysis.dependence",
         "ftn.semantics.analysis.effects",
         "ftn.semantics.analysis.overlap",

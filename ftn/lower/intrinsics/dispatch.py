@@ -9,7 +9,7 @@ from ftn.lower.context import Context
 from ftn.lower.entities import Lowered
 from ftn.lower.intrinsics import cuda, elemental, images, inquiries, library, pointers
 from ftn.lower.intrinsics.arrays import locations, matmul, packing, rearranging, reductions, shifts
-from ftn.lower.intrinsics.scalars import bits, ieee, numeric, strings
+from ftn.lower.intrinsics.scalars import bits, ieee, numeric, strings, tokens
 from ftn.semantics import tree
 from ftn.semantics.intrinsics.catalog import ROWS, is_for_device_code
 from ftn.semantics.intrinsics.reduction_operators import BY_INTRINSIC
@@ -68,6 +68,8 @@ def inline_lowering(name: str) -> Lowering | None:
             return pointers.lower_c_associated
         case "c_f_pointer" | "c_f_procpointer":
             return pointers.lower_c_f_pointer
+        case "c_f_strpointer":
+            return pointers.lower_c_f_strpointer
         case "move_alloc":
             return pointers.lower_move_alloc
         # Numbers, characters and bits
@@ -119,6 +121,14 @@ def inline_lowering(name: str) -> Lowering | None:
             return strings.lower_search
         case "repeat":
             return strings.lower_repeat
+        case "f_c_string":
+            return strings.lower_f_c_string
+        case "split":
+            return tokens.lower_split
+        case "tokenize":
+            return tokens.lower_tokenize
+        case "next" | "previous":
+            return numeric.lower_next_or_previous
         case "ishftc":
             return bits.lower_ishftc
         case "mvbits":
@@ -173,6 +183,8 @@ def inline_lowering(name: str) -> Lowering | None:
             return _elemental(ieee.is_normal)
         case "ieee_unordered":
             return _elemental(ieee.unordered)
+        case "ieee_max" | "ieee_min" | "ieee_max_mag" | "ieee_min_mag":
+            return _elemental(partial(ieee.extreme, name=name))
         case "ieee_value":
             return _elemental(ieee.value)
         case "ieee_next_after":

@@ -17,7 +17,7 @@ from ftn.lower.entities import (
 from ftn.lower.intrinsics.arguments import optional_entity
 from ftn.lower.intrinsics.elemental import apply
 from ftn.lower.objects import assigning, descriptors
-from ftn.lower.values import arithmetic, arrays, elementary
+from ftn.lower.values import arithmetic, arrays, designators, elementary, received_text
 from ftn.semantics import tree
 from ftn.semantics.intrinsics.catalog import ROWS, forms_of
 from ftn.semantics.tree import Category
@@ -67,6 +67,10 @@ def call_runtime(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
     receiver = None
     for parameter in form.parameters:
         argument = call.arguments.get(parameter.name)
+        is_received = "assigned" in parameter.words
+        if argument and is_received and received_text.is_allocated_by_use(argument, ctx):
+            passed.append(_receiver(ctx, argument))
+            continue
         entity = optional_entity(ctx, argument) if argument else None
         if "result" in parameter.words:
             receiver = entity
@@ -83,6 +87,22 @@ def call_runtime(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
         with ctx.if_(b.not_null(receiver.address)):
             assigning.assign(ctx, receiver, result)
     return None if call.type.category is Category.VOID else result
+
+
+def _receiver(ctx: Context, variable: tree.Expr) -> Value:
+    """A descriptor that the runtime allocates, if it has a text to give."""
+    b = ctx.b
+    holder = descriptors.embox(ctx, entity_of(b, variable.type), attribute=descriptors.ALLOCATABLE)
+
+    def receive() -> None:
+        text = descriptors.unbox(ctx, holder, variable.type, 0)
+        with ctx.if_(b.not_null(text.address)):
+            with ctx.if_(b.not_null(designators.lower_mutable(ctx, variable).address)):
+                received_text.assign(ctx, variable, text)
+            b.runtime("free", text.address)
+
+    ctx.defer(receive)
+    return holder
 
 
 def lower_random_number(call: tree.IntrinsicCall, ctx: Context) -> None:

@@ -7,7 +7,7 @@ from ftn.ir.core import Value
 from ftn.ir.types import I64
 from ftn.lower.context import Context
 from ftn.lower.entities import entity_of, product, value_type
-from ftn.lower.intrinsics.arguments import optional_entity, vector_elements
+from ftn.lower.intrinsics.arguments import optional_entity, optional_scalar, vector_elements
 from ftn.lower.objects import addresses, assigning, coarrays, descriptors, lifetime, parameterized
 from ftn.lower.values import designators
 from ftn.semantics import tree
@@ -94,6 +94,20 @@ def lower_c_f_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
         )
     extents = [b.max(extent, 0) for extent in extents]
     descriptors.associate(ctx, mutable, lifetime.shaped(ctx, form, extents, lowers))
+
+
+def lower_c_f_strpointer(call: tree.IntrinsicCall, ctx: Context) -> None:
+    b, arguments = ctx.b, call.arguments
+    size: Value = ZERO
+    if "cstrptr" in arguments:
+        name = tree.spelling(arguments["fstrptr"])
+        address = addresses.from_number(ctx, ctx.scalar(arguments["cstrptr"]), name)
+    else:
+        array = ctx.entity(arguments["cstrarray"])
+        address, size = array.address, array.extents[0]
+    length = b.call("strnlen", I64, address, optional_scalar(ctx, arguments.get("nchars"), size))
+    pointer = designators.lower_mutable(ctx, arguments["fstrptr"])
+    descriptors.associate(ctx, pointer, entity_of(b, pointer.variable.type, address, length))
 
 
 def lower_move_alloc(call: tree.IntrinsicCall, ctx: Context) -> None:

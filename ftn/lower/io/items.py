@@ -1,6 +1,6 @@
 """The items of an input or output list."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -30,6 +30,15 @@ class Transfer:
     io: Value
     may_fail: bool  # without ending the program
     abandon: Target | None = None  # where input goes when it has failed
+    format_values: Value = NULL  # an int32 for each variable format expression
+
+
+def update_format(transfer: Transfer, skipped: Collection[tree.Variable] = ()) -> None:
+    """Evaluate the variable format expressions, apart from those that use some variables."""
+    ctx = transfer.ctx
+    for position, value in enumerate(transfer.node.format_values):
+        if not any(variable in skipped for variable in tree.variables_in(value)):
+            ctx.b.store(ctx.evaluate(value), ctx.b.offset(transfer.format_values, 4 * position))
 
 
 def type_code(type: tree.Type) -> int:
@@ -53,7 +62,10 @@ def transfer_list(transfer: Transfer) -> None:
     ctx, node = transfer.ctx, transfer.node
     if transfer.may_fail and node.action == "read":
         transfer.abandon = Target(Label(), len(ctx.cleanups))
+    indices = [each.variable for each in tree.walk(node.items) if isinstance(each, tree.LoopRange)]
+    update_format(transfer, indices)
     _transfer_items(transfer, node.items)
+    update_format(transfer, indices)
     if transfer.abandon is not None:
         ctx.b.label(transfer.abandon.label)
 
@@ -65,6 +77,7 @@ def _transfer_items(transfer: Transfer, items: Sequence[Item]) -> None:
             if isinstance(item, tree.ImpliedDo):
                 _transfer_loop(transfer, item)
             else:
+                update_format(transfer)
                 is_named = isinstance(item, tree.VariableRef) and item.subscripts is None
                 _transfer(transfer, ctx.lower(item), item.type, is_named)
 
@@ -72,7 +85,7 @@ def _transfer_items(transfer: Transfer, items: Sequence[Item]) -> None:
 def _transfer_loop(transfer: Transfer, loop: tree.ImpliedDo) -> None:
     ctx, b, range = transfer.ctx, transfer.ctx.b, loop.range
     # After a failure, programs use the index to count what was read.
-    section = _as_section(loop) if transfer.abandon is None else None
+    section = _as_section(loop) if not (transfer.abandon or transfer.node.format_values) else None
     if section is None:
         with loops.counted(ctx, range):
             _transfer_items(transfer, loop.items)

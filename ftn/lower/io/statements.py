@@ -4,10 +4,10 @@ from ftn.ir.builder import ZERO
 from ftn.ir.core import NULL, Value
 from ftn.ir.types import I64
 from ftn.lower.context import Context
-from ftn.lower.entities import Entity, byte_size, memory_type, store
+from ftn.lower.entities import byte_size, entity_of, memory_type, store
 from ftn.lower.io import items, namelists
 from ftn.lower.objects import descriptors
-from ftn.lower.values import arrays
+from ftn.lower.values import arrays, received_text
 from ftn.semantics import tree
 from ftn.semantics.io.nodes import InputOutput, Style
 from ftn.semantics.tree import Category
@@ -37,9 +37,12 @@ def lower_input_output(node: InputOutput, ctx: Context) -> None:
         number = ctx.index(unit) if unit and not is_internal else ZERO
         io = b.runtime("pyf_io_begin", b.where(), handled, number)
         if unit and is_internal:
-            _set_internal(ctx, io, ctx.entity(unit))
+            _set_internal(node, ctx, io, unit)
         _set_specifiers(node, ctx, io)
         transfer = items.Transfer(ctx, node, io, may_fail=bool(handled))
+        if node.format_values:
+            transfer.format_values = b.alloca(4 * len(node.format_values))
+            b.runtime("pyf_io_set_format_values", io, transfer.format_values)
         if node.style is Style.NAMELIST:
             namelists.describe(transfer)
         is_transfer = node.action in ("read", "write")
@@ -50,8 +53,21 @@ def lower_input_output(node: InputOutput, ctx: Context) -> None:
     _branch(node, ctx, status)
 
 
-def _set_internal(ctx: Context, io: Value, file: Entity) -> None:
-    if file.dims:
+def _is_growing(node: InputOutput, ctx: Context) -> bool:
+    """Whether the internal file takes the length of what is written to it."""
+    is_plain_write = node.action == "write" and node.record_length is None
+    return is_plain_write and received_text.is_allocated_by_use(node.internal_file, ctx)
+
+
+def _set_internal(node: InputOutput, ctx: Context, io: Value, unit: tree.Expr) -> None:
+    if _is_growing(node, ctx):
+        ctx.b.runtime("pyf_io_set_internal_growing", io, unit.type.kind)
+        return
+    file = ctx.entity(unit)
+    if node.record_length is not None:
+        address = arrays.contiguous(ctx, file, write=node.action == "write").address
+        ctx.b.runtime("pyf_io_set_internal", io, address, ctx.index(node.record_length), 1)
+    elif file.dims:
         ctx.b.runtime("pyf_io_set_internal_array", io, descriptors.embox(ctx, file))
     else:
         length = arrays.length_of(ctx, file)
@@ -99,15 +115,36 @@ def _bytes_from(ctx: Context, element: tree.Expr, address: Value) -> Value:
 
 def _finish(node: InputOutput, ctx: Context, io: Value) -> Value:
     b = ctx.b
-    results = {name: ctx.entity(variable) for name, variable in node.results.items()}
+    message = node.results.get("iomsg")
+    allocates_message = received_text.is_allocated_by_use(message, ctx)
+    results = {
+        name: ctx.entity(variable)
+        for name, variable in node.results.items()
+        if not (name == "iomsg" and allocates_message)
+    }
     iostat, iomsg = results.pop("iostat", None), results.pop("iomsg", None)
     for name, result in results.items():
         with items.shielded(ctx, result) as address:
             b.runtime("pyf_io_ask", io, b.string(name.encode()), address, result.size)
     status = b.runtime("pyf_io_end", io, *(iomsg.address, iomsg.size) if iomsg else (NULL, 0))
+    is_growing = _is_growing(node, ctx)
+    if allocates_message or is_growing:
+        failed, succeeded = b.if_else(b.compare("/=", status, 0))
+        if message and allocates_message:
+            with ctx.inside(failed):
+                _receive_text(ctx, io, message)
+        if node.unit and is_growing:
+            with ctx.inside(succeeded):
+                _receive_text(ctx, io, node.unit)
     if iostat is not None:
         store(b, b.convert(status, memory_type(iostat.type)), iostat)
     return status
+
+
+def _receive_text(ctx: Context, io: Value, variable: tree.Expr) -> None:
+    b, length = ctx.b, ctx.b.slot(ZERO)
+    address = b.runtime("pyf_io_final_text", io, length)
+    received_text.assign(ctx, variable, entity_of(b, variable.type, address, b.load(I64, length)))
 
 
 def _branch(node: InputOutput, ctx: Context, status: Value) -> None:

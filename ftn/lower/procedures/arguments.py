@@ -21,7 +21,7 @@ from ftn.lower.entities import (
 from ftn.lower.objects import assigning, descriptors, device_memory, lifetime
 from ftn.lower.procedures import by_value, conventions, gfortran
 from ftn.lower.procedures.conventions import Passing
-from ftn.lower.values import arrays, characters, designators
+from ftn.lower.values import arrays, characters, conditionals, designators
 from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Procedure, Variable
 from ftn.support.records import record
@@ -63,6 +63,8 @@ def evaluate(ctx: Context, expr: tree.Expr | None, dummy: Variable | None) -> Ac
     actual = Actual(NULL, expr.type, tree.is_variable(expr))
     if ctx.options.cuda and tree.is_on_device(expr):
         actual.is_on_device = not device_memory.in_device_code(ctx)
+    if isinstance(expr, tree.Conditional) and expr.is_argument:
+        return _evaluate_conditional(ctx, expr, dummy)
     if dummy is not None and (dummy.allocatable or dummy.pointer):
         is_same_kind = tree.is_pointer(expr) if dummy.pointer else tree.is_allocatable(expr)
         actual.value = designators.lower_storage(ctx, expr) if is_same_kind else ctx.entity(expr)
@@ -79,6 +81,21 @@ def evaluate(ctx: Context, expr: tree.Expr | None, dummy: Variable | None) -> Ac
         actual.has_length = False
     else:
         actual.value = designators.lower_data(ctx, expr)
+    return actual
+
+
+def _evaluate_conditional(ctx: Context, node: tree.Conditional, dummy: Variable | None) -> Actual:
+    values = tree.alternatives(node)
+    actual = Actual(NULL, node.type, any(map(tree.is_variable, values)))
+    if dummy is not None and dummy.optional:
+        actual.may_be_absent = None in node.values or any(map(designators.may_be_absent, values))
+    is_same_kind = tree.is_pointer if dummy is not None and dummy.pointer else tree.is_allocatable
+    if dummy and (dummy.allocatable or dummy.pointer) and all(map(is_same_kind, values)):
+        actual.value = conditionals.chosen_mutable(ctx, node, dummy)
+    elif dummy and dummy.value and node.type.is_trivial and not (node.shape or dummy.optional):
+        actual.value = ctx.lower(node)
+    else:
+        actual.value = conditionals.chosen_object(ctx, node)
     return actual
 
 

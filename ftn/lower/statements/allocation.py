@@ -24,7 +24,7 @@ from ftn.lower.objects import (
     parameterized,
     structures,
 )
-from ftn.lower.values import arrays, characters, designators
+from ftn.lower.values import arrays, characters, designators, received_text
 from ftn.semantics import tree
 
 # The STAT values that gfortran gives.
@@ -38,7 +38,7 @@ class _Status:
     def __init__(self, ctx: Context, node: tree.Allocate | tree.Deallocate) -> None:
         self.ctx = ctx
         self.stat = ctx.entity(node.stat) if node.stat else None
-        self.errmsg = ctx.entity(node.errmsg) if node.errmsg and node.stat else None
+        self.errmsg = node.errmsg
         self._set(0)
 
     def _set(self, code: int) -> None:
@@ -53,7 +53,9 @@ class _Status:
         with ctx.b.if_(failed):
             self._set(code)
             if self.errmsg is not None:
-                characters.assign(ctx, self.errmsg, characters.literal(ctx, message, _CHARACTER))
+                with ctx.temporaries():
+                    text = characters.literal(ctx, message, _CHARACTER)
+                    received_text.assign(ctx, self.errmsg, text)
             ctx.b.branch(skip)
 
 

@@ -12,6 +12,7 @@ from ftn.lower.entities import (
     Entity,
     Lowered,
     Scalar,
+    element_at,
     entity_of,
     lower_bounds,
     value_type,
@@ -52,6 +53,10 @@ def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
         convert = partial(characters.convert, ctx, type=node.type)
         return arrays.elementwise(
             ctx, node.type, [operand], convert, arrays.length_of(ctx, operand)
+        )
+    if tree.is_enumeration(node.type):
+        return arrays.elementwise(
+            ctx, node.type, [operand], lambda number: entity_of(b, node.type, b.slot(number))
         )
     operations: dict[str, Callable[[Value], Value]] = {
         "-": partial(arithmetic.negate, b),
@@ -160,3 +165,12 @@ def lower_let(node: tree.Let, ctx: Context) -> Lowered:
         return (
             ctx.scalar(node.result) if node.type.is_trivial else converted(node.result, node.type)
         )
+
+
+def lower_element_of(node: tree.ElementOf, ctx: Context) -> Entity:
+    known = (each.vectors.get(node.vector) for each in reversed(ctx.cleanups) if each.vectors)
+    vector = next(filter(None, known), None)
+    if vector is None or node.position == 0:
+        vector = arrays.copy_of(ctx, ctx.lower(node.vector), node.type)
+        ctx.cleanups[-1].vectors = {**(ctx.cleanups[-1].vectors or {}), node.vector: vector}
+    return element_at(ctx.b, vector, [as_value(node.position)])

@@ -22,7 +22,7 @@ def begin(nesting: Nesting, opening: markers.Opening) -> None:
     assert isinstance(node, (tree.DerivedType, tree.Interface, tree.Enum))
     with nesting.diagnostics.recovering():
         nesting.declare(node)
-    name = None if isinstance(node, tree.Enum) else node.name
+    name = None if opening.keyword == "enum" else node.name
     nesting.push(Frame(opening.keyword, node, opening.loc, None, name.name if name else None))
 
 
@@ -57,7 +57,7 @@ def take(nesting: Nesting, statement: tree.Stmt) -> bool:
     node = frame.node
     if isinstance(statement, markers.Contains):
         _contains(nesting, statement)
-    elif frame.damaged and frame.keyword in ("type", "interface", "enum"):
+    elif frame.damaged and frame.keyword in ("type", "interface", "enum", "enumeration type"):
         pass
     elif isinstance(node, tree.DerivedType):
         _add_member(frame, node, statement)
@@ -66,6 +66,8 @@ def take(nesting: Nesting, statement: tree.Stmt) -> bool:
     elif isinstance(statement, tree.Enum):
         if not isinstance(node, tree.Enum):
             raise CompileError(statement.loc, "ENUMERATOR belongs in an ENUM")
+        if frame.keyword != "enum" and (valued := [e for e in statement.enumerators if e.init]):
+            raise CompileError(valued[0].loc, "an enumeration type's enumerators take no values")
         node.enumerators += statement.enumerators
     elif isinstance(statement, markers.ModuleProcedure):
         name, *others = statement.names

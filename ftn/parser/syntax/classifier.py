@@ -28,7 +28,7 @@ _NAME = re.compile(rf" *{WORD} *")
 _COMPONENT = re.compile(rf" *(?:% *{WORD} *)*")
 _CONSTRUCT_NAME = re.compile(rf"({WORD}) *:(?!:)")
 _LEADING_WORDS = re.compile(r"[a-z ]{1,40}")
-_PREFIX = re.compile(r" *(pure|impure|elemental|recursive|non_recursive|module)")
+_PREFIX = re.compile(r" *(pure|simple|impure|elemental|recursive|non_recursive|module)")
 _CUDA_PREFIX = re.compile(r" *(attributes|launch_bounds|cluster_dims)(?= *\()")
 
 
@@ -289,10 +289,11 @@ def _rows(
 _OPEN = r" *\("
 _ENDED = (
     "program, module, submodule, block data, subroutine, function, procedure, interface, type, "
-    "enum, if, do, select, where, forall, associate, block, critical"
+    "enum, enumeration type, if, do, select, where, forall, associate, block, critical"
 )
 _KEYWORDS = [
     *_rows("program, module, submodule, block data, entry, contains, abstract interface, enum"),
+    *_rows("enumeration type"),
     *_rows("enumerator, parameter, common, equivalence, namelist, data, final, implicit none"),
     *_rows("continue, go to, cycle, exit, return, allocate, deallocate, nullify"),
     *_rows("where, forall, else, else where, associate, block, case, case default"),
@@ -310,13 +311,13 @@ _KEYWORDS = [
     *_rows("type is, class is", rest=_type_or_name, before=_OPEN),
     *_rows("type", "TRANSFER", before=r""" *[*0-9'"]"""),
     *_rows("accept", "TRANSFER"),
-    *_rows("type", "<definition>", before=r"(?! *\()"),
+    *_rows("type", "<definition>", before=r"(?! *\(|of\(.*\)[^)])"),
     *_rows("if", rest=_if),
     *_rows("else if", rest=_else_if, before=_OPEN),
     *_rows("do", rest=_do, before=r"(?!uble(?:precision|complex))"),
     *_rows("assign", rest=_assign),
     *_rows("stop, error stop, pause", "STOP"),
-    *_rows("read, write, print, inquire", "TRANSFER", _input_output),
+    *_rows("read, write, print, inquire, encode, decode", "TRANSFER", _input_output),
     *_rows("open, close, backspace, end file, rewind, flush, wait", "POSITION", _input_output),
     *_rows("format", rest=_format, before=_OPEN),
     *_rows("end", "END", before="$"),
@@ -325,7 +326,7 @@ _KEYWORDS = [
     *_rows("lock, unlock, event post, event wait, notify wait, form team", "IMAGE_CONTROL"),
     *_rows("critical, change team, end team"),
     *_rows("codimension", "ATTRIBUTE"),
-    *_rows("structure, record, union, encode, decode, unsigned", "vendor", _unsupported),
+    *_rows("structure, record, union, unsigned", "vendor", _unsupported),
     *_rows("attributes", "<residence>", before=_OPEN),
     *_rows("call", rest=_call),
 ]

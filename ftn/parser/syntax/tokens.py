@@ -21,7 +21,7 @@ WORD = r"(?!__(?!\w++ *\())[a-z_][a-z0-9_$]*+"
 _LITERAL = r"""(?:'#*')+|(?:"#*")+"""
 _TOKEN = re.compile(
     rf"""({WORD})(?!['"])"""
-    r"|(\(/(?! */? *\)|=)|/\)|::|[][(),%:&]|=>|=(?!=)|\.\.)"
+    r"|(\(/(?! */? *\)|=)|/\)|::|[][(),%:&?@]|=>|=(?!=)|\.\.)"
     r"|([0-9]++)(?![.edqh_])"
     r"|(\*\*|//|[=/<>]=|[-+*/<>])"
     rf"|([a-z0-9_$]*+)({_LITERAL})([bozx](?![a-z0-9_]))?"
@@ -36,7 +36,7 @@ _PREFIX, _STRING, _POSTFIX, _HOLLERITH, _DIGITS, _EXPONENT, _KIND, _DOTTED, _DOT
 )
 
 _INTRINSIC = "integer|real|complex|logical|character|double *precision|double *complex|byte"
-_TYPE = re.compile(rf" *(?:({_INTRINSIC})|(type|class) *(?=\())")
+_TYPE = re.compile(rf" *(?:({_INTRINSIC})|((?:type|class)(?:of)?) *(?=\())")
 
 _RELATIONS = {"eq": "==", "ne": "/=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 # Each operator's terminal and usual spelling.
@@ -100,6 +100,7 @@ class Tokens:
         if not match or (match[1] and not self.ends_word(match.end())):
             return ""
         kind = match[2] or "BASIC"
+        kind = "INQUIRED" if kind.endswith("of") else kind
         self.keyword(kind, match.end(), match[0].replace(" ", ""))
         return kind
 
@@ -116,6 +117,8 @@ class Tokens:
                 self.scan(self.position + 1)
                 self.digits()
             self.brackets()
+        elif kind == "INQUIRED":
+            self.brackets()
         elif kind:
             self.bracketed_type()
         return bool(kind)
@@ -125,7 +128,7 @@ class Tokens:
         if self.peek() == "(":
             end = self.statement.skip_brackets(self.position)
             self.scan(self.position + 1)
-            if self.match(rf"(?:{_INTRINSIC}) *[()*]|(?:type|class) *\("):
+            if self.match(rf"(?:{_INTRINSIC}) *[()*]|(?:type|class)(?:of)? *\("):
                 self.type_spec()
             self.scan(end)
 
@@ -205,6 +208,8 @@ def _other_token(
         if word in ("true", "false"):
             kind = _kind(match[_DOTTED_KIND], loc)
             return "LITERAL", tree.LogicalLiteral(loc, word == "true", kind)
+        if word == "nil" and statement.code[match.end() :].lstrip()[:1] in ":)":
+            return "NIL", tree.Nil(loc)
         terminal, spelling = _OPERATORS.get(f".{word}.", ("DEFINED", f".{word}."))
         if not match[_DOTTED_KIND]:
             return terminal, tree.Name(loc, spelling)
@@ -280,8 +285,6 @@ def _unexpected(match: re.Match[str], statement: Statement) -> str:
     character = statement.text[match.start()]
     if character in "'\"" or re.compile(rf"{WORD}['\"]").match(statement.code, match.start()):
         return "this character literal is never closed"
-    if character == "?":
-        return "the conditional expressions of Fortran 2023 are not supported"
     if name := re.compile(r"__\w+").match(statement.text, match.start()):
         return f"'{name[0]}' is not a Fortran name, nor a macro that was expanded"
     if not character.isascii():

@@ -11,6 +11,7 @@ class ArraySpec(Node):
     `*` (None, Star). Assumed rank, `(..)`, has no dimensions."""
 
     dimensions: list[tuple[Expr | None, Expr | None]]
+    rank: Expr | None = None  # `rank(n)` has this in their place
 
 
 @record
@@ -96,9 +97,11 @@ class DerivedType(Stmt):
 
 @record
 class Enum(Stmt):
-    """`enum, bind(c)` with all its enumerators."""
+    """`enum, bind(c) :: name` or `enumeration type, attributes :: name`, with its enumerators."""
 
     enumerators: list[Entity]
+    name: Name | None = None
+    attributes: list[Attribute] | None = None  # None for an ENUM
 
 
 @record

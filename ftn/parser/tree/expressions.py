@@ -118,6 +118,26 @@ class Triplet(Expr):
 
 
 @record
+class Multiple(Expr):
+    """`@value` among subscripts: a vector, or a Triplet of vectors, for several dimensions."""
+
+    value: Expr
+
+
+@record
+class Conditional(Expr):
+    """`(c1 ? v1 : c2 ? v2 : v3)`, with one more value than conditions."""
+
+    conditions: list[Expr]
+    values: list[Expr]
+
+
+@record
+class Nil(Expr):
+    """`.nil.`, the absent argument among the values of a Conditional."""
+
+
+@record
 class Keyword(Expr):
     """`name=value` in a list of arguments."""
 
@@ -159,6 +179,7 @@ class TypeSpec(Node):
     length: Expr | None = None
     derived: str | None = None
     parameters: list[Expr] | None = None  # of a derived type: values, Keyword, Star and Triplet
+    like: Expr | None = None  # the `x` of `typeof(x)` or `classof(x)`
 
 
 @record

@@ -62,8 +62,8 @@ class CudaPrefix(Node):
 class Subprogram(Unit):
     """`kind` is subroutine, function or, for `module procedure name`, procedure.
 
-    `prefixes` holds pure, impure, elemental, recursive, non_recursive and module. The dummy of an
-    alternate return is named `*`.
+    `prefixes` holds pure, simple, impure, elemental, recursive, non_recursive and module. The
+    dummy of an alternate return is named `*`.
     """
 
     kind: str

@@ -19,9 +19,10 @@ _LIBDEVICE = (
     "scalbn sinpi sqrt tgamma trunc y0 y1 yn"
 )
 _MATHS = {name + suffix for name in _LIBDEVICE.split() for suffix in ("", "f")}
+_RENAMED = {"log_gamma": "lgamma", "erfc_scaled": "erfcx", "sinpi": "sinpi", "cospi": "cospi"}
 _SAME_AS = {
     f"pyf_{ours}{suffix}": theirs + suffix
-    for ours, theirs in (("log_gamma", "lgamma"), ("erfc_scaled", "erfcx"))
+    for ours, theirs in _RENAMED.items()
     for suffix in ("", "f")
 }
 _SAME_AS |= {"free": "pyf_release", "pyf_gpu_free": "free"}

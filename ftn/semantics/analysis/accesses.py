@@ -14,7 +14,7 @@ from ftn.semantics.intrinsics import catalog
 from ftn.semantics.io.nodes import InputOutput
 from ftn.semantics.offload.nodes import ArrayReduction
 
-_EXPOSING = ("c_loc", "loc")
+_EXPOSING = ("c_loc", "loc", "c_f_strpointer")
 
 
 class Access(NamedTuple):
@@ -25,9 +25,7 @@ class Access(NamedTuple):
 
 
 def _call_outputs(call: tree.Call) -> Iterator[tree.Expr | None]:
-    dummies = call.procedure.dummies if call.procedure.explicit else []
-    for position, argument in enumerate(call.arguments):
-        dummy = dummies[position] if position < len(dummies) else None
+    for dummy, argument in tree.associations(call):
         if dummy is None or not (dummy.value or dummy.intent == "in"):
             yield argument
 
@@ -69,8 +67,7 @@ def _exposed(node: tree.Node) -> Iterable[tree.Node | None]:
     """The operands that a node lets be written through another name."""
     match node:
         case tree.Call() if node.procedure.explicit:
-            pairs = zip(node.procedure.dummies, node.arguments, strict=False)
-            return (argument for dummy, argument in pairs if dummy.pointer and not dummy.value)
+            return (a for d, a in tree.associations(node) if d and d.pointer and not d.value)
         case tree.IntrinsicCall() if node.name in _EXPOSING:
             return node.arguments.values()
         case tree.PointerAssign():

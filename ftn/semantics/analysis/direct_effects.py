@@ -218,10 +218,12 @@ def _pointer_targets(body: Sequence[tree.Stmt]) -> dict[Variable | None, list[Ex
         elif isinstance(node, tree.Allocation) and tree.is_pointer(node.object):
             targets.setdefault(tree.whole_object(node.object), [])
         elif isinstance(node, tree.Call):
-            pairs = zip(node.procedure.dummies, node.arguments, strict=False)
-            lost.update(tree.whole_object(a) for d, a in pairs if a and _may_reassociate(d))
+            pairs = tree.associations(node)
+            lost.update(tree.whole_object(a) for d, a in pairs if d and _may_reassociate(d))
         elif isinstance(node, tree.IntrinsicCall) and "fptr" in node.arguments:
             lost.add(tree.whole_object(node.arguments["fptr"]))
+        elif isinstance(node, tree.IntrinsicCall) and "fstrptr" in node.arguments:
+            lost.add(tree.whole_object(node.arguments["fstrptr"]))
     return {pointer: values for pointer, values in targets.items() if pointer not in lost}
 
 

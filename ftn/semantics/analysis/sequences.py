@@ -17,14 +17,12 @@ _Element = tree.VariableRef | tree.ComponentRef
 
 def associated(call: tree.Call) -> dict[tree.Node, Expr]:
     """For each argument that starts a sequence, a section that holds all that the callee sees."""
-    dummies = call.procedure.dummies if call.procedure.explicit else []
     found: dict[tree.Node, Expr] = {}
-    for position, argument in enumerate(call.arguments):
-        dummy = dummies[position] if position < len(dummies) else None
+    for dummy, argument in tree.associations(call):
         element = (
             argument.base if isinstance(argument, tree.Substring | tree.ComplexPart) else argument
         )
-        if argument is None or not isinstance(element, _Element) or not _takes_sequence(dummy):
+        if not isinstance(element, _Element) or not _takes_sequence(dummy):
             continue
         if element.subscripts and not element.shape:
             is_alike = dummy and element is argument and _has_same_elements(dummy, element.type)

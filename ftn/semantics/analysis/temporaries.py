@@ -51,7 +51,7 @@ def _conflicts(target: Expr, value: Expr, elementwise: bool) -> bool:
         elif isinstance(expr, tree.Call) and expr.shape and expr.procedure.elemental:
             if effects.can_reach(expr, target):
                 return True
-            pending += [(item, aligned) for item in expr.arguments if item is not None]
+            pending += [(item, aligned) for _, item in tree.associations(expr)]
     return False
 
 

@@ -1,11 +1,19 @@
 """Type specifications and array specifications."""
 
 from dataclasses import replace
+from itertools import zip_longest
 
 from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
-from ftn.semantics.expressions.operands import analyze_scalar, constant_integer
+from ftn.semantics.expressions import vectors
+from ftn.semantics.expressions.operands import (
+    analyze_designator,
+    analyze_scalar,
+    analyze_value,
+    constant_integer,
+    require_scalar,
+)
 from ftn.semantics.tree import ArrayForm, Category, Type
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
@@ -19,6 +27,8 @@ def analyze_type_spec(
 
     `indirect` says that it is a pointer's or an allocatable's.
     """
+    if spec.like is not None:
+        return _inquired_type(spec, spec.like, indirect, ctx)
     if spec.name in ("type", "class"):
         return _derived_type_spec(spec, ctx, forward, indirect)
     type = _default_type(spec.name, ctx)
@@ -32,6 +42,33 @@ def analyze_type_spec(
             raise CompileError(spec.kind.loc, message)
         type = Type(type.category, kind, type.length)
     return type if spec.length is None else with_stated_length(type, spec.length, ctx)
+
+
+def _inquired_type(spec: syntax.TypeSpec, like: syntax.Expr, indirect: bool, ctx: Context) -> Type:
+    """TYPEOF or CLASSOF: the type and its parameters, of which deferred ones stay deferred."""
+    word, polymorphic = f"{spec.name.upper()}OF", spec.name == "class"
+    ctx.diagnostics.nonstandard(spec.loc, word, since=2023)
+    model = analyze_designator(like, ctx)
+    type = model.type
+    if not isinstance(model, tree.Designator) or type.category > Category.ANY:
+        raise CompileError(like.loc, f"{word} needs a data object")
+    derived = type.derived
+    if polymorphic and not (type.polymorphic or (derived and tree.is_extensible(derived))):
+        raise CompileError(like.loc, f"CLASSOF needs an extensible type, not {type}")
+    if not polymorphic and type.polymorphic and (derived is None or derived.abstract):
+        raise CompileError(like.loc, f"TYPEOF needs a type that an object can have, not {type}")
+
+    def inquired(length: object, name: str) -> tree.Expr | tree.Length:
+        if isinstance(length, tree.Constant) or length is tree.Length.DEFERRED:
+            return length
+        return analyze_value(syntax.Component(like.loc, like, name), ctx)
+
+    if type.category is Category.CHARACTER:
+        return replace(type, length=inquired(type.length, "len"))
+    if derived is not None and derived.is_open:
+        pairs = zip_longest(type.lengths, (each.name for each in derived.length_parameters))
+        type = replace(type, lengths=tuple(inquired(*pair) for pair in pairs))
+    return replace(tree.opened(type) if indirect or polymorphic else type, polymorphic=polymorphic)
 
 
 def _hidden_kind(type: Type, kind: int, ctx: Context) -> int | None:
@@ -58,8 +95,9 @@ def _derived_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool, indir
     derived = find_derived_type(spec.derived, spec.loc, ctx)
     if not forward:
         ctx.complete(derived)
-    if polymorphic and (derived.sequence or derived.bind_c):
-        message = f"CLASS needs an extensible type, but '{derived.name}' is SEQUENCE or BIND(C)"
+    if polymorphic and not tree.is_extensible(derived):
+        what = "an enumeration" if derived.enumeration else "SEQUENCE or BIND(C)"
+        message = f"CLASS needs an extensible type, but '{derived.name}' is {what}"
         raise CompileError(spec.loc, message)
     if derived.template is not None:
         type = ctx.dispatch.instance(derived, spec, indirect or polymorphic, ctx)
@@ -118,10 +156,20 @@ def _specification_expression(node: syntax.Expr, ctx: Context, what: str) -> tre
     return analyze_scalar(node, ctx, Category.INTEGER, what)
 
 
-def analyze_array_spec(spec: syntax.ArraySpec, ctx: Context, deferred: bool) -> tree.ArraySpec:
+def analyze_array_spec(
+    spec: syntax.ArraySpec, ctx: Context, deferred: bool
+) -> tree.ArraySpec | None:
     """`deferred` says that it is a pointer's or an allocatable's. An implied shape comes back as
-    an assumed size, with no upper bounds."""
+    an assumed size, with no upper bounds. None is a rank of zero."""
     dimensions = spec.dimensions
+    if spec.rank is not None:
+        ctx.diagnostics.nonstandard(spec.loc, "the RANK clause", since=2023)
+        rank = constant_integer(spec.rank, ctx, "a rank")
+        if not 0 <= rank <= tree.MAX_RANK:
+            raise CompileError(spec.rank.loc, f"a rank must be between 0 and {tree.MAX_RANK}")
+        if rank == 0:
+            return None
+        dimensions = [(None, None)] * rank
     if not dimensions:
         return tree.ArraySpec(ArrayForm.ASSUMED_RANK, [], [])
     if len(dimensions) > tree.MAX_RANK:
@@ -137,11 +185,18 @@ def analyze_array_spec(spec: syntax.ArraySpec, ctx: Context, deferred: bool) -> 
     def bound(node: syntax.Expr | None) -> tree.Expr | None:
         if node is None or isinstance(node, syntax.Star):
             return None
-        return _specification_expression(node, ctx, "an array bound")
+        return analyze_value(node, ctx)
 
+    rows = [[bound(low), bound(high)] for low, high in dimensions]
+    form = ArrayForm.ASSUMED_SHAPE if spec.rank else _form(spec)
+    has_vector = any(each and each.shape for each in rows[0])
+    if has_vector and len(rows) == 1 and form is not ArrayForm.ASSUMED_SIZE:
+        rows = vectors.spread(rows[0], ctx)
+    for each in filter(None, (each for row in rows for each in row)):
+        require_scalar(each, Category.INTEGER, "an array bound")
     one = tree.integer_constant(1, spec.loc, ctx.default_integer)
-    lower: list[tree.Expr | None] = [bound(low) or one for low, _ in dimensions]
-    return tree.ArraySpec(_form(spec), lower, [bound(high) for _, high in dimensions])
+    lower: list[tree.Expr | None] = [low or one for low, _ in rows]
+    return tree.ArraySpec(form, lower, [high for _, high in rows]) if rows else None
 
 
 def _form(spec: syntax.ArraySpec) -> ArrayForm:

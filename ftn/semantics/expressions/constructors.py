@@ -6,7 +6,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import evaluate, tree
 from ftn.semantics.compatibility import conform, is_same_type, is_type_compatible, length_mismatch
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import designators
+from ftn.semantics.expressions import designators, enumerations
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.loop_control import Item, analyze_items
 from ftn.semantics.expressions.operands import analyze_expression, analyze_value, require_value
@@ -82,6 +82,8 @@ def _common_type(values: list[Expr], loc: Location, ctx: Context) -> Type:
 def structure(type: Type, actuals: list[Actual], loc: Location, ctx: Context) -> Expr:
     derived = type.derived
     assert derived is not None
+    if derived.enumeration:
+        return enumerations.construct(type, actuals, loc)
     if derived.abstract:
         raise CompileError(loc, f"type '{derived.name}' is abstract, so has no constructor")
     order = _positional_order(derived, actuals[0][1] if actuals else None)

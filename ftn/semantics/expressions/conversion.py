@@ -3,10 +3,17 @@
 from math import inf
 
 from ftn.semantics import evaluate, fold, tree
-from ftn.semantics.compatibility import NUMERIC, describe, is_type_compatible, length_mismatch
+from ftn.semantics.compatibility import (
+    NUMERIC,
+    describe,
+    is_type_compatible,
+    length_mismatch,
+    takes_integer,
+)
 from ftn.semantics.context import Context
 from ftn.semantics.expressions import losses
 from ftn.semantics.fold.constants import MAX_ELEMENTS, elements
+from ftn.semantics.intrinsics import building
 from ftn.semantics.tree import Category, Constant, Expr, Type
 from ftn.support.diagnostics import CompileError
 
@@ -43,6 +50,8 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
         and (source is Category.BOZ or expr.hollerith)
     ):
         return fold.convert(expr, type)
+    if takes_integer(type, expr.type):
+        return evaluate.fold(building.as_enumeration(type, cast(expr, tree.INTEGER4)))
     if is_type_compatible(type, expr.type):
         if mismatch := length_mismatch(type, expr.type):
             raise CompileError(expr.loc, f"cannot convert this value: {mismatch}")

@@ -5,6 +5,7 @@ from ftn.semantics import names, tree
 from ftn.semantics.analysis import affine
 from ftn.semantics.compatibility import describe, name_of
 from ftn.semantics.context import Context
+from ftn.semantics.expressions import vectors
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.operands import analyze_value, require_value
 from ftn.semantics.tree import ArrayForm, Category, DerivedType, Expr, Variable
@@ -17,37 +18,55 @@ def analyze_subscripts(
 ) -> tuple[list[tree.Subscript], tree.Shape]:
     spec = array.array
     assert spec is not None
-    if len(node.args) != len(spec.lower):
+    given = [each for argument in node.args for each in _subscripts(argument, ctx)]
+    if len(given) != len(spec.lower):
         if spec.form is ArrayForm.ASSUMED_RANK:
             raise CompileError(node.loc, f"'{array.name}' has assumed rank, so takes no subscripts")
-        count = f"{len(node.args)} subscript{'' if len(node.args) == 1 else 's'}"
+        count = f"{len(given)} subscript{'' if len(given) == 1 else 's'}"
         message = f"'{array.name}' has rank {array.rank}, but is given {count}"
         raise CompileError(node.loc, message)
-    subscripts: list[tree.Subscript] = []
     shape: tree.Shape = ()
-    for dimension, argument in enumerate(node.args):
-        if isinstance(argument, syntax.Triplet):
-            triplet = _triplet(argument, ctx)
-            subscripts.append(triplet)
+    for dimension, index in enumerate(given):
+        if isinstance(index, tree.Triplet):
+            triplet = index
             shape += (_extent(triplet, spec.lower[dimension], spec.upper[dimension]),)
             for bound in (triplet.lower, None if triplet.stride else triplet.upper):
                 if shape[-1] and isinstance(bound, tree.Constant) and not array.dummy:
                     _warn_if_outside(bound, array, dimension, ctx)
             if spec.form is ArrayForm.ASSUMED_SIZE and not (triplet.upper or spec.upper[dimension]):
                 message = f"the size of '{array.name}' is unknown; give its last upper bound"
-                raise CompileError(argument.loc, message)
-            continue
-        index = analyze_value(argument, ctx)
-        if index.type.category is not Category.INTEGER:
-            index = _as_integer(index, ctx)
-        if index.shape:
+                raise CompileError(triplet.loc, message)
+        elif index.shape:
             if index.rank > 1:
                 raise CompileError(index.loc, "a vector subscript must have rank 1")
             shape += index.shape
         elif isinstance(index, tree.Constant) and not array.dummy:
             _warn_if_outside(index, array, dimension, ctx)
-        subscripts.append(index)
-    return subscripts, shape
+    return given, shape
+
+
+def _subscripts(node: syntax.Expr, ctx: Context) -> list[tree.Subscript]:
+    if isinstance(node, syntax.Triplet):
+        return [_triplet(node, ctx)]
+    if isinstance(node, syntax.Multiple):
+        return _multiple(node, ctx)
+    index = analyze_value(node, ctx)
+    return [index if index.type.category is Category.INTEGER else _as_integer(index, ctx)]
+
+
+def _multiple(node: syntax.Multiple, ctx: Context) -> list[tree.Subscript]:
+    value = node.value
+    is_range = isinstance(value, syntax.Triplet)
+    nodes = (
+        [value.lower, value.upper, value.stride] if isinstance(value, syntax.Triplet) else [value]
+    )
+    parts = [analyze_value(each, ctx) if each else None for each in nodes]
+    if not any(part and part.shape for part in parts):
+        raise CompileError(node.loc, "'@' needs a vector, with an element for each dimension")
+    rows = vectors.spread(parts, ctx)
+    if is_range:
+        return [tree.Triplet(node.loc, *row) for row in rows]
+    return [index for (index,) in rows if index is not None]
 
 
 def _as_integer(index: Expr, ctx: Context) -> Expr:

@@ -81,7 +81,10 @@ def require_value(expr: Expr) -> Expr:
 
 def analyze_scalar(node: syntax.Expr, ctx: Context, category: Category, what: str) -> Expr:
     """A scalar of one category of type. `what` names it in the error."""
-    expr = analyze_value(node, ctx)
+    return require_scalar(analyze_value(node, ctx), category, what)
+
+
+def require_scalar(expr: Expr, category: Category, what: str) -> Expr:
     if expr.shape or expr.type.category is not category:
         message = f"{what} must be a scalar {category.name.lower()}, not {describe(expr)}"
         raise CompileError(expr.loc, message)

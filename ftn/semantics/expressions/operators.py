@@ -6,7 +6,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import evaluate, tree
 from ftn.semantics.compatibility import NUMERIC, conform
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import losses
+from ftn.semantics.expressions import enumerations, losses
 from ftn.semantics.expressions.conversion import cast, convert
 from ftn.semantics.expressions.literals import integer_literal
 from ftn.semantics.expressions.operands import analyze_value
@@ -47,6 +47,10 @@ def _concatenation(left: Expr, right: Expr, ctx: Context) -> _Typed:
 
 
 def _equality(left: Expr, right: Expr, ctx: Context) -> _Typed:
+    if tree.is_enumeration(left.type) or tree.is_enumeration(right.type):
+        if not enumerations.are_comparable(left.type, right.type):
+            return None
+        left, right = enumerations.number_of(left), enumerations.number_of(right)
     if typed := _arithmetic(left, right, ctx):
         return ctx.default_logical, typed[1], typed[2]
     return (ctx.default_logical, left, right) if _are_like_strings(left.type, right.type) else None

@@ -21,6 +21,8 @@ _KINDS_OF_SYMBOL: dict[type[tree.Symbol], str] = {
     tree.Namelist: "a namelist group",
     StatementFunction: "a statement function",
 }
+# Older programs have procedures of these names, which they had no reason to declare EXTERNAL.
+_OFTEN_EXTERNAL = ("split", "tokenize", "next", "previous")
 
 
 def _misused(symbol: tree.Symbol, loc: Location, wanted: str) -> CompileError:
@@ -199,9 +201,18 @@ def _call_name(
     subroutine: bool,
 ) -> Expr:
     name, loc = node.name, node.loc
-    if isinstance(symbol, Variable) and symbol.type.interface is None:
+    is_untold = symbol is None or (isinstance(symbol, Variable) and not symbol.type.interface)
+    if isinstance(symbol, Variable) and is_untold:
         _require_unused(symbol, args, loc, ctx, subroutine)
-        if not symbol.dummy and (
+    is_dummy = isinstance(symbol, Variable) and symbol.dummy
+    if name in _OFTEN_EXTERNAL and is_untold and not is_dummy:
+        actuals = calls.analyze_actuals(args, ctx)
+        if calls.is_meant_as_intrinsic(name, actuals, loc, subroutine):
+            return calls.intrinsic(name, actuals, loc, ctx, subroutine)
+        external = ctx.external(name, loc, function=not subroutine)
+        return calls.call_symbol(external, actuals, loc, ctx, subroutine)
+    if isinstance(symbol, Variable) and is_untold:
+        if not is_dummy and (
             calls.is_intrinsic(name, subroutine) or _is_device_intrinsic(name, ctx)
         ):
             ctx.retract(symbol, symbol := tree.IntrinsicName(name, symbol.loc))

@@ -71,3 +71,15 @@ def common_shape(name: str, operands: Iterable[tree.Expr]) -> tree.Shape:
             message = f"the arguments of '{name}' have different shapes"
             raise CompileError(operand.loc, message) from None
     return shape
+
+
+def as_enumeration(type: tree.Type, number: tree.Expr) -> tree.Expr:
+    """The opposite of `only_component`."""
+    if not number.shape:
+        return tree.StructureConstructor(number.loc, type, (), [number])
+    if isinstance(number, tree.Constant):
+        each = (tree.integer_constant(n, number.loc, number.type) for n in number.value)
+        return tree.Constant(
+            number.loc, type, number.shape, [as_enumeration(type, n) for n in each]
+        )
+    return tree.Unary(number.loc, type, number.shape, "convert", number)

@@ -15,6 +15,7 @@ from ftn.support.source import Location
 
 # Elsewhere, a character that is `like` another has its length too.
 _ANY_LENGTHS = {"max", "min", "index", "scan", "verify", "lge", "lgt", "lle", "llt"}
+_ANY_LENGTHS |= {"split", "tokenize"}
 
 
 def analyze_intrinsic(

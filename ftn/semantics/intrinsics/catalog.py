@@ -2,7 +2,7 @@
 
 from ftn.semantics import tree
 from ftn.semantics.intrinsics.rows import Row
-from ftn.semantics.intrinsics.signature import Form, parse
+from ftn.semantics.intrinsics.signature import Actual, Form, match, parse
 from ftn.semantics.intrinsics.table import (
     arrays,
     bits,
@@ -18,6 +18,8 @@ from ftn.semantics.intrinsics.table import (
     specifics,
     system,
 )
+from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
 
 TOPICS = {
     "Numbers and conversions": numeric.ROWS,
@@ -71,6 +73,14 @@ def is_of_images(name: str) -> bool:
 
 def forms_of(row: Row) -> list[Form]:
     return parse(row.signature, row.category in ("subroutine", "impure"))
+
+
+def takes(name: str, actuals: list[Actual], loc: Location) -> bool:
+    try:
+        match(name, forms_of(ROWS[name]), actuals, loc)
+    except CompileError:
+        return False
+    return True
 
 
 def is_pure(name: str) -> bool:

@@ -4,14 +4,15 @@
 
 Forms are separated by `;`. A name that ends in `?` is optional, and one that ends in `*` repeats.
 The words after it are types: a category, `numeric`, `any`, `like NAME` for another argument's type
-and kind, `text` for default characters, `kind`, `dim`, or a derived type of an intrinsic module.
-The rest are these qualifiers:
+and kind, `text` for default characters, `kind`, `dim`, `enumeration`, or a derived type of an
+intrinsic module. The rest are these qualifiers:
 
     scalar array vector matrix   the rank; without one, any but in a subroutine, where scalar
     shaped                       scalar or array, in a subroutine
     anyrank                      may be assumed-rank, and `unsized` may be assumed-size
     conforming                   scalar, or of the first argument's shape
     out inout                    must be definable; `result` receives the function form's value
+    assigned                     a string of deferred length is allocated to fit
     mold                         only its type is looked at
 """
 
@@ -191,9 +192,12 @@ def _type_complaint(
         return None
     if category is Category.BOZ and Category.INTEGER in parameter.categories:
         return None
+    if "enumeration" in parameter.words and tree.is_enumeration(type):
+        return None
     if "any" in parameter.words:
         return "must be a data object"
     names = [category.name.lower() for category in sorted(parameter.categories)]
+    names = names or ["of an enumeration type"]
     wanted = " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
     return f"must be {wanted}, not {type}"
 

@@ -8,9 +8,12 @@ from ftn.support.per_compilation import cache_per_compilation
 _MOST_DESCRIPTORS = 64  # enough to check against any list that is worth checking
 _UNLIMITED = 2**30  # more than any count
 _BLANKS = " \t\r\n"
-_NAME = re.compile(r"T[LR]|E[SNX]|B[NZ]|D[CPT]|S[PS]|R[UDZNCP]|[IFAXEGLOZTPHBDS/:$(]")
+_NAME = re.compile(
+    r"AT(?![0-9LR<])|LZ(?![0-9<])[SP]?|T[LR]|E[SNX]|B[NZ]|D[CPT]|S[PS]|R[UDZNCP]"
+    r"|[IFAXEGLOZTPHBDSQ/:$(]"
+)
 _REAL = frozenset({"F", "E", "D", "ES", "EN", "EX"})
-_DATA = _REAL | {"I", "B", "O", "Z", "G", "L", "A", "DT"}
+_DATA = _REAL | {"I", "B", "O", "Z", "G", "L", "A", "AT", "Q", "DT"}
 
 
 class FormatError(Exception):
@@ -25,6 +28,7 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
+        self.expressions: list[tuple[int, int]] = []  # where those in angle brackets lie
 
     def peek(self) -> str:
         while self.at < len(self.text) and self.text[self.at] in _BLANKS:
@@ -40,6 +44,12 @@ class _Reader:
 
     def number(self) -> int | None:
         digits = ""
+        if self.accept("<"):
+            end = self.text.find(">", self.at)
+            self.require(end > self.at, "expected an expression and '>'")
+            self.expressions.append((self.at, end))
+            self.at = end + 1
+            return 1
         while digit := self.accept("0123456789"):
             digits += digit
             self.require(int(digits) < _UNLIMITED, "a number is too large")
@@ -47,11 +57,15 @@ class _Reader:
 
     def name(self) -> str:
         first, start = self.peek(), self.at
-        self.at += 1
-        match = _NAME.match(first + self.peek())
+        letters, ends = "", []
+        for _ in range(3):
+            letters += self.peek()
+            self.at += 1
+            ends.append(self.at)
+        match = _NAME.match(letters)
         if match is None:
             raise FormatError("expected an edit descriptor" if first else "expected ')'", start)
-        self.at = self.at + 1 if len(match[0]) == 2 else start + 1
+        self.at = ends[len(match[0]) - 1]
         return match[0]
 
     def string(self) -> bool:
@@ -80,7 +94,7 @@ def _data_descriptor(reader: _Reader, name: str) -> None:
                     break
             reader.require(reader.accept(")"), "expected ')'")
         return
-    width = reader.number()
+    width = None if name in ("AT", "Q") else reader.number()
     reader.require(name != "A" or width != 0, "the width of A must be positive")
     if width is None or name in ("A", "L"):
         return
@@ -119,7 +133,17 @@ def _item(reader: _Reader) -> tuple[str, int]:
 @cache_per_compilation
 def data_descriptors(text: str) -> tuple[str, ...]:
     """The names of the first few descriptors that take items, in the order that they do."""
+    return _read(_Reader(text))
+
+
+def expressions(text: str) -> list[tuple[int, int]]:
+    """Where the variable format expressions start and end, without their angle brackets."""
     reader = _Reader(text)
+    _read(reader)
+    return reader.expressions
+
+
+def _read(reader: _Reader) -> tuple[str, ...]:
     reader.require(reader.accept("("), "expected '('")
     groups: list[tuple[list[str], int]] = [([], 1)]
     while True:
@@ -147,4 +171,6 @@ def suits(descriptor: str, category: Category) -> bool:
         return category in (Category.REAL, Category.COMPLEX)
     if descriptor in ("I", "L"):
         return category in (Category.INTEGER, Category.LOGICAL)
+    if descriptor in ("AT", "Q"):
+        return category is (Category.CHARACTER if descriptor == "AT" else Category.INTEGER)
     return descriptor != "DT"

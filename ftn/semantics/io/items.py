@@ -54,6 +54,8 @@ def _check_structure(statement: InputOutput, type: tree.Type, loc: Location, ctx
     if derived is not None and defined is not None:
         statement.defined[derived] = defined
         return
+    if derived and derived.enumeration == "ordinal" and statement.style > Style.FORMATTED:
+        raise CompileError(loc, f"an item of enumeration type '{derived.name}' needs a format")
     if derived is None or type.polymorphic:
         raise CompileError(loc, f"an item of {type} needs a defined input/output procedure")
     for component in tree.data_components(derived):

@@ -39,6 +39,8 @@ class InputOutput(tree.Stmt):
     # The text of a format, or a namelist group's name; with `assigned`, the variable of an ASSIGN.
     format: tree.Expr | None = None
     assigned: dict[int, str] = field(default_factory=dict)
+    format_values: list[tree.Expr] = field(default_factory=list)  # of `<0>`, `<1>` in its text
+    record_length: tree.Expr | None = None  # of ENCODE and DECODE, whose file has any type
     items: list[Item] = field(default_factory=list)  # for a namelist, its variables
     member_names: list[str] = field(default_factory=list)
     defined: dict[tree.DerivedType, DefinedIO] = field(default_factory=dict)
@@ -46,4 +48,4 @@ class InputOutput(tree.Stmt):
     @property
     def internal_file(self) -> tree.Expr | None:
         is_text = self.unit is not None and self.unit.type.category is tree.Category.CHARACTER
-        return self.unit if is_text else None
+        return self.unit if is_text or self.record_length else None

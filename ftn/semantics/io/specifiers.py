@@ -4,12 +4,16 @@ from typing import NamedTuple
 
 from ftn.parser import tree as syntax
 from ftn.semantics.tree import Category
-from ftn.support.diagnostics import CompileError
 
 _TRANSFER = "read write"
 _ANY = "read write open close inquire backspace endfile rewind flush wait"
 _MODE = "open read write"
 _BUFFERING = ("buffered", "buffercount", "blocksize")
+_BARE = {
+    "readonly": ("readonly", "yes"),
+    "shared": ("share", "denynone"),
+    "noshared": ("share", "denyrw"),
+}
 _TEXT, _INTEGER, _LOGICAL = Category.CHARACTER, Category.INTEGER, Category.LOGICAL
 
 
@@ -36,6 +40,7 @@ SPECIFIERS = {
     "advance": Specifier(_TEXT, _TRANSFER, "", "yes no"),
     "asynchronous": Specifier(_TEXT, _MODE, "inquire", "yes no"),
     "blank": Specifier(_TEXT, "open read", "inquire", "null zero"),
+    "carriagecontrol": Specifier(_TEXT, "open", "inquire", "list fortran none"),
     "convert": Specifier(_TEXT, "open", "inquire", "native swap big_endian little_endian"),
     "decimal": Specifier(_TEXT, _MODE, "inquire", "point comma"),
     "delim": Specifier(_TEXT, "open write", "inquire", "apostrophe quote none"),
@@ -43,15 +48,18 @@ SPECIFIERS = {
     "file": Specifier(_TEXT, "open inquire"),
     "form": Specifier(_TEXT, "open", "inquire", "formatted unformatted"),
     "id": Specifier(_INTEGER, "wait inquire", _TRANSFER),
+    "leading_zero": Specifier(_TEXT, "open write", "inquire", "print suppress processor_defined"),
     "newunit": Specifier(_INTEGER, "", "open"),
     "pad": Specifier(_TEXT, "open read", "inquire", "yes no"),
     "pos": Specifier(_INTEGER, _TRANSFER, "inquire"),
     "position": Specifier(_TEXT, "open", "inquire", "asis rewind append"),
     "rec": Specifier(_INTEGER, _TRANSFER),
+    "readonly": Specifier(_TEXT, "open", "", "yes no"),
     "recl": Specifier(_INTEGER, "open", "inquire"),
     "round": Specifier(
         _TEXT, _MODE, "inquire", "up down zero nearest compatible processor_defined"
     ),
+    "share": Specifier(_TEXT, "open", "inquire", "nodeny denynone denyrw"),
     "sign": Specifier(_TEXT, "open write", "inquire", "plus suppress processor_defined"),
     "size": Specifier(_INTEGER, "", "read inquire"),
     "status": Specifier(_TEXT, "open close", "", "old new scratch replace unknown"),
@@ -62,16 +70,13 @@ SPECIFIERS = {
 
 
 def in_standard_terms(specifier: syntax.Specifier) -> list[syntax.Specifier]:
-    """Of OPEN: those of DEC's and Intel's specifiers that ask for nothing new."""
+    """Of OPEN: DEC's specifiers without a value get one, and Intel's hints are dropped."""
     loc, value = specifier.loc, specifier.value
     word = value.name if specifier.name is None and isinstance(value, syntax.Name) else None
-    if word == "readonly":
-        return [syntax.Specifier(loc, "action", syntax.StringLiteral(loc, "read", None))]
-    if specifier.name == "carriagecontrol":
-        if not (isinstance(value, syntax.StringLiteral) and value.value.lower() == "list"):
-            raise CompileError(value.loc, "the only CARRIAGECONTROL= that is supported is 'list'")
-        return []
-    return [] if word == "shared" or specifier.name in _BUFFERING else [specifier]
+    if word in _BARE:
+        name, text = _BARE[word]
+        return [syntax.Specifier(loc, name, syntax.StringLiteral(loc, text, None))]
+    return [] if specifier.name in _BUFFERING else [specifier]
 
 
 def is_allowed(name: str, keyword: str) -> bool:

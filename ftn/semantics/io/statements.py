@@ -1,12 +1,13 @@
 """Analyzing an I/O statement: its specifiers, its unit and its format."""
 
 from ftn.parser import tree as syntax
+from ftn.parser.files import parse_fragment
 from ftn.semantics import tree
 from ftn.semantics.compatibility import describe
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
-from ftn.semantics.expressions.operands import analyze_scalar, analyze_value
+from ftn.semantics.expressions.operands import analyze_expression, analyze_scalar, analyze_value
 from ftn.semantics.io import formats, items
 from ftn.semantics.io.nodes import InputOutput, Style
 from ftn.semantics.io.specifiers import SPECIFIERS, in_standard_terms, is_allowed, values_of
@@ -18,11 +19,24 @@ from ftn.support.source import Location
 _Given = dict[str, syntax.Expr]
 
 _STANDARD_UNITS = {"read": 5, "write": 6}
-_NEED_FORMATTING = ("advance", "blank", "decimal", "delim", "pad", "round", "sign", "size")
+_NEED_FORMATTING = (
+    "advance",
+    "blank",
+    "decimal",
+    "delim",
+    "pad",
+    "round",
+    "sign",
+    "size",
+    "leading_zero",
+)
 _EXCLUSIVE = (("fmt", "nml"), ("unit", "newunit"), ("rec", "pos"), ("rec", "end"), ("rec", "nml"))
 
 
 def analyze_io(node: syntax.InputOutput, ctx: Context) -> tree.Stmt:
+    size = None
+    if node.keyword in ("encode", "decode"):
+        node, size = _as_internal_transfer(node, ctx)
     given = _by_name(node, ctx)
     _check_combination(node, given)
     statement = InputOutput(node.loc, "iolength" if "iolength" in given else node.keyword)
@@ -32,7 +46,9 @@ def analyze_io(node: syntax.InputOutput, ctx: Context) -> tree.Stmt:
         elif SPECIFIERS[name].category is not None:
             _add_specifier(statement, name, value, node.keyword, ctx)
     _check_values(statement, ctx)
-    if "unit" in given:
+    if size is not None:
+        statement.record_length, statement.unit = size, _buffer(given["unit"], node.keyword, ctx)
+    elif "unit" in given:
         statement.unit = _unit(given["unit"], node.keyword, ctx)
     descriptors = _add_format(statement, given["fmt"], ctx) if "fmt" in given else None
     if "nml" in given:
@@ -43,6 +59,29 @@ def analyze_io(node: syntax.InputOutput, ctx: Context) -> tree.Stmt:
         items.warn_of_mismatch(statement, descriptors, ctx)
     _check_transfer(statement, given, ctx)
     return statement
+
+
+def _as_internal_transfer(
+    node: syntax.InputOutput, ctx: Context
+) -> tuple[syntax.InputOutput, tree.Expr]:
+    """`encode (size, format, buffer)` is `write (buffer, format)`, to that many characters."""
+    word = node.keyword.upper()
+    ctx.diagnostics.nonstandard(node.loc, word)
+    if len(node.specifiers) < 3 or any(each.name for each in node.specifiers[:3]):
+        raise CompileError(node.loc, f"{word} needs a size, a format and a variable, in this order")
+    size, format, buffer, *others = node.specifiers
+    keyword = "write" if node.keyword == "encode" else "read"
+    transfer = syntax.InputOutput(node.loc, keyword, [buffer, format, *others], node.items)
+    return transfer, analyze_scalar(size.value, ctx, Category.INTEGER, f"the size of {word}")
+
+
+def _buffer(node: syntax.Expr, keyword: str, ctx: Context) -> tree.Expr:
+    buffer = analyze_expression(node, ctx)
+    if not buffer.type.is_intrinsic or tree.has_vector_subscript(buffer):
+        raise CompileError(buffer.loc, f"{describe(buffer)} cannot hold the characters here")
+    if keyword == "write":
+        require_definable(buffer, ctx)
+    return buffer
 
 
 def _group_named(node: syntax.Expr, ctx: Context) -> tree.Namelist | None:
@@ -195,12 +234,36 @@ def _check_format(
     statement: InputOutput, text: str, loc: Location, ctx: Context
 ) -> tuple[str, ...] | None:
     try:
+        if "<" in text:
+            return _add_variable_format(statement, text, loc, ctx)
         return formats.data_descriptors(text)
     except formats.FormatError as error:
         rest = text[error.position :].rstrip()
         place = f"before '{rest[:20]}'" if rest else "at its end"
         _report_failure(statement, loc, f"in this format, {place}: {error}", ctx)
         return None
+
+
+def _add_variable_format(
+    statement: InputOutput, text: str, loc: Location, ctx: Context
+) -> tuple[str, ...] | None:
+    """In `(<n>i<w + 1>)` the expressions give way to their numbers: `(<0>i<1>)`."""
+    spans = formats.expressions(text)
+    if not spans:
+        return formats.data_descriptors(text)
+    ctx.diagnostics.nonstandard(loc, "a variable format expression")
+    pieces, end = [], 0
+    for number, (start, stop) in enumerate(spans):
+        value = analyze_value(parse_fragment(text[start:stop], loc, ctx.options), ctx)
+        if value.shape or value.type.category not in (Category.INTEGER, Category.REAL):
+            raise CompileError(
+                loc, f"'<{text[start:stop]}>' must be a number, not {describe(value)}"
+            )
+        statement.format_values.append(convert(value, tree.INTEGER4, ctx))
+        pieces.append(f"{text[end:start]}{number}")
+        end = stop
+    statement.format = _text("".join(pieces) + text[end:], loc)
+    return None
 
 
 def _add_group(statement: InputOutput, node: syntax.Expr, ctx: Context) -> None:

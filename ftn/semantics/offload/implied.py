@@ -145,8 +145,8 @@ def _reassociated(body: list[tree.Stmt]) -> Iterator[tree.Expr | None]:
         elif isinstance(node, tree.IntrinsicCall) and node.name in ("move_alloc", "c_f_pointer"):
             yield from catalog.written_arguments(node)
         elif isinstance(node, tree.Call):
-            for dummy, argument in zip(node.procedure.dummies, node.arguments, strict=False):
-                if (dummy.pointer or dummy.allocatable) and dummy.intent != "in":
+            for dummy, argument in tree.associations(node):
+                if dummy and (dummy.pointer or dummy.allocatable) and dummy.intent != "in":
                     yield argument
 
 

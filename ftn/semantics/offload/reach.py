@@ -258,11 +258,11 @@ class Analysis:
         if isinstance(call.callee, tree.Dispatch):
             self._named.add(call.callee.object)
         for position, argument in enumerate(call.arguments):
-            self._named.add(argument)
-            if argument is not None:
-                self._alias(argument, _argument_key(key, position, argument.type))
-        for dummy, argument in zip(call.procedure.dummies, call.arguments, strict=False):
-            if is_holder(dummy) and dummy.intent != "in":
+            for each in tree.alternatives(argument):
+                self._named.add(each)
+                self._alias(each, _argument_key(key, position, each.type))
+        for dummy, argument in tree.associations(call):
+            if dummy and is_holder(dummy) and dummy.intent != "in":
                 self._move(argument)
 
     def _intrinsic(self, call: tree.IntrinsicCall) -> None:

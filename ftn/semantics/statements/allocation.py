@@ -14,11 +14,12 @@ from ftn.semantics.compatibility import (
 )
 from ftn.semantics.context import Context
 from ftn.semantics.declarations.type_specs import analyze_type_spec
+from ftn.semantics.expressions import vectors
 from ftn.semantics.expressions.conversion import cast, convert
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.operands import analyze_designator, analyze_scalar, analyze_value
 from ftn.semantics.statements import images
-from ftn.semantics.statements.assignment import analyze_bounded_value
+from ftn.semantics.statements.assignment import analyze_bounded_value, is_padding, note_sized
 from ftn.semantics.tree import Category, Expr
 from ftn.support.diagnostics import CompileError, did_you_mean
 
@@ -71,6 +72,8 @@ def analyze_allocate(node: syntax.Allocate, ctx: Context) -> list[tree.Stmt]:
     for allocation in allocations:
         _check_type(allocation.object, model.type if model else type, model is None)
         _check_sizes(allocation, options.get("source"), type)
+        if type is not None or is_padding(model):
+            note_sized(allocation.object)
     if "source" in options and tree.has_coarray_component(options["source"].type.derived):
         raise CompileError(options["source"].loc, "SOURCE cannot have a coarray component")
     allocate = tree.Allocate(node.loc, allocations, type, **options)
@@ -143,8 +146,8 @@ def _with_cobounds(node: syntax.Expr, model: Expr | None, ctx: Context) -> tree.
         lower, star = (last.lower, last.upper) if isinstance(last, syntax.Triplet) else (None, last)
         if not isinstance(star, syntax.Star):
             raise CompileError(last.loc, "the last upper cobound must be '*'")
-        result.cobounds = [_dimension(each, ctx) for each in given[:-1]]
-        result.cobounds.append((_bound(lower, ctx) if lower else None, None))
+        result.cobounds = [pair for each in given[:-1] for pair in _dimensions(each, False, ctx)]
+        result.cobounds.append((_bound(analyze_value(lower, ctx), ctx) if lower else None, None))
     return result
 
 
@@ -158,24 +161,28 @@ def _allocation(node: syntax.Expr, model: Expr | None, ctx: Context) -> tree.All
         if tree.is_assumed_rank(object) or (rank and not (model and model.shape)):
             raise CompileError(node.loc, f"{name} is an array, so needs bounds")
         return tree.Allocation(node.loc, object, None)
-    if len(args) != rank:
-        message = f"{name} has rank {rank}, but is given bounds for rank {len(args)}"
+    bounds = [each for argument in args for each in _dimensions(argument, len(args) == 1, ctx)]
+    if len(bounds) != rank:
+        message = f"{name} has rank {rank}, but is given bounds for rank {len(bounds)}"
         if not rank and object.type.category is Category.CHARACTER:
             message += "; a length is given as in allocate(character(10) :: name)"
         raise CompileError(node.loc, message)
-    return tree.Allocation(node.loc, object, [_dimension(each, ctx) for each in args])
+    return tree.Allocation(node.loc, object, bounds or None)
 
 
-def _dimension(node: syntax.Expr, ctx: Context) -> tuple[Expr | None, Expr]:
+def _dimensions(node: syntax.Expr, is_alone: bool, ctx: Context) -> list[tuple[Expr | None, Expr]]:
     if not isinstance(node, syntax.Triplet):
-        return None, _bound(node, ctx)
-    if node.lower is None or node.upper is None or node.stride is not None:
+        lower, upper = None, analyze_value(node, ctx)
+    elif node.lower is None or node.upper is None or node.stride is not None:
         raise CompileError(node.loc, "bounds are written 'upper' or 'lower:upper'")
-    return _bound(node.lower, ctx), _bound(node.upper, ctx)
+    else:
+        lower, upper = analyze_value(node.lower, ctx), analyze_value(node.upper, ctx)
+    if is_alone and (upper.shape or (lower and lower.shape)):
+        return [(low, high) for low, high in vectors.spread([lower, upper], ctx) if high]
+    return [(lower and _bound(lower, ctx), _bound(upper, ctx))]
 
 
-def _bound(node: syntax.Expr, ctx: Context) -> Expr:
-    bound = analyze_value(node, ctx)
+def _bound(bound: Expr, ctx: Context) -> Expr:
     if bound.shape or bound.type.category not in (Category.INTEGER, Category.REAL):
         raise CompileError(bound.loc, f"a bound must be a scalar integer, not {describe(bound)}")
     if bound.type.category is Category.REAL:

@@ -6,16 +6,16 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.compatibility import NUMERIC, conform, describe, name_of
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import coindexing, losses
+from ftn.semantics.expressions import coindexing, losses, vectors
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.designators import is_substring
 from ftn.semantics.expressions.operands import (
     analyze_designator,
     analyze_expression,
-    analyze_scalar,
     analyze_value,
     fold_designator,
+    require_scalar,
     require_value,
 )
 from ftn.semantics.expressions.pointers import check_pointer_target, null_like
@@ -46,11 +46,26 @@ def analyze_assignment(node: syntax.Assignment, ctx: Context) -> tree.Stmt:
     type = target.type
     if not type.is_intrinsic and any(each.coshape for each in tree.path_of(target)):
         coindexing.check_assignment(target)
+    if type.length is tree.Length.DEFERRED and is_padding(value):
+        note_sized(target)
     if type.length is not None and (tree.constant_length(type) or 0) > _LONGEST_PADDED_CONSTANT:
         if ctx.diagnostics.is_thorough:
             losses.check_string(value, type, ctx.diagnostics)
         type = tree.with_length(type, None)
     return tree.Assign(node.loc, target, convert(value, type, ctx))
+
+
+def is_padding(value: Expr | None) -> bool:
+    """Whether a string is given only to make room, as `repeat(' ', 80)` is."""
+    if isinstance(value, tree.IntrinsicCall) and value.name == "repeat":
+        return True
+    return isinstance(value, tree.Constant) and str(value.value).isspace()
+
+
+def note_sized(string: Expr) -> None:
+    whole = tree.whole_object(string)
+    if whole is not None and whole.type.length is tree.Length.DEFERRED:
+        whole.marks["sized"] = True
 
 
 def _target(node: syntax.Expr, ctx: Context) -> Expr:
@@ -145,13 +160,16 @@ def _declare_if_intrinsic(node: syntax.Name, ctx: Context) -> None:
 def _pointer_bounds(
     node: syntax.Apply, pointer: tree.Variable, ctx: Context
 ) -> tuple[list[Expr], list[Expr]]:
-    lower, upper = [], []
+    lower: list[Expr] = []
+    upper: list[Expr] = []
     for each in node.args:
         if not isinstance(each, syntax.Triplet) or each.lower is None or each.stride is not None:
             raise CompileError(each.loc, "a pointer's bounds are written 'lower:' or 'lower:upper'")
-        lower.append(analyze_scalar(each.lower, ctx, Category.INTEGER, "a bound"))
-        if each.upper is not None:
-            upper.append(analyze_scalar(each.upper, ctx, Category.INTEGER, "a bound"))
+        pair = [analyze_value(side, ctx) if side else None for side in (each.lower, each.upper)]
+        has_vector = len(node.args) == 1 and any(side and side.shape for side in pair)
+        for row in vectors.spread(pair, ctx) if has_vector else [pair]:
+            for side, bound in zip((lower, upper), row, strict=True):
+                side += [require_scalar(bound, Category.INTEGER, "a bound")] if bound else []
     if len(lower) != pointer.rank or len(upper) not in (0, pointer.rank):
         message = f"'{pointer.name}' needs bounds of one form for each of {pointer.rank} dimensions"
         raise CompileError(node.loc, message)

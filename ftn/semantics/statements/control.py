@@ -7,6 +7,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.compatibility import describe
 from ftn.semantics.context import Context
+from ftn.semantics.expressions import enumerations
 from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.operands import analyze_scalar, analyze_value, require_constant
@@ -43,6 +44,9 @@ def analyze_if(node: syntax.If, ctx: Context) -> tree.Stmt:
 
 def analyze_select_case(node: syntax.SelectCase, ctx: Context) -> tree.Stmt:
     selector = analyze_value(node.selector, ctx)
+    type = selector.type
+    if tree.is_enumeration(type):
+        selector = enumerations.number_of(selector)
     category = selector.type.category
     if selector.shape or category not in (Category.INTEGER, Category.LOGICAL, Category.CHARACTER):
         message = f"SELECT CASE needs an integer, logical or string, not {describe(selector)}"
@@ -51,7 +55,7 @@ def analyze_select_case(node: syntax.SelectCase, ctx: Context) -> tree.Stmt:
     for case in node.cases:
         ranges: list[tuple[_Value, _Value]] = []
         with ctx.diagnostics.recovering():
-            ranges = [each for v in case.values or () if (each := _range(v, selector.type, ctx))]
+            ranges = [each for v in case.values or () if (each := _range(v, type, ctx))]
             if case.values and not ranges:
                 ctx.diagnostics.warning("surprising", case.loc, "this case can never be selected")
         body = analyze_block(result, case.body, ctx)
@@ -65,6 +69,8 @@ def _range(node: syntax.Expr, type: tree.Type, ctx: Context) -> tuple[_Value, _V
     """The values that a case selects; None if the selector can have none of them."""
 
     def constant(node: syntax.Expr | None) -> _Value:
+        if node is not None and tree.is_enumeration(type):
+            return enumerations.case_value(analyze_value(node, ctx), type)
         value = analyze_scalar(node, ctx, type.category, "a case") if node else None
         return require_constant(value).value if value else None
 
@@ -173,12 +179,20 @@ def analyze_call(node: syntax.Call, ctx: Context) -> tree.Stmt:
         message = f"this subroutine takes {wanted} alternate returns, not {len(returns)}"
         raise CompileError(node.callee.loc, message)
     if not returns:
-        return tree.CallStmt(node.loc, call)
+        return _call_statement(call, node.loc)
     assert isinstance(call, tree.Call)
     call.type = tree.INTEGER4
     if is_open:
         call.procedure = replace(call.procedure, alternate_returns=len(returns))
     return _switch(call, dict(enumerate(returns, 1)), node.loc, ctx)
+
+
+def _call_statement(call: Expr, loc: Location) -> tree.Stmt:
+    """An intrinsic subroutine with a conditional argument has become a choice among calls."""
+    if not isinstance(call, tree.Conditional):
+        return tree.CallStmt(loc, call)
+    arms = zip([*call.conditions, None], call.values, strict=True)
+    return tree.If(loc, [tree.Branch(loc, c, [_call_statement(v, loc)]) for c, v in arms if v])
 
 
 def analyze_entry(node: syntax.Entry, ctx: Context) -> tree.Stmt:

@@ -1,5 +1,6 @@
 """What a designator names, and how its elements lie in memory."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ftn.semantics.tree.expressions import (
@@ -7,6 +8,7 @@ from ftn.semantics.tree.expressions import (
     Coindexed,
     ComplexPart,
     ComponentRef,
+    Conditional,
     Expr,
     Subscript,
     Substring,
@@ -137,6 +139,21 @@ def is_variable(expr: Expr) -> bool:
 
 def is_assumed_rank(expr: Expr) -> bool:
     return has_form(whole_object(expr), ArrayForm.ASSUMED_RANK)
+
+
+def alternatives(argument: Expr | None) -> list[Expr]:
+    """What an actual argument may turn out to be: itself, unless it is conditional."""
+    if isinstance(argument, Conditional) and argument.is_argument:
+        return [value for value in argument.values if value is not None]
+    return [] if argument is None else [argument]
+
+
+def associations(call: Call) -> Iterator[tuple[Variable | None, Expr]]:
+    """Each alternative of each argument, after its dummy if the interface is explicit."""
+    dummies = call.procedure.dummies if call.procedure.explicit else []
+    for position, argument in enumerate(call.arguments):
+        for each in alternatives(argument):
+            yield dummies[position] if position < len(dummies) else None, each
 
 
 def has_vector_subscript(expr: Expr) -> bool:

@@ -114,7 +114,8 @@ class ProcedureRef(Expr):
 
 @record
 class Unary(Expr):
-    """`convert` goes between numeric types, logicals and integers, or character kinds."""
+    """`convert` goes between numeric types, logicals and integers, or character kinds, and from
+    an array of integers to an enumeration."""
 
     operator: Literal["-", "not", "()", "convert"]
     operand: Expr
@@ -211,3 +212,23 @@ class Let(Expr):
     variables: list[Variable]
     values: list[Expr]
     result: Expr
+
+
+@record
+class Conditional(Expr):
+    """The value of the first condition that holds, or else the last. Only that is evaluated."""
+
+    conditions: list[Expr]
+    values: list[Expr | None]  # None is an absent argument
+    is_argument: bool = False  # then it stands for the chosen variable, and not for a copy
+
+
+@record
+class ElementOf(Expr):
+    """One element, counted from zero, of an integer vector that gives subscripts or bounds.
+
+    The nodes for its elements share the vector, which is evaluated once for all of them.
+    """
+
+    vector: Expr
+    position: int

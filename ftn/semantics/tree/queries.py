@@ -257,3 +257,12 @@ def holds_lock_or_event(derived: DerivedType | None) -> bool:
         for each in types
         if each is not None
     )
+
+
+def is_extensible(derived: DerivedType) -> bool:
+    return not (derived.sequence or derived.bind_c or derived.enumeration)
+
+
+def is_enumeration(type: Type) -> bool:
+    """An enumeration type, or the type that an ENUM names."""
+    return type.derived is not None and type.derived.enumeration is not None

@@ -84,6 +84,7 @@ class Symbol:
     # summary       what other files know of a procedure's effects
     # cobounds      an automatic array whose bounds are those cobounds that are not constant
     # escapes       an internal procedure is passed or pointed to
+    # sized         the program chooses this deferred-length string's length before it fills it
     # unchecked     of a Generic that USE has merged: its specifics have yet to be compared
     marks: dict[str, Any] = field(default_factory=dict, kw_only=True)
     # Of a type or procedure that is known by name only so far: see `Context.complete`.
@@ -171,6 +172,7 @@ class Procedure(Symbol):
     alternate_returns: int = 0
     elemental: bool = False
     pure: bool = False
+    simple: bool = False  # pure, and using no variables but its own
     recursive: bool = False
     bind_c: bool = False
     abstract: bool = False
@@ -240,6 +242,9 @@ class DerivedType(Symbol):
     size: int = 0
     alignment: int = 1
     template: Template | None = None
+    # An enumeration type and a named ENUM are structures of one integer. The first counts from 1.
+    enumeration: Literal["ordinal", "interoperable"] | None = None
+    enumerators: int = 0  # how many the first has
     # The rest are of an instance.
     origin: DerivedType | None = None  # what has its template
     arguments: dict[str, Expr] = field(default_factory=dict)  # the constants, kinds first

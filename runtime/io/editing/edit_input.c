@@ -236,11 +236,16 @@ static bool parse_field(pyf_io *io, const pyf_edit *edit, const char *text, int6
 
 bool pyf_read_field(pyf_io *io, const pyf_edit *edit, const pyf_item *item) {
   if (edit->kind == EDIT_A) return read_characters(io, edit->width, item);
+  if (edit->kind == EDIT_AT) return pyf_io_fail(io, IO_BAD_FORMAT, "AT is only for output");
+  pyf_record *record = &io->unit->record;
+  if (edit->kind == EDIT_Q) {
+    pyf_store_integer(item->address, item->size, pyf_max(record->length - record->position, 0));
+    return true;
+  }
   int64_t width = edit->width == ABSENT ? pyf_default_width(edit, item) : edit->width;
   if (width == 0)
     return pyf_io_fail(io, IO_BAD_FORMAT, "Input needs a positive width for %s",
                        pyf_edit_name(edit->kind));
-  pyf_record *record = &io->unit->record;
   const char *text = record->text + pyf_min(record->position, record->length);
   int64_t length = pyf_min(width, record->text + record->length - text);
   /* By an old extension, a comma ends a field early. */

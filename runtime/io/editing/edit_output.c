@@ -1,5 +1,6 @@
 /* Output editing of integers, bit patterns, logicals and characters. */
 #include "decimal.h"
+#include "intrinsics.h"
 
 int pyf_integer_width(int kind) {
   return kind == 1 ? 4 : kind == 2 ? 6 : kind == 4 ? 11 : kind == 8 ? 20 : 40;
@@ -62,6 +63,10 @@ static bool write_characters(pyf_io *io, int64_t width, const pyf_item *item) {
 
 bool pyf_write_field(pyf_io *io, const pyf_edit *edit, const pyf_item *item) {
   if (edit->kind == EDIT_A) return write_characters(io, edit->width, item);
+  if (edit->kind == EDIT_AT)
+    return write_characters(io, pyf_len_trim(item->address, item->size / item->kind, item->kind),
+                            item);
+  if (edit->kind == EDIT_Q) return true;
   int width = edit->width == ABSENT ? pyf_default_width(edit, item) : edit->width;
   switch (edit->kind) {
   case EDIT_I: return write_integer(io, edit, width, item);

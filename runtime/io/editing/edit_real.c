@@ -160,6 +160,8 @@ static char *render(char *to, const layout *l, bool leading_zero, char mark) {
 static bool write_layout(pyf_io *io, const pyf_edit *edit, const layout *l) {
   int64_t length = length_of(l), width = edit->width;
   bool wanted = width ? length < width : edit->kind != EDIT_F;
+  if (io->modes.leading_zero > LEADING_ZERO_PROCESSOR)
+    wanted = io->modes.leading_zero == LEADING_ZERO_PRINT;
   bool leading_zero = l->point <= 0 && (wanted || l->decimals == 0);
   length += leading_zero;
   if (width == 0) width = length;
@@ -218,5 +220,6 @@ int pyf_list_real_text(pyf_io *io, const pyf_item *item, bool in_complex, char *
     if (in_complex) exponential(&l, io, &value, &edit, 1);
     else place_point(&l, &edit, 1, edit.digits - 1);
   }
-  return render(text, &l, l.point <= 0, pyf_decimal_mark(io)) - text;
+  bool leading_zero = l.point <= 0 && io->modes.leading_zero != LEADING_ZERO_SUPPRESS;
+  return render(text, &l, leading_zero, pyf_decimal_mark(io)) - text;
 }

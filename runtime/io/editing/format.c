@@ -11,6 +11,9 @@ static const struct spelling {
   pyf_edit_kind kind;
   int mode;
 } spellings[] = {
+    {"AT", EDIT_AT, 0}, {"Q", EDIT_Q, 0},
+    {"LZS", EDIT_LZ, LEADING_ZERO_SUPPRESS}, {"LZP", EDIT_LZ, LEADING_ZERO_PRINT},
+    {"LZ", EDIT_LZ, LEADING_ZERO_PROCESSOR},
     {"I", EDIT_I, 0},   {"F", EDIT_F, 0},   {"A", EDIT_A, 0},   {"X", EDIT_TR, 0},
     {"ES", EDIT_ES, 0}, {"EN", EDIT_EN, 0}, {"EX", EDIT_EX, 0}, {"E", EDIT_E, 0},
     {"G", EDIT_G, 0},   {"L", EDIT_L, 0},   {"O", EDIT_O, 0},   {"Z", EDIT_Z, 0},
@@ -39,6 +42,7 @@ typedef struct {
   const char *text;
   int64_t length, at;
   int32_t edit_count, string_length, value_count, last_data_edit;
+  int32_t variable; /* the latest number, if that was `<n>`: n + 1 */
 } parser;
 
 static bool fail(parser *p, const char *problem) {
@@ -56,12 +60,25 @@ static int peek(parser *p) {
 static bool accept(parser *p, int character) { return peek(p) == character && ++p->at; }
 
 static int32_t number(parser *p) {
+  p->variable = 0;
+  if (p->io->format_values && accept(p, '<')) {
+    int32_t position = number(p);
+    p->variable = position + 1;
+    return accept(p, '>'), 1;
+  }
   if (!pyf_is_digit(peek(p))) return ABSENT;
   int64_t value = 0;
   while (pyf_is_digit(peek(p))) value = pyf_min(10 * value + p->text[p->at++] - '0', INT32_MAX);
   if (value > INT32_MAX / 2) return fail(p, "A number is too large"), 1;
   return value;
 }
+
+static int32_t number_of(parser *p, pyf_edit *edit, int32_t *variable) {
+  int32_t value = number(p);
+  edit->has_variables |= (*variable = p->variable) != 0;
+  return value;
+}
+#define NUMBER(field) (edit->field = number_of(p, edit, &edit->variables.field))
 
 static pyf_edit *add(parser *p, pyf_edit_kind kind) {
   pyf_format *format = p->format;
@@ -107,17 +124,26 @@ static bool defined_edit(parser *p, pyf_edit *edit) {
 static bool data_edit(parser *p, pyf_edit *edit) {
   pyf_edit_kind kind = edit->kind;
   if (kind == EDIT_DT) return defined_edit(p, edit);
-  if ((edit->width = number(p)) == ABSENT) return true;
+  if (kind > EDIT_A || NUMBER(width) == ABSENT) return true;
   if (kind == EDIT_A && edit->width == 0) return fail(p, "The width of A must be positive");
   if (kind == EDIT_A || kind == EDIT_L) return true;
   if (!accept(p, '.'))
     return kind <= EDIT_Z || (kind == EDIT_G && edit->width == 0) ||
            fail(p, "Expected '.' and a number of digits");
-  if ((edit->digits = number(p)) == ABSENT) return fail(p, "Expected a number of digits");
+  if (NUMBER(digits) == ABSENT) return fail(p, "Expected a number of digits");
   int64_t before = p->at;
-  if (kind >= EDIT_E && accept(p, 'E') && (edit->exponent_digits = number(p)) == ABSENT)
+  if (kind >= EDIT_E && accept(p, 'E') && NUMBER(exponent_digits) == ABSENT)
     p->at = before;
   return true;
+}
+
+/* Old formats leave out commas: AT10 is A,T10 and LZ8 is L,Z8. */
+static bool is_two_descriptors(parser *p, const struct spelling *spelling) {
+  bool is_at = spelling->kind == EDIT_AT;
+  if (!is_at && !(spelling->kind == EDIT_LZ && spelling->mode == LEADING_ZERO_PROCESSOR))
+    return false;
+  int next = peek(p);
+  return pyf_is_digit(next) || next == '<' || (is_at && (next == 'L' || next == 'R'));
 }
 
 static const struct spelling *descriptor_name(parser *p) {
@@ -125,9 +151,11 @@ static const struct spelling *descriptor_name(parser *p) {
   if (first == END_OF_TEXT) return NULL;
   int64_t after = ++p->at;
   for (const struct spelling *spelling = spellings; spelling->name; spelling++) {
+    if (spelling->name[0] != first) continue;
     p->at = after;
-    if (spelling->name[0] == first && (!spelling->name[1] || accept(p, spelling->name[1])))
-      return spelling;
+    const char *rest = spelling->name + 1;
+    while (*rest && accept(p, *rest)) rest++;
+    if (!*rest && !is_two_descriptors(p, spelling)) return spelling;
   }
   p->at = after - 1;
   return NULL;
@@ -142,6 +170,9 @@ static bool item(parser *p) {
   if (!spelling)
     return fail(p, peek(p) == END_OF_TEXT ? "Expected ')'" : "Expected an edit descriptor");
   pyf_edit *edit = add(p, spelling->kind);
+  bool is_width = edit->kind == EDIT_P || spelling->name[0] == 'X';
+  *(is_width ? &edit->variables.width : &edit->variables.repeat) = p->variable;
+  edit->has_variables = p->variable != 0;
   if (unlimited && (edit->kind != EDIT_GROUP || count != ABSENT))
     return fail(p, "Expected '(' after '*'");
   if (edit->kind == EDIT_P) {
@@ -163,8 +194,7 @@ static bool item(parser *p) {
   if (count != ABSENT) return fail(p, "This descriptor cannot be repeated");
   if (spelling->name[0] != 'T') return edit->width = spelling->mode, true;
   p->format->may_tab_left |= edit->kind != EDIT_TR;
-  edit->width = number(p);
-  return edit->width >= (edit->kind == EDIT_T) || fail(p, "Expected a position");
+  return NUMBER(width) >= (edit->kind == EDIT_T) || fail(p, "Expected a position");
 }
 
 /* While a group is open, its `width` holds the group around it. */
@@ -194,7 +224,8 @@ static bool parse(parser *p) {
 pyf_format *pyf_parse_format(pyf_io *io, const char *text, int64_t length) {
   pyf_format *format =
       &io->formats[((uintptr_t)text * 0x9e3779b97f4a7c15u >> 32) % FORMAT_CACHE_SIZE];
-  if (format->valid && format->source_length == length && memcmp(format->source, text, length) == 0)
+  if (format->valid && format->source_length == length && !io->format_values &&
+      memcmp(format->source, text, length) == 0)
     return format;
   format->source = pyf_grow(format->source, &format->source_capacity, length, 1);
   format->strings = pyf_grow(format->strings, &format->strings_capacity, length, 1);
@@ -203,8 +234,9 @@ pyf_format *pyf_parse_format(pyf_io *io, const char *text, int64_t length) {
   format->reversion = 0;
   format->may_tab_left = false;
   parser p = {io, format, format->source, length, .last_data_edit = -1};
-  format->valid = parse(&p);
-  return format->valid ? format : NULL;
+  bool is_parsed = parse(&p);
+  format->valid = is_parsed && !io->format_values;
+  return is_parsed ? format : NULL;
 }
 
 void pyf_free_format(pyf_format *format) {

@@ -6,9 +6,9 @@
 
 typedef enum {
   EDIT_I, EDIT_B, EDIT_O, EDIT_Z, EDIT_F, EDIT_E, EDIT_D, EDIT_EN, EDIT_ES, EDIT_EX, EDIT_G, EDIT_L,
-  EDIT_A, EDIT_DT, /* the last that takes an item */
+  EDIT_A, EDIT_AT, EDIT_Q, EDIT_DT, /* the last that takes an item */
   EDIT_TEXT, EDIT_T, EDIT_TL, EDIT_TR, EDIT_SLASH, EDIT_COLON, EDIT_DOLLAR, EDIT_P, EDIT_BLANK,
-  EDIT_DECIMAL, EDIT_ROUND, EDIT_SIGN, EDIT_GROUP, EDIT_GROUP_END, EDIT_END,
+  EDIT_DECIMAL, EDIT_ROUND, EDIT_SIGN, EDIT_LZ, EDIT_GROUP, EDIT_GROUP_END, EDIT_END,
 } pyf_edit_kind;
 
 enum { ABSENT = -1 };
@@ -20,6 +20,11 @@ typedef struct {
   int32_t text, text_length; /* within the format's `strings` */
   int32_t values, value_count; /* DT's list, within the format's `values` */
   int64_t repeat, passes_left;
+  /* Which of the statement's format values each number is, counted from 1; 0 if it is written. */
+  struct {
+    int32_t repeat, width, digits, exponent_digits;
+  } variables;
+  bool has_variables;
 } pyf_edit;
 
 typedef struct {

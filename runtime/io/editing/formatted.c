@@ -13,6 +13,10 @@ static int64_t moved(const pyf_io *io, int64_t position, int64_t count) {
   return pyf_max(position + count, record->left_limit);
 }
 
+static void no_descriptor(pyf_io *io) {
+  pyf_io_fail(io, IO_BAD_FORMAT, "The format has no descriptor for item %ld", io->item_count);
+}
+
 static void run_control_edit(pyf_io *io, pyf_edit *edit) {
   pyf_record *record = &io->unit->record;
   switch (edit->kind) {
@@ -32,7 +36,13 @@ static void run_control_edit(pyf_io *io, pyf_edit *edit) {
   case EDIT_DECIMAL: io->modes.decimal = edit->width; break;
   case EDIT_ROUND: io->modes.round = edit->width; break;
   case EDIT_SIGN: io->modes.sign = edit->width; break;
-  case EDIT_GROUP: edit->passes_left = edit->repeat; break;
+  case EDIT_LZ: io->modes.leading_zero = edit->width; break;
+  case EDIT_GROUP:
+    if ((edit->passes_left = edit->repeat) > 0) break;
+    while (io->next_edit->kind != EDIT_GROUP_END ||
+           io->next_edit->width != edit - io->format->edits)
+      io->next_edit++;
+    break;
   case EDIT_GROUP_END: {
     pyf_edit *group = &io->format->edits[edit->width];
     if (--group->passes_left > 0) io->next_edit = group + 1;
@@ -40,23 +50,39 @@ static void run_control_edit(pyf_io *io, pyf_edit *edit) {
   }
   case EDIT_END:
     io->next_edit = &io->format->edits[io->format->reversion];
-    if (!io->format->reverts_to_data)
-      pyf_io_fail(io, IO_BAD_FORMAT, "The format has no descriptor for item %ld", io->item_count);
-    else if (!io->saw_dollar)
-      pyf_next_record(io);
+    if (!io->format->reverts_to_data) no_descriptor(io);
+    else if (!io->saw_dollar) pyf_next_record(io);
     break;
   default: break;
   }
 }
 
+static void take_variables(pyf_io *io, pyf_edit *edit) {
+  int32_t least = edit->kind == EDIT_P ? INT32_MIN : 0;
+#define TAKE(field) \
+  if (edit->variables.field) edit->field = pyf_max(io->format_values[edit->variables.field - 1], least)
+  TAKE(repeat);
+  TAKE(width);
+  TAKE(digits);
+  TAKE(exponent_digits);
+#undef TAKE
+}
+
 const pyf_edit *pyf_next_data_edit(pyf_io *io, bool has_item) {
   if (io->repeats_left > 0) {
     io->repeats_left--;
+    if (io->repeated_edit->has_variables) take_variables(io, io->repeated_edit);
     return io->repeated_edit;
   }
-  while (!io->status) {
+  for (int reversions = 0; !io->status;) {
     pyf_edit *edit = io->next_edit++;
+    if (edit->has_variables) take_variables(io, edit);
+    if (edit->kind == EDIT_GROUP_END && io->format->edits[edit->width].repeat == INT64_MAX)
+      reversions++;
+    /* Counts of zero can leave a format with nothing to take the item. */
+    if ((reversions += edit->kind == EDIT_END) > 2) return no_descriptor(io), NULL;
     if (edit->kind <= EDIT_DT) {
+      if (edit->repeat == 0) continue;
       io->repeats_left = edit->repeat - 1;
       return io->repeated_edit = edit;
     }
@@ -70,7 +96,8 @@ const pyf_edit *pyf_next_data_edit(pyf_io *io, bool has_item) {
  * They keep truth values in integers too. */
 static bool suits(pyf_edit_kind kind, int category) {
   switch (kind) {
-  case EDIT_I: return category == PYF_INTEGER;
+  case EDIT_I: case EDIT_Q: return category == PYF_INTEGER;
+  case EDIT_AT: return category == PYF_CHARACTER;
   case EDIT_L: return category == PYF_LOGICAL || category == PYF_INTEGER;
   case EDIT_A: case EDIT_B: case EDIT_O: case EDIT_Z: case EDIT_G: return true;
   case EDIT_DT: return false;

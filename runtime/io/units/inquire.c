@@ -56,7 +56,8 @@ static const char *text_when_open(pyf_unit *unit, const char *specifier) {
   if (ASKED("convert"))
     return unit->swap_bytes == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) ? "LITTLE_ENDIAN"
                                                                         : "BIG_ENDIAN";
-  bool always = ASKED("access") || ASKED("action") || ASKED("asynchronous") || ASKED("form");
+  bool always = ASKED("access") || ASKED("action") || ASKED("asynchronous") ||
+                ASKED("form") || ASKED("share");
   if (!formatted && !always) return "UNDEFINED";
   if (ASKED("encoding") && choices->encoding != ENCODING_UTF8) return "UNKNOWN";
   return pyf_choice_name(specifier, choices);

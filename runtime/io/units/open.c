@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "../statement.h"
@@ -24,11 +25,11 @@ static bool swaps_bytes(int convert) {
 static bool check_form(pyf_io *io, int form) {
   const pyf_choices *given = &io->given;
   bool has_modes = given->blank || given->decimal || given->delim || given->pad || given->round ||
-                   given->sign || given->encoding;
+                   given->sign || given->encoding || given->leading_zero;
   if (form == FORM_FORMATTED || !has_modes) return true;
   return pyf_io_fail(io, IO_CONFLICT,
-                     "BLANK=, DECIMAL=, DELIM=, ENCODING=, PAD=, ROUND= and SIGN= need a "
-                     "formatted file");
+                     "BLANK=, DECIMAL=, DELIM=, ENCODING=, LEADING_ZERO=, PAD=, ROUND= and SIGN= "
+                     "need a formatted file");
 }
 
 static bool check_connection(pyf_io *io, const pyf_choices *choices) {
@@ -69,6 +70,13 @@ static int open_named(const char *path, pyf_choices *choices, bool action_given)
     if (fd >= 0 || action_given || choices->action == ACTION_WRITE) return fd;
     if (!refused && !(errno == ENOENT && choices->action == ACTION_READ)) return fd;
   }
+}
+
+/* The lock is advisory: it binds only those who ask with SHARE= too. */
+static bool take_share(int fd, int share) {
+  if (share <= SHARE_NODENY) return true;
+  return flock(fd, LOCK_NB | (share == SHARE_DENYRW ? LOCK_EX : LOCK_SH)) == 0 ||
+         errno != EWOULDBLOCK;
 }
 
 static bool is_directory(const char *path) {
@@ -116,6 +124,7 @@ static bool connect_file(pyf_io *io, pyf_choices choices, const char *name, bool
     path = strdup(name ? name : numbered);
     fd = is_directory(path) ? (errno = EISDIR, -1) : open_named(path, &choices, action_given);
   }
+  if (fd >= 0 && !take_share(fd, choices.share)) close(fd), fd = -1, errno = EBUSY;
   if (fd < 0) {
     pyf_io_fail(io, errno, "Cannot open file '%s': %s", path, strerror(errno));
     free(path);
@@ -167,6 +176,9 @@ static bool check_open(pyf_io *io) {
     return pyf_io_fail(io, IO_BAD_OPTION, "STATUS='KEEP' and 'DELETE' belong to CLOSE");
   if (io->wants_new_unit && !io->has_file && given->status != STATUS_SCRATCH)
     return pyf_io_fail(io, IO_MISSING_OPTION, "NEWUNIT= needs FILE= or STATUS='SCRATCH'");
+  if (given->readonly == YES && given->action && given->action != ACTION_READ)
+    return pyf_io_fail(io, IO_CONFLICT, "ACTION= contradicts READONLY");
+  if (given->readonly == YES) given->action = ACTION_READ;
   if (given->access != ACCESS_APPEND) return !io->status;
   if (given->position && given->position != POSITION_APPEND)
     return pyf_io_fail(io, IO_BAD_OPTION, "POSITION= contradicts ACCESS='APPEND'");
@@ -202,11 +214,12 @@ void pyf_io_close(pyf_io *io) {
   pyf_unit *unit = pyf_acquire_unit(io, false);
   if (!unit || !unit->connected || !pyf_require_idle(io)) return;
   bool scratch = unit->choices.status == STATUS_SCRATCH, named = !scratch && !unit->file.inherited;
+  bool is_protected = unit->choices.readonly == YES;
   if (scratch && status == STATUS_KEEP)
     pyf_io_fail(io, IO_BAD_OPTION, "A scratch file cannot be kept");
   if (!pyf_disconnect(unit))
     pyf_io_fail(io, errno, "Cannot write file '%s': %s", unit->path, strerror(errno));
-  if (named && status == STATUS_DELETE && unlink(unit->path) != 0)
+  if (named && status == STATUS_DELETE && !is_protected && unlink(unit->path) != 0)
     pyf_io_fail(io, errno, "Cannot delete file '%s': %s", unit->path, strerror(errno));
   pyf_release_number(unit);
 }

@@ -17,20 +17,24 @@ enum { YES = 1, NO };
 enum { ACCESS_SEQUENTIAL = 1, ACCESS_DIRECT, ACCESS_STREAM, ACCESS_APPEND };
 enum { ACTION_READWRITE = 1, ACTION_READ, ACTION_WRITE };
 enum { BLANK_NULL = 1, BLANK_ZERO };
+enum { CARRIAGE_LIST = 1, CARRIAGE_FORTRAN, CARRIAGE_NONE };
 enum { CONVERT_NATIVE = 1, CONVERT_SWAP, CONVERT_BIG, CONVERT_LITTLE };
 enum { DECIMAL_POINT = 1, DECIMAL_COMMA };
 enum { DELIM_NONE = 1, DELIM_APOSTROPHE, DELIM_QUOTE };
 enum { ENCODING_DEFAULT = 1, ENCODING_UTF8 };
 enum { FORM_FORMATTED = 1, FORM_UNFORMATTED };
+enum { LEADING_ZERO_PROCESSOR = 1, LEADING_ZERO_PRINT, LEADING_ZERO_SUPPRESS };
 enum { POSITION_ASIS = 1, POSITION_REWIND, POSITION_APPEND };
 enum { ROUND_PROCESSOR = 1, ROUND_UP, ROUND_DOWN, ROUND_ZERO, ROUND_NEAREST, ROUND_COMPATIBLE };
+enum { SHARE_NODENY = 1, SHARE_DENYNONE, SHARE_DENYRW };
 enum { SIGN_PROCESSOR = 1, SIGN_PLUS, SIGN_SUPPRESS };
 enum { STATUS_UNKNOWN = 1, STATUS_OLD, STATUS_NEW, STATUS_REPLACE, STATUS_SCRATCH, STATUS_KEEP,
        STATUS_DELETE };
 
 typedef struct {
-  int8_t blank, decimal, delim, pad, round, sign; /* the changeable modes come first */
-  int8_t access, action, advance, asynchronous, convert, encoding, form, position, status;
+  int8_t blank, carriagecontrol, decimal, delim, leading_zero, pad, round, sign; /* changeable */
+  int8_t access, action, advance, asynchronous, convert, encoding, form, position, readonly, share;
+  int8_t status;
 } pyf_choices;
 
 /* The current record of formatted I/O. Positions count from `text`. */
@@ -42,6 +46,7 @@ typedef struct {
   int64_t spilled; /* how much of the record has gone to the file, ahead of `text` */
   int64_t start;   /* where in the file a record being read starts */
   uint32_t *wide;  /* of a UCS-4 internal file; on output, zero where `text` has the character */
+  char control;    /* the first character, under CARRIAGECONTROL='FORTRAN' */
 } pyf_record;
 
 typedef struct {
@@ -49,6 +54,7 @@ typedef struct {
   const pyf_descriptor *array; /* null for a scalar */
   int64_t count, next;
   int kind;
+  bool grows; /* then it has no `base`, and its one record stays in the unit's line */
 } pyf_internal_file;
 
 typedef struct pyf_unit {

@@ -88,8 +88,8 @@ def _spread_forall(ctx: Context, forall: tree.Forall, statement: tree.Stmt) -> N
 def _reductions_evaluated(ctx: Context, expr: tree.Expr) -> Iterator[None]:
     known: dict[tree.Expr, Lowered] = {}
     nodes = list(tree.walk(expr))
-    has_own_variables = any(isinstance(node, tree.ImpliedDo | tree.Let) for node in nodes)
-    for call in [] if has_own_variables else reversed(nodes):
+    is_nested = any(isinstance(n, tree.ImpliedDo | tree.Let | tree.Conditional) for n in nodes)
+    for call in [] if is_nested else reversed(nodes):
         if operator := reductions.operator_of_intrinsic(call, ctx.options):
             assert isinstance(call, tree.IntrinsicCall)
             with ctx.evaluated(known):

@@ -35,6 +35,16 @@ def unordered(b: Builder, x: Value, y: Value) -> Value:
     return b.or_(is_nan(b, x), is_nan(b, y))
 
 
+def extreme(b: Builder, x: Value, y: Value, name: str) -> Value:
+    """IEEE_MAX and its like: a NaN wins, and -0 is less than +0."""
+    is_less = b.or_(b.compare("<", x, y), b.and_(b.compare("==", x, y), signbit(b, x)))
+    if name.endswith("_mag"):
+        sizes = b.llvm("fabs", x), b.llvm("fabs", y)
+        is_less = b.select(b.compare("==", *sizes), is_less, b.compare("<", *sizes))
+    chosen = b.select(is_less, y, x) if "max" in name else b.select(is_less, x, y)
+    return b.choose(unordered(b, x, y), lambda: b.add(x, y), lambda: chosen)
+
+
 def value(b: Builder, x: Value, number: Value) -> Value:
     return libm(b, "pyf_value_of_class", x, number)
 

@@ -4,14 +4,15 @@ import math
 from fractions import Fraction
 from functools import partial, reduce
 
-from ftn.ir.builder import FALSE, ONE, Builder
-from ftn.ir.core import Const, Value
+from ftn.ir.builder import FALSE, ONE, Builder, as_value
+from ftn.ir.core import NULL, Const, Value
 from ftn.ir.maths import C_SUFFIXES
 from ftn.ir.types import COMPLEX, F32, F64, F80, F128, I1, I32, Type
+from ftn.lower import checks
 from ftn.lower.context import Context
-from ftn.lower.entities import Entity, Lowered, Scalar, value_type
+from ftn.lower.entities import Entity, Lowered, Scalar, entity_of, store, value_type
 from ftn.lower.intrinsics import library
-from ftn.lower.intrinsics.arguments import if_optional_dummy, optional
+from ftn.lower.intrinsics.arguments import if_optional_dummy, optional, optional_entity
 from ftn.lower.intrinsics.elemental import apply, apply_to
 from ftn.lower.intrinsics.scalars import strings
 from ftn.lower.values import arrays, characters, elementary
@@ -230,3 +231,29 @@ def is_iostat_end(b: Builder, i: Value) -> Value:
 
 def is_iostat_eor(b: Builder, i: Value) -> Value:
     return b.compare("==", i, -2)
+
+
+def lower_next_or_previous(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b, derived, stat = ctx.b, call.type.derived, call.arguments.get("stat")
+    assert derived is not None
+    step, end = (1, derived.enumerators) if call.name == "next" else (-1, 1)
+    value = ctx.lower(call.arguments["a"])
+    status = optional_entity(ctx, stat) if stat else None
+
+    def report(code: int) -> None:
+        if status is not None:
+            with b.if_(b.not_null(status.address)):
+                store(b, as_value(code, value_type(status.type)), status)
+
+    def neighbour(enumerator: Entity) -> Entity:
+        number = b.load(I32, enumerator.address, enumerator.alias)
+        is_at_end = b.compare("==", number, end)
+        with b.if_(is_at_end):
+            message = f"there is no {call.name} enumerator of '{derived.name}'"
+            checks.fail_if(ctx, b.is_null(status.address if status else NULL), message)
+            report(1)
+        return entity_of(b, call.type, b.slot(b.select(is_at_end, number, b.add(number, step))))
+
+    report(0)
+    result = arrays.elementwise(ctx, call.type, [value], neighbour)
+    return arrays.in_memory(ctx, result, call.type)

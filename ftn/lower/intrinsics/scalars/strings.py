@@ -2,13 +2,13 @@
 
 from functools import partial, reduce
 
-from ftn.ir.builder import FALSE
+from ftn.ir.builder import FALSE, ZERO
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I8, I64
 from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, value_type
-from ftn.lower.intrinsics.arguments import optional, optional_entity
+from ftn.lower.intrinsics.arguments import optional, optional_entity, optional_scalar
 from ftn.lower.intrinsics.elemental import apply, apply_to
 from ftn.lower.objects import parameterized
 from ftn.lower.values import arrays, characters
@@ -36,6 +36,14 @@ def lower_len_trim(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
 def lower_trim(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     text = ctx.entity(call.arguments["string"])
     return characters.concatenate(ctx, [characters.trimmed(ctx, text)])
+
+
+def lower_f_c_string(call: tree.IntrinsicCall, ctx: Context) -> Entity:
+    text = ctx.entity(call.arguments["string"])
+    is_whole = optional_scalar(ctx, call.arguments.get("asis"), FALSE)
+    length = ctx.b.select(is_whole, _length(text), _length(characters.trimmed(ctx, text)))
+    parts = characters.slice_of(ctx, text, ZERO, length), characters.literal(ctx, "\0", call.type)
+    return characters.concatenate(ctx, parts)
 
 
 def lower_ichar(call: tree.IntrinsicCall, ctx: Context) -> Lowered:

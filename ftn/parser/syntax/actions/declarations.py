@@ -30,6 +30,7 @@ _ATTRIBUTES = {
     "a type": (*_ACCESS, "abstract", "bind", "extends"),
     "a module": ("intrinsic", "non_intrinsic"),
     "an enumeration": ("bind",),
+    "an enumeration type": _ACCESS,
     "a subprogram": ("bind", "result"),
 }
 
@@ -108,6 +109,10 @@ def class_of(loc: Location, name: Name | tree.Star | TypeSpec) -> TypeSpec:
     return type_of(loc, name, "class")
 
 
+def inquired_type(loc: Location, word: Name, like: Expr) -> TypeSpec:
+    return TypeSpec(loc, word.name.removesuffix("of"), like=like)
+
+
 def _value(bound: Expr) -> Expr:
     if isinstance(bound, (tree.Triplet, tree.Star, tree.Keyword, tree.ArraySpec)):
         raise CompileError(bound.loc, "expected an expression")
@@ -154,6 +159,8 @@ def attribute(loc: Location, word: Name, arguments: list[Expr] | None) -> Attrib
     match word.name, arguments:
         case "dimension", [_, *_] as bounds:
             result.shape = array_spec(bounds)
+        case "rank", [rank]:
+            result.name, result.shape = "dimension", tree.ArraySpec(loc, [], _value(rank))
         case "intent", [Name() as intent]:
             result.word = one_of(intent, ("in", "out", "inout"))
         case "pass" | "extends" | "result", [Name(name=name)]:

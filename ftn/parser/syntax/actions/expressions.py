@@ -15,6 +15,7 @@ paren = tree.Paren
 complex_literal = tree.ComplexLiteral
 triplet = tree.Triplet
 iterator = tree.Iterator
+multiple = tree.Multiple
 
 
 def nothing(loc: Location) -> None:
@@ -64,6 +65,23 @@ def strided(loc: Location, lower: Expr | None, stride: Expr) -> Expr:
 
 def keyword(loc: Location, name: Name, value: Expr) -> Expr:
     return tree.Keyword(loc, name.name, value)
+
+
+def last_choices(loc: Location, condition: Expr, value: Expr, otherwise: Expr) -> tree.Conditional:
+    return tree.Conditional(loc, [condition], [otherwise, value])
+
+
+def earlier_choice(
+    loc: Location, condition: Expr, value: Expr, later: tree.Conditional
+) -> tree.Conditional:
+    """The choices arrive last first."""
+    later.conditions.append(condition)
+    later.values.append(value)
+    return later
+
+
+def conditional(loc: Location, choices: tree.Conditional) -> Expr:
+    return tree.Conditional(loc, choices.conditions[::-1], choices.values[::-1])
 
 
 def alternate_return(loc: Location, label: tree.IntegerLiteral) -> Expr:

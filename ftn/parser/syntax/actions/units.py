@@ -11,7 +11,7 @@ from ftn.support.source import Location
 contains = markers.Contains
 module_procedure = markers.ModuleProcedure
 
-_OPPOSITES = {"pure": "impure", "recursive": "non_recursive"}
+_OPPOSITES = {"pure": "impure", "simple": "impure", "recursive": "non_recursive"}
 
 
 def end(loc: Location, words: Name, name: Name | None) -> Stmt:
@@ -111,6 +111,11 @@ def derived_type(
     return Opening(loc, "type", tree.DerivedType(loc, name, attributes, [], [], parameters))
 
 
-def enum(loc: Location, binding: Attribute) -> Stmt:
+def enum(loc: Location, binding: Attribute, name: Name | None) -> Stmt:
     check_attributes([binding], "an enumeration")
-    return Opening(loc, "enum", tree.Enum(loc, []))
+    return Opening(loc, "enum", tree.Enum(loc, [], name))
+
+
+def enumeration_type(loc: Location, attributes: list[Attribute] | None, name: Name) -> Stmt:
+    attributes = check_attributes(attributes, "an enumeration type")
+    return Opening(loc, "enumeration type", tree.Enum(loc, [], name, attributes))

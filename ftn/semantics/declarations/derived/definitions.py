@@ -123,8 +123,9 @@ def _extend(derived: DerivedType, attribute: syntax.Attribute, part: Part) -> No
         raise CompileError(attribute.loc, f"the type '{derived.name}' cannot extend itself")
     part.ctx.complete(parent)
     for type in (parent, derived):
-        if type.sequence or type.bind_c:
-            message = f"'{type.name}' is SEQUENCE or BIND(C), so it takes no part in extension"
+        if not tree.is_extensible(type):
+            what = "an enumeration" if type.enumeration else "SEQUENCE or BIND(C)"
+            message = f"'{type.name}' is {what}, so it takes no part in extension"
             raise CompileError(attribute.loc, message)
     derived.parent = parent
     parent_type = Type(Category.DERIVED, derived=parent)

@@ -81,6 +81,8 @@ def fill(variable: Variable, declared: Declared, ctx: Context, component: bool =
         ctx.scope.names[variable.name] = variable
     if declared.shape is not None:
         variable.array = analyze_array_spec(declared.shape, ctx, deferred=indirect)
+        if declared.shape.rank and variable.array and variable.parameter:
+            variable.array.form = tree.ArrayForm.ASSUMED_SIZE  # its value gives its shape
         if isinstance(variable.type.length, tree.Expr):
             _spell_out_own_length(variable, variable.type.length, ctx)
     if declared.coshape is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ftn.semantics import tree
+from ftn.semantics.analysis import accesses
 from ftn.semantics.compatibility import interface_mismatch
 from ftn.semantics.context import Context
 from ftn.semantics.declarations.procedures import binding
@@ -23,6 +24,26 @@ def check_procedure(procedure: Procedure, ctx: Context) -> None:
         ctx.diagnostics.nonstandard(procedure.loc, "an elemental procedure with BIND(C)")
     if procedure.host is not None and procedure.host.pure and not procedure.pure:
         ctx.diagnostics.error(procedure.loc, f"'{procedure.name}' must be pure, as its host is")
+    if procedure.simple:
+        ctx.diagnostics.nonstandard(procedure.loc, "SIMPLE", since=2023)
+    elif procedure.host is not None and procedure.host.simple:
+        ctx.diagnostics.error(procedure.loc, f"'{procedure.name}' must be simple, as its host is")
+
+
+def check_simple(procedure: Procedure, ctx: Context) -> None:
+    """A simple procedure uses no variable from outside, even to read it."""
+    assert procedure.inner is not None
+    variables = procedure.inner.variables
+    bounds = [each for variable in variables for each in tree.specification_expressions(variable)]
+    for access in accesses.accesses([*bounds, *(procedure.body or ())]):
+        variable = access.variable
+        is_own = tree.is_construct_entity(variable) or tree.is_local_to(variable, procedure)
+        is_inner = variable.scope is not None and variable.scope.kind in tree.INNER_SCOPES
+        if tree.is_global(variable) or not (is_own or is_inner):
+            message = (
+                f"'{procedure.name}' is simple, so can use '{variable.name}' only as an argument"
+            )
+            ctx.diagnostics.error(access.designator.loc, message)
 
 
 def _dummy_faults(dummy: Variable, procedure: Procedure) -> Iterator[str]:
@@ -36,6 +57,8 @@ def _dummy_faults(dummy: Variable, procedure: Procedure) -> Iterator[str]:
     if interface is not None:
         if not interface.pure:
             yield "of a pure procedure must be pure too"
+        elif procedure.simple and not interface.simple:
+            yield "of a simple procedure must be simple too"
     elif not (dummy.pointer or dummy.value):
         if procedure.result is not None and dummy.intent != "in":
             yield "of a pure function needs INTENT(IN) or VALUE"

@@ -153,7 +153,9 @@ def _from_header(
     prefixes = subprogram.prefixes
     procedure = Procedure(name, loc, inner=part.scope, scope=part.scope.parent)
     procedure.elemental = "elemental" in prefixes
-    procedure.pure = "pure" in prefixes or (procedure.elemental and "impure" not in prefixes)
+    procedure.simple = "simple" in prefixes
+    is_pure = procedure.elemental and "impure" not in prefixes
+    procedure.pure = is_pure or procedure.simple or "pure" in prefixes
     procedure.recursive = "recursive" in prefixes
     procedure.bind_c = header.bind is not None
     if subprogram.cuda:

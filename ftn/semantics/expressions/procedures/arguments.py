@@ -119,6 +119,11 @@ def check_elemental_results(
 
 
 def _problem(dummy: Variable, value: Expr, elemental: bool, ctx: Context) -> str | None:
+    if isinstance(value, tree.Conditional) and value.is_argument:
+        if None in value.values and not dummy.optional:
+            return "is not OPTIONAL, so cannot be .NIL."
+        problems = (_problem(dummy, each, elemental, ctx) for each in tree.alternatives(value))
+        return next(filter(None, problems), None)
     if dummy.no_arg_check:
         return None
     if dummy.type.interface is not None or value.type.interface is not None:

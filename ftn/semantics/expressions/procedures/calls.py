@@ -1,9 +1,12 @@
 """References to a specific procedure."""
 
+from functools import partial
+
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.compatibility import common_shape, name_of
 from ftn.semantics.context import Context
+from ftn.semantics.expressions import conditionals
 from ftn.semantics.expressions.conversion import boz_as_integer
 from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.operands import (
@@ -35,6 +38,8 @@ def analyze_actuals(
             raise CompileError(node.loc, "an argument after a keyword argument needs a keyword")
         if isinstance(node, syntax.PassBy):
             value = _passed_by(node, ctx)
+        elif isinstance(node, syntax.Conditional):
+            value = conditionals.analyze_conditional(node, ctx, is_argument=True)
         else:
             value = analyze_designator(node, ctx)
             if not (keep_bounds and value.shape and tree.whole_object(value)):
@@ -62,6 +67,15 @@ def is_intrinsic(name: str, subroutine: bool) -> bool:
     return catalog.is_intrinsic(name, subroutine)
 
 
+def is_meant_as_intrinsic(
+    name: str, actuals: list[Actual], loc: Location, subroutine: bool
+) -> bool:
+    """Whether a reference fits the intrinsic, or has keywords, which nothing else would take."""
+    if any(keyword for keyword, _ in actuals):
+        return True
+    return is_intrinsic(name, subroutine) and catalog.takes(name, actuals, loc)
+
+
 def intrinsic(
     name: str, actuals: list[Actual], loc: Location, ctx: Context, subroutine: bool
 ) -> Expr:
@@ -71,6 +85,10 @@ def intrinsic(
     streams = [each for each in actuals if each[0] == "stream"] if takes_stream else []
     if streams:
         actuals = [each for each in actuals if each[0] != "stream"]
+    if _has_choice_of_objects(name, actuals, subroutine):
+        again = partial(intrinsic, name, loc=loc, ctx=ctx, subroutine=subroutine)
+        if choice := conditionals.distribute(actuals, again):
+            return choice
     result = intrinsic_calls.analyze_intrinsic(name, actuals, loc, ctx, subroutine)
     if ctx.diagnostics.checks_standard:
         standards.check(name, actuals, loc, ctx.diagnostics)
@@ -83,6 +101,15 @@ def intrinsic(
         for argument in catalog.written_arguments(result):
             require_definable(argument, ctx)
     return result
+
+
+def _has_choice_of_objects(name: str, actuals: list[Actual], subroutine: bool) -> bool:
+    """Whether an intrinsic needs more of a conditional argument than its value."""
+    return any(
+        isinstance(value, tree.Conditional)
+        and (subroutine or None in value.values or catalog.is_inquiry(name))
+        for _, value in actuals
+    )
 
 
 def with_passed_object(
@@ -131,6 +158,9 @@ def call(
         raise CompileError(loc, f"{name} is a subroutine, so needs a CALL statement")
     if not procedure.pure and (place := pure_context(ctx)):
         raise CompileError(loc, f"{name} is not pure, so cannot be called in {place}")
+    if ctx.procedure is not None and ctx.procedure.simple and not procedure.simple:
+        message = f"{name} is not simple, so cannot be called in '{ctx.procedure.name}', which is"
+        raise CompileError(loc, message)
     type, shape = (result.type, tree.declared_shape(result)) if result else (tree.VOID, ())
     if not procedure.explicit:
         values = [_implicit_argument(actual, name, ctx) for actual in actuals]
@@ -167,6 +197,8 @@ def _implicit_argument(actual: Actual, name: str, ctx: Context) -> Expr:
     category = value.type.category
     if category is Category.BOZ:
         return boz_as_integer(value, ctx)
+    if isinstance(value, tree.Conditional) and None in value.values:
+        raise CompileError(value.loc, f".NIL. needs an explicit interface for {name}")
     if isinstance(value, tree.Null):
         raise CompileError(value.loc, f"NULL() needs an explicit interface for {name}")
     if (

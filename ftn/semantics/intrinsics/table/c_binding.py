@@ -55,7 +55,30 @@ def _check_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
     arguments["cptr"] = only_component(arguments["cptr"])
 
 
+def _check_string_pointer(call: tree.IntrinsicCall, ctx: Context) -> None:
+    arguments = call.arguments
+    pointer, array = arguments["fstrptr"], arguments.get("cstrarray")
+    if not tree.is_pointer(pointer) or pointer.type.length is not tree.Length.DEFERRED:
+        raise argument_error(call.name, "fstrptr", pointer, "must be a pointer of deferred length")
+    if array is None:
+        arguments["cstrptr"] = only_component(arguments["cstrptr"])
+    elif not (_is_target(array) and tree.is_simply_contiguous(array)):
+        raise argument_error(call.name, "cstrarray", array, "must be a contiguous target")
+    elif "nchars" not in arguments and tree.has_form(
+        tree.whole_object(array), tree.ArrayForm.ASSUMED_SIZE
+    ):
+        raise argument_error(call.name, "cstrarray", array, "has no size, so needs 'nchars'")
+
+
 ROWS = [
+    transformational("f_c_string", "string: text scalar, asis?: logical scalar -> string"),
+    subroutine(
+        "c_f_strpointer",
+        "cstrarray: text vector unsized, fstrptr: text out, nchars?: integer; "
+        "cstrptr: c_ptr, fstrptr: text out, nchars: integer",
+        refine=_check_string_pointer,
+        pure=True,
+    ),
     inquiry("c_loc", "x: any mold -> c_ptr", refine=_as_c_address),
     inquiry("c_funloc", "x: procedure -> c_funptr", refine=_as_c_address),
     inquiry("c_sizeof", "x: any anyrank -> integer8", size_in_bytes),

@@ -8,7 +8,7 @@ from ftn.semantics.context import Context
 from ftn.semantics.fold.constants import check_size
 from ftn.semantics.fold.functions import NotConstantError
 from ftn.semantics.intrinsics.building import binary, converted, intrinsic
-from ftn.semantics.intrinsics.rows import Row, elemental, inquiry, transformational
+from ftn.semantics.intrinsics.rows import Row, elemental, inquiry, subroutine, transformational
 from ftn.semantics.intrinsics.signature import argument_error
 
 _KINDS = {"ascii": 1, "default": 1, "iso_10646": 4}
@@ -96,6 +96,15 @@ def _adjustr(kind: int, string: str) -> str:
     return string.rstrip(" ").rjust(len(string))
 
 
+def _allocatable_results(call: tree.IntrinsicCall, ctx: Context) -> None:
+    for keyword, array in list(call.arguments.items())[2:]:
+        if not tree.is_allocatable(array):
+            raise argument_error(call.name, keyword, array, "must be allocatable")
+        if array.type.length not in (None, tree.Length.DEFERRED):
+            raise argument_error(call.name, keyword, array, "must have deferred length")
+
+
+_TO_CUT = "string: character, set: like string"
 _TO_CHARACTER = "i: integer, kind?: kind -> character"
 _TO_CODE = "c: character, kind?: kind -> integer"
 
@@ -142,5 +151,13 @@ ROWS = [
         "name: character scalar -> integer",
         lambda call, name: _KINDS.get(name.value.rstrip(" ").lower(), -1),
         "runtime",
+    ),
+    subroutine("split", f"{_TO_CUT}, pos: integer inout, back?: logical", pure=True),
+    subroutine(
+        "tokenize",
+        f"{_TO_CUT}, tokens: like string vector out, separator?: like string vector out; "
+        f"{_TO_CUT}, first: integer vector out, last: integer vector out",
+        refine=_allocatable_results,
+        pure=True,
     ),
 ]

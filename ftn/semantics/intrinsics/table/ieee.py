@@ -121,6 +121,10 @@ ARITHMETIC = [
     elemental("ieee_real", "a: integer real, kind?: kind -> real", refine=_ieee_real),
     elemental("ieee_fma", "a: real, b: like a, c: like a -> like a", lower="llvm fma"),
     _pair("ieee_rem", "remainder"),
+    *(
+        elemental(f"ieee_{name}", "x: real, y: like x -> like x")
+        for name in ("max", "min", "max_mag", "min_mag")
+    ),
     _pair("ieee_max_num", "fmax"),
     _pair("ieee_min_num", "fmin"),
     _pair("ieee_max_num_mag", "fmaxmag"),

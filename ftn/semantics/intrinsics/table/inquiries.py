@@ -8,9 +8,10 @@ from ftn.semantics import tree
 from ftn.semantics.compatibility import is_same_type
 from ftn.semantics.context import Context
 from ftn.semantics.fold.reals import MODELS
-from ftn.semantics.intrinsics.building import binary, intrinsic
+from ftn.semantics.intrinsics.building import as_enumeration, binary, intrinsic
 from ftn.semantics.intrinsics.rows import Row, inquiry, transformational
 from ftn.semantics.intrinsics.signature import argument_error
+from ftn.semantics.intrinsics.table.numeric import enumerator_count
 from ftn.semantics.tree import ArrayForm, Category
 from ftn.support.diagnostics import CompileError
 
@@ -28,6 +29,15 @@ def _of_model(
     types = "integer real" if of_integer else "real"
     types += " complex" if name in ("precision", "range") else ""
     return inquiry(name, f"x: {types} mold -> {result}", fold)
+
+
+def _huge(call: tree.IntrinsicCall, x: tree.Expr) -> Any:
+    if x.type.derived is not None:
+        last = tree.integer_constant(enumerator_count(call), call.loc, tree.INTEGER4)
+        return as_enumeration(call.type, last)
+    if x.type.category is Category.REAL:
+        return MODELS[x.type.kind].huge
+    return (1 << 8 * x.type.kind - 1) - 1
 
 
 def _selected_int_kind(call: tree.IntrinsicCall, r: tree.Constant) -> int:
@@ -181,9 +191,7 @@ def _not_null(call: tree.IntrinsicCall) -> None:
 def _extensible(call: tree.IntrinsicCall) -> None:
     for keyword, argument in call.arguments.items():
         derived = argument.type.derived
-        if not argument.type.polymorphic and (
-            derived is None or derived.sequence or derived.bind_c
-        ):
+        if not (argument.type.polymorphic or (derived and tree.is_extensible(derived))):
             raise argument_error(call.name, keyword, argument, "must be of an extensible type")
 
 
@@ -215,7 +223,7 @@ ROWS = [
     inquiry("bit_size", "i: integer mold -> like i", lambda call, i: 8 * i.type.kind),
     inquiry("radix", "x: integer real mold -> integer", lambda call, x: 2),
     _of_model("digits", "integer", "digits", lambda kind: 8 * kind - 1),
-    _of_model("huge", "like x", "huge", lambda kind: (1 << 8 * kind - 1) - 1),
+    inquiry("huge", "x: integer real enumeration mold -> like x", _huge),
     _of_model("range", "integer", "range", _INTEGER_RANGES.__getitem__),
     _of_model("tiny", "like x", "tiny"),
     _of_model("epsilon", "like x", "epsilon"),

@@ -134,4 +134,11 @@ ROWS = [
     _special("acosd", lambda m, x: m.degrees(m.acos(x))),
     _arctangent("atand", _OF_REAL, precise(lambda m, x: m.degrees(m.atan(x))), "libm pyf_atand"),
     elemental("atan2d", _OF_POINT, _angle(lambda m: 180 / m.pi), "libm pyf_atan2d"),
+    _special("sinpi", lambda m, x: m.sinpi(x)),
+    _special("cospi", lambda m, x: m.cospi(x)),
+    _special("tanpi", lambda m, x: m.sinpi(x) / m.cospi(x)),
+    _special("asinpi", lambda m, x: m.asin(x) / m.pi),
+    _special("acospi", lambda m, x: m.acos(x) / m.pi),
+    _arctangent("atanpi", _OF_REAL, precise(lambda m, x: m.atan(x) / m.pi), "libm pyf_atanpi"),
+    elemental("atan2pi", _OF_POINT, _angle(lambda m: 1 / m.pi), "libm pyf_atan2pi"),
 ]

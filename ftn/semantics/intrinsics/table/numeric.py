@@ -20,7 +20,7 @@ from ftn.semantics.fold.reals import (
     round_real,
     with_sign,
 )
-from ftn.semantics.intrinsics.building import binary, converted
+from ftn.semantics.intrinsics.building import as_enumeration, binary, converted, only_component
 from ftn.semantics.intrinsics.rows import elemental
 from ftn.semantics.intrinsics.signature import argument_error
 from ftn.semantics.tree import Category, Real
@@ -35,6 +35,7 @@ def exact(value: int | Real) -> Fraction:
 def _conversion(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
     operand = next(iter(call.arguments.values()))
     type = call.type
+    operand = only_component(operand) if operand.type.derived else operand
     if call.name == "real" and operand.type.category is Category.COMPLEX:
         type = type if "kind" in call.arguments else tree.Type(Category.REAL, operand.type.kind)
     result = converted(operand, type)
@@ -153,6 +154,24 @@ def _out_of_range(kind: int, x: Any, mold: tree.Type, rounds: bool | None) -> bo
     return not -limit <= (nearest_integer(x) if rounds else int(x)) < limit
 
 
+def enumerator_count(call: tree.IntrinsicCall) -> int:
+    (keyword, value), *_ = call.arguments.items()
+    if value.type.derived is None or value.type.derived.enumeration != "ordinal":
+        raise argument_error(call.name, keyword, value, "must be of an enumeration type")
+    return value.type.derived.enumerators
+
+
+def _neighbour(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
+    """NEXT and PREVIOUS, which fold only where there is such an enumerator."""
+    count, step = enumerator_count(call), 1 if call.name == "next" else -1
+    number = tree.constant_int(only_component(call.arguments["a"]))
+    if number is None or "stat" in call.arguments or not 1 <= number + step <= count:
+        return None
+    neighbour = tree.integer_constant(number + step, call.loc, tree.INTEGER4)
+    return ctx.dispatch.fold(as_enumeration(call.type, neighbour))
+
+
+_NEIGHBOUR = "a: enumeration, stat?: integer scalar out -> like a"
 _EXTREME = "a1: integer real character, a2: like a1, a*: like a1 -> like a1"
 _REMAINDER = "a: integer real, p: like a -> like a"
 _PARTS = "x: numeric boz, y?: integer real boz"
@@ -168,7 +187,7 @@ def _check_direction(call: tree.IntrinsicCall) -> None:
 
 
 ROWS = [
-    elemental("int", "a: numeric boz, kind?: kind -> integer", refine=_conversion),
+    elemental("int", "a: numeric boz enumeration, kind?: kind -> integer", refine=_conversion),
     elemental("real", "a: numeric boz, kind?: kind -> real", refine=_conversion),
     elemental("int2", "a: numeric boz -> integer2", refine=_conversion),
     elemental("int8", "a: numeric boz -> integer8", refine=_conversion),
@@ -202,6 +221,8 @@ ROWS = [
         lambda k, t, f, mask: t if mask else f,
         refine=_merge_choice,
     ),
+    elemental("next", _NEIGHBOUR, refine=_neighbour),
+    elemental("previous", _NEIGHBOUR, refine=_neighbour),
     elemental("isnan", "x: real -> logical", lambda k, x: x != x),
     elemental(
         "out_of_range",

@@ -47,7 +47,7 @@ def _compiler_text(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
 
 
 _TEXT_STATUS = "length?: integer out, status?: integer out"
-_ERRMSG = "errmsg?: text inout"
+_ERRMSG = "errmsg?: text inout assigned"
 _STATUS = "status?: integer result -> integer4"
 _HANDLER = f"handler: integer procedure, {_STATUS}"
 _TWO_PATHS = f"path1: text, path2: text, {_STATUS}"
@@ -71,22 +71,24 @@ ROWS = [
     ),
     _subroutine(
         "date_and_time",
-        "date?: text out, time?: text out, zone?: text out, values?: integer vector out",
+        "date?: text out assigned, time?: text out assigned, zone?: text out assigned, "
+        "values?: integer vector out",
         refine=partial(_check_size, 8),
     ),
     inquiry("command_argument_count", "-> integer", lower="runtime"),
-    _subroutine("get_command", f"command?: text out, {_TEXT_STATUS}, {_ERRMSG}"),
+    _subroutine("get_command", f"command?: text out assigned, {_TEXT_STATUS}, {_ERRMSG}"),
     _subroutine(
-        "get_command_argument", f"number: integer, value?: text out, {_TEXT_STATUS}, {_ERRMSG}"
+        "get_command_argument",
+        f"number: integer, value?: text out assigned, {_TEXT_STATUS}, {_ERRMSG}",
     ),
     _subroutine(
         "get_environment_variable",
-        f"name: text, value?: text out, {_TEXT_STATUS}, trim_name?: logical, {_ERRMSG}",
+        f"name: text, value?: text out assigned, {_TEXT_STATUS}, trim_name?: logical, {_ERRMSG}",
     ),
     _subroutine(
         "execute_command_line",
         "command: text, wait?: logical, exitstat?: integer inout, cmdstat?: integer out, "
-        "cmdmsg?: text inout",
+        "cmdmsg?: text inout assigned",
     ),
     elemental("is_iostat_end", "i: integer -> logical", lambda k, i: i == -1),
     elemental("is_iostat_eor", "i: integer -> logical", lambda k, i: i == -2),

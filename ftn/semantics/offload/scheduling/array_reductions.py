@@ -33,7 +33,8 @@ def _extract_from(
 ) -> None:
     """A part of the value that has variables of its own, or may not be evaluated, stays."""
     if effects.are_ordered(statement) or any(
-        isinstance(each, tree.ImpliedDo | tree.Let) or getattr(each, "name", "") == "merge"
+        isinstance(each, tree.ImpliedDo | tree.Let | tree.Conditional)
+        or getattr(each, "name", "") == "merge"
         for each in tree.walk(statement.value)
     ):
         return
