@@ -45,6 +45,13 @@ def revisions() -> dict[str, str]:
     return dict(re.findall(r"^#define (pyf_\w+) (\w+)$", text, re.MULTILINE))
 
 
+@cache
+def constants(header: str) -> dict[str, int]:
+    """The enumerations of a header, in lower case and without their prefix: `map_to`."""
+    text = (RUNTIME_DIR / "include" / header).read_text("utf-8")
+    return {name.lower(): int(n, 0) for name, n in re.findall(r"PYF_(\w+) = (-?\w+)", text)}
+
+
 def linked_name(symbol: str) -> str:
     """Some routines of omp_lib are ours, under names that other compilers' code does not call."""
     is_ours = symbol.startswith("omp_") and symbol[-1] == "_" and f"pyf_{symbol}" in _prototypes()

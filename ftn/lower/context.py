@@ -63,6 +63,7 @@ class ModuleContext:
         self.diagnostics = diagnostics
         self.statics: dict[object, Static] = {}
         self.coarray_pointers: dict[str, fir.Global] = {}
+        self.static_variables: list[tree.Variable] = []  # those that this file declares
         self.saved_blocks: dict[tree.CommonBlock, bool] = {}
         self.constants: dict[object, Entity] = {}
         self.constant_data: dict[tuple[int, int], tuple[tree.Constant, Value]] = {}
@@ -162,6 +163,9 @@ class Context:
         if expr in self._evaluated:
             return self._evaluated[expr]
         return self.dispatch.expression(expr, self)
+
+    def is_evaluated(self, expr: tree.Expr) -> bool:
+        return expr in self._evaluated
 
     def scalar(self, expr: tree.Expr) -> Value:
         """The value of a scalar number or logical."""

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ftn.ir import types as ir
 from ftn.ir.aliasing import AliasClass
@@ -17,6 +17,9 @@ from ftn.ir.dialects import hlfir
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 from ftn.support.records import record
+
+# What is only copied need not have a value.
+Use = Literal["read", "copy", "write"]
 
 
 class Dim(NamedTuple):
@@ -41,6 +44,7 @@ class Entity:
     value: Value | None = None  # what it is known to hold: a DO variable in its loop
     descriptor: Value | None = None  # of an assumed-rank object, which has no `dims`
     lengths: Sequence[Value] | None = None  # of an open type, if known without reading the object
+    watch: Callable[[Entity, Use], None] | None = None  # emits the -fcheck tests of an access
 
     @property
     def extents(self) -> list[Value]:
@@ -59,6 +63,7 @@ class Entity:
             contiguous,
             self.volatile,
             lengths=self.lengths,
+            watch=self.watch,
         )
 
 
@@ -182,6 +187,12 @@ def element_at(b: Builder, array: Entity, indices: Sequence[Value]) -> Entity:
     return array.at(b.value(hlfir.Designate, ir.PTR, *operands)) if indices else array
 
 
+def observe(entity: Entity, use: Use) -> None:
+    """Goes before each access to data that may be the program's own."""
+    if entity.watch is not None:
+        entity.watch(entity, use)
+
+
 def load(b: Builder, scalar: Lowered) -> Value:
     """The value of a number or a logical, wherever it is."""
     if isinstance(scalar, Value):
@@ -189,10 +200,12 @@ def load(b: Builder, scalar: Lowered) -> Value:
     assert isinstance(scalar, Entity)
     if scalar.value is not None:
         return scalar.value
+    observe(scalar, "read")
     value = b.load(memory_type(scalar.type), scalar.address, scalar.alias, volatile=scalar.volatile)
     return from_memory(b, value, scalar.type)
 
 
 def store(b: Builder, value: Value, target: Entity) -> None:
+    observe(target, "write")
     operands = to_memory(b, value, target.type), target.address
     b.op(hlfir.Assign, operands, alias=target.alias, volatile=target.volatile)

@@ -4,6 +4,7 @@ from ftn.ir.core import Region
 from ftn.ir.dialects import fir
 from ftn.ir.dialects.func import Module
 from ftn.lower import dispatch, plain_code
+from ftn.lower.checking import undefined
 from ftn.lower.context import Context, ModuleContext
 from ftn.lower.exports import table
 from ftn.lower.objects import device_memory, statics
@@ -40,5 +41,7 @@ def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Module
         plain_code.write_note(module)
     if options.debug_info and options.backtraces:  # the runtime looks for it; see backtrace.h
         module.b.symbol(fir.Global, "pyf_has_lines", size=1, align=1, linkage="common")
+    if "undefined" in options.checks and not diagnostics.has_errors:
+        undefined.mark_statics(module)
     statics.finish(module)
     return op

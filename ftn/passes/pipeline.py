@@ -49,6 +49,10 @@ def _debugging_threads(module: Module, options: Options) -> bool:
     return options.debug_info and options.opt_level == 0 and _with_directives(module, options)
 
 
+def _checking_races(module: Module, options: Options) -> bool:
+    return "races" in options.checks
+
+
 def _optimizing(module: Module, options: Options) -> bool:
     return options.opt_level >= 1
 
@@ -111,6 +115,7 @@ PASSES = [
     Pass("offload-to-par", "offload.to_par:offload_to_par", _with_devices),
     Pass("inline-recipes", "threads.recipes:inline_recipes", _with_directives),
     Pass("omp-to-par", "threads.neutral:omp_to_par", _with_directives),
+    Pass("check-races", "races.instrumentation:check_races", _checking_races),
     Pass("sink-waits", "offload.waits:sink_waits", _optimizing_for_gpu),
     Pass("launch-on-gpu", "gpu.kernels:launch_on_gpu", _for_gpu),
     Pass("redirect-globals", "offload.resident:redirect_globals", _with_device_routines),
@@ -159,6 +164,8 @@ ORDER = [
     ("omp-to-par", "launch-on-gpu"),  # kernels are made of the neutral operations
     ("redirect-globals", "expand-grids"),  # it finds device code inside launches
     ("expand-grids", "launch-on-cores"),
+    ("omp-to-par", "check-races"),
+    ("check-races", "launch-on-cores"),  # which forgets the levels that one thread runs
     ("launch-on-gpu", "launch-on-cores"),  # which leaves no launch behind
     ("hoist-shared-loads", "expand-threads"),  # a region is seen in its place only until then
     ("merge-regions", "expand-threads"),

@@ -16,7 +16,6 @@ HELLO = "print '(a)', 'hello'\nend\n"
         (["-fopenpm", "a.f90"], "unsupported option '-fopenpm'; did you mean '-fopenmp'?"),
         (["-fnonsense", "a.f90"], "unsupported option"),
         (["-ff2c", "a.f90"], "the conventions of f2c"),
-        (["-ftrapv", "a.f90"], "overflow is not detected"),
         (["-fvisibility=some", "a.f90"], "not one of default"),
         (["-fopenmp=other", "a.f90"], "not one of libgomp, libomp"),
         (["-march=z80", "a.f90"], "not one of native"),

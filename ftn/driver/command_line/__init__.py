@@ -7,7 +7,7 @@ from functools import cache
 
 from ftn.driver.command_line import nvfortran
 from ftn.driver.command_line.actions import Flag, ignore
-from ftn.driver.command_line.flags import SECTIONS
+from ftn.driver.command_line.flags import SECTIONS, THOROUGH_CHECKS
 from ftn.driver.identity import predefined_macros
 from ftn.driver.invocation import DriverError, Input, Invocation, language_of
 from ftn.support.diagnostics import did_you_mean
@@ -118,6 +118,10 @@ def _settle_defaults(invocation: Invocation) -> None:
         options.opt_level = 0
     if options.default_real_kind == 8 and not invocation.double_stays_8:
         options.default_double_kind = 16
+    for name in THOROUGH_CHECKS.split() if options.offload_arch else ():
+        if name in options.checks:
+            advice = "build without GPU code, and the kernels are checked on the cores"
+            raise DriverError(f"-fcheck={name} cannot run on a GPU; {advice}")
     options.shared_library_code |= "-shared" in invocation.items
     macros = predefined_macros(options, invocation.as_nvfortran) | invocation.macros
     options.macros = {name: text for name, text in macros.items() if text is not None}

@@ -68,17 +68,17 @@ def start_at_zero(invocation: Invocation, _: str) -> None:
     options.init_integer = options.init_character = 0
 
 
-def list_of(name: str, choices: str) -> Action:
+def list_of(name: str, choices: str, beyond_all: str = "") -> Action:
     def apply(invocation: Invocation, text: str) -> None:
         chosen: set[str] = getattr(invocation.options, name)
-        words = choices.split()
+        words = choices.split() + beyond_all.split()
         for word in text.split(","):
             if word.startswith("no-"):
                 chosen.discard(one_of(word[3:], words))
             elif one_of(word, [*words, "all", "none"]) == "none":
                 chosen.clear()
             else:
-                chosen.update(words if word == "all" else [word])
+                chosen.update(choices.split() if word == "all" else [word])
 
     return apply
 

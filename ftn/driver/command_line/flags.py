@@ -33,7 +33,10 @@ def _refused(spellings: str, reason: str) -> Flag:
 
 REFUSED, IGNORED = "Refused", "Accepted, with no effect"
 
-_CHECK = do.list_of("checks", "bounds pointer array-temps bits do mem recursion")
+THOROUGH_CHECKS = "undefined dangling overflow races"
+_CHECK = do.list_of(
+    "checks", "bounds pointer array-temps bits do mem recursion calls", THOROUGH_CHECKS
+)
 _TRAPS = "invalid denormal zero overflow underflow inexact"
 _PROTECTIONS = {
     "full": ("branch", "return"), "branch": ("branch",), "return": ("return",), "none": ()
@@ -167,7 +170,9 @@ SECTIONS: dict[str, list[Flag]] = {
              "debugging information; implies -O0", also_for_c=True),
         Flag("-g0", do.option("debug_info", False), also_for_c=True),
         Flag("-fcheck=*LIST", _CHECK,
-             "run-time checks: bounds, pointer, do, bits, recursion, all; mem is always on"),
+             "run-time checks: bounds, pointer, do, bits, recursion, calls, or all of these; "
+             "and undefined, dangling, overflow, races"),
+        Flag("-ftrapv", lambda invocation, _: _CHECK(invocation, "overflow")),
         Flag("-fbounds-check", lambda invocation, _: _CHECK(invocation, "bounds")),
         Flag("-fno-bounds-check", lambda invocation, _: _CHECK(invocation, "no-bounds")),
         Flag("-ffpe-trap=*LIST", do.list_of("fpe_traps", _TRAPS),
@@ -267,7 +272,6 @@ SECTIONS: dict[str, list[Flag]] = {
         _refused("-Wp,*", "pass -D, -U, -I and -MD directly"),
         _refused("-fsanitize=*", "there are no sanitizers; use -fcheck=all, or valgrind"),
         _refused("-fdec*", "DEC structures are not supported; common extensions need no flag"),
-        _refused("-ftrapv", "integer overflow is not detected; -fwrapv makes it wrap"),
         _refused("-fno-sign-zero", "SIGN and formatted output always keep the sign of a zero"),
         _refused("-fpack-derived, -fno-align-commons",
                  "components and COMMON are always aligned; order them by size"),

@@ -163,6 +163,14 @@ DEFERRED = {
         "ftn.lower.objects.device_memory",
         "ftn.lower.procedures.kernels",
     ),
+    "checks at run time": (
+        "ftn.ir.dialects.race",
+        "ftn.lower.checking.overflow",
+        "ftn.lower.checking.undefined",
+        "ftn.lower.checking.watching",
+        "ftn.lower.intrinsics.checking",
+        "ftn.lower.procedures.signatures",
+    ),
     "debugging information": (
         "ftn.ir.debug_types",
         "ftn.lower.debug_info",

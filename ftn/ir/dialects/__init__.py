@@ -6,11 +6,11 @@ from types import ModuleType
 
 from ftn.ir.core import Op
 
-# By the prefix of an operation's name. A file without directives imports none of the last six.
+# By the prefix of an operation's name. A file without directives imports none of the last line.
 _MODULES = {
     "builtin": "func",
     **{name: name for name in ("func", "arith", "cf", "fir", "hlfir")},
-    **{name: name for name in ("acc", "device", "gpu", "omp", "par", "simt")},
+    **{name: name for name in ("acc", "device", "gpu", "omp", "par", "race", "simt")},
 }
 
 

@@ -6,21 +6,16 @@ calls in its own module. A fir.global with it has a copy on the device, which is
 means in all such code.
 """
 
-import re
 from collections.abc import Sequence
-from functools import cache
 
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Op, Operand
+from ftn.ir.runtime import constants
 from ftn.ir.types import I32, I64, PTR
-from ftn.support.paths import RUNTIME_DIR
 
 
-@cache
 def runtime_constants(header: str = "device.h") -> dict[str, int]:
-    """The enumerations of a header, in lower case and without their prefix: `map_to`."""
-    text = (RUNTIME_DIR / "include" / header).read_text("utf-8")
-    return {name.lower(): int(n, 0) for name, n in re.findall(r"PYF_(\w+) = (-?\w+)", text)}
+    return constants(header)
 
 
 class Transfer(Op):

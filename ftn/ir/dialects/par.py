@@ -154,6 +154,7 @@ class Nest(Op):
     monotonic: bool = False
     ordered: bool = False
     independent: bool = False  # as on `fir.do_loop`
+    safelen: int | None = None  # under -fcheck=races, how many iterations may run side by side
     any_order: bool = False  # though it has no levels, a GPU may spread its iterations
     # There are no levels, and the chunks are the first iteration to run and the one to stop before.
     part: bool = False

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ftn.ir.aliasing import AliasClass
 from ftn.ir.core import Op, Region, Value
 from ftn.ir.dialects import acc, device, omp
+from ftn.lower.checking import watching
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered, from_memory, memory_type, store, to_memory
 from ftn.lower.objects import descriptors
@@ -35,7 +36,8 @@ def _invariant_parts(expr: tree.Expr, reads: list[tree.Expr]) -> Iterator[tree.E
 def lower_atomic(node: Atomic, ctx: Context) -> None:
     b, type = ctx.b, node.target.type
     b.module.directives = True
-    address, stored = ctx.entity(node.target).address, memory_type(type)
+    target, stored = ctx.entity(node.target), memory_type(type)
+    address = target.address
     (read, write, update, end), order = _OPERATIONS[node.language], node.order
     known: _Known = {
         part: ctx.scalar(part)
@@ -43,6 +45,8 @@ def lower_atomic(node: Atomic, ctx: Context) -> None:
         if expr is not None
         for part in _invariant_parts(expr, node.reads)
     }
+    if ctx.options.checks:
+        watching.note_atomic(ctx, node.target, target, writes=node.value is not None)
 
     if node.value is None:
         old = new = b.value(read, stored, address, memory_order=order)

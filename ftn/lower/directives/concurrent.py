@@ -4,8 +4,8 @@ from contextlib import ExitStack
 from functools import reduce
 
 from ftn.ir.builder import ZERO, as_value
-from ftn.ir.core import Value, constant_of
-from ftn.ir.dialects import omp, par
+from ftn.ir.core import Region, Value, constant_of
+from ftn.ir.dialects import omp, par, race
 from ftn.ir.types import I32, I64
 from ftn.lower import loops as counted_loops
 from ftn.lower.context import Context
@@ -118,7 +118,12 @@ def _on_one_thread(node: Directive, ctx: Context) -> None:
     with counted_loops.private_indices(ctx, nest.ranges), ExitStack() as stack:
         if processor.entries:
             stack.enter_context(processor.privatize(par.Scope))
+        is_checked = "races" in ctx.options.checks
+        if is_checked:
+            stack.enter_context(ctx.b.inside(ctx.b.op(race.Concurrent, (), (), [Region()]).body))
         indices = [stack.enter_context(ctx.b.loop(*triple)) for triple in bounds]
+        if is_checked:
+            ctx.b.op(race.Iteration)
         with ctx.temporaries():
             loops.lower_iteration(ctx, nest, indices)
 

@@ -10,6 +10,7 @@ from ftn.ir.builder import ONE
 from ftn.ir.core import NULL, Kind, Region, Value
 from ftn.ir.dialects import hlfir
 from ftn.ir.types import PTR, Type
+from ftn.lower.checking import undefined
 from ftn.lower.context import Context
 from ftn.lower.directives.environment import remembering
 from ftn.lower.directives.recipes import writing as recipes
@@ -72,6 +73,8 @@ class DataSharingProcessor:
             storages = {}
             for copy, handle in zip(self.copies, body.args[len(arg_types) :], strict=True):
                 copy.private = _private(ctx, copy, copy.handle.address(b, handle))
+                if "undefined" in ctx.options.checks:
+                    _mark_undefined(ctx, copy)
                 if copy.entry.attribute is not Attribute.TASK_REDUCTION:
                     storages[copy.entry.variable] = _standing_for_original(ctx, copy, copy.private)
             with ctx.binding(storages):
@@ -108,6 +111,13 @@ class DataSharingProcessor:
             with self._ctx.if_(is_last):
                 for copy in leaving:
                     copy_out(self._ctx, copy)
+
+
+def _mark_undefined(ctx: Context, copy: Copy) -> None:
+    entry, private = copy.entry, copy.private
+    is_fresh = entry.attribute is Attribute.PRIVATE and copy.is_present is None
+    if is_fresh and isinstance(private, Entity):
+        undefined.mark(ctx, private)
 
 
 def copy_out(ctx: Context, copy: Copy) -> None:

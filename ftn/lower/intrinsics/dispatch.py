@@ -7,7 +7,7 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Value
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered
-from ftn.lower.intrinsics import cuda, elemental, images, inquiries, library, pointers
+from ftn.lower.intrinsics import checking, cuda, elemental, images, inquiries, library, pointers
 from ftn.lower.intrinsics.arrays import locations, matmul, packing, rearranging, reductions, shifts
 from ftn.lower.intrinsics.scalars import bits, ieee, numeric, strings, tokens
 from ftn.semantics import tree
@@ -19,13 +19,17 @@ Lowering = Callable[[tree.IntrinsicCall, Context], Lowered | None]
 
 def lower_intrinsic(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
     """A subroutine gives None."""
+    if not ctx.options.checks:
+        return _lower(call, ctx)
+    with ctx.evaluated(checking.checked_arguments(call, ctx)):
+        return _lower(call, ctx)
+
+
+def _lower(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
     row = ROWS[call.name]
     if row.lower == "inline":
         lowering = inline_lowering(call.name)
         assert lowering is not None, call.name
-        if "bits" in ctx.options.checks and call.name in bits.COUNTS:
-            with ctx.evaluated(bits.checked_counts(call, ctx)):
-                return lowering(call, ctx)
         return lowering(call, ctx)
     if row.lower == "images":
         return images.lower_procedure(call, ctx)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import Value
 from ftn.ir.types import I64
+from ftn.lower.checking import watching
 from ftn.lower.context import Context
 from ftn.lower.entities import entity_of, product, value_type
 from ftn.lower.intrinsics.arguments import optional_entity, optional_scalar, vector_elements
@@ -28,6 +29,10 @@ def lower_associated(call: tree.IntrinsicCall, ctx: Context) -> Value:
     b, given = ctx.b, call.arguments.get("target")
     mutable = designators.lower_mutable(ctx, call.arguments["pointer"])
     result = descriptors.is_associated(ctx, mutable)
+    if ctx.options.checks:
+        watching.check_target(
+            ctx, call.arguments["pointer"], descriptors.data_address(ctx, mutable)
+        )
     if given is None:
         return result
     pointer, target = descriptors.read(ctx, mutable), optional_entity(ctx, given)

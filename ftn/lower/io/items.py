@@ -11,15 +11,17 @@ from ftn.lower.entities import (
     ArrayValue,
     Entity,
     Lowered,
+    Use,
     load,
+    observe,
     product,
     store,
     to_memory,
 )
 from ftn.lower.objects import descriptors, structures, type_info
-from ftn.lower.values import arrays
+from ftn.lower.values import arrays, designators
 from ftn.semantics import tree
-from ftn.semantics.io.nodes import DefinedIO, InputOutput, Item
+from ftn.semantics.io.nodes import DefinedIO, InputOutput, Item, Style
 from ftn.support.records import record
 
 
@@ -52,8 +54,9 @@ def shielded(ctx: Context, variable: Entity) -> Iterator[Value]:
     if not variable.type.is_trivial or variable.dims:
         yield variable.address
         return
-    copy = variable.at(ctx.b.slot(to_memory(ctx.b, load(ctx.b, variable), variable.type)))
-    copy.alias = None
+    old = load(ctx.b, replace(variable, watch=None))
+    copy = variable.at(ctx.b.slot(to_memory(ctx.b, old, variable.type)))
+    copy.alias = copy.watch = None
     yield copy.address
     store(ctx.b, load(ctx.b, copy), variable)
 
@@ -79,7 +82,7 @@ def _transfer_items(transfer: Transfer, items: Sequence[Item]) -> None:
             else:
                 update_format(transfer)
                 is_named = isinstance(item, tree.VariableRef) and item.subscripts is None
-                _transfer(transfer, ctx.lower(item), item.type, is_named)
+                _transfer(transfer, designators.lower_data(ctx, item), item.type, is_named)
 
 
 def _transfer_loop(transfer: Transfer, loop: tree.ImpliedDo) -> None:
@@ -134,6 +137,7 @@ def _transfer(transfer: Transfer, value: Lowered, type: tree.Type, is_named: boo
         assert isinstance(value, Entity)
         for component in tree.data_components(type.derived):
             part = descriptors.read(ctx, structures.component(ctx, value, component))
+            part.watch = value.watch
             _transfer(transfer, part, component.type)
 
 
@@ -146,6 +150,10 @@ def _transfer_intrinsic(
         return b.runtime("pyf_io_items", transfer.io, address, type_code(type), size, count)
 
     if isinstance(value, Entity):
+        # Unformatted output only copies, and programs save arrays that they have partly filled.
+        written: Use = "copy" if transfer.node.style is Style.UNFORMATTED else "read"
+        observe(value, "write" if transfer.node.action == "read" else written)
+        value = replace(value, watch=None) if value.watch else value
         if value.dims and not value.contiguous:
             return b.runtime("pyf_io_array", transfer.io, descriptors.embox(ctx, value))
         if value.dims or not (is_named and type.is_trivial):

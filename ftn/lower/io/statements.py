@@ -4,7 +4,7 @@ from ftn.ir.builder import ZERO
 from ftn.ir.core import NULL, Value
 from ftn.ir.types import I64
 from ftn.lower.context import Context
-from ftn.lower.entities import byte_size, entity_of, memory_type, store
+from ftn.lower.entities import byte_size, entity_of, memory_type, observe, store
 from ftn.lower.io import items, namelists
 from ftn.lower.objects import descriptors
 from ftn.lower.values import arrays, received_text
@@ -64,6 +64,7 @@ def _set_internal(node: InputOutput, ctx: Context, io: Value, unit: tree.Expr) -
         ctx.b.runtime("pyf_io_set_internal_growing", io, unit.type.kind)
         return
     file = ctx.entity(unit)
+    observe(file, "write" if node.action == "write" else "copy")
     if node.record_length is not None:
         address = arrays.contiguous(ctx, file, write=node.action == "write").address
         ctx.b.runtime("pyf_io_set_internal", io, address, ctx.index(node.record_length), 1)

@@ -24,6 +24,7 @@ from ftn.lower.entities import (
     entity_of,
     load,
     memory_type,
+    observe,
     store,
 )
 from ftn.lower.objects import descriptors, parameterized, structures, type_info
@@ -40,7 +41,7 @@ def shaped(
 ) -> Entity:
     """A contiguous array of elements like `form`, which has no storage yet."""
     entity = form.at(form.address, contiguous_dims(ctx.b, form.size, extents, lowers))
-    entity.alias, entity.volatile = None, False
+    entity.alias, entity.volatile, entity.watch = None, False, None
     if form.type.is_open and form.lengths is None and form.address is not NULL:
         entity.lengths = parameterized.lengths_of(ctx, form)
     return entity
@@ -242,9 +243,11 @@ def deallocate(ctx: Context, mutable: Mutable, finalize: bool = True) -> None:
         ctx.b.runtime("pyf_leave_coarray", ctx.b.where(), descriptors.data_address(ctx, mutable))
     if needs_destroying(mutable.variable.type) and mutable.variable.residence != "device":
         destroy(ctx, descriptors.read(ctx, mutable), finalize)
-    ctx.b.runtime(
-        "pyf_free_coarray" if is_coarray else "free", descriptors.data_address(ctx, mutable)
-    )
+    data = descriptors.data_address(ctx, mutable)
+    if "dangling" in ctx.options.checks and not is_coarray:
+        ctx.b.runtime("pyf_retire", data, ctx.b.where() if ctx.procedure else NULL, False)
+    else:
+        ctx.b.runtime("pyf_free_coarray" if is_coarray else "free", data)
     descriptors.nullify(ctx, mutable)
 
 
@@ -259,6 +262,7 @@ def copy_bits(ctx: Context, target: Entity, source: Scalar) -> None:
     """Of one element. A character is padded or cut."""
     if target.type.is_trivial and isinstance(source, Entity) and source.value is None:
         # As it is, since a logical may hold other bits that TRANSFER put there.
+        observe(source, "copy")
         bits = ctx.b.load(
             memory_type(target.type), source.address, source.alias, volatile=source.volatile
         )
@@ -275,6 +279,8 @@ def copy_bits(ctx: Context, target: Entity, source: Scalar) -> None:
         copy_bits(ctx, target, source.value)
     elif numbers := _numbers_to_copy(ctx, target, source):
         b = ctx.b
+        observe(source, "copy")
+        observe(target, "write")
         values = [b.load(type, b.offset(source.address, at), source.alias) for at, type in numbers]
         for (at, _), value in zip(numbers, values, strict=True):
             b.store(value, b.offset(target.address, at), target.alias)
@@ -293,6 +299,8 @@ def _numbers_to_copy(ctx: Context, target: Entity, source: Entity) -> list[tuple
 
 
 def _copy_words(ctx: Context, to: Entity, source: Entity, size: Value, overlap: bool) -> None:
+    observe(source, "copy")
+    observe(to, "write")
     ctx.b.copy(to.address, source.address, size, overlap)
     if ctx.options.offload_arch is not None and not (to.volatile or source.volatile):
         copy = ctx.b.ops[-1]

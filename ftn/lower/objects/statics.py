@@ -108,6 +108,7 @@ def define(ctx: Context, variable: Variable) -> None:
     """For each static variable of a scope in this file: it is this file that gives its value."""
     static = _static(ctx, variable)
     linkage = static.op.linkage
+    ctx.module.static_variables.append(variable)
     if variable.coshape and not variable.allocatable:
         coarrays.define_static(ctx, static.op)
     if linkage != "internal":

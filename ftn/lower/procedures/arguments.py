@@ -41,6 +41,7 @@ class Actual:
     by_value: bool = False  # %VAL
     has_length: bool = True  # a Hollerith constant has none
     is_on_device: bool = False  # and the caller is not
+    expr: tree.Expr | None = None
 
 
 @record
@@ -60,7 +61,7 @@ def evaluate(ctx: Context, expr: tree.Expr | None, dummy: Variable | None) -> Ac
         return None
     if isinstance(expr, tree.ByValue):
         return Actual(ctx.lower(expr.operand), expr.operand.type, by_value=True, has_length=False)
-    actual = Actual(NULL, expr.type, tree.is_variable(expr))
+    actual = Actual(NULL, expr.type, tree.is_variable(expr), expr=expr)
     if ctx.options.cuda and tree.is_on_device(expr):
         actual.is_on_device = not device_memory.in_device_code(ctx)
     if isinstance(expr, tree.Conditional) and expr.is_argument:

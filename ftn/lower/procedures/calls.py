@@ -32,6 +32,7 @@ from ftn.lower.procedures import (
     dispatch,
     gfortran,
     hosts,
+    signatures,
 )
 from ftn.lower.procedures.arguments import Actual
 from ftn.lower.procedures.conventions import Returning
@@ -213,6 +214,8 @@ def invoke(
         for actual, dummy in zip(actuals, _dummies(procedure, len(actuals)), strict=True):
             arguments.add(ctx, passed, actual, dummy, procedure)
         target = callee.address if callee else Address(procedure.link_name)
+        if "calls" in ctx.options.checks and binding is None:
+            signatures.announce(ctx, procedure, actuals, target)
         call = partial(_call, ctx, procedure, binding, passed, result_type, has_chain)
         likely = binding.likely if binding else ()
         returned = call_devirtualized(b, target, likely, call, result_type is not None)

@@ -11,7 +11,15 @@ from ftn.ir.types import I32, I64, PTR, Type
 from ftn.lower import checks
 from ftn.lower.context import Context, Frame, ModuleContext, Places
 from ftn.lower.entities import memory_type
-from ftn.lower.procedures import by_value, conventions, gfortran, hosts, kernels, variables
+from ftn.lower.procedures import (
+    by_value,
+    conventions,
+    gfortran,
+    hosts,
+    kernels,
+    signatures,
+    variables,
+)
 from ftn.lower.procedures.conventions import Passing, Returning
 from ftn.lower.procedures.dummies import Incoming
 from ftn.lower.procedures.entries import reached_statements
@@ -114,6 +122,8 @@ def _define_function(
         if result is not None:
             points = subprogram, *subprogram.entries
             incoming |= {point.result: result for point in points if point.result}
+        if "calls" in ctx.options.checks:
+            signatures.check_on_entry(ctx, entry)
         with ExitStack() as around:
             if tree.is_kernel(entry):
                 incoming = around.enter_context(kernels.launching(ctx, entry, incoming))
@@ -135,11 +145,19 @@ def _define_function(
             if generate is not None:
                 generate(ctx)
             b.label(ctx.return_target.label)
+            if "undefined" in ctx.options.checks and entry.result is not None:
+                _check_result(ctx, entry.result)
         if is_host:
             _complete_frame(ctx, body, after_prologue)
         _return(ctx, function, entry, result)
     if ctx.frame is not None:
         body.ops[:0] = ctx.frame.entry.ops
+
+
+def _check_result(ctx: Context, result: Variable) -> None:
+    if tree.is_trivial_scalar(result):
+        ctx.b.loc = result.loc
+        ctx.scalar(tree.reference(result, result.loc))
 
 
 def _controls_ieee_state(procedure: Procedure) -> bool:

@@ -9,6 +9,7 @@ from ftn.ir.core import NULL, Value
 from ftn.ir.dialects import hlfir
 from ftn.ir.types import I64, PTR
 from ftn.lower import debug_info
+from ftn.lower.checking import undefined
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     Entity,
@@ -140,6 +141,8 @@ def instantiate(
     for variable in scope.variables:
         if variable in incoming:
             on_entry(ctx, variable)
+            if "undefined" in ctx.options.checks:
+                undefined.mark_on_entry(ctx, variable)
             if ctx.procedure is not None and variable is ctx.procedure.result:
                 abandoning.hold(ctx, variable, ctx.bindings[variable])
     if ctx.options.debug_info:
@@ -157,6 +160,14 @@ def _declare(ctx: Context, variable: Variable, storage: Storage) -> None:
         hlfir.Declare, PTR, storage.address, variable=variable.name, optional=variable.optional
     )
     ctx.bindings[variable] = _with_facts(ctx, variable, replace(storage, address=address))
+
+
+def _retiring(ctx: Context, size: Value) -> Value:
+    """Storage that is not reused after its scope, so that a pointer to it is seen to dangle."""
+    b, where = ctx.b, ctx.b.where()
+    address = b.runtime("pyf_allocate", size, where)
+    ctx.defer(lambda: b.runtime("pyf_retire", address, where, True))
+    return address
 
 
 def _local_storage(ctx: Context, variable: Variable) -> Storage:
@@ -181,10 +192,14 @@ def _local_storage(ctx: Context, variable: Variable) -> Storage:
             padded = b.offset(lifetime.scratch(ctx, b.add(size, requested)), requested)
             excess = b.and_(b.convert(padded, I64), requested - 1)
             storage.address = b.offset(padded, b.neg(excess))
+        elif variable.target and "dangling" in ctx.options.checks:
+            storage.address = _retiring(ctx, size)
         else:
             storage.address = lifetime.scratch(ctx, size, align)
         lifetime.initialize(ctx, storage)
         presets.apply(ctx, variable, storage)
+        if "undefined" in ctx.options.checks:
+            undefined.mark_variable(ctx, variable, storage)
     if lifetime.owns_storage(variable):
         ctx.defer(lambda: lifetime.destroy(ctx, storage))
         abandoning.hold(ctx, variable, storage)

@@ -6,6 +6,7 @@ from ftn.ir.builder import ONE, as_value
 from ftn.ir.core import Label, Value, constant_of
 from ftn.ir.types import I1, I64, tuple_of
 from ftn.lower import checks
+from ftn.lower.checking import undefined, watching
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     Entity,
@@ -150,6 +151,11 @@ def lower_allocate(node: tree.Allocate, ctx: Context) -> None:
             else:
                 checks.check_conformance(ctx, [entity, model], f"'{name}' and its source")
                 lifetime.construct(ctx, entity, model)
+        if ctx.options.checks:
+            watching.note_association(ctx, allocation.object, mutable)
+            is_set = node.source is not None or mutable.variable.coshape is not None
+            if "undefined" in ctx.options.checks and not is_set:
+                undefined.mark(ctx, entity)
         lifetime.install(ctx, mutable, entity)
         if node.stat is not None:
             b.label(skip)
@@ -170,6 +176,9 @@ def lower_deallocate(node: tree.Deallocate, ctx: Context) -> None:
             ctx.b.branch_if(
                 ctx.b.not_(ctx.b.runtime("pyf_may_deallocate", ctx.b.where(), *reported)), skip
             )
+        if ctx.options.checks:
+            watching.note_association(ctx, expr, mutable)
+            watching.check_target(ctx, expr, descriptors.data_address(ctx, mutable))
         lifetime.deallocate(ctx, mutable)
         if node.stat is not None:
             ctx.b.label(skip)

@@ -6,6 +6,7 @@ from functools import reduce
 
 from ftn.ir.core import Value
 from ftn.lower import checks
+from ftn.lower.checking import watching
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -172,6 +173,8 @@ def _assign(node: tree.Assign, ctx: Context) -> None:
         return
     is_padded = not (target.shape or is_allocatable)
     value = lower_value(ctx, target, characters.untrimmed(node.value) if is_padded else node.value)
+    if ctx.options.checks:
+        value = watching.assigned(ctx, node.value, value)
     is_deferred = target.type.polymorphic or target.type.category is tree.Category.CHARACTER
     # A scalar cannot give an array its shape, though it can change its length or type.
     if is_allocatable and (node.value.rank == target.rank or is_deferred):
@@ -219,4 +222,7 @@ def assign_pointer(ctx: Context, pointer: Mutable, node: tree.PointerAssign) -> 
 
 
 def lower_pointer_assign(node: tree.PointerAssign, ctx: Context) -> None:
-    assign_pointer(ctx, designators.lower_mutable(ctx, node.target), node)
+    pointer = designators.lower_mutable(ctx, node.target)
+    if ctx.options.checks:
+        watching.note_association(ctx, node.target, pointer)
+    assign_pointer(ctx, pointer, node)

@@ -6,7 +6,7 @@ from ftn.ir.builder import FALSE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.types import I32, INTEGERS
 from ftn.lower.context import Context
-from ftn.lower.entities import Entity, Lowered, entity_of, memory_type
+from ftn.lower.entities import Entity, Lowered, entity_of, memory_type, observe
 from ftn.lower.objects import lifetime
 from ftn.semantics import tree
 
@@ -34,6 +34,7 @@ def slice_of(ctx: Context, text: Entity, start: Value, length: Value) -> Entity:
 def trimmed(ctx: Context, text: Entity) -> Entity:
     """The part before the trailing blanks, not a copy of it."""
     assert text.length is not None
+    observe(text, "read")
     length = ctx.b.runtime("pyf_len_trim", text.address, text.length, text.type.kind)
     return slice_of(ctx, text, ZERO, length)
 
@@ -74,6 +75,8 @@ def from_code(ctx: Context, code: Value, type: tree.Type) -> Entity:
 def assign(ctx: Context, target: Entity, source: Entity) -> None:
     """Cut or pad with blanks. The two may overlap."""
     b = ctx.b
+    observe(source, "copy")
+    observe(target, "write")
     if constant_of(target.size) == constant_of(source.size) == target.type.kind:
         b.store(code_at(ctx, source), target.address, target.alias, volatile=target.volatile)
         return
@@ -94,6 +97,7 @@ def concatenate(ctx: Context, parts: Sequence[Entity]) -> Entity:
     size: Value = ZERO
     offsets = []
     for part in parts:
+        observe(part, "read")
         offsets.append(size)
         size = b.add(size, part.size)
     result = new(ctx, parts[0].type, b.div(size, parts[0].type.kind))
@@ -105,6 +109,8 @@ def concatenate(ctx: Context, parts: Sequence[Entity]) -> Entity:
 def compare(ctx: Context, relation: str, left: Entity, right: Entity) -> Value:
     b = ctx.b
     assert left.length is not None and right.length is not None
+    observe(left, "read")
+    observe(right, "read")
     if constant_of(left.length) == constant_of(right.length) == 1:
         x, y = (b.convert(code_at(ctx, text), I32, unsigned=True) for text in (left, right))
         return b.compare(relation, x, y)

@@ -7,7 +7,7 @@ from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Value, constant_of
 from ftn.ir.dialects import fir, hlfir
 from ftn.ir.types import I64, PTR
-from ftn.lower import checks
+from ftn.lower.checking import watching
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -24,6 +24,8 @@ from ftn.lower.entities import (
 from ftn.lower.objects import descriptors, structures
 from ftn.lower.values import arrays, characters
 from ftn.semantics import tree
+
+Named = tree.VariableRef | tree.ComponentRef
 
 
 def lower_storage(ctx: Context, expr: tree.Expr) -> Storage:
@@ -54,8 +56,13 @@ def lower_optional(ctx: Context, expr: tree.Expr) -> Lowered:
 
 def lower_data(ctx: Context, expr: tree.Expr) -> Lowered:
     """An expression whose data is needed, which -fcheck=pointer makes sure that it has."""
-    if "pointer" in ctx.options.checks and tree.is_mutable(expr):
-        return _read(ctx, lower_storage(ctx, expr), True)
+    if ctx.options.checks and tree.is_mutable(expr) and not ctx.is_evaluated(expr):
+        storage = lower_storage(ctx, expr)
+        if isinstance(expr, Named):
+            return _read(ctx, storage, expr, True)
+        entity = descriptors.read(ctx, storage)
+        watching.check_status(ctx, expr, storage, entity.address)
+        return entity
     return ctx.lower(expr)
 
 
@@ -66,20 +73,19 @@ def may_be_absent(expr: tree.Expr) -> bool:
     return is_optional or tree.is_pointer(expr) or isinstance(expr, tree.Null)
 
 
-def _read(ctx: Context, storage: Storage, is_dereferenced: bool) -> Entity:
+def _read(ctx: Context, storage: Storage, node: Named, is_dereferenced: bool) -> Entity:
     entity = descriptors.read(ctx, storage)
-    if is_dereferenced and isinstance(storage, Mutable) and "pointer" in ctx.options.checks:
-        state = "associated" if storage.variable.pointer else "allocated"
-        checks.fail_if(
-            ctx, ctx.b.is_null(entity.address), f"'{storage.variable.name}' is not {state}"
-        )
+    if ctx.options.checks:
+        if is_dereferenced:
+            watching.check_status(ctx, node, storage, entity.address)
+        entity = watching.watched(ctx, entity, node, None if is_dereferenced else storage)
     if entity.volatile and not entity.type.is_trivial:
         ctx.b.op(fir.Fence, ordering="acquire")  # block copies and the runtime may reach it
     return entity
 
 
 def lower_variable(node: tree.VariableRef, ctx: Context) -> Lowered:
-    entity = _read(ctx, ctx.storage(node.variable), node.subscripts is not None)
+    entity = _read(ctx, ctx.storage(node.variable), node, node.subscripts is not None)
     if node.subscripts is None:
         return entity
     return subscripted(ctx, entity, node.subscripts, node)
@@ -89,13 +95,15 @@ def lower_component(node: tree.ComponentRef, ctx: Context) -> Lowered:
     base = lower_data(ctx, node.base)
     if not node.base.shape:
         assert isinstance(base, Entity)
+        if ctx.options.checks and not tree.is_mutable(node.base):
+            watching.check_status(ctx, node.base, base, base.address)
         storage = structures.component(ctx, base, node.component)
-        entity = _read(ctx, storage, node.subscripts is not None)
+        entity = _read(ctx, storage, node, node.subscripts is not None)
         return subscripted(ctx, entity, node.subscripts, node) if node.subscripts else entity
     indices = [ctx.index(s) for s in node.subscripts or () if isinstance(s, tree.Expr)]
 
     def part(element: Entity) -> Entity:
-        entity = descriptors.read(ctx, structures.component(ctx, element, node.component))
+        entity = _read(ctx, structures.component(ctx, element, node.component), node, False)
         return entity.at(_designate(ctx, entity, indices, node)) if indices else entity
 
     return _project(ctx, base, node.type, part, structures.fixed_length(node.component))
@@ -122,7 +130,7 @@ def lower_complex_part(node: tree.ComplexPart, ctx: Context) -> Lowered:
     def part(number: Entity) -> Entity:
         entity = entity_of(ctx.b, node.type)
         entity.address = ctx.b.offset(number.address, entity.size if node.imaginary else 0)
-        entity.alias, entity.volatile = number.alias, number.volatile
+        entity.alias, entity.volatile, entity.watch = number.alias, number.volatile, number.watch
         return entity
 
     base = ctx.lower(node.base)
@@ -157,9 +165,6 @@ def _check_index(
     with b.if_(b.or_(b.compare("<", index, lower), b.compare(">", index, upper))):
         text = b.string(name.encode("latin-1"))
         b.runtime("pyf_fail_bounds", b.where(), text, dimension, index, lower, upper)
-
-
-Named = tree.VariableRef | tree.ComponentRef
 
 
 def _check_subscript(ctx: Context, node: Named, position: int, index: Value, dim: Dim) -> None:

@@ -6,6 +6,7 @@ from functools import partial, reduce
 from ftn.ir.builder import FALSE, TRUE, as_value
 from ftn.ir.core import NULL, Value
 from ftn.ir.dialects import arith
+from ftn.lower.checking import overflow
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -66,6 +67,9 @@ def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
     }
     if _is_pinned(node, ctx):
         operations["-"] = lambda value: b.value(arith.NegF, value.type, value, pinned=True)
+    if ctx.options.checks and node.operator in ("-", "convert") and overflow.is_checked(ctx, node):
+        check = partial(overflow.negatable if node.operator == "-" else overflow.fitting, b, node)
+        operand = arrays.elementwise(ctx, node.operand.type, [operand], check)
     result = arrays.elementwise(ctx, node.type, [operand], operations[node.operator])
     if node.operator == "convert" and isinstance(result, ArrayValue):
         result.lowers = lower_bounds(b, operand)
@@ -111,6 +115,8 @@ def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
     else:
         signaling = not ctx.options.may_move_reals
         operation = partial(arithmetic.compare, ctx.b, node.operator, signaling=signaling)
+    if ctx.options.checks and overflow.is_checked(ctx, node):
+        operation = partial(overflow.binary, ctx.b, node, node.operator, operation)
     if node.shape or not node.left.type.is_trivial or ctx.options.checks:
         sides = [s if node.shape else characters.untrimmed(s) for s in (node.left, node.right)]
         operands = [designators.lower_data(ctx, side) for side in sides]

@@ -145,6 +145,12 @@ def _without_threads(node: Directive, ctx: Context) -> None:
     attrs: dict[str, Any] = {"levels": ["team"]} if is_distributed else {}
     with processor.privatize(omp.Distribute if is_distributed else omp.Simd, **attrs):
         independent = loops.is_vectorizable(node)
+        if "races" in ctx.options.checks and node.name == "simd":
+            is_free = not any(
+                node.clause(name) for name in ("in order", "ordered", "if simd", "if")
+            )
+            safelen = tree.constant_int(node.expression("safelen")) or _EVERYTHING
+            attrs["safelen"] = safelen if is_free else None
         attrs["any_order"] = ctx.around.in_gpu_kernel and _has_no_dependences(node)
         loops.lower_nest(ctx, space, processor, chunks, independent=independent, **attrs)
 

@@ -7,7 +7,7 @@ from ftn.ir.core import Region, Value, constant_of
 from ftn.ir.dialects import fir
 from ftn.lower import checks
 from ftn.lower.context import Context
-from ftn.lower.entities import Dim, Entity, element_at, entity_of, load, store
+from ftn.lower.entities import Dim, Entity, element_at, entity_of, load, observe, store
 from ftn.lower.intrinsics.reduction_operators import combine, identity
 from ftn.lower.objects import descriptors, lifetime
 from ftn.semantics import tree
@@ -63,6 +63,8 @@ def lower_matmul(call: tree.IntrinsicCall, ctx: Context) -> Entity:
     blocked, plain = Region(), Region()
     b.op(fir.If, [is_large], (), [blocked, plain], host_shortcut=True)
     with ctx.inside(blocked):
+        observe(x, "read")
+        observe(y, "read")
         matrices = [_transposed(each) for each in (z, y, x)] if is_row else [z, x, y]
         b.runtime("pyf_matmul", *(descriptors.embox(ctx, matrix) for matrix in matrices))
     with ctx.inside(plain):

@@ -8,6 +8,7 @@ from ftn.ir.core import NULL, Const, Label, Value, constant_of
 from ftn.ir.dialects import arith
 from ftn.ir.types import F32, F64, I8, I32, I64
 from ftn.lower import checks
+from ftn.lower.checking import overflow
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, Lowered, Scalar, load, product, value_type
 from ftn.lower.intrinsics import library
@@ -76,6 +77,10 @@ def lower_by_operator(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     start, reassociate = identity(operator, type, b), ctx.options.reassociate_reductions
 
     def step(state: State, x: Scalar, _: Sequence[Value]) -> State:
+        if ctx.options.checks and operator in ("add", "mul") and overflow.is_checked(ctx, call):
+            return [
+                overflow.exact(b, call, "+" if operator == "add" else "*", state[0], load(b, x))
+            ]
         return [combine(operator, type, state[0], load(b, x), b, reassociate)]
 
     accumulator = Accumulator([start], step, neutral=start)

@@ -43,7 +43,7 @@ class Source(NamedTuple):
 
 
 def source_of(ctx: Context, array: Lowered, mask: Rule) -> Source:
-    return Source(arrays.as_array(ctx, array), mask, isinstance(array, Entity))
+    return Source(arrays.as_array(ctx, array), mask, isinstance(array, Entity) and not array.watch)
 
 
 def window(ctx: Context, source: Source, starts: Sequence[Value], extents: list[Value]) -> Source:

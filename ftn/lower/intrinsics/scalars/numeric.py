@@ -1,6 +1,7 @@
 """Elemental functions of numbers."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 
@@ -190,6 +191,11 @@ def lower_merge(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
             return characters.from_code(ctx, b.select(condition, *codes), call.type)
 
         return arrays.elementwise(ctx, call.type, operands, letter, ONE)
+    if "undefined" in ctx.options.checks and call.type.is_trivial:
+        # What is not chosen need have no value, so the sources are only copied.
+        operands[1:] = [
+            replace(x, watch=None) if isinstance(x, Entity) else x for x in operands[1:]
+        ]
     length = arrays.length_of(ctx, operands[1]) if is_text else None
     result = arrays.elementwise(ctx, call.type, operands, partial(either, b), length)
     return result if call.shape or call.type.is_trivial else arrays.copy_of(ctx, result, call.type)

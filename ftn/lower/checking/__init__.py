@@ -1,0 +1,1 @@
+"""The checks that `-fcheck=` adds beyond bounds; docs/checking.md describes them."""

@@ -1,0 +1,1 @@
+"""`-fcheck=races`."""
