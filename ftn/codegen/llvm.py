@@ -24,6 +24,8 @@ _TUNING = [
     "-enable-mem-access-versioning=false",
     # Reusing what the iteration before loaded makes a recurrence, which can stop the vectorizer.
     "-enable-load-in-loop-pre=false",
+    # A loop that stores to every other element, as in a red-black sweep, can mask out the rest.
+    "-enable-masked-interleaved-mem-accesses",
     # In a loop with hundreds of addresses, this filter takes a third of strength reduction's time.
     "-lsr-filter-same-scaled-reg=false",
     # Ordering hundreds of memory accesses in one block exactly would take quadratic time.

@@ -1,5 +1,6 @@
 """Appends operations to a region, folding what is constant."""
 
+import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -159,6 +160,13 @@ class Builder:
     def min(self, x: Operand, y: Operand) -> Value:
         """Of integers."""
         return self.binary(arith.MinSI, x, y)
+
+    def running_extreme(self, name: str, best: Value, x: Value) -> Value:
+        """`max` or `min` of reals, passing over a NaN. Since `best` is none, one instruction is all
+        that the next use of the result waits for."""
+        worst = Const(x.type, -math.inf if name == "max" else math.inf)
+        number = self.select(self.compare(">" if name == "max" else "<", x, worst), x, worst)
+        return self.llvm(f"{name}num", best, number, fastmath="nnan nsz")
 
     def and_(self, x: Operand, y: Operand) -> Value:
         return as_value(y, I1) if x is TRUE else self.binary(arith.AndI, x, y)

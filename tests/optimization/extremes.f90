@@ -18,6 +18,19 @@ contains
       if (abs(x(i)) > size) size = abs(x(i))
     end do
   end subroutine
+
+  ! CHECK-LABEL: define {{.*}}bound
+  ! CHECK: nnan {{.*}}@llvm.vector.reduce.fmax
+  subroutine bound(n, x, high, low)
+    integer, intent(in) :: n
+    real, intent(in) :: x(n)
+    real, intent(inout) :: high, low
+    integer :: i
+    do i = 1, n
+      high = max(high, x(i), -x(i))
+      low = min(x(i), low)
+    end do
+  end subroutine
 end module
 
 program extremes
@@ -40,5 +53,14 @@ program extremes
       if (abs(x(i)) > expected(4)) expected(4) = abs(x(i))
     end do
     if (any(transfer(found, [0]) /= transfer(expected, [0]))) error stop
+    if (mod(trial, 3) == 0) x = pool(3)
+    found = pool(1 + mod(trial, 5))
+    expected = found
+    call bound(mod(trial, 41), x, found(1), found(2))
+    do i = 1, mod(trial, 41)
+      expected(1) = max(expected(1), x(i), -x(i))
+      expected(2) = min(x(i), expected(2))
+    end do
+    if (any(found /= expected .and. (found == found .or. expected == expected))) error stop 2
   end do
 end program

@@ -69,6 +69,7 @@ STRATEGIES = [
     Strategy("replace-scalars", "kept in registers", _INNERMOST, 3, recurrences.keep_in_registers),
     Strategy("unroll-and-jam", "unrolled and jammed", _OUTER_AGAIN, 3, jamming.jam),
     Strategy("reduce-extremes", "made a reduction", _INNERMOST, 3, vectors.reduce_extremes, True),
+    Strategy("assume-numbers", "versioned", _INNERMOST, 3, vectors.assume_numbers, True),
     Strategy("skip-strips", "searched in strips", _INNERMOST, 3, vectors.search_in_strips, True),
     Strategy("peel-wrap-arounds", "peeled", _INNERMOST, 3, ranges.peel_wrap_arounds),
     Strategy("peel-edges", "peeled", _INNERMOST, 3, ranges.peel_edges),

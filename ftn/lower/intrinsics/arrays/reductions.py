@@ -113,10 +113,9 @@ def _until_settled(call: tree.IntrinsicCall, ctx: Context, accumulator: Accumula
 
 def running_extreme(b: Builder, operator: str, best: Value, x: Value) -> Value:
     """MAX or MIN in a form that vectorizes, for a `best` that is not a NaN."""
-    if x.type.is_float:
-        worst = Const(x.type, -math.inf if operator == "max" else math.inf)
-        x = b.select(b.compare(">" if operator == "max" else "<", x, worst), x, worst)
-    return numeric.extreme(b, operator, best, x, "nnan nsz")
+    if x.type in (F32, F64):
+        return b.running_extreme(operator, best, x)
+    return numeric.extreme(b, operator, best, x)
 
 
 def _extreme_real(call: tree.IntrinsicCall, ctx: Context, operator: str) -> Lowered:

@@ -145,12 +145,12 @@ def nearest(b: Builder, x: Value, s: Value) -> Value:
     return library.libm(b, "nextafter", x, sign(b, Const(x.type, math.inf), s))
 
 
-def extreme(b: Builder, name: str, x: Value, y: Value, fastmath: str = "nsz") -> Value:
+def extreme(b: Builder, name: str, x: Value, y: Value) -> Value:
     """`max` or `min`. A NaN loses to a number."""
     if x.type.is_integer:
         return b.max(x, y) if name == "max" else b.min(x, y)
     if x.type in (F32, F64):
-        return b.llvm(f"{name}num", x, y, fastmath=fastmath)
+        return b.llvm(f"{name}num", x, y, fastmath="nsz")
     keeps = b.or_(b.compare(">" if name == "max" else "<", x, y), is_nan(b, y))
     return b.select(keeps, x, y)
 

@@ -9,7 +9,7 @@ from ftn.passes.analysis.dependence import carried
 from ftn.passes.analysis.nest import Access, Nest
 from ftn.passes.loops.draft import Draft
 from ftn.passes.loops.site import Site, is_plain
-from ftn.passes.loops.transformations import reductions
+from ftn.passes.loops.transformations import numbers, reductions
 from ftn.passes.loops.transformations.if_conversion import (
     conditional_elements,
     convert_stores,
@@ -21,6 +21,7 @@ from ftn.passes.loops.transformations.unrolling import Jam, unroll_and_jam
 from ftn.passes.loops.transformations.versioning import version
 
 _LARGEST_PACKED = 200  # operations; a longer body is limited by its arithmetic
+_LARGEST_WITH_A_COPY = 80
 _PACKED_BYTES = 32
 _SEARCHED = 64  # iterations in a strip
 _ORDERINGS = ("lt", "le", "gt", "ge")
@@ -33,6 +34,20 @@ def reduce_extremes(site: Site, loop: fir.DoLoop) -> Draft | None:
     draft = site.draft(loop)
     reductions.reduce_extremes(draft, draft.loop)
     draft.summary = "its running extreme is a reduction"
+    return draft
+
+
+def assume_numbers(site: Site, loop: fir.DoLoop) -> Draft | None:
+    """In a short body, the tests for NaNs make the longest chain."""
+    body = loop.body.ops
+    if len(body) > _LARGEST_WITH_A_COPY or not any(map(numbers.tests_for_nan, body)):
+        return None
+    nest = site.nest(loop)
+    if not is_plain(nest, (1, -1)) or not any(e.steps for e in numbers.running_extremes(nest)):
+        return None
+    draft = site.draft(loop)
+    numbers.assume_numbers(draft, draft.loop)
+    draft.summary = "its running extreme is tested for a NaN only once"
     return draft
 
 

@@ -93,8 +93,8 @@ def reduce_extremes(draft: Draft, loop: fir.DoLoop) -> None:
             b.store(Const(type, -math.inf if each.is_largest else math.inf), slot, alias)
             position = loop.body.ops.index(each.condition)
             with b.inside(Region()):
-                name = "maxnum" if each.is_largest else "minnum"
-                best = b.llvm(name, b.load(type, slot, alias), each.store.value, fastmath="nsz")
+                name = "max" if each.is_largest else "min"
+                best = b.running_extreme(name, b.load(type, slot, alias), each.store.value)
                 b.store(best, slot, alias)
                 loop.body.ops[position : position + 1] = b.ops
         b.append(loop)
