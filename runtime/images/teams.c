@@ -74,11 +74,11 @@ int32_t pyf_select_image(const char *where, int64_t index, pyf_argument *given,
   return image;
 }
 
-int32_t pyf_index_in_team(const char *where, pyf_argument *team) {
+int64_t pyf_index_in_team(const char *where, pyf_argument *team) {
   return team_or_current(where, team)->index + 1;
 }
 
-int32_t pyf_team_size(const char *where, pyf_argument *team, pyf_argument *team_number) {
+int64_t pyf_team_size(const char *where, pyf_argument *team, pyf_argument *team_number) {
   if (!is_present(team_number)) return team_or_current(where, team)->size;
   return size_of_sibling(where, get_integer(team_number), 0, &(int32_t){0});
 }

@@ -16,8 +16,8 @@ ENTRY void pyf_start_images(void);
 
 ENTRY int32_t pyf_select_image(const char *where, int64_t index, pyf_argument *team,
                                pyf_argument *team_number, pyf_argument *stat);
-ENTRY int32_t pyf_index_in_team(const char *where, pyf_argument *team);
-ENTRY int32_t pyf_team_size(const char *where, pyf_argument *team, pyf_argument *team_number);
+ENTRY int64_t pyf_index_in_team(const char *where, pyf_argument *team);
+ENTRY int64_t pyf_team_size(const char *where, pyf_argument *team, pyf_argument *team_number);
 ENTRY int64_t pyf_number_of_team(const char *where, pyf_argument *team);
 ENTRY void *pyf_get_team(const char *where, pyf_argument *level);
 ENTRY int32_t pyf_image_status(const char *where, int64_t index, pyf_argument *team);

@@ -59,6 +59,8 @@ def _check_variables(call: tree.IntrinsicCall, ctx: Context) -> None:
             complaint = "must be a coarray or coindexed"
         elif keyword in ("atom", "old", "compare") and argument.type.kind != 4:
             complaint = "must have the kind atomic_int_kind or atomic_logical_kind"
+        elif keyword == "value" and argument.type.category != call.arguments["atom"].type.category:
+            complaint = "must have the type of 'atom'"
         elif keyword == "a" and (argument.type.polymorphic or tree.has_vector_subscript(argument)):
             complaint = "cannot be polymorphic or have a vector subscript"
         elif keyword == "images" and argument.rank > 1:
@@ -136,7 +138,7 @@ ROWS = [
         "co_reduce", f"a: any {_A}, operation: procedure, {_RESULT}", refine=_check_operation
     ),
     _checked("atomic_define", f"atom: integer logical out, value: like atom, {_STAT}"),
-    _checked("atomic_ref", f"value: integer logical out, atom: like value, {_STAT}"),
+    _checked("atomic_ref", f"value: integer logical out, atom: integer logical, {_STAT}"),
     _checked(
         "atomic_cas",
         f"atom: integer logical inout, old: like atom out, compare: like atom, "

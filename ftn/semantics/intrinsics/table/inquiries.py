@@ -142,6 +142,8 @@ def _allocated(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
     whole = tree.whole_on_any_image(subject)
     if not (whole and whole.allocatable):
         raise argument_error("allocated", keyword, subject, "must be allocatable")
+    if isinstance(subject, tree.Coindexed):  # a coarray is allocated on every image or none
+        subject = subject.base
     call.arguments = {"array": subject}
     return _has_data_on_its_image(call, subject, ctx)
 
