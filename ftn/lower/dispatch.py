@@ -82,6 +82,8 @@ def expression(node: tree.Expr, ctx: Context) -> Lowered:
 
 def statement(node: tree.Stmt, ctx: Context) -> None:
     """The guards pass over subclasses that have cases further down, and so need not load them."""
+    if isinstance(node, tree.Assign | tree.Do) and node.is_batch:
+        coindexed.begin_batch(ctx)
     match node:
         case tree.Assign() if type(node) is tree.Assign:
             assignment.lower_assign(node, ctx)

@@ -33,19 +33,6 @@ static int64_t apply_wide(place there, int operation, int64_t value, int64_t com
   return apply(there, (atomic_request){operation, true, value, compare});
 }
 
-/* Programs wait by reading a variable again and again. Those reads give way to the other images. */
-static void notice_polling(place there, int64_t found) {
-  enum { PATIENCE = 2000 };
-  static _Thread_local struct {
-    char *address;
-    int64_t found, repeats;
-  } last;
-  if (last.address != there.remote || last.found != found) last.repeats = 0;
-  last.address = there.remote, last.found = found;
-  if (++last.repeats % (pyf_images.is_crowded ? PATIENCE / 20 : PATIENCE) == 0)
-    pyf_relax(&(waiter){.polls = true});
-}
-
 static bool is_working(const char *where, place there, STATUS_ARGUMENTS) {
   return pyf_report_images(where, status_of(there.image) == FAILED ? FAILED : 0,
                            pyf_images.current, stat, errmsg);
@@ -56,7 +43,7 @@ int32_t pyf_atomic(const char *where, int32_t operation, int32_t image, void *ad
   place there = pyf_find(image, address, is_foreign);
   if (!is_working(where, there, stat, NULL)) return 0;
   int32_t old = apply(there, (atomic_request){operation, false, value, compare});
-  if (operation == PYF_REF || (operation == PYF_CAS && old != compare)) notice_polling(there, old);
+  if (operation == PYF_REF || (operation == PYF_CAS && old != compare)) pyf_notice_polling();
   return old;
 }
 
@@ -73,7 +60,7 @@ static int acquire(place lock, bool *only_tries, const char **message) {
       if (only_tries) *only_tries = true;
       return *message = "the image that held the lock has failed", STAT_UNLOCKED_FAILED_IMAGE;
     }
-    if (only_tries) return notice_polling(lock, holder), 0;
+    if (only_tries) return pyf_notice_polling(), 0;
     if (status == STOPPED && apply_wide(lock, PYF_REF, 0, 0) == holder)
       return *message = "the image that holds the lock has stopped", STOPPED;
   }
@@ -132,7 +119,6 @@ static bool is_last_image(void) {
 
 void pyf_event_wait(const char *where, int32_t image, void *address, bool is_foreign,
                     pyf_argument *until_count, STATUS_ARGUMENTS) {
-  enum { STAT_DEADLOCK = 6003 };
   place event = pyf_find(image, address, is_foreign);
   int64_t count = get_integer_or(until_count, 1);
   if (count < 1) count = 1;
@@ -155,7 +141,7 @@ void pyf_event_query(const char *where, int32_t image, void *address, bool is_fo
                      pyf_argument *count, pyf_argument *stat) {
   place event = pyf_find(image, address, is_foreign);
   int64_t found = apply_wide(event, PYF_REF, 0, 0);
-  notice_polling(event, found);
+  pyf_notice_polling();
   set_integer(count, found);
   pyf_report(where, 0, NULL, stat, NULL);
 }

@@ -64,25 +64,41 @@ void pyf_sync_all(const char *where, STATUS_ARGUMENTS) {
 void pyf_sync_memory(const char *where, STATUS_ARGUMENTS) {
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
   if (!pyf_images.initial.is_on_one_node) pyf_images.transport->serve();
+  pyf_notice_polling();
   pyf_report(where, 0, NULL, stat, errmsg);
 }
 
-static int32_t listed(const char *where, pyf_argument *list, int64_t position) {
-  int64_t index = list ? pyf_get_integer_at(list, position) : position + 1;
-  return pyf_image_in(where, pyf_images.current, index);
+static int64_t index_at(pyf_argument *list, int64_t position) {
+  return list ? pyf_get_integer_at(list, position) : position + 1;
+}
+
+static int32_t listed(pyf_argument *list, int64_t position) {
+  return pyf_images.current->images[index_at(list, position) - 1];
+}
+
+static const char *fault_of(pyf_argument *list, int64_t count) {
+  static int64_t statements;
+  static tally alone;
+  statements++;
+  for (int64_t i = 0; i < count; i++) {
+    int64_t index = index_at(list, i);
+    if (index < 1 || index > pyf_images.current->size)
+      return "SYNC IMAGES lists an image that the team does not have";
+    tally *tally = pyf_images.tallies ? &pyf_images.tallies[listed(list, i)] : &alone;
+    if (tally->listed_in == statements) return "SYNC IMAGES lists an image twice";
+    tally->listed_in = statements;
+  }
+  return NULL;
 }
 
 void pyf_sync_images(const char *where, pyf_argument *list, STATUS_ARGUMENTS) {
-  static int64_t statements;
-  static tally alone;
   int64_t count = list ? pyf_element_count(list) : pyf_images.current->size;
-  statements++;
+  const char *fault = fault_of(list, count);
+  if (fault) return (void)pyf_report(where, STAT_WRONG_IMAGES, fault, stat, errmsg);
   for (int64_t i = 0; i < count; i++) {
-    int32_t image = listed(where, list, i);
-    tally *tally = pyf_images.tallies ? &pyf_images.tallies[image] : &alone;
-    if (tally->listed_in == statements) pyf_fatal(where, "SYNC IMAGES lists an image twice");
-    tally->listed_in = statements;
-    if (image != pyf_images.me) pyf_tell(image, &inbox_from(pyf_images.me)->syncs, ++tally->syncs);
+    int32_t image = listed(list, i);
+    if (image != pyf_images.me)
+      pyf_tell(image, &inbox_from(pyf_images.me)->syncs, ++pyf_images.tallies[image].syncs);
   }
   /* Once one has stopped, the others are not waited for. */
   int status = 0;
@@ -90,7 +106,7 @@ void pyf_sync_images(const char *where, pyf_argument *list, STATUS_ARGUMENTS) {
   for (bool is_pending = true; is_pending;) {
     is_pending = false;
     for (int64_t i = 0; i < count; i++) {
-      int32_t image = listed(where, list, i);
+      int32_t image = listed(list, i);
       if (image == pyf_images.me) continue;
       int found = outcome(image, &inbox_from(image)->syncs, pyf_images.tallies[image].syncs);
       if (found < 0) is_pending = true;

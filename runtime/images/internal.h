@@ -15,7 +15,7 @@
 
 /* As in iso_fortran_env, whose stat_unlocked is zero; and as ALLOCATE gives. */
 enum { STAT_UNLOCKED, STAT_LOCKED, STAT_LOCKED_OTHER_IMAGE, STAT_NO_MEMORY = 5020 };
-enum { STOPPED = 6000, FAILED, STAT_UNLOCKED_FAILED_IMAGE };
+enum { STOPPED = 6000, FAILED, STAT_UNLOCKED_FAILED_IMAGE, STAT_DEADLOCK, STAT_WRONG_IMAGES };
 
 typedef struct {
   int64_t number, index; /* of a team, and in it from 1 */
@@ -101,7 +101,10 @@ typedef struct {
 /* How many messages have gone to an image's inbox, and are due from it. */
 typedef struct {
   int64_t barriers_sent, barriers_due, syncs, listed_in;
+  uintptr_t *load_addresses; /* a copy of that image's, once they have been needed */
 } tally;
+
+enum { MOST_OBJECTS = 512 };
 
 typedef struct {
   uint64_t nonce;
@@ -113,6 +116,7 @@ typedef struct {
   tally *tallies;
   bool is_crowded;     /* the node has more images than processors */
   bool reaches_peers;  /* the kernel lets this process copy from and to the node's others */
+  uintptr_t load_addresses[MOST_OBJECTS]; /* of the program and its shared libraries */
 } image_state;
 
 extern image_state pyf_images;
@@ -147,6 +151,13 @@ void pyf_end_coarrays_of(team *team);
 int64_t pyf_section_bytes(const section *section);
 void pyf_copy_section(const section *section, char *strided, char *packed, bool to_strided);
 bool pyf_copy_with_peer(place there, const section *section, char *packed, bool is_put);
+void pyf_transfer_now(place there, const section *section, char *packed, bool is_put);
+
+/* batches.c. Outside a batch, the transfer is made at once. */
+void pyf_transfer_in_batch(place there, const section *section, char *packed, bool is_put);
+
+/* types.c. It comes before MPI starts, and loads libraries of its own choice. */
+void pyf_note_load_addresses(void);
 
 /* waiting.c. A waiter calls `pyf_relax` until its condition holds. */
 typedef struct {
@@ -154,6 +165,7 @@ typedef struct {
   int64_t since, checked;
 } waiter;
 void pyf_relax(waiter *waiter);
+void pyf_notice_polling(void);
 void pyf_wake(int32_t image);
 
 /* barriers.c. A barrier gives zero, or the status of the images that cannot come. */

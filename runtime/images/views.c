@@ -77,12 +77,16 @@ bool pyf_copy_with_peer(place there, const section *section, char *packed, bool 
   return true;
 }
 
-static void transfer(place there, const section *section, char *packed, bool is_put) {
-  if (there.mapped) return pyf_copy_section(section, there.mapped, packed, is_put);
+void pyf_transfer_now(place there, const section *section, char *packed, bool is_put) {
   if (!pyf_images.reaches_peers || !mailbox_of(there.image))
     return pyf_images.transport->transfer(there, section, packed, is_put);
   if (!pyf_copy_with_peer(there, section, packed, is_put))
     pyf_fatal(NULL, "a coindexed object is not in the memory of image %d", there.image + 1);
+}
+
+static void transfer(place there, const section *section, char *packed, bool is_put) {
+  if (there.mapped) pyf_copy_section(section, there.mapped, packed, is_put);
+  else pyf_transfer_in_batch(there, section, packed, is_put);
 }
 
 void pyf_get_bytes(void *to, int32_t image, void *address, bool is_foreign, int64_t size) {
@@ -90,12 +94,6 @@ void pyf_get_bytes(void *to, int32_t image, void *address, bool is_foreign, int6
   place there = pyf_find(image, address, is_foreign);
   if (there.mapped) memcpy(to, there.mapped, size);
   else transfer(there, &(section){.size = size}, to, false);
-}
-
-/* Every image runs the same program, which each has loaded at another address. */
-void *pyf_own_type(int32_t image, void *its_type) {
-  if (!its_type || image == pyf_images.me) return its_type;
-  return (void *)((uintptr_t)its_type - pyf_images.peers[image].anchor + (uintptr_t)&pyf_images);
 }
 
 static __attribute__((noinline)) view *open_buffer(pyf_descriptor *data, place there, int flags) {

@@ -13,7 +13,7 @@ enum { SPINNING = 100000, POLLING = 500000, POLLER_SLEEP = 50000, SLEEP = 200000
 enum { BETWEEN_CHECKS = 1000000000 };
 
 void pyf_relax(waiter *waiter) {
-  if (!pyf_images.transport) return (void)sched_yield();
+  if (!pyf_images.first) return (void)sched_yield(); /* there is one image, or no mailbox yet */
   int64_t now = nanoseconds_of(CLOCK_MONOTONIC);
   if (!waiter->since) waiter->since = waiter->checked = now;
   bool polls = waiter->polls || !pyf_images.initial.is_on_one_node;
@@ -25,6 +25,15 @@ void pyf_relax(waiter *waiter) {
   int32_t *is_asleep = &mailbox_of(pyf_images.me)->is_asleep;
   if (__atomic_exchange_n(is_asleep, true, __ATOMIC_SEQ_CST))
     syscall(SYS_futex, is_asleep, FUTEX_WAIT, true, &(struct timespec){0, polls ? POLLER_SLEEP : SLEEP});
+}
+
+/* Programs also wait in loops of their own, around ATOMIC_REF, EVENT_QUERY, SYNC MEMORY and their
+ * like. Now and then these give way to the other images. */
+void pyf_notice_polling(void) {
+  enum { PATIENCE = 2048, PATIENCE_IF_CROWDED = 64 };
+  static _Thread_local unsigned polls;
+  if (++polls % (pyf_images.is_crowded ? PATIENCE_IF_CROWDED : PATIENCE) == 0 && pyf_images.transport)
+    pyf_relax(&(waiter){.polls = true});
 }
 
 /* After a sequentially consistent store to that image's memory. */

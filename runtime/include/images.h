@@ -54,8 +54,15 @@ ENTRY void *pyf_open_view(pyf_descriptor *data, int32_t image, int32_t flags);
 ENTRY void pyf_close_view(void *view);
 ENTRY void pyf_hold_views(void);
 ENTRY void pyf_release_views(void);
+/* Between these, small transfers may be cached. They nest. */
+ENTRY void pyf_begin_batch(void);
+ENTRY void pyf_end_batch(void);
 ENTRY void pyf_get_bytes(void *to, int32_t image, void *address, bool is_foreign, int64_t size);
 ENTRY void *pyf_own_type(int32_t image, void *its_type);
+/* A fetcher turns a bitwise copy of an image's object into a deep one. */
+typedef void pyf_fetcher(void *copy, const int32_t *image);
+ENTRY void pyf_register_fetcher(void *type, pyf_fetcher *fetch);
+ENTRY void pyf_fetch_allocations(const char *where, pyf_descriptor *copies, int32_t image);
 
 ENTRY void pyf_sync_all(const char *where, pyf_argument *stat, pyf_argument *errmsg);
 ENTRY void pyf_sync_memory(const char *where, pyf_argument *stat, pyf_argument *errmsg);

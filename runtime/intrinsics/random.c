@@ -183,12 +183,19 @@ void pyf_random_seed(pyf_argument *size, pyf_argument *given, pyf_argument *want
 
 uint64_t pyf_random_image, pyf_random_common_seed;
 
+/* Zero gives zeros. */
+static seed grown_from(uint64_t number) {
+  seed value = {0};
+  for (int i = 0; i < 4; i++) value.words[i] = number = hash(number, 0);
+  return value;
+}
+
 void pyf_random_init(pyf_argument *repeatable, pyf_argument *image_distinct) {
   static uint64_t calls;
   bool is_distinct = get_integer(image_distinct);
-  if (get_integer(repeatable)) put((seed){.words[1] = is_distinct ? pyf_random_image : 0});
+  if (get_integer(repeatable)) put(grown_from(is_distinct ? pyf_random_image : 0));
   else if (is_distinct || !pyf_random_common_seed) put(unpredictable());
-  else put((seed){.words = {0, pyf_random_common_seed, __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED)}});
+  else put(grown_from(pyf_random_common_seed + __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED)));
 }
 
 /* RAND and IRAND are Park and Miller's minimal standard generator, as in g77. */

@@ -13,6 +13,7 @@ from ftn.ir.types import I64, PTR
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity
 from ftn.lower.objects import structures
+from ftn.lower.values import coindexed
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 
@@ -110,6 +111,8 @@ def of_type(ctx: Context, type: tree.Type) -> Value:
         slots = range(len(words) - _BINDINGS // 8) if ctx.options.offload_arch else ()
         keys = [tree.binding_key(derived, slot) for slot in slots if derived]
         ctx.b.symbol(fir.Global, name, init=init, family=family, bindings=keys or None, **attrs)
+        if derived is not None and ctx.options.coarrays == "lib":
+            coindexed.register_fetcher(ctx, derived, Address(name))
     return Address(name)
 
 

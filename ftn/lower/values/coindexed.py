@@ -146,12 +146,15 @@ def _view(ctx: Context, located: Located, entity: Entity, flags: int) -> Entity:
     return result
 
 
-def fetch_allocations(ctx: Context, copy: Entity, image: Value) -> None:
-    """Turn a bitwise copy of another image's object into a deep one."""
-    b, derived = ctx.b, copy.type.derived
-    if derived is None or not structures.needs(derived, "release"):
-        return
-    name = f"{derived.link_name}.fetch"
+def begin_batch(ctx: Context) -> None:
+    """It lasts as long as the innermost temporaries."""
+    ctx.b.runtime("pyf_begin_batch")
+    ctx.defer(lambda: ctx.b.runtime("pyf_end_batch"))
+
+
+def _fetcher(ctx: Context, derived: tree.DerivedType) -> Address:
+    """The type's `pyf_fetcher`."""
+    b, name = ctx.b, f"{derived.link_name}.fetch"
     if ctx.module.first_use(name):
         with ctx.new_function(name, 2, linkage="linkonce") as (inner, (address, source)):
             structure = entity_of(b, structures.type_of(derived), address)
@@ -159,9 +162,24 @@ def fetch_allocations(ctx: Context, copy: Entity, image: Value) -> None:
                 if not variable.pointer:
                     storage = structures.component(inner, structure, variable)
                     _fetch_component(inner, storage, b.load(I32, source))
-    slot = b.slot(image)
-    with ctx.for_each(copy.extents, ordered=True) as indices:
-        b.call(Address(name), None, element_at(b, copy, indices).address, slot)
+    return Address(name)
+
+
+def register_fetcher(ctx: Context, derived: tree.DerivedType, record: Address) -> None:
+    """So that a polymorphic component of this dynamic type can be broadcast."""
+    if structures.needs(derived, "release") and not tree.has_coarray_component(derived):
+        name = f"{derived.link_name}.fetch.register"
+        with ctx.new_function(name, 0, linkage="internal", constructor=True) as (inner, _):
+            ctx.b.runtime("pyf_register_fetcher", record, _fetcher(inner, derived))
+
+
+def fetch_allocations(ctx: Context, copy: Entity, image: Value) -> None:
+    """Turn a bitwise copy of another image's object into a deep one."""
+    b, derived = ctx.b, copy.type.derived
+    if derived is not None and structures.needs(derived, "release"):
+        fetcher, slot = _fetcher(ctx, derived), b.slot(image)
+        with ctx.for_each(copy.extents, ordered=True) as indices:
+            b.call(fetcher, None, element_at(b, copy, indices).address, slot)
 
 
 def _fetch_component(ctx: Context, storage: Entity | Mutable, image: Value) -> None:
@@ -171,9 +189,10 @@ def _fetch_component(ctx: Context, storage: Entity | Mutable, image: Value) -> N
         return
     with ctx.if_(b.not_null(there.address)):
         if there.type_info is not None:
-            b.runtime(
-                "pyf_fail", b.where(), b.string(b"a polymorphic component cannot be broadcast")
-            )
+            there.type_info = b.runtime("pyf_own_type", image, there.type_info)
         here = lifetime.allocate_like(ctx, storage, there)
         b.runtime("pyf_get_bytes", here.address, image, there.address, True, byte_size(b, here))
-        fetch_allocations(ctx, here, image)
+        if there.type_info is None:
+            fetch_allocations(ctx, here, image)
+        else:
+            b.runtime("pyf_fetch_allocations", b.where(), descriptors.embox(ctx, here), image)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
-from ftn.semantics.analysis import accesses
+from ftn.semantics.analysis import accesses, callees
 from ftn.semantics.compatibility import describe, name_of
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.definability import require_definable
@@ -13,6 +13,16 @@ from ftn.semantics.tree import ArrayForm, Category, Expr, Variable
 from ftn.support.diagnostics import CompileError, did_you_mean
 
 _SPECIFIERS = {"team": "team_type", "team_number": None, "stat": None, "notify": "notify_type"}
+_PLAIN_STATEMENTS = (
+    tree.Assign,
+    tree.Do,
+    tree.If,
+    tree.SelectCase,
+    tree.Associate,
+    tree.Exit,
+    tree.Cycle,
+    tree.Label,
+)
 
 
 def analyze_coindex(node: syntax.Coindex, ctx: Context) -> Expr:
@@ -144,6 +154,32 @@ def settle_accesses(body: Sequence[tree.Stmt], ctx: Context) -> None:
             selector.access = "write" if designator in assigned else "update"
         with ctx.diagnostics.recovering():
             _check_use(designator, selector, is_assigned=writes and not reads)
+    for node in tree.walk(body):
+        if isinstance(node, tree.Do):
+            node.is_batch = _is_batch(node)
+        elif isinstance(node, tree.Assign) and any(map(_goes_by_element, tree.walk(node))):
+            node.is_batch = _is_batch(node)
+
+
+def _goes_by_element(node: tree.Node) -> bool:
+    return isinstance(node, tree.ImpliedDo) or (
+        isinstance(node, tree.Designator) and tree.has_vector_subscript(node)
+    )
+
+
+def _is_batch(statement: tree.Stmt) -> bool:
+    nodes = list(tree.walk(statement))
+    return any(isinstance(node, tree.Coindexed) for node in nodes) and all(map(_is_unseen, nodes))
+
+
+def _is_unseen(node: tree.Node) -> bool:
+    if isinstance(node, tree.Stmt) and type(node) not in _PLAIN_STATEMENTS:
+        return isinstance(node, tree.Stop) and node.error
+    if isinstance(node, tree.VariableRef | tree.ComponentRef) and tree.named_by(node).volatile:
+        return False
+    if isinstance(node, tree.Coindexed):
+        return node.notify is None
+    return all(callee.procedure.pure for callee in callees.of(node))
 
 
 def _check_use(designator: Expr, selector: tree.Coindexed, is_assigned: bool) -> None:

@@ -182,6 +182,8 @@ def is_managed_by_default(variable: Variable) -> bool:
     type = variable.type
     if not (variable.allocatable or variable.pointer) or variable.residence or type.polymorphic:
         return False
+    if variable.coshape:  # it is in memory that the images share
+        return False
     if type.derived is None:
         return type.category is not Category.CHARACTER or variable.array is not None
     parts = [type.derived, *(each.type.derived for each in owned_components(type.derived))]

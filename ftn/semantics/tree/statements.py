@@ -40,6 +40,7 @@ class Assign(Stmt):
 
     target: Expr
     value: Expr
+    is_batch: bool = field(default=False, kw_only=True)  # as for Do
 
 
 @record
@@ -77,6 +78,8 @@ class Where(Compound):
 class Do(Compound):
     range: LoopRange
     body: list[Stmt]
+    # It has coindexed objects, and nothing by which another image could see how far it has come.
+    is_batch: bool = field(default=False, kw_only=True)
 
 
 @record

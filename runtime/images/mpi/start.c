@@ -1,4 +1,6 @@
 /* Starting and finishing MPI, for the images and for the program's own calls alike. */
+#include <sched.h>
+
 #include "helper_thread.h"
 #include "transport.h"
 
@@ -26,6 +28,14 @@ static const transport over_mpi = {
     pyf_request_atomic, pyf_post,            pyf_serve,     finish,     abort_job,
 };
 
+/* Those that any of its images may run on. */
+static int processors_of(MPI_Comm machine) {
+  cpu_set_t allowed[8] = {0};
+  if (sched_getaffinity(0, sizeof allowed, allowed)) memset(allowed, -1, sizeof allowed);
+  MPI_Allreduce(MPI_IN_PLACE, allowed, sizeof allowed, MPI_BYTE, MPI_BOR, machine);
+  return CPU_COUNT_S(sizeof allowed, allowed);
+}
+
 /* The first of the images that this one shares memory with. */
 static int32_t find_node(int me) {
   MPI_Comm machine;
@@ -33,7 +43,7 @@ static int32_t find_node(int me) {
   MPI_Comm_split_type(pyf_world, MPI_COMM_TYPE_SHARED, me, MPI_INFO_NULL, &machine);
   MPI_Comm_size(machine, &count);
   MPI_Comm_rank(machine, &rank);
-  pyf_images.is_crowded = count > sysconf(_SC_NPROCESSORS_ONLN);
+  pyf_images.is_crowded = count > processors_of(machine);
   const char *setting = getenv("PYFLANG_IMAGES_PER_NODE");
   int most = setting ? atoi(setting) : count, *images = pyf_allocate(count * sizeof(int), NULL);
   if (most < 1) pyf_fatal(NULL, "PYFLANG_IMAGES_PER_NODE must be a positive number");
@@ -49,6 +59,7 @@ static int32_t find_node(int me) {
 void pyf_start_images(void) {
   int is_started, me, count;
   if (thread_level >= 0) return;
+  pyf_note_load_addresses();
   MPI_Initialized(&is_started);
   is_ours_to_finish = !is_started;
   if (is_started) MPI_Query_thread(&thread_level);

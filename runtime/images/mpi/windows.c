@@ -23,7 +23,9 @@ bool pyf_has_shared_memory(int64_t bytes_each, int images) {
 
 static bool all_agree(bool own, MPI_Comm images) {
   int all = own;
-  MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, images);
+  MPI_Request pending;
+  MPI_Iallreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, images, &pending);
+  pyf_wait_for(&pending);
   return all;
 }
 
@@ -72,7 +74,10 @@ bool pyf_create_windows(segment *segment) {
   if (!all_agree(segment->base, all)) return pyf_destroy_windows(segment), false;
   if (!pyf_images.first) memset(segment->base, 0, sizeof(mailbox) + pyf_images.count * sizeof(inbox));
   char **bases = pyf_allocate(team->size * sizeof *bases, NULL);
-  MPI_Allgather(&segment->base, sizeof *bases, MPI_BYTE, bases, sizeof *bases, MPI_BYTE, all);
+  MPI_Request pending;
+  MPI_Iallgather(&segment->base, sizeof *bases, MPI_BYTE, bases, sizeof *bases, MPI_BYTE, all,
+                 &pending);
+  pyf_wait_for(&pending);
   for (int32_t i = 0; i < team->size; i++)
     segment->remote[team->images[i]] = bases[i], own->ranks[team->images[i]] = i;
   free(bases);
@@ -132,6 +137,7 @@ void pyf_transfer(place there, const section *section, char *packed, bool is_put
   if (pyf_section_bytes(section) > LARGEST_MESSAGE)
     return transfer_in_halves(there, *section, packed, is_put);
   bool has_window = there.segment && ((windows *)there.segment->windows)->remote != MPI_WIN_NULL;
+  has_window &= !pyf_images.is_crowded; /* MPI_Win_flush spins */
   for (int d = 0; d < section->rank; d++) has_window &= section->dim[d].stride > 0;
   (has_window ? transfer_in_window : pyf_request_transfer)(there, section, packed, is_put);
 }
