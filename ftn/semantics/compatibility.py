@@ -187,6 +187,8 @@ def why_interface_is_needed(procedure: tree.Procedure) -> str | None:
     for dummy in procedure.dummies:
         if dummy.array and tree.is_described(dummy):
             return f"'{dummy.name}' is an {dummy.array.form.value} array"
+        if dummy.coshape:
+            return f"'{dummy.name}' is a coarray"
         if dummy.value:
             return f"'{dummy.name}' has the VALUE attribute"
         if dummy.allocatable or dummy.pointer or dummy.type.polymorphic:

@@ -87,7 +87,9 @@ static void catch_crashes(void) {
   if (!sigaltstack(NULL, &current) && current.ss_flags & SS_DISABLE)
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
   for (size_t i = 0; i < sizeof signals / sizeof *signals - !&pyf_has_lines; i++)
-    if (!sigaction(signals[i], NULL, &previous) && previous.sa_handler == SIG_DFL)
+    /* A crash of one image must end the others, whatever handler MPI's libraries have set. */
+    if (pyf_start_images ||
+        (!sigaction(signals[i], NULL, &previous) && previous.sa_handler == SIG_DFL))
       sigaction(signals[i], &action, NULL);
   void *frame;
   if (&pyf_has_lines) backtrace(&frame, 1); /* loads the unwinder while the heap is sound */

@@ -1,11 +1,13 @@
 """Programs of several images, under both MPIs."""
 
+import sys
 from pathlib import Path
 
 import pytest
 from harness.compiler import require
 
 HERE = Path(__file__).parent
+PYFLANG = str(Path(sys.executable).with_name("pyflang"))
 OPEN_MPI_SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -33,12 +35,41 @@ def job(request, pyflang):
     return Job(pyflang, request.param)
 
 
-@pytest.mark.parametrize("name", ["transfers", "synchronization", "teams"])
+@pytest.mark.parametrize("name", ["transfers", "synchronization", "teams", "elements", "objects"])
 def test_on_one_node_and_on_several(job, name):
     job.build(HERE / f"{name}.f90")
     for count, per_node in [(2, 2), (4, 2)]:
         result = job.run(count, PYFLANG_IMAGES_PER_NODE=str(per_node))
         assert result.returncode == 0, result.stderr
+
+
+def test_one_image_ends_them_all(job):
+    job.build(HERE / "inputs/ending.f90")
+    for how, message in [
+        ("error", "ERROR STOP 7"),
+        ("stop", "error: image 2 has stopped"),
+        ("index", "there is no image 9: the team has 3"),
+        ("crash", "the program received SIGSEGV"),
+    ]:
+        result = job.run(3, how)
+        assert result.returncode and message in result.stderr and not result.stdout.count("alive")
+
+
+def test_another_mpis_launcher_is_refused(job):
+    job.build(HERE / "inputs/ending.f90")
+    job.mpi = "mpich" if job.mpi == "openmpi" else "openmpi"
+    require(f"mpirun.{job.mpi}")
+    result = job.run(2)
+    assert result.returncode and "not by the MPI that this program was linked" in result.stderr
+
+
+def test_with_the_programs_own_mpi_calls(job):
+    fortran = {"OMPI_FC": PYFLANG, "MPICH_FC": PYFLANG}
+    command = [f"mpifort.{job.mpi}", "-fcoarray=lib", "-fopenmp", "-fopenacc"]
+    built = job.pyflang.run(*command, HERE / "inputs/mixed.f90", env=fortran)
+    assert built.returncode == 0, built.stderr
+    result = job.run(2, PYFLANG_DEVICE="sim")
+    assert result.stdout == "passed\n" * 2, result.stderr
 
 
 def test_without_mpi_the_link_says_what_to_install(pyflang):

@@ -24,7 +24,8 @@ class Installation(NamedTuple):
 
 
 def _described_by(wrapper: str) -> Installation:
-    words = shlex.split(toolchain.output([wrapper, "-show"]))
+    # With this variable, which its `mpifort` sets for us, MPICH's wrappers refuse to run.
+    words = shlex.split(toolchain.output(["env", "-u", "MPICH_RECURSION_CHECK", wrapper, "-show"]))
     link_flags: list[str] = []
     for previous, word in zip(["", *words], words, strict=False):
         if word.startswith(("-L", "-l", "-Wl,")) or "-Xlinker" in (previous, word):

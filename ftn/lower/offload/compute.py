@@ -251,7 +251,7 @@ def _launch(
         "calls_gang_routine": node.calls_gang_routine,
         "has_state": not is_openmp and any(e.reason is not Reason.PREDETERMINED for e in entries),
     }
-    region = Region()
+    region, on_host = Region(), _image_inquiries(body, ctx)
     ctx.b.op(device.Launch, [to.device, to.queue, limit], (), [region], initial_thread=is_openmp)
     with ctx.inside(region), ctx.binding(_storages(node, body, inputs, constants, unused, ctx)):
         processor = DataSharingProcessor(ctx, entries, node.language)
@@ -259,8 +259,19 @@ def _launch(
             processor.privatize(_CONSTRUCTS[node.name], geometry, **attrs),
             remembering(ctx, in_gpu_kernel=ctx.options.offload_arch is not None),
             hosts.in_kernel(ctx, node.hosted),
+            ctx.evaluated(on_host),
         ):
             ctx.lower_block(body)
+
+
+def _image_inquiries(body: Sequence[tree.Stmt], ctx: Context) -> dict[tree.Expr, Value]:
+    """Only the host knows THIS_IMAGE() and NUM_IMAGES(), which no kernel can change."""
+    calls = (node for node in tree.walk(body) if isinstance(node, tree.IntrinsicCall))
+    return {
+        call: ctx.scalar(call)
+        for call in calls
+        if call.name in ("this_image", "num_images") and not call.arguments
+    }
 
 
 def _storages(

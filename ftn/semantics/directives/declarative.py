@@ -47,6 +47,8 @@ def _threadprivate(node: syntax.Directive, ctx: Context) -> None:
         variable = _own_variable(item, "threadprivate", ctx)
         if not (variable.save or ctx.scope.kind in _STATIC_SCOPES):
             raise CompileError(item.loc, f"'{variable.name}' needs SAVE to be threadprivate")
+        if variable.coshape:
+            raise CompileError(item.loc, f"the coarray '{variable.name}' cannot be threadprivate")
         variable.threadprivate = True
 
 

@@ -155,14 +155,12 @@ def settle_accesses(body: Sequence[tree.Stmt], ctx: Context) -> None:
         with ctx.diagnostics.recovering():
             _check_use(designator, selector, is_assigned=writes and not reads)
     for node in tree.walk(body):
-        if isinstance(node, tree.Do):
-            node.is_batch = _is_batch(node)
-        elif isinstance(node, tree.Assign) and any(map(_goes_by_element, tree.walk(node))):
+        if isinstance(node, tree.Do | tree.Assign) and any(map(_goes_by_element, tree.walk(node))):
             node.is_batch = _is_batch(node)
 
 
 def _goes_by_element(node: tree.Node) -> bool:
-    return isinstance(node, tree.ImpliedDo) or (
+    return isinstance(node, tree.Do | tree.ImpliedDo) or (
         isinstance(node, tree.Designator) and tree.has_vector_subscript(node)
     )
 

@@ -39,6 +39,12 @@ _NAMES = {
         selected_logical_kind sind sinpi split tand tanpi tokenize""",
 }
 _SINCE = {name: year for year, names in _NAMES.items() for name in names.split()}
+_STATEMENTS = {
+    **dict.fromkeys(("sync all", "sync images", "sync memory", "lock", "unlock", "critical"), 2008),
+    **dict.fromkeys(("form team", "change team", "sync team", "fail image"), 2018),
+    **dict.fromkeys(("event post", "event wait"), 2018),
+    "notify wait": 2023,
+}
 _WITH_KIND = "achar count iachar ichar index lbound len len_trim scan shape size ubound verify"
 _LATER_ARGUMENTS = {
     **{("kind", name): 2003 for name in (*_WITH_KIND.split(), "maxloc", "minloc")},
@@ -50,6 +56,10 @@ _WIDENED = ("max", "min", "mod", "modulo", "dim", "sign", "iand", "ior", "ieor",
 def check(
     name: str, actuals: list[tuple[str | None, tree.Expr]], loc: Location, diagnostics: Diagnostics
 ) -> None:
+    if name in _STATEMENTS:
+        diagnostics.nonstandard(loc, name.upper(), _STATEMENTS[name])
+    if name in _STATEMENTS or name.startswith("end "):
+        return
     in_module = None if catalog.is_intrinsic(name) else 2003
     diagnostics.nonstandard(loc, f"the intrinsic '{name}'", _SINCE.get(name, in_module))
     for keyword, value in actuals:

@@ -56,6 +56,14 @@ static int32_t find_node(int me) {
   return first;
 }
 
+/* Under another MPI's launcher, each process would take itself for the only image. */
+static void check_launcher(void) {
+  const char *size = getenv("OMPI_COMM_WORLD_SIZE") ?: getenv("PMI_SIZE");
+  if (size && atoi(size) > 1)
+    pyf_fatal(NULL, "%s processes were started, but not by the MPI that this program was linked "
+                    "with; use its launcher, or link again with PYFLANG_MPICC set", size);
+}
+
 void pyf_start_images(void) {
   int is_started, me, count;
   if (thread_level >= 0) return;
@@ -66,7 +74,7 @@ void pyf_start_images(void) {
   else PMPI_Init_thread(&pyf_argc, &pyf_argv, MPI_THREAD_MULTIPLE, &thread_level);
   MPI_Comm_size(MPI_COMM_WORLD, &count);
   MPI_Comm_rank(MPI_COMM_WORLD, &me);
-  if (count == 1) return (void)atexit(finish_mpi);
+  if (count == 1) return check_launcher(), (void)atexit(finish_mpi);
   MPI_Comm_dup(MPI_COMM_WORLD, &pyf_world);
   pyf_images.nonce = nanoseconds_of(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
   peer own = {find_node(me), getpid(), (uintptr_t)&pyf_images, pyf_images.nonce};

@@ -33,6 +33,11 @@ def give_coshape(variable: Variable, spec: syntax.ArraySpec, ctx: Context) -> No
         message = f"the rank and corank of '{name}' add up to more than {tree.MAX_RANK}"
         raise CompileError(spec.loc, message)
     variable.coshape = analyze_array_spec(spec, ctx, deferred=variable.allocatable)
+    assert variable.coshape is not None
+    for bounds in zip(variable.coshape.lower, variable.coshape.upper, strict=True):
+        lower, upper = map(tree.constant_int, bounds)
+        if lower is not None and upper is not None and upper < lower:
+            raise CompileError(spec.loc, f"an upper cobound of '{name}' is less than the lower one")
 
 
 def cobounds_holder(variable: Variable) -> Variable | None:
@@ -78,6 +83,8 @@ def _type_faults(variable: Variable) -> Iterator[str]:
         yield f"cannot have the type {derived.name}"
     if variable.type.category is tree.Category.ANY and not variable.type.polymorphic:
         yield "cannot be TYPE(*)"
+    if variable.residence:
+        yield f"cannot be {variable.residence.upper()}"
     if tree.has_coarray_component(derived):
         yield "cannot have a coarray component"
 

@@ -22,6 +22,10 @@ def schedule(procedure: tree.Procedure, options: Options, diagnostics: Diagnosti
     liveness = Liveness(procedure, loops, body, options.save_locals)
     pending = list(_outermost(body))
     for block, position, loop in pending:
+        if any(isinstance(each, tree.Coindexed) for each in tree.walk(loop)):
+            message = "this DO CONCURRENT has a coindexed object, so one host thread runs it"
+            diagnostics.warning("sequential-loop", loop.loc, message)
+            continue
         found = locality.infer(concurrent.as_directive(loop), loop, liveness, on_device)
         block[position] = ScheduledConcurrent.of(loop, found)
         if not found.spread:
