@@ -36,6 +36,8 @@ def is_same_derived(a: tree.DerivedType, b: tree.DerivedType) -> bool:
         (a.sequence and b.sequence) or (a.bind_c and b.bind_c)
     ):
         return False
+    if a.link_name != b.link_name and any(c.private for c in (*a.components, *b.components)):
+        return False
     left, right = ([(c.name, c.type.category, c.type.kind) for c in t.components] for t in (a, b))
     return left == right
 

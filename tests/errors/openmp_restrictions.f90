@@ -30,3 +30,26 @@ contains
     !$omp declare simd linear(i: n)  ! ERROR: a constant or a 'uniform' argument
   end
 end module
+subroutine placement(n)
+  use omp_lib
+  !$omp declare simd(omp_get_wtime)  ! ERROR: this must be 'placement'
+  integer, save :: mine
+  !$omp threadprivate(mine)
+  !$omp task untied
+  mine = 1  ! ERROR: an untied task may change threads
+  !$omp end task
+  !$omp target
+  !$omp parallel private(n) allocate(n)  ! ERROR: this needs an allocator
+  !$omp end parallel
+  !$omp end target
+  !$omp do collapse(2)
+  do i = 1, 2
+    n = omp_get_thread_num()  ! ERROR: cannot be called between collapsed loops
+    do j = 1, 2
+    end do
+  end do
+  !$omp do ordered(1)  ! ERROR: cannot apply to generated loops
+  !$omp tile sizes(2)
+  do i = 1, 4
+  end do
+end

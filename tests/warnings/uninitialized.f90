@@ -41,6 +41,9 @@ subroutine idioms(n, a, debug)
   real, pointer :: p
   integer :: i, at, tries, saved
   logical :: found
+  character(:), allocatable :: text
+  allocate (character(0) :: text)
+  text = text//'a'
   if (debug) call cpu_time(start)
   do i = 1, n
     if (i > 1) print *, previous

@@ -194,8 +194,9 @@ def end(nesting: Nesting, ending: Directive) -> None:
         note = directive.loc, "it starts here"
         raise CompileError(ending.loc, "both ends of 'critical' must have the same name", [note])
     for clause in ending.clauses:
-        if clause.name != "nowait" or all(other.name != "nowait" for other in directive.clauses):
-            directive.clauses.append(clause)
+        if clause.name == "nowait" and any(other.name == "nowait" for other in directive.clauses):
+            raise CompileError(clause.loc, "'nowait' is already given where the construct starts")
+        directive.clauses.append(clause)
 
 
 def _argument_name(directive: Directive) -> str | None:

@@ -183,7 +183,7 @@ def _read_fixed(assembler: Assembler, lines: Iterable[Line]) -> None:
             )
         if not continues:
             assembler.finish()
-            assembler.label = int(label) if label else None
+            assembler.label, assembler.label_place = int(label) if label else None, line.places[0]
             assembler.language = language
         elif label or language != assembler.language:
             problem = "cannot have a label" if label else "does not match the line before it"

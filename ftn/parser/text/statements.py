@@ -89,6 +89,7 @@ class Assembler:
         self.emit = emit
         self.fixed_form = sources.fixed_form
         self.label: int | None = None
+        self.label_place = 0
         self.language = ""
         self.texts: list[str] = []
         self.codes: list[str] = []
@@ -151,8 +152,8 @@ class Assembler:
         if start < len(code):
             text, places = "".join(self.texts)[start : len(code)], self.places[start : len(code)]
             statement = Statement(self.sources, text, code[start:], places, label, language)
-        elif self.places and label is not None:
-            loc = self.sources.locate(self.places[0])
+        elif label is not None:
+            loc = self.sources.locate(self.places[0] if self.places else self.label_place)
             self.sources.diagnostics.error(loc, f"the label {label} has no statement")
         self.texts, self.codes, self.places = [], [], []
         self.label, self.language, self.quote, self.hollerith_left = None, "", "", 0

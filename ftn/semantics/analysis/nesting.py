@@ -80,6 +80,8 @@ def always_runs_a_block(statement: tree.Stmt) -> bool:
         return statement.branches[-1].condition is None
     if isinstance(statement, tree.SelectCase):
         return any(not case.ranges for case in statement.cases)
+    if isinstance(statement, tree.SelectType | tree.SelectRank):
+        return any(guard.default for guard in statement.guards)
     return isinstance(statement, tree.Block | tree.Associate)
 
 

@@ -57,6 +57,8 @@ def _allocate(node: syntax.Directive, ctx: Context) -> None:
     given = Directive(node.loc, "omp", node.name, clauses.typed_all(node.clauses, ctx))
     if node.argument is None:
         raise CompileError(node.loc, "'allocate' needs a list, or an ALLOCATE statement after it")
+    if not given.clause("allocator"):
+        requirements.check_allocator(node.loc, ctx)
     for item in node.argument.arguments:
         if isinstance(item, syntax.CommonName):
             variables = clauses.common_block(item, ctx).members[:1]
@@ -75,8 +77,10 @@ def _declare_simd(node: syntax.Directive, ctx: Context) -> None:
     if procedure is None or procedure.is_main:
         raise CompileError(node.loc, "'declare simd' belongs in a subroutine or a function")
     for name in node.argument.arguments if node.argument else ():
+        other = ctx.lookup(name.name) if isinstance(name, syntax.Name) else None
+        is_declared_here = other is not None and other.scope is ctx.scope
         if not isinstance(name, syntax.Name) or not (
-            name.name == procedure.name or ctx.lookup(name.name)
+            name.name == procedure.name or is_declared_here
         ):
             raise CompileError(name.loc, f"this must be '{procedure.name}'")
     given = clauses.typed_all(node.clauses, ctx)

@@ -4,7 +4,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses
-from ftn.semantics.directives.nodes import MEMORY_ORDERS, Clause
+from ftn.semantics.directives.nodes import MEMORY_ORDERS, Clause, Directive
 from ftn.support.diagnostics import CompileError
 from ftn.support.records import record
 from ftn.support.source import Location
@@ -95,3 +95,13 @@ def _require_order(clause: Clause, order: str, ctx: Context) -> None:
     if not names.declared_in(ctx.scope, _key(order)):
         ctx.declare(tree.Symbol(_key(order), clause.loc))
         ctx.declare(tree.Symbol(_ANY_ORDER, clause.loc))
+
+
+def check_allocator(loc: Location, ctx: Context) -> None:
+    """For an `allocate` directive or clause that names no allocator."""
+    in_target = any(
+        isinstance(each, Directive) and each.name == "target" for each in ctx.constructs
+    )
+    if in_target and not ctx.unit.requires & FLAGS["dynamic_allocators"]:
+        message = "in a target region this needs an allocator, or 'requires dynamic_allocators'"
+        raise CompileError(loc, message)

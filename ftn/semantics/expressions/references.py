@@ -41,6 +41,10 @@ def analyze_name(node: syntax.Name, ctx: Context) -> Expr:
             return tree.reference(symbol, node.loc)
         ctx.referenced.add(symbol)
         return tree.VariableRef(node.loc, symbol.type, (), symbol)
+    specifics = symbol.specifics if isinstance(symbol, tree.Generic) else []
+    if len({tree.interface_of(s).link_name for s in specifics if s.name == symbol.name}) > 1:
+        message = f"'{node.name}' is ambiguous: two of its specific procedures have this name"
+        raise CompileError(node.loc, message)
     symbol = tree.namesake(symbol, symbol.name) or symbol
     if isinstance(symbol, tree.IntrinsicName):
         symbol = wrappers.as_procedure(symbol.name, node.loc, ctx)

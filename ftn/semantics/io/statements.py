@@ -220,7 +220,11 @@ def _add_format(statement: InputOutput, node: syntax.Expr, ctx: Context) -> tupl
             return _check_format(statement, "".join(format.value), format.loc, ctx)
         return None
     # Old programs keep formats as Hollerith text in numeric arrays.
-    if not format.type.is_intrinsic or not (format.shape or tree.is_variable(format)):
+    if (
+        not format.type.is_intrinsic
+        or not (format.shape or tree.is_variable(format))
+        or 0 in format.shape
+    ):
         raise CompileError(format.loc, f"a format cannot be {describe(format)}")
     if format.type.category is Category.INTEGER and not format.shape and tree.whole_object(format):
         assigned = sorted(labels.assigned & labels.formats.keys())

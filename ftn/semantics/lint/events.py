@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses
 from ftn.semantics.intrinsics import catalog
+from ftn.semantics.io.nodes import InputOutput
 from ftn.support.source import Location
 
 
@@ -26,13 +27,18 @@ def of(roots: Sequence[tree.Node | None]) -> Iterator[Event]:
             pairs = zip(node.procedure.dummies, node.arguments, strict=False)
             unread.update(argument for dummy, argument in pairs if not _is_read(dummy))
         elif isinstance(node, tree.IntrinsicCall):
-            unread.update(catalog.molds(node))
+            unread.update(tree.walk([*catalog.molds(node), *accesses.inquired(node)]))
             if node.name == "associated":
                 yield from _association(node.arguments["pointer"])
+        elif isinstance(node, tree.StructureConstructor):
+            unread.update(each for each in node.values if each and tree.is_mutable(each))
+        elif isinstance(node, InputOutput) and (node.defined or node.action == "iolength"):
+            unread.update(node.items)
         elif isinstance(node, tree.Allocate):
             unread.add(node.mold)
             if node.source is None:
-                unset.update(a.object for a in node.allocations if _is_own_memory(a.object))
+                filled = (each for each in node.allocations if not _is_empty(each, node.type))
+                unset.update(each.object for each in filled if _is_own_memory(each.object))
         elif isinstance(node, tree.Deallocate):
             unset.update(each for each in node.objects if _is_own_memory(each))
         elif isinstance(node, tree.Assign):
@@ -40,7 +46,7 @@ def of(roots: Sequence[tree.Node | None]) -> Iterator[Event]:
     for designator, variable, reads, writes in accesses.accesses(roots):
         if writes and designator not in unset:
             yield Event(variable, True, _start(designator))
-        elif reads and not writes and designator not in unread:
+        elif reads and not writes and designator not in unread and 0 not in designator.shape:
             yield Event(variable, False, _start(designator))
 
 
@@ -52,6 +58,14 @@ def _association(designator: tree.Expr) -> Iterator[Event]:
 
 def _start(designator: tree.Expr) -> Location:
     return tree.parts(designator)[0].loc
+
+
+def _is_empty(allocation: tree.Allocation, type: tree.Type | None) -> bool:
+    one = tree.integer_constant(1)
+    extents = [
+        tree.trip_count(lower or one, upper, None) for lower, upper in allocation.bounds or ()
+    ]
+    return 0 in extents or (type is not None and tree.constant_length(type) == 0)
 
 
 def _is_own_memory(designator: tree.Expr) -> bool:

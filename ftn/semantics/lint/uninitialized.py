@@ -76,9 +76,14 @@ def check(procedure: tree.Procedure, ctx: Context) -> None:
         if result not in written:
             message = f"the result of '{procedure.name}' is never set"
             diagnostics.warning("return-type", procedure.loc, message)
-        elif not result.allocatable:
+        elif not _has_own_guard(result):
             message = f"'{procedure.name}' may return without setting its result"
             diagnostics.warning("maybe-uninitialized", procedure.loc, message)
+
+
+def _has_own_guard(variable: Variable) -> bool:
+    """A count or ALLOCATED usually tells the program whether it was set."""
+    return variable.allocatable or variable.array is not None
 
 
 def _starts_undefined(variable: Variable, options: Options) -> bool:
@@ -192,6 +197,8 @@ class _Sweep:
             if sets:
                 state = state.setting(bit)
             elif bit & state.unset and not bit & (self._reported | self._carried | self._looped):
+                if bit & state.set and _has_own_guard(variable):
+                    continue
                 self._reported |= bit
                 notes = [(variable.loc, "it is declared here")] * (variable.loc[:2] != loc[:2])
                 name, verb = ("maybe-uninitialized", "may be") if bit & state.set else _SURE

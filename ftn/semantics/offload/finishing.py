@@ -1,7 +1,15 @@
 """What can be decided about parallel code only when the whole file has been analyzed."""
 
 from ftn.semantics.context import Context
-from ftn.semantics.offload import dead_scalars, lifetimes, parameters, prefixes, results, state
+from ftn.semantics.offload import (
+    dead_scalars,
+    lifetimes,
+    misuse,
+    parameters,
+    prefixes,
+    results,
+    state,
+)
 from ftn.semantics.offload.openacc import elements
 from ftn.semantics.offload.scheduling import concurrent, procedures
 
@@ -12,6 +20,8 @@ def finish(ctx: Context) -> None:
     has_routines = any("device" in procedure.marks for procedure in ctx.unit.procedures)
     ctx.unit.has_device_code = is_offloading or has_routines or options.offload_arch is not None
     for procedure in ctx.unit.procedures:
+        if options.openmp:
+            misuse.check(procedure, ctx.diagnostics)
         if options.do_concurrent != "serial":
             concurrent.schedule(procedure, options, ctx.diagnostics)
         if is_offloading or options.openmp:

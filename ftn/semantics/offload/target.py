@@ -87,6 +87,8 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
                 node.clauses.append(clauses.typed(clause, ctx))
     regions.leaf_body(node, leaf, ctx)
     _check_teams(node, ctx)
+    if _is_reverse(leaf):
+        _check_reverse(node, leaf)
     _map_results(node, ctx)
     node.body = _with_allocators(node, allocators)
     parents = {maps.root_of(each.object) for each in node.maps}
@@ -106,6 +108,15 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
         _capture_arguments(node)
     implied.complete(node)
     return node
+
+
+def _check_reverse(node: Compute, leaf: Leaf) -> None:
+    for clause in leaf.clauses:
+        if clause.name not in ("device", "firstprivate", "private", "defaultmap", "map"):
+            raise CompileError(clause.loc, f"'{clause.name}' cannot go with 'device(ancestor:)'")
+    for each in tree.walk(node.body):
+        if isinstance(each, Directive):
+            raise CompileError(each.loc, f"'{each.name}' cannot be under 'device(ancestor:)'")
 
 
 def _check_teams(node: Compute, ctx: Context) -> None:

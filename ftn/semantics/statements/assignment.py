@@ -139,7 +139,10 @@ def analyze_pointer_assignment(node: syntax.PointerAssignment, ctx: Context) -> 
     )
     if pointer.type.interface is not None and isinstance(node.value, syntax.Name):
         _declare_if_intrinsic(node.value, ctx)
-    value = check_pointer_target(pointer, analyze_expression(node.value, ctx), ctx, bool(upper))
+    value = analyze_expression(node.value, ctx)
+    if upper and isinstance(value, tree.Null):
+        raise CompileError(value.loc, "bounds cannot be remapped onto NULL()")
+    value = check_pointer_target(pointer, value, ctx, bool(upper))
     if upper and value.rank != 1 and not (value.shape and tree.is_simply_contiguous(value)):
         message = "a target whose bounds are remapped must have rank 1 or be contiguous"
         raise CompileError(value.loc, message)

@@ -1,5 +1,6 @@
 """Storage association: COMMON, EQUIVALENCE and the results of ENTRY points."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -187,6 +188,9 @@ def _place(offsets: dict[Variable, int], part: Part) -> None:
     for variable, relative in offsets.items():
         offset = relative + shift
         if variable.storage is None:
+            if block.is_common and tree.has_default_initialization(variable.type.derived):
+                message = f"'{variable.name}' has default initialization, so cannot be in COMMON"
+                raise CompileError(variable.loc, message)
             if offset < 0:
                 message = f"EQUIVALENCE would put '{variable.name}' before its common block's start"
                 raise CompileError(variable.loc, message)
@@ -216,17 +220,24 @@ def check_initial_values(part: Part) -> None:
     """Variables that share storage must not start it at different values."""
     first: dict[tuple[object, ...], tuple[Variable, object]] = {}
     for variable in part.scope.variables if part.equivalences else ():
-        if not variable.equivalenced or not variable.type.is_trivial:
-            continue
-        items = [tree.DataItem(0, variable.init)] if variable.init else variable.data
-        for item in items:
-            if not isinstance(item.value, tree.Constant) or item.value.shape:
-                continue
-            place = variable.storage, variable.offset + item.offset, variable.type
-            other, value = first.setdefault(place, (variable, item.value.value))
-            if other is not variable and value != item.value.value:
+        for offset, scalar in _initial_numbers(variable) if variable.equivalenced else ():
+            place = variable.storage, offset, scalar.type
+            other, value = first.setdefault(place, (variable, scalar.value))
+            if other is not variable and value != scalar.value:
                 message = f"'{variable.name}' shares storage with '{other.name}', which starts at"
-                raise CompileError(item.value.loc, f"{message} another value")
+                raise CompileError(scalar.loc, f"{message} another value")
+
+
+def _initial_numbers(variable: Variable) -> Iterator[tuple[int, tree.Constant]]:
+    """Each with its offset in the variable's storage."""
+    items = [tree.DataItem(0, variable.init)] if variable.init else variable.data
+    if not items and variable.type.derived is not None:
+        parts = variable.type.derived.components
+        items = [tree.DataItem(each.offset, each.init) for each in parts if each.init]
+    for item in items:
+        value = item.value
+        if isinstance(value, tree.Constant) and value.type.is_trivial and not value.shape:
+            yield variable.offset + item.offset, value
 
 
 def associate_results(function: tree.Procedure) -> None:

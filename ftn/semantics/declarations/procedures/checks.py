@@ -64,6 +64,8 @@ def _dummy_faults(dummy: Variable, procedure: Procedure) -> Iterator[str]:
             yield "of a pure function needs INTENT(IN) or VALUE"
         if dummy.intent is None:
             yield "of a pure subroutine needs INTENT or VALUE"
+        if dummy.intent == "out" and dummy.type.polymorphic:
+            yield "of a pure subroutine cannot be polymorphic and INTENT(OUT); use INTENT(INOUT)"
 
 
 def _result_faults(result: Variable, procedure: Procedure) -> Iterator[str]:

@@ -55,6 +55,10 @@ def _check(
     generic: tree.Generic, specific: tree.Procedure | tree.Variable, loc: Location, part: Part
 ) -> None:
     procedure = tree.interface_of(specific)
+    namesake = part.procedures.get(generic.name)
+    if namesake is not None and namesake not in generic.specifics:
+        message = f"'{generic.name}' names a generic, so must be one of its specific procedures"
+        raise CompileError(namesake.loc, message, [(generic.loc, "the generic is here")])
     others = part.specifics.setdefault(generic, generic_checks.Specifics()).add(procedure)
     generic_checks.check_specific(generic.name, procedure, others, loc)
     extended = part.ctx.use_resolver.used(part.scope, generic.name)

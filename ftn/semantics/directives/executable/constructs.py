@@ -70,6 +70,8 @@ def analyze_leaf(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
         add_implicit(node, leaf.inner is not None, ctx)
     if leaf.name in ("workshare", "sections"):
         node.body = _without_block(node.body)
+    if leaf.name in ("task", "taskloop") and node.clause("untied"):
+        restrictions.refuse_threadprivate(node.body, "an untied task may change threads")
     if leaf.name == "workshare":
         restrictions.check_workshare(node.body)
     if leaf.name == "sections" and node.body and isinstance(block := node.body[0], tree.Block):
@@ -162,10 +164,9 @@ def _loop_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
         if node.name == "loop" and entry.last and variable not in nest.indices:
             raise CompileError(entry.loc, "on 'loop', only a loop's index can be lastprivate")
     if node.clause("order") or node.name == "loop":
-        for variable, loc in references.free_variables(nest.body).items():
-            if variable.threadprivate:
-                message = f"'{variable.name}' is threadprivate, but the loop's order is concurrent"
-                raise CompileError(loc, message)
+        restrictions.refuse_threadprivate(nest.body, "the loop's order is concurrent")
+    if len(nest.ranges) < len(nest.indices):
+        restrictions.check_intervening_code(nest)
     scans = [each for each in references.own_nodes(nest.body) if _is_scan(each)]
     scanned = [entry for entry in node.sharing.values() if entry.modifier == "inscan"]
     if (
@@ -188,6 +189,8 @@ def _add_doacross_loops(node: Directive, depth: int, ctx: Context) -> None:
     if depth < len(nest.indices):
         raise CompileError(clause.loc, "'ordered' must count at least the collapsed loops")
     inner = loops.find_loops(node, nest.body, depth - len(nest.ranges), ctx)
+    if any(range.variable.scope is None for range in nest.ranges):
+        raise CompileError(clause.loc, "'ordered(n)' cannot apply to generated loops")
     clause.iterators = [*nest.ranges, *(loop.range for loop in inner)]
     indices = {range.variable for range in clause.iterators}
     for loop in inner:

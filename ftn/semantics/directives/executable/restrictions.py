@@ -5,9 +5,9 @@ from collections.abc import Callable
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import clauses
+from ftn.semantics.directives import clauses, loops, references
 from ftn.semantics.directives.executable import synchronization
-from ftn.semantics.directives.nodes import Atomic, Attribute, Directive
+from ftn.semantics.directives.nodes import Atomic, Attribute, Directive, LoopNest
 from ftn.semantics.expressions.definability import why_not_definable
 from ftn.support.diagnostics import CompileError
 
@@ -27,6 +27,23 @@ def check_workshare(body: list[tree.Stmt]) -> None:
         if not (is_defined_assignment or isinstance(each, _IN_WORKSHARE)):
             message = "'workshare' can hold only assignments, WHERE, FORALL and some directives"
             raise CompileError(each.loc, message)
+
+
+def refuse_threadprivate(body: list[tree.Stmt], why: str) -> None:
+    for variable, loc in references.free_variables(body).items():
+        if variable.threadprivate:
+            raise CompileError(loc, f"'{variable.name}' is threadprivate, but {why}")
+
+
+def check_intervening_code(nest: LoopNest) -> None:
+    """What stands between collapsed loops may run any number of times, on any thread."""
+    body = nest.body
+    for loop in loops.inner_loops(nest):
+        between = [each for each in body if loop not in tree.walk(each, opaque=tree.Do)]
+        for call in tree.calls_in(between):
+            if (name := call.procedure.name).startswith("omp_") and call.procedure.body is None:
+                raise CompileError(call.loc, f"'{name}' cannot be called between collapsed loops")
+        body = loop.body
 
 
 def _parallel(node: Directive, source: syntax.Directive, ctx: Context) -> None:

@@ -5,7 +5,15 @@ from collections.abc import Callable
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import clauses, declarative, loops, references, regions, variants
+from ftn.semantics.directives import (
+    clauses,
+    declarative,
+    loops,
+    references,
+    regions,
+    requirements,
+    variants,
+)
 from ftn.semantics.directives.executable import atomics
 from ftn.semantics.directives.nodes import Clause, Directive
 from ftn.semantics.statements.blocks import analyze_statements
@@ -80,6 +88,9 @@ def _allocators(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         inner = inner.body[0]
     if not isinstance(inner, syntax.Allocate):
         raise CompileError(source.loc, f"here '{source.name}' needs an ALLOCATE statement")
+    for clause in node.clauses:
+        if "allocator" not in clause.modifiers:
+            requirements.check_allocator(clause.loc, ctx)
     node.body = analyze_statements([inner], ctx)
     allocated = [each.object for each in tree.walk(node.body) if isinstance(each, tree.Allocation)]
     for item in (item for clause in node.clauses for item in clause.expressions):

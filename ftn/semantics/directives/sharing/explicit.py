@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import clauses, reductions
+from ftn.semantics.directives import clauses, reductions, requirements
 from ftn.semantics.directives.nodes import (
     Attribute,
     Directive,
@@ -157,6 +157,8 @@ def _merge_repeated(node: Directive, earlier: Sharing, entry: Sharing) -> bool:
 
 def _add_allocators(node: Directive, clause: syntax.Clause, ctx: Context) -> None:
     given = clauses.modifiers(clause, ctx)
+    if "allocator" not in given:
+        requirements.check_allocator(clause.loc, ctx)
     for item in clauses.objects(clause, ctx):
         entry = node.sharing.get(clauses.whole_variable(item, "allocate"))
         if entry is not None and entry.has_copy:

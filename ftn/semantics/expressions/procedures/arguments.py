@@ -157,11 +157,11 @@ def _is_volatile(variable: Variable | None) -> bool:
 
 
 def _can_avoid_copy(dummy: Variable, value: Expr) -> bool:
-    """The standard asks this only where the actual argument may change unseen too."""
-    if not _is_volatile(tree.base_variable(value)) or not value.shape:
-        return True
+    """A strided section is refused only if the actual argument may change unseen too."""
     if tree.has_vector_subscript(value):
         return False
+    if not _is_volatile(tree.base_variable(value)) or not value.shape:
+        return True
     return not (has_gaps(value) and dummy.array is not None and dummy.array.form in _SEQUENCE_FORMS)
 
 

@@ -21,13 +21,18 @@ def check_external_calls(ctx: Context) -> None:
     }
     for body in ctx.interface_bodies:
         definition = defined.get(body.link_name)
+        if definition is None and body.bind_c and (data := ctx.link_names.get(body.link_name)):
+            message = f"the binding label '{body.link_name}' is already that of some data"
+            ctx.diagnostics.error(body.loc, message, [(data, "it is declared here")])
         if definition is None or body.bind_c or body.erroneous or definition.erroneous:
             continue
         if mismatch := interface_mismatch(body, definition):
             message = f"the definition of '{body.name}' does not match this interface: {mismatch}"
-            ctx.diagnostics.warning(
-                "argument-mismatch", body.loc, message, [(definition.loc, "it is defined here")]
-            )
+            notes = [(definition.loc, "it is defined here")]
+            if _returns_otherwise(body.result, definition.result):
+                ctx.diagnostics.error(body.loc, message, notes)
+            else:
+                ctx.diagnostics.warning("argument-mismatch", body.loc, message, notes)
     first_calls: dict[str, tree.Call] = {}
     for call in ctx.implicit_calls:
         definition = defined.get(call.procedure.link_name)
@@ -44,8 +49,17 @@ def check_external_calls(ctx: Context) -> None:
             ctx.diagnostics.error(call.loc, message + "; put it in a module", notes)
         elif reason := _result_mismatch(call.procedure.result, definition.result):
             ctx.diagnostics.error(call.loc, f"'{name}' {reason}", notes)
+        elif (given := call.procedure.alternate_returns) != definition.alternate_returns:
+            message = f"'{name}' takes {definition.alternate_returns} alternate returns"
+            ctx.diagnostics.error(call.loc, f"{message}, not {given}", notes)
         elif reason := _argument_mismatch(call, definition):
             ctx.diagnostics.warning("argument-mismatch", call.loc, reason, notes)
+
+
+def _returns_otherwise(first: Variable | None, second: Variable | None) -> bool:
+    """Whether the results travel differently, so that no call could work."""
+    forms = {(r.rank, r.pointer, r.allocatable) for r in (first, second) if r is not None}
+    return len(forms) > 1
 
 
 def _compare_calls(call: tree.Call, first: tree.Call, ctx: Context) -> None:
