@@ -9,7 +9,7 @@ module pyf_gpu_records
   integer, parameter :: failure = 9, first_record = 513, header = 8, longest_message = 1024
   integer, parameter :: io_begin = 1, io_end = 2, io_text = 3, io_integer = 4, io_write = 5, &
                         io_items = 6, stop_code = 7, message = 8, bounds = 9, shapes = 10, &
-                        no_memory = 11
+                        no_memory = 11, io_flush = 12
 
   interface
     type(c_ptr) function log_address() bind(c, name="pyf_gpu_log")
@@ -234,6 +234,12 @@ contains
     integer(4), value :: style
     integer(8), value :: length
     io = append(io_write, io, int(style, 8), 0_8, 0_8, c_null_ptr, format, length)
+  end subroutine
+
+  subroutine flush_unit(io) bind(c, name="pyf_io_flush")
+    !$omp declare target
+    type(c_ptr), value :: io
+    io = append(io_flush, io, 0_8, 0_8, 0_8, c_null_ptr, c_null_ptr, 0_8)
   end subroutine
 
   integer(4) function items(io, first, type, size, count) bind(c, name="pyf_io_items")

@@ -14,10 +14,9 @@ subroutine errors(n, x)
   real(16) :: quad
   character(8) :: text
   !$acc serial
-  read *, n ! ERROR: READ cannot run on a GPU
-  write (text, *) n ! ERROR: an internal file cannot run on a GPU
-  write (*, *, iostat=i) n ! ERROR: IOSTAT=, ERR= or END= cannot run on a GPU
-  close (n) ! ERROR: input or output other than PRINT and WRITE cannot run on a GPU
+  read *, n ! ERROR: READ from an external unit cannot run on a GPU
+  write (*, *, iostat=i) n ! ERROR: IOSTAT=, ERR= or END= on an external unit cannot run on a GPU
+  close (n) ! ERROR: input or output other than PRINT, WRITE, FLUSH and internal READ cannot run on a GPU
   call random_seed() ! ERROR: RANDOM_SEED or RANDOM_INIT cannot run on a GPU
   call date_and_time(text) ! ERROR: 'date_and_time' cannot run on a GPU
   n = next()

@@ -153,6 +153,7 @@ class Nest(Op):
     schedule: Literal["static", "dynamic", "guided", "runtime"] | None = None  # for threads
     monotonic: bool = False
     ordered: bool = False
+    doacross: bool = False  # iterations wait for earlier ones
     independent: bool = False  # as on `fir.do_loop`
     safelen: int | None = None  # under -fcheck=races, how many iterations may run side by side
     any_order: bool = False  # though it has no levels, a GPU may spread its iterations

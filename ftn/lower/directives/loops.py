@@ -13,6 +13,7 @@ from ftn.ir.ranges import index_at, number_of
 from ftn.ir.types import I1, I64
 from ftn.lower import loops
 from ftn.lower.context import Context
+from ftn.lower.directives import between_threads
 from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor, copy_out
 from ftn.lower.directives.environment import thread_count
 from ftn.lower.directives.irregular_nests import Narrowing, last_busy_row
@@ -183,13 +184,14 @@ def _copy_out_latest(ctx: Context, copy: Copy, slot: Value, is_shared: bool) -> 
         with ctx.if_(b.compare(">", mine, 0)):
             copy_out(ctx, copy)
         return
-    best = b.value(omp.Share, slot.type, b.slot(ZERO))
-    exclusive = Region()
-    b.op(par.Exclusive, (), (), [exclusive], levels=["thread"])
-    with b.inside(exclusive), ctx.if_(b.compare(">", mine, b.load(I64, best))):
-        b.store(mine, best)
-        copy_out(ctx, copy)
-    b.op(omp.Barrier)
+    with ctx.temporaries():
+        best = between_threads.common_bytes(ctx, 8, zeroed=True)
+        exclusive = Region()
+        b.op(par.Exclusive, (), (), [exclusive], levels=["thread"])
+        with b.inside(exclusive), ctx.if_(b.compare(">", mine, b.load(I64, best))):
+            b.store(mine, best)
+            copy_out(ctx, copy)
+        b.op(omp.Barrier)
 
 
 def is_vectorizable(node: Directive) -> bool:

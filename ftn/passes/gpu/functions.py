@@ -9,7 +9,7 @@ from ftn.ir.core import NULL, Address, Op, Region, Value, clone_region, walk
 from ftn.ir.dialects import device, fir, func
 from ftn.ir.runtime import EntryPoint
 from ftn.ir.sweep import Rules, Sweep, keep
-from ftn.passes.gpu import addresses, copies, hardware, indirection, library
+from ftn.passes.gpu import addresses, copies, hardware, indirection, library, requests
 from ftn.passes.gpu.planning import lanes, spmd, storage
 from ftn.passes.gpu.program import SPMD, Program, callee_of
 from ftn.passes.gpu.threads import place, reductions, spilling
@@ -64,6 +64,7 @@ def _version(program: Program, original: func.Function, is_spmd: bool) -> None:
     b.loc = original.loc
     Sweep(b.module, _WITHOUT_DATA_DIRECTIVES).rewrite(body)
     indirection.rewrite(b, body)
+    requests.rename(body)
     copies.expand(b, body)
     reductions.split_array_reductions(body)
     lanes.add_forks(body)

@@ -21,6 +21,15 @@ def timer(b: Builder) -> Value:
     return b.call("llvm.nvvm.read.ptx.sreg.globaltimer", I64)
 
 
+def launch_number(b: Builder) -> Value:
+    return b.call("llvm.nvvm.read.ptx.sreg.gridid", I32, pure=True)
+
+
+def sleep(b: Builder) -> Value:
+    """For some microseconds."""
+    return b.call("llvm.nvvm.nanosleep", None, as_value(20_000, I32))
+
+
 def sync_block(b: Builder) -> None:
     """CUDA's `__syncthreads`: every thread of the block must come to this very instruction."""
     b.call("llvm.nvvm.barrier.cta.sync.aligned.all", None, as_value(0, I32))

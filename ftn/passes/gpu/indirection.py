@@ -40,8 +40,8 @@ def is_needed(region: Region) -> bool:
 
 
 def _record_and_offset(load: fir.Load) -> list[Value]:
-    assert isinstance(load.address.op, fir.CoordinateOf)
-    return load.address.op.operands
+    source = load.address.op
+    return source.operands if isinstance(source, fir.CoordinateOf) else [load.address, ZERO]
 
 
 def _load(op: fir.Load, sweep: Sweep) -> None:

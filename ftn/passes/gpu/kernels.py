@@ -42,6 +42,7 @@ from ftn.passes.gpu import (
     functions,
     hardware,
     indirection,
+    requests,
     restrictions,
 )
 from ftn.passes.gpu.library import kernel_flags
@@ -102,12 +103,13 @@ def _add_device_code(module: func.Module, diagnostics: Diagnostics) -> None:
         b = sweep.b
         on_gpu, elsewhere = b.if_else(b.runtime("pyf_is_gpu", op.device))
         with b.inside(on_gpu):
-            is_indirect = indirection.is_needed(op.body)
-            may_split = gangs.is_confined(op) and not is_indirect
+            is_rewritten = indirection.is_needed(op.body) or requests.is_needed(op.body)
+            may_split = gangs.is_confined(op) and not is_rewritten
             host_code = splitting.split(b, op, program) if may_split else None
-            if is_indirect:
+            if is_rewritten:
                 host_code = Region((), clone([op], {}))
                 indirection.rewrite(b, host_code.ops[0].body)
+                requests.rename(host_code.ops[0].body)
             assert isinstance(sweep.function, func.Symbol)
             replace_launches(b, host_code or Region((), [op]), sweep.function.sym_name)
         elsewhere.ops.append(op)

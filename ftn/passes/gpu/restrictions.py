@@ -14,16 +14,14 @@ from ftn.support.diagnostics import Diagnostics
 
 # Patterns of operations' and runtime functions' names, and what the user wrote to need them.
 _FEATURES = {
-    r"pyf_io_read": "READ",
-    r"pyf_io_set_internal": "an internal file",
-    r"pyf_io_member": "namelist output",
-    r"pyf_io_defined": "defined output",
-    r"pyf_io_": "input or output other than PRINT and WRITE",
+    r"pyf_io_read": "READ from an external unit",
+    r"pyf_io_member": "a namelist",
+    r"pyf_io_defined": "defined input or output",
+    r"pyf_io_": "input or output other than PRINT, WRITE, FLUSH and internal READ",
     r"pyf_random_": "RANDOM_SEED or RANDOM_INIT",
     r"pyf_ieee_": "the floating-point state of the IEEE modules",
     r"pyf_closure": "an internal procedure as an argument",
-    r"pyf_doacross|omp\.call": "a doacross loop",
-    r"omp\.share": "copyprivate or a conditional lastprivate",
+    r"pyf_realign|pyf_charge": "ALLOCATE with an OpenMP allocator",
     r"omp\.task": "a detached task",
     r"device\.|pyf_(acc_device|omp_device|is_gpu|gpu_launch)": "a nested device directive",
 }
@@ -44,7 +42,7 @@ def _call_fault(op: fir.Call, program: Program) -> str | None:
     if name.startswith(DISPATCHER) and op.by_value:
         return "an indirect call that passes a large structure by VALUE"
     if name == "pyf_io_begin" and constant_of(op.arguments[1]) != 0:
-        return "IOSTAT=, ERR= or END="
+        return "IOSTAT=, ERR= or END= on an external unit"
     is_known = name in program.functions or library.is_available(name)
     return None if is_known or not library.is_reserved(name) else _feature(name)
 

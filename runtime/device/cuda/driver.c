@@ -42,6 +42,7 @@ static void finish_queues(void) {
     }
     pthread_mutex_unlock(&gpu->lock);
   }
+  pyf_gpu_close_channels();
 }
 
 static gpu_state *open_gpu(int32_t number, const char *where) {

@@ -130,6 +130,11 @@ pyf_function_handle *pyf_gpu_prepare(pyf_device *device, gpu_state *gpu, pyf_ker
 
 void pyf_gpu_reclaim(pyf_device *device, void *to, void *from, int64_t size, pyf_request request);
 
+/* requests.c */
+
+cuda_address pyf_gpu_open_channel(gpu_state *gpu, const char *where);
+void pyf_gpu_close_channels(void); /* before the driver unmaps them */
+
 /* log.c */
 
 cuda_address pyf_gpu_open_log(gpu_state *gpu, const char *where);

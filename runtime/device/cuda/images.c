@@ -143,6 +143,8 @@ static loaded_module *load(pyf_device *device, gpu_state *gpu, const pyf_kernel 
   loaded->module = load_code(gpu, image, code, where);
   cuda_address word = word_named(gpu, loaded->module, "pyf_gpu_log_address", where);
   if (word) set_word(gpu, word, pyf_gpu_open_log(gpu, where), where);
+  if ((word = word_named(gpu, loaded->module, "pyf_gpu_channel_address", where)))
+    set_word(gpu, word, pyf_gpu_open_channel(gpu, where), where);
   if ((word = word_named(gpu, loaded->module, "pyf_gpu_number", where)))
     set_word(gpu, word, device->number, where);
   if ((word = word_named(gpu, loaded->module, "pyf_gpu_streams_address", where))) {

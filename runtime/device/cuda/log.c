@@ -9,7 +9,7 @@
 
 enum { LOG_BYTES = 32 << 20, FAILURE = 8, FIRST_RECORD = 512 };
 enum { USED, CAPACITY };
-enum { BEGIN = 1, END, TEXT, INTEGER, WRITE, ITEMS, STOP, MESSAGE, BOUNDS, SHAPES, NO_MEMORY };
+enum { BEGIN = 1, END, TEXT, INTEGER, WRITE, ITEMS, STOP, MESSAGE, BOUNDS, SHAPES, NO_MEMORY, FLUSH };
 enum { IS_ERROR = 1, HAS_CODE = 2, IS_QUIET = 4, HAS_TEXT = 8 };
 
 /* A name and data follow, each padded to 16 bytes. In a statement, `a` is the position of its
@@ -52,6 +52,7 @@ static void carry_out(record *r) {
     if (r->kind == TEXT) pyf_io_set_text(io, r->name, data_of(r), r->size);
     if (r->kind == INTEGER) pyf_io_set_integer(io, r->name, r->b);
     if (r->kind == WRITE) pyf_io_write(io, r->b, data_of(r), r->size);
+    if (r->kind == FLUSH) pyf_io_flush(io);
     if (r->kind == ITEMS) pyf_io_items(io, data_of(r), r->b, r->c, r->d);
   }
   pyf_io_end(io, NULL, 0);

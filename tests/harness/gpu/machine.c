@@ -2,6 +2,7 @@
  * space or on another thread's stack, at a data race, and at a barrier that cannot complete. */
 #include "machine.h"
 
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -167,6 +168,7 @@ void *reach(uint64_t address, size_t size, int space, int how, const void *new_v
   if (found == LOCAL && how == ATOMIC && !new_value && space == GENERIC)
     violation("an atomic access to local memory");
   if (how == ATOMIC) yield();
+  if (!last && how == ATOMIC && !new_value) sched_yield(); /* it may be waiting for the host */
   if (!last) return (void *)address;
   if (history && how != ATOMIC) look_for_race(address, size, found, new_value);
   return storage_at(address);

@@ -79,6 +79,8 @@ class Module:
             return self.operand(text.partition("|")[0])
         if text in ("%globaltimer", "%clock64"):
             return "global_timer()"
+        if text == "%gridid":
+            return "0"  # one kernel runs at a time
         if text == "%laneid":
             return "(position.thread % WARP)"
         if text.startswith("!"):

@@ -8,14 +8,12 @@ from typing import Any
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Region, Value
 from ftn.ir.dialects import omp
-from ftn.ir.types import I1, I64, PTR
+from ftn.ir.types import I1, I64
 from ftn.lower.context import Context
-from ftn.lower.directives import loops, synchronization, task_reductions
-from ftn.lower.directives.data_sharing import DataSharingProcessor, copy_between_threads
+from ftn.lower.directives import between_threads, loops, synchronization, task_reductions
+from ftn.lower.directives.data_sharing import DataSharingProcessor
 from ftn.lower.directives.environment import argument, remembering, thread_count
 from ftn.lower.directives.worksharing import array_statements, scans
-from ftn.lower.entities import Entity, Mutable, Storage
-from ftn.lower.objects import descriptors
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.analysis import dependence, effects
@@ -62,6 +60,7 @@ def _schedule(ctx: Context, node: Directive, space: loops.Space) -> tuple[Value,
         "schedule": kind,
         "monotonic": bool(ordered or is_leaving or (clause and "monotonic" in clause.modifiers)),
         "ordered": ordered is not None and not ordered.expressions,
+        "doacross": ordered is not None and bool(ordered.expressions),
     }
 
 
@@ -124,7 +123,7 @@ def _do(node: Directive, ctx: Context) -> None:
         synchronization.cancellable(ctx, node, "do"),
     ):
         attrs["independent"] = loops.is_vectorizable(node)
-        if scans.can_be_divided(node):
+        if scans.can_be_divided(node) and not ctx.around.in_gpu_kernel:
             scans.in_two_passes(ctx, node, space, processor, levels=levels)
         else:
             loops.lower_nest(ctx, space, processor, chunks, levels=levels, **attrs)
@@ -200,43 +199,20 @@ def lower_scope(node: Directive, ctx: Context) -> None:
 
 
 def lower_single(node: Directive, ctx: Context) -> None:
-    b = ctx.b
     items = [item for c in node.clauses if c.name == "copyprivate" for item in c.expressions]
     if not items:
         with _divided(ctx, omp.Single, node, ["thread"]):
             ctx.lower_block(node.body)
         return
-    storages = [designators.lower_storage(ctx, item) for item in items]
-    # Whichever thread runs the block tells the others where its variables are.
-    places = b.value(omp.Share, PTR, b.alloca(8 * len(items)))
-    with DataSharingProcessor(ctx, node.sharing.values()).privatize(omp.Single):
-        ctx.lower_block(node.body)
-        for position, storage in enumerate(storages):
-            b.store(_published(ctx, storage), b.offset(places, 8 * position))
-    for position, storage in enumerate(storages):
-        source = _received(ctx, storage, b.load(PTR, b.offset(places, 8 * position)))
-        with ctx.if_(b.not_null(storage.address)):
-            copy_between_threads(ctx, storage, source)
-    synchronization.barrier(ctx)
-
-
-def _has_own_layout(storage: Storage) -> bool:
-    return isinstance(storage, Entity) and not (storage.contiguous and storage.length is None)
-
-
-def _published(ctx: Context, storage: Storage) -> Value:
-    if _has_own_layout(storage):
-        assert isinstance(storage, Entity)
-        return descriptors.embox(ctx, storage)
-    return storage.address
-
-
-def _received(ctx: Context, own: Storage, address: Value) -> Storage:
-    if isinstance(own, Mutable):
-        return replace(own, address=address, alias=None, data_alias=None)
-    if _has_own_layout(own):
-        return descriptors.unbox(ctx, address, own.type, len(own.dims))
-    return replace(own, address=address, alias=None, value=None)
+    with ctx.temporaries():
+        storages = [designators.lower_storage(ctx, item) for item in items]
+        with (
+            between_threads.copying_private(ctx, storages) as send,
+            DataSharingProcessor(ctx, node.sharing.values()).privatize(omp.Single),
+        ):
+            ctx.lower_block(node.body)
+            send()
+        synchronization.barrier(ctx)
 
 
 def lower_workshare(node: Directive, ctx: Context) -> None:

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ftn.ir.aliasing import temporary_class
 from ftn.ir.builder import ZERO
 from ftn.ir.core import Region, Value
 from ftn.ir.dialects import omp
-from ftn.ir.types import PTR
 from ftn.lower.context import Context
-from ftn.lower.directives import loops
+from ftn.lower.directives import between_threads, loops
 from ftn.lower.directives.data_sharing import DataSharingProcessor
 from ftn.lower.directives.environment import remembering
-from ftn.lower.entities import Entity, Mutable, element_at, entity_of, load, store
+from ftn.lower.entities import Entity, Mutable, byte_size, element_at, entity_of, load, store
 from ftn.lower.intrinsics.reduction_operators import combine, identity
 from ftn.lower.objects import descriptors, lifetime
 from ftn.lower.values import arrays
@@ -103,8 +103,9 @@ def in_two_passes(
     inputs, uses, is_inclusive = _phases(node.nest)
     tables: Tables = {}
     for entry in scanned(node):
-        offer = lifetime.temporary(ctx, entity_of(b, entry.variable.type), [count])
-        tables[entry] = replace(offer, address=b.value(omp.Share, PTR, offer.address))
+        table = tables[entry] = lifetime.shaped(ctx, entity_of(b, entry.variable.type), [count])
+        table.address = between_threads.common_bytes(ctx, byte_size(b, table))
+        table.alias = temporary_class("temporary")
 
     def run(body: list[tree.Stmt], finishing: DataSharingProcessor) -> None:
         part = replace(space, nest=replace(node.nest, body=body))

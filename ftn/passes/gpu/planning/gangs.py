@@ -39,7 +39,7 @@ def is_confined(launch: device.Launch) -> bool:
 def has_free_order(loop: par.Loop) -> bool:
     """Whether no clause says who runs which iteration."""
     is_chunked = any(constant_of(chunk) not in (0, 1) for chunk in loop.operands[-2:])
-    return not (is_chunked or loop.ordered or loop.part) and loop.dimension == 1
+    return not (is_chunked or loop.ordered or loop.doacross or loop.part) and loop.dimension == 1
 
 
 def is_bare(body: Region) -> bool:

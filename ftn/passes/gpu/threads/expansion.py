@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from ftn.ir.builder import FALSE, TRUE, Builder
-from ftn.ir.core import Op, Region, Value
+from ftn.ir.core import NULL, Op, Region, Value
 from ftn.ir.dialects import arith, device, fir, gpu, omp, par
 from ftn.ir.sweep import Sweep, keep
-from ftn.ir.types import COMPLEX, F32, F64, Type
-from ftn.passes.gpu import hardware, library
+from ftn.ir.types import COMPLEX, F32, F64, PTR, Type
+from ftn.passes.gpu import hardware, library, requests
 from ftn.passes.gpu.planning.levels import is_active_fork
 from ftn.passes.gpu.program import Program
 from ftn.passes.gpu.threads import atomics, loops, reductions, simt
@@ -135,6 +135,21 @@ def _member(op: par.Inquiry, sweep: Expansion) -> None:
     sweep.replace(op.results, [count if isinstance(op, par.Count) else number])
 
 
+def _share(op: omp.Share, sweep: Expansion) -> None:
+    b, place = sweep.b, sweep.place
+    shared = b.slot(op.address)
+    if not place.is_alone:
+        with b.if_(b.compare(">", place.members, 1)):
+            b.store(place.group.broadcast(b, [op.address])[0], shared)
+        place.group.sync(b)
+    sweep.replace(op.results, [b.load(PTR, shared)])
+
+
+def _team_call(op: omp.Call, sweep: Expansion) -> None:
+    """A GPU cancels nothing, and one thread runs a doacross loop."""
+    sweep.replace(op.results, [NULL] * len(op.results))
+
+
 def _by_one_thread(op: Op, sweep: Expansion) -> None:
     b = sweep.b
     with b.if_(b.compare("==", sweep.place.thread, op.thread if isinstance(op, omp.Masked) else 0)):
@@ -173,6 +188,9 @@ def _call(op: fir.Call, sweep: Expansion) -> None:
     b, program, name = sweep.b, sweep.program, op.symbol or ""
     if query := QUERIES.get(name.removesuffix("_")):
         answer = query(b, sweep.place, *op.arguments)
+        sweep.replace(op.results, [b.convert(answer, each.type) for each in op.results])
+    elif name.startswith(requests.PREFIX):
+        answer = requests.emit(b, op)
         sweep.replace(op.results, [b.convert(answer, each.type) for each in op.results])
     elif not program.is_users(op) or library.prototype(name):
         _call_library(op, sweep)
@@ -243,6 +261,8 @@ _RULES: dict[type[Op], Callable[[Any, Expansion], None]] = {
     gpu.Broadcast: _broadcast,
     gpu.Sync: lambda op, sweep: sweep.spare.sync(sweep.b),
     par.Reduce: _reduce,
+    omp.Share: _share,
+    omp.Call: _team_call,
     omp.Spread: _spread,
     omp.Task: _task,
     fir.Call: _call,

@@ -17,7 +17,7 @@ def expand(op: par.Loop, sweep: Sweep, place: Place) -> None:
     levels = [each for each in op.levels if each == "team" or not place.is_alone]
     if "thread" not in levels and not op.part:
         op.thread_chunk = ZERO
-    elif op.ordered:
+    elif op.ordered or op.doacross:
         op.thread_chunk = as_value(_EVERYTHING)
     elif op.schedule != "static" and constant_of(op.thread_chunk) == 0 and not op.part:
         op.thread_chunk = ONE

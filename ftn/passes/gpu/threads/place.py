@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ftn.ir.aliasing import AliasClass, Origin
-from ftn.ir.builder import FALSE, Builder
+from ftn.ir.builder import FALSE, ZERO, Builder
 from ftn.ir.core import Value, constant_of
 from ftn.ir.dialects import arith
 from ftn.ir.dialects.device import runtime_constants
@@ -93,6 +93,18 @@ def _thread_of_grid(b: Builder, place: Place) -> Value:
     return b.add(b.mul(block, threads), thread)
 
 
+def _identity(b: Builder, place: Place) -> Value:
+    """Not zero, and different for all the threads that run at once, in any kernels."""
+    number: Value = ZERO
+    for dimension in (3, 2, 1):
+        count, block = (hardware.register(b, name, dimension) for name in ("nctaid", "ctaid"))
+        number = b.add(b.mul(number, b.convert(count, I64)), b.convert(block, I64))
+    launch = b.and_(b.convert(hardware.launch_number(b), I64), (1 << 20) - 1)
+    number = b.add(b.mul(number, 1 << 20), launch)
+    thread = b.convert(hardware.register(b, "tid"), I64)
+    return b.add(b.add(b.mul(number, hardware.LARGEST_BLOCK), thread), 1)
+
+
 # Each takes the call's arguments after the place. Fortran's names end in an underscore.
 QUERIES: dict[str, Callable[..., Value | int]] = {
     "omp_get_thread_num": lambda b, place: place.thread,
@@ -121,7 +133,13 @@ QUERIES: dict[str, Callable[..., Value | int]] = {
     "pyf_reduction_original": lambda b, place, variable: variable,
     "pyf_reduction_enter": lambda b, place, *link: 0,
     "pyf_reduction_leave": lambda b, place, link: 0,
+    # One thread runs a doacross loop.
+    **{f"pyf_doacross_{step}": lambda b, place, *flags: 0 for step in ("post", "wait", "end")},
     # For the device's runtime, in runtime/gpu.
+    "pyf_gpu_channel": lambda b, place: hardware.pointer_from_host(b, "pyf_gpu_channel_address"),
+    "pyf_gpu_channel_lock": lambda b, place: hardware.variable(b, "pyf_gpu_lock.channel", 16, None),
+    "pyf_gpu_identity": _identity,
+    "pyf_gpu_sleep": lambda b, place: hardware.sleep(b),
     "pyf_gpu_log": lambda b, place: hardware.pointer_from_host(b, "pyf_gpu_log_address"),
     "pyf_gpu_streams": lambda b, place: hardware.pointer_from_host(b, "pyf_gpu_streams_address"),
     "pyf_gpu_thread": _thread_of_grid,
