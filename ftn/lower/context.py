@@ -131,8 +131,8 @@ class Frame:
     places: Places
     address: Value
     entry: Region = field(default_factory=Region)  # what is read from it, before all else
-    # In a kernel, which cannot reach the frame itself: the variables that its callees need.
-    rebuilt_with: Sequence[tree.Variable] | None = None
+    # In a kernel, which cannot reach the frame itself: what its callees need of it.
+    rebuilt_with: Sequence[tree.Variable | tree.Procedure] | None = None
 
 
 class Context:

@@ -47,6 +47,8 @@ void *pyf_closure_new(void *function, void *chain) {
   return (char *)data - PAGE;
 }
 
+bool pyf_is_closure(const void *code) { return code && !memcmp(code, stub, sizeof stub); }
+
 void pyf_closure_free(void *code) {
   closure *data = (closure *)((char *)code + PAGE);
   pthread_mutex_lock(&lock);

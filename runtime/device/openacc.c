@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "internal.h"
+#include "storage.h"
 #include "scalars.h"
 
 int32_t omp_get_level(void);
@@ -58,12 +59,25 @@ pyf_device *pyf_acc_device_holding(void *host, const char *where) {
   return pyf_is_present(device, (pyf_range){host, 1}) ? device : NULL;
 }
 
-pyf_device *pyf_device_unless_empty(pyf_device *device) {
-  if (!pyf_has_own_memory(device)) return device;
+static bool holds_nothing(pyf_device *device) {
   pthread_mutex_lock(&device->lock);
   bool is_empty = !device->blocks && !device->allocations;
   pthread_mutex_unlock(&device->lock);
-  return is_empty && !pyf_has_managed_memory() ? NULL : device;
+  return is_empty;
+}
+
+pyf_device *pyf_device_unless_empty(pyf_device *device) {
+  return pyf_has_own_memory(device) && holds_nothing(device) && !pyf_has_managed_memory() ? NULL
+                                                                                          : device;
+}
+
+pyf_device *pyf_device_for_procedure(pyf_device *device, void *procedure, const char *name,
+                                     const char *where) {
+  if (!pyf_has_own_memory(device) || !pyf_is_closure(procedure)) return device;
+  if (!holds_nothing(device))
+    pyf_fatal(where, "'%s' is an internal procedure, whose host's variables a device cannot reach; "
+                     "make it a module procedure", name);
+  return NULL;
 }
 
 /* Devices. A program that asks for a type of device that is not here carries on with what is. */

@@ -49,6 +49,9 @@ ENTRY void pyf_device_declare(void *host, int64_t size, int32_t flags, const cha
 ENTRY pyf_device *pyf_acc_device(int32_t number, const char *where);
 ENTRY pyf_device *pyf_acc_device_holding(void *host, const char *where); /* or else the host */
 ENTRY pyf_device *pyf_device_unless_empty(pyf_device *device);            /* likewise */
+/* The host, if a kernel's dummy procedure is an internal one, which needs the host's stack. */
+ENTRY pyf_device *pyf_device_for_procedure(pyf_device *device, void *procedure, const char *name,
+                                           const char *where);
 ENTRY pyf_device *pyf_omp_device(bool has_number, int32_t number, const char *where);
 
 /* The queue for the `nowait` construct whose target task has just started. */

@@ -79,6 +79,7 @@ ENTRY bool pyf_extends(const pyf_type *type, const pyf_type *ancestor);
 /* An internal procedure and its host's frame, as a plain function pointer. */
 ENTRY void *pyf_closure_new(void *function, void *chain);
 ENTRY void pyf_closure_free(void *closure);
+bool pyf_is_closure(const void *procedure);
 
 ENTRY READS int32_t pyf_compare_strings(const void *left, int64_t left_length, const void *right,
                                         int64_t right_length, int32_t kind);

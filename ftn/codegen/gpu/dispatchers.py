@@ -12,7 +12,20 @@ from ftn.passes.gpu.indirection import DISPATCHER, HELPERS
 from ftn.passes.gpu.restrictions import source_name
 
 _TYPE_WORD = "pyf_gpu_type_word"
-_UNKNOWN = "a kernel has met a type or a procedure that was not compiled with --offload-arch"
+_UNKNOWN = (
+    "a kernel has met a type or a procedure that was not compiled with --offload-arch, "
+    "or an internal procedure whose host is not running on the GPU"
+)
+_OPEN_CLOSURE = [
+    "%number = ptrtoint ptr %a0 to i64",
+    "%tag = and i64 %number, 15",
+    "%is_closure = icmp eq i64 %tag, 1",
+    "br i1 %is_closure, label %closure, label %unknown\nclosure:",
+    "%first = getelementptr i8, ptr %a0, i64 -1",
+    "%second = getelementptr i8, ptr %a0, i64 7",
+    "%procedure = load ptr, ptr %first",
+    "%chain = load ptr, ptr %second",
+]
 
 
 def _reached(units: list[Unit], roots: Iterable[str]) -> set[str]:
@@ -64,9 +77,11 @@ class _Writer:
         )
         return f"{result} = load {type}, ptr {self._space} {name}, !invariant.load !{{}}"
 
-    def _case(self, number: int, symbol: str, type: str, action: Iterable[str]) -> Iterator[str]:
+    def _case(
+        self, number: int, symbol: str, type: str, action: Iterable[str], key: str = "%a0"
+    ) -> Iterator[str]:
         yield self._address(symbol, type, f"%known{number}")
-        yield f"%same{number} = icmp eq {type} %a0, %known{number}"
+        yield f"%same{number} = icmp eq {type} {key}, %known{number}"
         yield f"br i1 %same{number}, label %case{number}, label %next{number}\ncase{number}:"
         yield from action
         yield f"next{number}:"
@@ -91,26 +106,35 @@ class _Writer:
         result = str(function.global_value_type).rpartition(" (")[0]
         types = [str(each.type) for each in function.arguments]
         parameters = [f"{type} %a{n}" for n, type in enumerate(types)]
-        signature = f"{result} ({', '.join(types[1:])})"
+        key = name.removeprefix(DISPATCHER)
         yield f"define {result} {spelling.symbol(name)}({', '.join(parameters)}) convergent {{"
-        candidates = self._candidates(name.removeprefix(DISPATCHER), signature)
+        candidates = self._candidates(key, f"{result} ({', '.join(types[1:])})")
         for number, (symbol, procedure) in enumerate(candidates.items()):
-            action = ["ret void"]
-            if procedure and procedure not in self._defined:
-                action = self._failure(f"'{source_name(procedure)}' cannot run on a GPU")
-            elif procedure:
-                self._called.append(procedure)
-                callee = spelling.symbol(procedure)
-                own = self._functions[procedure]
-                listed = ", ".join(str(each.type) for each in own.arguments)
-                self._heading[procedure] = f"declare {result} {callee}({listed})"
-                call = f"call {result} {callee}({', '.join(parameters[1:])})"
-                action = [call, "ret void"]
-                if result != "void":
-                    action = [f"%r{number} = {call}", f"ret {result} %r{number}"]
+            action = self._call(number, procedure, result, parameters[1:])
             yield from self._case(number, symbol, types[0], action)
+        chained = f"{result} ({', '.join(['ptr', *types[1:]])})"
+        if internal := self._candidates(key, chained) if key.startswith("*") else {}:
+            yield from _OPEN_CLOSURE
+            for number, symbol in enumerate(internal, len(candidates)):
+                action = self._call(number, symbol, result, ["ptr %chain", *parameters[1:]])
+                yield from self._case(number, symbol, "ptr", action, "%procedure")
+            yield "br label %unknown\nunknown:"
         yield from self._failure(_UNKNOWN)
         yield "}"
+
+    def _call(self, number: int, procedure: str, result: str, arguments: list[str]) -> list[str]:
+        if not procedure:
+            return ["ret void"]
+        if procedure not in self._defined:
+            return self._failure(f"'{source_name(procedure)}' cannot run on a GPU")
+        self._called.append(procedure)
+        callee = spelling.symbol(procedure)
+        listed = ", ".join(str(each.type) for each in self._functions[procedure].arguments)
+        self._heading[procedure] = f"declare {result} {callee}({listed})"
+        call = f"call {result} {callee}({', '.join(arguments)})"
+        if result == "void":
+            return [call, "ret void"]
+        return [f"%r{number} = {call}", f"ret {result} %r{number}"]
 
     def _stand_in(self, name: str, function: llvm.Module) -> Iterator[str]:
         """For a procedure with no code, which perhaps no kernel will come to call."""

@@ -75,6 +75,11 @@ def _snapshots(node: Compute, ctx: Context) -> dict[tree.Variable, Storage]:
     return copies
 
 
+def _dummy_procedures(node: Compute) -> list[tree.Variable]:
+    named = (each.variable for each in tree.walk(node.body) if isinstance(each, tree.VariableRef))
+    return list(dict.fromkeys(filter(tree.is_dummy_procedure, named)))
+
+
 def _map_and_launch(node: Compute, ctx: Context) -> None:
     b = ctx.b
     _require_allocations(node, ctx)
@@ -82,6 +87,10 @@ def _map_and_launch(node: Compute, ctx: Context) -> None:
     if node.follows_data:
         holder = b.runtime("pyf_device_unless_empty", destination.device)
         destination = destination._replace(device=holder)
+    for variable in _dummy_procedures(node):
+        address, name = descriptors.read(ctx, ctx.storage(variable)).address, variable.name.encode()
+        arguments = destination.device, address, b.string(name), b.where()
+        destination = destination._replace(device=b.runtime("pyf_device_for_procedure", *arguments))
     if ctx.options.cuda and tree.calls_in(node.body):
         b.runtime("pyf_cuda_publish", destination.device, b.where())
     slots = maps.base_slots(ctx, node.maps)
@@ -286,7 +295,7 @@ def _storages(
     nodes = list(tree.walk([*body, *node.sharing.values()]))
     whole = {n.variable for n in nodes if isinstance(n, tree.VariableRef) and not n.subscripts}
     whole |= {n.variable for n in nodes if isinstance(n, Sharing) and n.has_copy}
-    whole.update(node.hosted)
+    whole.update(each for each in node.hosted if isinstance(each, tree.Variable))
     storages: dict[tree.Variable, Storage] = {
         variable: view.by_value(ctx, inputs.scalars[variable], variable in constants)
         if variable in inputs.scalars

@@ -7,6 +7,7 @@ frame. The host then fills those places. A main program needs no frame: such var
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from ftn.ir.builder import ZERO, as_value
 from ftn.ir.core import Address, Value
@@ -33,16 +34,23 @@ def chain(ctx: Context) -> Value:
         return ctx.frame.address
     offsets = [_offset(ctx, variable) for variable in variables]
     frame = ctx.b.alloca(max(offsets, default=0) + PLACE_SIZE)
-    for variable, offset in zip(variables, offsets, strict=True):
-        _describe(ctx, variable, ctx.b.offset(frame, offset))
+    for symbol, offset in zip(variables, offsets, strict=True):
+        place = ctx.b.offset(frame, offset)
+        if isinstance(symbol, Procedure):
+            pointer = ctx.b.runtime("pyf_closure_new", Address(symbol.link_name), frame)
+            ctx.b.store(pointer, place)
+            ctx.defer(partial(ctx.b.runtime, "pyf_closure_free", pointer))
+        else:
+            _describe(ctx, symbol, place)
     return frame
 
 
 @contextmanager
-def in_kernel(ctx: Context, variables: Sequence[Variable]) -> Iterator[None]:
+def in_kernel(ctx: Context, symbols: Sequence[Variable | Procedure]) -> Iterator[None]:
     frame = ctx.frame
     if frame is not None:
-        ctx.frame = replace(frame, rebuilt_with=[v for v in variables if v in ctx.bindings])
+        known = [each for each in symbols if isinstance(each, Procedure) or each in ctx.bindings]
+        ctx.frame = replace(frame, rebuilt_with=known)
     yield
     ctx.frame = frame
 
@@ -67,7 +75,10 @@ def _needs_descriptor(variable: Variable) -> bool:
 
 def closure(ctx: Context, procedure: Procedure) -> Value:
     """An internal procedure as a plain function pointer, valid until its host returns."""
-    return ctx.b.load(PTR, _place(ctx, procedure), closure_of=Address(procedure.link_name))
+    assert ctx.frame is not None
+    frame = chain(ctx) if procedure in (ctx.frame.rebuilt_with or ()) else ctx.frame.address
+    place = ctx.b.offset(frame, _offset(ctx, procedure))
+    return ctx.b.load(PTR, place, closure_of=Address(procedure.link_name))
 
 
 def capture(ctx: Context, variable: Variable) -> Storage:

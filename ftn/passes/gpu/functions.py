@@ -29,6 +29,7 @@ def _drop_device_choice(op: Op, sweep: Sweep) -> None:
         sweep.replace(op.results, [op.operands[1]])
         return
     is_dropped = callee_of(op) in (*choices, "pyf_device_downloads", "pyf_device_wait")
+    is_dropped |= callee_of(op) == "pyf_device_for_procedure"
     (_drop if is_dropped else keep)(op, sweep)
 
 

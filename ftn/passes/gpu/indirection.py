@@ -6,6 +6,9 @@ once it knows every candidate (`codegen.gpu.dispatchers`).
 
     e = self%energy(i)     =>     e = dispatch$gas%0(type of self, self, i)
     y = f(x)               =>     y = dispatch$*f32.ptr(f, x)
+
+A pointer to an internal procedure is one more than the address of a pair on the stack: the
+procedure and its static chain.
 """
 
 from collections.abc import Iterator
@@ -21,6 +24,7 @@ from ftn.passes.gpu import library
 DISPATCHER = "dispatch$"
 # A `pyf_type` starts with these words. The helpers and the bindings are procedures.
 _SIZE, _PARENT, _CODE = range(3)
+_REWRITTEN = ("pyf_for_each", "pyf_closure_new")
 HELPERS = ("initialize", "duplicate", "release", "destroy", "imitate")
 
 
@@ -35,7 +39,7 @@ def _is_from_record(op: Op | None) -> bool:
 def is_needed(region: Region) -> bool:
     calls = (op for op in walk(region.ops) if isinstance(op, fir.Call))
     return any(map(_is_from_record, walk(region.ops))) or any(
-        not isinstance(op.callee, Address) or op.symbol == "pyf_for_each" for op in calls
+        not isinstance(op.callee, Address) or op.symbol in _REWRITTEN for op in calls
     )
 
 
@@ -57,6 +61,11 @@ def _call(op: fir.Call, sweep: Sweep) -> None:
     if op.symbol == "pyf_for_each":
         _for_each(sweep.b, *op.arguments)
         return
+    if op.symbol == "pyf_closure_new":
+        sweep.replace(op.results, [_closure(sweep.b, *op.arguments)])
+        return
+    if op.symbol == "pyf_closure_free":
+        return
     if isinstance(source, fir.Load) and source.binding is not None:
         op.operands[:1] = Address(DISPATCHER + source.binding), _record_and_offset(source)[0]
         op.sequential = True
@@ -65,6 +74,13 @@ def _call(op: fir.Call, sweep: Sweep) -> None:
         op.operands.insert(0, Address(f"{DISPATCHER}*{'.'.join(map(str, types))}"))
         op.sequential = True
     sweep.b.ops.append(op)
+
+
+def _closure(b: Builder, procedure: Value, chain: Value) -> Value:
+    pair = b.alloca(16, 16)
+    b.store(procedure, pair)
+    b.store(chain, b.offset(pair, 8))
+    return b.offset(pair, 1)
 
 
 def _for_each(b: Builder, objects: Value, action: Value) -> None:
@@ -81,13 +97,17 @@ def _addresses(pieces: list[fir.Piece]) -> Iterator[str]:
     return (piece.symbol for piece in pieces if isinstance(piece, Address))
 
 
+def _keeps_no_procedure(callee: str) -> bool:
+    return library.is_reserved(callee) and callee != "pyf_closure_new"
+
+
 def pointer_targets(module: func.Module, data: set[str]) -> list[str]:
     """The procedures that the program passes or points to. `data` are its other symbols."""
     found: dict[str, None] = {}
     for op in walk(module.body.ops):
         if isinstance(op, fir.Global) and not is_type_record(op.sym_name):
             found |= dict.fromkeys(_addresses(list(op.init)))
-        elif not (isinstance(op, fir.Call) and library.is_reserved(op.symbol or "")):
+        elif not (isinstance(op, fir.Call) and _keeps_no_procedure(op.symbol or "")):
             passed = op.operands[isinstance(op, fir.Call) :]
             found |= {each.symbol: None for each in passed if isinstance(each, Address)}
     return [name for name in found if name not in data and name != "__dso_handle"]

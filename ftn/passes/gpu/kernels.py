@@ -295,6 +295,7 @@ def _kernel_record(host: Builder, name: str, flags: int = 0) -> Address:
 def _launch_grid(host: Builder, grid: simt.Grid, program: Program, procedure: str) -> None:
     """A CUDA Fortran kernel is what one thread runs already, and its launch gives the shape."""
     b, body = program.b, clone_region(grid.body)
+    requests.rename(body)
     copies.expand(b, body)
     storage.keep_on_stack(body)
     simplify(body, b)

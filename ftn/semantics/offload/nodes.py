@@ -12,6 +12,7 @@ from ftn.semantics.tree import (
     IntrinsicCall,
     LoopRange,
     Node,
+    Procedure,
     Stmt,
     Symbol,
     Variable,
@@ -85,7 +86,8 @@ class Compute(Directive):
     fetched: list[Variable] = field(default_factory=list)
     # Mapped only for private copies to be made of them: it is the host's value that counts.
     snapshots: list[Variable] = field(default_factory=list)
-    hosted: list[Variable] = field(default_factory=list)  # its callees use them by host association
+    # What its callees use by host association, and the internal procedures that are passed in it.
+    hosted: list[Variable | Procedure] = field(default_factory=list)
     calls_gang_routine: bool = False
     # It has data that cannot be copied, so it runs on the host unless the device holds something.
     follows_data: bool = False

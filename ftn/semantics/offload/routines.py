@@ -41,18 +41,31 @@ def internal_callees(
     found: dict[tree.Procedure, None] = {}
     pending = [body]
     while pending:
-        for call in tree.calls_in(pending.pop()):
-            if call.procedure.host is host and call.procedure not in found:
-                found[call.procedure] = None
-                pending.append(call.procedure.body or [])
+        for node in tree.walk(pending.pop()):
+            callee = node.procedure if isinstance(node, tree.Call | tree.ProcedureRef) else None
+            if callee and callee.host is host and callee not in found:
+                found[callee] = None
+                pending.append(callee.body or [])
     return list(found)
 
 
-def share_host_variables(node: Compute, caller: tree.Procedure | None) -> list[tree.Variable]:
+def _passed(bodies: list[tree.Stmt], internals: list[tree.Procedure]) -> list[tree.Procedure]:
+    """Those that are arguments there. A pointer to one could outlast the statement."""
+    nodes = list(tree.walk(bodies))
+    named = {each.procedure for each in nodes if isinstance(each, tree.ProcedureRef)}
+    values = (each.value for each in nodes if isinstance(each, tree.PointerAssign))
+    kept = {each.procedure for each in values if isinstance(each, tree.ProcedureRef)}
+    return [each for each in internals if each in named - kept]
+
+
+def share_host_variables(
+    node: Compute, caller: tree.Procedure | None
+) -> list[tree.Variable | tree.Procedure]:
     """Maps the variables that the construct's callees take from their host, and lists them."""
     used: dict[tree.Variable, None] = {}
     changed: set[tree.Variable] = set()
-    for procedure in internal_callees(node.body, caller):
+    callees = internal_callees(node.body, caller)
+    for procedure in callees:
         assert procedure.inner is not None and procedure.host is not None
         bounds = [e for v in procedure.inner.variables for e in tree.specification_expressions(v)]
         names = references.free_variables([*bounds, *(procedure.body or [])])
@@ -61,7 +74,8 @@ def share_host_variables(node: Compute, caller: tree.Procedure | None) -> list[t
     hosted = [each for each in used if not tree.is_static(each)]
     for variable in hosted:
         _share(node, variable, variable in changed)
-    return hosted
+    bodies = [*node.body, *(statement for each in callees for statement in each.body or ())]
+    return [*hosted, *_passed(bodies, callees)] if callees else []
 
 
 def _share(node: Compute, variable: tree.Variable, is_changed: bool) -> None:

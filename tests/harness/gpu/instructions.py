@@ -254,6 +254,5 @@ MEANINGS = {
     "bra": lambda i: f"goto {i.operands[0]};",
     "ret": lambda i: "return;",
     "exit": lambda i: "end_thread();",
-    "nanosleep": lambda i: ";",
     "trap": lambda i: "trap();",
 }

@@ -133,6 +133,8 @@ QUERIES: dict[str, Callable[..., Value | int]] = {
     "pyf_reduction_original": lambda b, place, variable: variable,
     "pyf_reduction_enter": lambda b, place, *link: 0,
     "pyf_reduction_leave": lambda b, place, link: 0,
+    # There are no flags or modes to save.
+    **dict.fromkeys(("pyf_ieee_enter", "pyf_ieee_leave"), lambda b, place, saved: 0),
     # One thread runs a doacross loop.
     **{f"pyf_doacross_{step}": lambda b, place, *flags: 0 for step in ("post", "wait", "end")},
     # For the device's runtime, in runtime/gpu.
