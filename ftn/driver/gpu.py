@@ -30,11 +30,27 @@ def _reporting() -> Iterator[None]:
         raise DriverError(str(error)) from None
 
 
+def _architectures(options: Options) -> list[int]:
+    names = (options.offload_arch or "").split(",")
+    return sorted({each for name in names for each in BACKEND.architectures(name)})
+
+
 @_reporting()
 def _take_unit(module: Module, options: Options) -> units.Unit | None:
-    names = (options.offload_arch or "").split(",")
-    architectures = sorted({each for name in names for each in BACKEND.architectures(name)})
-    return units.take_unit(module, options, architectures, BACKEND)
+    return units.take_unit(module, options, _architectures(options), BACKEND)
+
+
+def _objects(invocation: Invocation) -> list[str]:
+    """The objects and archives that a link of CUDA Fortran names."""
+    paths = [each.path for each in invocation.inputs] if invocation.options.cuda else []
+    return [path for path in paths if path.endswith((".o", ".a")) and os.path.isfile(path)]
+
+
+@_reporting()
+def link_foreign_kernels(invocation: Invocation, output: str) -> bool:
+    options = invocation.options
+    architectures = _architectures(options) if options.offload_arch else []
+    return BACKEND.link_foreign_kernels(_objects(invocation), architectures, output)
 
 
 def embed_device_code(module: Module, options: Options) -> None:
@@ -118,10 +134,12 @@ def write_image(section: bytes, path: str, invocation: Invocation) -> None:
     if not found:
         raise DriverError("some GPU code is from another version of pyflang; compile it again")
     program = linking.Program(found, BACKEND)
-    if undefined := _add_libraries(program):
+    undefined = _add_libraries(program)
+    assembler = BACKEND.assembler()
+    if undefined and not (assembler := BACKEND.linking_assembler(_objects(invocation), undefined)):
         _report_undefined(undefined, found, invocation)
     contents = f"{path}.bin"
-    Path(contents).write_bytes(build_image(program, BACKEND))
+    Path(contents).write_bytes(build_image(program, BACKEND, assembler))
     name, quoted = "pyf_program_image", "".join(f"\\{byte:03o}" for byte in os.fsencode(contents))
     Path(path).write_text(
         f".section .rodata\n.globl {name}\n.hidden {name}\n.balign 16\n{name}:\n"

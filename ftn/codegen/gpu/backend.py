@@ -66,3 +66,10 @@ class Backend(Protocol):
     def needs(self, assembly: str) -> Needs: ...
 
     def assembler(self) -> Assembler | None: ...
+
+    def linking_assembler(self, paths: list[str], functions: list[str]) -> Assembler | None:
+        """One that takes these device functions from the objects of the maker's own compiler, if
+        there are such objects among the paths."""
+
+    def link_foreign_kernels(self, paths: list[str], architectures: list[int], output: str) -> bool:
+        """Whether such objects need one more to complete their kernels, which is then written."""

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ftn.codegen.gpu.backend import AddressSpace, Assembler, Backend, BackendError, Needs
-from ftn.codegen.nvptx import installed, toolkit
+from ftn.codegen.nvptx import installed, relocatable, toolkit
 from ftn.codegen.nvptx.target import ARCHITECTURES, DEFAULT_ARCHITECTURE, LOCAL_OR_ANY, gpu_target
 from ftn.codegen.nvptx.toolkit import GET_TOOLKIT
 from ftn.codegen.target import Target
@@ -71,6 +71,13 @@ class Nvptx(Backend):
     def assembler(self) -> Assembler | None:
         path = toolkit.find_ptxas()
         return toolkit.Ptxas(path) if path else None
+
+    def linking_assembler(self, paths: list[str], functions: list[str]) -> Assembler | None:
+        path, objects = toolkit.find_ptxas(), relocatable.among(paths)
+        return relocatable.LinkingPtxas(path, objects, functions) if path and objects else None
+
+    def link_foreign_kernels(self, paths: list[str], architectures: list[int], output: str) -> bool:
+        return relocatable.link_own_kernels(paths, architectures, output)
 
 
 def _has_recursion(ptx: str) -> bool:

@@ -19,11 +19,12 @@ def gpu_target(architecture: int, most_parameters: int) -> Target:
     """PTX serves any later GPU, so one that LLVM does not know gets the nearest earlier."""
     known = max(each for each in ARCHITECTURES if each <= architecture)
     is_long = most_parameters > _MOST_PARAMETERS and known < _LONG_PARAMETERS_SINCE
+    ptx = "+ptx81" if is_long else "+ptx63" if known < 75 else ""  # `nanosleep` came with 6.3
     return Target(
         _TRIPLE,
         _DATA_LAYOUT,
         f"sm_{known}",
-        "+ptx81" if is_long else "",
+        ptx,
         "nounwind convergent",
         stack_budget=16 << 10,
         largest_stack_temporary=4 << 10,

@@ -35,10 +35,14 @@ def find_library(files: tuple[str, ...]) -> str | None:
     return found and os.path.abspath(found)
 
 
+def find_tool(name: str) -> str | None:
+    return _find(f"bin/{name}") or shutil.which(name)
+
+
 def find_ptxas() -> str | None:
     named = os.environ.get("PYFLANG_PTXAS")
     if named is None:
-        return _find("bin/ptxas") or shutil.which("ptxas")
+        return find_tool("ptxas")
     path = shutil.which(named)
     if named and path is None:
         raise BackendError(f"PYFLANG_PTXAS names '{named}', which is not a program")

@@ -237,6 +237,9 @@ FLAGS = [
     Flag("-R DIR", do.to_linker("-Xlinker", "-rpath", "-Xlinker", ""), "-rpath DIR"),
     Flag("-soname NAME", do.to_linker("-Xlinker", "-soname", "-Xlinker", ""), "name a library"),
     Flag("-c++libs", do.setting("links_cxx"), "link C++'s library too"),
+    Flag("-Minstrument, -Minstrument=*WHAT",
+         lambda invocation, _: invocation.notices.append("-Minstrument adds no calls here"),
+         "ignored, with a warning"),
     Flag("-V", do.query("version"), "--version"),
 ]
 

@@ -98,10 +98,9 @@ def _module(extract: Extract, versions: dict[int, bytes]) -> bytes:
     return b"".join(_CODE.pack(key, len(code)) + code for key, code in padded.items())
 
 
-def build_image(program: Program, backend: Backend) -> bytes:
+def build_image(program: Program, backend: Backend, assembler: Assembler | None) -> bytes:
     copied = [space.number for space in backend.address_spaces.values()]
     extracts = extract_kernels(str(program.module), program.kernels, program.exported, copied)
-    assembler = backend.assembler()
     assemblies: list[str] = []
     machine_codes: list[dict[int, Future[bytes]]] = []
     # LLVM works on one kernel while the assembler's processes work on earlier ones.

@@ -70,8 +70,10 @@ def _items(invocation: Invocation, objects: dict[Input, str]) -> list[str]:
     items = [
         item if isinstance(item, str) else objects.get(item, item.path) for item in invocation.items
     ]
-    if invocation.cuda_libraries or any(item.removeprefix("-l") in NAMES for item in items):
-        return list(cuda_libraries.resolved(items, invocation.cuda_libraries))
+    is_mixed = any(isinstance(item, str) or item not in objects for item in invocation.items)
+    requested = invocation.cuda_libraries + ["cudart"] * (invocation.options.cuda and is_mixed)
+    if requested or any(item.removeprefix("-l") in NAMES for item in items):
+        return list(cuda_libraries.resolved(items, requested))
     return items
 
 
@@ -139,6 +141,11 @@ def link(invocation: Invocation, objects: dict[Input, str]) -> int:
         return toolchain.run(command + items, invocation.verbose)  # such as -Wl,--version
     with replacing(invocation.output or "a.out") as temporary, scratch_directory() as scratch:
         runtime = _runtime(invocation, items)
+        if invocation.options.cuda:
+            from ftn.driver import gpu
+
+            if gpu.link_foreign_kernels(invocation, linked := os.path.join(scratch, "kernels.o")):
+                items.insert(0, linked)
 
         def run_linker(*more: str) -> None:
             arguments = [*items, *more, *runtime, "-o", temporary]

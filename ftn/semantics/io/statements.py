@@ -160,9 +160,10 @@ def _add_specifier(
 
 
 def _report_failure(statement: InputOutput, loc: Location, message: str, ctx: Context) -> None:
-    """Of a statement that is sure to fail. One that handles errors may be probing on purpose."""
+    """Of a statement that is sure to fail. One that handles errors may be probing on purpose,
+    and nvfortran leaves them all to run time."""
     is_handled = "iostat" in statement.results or "err" in statement.branches
-    if is_handled:
+    if is_handled or ctx.options.nvfortran_dialect:
         ctx.diagnostics.warning("io", loc, message)
     else:
         ctx.diagnostics.error(loc, message)

@@ -21,6 +21,8 @@ _WITHOUT_HOST_CALLS = Compute | tree.DoConcurrent
 def forward(procedure: tree.Procedure, suspects_unknown: bool) -> None:
     """With `suspects_unknown`, which is for files that offload, code that cannot be seen is taken
     to have kernels, and scalars are passed on too."""
+    if procedure.execution:
+        return
     for internal in procedure.internals:
         forward(internal, suspects_unknown)
     exposed = _exposed(procedure) if suspects_unknown else set()

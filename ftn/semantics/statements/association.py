@@ -93,6 +93,10 @@ def analyze_select_type(node: syntax.SelectType, ctx: Context) -> tree.Stmt:
     seen = set()
     for case in node.cases:
         with ctx.diagnostics.recovering():
+            if ctx.options.nvfortran_dialect and _is_for_half_precision(case, ctx):
+                message = "there is no real(2) here, so this block is never chosen"
+                ctx.diagnostics.warning("legacy", case.loc, message)
+                continue
             type = _guard_type(case, selector, ctx)
             key = case.type and (type.category, type.kind, type.derived, type.polymorphic)
             if key in seen:
@@ -104,6 +108,13 @@ def analyze_select_type(node: syntax.SelectType, ctx: Context) -> tree.Stmt:
             body = body_with([variable], result, case.body, ctx)
             result.guards.append(tree.Guard(case.loc, variable, body, case.type is None))
     return result
+
+
+def _is_for_half_precision(case: syntax.TypeGuard, ctx: Context) -> bool:
+    spec = case.type
+    if spec is None or spec.name != "real" or spec.kind is None:
+        return False
+    return constant_integer(spec.kind, ctx, "a kind") == 2
 
 
 def _has_shape(array: Variable) -> bool:
