@@ -1,7 +1,7 @@
 PYTHON ?= python3
 OUR_PYTHON = $(shell $(PYTHON) -c 'import sys; print(*sys.version_info[:2], sep=".")')
 THEIR_PYTHON ?= 3.12
-PACKAGES ?= filecheck islpy lark mpmath
+PACKAGES ?= filecheck islpy lark mpmath rich
 BIN := .venv/bin
 IS_ENOUGH := import islpy, lark, llvmlite, mpmath, pytest, ftn.codegen.nvptx.toolkit as toolkit; \
 	assert toolkit.find_libdevice(), 'libdevice (nvidia-nvvm) was not found'

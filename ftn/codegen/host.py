@@ -19,6 +19,8 @@ def host_target(options: Options) -> Target:
     attributes = f"nounwind uwtable {processor.function_attributes}"
     attributes += _STACK_PROTECTORS[options.stack_protector]
     attributes += ' "frame-pointer"="all"' * options.frame_pointers
+    if options.profiling:
+        attributes += f' "instrument-function-entry-inlined"="{architecture().profiling_hook}"'
     attributes += ' "disable-tail-calls"="true"' * (not options.tail_calls)
     if not options.may_move_reals:
         attributes += " strictfp"

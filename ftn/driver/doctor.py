@@ -1,5 +1,6 @@
 """`pyflang --doctor`: what is installed, and what to install for anything missing."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -7,6 +8,7 @@ from ftn.codegen.gpu.backend import BackendError
 from ftn.driver import gpu, identity, toolchain
 from ftn.driver.invocation import DriverError
 from ftn.driver.linking import cuda_libraries, mpi, runtime_library
+from ftn.driver.terminal import is_terminal
 from ftn.support.cuda_libraries import LIBRARIES
 
 # What is examined, how to find it, whether every program needs it, and the remedy.
@@ -24,14 +26,23 @@ _CHECKS: list[tuple[str, Callable[[], str | None], bool, str]] = [
 ]
 
 
+def _found(find: Callable[[], str | None]) -> str | None:
+    try:
+        return find()
+    except (BackendError, DriverError, OSError):
+        return None
+
+
 def examine() -> int:
     print(identity.VERSION_LINE)
-    status = 0
-    for subject, find, essential, remedy in _CHECKS:
-        try:
-            found = find()
-        except (BackendError, DriverError, OSError):
-            found = None
-        print(f"{subject:12} {found or f'not found: {remedy}'}")
-        status |= essential and not found
-    return status
+    findings = [
+        (subject, _found(find), needed, remedy) for subject, find, needed, remedy in _CHECKS
+    ]
+    if is_terminal(sys.stdout):
+        from ftn.driver.terminal.drawing import show_findings
+
+        show_findings(findings)
+    else:
+        for subject, found, _, remedy in findings:
+            print(f"{subject:12} {found or f'not found: {remedy}'}")
+    return int(any(needed and not found for _, found, needed, _ in findings))

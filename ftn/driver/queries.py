@@ -11,7 +11,7 @@ from ftn.driver.linking import link, runtime_library
 def answer(query: str, invocation: Invocation) -> int:
     match query:
         case "help":
-            print(manual.help_text())
+            manual.print_help()
         case "version":
             print(identity.version_line(invocation.as_nvfortran))
         case "gnu-version":

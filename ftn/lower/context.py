@@ -11,6 +11,7 @@ from ftn.ir.builder import Builder
 from ftn.ir.core import Label, Region, Value
 from ftn.ir.dialects import fir, func, hlfir
 from ftn.ir.types import I64, PTR
+from ftn.lower import coverage
 from ftn.lower.entities import Entity, Lowered, Mutable, Storage, load
 from ftn.lower.static_data import Static
 from ftn.semantics import tree
@@ -64,6 +65,7 @@ class ModuleContext:
         self.statics: dict[object, Static] = {}
         self.coarray_pointers: dict[str, fir.Global] = {}
         self.static_variables: list[tree.Variable] = []  # those that this file declares
+        self.coverage = coverage.Coverage(self.b) if options.coverage else None
         self.saved_blocks: dict[tree.CommonBlock, bool] = {}
         self.constants: dict[object, Entity] = {}
         self.constant_data: dict[tuple[int, int], tuple[tree.Constant, Value]] = {}
@@ -186,6 +188,8 @@ class Context:
 
     def lower_block(self, statements: Sequence[tree.Stmt]) -> None:
         for statement in statements:
+            if self.module.coverage and not isinstance(statement, tree.Label | tree.Entry):
+                self.module.coverage.count(self.procedure, statement)
             with self.temporaries((statement,)):
                 self.lower_statement(statement)
 

@@ -43,5 +43,7 @@ def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Module
         module.b.symbol(fir.Global, "pyf_has_lines", size=1, align=1, linkage="common")
     if "undefined" in options.checks and not diagnostics.has_errors:
         undefined.mark_statics(module)
+    if module.coverage:
+        module.coverage.finish(options)
     statics.finish(module)
     return op

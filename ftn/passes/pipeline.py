@@ -53,6 +53,10 @@ def _checking_races(module: Module, options: Options) -> bool:
     return "races" in options.checks
 
 
+def _sanitizing(module: Module, options: Options) -> bool:
+    return options.address_sanitizer
+
+
 def _optimizing(module: Module, options: Options) -> bool:
     return options.opt_level >= 1
 
@@ -126,6 +130,7 @@ PASSES = [
     Pass("merge-regions", "threads.merging:merge_regions", _with_directives),
     Pass("declare-in-regions", "debugging:declare_in_regions", _debugging_threads),
     Pass("expand-threads", "threads.expansion:expand_threads", _with_directives),
+    Pass("sanitize-addresses", "address_sanitizer:sanitize_addresses", _sanitizing),
     Pass("sink-into-selections", "floating_point.selections:sink_into_selections", _keeping_flags),
     Pass("constrain-reals", "floating_point.constraining:constrain_reals", _constraining),
     Pass("inline-in-loops", "procedures.inlining:inline_in_loops", _inlining),
@@ -165,6 +170,7 @@ ORDER = [
     ("redirect-globals", "expand-grids"),  # it finds device code inside launches
     ("expand-grids", "launch-on-cores"),
     ("omp-to-par", "check-races"),
+    ("sanitize-addresses", "licm"),
     ("check-races", "launch-on-cores"),  # which forgets the levels that one thread runs
     ("launch-on-gpu", "launch-on-cores"),  # which leaves no launch behind
     ("hoist-shared-loads", "expand-threads"),  # a region is seen in its place only until then

@@ -79,6 +79,11 @@ class Options:
     debug_info: bool = False
     shared_library_code: bool = False
     checks: set[str] = field(default_factory=set)
+    address_sanitizer: bool = False
+    profiling: bool = False  # for gprof
+    coverage: bool = False
+    coverage_stem: str = ""  # the path of its files, less their suffixes
+    gcov_version: tuple[int, int] = (12, 1)
     survives_failures: bool = False  # the process goes on after STOP, as Python does
     init_real: str | None = None
     init_integer: int | None = None

@@ -66,6 +66,7 @@ class Architecture(ABC):
     triple: str
     data_layout: str
     llvm_options: Sequence[str]
+    profiling_hook = "_mcount"  # what each function calls first under -pg
     narrowest_vector_bits: int
     preferred_vector_bits: int
     register_constraints: Mapping[str, str]  # by LLVM's type, those of inline assembly

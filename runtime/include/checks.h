@@ -32,4 +32,8 @@ ENTRY void pyf_announce_call(const void *callee, const char *signature, const ch
 /* `accepted` is a word in which the callee remembers the last signature that agreed. */
 ENTRY void pyf_check_call(const void *callee, const char *signature, const char **accepted);
 
+/* --coverage. `empty` is a data file whose counts are all zero, at those `offsets`. */
+ENTRY void pyf_cover(const char *path, const char *empty, int64_t size, int64_t *counts,
+                     const int64_t *offsets, int64_t count);
+
 #endif

@@ -122,6 +122,8 @@ def _settle_defaults(invocation: Invocation) -> None:
         if name in options.checks:
             advice = "build without GPU code, and the kernels are checked on the cores"
             raise DriverError(f"-fcheck={name} cannot run on a GPU; {advice}")
+    if options.coverage and options.offload_arch:
+        raise DriverError("--coverage cannot count on a GPU; build without GPU code")
     options.shared_library_code |= "-shared" in invocation.items
     macros = predefined_macros(options, invocation.as_nvfortran) | invocation.macros
     options.macros = {name: text for name, text in macros.items() if text is not None}

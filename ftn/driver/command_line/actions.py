@@ -12,6 +12,8 @@ from ftn.targets import ARCHITECTURES
 
 Action = Callable[[Invocation, str], None]
 
+_OTHER_SANITIZERS = {"thread": "races", "memory": "undefined"}
+
 
 class Flag(NamedTuple):
     spellings: str  # separated by ", "
@@ -98,6 +100,18 @@ def stop_at(goal: Goal) -> Action:
 def to_linker(*prefix: str) -> Action:
     """The last word of `prefix` is joined to the flag's value."""
     return lambda invocation, text: invocation.items.extend([*prefix[:-1], prefix[-1] + text])
+
+
+def sanitize(invocation: Invocation, text: str) -> None:
+    options = invocation.options
+    for name in text.split(","):
+        if name in _OTHER_SANITIZERS:
+            raise DriverError(f"there is no such sanitizer; use -fcheck={_OTHER_SANITIZERS[name]}")
+        if one_of(name, ("address", "leak", "undefined")) == "undefined":
+            options.checks |= {"bits", "bounds", "overflow", "pointer"}
+        options.address_sanitizer |= name == "address"
+    options.frame_pointers = True
+    invocation.items.append(f"-fsanitize={text}")
 
 
 def query(name: str) -> Action:

@@ -1,9 +1,11 @@
 """`--help` and docs/command-line.md, both made from the table of flags."""
 
+import sys
 import textwrap
 
 from ftn.driver.command_line.actions import Flag
 from ftn.driver.command_line.flags import IGNORED, REFUSED, SECTIONS
+from ftn.driver.terminal import is_terminal
 
 _FILES = "Files are Fortran or C sources, objects and libraries; @FILE holds more options."
 
@@ -32,18 +34,28 @@ is 0 on success, 1 after an error, and 70 after a fault in pyflang itself.
 """  # noqa: E501
 
 
-def help_text() -> str:
-    lines = ["usage: pyflang [options] files...", "", _FILES]
-    for title, flags in SECTIONS.items():
-        if title in (REFUSED, IGNORED):
-            continue
+_OPENING = ["usage: pyflang [options] files...", "", _FILES]
+_CLOSING = "gfortran's tuning flags are accepted and have no effect."
+
+
+def print_help() -> None:
+    sections = [
+        (title, [(flag.spellings.replace("*", ""), flag.help) for flag in flags if flag.help])
+        for title, flags in SECTIONS.items()
+        if title not in (REFUSED, IGNORED)
+    ]
+    if is_terminal(sys.stdout):
+        from ftn.driver.terminal.drawing import show_help
+
+        show_help(_OPENING, sections, _CLOSING)
+        return
+    lines = list(_OPENING)
+    for title, flags in sections:
         lines += ["", f"{title}:"]
-        for flag in flags:
-            spellings = flag.spellings.replace("*", "")
+        for spellings, meaning in flags:
             gap = " " * (26 - len(spellings)) if len(spellings) < 25 else "\n" + " " * 28
-            lines += [f"  {spellings}{gap}{flag.help}"] if flag.help else []
-    lines += ["", "gfortran's tuning flags are accepted and have no effect."]
-    return "\n".join(lines)
+            lines.append(f"  {spellings}{gap}{meaning}")
+    print(*lines, "", _CLOSING, sep="\n")
 
 
 def _spellings(*flags: Flag) -> str:

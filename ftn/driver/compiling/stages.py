@@ -14,6 +14,7 @@ from ftn.codegen.nvptx.target import DEFAULT_ARCHITECTURE
 from ftn.driver import report
 from ftn.driver.compiling import dependencies
 from ftn.driver.invocation import DriverError, Goal, Input, Invocation
+from ftn.driver.terminal.progress import Progress
 from ftn.ir.dialects.func import Module
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.files import write_atomically, write_if_changed
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from ftn.semantics.tree import Unit
 
 T = TypeVar("T")
+
+# About how much of a compilation's time has passed when each begins.
+_STEPS = {"analyzing": 0.15, "optimizing": 0.25, "generating code": 0.5}
 
 
 def write_output(path: str, content: bytes) -> None:
@@ -55,9 +59,12 @@ class Compilation:
         self.diagnostics = Diagnostics(invocation.warnings)
         self._state = State()
         self._ir: bytes | None = None  # for the link step
+        self._progress = Progress(os.path.basename(self.path), messages is sys.stderr)
 
-    def _attempt(self, stage: Callable[[], T]) -> T | None:
+    def _attempt(self, stage: Callable[[], T], step: str | None = None) -> T | None:
         result = None
+        if step is not None:
+            self._progress.show(step, _STEPS[step])
         try:
             with (
                 self._state.in_use(),
@@ -66,6 +73,7 @@ class Compilation:
             ):
                 result = stage()
         finally:
+            self._progress.erase()
             may_go_on = report.flush(self.diagnostics, self.invocation, self.messages)
         invocation = self.invocation
         protect(self.options.files_read, [invocation.output, invocation.dependency_file])
@@ -94,7 +102,7 @@ class Compilation:
             return None
         from ftn.semantics.program import analyze
 
-        unit = self._attempt(lambda: analyze(program, self.options, self.diagnostics))
+        unit = self._attempt(lambda: analyze(program, self.options, self.diagnostics), "analyzing")
         if unit is None or not self._attempt(lambda: self._check_races(unit)):
             return None
         return unit
@@ -125,7 +133,7 @@ class Compilation:
 
     def lower(self, unit: Unit) -> Module | None:
         """Lowering and the passes."""
-        return self._attempt(lambda: self._lower(unit))
+        return self._attempt(lambda: self._lower(unit), "optimizing")
 
     def _lower(self, unit: Unit) -> Module:
         from ftn.lower.program import lower
@@ -134,10 +142,16 @@ class Compilation:
         options, diagnostics, goal = self.options, self.diagnostics, self.invocation.goal
         if goal is Goal.PTX:
             options.offload_arch = options.offload_arch or DEFAULT_ARCHITECTURE
+        if options.coverage:
+            from ftn.driver.compiling import coverage
+
+            coverage.prepare(options, self.source, self.invocation)
         module = lower(unit, options, diagnostics)
         last = (self.invocation.last_pass or pipeline.HIGH_LEVEL_END) if goal is Goal.IR else None
         if diagnostics.has_errors:
             return module
+        if options.coverage:
+            write_atomically(f"{options.coverage_stem}.gcno", module.attrs.pop("coverage_notes"))
         is_for_link = self.invocation.lto and goal in (Goal.OBJECT, Goal.EXECUTABLE)
         if is_for_link and options.opt_level >= 2:
             from ftn.passes.across_files.units import pack
@@ -158,12 +172,14 @@ class Compilation:
             return module
 
         self.options, self._state = unit.options, State(unit.first_free_number)
-        return self._attempt(run_passes)
+        return self._attempt(run_passes, "optimizing")
 
     def generate(self, module: Module, output: str) -> bool:
         """The only stage that uses LLVM."""
         content = (
-            b"" if self.invocation.stops_at_ir else self._attempt(lambda: self._generate(module))
+            b""
+            if self.invocation.stops_at_ir
+            else self._attempt(lambda: self._generate(module), "generating code")
         )
         if content is not None and self._ir is not None:
             from ftn.driver.lto.carrying import with_ir

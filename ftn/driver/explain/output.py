@@ -7,7 +7,7 @@ from dataclasses import asdict
 from ftn.driver.explain.facts import ConstructRow, KernelRow, LoopRow, ProcedureRows
 from ftn.support.source import Location
 
-_HEADINGS = ("variable", "attribute", "mapping", "reason")
+HEADINGS = ("variable", "attribute", "mapping", "reason")
 
 
 def only_directives(procedures: Sequence[ProcedureRows]) -> list[ProcedureRows]:
@@ -37,27 +37,31 @@ def as_text(path: str, procedures: Sequence[ProcedureRows], vectors: bool = True
                 lines.append(f"{place} GPU kernel: {row.shape}")
                 lines += [f"{place} warning: {text}" for text in row.warnings]
             else:
-                lines.append(f"{place} {_describe(row)}{_vectors(row) if vectors else ''}")
+                lines.append(f"{place} {describe(row, vectors)}")
                 lines += (f"    {text}" for text in row.optimizations)
     return "".join(f"{line}\n" for line in lines)
 
 
-def _table(construct: ConstructRow) -> Iterator[str]:
-    cells = [
+def cells(construct: ConstructRow) -> list[tuple[str, str, str, str]]:
+    return [
         (each.name, each.attribute, each.mapping or "-", f"{each.reason}: {each.why}")
         for each in construct.variables
     ]
-    widths = [max(map(len, column)) for column in zip(_HEADINGS, *cells, strict=True)]
-    for row in [_HEADINGS, *cells] if cells else []:
+
+
+def _table(construct: ConstructRow) -> Iterator[str]:
+    rows = cells(construct)
+    widths = [max(map(len, column)) for column in zip(HEADINGS, *rows, strict=True)]
+    for row in [HEADINGS, *rows] if rows else []:
         yield "    " + "  ".join(map(str.ljust, row, widths)).rstrip()
 
 
-def _describe(loop: LoopRow) -> str:
+def describe(loop: LoopRow, vectors: bool = True) -> str:
     name = "array operation" if loop.kind == "array" else f"{loop.kind} {', '.join(loop.indices)}"
     how = f"spread over {', '.join(loop.spread)}" if loop.spread else "sequential"
     how += f" (schedule {loop.schedule})" if loop.schedule else ""
     how += f", because {loop.obstacle}" if loop.obstacle else ""
-    return f"{name}: {how}"
+    return f"{name}: {how}{_vectors(loop) if vectors else ''}"
 
 
 def _vectors(loop: LoopRow) -> str:

@@ -4,7 +4,7 @@ import fcntl
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from hashlib import blake2b
 
@@ -12,6 +12,7 @@ from ftn import __version__
 from ftn.driver import toolchain
 from ftn.driver.compiling.workers import Workers
 from ftn.driver.invocation import DriverError
+from ftn.driver.terminal.progress import Progress
 from ftn.support.files import cache_directory, replacing, scratch_directory, write_if_changed
 from ftn.support.paths import RUNTIME_DIR
 
@@ -100,15 +101,17 @@ def _build(
     archiver = toolchain.find_tool("ar")
     if archiver is None:
         raise DriverError("no 'ar' found; install binutils")
-    objects = []
-    with scratch_directory() as scratch, Workers() as workers:
+    objects, progress = [], Progress("building the runtime, once")
+    with ExitStack() as stack, scratch_directory() as scratch, Workers() as workers:
+        stack.callback(progress.erase)
         sources = sources | _generated_sources(scratch)
-        for path in sources:
+        for position, path in enumerate(sources):
             if path.endswith(".c") and (os.path.dirname(path) == _MPI_DIR) == of_mpi:
                 key = _key(identity, _with_headers(path, sources))
                 name = f"{os.path.basename(path)[:-2]}-{key}.o"
                 objects.append(os.path.join(os.path.dirname(library), name))
                 if not os.path.exists(objects[-1]):
+                    progress.show(os.path.basename(path), position / len(sources))
                     workers.start(path, partial(_compile, command, path, objects[-1]))
     if workers.status:
         raise DriverError("the runtime library could not be built")

@@ -168,6 +168,7 @@ DEFERRED = {
         "ftn.lower.checking.overflow",
         "ftn.lower.checking.undefined",
         "ftn.lower.checking.watching",
+        "ftn.lower.coverage",
         "ftn.lower.intrinsics.checking",
         "ftn.lower.procedures.signatures",
     ),

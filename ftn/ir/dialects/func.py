@@ -45,6 +45,8 @@ class Module(Symbol):
     # The external procedures, defined or called here, that gfortran would call in another way.
     unlike_gfortran: Sequence[str] = ()
 
+    coverage_notes: bytes = b""  # for the driver to write
+
     # Of device code, what the link step needs in order to resolve indirect calls.
     types: Mapping[str, DynamicType] = NO_ENTRIES
     targets: Sequence[str] = ()  # the procedures that are passed or pointed to

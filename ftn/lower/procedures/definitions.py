@@ -122,6 +122,8 @@ def _define_function(
         if result is not None:
             points = subprogram, *subprogram.entries
             incoming |= {point.result: result for point in points if point.result}
+        if module.coverage:
+            module.coverage.count(entry, entry)
         if "calls" in ctx.options.checks:
             signatures.check_on_entry(ctx, entry)
         with ExitStack() as around:

@@ -53,6 +53,8 @@ def lower_if(node: tree.If, ctx: Context) -> None:
             if _is_dead(branch):
                 continue
             b.loc = branch.loc
+            if ctx.module.coverage:
+                ctx.module.coverage.count(ctx.procedure, branch)
             then, otherwise = b.if_else(ctx.evaluate(branch.condition))
             with b.inside(then):
                 ctx.lower_block(branch.body)
