@@ -27,14 +27,13 @@ _KEYWORDS = {
     **_since(2008, "submodule, sync all, sync images, sync memory, unlock"),
     **_since(2018, "change team, event post, event wait, fail image, form team, non_recursive"),
     **_since(2018, "select rank, sync team"),
-    **_since(2023, "classof, enumeration type, notify wait, simple, typeof"),
-    **_since(None, "accept, automatic, byte, decode, doublecomplex, encode, record, static"),
+    **_since(2023, "notify wait"),
+    **_since(None, "accept, automatic, byte, doublecomplex, record, static"),
     **_since(None, "structure, union, unsigned, virtual"),
 }
 _ATTRIBUTES = {
     **_since(2003, "abstract, asynchronous, bind, extends, protected, value, volatile"),
     **_since(2008, "codimension, contiguous"),
-    **_since(2023, "rank"),
 }
 _SPECIFIERS = {
     **_since(2003, "asynchronous, decimal, encoding, id, iomsg, pending, pos, round, sign, stream"),
@@ -108,6 +107,10 @@ def _spellings(tokens: list[Token]) -> Iterator[_Feature]:
             yield loc, "an array constructor in brackets", 2003
         elif (previous, kind, following) == ("type", "(", "BASIC"):
             yield loc, "TYPE( ) around an intrinsic type", 2008
+        elif (kind, following) == ("module procedure", "::"):
+            yield loc, "'::' after MODULE PROCEDURE", 2008
+        elif (kind, following) == ("implicit none", "("):
+            yield loc, "a list after IMPLICIT NONE", 2018
         elif kind == "<control>":
             yield from _comma_before_items(tokens)
         previous = kind
@@ -157,8 +160,12 @@ def _features(node: tree.Node) -> Iterator[_Feature]:
             yield loc, "a module's nature", 2003
         case tree.Import(mode=str(mode)):
             yield loc, f"IMPORT, {mode.upper()}", 2018
-        case tree.ImplicitNone(externals=True):
-            yield loc, "IMPLICIT NONE (EXTERNAL)", 2018
+        case tree.UseItem() if node.local != node.remote and "(" in node.local:
+            yield loc, "renaming an operator", 2003
+        case tree.Coindex() | tree.Entity(coshape=tree.ArraySpec()):
+            yield loc, "a coarray", 2008
+        case tree.Assignment(value=tree.BozLiteral()) | tree.Entity(init=tree.BozLiteral()):
+            yield loc, "giving a BOZ constant to a variable without INT or REAL", None
         case tree.ArrayConstructor(type=tree.TypeSpec()) | tree.Allocate(type=tree.TypeSpec()):
             yield loc, "a type before '::'", 2003
         case tree.ConcurrentHeader(type=tree.TypeSpec()):
@@ -171,9 +178,6 @@ def _features(node: tree.Node) -> Iterator[_Feature]:
             yield loc, "a pointer assignment with bounds", 2003
         case tree.Stop(quiet=tree.Expr()):
             yield loc, "QUIET=", 2018
-        case tree.Stop(code=tree.Expr(), keyword="stop"):
-            if not isinstance(node.code, tree.IntegerLiteral | tree.StringLiteral):
-                yield loc, "a stop code that is not a literal", 2008
         case tree.Declaration():
             yield from _declared(node)
 

@@ -16,5 +16,10 @@ subroutine newer(a, p, z)
   open (newunit=block, file='x')   ! WARNING: NEWUNIT= needs Fortran 2008
   do concurrent (i=1:2) local(z)   ! WARNING: CONCURRENT needs Fortran 2008
   end do                           ! WARNING@-1: LOCAL locality needs Fortran 2018
+  z = tan(z)                       ! WARNING: 'tan' with these arguments needs Fortran 2008
+  print '(i0, g0)', 1, 2           ! WARNING: G0 needs Fortran 2008
+  print '(i, $)', 1                ! WARNING: I without a width is not standard Fortran
+  ! WARNING@-1: the descriptor $ is not
+  if (block > 0) stop block        ! WARNING: a stop code that is not constant needs Fortran 2018
   pause                            ! WARNING: PAUSE was deleted in Fortran 95
 end subroutine

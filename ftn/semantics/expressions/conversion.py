@@ -80,6 +80,7 @@ def cast(expr: Expr, type: Type) -> Expr:
 def boz_as_integer(expr: Expr, ctx: Context) -> Expr:
     """A BOZ literal whose context gives it no type."""
     assert isinstance(expr, Constant)
+    ctx.diagnostics.nonstandard(expr.loc, "a BOZ constant as an integer")
     kinds = (ctx.default_integer.kind, 8)
     kind = next((kind for kind in kinds if expr.value.bit_length() <= 8 * kind), 16)
     return convert(expr, Type(Category.INTEGER, kind), ctx)

@@ -48,8 +48,10 @@ _STATEMENTS = {
 _WITH_KIND = "achar count iachar ichar index lbound len len_trim scan shape size ubound verify"
 _LATER_ARGUMENTS = {
     **{("kind", name): 2003 for name in (*_WITH_KIND.split(), "maxloc", "minloc")},
+    ("radix", "selected_real_kind"): 2008,
     **{("back", name): 2008 for name in ("maxloc", "minloc")},
 }
+_TRIGONOMETRIC = ("acos", "asin", "atan", "cosh", "sinh", "tan", "tanh")
 _WIDENED = ("max", "min", "mod", "modulo", "dim", "sign", "iand", "ior", "ieor", "atan2")
 
 
@@ -65,6 +67,11 @@ def check(
     for keyword, value in actuals:
         if since := _LATER_ARGUMENTS.get((keyword or "", name)):
             diagnostics.nonstandard(value.loc, f"argument '{keyword}' of '{name}'", since)
+    categories = [value.type.category for _, value in actuals]
+    if name in _TRIGONOMETRIC and (tree.Category.COMPLEX in categories or len(actuals) > 1):
+        diagnostics.nonstandard(loc, f"'{name}' with these arguments", 2008)
+    elif name in ("max", "min", "maxval", "minval") and tree.Category.CHARACTER in categories:
+        diagnostics.nonstandard(loc, f"'{name}' of strings", 2003)
     if name in _WIDENED and len({a.type.kind for _, a in actuals if a.type.is_trivial}) > 1:
         feature = f"'{name}' with arguments of different kinds"
         diagnostics.nonstandard(loc, feature, 2018 if name == "sign" else None)

@@ -13,6 +13,13 @@ _NAME = re.compile(
     r"|[IFAXEGLOZTPHBDSQ/:$(]"
 )
 _REAL = frozenset({"F", "E", "D", "ES", "EN", "EX"})
+# The standard that brought each later descriptor; None for an extension.
+_SINCE: dict[str, int | None] = {
+    **dict.fromkeys(("DC", "DP", "DT", "RU", "RD", "RZ", "RN", "RC", "RP"), 2003),
+    "EX": 2018,
+    **dict.fromkeys(("AT", "LZ", "LZS", "LZP"), 2023),
+    **dict.fromkeys(("Q", "$")),
+}
 _DATA = _REAL | {"I", "B", "O", "Z", "G", "L", "A", "AT", "Q", "DT"}
 
 
@@ -29,6 +36,7 @@ class _Reader:
         self.text = text
         self.at = 0
         self.expressions: list[tuple[int, int]] = []  # where those in angle brackets lie
+        self.features: dict[str, int | None] = {}  # what not every standard has, as in `_SINCE`
 
     def peek(self) -> str:
         while self.at < len(self.text) and self.text[self.at] in _BLANKS:
@@ -96,6 +104,10 @@ def _data_descriptor(reader: _Reader, name: str) -> None:
         return
     width = None if name in ("AT", "Q") else reader.number()
     reader.require(name != "A" or width != 0, "the width of A must be positive")
+    if width is None and name not in ("A", "AT", "Q"):
+        reader.features[f"{name} without a width"] = None
+    elif width == 0 and name[0] in "GED":
+        reader.features[f"{name}0"] = 2008 if name == "G" else 2018
     if width is None or name in ("A", "L"):
         return
     if not reader.accept("."):
@@ -113,6 +125,12 @@ def _item(reader: _Reader) -> tuple[str, int]:
     unlimited, sign, count = reader.accept("*"), reader.accept("+-"), reader.number()
     name = reader.name()
     reader.require(not unlimited or (name == "(" and count is None), "expected '(' after '*'")
+    if name in _SINCE:
+        reader.features[f"the descriptor {name}"] = _SINCE[name]
+    elif unlimited:
+        reader.features["an unlimited group"] = 2008
+    elif name == "H" or (name == "X" and count is None):
+        reader.features["the descriptor H" if name == "H" else "X without a count"] = None
     if name == "P":
         reader.require(count is not None, "P needs a scale factor")
         return name, 1
@@ -141,6 +159,12 @@ def expressions(text: str) -> list[tuple[int, int]]:
     reader = _Reader(text)
     _read(reader)
     return reader.expressions
+
+
+def features(text: str) -> dict[str, int | None]:
+    reader = _Reader(text)
+    _read(reader)
+    return reader.features
 
 
 def _read(reader: _Reader) -> tuple[str, ...]:

@@ -241,6 +241,8 @@ def _check_format(
     try:
         if "<" in text:
             return _add_variable_format(statement, text, loc, ctx)
+        for feature in formats.features(text).items() if ctx.diagnostics.checks_standard else ():
+            ctx.diagnostics.nonstandard(loc, *feature)
         return formats.data_descriptors(text)
     except formats.FormatError as error:
         rest = text[error.position :].rstrip()
