@@ -14,6 +14,9 @@ image_state pyf_images = {
     .initial = {.number = -1, .size = 1, .images = (int32_t[]){0}, .is_on_one_node = true},
 };
 
+/* The link puts this in the place of `pyf_start_images`, for -lcaf_single. */
+void pyf_start_one_image(void) {}
+
 bool pyf_report(const char *where, int code, const char *message, STATUS_ARGUMENTS) {
   if (message && !is_present(stat)) pyf_fatal(where, "%s", message);
   if (stat) set_integer(stat, code);

@@ -38,7 +38,7 @@ def job(request, pyflang):
 @pytest.mark.parametrize("name", ["transfers", "synchronization", "teams", "elements", "objects"])
 def test_on_one_node_and_on_several(job, name):
     job.build(HERE / f"{name}.f90")
-    for count, per_node in [(2, 2), (4, 2)]:
+    for count, per_node in [(2, 2), (2, 1), (4, 2)]:
         result = job.run(count, PYFLANG_IMAGES_PER_NODE=str(per_node))
         assert result.returncode == 0, result.stderr
 
@@ -76,3 +76,9 @@ def test_without_mpi_the_link_says_what_to_install(pyflang):
     pyflang.write("a.f90", "sync all\nend\n")
     result = pyflang("-fcoarray=lib", "a.f90", env={"PYFLANG_MPICC": "no-such-mpicc"})
     assert result.returncode == 1 and "install Open MPI or MPICH" in result.stderr
+
+
+def test_gfortrans_library_for_one_image_needs_no_mpi(pyflang):
+    pyflang.write("a.f90", "sync all\nprint '(i0)', num_images()\nend\n")
+    pyflang.succeed("-fcoarray=lib", "a.f90", "-lcaf_single", env={"PYFLANG_MPICC": "none"})
+    assert pyflang.run("./a.out").stdout == "1\n"

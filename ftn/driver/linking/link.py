@@ -17,6 +17,12 @@ from ftn.support.paths import RUNTIME_DIR
 
 _SYSTEM_LIBRARIES = ["-lm", "-ldl", "-lpthread"]  # glibc's libm brings in libmvec
 _NEEDS_MPI = ".pyf.needs_mpi"  # the section of runtime/images/unlinked.c
+_ONE_IMAGE = "-Wl,-u,pyf_start_one_image,--defsym=pyf_start_images=pyf_start_one_image"
+# Builds for gfortran name its coarray libraries. This is what each comes to.
+_COARRAY_LIBRARIES = {
+    "-lcaf_single": [_ONE_IMAGE],
+    **{f"-lcaf_{name}": [] for name in ("mpi", "openmpi", "mpich")},
+}
 # OpenMP's routines for simple locks, and what stands in for each in a program.
 _POLLED_LOCKS = {
     "omp_set_lock": "pyf_omp_set_lock_",
@@ -40,7 +46,7 @@ def _thread_library(options: Options) -> list[str]:
 def libraries(options: Options, link_flags: Sequence[str] = ()) -> list[str]:
     """What follows the program's own objects."""
     system = [*_thread_library(options), *_SYSTEM_LIBRARIES]
-    has_images = options.coarrays == "lib" and "-shared" not in link_flags
+    has_images = options.coarrays == "lib" and not {"-shared", _ONE_IMAGE} & {*link_flags}
     return [
         *(mpi.libraries(link_flags) if has_images else ()),
         runtime_library.archive(link_flags),
@@ -70,6 +76,7 @@ def _items(invocation: Invocation, objects: dict[Input, str]) -> list[str]:
     items = [
         item if isinstance(item, str) else objects.get(item, item.path) for item in invocation.items
     ]
+    items = [word for item in items for word in _COARRAY_LIBRARIES.get(item, [item])]
     is_mixed = any(isinstance(item, str) or item not in objects for item in invocation.items)
     requested = invocation.cuda_libraries + ["cudart"] * (invocation.options.cuda and is_mixed)
     if requested or any(item.removeprefix("-l") in NAMES for item in items):

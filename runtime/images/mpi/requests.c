@@ -87,6 +87,7 @@ static void ask(int image, request *asked, int64_t size, void *reply, int64_t re
   if (asked->kind != POST)
     MPI_Irecv(reply, reply_size, MPI_BYTE, image, asked->reply_tag, pyf_world, &receiving);
   MPI_Isend(asked, size, MPI_BYTE, image, REQUEST_TAG, pyf_world, &sending);
+  if (asked->kind != POST) pyf_wake(image); /* if it is on this node */
   pyf_wait_for(&sending);
   pyf_wait_for(&receiving);
 }
