@@ -6,6 +6,8 @@ program prefixes
   implicit none
   common /values/ a(6)
   integer :: a(6), c(6), i  ! WARNING: 'a' already has these dimensions
+  target :: c
+  target :: c  ! WARNING: 'c' is already TARGET
   a = 0
   !$acc data create(a) copyout(c)
   !$acc parallel loop

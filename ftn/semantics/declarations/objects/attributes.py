@@ -103,7 +103,7 @@ def _gather_entity(stmt: syntax.Declaration, entity: syntax.Entity, part: Part) 
         if attributes[0].name in ("volatile", "asynchronous"):
             part.when_built.append(partial(_mark_accessible, entity, attributes[0].name, part))
             return
-    describe(redeclared(entity, part), stmt.type, attributes, entity)
+    describe(redeclared(entity, attributes, part), stmt.type, attributes, entity)
     if entity.data is not None:
         part.data.append(([syntax.Name(entity.loc, entity.name)], entity.data))
 
@@ -122,14 +122,19 @@ def _mark_accessible(entity: syntax.Entity, flag: str, part: Part) -> None:
     setattr(variable, flag, True)
 
 
-def redeclared(entity: syntax.Entity, part: Part) -> Declared:
-    """What is known of it so far. nvfortran lets the same dimensions be stated again."""
+def redeclared(entity: syntax.Entity, attributes: list[syntax.Attribute], part: Part) -> Declared:
+    """What is known of it so far. nvfortran lets dimensions and attributes be stated again."""
     declared = part.entity(entity.name, entity.loc)
-    is_repeated = entity.shape is not None and syntax.is_same_text(entity.shape, declared.shape)
-    if is_repeated and part.ctx.options.nvfortran_dialect:
-        message = f"'{entity.name}' already has these dimensions"
-        part.ctx.diagnostics.warning("legacy", entity.loc, message)
+    if not part.ctx.options.nvfortran_dialect:
+        return declared
+    warn = partial(part.ctx.diagnostics.warning, "legacy", entity.loc)
+    if entity.shape is not None and syntax.is_same_text(entity.shape, declared.shape):
+        warn(f"'{entity.name}' already has these dimensions")
         declared.shape = None
+    for each in attributes:
+        if syntax.is_same_text(each, declared.attributes.get(each.name)):
+            warn(f"'{entity.name}' is already {each.name.upper()}")
+            del declared.attributes[each.name]
     return declared
 
 

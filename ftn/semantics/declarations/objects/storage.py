@@ -25,7 +25,7 @@ def gather_common(stmt: syntax.Common, part: Part) -> None:
     marker = [syntax.Attribute(stmt.loc, "common")]
     for name, members in stmt.blocks:
         for member in members:
-            attributes.describe(attributes.redeclared(member, part), None, marker, member)
+            attributes.describe(attributes.redeclared(member, [], part), None, marker, member)
         part.commons.append((name, members))
 
 
