@@ -1,4 +1,6 @@
 /* The OpenACC routines. Their interfaces are in openacc_lib.h. */
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -171,6 +173,41 @@ void pyf_acc_get_property_string(int32_t number, int32_t type, int32_t property,
     if (property == VENDOR || property == DRIVER) text = driver ? driver->vendor : "pyflang";
   }
   pyf_copy_padded(string->base, string->element_size, text, strlen(text));
+}
+
+/* What nvfortran adds. */
+
+void pyf_acc_set_device(int32_t type) { pyf_acc_set_device_type(type); }
+
+int32_t pyf_acc_get_device(void) { return pyf_acc_get_device_type(); }
+
+size_t pyf_acc_get_memory(void) {
+  return pyf_acc_get_property(get(DEVICE_NUMBER), PYF_ACC_CURRENT, MEMORY);
+}
+
+size_t pyf_acc_get_free_memory(void) {
+  return pyf_acc_get_property(get(DEVICE_NUMBER), PYF_ACC_CURRENT, FREE_MEMORY);
+}
+
+void pyf_acc_clear_freelists(void) {
+  const char *where = "acc_clear_freelists";
+  pyf_device *device = pyf_acc_device(-1, where);
+  if (!device || !device->driver->trim) return;
+  pyf_device_wait(device, PYF_QUEUE_ALL, PYF_QUEUE_NONE, where);
+  device->driver->trim(device, where);
+}
+
+static void print_block(pyf_block *block, void *stream) {
+  fprintf(stream, "%s: '%s' is present, %" PRId64 " bytes\n", block->item.where,
+          pyf_label_of(&block->item).text, block->host.size);
+}
+
+void pyf_acc_present_dump(void) {
+  pyf_device *device = pyf_acc_device(-1, "acc_present_dump");
+  if (!device) return;
+  pthread_mutex_lock(&device->lock);
+  pyf_for_each_block(device, print_block, stderr);
+  pthread_mutex_unlock(&device->lock);
 }
 
 /* Queues. */

@@ -159,6 +159,27 @@
 !DIR$ IGNORE_TKR (kv) wait_arg
           integer(4) :: acc_wait_any_device
         end function
+! nvfortran's own, up to acc_set_cuda_stream.
+        subroutine acc_set_device(dev_type)                             &
+     &      bind(c, name="pyf_acc_set_device")
+          integer(4), value :: dev_type
+        end subroutine
+        function acc_get_device() bind(c, name="pyf_acc_get_device")
+          integer(4) :: acc_get_device
+        end function
+        function acc_get_memory() bind(c, name="pyf_acc_get_memory")
+          integer(8) :: acc_get_memory
+        end function
+        function acc_get_free_memory()                                  &
+     &      bind(c, name="pyf_acc_get_free_memory")
+          integer(8) :: acc_get_free_memory
+        end function
+        subroutine acc_clear_freelists()                                &
+     &      bind(c, name="pyf_acc_clear_freelists")
+        end subroutine
+        subroutine acc_present_dump()                                   &
+     &      bind(c, name="pyf_acc_present_dump")
+        end subroutine
         function acc_get_cuda_stream(async_arg)                         &
      &      bind(c, name="pyf_acc_get_cuda_stream")
           integer(4), value :: async_arg
