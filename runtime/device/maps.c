@@ -308,16 +308,56 @@ static void attach(pyf_maps *maps, pyf_map *map) {
   maps->device->attachment_changes++;
 }
 
+static bool is_own_choice(const pyf_maps *maps, const pyf_block *block) {
+  return block && block->created_by == maps->serial && block->stated_by != maps->serial;
+}
+
+/* What the construct names may turn out to be a part of what its components or callees reach, as
+ * `x` is after `associate (x => self%u(:, 1))`. The first `named` records then get a larger block. */
+static bool make_room(pyf_maps *maps, int64_t named, pyf_range wanted) {
+  pyf_device *device = maps->device;
+  if (!is_own_choice(maps, pyf_block_overlapping(device, wanted))) return false;
+  if (pyf_block_containing(device, wanted)) return false;
+  pyf_map *first = maps->records, *end = first + named;
+  for (pyf_map *map = first; map < end; map++) {
+    if (map->is_attached) pyf_detach(device, map->holder, false, maps->request);
+    map->is_attached = false;
+  }
+  for (pyf_block *block; is_own_choice(maps, block = pyf_block_overlapping(device, wanted));) {
+    wanted = hull(wanted, block->host);
+    for (pyf_map *map = first; map < end; map++)
+      if (map->block == block) map->block = NULL;
+    pyf_block_remove(device, block, maps->request);
+  }
+  for (int looks = 0; looks < 2; looks++) {
+    for (pyf_map *map = first; map < end; map++) {
+      bool has_lost_block = map->device && !map->block && !map->is_managed;
+      if (!has_lost_block || map->flags & PYF_MAP_PRIVATE || may_create(map) == looks) continue;
+      map->whole = wanted;
+      enter(maps, map, true, maps->serial);
+    }
+  }
+  for (pyf_map *map = first; map < end; map++) attach(maps, map);
+  return pyf_block_containing(device, wanted);
+}
+
 static void enter_reached(pyf_maps *maps) {
   int64_t first = maps->count;
-  pyf_reach_components(maps);
+  /* The walk goes only through what is present, so it finds more in a larger block. */
+  for (bool has_grown = true; has_grown;) {
+    has_grown = false;
+    maps->count = first;
+    pyf_reach_components(maps);
+    for (pyf_map *map = maps->records + first; map < maps->records + maps->count; map++)
+      has_grown |= map->whole.size && make_room(maps, first, map->whole);
+  }
   for (int64_t i = first; i < maps->count; i++) {
     pyf_map *map = &maps->records[i];
     enter(maps, map, true, maps->serial);
     /* A clause may name a section, but what the construct chose to map must all be there. */
     const pyf_block *block = map->block;
-    if (block && block->created_by == maps->serial && block->stated_by != maps->serial &&
-        map->flags & PYF_MAP_TO && !pyf_block_containing(maps->device, map->range))
+    if (is_own_choice(maps, block) && map->flags & PYF_MAP_TO &&
+        !pyf_block_containing(maps->device, map->range))
       fail_partly_present(maps, map, block);
   }
   for (int64_t i = first; i < maps->count; i++) attach(maps, &maps->records[i]);

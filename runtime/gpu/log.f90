@@ -9,7 +9,7 @@ module pyf_gpu_records
   integer, parameter :: failure = 9, first_record = 513, header = 8, longest_message = 1024
   integer, parameter :: io_begin = 1, io_end = 2, io_text = 3, io_integer = 4, io_write = 5, &
                         io_items = 6, stop_code = 7, message = 8, bounds = 9, shapes = 10, &
-                        no_memory = 11, io_flush = 12
+                        no_memory = 11, io_flush = 12, directive = 13
 
   interface
     type(c_ptr) function log_address() bind(c, name="pyf_gpu_log")
@@ -145,6 +145,15 @@ contains
     !$omp declare target
     type(c_ptr), value :: where, text
     call fail(message, 0_8, 0_8, 0_8, 0_8, where, text, length_of(text))
+  end subroutine
+
+  subroutine error_directive(where, text, length, is_fatal) bind(c, name="pyf_error_directive")
+    !$omp declare target
+    type(c_ptr), value :: where, text
+    integer(8), value :: length
+    integer(4), value :: is_fatal
+    if (is_fatal /= 0) call fail(directive, 0_8, 0_8, 0_8, 0_8, where, text, length)
+    where = append(directive, c_null_ptr, 0_8, 0_8, 0_8, where, text, length)
   end subroutine
 
   subroutine fail_bounds(where, name, dim, index, lower, upper) bind(c, name="pyf_fail_bounds")

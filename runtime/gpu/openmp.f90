@@ -17,6 +17,8 @@ module pyf_gpu_openmp
     integer(8) function allocate(size, where) bind(c, name="pyf_allocate")
       integer(8), value :: size, where
     end function
+    integer(8) function identity() bind(c, name="pyf_gpu_identity")
+    end function
     subroutine free(storage) bind(c, name="free")
       integer(8), value :: storage
     end subroutine
@@ -57,6 +59,76 @@ contains
     integer(8) :: lock
     !$omp atomic write release
     lock = 0_8
+  end subroutine
+
+  subroutine init_lock_with_hint(lock, hint) bind(c, name="omp_init_lock_with_hint_")
+    !$omp declare target
+    integer(8) :: lock
+    integer(4) :: hint
+    lock = 0
+  end subroutine
+
+  ! A nestable lock is the address of its owner and its count.
+  subroutine init_nest_lock(lock) bind(c, name="omp_init_nest_lock_")
+    !$omp declare target
+    integer(8) :: lock
+    integer(8), pointer :: state(:)
+    lock = allocate(16_8, 0_8)
+    call c_f_pointer(transfer(lock, c_null_ptr), state, [2])
+    state = 0
+  end subroutine
+
+  subroutine destroy_nest_lock(lock) bind(c, name="omp_destroy_nest_lock_")
+    !$omp declare target
+    integer(8) :: lock
+    call free(lock)
+  end subroutine
+
+  integer(4) function take(lock) bind(c, name="pyf_gpu_take_nestable")
+    !$omp declare target
+    integer(8), value :: lock
+    integer(8), pointer :: state(:)
+    integer(8) :: me, seen
+    call c_f_pointer(transfer(lock, c_null_ptr), state, [2])
+    me = identity()
+    !$omp atomic compare capture acq_rel
+    seen = state(1)
+    if (state(1) == 0) state(1) = me
+    !$omp end atomic
+    take = 0
+    if (seen /= 0 .and. seen /= me) return
+    state(2) = state(2) + 1
+    take = int(state(2))
+  end function
+
+  subroutine give_back(lock) bind(c, name="pyf_gpu_give_back_nestable")
+    !$omp declare target
+    integer(8), value :: lock
+    integer(8), pointer :: state(:)
+    call c_f_pointer(transfer(lock, c_null_ptr), state, [2])
+    state(2) = state(2) - 1
+    if (state(2) > 0) return
+    !$omp atomic write release
+    state(1) = 0_8
+  end subroutine
+
+  integer(4) function test_nest_lock(lock) bind(c, name="omp_test_nest_lock_")
+    !$omp declare target
+    integer(8) :: lock
+    test_nest_lock = take(lock)
+  end function
+
+  subroutine set_nest_lock(lock) bind(c, name="omp_set_nest_lock_")
+    !$omp declare target
+    integer(8) :: lock
+    do while (test_nest_lock(lock) == 0)
+    end do
+  end subroutine
+
+  subroutine unset_nest_lock(lock) bind(c, name="omp_unset_nest_lock_")
+    !$omp declare target
+    integer(8) :: lock
+    call give_back(lock)
   end subroutine
 
   ! An allocator is the alignment that it asks for, beyond the numbers of the predefined ones.
@@ -107,6 +179,29 @@ contains
     integer(8), value :: size, by
     alloc = aligned_alloc(1_8, size, by)
   end function
+
+  integer(8) function aligned_calloc(alignment, count, size, by) bind(c, name="omp_aligned_calloc")
+    !$omp declare target
+    integer(8), value :: alignment, count, size, by
+    integer(1), pointer :: bytes(:)
+    aligned_calloc = aligned_alloc(alignment, count*size, by)
+    call c_f_pointer(transfer(aligned_calloc, c_null_ptr), bytes, [count*size])
+    if (aligned_calloc /= 0) bytes = 0
+  end function
+
+  integer(8) function calloc(count, size, by) bind(c, name="omp_calloc")
+    !$omp declare target
+    integer(8), value :: count, size, by
+    calloc = aligned_calloc(1_8, count, size, by)
+  end function
+
+  ! DEALLOCATE knows the heap's storage by its address, which is an odd multiple of 16.
+  subroutine realign(storage, size, alignment, by) bind(c, name="pyf_realign")
+    !$omp declare target
+    integer(8) :: storage
+    integer(8), value :: size, alignment, by
+    if (max(alignment, by) > 16) error stop 'a GPU aligns allocatables to no more than 16 bytes'
+  end subroutine
 
   subroutine release(place, by) bind(c, name="omp_free")
     !$omp declare target

@@ -13,19 +13,19 @@ module pyf_gpu_requests
     integer(8) :: is_hosts_turn, kind, words(4)
     integer(1) :: data(capacity)
   end type
-  type, bind(c) :: lock
-    integer(8) :: owner, depth
-  end type
 
   interface
     type(c_ptr) function channel_address() bind(c, name="pyf_gpu_channel")
       import
     end function
-    type(c_ptr) function lock_address() bind(c, name="pyf_gpu_channel_lock")
-      import
+    integer(8) function lock() bind(c, name="pyf_gpu_channel_lock")
     end function
-    integer(8) function identity() bind(c, name="pyf_gpu_identity")
+    integer(4) function take(lock) bind(c, name="pyf_gpu_take_nestable")
+      integer(8), value :: lock
     end function
+    subroutine give_back(lock) bind(c, name="pyf_gpu_give_back_nestable")
+      integer(8), value :: lock
+    end subroutine
     subroutine sleep() bind(c, name="pyf_gpu_sleep")
     end subroutine
     subroutine fail_with(where, text) bind(c, name="pyf_fail")
@@ -34,30 +34,6 @@ module pyf_gpu_requests
   end interface
 
 contains
-
-  ! A function in a statement's list may have a statement of its own.
-  subroutine acquire(turn)
-    type(lock) :: turn
-    integer(8) :: me, seen
-    me = identity()
-    do
-      !$omp atomic compare capture acq_rel
-      seen = turn%owner
-      if (turn%owner == 0) turn%owner = me
-      !$omp end atomic
-      if (seen == 0 .or. seen == me) exit
-      call sleep()
-    end do
-    turn%depth = turn%depth + 1
-  end subroutine
-
-  subroutine release(turn)
-    type(lock) :: turn
-    turn%depth = turn%depth - 1
-    if (turn%depth > 0) return
-    !$omp atomic write release
-    turn%owner = 0_8
-  end subroutine
 
   subroutine await_host(line)
     type(channel) :: line
@@ -75,12 +51,14 @@ contains
     !$omp declare target
     integer(8), value :: kind, a, b, c, d
     type(channel), pointer :: line
-    type(lock), pointer :: turn
     integer(1), pointer :: bytes(:)
     integer(8) :: order, count, i
     call c_f_pointer(channel_address(), line)
-    call c_f_pointer(lock_address(), turn)
-    if (kind == begin) call acquire(turn)
+    ! The lock is nestable, since a function in a statement's list may have a statement too.
+    do while (kind == begin)
+      if (take(lock()) > 0) exit
+      call sleep()
+    end do
     line%kind = kind
     line%words = [a, b, c, d]
     do
@@ -100,6 +78,6 @@ contains
         end if
       end do
     end do
-    if (kind == end) call release(turn)
+    if (kind == end) call give_back(lock())
   end function
 end module

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from ftn.ir.builder import as_value
 from ftn.ir.core import Label
 from ftn.ir.dialects import omp, par
 from ftn.ir.types import I1, I32, PTR
@@ -12,6 +13,7 @@ from ftn.lower.directives import loops, task_reductions, tasks
 from ftn.lower.directives.data_sharing import DataSharingProcessor, copy_between_threads
 from ftn.lower.directives.environment import argument, remembering
 from ftn.lower.entities import Storage
+from ftn.lower.objects import structures
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Atomic, Attribute, Directive
@@ -98,11 +100,25 @@ def _cancellable(ctx: Context, node: Directive) -> Iterator[None]:
         ctx.b.op(omp.Call, entry="pyf_leave_cancellable")
 
 
+def _needs_one_team(node: Directive) -> bool:
+    """Teams have no barrier. So the last could replace the allocations of a lastprivate structure
+    while another still models its private copy on them."""
+    inner = (each for each in tree.walk(node.body) if isinstance(each, Directive))
+    spread = (each for each in inner if each.name == "distribute" or each.clause("distribute"))
+    return any(
+        entry.last and structures.needs(entry.variable.type.derived, "release")
+        for each in spread
+        for entry in each.sharing.values()
+    )
+
+
 def lower_teams(node: Directive, ctx: Context) -> None:
     b, clause = ctx.b, node.clause("num_teams")
     for bound in clause.modifiers.get("lower_bound", []) if clause else ():
         ctx.evaluate(bound)
     count = b.select(argument(ctx, node, "if", I1, 1), argument(ctx, node, "num_teams", I32), 1)
+    if _needs_one_team(node):
+        count = as_value(1, I32)
     operands = [count, argument(ctx, node, "thread_limit", I32)]
     processor = DataSharingProcessor(ctx, node.sharing.values())
     with processor.privatize(omp.Teams, operands, levels=["team"], snapshot=True):

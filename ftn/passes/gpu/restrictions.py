@@ -19,7 +19,6 @@ _FEATURES = {
     r"pyf_io_defined": "defined input or output",
     r"pyf_io_": "input or output other than PRINT, WRITE, FLUSH and internal READ",
     r"pyf_random_": "RANDOM_SEED or RANDOM_INIT",
-    r"pyf_realign|pyf_charge": "ALLOCATE with an OpenMP allocator",
     r"omp\.task": "a detached task",
     r"device\.|pyf_(acc_device|omp_device|is_gpu|gpu_launch)": "a nested device directive",
 }

@@ -18,7 +18,7 @@ _CLAUSE_NOTES = {
     **dict.fromkeys(("affinity", "aligned", "hint", "mergeable", "nontemporal", "simdlen"), _HINT),
     "map": "`close` is a hint, with no effect",
     "device_type": "`nohost` is taken as `any`, since the cores are a device too",
-    "indirect": "it has no effect: a GPU makes no indirect calls, and the other devices need none",
+    "indirect": "not needed: kernels can call any procedure through a pointer",
     "untied": "the task stays tied",
     "append_args": "an error",
     "depend": "`mutexinoutset` orders tasks as `inout` does",

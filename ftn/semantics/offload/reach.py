@@ -176,6 +176,9 @@ class Analysis:
         if not variable.pointer and is_deep(variable.type):
             self.root.part(variable).reads = True
             self._use_whole(self.root.part(variable), variable.type)
+            if entry.last or entry.operator is not None:
+                self.root.part(variable).writes = True
+                self._use_whole(self.root.part(variable), variable.type, is_replaced=True)
             for callee in callees.of_copy(variable.type, entry):
                 self._add_callee(callee)
 

@@ -6,10 +6,12 @@
 
 #include "gpu_state.h"
 #include "io.h"
+#include "threads.h"
 
 enum { LOG_BYTES = 32 << 20, FAILURE = 8, FIRST_RECORD = 512 };
 enum { USED, CAPACITY };
-enum { BEGIN = 1, END, TEXT, INTEGER, WRITE, ITEMS, STOP, MESSAGE, BOUNDS, SHAPES, NO_MEMORY, FLUSH };
+enum { BEGIN = 1, END, TEXT, INTEGER, WRITE, ITEMS, STOP, MESSAGE, BOUNDS, SHAPES, NO_MEMORY };
+enum { FLUSH = NO_MEMORY + 1, ERROR_DIRECTIVE };
 enum { IS_ERROR = 1, HAS_CODE = 2, IS_QUIET = 4, HAS_TEXT = 8 };
 
 /* A name and data follow, each padded to 16 bytes. In a statement, `a` is the position of its
@@ -63,6 +65,7 @@ NORETURN static void fail(record *r) {
   if (r->kind == STOP)
     pyf_stop(r->a & IS_ERROR, r->a & HAS_CODE, r->b, r->a & HAS_TEXT ? data_of(r) : NULL, r->size,
              r->a & IS_QUIET, where);
+  if (r->kind == ERROR_DIRECTIVE) pyf_error_directive(where, data_of(r), r->size, true);
   const char *text = text_of(data_of(r), r->size);
   if (r->kind == BOUNDS) pyf_fail_bounds(where, text, r->a, r->b, r->c, r->d);
   if (r->kind == SHAPES) pyf_fail_shapes(where, text, r->a, r->b, r->c);
@@ -80,7 +83,8 @@ void pyf_gpu_replay(gpu_state *gpu) {
   char *end = first + 8 * log[has_overflowed ? CAPACITY : USED];
   const char *where = NULL;
   for (record *r; at + sizeof *r <= end && (r = (record *)at)->kind;) {
-    record *start = r->kind == BEGIN ? r : (record *)(first + 8 * r->a);
+    if (r->kind == ERROR_DIRECTIVE) pyf_error_directive(r->name, data_of(r), r->size, false);
+    record *start = r->kind == BEGIN || r->kind == ERROR_DIRECTIVE ? r : (record *)(first + 8 * r->a);
     if (r != start) ((record *)start->d)->next = r;
     start->d = (int64_t)r;
     where = start->name;

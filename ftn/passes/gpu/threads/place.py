@@ -105,6 +105,21 @@ def _identity(b: Builder, place: Place) -> Value:
     return b.add(b.add(b.mul(number, hardware.LARGEST_BLOCK), thread), 1)
 
 
+# The setters among these may do nothing where the feature is not supported.
+_ZERO_ON_A_GPU = [
+    "get_dynamic",
+    "get_nested",
+    "get_cancellation",
+    "is_initial_device",
+    "get_max_task_priority",
+    "get_proc_bind",
+    "get_num_places",
+    "get_partition_num_places",
+    "get_place_num_procs",
+    "set_dynamic",
+    "set_nested",
+]
+
 # Each takes the call's arguments after the place. Fortran's names end in an underscore.
 QUERIES: dict[str, Callable[..., Value | int]] = {
     "omp_get_thread_num": lambda b, place: place.thread,
@@ -121,10 +136,10 @@ QUERIES: dict[str, Callable[..., Value | int]] = {
     "omp_get_num_procs": lambda b, place: hardware.register(b, "ntid"),
     "omp_get_max_active_levels": lambda b, place: 1,
     "omp_get_supported_active_levels": lambda b, place: 1,
-    "omp_get_dynamic": lambda b, place: 0,
-    "omp_get_nested": lambda b, place: 0,
-    "omp_get_cancellation": lambda b, place: 0,
-    "omp_is_initial_device": lambda b, place: 0,
+    "omp_get_teams_thread_limit": lambda b, place: place.limit,
+    "omp_get_max_teams": lambda b, place: place.teams(b),
+    "omp_get_place_num": lambda b, place: -1,
+    **dict.fromkeys((f"omp_{name}" for name in _ZERO_ON_A_GPU), lambda b, place, *given: 0),
     "omp_get_device_num": _device_number,
     "pyf_acc_on_device": _is_device_type,
     "pyf_abort": lambda b, place: b.call("llvm.trap", None, noreturn=True),
@@ -133,6 +148,7 @@ QUERIES: dict[str, Callable[..., Value | int]] = {
     "pyf_reduction_original": lambda b, place, variable: variable,
     "pyf_reduction_enter": lambda b, place, *link: 0,
     "pyf_reduction_leave": lambda b, place, link: 0,
+    "pyf_charge_allocator": lambda b, place, *given: 1,  # the heap is the only pool
     # There are no flags or modes to save.
     **dict.fromkeys(("pyf_ieee_enter", "pyf_ieee_leave"), lambda b, place, saved: 0),
     # One thread runs a doacross loop.
