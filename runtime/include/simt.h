@@ -40,7 +40,7 @@ ENTRY void pyf_cuda_launched(void);
 ENTRY const pyf_launch *pyf_cuda_begin(const pyf_cuda_kernel *kernel, const char *where);
 void pyf_cuda_refuse(const pyf_launch *launch, int32_t error, const char *reason);
 
-ENTRY void pyf_gpu_launch_grid(const pyf_launch *launch, const pyf_cuda_kernel *kernel,
+ENTRY void pyf_gpu_launch_grid(const pyf_launch *launch, pyf_kernel *code, bool is_cooperative,
                                int64_t *arguments, int32_t count);
 
 /* Of a kernel that has code for a GPU. Attributes have the driver's numbers. */

@@ -116,7 +116,7 @@ def _vote(call: tree.IntrinsicCall, ctx: Context) -> Value:
     vote, is_all = _predicate(call, ctx), name.startswith("all")
     ballot = _exchange(b, "ballot", mask, b.convert(b.not_(vote) if is_all else vote, I32, True))
     if name.startswith("ballot"):
-        return ballot
+        return b.and_(ballot, mask) if "mask" in call.arguments else ballot
     outcome = b.compare("==" if is_all else "/=", ballot, 0)
     return b.convert(outcome, I32, unsigned=True) if name.endswith("_sync") else outcome
 

@@ -16,7 +16,7 @@ from ftn.lower.entities import (
     byte_size,
     entity_of,
 )
-from ftn.lower.objects import descriptors, lifetime, presets, structures
+from ftn.lower.objects import descriptors, device_memory, lifetime, presets, structures
 from ftn.lower.procedures import conventions
 from ftn.lower.procedures.specifications import (
     declared_entity,
@@ -164,6 +164,15 @@ def on_entry(ctx: Context, variable: Variable) -> None:
             presets.apply(ctx, variable, storage)
         return
     if variable.intent != "out" or variable.pointer:
+        return
+    assert ctx.procedure is not None
+    if tree.is_kernel(ctx.procedure):  # each thread would undo what others have stored
+        return
+    is_remote = variable.residence == "device" and not device_memory.in_device_code(ctx)
+    if is_remote and isinstance(storage, Entity):
+        if not tree.has_form(variable, ArrayForm.ASSUMED_SIZE):
+            with ctx.if_(ctx.b.not_null(storage.address)):
+                device_memory.initialize(ctx, storage)
         return
     has_work = lifetime.needs_destroying(type) or structures.needs(type.derived, "initialize")
     if variable.allocatable or (has_work and not tree.has_form(variable, ArrayForm.ASSUMED_SIZE)):

@@ -1,7 +1,7 @@
 """What a kernel's memory accesses may touch."""
 
 from ftn.ir.core import Op, Region, free_values, walk
-from ftn.ir.dialects import fir, par
+from ftn.ir.dialects import fir, par, simt
 from ftn.ir.effects import Place, place_of, place_written, root_of
 
 Atomic = fir.AtomicRmw | fir.CmpXchg
@@ -10,6 +10,8 @@ Atomic = fir.AtomicRmw | fir.CmpXchg
 def _place_written(op: Op) -> Place | None:
     if isinstance(op, par.Reduce) or (isinstance(op, fir.AtomicRmw) and op.ordering == "monotonic"):
         return place_of(op.address, op.alias)
+    if isinstance(op, simt.Barrier | simt.Exchange | simt.Shared | simt.DynamicShared):
+        return None
     return None if op.name.startswith(("par.", "device.", "gpu.")) else place_written(op)
 
 

@@ -22,6 +22,7 @@ from ftn.ir.core import (
     NULL,
     Address,
     Label,
+    Op,
     Region,
     Value,
     clone,
@@ -262,9 +263,7 @@ def _launch_shape(
     b, body = program.b, shape.body
     accesses.mark_read_only(body)
     body.args = Region([PTR, I32]).args
-    number = sum(each.convention is not None for each in functions_of(program.device))
-    title = f"{restrictions.source_name(procedure)}_line{op.loc.line}_{number}"
-    name = program.public_name(title, is_own=True)
+    name = _kernel_name(op, program, procedure)
     remarks = describe(shape)
     b.loc = next((loop.loc for loop in shape.gang_loops), op.loc)
     with grids.sized(host, shape, op.thread_limit) as grid:
@@ -281,6 +280,12 @@ def _launch_shape(
         sizes = *grid.teams, grid.threads, grid.iterations, grid.inner_iterations, grid.lanes
         memory = scratch.block_bytes, scratch.thread_bytes
         host.runtime("pyf_gpu_launch", op.device, op.queue, record, *arguments, *sizes, *memory)
+
+
+def _kernel_name(op: Op, program: Program, procedure: str) -> str:
+    number = sum(each.convention is not None for each in functions_of(program.device))
+    title = f"{restrictions.source_name(procedure)}_line{op.loc.line}_{number}"
+    return program.public_name(title, is_own=True)
 
 
 def _kernel_record(host: Builder, name: str, flags: int = 0) -> Address:
@@ -305,13 +310,13 @@ def _launch_grid(host: Builder, grid: simt.Grid, program: Program, procedure: st
     with b.inside(body):
         Expansion(program, Place(), Group(), set()).emit(ops)
         b.op(func.Return)
-    name = program.public_name(restrictions.source_name(procedure), is_own=True)
-    name += f"_{grid.loc.line}"
+    name = _kernel_name(grid, program, procedure)
     attrs = {"most_threads": grid.most_threads or None, "fewest_blocks": grid.fewest_blocks or None}
     b.symbol(func.Function, name, body, convention="ptx_kernel", **attrs)
     addresses.expand(b, body)
     simplify(body, b)
     arguments = _pass_arguments(host, b, body)
-    described = program.globals[grid.kernel]
-    described.init = [described.init[0], _kernel_record(host, name), *described.init[2:]]
-    host.runtime("pyf_gpu_launch_grid", grid.launch, Address(grid.kernel), *arguments)
+    # A stub may have been cloned, so the launch names its own code. cudafor asks about any of them.
+    described, code = program.globals[grid.kernel], _kernel_record(host, name)
+    described.init = [described.init[0], code, *described.init[2:]]
+    host.runtime("pyf_gpu_launch_grid", grid.launch, code, grid.cooperative, *arguments)

@@ -36,6 +36,10 @@ def _faults(procedure: tree.Procedure) -> Iterator[tuple[Location, str]]:
             yield dummy.loc, "an argument of a kernel cannot have assumed rank"
         elif dummy.value and tree.storage_size(dummy) is None:
             yield dummy.loc, "a VALUE argument of a kernel must have a constant size"
+    for variable in procedure.inner.variables if procedure.inner and not execution else ():
+        for use in accesses.accesses(tree.specification_expressions(variable)):
+            if tree.is_on_device(use.designator):
+                yield use.designator.loc, "a declaration in host code cannot use device data"
     if execution not in (None, "both"):
         yield from dict(_host_variables(body)).values()
 

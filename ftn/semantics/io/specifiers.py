@@ -76,6 +76,8 @@ def in_standard_terms(specifier: syntax.Specifier) -> list[syntax.Specifier]:
     if word in _BARE:
         name, text = _BARE[word]
         return [syntax.Specifier(loc, name, syntax.StringLiteral(loc, text, None))]
+    if specifier.name == "name":  # DEC's word for it
+        return [syntax.Specifier(loc, "file", value)]
     return [] if specifier.name in _BUFFERING else [specifier]
 
 

@@ -45,18 +45,18 @@ static void start(gpu_state *gpu, pyf_function_handle *handle, const pyf_launch 
        block[1], block[2], bytes, pyf_gpu_stream(gpu, request), arguments);
 }
 
-static gpu_state *enter_with(pyf_device *device, const pyf_cuda_kernel *kernel,
-                             pyf_function_handle **handle, const char *where) {
+static gpu_state *enter_with(pyf_device *device, pyf_kernel *code, pyf_function_handle **handle,
+                             const char *where) {
   pyf_lock(&device->lock);
   gpu_state *gpu = pyf_gpu_enter(device, where);
-  *handle = pyf_gpu_prepare(device, gpu, kernel->gpu);
+  *handle = pyf_gpu_prepare(device, gpu, code);
   pyf_unlock(&device->lock);
   return gpu;
 }
 
 int32_t pyf_gpu_kernel_attribute(pyf_device *device, const pyf_cuda_kernel *kernel, int32_t which) {
   pyf_function_handle *handle;
-  gpu_state *gpu = enter_with(device, kernel, &handle, NULL);
+  gpu_state *gpu = enter_with(device, kernel->gpu, &handle, NULL);
   int value;
   CUDA(gpu, NULL, cuFuncGetAttribute, &value, which, handle->function);
   pyf_gpu_leave(gpu);
@@ -66,7 +66,7 @@ int32_t pyf_gpu_kernel_attribute(pyf_device *device, const pyf_cuda_kernel *kern
 int32_t pyf_gpu_kernel_occupancy(pyf_device *device, const pyf_cuda_kernel *kernel, int32_t threads,
                                  int32_t dynamic_bytes) {
   pyf_function_handle *handle;
-  gpu_state *gpu = enter_with(device, kernel, &handle, NULL);
+  gpu_state *gpu = enter_with(device, kernel->gpu, &handle, NULL);
   int blocks = 0;
   if (allow_dynamic_bytes(handle, dynamic_bytes))
     CUDA(gpu, NULL, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, handle->function, threads,
@@ -75,15 +75,15 @@ int32_t pyf_gpu_kernel_occupancy(pyf_device *device, const pyf_cuda_kernel *kern
   return blocks;
 }
 
-void pyf_gpu_launch_grid(const pyf_launch *launch, const pyf_cuda_kernel *kernel, int64_t *arguments,
-                         int32_t count) {
+void pyf_gpu_launch_grid(const pyf_launch *launch, pyf_kernel *code, bool is_cooperative,
+                         int64_t *arguments, int32_t count) {
   pyf_device *device = launch->device;
   double started = pyf_tracing ? pyf_trace_clock() : 0;
   void *addresses[count + 1];
   for (int32_t i = 0; i < count; i++) addresses[i] = &arguments[i];
   pyf_function_handle *handle;
-  gpu_state *gpu = enter_with(device, kernel, &handle, launch->where);
-  start(gpu, handle, launch, kernel->is_cooperative, addresses);
+  gpu_state *gpu = enter_with(device, code, &handle, launch->where);
+  start(gpu, handle, launch, is_cooperative, addresses);
   pyf_gpu_leave(gpu);
   if (pyf_tracing) {
     pyf_trace_wait(device, (pyf_request){launch->queue, launch->where});

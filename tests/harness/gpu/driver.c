@@ -644,7 +644,8 @@ cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, cuda_functi
                                                         int threads, size_t shared) {
   ENTER();
   REQUIRE(function && threads > 0 && shared <= MOST_DYNAMIC_BYTES);
-  return *blocks = threads < THREADS_OF_PROCESSOR / 4 ? 4 : THREADS_OF_PROCESSOR / threads, 0;
+  int fitting = threads < THREADS_OF_PROCESSOR / 4 ? 4 : THREADS_OF_PROCESSOR / threads;
+  return *blocks = setting("MOCK_CUDA_BLOCKS", fitting), 0;
 }
 
 cuda_result cuLaunchKernel(cuda_function function, unsigned x, unsigned y, unsigned z,
