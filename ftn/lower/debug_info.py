@@ -13,6 +13,7 @@ from ftn.semantics import tree
 from ftn.semantics.tree import ArrayForm, Category, ScopeKind, Variable
 
 _ENCODINGS = {
+    Category.UNSIGNED: "unsigned",
     Category.INTEGER: "signed",
     Category.LOGICAL: "boolean",
     Category.REAL: "float",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from ftn.ir.builder import as_value
 from ftn.ir.core import Region, Value
@@ -43,7 +44,9 @@ def holding(ctx: Context, variable: tree.Variable, value: Value) -> Iterator[Non
 
 
 @contextmanager
-def counted(ctx: Context, range: tree.LoopRange, bounds: Bounds | None = None) -> Iterator[None]:
+def counted(
+    ctx: Context, range: tree.LoopRange, bounds: Bounds | None = None, **attrs: Any
+) -> Iterator[None]:
     """The body of a DO. Afterwards the variable is one step past its last value."""
     b = ctx.b
     start, stop, step = bounds or bounds_of(ctx, range)
@@ -59,7 +62,7 @@ def counted(ctx: Context, range: tree.LoopRange, bounds: Bounds | None = None) -
             store(b, b.add(b.load(start.type, variable.address), step), variable)
         return
     body = Region([start.type])
-    final = b.op(fir.DoLoop, (start, stop, step), (start.type,), (body,)).result
+    final = b.op(fir.DoLoop, (start, stop, step), (start.type,), (body,), **attrs).result
     with ctx.inside(body) as (index,), holding(ctx, range.variable, index):
         yield
         if "do" in ctx.options.checks:

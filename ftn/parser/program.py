@@ -1,13 +1,12 @@
 """Parses each statement of a file and hands it to the block builder."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 from ftn.parser import standards, tree
 from ftn.parser.blocks import builder
 from ftn.parser.blocks.nesting import Nesting, TooDeepError
-from ftn.parser.directives import cuda, reader, simd
-from ftn.parser.syntax import engine, markers
+from ftn.parser.directives import cuda, hints, reader, simd
+from ftn.parser.syntax import dots, engine, markers
 from ftn.parser.syntax.classifier import classify
 from ftn.parser.syntax.tokens import Tokens
 from ftn.parser.text.statements import Statement
@@ -19,17 +18,22 @@ MAX_ERRORS = 100
 _OPENERS = {
     **{word: word for word in ("program", "module", "submodule", "subroutine", "function")},
     **{word: word for word in ("do", "associate", "interface", "enum", "enumeration type")},
+    **{word: word for word in ("structure", "union", "map")},
     **{f"select {word}": "select" for word in ("case", "type", "rank")},
     "<definition>": "type",
 }
 
 
-def parse_units(statements: Iterable[Statement], diagnostics: Diagnostics) -> list[tree.Unit]:
+def parse_units(statements: list[Statement], diagnostics: Diagnostics) -> list[tree.Unit]:
     nesting = Nesting(diagnostics)
+    lines = statements[0].sources.hints if statements else []
+    advice = hints.Hints(lines) if lines else None
     with suppress(TooDeepError):
         for statement in statements:
             try:
                 node = (_directive if statement.language else _statement)(statement, nesting)
+                if advice and not statement.language:
+                    advice.apply(statement, getattr(node, "construct", None))
                 if node:
                     builder.add(nesting, node)
             except CompileError as error:
@@ -42,16 +46,29 @@ def parse_units(statements: Iterable[Statement], diagnostics: Diagnostics) -> li
 
 
 def _statement(statement: Statement, nesting: Nesting) -> tree.Stmt:
+    written = statement.code
+    if "." in written:
+        statement.code = dots.with_fields(written)
     tokens = Tokens(statement)
     try:
-        classify(tokens, nesting.position())
-        node: tree.Stmt = engine.parse(tokens)
+        node = _parsed(tokens, nesting)
     except CompileError as error:
-        _recover(tokens, nesting, error)
-        raise
+        # It may make sense with more of its dots taken to select fields.
+        statement.code, failed = dots.with_fields(written, is_eager=True), tokens
+        try:
+            node = _parsed(tokens := Tokens(statement), nesting)
+        except CompileError:
+            _recover(failed, nesting, error)
+            raise error from None
     node.label = statement.label
     if nesting.diagnostics.checks_standard:
         standards.check(node, tokens.items, nesting.diagnostics)
+    return node
+
+
+def _parsed(tokens: Tokens, nesting: Nesting) -> tree.Stmt:
+    classify(tokens, nesting.position())
+    node: tree.Stmt = engine.parse(tokens)
     return node
 
 
@@ -95,7 +112,7 @@ def _directive(statement: Statement, nesting: Nesting) -> tree.Stmt | None:
 
 
 def _compiler_directive(statement: Statement) -> tree.Stmt | None:
-    """The other `!GCC$` lines are hints to an optimizer, which change no result."""
+    """The other `!GCC$` lines are advice, which `hints` reads."""
     if not statement.code.startswith("attributes"):
         return None
     tokens = Tokens(statement)

@@ -112,10 +112,17 @@ class Context:
 
         self.default_integer = Type(Category.INTEGER, options.default_integer_kind)
         self.default_logical = Type(Category.LOGICAL, options.default_integer_kind)
-        self.default_real = Type(Category.REAL, options.default_real_kind)
-        self.default_complex = Type(Category.COMPLEX, options.default_real_kind)
-        self.default_double = Type(Category.REAL, options.default_double_kind)
+        self.default_unsigned = Type(Category.UNSIGNED, options.default_integer_kind)
+        real, double = options.default_real_kind, options.default_double_kind
+        self.default_real = Type(Category.REAL, options.real_kinds.get(4, 4) if real == 4 else real)
+        self.default_complex = Type(Category.COMPLEX, self.default_real.kind)
+        self.default_double = Type(Category.REAL, self.promoted(Category.REAL, double))
         self.default_character = Type(Category.CHARACTER, 1, tree.integer_constant(1))
+
+    def promoted(self, category: Category, kind: int) -> int:
+        """What a kind in the source means under -freal-4-real-8 and its like."""
+        is_real = category in (Category.REAL, Category.COMPLEX)
+        return self.options.real_kinds.get(kind, kind) if is_real else kind
 
     def state(self, kind: type[_State]) -> _State:
         """What some directives keep for the whole file, made when it is first asked for."""

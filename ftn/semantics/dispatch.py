@@ -84,6 +84,8 @@ def expression(node: syntax.Expr, ctx: Context) -> tree.Expr:
             return coindexing.analyze_coindex(node, ctx)
         case syntax.PassBy():
             return calls.analyze_pass_by(node, ctx)
+        case syntax.UnsignedLiteral():
+            return literals.unsigned_literal(node, ctx)
         case syntax.Conditional():
             return conditionals.analyze_conditional(node, ctx)
     raise CompileError(node.loc, f"{_NOT_EXPRESSIONS.get(type(node), 'this')} is not allowed here")

@@ -21,6 +21,7 @@ class Options:
     preprocess: bool | None = None
     fixed_line_length: int | None = 72
     backslash: bool = False
+    debug_lines: bool = False  # those with D in column 1 are code
     # The predefined macros too. A function-like macro's key holds its parameters: `F(x)`.
     macros: dict[str, str] = field(default_factory=dict)
     include_dirs: list[str] = field(default_factory=list)
@@ -34,6 +35,12 @@ class Options:
     default_integer_kind: int = 4
     default_real_kind: int = 4
     default_double_kind: int = 8
+    real_kinds: dict[int, int] = field(default_factory=dict)  # each stands for another
+    unsigned: bool = False  # its names are intrinsic
+    dec: bool = False  # what only -fdec itself allows
+    dec_structures: bool = False  # a dot selects a component of any type
+    dec_character_conversions: bool = False
+    dec_integer_intrinsics: bool = False
     underscoring: bool = True
     save_locals: bool = False
     all_recursive: bool = False
@@ -89,6 +96,7 @@ class Options:
     init_integer: int | None = None
     init_logical: bool | None = None
     init_character: int | None = None
+    init_derived: bool = False
     convert: str | None = None
     fpe_traps: set[str] = field(default_factory=set)
     fpe_summary: set[str] | None = None  # the exceptions that STOP notes, if not the usual ones

@@ -377,9 +377,10 @@ def _doc(module: Scope) -> str:
 
 
 def _is_left_out(symbol: Symbol) -> bool:
-    """Python sees a parameterized type only where all its parameters are constant."""
+    """Python sees a parameterized type only where all its parameters are constant, and no
+    unsigned data."""
     if isinstance(symbol, Procedure):
         return any(map(_is_left_out, filter(None, [*symbol.dummies, symbol.result])))
     if isinstance(symbol, Variable):
-        return symbol.type.is_open
+        return symbol.type.is_open or symbol.type.category is Category.UNSIGNED
     return isinstance(symbol, DerivedType) and symbol.template is not None

@@ -8,7 +8,7 @@ enum { PYF_MAX_RANK = 15 };
 enum { PYF_POINTER = 0, PYF_ALLOCATABLE = 1, PYF_OTHER = 2 };
 
 /* A type code is category | kind << 8. */
-enum { PYF_INTEGER = 1, PYF_LOGICAL, PYF_REAL, PYF_COMPLEX, PYF_CHARACTER, PYF_DERIVED };
+enum { PYF_UNSIGNED, PYF_INTEGER, PYF_LOGICAL, PYF_REAL, PYF_COMPLEX, PYF_CHARACTER, PYF_DERIVED };
 #define PYF_CATEGORY(code) ((code) & 0xff)
 #define PYF_KIND(code) ((code) >> 8)
 

@@ -21,6 +21,7 @@ extern uint64_t pyf_random_image, pyf_random_common_seed;
 uint64_t pyf_random_key(int32_t device, uint64_t *seeding);
 ENTRY float pyf_random_real4(void);
 ENTRY double pyf_random_real8(void);
+ENTRY void pyf_random_bytes(void *to, int32_t count);
 ENTRY void pyf_random_fill(void *to, int64_t count, int32_t kind, int64_t stride);
 
 /* Gives back its argument, which the optimizer must not know. */

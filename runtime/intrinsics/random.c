@@ -107,6 +107,12 @@ static inline uint64_t next(void) {
   return hash(counter, own.key);
 }
 
+void pyf_random_bytes(void *to, int32_t count) {
+  uint64_t words[2] = {next(), count > 8 ? next() : 0};
+  if (count < 8) words[0] >>= 64 - 8 * count;
+  memcpy(to, words, count);
+}
+
 float pyf_random_real4(void) { return (float)(int32_t)(next() >> 40) * 0x1p-24f; }
 
 double pyf_random_real8(void) { return (double)(int64_t)(next() >> 12) * 0x1p-52; }

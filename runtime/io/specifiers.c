@@ -62,6 +62,7 @@ void pyf_io_set_integer(pyf_io *io, const char *specifier, int64_t value) {
   else if (strcmp(specifier, "recl") == 0) io->has_recl = true, io->recl = value;
   else if (strcmp(specifier, "id") == 0) io->has_id = true, io->id = value;
   else if (strcmp(specifier, "newunit") == 0) io->wants_new_unit = true;
+  else if (strcmp(specifier, "dec") == 0) io->takes_empty_exponent = true;
 }
 
 void pyf_io_set_internal(pyf_io *io, void *text, int64_t length, int32_t kind) {

@@ -56,6 +56,7 @@ struct pyf_io {
   pyf_choices given;
   bool has_choices, has_file, has_rec, has_pos, has_recl, has_id, wants_new_unit;
   bool transferring, reading, is_child, in_defined_io, may_spill, after_string, saw_dollar;
+  bool takes_empty_exponent; /* `8e` is a list-directed value under -fdec */
   int8_t style;
   int32_t scale;
   int64_t item_count, characters_read;
@@ -159,7 +160,9 @@ enum { REAL_TEXT_SIZE = 64 };
 /* A real as list-directed output shows it, less leading blanks; gives the length. */
 int pyf_list_real_text(pyf_io *io, const pyf_item *item, bool in_complex, char *text);
 int pyf_list_real_width(int kind);
-int pyf_integer_width(int kind);
+int pyf_integer_width(const pyf_item *item);
+/* Of an integer, signed or not. */
+uint128_t pyf_load_magnitude(const pyf_item *item, bool *is_negative);
 int pyf_default_width(const pyf_edit *edit, const pyf_item *item);
 bool pyf_read_field(pyf_io *io, const pyf_edit *edit, const pyf_item *item);
 bool pyf_parse_integer(pyf_io *io, const char *text, int64_t length, const pyf_item *item);

@@ -4,7 +4,7 @@ from ftn.codegen.instructions.aliasing import hides_own_storage
 from ftn.codegen.loop_marks import loop_mark
 from ftn.codegen.spelling import TYPES
 from ftn.codegen.writer import FunctionWriter
-from ftn.ir.core import Op, constant_of
+from ftn.ir.core import Op, constant_of, find
 from ftn.ir.dialects import cf, fir
 from ftn.targets import architecture
 
@@ -75,6 +75,9 @@ def _body(w: FunctionWriter, op: fir.DoLoop) -> str:
     """Write a loop's body, and give the metadata for its back edge."""
     module = w.module
     hints = [hint for name, asked in _HINTS.items() if getattr(op, name) for hint in asked]
+    if op.copies is not None and not (op.fallback or op.rolled or op.unrolled):
+        how = f'count", i32 {op.copies}' if op.copies else 'enable"'
+        hints.append(f'!"llvm.loop.unroll.{how}')
     if op.lane_bits and module.target.vector_variants:
         bits = min(
             max(module.target.vector_variants.values()), architecture().preferred_vector_bits
@@ -85,6 +88,9 @@ def _body(w: FunctionWriter, op: fir.DoLoop) -> str:
     if not is_independent and not op.proven:
         w.region(op.body)
         return _loop_hints(w, op, *hints)
+    # LLVM prints a warning of its own if it cannot obey, so only where it surely can.
+    if op.forced and is_independent and not any(find(fir.Call, op.body.ops)):
+        hints.append('!"llvm.loop.vectorize.enable", i1 true')
     group = module.distinct_node("distinct !{}")
     w.independent_loops.append((group, op.proven))
     w.region(op.body)

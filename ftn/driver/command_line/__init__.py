@@ -11,7 +11,14 @@ from ftn.driver.command_line.flags import SECTIONS, THOROUGH_CHECKS
 from ftn.driver.identity import predefined_macros
 from ftn.driver.invocation import DriverError, Input, Invocation, language_of
 from ftn.support.diagnostics import did_you_mean
-from ftn.targets import ARCHITECTURES, NATIVE, architecture, is_cross_compiling, targeting
+from ftn.targets import (
+    ARCHITECTURES,
+    NATIVE,
+    architecture,
+    is_cross_compiling,
+    real_kinds,
+    targeting,
+)
 
 
 @cache
@@ -116,7 +123,7 @@ def _settle_defaults(invocation: Invocation) -> None:
     options = invocation.options
     if options.debug_info and not invocation.level_given:
         options.opt_level = 0
-    if options.default_real_kind == 8 and not invocation.double_stays_8:
+    if options.default_real_kind > 4 and not invocation.double_stays_8:
         options.default_double_kind = 16
     for name in THOROUGH_CHECKS.split() if options.offload_arch else ():
         if name in options.checks:
@@ -124,6 +131,10 @@ def _settle_defaults(invocation: Invocation) -> None:
             raise DriverError(f"-fcheck={name} cannot run on a GPU; {advice}")
     if options.coverage and options.offload_arch:
         raise DriverError("--coverage cannot count on a GPU; build without GPU code")
+    with targeting(options.architecture):
+        for kind in {options.default_real_kind, *options.real_kinds.values()} - {4, 8}:
+            if kind not in real_kinds():
+                raise DriverError(f"there is no real kind {kind} for this target")
     options.shared_library_code |= "-shared" in invocation.items
     macros = predefined_macros(options, invocation.as_nvfortran) | invocation.macros
     options.macros = {name: text for name, text in macros.items() if text is not None}

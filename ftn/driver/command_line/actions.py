@@ -64,6 +64,19 @@ def number(name: str) -> Action:
     return apply
 
 
+def real_kind(replaced: int) -> Action:
+    def apply(invocation: Invocation, text: str) -> None:
+        others = [kind for kind in ("4", "8", "10", "16") if kind != str(replaced)]
+        invocation.options.real_kinds[replaced] = int(one_of(text, others))
+
+    return apply
+
+
+def dec(is_on: bool) -> Action:
+    names = ("dec", "dec_structures", "dec_character_conversions", "dec_integer_intrinsics")
+    return together(*(option(name, is_on) for name in names))
+
+
 def start_at_zero(invocation: Invocation, _: str) -> None:
     options = invocation.options
     options.init_real, options.init_logical = "zero", False

@@ -85,6 +85,8 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag("-ffixed-line-length=*", do.line_length),
         Flag("-fbackslash", do.option("backslash"), "C escapes in character constants"),
         Flag("-fno-backslash", do.option("backslash", False)),
+        Flag("-fd-lines-as-code", do.option("debug_lines"), "compile lines with D in column 1"),
+        Flag("-fd-lines-as-comments", do.option("debug_lines", False)),
     ],
     "Language": [
         Flag("-fimplicit-none", do.option("implicit_none"), "no implicit typing"),
@@ -95,6 +97,17 @@ SECTIONS: dict[str, list[Flag]] = {
              "8-byte default reals, 16-byte double precision"),
         Flag("-fdefault-double-8", do.setting("double_stays_8"),
              "keep double precision at 8 bytes"),
+        Flag("-fdefault-real-10", do.option("default_real_kind", 10)),
+        Flag("-fdefault-real-16", do.option("default_real_kind", 16)),
+        Flag("-freal-4-real-*KIND", do.real_kind(4), "every real of kind 4 has this kind instead"),
+        Flag("-freal-8-real-*KIND", do.real_kind(8), "the same for kind 8"),
+        *_switch("unsigned", "unsigned", "`uint` is intrinsic even where nothing is UNSIGNED"),
+        Flag("-fdec", do.dec(True), "all of [DEC's extensions](language.md#decs-extensions)"),
+        Flag("-fno-dec", do.dec(False)),
+        *_switch("dec-structure", "dec_structures", "`a.b.c` selects components of any type"),
+        *_switch("dec-char-conversions", "dec_character_conversions",
+                 "a string constant may be assigned to a number"),
+        *_switch("dec-intrinsic-ints", "dec_integer_intrinsics", "`iiand`, `jmod` and their like"),
         Flag("-fwrapv, -fno-strict-overflow", do.option("wrapping_integers"),
              "integers wrap on overflow", also_for_c=True),
         Flag("-fno-automatic, -fmax-stack-var-size=0", do.option("save_locals"),
@@ -193,6 +206,7 @@ SECTIONS: dict[str, list[Flag]] = {
              "start local logicals at true or false"),
         Flag("-finit-character=*N", do.number("init_character"), "fill local strings with code N"),
         Flag("-finit-local-zero", do.start_at_zero, "start all of these at zero"),
+        Flag("-finit-derived", do.option("init_derived"), "and components without a default too"),
         Flag("-fdebug-prefix-map=*OLD=NEW, -ffile-prefix-map=*OLD=NEW", do.debug_prefix,
              "rename a directory in the debugging information", also_for_c=True),
         Flag("-fno-omit-frame-pointer", do.option("frame_pointers"),
@@ -278,7 +292,6 @@ SECTIONS: dict[str, list[Flag]] = {
         *(_refused(spellings, reason)
           for each in ARCHITECTURES.values() for spellings, reason in each.refused_flags.items()),
         _refused("-Wp,*", "pass -D, -U, -I and -MD directly"),
-        _refused("-fdec*", "DEC structures are not supported; common extensions need no flag"),
         _refused("-fno-sign-zero", "SIGN and formatted output always keep the sign of a zero"),
         _refused("-fpack-derived, -fno-align-commons",
                  "components and COMMON are always aligned; order them by size"),
@@ -303,7 +316,8 @@ SECTIONS: dict[str, list[Flag]] = {
         Flag(
             "-ffree-line-length*, -fcray-pointer, -fdollar-ok, -fallow-argument-mismatch, "
             "-fallow-invalid-boz, -fall-intrinsics, -fno-second-underscore, -fno-f2c, -fsign-zero, "
-            "-falign-commons, -frecord-marker=4, -fd-lines-as-comments, "
+            "-falign-commons, -frecord-marker=4, -fdec-math, -fdec-static, -fdec-include, "
+            "-fdec-format-defaults, -fdec-blank-format-item, "
             "-fmax-array-constructor=*, -fmax-identifier-length=*, "
             "-mcmodel=*, -fno-finite-math-only, -fcommon, -fno-common, "
             "-static-libgfortran, -static-libquadmath",

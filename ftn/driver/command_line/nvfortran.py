@@ -217,6 +217,7 @@ FLAGS = [
     Flag("-Mpreprocess", do.option("preprocess"), "-cpp"),
     Flag("-Mfree, -Mfreeform", do.option("fixed_form", False), "-ffree-form"),
     Flag("-Mfixed, -Mnofree, -Mnofreeform", do.option("fixed_form"), "-ffixed-form"),
+    Flag("-Mdlines", do.option("debug_lines"), "-fd-lines-as-code"),
     Flag("-Mextend", do.option("fixed_line_length", 132), "-ffixed-line-length-132"),
     Flag("-Mbackslash", do.option("backslash", False), "-fno-backslash, the default here"),
     Flag("-Mnobackslash", do.option("backslash"), "-fbackslash"),
@@ -247,7 +248,6 @@ REFUSED = {
     "-i2, -Mnoi4": "default integers have 4 or 8 bytes",
     "-Mupcase": "names never depend on case; use BIND(C, NAME=)",
     "-Msecond_underscore": "the conventions of f2c and g77 are not supported; use BIND(C)",
-    "-Mdlines": "a line with D in column 1 is always a comment",
     "-Monetrip": "a DO loop may always run no times",
 }
 

@@ -66,6 +66,13 @@ DEFERRED = {
         "ftn.lower.intrinsics.scalars.strings",
     ),
     "parts of the language that many files do not use": (
+        "ftn.parser.directives.hints",
+        "ftn.semantics.statements.advice",
+        "ftn.parser.blocks.structures",
+        "ftn.semantics.declarations.derived.structures",
+        "ftn.semantics.expressions.fields",
+        "ftn.semantics.intrinsics.unsigned",
+        "ftn.lower.values.unsigned",
         "ftn.lower.values.received_text",
         "ftn.semantics.expressions.conditionals",
         "ftn.semantics.expressions.enumerations",

@@ -227,6 +227,9 @@ class DoLoop(Loop):
     lanes: int = 0  # vectorized already, with this many source iterations to one
     unrolled: bool = False  # to be unrolled whole
     rolled: bool = False  # not to be unrolled
+    is_advised: bool = False  # the source says how to compile it, so it is not transformed
+    copies: int | None = None  # the source asks for it to be unrolled: this often, unless 0
+    forced: bool = False  # the source asks for it to be vectorized, whatever that costs
     mark: int | None = None  # the number by which LLVM's remarks name it
 
     @property

@@ -15,6 +15,8 @@ _DEEPEST_QUOTE = 3
 
 def is_checked(ctx: Context, node: tree.Expr) -> bool:
     is_integer = node.type.category is tree.Category.INTEGER
+    if isinstance(node, tree.Unary) and node.operand.type.category is tree.Category.UNSIGNED:
+        return False
     return is_integer and "overflow" in ctx.options.checks and not ctx.options.wrapping_integers
 
 

@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from ftn.ir.builder import Builder
 from ftn.ir.core import Value
+from ftn.ir.dialects import arith
 from ftn.lower.context import Context
 from ftn.lower.entities import Lowered
 from ftn.lower.intrinsics import checking, cuda, elemental, images, inquiries, library, pointers
@@ -27,6 +28,8 @@ def lower_intrinsic(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
 
 def _lower(call: tree.IntrinsicCall, ctx: Context) -> Lowered | None:
     row = ROWS[call.name]
+    if call.type.category is tree.Category.UNSIGNED and call.name in ("mod", "modulo"):
+        return elemental.apply(call, ctx, partial(ctx.b.binary, arith.RemUI))
     if row.lower == "inline":
         lowering = inline_lowering(call.name)
         assert lowering is not None, call.name

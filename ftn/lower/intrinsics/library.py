@@ -109,7 +109,15 @@ def lower_random_number(call: tree.IntrinsicCall, ctx: Context) -> None:
     b, argument = ctx.b, call.arguments["harvest"]
     kind, target = argument.type.kind, ctx.lower(argument)
     assert not isinstance(target, Value)
-    if isinstance(target, Entity) and not target.dims and kind <= 8:
+    if argument.type.category is Category.UNSIGNED:
+        locate = arrays.broadcast(ctx, target, keep_address=True)
+        with ctx.for_each(target.extents, ordered=True) as indices:
+            b.runtime(
+                "pyf_random_bytes",
+                arrays.in_memory(ctx, locate(indices), argument.type).address,
+                kind,
+            )
+    elif isinstance(target, Entity) and not target.dims and kind <= 8:
         store(b, b.runtime(f"pyf_random_real{kind}"), target)
     elif isinstance(target, Entity) and target.contiguous:
         b.runtime("pyf_random_fill", target.address, product(b, target.extents), kind, target.size)

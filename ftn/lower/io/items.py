@@ -12,6 +12,7 @@ from ftn.lower.entities import (
     Entity,
     Lowered,
     Use,
+    entity_of,
     load,
     observe,
     product,
@@ -133,6 +134,10 @@ def _transfer(transfer: Transfer, value: Lowered, type: tree.Type, is_named: boo
             transfer,
             ctx.b.runtime("pyf_io_defined", transfer.io, value.address, value.size, *procedure),
         )
+    elif tree.has_union(type.derived) and transfer.node.style is Style.UNFORMATTED:
+        assert isinstance(value, Entity)
+        bytes = entity_of(ctx.b, tree.Type(tree.Category.CHARACTER, 1), value.address, value.size)
+        _transfer(transfer, bytes, bytes.type)
     else:
         assert isinstance(value, Entity)
         for component in tree.data_components(type.derived):

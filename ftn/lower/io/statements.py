@@ -83,6 +83,8 @@ def _set_specifiers(node: InputOutput, ctx: Context, io: Value) -> None:
             b.runtime("pyf_io_set_text", io, b.string(name.encode()), text.address, text.size)
         else:
             b.runtime("pyf_io_set_integer", io, b.string(name.encode()), ctx.index(value))
+    if ctx.options.dec and node.action == "read":
+        b.runtime("pyf_io_set_integer", io, b.string(b"dec"), 1)
     if "newunit" in node.results:
         b.runtime("pyf_io_set_integer", io, b.string(b"newunit"), 1)
 

@@ -1,5 +1,7 @@
 """Values for variables that the program does not initialize: the -finit flags."""
 
+from dataclasses import replace
+
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, byte_size, memory_type
 from ftn.lower.values import arithmetic
@@ -36,6 +38,30 @@ def element(options: Options, variable: tree.Variable) -> bytes | None:
     return None if number is None else (number % 256**kind).to_bytes(kind, "little")
 
 
+def components(options: Options, variable: tree.Variable) -> list[tuple[int, bytes]]:
+    """Under -finit-derived, the bytes at each offset of an element that no default sets."""
+    derived = variable.type.derived
+    if not options.init_derived or derived is None or derived.is_open:
+        return []
+    if variable.allocatable or variable.pointer or variable.init or variable.data:
+        return []
+    pieces = []
+    defaults = [_span(each) for each in derived.components if each.init is not None]
+    for each in derived.components:
+        span, size = _span(each), tree.type_size(each.type) or 1
+        if any(span.start < other.stop and other.start < span.stop for other in defaults):
+            continue
+        if data := element(options, replace(each, equivalenced=False)):
+            pieces.append((each.offset, data * (len(span) // len(data))))
+        elif inner := components(options, each):
+            pieces += [(start + at, data) for start in span[::size] for at, data in inner]
+    return pieces
+
+
+def _span(component: tree.Variable) -> range:
+    return range(component.offset, component.offset + (tree.storage_size(component) or 0))
+
+
 def apply(ctx: Context, variable: tree.Variable, entity: Entity) -> None:
     """To storage that is not static.
 
@@ -46,5 +72,9 @@ def apply(ctx: Context, variable: tree.Variable, entity: Entity) -> None:
     if data is not None:
         with b.loop(0, b.sub(byte_size(b, entity), 1), len(data)) as offset:
             b.copy(b.offset(entity.address, offset), b.string(data), len(data))
+    elif pieces := components(ctx.options, variable):
+        with b.loop(0, b.sub(byte_size(b, entity), 1), entity.size) as start:
+            for at, data in pieces:
+                b.copy(b.offset(entity.address, b.add(start, at)), b.string(data), len(data))
     elif variable.type.is_trivial and not entity.dims:
         b.store(arithmetic.number(b, 0, memory_type(variable.type)), entity.address)

@@ -102,6 +102,9 @@ def _write(ctx: Context, static: Static, variable: Variable) -> None:
     if preset and any(preset) and variable.init is None and variable.storage is None:
         static.image.write(0, preset * ((tree.storage_size(variable) or 0) // len(preset)))
     images.write_variable(ctx, static.image, variable.offset if variable.storage else 0, variable)
+    for offset, data in presets.components(ctx.options, variable) if not variable.storage else ():
+        for start in range(0, tree.storage_size(variable) or 0, tree.type_size(variable.type) or 1):
+            static.image.write(start + offset, data)
 
 
 def define(ctx: Context, variable: Variable) -> None:

@@ -106,6 +106,8 @@ def _define_function(
     linkage = "internal" if entry.host else "linkonce" if entry.generated else "public"
     attrs = {"source_name": entry.name, "linkage": linkage, "chain": hosts.has_chain(entry)}
     attrs["device"] = subprogram.marks.get("device")
+    if inlining := entry.marks.get("inlining"):
+        attrs["inline"] = inlining == "often" or inlining
     if subprogram.execution in ("device", "both"):
         attrs["device"] = "cuda"
     if module.unit.has_device_code and not attrs["device"]:

@@ -14,6 +14,15 @@ from ftn.semantics import tree
 # A longer chain of ELSE IFs is laid out flat, so that the IR nests no deeper than the source.
 _NESTED_BRANCHES = 16
 
+# The attribute of `fir.do_loop` for each piece of advice.
+_ADVICE = {
+    "ivdep": "independent",
+    "vector": "forced",
+    "novector": "scalar",
+    "nounroll": "rolled",
+    "unroll": "copies",
+}
+
 
 @contextmanager
 def exitable(ctx: Context, construct: tree.Construct) -> Iterator[None]:
@@ -68,7 +77,11 @@ def lower_if(node: tree.If, ctx: Context) -> None:
 
 
 def lower_do(node: tree.Do, ctx: Context) -> None:
-    with exitable(ctx, node.construct), loops.counted(ctx, node.range):
+    advice = (node.advice or {}).items()
+    attrs = {_ADVICE[name]: count if name == "unroll" else True for name, count in advice}
+    if attrs.keys() - {"independent"}:
+        attrs["is_advised"] = True
+    with exitable(ctx, node.construct), loops.counted(ctx, node.range, None, **attrs):
         lower_loop_body(ctx, node.construct, node.body)
 
 

@@ -149,7 +149,7 @@ def _integer_power(b: Builder, base: Value, exponent: Value) -> Value:
 
 
 def _small_power(b: Builder, base: Value, exponent: Value) -> Value:
-    """The products of `_square_and_multiply` without its loop, so that they vectorize."""
+    """The products of `square_and_multiply` without its loop, so that they vectorize."""
     result = b.select(b.compare("/=", b.and_(exponent, 1), 0), base, 1)
     for bit in range(1, _SMALL_POWER_BITS):
         base = b.select(b.compare(">=", exponent, 1 << bit), base, 1)  # no needless overflow
@@ -163,15 +163,15 @@ def _any_power(b: Builder, base: Value, exponent: Value) -> Value:
     magnitude = b.select(is_negative, b.sub(0, exponent, wraps=True), exponent)
     if base.type.is_complex:
         base = b.choose(is_negative, lambda: divide(b, one, base), lambda: base)
-        return _square_and_multiply(b, base, magnitude)
-    result = _square_and_multiply(b, base, magnitude)
+        return square_and_multiply(b, base, magnitude)
+    result = square_and_multiply(b, base, magnitude)
     if base.type.is_float:
         # Inverting last rounds 10d0**(-k) correctly; inverting first keeps subnormal results.
         def inverse() -> Value:
             last = b.div(one, result)
             return b.choose(
                 b.compare("==", last, 0),
-                lambda: _square_and_multiply(b, b.div(one, base), magnitude),
+                lambda: square_and_multiply(b, b.div(one, base), magnitude),
                 lambda: last,
             )
 
@@ -180,7 +180,7 @@ def _any_power(b: Builder, base: Value, exponent: Value) -> Value:
     return b.select(b.and_(is_negative, b.not_(is_unit)), 0, result)
 
 
-def _square_and_multiply(b: Builder, base: Value, exponent: Value) -> Value:
+def square_and_multiply(b: Builder, base: Value, exponent: Value) -> Value:
     type = base.type
 
     def times(x: Value, y: Value) -> Value:

@@ -19,7 +19,7 @@ from ftn.lower.entities import (
     value_type,
 )
 from ftn.lower.objects import lifetime, statics
-from ftn.lower.values import arithmetic, arrays, characters, designators, elementary
+from ftn.lower.values import arithmetic, arrays, characters, designators, elementary, unsigned
 from ftn.semantics import tree
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import CompileError
@@ -70,6 +70,10 @@ def lower_unary(node: tree.Unary, ctx: Context) -> Lowered:
     if ctx.options.checks and node.operator in ("-", "convert") and overflow.is_checked(ctx, node):
         check = partial(overflow.negatable if node.operator == "-" else overflow.fitting, b, node)
         operand = arrays.elementwise(ctx, node.operand.type, [operand], check)
+    if Category.UNSIGNED in (node.type.category, node.operand.type.category):
+        is_source = node.operand.type.category is Category.UNSIGNED
+        operations["-"] = lambda value: b.sub(0, value, wraps=True)
+        operations["convert"] = lambda x: unsigned.convert(b, x, value_type(node.type), is_source)
     result = arrays.elementwise(ctx, node.type, [operand], operations[node.operator])
     if node.operator == "convert" and isinstance(result, ArrayValue):
         result.lowers = lower_bounds(b, operand)
@@ -104,7 +108,9 @@ def lower_binary(node: tree.Binary, ctx: Context) -> Lowered:
             return ctx.b.choose(left, right, lambda: FALSE)
         return ctx.b.choose(left, lambda: TRUE, right)
     operation: Callable[..., Scalar]
-    if node.operator == "**" and elementary.is_allowed(ctx.options):
+    if node.left.type.category is Category.UNSIGNED:
+        operation = partial(unsigned.operate, ctx.b, node.operator)
+    elif node.operator == "**" and elementary.is_allowed(ctx.options):
         operation = partial(elementary.power, ctx.b, ignores_special_values=ctx.options.fast_math)
     elif node.operator == "/" and ctx.options.limited_complex_range:
         operation = partial(arithmetic.divide_unscaled, ctx.b)

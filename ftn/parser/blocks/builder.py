@@ -26,6 +26,10 @@ def add(nesting: Nesting, statement: tree.Stmt) -> None:
     if isinstance(statement, markers.EndDirective):
         directives.end(nesting, statement.directive)
         return
+    if isinstance(statement, markers.Records):
+        for declaration in statement.declarations:
+            add(nesting, declaration)
+        return
     if nesting.frames:
         directives.before_statement(nesting, statement)
     kind = type(statement)

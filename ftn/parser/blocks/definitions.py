@@ -1,16 +1,21 @@
 """Program units, derived types, interface blocks and enumerations, and what each may hold."""
 
 from ftn.parser import tree
+from ftn.parser.blocks import structures
 from ftn.parser.blocks.nesting import Frame, Nesting
 from ftn.parser.syntax import markers
 from ftn.support.diagnostics import CompileError
 
 DATA_UNITS = ("module", "submodule", "block data")
 UNIT_KEYWORDS = (*DATA_UNITS, "program", "subroutine", "function", "procedure")
+_STRUCTURED = ("structure", "union", "map")
 
 
 def begin(nesting: Nesting, opening: markers.Opening) -> None:
     node = opening.construct
+    if opening.keyword in _STRUCTURED:
+        structures.begin(nesting, opening)
+        return
     if isinstance(node, tree.Unit):
         _place_unit(nesting, node, opening)
         if nesting.early_routine and isinstance(node, tree.Subprogram):
@@ -57,6 +62,8 @@ def take(nesting: Nesting, statement: tree.Stmt) -> bool:
     node = frame.node
     if isinstance(statement, markers.Contains):
         _contains(nesting, statement)
+    elif frame.keyword in _STRUCTURED:
+        structures.add_member(nesting, frame, statement)
     elif frame.damaged and frame.keyword in ("type", "interface", "enum", "enumeration type"):
         pass
     elif isinstance(node, tree.DerivedType):

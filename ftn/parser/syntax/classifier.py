@@ -90,8 +90,8 @@ def _is_assignment(statement: Statement, start: int) -> bool:
         position = components.end()
     if not code.startswith("=", position):
         return False
-    maybe_loop = statement.sources.fixed_form and code.startswith("do", start)
-    return not maybe_loop or len(statement.split(position, len(code), ",")) == 1
+    is_doubtful = statement.sources.fixed_form and code.startswith(("do", "parameter"), start)
+    return not is_doubtful or len(statement.split(position, len(code), ",")) == 1
 
 
 def _keyword(tokens: Tokens) -> "tuple[_Keyword, int] | None":
@@ -124,7 +124,7 @@ def _unrecognized(tokens: Tokens) -> None:
     if not word or following.startswith(("%", "[")) or unbalanced:
         _names(tokens)  # the grammar will find the fault
         return
-    known = [row.word for row in _KEYWORDS if row.rest is not _unsupported]
+    known = [row.word for row in _KEYWORDS]
     known += ["integer", "real", "complex", "logical", "character", "double precision"]
     hint = did_you_mean(word[0], {*known, "subroutine", "function"} - {word[0]})
     if word[0] in ("subroutine", "function"):
@@ -261,11 +261,6 @@ def _type_or_name(tokens: Tokens) -> None:
     _names(tokens)
 
 
-def _unsupported(tokens: Tokens) -> None:
-    _, keyword, loc = tokens.items[-1]
-    raise CompileError(loc, f"the vendor extension {keyword.name.upper()} is not supported")
-
-
 class _Keyword(NamedTuple):
     """`before` is a pattern that must follow the word."""
 
@@ -289,7 +284,8 @@ def _rows(
 _OPEN = r" *\("
 _ENDED = (
     "program, module, submodule, block data, subroutine, function, procedure, interface, type, "
-    "enum, enumeration type, if, do, select, where, forall, associate, block, critical"
+    "structure, union, map, enum, enumeration type, "
+    "if, do, select, where, forall, associate, block, critical"
 )
 _KEYWORDS = [
     *_rows("program, module, submodule, block data, entry, contains, abstract interface, enum"),
@@ -326,7 +322,9 @@ _KEYWORDS = [
     *_rows("lock, unlock, event post, event wait, notify wait, form team", "IMAGE_CONTROL"),
     *_rows("critical, change team, end team"),
     *_rows("codimension", "ATTRIBUTE"),
-    *_rows("structure, record, union, unsigned", "vendor", _unsupported),
+    *_rows("structure"),
+    *_rows("union, map", before="$"),
+    *_rows("record", before=" */"),
     *_rows("attributes", "<residence>", before=_OPEN),
     *_rows("call", rest=_call),
 ]

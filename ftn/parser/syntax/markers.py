@@ -49,3 +49,18 @@ class EndDirective(tree.Stmt):
     """`!$omp end ...` or `!$acc end ...`."""
 
     directive: tree.Directive
+
+
+@record
+class Structure(tree.Stmt):
+    """`structure /name/ fields`, or `map`. Only one inside another has fields, of its own type."""
+
+    name: tree.Name | None
+    fields: list[tree.Entity]
+
+
+@record
+class Records(tree.Stmt):
+    """`record /a/ x, /b/ y`, with a declaration for each structure."""
+
+    declarations: list[tree.Declaration]

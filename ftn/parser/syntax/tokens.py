@@ -22,11 +22,11 @@ _LITERAL = r"""(?:'#*')+|(?:"#*")+"""
 _TOKEN = re.compile(
     rf"""({WORD})(?!['"])"""
     r"|(\(/(?! */? *\)|=)|/\)|::|[][(),%:&?@]|=>|=(?!=)|\.\.)"
-    r"|([0-9]++)(?![.edqh_])"
+    r"|([0-9]++)(?![.edqhu_])"
     r"|(\*\*|//|[=/<>]=|[-+*/<>])"
     rf"|([a-z0-9_$]*+)({_LITERAL})([bozx](?![a-z0-9_]))?"
     r"|([0-9]+h\x01+)"
-    r"|([0-9]+(?:\.(?![a-z]+\.)[0-9]*)?|\.[0-9]+)([edq][-+]?[0-9]+)?(?:_([a-z0-9_$]+))?"
+    r"|([0-9]+(?:\.(?![a-z]+\.)[0-9]*)?|\.[0-9]+)([edq][-+]?[0-9]+|[edq](?![a-z0-9_$])|u(?![a-z0-9$]))?(?:_([a-z0-9_$]+))?"
     r"|\. *([a-z]+) *\.(?:_([a-z0-9_$]+))?"
     r"|[^ ]"
 )
@@ -35,7 +35,9 @@ _PREFIX, _STRING, _POSTFIX, _HOLLERITH, _DIGITS, _EXPONENT, _KIND, _DOTTED, _DOT
     5, 14
 )
 
-_INTRINSIC = "integer|real|complex|logical|character|double *precision|double *complex|byte"
+_INTRINSIC = (
+    "integer|unsigned|real|complex|logical|character|double *precision|double *complex|byte"
+)
 _TYPE = re.compile(rf" *(?:({_INTRINSIC})|((?:type|class)(?:of)?) *(?=\())")
 
 _RELATIONS = {"eq": "==", "ne": "/=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -217,8 +219,15 @@ def _other_token(
         kind = _kind(match[_KIND], loc)
         if len(digits) + len(match[_EXPONENT] or "") >= MAX_DIGITS:
             raise CompileError(loc, f"a number must have fewer than {MAX_DIGITS} digits")
-        if match[_EXPONENT] or "." in digits:
-            return "LITERAL", tree.RealLiteral(loc, digits + (match[_EXPONENT] or ""), kind)
+        exponent = match[_EXPONENT] or ""
+        if exponent == "u" and "." not in digits:
+            return "LITERAL", tree.UnsignedLiteral(loc, int(digits), kind)
+        if len(exponent) == 1:
+            if exponent == "u" or not statement.sources.options.dec:
+                raise CompileError(loc, f"'{exponent}' cannot end this number")
+            exponent += "0"
+        if exponent or "." in digits:
+            return "LITERAL", tree.RealLiteral(loc, digits + exponent, kind)
         return "LITERAL" if kind else "INTEGER", tree.IntegerLiteral(loc, int(digits), kind)
     elif match[_HOLLERITH]:
         count = match[0].index("h")

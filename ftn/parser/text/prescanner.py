@@ -15,6 +15,7 @@ _FREE_SENTINEL = rf"(?i)!(?:{_DIRECTIVE}|\$)"
 _FIXED_SENTINEL = (
     rf"(?i)[c*!](?:{_DIRECTIVE}|\$(?=[ 0-9]{{3}}(?:[ 0]|$)|   | {{0,3}}\t|[ 0-9]{{3}}\t))"
 )
+_HINT = r"(?i)[c*!](?:dir|dec|gcc|pgi|nvf)\$\s*([^!]*)"
 _CONDITIONAL = "$"
 # What can start a directive, and not the rest of one.
 _NEXT_DIRECTIVE = r"(?i)(parallel|kernels|serial|loop|data|enter|exit|end|host_data|atomic)\b"
@@ -66,6 +67,12 @@ def _has_mark(comment: str) -> bool:
     return "$" in comment[:5] or comment[1:2] == "@"
 
 
+def _note_hint(sources: Sources, comment: str, line: Line) -> None:
+    """Advice for the optimizer is no statement, so it may stand wherever a comment may."""
+    if comment[4:5] == "$" and (hint := re.match(_HINT, comment)):
+        sources.hints.append((line.places[len(line.text) - len(comment)], hint[1].lower().strip()))
+
+
 def _warn_of_directive(sources: Sources, line: Line) -> None:
     sources.diagnostics.warning(
         "cpp",
@@ -85,6 +92,7 @@ def _read_free(assembler: Assembler, lines: Iterable[Line]) -> None:
         language = ""
         abuts = text[:1] in "'\""
         if rest[:1] == "!":
+            _note_hint(sources, rest, line)
             sentinel = re.match(_FREE_SENTINEL, rest) if _has_mark(rest) else None
             found = _language(sentinel, sources)
             if not sentinel or not found:
@@ -154,6 +162,10 @@ def _read_fixed(assembler: Assembler, lines: Iterable[Line]) -> None:
     for line in lines:
         text = line.text
         language = ""
+        if text[:1] in "dD" and sources.options.debug_lines:
+            text = " " + text[1:]
+        if "$" in text and (text[0] in "cC*" or text.lstrip(BLANKS)[0] == "!"):
+            _note_hint(sources, text.lstrip(BLANKS), line)
         if text[:1] in "cC*!":
             sentinel = re.match(_FIXED_SENTINEL, text) if _has_mark(text) else None
             found = _language(sentinel, sources)

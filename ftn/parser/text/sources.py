@@ -35,6 +35,7 @@ class Sources:
         self.options = options
         self.diagnostics = diagnostics
         self.files: list[SourceFile] = []
+        self.hints: list[tuple[int, str]] = []  # the place and text of each `!dir$` line, in order
         suffix = os.path.splitext(path)[1]
         self.fixed_form = suffix.lower() in _FIXED_SUFFIXES
         self.preprocessed = suffix[1:2] == "F" or suffix in (".fpp", ".CUF")

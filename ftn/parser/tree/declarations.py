@@ -93,6 +93,14 @@ class DerivedType(Stmt):
     components: list[Stmt]
     bindings: list[Stmt]
     parameters: list[Name] | None = None
+    is_structure: bool = False  # DEC's, whose components may include a Union
+
+
+@record
+class Union(Stmt):
+    """The components of each MAP, which all start at one place."""
+
+    maps: list[list[Stmt]]
 
 
 @record

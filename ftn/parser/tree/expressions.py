@@ -21,6 +21,14 @@ class IntegerLiteral(Expr):
 
 
 @record
+class UnsignedLiteral(Expr):
+    """`42u`."""
+
+    value: int
+    kind: Expr | None = None
+
+
+@record
 class RealLiteral(Expr):
     """`text` is in lower case, with its exponent letter (e, d or q) and without the kind."""
 
@@ -167,8 +175,8 @@ class Star(Expr):
 
 @record
 class TypeSpec(Node):
-    """`name` is integer, real, complex, logical, character, doubleprecision, doublecomplex, type
-    or class. For the last two `derived` is the type's name, or None for `(*)`.
+    """`name` is integer, unsigned, real, complex, logical, character, doubleprecision,
+    doublecomplex, type or class. For the last two `derived` is the type's name, or None for `(*)`.
 
     `real*8`, `complex*16` and `byte` come with the kind they mean (8, 8, integer 1), and
     `type(integer)` as integer. `length` may be Star or, for `:`, an empty Triplet.

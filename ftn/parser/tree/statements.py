@@ -207,6 +207,8 @@ class Do(Construct):
     stop: Expr
     step: Expr | None
     body: list[Stmt]
+    # Of ivdep, vector, novector, nounroll and unroll. The last has a count, which 0 leaves open.
+    advice: dict[str, int] | None = None
 
 
 @record

@@ -73,6 +73,7 @@ class Subprogram(Unit):
     result: Name | None = None
     bind: Attribute | None = None
     cuda: list[CudaPrefix] = field(default_factory=list)
+    inlining: str | None = None  # advice: often, always or never
 
 
 @record

@@ -108,6 +108,9 @@ class _Planner:
         return self._holds_loops[op]
 
     def attempt(self, strategy: Strategy, loop: fir.DoLoop) -> Region | None:
+        offered = [loop, self.site.following] if strategy.offered is _PAIRS else [loop]
+        if any(each.is_advised for each in find(fir.DoLoop, filter(None, offered))):
+            return None
         try:
             draft = strategy.plan(self.site, loop)
         except IllegalError as error:

@@ -102,6 +102,8 @@ def _fork(left: list[_Step], right: list[_Step], varying: Collection[Variable]) 
 def _are_siblings(parent: _Step, a: _Step, b: _Step) -> bool:
     """Under SELECT TYPE a name sees an extension, whose components may hold the other's."""
     derived = parent.variable.type.derived
+    if a.variable.equivalenced and b.variable.equivalenced:  # in a union
+        return False
     return derived is not None and all(step.variable in derived.components for step in (a, b))
 
 

@@ -81,7 +81,8 @@ class Part:
         if earlier := self.scope.names.get(name):
             raise redeclared(name, loc, earlier.loc)
         used = self.ctx.use_resolver.used(self.scope, name) if self.scope.uses else None
-        if used is not None and not isinstance(used, tree.Generic):
+        is_structure = isinstance(used, tree.DerivedType) and used.is_structure
+        if used is not None and not (isinstance(used, tree.Generic) or is_structure):
             origin = f"module '{used.scope.name}'" if used.scope else "a module"
             raise CompileError(loc, f"'{name}' comes from {origin} and cannot be declared again")
 

@@ -32,6 +32,9 @@ def analyze_type_spec(
     if spec.name in ("type", "class"):
         return _derived_type_spec(spec, ctx, forward, indirect)
     type = _default_type(spec.name, ctx)
+    if type.category is Category.UNSIGNED:
+        ctx.diagnostics.nonstandard(spec.loc, "UNSIGNED")
+        ctx.options.unsigned = True
     if spec.kind is not None:
         kind = constant_integer(spec.kind, ctx, "a kind")
         kinds = tree.kinds_of(type.category)
@@ -40,7 +43,7 @@ def analyze_type_spec(
         elif kind not in kinds:
             message = f"{spec.name} has no kind {kind}; its kinds are {', '.join(map(str, kinds))}"
             raise CompileError(spec.kind.loc, message)
-        type = Type(type.category, kind, type.length)
+        type = Type(type.category, ctx.promoted(type.category, kind), type.length)
     return type if spec.length is None else with_stated_length(type, spec.length, ctx)
 
 
@@ -112,10 +115,13 @@ def _derived_type_spec(spec: syntax.TypeSpec, ctx: Context, forward: bool, indir
 
 def find_derived_type(name: str, loc: Location, ctx: Context) -> tree.DerivedType:
     symbol = ctx.peek(name, loc)
-    if isinstance(symbol, tree.Generic) and symbol.derived is not None:
-        return symbol.derived
-    if isinstance(symbol, tree.DerivedType):
-        return symbol
+    derived = symbol.derived if isinstance(symbol, tree.Generic) else symbol
+    if not isinstance(derived, tree.DerivedType) or derived.is_structure:
+        structure = ctx.peek(f"/{name}/", loc)
+        is_local = any(structure and structure.scope is host for host in names.hosts(ctx.scope))
+        derived = derived if isinstance(derived, tree.DerivedType) and not is_local else structure
+    if isinstance(derived, tree.DerivedType):
+        return derived
     if symbol is not None:
         if symbol.erroneous:
             ctx.complete(symbol)
@@ -139,7 +145,7 @@ def with_stated_length(type: Type, node: syntax.Expr, ctx: Context) -> Type:
         kind = size // 2 if type.category is Category.COMPLEX else size
         if kind not in tree.kinds_of(type.category):
             raise CompileError(node.loc, f"{type} cannot have the length {size}")
-        return replace(type, kind=kind)
+        return replace(type, kind=ctx.promoted(type.category, kind))
     length: tree.Expr | tree.Length
     if isinstance(node, syntax.Star):
         length = tree.Length.ASSUMED

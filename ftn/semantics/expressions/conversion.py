@@ -30,6 +30,8 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
         elif result is not expr and ctx.diagnostics.is_thorough:
             losses.check_number(expr, result, ctx.diagnostics)
         return result
+    if Category.UNSIGNED in (source, target) and {source, target} <= NUMERIC | {Category.UNSIGNED}:
+        return cast(expr, type)
     if isinstance(expr, tree.Null):
         return expr if source is not Category.VOID else tree.Null(expr.loc, type, expr.shape)
     if source is target is Category.CHARACTER:
@@ -47,7 +49,7 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
     if (
         isinstance(expr, Constant)
         and target < Category.CHARACTER
-        and (source is Category.BOZ or expr.hollerith)
+        and (source is Category.BOZ or expr.hollerith or _is_taken_for_hollerith(expr, ctx))
     ):
         return fold.convert(expr, type)
     if takes_integer(type, expr.type):
@@ -57,6 +59,11 @@ def convert(expr: Expr, type: Type, ctx: Context) -> Expr:
             raise CompileError(expr.loc, f"cannot convert this value: {mismatch}")
         return expr
     raise CompileError(expr.loc, f"cannot convert {describe(expr)} to {type}")
+
+
+def _is_taken_for_hollerith(constant: Constant, ctx: Context) -> bool:
+    is_text = constant.type.category is Category.CHARACTER and constant.type.kind == 1
+    return is_text and ctx.options.dec_character_conversions
 
 
 def _overflows(original: Constant, result: Expr) -> bool:

@@ -21,7 +21,7 @@ def _with_kind(default: Type, node: syntax.Expr | None, ctx: Context) -> Type:
     if kind not in tree.kinds_of(category):
         kinds = ", ".join(map(str, tree.kinds_of(category)))
         raise CompileError(node.loc, f"{category.name.lower()} has kinds {kinds}, not {kind}")
-    return Type(category, kind)
+    return Type(category, ctx.promoted(category, kind))
 
 
 def integer_literal(node: syntax.IntegerLiteral, ctx: Context, negated: bool = False) -> Expr:
@@ -34,6 +34,14 @@ def integer_literal(node: syntax.IntegerLiteral, ctx: Context, negated: bool = F
         ctx.diagnostics.extension(node.loc, f"{message}, so it is given kind {kind}")
         type = Type(Category.INTEGER, kind)
     return Constant(node.loc, type, (), -node.value if negated else node.value)
+
+
+def unsigned_literal(node: syntax.UnsignedLiteral, ctx: Context) -> Expr:
+    ctx.diagnostics.nonstandard(node.loc, "UNSIGNED")
+    type = _with_kind(ctx.default_unsigned, node.kind, ctx)
+    if node.value >> 8 * type.kind:
+        ctx.diagnostics.warning("overflow", node.loc, f"this number is too large for {type}")
+    return Constant(node.loc, type, (), node.value % (1 << 8 * type.kind))
 
 
 def real_literal(node: syntax.RealLiteral, ctx: Context) -> Expr:

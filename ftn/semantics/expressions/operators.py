@@ -6,7 +6,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import evaluate, tree
 from ftn.semantics.compatibility import NUMERIC, conform
 from ftn.semantics.context import Context
-from ftn.semantics.expressions import enumerations, losses
+from ftn.semantics.expressions import enumerations, fields, losses
 from ftn.semantics.expressions.conversion import cast, convert
 from ftn.semantics.expressions.literals import integer_literal
 from ftn.semantics.expressions.operands import analyze_value
@@ -20,7 +20,8 @@ _Rule = Callable[[Expr, Expr, Context], _Typed]
 
 def _arithmetic(left: Expr, right: Expr, ctx: Context) -> _Typed:
     a, b = left.type, right.type
-    if a.category not in NUMERIC or b.category not in NUMERIC:
+    is_unsigned = a.category is b.category is Category.UNSIGNED
+    if not is_unsigned and (a.category not in NUMERIC or b.category not in NUMERIC):
         return None
     if a.category is b.category and a.kind == b.kind:
         return a, left, right
@@ -91,6 +92,8 @@ _BITWISE = {
 
 
 def analyze_binary(node: syntax.Binary, ctx: Context) -> Expr:
+    if node.op not in _OPERATORS and (selection := fields.with_fields(node, ctx)):
+        return ctx.dispatch.expression(selection, ctx)
     left, right = analyze_value(node.left, ctx), analyze_value(node.right, ctx)
     result = _intrinsic(node, node.op, left, right, ctx)
     return result or _defined_or_extended(node, left, right, ctx)
@@ -121,6 +124,9 @@ def _defined_or_extended(node: syntax.Binary, left: Expr, right: Expr, ctx: Cont
     if call := generics.defined_operation(f"operator({node.op})", [left, right], node.loc, ctx):
         return call
     op = node.op
+    categories = {left.type.category, right.type.category}
+    if ctx.options.dec and op in _BITWISE and categories == {Category.INTEGER, Category.LOGICAL}:
+        left, right = (cast(x, Type(Category.INTEGER, x.type.kind)) for x in (left, right))
     if op in _BITWISE and left.type.category is right.type.category is Category.INTEGER:
         return _bitwise(node, [left, right], ctx)
     if left.type.category is Category.LOGICAL:
@@ -160,9 +166,10 @@ def analyze_unary(node: syntax.Unary, ctx: Context) -> Expr:
         return integer_literal(node.operand, ctx, negated=True)
     operand = analyze_value(node.operand, ctx)
     type = operand.type
-    if node.op == "+" and type.category in NUMERIC:
+    is_number = type.category in NUMERIC or type.category is Category.UNSIGNED
+    if node.op == "+" and is_number:
         return parenthesize(operand)
-    if node.op == "-" and type.category in NUMERIC:
+    if node.op == "-" and is_number:
         result = tree.Unary(node.loc, type, operand.shape, "-", operand)
     elif node.op == ".not." and type.category is Category.LOGICAL:
         result = tree.Unary(node.loc, type, operand.shape, "not", operand)

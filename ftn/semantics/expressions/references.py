@@ -215,15 +215,11 @@ def _call_name(
             return calls.intrinsic(name, actuals, loc, ctx, subroutine)
         external = ctx.external(name, loc, function=not subroutine)
         return calls.call_symbol(external, actuals, loc, ctx, subroutine)
-    if isinstance(symbol, Variable) and is_untold:
-        if not is_dummy and (
-            calls.is_intrinsic(name, subroutine) or _is_device_intrinsic(name, ctx)
-        ):
+    if is_untold and not is_dummy and _names_intrinsic(name, subroutine, ctx):
+        if isinstance(symbol, Variable):
             ctx.retract(symbol, symbol := tree.IntrinsicName(name, symbol.loc))
-    elif symbol is None and (
-        calls.is_intrinsic(name, subroutine) or _is_device_intrinsic(name, ctx)
-    ):
-        symbol = tree.IntrinsicName(name, loc)
+        else:
+            symbol = tree.IntrinsicName(name, loc)
     if isinstance(symbol, tree.IntrinsicName):
         actuals = calls.analyze_actuals(args, ctx, keep_bounds=symbol.name in ("lbound", "ubound"))
         return calls.intrinsic(symbol.name, actuals, loc, ctx, subroutine)
@@ -243,6 +239,11 @@ def _call_name(
     if isinstance(symbol, StatementFunction) and not subroutine:
         return expand(symbol, args, loc, ctx)
     raise _misused(symbol, loc, "a subroutine" if subroutine else "a function")
+
+
+def _names_intrinsic(name: str, subroutine: bool, ctx: Context) -> bool:
+    is_usual = calls.is_intrinsic(name, subroutine) and catalog.is_enabled(name, ctx.options)
+    return is_usual or _is_device_intrinsic(name, ctx)
 
 
 def _require_unused(

@@ -103,6 +103,8 @@ def fit(value: Any, type: tree.Type) -> Any:
     """Round or wrap an exact result to what its type holds."""
     if type.category is Category.INTEGER:
         return wrap(value, type.kind)
+    if type.category is Category.UNSIGNED:
+        return value % (1 << 8 * type.kind)
     if type.category is Category.REAL:
         return round_real(value, type.kind)
     if type.category is Category.COMPLEX:
@@ -143,7 +145,7 @@ def _convert_scalar(value: Any, source: tree.Type, type: tree.Type) -> Any:
         value = value[0]
     if category is Category.LOGICAL:
         return bool(value)
-    if category is Category.INTEGER:
+    if category <= Category.INTEGER:
         if not is_finite(value):
             raise NotConstantError("the value has no integer equivalent")
         value = int(value)

@@ -64,6 +64,8 @@ def operation(operator: str, type: tree.Type) -> Operation:
         if category is Category.COMPLEX:
             return lambda a, b: compare(a[0] == b[0] and a[1] == b[1], True)
         return compare
+    if category is Category.UNSIGNED:
+        return lambda a, b: fit(_EXACT[operator](a, b), type)
     if category not in (Category.REAL, Category.COMPLEX):
         return _EXACT[operator]
     if operator == "**":

@@ -99,8 +99,8 @@ def from_bytes(
 
 def _scalar(data: bytes, type: tree.Type, loc: Location) -> Any:
     match type.category:
-        case Category.INTEGER:
-            return int.from_bytes(data, "little", signed=True)
+        case Category.INTEGER | Category.UNSIGNED:
+            return int.from_bytes(data, "little", signed=type.category is Category.INTEGER)
         case Category.LOGICAL:
             return any(data)
         case Category.REAL:

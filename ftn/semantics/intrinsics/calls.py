@@ -1,10 +1,12 @@
 """Turning a reference to an intrinsic procedure into a typed, folded expression."""
 
 from dataclasses import replace
+from functools import partial
 
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.evaluate import fold
+from ftn.semantics.intrinsics import unsigned
 from ftn.semantics.intrinsics.building import common_shape, converted, named_type
 from ftn.semantics.intrinsics.catalog import ROWS, forms_of
 from ftn.semantics.intrinsics.rows import Row
@@ -24,6 +26,10 @@ def analyze_intrinsic(
     """Nothing is changed when this raises an error, so the caller may try another meaning."""
     named = ROWS[name]
     row = ROWS[named.generic or name]
+    if any(value.type.category is Category.UNSIGNED for _, value in arguments):
+        again = partial(analyze_intrinsic, name, loc=loc, ctx=ctx, subroutine=subroutine)
+        if rewritten := unsigned.rewrite(row.name, arguments, again, ctx):
+            return rewritten
     found = match(name, forms_of(row), arguments, loc)
     _check_use(name, row, found, subroutine, loc)
     call = tree.IntrinsicCall(loc, tree.VOID, (), row.name, _prepare(row, found))
@@ -141,4 +147,4 @@ def _result_type(text: str, call: tree.IntrinsicCall, ctx: Context) -> tree.Type
         raise argument_error(call.name, "kind", argument, "must be a constant")
     if kind not in tree.kinds_of(type.category):
         raise CompileError(argument.loc, f"there is no {type.category.name.lower()} kind {kind}")
-    return replace(type, kind=kind)
+    return replace(type, kind=ctx.promoted(type.category, kind))

@@ -19,6 +19,7 @@ from ftn.semantics.intrinsics.table import (
     system,
 )
 from ftn.support.diagnostics import CompileError
+from ftn.support.options import Options
 from ftn.support.source import Location
 
 TOPICS = {
@@ -32,6 +33,7 @@ TOPICS = {
     "Coarrays and images": images.ROWS,
     "The system": system.ROWS,
     "Specific names and synonyms": specifics.ROWS,
+    "DEC's names, under -fdec-intrinsic-ints": specifics.DEC_ROWS,
 }
 MODULES = {
     "iso_fortran_env": system.ISO_FORTRAN_ENV,
@@ -54,6 +56,16 @@ _NEEDS_USE = {name for names in MODULE_PROCEDURES.values() for name in names}
 def is_for_device_code(name: str) -> bool:
     """Whether CUDA Fortran's device code knows the name without a USE."""
     return name in MODULE_PROCEDURES["cudadevice"]
+
+
+_NEEDS_DEC = {row.name for row in specifics.DEC_ROWS}
+
+
+def is_enabled(name: str, options: Options) -> bool:
+    """Some names are too likely to be a program's own to be intrinsic without being asked for."""
+    if name in _NEEDS_DEC:
+        return options.dec_integer_intrinsics or options.nvfortran_dialect
+    return options.unsigned or name != "uint"
 
 
 def is_intrinsic(name: str, subroutine: bool | None = None) -> bool:

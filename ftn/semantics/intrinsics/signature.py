@@ -174,7 +174,7 @@ def _type_complaint(
     if parameter.like:
         model = present[parameter.like].type
         if Category.BOZ in (category, model.category):
-            allowed = {Category.INTEGER, Category.REAL} & parameter.categories
+            allowed = {Category.UNSIGNED, Category.INTEGER, Category.REAL} & parameter.categories
             fits = {category, model.category} <= {Category.BOZ, *allowed}
         elif category is Category.CHARACTER:
             fits = model.category is category and model.kind == type.kind
@@ -196,7 +196,7 @@ def _type_complaint(
         return None
     if "any" in parameter.words:
         return "must be a data object"
-    names = [category.name.lower() for category in sorted(parameter.categories)]
+    names = [category.name.lower() for category in sorted(parameter.categories) if category]
     names = names or ["of an enumeration type"]
     wanted = " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
     return f"must be {wanted}, not {type}"

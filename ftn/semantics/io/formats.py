@@ -194,7 +194,7 @@ def suits(descriptor: str, category: Category) -> bool:
     if descriptor in _REAL:
         return category in (Category.REAL, Category.COMPLEX)
     if descriptor in ("I", "L"):
-        return category in (Category.INTEGER, Category.LOGICAL)
+        return category in (Category.UNSIGNED, Category.INTEGER, Category.LOGICAL)
     if descriptor in ("AT", "Q"):
         return category is (Category.CHARACTER if descriptor == "AT" else Category.INTEGER)
     return descriptor != "DT"

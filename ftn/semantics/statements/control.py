@@ -13,6 +13,7 @@ from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.operands import analyze_scalar, analyze_value, require_constant
 from ftn.semantics.expressions.procedures.calls import pure_context
 from ftn.semantics.expressions.references import analyze_subroutine_call
+from ftn.semantics.intrinsics import unsigned
 from ftn.semantics.statements.blocks import analyze_block
 from ftn.semantics.statements.labels import reference_label
 from ftn.semantics.tree import Category, Expr
@@ -47,6 +48,8 @@ def analyze_select_case(node: syntax.SelectCase, ctx: Context) -> tree.Stmt:
     type = selector.type
     if tree.is_enumeration(type):
         selector = enumerations.number_of(selector)
+    elif type.category is Category.UNSIGNED:
+        selector = unsigned.in_order(selector, ctx)
     category = selector.type.category
     if selector.shape or category not in (Category.INTEGER, Category.LOGICAL, Category.CHARACTER):
         message = f"SELECT CASE needs an integer, logical or string, not {describe(selector)}"
@@ -72,6 +75,8 @@ def _range(node: syntax.Expr, type: tree.Type, ctx: Context) -> tuple[_Value, _V
         if node is not None and tree.is_enumeration(type):
             return enumerations.case_value(analyze_value(node, ctx), type)
         value = analyze_scalar(node, ctx, type.category, "a case") if node else None
+        if value is not None and type.category is Category.UNSIGNED:
+            return int(require_constant(value).value) - (1 << 8 * type.kind - 1)
         return require_constant(value).value if value else None
 
     if not isinstance(node, syntax.Triplet):

@@ -7,6 +7,7 @@ from ftn.semantics.expressions.definability import require_definable
 from ftn.semantics.expressions.loop_control import index_variable, loop_range, loop_variable
 from ftn.semantics.expressions.operands import analyze_designator
 from ftn.semantics.intrinsics import reduction_operators
+from ftn.semantics.statements import advice
 from ftn.semantics.statements.blocks import analyze_block
 from ftn.semantics.statements.control import analyze_condition
 from ftn.semantics.tree import Variable
@@ -23,6 +24,8 @@ def analyze_do(node: syntax.Do, ctx: Context) -> tree.Stmt:
         range = loop_range(loop_variable(node.variable, ctx), node, ctx)
         loop = tree.Do(node.loc, range, [], construct=construct)
     loop.body = analyze_block(loop, node.body, ctx)
+    if node.advice and isinstance(loop, tree.Do):
+        loop.advice = advice.harmless(node.advice, loop, ctx)
     return loop
 
 

@@ -268,3 +268,7 @@ def is_extensible(derived: DerivedType) -> bool:
 def is_enumeration(type: Type) -> bool:
     """An enumeration type, or the type that an ENUM names."""
     return type.derived is not None and type.derived.enumeration is not None
+
+
+def has_union(derived: DerivedType) -> bool:
+    return derived.is_structure and any(each.equivalenced for each in derived.components)

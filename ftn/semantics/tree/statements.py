@@ -80,6 +80,7 @@ class Do(Compound):
     body: list[Stmt]
     # It has coindexed objects, and nothing by which another image could see how far it has come.
     is_batch: bool = field(default=False, kw_only=True)
+    advice: dict[str, int] | None = field(default=None, kw_only=True)  # as in the syntax tree
 
 
 @record

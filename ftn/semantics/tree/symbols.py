@@ -83,6 +83,7 @@ class Symbol:
     # constructs    of a variant, the constructs that select it
     # summary       what other files know of a procedure's effects
     # cobounds      an automatic array whose bounds are those cobounds that are not constant
+    # inlining      what `!dir$ attributes` advises: often, always or never
     # escapes       an internal procedure is passed or pointed to
     # sized         the program chooses this deferred-length string's length before it fills it
     # unchecked     of a Generic that USE has merged: its specifics have yet to be compared
@@ -239,6 +240,7 @@ class DerivedType(Symbol):
     abstract: bool = False
     sequence: bool = False
     bind_c: bool = False
+    is_structure: bool = False  # DEC's. The components of its unions are `equivalenced`.
     size: int = 0
     alignment: int = 1
     template: Template | None = None

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 
 
 class Category(IntEnum):
-    """The first six values are the run-time type codes."""
+    """The first seven values are the run-time type codes."""
 
+    UNSIGNED = 0
     INTEGER = 1
     LOGICAL = 2
     REAL = 3
@@ -32,7 +33,7 @@ def kinds_of(category: Category) -> tuple[int, ...]:
     """Empty for a category that has none."""
     if category in (Category.REAL, Category.COMPLEX):
         return real_kinds()
-    if category in (Category.INTEGER, Category.LOGICAL):
+    if category <= Category.LOGICAL:
         return 1, 2, 4, 8, 16
     return (1, 4) if category is Category.CHARACTER else ()
 

@@ -50,9 +50,11 @@ bool pyf_parse_integer(pyf_io *io, const char *text, int64_t length, const pyf_i
   bool negative = take_sign(&s);
   if (s.at > start && s.at == s.end) return pyf_fail_value(io, "an integer", text, length);
   uint128_t value = 0, limit = ((uint128_t)1 << (8 * item->size - 1)) - !negative;
+  if (item->category == PYF_UNSIGNED) limit = ~(uint128_t)0 >> (128 - 8 * item->size);
   for (int c; (c = next(&s)) != END_OF_FIELD;) {
     if (!pyf_is_digit(c)) return pyf_fail_value(io, "an integer", text, length);
-    if (value >> 124 || (value = 10 * value + (c - '0')) > limit) return overflow(io, text, length);
+    bool wraps = value >> 124 && value > (~(uint128_t)0 - (c - '0')) / 10;
+    if (wraps || (value = 10 * value + (c - '0')) > limit) return overflow(io, text, length);
   }
   pyf_store_integer(item->address, item->size, negative ? -value : value);
   return true;
@@ -127,7 +129,7 @@ static inline bool parse_exponent(const pyf_io *io, scanner *s, int c, int64_t *
   }
   bool negative = c == '-';
   if (c == '+' || c == '-') c = next(s);
-  if (c == END_OF_FIELD && io->style != PYF_FORMATTED) return false;
+  if (c == END_OF_FIELD && io->style != PYF_FORMATTED && !io->takes_empty_exponent) return false;
   for (*exponent = 0; pyf_is_digit(c); c = next(s))
     *exponent = pyf_min(10 * *exponent + c - '0', EXPONENT_LIMIT);
   if (negative) *exponent = -*exponent;

@@ -2,8 +2,16 @@
 #include "decimal.h"
 #include "intrinsics.h"
 
-int pyf_integer_width(int kind) {
+int pyf_integer_width(const pyf_item *item) {
+  int kind = item->kind;
+  if (item->category == PYF_UNSIGNED && kind == 8) return 21;
   return kind == 1 ? 4 : kind == 2 ? 6 : kind == 4 ? 11 : kind == 8 ? 20 : 40;
+}
+
+uint128_t pyf_load_magnitude(const pyf_item *item, bool *is_negative) {
+  int128_t value = pyf_load_integer(item->address, item->size);
+  *is_negative = value < 0 && item->category != PYF_UNSIGNED;
+  return *is_negative ? pyf_magnitude(value) : value & ~(uint128_t)0 >> (128 - 8 * item->size);
 }
 
 int pyf_default_width(const pyf_edit *edit, const pyf_item *item) {
@@ -28,10 +36,10 @@ static char *digit_field(pyf_io *io, const pyf_edit *edit, int64_t width, char s
 }
 
 static bool write_integer(pyf_io *io, const pyf_edit *edit, int64_t width, const pyf_item *item) {
-  int128_t value = pyf_load_integer(item->address, item->size);
+  bool is_negative;
   char text[40], *end = text + sizeof text;
-  char *digits = pyf_unsigned_digits(end, pyf_magnitude(value));
-  char sign = value < 0 ? '-' : pyf_shows_plus(io) ? '+' : 0;
+  char *digits = pyf_unsigned_digits(end, pyf_load_magnitude(item, &is_negative));
+  char sign = is_negative ? '-' : pyf_shows_plus(io) ? '+' : 0;
   char *to = digit_field(io, edit, width, sign, end - digits);
   if (to) memcpy(to, digits, end - digits);
   return !io->status;

@@ -96,7 +96,7 @@ const pyf_edit *pyf_next_data_edit(pyf_io *io, bool has_item) {
  * They keep truth values in integers too. */
 static bool suits(pyf_edit_kind kind, int category) {
   switch (kind) {
-  case EDIT_I: case EDIT_Q: return category == PYF_INTEGER;
+  case EDIT_I: case EDIT_Q: return category <= PYF_INTEGER;
   case EDIT_AT: return category == PYF_CHARACTER;
   case EDIT_L: return category == PYF_LOGICAL || category == PYF_INTEGER;
   case EDIT_A: case EDIT_B: case EDIT_O: case EDIT_Z: case EDIT_G: return true;
@@ -106,8 +106,8 @@ static bool suits(pyf_edit_kind kind, int category) {
 }
 
 bool pyf_transfer_formatted(pyf_io *io, const pyf_item *item) {
-  static const char *const type_names[] = {"",        "an integer", "a logical",        "a real",
-                                           "complex", "a string",   "of a derived type"};
+  static const char *const type_names[] = {"unsigned", "an integer", "a logical",        "a real",
+                                           "complex",  "a string",   "of a derived type"};
   if (item->category == PYF_COMPLEX) {
     pyf_item real = pyf_complex_part(item, 0), imaginary = pyf_complex_part(item, 1);
     return pyf_transfer_formatted(io, &real) && pyf_transfer_formatted(io, &imaginary);
@@ -121,7 +121,7 @@ bool pyf_transfer_formatted(pyf_io *io, const pyf_item *item) {
   pyf_edit general;
   if (edit->kind == EDIT_G && item->category != PYF_REAL) {
     bool is_text = item->category == PYF_CHARACTER;
-    general = (pyf_edit){.kind = is_text ? EDIT_A : item->category == PYF_INTEGER ? EDIT_I : EDIT_L,
+    general = (pyf_edit){.kind = is_text ? EDIT_A : item->category <= PYF_INTEGER ? EDIT_I : EDIT_L,
                          .width = is_text && edit->width == 0 ? ABSENT : edit->width,
                          .digits = ABSENT};
     edit = &general;

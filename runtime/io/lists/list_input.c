@@ -159,6 +159,7 @@ bool pyf_read_list_item(pyf_io *io, const pyf_item *item) {
       item->category != (value->form == VALUE_STRING ? PYF_CHARACTER : PYF_COMPLEX))
     return pyf_io_fail(io, IO_BAD_VALUE, "A repeated value does not suit item %ld", io->item_count);
   switch (item->category) {
+  case PYF_UNSIGNED:
   case PYF_INTEGER: return pyf_parse_integer(io, value->text, value->length, item);
   case PYF_REAL: return pyf_parse_real(io, value->text, value->length, 0, item);
   case PYF_LOGICAL: return pyf_parse_logical(io, value->text, value->length, item);

@@ -20,7 +20,7 @@ bool pyf_separate_list_item(pyf_io *io, int64_t width) {
 
 int64_t pyf_list_value_width(const pyf_item *item) {
   switch (item->category) {
-  case PYF_INTEGER: return pyf_integer_width(item->kind);
+  case PYF_INTEGER: case PYF_UNSIGNED: return pyf_integer_width(item);
   case PYF_REAL: return pyf_list_real_width(item->kind);
   case PYF_COMPLEX: return 2 * pyf_list_real_width(item->kind) + 3;
   case PYF_CHARACTER: return item->size / item->kind;
@@ -74,10 +74,11 @@ bool pyf_write_list_value(pyf_io *io, const pyf_item *item, bool left_justified)
   case PYF_COMPLEX: length = complex_text(io, item, text); break;
   case PYF_LOGICAL: return pyf_put(io, pyf_load_integer(item->address, item->size) ? "T" : "F", 1);
   default: {
-    int128_t value = pyf_load_integer(item->address, item->size);
-    text = pyf_unsigned_digits(buffer + sizeof buffer, pyf_magnitude(value));
+    bool is_negative;
+    uint128_t value = pyf_load_magnitude(item, &is_negative);
+    text = pyf_unsigned_digits(buffer + sizeof buffer, value);
     if (value == 0) *--text = '0';
-    if (value < 0 || pyf_shows_plus(io)) *--text = value < 0 ? '-' : '+';
+    if (is_negative || pyf_shows_plus(io)) *--text = is_negative ? '-' : '+';
     length = buffer + sizeof buffer - text;
   }
   }

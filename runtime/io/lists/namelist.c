@@ -101,7 +101,7 @@ static bool write_values(pyf_io *io, const pyf_member *member, char *base) {
       on_line = 1;
     }
     if (!pyf_put(io, prefix, length) ||
-        !pyf_write_list_value(io, &item, repeat > 1 || item.category == PYF_INTEGER) ||
+        !pyf_write_list_value(io, &item, repeat > 1 || item.category <= PYF_INTEGER) ||
         !pyf_put_repeated(io, pyf_separator(io), 1))
       return false;
   }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from ftn.parser import tree
+from ftn.parser.syntax import markers
 from ftn.parser.tree import Attribute, Entity, Expr, Name, Stmt, TypeSpec
 from ftn.support.diagnostics import CompileError, did_you_mean
 from ftn.support.source import Location
@@ -205,6 +206,15 @@ def entity(
     result.shape = array_spec(bounds) if bounds else None
     result.length = length and _length(length)
     return result
+
+
+def fill(loc: Location, word: Name) -> Name:
+    return Name(loc, "%" + one_of(word, ["fill"]))
+
+
+def record_statement(loc: Location, groups: _Groups[Entity]) -> Stmt:
+    declarations = [tree.Declaration(loc, named_type(loc, name), [], each) for name, each in groups]
+    return markers.Records(loc, declarations)
 
 
 def block_entity(loc: Location, name: Name) -> Entity:

@@ -119,3 +119,15 @@ def enum(loc: Location, binding: Attribute, name: Name | None) -> Stmt:
 def enumeration_type(loc: Location, attributes: list[Attribute] | None, name: Name) -> Stmt:
     attributes = check_attributes(attributes, "an enumeration type")
     return Opening(loc, "enumeration type", tree.Enum(loc, [], name, attributes))
+
+
+def structure(loc: Location, name: Name | None, fields: list[tree.Entity] | None) -> Stmt:
+    return Opening(loc, "structure", markers.Structure(loc, name, fields or []))
+
+
+def union(loc: Location) -> Stmt:
+    return Opening(loc, "union", tree.Union(loc, []))
+
+
+def union_map(loc: Location) -> Stmt:
+    return Opening(loc, "map", markers.Structure(loc, None, []))

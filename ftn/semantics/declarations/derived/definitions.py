@@ -8,7 +8,7 @@ from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.declarations import link_names
-from ftn.semantics.declarations.derived import bindings, templates
+from ftn.semantics.declarations.derived import bindings, structures, templates
 from ftn.semantics.declarations.objects import attributes, checks, coarrays, entities
 from ftn.semantics.declarations.part import Declared, Part, redeclared
 from ftn.semantics.declarations.type_specs import find_derived_type
@@ -40,7 +40,9 @@ def gather_derived_type(stmt: syntax.DerivedType, part: Part) -> None:
     derived.abstract, derived.bind_c = "abstract" in words, "bind" in words
     derived.sequence = "sequence" in bindings.bare_attributes(stmt.components)
     generic = part.scope.names.get(name)
-    if isinstance(generic, tree.Generic) and generic.derived is None:
+    if stmt.is_structure:
+        structures.declare(derived, part)
+    elif isinstance(generic, tree.Generic) and generic.derived is None:
         generic.derived = derived
     else:
         part.add(derived)
@@ -83,7 +85,10 @@ def _define(derived: DerivedType, stmt: syntax.DerivedType, part: Part) -> None:
             _extend(derived, attribute, part)
     if derived.abstract and (derived.sequence or derived.bind_c):
         raise CompileError(derived.loc, "a SEQUENCE or BIND(C) type cannot be ABSTRACT")
-    if derived.template is None:
+    if stmt.is_structure:
+        add_components(derived, list(structures.fields(stmt.components)), part)
+        structures.lay_out(derived, stmt.components)
+    elif derived.template is None:
         add_components(derived, stmt.components, part)
         lay_out(derived)
     bindings.define_bindings(derived, stmt.bindings, part)
@@ -150,7 +155,10 @@ def _add_component(
     for word in sorted(given.keys() - _COMPONENT_ATTRIBUTES):
         raise CompileError(given[word].loc, f"a component cannot have {word.upper()}")
     attributes.check_conflicts(declared)
-    earlier = taken.get(entity.name)
+    is_filler = entity.name == "%fill"
+    if is_filler and not derived.is_structure:
+        raise CompileError(entity.loc, "%FILL belongs in a STRUCTURE")
+    earlier = None if is_filler else taken.get(entity.name)
     if earlier is not None and not (earlier.private and earlier.scope is not part.scope):
         raise redeclared(entity.name, entity.loc, earlier.loc)
 
@@ -158,7 +166,7 @@ def _add_component(
     component.private = "private" in given or (private and "public" not in given)
     entities.fill(component, declared, part.ctx, component=True)
     if entity.data is not None:
-        raise CompileError(entity.loc, "initialize a component with '=', not between slashes")
+        structures.initialize(component, entity.data, part.ctx)
     checks.check_component(component, derived.length_parameters)
     indirect = component.pointer or component.allocatable
     if component.type.derived in part.ctx.unfinished_types and not indirect:

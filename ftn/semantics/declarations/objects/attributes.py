@@ -95,6 +95,8 @@ def _gather_entity(stmt: syntax.Declaration, entity: syntax.Entity, part: Part) 
     if entity.name.startswith("/"):
         part.common_bindings += [(entity, attribute) for attribute in stmt.attributes]
         return
+    if entity.name == "%fill":
+        raise CompileError(entity.loc, "%FILL belongs in a STRUCTURE")
     attributes = take_access(stmt.attributes, entity.name, entity.loc, part)
     if stmt.type is None and stmt.attributes:
         if not attributes:

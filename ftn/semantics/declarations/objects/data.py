@@ -44,7 +44,7 @@ def declare_objects(part: Part) -> None:
 
 
 def initialize(objects: list[syntax.Expr], values: list[syntax.DataValue], ctx: Context) -> None:
-    supply = _repeated_values(values, ctx)
+    supply = repeated_values(values, ctx)
     left, node = 0, values[0].value
     constant: tree.Constant | None = None
     for item in objects:
@@ -65,7 +65,7 @@ def initialize(objects: list[syntax.Expr], values: list[syntax.DataValue], ctx: 
                 if tree.is_pointer(target.designator):
                     _point(target, node, ctx)
                 else:
-                    constant = constant or _constant(node, ctx)
+                    constant = constant or scalar(node, ctx)
                     value = initializers.fit(constant, target.designator.type, ctx)
                     _store(
                         target.variable,
@@ -80,7 +80,7 @@ def initialize(objects: list[syntax.Expr], values: list[syntax.DataValue], ctx: 
         )
 
 
-def _repeated_values(
+def repeated_values(
     values: list[syntax.DataValue], ctx: Context
 ) -> Iterator[tuple[int, syntax.Expr]]:
     for value in values:
@@ -91,7 +91,7 @@ def _repeated_values(
             yield count, value.value
 
 
-def _constant(node: syntax.Expr, ctx: Context) -> tree.Constant:
+def scalar(node: syntax.Expr, ctx: Context) -> tree.Constant:
     value = constant_expression(node, ctx)
     if not isinstance(value, tree.Constant) or value.shape:
         raise CompileError(node.loc, "a DATA value must be a scalar constant")

@@ -50,7 +50,7 @@ def _declare_type(stmt: syntax.Enum, name: syntax.Name, part: Part) -> tree.Deri
     part.ctx.diagnostics.nonstandard(stmt.loc, "a named enumeration", since=2023)
     link_name = link_names.of_type(part.scope, name.name, name.loc, part.ctx)
     derived = tree.DerivedType(name.name, name.loc, link_name, size=4, alignment=4)
-    derived.components = [Variable("(number)", name.loc, tree.INTEGER4, scope=part.scope)]
+    derived.components = [Variable("_number", name.loc, tree.INTEGER4, scope=part.scope)]
     derived.bind_c, derived.enumerators = stmt.attributes is None, len(stmt.enumerators)
     derived.enumeration = "interoperable" if derived.bind_c else "ordinal"
     if not stmt.enumerators:

@@ -158,6 +158,8 @@ def _from_header(
     procedure.pure = is_pure or procedure.simple or "pure" in prefixes
     procedure.recursive = "recursive" in prefixes
     procedure.bind_c = header.bind is not None
+    if subprogram.inlining:
+        procedure.marks["inlining"] = subprogram.inlining
     if subprogram.cuda:
         part.attempt(partial(cuda.describe_procedure, procedure, subprogram, part.ctx))
         part.when_built.append(partial(cuda.set_launch_bounds, procedure, subprogram, part.ctx))

@@ -25,7 +25,7 @@ def _check_counts(call: tree.IntrinsicCall) -> None:
     limits = {"shift": (-bits if call.name in ("ishft", "ishftc") else 0, bits)}
     limits |= {"pos": (0, bits - (call.name != "ibits")), "size": (1, bits), "len": (0, bits)}
     limits |= {"frompos": (0, bits), "topos": (0, bits)}
-    if call.name in ("maskl", "maskr"):
+    if "mask" in call.name:
         limits["i"] = 0, bits
     for keyword, argument in call.arguments.items():
         if keyword in limits and isinstance(argument, tree.Constant):
@@ -56,8 +56,8 @@ def _dshiftr(kind: int, i: int, j: int, shift: int) -> int:
 
 def _mask(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
     """MASKL and MASKR are shifts of all ones."""
-    ones = tree.integer_constant(-1, call.loc, call.type)
-    shift = "shiftr" if call.name == "maskl" else "shiftl"
+    ones = converted(tree.integer_constant(-1, call.loc), call.type)
+    shift = "shiftr" if call.name.endswith("maskl") else "shiftl"
     return intrinsic("not", ctx, intrinsic(shift, ctx, ones, call.arguments["i"]))
 
 
@@ -117,6 +117,10 @@ ROWS = [
     _counted("dshiftr", _DOUBLE_SHIFT, _dshiftr),
     elemental("maskl", _MASK, check=_check_counts, refine=_mask),
     elemental("maskr", _MASK, check=_check_counts, refine=_mask),
+    *(
+        elemental(name, "i: integer, kind?: kind -> unsigned", check=_check_counts, refine=_mask)
+        for name in ("umaskl", "umaskr")
+    ),
     elemental(
         "merge_bits",
         "i: integer, j: like i, mask: like i -> like i",
@@ -132,7 +136,7 @@ ROWS = [
     _unsigned_comparison("blt", "<"),
     subroutine(
         "mvbits",
-        "from: integer shaped, frompos: integer shaped, len: integer shaped, "
+        "from: integer unsigned shaped, frompos: integer shaped, len: integer shaped, "
         "to: like from shaped inout, topos: integer shaped",
         check=_check_counts,
         pure=True,

@@ -24,9 +24,12 @@ def _of_model(
     def fold(call: tree.IntrinsicCall, x: tree.Expr) -> Any:
         if of_integer is not None and x.type.category is Category.INTEGER:
             return of_integer(x.type.kind)
+        if x.type.category is Category.UNSIGNED:
+            bits = 8 * x.type.kind
+            return bits if name == "digits" else len(str(1 << bits)) - 1
         return getattr(MODELS[x.type.kind], field)
 
-    types = "integer real" if of_integer else "real"
+    types = "integer unsigned real" if of_integer else "real"
     types += " complex" if name in ("precision", "range") else ""
     return inquiry(name, f"x: {types} mold -> {result}", fold)
 
@@ -37,11 +40,19 @@ def _huge(call: tree.IntrinsicCall, x: tree.Expr) -> Any:
         return as_enumeration(call.type, last)
     if x.type.category is Category.REAL:
         return MODELS[x.type.kind].huge
-    return (1 << 8 * x.type.kind - 1) - 1
+    return (1 << 8 * x.type.kind - (x.type.category is Category.INTEGER)) - 1
 
 
 def _selected_int_kind(call: tree.IntrinsicCall, r: tree.Constant) -> int:
     return next((kind for kind, range in _INTEGER_RANGES.items() if range >= r.value), -1)
+
+
+def _selected_unsigned_kind(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
+    """The ranges are those of integers, except that kind 8 has a digit more."""
+    r = call.arguments["r"]
+    is_edge = binary("==", r, tree.integer_constant(19, r.loc, r.type), ctx.default_logical)
+    asked = intrinsic("merge", ctx, tree.integer_constant(18, r.loc, r.type), r, is_edge)
+    return intrinsic("selected_int_kind", ctx, asked)
 
 
 def _selected_logical_kind(call: tree.IntrinsicCall, bits: tree.Constant) -> int:
@@ -221,11 +232,17 @@ _BOUND = "array: any array anyrank unsized, dim?: dim, kind?: kind -> integer"
 REAL_KIND_REQUEST = "p?: integer scalar, r?: integer scalar, radix?: integer scalar -> integer"
 
 ROWS = [
-    inquiry("kind", "x: numeric logical character mold -> integer", lambda call, x: x.type.kind),
-    inquiry("bit_size", "i: integer mold -> like i", lambda call, i: 8 * i.type.kind),
-    inquiry("radix", "x: integer real mold -> integer", lambda call, x: 2),
+    inquiry(
+        "kind", "x: numeric unsigned logical character mold -> integer", lambda call, x: x.type.kind
+    ),
+    inquiry(
+        "bit_size",
+        "i: integer mold -> like i; i: unsigned mold -> integer",
+        lambda call, i: 8 * i.type.kind,
+    ),
+    inquiry("radix", "x: integer unsigned real mold -> integer", lambda call, x: 2),
     _of_model("digits", "integer", "digits", lambda kind: 8 * kind - 1),
-    inquiry("huge", "x: integer real enumeration mold -> like x", _huge),
+    inquiry("huge", "x: integer unsigned real enumeration mold -> like x", _huge),
     _of_model("range", "integer", "range", _INTEGER_RANGES.__getitem__),
     _of_model("tiny", "like x", "tiny"),
     _of_model("epsilon", "like x", "epsilon"),
@@ -240,6 +257,9 @@ ROWS = [
         "bits: integer scalar -> integer",
         _selected_logical_kind,
         "runtime",
+    ),
+    transformational(
+        "selected_unsigned_kind", "r: integer scalar -> integer", refine=_selected_unsigned_kind
     ),
     transformational("selected_real_kind", REAL_KIND_REQUEST, selected_real_kind, "runtime"),
     transformational("int_ptr_kind", "-> integer", lambda call: tree.INTEGER8.kind),

@@ -20,6 +20,7 @@ from ftn.semantics.fold.reals import (
     round_real,
     with_sign,
 )
+from ftn.semantics.intrinsics import unsigned
 from ftn.semantics.intrinsics.building import as_enumeration, binary, converted, only_component
 from ftn.semantics.intrinsics.rows import elemental
 from ftn.semantics.intrinsics.signature import argument_error
@@ -173,8 +174,8 @@ def _neighbour(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
 
 _NEIGHBOUR = "a: enumeration, stat?: integer scalar out -> like a"
 _EXTREME = "a1: integer real character, a2: like a1, a*: like a1 -> like a1"
-_REMAINDER = "a: integer real, p: like a -> like a"
-_PARTS = "x: numeric boz, y?: integer real boz"
+_REMAINDER = "a: integer unsigned real, p: like a -> like a"
+_PARTS = "x: numeric unsigned boz, y?: integer unsigned real boz"
 _TO_WHOLE = "a: real, kind?: kind -> like a"
 _TO_INTEGER = "a: real, kind?: kind -> integer"
 _OF_REAL = "x: real -> like x"
@@ -187,11 +188,14 @@ def _check_direction(call: tree.IntrinsicCall) -> None:
 
 
 ROWS = [
-    elemental("int", "a: numeric boz enumeration, kind?: kind -> integer", refine=_conversion),
-    elemental("real", "a: numeric boz, kind?: kind -> real", refine=_conversion),
+    elemental(
+        "int", "a: numeric unsigned boz enumeration, kind?: kind -> integer", refine=_conversion
+    ),
+    elemental("uint", "a: numeric unsigned boz, kind?: kind -> unsigned", refine=_conversion),
+    elemental("real", "a: numeric unsigned boz, kind?: kind -> real", refine=_conversion),
     elemental("int2", "a: numeric boz -> integer2", refine=_conversion),
     elemental("int8", "a: numeric boz -> integer8", refine=_conversion),
-    elemental("dble", "a: numeric boz -> double", refine=_conversion),
+    elemental("dble", "a: numeric unsigned boz -> double", refine=_conversion),
     elemental("logical", "l: logical, kind?: kind -> logical", refine=_conversion),
     elemental("cmplx", f"{_PARTS}, kind?: kind -> complex", lambda k, *z: z, refine=_cmplx),
     elemental("dcmplx", f"{_PARTS} -> doublecomplex", refine=_cmplx),
@@ -226,8 +230,10 @@ ROWS = [
     elemental("isnan", "x: real -> logical", lambda k, x: x != x),
     elemental(
         "out_of_range",
-        "x: integer real, mold: integer real mold, round?: logical scalar -> logical",
+        "x: integer unsigned real, mold: integer unsigned real mold, round?: logical scalar "
+        "-> logical",
         _out_of_range,
+        refine=unsigned.out_of_range,
     ),
     elemental(
         "exponent",

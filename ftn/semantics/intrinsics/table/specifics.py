@@ -62,3 +62,30 @@ ROWS = [
     specific("max1", "max", "-> integer"),
     specific("min1", "min", "-> integer"),
 ]
+
+
+# DEC's names for each kind of integer: B for one byte, I for two, J for four and K for eight.
+_SIZED = {
+    **{generic: f"i{generic}" for generic in ("abs", "dim", "sign")},
+    **{
+        name: name for name in ("iand", "ior", "ieor", "ibclr", "ibits", "ibset", "ishft", "ishftc")
+    },
+    **{name: name for name in ("mod", "not", "mvbits")},
+    **{generic: f"{generic}0" for generic in ("max", "min")},
+}
+_OF_BYTES = "babs biand bior bieor bbclr bbits bbset bshft bshftc bmod bnot bmvbits bbtest"
+_BYTE_GENERICS = "abs iand ior ieor ibclr ibits ibset ishft ishftc mod not mvbits btest"
+_TO_INTEGER = {"int": "int", "ifix": "int", "idint": "int", "nint": "nint", "idnnt": "nint"}
+_KINDS = {"i": 2, "j": 4, "k": 8}
+DEC_ROWS = [
+    *map(specific, _OF_BYTES.split(), _BYTE_GENERICS.split()),
+    *(specific(size + name, generic) for size in _KINDS for generic, name in _SIZED.items()),
+    *(specific(f"b{size}test", "btest") for size in _KINDS),
+    *(specific(f"float{size}", "real") for size in _KINDS),
+    *(specific(f"dflot{size}", "dble") for size in _KINDS),
+    *(
+        specific(size + name, generic, f"real -> integer{kind}")
+        for size, kind in _KINDS.items()
+        for name, generic in _TO_INTEGER.items()
+    ),
+]

@@ -56,7 +56,7 @@ _TIMES = "values: real vector out, time?: real result -> real4"
 _BROKEN_DOWN_TIME = "time: integer, values: integer vector out"
 
 ROWS = [
-    subroutine("random_number", "harvest: real shaped out"),
+    subroutine("random_number", "harvest: real unsigned shaped out"),
     _subroutine(
         "random_seed",
         "size?: integer out, put?: integer vector, get?: integer vector out",
