@@ -83,6 +83,27 @@ def test_a_kernel_stops_at_the_hosts_memory(pyflang, clause):
     assert pyflang.run("./a.out", env={"PYFLANG_DEVICE": "cpu"}).returncode == 0
 
 
+FIRSTPRIVATE = """\
+integer, target :: a(4) = 1
+integer, pointer :: p(:)
+p => a
+!$acc data copy(a) if(command_argument_count() > 0)
+!$acc serial firstprivate(p)
+p(2) = 7
+!$acc end serial
+!$acc end data
+print '(i0)', a(2)
+end
+"""
+
+
+def test_a_firstprivate_pointer_leads_to_the_devices_copy(pyflang):
+    pyflang.write("a.f90", FIRSTPRIVATE)
+    pyflang.succeed("-fopenacc", "a.f90")
+    assert "uses 'p', which is in the host's" in pyflang.run("./a.out", env=SIM).stderr
+    assert pyflang.run("./a.out", "present", env=SIM).stdout == "7\n"
+
+
 AS_NUMBER = """\
 use iso_c_binding
 integer, target :: a(4)

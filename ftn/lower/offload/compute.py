@@ -127,9 +127,10 @@ def _takes_device_addresses(node: Compute, inputs: _Inputs) -> bool:
 def _may_be_on_host(node: Compute, entry: Sharing) -> bool:
     """The program has given its device address, or lets it be absent."""
     variable = entry.variable
-    if entry.attribute is not Attribute.MAPPED or variable in node.fetched:
-        return False
     items = [each for each in node.maps if root_of(each.object) is variable]
+    is_pointer = entry.attribute is Attribute.FIRSTPRIVATE and variable.pointer and items
+    if not (entry.attribute is Attribute.MAPPED or is_pointer) or variable in node.fetched:
+        return False
     if not items:
         # The address of an assumed-size array may lie before the part that is on the device.
         return not (tree.has_form(variable, tree.ArrayForm.ASSUMED_SIZE) or is_c_pointer(variable))

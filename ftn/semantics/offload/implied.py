@@ -6,6 +6,7 @@ from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, affine
 from ftn.semantics.directives.nodes import Attribute, Reason, Sharing
 from ftn.semantics.intrinsics import catalog
+from ftn.semantics.offload import reach
 from ftn.semantics.offload.maps import DESCRIPTOR_MARKS, Path, implied, is_direct, root_of, share
 from ftn.semantics.offload.nodes import Compute, Map
 
@@ -100,8 +101,11 @@ def add_descriptors(items: list[Map]) -> None:
             items.append(Map(each.loc, whole, flags, None, each.iterators, of_descriptor=True))
 
 
-def _owns_data(variable: tree.Variable) -> bool:
-    """Whether a private copy of it needs more than the original's own bytes."""
+def _needs_components(entry: Sharing) -> bool:
+    """Whether a private copy needs more than the original's own bytes."""
+    variable = entry.variable
+    if entry.attribute is Attribute.FIRSTPRIVATE and not variable.pointer and entry.section is None:
+        return reach.is_deep(variable.type)
     derived = variable.type.derived
     is_deep = derived is not None and any(c.allocatable for c in tree.owned_components(derived))
     return (is_deep or variable.type.polymorphic) and not variable.pointer
@@ -111,8 +115,9 @@ def deep_originals(node: Compute) -> list[tree.Variable]:
     """A private copy of one of these is allocated like it, so the device needs its components."""
     inside = list(tree.walk(node))
     local = {v for each in inside if isinstance(each, tree.Block) for v in each.scope.variables}
-    copied = (each.variable for each in inside if isinstance(each, Sharing) and each.has_copy)
-    return [each for each in dict.fromkeys(copied) if _owns_data(each) and each not in local]
+    copies = (each for each in inside if isinstance(each, Sharing) and each.has_copy)
+    deep = dict.fromkeys(each.variable for each in copies if _needs_components(each))
+    return [each for each in deep if each not in local]
 
 
 def _map_deep_originals(node: Compute) -> None:
@@ -125,13 +130,18 @@ def _map_deep_originals(node: Compute) -> None:
 
 
 def _copy_private_originals(node: Compute) -> None:
-    """Firstprivate data that is too large to be an argument of the kernel needs a device copy."""
+    """Firstprivate data that is too large to be an argument of the kernel needs a device copy.
+    A pointer's copy points to the device's copy of its target."""
+    mapped = {root_of(each.object) for each in node.maps}
     for variable, entry in node.sharing.items():
         is_data = variable.type.category is not tree.Category.PROCEDURE and not variable.pointer
         is_large = is_data and not tree.is_plain_scalar(variable)
-        if entry.attribute is Attribute.FIRSTPRIVATE and is_large and not _owns_data(variable):
+        if entry.attribute is Attribute.FIRSTPRIVATE and is_large and not _needs_components(entry):
             whole = tree.reference(variable, entry.loc)
             node.maps.append(Map(entry.loc, entry.section or whole, ["to", "private"]))
+        is_pointer = variable.pointer and reach.is_holder(variable) and variable not in mapped
+        if entry.attribute is Attribute.FIRSTPRIVATE and is_pointer:
+            node.maps.append(implied(variable, entry.loc, ["if_present"]))
 
 
 def _reassociated(body: list[tree.Stmt]) -> Iterator[tree.Expr | None]:

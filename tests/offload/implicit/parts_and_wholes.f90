@@ -16,6 +16,10 @@ end module
 program parts_and_wholes
   use grids
   type(grid), pointer :: current
+  type view
+    integer, pointer :: column(:)
+  end type
+  type(view) :: views(1)
   type(grid) :: last
   integer :: i
   allocate (levels(3))
@@ -33,6 +37,13 @@ program parts_and_wholes
     end do
   end associate
   if (any(levels(2)%u(:, 3) /= [3, 3, 2]) .or. sum(levels(1)%u) /= 18) error stop 1
+
+  views(1)%column => levels(2)%u(:, 1)
+  !$acc parallel loop firstprivate(views)
+  do i = 1, 3
+    views(1)%column(i) = views(1)%column(i) + i
+  end do
+  if (any(levels(2)%u(:, 1) /= [3, 4, 5])) error stop 3
 
   ! No team may find the original's component half replaced.
   last%u = reshape([0], [1, 1])
