@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ftn.codegen import spelling
+from ftn.codegen import spelling, vector_versions
 from ftn.codegen.data import linkage, write_global
 from ftn.codegen.debug import dwarf
 from ftn.codegen.instructions.aliasing import state_alias_facts
@@ -45,6 +45,8 @@ def _write_function(w: FunctionWriter) -> None:
         *w.lines,
         "}",
     ]
+    if op.simd:
+        vector_versions.define(module, op)
 
 
 def definitions(source: func.Module) -> dict[str, Definition]:
@@ -120,7 +122,7 @@ def write_module(
     lines = module.lines
     lines.append(f"source_filename = {quoted(source.source)}")
     lines.append(f'target datalayout = "{target.data_layout}"\ntarget triple = "{target.triple}"')
-    defined = definitions(source)
+    defined = module.defined = definitions(source)
     if target.is_host and isinstance(source, func.Module):
         _guard_conventions(module, source, defined)
     if options.debug_info:

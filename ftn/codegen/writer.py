@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 from ftn.codegen import spelling
@@ -33,6 +33,7 @@ class ModuleWriter:
         self.symbols: dict[str, str] = {}
         self.renamed: dict[str, str] = {}  # spellings for symbols that are not yet in use
         self.declarations: dict[str, str] = {}
+        self.defined: Container[str] = ()
         self.kept_alive: dict[str, None] = {}
         self.flags: list[str] = []
         self.kernel_attributes = ""
@@ -108,6 +109,7 @@ class FunctionWriter:
         self.stack_buffers: dict[Value, str | None] = {}
         self.alias_tags: dict[AliasClass | None, str] = {}
         self.independent_loops: list[tuple[str, bool]] = []  # each access group, and if by proof
+        self.loops: list[fir.DoLoop] = []  # around the present place, innermost last
         self._values = 0
         self._others = 0
 

@@ -17,7 +17,8 @@ typedef struct {
 static void return_to(void *outer) { pyf_current_place = *(const pyf_place **)outer; }
 
 static void *run(void *argument) {
-  const launch *work = argument;
+  launch *work = argument;
+  work->place.copies = &(struct pyf_team_copy *){NULL};
   const pyf_place *outer = pyf_current_place;
   bool is_plain_host = !work->place.device && !work->place.thread_limit;
   pyf_current_place = is_plain_host ? NULL : &work->place;
@@ -25,6 +26,7 @@ static void *run(void *argument) {
   work->kernel(work->arguments);
   pyf_cancel_undo(&outer);
   return_to(&outer);
+  if (*work->place.copies) pyf_free_team_copies(*work->place.copies);
   return NULL;
 }
 

@@ -1,4 +1,6 @@
 /* The OpenMP device routines. The host's number is the one after the last device's. */
+#include <string.h>
+
 #include "internal.h"
 #include "omp_routines.h"
 #include "threads.h"
@@ -146,6 +148,17 @@ int32_t pyf_omp_target_memcpy(void *to, void *from, size_t size, size_t to_offse
                                     to_number, from_number);
 }
 
+/* One block comes from the host, and the device doubles it. */
+void *pyf_omp_target_memset(char *to, int32_t value, size_t size, int32_t number) {
+  char block[4096];
+  size_t done = size < sizeof block ? size : sizeof block;
+  memset(block, value, done);
+  pyf_omp_target_memcpy(to, block, done, 0, 0, number, INITIAL_DEVICE);
+  for (size_t more; (more = size - done < done ? size - done : done); done += more)
+    pyf_omp_target_memcpy(to, to, more, done, 0, number, number);
+  return to;
+}
+
 /* The copies with dependences run at once, after every task that they could depend on. */
 extern void GOMP_taskwait(void);
 
@@ -153,6 +166,13 @@ static void await(int32_t dependence_count) {
   if (!dependence_count) return;
   GOMP_taskwait();
   pyf_await_target_tasks(0);
+}
+
+void *pyf_omp_target_memset_async(char *to, int32_t value, size_t size, int32_t number,
+                                  int32_t dependence_count, const void *dependences) {
+  (void)dependences;
+  await(dependence_count);
+  return pyf_omp_target_memset(to, value, size, number);
 }
 
 int32_t pyf_omp_target_memcpy_async(void *to, void *from, size_t size, size_t to_offset,

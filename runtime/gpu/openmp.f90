@@ -217,4 +217,10 @@ contains
     integer(8), value :: place, by
     call release(place, by)
   end subroutine
+
+  subroutine refuse_team_copy() bind(c, name="pyf_gpu_refuse_team_copy")
+    !$omp declare target
+    error stop 'a kernel that reaches a groupprivate variable in another file must call &
+               &omp_get_team_num'
+  end subroutine
 end module

@@ -21,6 +21,11 @@ ENTRY void pyf_cuda_copy(void *to, const void *from, int64_t size, const char *w
 ENTRY void pyf_cuda_copy_2d(void *to, int64_t to_pitch, const void *from, int64_t from_pitch,
                             int64_t width, int64_t height, const char *where);
 
+/* OpenMP's `interop`. */
+ENTRY void *pyf_interop_init(pyf_device *device, bool has_stream, const char *where);
+ENTRY void pyf_interop_use(void *object, const char *where);
+ENTRY void pyf_interop_destroy(void *object, const char *where);
+
 /* For allocatables and pointers. pyf_release frees these too, once the device is idle. */
 ENTRY FRESH void *pyf_try_allocate_device(int64_t size);
 ENTRY FRESH void *pyf_allocate_device(int64_t size, const char *where);

@@ -11,10 +11,20 @@ typedef struct {
   int32_t device;        /* its number plus 1; 0 on the host */
   int32_t hidden_levels; /* of parallel regions that the program did not ask for */
   struct pyf_taskgroup *group; /* the innermost, if cancellation is enabled */
+  const struct pyf_thread_counts *counts; /* from a `num_threads` with a list */
+  struct pyf_team_copy **copies;          /* of the groupprivate variables that the team has used */
 } pyf_place;
 
 /* Null on the host outside all of those. */
 extern _Thread_local const pyf_place *pyf_current_place;
+
+/* The running team's copy of a groupprivate variable. Outside any, that is the variable itself. */
+ENTRY void *pyf_team_copy(void *original, int64_t size);
+void pyf_free_team_copies(struct pyf_team_copy *list);
+
+/* Around a parallel region, whose nested regions are to have these numbers of threads. */
+ENTRY void *pyf_begin_thread_counts(const int32_t *counts, int32_t length);
+ENTRY void pyf_end_thread_counts(void *begun);
 
 /* A task that a final one makes is a plain call, and so has its parent's control variables and
  * locks. Once the task at hand has changed those it is distinct, and its children are real. */

@@ -56,7 +56,40 @@
       integer(4), parameter :: omp_control_tool_success = 0
       integer(4), parameter :: omp_control_tool_ignored = 1
 
+      integer(4), parameter :: omp_impex_kind = 4
+      integer(4), parameter :: omp_not_impex = 0
+      integer(4), parameter :: omp_import = 1
+      integer(4), parameter :: omp_export = 2
+      integer(4), parameter :: omp_impex = 3
+
       integer(8), parameter :: omp_interop_none = 0
+      integer(4), parameter :: omp_interop_property_kind = 4
+      integer(4), parameter :: omp_interop_rc_kind = 4
+      integer(4), parameter :: omp_ifr_cuda = 1
+      integer(4), parameter :: omp_ifr_cuda_driver = 2
+      integer(4), parameter :: omp_ifr_opencl = 3
+      integer(4), parameter :: omp_ifr_sycl = 4
+      integer(4), parameter :: omp_ifr_hip = 5
+      integer(4), parameter :: omp_ifr_level_zero = 6
+      integer(4), parameter :: omp_ifr_hsa = 7
+      integer(4), parameter :: omp_ipr_fr_id = -1
+      integer(4), parameter :: omp_ipr_fr_name = -2
+      integer(4), parameter :: omp_ipr_vendor = -3
+      integer(4), parameter :: omp_ipr_vendor_name = -4
+      integer(4), parameter :: omp_ipr_device_num = -5
+      integer(4), parameter :: omp_ipr_platform = -6
+      integer(4), parameter :: omp_ipr_device = -7
+      integer(4), parameter :: omp_ipr_device_context = -8
+      integer(4), parameter :: omp_ipr_targetsync = -9
+      integer(4), parameter :: omp_ipr_first = -9
+      integer(4), parameter :: omp_irc_no_value = 1
+      integer(4), parameter :: omp_irc_success = 0
+      integer(4), parameter :: omp_irc_empty = -1
+      integer(4), parameter :: omp_irc_out_of_range = -2
+      integer(4), parameter :: omp_irc_type_int = -3
+      integer(4), parameter :: omp_irc_type_ptr = -4
+      integer(4), parameter :: omp_irc_type_str = -5
+      integer(4), parameter :: omp_irc_other = -6
 
       integer(8), parameter :: omp_null_allocator = 0
       integer(8), parameter :: omp_default_mem_alloc = 1

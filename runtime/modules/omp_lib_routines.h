@@ -299,6 +299,55 @@
           integer(4), value :: device_num
           type(c_ptr) :: omp_get_mapped_ptr
         end function
+        function omp_get_num_interop_properties(interop)                &
+     &    bind(c, name='pyf_omp_get_num_interop_properties')
+          integer(8), value :: interop
+          integer(4) :: omp_get_num_interop_properties
+        end function
+        function omp_get_interop_int(interop, property_id, ret_code)    &
+     &    bind(c, name='pyf_omp_get_interop_int')
+          integer(8), value :: interop
+          integer(4), value :: property_id
+          integer(4), optional, intent(out) :: ret_code
+          integer(8) :: omp_get_interop_int
+        end function
+        function omp_get_interop_ptr(interop, property_id, ret_code)    &
+     &    bind(c, name='pyf_omp_get_interop_ptr')
+          use, intrinsic :: iso_c_binding, only: c_ptr
+          integer(8), value :: interop
+          integer(4), value :: property_id
+          integer(4), optional, intent(out) :: ret_code
+          type(c_ptr) :: omp_get_interop_ptr
+        end function
+        function omp_target_memset(ptr, val, count, device_num)         &
+     &    bind(c, name='pyf_omp_target_memset')
+          use, intrinsic :: iso_c_binding, only: c_ptr
+          type(c_ptr), value :: ptr
+          integer(4), value :: val, device_num
+          integer(8), value :: count
+          type(c_ptr) :: omp_target_memset
+        end function
+        function omp_target_memset_async(ptr, val, count, device_num,   &
+     &    depobj_count, depobj_list)                                    &
+     &    bind(c, name='pyf_omp_target_memset_async')
+          use, intrinsic :: iso_c_binding, only: c_ptr
+          type(c_ptr), value :: ptr
+          integer(4), value :: val, device_num, depobj_count
+          integer(8), value :: count
+          integer(16), optional :: depobj_list(*)
+          type(c_ptr) :: omp_target_memset_async
+        end function
+        function omp_is_free_agent()
+          logical(4) :: omp_is_free_agent
+        end function
+        function omp_ancestor_is_free_agent(level)
+          integer(4), intent(in) :: level
+          logical(4) :: omp_ancestor_is_free_agent
+        end function
+        function omp_get_max_progress_width(device_num)
+          integer(4), intent(in) :: device_num
+          integer(4) :: omp_get_max_progress_width
+        end function
       end interface
 
       interface omp_set_num_threads

@@ -20,10 +20,12 @@ static void carry_teams(pyf_region *record) {
   league team = *(league *)record;
   int32_t carriers = omp_get_num_threads();
   team.header = (pyf_region){.function = run_body, .place = &team.place};
+  team.place.copies = &(struct pyf_team_copy *){NULL};
   team.place.hidden_levels = omp_get_level() + 1;
   for (team.place.team = omp_get_thread_num(); team.place.team < team.place.teams;
        team.place.team += carriers)
     team.runtime->fork(&team.header, 1);
+  pyf_free_team_copies(*team.place.copies);
 }
 
 /* The cores go to the teams' threads if they have any, and otherwise to the teams. */
@@ -36,6 +38,7 @@ void pyf_fork_teams(const pyf_runtime *runtime, pyf_region *record, pyf_function
   if (teams <= 0) teams = has_threads ? 1 : pyf_default_threads();
   if (thread_limit <= 0) thread_limit = pyf_teams_thread_limit();
   all.place.teams = teams;
+  all.place.copies = &(struct pyf_team_copy *){NULL};
   all.place.thread_limit = tighter(thread_limit, all.place.thread_limit);
   *record = (pyf_region){.function = function, .place = &all.place};
   int32_t carriers = has_threads ? 1 : tighter(teams, pyf_default_threads());
@@ -44,6 +47,7 @@ void pyf_fork_teams(const pyf_runtime *runtime, pyf_region *record, pyf_function
   else
     for (all.place.team = 0; all.place.team < teams; all.place.team++) pyf_run_thread(record);
   pyf_gather_flags(&all.header);
+  pyf_free_team_copies(*all.place.copies);
   record->place = NULL;
 }
 

@@ -90,6 +90,11 @@ int32_t pyf_omp_pause_resource_(const int32_t *kind, const int32_t *device) {
   return pyf_omp_pause_resource_all_(kind);
 }
 
+/* Only the threads of a team run its tasks, and on every device each makes progress by itself. */
+int32_t pyf_omp_is_free_agent_(void) { return false; }
+int32_t pyf_omp_ancestor_is_free_agent_(const int32_t *level) { return (void)level, false; }
+int32_t pyf_omp_get_max_progress_width_(const int32_t *device) { return (void)device, 1; }
+
 /* No tool can attach. */
 int32_t pyf_omp_control_tool_(const int32_t *command, const int32_t *modifier) {
   (void)command, (void)modifier;

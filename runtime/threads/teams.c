@@ -1,12 +1,15 @@
 /* Starting a team of threads, and cancelling what it does. */
 #include <fenv.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "backtrace.h"
 #include "core.h"
 #include "machine.h"
 #include "openmp_api.h"
 #include "recovery.h"
+#include "storage.h"
 
 /* A thread's view of its innermost team. */
 typedef struct {
@@ -81,12 +84,41 @@ static void report_flags(pyf_region *team) {
   if (flags) __atomic_fetch_or(&team->flags_raised, flags, __ATOMIC_RELAXED);
 }
 
+typedef struct pyf_thread_counts {
+  const int32_t *counts;
+  int32_t length, first_level;
+  const pyf_place *outside;
+  pyf_place inside;
+} thread_counts;
+
+void *pyf_begin_thread_counts(const int32_t *counts, int32_t length) {
+  thread_counts *list = pyf_allocate(sizeof *list, NULL);
+  *list = (thread_counts){counts, length, omp_get_level() + 1, pyf_current_place};
+  if (list->outside) list->inside = *list->outside;
+  list->inside.counts = list;
+  pyf_current_place = &list->inside;
+  return list;
+}
+
+void pyf_end_thread_counts(void *begun) {
+  pyf_current_place = ((thread_counts *)begun)->outside;
+  free(begun);
+}
+
+/* Deeper levels inherit the last count, unless the runtime would take one from a list of its own. */
+static void take_thread_count(const thread_counts *list) {
+  int32_t depth = omp_get_level() - list->first_level;
+  if (depth >= list->length && strchr(getenv("OMP_NUM_THREADS") ?: "", ',')) depth = list->length - 1;
+  if (depth >= 0 && depth < list->length) omp_set_num_threads(list->counts[depth]);
+}
+
 void pyf_run_thread(void *record) {
   pyf_region *team = record;
   membership outer = current;
   if (&pyf_has_lines) pyf_add_signal_stack();
   pyf_undo_on_failure(rejoin, &outer);
   current = (membership){record, 0, omp_get_cancellation() ? omp_get_level() : 0};
+  if (team->place && team->place->counts) take_thread_count(team->place->counts);
   uint32_t modes = team->real_modes;
   if (modes && modes != get_real_modes()) set_real_modes(modes);
   int flags = other_flags(team); /* left by an earlier team */

@@ -1,5 +1,6 @@
 """Both sides of a call: the caller's, and the callee's entry and return."""
 
+from ftn.codegen import vector_versions
 from ftn.codegen.instructions.abi import argument_passing, array_of, result_passing
 from ftn.codegen.instructions.floating_point import poll_traps
 from ftn.codegen.instructions.memory import (
@@ -77,6 +78,9 @@ def emit_call(w: FunctionWriter, op: fir.Call) -> None:
     is_release = name == "free" and target.is_host and not op.results
     if is_release and len(arguments) == 1 and arguments[0].type is PTR:
         w.lines.append(release_call(w, w.names[arguments[0]]))
+        return
+    if op.simd and vector_versions.can_call(w, op):
+        w.names[op.result] = vector_versions.call(w, op)
         return
     if name in _VECTORIZABLE:
         name = _VECTORIZABLE[name]

@@ -132,7 +132,9 @@ def emit_loop(w: FunctionWriter, op: fir.DoLoop) -> None:
     w.names[op.body.args[0]] = index
     if is_counted:
         left = w.define(f"phi {type} [{steps}, %{entered_from}], [{fewer}, %{latch}]")
+    w.loops.append(op)
     hints = _body(w, op)
+    w.loops.pop()
 
     w.start(latch)
     w.lines.append(f"{following} = add nsw {type} {index}, {step}")

@@ -132,6 +132,7 @@ DEFERRED = {
         "ftn.semantics.directives.requirements",
         "ftn.semantics.directives.sharing.teams",
         "ftn.semantics.directives.variants",
+        "ftn.codegen.vector_versions",
         "ftn.lower.directives.allocators",
         "ftn.lower.directives.atomics",
         "ftn.lower.directives.concurrent",

@@ -58,6 +58,7 @@ class Call(Passing, Rounding):
     binding_word: int = 0
     ruled_out: Sequence[str] = ()  # the targets that have been tested for already
     constrained: bool = False  # though a maths function, it is like an `arith.constrained`
+    simd: Sequence[str] = ()  # the callee has vector versions; see codegen/vector_versions.py
     sequential: bool = False  # on a GPU, the callee is known to have no parallel loops
     placeless: bool = False  # nor does it ask which thread of a team runs it
 

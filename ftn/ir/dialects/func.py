@@ -86,6 +86,7 @@ class Function(Symbol, Passing):
     target_classes: Mapping[int, AliasClass] = NO_ENTRIES
     # Kernels may call it. If that is implicit, what a GPU cannot run is no error until one does.
     device: Literal["gang", "worker", "vector", "seq", "cuda", "implicit"] | None = None
+    simd: Sequence[str] = ()  # it gets vector versions; see codegen/vector_versions.py
     # By position, the bytes that may always be read at an argument.
     dereferenceable: Mapping[int, int] = NO_ENTRIES
     # For a piece of a long function, the arguments that point into that function's storage.

@@ -23,7 +23,9 @@ def _hides_stacks(ctx: Context) -> bool:
     return ctx.options.offload_arch is not None
 
 
-def common_bytes(ctx: Context, size: Value | int, zeroed: bool = False) -> Value:
+def common_bytes(
+    ctx: Context, size: Value | int, zeroed: bool = False, model: Value | None = None
+) -> Value:
     """The same bytes for every thread. A barrier must precede the end of `Context.temporaries`."""
     b, size = ctx.b, as_value(size)
     if _hides_stacks(ctx):
@@ -33,7 +35,31 @@ def common_bytes(ctx: Context, size: Value | int, zeroed: bool = False) -> Value
         offer = lifetime.scratch(ctx, size)
     if zeroed:
         b.fill(offer, 0, size)
+    if model is not None:
+        b.copy(offer, model, size)
     return b.value(omp.Share, PTR, offer)
+
+
+@contextmanager
+def in_common(ctx: Context, variables: list[tree.Variable]) -> Iterator[None]:
+    """Around code that ends in a barrier. There the team has one copy of each of these private,
+    contiguous variables, and afterwards every thread takes its value."""
+    b, moves, storages = ctx.b, [], {}
+    for variable in variables:
+        storage = ctx.storage(variable)
+        own = descriptors.read(ctx, storage)
+        size = byte_size(b, own)
+        common = replace(own, address=common_bytes(ctx, size, model=own.address), alias=None)
+        moves.append((own.address, common.address, size))
+        if isinstance(storage, Mutable):
+            storage = descriptors.new_mutable(ctx, variable, storage.length)
+            descriptors.associate(ctx, storage, common)
+        storages[variable] = storage if isinstance(storage, Mutable) else common
+    with ctx.binding(storages):
+        yield
+    for move in moves:
+        b.copy(*move)
+    b.op(omp.Barrier)
 
 
 @contextmanager

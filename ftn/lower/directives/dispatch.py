@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from ftn.ir.dialects import omp
 from ftn.lower.context import Context
-from ftn.lower.directives import allocators, regions, synchronization, tasks
+from ftn.lower.directives import allocators, interop, regions, synchronization, tasks
 from ftn.lower.directives.worksharing import constructs
 from ftn.lower.entities import Entity
+from ftn.semantics.directives import loops
 from ftn.semantics.directives.nodes import Choice, Directive
 from ftn.semantics.directives.regions import WORKSHARING
 from ftn.support.diagnostics import CompileError
@@ -22,7 +23,7 @@ def lower_directive(node: Directive, ctx: Context) -> None:
             regions.lower_parallel(node, ctx)
         case "teams":
             regions.lower_teams(node, ctx)
-        case "tile" | "unroll" | "locality":
+        case name if name == "locality" or loops.is_transformation(node):
             regions.lower_private_scope(node, ctx)
         case "metadirective":
             regions.lower_metadirective(node, ctx)
@@ -40,6 +41,8 @@ def lower_directive(node: Directive, ctx: Context) -> None:
             constructs.lower_single(node, ctx)
         case "workshare":
             constructs.lower_workshare(node, ctx)
+        case "workdistribute":
+            constructs.lower_workdistribute(node, ctx)
         case "master" | "section":
             synchronization.lower_plain_region(node, ctx)
         case "masked":
@@ -64,8 +67,14 @@ def lower_directive(node: Directive, ctx: Context) -> None:
             tasks.lower_taskwait(node, ctx)
         case "taskgroup":
             tasks.lower_taskgroup(node, ctx)
+        case "taskgraph":
+            tasks.lower_taskgraph(node, ctx)
+        case "task iteration":
+            pass  # its taskloop has taken the dependences
         case "taskloop":
             tasks.lower_taskloop(node, ctx)
+        case "interop":
+            interop.lower_interop(node, ctx)
         case "allocators":
             allocators.lower_allocators(node, ctx)
         case _:

@@ -17,13 +17,13 @@ from ftn.lower.directives import between_threads
 from ftn.lower.directives.data_sharing import Copy, DataSharingProcessor, copy_out
 from ftn.lower.directives.environment import thread_count
 from ftn.lower.directives.irregular_nests import Narrowing, last_busy_row
-from ftn.lower.entities import Entity, product, store, value_type
-from ftn.lower.objects import assigning, descriptors
+from ftn.lower.entities import Entity, entity_of, product, store, value_type
+from ftn.lower.objects import assigning, descriptors, lifetime
 from ftn.lower.statements import control
 from ftn.lower.values import arrays
 from ftn.semantics import tree
 from ftn.semantics.directives.loops import foreseeable_loops, is_rectangular
-from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason
+from ftn.semantics.directives.nodes import Attribute, Directive, Induction, LoopNest, Reason
 
 
 def bounds(ctx: Context, nest: LoopNest) -> list[Value]:
@@ -82,7 +82,11 @@ class Space:
 
 def space_of(ctx: Context, node: Directive, nest: LoopNest | None = None) -> Space:
     nest = nest or node.nest
-    steps = {v: ctx.index(entry.step) for v, entry in node.sharing.items() if entry.step}
+    steps = {
+        variable: ctx.evaluate(entry.step) if entry.induction else ctx.index(entry.step)
+        for variable, entry in node.sharing.items()
+        if entry.step
+    }
     return Space(nest, bounds(ctx, nest), steps)
 
 
@@ -120,6 +124,7 @@ def lower_nest(
     b, nest = ctx.b, space.nest
     linear = {variable: descriptors.read(ctx, ctx.storage(variable)) for variable in space.steps}
     starts = {v: arrays.copy_of(ctx, entity, v.type) for v, entity in linear.items()}
+    inductions = {entry.variable: entry.induction for entry in processor.entries}
     conditional = [copy for copy in processor.copies if copy.entry.modifier == "conditional"]
     latest = [b.slot(ZERO) for _ in conditional]
     ran_last = b.slot(FALSE) if space.last_row else None
@@ -131,6 +136,10 @@ def lower_nest(
         if ran_last and space.last_row:
             b.store(b.or_(b.load(I1, ran_last), b.compare("==", number, space.last_row)), ran_last)
         for variable, entity in linear.items():
+            if induction := inductions.get(variable):
+                assigning.assign(ctx, entity, starts[variable])
+                _induce(ctx, induction, entity, space.steps[variable], number)
+                continue
             type = variable.type
             advance = b.convert(b.mul(number, space.steps[variable]), value_type(type))
             add = partial(b.add, advance, wraps=True)
@@ -143,6 +152,15 @@ def lower_nest(
     processor.finish(b.load(I1, ran_last) if ran_last else op.result)
     for copy, slot in zip(conditional, latest, strict=True):
         _copy_out_latest(ctx, copy, slot, "thread" in attrs.get("levels", ()))
+
+
+def _induce(ctx: Context, induction: Induction, value: Entity, step: Value, number: Value) -> None:
+    storages = {induction.omp_var: value}
+    for variable, given in ((induction.omp_step, step), (induction.omp_idx, number)):
+        storages[variable] = lifetime.temporary(ctx, entity_of(ctx.b, variable.type))
+        store(ctx.b, given, storages[variable])
+    with ctx.binding(storages), ctx.if_(ctx.b.compare(">", number, 0)):
+        ctx.lower_block(induction.body)
 
 
 def _set_final_indices(ctx: Context, space: Space, processor: DataSharingProcessor) -> None:

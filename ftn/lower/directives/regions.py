@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ftn.ir.builder import as_value
-from ftn.ir.core import Label
+from ftn.ir.core import Label, Value
 from ftn.ir.dialects import omp, par
 from ftn.ir.types import I1, I32, PTR
 from ftn.lower.context import Context, Target
@@ -57,12 +57,14 @@ def lower_parallel(node: Directive, ctx: Context) -> None:
             ctx.lower_block(node.body)
         return
     count = b.select(argument(ctx, node, "if", I1, 1), argument(ctx, node, "num_threads", I32), 1)
+    _pass_thread_counts(ctx, node)
     copied = [item for c in node.clauses if c.name == "copyin" for item in c.expressions]
     sources = [_opaque(ctx, designators.lower_storage(ctx, item)) for item in copied]
     processor = DataSharingProcessor(ctx, task_reductions.with_accumulators(node))
     associates = _associated_with_threadprivate(ctx, node)
     attrs = {"proc_bind": node.keyword("proc_bind"), "levels": ["thread"], "snapshot": True}
     with processor.privatize(omp.Parallel, [count, b.convert(0, I32)], **attrs):
+        _require_thread_count(ctx, node, count)
         for item, source in zip(copied, sources, strict=True):
             copy_between_threads(ctx, designators.lower_storage(ctx, item), source)
         if copied or processor.finish_overwrites_source:
@@ -74,6 +76,26 @@ def lower_parallel(node: Directive, ctx: Context) -> None:
             remembering(ctx, needs_no_barrier=_served_by_join(node)),
         ):
             ctx.lower_block(node.body)
+
+
+def _pass_thread_counts(ctx: Context, node: Directive) -> None:
+    """The rest of the list in `num_threads` is for nested regions, which a GPU does not spread."""
+    b, clause = ctx.b, node.clause("num_threads")
+    if clause is None or len(clause.expressions) < 2 or ctx.around.in_gpu_kernel:
+        return
+    counts = b.alloca(4 * len(clause.expressions))
+    for position, each in enumerate(clause.expressions[1:]):
+        b.store(b.convert(ctx.evaluate(each), I32), b.offset(counts, 4 * position))
+    saved = b.runtime("pyf_begin_thread_counts", counts, len(clause.expressions) - 1)
+    ctx.defer(lambda: b.runtime("pyf_end_thread_counts", saved))
+
+
+def _require_thread_count(ctx: Context, node: Directive, count: Value) -> None:
+    b, clause = ctx.b, node.clause("num_threads")
+    if clause is not None and "strict" in clause.modifiers:
+        number, members = (b.value(kind, I32, level="thread") for kind in (par.Id, par.Count))
+        with ctx.if_(b.and_(b.compare("==", number, 0), b.compare("/=", members, count))):
+            lower_error(node, ctx, b"the team lacks threads that 'num_threads(strict:)' asks for")
 
 
 def _served_by_join(node: Directive) -> tree.Stmt | None:
@@ -122,7 +144,10 @@ def lower_teams(node: Directive, ctx: Context) -> None:
     operands = [count, argument(ctx, node, "thread_limit", I32)]
     processor = DataSharingProcessor(ctx, node.sharing.values())
     with processor.privatize(omp.Teams, operands, levels=["team"], snapshot=True):
-        ctx.lower_block(node.body)
+        # Finding a team's copy takes a call, which is kept out of the loops.
+        own = [each for each in tree.variables_in(node.body) if "groupprivate" in each.marks]
+        with ctx.binding({variable: ctx.storage(variable) for variable in dict.fromkeys(own)}):
+            ctx.lower_block(node.body)
 
 
 def lower_private_scope(node: Directive, ctx: Context) -> None:
@@ -153,9 +178,9 @@ def lower_dispatch(node: Directive, ctx: Context) -> None:
     ctx.lower_block(node.body)
 
 
-def lower_error(node: Directive, ctx: Context) -> None:
+def lower_error(node: Directive, ctx: Context, otherwise: bytes = b"") -> None:
     b, message = ctx.b, node.expression("message")
     with ctx.temporaries():
         text = ctx.entity(message) if message else None
-        given = (text.address, text.size) if text else (b.string(b""), 0)
+        given = (text.address, text.size) if text else (b.string(otherwise), len(otherwise))
         b.runtime("pyf_error_directive", b.where(), *given, node.keyword("severity") != "warning")

@@ -1,12 +1,13 @@
 """Tasks, their dependences, and loops of them."""
 
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 
-from ftn.ir.builder import FALSE, ONE, TRUE, ZERO, as_value
+from ftn.ir.builder import FALSE, ONE, ZERO, as_value
 from ftn.ir.core import NULL, Region, Value
 from ftn.ir.dialects import fir, omp, par
+from ftn.ir.ranges import index_at
 from ftn.ir.types import I1, I32, I64, PTR
 from ftn.lower import loops as counted_loops
 from ftn.lower.context import Context
@@ -26,6 +27,7 @@ _READS, _WRITES, _ALL_MEMORY, _IN_SET, _DESTROYED = 1, 2, 3, 4, 0
 _USES_ALL_MEMORY = "pyf_uses_all_memory"
 # Without a grainsize or a number of tasks, a taskloop makes this many for each thread.
 _TASKS_PER_THREAD = 4
+_NOT_IMPEX = 0
 
 
 def _dependence_kind(words: Collection[str | None]) -> int:
@@ -75,6 +77,39 @@ def _dependences(ctx: Context, node: Directive) -> tuple[Value, Value]:
     return first, count
 
 
+def _iteration_dependences(
+    ctx: Context, node: Directive, space: loops.Space, first: Value, stop: Value
+) -> tuple[Value, Value] | None:
+    """Likewise for one task of a taskloop, from the `task_iteration` of each of its iterations."""
+    b, nest = ctx.b, space.nest
+    stated = [e for e in nest.body if isinstance(e, Directive) and e.name == "task iteration"]
+    if not stated:
+        return None
+    most = sum(len(c.expressions) for each in stated for c in each.clauses if c.name == "depend")
+    array = lifetime.scratch(ctx, b.mul(b.sub(stop, first), most * _DEPENDENCE_SIZE))
+    count = b.slot(ZERO)
+    with (
+        counted_loops.private_indices(ctx, nest.ranges),
+        b.loop(first, b.sub(stop, 1)) as number,
+        ctx.temporaries(),
+        ExitStack() as stack,
+    ):
+        ranges = zip(nest.ranges, loops.triples(space.bounds), strict=True)
+        for range, (start, last, step) in reversed(list(ranges)):
+            trips = b.trip_count(start, last, step)
+            index = index_at(b, b.rem(number, trips), start, step)
+            stack.enter_context(counted_loops.holding(ctx, range.variable, index))
+            number = b.div(number, trips)
+        for each in stated:
+            with ctx.if_(argument(ctx, each, "if", I1, 1)):
+                for clause in (clause for clause in each.clauses if clause.name == "depend"):
+                    for item in clause.expressions:
+                        place = b.offset(array, b.mul(b.load(I64, count), _DEPENDENCE_SIZE))
+                        _write_dependence(ctx, place, clause, item)
+                        b.store(b.add(b.load(I64, count), 1), count)
+    return array, b.load(I64, count)
+
+
 def lower_depobj(node: Directive, ctx: Context) -> None:
     b, handle = ctx.b, node.expression("object")
     assert handle is not None
@@ -86,9 +121,26 @@ def lower_depobj(node: Directive, ctx: Context) -> None:
         b.store(kind, b.offset(address, 8))
 
 
+def _is_transparent(node: Directive) -> bool:
+    is_opaque = tree.constant_int(node.expression("transparent")) == _NOT_IMPEX
+    return node.clause("transparent") is not None and not is_opaque
+
+
+@contextmanager
+def _with_children(ctx: Context, node: Directive) -> Iterator[None]:
+    yield
+    if _is_transparent(node):
+        ctx.b.op(omp.Taskwait)
+
+
 def _settings(ctx: Context, node: Directive) -> list[Value]:
     """Whether it may be deferred, whether it is final, and its priority."""
     may_defer, is_final = argument(ctx, node, "if", I1, 1), argument(ctx, node, "final", I1)
+    if _is_transparent(node):
+        # The earlier siblings end before it starts, and it ends, with its children, before the
+        # next is made. That keeps every order that its children's dependences could ask for.
+        ctx.b.op(omp.Taskwait)
+        may_defer = FALSE
     return [may_defer, is_final, argument(ctx, node, "priority", I32)]
 
 
@@ -99,9 +151,11 @@ def _task(
     entries: Iterable[Sharing],
     settings: list[Value],
     is_target: bool = False,
+    dependences: tuple[Value, Value] | None = None,
 ) -> Iterator[DataSharingProcessor]:
     b, event = ctx.b, node.expression("detach")
-    operands = [*settings, *_dependences(ctx, node), ctx.entity(event).address if event else NULL]
+    dependences = dependences or _dependences(ctx, node)
+    operands = [*settings, *dependences, ctx.entity(event).address if event else NULL]
     own = tree.base_variable(event) if event else None
     processor = DataSharingProcessor(ctx, [e for e in entries if e.variable is not own])
     attrs = {"levels": ["thread"], "snapshot": True, "deferred": True, "detach": bool(event)}
@@ -122,12 +176,13 @@ def _task(
 
 def lower_task(node: Directive, ctx: Context) -> None:
     """`affinity`, `untied` and `mergeable` are hints, which OpenMP allows us to ignore."""
-    with _task(ctx, node, node.sharing.values(), _settings(ctx, node)):
+    with _task(ctx, node, node.sharing.values(), _settings(ctx, node)), _with_children(ctx, node):
         ctx.lower_block(node.body)
 
 
-def _deferred_if_nowait(node: Directive) -> list[Value]:
-    return [TRUE if node.clause("nowait") else FALSE, FALSE, as_value(0, I32)]
+def _deferred_if_nowait(ctx: Context, node: Directive) -> list[Value]:
+    may_defer = argument(ctx, node, "nowait", I1, node.clause("nowait") is not None)
+    return [may_defer, FALSE, argument(ctx, node, "priority", I32)]
 
 
 @contextmanager
@@ -137,7 +192,7 @@ def target_task(ctx: Context, node: Directive, is_queued: bool) -> Iterator[None
     entries = [entry for entry in node.sharing.values() if entry.attribute in kinds]
     has_clauses = node.clause("nowait") or node.clause("depend") or any(e.operator for e in entries)
     if has_clauses or is_queued:
-        with _task(ctx, node, entries, _deferred_if_nowait(node), is_queued):
+        with _task(ctx, node, entries, _deferred_if_nowait(ctx, node), is_queued):
             yield
     else:
         yield
@@ -150,7 +205,7 @@ def wait_for_dependences(ctx: Context, node: Directive) -> None:
 
 def lower_taskwait(node: Directive, ctx: Context) -> None:
     if node.clause("depend"):
-        with _task(ctx, node, [], _deferred_if_nowait(node)):
+        with _task(ctx, node, [], _deferred_if_nowait(ctx, node)):
             pass
     else:
         ctx.b.op(omp.Taskwait)
@@ -170,6 +225,12 @@ def _group(ctx: Context, entries: Iterable[Sharing]) -> Iterator[None]:
 
 def lower_taskgroup(node: Directive, ctx: Context) -> None:
     with _group(ctx, node.sharing.values()):
+        ctx.lower_block(node.body)
+
+
+def lower_taskgraph(node: Directive, ctx: Context) -> None:
+    """Nothing is recorded, so the region runs each time, as OpenMP allows."""
+    with nullcontext() if node.clause("nogroup") else _group(ctx, []):
         ctx.lower_block(node.body)
 
 
@@ -210,7 +271,11 @@ def lower_taskloop(node: Directive, ctx: Context) -> None:
                 b.min(b.add(b.mul(n, size), b.min(n, longer)), total)
                 for n in (number, b.add(number, 1))
             )
-            with _task(ctx, node, entries, settings) as processor:
+            listed = _iteration_dependences(ctx, node, space, first, stop)
+            with (
+                _task(ctx, node, entries, settings, dependences=listed) as processor,
+                _with_children(ctx, node),
+            ):
                 independent = loops.is_vectorizable(node)
                 span = first, stop
                 loops.lower_nest(ctx, space, processor, span, part=True, independent=independent)

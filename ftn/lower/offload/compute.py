@@ -1,6 +1,7 @@
 """Compute constructs: map the data, launch the kernels, and unmap."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -47,13 +48,15 @@ class _Inputs(NamedTuple):
 
 
 def lower_compute(node: Compute, ctx: Context) -> None:
-    if node.language == "omp":
-        with tasks.target_task(ctx, node, devices.is_queued(ctx, node)):
-            _offload(node, ctx)
-    else:
+    is_task = node.language == "omp"
+    with tasks.target_task(ctx, node, devices.is_queued(ctx, node)) if is_task else nullcontext():
         forms = {variable: entity_of(ctx.b, variable.type) for variable in node.temporaries}
         with ctx.binding({v: lifetime.temporary(ctx, form) for v, form in forms.items()}):
             _offload(node, ctx)
+
+
+def _form(node: Compute) -> str:
+    return "kernels" if node.clause("workdistribute") else node.name
 
 
 def _offload(node: Compute, ctx: Context) -> None:
@@ -196,7 +199,7 @@ def _kernels(node: Compute) -> list[list[tree.Stmt]]:
 
     They stay one if a branch or a private variable ties them together.
     """
-    if node.name != "kernels":
+    if _form(node) != "kernels":
         return [node.body]
     groups: list[list[tree.Stmt]] = []
     for statement in node.body:
@@ -204,6 +207,8 @@ def _kernels(node: Compute) -> list[list[tree.Stmt]]:
             groups.append([])
         groups[-1].append(statement)
     private = {variable for variable, entry in node.sharing.items() if entry.has_copy}
+    if node.language == "omp":  # what no kernel changes may be copied for each
+        private &= accesses.written(node.body)
     is_tied = any(isinstance(statement, tree.Label) for statement in node.body) or any(
         not private.isdisjoint(_brought_in(group)) for group in groups
     )
@@ -245,7 +250,7 @@ def _geometry(node: Compute, body: Sequence[tree.Stmt], ctx: Context) -> list[Va
 def _launch(
     node: Compute, body: list[tree.Stmt], to: devices.Destination, inputs: _Inputs, ctx: Context
 ) -> None:
-    is_openmp = node.language == "omp"
+    is_openmp = _form(node) == "target"
     geometry = [] if is_openmp else _geometry(node, body, ctx)
     limit = devices.count(ctx, node.expression("thread_limit"))
     implied = {v for v, entry in node.sharing.items() if entry.reason is not Reason.EXPLICIT}
@@ -264,9 +269,9 @@ def _launch(
     region, on_host = Region(), _image_inquiries(body, ctx)
     ctx.b.op(device.Launch, [to.device, to.queue, limit], (), [region], initial_thread=is_openmp)
     with ctx.inside(region), ctx.binding(_storages(node, body, inputs, constants, unused, ctx)):
-        processor = DataSharingProcessor(ctx, entries, node.language)
+        processor = DataSharingProcessor(ctx, entries, "omp" if is_openmp else "acc")
         with (
-            processor.privatize(_CONSTRUCTS[node.name], geometry, **attrs),
+            processor.privatize(_CONSTRUCTS[_form(node)], geometry, **attrs),
             remembering(ctx, in_gpu_kernel=ctx.options.offload_arch is not None),
             hosts.in_kernel(ctx, node.hosted),
             ctx.evaluated(on_host),

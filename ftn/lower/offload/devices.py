@@ -59,7 +59,8 @@ def is_queued(ctx: Context, node: Directive) -> bool:
     """Whether an OpenMP construct may still be at work on a GPU when its task ends. That of an
     `in_reduction` goes on to combine the result."""
     is_reducing = any(entry.attribute is Attribute.IN_REDUCTION for entry in node.sharing.values())
-    return bool(ctx.options.offload_arch and node.clause("nowait")) and not is_reducing
+    is_deferred = node.clause("nowait") and not node.expression("nowait")
+    return bool(ctx.options.offload_arch and is_deferred) and not is_reducing
 
 
 def select(ctx: Context, node: Directive) -> Destination:

@@ -124,7 +124,7 @@ class _Table:
 
     def _host_global(self, variable: tree.Variable) -> Iterator[_Edge]:
         is_named = (variable.storage or variable).link_name and tree.is_global(variable)
-        if is_named and not (variable.parameter or variable.threadprivate):
+        if is_named and not _is_never_mapped(variable):
             holds = ("reads", "described") if tree.has_descriptor(variable) else ("reads",)
             yield _Edge(
                 "host_global",
@@ -181,11 +181,15 @@ class _Table:
         return [b.offset(table, starts[id(edges)] * _EDGE_SIZE) for edges in roots]
 
 
+def _is_never_mapped(variable: tree.Variable) -> bool:
+    return variable.parameter or variable.threadprivate or "groupprivate" in variable.marks
+
+
 def _must_be_mapped(
     ctx: Context, variable: tree.Variable, part: Reach, procedure: tree.Procedure
 ) -> bool:
     """A saved variable stays with a procedure that is marked for the device, or only reads it."""
-    if variable.parameter or variable.threadprivate or not statics.is_static(ctx, variable):
+    if _is_never_mapped(variable) or not statics.is_static(ctx, variable):
         return False
     if variable.residence not in (None, "pinned"):
         return False

@@ -249,6 +249,8 @@ def _call(
 ) -> Value:
     attrs: dict[str, object] = {"chain": has_chain, "by_value": passed.in_memory or None}
     attrs["result_address"] = by_value.uses_result_register(interface)
+    if "simd" in interface.marks and binding is None and not has_chain:
+        attrs["simd"] = interface.marks["simd"]
     if passed.aliases and ctx.options.opt_level >= 2:
         attrs["aliases"] = dict(passed.aliases)
     if binding is not None and not isinstance(address, Address):

@@ -106,6 +106,7 @@ def _define_function(
     linkage = "internal" if entry.host else "linkonce" if entry.generated else "public"
     attrs = {"source_name": entry.name, "linkage": linkage, "chain": hosts.has_chain(entry)}
     attrs["device"] = subprogram.marks.get("device")
+    attrs["simd"] = entry.marks.get("simd")
     if inlining := entry.marks.get("inlining"):
         attrs["inline"] = inlining == "often" or inlining
     if subprogram.execution in ("device", "both"):

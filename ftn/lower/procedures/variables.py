@@ -95,6 +95,8 @@ def nonlocal_storage(ctx: Context, variable: Variable) -> Storage:
 def _static_storage(ctx: Context, variable: Variable) -> Storage:
     locate = device_memory.static_address if tree.is_resident(variable) else statics.address_of
     address = locate(ctx, variable)
+    if "groupprivate" in variable.marks:
+        address = ctx.b.runtime("pyf_team_copy", address, tree.storage_size(variable) or 0)
     if variable.allocatable or variable.pointer:
         return Mutable(variable, address, length=structures.fixed_length(variable))
     return structures.static_entity(ctx, variable, address)
@@ -119,7 +121,7 @@ def instantiate(
             if tree.is_resident(variable):
                 device_memory.declare_static(ctx, variable)
                 continue
-            if variable.threadprivate or variable.storage is not None:
+            if variable.threadprivate or variable.storage or "groupprivate" in variable.marks:
                 continue
             storage = _static_storage(ctx, variable)
             if isinstance(storage, Mutable):

@@ -2,7 +2,7 @@
 
 from ftn.parser import tree
 from ftn.parser.blocks.nesting import Frame, Nesting, Scope
-from ftn.parser.directives.tables import LEAVES, Association
+from ftn.parser.directives.tables import LEAVES, TRANSFORMATIONS, Association
 from ftn.parser.syntax import markers
 from ftn.parser.syntax.classifier import Position
 from ftn.parser.tree import Directive
@@ -15,6 +15,8 @@ def _association(directive: Directive) -> Association:
     names = [clause.name for clause in directive.clauses]
     if directive.name == "ordered" and ("depend" in names or "doacross" in names):
         return Association.STANDALONE
+    if directive.name == "nothing" and names:
+        return Association.LOOP
     if directive.name == "error" and any(
         isinstance(word, tree.Name) and word.name == "execution"
         for clause in directive.clauses
@@ -128,7 +130,8 @@ def before_statement(nesting: Nesting, statement: tree.Stmt) -> None:
 
 def _starts_loop(statement: tree.Stmt) -> bool:
     if isinstance(statement, Directive):
-        return statement.name in ("tile", "unroll", "metadirective")
+        is_empty = statement.name == "nothing" and not statement.clauses
+        return statement.name in (*TRANSFORMATIONS, "metadirective") and not is_empty
     return isinstance(statement, markers.Opening) and isinstance(
         statement.construct, (tree.Do, tree.DoConcurrent)
     )

@@ -95,7 +95,7 @@ def _take_modifiers(row: ClauseRow, clause: tree.Clause, inside: Span) -> Span:
         return inside
     if before:
         clause.modifiers = _modifiers(before, row.modifiers, row)
-    elif row.name.endswith("reduction"):
+    elif row.name.endswith(("reduction", "induction")):
         raise CompileError(inside.loc, f"expected an operator and a colon, as in {row.name}(+: x)")
     elif row.name in ("depend", "doacross", "adjust_args", "init"):
         words = [word for word in row.modifiers if not word.endswith("()")]
@@ -270,16 +270,28 @@ def _variant(row: ClauseRow, clause: tree.Clause, span: Span) -> None:
         clause.directive = reader.read_directive(*span)
 
 
+def _directives(row: ClauseRow, clause: tree.Clause, span: Span) -> None:
+    clause.applied = [reader.read_directive(*part) for part in span.split(",")]
+
+
 def _declared_reduction(
     row: ClauseRow, clause: tree.Clause, span: Span, directive: tree.Directive
 ) -> None:
     identifier, rest = span.partition()
     types, combiner = rest.partition()
-    if not identifier or not types:
-        raise CompileError(span.loc, "expected 'identifier : types : combiner'")
+    if not identifier:
+        raise CompileError(span.loc, "expected 'identifier : types'")
     clause.modifiers = _modifiers(identifier, row.modifiers, row)
-    directive.types = [engine.parse_type(*part) for part in types.split(",")]
-    _statement(row, clause, combiner)
+    for part in (types or rest).split(","):
+        is_pair = row.name == "declare induction" and part.code.startswith("(")
+        pair = [part] * (2 if row.name == "declare induction" else 1)
+        if is_pair:
+            pair = Span(part.statement, part.start + 1, part.end - 1).split(",")
+            if len(pair) != 2:
+                raise CompileError(part.loc, "expected '(type, type of the step)'")
+        directive.types += [engine.parse_type(*each) for each in pair]
+    if types:
+        _statement(row, clause, combiner)
 
 
 def _declared_mapper(
@@ -305,4 +317,5 @@ _READERS: dict[Shape, Callable[[ClauseRow, tree.Clause, Span], None]] = {
     Shape.DIRECTIVE_NAMES: _directive_names,
     Shape.SELECTOR: _selector,
     Shape.VARIANT: _variant,
+    Shape.DIRECTIVES: _directives,
 }

@@ -76,6 +76,8 @@ def read_directive(
 def _names(language: str) -> dict[str, tuple[str, ...]]:
     """The leaves of each directive, by its name without blanks."""
     names = {"".join(name).replace(" ", ""): name for name in directive_names(language)}
+    if language == "omp":  # an underscore may join the words of one leaf
+        names |= {"".join(name).replace(" ", "_"): name for name in names.values()}
     if language == "acc":  # nvfortran takes `do` for `loop`
         names |= {text.replace("loop", "do"): name for text, name in names.items()}
     return names

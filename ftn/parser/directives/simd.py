@@ -8,7 +8,7 @@ from ftn.parser.directives.tables import CLAUSES
 
 def may_matter(code: str) -> bool:
     """Other directives stay comments, and are not even checked."""
-    return any(word in code for word in ("simd", "reduction", "scan", "ordered"))
+    return any(word in code for word in ("simd", "reduction", "induction", "scan", "ordered"))
 
 
 def reduce_to_simd(directive: tree.Directive, enclosing: Iterable[tree.Node]) -> bool:
@@ -16,7 +16,7 @@ def reduce_to_simd(directive: tree.Directive, enclosing: Iterable[tree.Node]) ->
     if directive.name in ("scan", "ordered"):
         return any(isinstance(node, tree.Directive) and node.name == "simd" for node in enclosing)
     if directive.leaves[-1] != "simd":
-        return directive.name in ("declare simd", "declare reduction")
+        return directive.name in ("declare simd", "declare reduction", "declare induction")
     directive.leaves = ("simd",)
     directive.clauses = [clause for clause in directive.clauses if _applies(clause)]
     return True

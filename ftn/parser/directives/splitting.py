@@ -11,7 +11,7 @@ from ftn.support.records import record
 from ftn.support.source import Location
 
 # These go to the innermost leaf that allows them. The leaves around it share their items.
-PRIVATIZING = ("private", "firstprivate", "lastprivate", "linear", "reduction")
+PRIVATIZING = ("private", "firstprivate", "lastprivate", "linear", "induction", "reduction")
 
 
 @record

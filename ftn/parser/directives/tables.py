@@ -1,4 +1,4 @@
-"""One row for each leaf directive and each clause of OpenMP 5.2 and OpenACC 3.3.
+"""One row for each leaf directive and each clause of OpenMP 6.0 and OpenACC 3.3.
 
 The parser enforces what the rows say: the shape of the arguments, the keywords and modifiers, that
 some leaf of the directive allows the clause, and uniqueness. Other restrictions are semantics'.
@@ -33,7 +33,8 @@ class Shape(Enum):
     DIRECTIVE_NAMES = auto()  # Names such as "target update"
     SELECTOR = auto()  # a context selector
     VARIANT = auto()  # a directive, after a context selector and a colon for `when`
-    REDUCTION = auto()  # identifier: types: combiner
+    DIRECTIVES = auto()  # one or more, with their clauses
+    REDUCTION = auto()  # identifier: types, and perhaps a colon and a combiner
     MAPPER = auto()  # identifier: type :: variable
 
 
@@ -98,8 +99,8 @@ def _leaf(
 _A, _S = Association, Shape
 
 _OMP_LEAVES = (
-    _leaf("parallel", _A.BLOCK, then="do loop sections workshare master masked"),
-    _leaf("teams", _A.BLOCK, then="distribute loop"),
+    _leaf("parallel", _A.BLOCK, then="do loop sections workshare master masked single"),
+    _leaf("teams", _A.BLOCK, then="distribute loop workdistribute"),
     _leaf("target", _A.BLOCK, then="parallel teams simd"),
     _leaf("distribute", _A.LOOP, then="parallel simd"),
     _leaf("do", _A.LOOP, then="simd"),
@@ -108,13 +109,20 @@ _OMP_LEAVES = (
     _leaf("taskloop", _A.LOOP, then="simd"),
     _leaf("tile", _A.LOOP),
     _leaf("unroll", _A.LOOP),
+    _leaf("stripe", _A.LOOP),
+    _leaf("split", _A.LOOP),
+    _leaf("reverse", _A.LOOP),
+    _leaf("interchange", _A.LOOP),
+    _leaf("fuse", _A.BLOCK),
     _leaf("master", _A.BLOCK, then="taskloop"),
-    _leaf("masked", _A.BLOCK, then="taskloop"),
+    _leaf("masked", _A.BLOCK, then="taskloop task"),
     _leaf("sections", _A.BLOCK),
     _leaf("section", _A.SECTION),
-    _leaf("single", _A.BLOCK),
+    _leaf("single", _A.BLOCK, then="taskloop task"),
     _leaf("scope", _A.BLOCK),
     _leaf("workshare", _A.BLOCK),
+    _leaf("workdistribute", _A.BLOCK),
+    _leaf("taskgraph", _A.BLOCK),
     _leaf("task", _A.BLOCK),
     _leaf("taskgroup", _A.BLOCK),
     _leaf("critical", _A.BLOCK, _S.EXPRESSION, optional=True),
@@ -131,6 +139,7 @@ _OMP_LEAVES = (
     _leaf("flush", _A.STANDALONE, _S.VARIABLES, optional=True),
     _leaf("depobj", _A.STANDALONE, _S.EXPRESSION),
     _leaf("scan", _A.STANDALONE),
+    _leaf("task iteration", _A.STANDALONE),
     _leaf("cancel", _A.STANDALONE),
     _leaf("cancellation point", _A.STANDALONE),
     _leaf("interop", _A.STANDALONE),
@@ -139,27 +148,32 @@ _OMP_LEAVES = (
     _leaf("target update", _A.STANDALONE),
     _leaf("metadirective", _A.UTILITY),  # or what its variants have
     _leaf("error", _A.UTILITY),
-    _leaf("nothing", _A.UTILITY),
+    _leaf("nothing", _A.UTILITY),  # with `apply`, it is for the next loop
     _leaf("allocate", _A.UTILITY, _S.VARIABLES, optional=True),  # or its ALLOCATE statement
     _leaf("threadprivate", _A.DECLARATIVE, _S.VARIABLES),
+    _leaf("groupprivate", _A.DECLARATIVE, _S.VARIABLES),
     _leaf("requires", _A.DECLARATIVE),
     _leaf("assumes", _A.DECLARATIVE),
     _leaf("declare reduction", _A.DECLARATIVE, _S.REDUCTION, modifiers="*"),
+    _leaf("declare induction", _A.DECLARATIVE, _S.REDUCTION, modifiers="*"),
     _leaf("declare mapper", _A.DECLARATIVE, _S.MAPPER, modifiers="*"),
     _leaf("declare simd", _A.DECLARATIVE, _S.EXPRESSION, optional=True),
     _leaf("declare target", _A.DECLARATIVE, _S.VARIABLES, optional=True),
     _leaf("declare variant", _A.DECLARATIVE, _S.EXPRESSION, modifiers="*"),
 )
 
+TRANSFORMATIONS = ("tile", "unroll", "stripe", "split", "reverse", "interchange", "fuse", "nothing")
+
 _TARGETS = "target target-data target-enter-data target-exit-data target-update"
 _DEFERRED = "target target-enter-data target-exit-data target-update taskwait interop dispatch"
 _SHARING = "parallel teams task taskloop"
 _PRIVATIZING = f"{_SHARING} distribute do sections single scope target"
-_CONDITIONAL = f"parallel simd task taskloop teams cancel {_TARGETS}"
+_CONDITIONAL = f"parallel simd task taskloop teams cancel taskgraph task-iteration {_TARGETS}"
 _META = "metadirective begin-metadirective"
 _ASSUME = "assume assumes"
 _CANCEL = "cancel cancellation-point"
 _DEPENDENCES = "in out inout mutexinoutset inoutset depobj"
+_GENERATED = "fused grid identity interchanged intratile offsets reversed split unrolled"
 _MOTION = "present mapper() iterator()"
 
 # fmt: off
@@ -175,11 +189,17 @@ _OMP_CLAUSES = (
     _clause("copyin", _S.VARIABLES, "parallel"),
     _clause("copyprivate", _S.VARIABLES, "single"),
     _clause("reduction", _S.VARIABLES, "parallel teams do simd loop sections scope taskloop",
-            modifiers="default inscan task *"),
+            modifiers="default inscan task original() *"),
+    _clause("induction", _S.VARIABLES, "distribute do simd taskloop",
+            modifiers="step() strict relaxed *"),
     _clause("task_reduction", _S.VARIABLES, "taskgroup", modifiers="*"),
     _clause("in_reduction", _S.VARIABLES, "task taskloop target", modifiers="*"),
     _clause("inclusive", _S.VARIABLES, "scan"),
     _clause("exclusive", _S.VARIABLES, "scan"),
+    _clause("init_complete", _S.NONE, "scan"),
+    _clause("inductor", _S.STATEMENT, "declare-induction"),
+    _clause("collector", _S.EXPRESSION, "declare-induction"),
+    _clause("combiner", _S.STATEMENT, "declare-reduction"),
     _clause("initializer", _S.STATEMENT, "declare-reduction"),
     # Memory management.
     _clause("allocate", _S.VARIABLES, f"{_PRIVATIZING} taskgroup allocators",
@@ -189,12 +209,14 @@ _OMP_CLAUSES = (
     _clause("uses_allocators", _S.VARIABLES, "target", modifiers="memspace() traits()"),
     # Teams of threads.
     _clause("if", _S.EXPRESSION, _CONDITIONAL, modifiers=_CONDITIONAL),
-    _clause("num_threads", _S.EXPRESSION, "parallel"),
+    _clause("num_threads", _S.EXPRESSIONS, "parallel", modifiers="strict"),
+    _clause("safesync", _S.EXPRESSION, "parallel", optional=True),
     _clause("proc_bind", _S.KEYWORD, "parallel", keywords="primary master close spread"),
     _clause("num_teams", _S.EXPRESSION, "teams", modifiers="=lower_bound"),
     _clause("thread_limit", _S.EXPRESSION, "teams target"),
     _clause("filter", _S.EXPRESSION, "masked"),
-    _clause("nowait", _S.NONE, f"do sections single scope workshare {_DEFERRED}"),
+    _clause("nowait", _S.EXPRESSION, f"do sections single scope workshare {_DEFERRED}",
+            optional=True),
     # Loops.
     _clause("collapse", _S.EXPRESSION, "distribute do loop simd taskloop"),
     _clause("schedule", _S.KEYWORD, "do", keywords="static dynamic guided auto runtime",
@@ -211,20 +233,32 @@ _OMP_CLAUSES = (
     _clause("uniform", _S.VARIABLES, "declare-simd"),
     _clause("inbranch", _S.NONE, "declare-simd"),
     _clause("notinbranch", _S.NONE, "declare-simd"),
-    _clause("sizes", _S.EXPRESSIONS, "tile"),
+    _clause("sizes", _S.EXPRESSIONS, "tile stripe"),
+    _clause("counts", _S.EXPRESSIONS, "split"),
+    _clause("permutation", _S.EXPRESSIONS, "interchange"),
+    _clause("looprange", _S.EXPRESSIONS, "fuse"),
+    _clause("apply", _S.DIRECTIVES, " ".join(TRANSFORMATIONS), many=True,
+            modifiers=" ".join(f"{name} {name}()" for name in _GENERATED.split())),
     _clause("full", _S.NONE, "unroll"),
     _clause("partial", _S.EXPRESSION, "unroll", optional=True),
     # Tasks. `depend(source)` and `doacross(source:)` have the modifier and no arguments.
     _clause("untied", _S.NONE, "task taskloop"),
     _clause("mergeable", _S.NONE, "task taskloop"),
     _clause("final", _S.EXPRESSION, "task taskloop"),
-    _clause("priority", _S.EXPRESSION, "task taskloop"),
-    _clause("affinity", _S.VARIABLES, "task", modifiers="iterator()"),
+    _clause("priority", _S.EXPRESSION, f"task taskloop {_TARGETS}"),
+    _clause("affinity", _S.VARIABLES, "task task-iteration", modifiers="iterator()"),
     _clause("detach", _S.EXPRESSION, "task"),
     _clause("grainsize", _S.EXPRESSION, "taskloop", modifiers="strict"),
     _clause("num_tasks", _S.EXPRESSION, "taskloop", modifiers="strict"),
-    _clause("nogroup", _S.NONE, "taskloop"),
-    _clause("depend", _S.EXPRESSIONS, f"task depobj ordered {_DEFERRED}", many=True,
+    _clause("nogroup", _S.NONE, "taskloop taskgraph"),
+    _clause("threadset", _S.KEYWORD, "task taskloop", keywords="omp_team omp_pool"),
+    _clause("transparent", _S.EXPRESSION, "task taskloop", optional=True),
+    _clause("graph_id", _S.EXPRESSION, "taskgraph"),
+    _clause("graph_reset", _S.EXPRESSION, "taskgraph", optional=True),
+    _clause("replayable", _S.EXPRESSION,
+            "task taskloop taskwait target target-enter-data target-exit-data target-update",
+            optional=True),
+    _clause("depend", _S.EXPRESSIONS, f"task task-iteration depobj ordered {_DEFERRED}", many=True,
             modifiers=f"iterator() source sink {_DEPENDENCES}"),
     _clause("destroy", _S.EXPRESSION, "depobj interop", many=True, optional=True),
     # Synchronization.
@@ -244,6 +278,7 @@ _OMP_CLAUSES = (
     _clause("acquire", _S.NONE, "atomic flush"),
     _clause("release", _S.NONE, "atomic flush"),
     _clause("relaxed", _S.NONE, "atomic"),
+    _clause("memscope", _S.KEYWORD, "atomic flush", keywords="all cgroup device"),
     _clause("parallel", _S.NONE, _CANCEL),
     _clause("do", _S.NONE, _CANCEL),
     _clause("sections", _S.NONE, _CANCEL),
@@ -253,9 +288,9 @@ _OMP_CLAUSES = (
             modifiers="ancestor device_num"),
     _clause("map", _S.VARIABLES,
             "target target-data target-enter-data target-exit-data declare-mapper",
-            modifiers=f"always close {_MOTION} to from tofrom alloc release delete"),
+            modifiers=f"always close {_MOTION} to from tofrom alloc storage release delete"),
     _clause("defaultmap", _S.KEYWORD, "target", many=True,
-            keywords="alloc to from tofrom firstprivate none default present",
+            keywords="alloc storage to from tofrom firstprivate none default present",
             trailing="scalar aggregate allocatable pointer all"),
     _clause("to", _S.VARIABLES, "target-update declare-target", modifiers=_MOTION),
     _clause("from", _S.VARIABLES, "target-update", modifiers=_MOTION),
@@ -265,8 +300,9 @@ _OMP_CLAUSES = (
     _clause("use_device_addr", _S.VARIABLES, "target-data"),
     _clause("enter", _S.VARIABLES, "declare-target"),
     _clause("link", _S.VARIABLES, "declare-target"),
+    _clause("local", _S.VARIABLES, "declare-target"),
     _clause("indirect", _S.EXPRESSION, "declare-target", optional=True),
-    _clause("device_type", _S.KEYWORD, "declare-target", keywords="host nohost any"),
+    _clause("device_type", _S.KEYWORD, "declare-target groupprivate", keywords="host nohost any"),
     _clause("init", _S.EXPRESSION, "interop", many=True,
             modifiers="prefer_type() target targetsync"),
     _clause("use", _S.EXPRESSION, "interop", many=True),
@@ -276,12 +312,15 @@ _OMP_CLAUSES = (
     _clause("match", _S.SELECTOR, "declare-variant"),
     _clause("adjust_args", _S.VARIABLES, "declare-variant", modifiers="nothing need_device_ptr"),
     _clause("append_args", _S.EXPRESSIONS, "declare-variant"),
+    _clause("interop", _S.EXPRESSIONS, "dispatch"),
     _clause("novariants", _S.EXPRESSION, "dispatch"),
     _clause("nocontext", _S.EXPRESSION, "dispatch"),
     # Information.
     _clause("reverse_offload", _S.NONE, "requires"),
     _clause("unified_address", _S.NONE, "requires"),
     _clause("unified_shared_memory", _S.NONE, "requires"),
+    _clause("self_maps", _S.NONE, "requires"),
+    _clause("device_safesync", _S.NONE, "requires"),
     _clause("dynamic_allocators", _S.NONE, "requires"),
     _clause("atomic_default_mem_order", _S.KEYWORD, "requires",
             keywords="seq_cst acq_rel relaxed acquire release"),
@@ -290,10 +329,11 @@ _OMP_CLAUSES = (
     _clause("holds", _S.EXPRESSION, _ASSUME, many=True),
     _clause("no_openmp", _S.NONE, _ASSUME),
     _clause("no_openmp_routines", _S.NONE, _ASSUME),
+    _clause("no_openmp_constructs", _S.NONE, _ASSUME),
     _clause("no_parallelism", _S.NONE, _ASSUME),
     _clause("at", _S.KEYWORD, "error", keywords="compilation execution"),
-    _clause("severity", _S.KEYWORD, "error", keywords="fatal warning"),
-    _clause("message", _S.EXPRESSION, "error"),
+    _clause("severity", _S.KEYWORD, "error parallel", keywords="fatal warning"),
+    _clause("message", _S.EXPRESSION, "error parallel"),
 )
 # fmt: on
 
@@ -408,4 +448,4 @@ def _is_complete(leaves: tuple[str, ...]) -> bool:
     if "parallel" not in leaves[1:]:
         return True
     after = leaves[leaves.index("parallel") + 1 :][:1]
-    return after == ("do",) or ("distribute" not in leaves and after in ((), ("loop",)))
+    return after == ("do",) or ("distribute" not in leaves and after != ("master",))

@@ -66,6 +66,7 @@ class Clause(Node):
     statement: Stmt | None = None
     traits: list[Trait] = field(default_factory=list)
     directive: "Directive | None" = None
+    applied: "list[Directive]" = field(default_factory=list)  # of `apply`
 
 
 @record

@@ -17,6 +17,8 @@ from ftn.passes.gpu.threads.place import QUERIES
 
 # The suffix of a procedure's version that all the threads of a block call together.
 SPMD = "$spmd"
+# This finds a groupprivate variable, which is in shared memory. So each team must be a block.
+TEAM_COPY = "pyf_team_copy"
 
 
 def callee_of(op: Op) -> str:
@@ -38,6 +40,7 @@ class _Summary(NamedTuple):
     callees: set[str]
     forks: bool
     uses_place: bool
+    has_team_copy: bool = False
 
 
 class Program:
@@ -88,8 +91,9 @@ class Program:
             ops = list(walk([self.functions[name]]))
             callees = {callee_of(op) for op in ops if self.is_users(op)}
             is_open = any(isinstance(op, fir.Call) and not callee_of(op) for op in ops)
-            uses_place = is_open or any(map(_uses_place, ops))
-            summary = _Summary(callees, any(map(_forks, ops)), uses_place)
+            has_team_copy = TEAM_COPY in map(callee_of, ops)
+            uses_place = is_open or has_team_copy or any(map(_uses_place, ops))
+            summary = _Summary(callees, any(map(_forks, ops)), uses_place, has_team_copy)
             self._summaries[name] = summary
         return self._summaries[name]
 
@@ -106,6 +110,12 @@ class Program:
     def may_ask_place(self, call: Op) -> bool:
         name = callee_of(call)
         return any(self._summary(each).uses_place for each in (name, *self._reached(name)))
+
+    def uses_team_copy(self, op: Op) -> bool:
+        """As far as this file shows."""
+        name = callee_of(op)
+        reached = (name, *self._reached(name)) if self.is_users(op) else ()
+        return name == TEAM_COPY or any(self._summary(each).has_team_copy for each in reached)
 
     def may_fork(self, call: Op) -> bool:
         """A recursive procedure does not, since its team's variables exist only once."""

@@ -105,16 +105,16 @@ def _locator(node: syntax.Expr, ctx: Context) -> Expr:
 _ARGUMENTS: dict[str, Callable[[syntax.Expr, Context], Expr]] = {
     name: analyze
     for listed, analyze in (
-        ("if final holds novariants nocontext", logical),
-        ("num_threads num_teams lower_bound thread_limit grainsize num_tasks", positive),
+        ("if final holds novariants nocontext nowait graph_reset replayable", logical),
+        ("num_threads num_teams lower_bound thread_limit grainsize num_tasks safesync", positive),
         ("schedule dist_schedule", positive),
         ("priority", _non_negative),
         ("filter device step allocator", integer),
-        ("collapse ordered safelen simdlen partial sizes alignment", _count),
+        ("collapse ordered safelen simdlen partial alignment", _count),
         ("align", _power_of_two),
         ("hint", _hint),
         ("message", text),
-        ("detach destroy depobj", handle),
+        ("detach destroy depobj init use interop", handle),
         ("depend", _locator),
     )
     for name in listed.split()

@@ -6,11 +6,12 @@ from functools import partial
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import clauses, reductions, requirements, variants
+from ftn.semantics.directives import clauses, inductions, reductions, requirements, variants
 from ftn.semantics.directives.nodes import Directive
 from ftn.semantics.tree import ScopeKind, Variable
 from ftn.support.diagnostics import CompileError
 
+_BY_ADDRESS = (tree.ArrayForm.EXPLICIT, tree.ArrayForm.ASSUMED_SIZE)
 _STATIC_SCOPES = (ScopeKind.MODULE, ScopeKind.SUBMODULE, ScopeKind.PROGRAM, ScopeKind.BLOCK_DATA)
 
 
@@ -52,6 +53,25 @@ def _threadprivate(node: syntax.Directive, ctx: Context) -> None:
         variable.threadprivate = True
 
 
+def _groupprivate(node: syntax.Directive, ctx: Context) -> None:
+    assert node.argument is not None
+    for item in node.argument.arguments:
+        if isinstance(item, syntax.CommonName):
+            raise CompileError(item.loc, "a common block is not supported in 'groupprivate'")
+        variable, problem = _own_variable(item, "groupprivate", ctx), None
+        if not (variable.save or ctx.scope.kind in _STATIC_SCOPES):
+            problem = "it needs SAVE"
+        elif variable.init is not None or variable.data:
+            problem = "it has an initial value"
+        elif variable.threadprivate:
+            problem = "it is threadprivate"
+        elif variable.allocatable or variable.pointer or not variable.type.is_trivial:
+            problem = "only numbers and logicals of fixed shape are supported"
+        if problem:
+            raise CompileError(item.loc, f"'{variable.name}' cannot be groupprivate: {problem}")
+        variable.marks["groupprivate"] = True
+
+
 def _allocate(node: syntax.Directive, ctx: Context) -> None:
     """Every predefined allocator gives ordinary memory, so only the alignment has an effect."""
     given = Directive(node.loc, "omp", node.name, clauses.typed_all(node.clauses, ctx))
@@ -72,7 +92,6 @@ def _allocate(node: syntax.Directive, ctx: Context) -> None:
 
 
 def _declare_simd(node: syntax.Directive, ctx: Context) -> None:
-    """Vector versions come from inlining, so there is only checking to do."""
     procedure = ctx.scope.procedure
     if procedure is None or procedure.is_main:
         raise CompileError(node.loc, "'declare simd' belongs in a subroutine or a function")
@@ -95,6 +114,24 @@ def _declare_simd(node: syntax.Directive, ctx: Context) -> None:
         for item in clause.expressions if clause.name != "simdlen" else ():
             if not clauses.whole_variable(item, clause.name).dummy:
                 raise CompileError(item.loc, f"'{clause.name}' takes dummy arguments here")
+    if procedure.result is not None and "simd" not in procedure.marks:
+        words = [_lane_word(each, uniform) for each in (procedure.result, *procedure.dummies)]
+        if all(words) and any(word != "ptr" for word in words[1:]):
+            procedure.marks["simd"] = words
+
+
+def _lane_word(variable: Variable, uniform: list[Variable]) -> str | None:
+    """How a vector version takes it, if it can; see ftn/codegen/vector_versions.py."""
+    type, is_read = variable.type, variable.value or variable.intent == "in"
+    if variable.optional or variable.pointer or variable.allocatable or variable.volatile:
+        return None
+    if variable.array is not None:
+        is_plain = type.is_trivial and variable.array.form in _BY_ADDRESS
+        return "ptr" if is_plain and variable in uniform else None
+    letter = {tree.Category.REAL: "f", tree.Category.INTEGER: "i"}.get(type.category)
+    if letter is None or type.kind not in (4, 8) or (variable.dummy and not is_read):
+        return None
+    return f"{'&' * (variable.dummy and not variable.value)}{letter}{8 * type.kind}"
 
 
 def analyze_error(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
@@ -137,8 +174,10 @@ def _metadirective(node: syntax.Directive, ctx: Context) -> None:
 
 _ANALYZERS: dict[str, Callable[[syntax.Directive, Context], None]] = {
     "threadprivate": _threadprivate,
+    "groupprivate": _groupprivate,
     "requires": requirements.analyze,
     "declare reduction": reductions.declare,
+    "declare induction": inductions.declare,
     "declare simd": _declare_simd,
     "declare variant": variants.declare,
     "allocate": _allocate,

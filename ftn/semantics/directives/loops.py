@@ -1,8 +1,10 @@
-"""The loops that a directive applies to, and the directives that transform loops."""
+"""The loops that a directive applies to."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeGuard
 
 from ftn.parser import tree as syntax
+from ftn.parser.directives.tables import TRANSFORMATIONS
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses
 from ftn.semantics.context import Context
@@ -14,18 +16,38 @@ from ftn.semantics.directives.nodes import (
     Reason,
     Sharing,
 )
-from ftn.semantics.expressions.conversion import cast
 from ftn.semantics.statements.blocks import analyze_statements
-from ftn.semantics.tree import INTEGER8, Category, Expr, Variable
+from ftn.semantics.tree import Category, Variable
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
+from ftn.support.records import record
 
-_TRANSFORMS = ("tile", "unroll")
+
+@record
+class Analyzed(syntax.Stmt):
+    """A generated loop, as the body of the directive that `apply` names for it."""
+
+    statement: tree.Stmt
+
+
+def analyze_body(body: Sequence[syntax.Stmt], ctx: Context) -> list[tree.Stmt]:
+    if body and isinstance(body[0], Analyzed):
+        return [body[0].statement]
+    return analyze_statements(body, ctx)
+
+
+def is_transformation(node: tree.Node) -> TypeGuard[Directive]:
+    return isinstance(node, Directive) and node.name in TRANSFORMATIONS
+
+
+def require_generated_loop(inner: Directive, outer: Directive) -> None:
+    if inner.name == "unroll" and not inner.clause("partial"):
+        raise CompileError(inner.loc, f"a loop unrolled whole leaves none for '{outer.name}'")
 
 
 def associated(node: Directive, body: Sequence[syntax.Stmt], depth: int, ctx: Context) -> None:
     """Make a LoopNest of `depth` loops the body of `node`, and their indices private."""
     with regions.inside(node, ctx):
-        analyzed = analyze_statements(body, ctx)
+        analyzed = analyze_body(body, ctx)
     outermost = tree.without_labels(analyzed)
     if outermost and isinstance(outermost[0], tree.DoConcurrent):
         node.body = [concurrent.nest_of(outermost[0], node)]
@@ -38,9 +60,7 @@ def associated(node: Directive, body: Sequence[syntax.Stmt], depth: int, ctx: Co
     node.body = [LoopNest(loops[0].loc, ranges, innermost.body, innermost.construct, indices)]
     for loop in loops:
         add_index(node, loop.range, ctx)
-    for each in references.own_nodes(analyzed):
-        if isinstance(each, Directive) and each.name in _TRANSFORMS:
-            _adopt_indices(node, each, ctx)
+    _adopt_indices(node, analyzed, ctx)
     regions.check_branches(node, innermost.body, ctx, [innermost.construct])
     if len(spread) < len(loops):
         regions.check_branches(node, loops[-1].body, ctx, [loops[-1].construct])
@@ -60,18 +80,22 @@ def _check_canonical(loops: Sequence[tree.Do], node: Directive) -> None:
         outer.add(range.variable)
 
 
-def _adopt_indices(node: Directive, transform: Directive, ctx: Context) -> None:
-    for variable, entry in transform.sharing.items():
-        node.sharing.setdefault(variable, entry)
-    for clause in transform.clauses:
-        for range in clause.iterators:
+def _adopt_indices(node: Directive, body: Sequence[tree.Stmt], ctx: Context) -> None:
+    """Of the transformations inside, whose own scopes may be gone."""
+    for inner in filter(is_transformation, references.own_nodes(body)):
+        for variable, entry in inner.sharing.items():
+            node.sharing.setdefault(variable, entry)
+        for range in (range for clause in inner.clauses for range in clause.iterators):
             add_index(node, range, ctx)
+        _adopt_indices(node, inner.body, ctx)
 
 
-def _unwrapped(statement: tree.Stmt) -> tree.Stmt:
-    while isinstance(statement, Directive) and statement.name in _TRANSFORMS:
-        statement = statement.body[0]
-    return statement
+def _unwrapped(statement: tree.Stmt) -> list[tree.Stmt]:
+    """Itself, or the loops that it generates."""
+    if not is_transformation(statement):
+        return [statement]
+    inner = (each for part in statement.body for each in _unwrapped(part))
+    return [each for each in inner if isinstance(each, tree.Do | Directive)]
 
 
 def _through_blocks(body: Sequence[tree.Stmt]) -> Iterator[tree.Stmt]:
@@ -83,7 +107,8 @@ def _through_blocks(body: Sequence[tree.Stmt]) -> Iterator[tree.Stmt]:
 
 
 def _loops_in(body: Sequence[tree.Stmt]) -> list[tree.Do]:
-    return [each for each in map(_unwrapped, _through_blocks(body)) if isinstance(each, tree.Do)]
+    found = (each for statement in _through_blocks(body) for each in _unwrapped(statement))
+    return [each for each in found if isinstance(each, tree.Do)]
 
 
 def inner_loops(nest: LoopNest) -> list[tree.Do]:
@@ -119,9 +144,13 @@ def find_loops(
 ) -> list[tree.Do]:
     loops: list[tree.Do] = []
     while len(loops) < depth:
-        for each in body:
-            if isinstance(each, Directive) and each.name == "unroll" and not each.clause("partial"):
-                raise CompileError(each.loc, f"a loop unrolled whole leaves none for '{node.name}'")
+        inner = list(filter(is_transformation, body))
+        for each in inner:
+            require_generated_loop(each, node)
+            if len(_unwrapped(each)) > 1:
+                message = f"'{each.name}' leaves several loops, but '{node.name}' needs one"
+                raise CompileError(each.loc, message)
+            inner += filter(is_transformation, each.body)
         found = _loops_in(body)
         if len(found) != 1:
             is_damaged = not body or any(isinstance(each, tree.DoWhile) for each in body)
@@ -143,7 +172,7 @@ def _regular_depth(loops: Sequence[tree.Do]) -> int:
     for depth in range(1, len(loops)):
         outer, loop = loops[:depth], loops[depth]
         beside = tree.without_labels(outer[-1].body)
-        is_alone = len(beside) == 1 and _unwrapped(beside[0]) is loop
+        is_alone = len(beside) == 1 and _unwrapped(beside[0]) == [loop]
         used = tree.variables_in(loop.range)
         if not is_alone or any(each.range.variable in used for each in outer):
             return depth
@@ -172,54 +201,3 @@ def add_index(node: Directive, range: tree.LoopRange, ctx: Context) -> None:
     else:
         message = f"the loop's index '{variable.name}' cannot be '{entry.attribute.value}'"
         ctx.diagnostics.error(entry.loc, message)
-
-
-def tile(node: Directive, sizes: Sequence[int], ctx: Context) -> None:
-    """Replace the loops in the body by loops over tiles around loops over their elements."""
-    loops = find_loops(node, node.body, len(sizes), ctx)
-    if not is_regular(loops):
-        message = f"'{node.name}' needs loops that are rectangular and perfectly nested"
-        raise CompileError(node.loc, message)
-    regions.check_branches(node, loops[-1].body, ctx, [loops[-1].construct])
-    for inner in node.body:
-        if isinstance(inner, Directive):
-            node.sharing |= inner.sharing
-    floors: list[tree.LoopRange] = []
-    for loop, size in zip(loops, sizes, strict=True):
-        floors.append(_strip_mine(loop, size, ctx))
-        index = floors[-1].variable
-        why = "it counts tiles"
-        node.sharing[index] = Sharing(node.loc, index, Attribute.PRIVATE, Reason.PREDETERMINED, why)
-    node.clauses[0].iterators = [loop.range for loop in loops]
-    node.body = [loops[0]]
-    for floor in reversed(floors):
-        node.body = [tree.Do(node.loc, floor, node.body)]
-
-
-def _strip_mine(loop: tree.Do, size: int, ctx: Context) -> tree.LoopRange:
-    """Narrow a loop to one tile, and give the range of the tiles' first logical iterations."""
-    range, loc = loop.range, loop.loc
-    is_wide = range.variable.type.kind >= 8 and range.step is not None  # its span may overflow
-    type = tree.Type(tree.Category.INTEGER, 16) if is_wide else INTEGER8
-
-    def wide(operand: Expr | int) -> Expr:
-        if isinstance(operand, int):
-            return tree.integer_constant(operand, loc, type)
-        return cast(operand, type)
-
-    def apply(left: Expr | int, operator: str, right: Expr | int) -> Expr:
-        return tree.Binary(loc, type, (), operator, wide(left), wide(right))
-
-    def index_at(iteration: Expr) -> Expr:
-        value = apply(range.start, "+", apply(iteration, "*", step))
-        return cast(value, range.variable.type)
-
-    step = range.step or 1
-    trips = apply(apply(apply(range.stop, "-", range.start), "+", step), "/", step)
-    final = apply(trips, "-", 1)
-    floor = Variable(f"{range.variable.name}.tile", loc, type)
-    first = tree.reference(floor, loc)
-    limits = {"a1": apply(first, "+", size - 1), "a2": final}
-    last = tree.IntrinsicCall(loc, type, (), "min", limits, elemental=True)
-    loop.range = tree.LoopRange(loc, range.variable, index_at(first), index_at(last), range.step)
-    return tree.LoopRange(loc, floor, wide(0), final, wide(size))

@@ -55,6 +55,16 @@ class DeclaredReduction(Symbol):
     initializer: list[Stmt] = field(default_factory=list)
 
 
+@record
+class Induction(Symbol):
+    """Its statements take `omp_var` from its first value to that in iteration `omp_idx`."""
+
+    omp_var: Variable
+    omp_step: Variable
+    omp_idx: Variable
+    body: list[Stmt] = field(default_factory=list)
+
+
 def may_reallocate(operator: str | DeclaredReduction | None) -> bool:
     """Whether a reduction is given the allocatables themselves, and not only their data."""
     return isinstance(operator, DeclaredReduction) and operator.omp_out.allocatable
@@ -73,6 +83,9 @@ class Sharing(Node):
     operator: str | DeclaredReduction | None = None  # a str names a row of the operator table
     section: Expr | None = None  # the element or section that a reduction names
     step: Expr | None = None  # of a linear variable
+    induction: Induction | None = None  # of one that does not just grow by an integer step
+    # Of a reduction: each thread has an original of its own. None until that is settled.
+    has_private_original: bool | None = None
     allocator: Expr | None = None
     alignment: int = 0  # from an allocate clause
 

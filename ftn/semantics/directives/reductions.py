@@ -95,6 +95,7 @@ def operator_of_intrinsic(call: tree.Node, options: Options) -> str | None:
 def declare(node: syntax.Directive, ctx: Context) -> None:
     assert node.argument is not None
     identifier = node.argument.modifiers[0].name
+    _combiner(node)
     for spec in node.types:
         type = analyze_type_spec(spec, ctx)
         row = BY_SPELLING.get(identifier)
@@ -153,13 +154,25 @@ def _without_statements(
 
 
 def _add_statements(form: DeclaredReduction, node: syntax.Directive, ctx: Context) -> None:
-    assert node.argument is not None and node.argument.statement is not None
-    form.combiner = _statement(node.argument.statement, [form.omp_out, form.omp_in], ctx)
-    if initializer := node.clauses[0].statement if node.clauses else None:
-        form.initializer = _statement(initializer, [form.omp_priv, form.omp_orig], ctx)
+    form.combiner = special_statement(_combiner(node), [form.omp_out, form.omp_in], ctx)
+    for clause in node.clauses:
+        if clause.name == "initializer" and clause.statement is not None:
+            special = [form.omp_priv, form.omp_orig]
+            form.initializer = special_statement(clause.statement, special, ctx)
 
 
-def _statement(node: syntax.Stmt, special: list[tree.Variable], ctx: Context) -> list[tree.Stmt]:
+def _combiner(node: syntax.Directive) -> syntax.Stmt:
+    places = [node.argument, *(clause for clause in node.clauses if clause.name == "combiner")]
+    found = [each.statement for each in places if each and each.statement]
+    if len(found) != 1:
+        raise CompileError(node.loc, "'declare reduction' needs one combiner")
+    return found[0]
+
+
+def special_statement(
+    node: syntax.Stmt, special: list[tree.Variable], ctx: Context
+) -> list[tree.Stmt]:
+    """One that may use only these variables."""
     with ctx.nested_scope() as scope:
         scope.names.update((variable.name, variable) for variable in special)
         body = analyze_statements([node], ctx)

@@ -1,6 +1,7 @@
 """Which variables a stretch of code takes from outside."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import Directive, LoopNest, Reason
@@ -9,6 +10,18 @@ from ftn.support.source import Location
 
 # Constructs with a data environment of their own: each gives every variable an attribute.
 GENERATING = ("parallel", "teams", "task", "taskloop", "target", "serial", "kernels")
+
+
+def is_same(a: object, b: object) -> bool:
+    """Whether two expressions are written alike."""
+    if isinstance(a, tree.Node):
+        names = [each.name for each in fields(a) if each.name not in ("loc", "type")]
+        return type(a) is type(b) and all(is_same(getattr(a, n), getattr(b, n)) for n in names)
+    if isinstance(a, dict) and isinstance(b, dict):
+        return is_same(list(a.values()), list(b.values()))
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and all(map(is_same, a, b))
+    return a == b
 
 
 def own_nodes(roots: Sequence[tree.Node]) -> Iterator[tree.Node]:
@@ -54,7 +67,9 @@ def free_variables(roots: Sequence[tree.Node]) -> dict[Variable, Location]:
 
 
 def _is_data(variable: Variable) -> bool:
-    return not (variable.parameter or tree.is_dummy_procedure(variable))
+    """A groupprivate variable is found anew by whichever team uses it."""
+    is_found_anew = variable.parameter or "groupprivate" in variable.marks
+    return not (is_found_anew or tree.is_dummy_procedure(variable))
 
 
 def _used_by_directive(node: Directive) -> dict[Variable, Location]:

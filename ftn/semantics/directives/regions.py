@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from ftn.parser import tree as syntax
 from ftn.parser.directives.splitting import Leaf
+from ftn.parser.directives.tables import TRANSFORMATIONS
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives.nodes import WITH_NEW_THREADS, Directive, LoopNest
@@ -24,10 +25,10 @@ _NOT_CLOSELY_IN = {
     **dict.fromkeys(_MASKED, (*_DIVIDING, *_TASKS, "loop")),
     "ordered": ("critical", "ordered", "loop", *_TASKS),
 }
-_TRANSPARENT = ("tile", "unroll", "assume", "nothing", "error")
+_TRANSPARENT = (*TRANSFORMATIONS, "assume", "error")
 # All that may stand directly inside each.
 _ONLY_INSIDE = {
-    "teams": ("distribute", "parallel", "loop", "atomic"),
+    "teams": ("distribute", "workdistribute", "parallel", "loop", "atomic"),
     "simd": ("simd", "loop", "atomic", "ordered", "scan"),
     "loop": ("simd", "loop", "parallel", "atomic"),
     "workshare": ("parallel", "atomic", "critical"),
@@ -65,6 +66,8 @@ def check_nesting(name: str, loc: Location, ctx: Context) -> None:
         return
     if name == "teams" and enclosing(ctx) and not (around and around[0].name == "target"):
         _refuse(name, loc, enclosing(ctx)[-1])
+    if name == "workdistribute" and not (around and around[0].name == "teams"):
+        raise CompileError(loc, "'workdistribute' must be directly inside 'teams'")
     if not around:
         return
     parent = around[0]

@@ -15,6 +15,8 @@ FLAGS = {
     "unified_shared_memory": 4,
     "dynamic_allocators": 8,
 }
+# Every map is then of the host's own storage. The threads of every device can wait for each other.
+_IMPLIED = {"self_maps": FLAGS["unified_shared_memory"], "device_safesync": 0}
 # USE looks for this name, to know whether there is anything to check.
 _ANY_ORDER = "!atomic_default_mem_order"
 
@@ -72,8 +74,8 @@ def analyze(node: syntax.Directive, ctx: Context) -> None:
         if clause.keyword is not None:
             _require_order(clause, clause.keyword, ctx)
             continue
-        flag, earlier = FLAGS[clause.name], ctx.state(_Earliest).device_construct
-        if earlier and clause.name != "dynamic_allocators" and not ctx.unit.requires & flag:
+        flag, earlier = (FLAGS | _IMPLIED)[clause.name], ctx.state(_Earliest).device_construct
+        if earlier and clause.name != "dynamic_allocators" and flag & ~ctx.unit.requires:
             message = f"'{clause.name}' must be required before any device construct"
             raise CompileError(clause.loc, message, [(earlier, "this one comes earlier")])
         ctx.unit.requires |= flag

@@ -9,7 +9,7 @@ from ftn.semantics import names, tree
 from ftn.semantics.compatibility import interface_mismatch
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, references, regions, requirements
-from ftn.semantics.directives.nodes import Choice, Directive
+from ftn.semantics.directives.nodes import Attribute, Choice, Clause, Directive, Reason, Sharing
 from ftn.semantics.expressions.operands import constant_integer
 from ftn.support.diagnostics import CompileError
 from ftn.support.records import record
@@ -43,10 +43,11 @@ class Variant:
     procedure: tree.Procedure
     selector: Selector
     device_pointers: list[int] = field(default_factory=list)  # the positions of those dummies
+    appended: list[list[str]] = field(default_factory=list)  # the types of each `interop` argument
 
 
-class _DevicePointers(dict[Location, list[int]]):
-    """For the calls in a `dispatch`, the arguments that their variants want on the device."""
+class _Adjusted(dict[Location, Variant]):
+    """For the calls in a `dispatch`, the variants that want other arguments than are written."""
 
 
 def _word(node: syntax.Expr) -> str:
@@ -199,9 +200,6 @@ def declare(node: syntax.Directive, ctx: Context) -> None:
     match = next((clause for clause in node.clauses if clause.name == "match"), None)
     if match is None:
         raise CompileError(node.loc, "'declare variant' needs a 'match' clause")
-    for clause in node.clauses:
-        if clause.name == "append_args":
-            raise CompileError(clause.loc, "'append_args' is not supported: it needs 'interop'")
     selector = _selector(match.traits, ctx)
     for variable, loc in references.free_variables([*filter(None, [selector.condition])]).items():
         if not tree.is_global(variable):
@@ -211,12 +209,23 @@ def declare(node: syntax.Directive, ctx: Context) -> None:
     if variant.marks.setdefault("constructs", selector.constructs) != selector.constructs:
         message = f"'{variant.name}' is already a variant for other 'construct' traits"
         raise CompileError(match.loc, message)
-    if adjusted and "dispatch" not in selector.constructs:
-        raise CompileError(
-            adjusted[0].loc, "'adjust_args' needs the selector 'construct={dispatch}'"
-        )
+    for clause in node.clauses:
+        if clause.name.endswith("_args") and "dispatch" not in selector.constructs:
+            message = f"'{clause.name}' needs the selector 'construct={{dispatch}}'"
+            raise CompileError(clause.loc, message)
     pointers = [position for clause in adjusted for position in _device_pointers(clause, base)]
-    base.marks.setdefault("variants", []).append(Variant(variant, selector, pointers))
+    appended = [
+        _interop_types(a) for c in node.clauses if c.name == "append_args" for a in c.arguments
+    ]
+    base.marks.setdefault("variants", []).append(Variant(variant, selector, pointers, appended))
+
+
+def _interop_types(item: syntax.Expr) -> list[str]:
+    if isinstance(item, syntax.Apply) and getattr(item.base, "name", None) == "interop":
+        words = [each.name for each in item.args if isinstance(each, syntax.Name)]
+        if words and set(words) <= {"target", "targetsync"}:
+            return words
+    raise CompileError(item.loc, "expected 'interop(...)', with 'target' or 'targetsync'")
 
 
 def _device_pointers(clause: syntax.Clause, base: tree.Procedure) -> Iterator[int]:
@@ -232,17 +241,57 @@ def _device_pointers(clause: syntax.Clause, base: tree.Procedure) -> Iterator[in
             yield positions[item.name]
 
 
-def adjust_arguments(dispatch: Directive, on_device: Sequence[tree.Expr], ctx: Context) -> None:
-    """Give the variants that it calls device addresses where they ask, unless they have them."""
-    asked = ctx.states.pop(_DevicePointers, {})
+def adjust_arguments(dispatch: Directive, given: Sequence[Clause], ctx: Context) -> None:
+    """Give the variants that it calls device addresses where they ask, unless they have them, and
+    the objects of `append_args`."""
+    asked = ctx.states.pop(_Adjusted, {})
+    on_device = (each for c in given if c.name == "is_device_ptr" for each in c.expressions)
+    objects = [each for c in given if c.name == "interop" for each in c.expressions]
     exempt = {tree.base_variable(item) for item in on_device}
-    for call in tree.calls_in(dispatch.body):
-        for position in asked.get(call.loc, ()):
-            given = call.arguments[position]
-            if given is not None and tree.whole_object(given) not in exempt:
+    for call in [call for call in tree.calls_in(dispatch.body) if call.loc in asked]:
+        variant = asked[call.loc]
+        for position in variant.device_pointers:
+            pointer = call.arguments[position]
+            if pointer is not None and tree.whole_object(pointer) not in exempt:
                 device = _library_call("omp_get_default_device", [], call.loc, ctx)
-                mapped = _library_call("omp_get_mapped_ptr", [given, device], call.loc, ctx)
+                mapped = _library_call("omp_get_mapped_ptr", [pointer, device], call.loc, ctx)
                 call.arguments[position] = mapped
+        if len(objects) > len(variant.appended):
+            message = f"'{variant.procedure.name}' appends only {len(variant.appended)} objects"
+            raise CompileError(objects[-1].loc, message)
+        call.procedure = variant.procedure
+        call.arguments += objects
+        call.arguments += [_own_object(dispatch, t) for t in variant.appended[len(objects) :]]
+
+
+def _own_object(dispatch: Directive, types: list[str]) -> tree.Expr:
+    """An interoperability object that lasts as long as the call."""
+    loc, variable = dispatch.loc, tree.Variable("interop", dispatch.loc, tree.INTEGER8)
+    handle = tree.reference(variable, loc)
+    start, end = (
+        Directive(
+            loc, "omp", "interop", [Clause(loc, name, [handle], None, {t: [] for t in types})]
+        )
+        for name in ("init", "destroy")
+    )
+    entry = Sharing(loc, variable, Attribute.PRIVATE, Reason.PREDETERMINED, "'append_args' made it")
+    dispatch.body = [
+        Directive(loc, "omp", "nothing", [], {variable: entry}, [start, *dispatch.body, end])
+    ]
+    return handle
+
+
+def _as_written(variant: Variant, loc: Location) -> tree.Procedure:
+    """Its interface, less the arguments that are appended."""
+    procedure, count = variant.procedure, len(variant.appended)
+    if not count:
+        return procedure
+    if [(each.type, each.rank) for each in procedure.dummies[-count:]] != [
+        (tree.INTEGER8, 0)
+    ] * count:
+        message = f"'{procedure.name}' must end with {count} arguments of kind omp_interop_kind"
+        raise CompileError(loc, message)
+    return replace(procedure, dummies=procedure.dummies[:-count])
 
 
 def _library_call(
@@ -263,19 +312,21 @@ def resolve(
     type = tree.Type(tree.Category.PROCEDURE, interface=base)
     chosen: tree.Expr = tree.ProcedureRef(loc, type, (), base)
     for position in reversed(_ranked([variant.selector for variant in declared], ctx)):
-        procedure = declared[position].procedure
+        procedure = _as_written(declared[position], loc)
         if mismatch := interface_mismatch(base, procedure):
             if "simd" in declared[position].selector.constructs:
                 continue  # it takes vectors, and calls are vectorized only by inlining
             message = f"'{procedure.name}' cannot be a variant of '{base.name}': {mismatch}"
             raise CompileError(loc, message)
         variant = tree.ProcedureRef(loc, type, (), procedure)
-        pointers = declared[position].device_pointers
         condition = _condition(declared[position].selector, loc, ctx)
-        if condition and (pointers or ctx.state(_DevicePointers).get(loc)):
-            raise CompileError(
-                loc, "'need_device_ptr' needs a variant that is chosen when compiling"
-            )
-        ctx.state(_DevicePointers)[loc] = pointers
+        adjusted = ctx.state(_Adjusted)
+        is_adjusted = bool(declared[position].device_pointers or declared[position].appended)
+        if condition and (is_adjusted or loc in adjusted):
+            message = "a variant that changes the arguments must be chosen when compiling"
+            raise CompileError(loc, message)
+        adjusted.pop(loc, None)
+        if is_adjusted:
+            adjusted[loc] = declared[position]
         chosen = Choice(loc, type, (), condition, variant, chosen) if condition else variant
     return (chosen.procedure, None) if isinstance(chosen, tree.ProcedureRef) else (base, chosen)

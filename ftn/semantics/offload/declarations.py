@@ -22,6 +22,8 @@ def _make_resident(variable: tree.Variable, clause: str, loc: Location, ctx: Con
     """A linked variable has no device copy until a directive maps it."""
     if variable.threadprivate:
         raise CompileError(loc, f"'{variable.name}' is threadprivate, and cannot be on a device")
+    if "groupprivate" in variable.marks:
+        return
     if (variable.marks.setdefault("device", clause) == "link") != (clause == "link"):
         raise CompileError(loc, f"'{variable.name}' cannot be both linked and on the device")
     if clause != "link" and ctx.scope.kind is not tree.ScopeKind.INTERFACE:
@@ -115,7 +117,7 @@ def analyze_routine(directive: syntax.Directive, ctx: Context) -> None:
 
 def analyze_declare_target(directive: syntax.Directive, ctx: Context) -> None:
     requirements.note_device_construct(ctx, directive.loc)
-    lists = [each for each in directive.clauses if each.name in ("to", "enter", "link")]
+    lists = [each for each in directive.clauses if each.name in ("to", "enter", "link", "local")]
     lists += [directive.argument] if directive.argument else []
     for clause in directive.clauses:
         if clause.name == "indirect" and clause.arguments:

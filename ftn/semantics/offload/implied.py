@@ -122,8 +122,9 @@ def deep_originals(node: Compute) -> list[tree.Variable]:
 
 def _map_deep_originals(node: Compute) -> None:
     mapped = {root_of(each.object) for each in node.maps}
-    node.snapshots = [each for each in deep_originals(node) if each not in mapped]
-    for variable in node.snapshots:
+    unmapped = [each for each in deep_originals(node) if each not in mapped]
+    node.snapshots += unmapped
+    for variable in unmapped:
         node.maps.append(implied(variable, node.loc, ["to"]))
         if variable not in node.sharing:
             share(node, variable, node.loc, Attribute.MAPPED, "copies are made of it")

@@ -15,6 +15,7 @@ MAP_TYPES = {
     "to": ["to"],
     "from": ["from"],
     "alloc": [],
+    "storage": [],  # the new name of `alloc` and `release`
     "release": [],
     "delete": ["delete"],
 }
@@ -49,7 +50,7 @@ def _map_type(clause: syntax.Clause, directive: str) -> str:
     given = [modifier for modifier in clause.modifiers if modifier.name in MAP_TYPES]
     if len(given) > 1:
         raise CompileError(given[1].loc, "a map clause has only one map type")
-    if given and given[0].name not in allowed:
+    if given and given[0].name not in (*allowed, "storage"):
         choices = ", ".join(allowed)
         message = f"'{directive}' does not take the map type '{given[0].name}', only {choices}"
         raise CompileError(given[0].loc, message)

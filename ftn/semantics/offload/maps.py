@@ -67,6 +67,8 @@ def _check_item(item: tree.Expr, clause: str) -> None:
         raise CompileError(item.loc, f"an item of '{clause}' cannot have a vector subscript")
     if root_of(item).type.category is tree.Category.PROCEDURE:
         raise CompileError(item.loc, f"an item of '{clause}' cannot be a procedure")
+    if "groupprivate" in root_of(item).marks:
+        raise CompileError(item.loc, f"an item of '{clause}' cannot be groupprivate")
     if root_of(item).threadprivate and clause in ("map", "to", "from"):
         raise CompileError(item.loc, f"an item of '{clause}' cannot be threadprivate")
 

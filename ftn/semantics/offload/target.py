@@ -11,7 +11,7 @@ from ftn.semantics.directives.nodes import Attribute, Directive, Reason
 from ftn.semantics.directives.sharing.explicit import add_explicit
 from ftn.semantics.expressions.conversion import convert
 from ftn.semantics.expressions.operands import analyze_value
-from ftn.semantics.offload import implied, mappers, maps, translation
+from ftn.semantics.offload import implied, mappers, maps, translation, workdistribute
 from ftn.semantics.offload.nodes import Compute, Data
 from ftn.semantics.offload.scheduling import temporaries
 from ftn.support.diagnostics import CompileError
@@ -28,8 +28,6 @@ _DATA_CLAUSES = ("map", "to", "from", "use_device_ptr", "use_device_addr")
 
 
 def analyze_target(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
-    if leaf.name == "interop":
-        raise CompileError(leaf.loc, "'interop' is not supported: no device has a foreign runtime")
     requirements.note_device_construct(ctx, leaf.loc)
     for outer in regions.enclosing(ctx):
         if isinstance(outer, Compute) and not (outer.language == "omp" and _is_reverse(leaf)):
@@ -37,11 +35,29 @@ def analyze_target(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
             raise CompileError(leaf.loc, message, [(outer.loc, "that construct starts here")])
     if _is_reverse(leaf) and not ctx.unit.requires & requirements.FLAGS["reverse_offload"]:
         raise CompileError(leaf.loc, "'device(ancestor:)' needs 'requires reverse_offload'")
+    if leaf.name == "interop":
+        return [_interop(leaf, ctx)]
     return [_target(leaf, ctx) if leaf.name == "target" else _data(leaf, ctx)]
 
 
 def _is_reverse(leaf: Leaf) -> bool:
     return any("ancestor" in clauses.modifier_names(clause) for clause in leaf.clauses)
+
+
+def _interop(leaf: Leaf, ctx: Context) -> Directive:
+    """CUDA is the only foreign runtime, so `prefer_type` has nothing to choose from."""
+    node = Directive(leaf.loc, "omp", leaf.name, clauses.typed_all(leaf.clauses, ctx))
+    actions = [clause for clause in leaf.clauses if clause.name in ("init", "use", "destroy")]
+    if not actions:
+        raise CompileError(leaf.loc, "'interop' needs 'init', 'use' or 'destroy'")
+    clauses.require_distinct(actions, "init", "use", "destroy")
+    for clause in actions:
+        types = {"target", "targetsync"}.intersection(clauses.modifier_names(clause))
+        if not clause.arguments:
+            raise CompileError(clause.loc, "here 'destroy' needs the object as its argument")
+        if clause.name == "init" and not types:
+            raise CompileError(clause.loc, "'init' needs 'target' or 'targetsync'")
+    return node
 
 
 def _data(leaf: Leaf, ctx: Context) -> Data:
@@ -89,6 +105,7 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
     _check_teams(node, ctx)
     if _is_reverse(leaf):
         _check_reverse(node, leaf)
+    workdistribute.adopt(node)
     _map_results(node, ctx)
     node.body = _with_allocators(node, allocators)
     parents = {maps.root_of(each.object) for each in node.maps}
@@ -102,7 +119,9 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
                 message = f"'{variable.name}' is in no data-sharing or map clause"
                 ctx.diagnostics.error(loc, message, [(place, advice)])
             _add_implicit(node, variable, loc, behavior, variable in parents, ctx)
-    if ctx.procedure is not None:
+    if node.clause("workdistribute"):
+        workdistribute.prepare_kernels(node, ctx.options)
+    elif ctx.procedure is not None:
         temporaries.privatize(node, ctx.procedure)
     if node.clause("nowait"):
         _capture_arguments(node)

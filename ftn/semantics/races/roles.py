@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ftn.parser.directives.tables import TRANSFORMATIONS
 from ftn.semantics import tree
 from ftn.semantics.directives import references
 from ftn.semantics.directives.nodes import WITH_NEW_THREADS, Directive
@@ -11,7 +12,7 @@ from ftn.semantics.races.origins import Source
 
 _WORKSHARING = ("do", "loop", "distribute")
 _WAITING = ("barrier", "do", "single", "sections", "workshare", "scope")
-_TRANSPARENT = ("tile", "unroll", "taskgroup", "scope", "dispatch", "allocators", "locality")
+_TRANSPARENT = (*TRANSFORMATIONS, "taskgroup", "scope", "dispatch", "allocators", "locality")
 
 
 def role_of(node: Directive) -> Role:
@@ -26,7 +27,8 @@ def role_of(node: Directive) -> Role:
     if references.is_sequential(node):
         return Role.LANES
     if node.name in (*_WORKSHARING, "taskloop"):
-        is_ordered = node.expression("ordered") is not None
+        first = node.nest.body[0] if node.nest.body else None
+        is_ordered = node.expression("ordered") or getattr(first, "name", "") == "task iteration"
         return Role.EXCLUSIVE if is_ordered or _has_one_member(node) else Role.LOOP
     return Role.EXCLUSIVE
 

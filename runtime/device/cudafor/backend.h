@@ -91,6 +91,8 @@ typedef struct {
   pyf_request request;
 } pyf_cuda_lane;
 
+cuda_status pyf_cuda_create_stream(pyf_device *, uint32_t flags, int32_t priority, int64_t *stream);
+cuda_status pyf_cudaStreamSynchronize(const int64_t *stream), pyf_cudaStreamDestroy(int64_t stream);
 cuda_status pyf_cuda_find_lane(int64_t stream, const char *where, pyf_cuda_lane *lane);
 int64_t pyf_cuda_default_stream(const void *address, const void *other); /* of copies between them */
 void pyf_cuda_forget_default_stream(pyf_range range);

@@ -90,15 +90,19 @@ int32_t pyf_cuda_queue(pyf_device *device, int64_t handle, const char *where) {
   return lane.request.queue;
 }
 
-cuda_status pyf_cudaStreamCreateWithPriority(int64_t *handle, uint32_t flags, int32_t priority) {
-  if (flags > STREAM_IS_NON_BLOCKING) return pyf_cuda_note(INVALID_VALUE);
-  pyf_device *device = pyf_acc_device(-1, "cudaStreamCreate");
+cuda_status pyf_cuda_create_stream(pyf_device *device, uint32_t flags, int32_t priority,
+                                   int64_t *handle) {
   cuda_status status = BACKEND(device)->create_stream(device, flags, priority, handle);
   if (status) return pyf_cuda_note(status);
   pyf_lock(&all.lock);
   add_with_new_queue((stream){NULL, *handle, device, .is_blocking = !flags, .is_created = true});
   pyf_unlock(&all.lock);
   return 0;
+}
+
+cuda_status pyf_cudaStreamCreateWithPriority(int64_t *handle, uint32_t flags, int32_t priority) {
+  if (flags > STREAM_IS_NON_BLOCKING) return pyf_cuda_note(INVALID_VALUE);
+  return pyf_cuda_create_stream(pyf_acc_device(-1, "cudaStreamCreate"), flags, priority, handle);
 }
 
 cuda_status pyf_cudaStreamCreateWithFlags(int64_t *handle, uint32_t flags) {

@@ -40,7 +40,7 @@ subroutine clauses(given, unsized, n)
   !$omp parallel allocate(x) ! ERROR: must be in a privatizing clause
   !$omp end parallel
   !$omp parallel private(x)
-  !$omp do reduction(+: x) ! ERROR: 'x' must be shared in the enclosing 'parallel'
+  !$omp do reduction(original(shared), +: x) ! ERROR: 'x' must be shared in the enclosing 'parallel'
   do i = 1, n
   end do
   !$omp single

@@ -7,20 +7,29 @@ from typing import Any
 
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import Region, Value
-from ftn.ir.dialects import omp
-from ftn.ir.types import I1, I64
+from ftn.ir.dialects import omp, par
+from ftn.ir.types import I1, I32, I64
 from ftn.lower.context import Context
 from ftn.lower.directives import between_threads, loops, synchronization, task_reductions
 from ftn.lower.directives.data_sharing import DataSharingProcessor
 from ftn.lower.directives.environment import argument, remembering, thread_count
 from ftn.lower.directives.worksharing import array_statements, scans
+from ftn.lower.objects import structures
 from ftn.lower.values import designators
 from ftn.semantics import tree
 from ftn.semantics.analysis import dependence, effects
 from ftn.semantics.directives import references
 from ftn.semantics.directives.loops import inner_loops, is_rectangular
-from ftn.semantics.directives.nodes import Attribute, Directive, LoopNest, Reason, Sharing
+from ftn.semantics.directives.nodes import (
+    Attribute,
+    Directive,
+    LoopNest,
+    Reason,
+    Sharing,
+    may_reallocate,
+)
 from ftn.semantics.tree import INTEGER4
+from ftn.support.diagnostics import CompileError
 
 # A chunk size that gives one thread all the iterations.
 _EVERYTHING = 1 << 48
@@ -36,9 +45,37 @@ def _ending_in_barrier(ctx: Context, node: Directive) -> Iterator[bool]:
     is_cancellable = node.clause("cancellable") is not None
     is_needed = not node.clause("nowait") and ctx.around.needs_no_barrier is not node
     is_apart = is_cancellable or ctx.around.cancel_parallel is not None
+    goes_on = argument(ctx, node, "nowait", I1)
     yield is_apart or not is_needed
-    if is_apart and not node.clause("nowait"):
+    if node.expression("nowait"):
+        with ctx.if_(ctx.b.not_(goes_on)):
+            synchronization.barrier(ctx, is_cancellable)
+    elif is_apart and not node.clause("nowait"):
         synchronization.barrier(ctx, is_cancellable)
+
+
+@contextmanager
+def _with_shared_originals(ctx: Context, node: Directive) -> Iterator[None]:
+    """For reductions into private variables. Each thread makes one more copy, and the team reduces
+    into one of those. All then take its value, which joins their originals as the copies end."""
+    entries = [entry for entry in node.sharing.values() if entry.has_private_original]
+    if not entries:
+        yield
+        return
+    for entry in entries:
+        variable = entry.variable
+        owns_data = may_reallocate(entry.operator) or structures.needs(
+            variable.type.derived, "release"
+        )
+        if owns_data or variable.optional:
+            message = f"'{variable.name}' is private, and such a reduction of it is not supported"
+            raise CompileError(entry.loc, message)
+    with (
+        DataSharingProcessor(ctx, entries).privatize(par.Scope),
+        between_threads.in_common(ctx, [entry.variable for entry in entries]),
+        remembering(ctx, needs_no_barrier=None),
+    ):
+        yield
 
 
 def _schedule(ctx: Context, node: Directive, space: loops.Space) -> tuple[Value, dict[str, Any]]:
@@ -99,6 +136,7 @@ def _divided(
     entries = [e for e in task_reductions.with_accumulators(node) if e.modifier != "inscan"]
     processor = DataSharingProcessor(ctx, entries)
     with (
+        _with_shared_originals(ctx, node),
         _ending_in_barrier(ctx, node) as nowait,
         processor.privatize(kind, levels=levels, nowait=nowait),
     ):
@@ -213,6 +251,12 @@ def lower_single(node: Directive, ctx: Context) -> None:
             ctx.lower_block(node.body)
             send()
         synchronization.barrier(ctx)
+
+
+def lower_workdistribute(node: Directive, ctx: Context) -> None:
+    """Where each statement cannot be a kernel of its own, the first team's threads do it all."""
+    with ctx.if_(ctx.b.compare("==", ctx.b.value(par.Id, I32, level="team"), 0)):
+        ctx.lower_block(node.body)
 
 
 def lower_workshare(node: Directive, ctx: Context) -> None:

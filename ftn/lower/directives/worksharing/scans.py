@@ -44,15 +44,14 @@ def can_be_divided(node: Directive) -> bool:
     )
 
 
-def _phases(nest: LoopNest) -> tuple[list[tree.Stmt], list[tree.Stmt], bool]:
-    """The input phase, the scan phase, and whether the scan is inclusive."""
-    position, scan = next(
-        (position, each)
-        for position, each in enumerate(nest.body)
-        if isinstance(each, Directive) and each.name == "scan"
-    )
-    before, after = nest.body[:position], nest.body[position + 1 :]
-    return (before, after, True) if scan.clause("inclusive") else (after, before, False)
+def _phases(nest: LoopNest) -> tuple[list[tree.Stmt], list[tree.Stmt], list[tree.Stmt], bool]:
+    """The initialization, input and scan phases, and whether the scan is inclusive."""
+    *earlier, scan = (e for e in nest.body if isinstance(e, Directive) and e.name == "scan")
+    position = nest.body.index(scan)
+    start = nest.body.index(earlier[0]) if earlier else 0
+    before, after = nest.body[start + len(earlier) : position], nest.body[position + 1 :]
+    inputs, uses = (before, after) if scan.clause("inclusive") else (after, before)
+    return nest.body[:start], inputs, uses, scan.clause("inclusive") is not None
 
 
 def in_one_pass(node: Directive) -> LoopNest:
@@ -60,10 +59,10 @@ def in_one_pass(node: Directive) -> LoopNest:
     nest, entries = node.nest, scanned(node)
     if not entries:
         return nest
-    inputs, uses, is_inclusive = _phases(nest)
+    first, inputs, uses, is_inclusive = _phases(nest)
     phase = Directive(nest.loc, "omp", "locality", sharing={e.variable: e for e in entries})
     phase.body = [LoopNest(nest.loc, [], inputs, tree.Construct(), [])]
-    return replace(nest, body=[phase, *uses] if is_inclusive else [*uses, phase])
+    return replace(nest, body=first + ([phase, *uses] if is_inclusive else [*uses, phase]))
 
 
 @contextmanager
@@ -100,7 +99,8 @@ def in_two_passes(
 ) -> None:
     """For a team: all the input phases, the running totals, then all the scan phases."""
     b, count = ctx.b, loops.iteration_count(ctx.b, space.bounds)
-    inputs, uses, is_inclusive = _phases(node.nest)
+    first, inputs, uses, is_inclusive = _phases(node.nest)
+    inputs = first + inputs
     tables: Tables = {}
     for entry in scanned(node):
         table = tables[entry] = lifetime.shaped(ctx, entity_of(b, entry.variable.type), [count])

@@ -73,6 +73,8 @@ def are_free(body: Region, teams: Teams, program: Program) -> bool:
     loops, outside = loops_at(body.ops, "team"), list(outside_gang_loops(body))
     if not loops or any(callee_of(op).startswith("omp_get_") for op in walk(body.ops)):
         return False
+    if any(map(program.uses_team_copy, find(fir.Call, body.ops))):
+        return False
     is_repeated = any(op.levels and op not in loops for op in outside if isinstance(op, par.Loop))
     if is_repeated or not _are_counts_hints(body, teams, program):
         return False

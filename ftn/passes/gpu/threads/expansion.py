@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from ftn.ir.builder import FALSE, TRUE, Builder
-from ftn.ir.core import NULL, Op, Region, Value
+from ftn.ir.core import NULL, Address, Op, Region, Value, constant_of
 from ftn.ir.dialects import arith, device, fir, gpu, omp, par
 from ftn.ir.sweep import Sweep, keep
 from ftn.ir.types import COMPLEX, F32, F64, PTR, Type
 from ftn.passes.gpu import hardware, library, requests
 from ftn.passes.gpu.planning.levels import is_active_fork
-from ftn.passes.gpu.program import Program
+from ftn.passes.gpu.program import TEAM_COPY, Program
 from ftn.passes.gpu.threads import atomics, loops, reductions, simt
 from ftn.passes.gpu.threads.boxes import Boxes
 from ftn.passes.gpu.threads.groups import ONE32, ZERO32, Group, Kind
@@ -189,6 +189,14 @@ def _call(op: fir.Call, sweep: Expansion) -> None:
     if query := QUERIES.get(name.removesuffix("_")):
         answer = query(b, sweep.place, *op.arguments)
         sweep.replace(op.results, [b.convert(answer, each.type) for each in op.results])
+    elif name == TEAM_COPY:
+        original, size = op.arguments
+        assert isinstance(original, Address)
+        with b.if_(sweep.place.is_packed):  # by a kernel in a file that could not see this
+            b.call("pyf_gpu_refuse_team_copy", None)
+        shared = f"{original.symbol}.team", constant_of(size) or 1, "shared"
+        is_own = program.globals[original.symbol].linkage == "internal"
+        sweep.replace(op.results, [hardware.variable(b, *shared, is_own)])
     elif name.startswith(requests.PREFIX):
         answer = requests.emit(b, op)
         sweep.replace(op.results, [b.convert(answer, each.type) for each in op.results])

@@ -1,12 +1,11 @@
 """The forms of `atomic`, in both languages."""
 
-from dataclasses import fields
-
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, requirements
-from ftn.semantics.directives.nodes import MEMORY_ORDERS, Atomic, Clause
+from ftn.semantics.directives.nodes import MEMORY_ORDERS, Atomic, Clause, Directive
+from ftn.semantics.directives.references import is_same
 from ftn.semantics.statements.blocks import analyze_statements
 from ftn.semantics.tree import Expr
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
@@ -15,18 +14,6 @@ from ftn.support.diagnostics import AlreadyReportedError, CompileError
 _OPERATORS = {"+": 0, "-": 0, "*": 1, "/": 1, "and": 2, "or": 3, "eqv": 4, "neqv": 4}
 _INTRINSICS = ("max", "min", "iand", "ior", "ieor")
 _COMPARISONS = ("==", "eqv", "<", ">", "<=", ">=")
-
-
-def is_same(a: object, b: object) -> bool:
-    """Whether two expressions are written alike."""
-    if isinstance(a, tree.Node):
-        names = [each.name for each in fields(a) if each.name not in ("loc", "type")]
-        return type(a) is type(b) and all(is_same(getattr(a, n), getattr(b, n)) for n in names)
-    if isinstance(a, dict) and isinstance(b, dict):
-        return is_same(list(a.values()), list(b.values()))
-    if isinstance(a, list) and isinstance(b, list):
-        return len(a) == len(b) and all(map(is_same, a, b))
-    return a == b
 
 
 def bare(expr: Expr) -> Expr:
@@ -38,6 +25,20 @@ def bare(expr: Expr) -> Expr:
 
 def _occurrences(target: Expr, expr: Expr) -> list[Expr]:
     return [node for node in tree.walk(expr) if isinstance(node, Expr) and is_same(node, target)]
+
+
+def of_pointers(node: syntax.Directive, ctx: Context) -> Directive | None:
+    """A pointer may be several words, so all atomic pointer assignments share one lock."""
+    if node.language != "omp" or [type(each) for each in node.body or ()] != [
+        syntax.PointerAssignment
+    ]:
+        return None
+    if not clauses.at_most_one(clauses.typed_all(node.clauses, ctx), "read", "write"):
+        raise CompileError(node.loc, "an atomic pointer assignment needs 'read' or 'write'")
+    name = Clause(node.loc, "name", keyword="pyf.atomic_pointers")
+    return Directive(
+        node.loc, "omp", "critical", [name], body=analyze_statements(node.body or [], ctx)
+    )
 
 
 def analyze(node: syntax.Directive, ctx: Context) -> Atomic:

@@ -1,28 +1,29 @@
 """The engine that analyzes every leaf: its clauses, its body, then its implicit data sharing."""
 
 from dataclasses import replace
+from typing import TypeGuard
 
 from ftn.parser import tree as syntax
 from ftn.parser.directives import splitting
 from ftn.parser.directives.splitting import Leaf
-from ftn.parser.directives.tables import LEAVES, Association
+from ftn.parser.directives.tables import LEAVES, TRANSFORMATIONS, Association
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, loops, references, regions
 from ftn.semantics.directives.executable import atomics, restrictions, rewriting, synchronization
-from ftn.semantics.directives.nodes import Attribute, Clause, Directive, Reason
+from ftn.semantics.directives.nodes import Attribute, Clause, Directive, LoopNest, Reason
 from ftn.semantics.directives.sharing.explicit import add_explicit, check_allocated
 from ftn.semantics.directives.sharing.implicit import add_implicit
 from ftn.semantics.expressions.procedures.calls import pure_context
 from ftn.support.diagnostics import CompileError
 
-_PURE = ("simd", "scan", "tile", "unroll", "assume", "nothing", "error", "metadirective", "loop")
+_PURE = ("simd", "scan", *TRANSFORMATIONS, "assume", "error", "metadirective", "loop")
 
 
 def analyze(node: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     """An OpenMP directive, or the `atomic` of either language."""
     if node.name == "atomic":
-        return [atomics.analyze(node, ctx)]
+        return [atomics.of_pointers(node, ctx) or atomics.analyze(node, ctx)]
     if node.name not in _PURE and ctx.procedure and ctx.procedure.pure:
         raise CompileError(node.loc, f"'{node.name}' cannot be in {pure_context(ctx)}")
     if node.name in rewriting.BY_NAME:
@@ -62,7 +63,9 @@ def analyze_leaf(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
     with ctx.diagnostics.recovering():
         if leaf.name in restrictions.BY_LEAF:
             restrictions.BY_LEAF[leaf.name](node, leaf.source, ctx)
-    if leaf.inner is None and LEAVES["omp"][leaf.name].association is Association.LOOP:
+    if leaf.name == "workdistribute":
+        _distributed_body(node, leaf, ctx)
+    elif leaf.inner is None and LEAVES["omp"][leaf.name].association is Association.LOOP:
         _loop_body(node, leaf, ctx)
     else:
         regions.leaf_body(node, leaf, ctx)
@@ -80,6 +83,16 @@ def analyze_leaf(leaf: Leaf, ctx: Context) -> list[tree.Stmt]:
     if leaf.name == "teams" and leaf.source.leaves[-1] == "loop":
         _copy_for_threads(node)
     return [node]
+
+
+def _distributed_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
+    """It is a `parallel workshare`, unless an enclosing `target` makes kernels of it."""
+    shared = Directive(node.loc, "omp", "workshare")
+    threads = Directive(node.loc, "omp", "parallel", body=[shared])
+    regions.leaf_body(node, leaf, ctx)
+    shared.body, node.body = _without_block(node.body), [threads]
+    restrictions.check_workdistribute(shared.body)
+    add_implicit(threads, False, ctx)
 
 
 def _typed(written: syntax.Clause, leaf: Leaf, ctx: Context) -> Clause:
@@ -167,18 +180,30 @@ def _loop_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
         restrictions.refuse_threadprivate(nest.body, "the loop's order is concurrent")
     if len(nest.ranges) < len(nest.indices):
         restrictions.check_intervening_code(nest)
+    _check_task_iterations(nest)
     scans = [each for each in references.own_nodes(nest.body) if _is_scan(each)]
     scanned = [entry for entry in node.sharing.values() if entry.modifier == "inscan"]
+    kinds = [each.clause("init_complete") is None for each in scans]
     if (
         scanned
-        and (len(scans) != 1 or scans[0] not in nest.body)
+        and (kinds not in ([True], [False, True]) or any(each not in nest.body for each in scans))
         and not ctx.diagnostics.has_errors
     ):
         message = "an 'inscan' reduction needs one 'scan' directly in the loop's body"
         raise CompileError(scanned[0].loc, message)
 
 
-def _is_scan(node: tree.Node) -> bool:
+def _check_task_iterations(nest: LoopNest) -> None:
+    found = [
+        e for e in references.own_nodes(nest.body) if getattr(e, "name", "") == "task iteration"
+    ]
+    for each, first in zip(found, nest.body, strict=False):
+        if each is not first:
+            message = "'task_iteration' must come first in loops that are perfectly nested"
+            raise CompileError(each.loc, message)
+
+
+def _is_scan(node: tree.Node) -> TypeGuard[Directive]:
     return isinstance(node, Directive) and node.name == "scan"
 
 

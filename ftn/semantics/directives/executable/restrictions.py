@@ -46,6 +46,18 @@ def check_intervening_code(nest: LoopNest) -> None:
         body = loop.body
 
 
+def check_workdistribute(body: list[tree.Stmt]) -> None:
+    for each in body:
+        is_call = isinstance(each, tree.CallStmt) and not each.is_assignment
+        if not (is_call or isinstance(each, tree.Assign | tree.Where | tree.Label)):
+            message = "'workdistribute' can hold only intrinsic assignments, WHERE and calls"
+            raise CompileError(each.loc, message)
+        for call in tree.calls_in([each]):
+            if not (call.procedure.pure or call.procedure.elemental):
+                message = f"'{call.procedure.name}' must be pure or elemental in 'workdistribute'"
+                raise CompileError(call.loc, message)
+
+
 def _parallel(node: Directive, source: syntax.Directive, ctx: Context) -> None:
     for block in (a for c in source.clauses if c.name == "copyin" for a in c.arguments):
         if isinstance(block, syntax.CommonName) and block.name not in ctx.unit_scope.commons:
@@ -130,6 +142,7 @@ BY_LEAF: dict[str, Callable[[Directive, syntax.Directive, Context], None]] = {
     "cancel": synchronization.cancellation,
     "cancellation point": synchronization.cancellation,
     "ordered": synchronization.ordered,
+    "task iteration": synchronization.task_iteration,
     "scan": synchronization.scan,
     "depobj": synchronization.depobj,
 }

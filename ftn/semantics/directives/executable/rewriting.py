@@ -3,40 +3,21 @@
 from collections.abc import Callable
 
 from ftn.parser import tree as syntax
+from ftn.parser.directives.tables import TRANSFORMATIONS
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import (
     clauses,
     declarative,
-    loops,
     references,
     regions,
     requirements,
+    transformations,
     variants,
 )
-from ftn.semantics.directives.executable import atomics
 from ftn.semantics.directives.nodes import Clause, Directive
 from ftn.semantics.statements.blocks import analyze_statements
 from ftn.support.diagnostics import CompileError
-
-
-def _transform(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
-    node = Directive(
-        source.loc, "omp", source.name, [clauses.typed(c, ctx) for c in source.clauses]
-    )
-    given = clauses.at_most_one(node.clauses, "sizes", "full", "partial")
-    if source.name == "tile" and given is None:
-        raise CompileError(source.loc, "'tile' needs a 'sizes' clause")
-    with regions.inside(node, ctx):
-        body = analyze_statements(source.body or [], ctx)
-    node.body = tree.without_labels(body)
-    if given is not None and given.name != "full":
-        loops.tile(node, [tree.constant_int(size) or 1 for size in given.expressions] or [1], ctx)
-        return [node]
-    range = loops.find_loops(node, node.body, 1, ctx)[0].range
-    if given is not None and references.free_variables([range.start, range.stop]):
-        raise CompileError(range.loc, "'unroll full' needs a loop with constant bounds")
-    return [node]
 
 
 def _metadirective(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
@@ -64,8 +45,7 @@ def _dispatch(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     for clause in [*conditions, None]:
         node = Directive(source.loc, "omp", "dispatch", [clause] if clause else [])
         regions.structured_block(node, source.body or [], ctx)
-        on_device = [e for c in given if c.name == "is_device_ptr" for e in c.expressions]
-        variants.adjust_arguments(node, on_device, ctx)
+        variants.adjust_arguments(node, given, ctx)
         branches.append(
             tree.Branch(source.loc, clause.expressions[0] if clause else None, node.body)
         )
@@ -94,7 +74,7 @@ def _allocators(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     node.body = analyze_statements([inner], ctx)
     allocated = [each.object for each in tree.walk(node.body) if isinstance(each, tree.Allocation)]
     for item in (item for clause in node.clauses for item in clause.expressions):
-        if allocated and not any(atomics.is_same(item, each) for each in allocated):
+        if allocated and not any(references.is_same(item, each) for each in allocated):
             raise CompileError(item.loc, "this is not an object of the ALLOCATE statement")
     return [node]
 
@@ -105,14 +85,18 @@ def _assume(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
     return analyze_statements(source.body or [], ctx)
 
 
+def _nothing(source: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
+    analyze = transformations.analyze if source.clauses else _assume
+    return analyze(source, ctx)
+
+
 BY_NAME: dict[str, Callable[[syntax.Directive, Context], list[tree.Stmt]]] = {
-    "tile": _transform,
-    "unroll": _transform,
+    **dict.fromkeys(TRANSFORMATIONS, transformations.analyze),
     "metadirective": _metadirective,
     "dispatch": _dispatch,
     "allocate": _allocators,
     "allocators": _allocators,
     "assume": _assume,
-    "nothing": _assume,
+    "nothing": _nothing,
     "error": declarative.analyze_error,
 }

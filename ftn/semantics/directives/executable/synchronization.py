@@ -113,15 +113,27 @@ def ordered(node: Directive, source: syntax.Directive, ctx: Context) -> None:
 
 
 def scan(node: Directive, source: syntax.Directive, ctx: Context) -> None:
-    kind = clauses.at_most_one(node.clauses, "inclusive", "exclusive")
+    kind = clauses.at_most_one(node.clauses, "inclusive", "exclusive", "init_complete")
     if kind is None:
         raise CompileError(node.loc, "'scan' needs 'inclusive' or 'exclusive'")
     around = regions.closely_enclosing(ctx)
+    is_scanning = around and any(e.modifier == "inscan" for e in around[0].sharing.values())
+    if kind.name == "init_complete" and not is_scanning:
+        raise CompileError(node.loc, "'scan' needs a loop with a 'reduction(inscan, ...)'")
     for item in kind.expressions:
         variable = tree.base_variable(item)
         entry = around[0].sharing.get(variable) if around and variable else None
         if entry is None or entry.modifier != "inscan":
             raise CompileError(item.loc, "this is not in a 'reduction(inscan, ...)' of the loop")
+
+
+def task_iteration(node: Directive, source: syntax.Directive, ctx: Context) -> None:
+    around = regions.closely_enclosing(ctx)
+    if not around or around[0].name != "taskloop":
+        raise CompileError(node.loc, "'task_iteration' must be directly inside 'taskloop'")
+    for clause in node.clauses:
+        if clause.iterators:
+            raise CompileError(clause.loc, "iterators are not supported on 'task_iteration'")
 
 
 def depobj(node: Directive, source: syntax.Directive, ctx: Context) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ftn.parser import tree as syntax
 from ftn.semantics import tree
 from ftn.semantics.context import Context
-from ftn.semantics.directives import clauses, reductions, requirements
+from ftn.semantics.directives import clauses, inductions, reductions, requirements
 from ftn.semantics.directives.nodes import (
     Attribute,
     Directive,
@@ -17,7 +17,8 @@ from ftn.semantics.tree import ArrayForm, Category
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
 
 ATTRIBUTES = {attribute.value: attribute for attribute in Attribute} | {
-    "lastprivate": Attribute.PRIVATE
+    "lastprivate": Attribute.PRIVATE,
+    "induction": Attribute.LINEAR,
 }
 _REDUCING = (Attribute.REDUCTION, Attribute.IN_REDUCTION, Attribute.TASK_REDUCTION)
 # The constructs that allow each modifier.
@@ -72,7 +73,10 @@ def _checked(node: Directive, clause: syntax.Clause, item: tree.Expr, ctx: Conte
         entry.operator = reductions.find(
             clause.modifiers[-1], item, node.language, may_reallocate, ctx
         )
-    if attribute is Attribute.LINEAR:
+        entry.has_private_original = _original_is_private(clause)
+    if clause.name == "induction":
+        entry.induction, entry.step = inductions.find(clause, item, ctx)
+    elif attribute is Attribute.LINEAR:
         if any(word in ("ref", "uval") for word in words):
             raise CompileError(clause.loc, "'ref' and 'uval' are only for 'declare simd'")
         steps = clauses.modifiers(clause, ctx).get("step")
@@ -82,10 +86,22 @@ def _checked(node: Directive, clause: syntax.Clause, item: tree.Expr, ctx: Conte
     return entry
 
 
+def _original_is_private(clause: syntax.Clause) -> bool | None:
+    for modifier in clause.modifiers[:-1]:
+        if modifier.name == "original":
+            word = getattr(modifier.arguments[0], "name", None)
+            if word not in ("default", "private", "shared") or len(modifier.arguments) > 1:
+                raise CompileError(modifier.loc, "'original' takes default, private or shared")
+            return None if word == "default" else word == "private"
+    return None
+
+
 def _objection(node: Directive, entry: Sharing, ctx: Context) -> str | None:
     variable, attribute = entry.variable, entry.attribute
     if variable.threadprivate:
         return "it is threadprivate"
+    if "groupprivate" in variable.marks:
+        return "it is groupprivate"
     if variable.cray_pointer:
         return "it is a Cray pointee, which follows its pointer"
     if attribute is Attribute.SHARED:
@@ -98,8 +114,14 @@ def _objection(node: Directive, entry: Sharing, ctx: Context) -> str | None:
         return "it has assumed size"
     if entry.section and not _is_dense(entry.section):
         return "the section is not contiguous"
-    if attribute is Attribute.LINEAR and (
-        variable.pointer or variable.type.category is not Category.INTEGER
+    if entry.induction and (node.name == "distribute" or node.clause("distribute")):
+        return "induction across teams is not supported"
+    if entry.induction and (variable.pointer or variable.array):
+        return "it is a pointer" if variable.pointer else "induction of arrays is not supported"
+    if (
+        attribute is Attribute.LINEAR
+        and not entry.induction
+        and (variable.pointer or variable.type.category is not Category.INTEGER)
     ):
         return "it is a pointer" if variable.pointer else "it is not an integer"
     if entry.modifier and not _allows_modifier(node, entry.modifier):

@@ -35,6 +35,13 @@ def _check_against_team(node: Directive, outer: Sequence[Directive], ctx: Contex
     for variable, entry in node.sharing.items():
         there = team.sharing.get(variable) if team and team.name == "parallel" else None
         is_asked = entry.reason is Reason.EXPLICIT and entry.has_copy and entry.uses_original
+        if is_asked and entry.attribute is Attribute.REDUCTION and not entry.modifier:
+            if entry.has_private_original is None:
+                entry.has_private_original = _is_known_private(variable, team, outer, ctx)
+            if entry.has_private_original and node.clause("nowait"):
+                message = f"'{variable.name}' is private, so its reduction cannot go with 'nowait'"
+                ctx.diagnostics.error(entry.loc, message)
+            is_asked = not entry.has_private_original
         if is_asked and there and there.has_copy and not (variable.pointer and entry.operator):
             message = f"'{variable.name}' must be shared in the enclosing 'parallel'"
             notes = [(there.loc, f"it is {there.attribute.value} there because {there.why}")]
@@ -47,6 +54,17 @@ def _check_against_team(node: Directive, outer: Sequence[Directive], ctx: Contex
             if team is not None or named.save or tree.is_global(named):
                 message = f"'{named.name}' cannot be in 'copyprivate': it is shared"
                 ctx.diagnostics.error(item.loc, message)
+
+
+def _is_known_private(
+    variable: Variable, team: Directive | None, outer: Sequence[Directive], ctx: Context
+) -> bool:
+    """An argument, and what a pointer points to, are taken to be shared."""
+    if variable.pointer or variable.selector is not None or (team and team.name != "parallel"):
+        return False
+    if team is None and variable.dummy and not variable.value:
+        return False
+    return not _is_team_wide(variable, outer, ctx)
 
 
 def _is_team_wide(variable: Variable, outer: Sequence[Directive], ctx: Context) -> bool:

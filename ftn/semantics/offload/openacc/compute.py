@@ -43,7 +43,7 @@ def analyze(directive: syntax.Directive, ctx: Context) -> list[tree.Stmt]:
         regions.structured_block(node, directive.body or [], ctx)
     _adopt_concurrent_loops(node.body)
     _add_implicit(node, is_combined, ctx)
-    _keep_allocations(node)
+    keep_allocations(node)
     implied.complete(node)
     if ctx.procedure is not None:
         state_of(ctx).unscheduled.setdefault(ctx.procedure, []).append(node)
@@ -74,7 +74,7 @@ def _adopt_concurrent_loops(body: list[tree.Stmt]) -> None:
             _adopt_concurrent_loops(block)
 
 
-def _keep_allocations(node: Compute) -> None:
+def keep_allocations(node: Compute) -> None:
     """Assignment cannot reallocate an array whose storage the host has given to the device. One
     that an iteration has to itself, such as `rows(i)%c`, is reallocated as usual."""
     indices = {each.variable for each in tree.walk(node.body) if isinstance(each, tree.LoopRange)}
