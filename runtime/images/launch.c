@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "internal.h"
@@ -18,11 +20,27 @@ void pyf_check_peers(void) {
       pyf_fatal(NULL, "the process of image %d has died", image + 1);
 }
 
+static bool has_unread_output(int file) {
+  struct stat status;
+  int unread;
+  return !fstat(file, &status) && S_ISFIFO(status.st_mode) && !ioctl(file, FIONREAD, &unread) && unread;
+}
+
+/* MPICH's launcher drops whatever it has not yet read when it hears of an abort. */
+static void let_output_drain(void) {
+  enum { PAUSE_US = 20000, MOST_PAUSES = 100 };
+  for (int pauses = 0; pauses < MOST_PAUSES; pauses++) {
+    usleep(PAUSE_US);
+    if (!has_unread_output(STDOUT_FILENO) && !has_unread_output(STDERR_FILENO)) break;
+  }
+}
+
 static void abort_all(int status) {
   char text[80];
   int length = snprintf(text, sizeof text, "image %d of %d has ended the program in error\n",
                         pyf_images.me + 1, pyf_images.count);
   if (write(STDERR_FILENO, text, length) < 0) length = 0;
+  let_output_drain();
   signal(SIGALRM, SIG_DFL);
   alarm(10); /* MPI may be in no state to help */
   pyf_images.transport->abort(status);
