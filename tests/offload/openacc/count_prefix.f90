@@ -8,6 +8,11 @@ program prefixes
   integer :: a(6), c(6), i  ! WARNING: 'a' already has these dimensions
   target :: c
   target :: c  ! WARNING: 'c' is already TARGET
+  interface
+    subroutine unseen(x)
+      real :: x(n)  ! WARNING: 'n' cannot give a bound or length of 'x'
+    end subroutine
+  end interface
   a = 0
   !$acc data create(a) copyout(c)
   !$acc parallel loop

@@ -162,7 +162,12 @@ def _check_specification_expression(expr: tree.Expr, variable: Variable, part: P
             why = "it is INTENT(OUT)"
         if why:
             message = f"'{used.name}' cannot give a bound or length of '{variable.name}': {why}"
-            raise CompileError(node.loc, message)
+            # No caller evaluates the bounds of an argument, and nvfortran does not look at them.
+            is_idle = part.scope.kind is tree.ScopeKind.INTERFACE and variable.dummy
+            if not (is_idle and not variable.value and part.ctx.options.nvfortran_dialect):
+                raise CompileError(node.loc, message)
+            part.ctx.diagnostics.warning("legacy", node.loc, message)
+            return
 
 
 def _is_in_storage(variable: Variable, part: Part) -> bool:
