@@ -295,6 +295,31 @@ class _Writer:
             "end do",
         ]
 
+    def upwind(self):
+        """Subscripts that conditions choose, and running extremes."""
+        r, (one, other) = self.random, self.matrices[:2]
+
+        def moved():
+            return r.choice(
+                ["i", "i + 1", "i - 1", "i + 2", "j", "k", "3", "bin(i)", "min(i + 1, m)"]
+            )
+
+        def choice():
+            test = f"{r.choice([f'{other}(i, 2)', 'b(i, 3)', 't', 'n'])} > 0"
+            forms = [
+                f"if ({test}) then; j = {moved()}; k = {moved()}; else; k = {moved()}; j = k; end if",
+                f"{r.choice('jk')} = {moved()}; if ({test}) {r.choice('jk')} = {moved()}",
+                f"{r.choice('jk')} = merge({moved()}, {moved()}, {test})",
+                f"if ({test}) then; j = i; if (b(j, 1) < 2) j = i + 1; u = b(j, 4); end if",
+            ]
+            return r.choice(forms)
+
+        lines = ["do i = 1, m", *r.choice([["j = i", "k = i + 1"]] * 3 + [[]])]
+        lines += [choice() for _ in range(r.choice([1, 1, 2]))]
+        lines += [f"u = {other}(j, 3) - {other}(i, k)/2", f"if (u > 0) u = u + {other}(k, 5)"]
+        ends = [f"{one}(i, 6) = u", "s = max(s, u + 0.3d0)", "t = min(u + 0.3d0, t, 7d0); x(i) = t"]
+        return [*lines, *r.sample(ends, r.choice([1, 2])), "end do"]
+
     def affine_subscript(self):
         """Indices stay within 1 and 22, and the arrays within 0 and 24."""
         r = self.random
@@ -351,7 +376,7 @@ class _Writer:
         r = self.random
         self.matrices = r.sample(["a", "b", "f", "o%w", "p", "q"], r.choice([2, 3]))
         if r.random() < 0.15:
-            return self.jumps()
+            return r.choice([self.jumps, self.jumps, self.upwind])()
         if r.random() < 0.55:
             return self.affine_nest("ijk"[: r.choice([1, 1, 2, 2, 3])])
         if r.random() < 0.05:

@@ -66,6 +66,13 @@ def _stays_vectorizable(nest: Nest, inner: fir.DoLoop, lanes: int) -> bool:
     return not any(may_meet(nest, *pair, *outer, d) for pair in pairs for d in (LATER, EARLIER))
 
 
+def _held_for_a_lane(nest: Nest, inner: fir.DoLoop) -> int:
+    """How many reals of its own each lane keeps in registers throughout the inner loop."""
+    moving = (op for op in inner.body.ops if op.results and inner.index in nest.inputs(op.result))
+    reals = {value for op in moving for value in op.operands if value.type.is_float}
+    return sum(nest.inputs(value) - {CHANGING} == {nest.index} for value in reals)
+
+
 def _lanes_for_reuse(site: Site, nest: Nest, children: list[fir.DoLoop]) -> int:
     if len(children) == 1 and not inner_loops(children[0]):
         (inner,) = children
@@ -74,7 +81,10 @@ def _lanes_for_reuse(site: Site, nest: Nest, children: list[fir.DoLoop]) -> int:
         is_worth = is_updated or len(shared) > len(own) > 0
         is_plain = not any(op.regions for op in inner.body.ops) and _is_regular(nest, inner)
         is_small = len(inner.body.ops) <= _SMALL_BODY
-        return 4 * (is_worth and is_plain and is_small and _stays_vectorizable(nest, inner, 4))
+        if not (is_worth and is_plain and is_small and _stays_vectorizable(nest, inner, 4)):
+            return 0
+        held = _held_for_a_lane(nest, inner)
+        return next((n for n in (4, 2) if n * (held + 1) < site.machine.vector_registers), 0)
     for middle in children:  # a product of matrices: one of them is swept whole in each iteration
         inner_ones = cost.long_loops(middle.body.ops)
         if len(inner_ones) != 1 or inner_loops(inner := inner_ones[0]):

@@ -6,10 +6,11 @@ from ftn.ir.dialects import arith, fir
 from ftn.ir.types import COMPLEX, F32, F64
 from ftn.passes.analysis import cost
 from ftn.passes.analysis.dependence import carried
+from ftn.passes.analysis.invariance import slice_of
 from ftn.passes.analysis.nest import Access, Nest
 from ftn.passes.loops.draft import Draft
 from ftn.passes.loops.site import Site, is_plain
-from ftn.passes.loops.transformations import numbers, reductions
+from ftn.passes.loops.transformations import numbers, reductions, selection
 from ftn.passes.loops.transformations.if_conversion import (
     conditional_elements,
     convert_stores,
@@ -23,6 +24,7 @@ from ftn.passes.loops.transformations.versioning import version
 _LARGEST_PACKED = 200  # operations; a longer body is limited by its arithmetic
 _LARGEST_WITH_A_COPY = 80
 _PACKED_BYTES = 32
+_MASKED_FROM = 32  # bytes in a vector
 _SEARCHED = 64  # iterations in a strip
 _ORDERINGS = ("lt", "le", "gt", "ge")
 _PACKED_TYPES = {COMPLEX[F32], COMPLEX[F64]}
@@ -91,6 +93,12 @@ def _gains_from_a_register(site: Site, nest: Nest, accesses: list[Access]) -> bo
     return any(later) or (site.machine.vector_bytes < 64 and may_store_unchanged(nest, accesses))
 
 
+def _meets_itself(nest: Nest) -> bool:
+    """Whether iterations may share an element that is stored to. It is then not vectorized."""
+    moving = (pair for pair in carried(nest) if nest.inputs(pair.source.op.address))
+    return any(a.reference.array == b.reference.array for a, b in moving)
+
+
 def avoid_masked_stores(site: Site, loop: fir.DoLoop) -> Draft | None:
     def wanted(nest: Nest) -> Iterator[list[Access]]:
         return (
@@ -100,13 +108,40 @@ def avoid_masked_stores(site: Site, loop: fir.DoLoop) -> Draft | None:
     nest = site.nest(loop)
     if loop.scalar or not any(wanted(nest)) or not is_plain(nest, (1, -1)):
         return None
-    moving = (pair for pair in carried(nest) if nest.inputs(pair.source.op.address))
-    if any(a.reference.array == b.reference.array for a, b in moving):
-        return None  # it will not be vectorized
+    if _meets_itself(nest):
+        return None
     draft = site.draft(loop)
     while (accesses := next(wanted(draft.nest(draft.loop)), None)) is not None:
         convert_stores(draft, draft.loop, accesses)
     draft.summary = "its conditional stores go through registers"
+    return draft
+
+
+def _chooses_subscripts(nest: Nest) -> bool:
+    """Whether an element is loaded by an integer that comes from a condition."""
+    stores = (store for store in nest.stores if store.is_conditional)
+    chosen = {store.op.address for store in stores if not nest.inputs(store.op.address)}
+    addresses = [access.op.address for access in nest.accesses if not access.is_store]
+    return any(
+        op.address in chosen if isinstance(op, fir.Load) else isinstance(op, fir.If | arith.Select)
+        for op in slice_of(addresses, nest.around)
+        if nest.varies(op.results[0])
+    )
+
+
+def avoid_gathers(site: Site, loop: fir.DoLoop) -> Draft | None:
+    """For upwind schemes. Without masked loads, a choice of address is the quicker."""
+    nest = site.nest(loop)
+    if loop.scalar or site.machine.vector_bytes < _MASKED_FROM or not _chooses_subscripts(nest):
+        return None
+    if not is_plain(nest) or _meets_itself(nest):
+        return None
+    draft = site.draft(loop)
+    selection.select_integers(draft, draft.loop)
+    if not selection.choices(draft.nest(draft.loop)):
+        return None
+    selection.choose_elements(draft, draft.loop)
+    draft.summary = "it chooses between elements, not subscripts"
     return draft
 
 
