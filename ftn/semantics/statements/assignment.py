@@ -59,7 +59,8 @@ def is_padding(value: Expr | None) -> bool:
     """Whether a string is given only to make room, as `repeat(' ', 80)` is."""
     if isinstance(value, tree.IntrinsicCall) and value.name == "repeat":
         return True
-    return isinstance(value, tree.Constant) and str(value.value).isspace()
+    text = value.value if isinstance(value, tree.Constant) else None
+    return isinstance(text, str) and text.isspace()
 
 
 def note_sized(string: Expr) -> None:
