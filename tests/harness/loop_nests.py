@@ -307,7 +307,7 @@ class _Writer:
         def choice():
             test = f"{r.choice([f'{other}(i, 2)', 'b(i, 3)', 't', 'n'])} > 0"
             forms = [
-                f"if ({test}) then; j = {moved()}; k = {moved()}; else; k = {moved()}; j = k; end if",
+                f"if ({test}) then; j = {moved()}; k = j; else; k = {moved()}; j = i; end if",
                 f"{r.choice('jk')} = {moved()}; if ({test}) {r.choice('jk')} = {moved()}",
                 f"{r.choice('jk')} = merge({moved()}, {moved()}, {test})",
                 f"if ({test}) then; j = i; if (b(j, 1) < 2) j = i + 1; u = b(j, 4); end if",
