@@ -12,6 +12,7 @@ from ftn.codegen.spelling import quoted
 from ftn.codegen.target import Target
 from ftn.codegen.writer import FunctionWriter, ModuleWriter, not_lowered
 from ftn.ir.dialects import fir, func
+from ftn.ir.runtime import linked_name
 from ftn.support.options import Options
 
 Definition = func.Function | fir.Global
@@ -99,6 +100,8 @@ def _guard_conventions(
     call it. So a call of one that gfortran compiled fails to link, and computes no nonsense."""
     for name in source.unlike_gfortran:
         guarded = spelling.symbol(f"{name}.compiled_by_pyflang")
+        if linked_name(name) != name:
+            continue  # the runtime has it
         if name not in defined:
             module.renamed[name] = guarded
         elif defined[name].linkage == "public":

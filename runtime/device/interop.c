@@ -1,9 +1,11 @@
 /* OpenMP's interoperability objects. The foreign runtime is CUDA, which `sim` models. The host has
  * none, so there an object stays omp_interop_none. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "cuda/gpu_state.h"
 #include "cudafor/backend.h"
+#include "omp_routines.h"
 
 typedef struct {
   pyf_device *device;
@@ -70,4 +72,44 @@ void *pyf_omp_get_interop_ptr(const interop *object, int32_t property, int32_t *
   gpu_state *gpu = pyf_gpu_enter(object->device, NULL);
   pyf_gpu_leave(gpu);
   return gpu->context;
+}
+
+/* These give pointers to strings, through a descriptor. Null stands for no text. */
+static void point_at(pyf_descriptor *result, const char *text) {
+  result->base = (char *)text;
+  result->element_size = text ? strlen(text) : 0;
+}
+
+static const char *text_at(int32_t index, size_t count, const char *const *texts) {
+  return index >= 0 && (size_t)index < count ? texts[index] : NULL;
+}
+#define TEXT_AT(index, ...) \
+  text_at(index, sizeof (char *[]){__VA_ARGS__} / sizeof(char *), (const char *[]){__VA_ARGS__})
+
+void pyf_omp_get_interop_str_(pyf_descriptor *result, const void *handle, int32_t property,
+                              int32_t *code) {
+  const interop *object = handle;
+  const char *vendor = object && pyf_is_gpu(object->device) ? "nvidia" : "unknown";
+  bool is_text = has(object, property, IS_TEXT, code);
+  point_at(result, !is_text ? NULL : property == RUNTIME_NAME ? "cuda" : vendor);
+}
+
+void pyf_omp_get_interop_name_(pyf_descriptor *result, const void *object, int32_t property) {
+  (void)object;
+  point_at(result, TEXT_AT(RUNTIME_ID - property, "fr_id", "fr_name", "vendor", "vendor_name",
+                           "device_num", "platform", "device", "device_context", "targetsync"));
+}
+
+void pyf_omp_get_interop_type_desc_(pyf_descriptor *result, const void *object, int32_t property) {
+  const char *type = TEXT_AT(RUNTIME_ID - property, "omp_interop_fr_t", "const char *", "int",
+                             "const char *", "int", NULL, "int", "CUcontext", "cudaStream_t");
+  point_at(result, object ? type : NULL);
+}
+
+void pyf_omp_get_interop_rc_desc_(pyf_descriptor *result, const void *object, int32_t code) {
+  (void)object;
+  point_at(result, TEXT_AT(NO_VALUE - code, "the property has no value", "success",
+                           "the object is omp_interop_none", "there is no such property",
+                           "the property is an integer", "the property is an address",
+                           "the property is a string", "another error"));
 }

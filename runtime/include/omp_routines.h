@@ -4,6 +4,7 @@
 #ifndef PYFLANG_OMP_ROUTINES_H
 #define PYFLANG_OMP_ROUTINES_H
 
+#include "descriptor.h"
 #include "entry.h"
 
 /* threads/routines.c */
@@ -80,5 +81,13 @@ ENTRY int32_t pyf_omp_get_initial_device_(void);
 ENTRY int32_t pyf_omp_get_default_device_(void);
 ENTRY int32_t pyf_omp_is_initial_device_(void);
 ENTRY int32_t pyf_omp_get_device_num_(void);
+
+/* device/interop.c */
+ENTRY void pyf_omp_get_interop_str_(pyf_descriptor *result, const void *object, int32_t property,
+                                    int32_t *code);
+ENTRY void pyf_omp_get_interop_name_(pyf_descriptor *result, const void *object, int32_t property);
+ENTRY void pyf_omp_get_interop_type_desc_(pyf_descriptor *result, const void *object,
+                                          int32_t property);
+ENTRY void pyf_omp_get_interop_rc_desc_(pyf_descriptor *result, const void *object, int32_t code);
 
 #endif

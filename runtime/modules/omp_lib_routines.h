@@ -319,6 +319,27 @@
           integer(4), optional, intent(out) :: ret_code
           type(c_ptr) :: omp_get_interop_ptr
         end function
+        function omp_get_interop_str(interop, property_id, ret_code)
+          integer(8), value :: interop
+          integer(4), value :: property_id
+          integer(4), optional, intent(out) :: ret_code
+          character(:), pointer :: omp_get_interop_str
+        end function
+        function omp_get_interop_name(interop, property_id)
+          integer(8), value :: interop
+          integer(4), value :: property_id
+          character(:), pointer :: omp_get_interop_name
+        end function
+        function omp_get_interop_type_desc(interop, property_id)
+          integer(8), value :: interop
+          integer(4), value :: property_id
+          character(:), pointer :: omp_get_interop_type_desc
+        end function
+        function omp_get_interop_rc_desc(interop, ret_code)
+          integer(8), value :: interop
+          integer(4), value :: ret_code
+          character(:), pointer :: omp_get_interop_rc_desc
+        end function
         function omp_target_memset(ptr, val, count, device_num)         &
      &    bind(c, name='pyf_omp_target_memset')
           use, intrinsic :: iso_c_binding, only: c_ptr

@@ -40,6 +40,9 @@ program interop
   if (omp_get_interop_int(object, omp_ipr_fr_id, code) /= omp_ifr_cuda .or. code /= 0) error stop 3
   if (omp_get_interop_int(object, omp_ipr_targetsync, code) /= 0) error stop 4
   if (code /= omp_irc_type_ptr) error stop 5
+  if (omp_get_interop_str(object, omp_ipr_fr_name) /= 'cuda') error stop 9
+  if (omp_get_interop_name(object, omp_ipr_first) /= 'targetsync') error stop 10
+  if (omp_get_interop_rc_desc(object, code) /= 'the property is an address') error stop 11
   !$omp dispatch interop(object)
   call fill(address, 1_1)
   !$omp interop destroy(object) depend(inout: bytes)

@@ -75,12 +75,12 @@ program transformations
   call expect(11, [23, 13, 33, 21, 22, 11, 12, 31, 32])
   if (i /= 4 .or. j /= 4) error stop 12
 
-  !$omp parallel do schedule(static)
+  !$omp parallel do schedule(static) lastprivate(i)
   !$omp stripe sizes(3)
   do i = 1, 12
     owner(i) = omp_get_thread_num()
   end do
-  if (any(owner /= [(mod(i, 3), i=0, 11)])) error stop 13
+  if (any(owner /= [(mod(i, 3), i=0, 11)]) .or. i /= 13) error stop 13
 
   !$omp split counts(3, omp_fill) apply(split: nothing, parallel do)
   do i = 1, 12

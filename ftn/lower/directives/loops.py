@@ -171,6 +171,8 @@ def _set_final_indices(ctx: Context, space: Space, processor: DataSharingProcess
         if range.variable in leaving:
             final = index_at(b, b.trip_count(start, stop, step), start, step)
             store(b, final, descriptors.read(ctx, ctx.storage(range.variable)))
+    if leaving:
+        ctx.lower_block(space.nest.endings)
 
 
 def _record_assignments(b: Builder, body: Region, copy: Copy, number: Value, slot: Value) -> None:

@@ -61,6 +61,8 @@ def associated(node: Directive, body: Sequence[syntax.Stmt], depth: int, ctx: Co
     for loop in loops:
         add_index(node, loop.range, ctx)
     _adopt_indices(node, analyzed, ctx)
+    if any(entry.last for entry in node.sharing.values()):
+        node.nest.endings = _endings(analyzed)
     regions.check_branches(node, innermost.body, ctx, [innermost.construct])
     if len(spread) < len(loops):
         regions.check_branches(node, loops[-1].body, ctx, [loops[-1].construct])
@@ -88,6 +90,12 @@ def _adopt_indices(node: Directive, body: Sequence[tree.Stmt], ctx: Context) -> 
         for range in (range for clause in inner.clauses for range in clause.iterators):
             add_index(node, range, ctx)
         _adopt_indices(node, inner.body, ctx)
+
+
+def _endings(body: Sequence[tree.Stmt]) -> list[tree.Stmt]:
+    """What follows the loops of the transformations in it."""
+    inside = (each for inner in filter(is_transformation, body) for each in inner.body)
+    return [each for each in inside if isinstance(each, tree.Assign | tree.If)]
 
 
 def _unwrapped(statement: tree.Stmt) -> list[tree.Stmt]:

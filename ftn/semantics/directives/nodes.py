@@ -123,6 +123,8 @@ class LoopNest(Stmt):
     indices: list[Variable]
     is_concurrent: bool = False  # it was written as a DO CONCURRENT
     shared: list[Variable] = field(default_factory=list)  # then, by its SHARED locality
+    # Under a transformation, these give lastprivate indices the values of the original loops.
+    endings: list[Stmt] = field(default_factory=list)
 
 
 @record

@@ -25,6 +25,7 @@ from ftn.semantics.expressions.operands import constant_integer
 from ftn.semantics.statements.blocks import analyze_statements
 from ftn.semantics.tree import INTEGER8, Do, Expr, LoopRange
 from ftn.support.diagnostics import CompileError
+from ftn.support.source import Location
 
 # The generated loops, under the names that `apply` has for them. The first name may be left out
 # if it is the only one.
@@ -107,16 +108,16 @@ def _dissolved(node: Directive, body: list[tree.Stmt], endings: list[tree.Stmt])
     return found
 
 
-def _ending(nest: Sequence[Do]) -> list[tree.Stmt]:
+def _ending(nest: Sequence[Do], loc: Location) -> list[tree.Stmt]:
     """An inner index is set only if its loop would have been reached."""
     if not nest or nest[0].range.variable.scope is None:
         return []
     loop, iterations = nest[0], _Iterations(nest[0].range)
-    final = tree.Assign(loop.loc, _index(loop), iterations.index_at(iterations.count))
-    if not (inner := _ending(nest[1:])):
+    final = tree.Assign(loc, _index(loop), iterations.index_at(iterations.count))
+    if not (inner := _ending(nest[1:], loc)):
         return [final]
     is_reached = iterations.apply(0, "<", iterations.count)
-    return [final, tree.If(loop.loc, [tree.Branch(loop.loc, is_reached, inner)])]
+    return [final, tree.If(loc, [tree.Branch(loc, is_reached, inner)])]
 
 
 def _take_nest(node: Directive, depth: int, endings: list[tree.Stmt], ctx: Context) -> list[Do]:
@@ -131,7 +132,7 @@ def _take_nest(node: Directive, depth: int, endings: list[tree.Stmt], ctx: Conte
     regions.check_branches(node, nest[-1].body, ctx, [nest[-1].construct])
     _nested(node, nest)
     # Those of inner transformations come last, since they know the original loops.
-    endings[:0] = _ending(nest)
+    endings[:0] = _ending(nest, node.loc)
     return nest
 
 
@@ -259,7 +260,7 @@ class _Transformer:
             if first + count - 1 > len(sequence):
                 raise CompileError(clause.loc, f"there are only {len(sequence)} loops to fuse")
         nests = [loops.find_loops(node, [each], 1, ctx) for each in sequence]
-        endings[:0] = [statement for nest in nests for statement in _ending(nest)]
+        endings[:0] = [statement for nest in nests for statement in _ending(nest, node.loc)]
         chosen = [nest[0] for nest in nests[first - 1 :][:count]]
         spaces = [_Iterations(loop.range) for loop in chosen]
         widest = max(spaces, key=lambda each: each.type.kind)

@@ -106,7 +106,7 @@ contains
     type(cusparseSpMatDescr) :: a
     type(cusparseDnVecDescr) :: from, to
     integer :: rows(4), columns(3)
-    real :: values(3), x(3), y(3), work(4096)
+    real, target :: values(3), x(3), y(3), work(4096)
     integer(8) :: bytes
     rows = [1, 2, 3, 4]; columns = [2, 3, 1]; values = 2; x = [1, 2, 3]
     call ok(cusparseCreate(h))
@@ -114,7 +114,8 @@ contains
     !$acc host_data use_device(rows, columns, values, x, y, work)
     call ok(cusparseCreateCsr(a, 3, 3, 3, rows, columns, values, CUSPARSE_INDEX_32I, &
                               CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ONE, CUDA_R_32F))
-    call ok(cusparseCreateDnVec(from, 3, x, CUDA_R_32F) + cusparseCreateDnVec(to, 3, y, CUDA_R_32F))
+    call ok(cusparseCreateDnVec(from, 3, x, cudaDataType(CUDA_R_32F)))
+    call ok(cusparseCreateDnVec(to, 3, c_loc(y), CUDA_R_32F))
     call ok(cusparseSpMV_bufferSize(h, 0, 1.0, a, from, 0.0, to, CUDA_R_32F, 0, bytes))
     call ok(cusparseSpMV(h, 0, 1.0, a, from, 0.0, to, CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, work))
     !$acc end host_data

@@ -12,7 +12,7 @@ from ftn.semantics.compatibility import (
 )
 from ftn.semantics.context import Context
 from ftn.semantics.expressions.designators import is_inside_module_of
-from ftn.semantics.expressions.procedures import calls, residence
+from ftn.semantics.expressions.procedures import calls, prototypes, residence
 from ftn.semantics.expressions.procedures.arguments import Actual, arrange, fits_type
 from ftn.semantics.tree import ArrayForm, Binding, Category, Expr, Procedure, Variable
 from ftn.support.diagnostics import CompileError
@@ -34,6 +34,8 @@ def _accepts(dummy: Variable, value: Expr | None, elemental: bool) -> bool:
         return wanted is not None and given is not None and not interface_mismatch(wanted, given)
     if value.type.category is Category.BOZ:
         return dummy.type.category is Category.INTEGER and not dummy.array
+    if "v" in dummy.ignored and prototypes.stands_for_argument(dummy, value):
+        return True
     if not fits_type(dummy, value.type):
         return False
     if dummy.allocatable and tree.is_pointer(value):
