@@ -123,7 +123,7 @@ PASSES = [
     Pass("sink-waits", "offload.waits:sink_waits", _optimizing_for_gpu),
     Pass("launch-on-gpu", "gpu.kernels:launch_on_gpu", _for_gpu),
     Pass("redirect-globals", "offload.resident:redirect_globals", _with_device_routines),
-    Pass("expand-grids", "offload.grids:expand_grids", _with_grids),
+    Pass("expand-grids", "simt.grids:expand_grids", _with_grids),
     Pass("launch-on-cores", "offload.cores:launch_on_cores", _with_devices),
     Pass("expand-device-data", "offload.data:expand_device_data", _with_devices),
     Pass("hoist-shared-loads", "threads.hoisting:hoist_shared_loads", _with_directives),

@@ -104,6 +104,11 @@ ENTRY int64_t pyf_simt_exchange(int32_t kind, int32_t mask, int64_t value, int32
 ENTRY void *pyf_simt_shared(int32_t *number, int64_t size);
 ENTRY void *pyf_simt_dynamic(int64_t needed, const char *where);
 
+/* For a kernel that keeps its own shared memory: the error of pyf_simt_dynamic, and what `sim`
+ * leaves there for a new block. */
+ENTRY NORETURN void pyf_simt_lacks_bytes(int64_t needed, int32_t given, const char *where);
+ENTRY void pyf_simt_forget(void *storage, int64_t size);
+
 ENTRY int64_t pyf_simt_clock(void);
 
 #endif

@@ -289,12 +289,21 @@ int64_t pyf_simt_exchange(int32_t kind, int32_t mask, int64_t value, int32_t lan
 }
 
 /* On `sim` a block finds nothing that it could take for a value. */
+void pyf_simt_forget(void *storage, int64_t size) {
+  if (pyf_device_executing()) pyf_sim_poison(storage, size);
+}
+
+void pyf_simt_lacks_bytes(int64_t needed, int32_t given, const char *where) {
+  pyf_fatal(where, "this needs %" PRId64 " bytes of dynamic shared memory, but the third value in "
+                   "the chevrons gives %d", needed, given);
+}
+
 static __attribute__((noinline)) void *renew(block *b, shared_variable *variable, int64_t room,
                                              int64_t used) {
   if (!variable->storage)
     variable->storage = aligned_alloc(CACHE_LINE, (room / CACHE_LINE + 1) * CACHE_LINE);
   if (!variable->storage) pyf_fatal(NULL, "there is no room for a kernel's shared memory");
-  if (pyf_device_executing()) pyf_sim_poison(variable->storage, used);
+  pyf_simt_forget(variable->storage, used);
   variable->block = b->serial;
   return variable->storage;
 }
@@ -320,9 +329,7 @@ void *pyf_simt_shared(int32_t *number, int64_t size) {
 void *pyf_simt_dynamic(int64_t needed, const char *where) {
   block *b = running_block();
   int32_t given = b ? b->shape[PYF_SHAPE_BYTES] : 0;
-  if (needed > given || !b)
-    pyf_fatal(where, "this needs %" PRId64 " bytes of dynamic shared memory, but the third value in "
-                     "the chevrons gives %d", needed, given);
+  if (needed > given || !b) pyf_simt_lacks_bytes(needed, given, where);
   shared_variable *all = &b->dynamic;
   return all->block == b->serial ? all->storage : renew(b, all, PYF_DYNAMIC_BYTES, given);
 }

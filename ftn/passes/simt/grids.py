@@ -5,23 +5,37 @@
     i = blockDim%x*(blockIdx%x - 1)    =>     do thread = 0, threads - 1
     a(i + threadIdx%x) = 0                      a(threads*block + thread + 1) = 0
 
-That is legal if no thread waits for another. Where one may, or where a callee may ask which thread
-it is, the body becomes a function, which the runtime runs as a coroutine for each thread.
+That is legal if no thread waits for another. Barriers divide the loop over the threads into several
+(`fission.py`). Where that cannot be done, where the lanes of a warp exchange values, or where a
+callee may ask which thread it is, the body becomes a function, which the runtime runs as a
+coroutine for each thread.
 """
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from ftn.ir.aliasing import AliasClass, Origin
-from ftn.ir.builder import ZERO, Builder, as_value
-from ftn.ir.core import Address, Label, Op, Region, Value, find, walk
-from ftn.ir.dialects import device, fir, func, par, simt
+from ftn.ir.builder import FALSE, ZERO, Builder, Operand, as_value
+from ftn.ir.core import (
+    Address,
+    Label,
+    Op,
+    Region,
+    Value,
+    clone_region,
+    constant_of,
+    find,
+    substitute,
+    walk,
+)
+from ftn.ir.dialects import device, fir, func, hlfir, par, simt
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.effects import is_pure_call, root_of
 from ftn.ir.sweep import Rules, Sweep, giving
 from ftn.ir.types import I1, I32, I64, PTR
-from ftn.passes.offload.flat_grids import is_flat
 from ftn.passes.scalar.cse import simplify
+from ftn.passes.simt.fission import Fission, Plan
+from ftn.passes.simt.flat_grids import is_flat
 from ftn.passes.threads.outlining import outline_with_record
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -32,27 +46,46 @@ _WORD = 4
 _MOST_JOINED_BLOCKS = 1 << 20  # so that their threads can be counted in 32 bits
 _NONE, _ONE = as_value(0, I32), as_value(1, I32)
 
-Indices = dict[tuple[str, int], Value]
+_OF_BLOCK = simt.Barrier | simt.Shared | simt.DynamicShared
 
 
 def expand_grids(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:
     functions = {op.sym_name: op for op in func.functions_of(module)}
-    grids = find(simt.Grid, module.body.ops)
+    grids = list(find(simt.Grid, module.body.ops))
+    for owner in (*grids, *(each for each in functions.values() if each.device == "cuda")):
+        Sweep(module, dict.fromkeys((fir.Store, hlfir.Assign), _in_lockstep)).rewrite(owner.body)
     plain = {grid for grid in grids if not _needs_runtime(grid, functions)}
 
     def expand(grid: simt.Grid, sweep: Sweep) -> None:
         module.directives = True
-        (_as_loops if grid in plain else _as_coroutines)(grid, sweep)
+        is_cooperating = any(isinstance(op, _OF_BLOCK) for op in walk(grid.body.ops))
+        if grid in plain and not is_cooperating:
+            _as_loops(grid, sweep.b)
+        elif not (grid in plain and _as_segments(grid, sweep.b)):
+            _as_coroutines(grid, sweep)
 
     Sweep(module, {**_RULES, simt.Grid: expand}).run()
+
+
+def _in_lockstep(store: fir.Store, sweep: Sweep) -> None:
+    """Older codes count on a warp's lanes storing to volatile memory together, with no barrier."""
+    b = sweep.b
+    meeting = [_NONE, _NONE, _NONE, as_value(runtime_constants("simt.h")["warp"], I32)]
+    if store.volatile:
+        b.op(simt.Exchange, meeting, [I32], kind="sync")
+    b.ops.append(store)
+    if store.volatile:
+        b.op(simt.Exchange, meeting, [I32], kind="sync")
 
 
 def _needs_runtime(grid: simt.Grid, functions: dict[str, func.Function]) -> bool:
     reached: list[Op] = [grid]
     for owner in reached:
         for op in walk(owner.body.ops):
-            is_own_index = isinstance(op, simt.Index) and owner is grid
-            if type(op) in _RULES and not (is_own_index or isinstance(op, simt.Fence | simt.Clock)):
+            is_own = owner is grid and isinstance(op, simt.Index | _OF_BLOCK)
+            if type(op) in _RULES and not (is_own or isinstance(op, simt.Fence | simt.Clock)):
+                return True
+            if isinstance(op, simt.Barrier) and op.spans_grid:
                 return True
             if not isinstance(op, fir.Call) or is_pure_call(op):
                 continue
@@ -77,22 +110,61 @@ def _spread(b: Builder, counts: list[Value]) -> Iterator[list[Value]]:
 
 def _is_independent(body: Region) -> bool:
     """Whether the threads have nothing of their own in memory, where they would take turns."""
+    own = {op.result for op in find(fir.AllocMem, body.ops)}
     for op in walk(body.ops):
-        if isinstance(op, fir.AtomicRmw | fir.CmpXchg | fir.BlockWrite | simt.Fence):
+        if isinstance(op, fir.AtomicRmw | fir.CmpXchg | fir.BlockWrite | simt.Fence | par.Atomic):
             return False
         if isinstance(op, fir.Call) and not is_pure_call(op):
             return False
-        if isinstance(op, fir.Access) and not op.is_plain:
-            return False
-        if isinstance(op, fir.Access) and isinstance(root_of(op.address).op, fir.Allocation):
-            return False
+        if isinstance(op, fir.Access):
+            root = root_of(op.address)
+            if not op.is_plain or root in own or isinstance(root.op, fir.Alloca):
+                return False
     return True
 
 
-def _as_loops(grid: simt.Grid, sweep: Sweep) -> None:
-    b, blocks, threads = sweep.b, grid.shape[:3], grid.shape[3:6]
+def _emit(b: Builder, ops: list[Op], registers: dict[str, list[Value]], rules: Rules) -> None:
+    def index(op: simt.Index, sweep: Sweep) -> None:
+        if op.register in registers:
+            sweep.replace(op.results, [registers[op.register][op.dimension - 1]])
+        else:
+            b.ops.append(op)
+
+    sweep = Sweep(b.module, {**rules, simt.Index: index})
+    sweep.b = b
+    sweep.emit(ops)
+
+
+@contextmanager
+def _for_threads(b: Builder, sizes: list[Value]) -> Iterator[Value]:
+    """The body of a loop nest over a block's threads, in which `tid` means its indices."""
+    body, number = Region(), Value(I64)
+    with b.inside(body):
+        yield number
+    simplify(body, b)
+    is_independent = _is_independent(body)
+    with ExitStack() as nest:
+        own: list[Value] = []
+        position: Value = ZERO
+        for extent in [b.convert(each, I64) for each in reversed(sizes)]:
+            index = nest.enter_context(b.loop(0, b.sub(extent, 1), independent=is_independent))
+            own.insert(0, b.value(fir.Convert, I32, index, exact=True))
+            position = b.add(b.mul(position, extent), index)
+        substitute(body.ops, {number: position})
+        _emit(b, body.ops, {"tid": own}, {})
+
+
+@contextmanager
+def _in_block(b: Builder, grid: simt.Grid, block: list[Value]) -> Iterator[None]:
+    body = Region()
+    with b.inside(body):
+        yield
+    _emit(b, body.ops, {"nctaid": grid.shape[:3], "ntid": grid.shape[3:6], "ctaid": block}, _RULES)
+
+
+def _as_loops(grid: simt.Grid, b: Builder) -> None:
+    blocks, threads = grid.shape[:3], grid.shape[3:6]
     simplify(grid.body, b)
-    is_independent = _is_independent(grid.body)
     # Where only the position in the whole row counts, neighbouring blocks are one long loop.
     joined = _ONE
     if is_flat(grid.body):
@@ -102,23 +174,50 @@ def _as_loops(grid: simt.Grid, sweep: Sweep) -> None:
         is_short = b.compare("<", rows, b.convert(b.mul(cores, 4), I64))
         joined = b.select(is_short, share, b.min(blocks[0], _MOST_JOINED_BLOCKS))
     pieces = b.add(b.div(b.sub(blocks[0], 1), joined), 1)
-    with ExitStack() as nest:
-        piece, *others = nest.enter_context(_spread(b, [pieces, *blocks[1:]]))
+    with _spread(b, [pieces, *blocks[1:]]) as (piece, *others):
         first = b.mul(piece, joined)
         count = _ONE if joined is _ONE else b.min(joined, b.sub(blocks[0], first))
-        extents = [b.convert(each, I64) for each in (b.mul(threads[0], count), *threads[1:])]
-        own: list[Value] = []
-        for extent in reversed(extents):
-            loop = b.loop(0, b.sub(extent, 1), independent=is_independent)
-            own.insert(0, b.value(fir.Convert, I32, nest.enter_context(loop), exact=True))
-        values = {"nctaid": blocks, "ntid": threads, "ctaid": [first, *others], "tid": own}
+        sizes = [b.mul(threads[0], count), *threads[1:]]
+        with _in_block(b, grid, [first, *others]), _for_threads(b, sizes):
+            b.ops += grid.body.ops
 
-        def index(op: simt.Index, inner: Sweep) -> None:
-            inner.replace(op.results, [values[op.register][op.dimension - 1]])
 
-        inner = Sweep(b.module, {**_RULES, simt.Index: index})
-        inner.b = b
-        inner.emit(grid.body.ops)
+def _as_segments(grid: simt.Grid, b: Builder) -> bool:
+    """False, with nothing emitted, if its barriers do not allow that."""
+    body, given, dynamic = clone_region(grid.body), grid.shape[6], Value(PTR)
+    sizes: dict[Value, Operand] = {}
+
+    def shared(op: simt.Shared, b: Builder) -> Value:
+        sizes[address := Value(PTR)] = op.size
+        return address
+
+    def dynamic_shared(op: simt.DynamicShared, b: Builder) -> Value:
+        sizes[dynamic] = given
+        with b.if_(
+            b.compare(">", op.needed, b.convert(given, I64))
+            if constant_of(op.needed) != 0
+            else FALSE
+        ):
+            b.runtime("pyf_simt_lacks_bytes", op.needed, given, b.where())
+        return dynamic
+
+    Sweep(
+        b.module, {simt.Shared: giving(shared), simt.DynamicShared: giving(dynamic_shared)}
+    ).rewrite(body)
+    plan, threads = Plan(body, b), grid.shape[3:6]
+    if not plan.is_legal():
+        return False
+    with _spread(b, grid.shape[:3]) as block, _in_block(b, grid, block):
+        storage = {}
+        for placeholder, size in sizes.items():
+            storage[placeholder] = b.value(fir.AllocMem, PTR, b.convert(size, I64))
+            b.runtime("pyf_simt_forget", storage[placeholder], size)
+        substitute(body.ops, storage)
+        count = b.convert(b.mul(b.mul(threads[0], threads[1]), threads[2]), I64)
+        Fission(plan, b, count, lambda: _for_threads(b, threads)).emit()
+        for address in reversed(storage.values()):
+            b.op(fir.FreeMem, [address])
+    return True
 
 
 def _as_coroutines(grid: simt.Grid, sweep: Sweep) -> None:

@@ -1,0 +1,1 @@
+"""CUDA's kernels on the host's cores."""
