@@ -236,6 +236,8 @@ class Context:
         """The type that the first letter gives; an error, once, under IMPLICIT NONE."""
         type = self.implicit_rule(name)
         if type is not None:
+            if type.derived is not None and type.derived.origin is not None:
+                self.complete(type.derived)
             return type
         symbol = self.unit_scope.names.get(name)
         if symbol is not None and symbol.erroneous:

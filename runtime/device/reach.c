@@ -214,15 +214,17 @@ static void check_host_global(pyf_maps *maps, const pyf_edge *edge) {
 }
 
 static void visit_part(walk *w, objects_at objects, pyf_edge *edge) {
-  int64_t size = edge->kind == PYF_EDGE_PART ? edge->count * edge->element_size : edge->size;
-  if (edge->offset + size > objects.size) return;
+  if (objects.count == 0) return;
+  pyf_component_place at = pyf_place_of(edge, objects.first);
+  int64_t size = edge->kind == PYF_EDGE_PART ? at.count * at.element_size : edge->size;
+  if (at.offset + size > objects.size) return;
   for (int64_t i = 0; i < objects.count; i++) {
-    char *place = objects.first + i * objects.stride + edge->offset;
+    char *place = objects.first + i * objects.stride + at.offset;
     if (edge->kind == PYF_EDGE_HOLDER) {
       visit_holder(w, objects, edge, place);
       continue;
     }
-    objects_at part = {.first = place, .count = edge->count, .stride = edge->element_size};
+    objects_at part = {.first = place, .count = at.count, .stride = at.element_size};
     part.size = part.stride, part.type = edge->type, part.is_mapped = objects.is_mapped;
     part.lower = edge->size;
     push(w, part, edge + edge->child);

@@ -32,13 +32,15 @@ void pyf_each_component(void *c, pyf_edge *node, char *object, const pyf_type *t
                         pyf_holder_action *act) {
   EACH_EDGE(edge, node) {
     pyf_edge *other;
-    if (edge->kind == PYF_EDGE_HOLDER) act(c, edge, object + edge->offset);
+    if (edge->kind == PYF_EDGE_HOLDER) act(c, edge, object + pyf_place_of(edge, object).offset);
     if (edge->kind == PYF_EDGE_INCLUDE && (!edge->type || edge->type == type))
       pyf_each_component(c, edge + edge->child, object, type, act);
     for (int64_t n = 0; edge->kind == PYF_EDGE_KEY && (other = pyf_exported(edge, n)); n++)
       pyf_each_component(c, other, object, type, act);
-    for (int64_t i = 0; edge->kind == PYF_EDGE_PART && i < edge->count; i++)
-      pyf_each_component(c, edge + edge->child, object + edge->offset + i * edge->element_size,
+    if (edge->kind != PYF_EDGE_PART) continue;
+    pyf_component_place at = pyf_place_of(edge, object);
+    for (int64_t i = 0; i < at.count; i++)
+      pyf_each_component(c, edge + edge->child, object + at.offset + i * at.element_size,
                          edge->type, act);
   }
 }

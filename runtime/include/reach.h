@@ -40,6 +40,19 @@ typedef struct pyf_edge {
   uint64_t memo; /* the runtime's */
 } pyf_edge;
 
+/* Where a part or a holder lies in one object. If length parameters decide that, the edge's
+ * `address` is a function that works it out. */
+typedef struct {
+  int64_t offset, count, element_size;
+} pyf_component_place;
+
+static inline pyf_component_place pyf_place_of(const pyf_edge *edge, const char *object) {
+  pyf_component_place place = {edge->offset, edge->count, edge->element_size};
+  void (*locate)(const char *, pyf_component_place *) = (void *)edge->address;
+  if (locate) locate(object, &place);
+  return place;
+}
+
 /* Called before the program starts. */
 ENTRY void pyf_reach_export(pyf_edge *exports);
 

@@ -31,8 +31,9 @@
       line = char(12)//'title'//char(13)//char(10)//char(10)//'text'
       if (word(1:19) .ne. line(1:13)//char(13)//'____'//char(13))
      &  error stop 6
-      open (1, file='printed', status='old')
-      write (1, '(a)') 'seven up'
+      open (1, name='printed', type='old')
+      write (1, '(a, \)') 'seven'
+      write (1, '(a)') ' up'
       rewind 1
       read (1, '(q, 2x, q, a)') n, k, word
       if (n .ne. 8 .or. k .ne. 6 .or. word .ne. 'ven up') error stop 7

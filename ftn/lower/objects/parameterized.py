@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ftn.ir.builder import ZERO, as_value
-from ftn.ir.core import NULL, Value
+from ftn.ir.core import NULL, Address, Value
 from ftn.ir.types import I64
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -19,6 +19,7 @@ from ftn.lower.entities import (
     contiguous_dims,
     entity_of,
     memory_type,
+    product,
 )
 from ftn.semantics import tree
 from ftn.semantics.tree import DerivedType, Variable
@@ -115,6 +116,21 @@ def offset_of(
     if component.offset >= 0:
         return as_value(component.offset)
     return next(at for each, at in _offsets(ctx, derived, lengths) if each.name == component.name)
+
+
+def locator(ctx: Context, derived: DerivedType, component: Variable) -> Address:
+    """A function that finds a component's `pyf_component_place` in an object."""
+    name = f"{derived.link_name}.locate.{component.name}"
+    if ctx.module.first_use(name):
+        with ctx.new_function(name, 2, linkage="internal") as (inner, (object, place)):
+            b, type = inner.b, tree.Type(tree.Category.DERIVED, derived=derived)
+            lengths = lengths_of(inner, Entity(type, object, ZERO))
+            b.store(offset_of(inner, component, derived, lengths), place)
+            if not (component.allocatable or component.pointer):
+                form = component_form(inner, component, derived, lengths)
+                b.store(product(b, form.extents), b.offset(place, 8))
+                b.store(form.size, b.offset(place, 16))
+    return Address(name)
 
 
 def _holders(derived: DerivedType) -> list[tuple[DerivedType, Variable]]:

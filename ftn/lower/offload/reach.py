@@ -8,7 +8,7 @@ from ftn.ir.dialects import fir
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I64
 from ftn.lower.context import Context, ModuleContext
-from ftn.lower.objects import descriptors, statics, structures, type_info
+from ftn.lower.objects import descriptors, parameterized, statics, structures, type_info
 from ftn.lower.offload import maps
 from ftn.semantics import tree
 from ftn.semantics.analysis import accesses
@@ -17,7 +17,6 @@ from ftn.semantics.offload import reach, routines
 from ftn.semantics.offload.maps import root_of
 from ftn.semantics.offload.nodes import Compute
 from ftn.semantics.offload.reach import Export, Reach
-from ftn.support.diagnostics import CompileError
 
 _WORD = 8
 _EDGE_SIZE = 12 * _WORD
@@ -81,11 +80,12 @@ class _Table:
             return
         if not ((part.reads or part.moves) if is_holder else child is not None):
             return
-        if offset < 0 or (type.is_open and not is_holder):
-            message = f"a device cannot reach through '{part.name}', as length parameters place it"
-            raise CompileError(self._ctx.b.loc, f"{message}; give them constant values")
         edge = _Edge("part", offset=offset, element_size=tree.type_size(type) or 0, child=child)
         edge = edge._replace(name=part.name, type=NULL if child is None else self._type(type))
+        if owner := variable.marks.get("varies_in"):
+            edge = edge._replace(address=parameterized.locator(self._ctx, owner, variable))
+        elif type.is_open and not is_holder:
+            return  # a variable of such a type is automatic, so no table describes it
         if not is_holder:
             lower = tree.constant_int(variable.array.lower[0]) if variable.array else None
             count = tree.element_count(tree.declared_shape(variable))

@@ -10,7 +10,7 @@ _UNLIMITED = 2**30  # more than any count
 _BLANKS = " \t\r\n"
 _NAME = re.compile(
     r"AT(?![0-9LR<])|LZ(?![0-9<])[SP]?|T[LR]|E[SNX]|B[NZ]|D[CPT]|S[PS]|R[UDZNCP]"
-    r"|[IFAXEGLOZTPHBDSQ/:$(]"
+    r"|[IFAXEGLOZTPHBDSQ/:$\\(]"
 )
 _REAL = frozenset({"F", "E", "D", "ES", "EN", "EX"})
 # The standard that brought each later descriptor; None for an extension.

@@ -9,6 +9,7 @@ _TRANSFER = "read write"
 _ANY = "read write open close inquire backspace endfile rewind flush wait"
 _MODE = "open read write"
 _BUFFERING = ("buffered", "buffercount", "blocksize")
+_SYNONYMS: dict[str | None, str] = {"name": "file", "type": "status", "recordsize": "recl"}
 _BARE = {
     "readonly": ("readonly", "yes"),
     "shared": ("share", "denynone"),
@@ -70,9 +71,11 @@ SPECIFIERS = {
 
 
 def in_standard_terms(specifier: syntax.Specifier) -> list[syntax.Specifier]:
-    """Of OPEN: DEC's specifiers without a value get one, and Intel's hints are dropped."""
+    """Of OPEN: DEC's specifiers get our names and values, and Intel's hints are dropped."""
     loc, value = specifier.loc, specifier.value
     word = value.name if specifier.name is None and isinstance(value, syntax.Name) else None
+    if specifier.name in _SYNONYMS:
+        return [syntax.Specifier(loc, _SYNONYMS[specifier.name], value)]
     if word in _BARE:
         name, text = _BARE[word]
         return [syntax.Specifier(loc, name, syntax.StringLiteral(loc, text, None))]

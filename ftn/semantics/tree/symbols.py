@@ -86,6 +86,7 @@ class Symbol:
     # inlining      what `!dir$ attributes` advises: often, always or never
     # escapes       an internal procedure is passed or pointed to
     # sized         the program chooses this deferred-length string's length before it fills it
+    # varies_in     of a component whose place or size length parameters decide, its type
     # unchecked     of a Generic that USE has merged: its specifics have yet to be compared
     marks: dict[str, Any] = field(default_factory=dict, kw_only=True)
     # Of a type or procedure that is known by name only so far: see `Context.complete`.

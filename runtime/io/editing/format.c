@@ -19,7 +19,7 @@ static const struct spelling {
     {"G", EDIT_G, 0},   {"L", EDIT_L, 0},   {"O", EDIT_O, 0},   {"Z", EDIT_Z, 0},
     {"TL", EDIT_TL, 0}, {"TR", EDIT_TR, 0}, {"T", EDIT_T, 0},   {"P", EDIT_P, 0},
     {"H", EDIT_TEXT, 0}, {"/", EDIT_SLASH, 0}, {":", EDIT_COLON, 0}, {"$", EDIT_DOLLAR, 0},
-    {"(", EDIT_GROUP, 0},
+    {"\\", EDIT_DOLLAR, 0}, {"(", EDIT_GROUP, 0},
     {"BN", EDIT_BLANK, BLANK_NULL}, {"BZ", EDIT_BLANK, BLANK_ZERO}, {"B", EDIT_B, 0},
     {"DC", EDIT_DECIMAL, DECIMAL_COMMA}, {"DP", EDIT_DECIMAL, DECIMAL_POINT},
     {"DT", EDIT_DT, 0}, {"D", EDIT_D, 0},

@@ -192,6 +192,8 @@ def lay_out(derived: DerivedType) -> None:
         size = tree.storage_size(component)
         if end < 0:
             component.offset = -1
+        if end < 0 or size is None:
+            component.marks["varies_in"] = derived
         end = -1 if end < 0 or size is None else component.offset + size
         derived.alignment = max(derived.alignment, alignment)
     derived.size = align(max(end, 0), derived.alignment)
