@@ -1,4 +1,6 @@
 ! BUILD: -O{0,3}
+! FLAGS: -Wall
+! NO-WARNINGS
 ! VALGRIND
 module callees
   implicit none

@@ -305,7 +305,7 @@ _KEYWORDS = [
     *_rows("procedure", rest=_type_or_name),
     *_rows("implicit", rest=_implicit),
     *_rows("type is, class is", rest=_type_or_name, before=_OPEN),
-    *_rows("type", "TRANSFER", before=r""" *[*0-9'"]"""),
+    *_rows("type", "TRANSFER", before=rf""" *(?:[*0-9'"]|{WORD} *,)"""),
     *_rows("accept", "TRANSFER"),
     *_rows("type", "<definition>", before=r"(?! *\(|of\(.*\)[^)])"),
     *_rows("if", rest=_if),

@@ -17,7 +17,15 @@ Actual = tuple[str | None, Expr]
 def analyze_conditional(node: syntax.Conditional, ctx: Context, is_argument: bool = False) -> Expr:
     ctx.diagnostics.nonstandard(node.loc, "a conditional expression", since=2023)
     conditions = [analyze_scalar(c, ctx, Category.LOGICAL, "a condition") for c in node.conditions]
-    values = [_consequent(each, is_argument, ctx) for each in node.values]
+    values = []
+    is_decided, items = False, ctx.diagnostics.items
+    for condition, each in zip([*conditions, None], node.values, strict=True):
+        holds = condition.value if isinstance(condition, tree.Constant) else None
+        reported = len(items)
+        values.append(_consequent(each, is_argument, ctx))
+        if is_decided or holds is False:  # what can never be evaluated deserves no warning
+            items[reported:] = [item for item in items[reported:] if item.severity == "error"]
+        is_decided |= holds is True
     _check_alike([value for value in values if value is not None], node)
     choices = []
     otherwise = values[-1]

@@ -21,8 +21,6 @@ _KINDS_OF_SYMBOL: dict[type[tree.Symbol], str] = {
     tree.Namelist: "a namelist group",
     StatementFunction: "a statement function",
 }
-# Older programs have procedures of these names, which they had no reason to declare EXTERNAL.
-_OFTEN_EXTERNAL = ("split", "tokenize", "next", "previous")
 
 
 def _misused(symbol: tree.Symbol, loc: Location, wanted: str) -> CompileError:
@@ -209,7 +207,7 @@ def _call_name(
     if isinstance(symbol, Variable) and is_untold:
         _require_unused(symbol, args, loc, ctx, subroutine)
     is_dummy = isinstance(symbol, Variable) and symbol.dummy
-    if name in _OFTEN_EXTERNAL and is_untold and not is_dummy:
+    if is_untold and not is_dummy and name in catalog.OFTEN_EXTERNAL:
         actuals = calls.analyze_actuals(args, ctx)
         if calls.is_meant_as_intrinsic(name, actuals, loc, subroutine):
             return calls.intrinsic(name, actuals, loc, ctx, subroutine)

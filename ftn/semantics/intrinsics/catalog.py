@@ -58,6 +58,8 @@ def is_for_device_code(name: str) -> bool:
     return name in MODULE_PROCEDURES["cudadevice"]
 
 
+# Older programs have procedures of these names, which they had no reason to declare EXTERNAL.
+OFTEN_EXTERNAL = ("split", "tokenize", "next", "previous")
 _NEEDS_DEC = {row.name for row in specifics.DEC_ROWS}
 
 

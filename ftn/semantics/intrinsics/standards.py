@@ -36,7 +36,7 @@ _NAMES = {
         stopped_images team_number""",
     2023: """
         acosd acospi asind asinpi atan2d atan2pi atand atanpi c_f_strpointer cosd cospi f_c_string
-        selected_logical_kind sind sinpi split tand tanpi tokenize""",
+        next previous selected_logical_kind sind sinpi split tand tanpi tokenize""",
 }
 _SINCE = {name: year for year, names in _NAMES.items() for name in names.split()}
 _STATEMENTS = {

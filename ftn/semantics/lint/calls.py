@@ -18,7 +18,12 @@ def check_names(part: Part, diagnostics: Diagnostics) -> None:
         is_extended = isinstance(
             part.scope.parent and part.scope.parent.names.get(name), tree.Generic
         )
-        if catalog.is_intrinsic(name, procedure.result is None) and not is_extended:
+        is_taken = catalog.is_intrinsic(name, procedure.result is None) and not is_extended
+        if (
+            is_taken
+            and catalog.is_enabled(name, part.ctx.options)
+            and name not in catalog.OFTEN_EXTERNAL
+        ):
             effect = "hides it" if part.scope.parent else "is called only where it is EXTERNAL"
             message = f"'{name}' has the name of an intrinsic procedure, and {effect}"
             diagnostics.warning("intrinsic-shadow", procedure.loc, message)

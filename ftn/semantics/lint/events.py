@@ -23,6 +23,8 @@ def of(roots: Sequence[tree.Node | None]) -> Iterator[Event]:
     unread: set[tree.Node | None] = set()
     unset: set[tree.Node] = set()
     for node in tree.walk(roots):
+        if isinstance(node, InputOutput):
+            unread.update(tree.walk(node.format_values))  # the list may set what they use
         if isinstance(node, tree.Call):
             pairs = zip(node.procedure.dummies, node.arguments, strict=False)
             unread.update(argument for dummy, argument in pairs if not _is_read(dummy))
@@ -34,6 +36,8 @@ def of(roots: Sequence[tree.Node | None]) -> Iterator[Event]:
             unread.update(each for each in node.values if each and tree.is_mutable(each))
         elif isinstance(node, InputOutput) and (node.defined or node.action == "iolength"):
             unread.update(node.items)
+        elif isinstance(node, tree.Conditional):
+            unread.update(tree.walk(node.values))  # its condition may know what has been set
         elif isinstance(node, tree.Allocate):
             unread.add(node.mold)
             if node.source is None:
