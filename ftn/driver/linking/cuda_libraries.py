@@ -44,6 +44,9 @@ def _linker_finds(name: str, items: list[str]) -> bool:
 
 def resolved(items: list[str], requested: list[str]) -> Iterator[str]:
     """The link's arguments. Those of -cudalib come last, wherever the flag stood."""
+    if "-static" in items or "-static-pie" in items:  # those found here are all shared
+        yield from items
+        return
     for item in items:
         name = NAMES.get(item[2:]) if item.startswith("-l") else None
         if name is None or _linker_finds(item[2:], items):
