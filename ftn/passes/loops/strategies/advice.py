@@ -13,6 +13,7 @@ from ftn.passes.loops.transformations.unrolling import iterations
 _LARGEST_COPY = 24  # operations
 _LARGEST_UNROLLED = 800
 _LARGEST_UNSWITCHED = 100
+_CHEAP_TERM = 2  # cycles, which the quickest processors take for an addition
 
 
 def _only_moves(loop: fir.DoLoop) -> bool:
@@ -68,7 +69,7 @@ def _tune_ordered_sums(nest: Nest) -> None:
     """Such a sum runs as fast as one addition follows another.
 
     Fusing the addition with the product before it would lengthen that chain. Nor does it pay to
-    gather the terms into vectors, only to take them apart again.
+    gather the terms into vectors, or to compute cheap ones there, only to take them apart again.
     """
     additions = [addition for _, chain in cost.ordered_sums(nest) for addition in chain]
     for addition in additions:
@@ -76,8 +77,11 @@ def _tune_ordered_sums(nest: Nest) -> None:
     addresses = [access.op.address for access in nest.accesses if not access.is_store]
     feeding = slice_of(addresses if additions else [], nest.around)
     gathers = any(isinstance(op, fir.Load) and nest.varies(op.address) for op in feeding)
-    if gathers and not any(isinstance(op, fir.Call | arith.DivF) for op in nest.around):
+    is_cheap = cost.work_time(nest) <= _CHEAP_TERM * len(additions)
+    if is_cheap or (gathers and not any(isinstance(op, fir.Call | arith.DivF) for op in nest.around)):
         nest.loop.scalar = True
+    elif additions:
+        nest.loop.one_vector = True
 
 
 def _accumulates(nest: Nest) -> bool:
