@@ -40,6 +40,8 @@ def _processor(cpu: str, features: str, strongest: str) -> Processor:
         if extension == strongest:
             break
     attributes = '"probe-stack"="inline-asm"' + ' "tune-cpu"="generic"' * cpu.startswith("x86-64")
+    if cpu.startswith("znver"):  # their gathers and scatters are slower than one element at a time
+        features += ",+prefer-no-gather,+prefer-no-scatter"
     variants = {prefix: width for width, prefix in by_width.items()}
     widest = max(by_width)
     return Processor(cpu, features, attributes, widest // 8, 32 if widest == 512 else 16, variants)
