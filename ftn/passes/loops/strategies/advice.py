@@ -78,7 +78,9 @@ def _tune_ordered_sums(nest: Nest) -> None:
     feeding = slice_of(addresses if additions else [], nest.around)
     gathers = any(isinstance(op, fir.Load) and nest.varies(op.address) for op in feeding)
     is_cheap = cost.work_time(nest) <= _CHEAP_TERM * len(additions)
-    if is_cheap or (gathers and not any(isinstance(op, fir.Call | arith.DivF) for op in nest.around)):
+    if is_cheap or (
+        gathers and not any(isinstance(op, fir.Call | arith.DivF) for op in nest.around)
+    ):
         nest.loop.scalar = True
     elif additions:
         nest.loop.one_vector = True
