@@ -24,3 +24,9 @@ def check_conformance(ctx: Context, values: Sequence[Lowered], what: str) -> Non
             with ctx.b.if_(ctx.b.compare("/=", *pair)):
                 text = ctx.b.string(what.encode())
                 ctx.b.runtime("pyf_fail_shapes", ctx.b.where(), text, position, *pair)
+
+
+def check_lengths(ctx: Context, one: Value | None, other: Value | None, what: str) -> None:
+    """Under -fcheck=bounds: that two strings have one length."""
+    if "bounds" in ctx.options.checks and one is not None and other is not None:
+        fail_if(ctx, ctx.b.compare("/=", one, other), f"{what} differ in length")

@@ -57,8 +57,10 @@ def counted(
         store(b, start, variable)
         trips = b.convert(b.div(b.add(b.sub(stop, start), step), step), I64)
         with b.loop(1, trips):
+            before = b.load(start.type, variable.address)
             with ctx.temporaries():
                 yield
+            _check_unchanged(ctx, range, before)
             store(b, b.add(b.load(start.type, variable.address), step), variable)
         return
     body = Region([start.type])
@@ -66,7 +68,15 @@ def counted(
     with ctx.inside(body) as (index,), holding(ctx, range.variable, index):
         yield
         if "do" in ctx.options.checks:
-            now = b.load(index.type, descriptors.read(ctx, ctx.storage(range.variable)).address)
-            message = f"'{range.variable.name}' was changed inside its loop"
-            checks.fail_if(ctx, b.compare("/=", now, index), message)
+            _check_unchanged(ctx, range, index)
+            following = b.add(index, step, wraps=True)
+            wrapped = b.xor(b.compare("<", following, index), b.compare("<", step, 0))
+            checks.fail_if(ctx, wrapped, f"'{range.variable.name}' overflows as its loop ends")
     store(b, final, descriptors.read(ctx, ctx.storage(range.variable)))
+
+
+def _check_unchanged(ctx: Context, range: tree.LoopRange, value: Value) -> None:
+    if "do" in ctx.options.checks:
+        now = ctx.b.load(value.type, descriptors.read(ctx, ctx.storage(range.variable)).address)
+        message = f"'{range.variable.name}' was changed inside its loop"
+        checks.fail_if(ctx, ctx.b.compare("/=", now, value), message)

@@ -13,6 +13,7 @@ FLAGS = {
     "undefined": ["-fcheck=undefined", "-fopenmp"],
     "dangling": ["-fcheck=dangling"],
     "overflow": ["-fcheck=overflow"],
+    "lengths": ["-fcheck=all"],
     "status": ["-fcheck=all"],
     "calls": ["-fcheck=all", str(INPUTS / "callees.f90")],
     "races": ["-fcheck=races", "-fopenmp", "-fopenacc"],

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ftn.ir.builder import ONE, Builder, as_value
 from ftn.ir.core import Value
 from ftn.ir.types import I64
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -79,12 +80,22 @@ def lower_bounds(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
     b, type, value = ctx.b, value_type(call.type), ctx.lower(_subject(call))
     of_position = _property(ctx, call, value)
     if "dim" in call.arguments:
-        return b.convert(of_position(dimension(ctx, call)), type)
+        return b.convert(of_position(_checked_dimension(ctx, call, value)), type)
     result = ArrayValue(
         call.type, [_rank(ctx, value)], lambda i: b.convert(of_position(i[0]), type)
     )
     # A descriptor may change before the elements are asked for.
     return arrays.copy_of(ctx, result, call.type) if _descriptor(value) else result
+
+
+def _checked_dimension(ctx: Context, call: tree.IntrinsicCall, array: Lowered) -> Value:
+    b, position = ctx.b, dimension(ctx, call)
+    if "bounds" in ctx.options.checks and _descriptor(array):
+        is_outside = b.or_(
+            b.compare("<", position, 0), b.compare(">=", position, _rank(ctx, array))
+        )
+        checks.fail_if(ctx, is_outside, f"argument 'dim' of '{call.name}' exceeds the rank")
+    return position
 
 
 def lower_size(call: tree.IntrinsicCall, ctx: Context) -> Value:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ftn.ir.builder import FALSE, Operand
 from ftn.ir.core import Value
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -119,6 +120,9 @@ def fit(ctx: Context, target: Mutable, value: Lowered) -> tuple[Entity, Value]:
         differs = b.or_(differs, difference)
     is_new = b.or_(b.is_null(current.address), differs)
     with ctx.if_(is_new):
+        if variable.rank and not is_array:
+            message = f"'{variable.name}' is not allocated, and a scalar cannot give it a shape"
+            checks.fail_if(ctx, b.is_null(current.address), message)
         if not lifetime.refuse_if_fixed(ctx, target):
             lifetime.destroy(ctx, target)
             fresh = lifetime.shaped(ctx, form, extents, lowers)

@@ -6,6 +6,7 @@ from ftn.ir.aliasing import AliasClass, Origin
 from ftn.ir.builder import ONE, ZERO, as_value
 from ftn.ir.core import NULL, Value
 from ftn.ir.types import I8, Type
+from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import (
     ArrayValue,
@@ -18,7 +19,7 @@ from ftn.lower.entities import (
     lower_bound,
     to_memory,
 )
-from ftn.lower.objects import assigning, descriptors, device_memory, lifetime
+from ftn.lower.objects import assigning, descriptors, device_memory, lifetime, structures
 from ftn.lower.procedures import by_value, conventions, gfortran
 from ftn.lower.procedures.conventions import Passing
 from ftn.lower.values import arrays, characters, conditionals, designators
@@ -82,6 +83,11 @@ def evaluate(ctx: Context, expr: tree.Expr | None, dummy: Variable | None) -> Ac
         actual.has_length = False
     else:
         actual.value = designators.lower_data(ctx, expr)
+        result = expr.procedure.result if isinstance(expr, tree.Call) else None
+        is_checked = "pointer" in ctx.options.checks and not (dummy and dummy.optional)
+        if is_checked and result and result.allocatable and isinstance(actual.value, Entity):
+            message = f"the result '{result.name}' is not allocated"
+            checks.fail_if(ctx, ctx.b.is_null(actual.value.address), message)
     return actual
 
 
@@ -140,6 +146,9 @@ def add(
             else:
                 arguments.values.append(entity.address)
     if dummy is not None:
+        if (dummy.allocatable or dummy.pointer or tree.is_described(dummy)) and actual is not None:
+            declared = None if actual.may_be_absent else structures.fixed_length(dummy)
+            checks.check_lengths(ctx, declared, length, f"'{dummy.name}' and its actual argument")
         if conventions.has_hidden_length(dummy, procedure):
             arguments.lengths.append(length or ZERO)
     elif actual is not None and actual.has_length and conventions.is_text(actual.type):

@@ -65,6 +65,9 @@ def _form(ctx: Context, node: tree.Allocate, mutable: Mutable, model: Lowered | 
     if model is not None:
         given = node.source or node.mold
         assert given is not None
+        if "bounds" in ctx.options.checks and mutable.length is not None:
+            what = f"'{mutable.variable.name}' and its {'source' if node.source else 'mold'}"
+            checks.check_lengths(ctx, mutable.length, arrays.length_of(ctx, model), what)
         return lifetime.element_form(ctx, mutable, arrays.form_of(ctx, model, given.type))
     if (node.type or declared).is_open:
         known = descriptors.read(ctx, mutable).lengths or ()

@@ -166,9 +166,9 @@ def elements_of(ctx: Context, node: tree.ArrayConstructor) -> Entity:
             place.alias = result.alias
         elif tape is not None:
             place.address = tape.append(b.mul(count, place.size))
-        if "bounds" in ctx.options.checks and is_measured and place.length is not None:
-            differs = b.compare("/=", arrays.length_of(ctx, value), place.length)
-            checks.fail_if(ctx, differs, "the items of the constructor differ in length")
+        if "bounds" in ctx.options.checks and (is_measured or node.is_length_assumed):
+            given = arrays.length_of(ctx, value)
+            checks.check_lengths(ctx, given, place.length, "the items of the constructor")
         lifetime.construct(ctx, place, value)
         b.store(b.add(position, count), filled)
 

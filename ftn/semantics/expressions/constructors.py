@@ -52,7 +52,10 @@ def analyze_array_constructor(node: syntax.ArrayConstructor, ctx: Context) -> Ex
             return convert(require_value(analyze_expression(item, ctx)), type, ctx)
 
         items = analyze_items(node.items, ctx, converted, True)
-    return evaluate.fold(tree.ArrayConstructor(node.loc, type, (_count(items),), items))
+    result = tree.ArrayConstructor(node.loc, type, (_count(items),), items)
+    if node.type is None and type.length is not None:
+        result.is_length_assumed = any(tree.has_run_time_length(v.type) for v in _values(items))
+    return evaluate.fold(result)
 
 
 def _common_type(values: list[Expr], loc: Location, ctx: Context) -> Type:

@@ -193,6 +193,7 @@ class ArrayConstructor(Expr):
     """
 
     items: list[Expr | ImpliedDo]
+    is_length_assumed: bool = False  # some items gave it, and the others are taken to agree
 
 
 @record

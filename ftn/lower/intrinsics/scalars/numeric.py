@@ -184,6 +184,9 @@ def lower_merge(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         return b.choose(ctx.scalar(mask), lambda: ctx.evaluate(first), lambda: ctx.evaluate(second))
     operands = [ctx.lower(argument) for argument in (mask, first, second)]
     is_text = call.type.category is Category.CHARACTER
+    if is_text and "bounds" in ctx.options.checks:
+        one, other = (arrays.length_of(ctx, source) for source in operands[1:])
+        checks.check_lengths(ctx, one, other, "the sources of 'merge'")
     if is_text and all(tree.constant_length(source.type) == 1 for source in (first, second)):
 
         def letter(condition: Value, *letters: Entity) -> Entity:
