@@ -12,9 +12,12 @@
  * A block that is asked for takes no memory until it is touched. When the page faults have died
  * down, the blocks that were filled with small pages are made huge too. An array that was filled
  * and then freed hands its huge pages on to the next one of its size, as temporaries need. That one
- * may be sparse, so the largest arrays hand on nothing. */
+ * may be sparse, so the largest arrays hand on nothing.
+ *
+ * Huge pages can be dear: memory may need compacting, and a virtual machine may have to fetch them
+ * back from its host. The helper learns their price from the blocks that it makes huge. While that
+ * is high it asks for none ahead, and converts only as many as a long run can repay. */
 #include <fcntl.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -37,7 +40,11 @@ enum { QUIET_TIME_TO_SLEEP = 16, SLEEP_TO_LOOK = 4, QUIET_BEFORE_COLLAPSING_NS =
  * this part of the time: under MPI the helper has no core but the program's own. */
 enum { LOOKING_ALLOWANCE_NS = 100000000, TIME_TO_LOOKING = 64 };
 
-enum { AHEAD_FOR_EACH_BEHIND = 3, SIZES_REMEMBERED = 32, LARGEST_REMEMBERED = 128 << 20 };
+enum { AHEAD_FOR_EACH_BEHIND = 3, MOST_AHEAD = 64 };
+enum { SIZES_REMEMBERED = 32, LARGEST_REMEMBERED = 128 << 20 };
+
+/* To make a block huge. The faults of its small pages take about half as long. */
+enum { DEAR_FROM_NS = 1000000 };
 
 enum { OUTSIDE = -1, SMALL, FILLED, HUGE };
 
@@ -54,6 +61,9 @@ static int64_t freed_when_full[SIZES_REMEMBERED]; /* zero where there is none */
 static bool is_watching;
 static helper_thread watcher;
 static uintptr_t collapsing; /* the block that the watcher is making huge, without the lock */
+static int64_t price;        /* in nanoseconds, or 0; it rises at once and falls slowly */
+
+static bool is_dear(void) { return __atomic_load_n(&price, __ATOMIC_RELAXED) >= DEAR_FROM_NS; }
 
 /* A page that has only been read is the kernel's page of zeros, which is not exclusive. */
 static bool is_full(int page_map, uintptr_t block) {
@@ -80,6 +90,7 @@ static void ask_ahead(array *each, int64_t last, int step) {
   int64_t behind = last, ahead = last;
   while (state_of(each, behind) > SMALL) behind -= step;
   int64_t most = labs(last - behind) * AHEAD_FOR_EACH_BEHIND;
+  if (most > MOST_AHEAD) most = MOST_AHEAD; /* the price may change */
   while (most-- && state_of(each, ahead + step) == SMALL) ahead += step;
   int64_t from = step > 0 ? last + 1 : ahead, count = labs(ahead - last);
   memset(each->states + from, HUGE, count);
@@ -92,7 +103,7 @@ static void look_at(array *each, int page_map) {
     int64_t start = i;
     while (state_of(each, i) == SMALL && is_full(page_map, (uintptr_t)block_of(each, i)))
       each->states[i++] = FILLED;
-    if (i == start) continue;
+    if (i == start || !price || is_dear()) continue;
     /* A stretch grows downward only if what lies above it is done already. */
     bool is_downward = state_of(each, i) != SMALL;
     ask_ahead(each, is_downward ? start : i - 1, is_downward ? -1 : 1);
@@ -109,11 +120,20 @@ static void look(void) {
   pthread_mutex_unlock(&lock);
 }
 
-/* Makes one filled block huge, if there is any. With nothing left to watch, the watch ends. */
-static bool collapse_one(bool may_end, bool *has_ended) {
+static int64_t collapse(void *block) {
+  int64_t before = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
+  if (!madvise(block, BLOCK, MADV_HUGEPAGE)) madvise(block, BLOCK, MADV_COLLAPSE);
+  int64_t cost = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) - before + 1;
+  __atomic_store_n(&price, cost > price ? cost : (7 * price + cost) / 8, __ATOMIC_RELAXED);
+  return cost;
+}
+
+/* Makes one filled block huge, if there is any, and gives the time that it took. With nothing left to
+ * watch, the watch ends. */
+static int64_t collapse_one(bool may_end, bool *has_ended) {
   void *block = NULL;
   bool is_finished = true;
-  if (!helper_lock(&watcher, &lock)) return false;
+  if (!helper_lock(&watcher, &lock)) return 0;
   for (array *each = arrays; each && !block; each = each->next) {
     is_finished &= !each->unfinished;
     char *state = memchr(each->states, FILLED, each->blocks);
@@ -122,9 +142,9 @@ static bool collapse_one(bool may_end, bool *has_ended) {
   if (is_finished && may_end) is_watching = false, *has_ended = true;
   __atomic_store_n(&collapsing, (uintptr_t)block, __ATOMIC_RELAXED);
   pthread_mutex_unlock(&lock);
-  if (block && !madvise(block, BLOCK, MADV_HUGEPAGE)) madvise(block, BLOCK, MADV_COLLAPSE);
+  int64_t cost = block ? collapse(block) : 0;
   __atomic_store_n(&collapsing, 0, __ATOMIC_RELEASE);
-  return block;
+  return cost;
 }
 
 static int64_t page_faults(void) {
@@ -143,11 +163,14 @@ static void *watch(void *unused) {
     } else if (faults - faults_seen >= FAULTS_WORTH_A_LOOK) {
       int64_t before = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
       look();
+      collapse_one(false, &has_ended);
       int64_t cost = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) - before;
       sleep = cost * SLEEP_TO_LOOK, affordable_at += cost * TIME_TO_LOOKING;
       faults_seen = faults, busy_at = now;
     } else if (now - busy_at > QUIET_BEFORE_COLLAPSING_NS) {
-      if (collapse_one(now - busy_at > LONGEST_SLEEP_NS, &has_ended) || has_ended) continue;
+      int64_t cost = collapse_one(now - busy_at > LONGEST_SLEEP_NS, &has_ended);
+      if (is_dear()) affordable_at += cost * TIME_TO_LOOKING;
+      if (cost || has_ended) continue;
     }
     sleep = sleep < SHORTEST_SLEEP_NS ? SHORTEST_SLEEP_NS : sleep;
     if (helper_sleep(&watcher, sleep < LONGEST_SLEEP_NS ? sleep : LONGEST_SLEEP_NS))
@@ -219,7 +242,7 @@ void pyf_watch_for_filling(void *storage, int64_t size) {
   forget(first, first + blocks * BLOCK); /* C code may have freed what was here */
   *new = (array){arrays, first, size, blocks, blocks};
   arrays = new;
-  if (!(is_resident & 1) && succeeds_a_full_one(size)) {
+  if (!(is_resident & 1) && !is_dear() && succeeds_a_full_one(size)) {
     memset(new->states, HUGE, blocks);
     new->unfinished = 0;
     madvise((void *)first, blocks * BLOCK, MADV_HUGEPAGE);
@@ -237,5 +260,5 @@ void pyf_stop_watching(void *storage, int64_t size) {
   pthread_mutex_unlock(&lock);
   /* Once it is freed, the address may be another mapping's. */
   while (__atomic_load_n(&collapsing, __ATOMIC_ACQUIRE) - (uintptr_t)storage < (uintptr_t)size)
-    sched_yield();
+    nanosleep(&(struct timespec){.tv_nsec = SHORTEST_SLEEP_NS}, NULL);
 }
