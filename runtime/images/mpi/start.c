@@ -15,9 +15,30 @@ static void finish_mpi(void) {
   if (is_ours_to_finish) PMPI_Finalize();
 }
 
+/* MPICH before 4.2 can hang in MPI_Finalize over TCP: each process waits for an answer from those
+ * that it has sent to, and then answers no one. It is safe if all have sent to all, and all have left
+ * MPI before any enters MPI_Finalize. */
+static void prepare_to_finalize(void) {
+#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40200000
+  enum { MOST_IMAGES = 1024, FAREWELL_TAG = 32767, PAUSE_US = 200000 };
+  int me = pyf_images.me, count = pyf_images.count;
+  if (pyf_images.initial.is_on_one_node || count > MOST_IMAGES) return;
+  for (int step = 1; step < count; step++) {
+    MPI_Request sending, receiving;
+    MPI_Irecv(NULL, 0, MPI_BYTE, (me + count - step) % count, FAREWELL_TAG, pyf_world, &receiving);
+    MPI_Isend(NULL, 0, MPI_BYTE, (me + step) % count, FAREWELL_TAG, pyf_world, &sending);
+    pyf_wait_for(&sending);
+    pyf_wait_for(&receiving);
+  }
+  usleep(PAUSE_US);
+#endif
+}
+
 static void finish(void) {
   pyf_stop_serving();
   for (segment *each = pyf_images.newest; each; each = each->older) pyf_close_windows(each);
+  pyf_images.first = NULL; /* the mailboxes are gone */
+  prepare_to_finalize();
   finish_mpi();
 }
 
