@@ -48,6 +48,8 @@ ENTRY void pyf_io_wait(pyf_io *io);
 /* Items give false once the statement has failed. `size` is that of one element, in bytes. */
 ENTRY bool pyf_io_items(pyf_io *io, void *first, int32_t type, int64_t size, int64_t count);
 ENTRY bool pyf_io_array(pyf_io *io, const pyf_descriptor *array);
+/* That what was just read is one of the `count` values of an enumeration type. */
+ENTRY bool pyf_io_check_enumerator(pyf_io *io, int32_t number, int32_t count);
 /* Defined I/O. `type` is the object's dynamic type if the procedure takes CLASS, otherwise null. */
 ENTRY bool pyf_io_defined(pyf_io *io, void *object, int64_t size, const pyf_type *type,
                           void *procedure);

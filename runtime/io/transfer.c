@@ -150,6 +150,12 @@ bool pyf_io_items(pyf_io *io, void *first, int32_t type, int64_t size, int64_t c
   return true;
 }
 
+bool pyf_io_check_enumerator(pyf_io *io, int32_t number, int32_t count) {
+  if (io->status || (number >= 1 && number <= count)) return !io->status;
+  return pyf_io_fail(io, IO_BAD_VALUE,
+                     "The enumeration type has values 1 to %d, but the input has %d", count, number);
+}
+
 static void copy_each(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                       int64_t count, int64_t size) {
   for (; count > 0; count--, to += to_stride, from += from_stride)

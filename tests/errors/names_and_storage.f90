@@ -4,7 +4,7 @@ module renamed
     module procedure both
   end interface
   integer, private :: hidden
-  namelist /group/ hidden  ! ERROR: 'hidden' is private, so it cannot be in the public group
+  namelist /group/ hidden  ! which Fortran 2023 allows
   integer, protected :: guarded
   equivalence (guarded, listed)  ! ERROR: must be PROTECTED, or none
 contains

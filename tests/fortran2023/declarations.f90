@@ -45,6 +45,8 @@ program declarations
   end select
   read (text, '(i1)') all_colours(1)
   if (text /= '3 16' .or. all_colours(1) /= blue) error stop 11
+  read (text(3:), '(i2)', iostat=stat) c
+  if (stat == 0) error stop 14
   status = warning
   codes = [fine, fatal]
   if (status /= 5 .or. status <= code(fine) .or. any(int(codes) /= [4, 16])) error stop 12

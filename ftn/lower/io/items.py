@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ftn.ir.core import NULL, Label, Value
+from ftn.ir.types import I32
 from ftn.lower import loops
 from ftn.lower.context import Context, Target
 from ftn.lower.entities import (
@@ -144,6 +145,9 @@ def _transfer(transfer: Transfer, value: Lowered, type: tree.Type, is_named: boo
             part = descriptors.read(ctx, structures.component(ctx, value, component))
             part.watch = value.watch
             _transfer(transfer, part, component.type)
+        if type.derived.enumeration == "ordinal" and transfer.node.action == "read":
+            number, count = ctx.b.load(I32, value.address, value.alias), type.derived.enumerators
+            _check(transfer, ctx.b.runtime("pyf_io_check_enumerator", transfer.io, number, count))
 
 
 def _transfer_intrinsic(

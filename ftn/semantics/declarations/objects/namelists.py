@@ -38,6 +38,5 @@ def _add_to_namelist(group: tree.Namelist, name: syntax.Name, ctx: Context) -> N
         and names.is_public(ctx.scope, group.name)
         and not names.is_public(ctx.scope, name.name)
     ):
-        message = f"'{name.name}' is private, so it cannot be in the public group '{group.name}'"
-        raise CompileError(name.loc, message)
+        ctx.diagnostics.nonstandard(name.loc, "a private member of a public group", since=2023)
     group.members.append((name.name, member))
