@@ -189,11 +189,39 @@ contains
     try_allocate = transfer(address, try_allocate)
   end function
 
+  ! Storage that is aligned to 32, 64 or 128 bytes is marked by its address's complement, two words
+  ! before. Mapped data starts a multiple of 256, where nothing may be read before it.
+  subroutine realign(storage, size, alignment, by) bind(c, name="pyf_realign")
+    !$omp declare target
+    integer(8) :: storage
+    integer(8), value :: size, alignment, by
+    integer(8) :: start, address
+    integer(8), pointer :: heading(:)
+    alignment = max(alignment, by)
+    if (alignment <= 16) return
+    if (alignment > 128) error stop 'a GPU aligns allocatables to no more than 128 bytes'
+    start = transfer(malloc(size + 2*alignment + 16), start)
+    if (start == 0) call fail(no_memory, size, 0_8, 0_8, 0_8, c_null_ptr, c_null_ptr, 0_8)
+    address = ior(iand(start + alignment + 15, -alignment), alignment)
+    call c_f_pointer(transfer(address - 16, c_null_ptr), heading, [2])
+    heading = [not(address), start]
+    call copy(address, transfer(storage, c_null_ptr), size)
+    call release(storage)
+    storage = address
+  end subroutine
+
   subroutine release(address) bind(c, name="pyf_release")
     !$omp declare target
     integer(8), value :: address
     integer(8), pointer :: heading
-    if (.not. btest(address, 4)) return
+    integer(8) :: mark
+    if (iand(address, 240_8) == 0) return
+    if (.not. btest(address, 4)) then
+      call c_f_pointer(transfer(address - 16, c_null_ptr), heading)
+      !$omp atomic read
+      mark = heading
+      if (mark /= not(address)) return
+    end if
     call c_f_pointer(transfer(address - 8, c_null_ptr), heading)
     call free(heading)
   end subroutine

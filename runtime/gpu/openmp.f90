@@ -195,14 +195,6 @@ contains
     calloc = aligned_calloc(1_8, count, size, by)
   end function
 
-  ! DEALLOCATE knows the heap's storage by its address, which is an odd multiple of 16.
-  subroutine realign(storage, size, alignment, by) bind(c, name="pyf_realign")
-    !$omp declare target
-    integer(8) :: storage
-    integer(8), value :: size, alignment, by
-    if (max(alignment, by) > 16) error stop 'a GPU aligns allocatables to no more than 16 bytes'
-  end subroutine
-
   subroutine release(place, by) bind(c, name="omp_free")
     !$omp declare target
     integer(8), value :: place, by

@@ -15,8 +15,9 @@ program openmp_routines
   call omp_init_nest_lock(lock)
   !$omp parallel do private(work)
   do i = 1, 40
-    !$omp allocators allocate(omp_default_mem_alloc: work)
+    !$omp allocators allocate(allocator(omp_default_mem_alloc), align(64): work)
     allocate (work(i), source=1)
+    if (mod(loc(work), 64) /= 0) error stop 3
     call omp_set_nest_lock(lock)
     if (omp_test_nest_lock(lock) == 2) total = total + sum(work)
     call omp_unset_nest_lock(lock)

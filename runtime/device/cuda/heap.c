@@ -4,7 +4,8 @@
 
 enum { THREADS = 128 };
 
-/* gpu/log.f90 gives out addresses in which bit 4 is set, after the one that `malloc` gave. */
+/* gpu/log.f90 gives out addresses in which bit 4 is set, after the one that `malloc` gave;
+ * those that are aligned further have their complement before that. */
 static const char RECLAIMER[] =
     ".version 7.0\n.target sm_70\n.address_size 64\n"
     ".extern .func free\n(\n.param .b64 storage\n)\n;\n"
@@ -32,7 +33,15 @@ static const char RECLAIMER[] =
     "  @%p0 bra $Lend;\n"
     "  and.b64 %rd5, %rd1, 16;\n"
     "  setp.eq.u64 %p1, %rd5, 0;\n"
+    "  @!%p1 bra $Lfree;\n"
+    "  and.b64 %rd5, %rd1, 240;\n"
+    "  setp.eq.u64 %p1, %rd5, 0;\n"
     "  @%p1 bra $Lend;\n"
+    "  ld.u64 %rd5, [%rd1+-16];\n"
+    "  not.b64 %rd5, %rd5;\n"
+    "  setp.ne.u64 %p1, %rd5, %rd1;\n"
+    "  @%p1 bra $Lend;\n"
+    "$Lfree:\n"
     "  ld.u64 %rd6, [%rd1+-8];\n"
     "  {\n  .param .b64 param0;\n"
     "  st.param.b64 [param0], %rd6;\n"

@@ -20,6 +20,7 @@ LEAF = "integer, allocatable :: a(:), s\ninteger, pointer :: p(:) => null()"
 LEAF_VALUES = ["k", "a(1)", "s", "p(2)"]
 LOOPS = [
     "!$acc parallel loop\ndo i = 1, 3",
+    "!$acc parallel loop firstprivate(y)\ndo i = 1, 3",
     "!$acc kernels loop\ndo i = 1, 3",
     "!$acc serial loop\ndo i = 1, 3",
     "!$omp target teams distribute parallel do\ndo i = 1, 3",
