@@ -82,7 +82,7 @@ def flush(diagnostics: Diagnostics, invocation: Invocation, stream: TextIO) -> b
         if item.severity == "warning":
             if not (invocation.show_warnings and invocation.warnings.is_on(item.name)):
                 continue
-            if invocation.warnings.is_error(item.name):
+            if invocation.warnings.is_error(item.name, item.is_guess):
                 item = replace(item, severity="error")
         errors += item.severity == "error"
         if errors > invocation.most_errors:

@@ -100,6 +100,7 @@ class Context:
         self.states: dict[type, Any] = {}
         self.uses_devices = False
         self.has_coindexing = False
+        self.wants_constant = False  # the expression at hand must be one
         self.referenced: set[tree.Variable] = set()  # scalars that have been used as variables
         self.implicit_calls: list[tree.Call] = []
         self.calls_in_loops: list[tuple[tree.Call, tree.Variable]] = []  # that can see its variable

@@ -19,6 +19,7 @@ class Diagnostic:
     message: str
     notes: Sequence[Note] = ()
     name: str = ""  # a warning's row
+    is_guess: bool = False  # as in a row, for this message alone
 
 
 class CompileError(Exception):
@@ -56,10 +57,17 @@ class Diagnostics:
         """Whether a warning is on. Ask before doing work that serves only that."""
         return self.choices.is_on(name)
 
-    def warning(self, name: str, loc: Location, message: str, notes: Sequence[Note] = ()) -> None:
+    def warning(
+        self,
+        name: str,
+        loc: Location,
+        message: str,
+        notes: Sequence[Note] = (),
+        is_guess: bool = False,
+    ) -> None:
         """`name` is a row of `ftn.support.warnings`."""
         if self.wants(name):
-            self.add(Diagnostic("warning", loc, message, notes, name))
+            self.add(Diagnostic("warning", loc, message, notes, name, is_guess))
 
     def nonstandard(self, loc: Location, feature: str, since: int | None = None) -> None:
         """Report, for -std= and -pedantic, an extension or what came with Fortran `since`."""

@@ -47,11 +47,15 @@ _ROWS = [
     Row("ampersand", "all", "a continued string whose next line does not start with `&`"),
     Row("character-truncation", "all", "a string that is cut to fit"),
     Row("conversion", "all", "an implicit conversion that may change a value"),
+    Row("do-subscript", "all extra",
+        "a subscript out of bounds in the first or last iteration", is_guess=True),
     Row("external-argument-mismatch", "all",
         "calls of one procedure that disagree in a type or a rank", is_guess=True),
     Row("integer-division", "all", "a division of constants, such as `1/2`, with a remainder"),
     Row("intrinsic-shadow", "all", "a procedure that has the name of an intrinsic"),
     Row("line-truncation", "all", "fixed-form code beyond the last column", is_guess=True),
+    Row("literal-precision", "all",
+        "a single-precision constant with the digits of the double that it becomes", is_guess=True),
     Row("maybe-uninitialized", "all uninitialized",
         "a variable that some path reads before setting it", is_guess=True),
     Row("real-q-constant", "all", "a real constant with a `q` exponent"),
@@ -59,17 +63,19 @@ _ROWS = [
     Row("tabs", "all", "a tab in a statement; only a file's first is shown"),
     Row("target-lifetime", "all", "a pointer that outlives its target"),
     Row("undefined-do-loop", "all", "a loop whose variable overflows"),
-    Row("uninitialized", "all", "a variable that is read before anything sets it", is_guess=True),
+    Row("underflow", "all", "a real constant so small that it becomes zero"),
+    Row("uninitialized", "all",
+        "a variable that is used before anything sets or allocates it", is_guess=True),
     Row("unused-dummy-argument", "all unused",
         "a dummy that is never used, or has `intent(out)` and is never set"),
-    Row("unused-function", "all unused", "a private or internal procedure that nothing calls"),
+    Row("unused-function", "all unused",
+        "a private or internal procedure that nothing calls", is_guess=True),
     Row("unused-label", "all unused", "a label that nothing refers to"),
     Row("unused-value", "all unused", "a private variable of a module that is never used"),
     Row("unused-variable", "all unused", "a variable that is declared or imported, and never used"),
     Row("zerotrip", "all", "a loop that never runs"),
 
     Row("compare-reals", "extra", "`==` or `/=` between reals"),
-    Row("do-subscript", "extra", "a subscript out of bounds in the first or last iteration"),
     Row("unused-parameter", "extra", "a named constant that is never used"),
 
     Row("array-temporaries", "", "an array that is copied to a temporary", is_guess=True),
@@ -107,12 +113,12 @@ class WarningChoices:
             self.is_on(row.name) for row in _ROWS if DEFAULT not in row.groups
         )
 
-    def is_error(self, name: str) -> bool:
+    def is_error(self, name: str, is_guess: bool = False) -> bool:
         row = WARNINGS[name]
         for key in (name, *reversed(row.groups.split())):
             if key in self.errors:
                 return self.errors[key]
-        return self.all_are_errors and not row.is_guess
+        return self.all_are_errors and not (row.is_guess or is_guess)
 
 
 def table() -> str:

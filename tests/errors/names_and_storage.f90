@@ -67,3 +67,17 @@ subroutine statement_function()
   f(x, x) = x  ! ERROR: 'x' stands twice
   g(n) = n(2)  ! ERROR: 'n' is a variable
 end
+
+subroutine senseless(text)
+  character(4/0) :: text  ! ERROR: this bound or length divides by zero
+  ! WARNING@-1: divides an integer by zero
+  intrinsic sin
+  interface wave
+    procedure sin  ! ERROR: the intrinsic 'sin' cannot be a specific procedure
+  end interface
+  character :: word*4
+  equivalence (word, number)
+  data word/'abcd'/, number/0/  ! ERROR: 'number' shares storage with 'word'
+  real :: row(3)
+  twice(row) = 2  ! ERROR: 'row' is an array, so cannot be a statement function's argument
+end subroutine

@@ -53,3 +53,13 @@ subroutine placement(n)
   do i = 1, 4
   end do
 end
+
+subroutine between_doacross_loops(a)
+  real :: a(9, 9)
+  !$omp do ordered(2)
+  do j = 1, 9
+    a(1, j) = 0
+    do i = 1, 9  ! ERROR: nothing can stand between the loops of 'ordered(n)'
+    end do
+  end do
+end subroutine

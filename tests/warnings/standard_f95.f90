@@ -23,3 +23,17 @@ subroutine newer(a, p, z)
   if (block > 0) stop block        ! WARNING: a stop code that is not constant needs Fortran 2018
   pause                            ! WARNING: PAUSE was deleted in Fortran 95
 end subroutine
+
+module relaxed
+  use iso_fortran_env, only: output_unit, wide => real64 ! WARNING: REAL64 needs Fortran 2008
+  real, parameter :: pi = 4*atan(1.)     ! WARNING: 'atan' in a constant expression needs
+  real, parameter :: root = 2**0.5       ! WARNING: a real power in a constant expression
+  integer, parameter :: all = sum((/1/)) ! WARNING: 'sum' in a constant expression
+  integer, parameter :: old = max(kind(1.), selected_real_kind(9), len_trim('a'))
+  type, private :: secret
+    integer, private :: i                ! WARNING: an accessibility for one component
+  end type
+  type(secret) :: shown                  ! WARNING: the private type 'secret' in the public 'shown'
+  integer, private :: hidden
+  namelist /group/ hidden                ! WARNING: a private member of a public group needs Fortran 2023
+end module

@@ -47,7 +47,19 @@ subroutine statements(d, long, word, a)
     a(i) = a(i + 1)          ! WARNING: when 'i' is 10, this subscript is 11
     if (i > 1) a(i) = a(i - 1)
   end do
-  if (x == 0.1) return       ! WARNING: [-Wcompare-reals]
+  do i = 0, 9
+    if (a(i) > 0) print *, i ! WARNING: when 'i' is 0, this subscript is 0
+    print *, a(i + 2)        ! WARNING: when 'i' is 9, this subscript is 11
+  end do
+  d = 3.14159265358979       ! WARNING: is rounded to real(4) before it becomes real(8)
+  d = d*0.0174532925199      ! WARNING: [-Wliteral-precision]
+  d = 0.1 + 0.00048828125*d; x = 3.14159265358979; d = 3.14159265358979d0
+  x = 1e-50                  ! WARNING: this number becomes zero as real(4)
+  x = 0.0e-50
+  print *, cmplx(d, d)       ! WARNING: without a KIND argument, this CMPLX rounds to complex(4)
+  print *, cmplx(d, d, 8), cmplx(long, x), dcmplx(d, d)
+  if (x) 1, 1, 1
+1 if (x == 0.1) return       ! WARNING: [-Wcompare-reals]
   select case (i)
   case (5:1)                 ! WARNING: this case can never be selected
   end select

@@ -29,6 +29,12 @@ def test_flags_choose_warnings(pyflang, flags, shown, status):
     assert result.returncode == status
 
 
+def test_werror_passes_an_unused_polymorphic_argument_as_gfortran_does(pyflang):
+    pyflang.write("a.f90", "subroutine s(self)\nclass(*) :: self\nend\n")
+    assert pyflang("-fsyntax-only", "a.f90", "-Wall", "-Werror").returncode == 0
+    assert pyflang("-fsyntax-only", "a.f90", "-Werror=unused-dummy-argument").returncode == 1
+
+
 def test_one_sarif_log_holds_every_file_and_the_drivers_errors(pyflang):
     pyflang.write("a b.f90", SOURCE)
     pyflang.write("c.f90", "subroutine s\ncall 1\nend\n")

@@ -78,3 +78,29 @@ subroutine idioms(n, a, debug)
   tries = tries + 1
   if (tries < 3) go to 10
 end subroutine
+
+subroutine only_updated(a)
+  real :: a(9)
+  do i = 1, 9
+    if (a(i) > 0) s = s + a(i)  ! WARNING: 's' is used before
+    if (i == 1) t = 0
+    if (a(i) > 0) t = t + a(i)
+  end do
+1 n = n + 1                     ! WARNING: 'n' is used before
+  if (n < 5) goto 1
+end subroutine
+
+subroutine unallocated(n)
+  real, allocatable :: never(:), filled(:), freed(:), late(:), tested(:), assigned(:)
+  never(1) = 2                  ! WARNING: 'never' is not allocated here
+  filled = 0                    ! WARNING: 'filled' is not allocated here
+  assigned = [1., 2.]
+  allocate (freed(n), source=assigned(1))
+  deallocate (freed)
+  print *, freed                ! WARNING: 'freed' is not allocated here
+  do i = 1, n
+    if (i > 1) late(i) = 0
+    if (i == 1) allocate (late(n))
+  end do
+  if (allocated(tested)) tested(1) = 0
+end subroutine

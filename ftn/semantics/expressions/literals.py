@@ -56,6 +56,8 @@ def real_literal(node: syntax.RealLiteral, ctx: Context) -> Expr:
     value = fold.literal(node.text, type.kind)
     if value == inf:
         raise CompileError(node.loc, f"this number is too large for {type}")
+    if value == 0 and node.text.lstrip("0.")[:1].isdigit():
+        ctx.diagnostics.warning("underflow", node.loc, f"this number becomes zero as {type}")
     return Constant(node.loc, type, (), value)
 
 

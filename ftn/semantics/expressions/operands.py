@@ -92,7 +92,11 @@ def require_scalar(expr: Expr, category: Category, what: str) -> Expr:
 
 
 def constant_expression(node: syntax.Expr, ctx: Context) -> tree.Constant:
-    return require_constant(analyze_expression(node, ctx))
+    outer, ctx.wants_constant = ctx.wants_constant, True
+    try:
+        return require_constant(analyze_expression(node, ctx))
+    finally:
+        ctx.wants_constant = outer
 
 
 def require_constant(expr: Expr) -> tree.Constant:

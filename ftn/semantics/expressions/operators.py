@@ -109,6 +109,11 @@ def _intrinsic(node: syntax.Binary, op: str, left: Expr, right: Expr, ctx: Conte
         return None
     if shape:
         shape = conform(left.shape, right.shape, node.loc)
+    if ctx.diagnostics.is_thorough:
+        if op == "**" and ctx.wants_constant and right.type.category is not Category.INTEGER:
+            ctx.diagnostics.nonstandard(node.loc, "a real power in a constant expression", 2003)
+        losses.check_widening(left, right.type, ctx.diagnostics)
+        losses.check_widening(right, left.type, ctx.diagnostics)
     type, left, right = typed
     result = tree.Binary(node.loc, type, shape, entry[0], left, right)
     if op == "/" and tree.constant_int(right) == 0:

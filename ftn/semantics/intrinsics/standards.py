@@ -51,6 +51,7 @@ _LATER_ARGUMENTS = {
     ("radix", "selected_real_kind"): 2008,
     **{("back", name): 2008 for name in ("maxloc", "minloc")},
 }
+_IN_OLD_CONSTANTS = "null repeat reshape selected_int_kind selected_real_kind transfer trim"
 _TRIGONOMETRIC = ("acos", "asin", "atan", "cosh", "sinh", "tan", "tanh")
 _WIDENED = ("max", "min", "mod", "modulo", "dim", "sign", "iand", "ior", "ieor", "atan2")
 
@@ -75,3 +76,19 @@ def check(
     if name in _WIDENED and len({a.type.kind for _, a in actuals if a.type.is_trivial}) > 1:
         feature = f"'{name}' with arguments of different kinds"
         diagnostics.nonstandard(loc, feature, 2018 if name == "sign" else None)
+
+
+def check_in_constant(
+    name: str,
+    actuals: list[tuple[str | None, tree.Expr]],
+    result: tree.Expr,
+    diagnostics: Diagnostics,
+) -> None:
+    """Fortran 95 asked no compiler to work out reals, nor most array functions."""
+    category = catalog.ROWS[catalog.ROWS[name].generic or name].category
+    types = {each.type.category for each in (result, *(value for _, value in actuals))}
+    is_simple = types <= {tree.Category.INTEGER, tree.Category.CHARACTER}
+    if (category == "elemental" and not is_simple) or (
+        category == "transformational" and name not in _IN_OLD_CONSTANTS.split()
+    ):
+        diagnostics.nonstandard(result.loc, f"'{name}' in a constant expression", 2003)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from ftn.parser import tree as syntax
-from ftn.semantics import tree
+from ftn.semantics import names, tree
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.expressions.procedures.statement_functions import StatementFunction
+from ftn.semantics.lint import module_names
 from ftn.semantics.tree import Category
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.source import Location
@@ -14,7 +15,9 @@ _Feature = tuple[Location, str, int | None]  # as `Diagnostics.nonstandard` take
 
 
 def check(part: Part, diagnostics: Diagnostics) -> None:
-    features = [*_of_types(part), *_of_equivalences(part)]
+    features = [*_of_types(part), *_of_equivalences(part), *module_names.features(part)]
+    if part.scope.kind is tree.ScopeKind.MODULE:
+        features += _of_public_names(part.scope)
     for symbol in part.scope.names.values():
         if isinstance(symbol, StatementFunction):
             diagnostics.obsolescent(symbol.loc, "a statement function", 1995)
@@ -40,6 +43,28 @@ def _of_symbol(symbol: tree.Symbol) -> Iterator[_Feature]:
                     yield symbol.loc, f"'{name}' in a namelist, as its size varies,", 2003
         case tree.Procedure(body=None, explicit=True):
             yield from _of_dummies(symbol)
+
+
+def _of_public_names(module: tree.Scope) -> Iterator[_Feature]:
+    """Fortran 95 let nothing public show a private type."""
+    for name, symbol in module.names.items():
+        for shown in _shown_by(symbol) if names.is_public(module, name) else ():
+            derived = shown.type.derived
+            if derived and derived.scope is module and not names.is_public(module, derived.name):
+                yield shown.loc, f"the private type '{derived.name}' in the public '{name}'", 2003
+
+
+def _shown_by(symbol: tree.Symbol) -> list[tree.Variable]:
+    match symbol:
+        case tree.Variable():
+            return [symbol]
+        case tree.DerivedType():
+            return [each for each in tree.own_components(symbol) if not each.private]
+        case tree.Procedure():
+            return [*symbol.dummies, *filter(None, [symbol.result])]
+        case tree.Generic():
+            return [each for specific in symbol.specifics for each in _shown_by(specific)]
+    return []
 
 
 def _of_dummies(procedure: tree.Procedure) -> Iterator[_Feature]:

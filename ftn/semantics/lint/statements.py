@@ -29,7 +29,8 @@ def check(procedure: tree.Procedure, diagnostics: Diagnostics) -> None:
 
 
 def _check_equality(node: tree.Binary, diagnostics: Diagnostics) -> None:
-    if node.left.type.category in (Category.REAL, Category.COMPLEX):
+    is_written = node.right.loc != node.loc  # an arithmetic IF becomes such a test
+    if is_written and node.left.type.category in (Category.REAL, Category.COMPLEX):
         message = f"rounding may decide this {node.operator} between {node.left.type} values"
         diagnostics.warning("compare-reals", node.loc, message)
 
@@ -94,16 +95,21 @@ def _check_subscripts(
 ) -> bool:
     """In the statements that every iteration runs; says whether it reaches their end."""
     for statement in body:
+        for node in tree.walk(_always_evaluated(statement), opaque=tree.Conditional):
+            if isinstance(node, tree.VariableRef | tree.ComponentRef) and node.subscripts:
+                _check_element(node, index, values, diagnostics)
         if isinstance(statement, tree.Do):
             if not _check_subscripts(index, values, statement.body, diagnostics):
                 return False
-        elif isinstance(statement, tree.Assign):
-            for node in tree.walk(statement):
-                if isinstance(node, tree.VariableRef | tree.ComponentRef) and node.subscripts:
-                    _check_element(node, index, values, diagnostics)
         elif any(map(_may_leave, nesting.statements([statement]))):
             return False
     return True
+
+
+def _always_evaluated(statement: tree.Stmt) -> list[tree.Node | None]:
+    if isinstance(statement, tree.If):
+        return [statement.branches[0].condition]
+    return [statement] if isinstance(statement, tree.Assign | InputOutput) else []
 
 
 def _may_leave(statement: tree.Stmt) -> bool:

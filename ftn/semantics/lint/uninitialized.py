@@ -20,7 +20,7 @@ from ftn.semantics import tree
 from ftn.semantics.analysis import accesses, nesting
 from ftn.semantics.context import Context
 from ftn.semantics.directives.nodes import Directive, LoopNest
-from ftn.semantics.lint import events
+from ftn.semantics.lint import allocation, events
 from ftn.semantics.lint.events import Event
 from ftn.semantics.offload.nodes import Data
 from ftn.semantics.tree import Variable
@@ -54,6 +54,7 @@ def check(procedure: tree.Procedure, ctx: Context) -> None:
     body, diagnostics = procedure.body or [], ctx.diagnostics
     inner = [statement for each in procedure.internals for statement in each.body or ()]
     hosted = accesses.written(inner)
+    passed_over = hosted | allocation.check(procedure, diagnostics)
     scopes = [
         procedure.inner,
         *(s.scope for s in nesting.statements(body) if isinstance(s, tree.Block)),
@@ -62,20 +63,21 @@ def check(procedure: tree.Procedure, ctx: Context) -> None:
         variable
         for scope in scopes
         for variable in scope.variables
-        if variable not in hosted and _starts_undefined(variable, ctx.options)
+        if variable not in passed_over and _starts_undefined(variable, ctx.options)
     ]
     sweep = _Sweep(procedure, followed, diagnostics)
     at_end = sweep.run(body)
     written = accesses.written(body) | hosted
     for dummy in procedure.dummies if at_end.is_reachable else ():
-        if dummy in followed and dummy not in written and not dummy.allocatable:
+        if sweep.bit(dummy) and dummy not in written and not dummy.allocatable:
             message = f"'{dummy.name}' has INTENT(OUT), but is never set"
-            diagnostics.warning("unused-dummy-argument", dummy.loc, message)
+            is_guess = not dummy.type.is_intrinsic or dummy.optional
+            diagnostics.warning("unused-dummy-argument", dummy.loc, message, is_guess=is_guess)
     result = procedure.result
     if result is not None and at_end.unset & sweep.bit(result):
         if result not in written:
             message = f"the result of '{procedure.name}' is never set"
-            diagnostics.warning("return-type", procedure.loc, message)
+            diagnostics.warning("return-type", procedure.loc, message, is_guess=True)
         elif not _has_own_guard(result):
             message = f"'{procedure.name}' may return without setting its result"
             diagnostics.warning("maybe-uninitialized", procedure.loc, message)
@@ -129,6 +131,7 @@ class _Sweep:
         self._looped = 0  # after a label that a later statement branches to, all that is set
         body = procedure.body or []
         self._repeated = nesting.backward_labels(body)
+        self._all_written = self._started = 0
         self._on_entry = _State(0, (1 << len(followed)) - 1)
 
     def bit(self, variable: Variable) -> int:
@@ -136,6 +139,7 @@ class _Sweep:
 
     def run(self, body: Sequence[tree.Stmt]) -> _State:
         self._all_written = self._mask(v for each in body for v in self._writes(each))
+        self._started = self._mask(v for s in nesting.statements(body) for v in self._starts(s))
         return self._block(body, self._on_entry).join(self._returned)
 
     def _mask(self, variables: Iterable[Variable]) -> int:
@@ -145,6 +149,12 @@ class _Sweep:
         if statement not in self._events:
             self._events[statement] = list(_events_of(statement))
         return self._events[statement]
+
+    def _starts(self, statement: tree.Stmt) -> set[Variable]:
+        """What it can give a first value, as `n = n + 1` cannot."""
+        found = self._own_events(statement)
+        updated = {e.variable for e in found if not e.sets and isinstance(statement, tree.Assign)}
+        return {event.variable for event in found if event.sets} - updated
 
     def _writes(self, statement: tree.Stmt) -> set[Variable]:
         """With those of the statements inside it."""
@@ -192,11 +202,12 @@ class _Sweep:
         return _UNREACHABLE
 
     def _evaluate(self, statement: tree.Stmt, state: _State) -> _State:
+        excused = (self._carried | self._looped) & self._started
         for variable, sets, loc in self._own_events(statement):
             bit = self.bit(variable)
             if sets:
                 state = state.setting(bit)
-            elif bit & state.unset and not bit & (self._reported | self._carried | self._looped):
+            elif bit & state.unset and not bit & (self._reported | excused):
                 if bit & state.set and _has_own_guard(variable):
                     continue
                 self._reported |= bit

@@ -72,7 +72,10 @@ def _check_symbols(scope: tree.Scope, mentioned: set[str], diagnostics: Diagnost
             if symbol.body is not None and not is_reachable:
                 diagnostics.warning("unused-function", symbol.loc, f"'{name}' is never called")
         elif isinstance(symbol, tree.Variable) and (found := _describe(symbol, in_module)):
-            diagnostics.warning(found[0], symbol.loc, f"{found[1]} '{name}' is never used")
+            # gfortran 16 passes over these, so builds that are clean under it have them.
+            is_guess = symbol.type.polymorphic or symbol.type.interface is not None
+            message = f"{found[1]} '{name}' is never used"
+            diagnostics.warning(found[0], symbol.loc, message, is_guess=is_guess)
 
 
 def _describe(variable: tree.Variable, in_module: bool) -> tuple[str, str] | None:

@@ -7,6 +7,7 @@ from ftn.parser.directives.splitting import Leaf
 from ftn.semantics import tree
 from ftn.semantics.context import Context
 from ftn.semantics.directives import clauses, references, regions, requirements
+from ftn.semantics.directives.executable import restrictions
 from ftn.semantics.directives.nodes import Attribute, Directive, Reason
 from ftn.semantics.directives.sharing.explicit import add_explicit
 from ftn.semantics.expressions.conversion import convert
@@ -131,11 +132,14 @@ def _target(leaf: Leaf, ctx: Context) -> Compute:
 
 def _check_reverse(node: Compute, leaf: Leaf) -> None:
     for clause in leaf.clauses:
-        if clause.name not in ("device", "firstprivate", "private", "defaultmap", "map"):
+        if clause.name not in ("device", "firstprivate", "private", "defaultmap", "map", "nowait"):
             raise CompileError(clause.loc, f"'{clause.name}' cannot go with 'device(ancestor:)'")
     for each in tree.walk(node.body):
         if isinstance(each, Directive):
             raise CompileError(each.loc, f"'{each.name}' cannot be under 'device(ancestor:)'")
+        if isinstance(each, tree.Call) and restrictions.is_runtime_routine(each.procedure):
+            message = f"'{each.procedure.name}' cannot be called under 'device(ancestor:)'"
+            raise CompileError(each.loc, message)
 
 
 def _check_teams(node: Compute, ctx: Context) -> None:

@@ -164,6 +164,8 @@ def _add_component(
 
     component = Variable(entity.name, entity.loc, tree.VOID, scope=part.scope)
     component.private = "private" in given or (private and "public" not in given)
+    if "private" in given or "public" in given:
+        part.ctx.diagnostics.nonstandard(component.loc, "an accessibility for one component", 2003)
     entities.fill(component, declared, part.ctx, component=True)
     if entity.data is not None:
         structures.initialize(component, entity.data, part.ctx)

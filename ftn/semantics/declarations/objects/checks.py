@@ -147,6 +147,9 @@ def _check_specification_expression(expr: tree.Expr, variable: Variable, part: P
         if isinstance(node, tree.Call) and not (node.procedure.pure or node.procedure.elemental):
             message = f"'{node.procedure.name}' must be pure to give a bound or a length"
             raise CompileError(node.loc, message)
+        match node:
+            case tree.Binary(operator="/", left=tree.Constant(), right=tree.Constant(value=0)):
+                raise CompileError(node.loc, "this bound or length divides by zero")
         if not isinstance(node, tree.VariableRef) or node.variable.scope is not part.scope:
             continue
         used, why = node.variable, None

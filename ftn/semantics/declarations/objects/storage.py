@@ -13,6 +13,7 @@ from ftn.semantics.declarations.objects import attributes
 from ftn.semantics.declarations.objects.offsets import byte_offsets
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.expressions.operands import analyze_expression, constant_integer
+from ftn.semantics.fold.storage import to_bytes
 from ftn.semantics.tree import CommonBlock, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -218,17 +219,17 @@ def share_save(part: Part) -> None:
 
 def check_initial_values(part: Part) -> None:
     """Variables that share storage must not start it at different values."""
-    first: dict[tuple[object, ...], tuple[Variable, object]] = {}
+    first: dict[tuple[object, ...], tuple[Variable, bytes]] = {}
     for variable in part.scope.variables if part.equivalences else ():
-        for offset, scalar in _initial_numbers(variable) if variable.equivalenced else ():
-            place = variable.storage, offset, scalar.type
-            other, value = first.setdefault(place, (variable, scalar.value))
-            if other is not variable and value != scalar.value:
+        for offset, scalar in _initial_scalars(variable) if variable.equivalenced else ():
+            mine = to_bytes(scalar)
+            other, theirs = first.setdefault((variable.storage, offset), (variable, mine))
+            if other is not variable and mine[: len(theirs)] != theirs[: len(mine)]:
                 message = f"'{variable.name}' shares storage with '{other.name}', which starts at"
                 raise CompileError(scalar.loc, f"{message} another value")
 
 
-def _initial_numbers(variable: Variable) -> Iterator[tuple[int, tree.Constant]]:
+def _initial_scalars(variable: Variable) -> Iterator[tuple[int, tree.Constant]]:
     """Each with its offset in the variable's storage."""
     items = [tree.DataItem(0, variable.init)] if variable.init else variable.data
     if not items and variable.type.derived is not None:
@@ -236,7 +237,7 @@ def _initial_numbers(variable: Variable) -> Iterator[tuple[int, tree.Constant]]:
         items = [tree.DataItem(each.offset, each.init) for each in parts if each.init]
     for item in items:
         value = item.value
-        if isinstance(value, tree.Constant) and value.type.is_trivial and not value.shape:
+        if isinstance(value, tree.Constant) and value.type.is_intrinsic and not value.shape:
             yield variable.offset + item.offset, value
 
 

@@ -218,7 +218,9 @@ def _add_doacross_loops(node: Directive, depth: int, ctx: Context) -> None:
         raise CompileError(clause.loc, "'ordered(n)' cannot apply to generated loops")
     clause.iterators = [*nest.ranges, *(loop.range for loop in inner)]
     indices = {range.variable for range in clause.iterators}
-    for loop in inner:
+    for body, loop in zip([nest.body, *(each.body for each in inner)], inner, strict=False):
+        if len(tree.without_labels(body)) > 1:
+            raise CompileError(loop.loc, "nothing can stand between the loops of 'ordered(n)'")
         loops.add_index(node, loop.range, ctx)
         if not indices.isdisjoint(tree.variables_in(loop.range)):
             raise CompileError(loop.loc, "the loops of 'ordered(n)' must be rectangular")

@@ -35,14 +35,19 @@ def refuse_threadprivate(body: list[tree.Stmt], why: str) -> None:
             raise CompileError(loc, f"'{variable.name}' is threadprivate, but {why}")
 
 
+def is_runtime_routine(procedure: tree.Procedure) -> bool:
+    return procedure.name.startswith("omp_") and procedure.body is None
+
+
 def check_intervening_code(nest: LoopNest) -> None:
     """What stands between collapsed loops may run any number of times, on any thread."""
     body = nest.body
     for loop in loops.inner_loops(nest):
         between = [each for each in body if loop not in tree.walk(each, opaque=tree.Do)]
         for call in tree.calls_in(between):
-            if (name := call.procedure.name).startswith("omp_") and call.procedure.body is None:
-                raise CompileError(call.loc, f"'{name}' cannot be called between collapsed loops")
+            if is_runtime_routine(call.procedure):
+                message = f"'{call.procedure.name}' cannot be called between collapsed loops"
+                raise CompileError(call.loc, message)
         body = loop.body
 
 

@@ -156,7 +156,8 @@ def check_ordering(loop: Directive) -> None:
     if "sink" in kinds and "source" not in kinds:
         message = "this would wait for ever: the loop has no 'ordered doacross(source:)'"
         raise CompileError(kinds["sink"].loc, message)
-    if any(isinstance(each, tree.Goto | tree.Cycle) for each in tree.walk(loop.nest.body)):
+    jumps = tree.Goto | tree.Cycle | tree.Stop
+    if any(isinstance(each, jumps) for each in tree.walk(loop.nest.body)):
         return
     blocks = [each for each in loop.nest.body if isinstance(each, Directive) and each in found]
     blocks = [each for each in blocks if not each.clause("doacross") and not each.clause("simd")]

@@ -92,6 +92,8 @@ def intrinsic(
     result = intrinsic_calls.analyze_intrinsic(name, actuals, loc, ctx, subroutine)
     if ctx.diagnostics.checks_standard:
         standards.check(name, actuals, loc, ctx.diagnostics)
+        if ctx.wants_constant:
+            standards.check_in_constant(name, actuals, result, ctx.diagnostics)
     for _, stream in streams:
         if stream.shape or stream.type.category is not Category.INTEGER:
             raise CompileError(stream.loc, "a stream must be a scalar integer")

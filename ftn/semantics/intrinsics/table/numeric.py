@@ -50,6 +50,11 @@ def _cmplx(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
     if call.name == "complex":
         kinds = [a.type.kind for a in arguments.values() if a.type.category is Category.REAL]
         call.type = tree.Type(Category.COMPLEX, max(kinds, default=call.type.kind))
+    elif call.name == "cmplx" and "kind" not in arguments:
+        parts = [a.type for a in arguments.values() if a.type.category is not Category.INTEGER]
+        if any(part.is_trivial and part.kind > call.type.kind for part in parts):
+            message = f"without a KIND argument, this CMPLX rounds to {call.type}"
+            ctx.diagnostics.warning("conversion", call.loc, message)
     if "y" not in arguments:
         return _conversion(call, ctx)
     if arguments["x"].type.category is Category.COMPLEX:
