@@ -126,7 +126,7 @@ class _Rewriter:
                 self._named.add(name.selector)
                 name.selector = self.visit(name.selector)
         self._visit_operands(node)
-        is_used = isinstance(node, tree.Designator) and node not in self._named
+        is_used = isinstance(node, tree.Designator | tree.Call) and node not in self._named
         if isinstance(node, tree.Expr) and is_used and tree.is_on_device(node):
             _refuse_on_device([node] * tree.has_vector_subscript(node), _NO_VECTORS)
             return Fetch(node.loc, node.type, node.shape, node)
@@ -148,8 +148,7 @@ class _Rewriter:
         _refuse_on_device([target] * tree.has_vector_subscript(target), _NO_VECTORS)
         _refuse_on_device([target] * target.type.polymorphic, "cannot take a dynamic type")
         is_direct = (
-            isinstance(value, tree.Designator)
-            and tree.is_on_device(value)
+            tree.is_on_device(value)
             and value.rank == target.rank > 0
             and target.type.is_trivial
             and not (tree.has_vector_subscript(target) or tree.has_vector_subscript(value))

@@ -41,6 +41,9 @@ def residence_faults(variable: tree.Variable, declared: Declared, ctx: Context) 
         yield "can be SHARED only in a kernel or a device procedure"
     if residence in ("shared", "constant") and is_mutable:
         yield f"is {residence.upper()}, so it cannot be allocatable or a pointer"
+    is_hosts_result = variable.result and not (procedure and procedure.execution)
+    if is_hosts_result and residence in ("device", "constant") and not is_mutable:
+        yield "is a result on the device, so it must be allocatable or a pointer"
     if residence == "shared" and (variable.save or variable.init):
         yield "is SHARED, so it cannot be saved or initialized"
     if "common" in declared.attributes and residence != "pinned":

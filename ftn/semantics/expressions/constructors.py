@@ -42,6 +42,8 @@ def _count(items: list[Item]) -> int | None:
 def analyze_array_constructor(node: syntax.ArrayConstructor, ctx: Context) -> Expr:
     if node.type is None:
         items = analyze_items(node.items, ctx, analyze_value, True)
+        if ctx.options.nvfortran_dialect:
+            _promote_integers(items, ctx)
         type = _common_type(list(_values(items)), node.loc, ctx)
     else:
         type = ctx.dispatch.type_spec(node.type, ctx)
@@ -56,6 +58,18 @@ def analyze_array_constructor(node: syntax.ArrayConstructor, ctx: Context) -> Ex
     if node.type is None and type.length is not None:
         result.is_length_assumed = any(tree.has_run_time_length(v.type) for v in _values(items))
     return evaluate.fold(result)
+
+
+def _promote_integers(items: list[Item], ctx: Context) -> None:
+    """nvfortran takes `[0.5, 1]`."""
+    first = next(iter(_values(items)), None)
+    for position, item in enumerate(
+        items if first and first.type.category is Category.REAL else ()
+    ):
+        if first and isinstance(item, Expr) and item.type.category is Category.INTEGER:
+            message = f"this integer is converted to {first.type}, which is an extension"
+            ctx.diagnostics.warning("legacy", item.loc, message)
+            items[position] = convert(item, first.type, ctx)
 
 
 def _common_type(values: list[Expr], loc: Location, ctx: Context) -> Type:
