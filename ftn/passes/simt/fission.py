@@ -169,16 +169,15 @@ class Fission:
 
     def _make_room(self) -> None:
         plan, facts = self._plan, self._facts
-        outer = [op for op in plan.segment_of if facts.parents[op] in (None, *plan.control)]
+        outer = [op for op in plan.segment_of if facts.parents[op] not in plan.segment_of]
         for op in outer:
             if isinstance(op, fir.Allocation) and (size := _size_of(op)) is not None:
                 if op.result in facts.slots:
                     size = facts.slots[op.result][0].type.size
                     self._saved[op.result] = self._room(size, op.result in facts.varying)
                 else:
-                    self._private[op.result] = self._room(
-                        -(-max(size, 1) // _ALIGNMENT) * _ALIGNMENT, True
-                    )
+                    padded = (max(size, 1) + _ALIGNMENT - 1) & -_ALIGNMENT
+                    self._private[op.result] = self._room(padded, is_varying=True)
         pending = [
             value
             for op in walk(plan.body.ops)

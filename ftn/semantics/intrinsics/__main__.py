@@ -5,7 +5,7 @@ import textwrap
 from ftn.semantics.intrinsics.catalog import MODULES, TOPICS, forms_of
 from ftn.semantics.intrinsics.rows import Row
 from ftn.semantics.intrinsics.signature import Form
-from ftn.semantics.intrinsics.table import ieee
+from ftn.semantics.intrinsics.table import cuda, ieee
 
 _TITLES = {"pyf_cuda_types": "cudafor and openacc"}
 
@@ -18,7 +18,7 @@ def _reference(name: str, form: Form) -> str:
 
 
 def _entries(row: Row) -> list[str]:
-    if row.generic:
+    if row.generic or row.name in (*cuda.REGISTERS, "warpsize"):
         return [f"`{row.name}`"]
     forms = forms_of(row)[:1] if "dim?" in row.signature else forms_of(row)
     prefix = "call " if row.category == "subroutine" else ""

@@ -74,6 +74,9 @@ def _component_faults(component: Variable, parameters: list[Variable]) -> Iterat
         yield f"must have constant bounds and length{also}"
     if component.type.interface is not None and not component.pointer:
         yield "is a procedure, so it must be a pointer"
+    if component.residence and not (component.allocatable or component.pointer):
+        attribute = component.residence.upper()
+        yield f"is {attribute}, so as a component it must be allocatable or a pointer"
 
 
 def _variable_faults(variable: Variable, declared: Declared, ctx: Context) -> Iterator[str]:

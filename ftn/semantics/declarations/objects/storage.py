@@ -135,6 +135,9 @@ def _equivalence_object(node: syntax.Expr, ctx: Context) -> tuple[Variable, int]
             f"'{variable.name}' has no fixed storage of its own, so EQUIVALENCE cannot name it"
         )
         raise CompileError(node.loc, message)
+    if variable.residence is not None:
+        attribute = variable.residence.upper()
+        raise CompileError(node.loc, f"{attribute} data is not supported in EQUIVALENCE")
     if node is name:
         return variable, 0
     is_character = variable.type.category is tree.Category.CHARACTER

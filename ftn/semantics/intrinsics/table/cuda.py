@@ -7,6 +7,7 @@ from ftn.semantics.context import Context
 from ftn.semantics.intrinsics.building import binary, converted, intrinsic, named_type
 from ftn.semantics.intrinsics.rows import Row, impure, specific, subroutine, transformational
 from ftn.semantics.intrinsics.signature import argument_error
+from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
 
 WARP_SIZE = 32
@@ -29,6 +30,10 @@ def predefined(name: str, loc: Location, ctx: Context) -> tree.Expr:
         return _number(WARP_SIZE, loc)
     parts: list[tree.Expr | None] = [_register(name, dimension, loc) for dimension in (1, 2, 3)]
     return tree.StructureConstructor(loc, named_type("dim3", ctx, loc), (), parts)
+
+
+def _refuse_call(call: tree.IntrinsicCall, ctx: Context) -> None:
+    raise CompileError(call.loc, f"'{call.name}' is not an array or a function")
 
 
 def _group(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
@@ -99,7 +104,8 @@ _exchange = partial(_function, refine=_check_word)
 _VALUE, _VOTE = "var: integer real complex logical", "predicate: logical integer"
 
 ROWS: list[Row] = [
-    *(transformational(name, "dim: integer -> integer4") for name in (*REGISTERS, "warpsize")),
+    *(transformational(name, "dim: integer -> integer4", refine=_refuse_call)
+      for name in (*REGISTERS, "warpsize")),
     _subroutine("syncthreads", "; " + "; ".join(f"group: {name}" for name in _GROUPS)),
     *(_function(f"syncthreads_{name}", f"{_VOTE} -> integer4") for name in ("and", "or", "count")),
     _subroutine("syncwarp", "mask?: integer"),
