@@ -11,7 +11,6 @@ from ftn.semantics.offload import routines
 from ftn.semantics.offload.nodes import Compute
 from ftn.support.source import Location
 
-
 _Faults = Iterator[tuple[Location, str]]
 _MOST_STATIC_SHARED = 48 << 10
 

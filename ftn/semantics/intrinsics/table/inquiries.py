@@ -262,7 +262,7 @@ ROWS = [
         "selected_unsigned_kind", "r: integer scalar -> integer", refine=_selected_unsigned_kind
     ),
     transformational("selected_real_kind", REAL_KIND_REQUEST, selected_real_kind, "runtime"),
-    transformational("int_ptr_kind", "-> integer", lambda call: tree.INTEGER8.kind),
+    inquiry("int_ptr_kind", "-> integer", lambda call: tree.INTEGER8.kind),
     inquiry("size", _BOUND, _per_dimension(lambda a: a.shape), refine=_needs_last_extent),
     inquiry("lbound", _BOUND, _per_dimension(_lower_bounds), shape=_one_per_dimension),
     inquiry(
