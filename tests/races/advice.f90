@@ -44,3 +44,42 @@ subroutine implied_do_sets_its_index(a)
   !$omp end parallel
   print *, (a(k), k = 1, 4)
 end subroutine
+
+subroutine no_clause_will_do(a, w, n, total)
+  real :: a(n), w(*)
+  type pair
+    real :: sum, work
+  end type
+  type(pair) :: p
+  !$omp parallel do shared(t)
+  do i = 1, n
+    t = a(i)  ! WARNING: add private(t), and take it out of 'shared'
+    a(i) = t*t
+  end do
+  !$omp parallel do
+  do i = 1, n
+    w(1) = a(i)  ! WARNING: an assumed-size array cannot be copied, so use a local variable
+    a(i) = w(1)**2
+  end do
+  associate (q => total)
+    !$omp parallel do
+    do i = 1, n
+      q = q + a(i)  ! WARNING: an associate name cannot be in a clause
+    end do
+  end associate
+  !$omp parallel do
+  do i = 1, n
+    if (a(i) > 0) last = a(i)  ! WARNING: the rest read what another left
+    a(i) = last
+  end do
+  !$omp parallel do
+  do i = 1, n
+    x = x + 0.1  ! WARNING: compute it from the loop's index
+    a(i) = sin(x)
+  end do
+  !$omp parallel do
+  do i = 1, n
+    p%work = a(i)  ! WARNING: no clause takes a component
+    p%sum = p%sum + p%work
+  end do
+end subroutine

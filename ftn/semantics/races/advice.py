@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from ftn.parser.directives.tables import CLAUSES
-from ftn.semantics.directives.nodes import Directive
+from ftn.semantics import tree
+from ftn.semantics.directives.nodes import Attribute, Directive, Reason
 from ftn.semantics.intrinsics.reduction_operators import OPERATORS
 from ftn.semantics.races.history import Event, Kind, Region
 
@@ -25,6 +26,23 @@ def takes_reduction(region: Region) -> bool:
         return True
     allowed = CLAUSES[node.language]["reduction"].leaves
     return any(leaf.name in allowed for leaf in (node, *node.inner_leaves()))
+
+
+def why_no_clause_takes(variable: tree.Variable, region: Region) -> str | None:
+    if tree.has_form(variable, tree.ArrayForm.ASSUMED_SIZE):
+        return "an assumed-size array cannot be copied"
+    is_openmp = isinstance(region.node, Directive) and not region.is_openacc
+    return "an associate name cannot be in a clause" if variable.selector and is_openmp else None
+
+
+def is_listed_as_shared(variable: tree.Variable, region: Region) -> bool:
+    """On the region's own directive, which may list it only once."""
+    nodes = (each.node for each in region.outward() if each.node.loc == region.node.loc)
+    entries = (node.sharing.get(variable) for node in nodes if isinstance(node, Directive))
+    return any(
+        each and each.attribute is Attribute.SHARED and each.reason is Reason.EXPLICIT
+        for each in entries
+    )
 
 
 def sentinel(region: Region) -> str:

@@ -23,6 +23,7 @@ class Finding(NamedTuple):
     message: str
     notes: Sequence[Note]
     clause: str | None = None  # the whole of its cure, as `private(x)`, if adding one is that
+    is_listed: bool = False  # in a `shared` clause, which that one must replace
 
 
 def report(findings: Iterable[Finding], diagnostics: Diagnostics) -> None:
@@ -37,6 +38,7 @@ def report(findings: Iterable[Finding], diagnostics: Diagnostics) -> None:
         message = _SUMMARIES[warning].format(listed(list(names)))
         if clauses := _merged(each.clause for each in group if each.clause):
             message += f"; add {clauses}"
+            message += ", and take them out of 'shared'" * any(each.is_listed for each in group)
         # Those that no clause cures are explained only by their notes.
         others = [each for each in group if not each.clause]
         shown = (

@@ -100,17 +100,38 @@ def _report(
     is_update = any(use.kind is Kind.UPDATE for use in uses)
     if clause := advice.reduction_clause(uses, region):
         message, mend = f"several {who} update {what} with no reduction", f"add {clause}"
+    elif is_update and is_part and uses[0].kind is Kind.WRITE:
+        message = f"several {who} write and update parts of '{name}', which they share"
+        mend = "no clause takes a component, so use plain variables in the construct"
     elif is_update and (uses[0].reads or is_part):
         message, mend = f"several {who} update {what}, which they share", _protection(uses, region)
     elif uses[0].reads and not _is_carried_by_inner_loop(uses[0], region):
         message = f"several {who} read {what} and then write it"
         mend = "each needs what another left, so compute that anew or run them in order"
+    elif _is_sometimes_kept(uses, region):
+        message = f"only some {who} write {what}, and the rest read what another left"
+        mend = "set it on every path and make it private, or run them in order"
     else:
         message = f"several {who} write {what}, which they share"
         mend, clause = _privatization(name, _is_needed_after(write, region, history), region)
+    is_listed = clause is not None and advice.is_listed_as_shared(write.variable, region)
+    if clause and (obstacle := advice.why_no_clause_takes(write.variable, region)):
+        mend, clause, is_listed = f"{obstacle}, so use a local variable in its place", None, False
+    mend += ", and take it out of 'shared'" * is_listed
     note = region.node.loc, "the clause goes here" if clause else "they start here"
     message, loc = f"data race: {message}; {mend}", write.designator.loc
-    found.append(Finding("data-race", region, write.variable, loc, message, [note], clause))
+    finding = Finding("data-race", region, write.variable, loc, message, [note], clause, is_listed)
+    found.append(finding)
+
+
+def _is_sometimes_kept(uses: Sequence[Event], region: Region) -> bool:
+    """Whether a scalar's one write depends on the iteration, and a read of it does not."""
+    writes = [use for use in uses if use.kind not in (Kind.READ, Kind.MAY_READ)]
+    if len(writes) != 1 or writes[0].variable.array or region.role is not Role.LOOP:
+        return False
+    guard = writes[0].guard
+    is_chosen = any(map(guard.varies_with, region.ranges))
+    return is_chosen and any(use.reads and use.guard is guard.parent for use in uses)
 
 
 def _is_carried_by_inner_loop(read: Event, region: Region) -> bool:
@@ -128,7 +149,10 @@ def _protection(uses: Sequence[Event], region: Region) -> str:
         way = "run the loop seq" if region.is_openacc else "put both under one !$omp critical"
         return f"it may change between the test and the update, so {way}"
     if any(use.kind is Kind.READ for use in uses):  # another update could come before the read
-        return f"update it and take its value in one step, under {sentinel} atomic capture"
+        way = f"update it and take its value in one step, under {sentinel} atomic capture"
+        if region.ranges and not any(map(uses[0].guard.varies_with, region.ranges)):
+            return f"compute it from the loop's index or, if any order will do, {way}"
+        return way
     return f"put the update under {sentinel} atomic{'' if region.is_openacc else ' or critical'}"
 
 
