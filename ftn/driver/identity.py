@@ -7,9 +7,10 @@ from ftn.targets import architecture
 GNU_VERSION = "13.3.0"
 VERSION_LINE = f"pyflang {__version__}, compatible with GNU Fortran {GNU_VERSION}"
 NVHPC_VERSION = "25.1.0"
+# Builds that find "flang" in this text take the compiler for LLVM's.
 _NVHPC_VERSION_LINE = (
     f"pynvfortran {NVHPC_VERSION}, compatible with nvfortran of the NVIDIA Compilers and Tools\n"
-    f"pyflang {__version__}"
+    f"release {__version__}"
 )
 
 

@@ -107,6 +107,11 @@ def test_only_plain_mistakes_become_errors():
     assert errors("-acc=multicore -Werror -Wno-error=overflow -Werror=data-race") == ["data-race"]
 
 
+def test_version_names_no_other_compiler(pyflang):
+    text = pyflang.succeed("--as-nvfortran", "--version").stdout
+    assert "nvfortran" in text and "flang" not in text and "GNU" not in text
+
+
 def test_says_that_c_is_not_offloaded(pyflang):
     pyflang.write("a.c", "void f(int *a) {\n  #pragma acc serial\n  *a = 1;\n}\n")
     assert pyflang.succeed("-c", "a.c").stderr == ""
