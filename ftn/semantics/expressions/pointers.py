@@ -29,6 +29,13 @@ def null_like(pointer: Variable, null: Expr) -> Expr:
     return tree.Null(null.loc, pointer.type, (None,) * pointer.rank)
 
 
+def _is_only_read(value: Expr) -> bool:
+    base = tree.base_variable(value)
+    if base is not None and base.selector is not None:
+        return _is_only_read(base.selector)
+    return base is not None and base.intent == "in" and not base.value
+
+
 def check_pointer_target(
     pointer: Variable, value: Expr, ctx: Context, any_rank: bool = False
 ) -> Expr:
@@ -50,7 +57,11 @@ def check_pointer_target(
     if tree.coindexing(value):
         raise CompileError(value.loc, "a pointer cannot point to a coindexed object")
     if not is_target(require_value(value)):
-        raise CompileError(value.loc, f"{name_of(value)} is neither a TARGET nor a POINTER")
+        message = f"{name_of(value)} is neither a TARGET nor a POINTER"
+        # nvfortran takes any variable. One that nothing may change is safe from the optimizer.
+        if not (ctx.options.nvfortran_dialect and _is_only_read(value)):
+            raise CompileError(value.loc, message)
+        ctx.diagnostics.warning("legacy", value.loc, message)
     if tree.has_vector_subscript(value):
         raise CompileError(value.loc, "a section with a vector subscript cannot be a target")
     if pointer.contiguous and has_gaps(value):

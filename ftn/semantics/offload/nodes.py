@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import field
 from typing import Literal
 
@@ -17,6 +18,7 @@ from ftn.semantics.tree import (
     Symbol,
     Variable,
     VariableRef,
+    path_of,
 )
 from ftn.support.records import record
 from ftn.support.source import Location
@@ -131,3 +133,13 @@ class Resident(Stmt):
     """Static variables that are on every device for the whole run."""
 
     maps: list[Map]
+
+
+def has_device_address(path: tuple[Variable, ...], around: Iterable[object]) -> bool:
+    """Whether one of these constructs, such as `host_data`, makes it stand for device memory."""
+    for data in around if path else ():
+        if isinstance(data, Data):
+            named = [path_of(each.object) for each in data.translated]
+            if path[0] in data.device_pointers or any(each == path[: len(each)] for each in named):
+                return True
+    return False

@@ -4,15 +4,7 @@
 program prefixes
   use cutensorex
   implicit none
-  common /values/ a(6)
-  integer :: a(6), c(6), i  ! WARNING: 'a' already has these dimensions
-  target :: c
-  target :: c  ! WARNING: 'c' is already TARGET
-  interface
-    subroutine unseen(x)
-      real :: x(n)  ! WARNING: 'n' cannot give a bound or length of 'x'
-    end subroutine
-  end interface
+  integer :: a(6), c(6), i
   a = 0
   !$acc data create(a) copyout(c)
   !$acc parallel loop

@@ -1,6 +1,7 @@
 """Type-bound procedures, generic bindings and finalizers."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
 
 from ftn.parser import tree as syntax
@@ -101,7 +102,7 @@ def _add_binding(
     )
     derived.bindings[name] = binding
     if overridden is not None:
-        part.when_complete.append(partial(_check_override, binding, overridden, loc))
+        part.when_complete.append(partial(_check_override, binding, overridden, loc, part))
 
 
 def _overridden(derived: DerivedType, name: str, loc: Location, part: Part) -> Binding | None:
@@ -175,21 +176,43 @@ def _check_lengths_assumed(dummy: tree.Variable, subject: str, loc: Location) ->
         raise CompileError(loc, f"{subject} must have '*' for each length parameter")
 
 
-def _check_override(new: Binding, old: Binding, loc: Location) -> None:
+def _check_override(new: Binding, old: Binding, loc: Location, part: Part) -> None:
     if new.procedure.erroneous or old.procedure.erroneous:
         return
-    for fault in _override_faults(new, old):
-        raise CompileError(loc, f"'{new.name}' does not match the binding it overrides: {fault}")
+    if (fault := next(_override_faults(new, old, old.procedure), None)) is None:
+        return
+    message = f"'{new.name}' does not match the binding it overrides: {fault}"
+    model = _narrowed(old.procedure, new.procedure)
+    if not part.ctx.options.nvfortran_dialect or any(_override_faults(new, old, model)):
+        raise CompileError(loc, message)
+    part.ctx.diagnostics.warning("legacy", loc, message)
 
 
-def _override_faults(new: Binding, old: Binding) -> Iterator[str]:
+def _narrowed(model: Procedure, mine: Procedure) -> Procedure:
+    """nvfortran lets an override rename its arguments, say INOUT for IN, and take
+    `type(child), pointer` for `class(parent), pointer`. That works for a scalar that is
+    INTENT(IN): the callee reads only the address that the descriptor starts with."""
+    model = copy(model)
+    model.dummies = list(map(copy, model.dummies))
+    for wide, narrow in zip(model.dummies, mine.dummies, strict=False):
+        wide.name = narrow.name
+        if (wide.intent, narrow.intent) == ("in", "inout"):
+            wide.intent = narrow.intent
+        is_read = wide.pointer and wide.intent == "in" and not wide.array
+        parent = wide.type.derived if wide.type.polymorphic else None
+        if is_read and parent and tree.extends(narrow.type.derived, parent):
+            wide.type = narrow.type
+    return model
+
+
+def _override_faults(new: Binding, old: Binding, model: Procedure) -> Iterator[str]:
     if new.deferred and not old.deferred:
         yield "it cannot be DEFERRED"
     if new.private and not old.private:
         yield "it cannot be PRIVATE"
     if new.passed_object != old.passed_object:
         yield "the passed object differs"
-    yield from checks.differences(new.procedure, old.procedure, new.passed_object)
+    yield from checks.differences(new.procedure, model, new.passed_object)
 
 
 def _add_generic(derived: DerivedType, stmt: syntax.Generic, private: bool, part: Part) -> None:

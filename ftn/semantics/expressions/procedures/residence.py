@@ -29,10 +29,9 @@ def kind_of(value: tree.Expr, ctx: Context) -> str:
     kind = _KINDS.get(tree.residence_of(value) or "", "host")
     if kind == "host" and ctx.options.managed_memory and _may_be_managed(tree.path_of(value)):
         return "managed"
-    if kind == "host" and ctx.uses_devices and (path := tree.path_of(value)):
-        for data in ctx.constructs:
-            if isinstance(data, nodes.Data) and _has_device_address(path, data):
-                return "either"
+    may_be_translated = kind == "host" and ctx.uses_devices
+    if may_be_translated and nodes.has_device_address(tree.path_of(value), ctx.constructs):
+        return "either"
     return kind
 
 
@@ -40,11 +39,6 @@ def _may_be_managed(path: tuple[tree.Variable, ...]) -> bool:
     """Under -gpu=managed. An array argument is taken to have been allocated by some caller."""
     is_argument = bool(path) and path[0].dummy and path[0].array is not None
     return is_argument or any(map(tree.is_managed_by_default, path))
-
-
-def _has_device_address(path: tuple[tree.Variable, ...], data: nodes.Data) -> bool:
-    named = [tree.path_of(each.object) for each in data.translated]
-    return path[0] in data.device_pointers or any(each == path[: len(each)] for each in named)
 
 
 def wanted_by(dummy: tree.Variable, procedure: tree.Procedure) -> str:

@@ -6,6 +6,7 @@ from ftn.semantics.intrinsics.building import only_component
 from ftn.semantics.intrinsics.rows import inquiry, subroutine, transformational
 from ftn.semantics.intrinsics.signature import argument_error
 from ftn.semantics.intrinsics.table.inquiries import size_in_bytes
+from ftn.semantics.offload import nodes
 
 
 def _is_target(expr: tree.Expr) -> bool:
@@ -21,11 +22,21 @@ def _is_target(expr: tree.Expr) -> bool:
     )
 
 
+def _is_on_device(expr: tree.Expr, ctx: Context) -> bool:
+    return tree.residence_of(expr) == "device" or (
+        ctx.uses_devices and nodes.has_device_address(tree.path_of(expr), ctx.constructs)
+    )
+
+
 def _as_c_address(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
     """A C address is a structure around what LOC gives."""
     x = call.arguments["x"]
     if call.name == "c_loc" and not _is_target(x):
-        raise argument_error("c_loc", "x", x, "must be a pointer or a target")
+        # Only kernels and libraries reach device data, so no alias on the host is overlooked.
+        if not ctx.options.nvfortran_dialect or not _is_on_device(x, ctx):
+            raise argument_error("c_loc", "x", x, "must be a pointer or a target")
+        message = "the argument of 'c_loc' should be a pointer or a target"
+        ctx.diagnostics.warning("legacy", x.loc, message)
     address = tree.IntrinsicCall(call.loc, tree.INTEGER8, (), "loc", {"x": x})
     return _around(address, call.type)
 
