@@ -121,6 +121,7 @@ PASSES = [
     Pass("omp-to-par", "threads.neutral:omp_to_par", _with_directives),
     Pass("check-races", "races.instrumentation:check_races", _checking_races),
     Pass("sink-waits", "offload.waits:sink_waits", _optimizing_for_gpu),
+    Pass("promote-kernel-slots", "simt.slots:promote_kernel_slots", _with_grids),
     Pass("launch-on-gpu", "gpu.kernels:launch_on_gpu", _for_gpu),
     Pass("redirect-globals", "offload.resident:redirect_globals", _with_device_routines),
     Pass("expand-grids", "simt.grids:expand_grids", _with_grids),
@@ -167,6 +168,7 @@ ORDER = [
     ("acc-loop-expand", "offload-to-par"),
     ("offload-to-par", "inline-recipes"),  # it moves recipes to the operations that it makes
     ("omp-to-par", "launch-on-gpu"),  # kernels are made of the neutral operations
+    ("promote-kernel-slots", "launch-on-gpu"),
     ("redirect-globals", "expand-grids"),  # it finds device code inside launches
     ("expand-grids", "launch-on-cores"),
     ("omp-to-par", "check-races"),

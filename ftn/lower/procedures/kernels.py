@@ -14,6 +14,7 @@ from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.types import I32, I64, INTEGERS, PTR, Type
 from ftn.lower.context import Context
 from ftn.lower.entities import Entity, byte_size, memory_type
+from ftn.lower.objects import structures
 from ftn.lower.procedures import conventions
 from ftn.lower.procedures.conventions import Passing
 from ftn.lower.procedures.dummies import Incoming
@@ -31,6 +32,12 @@ _Layout = list[tuple[int, Type]]
 def _value_layout(type: tree.Type, size: int) -> _Layout:
     if type.is_trivial and size == tree.type_size(type):
         return [(0, memory_type(type))]
+    if (
+        type.derived
+        and size == type.derived.size
+        and (numbers := structures.few_numbers(type.derived))
+    ):
+        return numbers
     word = min(tree.type_alignment(type), _WORD)
     return [(offset, INTEGERS[8 * word]) for offset in range(0, size, word)]
 

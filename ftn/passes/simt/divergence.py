@@ -8,30 +8,17 @@ from ftn.ir.core import Label, Op, Region, Value, walk
 from ftn.ir.dialects import cf, fir, simt
 from ftn.ir.effects import is_local, root_of
 from ftn.passes.analysis.value_numbering import is_function_of_operands
-
-
-def scalar_slots(body: Region) -> dict[Value, list[fir.Access]]:
-    """The stack slots that are only loaded and stored, whole, with those accesses in order."""
-    slots: dict[Value, list[fir.Access]] = {}
-    exposed: set[Value] = set()
-    for op in walk(body.ops):
-        if isinstance(op, fir.Alloca):
-            slots[op.result] = []
-        elif isinstance(op, fir.Access) and op.is_plain and op.address in slots:
-            exposed.update(op.operands[:-1])
-            slots[op.address].append(op)
-        else:
-            exposed.update(op.operands)
-    return {
-        slot: accesses
-        for slot, accesses in slots.items()
-        if slot not in exposed and len({each.type for each in accesses}) == 1
-    }
+from ftn.passes.simt.slots import return_label, unexposed_slots
 
 
 class Divergence:
     def __init__(self, body: Region) -> None:
-        self.slots = scalar_slots(body)
+        # The scalar variables, with their accesses.
+        self.slots = {
+            slot: fields[0]
+            for slot, fields in unexposed_slots(body).items()
+            if list(fields) == [0] and all(op.address is slot for op in fields[0])
+        }
         self.varying: set[Value] = set()  # for one of the slots: what it holds
         self.divergent: set[Op] = set()  # that some threads may run and others not
         self.parents: dict[Op, Op | None] = dict.fromkeys(body.ops)
@@ -40,11 +27,7 @@ class Divergence:
             self.parents |= {inner: op for region in op.regions for inner in region.ops}
         self._positions = {op: position for position, op in enumerate(self._ops)}
         self.marks = {op.label: op for op in self._ops if isinstance(op, cf.Mark)}
-        last = max(
-            (n for n, op in enumerate(body.ops) if not isinstance(op, fir.FreeMem)), default=0
-        )
-        ends = [op.label for op in body.ops[last : last + 1] if isinstance(op, cf.Mark)]
-        self.end = ends[0] if ends else Label()  # where RETURN goes
+        self.end = return_label(body) or Label()
         size = -1
         while size < (size := len(self.varying) + len(self.divergent)):
             for op in self._ops:

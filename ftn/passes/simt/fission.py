@@ -19,39 +19,18 @@ from typing import NamedTuple
 
 from ftn.ir.aliasing import AliasClass, temporary_class
 from ftn.ir.builder import FALSE, TRUE, Builder, as_value
-from ftn.ir.core import Label, Op, Region, Value, clone, constant_of, find, substitute, walk
+from ftn.ir.core import Label, Op, Region, Value, clone, constant_of, find, walk
 from ftn.ir.dialects import cf, fir, simt
 from ftn.ir.types import I1, I8, PTR, Type
 from ftn.passes.analysis.value_numbering import is_function_of_operands
 from ftn.passes.scalar.cse import simplify
-from ftn.passes.simt.divergence import Divergence, scalar_slots
+from ftn.passes.simt.divergence import Divergence
 
 _LARGEST_PRIVATE = 64 << 10  # bytes of one variable, of which each thread needs a copy
 _ALIGNMENT = 16
 
 # The body of a loop over a block, which is given the thread's number as an i64.
 ThreadLoop = Callable[[], AbstractContextManager[Value]]
-
-
-def _forward_early_stores(body: Region) -> None:
-    """A variable that is set only before any label or loop can repeat needs no slot."""
-    early: set[Op] = set()
-    for op in body.ops:
-        if isinstance(op, cf.Mark):
-            break
-        early.add(op)
-    known: dict[Value, Value] = {}
-    for accesses in scalar_slots(body).values():
-        if isinstance(accesses[0], fir.Store) and early >= set(find(fir.Store, accesses)):
-            for op in accesses:
-                if isinstance(op, fir.Store):
-                    value = op.value
-                else:
-                    known[op.result] = value
-    for load, value in known.items():
-        while value in known:
-            value = known[load] = known[value]
-    substitute(body.ops, known)
 
 
 def _only_computes(op: Op) -> bool:
@@ -66,8 +45,6 @@ class Plan:
     """Which operations the block runs as a whole."""
 
     def __init__(self, body: Region, b: Builder) -> None:
-        simplify(body, b)
-        _forward_early_stores(body)
         simplify(body, b)
         self.body, self.facts = body, Divergence(body)
         self.control: set[Op] = set()

@@ -164,7 +164,6 @@ def _in_block(b: Builder, grid: simt.Grid, block: list[Value]) -> Iterator[None]
 
 def _as_loops(grid: simt.Grid, b: Builder) -> None:
     blocks, threads = grid.shape[:3], grid.shape[3:6]
-    simplify(grid.body, b)
     # Where only the position in the whole row counts, neighbouring blocks are one long loop.
     joined = _ONE
     if is_flat(grid.body):
