@@ -5,7 +5,8 @@ import pytest
 MISTAKES = {
     "a data race in global memory": "!$acc parallel loop\ndo i = 1, 9\na(1) = i\nend do",
     "which the thread cannot reach": "!$acc serial\na(n) = 1\n!$acc end serial",
-    "a divergent barrier": "!$omp target parallel\n"
+    # The kernel itself stops at a barrier that only some of a team reach.
+    "the GPU failed": "!$omp target parallel\n"
     "if (omp_get_thread_num() > 0) then\n!$omp barrier\nend if\n!$omp end target parallel",
 }
 
@@ -16,6 +17,13 @@ def test_it_reports(emulated, message):
         f"use omp_lib\ninteger :: a(4)\nn = 1000\n{MISTAKES[message]}\nend\n", "-fopenmp"
     )
     assert message in emulated.run().stderr
+
+
+def test_it_reports_a_divergent_barrier(emulated):
+    kernel = "attributes(global) subroutine k()\nif (threadidx%x > 32) return\ncall syncthreads()"
+    main = "use m\ncall k<<<1, 64>>>()\ni = cudadevicesynchronize()\nend\n"
+    emulated.build(f"module m\nuse cudafor\ncontains\n{kernel}\nend\nend\n{main}", "-cuda")
+    assert "a divergent barrier" in emulated.run().stderr
 
 
 def test_it_counts(emulated):

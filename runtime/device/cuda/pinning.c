@@ -50,7 +50,7 @@ void pyf_gpu_unpin(pyf_range host, const char *where) {
     gpu_state *gpu = pyf_gpu_enter(found->device, where);
     pyf_gpu_finish(gpu, (pyf_request){PYF_QUEUE_NONE, where});
     pyf_gpu_await_downloads(gpu, found->host, PYF_QUEUE_NONE);
-    pyf_cuda.cuMemHostUnregister(found->host.start);
+    CUDA(gpu, where, cuMemHostUnregister, found->host.start);
     pyf_gpu_leave(gpu);
   }
 }
