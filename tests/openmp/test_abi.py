@@ -37,6 +37,7 @@ def same_convention(pairs):
 
 def test_entry_points():
     entries = names("GOMP_", "include/libgomp.h", "threads/libgomp.c")
+    entries.remove("GOMP_target")  # libgomp keeps it for old programs; gcc no longer declares it
     assert len(entries) > 20
     casts = same_convention((name, f"__builtin_{name}") for name in entries)
     compile_c(f'#include "libgomp.c"\n{casts}', "-fsyntax-only")
