@@ -10,12 +10,13 @@ enum { PYF_SITE_WRITES = 1, PYF_SITE_ATOMIC = 2, PYF_SITE_OUTPUT = 4, PYF_SITE_P
 /* An access in the source. */
 typedef struct {
   const char *name, *where;
-  int32_t size, flags, line;
+  int32_t flags, line;
   uint32_t number; /* 0 until the site is first reached */
 } pyf_site;
 
 /* In a constructor: the procedures of a file that has the check. */
 ENTRY void pyf_race_register(void *const *procedures, int64_t count);
+/* Of numbers of 4, 8 or 16 bytes, none of them atomic. */
 ENTRY void pyf_race_accesses(pyf_site *sites, void *const *addresses, int64_t count);
 ENTRY void pyf_race_range(pyf_site *site, const void *address, int64_t size);
 /* The storage is new, and so has no past. */

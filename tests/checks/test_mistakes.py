@@ -10,7 +10,7 @@ import pytest
 
 INPUTS = Path(__file__).parent / "inputs"
 FLAGS = {
-    "undefined": ["-fcheck=undefined", "-fopenmp"],
+    "undefined": ["-fcheck=undefined,pointer", "-fopenmp"],
     "dangling": ["-fcheck=dangling"],
     "overflow": ["-fcheck=overflow"],
     "lengths": ["-fcheck=all"],

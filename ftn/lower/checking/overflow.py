@@ -92,6 +92,8 @@ def fitting(b: Builder, node: tree.Expr, x: Value) -> Value:
         limit = Const(number.type, float(least))
         above = b.compare(">", b.sub(number, limit), as_value(-1, number.type))
         _fail_if(b, b.not_(b.and_(above, b.compare("<", number, b.neg(limit)))), node)
+    elif isinstance(node, tree.Unary) and node.is_written:
+        pass  # `int(i, kind)` is how programs keep the low bits
     elif number.type.bits > 8 * node.type.kind:
         is_outside = b.or_(b.compare("<", number, least), b.compare(">", number, ~least))
         _fail_if(b, is_outside, node)

@@ -160,7 +160,7 @@ def _define_function(
 
 
 def _check_result(ctx: Context, result: Variable) -> None:
-    if tree.is_trivial_scalar(result):
+    if tree.is_plain_scalar(result):
         ctx.b.loc = result.loc
         ctx.scalar(tree.reference(result, result.loc))
 

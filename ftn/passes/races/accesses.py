@@ -10,7 +10,6 @@ from ftn.passes.races.exposure import Exposure
 
 _SITE_SIZE = 32
 _WORD = 8
-_LARGEST_NUMBER = 16
 _LONGEST_BATCH = 64
 
 
@@ -48,10 +47,10 @@ class Reporter:
         b, size = self._b, constant_of(op.size)
         if not self._exposure.is_checked(op.address):
             return
-        if op.atomic or size is None or size > _LARGEST_NUMBER or size & size - 1:
+        if op.atomic or size not in (4, 8, 16):
             self.flush()
             b.runtime("pyf_race_range", self._sites([op]), op.address, op.size)
-        elif size:
+        else:
             place = self._number(op.address), size
             if (place, True) not in self._pending:
                 self._pending.setdefault((place, op.writes), op)
@@ -76,8 +75,7 @@ class Reporter:
             b.loc = op.loc
             flags = op.writes * flag["site_writes"] | op.atomic * flag["site_atomic"]
             flags |= op.private * flag["site_private"] | (op in self._outputs) * flag["site_output"]
-            size = min(constant_of(op.size) or 0, _LARGEST_NUMBER)
-            numbers = b"".join(n.to_bytes(4, "little") for n in (size, flags, op.loc.line, 0))
+            numbers = b"".join(n.to_bytes(4, "little") for n in (flags, op.loc.line, 0, 0))
             pieces += [b.string(op.variable.encode()), b.where(), numbers]
         b.loc = loc
         table = b.constant_data(pieces, _SITE_SIZE * len(accesses), _WORD)

@@ -240,6 +240,8 @@ def _is_straight(op: Op) -> bool:
     """Whether an access may be reported after it rather than before."""
     if isinstance(op, fir.Access):
         return op.is_plain
+    if isinstance(op, fir.Call) and op.symbol == "pyf_race_know_thread":
+        return True
     return (
         op.is_pure
         or isinstance(op, fir.Allocation | fir.BlockWrite | fir.Declare)

@@ -119,6 +119,7 @@ class Unary(Expr):
 
     operator: Literal["-", "not", "()", "convert"]
     operand: Expr
+    is_written: bool = False  # a conversion that the source asks for by name
 
 
 @record

@@ -19,7 +19,9 @@ static void **shadow;
 
 static inline uint32_t slot_of(access_word access) { return access >> SLOT_SHIFT; }
 static inline uint32_t time_of(access_word access) { return access >> TIME_SHIFT; }
-static inline access_word peek(const access_word *at) { return __atomic_load_n(at, __ATOMIC_SEQ_CST); }
+static inline access_word peek(const access_word *at) {
+  return __atomic_load_n(at, __ATOMIC_ACQUIRE);
+}
 
 static inline access_word now(const race_agent *agent) {
   return (access_word)agent->slot << SLOT_SHIFT | (access_word)agent->clock << TIME_SHIFT;
@@ -112,45 +114,49 @@ static __attribute__((noinline)) void judge(race_agent *agent, uintptr_t address
   if (!is_thread_local(address)) pyf_race_report(site, site_of(earlier), loop);
 }
 
-typedef struct {
-  race_agent *agent;
-  access_word now, iteration; /* each without site, flags or bytes */
-} moment;
-
-static inline moment moment_of(race_agent *agent) {
-  uint32_t began = agent->depth ? agent->loops[agent->depth - 1].iteration : agent->clock;
-  access_word time = now(agent);
-  return (moment){agent, time, time - ((access_word)(agent->clock - began) << TIME_SHIFT)};
-}
-
-static inline bool precedes(const moment *at, access_word earlier) {
-  return time_of(earlier) <= at->agent->horizon[slot_of(earlier)] ||
-         earlier - at->iteration < at->now - at->iteration + (1 << TIME_SHIFT);
+static inline bool precedes(const race_agent *agent, access_word earlier) {
+  if (time_of(earlier) <= agent->horizon[slot_of(earlier)]) return true;
+  return slot_of(earlier) == agent->slot && agent->depth &&
+         time_of(earlier) >= agent->loops[agent->depth - 1].iteration;
 }
 
 /* Whether the earlier one, at the same time, says all that the later would. */
 static inline bool stands_for(access_word earlier, access_word access) {
-  access_word differences = earlier ^ access;
-  return !(differences >> TIME_SHIFT) && !(differences & ((access & BYTES) | (earlier & GUARDED)));
+  return !((earlier ^ access) & (~(access_word)0 << TIME_SHIFT | GUARDED | (access & BYTES)));
 }
 
 static inline access_word merged(access_word access, access_word earlier) {
   return (earlier ^ access) >> SITE_SHIFT ? access : access | (earlier & BYTES);
 }
 
-/* Each access is stored before the others are read, so of two at once, one at least sees the other. */
-static inline __attribute__((always_inline)) void check(const moment *at, uintptr_t address,
-                                                        access_word access, const pyf_site *site) {
-  race_agent *agent = at->agent;
+static inline access_word site_bits(pyf_site *site) {
+  return (__atomic_load_n(&site->number, __ATOMIC_RELAXED) ?: pyf_race_number(site)) << SITE_SHIFT;
+}
+
+/* Each access is stored before the others are read. That order costs a locked instruction, and
+ * matters only for two accesses within nanoseconds. So it is enforced just after the agent has
+ * synchronized, when threads do run in step. */
+static inline access_word replace(race_agent *agent, access_word *entry, access_word access) {
+  if (__builtin_expect(agent->in_step, false))
+    return agent->in_step--, __atomic_exchange_n(entry, access, __ATOMIC_SEQ_CST);
+  access_word old = peek(entry);
+  __atomic_store_n(entry, access, __ATOMIC_RELAXED);
+  return old;
+}
+
+static inline __attribute__((always_inline)) void check(race_agent *agent, uintptr_t address,
+                                                        access_word access, pyf_site *site) {
   cell *place = cell_of(address);
   access_word write = peek(&place->write);
-  if (stands_for(write, access)) return;
-  if (site->flags & PYF_SITE_WRITES) {
-    write = __atomic_exchange_n(&place->write, merged(access, write), __ATOMIC_SEQ_CST);
-    if (!precedes(at, write)) judge(agent, address, write, true, write, access, site);
+  bool writes = site->flags & PYF_SITE_WRITES;
+  if (stands_for(write, access) || (!writes && stands_for(peek(place->reads), access))) return;
+  access |= site_bits(site);
+  if (writes) {
+    write = replace(agent, &place->write, merged(access, write));
+    if (!precedes(agent, write)) judge(agent, address, write, true, write, access, site);
     for (int i = 0; i < 2; i++) {
       access_word read = peek(place->reads + i);
-      if (!precedes(at, read)) judge(agent, address, read, false, write, access, site);
+      if (!precedes(agent, read)) judge(agent, address, read, false, write, access, site);
     }
     /* A guarded write must not hide the agent's unguarded one from those that follow. */
     if (access & GUARDED && !(write & GUARDED) && slot_of(write) == agent->slot)
@@ -160,21 +166,14 @@ static inline __attribute__((always_inline)) void check(const moment *at, uintpt
   for (int i = 0; i < 2; i++) {
     access_word read = peek(place->reads + i);
     if (stands_for(read, access)) return;
-    if (!precedes(at, read)) {
-      if (slot_of(read) == agent->slot && !(access & ~read & BYTES)) break;
-    } else if (__atomic_compare_exchange_n(place->reads + i, &read, merged(access, read), false,
-                                           __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
+    if (precedes(agent, read)) {
+      if (replace(agent, place->reads + i, merged(access, read)) != read) continue;
       write = peek(&place->write);
       break;
     }
+    if (slot_of(read) == agent->slot && !(access & ~read & BYTES)) break;
   }
-  if (!precedes(at, write)) judge(agent, address, write, true, write, access, site);
-}
-
-static inline access_word access_at(const moment *at, pyf_site *site) {
-  access_word number = __atomic_load_n(&site->number, __ATOMIC_RELAXED) ?: pyf_race_number(site);
-  return at->now | number << SITE_SHIFT | (at->agent->locks ? LOCKED : 0) |
-         (site->flags & PYF_SITE_ATOMIC ? ATOMIC : 0);
+  if (!precedes(agent, write)) judge(agent, address, write, true, write, access, site);
 }
 
 static inline access_word bytes_of(uintptr_t address, uintptr_t size) {
@@ -184,23 +183,23 @@ static inline access_word bytes_of(uintptr_t address, uintptr_t size) {
 void pyf_race_accesses(pyf_site *sites, void *const *addresses, int64_t count) {
   race_agent *agent = pyf_race_agent;
   if (!agent || !agent->slot) return;
-  moment at = moment_of(agent);
-  for (int64_t i = 0; i < count; i++) {
-    uintptr_t address = (uintptr_t)addresses[i];
-    if (address - own_storage.start >= own_storage.size)
-      check(&at, address, access_at(&at, sites + i) | bytes_of(address, sites[i].size), sites + i);
+  access_word common = now(agent) | (agent->locks ? LOCKED : 0) | BYTES;
+  span own = own_storage;
+  for (pyf_site *site = sites; site < sites + count; site++) {
+    uintptr_t address = (uintptr_t)*addresses++;
+    if (address - own.start >= own.size) check(agent, address, common, site);
   }
 }
 
 void pyf_race_range(pyf_site *site, const void *start, int64_t size) {
   race_agent *agent = pyf_race_agent;
   if (!agent || !agent->slot || !start) return;
-  agent->is_marked |= site->flags & PYF_SITE_ATOMIC && !agent->depth;
-  moment at = moment_of(agent);
-  access_word access = access_at(&at, site);
+  bool is_atomic = site->flags & PYF_SITE_ATOMIC;
+  agent->is_marked |= is_atomic && !agent->depth;
+  access_word access = now(agent) | (agent->locks ? LOCKED : 0) | is_atomic * ATOMIC;
   uintptr_t address = (uintptr_t)start, end = address + (size > 0 ? size : 0);
   for (; address < end; address += GRAIN - address % GRAIN)
-    check(&at, address, access | bytes_of(address, end - address), site);
+    check(agent, address, access | bytes_of(address, end - address), site);
 }
 
 void pyf_race_own(const void *start, int64_t size) {

@@ -70,7 +70,7 @@ race_agent *pyf_race_begin_agent(const vector_clock *known, const char *noun) {
   is_taken[agent->slot] = true;
   agent->born = agent->clock = last_time[agent->slot] + 1;
   pthread_mutex_unlock(&clocks);
-  agent->noun = noun;
+  agent->noun = noun, agent->in_step = IN_STEP;
   settle_horizon(agent);
   return pyf_race_agent = agent;
 }
@@ -235,6 +235,6 @@ void pyf_race_depart(void) {
   race_agent *agent = member();
   if (!agent) return;
   pyf_race_learn(agent->setting.team->arrived + agent->setting.barriers++ % 2);
-  agent->singles = 0;
+  agent->singles = 0, agent->in_step = IN_STEP;
   pyf_race_disown_children(agent);
 }

@@ -13,7 +13,7 @@
 #include "races.h"
 
 /* An agent that finds no free slot has slot 0, and its accesses are not checked. */
-enum { SLOTS = 512, MOST_LOOPS = 16, MOST_LOCKS = 16 };
+enum { SLOTS = 512, MOST_LOOPS = 16, MOST_LOCKS = 16, IN_STEP = 32 };
 
 typedef struct {
   uint32_t count, *times;
@@ -57,6 +57,7 @@ typedef struct race_team {
 
 typedef struct race_agent {
   uint32_t slot, clock, born, singles;
+  uint32_t in_step; /* for this many more accesses, it may be in step with other threads */
   int32_t depth, locks, calls_out;
   const char *noun; /* for the others that it may race with */
   bool is_marked; /* it has synchronized outside any loop, and so may have drawn a number */

@@ -2,7 +2,6 @@
  *
  * Which thread takes a lock first is luck, so taking one orders nothing by itself. It does once the
  * holder reads what another wrote under the same lock; accesses.c sees to that. */
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "../../threads/openmp_api.h"
@@ -19,15 +18,17 @@ static inline size_t hash(const void *address) {
 /* Locks exclude only within a contention group, such as one team of a league. */
 static race_lock *lock_at(const void *address, int32_t contention_group) {
   static race_lock *buckets[BUCKETS];
-  static pthread_mutex_t searching = PTHREAD_MUTEX_INITIALIZER;
-  pthread_mutex_lock(&searching);
-  race_lock **link = buckets + hash(address) % BUCKETS;
-  while (*link && ((*link)->address != address || (*link)->contention_group != contention_group))
-    link = &(*link)->next;
-  if (!*link) *(*link = pyf_race_new(sizeof **link)) = (race_lock){address, contention_group, {0}, {0}, NULL};
-  race_lock *found = *link;
-  pthread_mutex_unlock(&searching);
-  return found;
+  race_lock **link = buckets + hash(address) % BUCKETS, *fresh = NULL;
+  for (race_lock *each;; link = &each->next) {
+    if (!(each = __atomic_load_n(link, __ATOMIC_ACQUIRE))) {
+      if (!fresh) fresh = pyf_race_new(sizeof *fresh);
+      fresh->address = address, fresh->contention_group = contention_group;
+      if (__atomic_compare_exchange_n(link, &each, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return fresh;
+    }
+    if (each->address == address && each->contention_group == contention_group)
+      return free(fresh), each;
+  }
 }
 
 static race_lock *lock_for(const race_agent *agent, const void *address) {
@@ -39,7 +40,7 @@ void pyf_race_lock(const void *address) {
   if (!agent) return;
   race_lock *lock = lock_for(agent, address);
   agent->is_marked |= address && !agent->depth;
-  pyf_race_learn(&lock->signaled);
+  if (lock->signaled.count) pyf_race_learn(&lock->signaled);
   if (agent->locks < MOST_LOCKS) agent->held[agent->locks++] = (held_lock){lock, agent->clock, false};
   else pyf_race_learn(&lock->released);
 }

@@ -1,4 +1,4 @@
-/* Telling the user. Each pair of sites is reported once, and the program goes on. */
+/* Telling the user. A site is reported once for each variable, and the program goes on. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include "agents.h"
 #include "backtrace.h"
 
-enum { MOST_SITES = 1 << SITE_BITS, UNKNOWN = MOST_SITES - 1, MOST_REPORTS = 20 };
+enum { MOST_SITES = 1 << SITE_BITS, UNKNOWN = MOST_SITES - 1, MOST_REPORTS = 50 };
 
 extern void pyf_io_flush_all(void) __attribute__((weak));
 
@@ -32,16 +32,16 @@ uint32_t pyf_race_number(pyf_site *site) {
 }
 
 const pyf_site *pyf_race_site(uint32_t number) {
-  static const pyf_site unknown = {"?", "pyflang", 0, PYF_SITE_WRITES, 0, UNKNOWN};
+  static const pyf_site unknown = {"?", "pyflang", PYF_SITE_WRITES, 0, UNKNOWN};
   return number < UNKNOWN && sites[number] ? sites[number] : &unknown;
 }
 
 static bool is_new(const pyf_site *site, const pyf_site *other) {
   for (int i = 0; i < __atomic_load_n(&reports, __ATOMIC_ACQUIRE); i++) {
     const char *one = reported[i].one, *two = reported[i].other;
-    bool is_same = one == site->where && two == other->where;
     bool is_named = reported[i].name == site->name || reported[i].name == other->name;
-    if (is_named && (is_same || (two == site->where && one == other->where))) return false;
+    if (is_named && (one == site->where || two == site->where || one == other->where ||
+                     two == other->where)) return false;
   }
   return reports < MOST_REPORTS;
 }

@@ -19,6 +19,7 @@ case (12); print *, long * long * 2 ! 12: does not fit in integer(8)
 case (13); n = real(long) ! 13: does not fit in integer(4)
 case default
   n = -2147483648.5d0 + which
+  short = int(big, 2)
   short = -32768 + which
   if (n /= least .or. (-2)**(31 + which) /= least .or. ishft(big, 1) /= -2) error stop
 end select

@@ -12,6 +12,10 @@ contains
   real function sometimes(x) ! 12: 'sometimes' is used before it is given a value
     if (x > 0) sometimes = x
   end function
+  function nothing()
+    real, pointer :: nothing
+    nothing => null()
+  end function
   subroutine add(total)
     total = total + 1 ! 13: 'total' is used
   end subroutine
@@ -64,6 +68,7 @@ case (19)
   print *, x ! 19: 'x' is used
   !$omp end parallel
 case default
+  if (associated(nothing())) error stop 3
   b = a
   copy = p
   other = text

@@ -42,6 +42,8 @@ def _conversion(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr:
     result = converted(operand, type)
     if tree.is_variable(result):
         return tree.Unary(call.loc, type, result.shape, "()", result)
+    if isinstance(result, tree.Unary) and result is not operand:
+        result.is_written = True
     return result
 
 
