@@ -4,6 +4,7 @@ USE copies nothing. A name is sought in the used modules when it is first asked 
 cost follows the names that a program mentions, not those that it could.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import field
 
@@ -16,6 +17,11 @@ from ftn.support.source import Location
 # Which of a scope's USE statements list a name, or lead to all of a module's names.
 _Routes = dict[str | Scope, list[int]]
 _MANY_USES = 64  # with fewer, trying each is cheaper than finding the routes
+# What Fortran 2023 and UNSIGNED add to the intrinsic modules. Programs had defined these names.
+_NEWCOMERS = (
+    r"c_uint\w+|c_unsigned\w*|uint\d+|logical\d+|real16|notify_type|f_c_string|c_f_strpointer"
+    r"|ieee_(max|min)(_mag)?"
+)
 
 
 @record
@@ -174,7 +180,16 @@ def _find_routes(uses: list[tree.Use]) -> _Routes:
     return routes
 
 
+def gives_way(symbol: Symbol) -> bool:
+    """Whether a program's own meaning for the name wins over this one."""
+    module = symbol.scope.name if symbol.scope else ""
+    is_intrinsic = module in ("iso_c_binding", "iso_fortran_env", "ieee_arithmetic")
+    return is_intrinsic and re.fullmatch(_NEWCOMERS, symbol.name) is not None
+
+
 def _merge_used(first: Symbol, second: Symbol) -> Symbol:
+    if first is not second and gives_way(first) != gives_way(second):
+        return second if gives_way(first) else first
     merged = _merge(first, second)
     if merged is not first and isinstance(first, tree.Generic) and isinstance(second, tree.Generic):
         _check_when_referenced(merged, first, second)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import field
 
 from ftn.parser import tree as syntax
-from ftn.semantics import tree
+from ftn.semantics import names, tree
 from ftn.semantics.context import Context
 from ftn.semantics.generic_checks import Specifics
 from ftn.support.diagnostics import AlreadyReportedError, CompileError
@@ -82,7 +82,8 @@ class Part:
             raise redeclared(name, loc, earlier.loc)
         used = self.ctx.use_resolver.used(self.scope, name) if self.scope.uses else None
         is_structure = isinstance(used, tree.DerivedType) and used.is_structure
-        if used is not None and not (isinstance(used, tree.Generic) or is_structure):
+        may_hide = isinstance(used, tree.Generic) or is_structure
+        if used is not None and not (may_hide or names.gives_way(used)):
             origin = f"module '{used.scope.name}'" if used.scope else "a module"
             raise CompileError(loc, f"'{name}' comes from {origin} and cannot be declared again")
 
