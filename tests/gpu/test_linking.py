@@ -74,7 +74,7 @@ def test_a_refusal_waits_until_a_kernel_calls_the_procedure(pyflang):
     )
     result = pyflang("main.o", "twice.o", "negate.o")
     assert result.returncode == 1
-    assert "twice.f90:2:1: error: READ cannot run on a GPU" in result.stderr
+    assert "twice.f90:2:1: error: READ from an external unit cannot run" in result.stderr
     assert "main.f90:5:3: note: device code calls 'twice' here" in result.stderr
 
 
