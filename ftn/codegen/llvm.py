@@ -24,8 +24,6 @@ _TUNING = [
     "-enable-mem-access-versioning=false",
     # Reusing what the iteration before loaded makes a recurrence, which can stop the vectorizer.
     "-enable-load-in-loop-pre=false",
-    # A loop that stores to every other element, as in a red-black sweep, can mask out the rest.
-    "-enable-masked-interleaved-mem-accesses",
     # In a loop with hundreds of addresses, this filter takes a third of strength reduction's time.
     "-lsr-filter-same-scaled-reg=false",
     # Ordering hundreds of memory accesses in one block exactly would take quadratic time.
@@ -80,6 +78,9 @@ def optimize(
     # The lanes of a masked last iteration that lie past the end would compute with zeros.
     masking = "data-without-lane-mask" if options.may_speculate_reals else "none"
     binding.set_option("pyflang", f"-force-tail-folding-style={masking}")
+    # So would those between the elements of a loop that stores to every other one.
+    is_masked = int(options.may_speculate_reals)
+    binding.set_option("pyflang", f"-enable-masked-interleaved-mem-accesses={is_masked}")
     tuning = binding.create_pipeline_tuning_options(speed_level=level)
     tuning.loop_vectorization = tuning.slp_vectorization = level >= 2 and options.vectorize
     tuning.loop_interleaving = level >= 2 and options.vectorize

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ftn.ir.core import find
-from ftn.ir.dialects import fir
+from ftn.ir.dialects import cf, fir
 from ftn.ir.dialects.func import Function, Module
 from ftn.support.diagnostics import CompileError, Diagnostics
 from ftn.support.options import Options
@@ -63,6 +63,10 @@ def _optimizing(module: Module, options: Options) -> bool:
 
 def _with_loops(module: Module, options: Options) -> bool:
     return options.opt_level >= 2 and any(find(fir.Loop, module.body.ops))
+
+
+def _with_jumps(module: Module, options: Options) -> bool:
+    return options.opt_level >= 2 and any(find(cf.Branch, module.body.ops))
 
 
 def _optimizing_hard(module: Module, options: Options) -> bool:
@@ -142,6 +146,7 @@ PASSES = [
     Pass("split-large-functions", "procedures.large_functions:split_large_functions", _optimizing),
     Pass("structure-branches", "scalar.structuring:structure_branches", _with_loops),
     Pass("cse", "scalar.cse:eliminate_common_subexpressions", _optimizing),
+    Pass("count-loops", "scalar.counting:count_loops", _with_jumps),
     Pass("rename-scalars", "scalar.renaming:rename_scalars", _with_loops),
     Pass("sink-stores", "scalar.store_sinking:sink_stores", _with_loops),
     Pass("licm", "scalar.licm:move_invariant_code", _with_loops),
@@ -156,11 +161,14 @@ OPTIONAL = (
     *("specialize-callbacks", "drop-imports", "hoist-global-lookups"),
     *("specialize-calls", "sink-waits", "hoist-shared-loads", "merge-regions", "inline-in-loops"),
     *("separate-target-types", "unfold-recursion", "split-large-functions", "structure-branches"),
-    *("cse", "rename-scalars", "sink-stores", "licm", "optimize-loops", "version-procedures"),
+    *("cse", "count-loops", "rename-scalars", "sink-stores", "licm", "optimize-loops"),
+    "version-procedures",
 )
 
 # These work only on the form that another leaves, so they are turned off with it.
-PREREQUISITES = dict.fromkeys(("rename-scalars", "sink-stores", "licm", "optimize-loops"), "cse")
+PREREQUISITES = dict.fromkeys(
+    ("count-loops", "rename-scalars", "sink-stores", "licm", "optimize-loops"), "cse"
+)
 
 # The first of each pair must come before the second.
 ORDER = [

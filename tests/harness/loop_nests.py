@@ -77,6 +77,7 @@ class _Writer:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.indices = []
+        self.labels = 100
 
     def subscript(self, position):
         r = self.random
@@ -129,7 +130,25 @@ class _Writer:
             for _ in range(r.choice([1, 1, 2])):
                 lines += self.statement()
         self.indices.pop()
-        return [*lines, "end do"]
+        return self.spelt_with_jumps(lines) if r.random() < 0.25 else [*lines, "end do"]
+
+    def spelt_with_jumps(self, lines):
+        """Much the same loop, as a DO WHILE or with GOTOs."""
+        r, (head, *body) = self.random, lines
+        i, bounds = head[3], head[7:].split(", ")
+        start, stop, sign = bounds[0], bounds[1], "-" if bounds[2:] else "+"
+        near, far = ("<", ">") if sign == "+" else (">", "<")
+        self.labels += 2
+        top, end, step = self.labels, self.labels + 1, r.choice(["1", "1", "2", "(n/14 + 1)"])
+        stays = r.choice([f"{i} {near}= {stop}", f"{i} {near} {stop}", f"{stop} {far}= {i}"])
+        advance, leave = f"{i} = {i} {sign} {step}", f"if (.not. {stays}) goto {end}"
+        forms = [
+            [f"do while ({stays})", *body, advance, "end do"],
+            [f"{top} {leave}", *body, advance, f"goto {top}"],
+            [f"{top} {advance}", f"if ({i} {far} {stop}) goto {end}", *body, f"goto {top}"],
+            [f"{i} = max({i}, 1)", f"{top} continue", *body, advance, f"if ({stays}) goto {top}"],
+        ]
+        return [f"{i} = {start}", *r.choice(forms), f"{end} u = u/2 + {i}"]
 
     def value(self, sources):
         r = self.random

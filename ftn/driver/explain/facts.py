@@ -46,7 +46,7 @@ class ConstructRow:
 @dataclass(slots=True)
 class LoopRow:
     loc: Location
-    kind: str  # do, do concurrent, forall or array
+    kind: str  # do, do concurrent, do while, forall or array
     indices: list[str]
     spread: list[str]  # empty for a sequential loop
     places: list[Location]  # those that its loops may have in the IR
@@ -109,6 +109,8 @@ def _own_rows(
     elif isinstance(node, tree.Do):
         indices = [node.range.variable.name]
         yield LoopRow(node.loc, "do", indices, [], [node.loc], obstacle=_obstacle(node, around))
+    elif isinstance(node, tree.DoWhile):
+        yield LoopRow(node.loc, "do while", [], [], [node.loc])
     elif isinstance(node, tree.Forall):
         indices = [range.variable.name for range in node.ranges]
         yield LoopRow(node.loc, "forall", indices, _for_arrays(around), [node.loc])

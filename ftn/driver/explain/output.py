@@ -57,7 +57,8 @@ def _table(construct: ConstructRow) -> Iterator[str]:
 
 
 def describe(loop: LoopRow, vectors: bool = True) -> str:
-    name = "array operation" if loop.kind == "array" else f"{loop.kind} {', '.join(loop.indices)}"
+    name = "array operation" if loop.kind == "array" else loop.kind
+    name += f" {', '.join(loop.indices)}" if loop.indices else ""
     how = f"spread over {', '.join(loop.spread)}" if loop.spread else "sequential"
     how += f" (schedule {loop.schedule})" if loop.schedule else ""
     how += f", because {loop.obstacle}" if loop.obstacle else ""

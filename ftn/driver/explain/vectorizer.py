@@ -78,7 +78,7 @@ def add_outcomes(procedures: Sequence[ProcedureRows], unit: Unit, options: Optio
         for row in rows:
             if isinstance(row, LoopRow):
                 found = [each for at in set(map(_line, row.places)) for each in loops.get(at, ())]
-                if row.kind == "array" and not found:
+                if row.kind in ("array", "do while") and not found:
                     continue
                 if row.kind in ("array", "forall") and _line(row.loc) not in divided:
                     row.spread = []

@@ -93,6 +93,8 @@ def version_for_unit_steps(site: Site, loop: fir.DoLoop) -> Draft | None:
     expected = dict.fromkeys(filter(nest.is_outside, _increments(nest)), 1)
     if not expected:
         return None
+    if _only_unknown(nest, nest.forms[loop.step]) in expected:
+        expected[loop.step] = 1  # it may have been widened before the draft begins
     specialize(draft, loop, expected)
     draft.summary = "it has a version for a step of 1"
     return draft
