@@ -18,7 +18,7 @@ contains
   end
   subroutine sized(text)
     character(*), optional :: text
-    character(len(text)) :: copy  ! ERROR: it is OPTIONAL
+    character(len(text)) :: copy  ! WARNING: 'text' is OPTIONAL
   end
   elemental real function double(x)
     real, intent(in) :: x
@@ -27,7 +27,7 @@ contains
   pure subroutine aliases(x)
     real, intent(in), target :: x
     real, pointer :: p
-    p => x  ! ERROR: 'x' has INTENT(IN), and 'aliases' is pure
+    p => x  ! WARNING: 'x' has INTENT(IN), and 'aliases' is pure
   end
   subroutine watched(a)
     real, volatile :: a(3)
@@ -46,7 +46,7 @@ contains
     call any_rank(null())  ! ERROR: NULL() needs a MOLD
     call unknown(double)  ! ERROR: an elemental procedure cannot be an actual argument
     allocate(codes(2), stat=codes(1))  ! ERROR: STAT cannot be part of an object
-    allocate(word, source="ab")  ! ERROR: SOURCE must have the length
+    allocate(word, source="ab")  ! WARNING: SOURCE should have the length
     allocate(character(3) :: text)  ! ERROR: needs character(*)
     call move_alloc(list%next, list%next%next)  ! ERROR: cannot be part of 'from'
     call random_seed(i, codes)  ! ERROR: cannot go with 'size'

@@ -17,7 +17,7 @@ contains
   subroutine twin(x)
   end
   pure subroutine reset(s)
-    class(shape), intent(out) :: s  ! ERROR: cannot be polymorphic and INTENT(OUT)
+    class(shape), intent(out) :: s  ! WARNING: should not be polymorphic and INTENT(OUT)
   end
 end
 function vector()
@@ -41,7 +41,7 @@ subroutine uses(a, picks)
   real :: a(3)
   integer :: picks(2)
   real, pointer :: p(:)
-  call jumps()                    ! ERROR: takes 1 alternate returns, not 0
+  call jumps()                    ! WARNING: takes 1 alternate returns, not 0
   call other(twin)                ! ERROR: 'twin' is ambiguous
   call later(a(picks))            ! ERROR: cannot take a copy of a section
   p(1:2) => null()                ! ERROR: bounds cannot be remapped onto NULL()

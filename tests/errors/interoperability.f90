@@ -1,5 +1,5 @@
 subroutine strings(name) bind(c)
-  character(10) :: name  ! ERROR: a C string is an array of characters
+  character(10) :: name  ! WARNING: should have the length 1
 end
 
 subroutine absent(n) bind(c)

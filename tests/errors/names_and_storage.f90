@@ -15,7 +15,7 @@ contains
 end module
 
 subroutine listed()
-  use renamed, only: listed  ! ERROR: already the name of this subprogram
+  use renamed, only: listed  ! WARNING: already the name of this subprogram
 end
 
 subroutine operators()
@@ -59,7 +59,7 @@ subroutine storage()
 end
 
 block data
-  integer :: outside  ! ERROR: must be in a common block
+  integer :: outside  ! WARNING: is in no common block
   data outside /1/
 end
 
@@ -71,13 +71,7 @@ end
 subroutine senseless(text)
   character(4/0) :: text  ! ERROR: this bound or length divides by zero
   ! WARNING@-1: divides an integer by zero
-  intrinsic sin
-  interface wave
-    procedure sin  ! ERROR: the intrinsic 'sin' cannot be a specific procedure
-  end interface
   character :: word*4
   equivalence (word, number)
   data word/'abcd'/, number/0/  ! ERROR: 'number' shares storage with 'word'
-  real :: row(3)
-  twice(row) = 2  ! ERROR: 'row' is an array, so cannot be a statement function's argument
 end subroutine

@@ -4,7 +4,7 @@ contains
   subroutine names(x, k)
     integer :: max
     associate (y => x)
-      !$omp parallel private(y)  ! ERROR: it is an associate name
+      !$omp parallel private(y)  ! WARNING: a copy of the associate name
       !$omp end parallel
     end associate
     max = 3
@@ -44,7 +44,7 @@ subroutine placement(n)
   !$omp end target
   !$omp do collapse(2)
   do i = 1, 2
-    n = omp_get_thread_num()  ! ERROR: cannot be called between collapsed loops
+    n = omp_get_thread_num()  ! WARNING: should not be called between collapsed loops
     do j = 1, 2
     end do
   end do
@@ -59,7 +59,7 @@ subroutine between_doacross_loops(a)
   !$omp do ordered(2)
   do j = 1, 9
     a(1, j) = 0
-    do i = 1, 9  ! ERROR: nothing can stand between the loops of 'ordered(n)'
+    do i = 1, 9  ! WARNING: code between the loops of 'ordered(n)'
     end do
   end do
 end subroutine

@@ -45,7 +45,7 @@ subroutine implied_do_sets_its_index(a)
   print *, (a(k), k = 1, 4)
 end subroutine
 
-subroutine no_clause_will_do(a, w, n, total)
+subroutine no_clause_will_do(a, w, n)
   real :: a(n), w(*)
   type pair
     real :: sum, work
@@ -61,12 +61,6 @@ subroutine no_clause_will_do(a, w, n, total)
     w(1) = a(i)  ! WARNING: an assumed-size array cannot be copied, so use a local variable
     a(i) = w(1)**2
   end do
-  associate (q => total)
-    !$omp parallel do
-    do i = 1, n
-      q = q + a(i)  ! WARNING: an associate name cannot be in a clause
-    end do
-  end associate
   !$omp parallel do
   do i = 1, n
     if (a(i) > 0) last = a(i)  ! WARNING: the rest read what another left

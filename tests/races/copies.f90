@@ -6,7 +6,7 @@ subroutine read_before_set(a, n, scale)
   s = 0
   offset = 1
   !$omp parallel do private(scale, s)
-  do i = 1, n  ! WARNING@-1: private copies of 's' and 'scale'
+  do i = 1, n  ! WARNING@-1: private copies of 'scale' and 's'
     a(i) = scale*a(i)  ! NOTE: private 'scale' is read before it is set; use firstprivate(scale)
     s = s + a(i)  ! NOTE: use reduction(+:s) instead
   end do

@@ -43,7 +43,7 @@ subroutine carried(a, u, n)
   do concurrent (i = 2:n)
     a(i) = a(i - 1)  ! NOTE: use a plain DO
     s = s + u(i, 1)  ! NOTE: add reduce(+:s)
-    ! WARNING@-3: share and change 's' and 'a'; add reduce(+:s)
+    ! WARNING@-3: share and change 'a' and 's'; add reduce(+:s)
   end do
 end subroutine
 

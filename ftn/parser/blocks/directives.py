@@ -198,8 +198,10 @@ def end(nesting: Nesting, ending: Directive) -> None:
         raise CompileError(ending.loc, "both ends of 'critical' must have the same name", [note])
     for clause in ending.clauses:
         if clause.name == "nowait" and any(other.name == "nowait" for other in directive.clauses):
-            raise CompileError(clause.loc, "'nowait' is already given where the construct starts")
-        directive.clauses.append(clause)
+            message = "'nowait' is already given where the construct starts"
+            nesting.diagnostics.extension(clause.loc, message)
+        else:
+            directive.clauses.append(clause)
 
 
 def _argument_name(directive: Directive) -> str | None:

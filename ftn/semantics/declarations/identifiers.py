@@ -32,13 +32,16 @@ def _check_own_name(procedure: tree.Procedure, part: Part) -> None:
     for stmt in part.unit.specification if part.unit else ():
         for item in stmt.items if isinstance(stmt, syntax.Use) else ():
             if item.local == name and not isinstance(part.ctx.peek(name), tree.Generic):
-                error(item.loc, f"'{name}' is already the name of this subprogram", notes)
+                message = f"'{name}' is already the name of this subprogram"
+                part.ctx.diagnostics.extension(item.loc, message)
 
 
 def _check_block_data(part: Part) -> None:
-    error = part.ctx.diagnostics.error
+    warn = part.ctx.diagnostics.extension
     for symbol in part.scope.names.values():
         if isinstance(symbol, tree.Namelist):
-            error(symbol.loc, "NAMELIST cannot stand in BLOCK DATA")
+            warn(symbol.loc, "NAMELIST has no effect in BLOCK DATA")
         elif isinstance(symbol, tree.Variable) and symbol.data and not tree.is_global(symbol):
-            error(symbol.loc, f"'{symbol.name}' must be in a common block to be set by BLOCK DATA")
+            warn(
+                symbol.loc, f"'{symbol.name}' is in no common block, so BLOCK DATA sets it in vain"
+            )

@@ -73,7 +73,7 @@ def check_pointer_target(
         raise CompileError(value.loc, f"'{pointer.name}' cannot point to this: {mismatch}")
     if base and base.intent == "in" and ctx.procedure is not None and ctx.procedure.pure:
         reason = f"'{base.name}' has INTENT(IN), and '{ctx.procedure.name}' is pure"
-        raise CompileError(value.loc, f"this cannot be a pointer's target: {reason}")
+        ctx.diagnostics.extension(value.loc, f"this should not be a pointer's target: {reason}")
     lengths = tree.constant_length(pointer.type), tree.constant_length(value.type)
     if None not in lengths and lengths[0] != lengths[1]:
         message = f"'{pointer.name}' has length {lengths[0]}, but its target has {lengths[1]}"

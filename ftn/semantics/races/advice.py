@@ -28,13 +28,6 @@ def takes_reduction(region: Region) -> bool:
     return any(leaf.name in allowed for leaf in (node, *node.inner_leaves()))
 
 
-def why_no_clause_takes(variable: tree.Variable, region: Region) -> str | None:
-    if tree.has_form(variable, tree.ArrayForm.ASSUMED_SIZE):
-        return "an assumed-size array cannot be copied"
-    is_openmp = isinstance(region.node, Directive) and not region.is_openacc
-    return "an associate name cannot be in a clause" if variable.selector and is_openmp else None
-
-
 def is_listed_as_shared(variable: tree.Variable, region: Region) -> bool:
     """On the region's own directive, which may list it only once."""
     nodes = (each.node for each in region.outward() if each.node.loc == region.node.loc)

@@ -34,6 +34,7 @@ def report(findings: Iterable[Finding], diagnostics: Diagnostics) -> None:
         if len(group) == 1:
             diagnostics.warning(warning, group[0].loc, group[0].message, group[0].notes)
             continue
+        group.sort(key=lambda each: each.loc.line)
         names = dict.fromkeys(f"'{each.variable.name}'" for each in group)
         message = _SUMMARIES[warning].format(listed(list(names)))
         if clauses := _merged(each.clause for each in group if each.clause):

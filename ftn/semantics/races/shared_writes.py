@@ -115,8 +115,9 @@ def _report(
         message = f"several {who} write {what}, which they share"
         mend, clause = _privatization(name, _is_needed_after(write, region, history), region)
     is_listed = clause is not None and advice.is_listed_as_shared(write.variable, region)
-    if clause and (obstacle := advice.why_no_clause_takes(write.variable, region)):
-        mend, clause, is_listed = f"{obstacle}, so use a local variable in its place", None, False
+    if clause and tree.has_form(write.variable, tree.ArrayForm.ASSUMED_SIZE):
+        mend = "an assumed-size array cannot be copied, so use a local variable in its place"
+        clause, is_listed = None, False
     mend += ", and take it out of 'shared'" * is_listed
     note = region.node.loc, "the clause goes here" if clause else "they start here"
     message, loc = f"data race: {message}; {mend}", write.designator.loc

@@ -71,7 +71,7 @@ def analyze_allocate(node: syntax.Allocate, ctx: Context) -> list[tree.Stmt]:
     _check_distinct([allocation.object for allocation in allocations], options)
     for allocation in allocations:
         _check_type(allocation.object, model.type if model else type, model is None)
-        _check_sizes(allocation, options.get("source"), type)
+        _check_sizes(allocation, options.get("source"), type, ctx)
         if type is not None or is_padding(model):
             note_sized(allocation.object)
     if "source" in options and tree.has_coarray_component(options["source"].type.derived):
@@ -92,7 +92,9 @@ def _set_pinned(flag: Expr, object: Expr, ctx: Context) -> tree.Stmt:
     return tree.Assign(flag.loc, flag, value)
 
 
-def _check_sizes(allocation: tree.Allocation, source: Expr | None, spec: tree.Type | None) -> None:
+def _check_sizes(
+    allocation: tree.Allocation, source: Expr | None, spec: tree.Type | None, ctx: Context
+) -> None:
     object, bounds = allocation.object, allocation.bounds or []
     name, length = name_of(object), tree.constant_length(object.type)
     if spec and length is not None and tree.constant_length(spec) not in (None, length):
@@ -100,7 +102,7 @@ def _check_sizes(allocation: tree.Allocation, source: Expr | None, spec: tree.Ty
             object.loc, f"{name} is declared with length {length}, which cannot change"
         )
     if source and length is not None and tree.constant_length(source.type) not in (None, length):
-        raise CompileError(source.loc, f"SOURCE must have the length of {name}, {length}")
+        ctx.diagnostics.extension(source.loc, f"SOURCE should have the length of {name}, {length}")
     if (
         spec
         and object.type.length is tree.Length.ASSUMED

@@ -25,10 +25,10 @@ program shared_temporaries
   if (any(sums /= m * (m + 1) / 2)) error stop 2
 
   offset = 7
-  !$omp target teams loop map(a)
+  !$omp target teams loop map(a)  ! WARNING: add private(offset, column)
   do j = 1, n
-    if (j > 1) offset = j  ! WARNING: add private(offset)
-    call double(j, column)  ! WARNING: add private(column)
+    if (j > 1) offset = j  ! NOTE: add private(offset)
+    call double(j, column)  ! NOTE: add private(column)
     do i = 1, m
       if (j > 1) call copy(offset + column, a(i, j))
     end do

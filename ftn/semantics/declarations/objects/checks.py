@@ -158,6 +158,9 @@ def _check_specification_expression(expr: tree.Expr, variable: Variable, part: P
         used, why = node.variable, None
         if used is variable:
             why = "it is being declared"
+        elif used.optional and used in exempt and used not in tested:
+            message = f"'{used.name}' is OPTIONAL, but declaring '{variable.name}' needs it"
+            part.ctx.diagnostics.extension(node.loc, message)
         elif used.optional and used not in tested:
             why = "it is OPTIONAL"
         elif used in exempt or used.parameter or _is_in_storage(used, part):

@@ -13,13 +13,17 @@ def dummy_faults(dummy: Variable) -> Iterator[str]:
     is_string = length is not None and tree.constant_length(dummy.type) != 1
     if dummy.value and (is_string or dummy.array):
         yield "cannot be an array or a string with VALUE"
-    has_descriptor = tree.is_described(dummy) or dummy.allocatable or dummy.pointer
-    if is_string and length is not Length.ASSUMED and not has_descriptor:
-        yield "must have the length 1 or '*'; a C string is an array of characters"
     if dummy.value and dummy.optional:
         yield "cannot be both OPTIONAL and VALUE"
     if dummy.pointer and dummy.contiguous:
         yield "cannot be a CONTIGUOUS pointer"
+
+
+def is_long_string(dummy: Variable) -> bool:
+    """Whether it has a length that C neither knows of nor passes."""
+    has_descriptor = tree.is_described(dummy) or dummy.allocatable or dummy.pointer
+    has_length = dummy.type.length not in (None, Length.ASSUMED)
+    return has_length and not has_descriptor and tree.constant_length(dummy.type) != 1
 
 
 def result_faults(result: Variable) -> Iterator[str]:

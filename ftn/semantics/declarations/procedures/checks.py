@@ -15,6 +15,8 @@ def check_procedure(procedure: Procedure, ctx: Context) -> None:
         fault = None if dummy.erroneous else next(_dummy_faults(dummy, procedure), None)
         if fault:
             ctx.diagnostics.error(dummy.loc, f"the dummy argument '{dummy.name}' {fault}")
+        elif doubt := _dummy_doubt(dummy, procedure):
+            ctx.diagnostics.extension(dummy.loc, f"the dummy argument '{dummy.name}' {doubt}")
     result = procedure.result
     if result and not result.erroneous and (fault := next(_result_faults(result, procedure), None)):
         ctx.diagnostics.error(result.loc, f"the result of '{procedure.name}' {fault}")
@@ -64,8 +66,16 @@ def _dummy_faults(dummy: Variable, procedure: Procedure) -> Iterator[str]:
             yield "of a pure function needs INTENT(IN) or VALUE"
         if dummy.intent is None:
             yield "of a pure subroutine needs INTENT or VALUE"
-        if dummy.intent == "out" and dummy.type.polymorphic:
-            yield "of a pure subroutine cannot be polymorphic and INTENT(OUT); use INTENT(INOUT)"
+
+
+def _dummy_doubt(dummy: Variable, procedure: Procedure) -> str | None:
+    """What the standard forbids, but other compilers let programs do."""
+    if procedure.bind_c and binding.is_long_string(dummy):
+        return "of a BIND(C) procedure should have the length 1 or '*', as an array if need be"
+    is_reset = dummy.intent == "out" and not dummy.pointer
+    if procedure.pure and is_reset and dummy.type.polymorphic:
+        return "of a pure subroutine should not be polymorphic and INTENT(OUT); use INTENT(INOUT)"
+    return None
 
 
 def _result_faults(result: Variable, procedure: Procedure) -> Iterator[str]:

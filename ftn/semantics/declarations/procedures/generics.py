@@ -45,10 +45,7 @@ def _find(generic: tree.Generic, name: syntax.Name, part: Part) -> tree.Procedur
         used = part.ctx.use_resolver.used(part.scope, name.name)
         if isinstance(used, tree.Procedure):
             return used
-    symbol = part.ctx.peek(name.name, name.loc)
-    if isinstance(symbol, tree.IntrinsicName):
-        raise CompileError(name.loc, f"the intrinsic '{name.name}' cannot be a specific procedure")
-    if symbol is None:  # an intrinsic of that name is not meant
+    if part.ctx.peek(name.name, name.loc) is None:  # an intrinsic of that name is not meant
         hint = advice_for_unknown(name.name, part.ctx)
         raise CompileError(name.loc, f"there is no procedure '{name.name}'{hint}")
     return find_procedure(name, part.ctx)

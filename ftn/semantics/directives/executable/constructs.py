@@ -179,7 +179,7 @@ def _loop_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
     if node.clause("order") or node.name == "loop":
         restrictions.refuse_threadprivate(nest.body, "the loop's order is concurrent")
     if len(nest.ranges) < len(nest.indices):
-        restrictions.check_intervening_code(nest)
+        restrictions.check_intervening_code(nest, ctx)
     _check_task_iterations(nest)
     scans = [each for each in references.own_nodes(nest.body) if _is_scan(each)]
     scanned = [entry for entry in node.sharing.values() if entry.modifier == "inscan"]
@@ -220,7 +220,8 @@ def _add_doacross_loops(node: Directive, depth: int, ctx: Context) -> None:
     indices = {range.variable for range in clause.iterators}
     for body, loop in zip([nest.body, *(each.body for each in inner)], inner, strict=False):
         if len(tree.without_labels(body)) > 1:
-            raise CompileError(loop.loc, "nothing can stand between the loops of 'ordered(n)'")
+            message = "code between the loops of 'ordered(n)' is an extension"
+            ctx.diagnostics.extension(loop.loc, message)
         loops.add_index(node, loop.range, ctx)
         if not indices.isdisjoint(tree.variables_in(loop.range)):
             raise CompileError(loop.loc, "the loops of 'ordered(n)' must be rectangular")

@@ -39,15 +39,15 @@ def is_runtime_routine(procedure: tree.Procedure) -> bool:
     return procedure.name.startswith("omp_") and procedure.body is None
 
 
-def check_intervening_code(nest: LoopNest) -> None:
+def check_intervening_code(nest: LoopNest, ctx: Context) -> None:
     """What stands between collapsed loops may run any number of times, on any thread."""
     body = nest.body
     for loop in loops.inner_loops(nest):
         between = [each for each in body if loop not in tree.walk(each, opaque=tree.Do)]
         for call in tree.calls_in(between):
             if is_runtime_routine(call.procedure):
-                message = f"'{call.procedure.name}' cannot be called between collapsed loops"
-                raise CompileError(call.loc, message)
+                message = f"'{call.procedure.name}' should not be called between collapsed loops"
+                ctx.diagnostics.extension(call.loc, message)
         body = loop.body
 
 

@@ -51,7 +51,7 @@ def check_external_calls(ctx: Context) -> None:
             ctx.diagnostics.error(call.loc, f"'{name}' {reason}", notes)
         elif (given := call.procedure.alternate_returns) != definition.alternate_returns:
             message = f"'{name}' takes {definition.alternate_returns} alternate returns"
-            ctx.diagnostics.error(call.loc, f"{message}, not {given}", notes)
+            ctx.diagnostics.warning("argument-mismatch", call.loc, f"{message}, not {given}", notes)
         elif reason := _argument_mismatch(call, definition):
             ctx.diagnostics.warning("argument-mismatch", call.loc, reason, notes)
 

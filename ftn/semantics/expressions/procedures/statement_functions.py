@@ -42,10 +42,6 @@ def define(node: syntax.Assignment, ctx: Context) -> bool:
         if dummy.name in seen:
             raise CompileError(dummy.loc, f"'{dummy.name}' stands twice in this statement function")
         seen.add(dummy.name)
-        other = ctx.scope.names.get(dummy.name)
-        if isinstance(other, Variable) and other.array is not None:
-            message = f"'{dummy.name}' is an array, so cannot be a statement function's argument"
-            raise CompileError(dummy.loc, message)
     type = symbol.type if symbol is not None else ctx.implicit_type(name, loc)
     typed_dummies = [(dummy.name, type_of_name(dummy, ctx)) for dummy in dummies]
     function = StatementFunction(name, loc, type, typed_dummies, node.value)
