@@ -1,12 +1,15 @@
 """Every row of the modules' tables agrees with NVIDIA's headers."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import gpu
 
 from ftn.semantics.modules import tables
 
+# Where .ci/run puts those of the libraries that it does not install.
+FETCHED_HEADERS = list(Path(__file__).parents[2].glob("build/cuda-headers/targets/*/include"))
 # Compares each parameter's class, its size, and for an address what lies there.
 CHECKER = """
 #include <cuComplex.h>
@@ -93,7 +96,8 @@ def assertions(table):
     ids=lambda table: table.name,
 )
 def test_a_table_agrees_with_its_header(table):
-    directories = [gpu.cuda_home() / "include", gpu.cuda_home().parent / "nccl" / "include"]
+    directories = [*FETCHED_HEADERS, gpu.cuda_home() / "include"]
+    directories.append(gpu.cuda_home().parent / "nccl" / "include")
     (header,) = table.words["header"]
     if not any((directory / header).exists() for directory in directories):
         pytest.skip(f"{header} is not installed")
