@@ -111,9 +111,12 @@ def define(module: ModuleWriter, function: func.Function) -> None:
 
 
 def can_call(w: FunctionWriter, op: fir.Call) -> bool:
-    """The vectorizer trusts such a call, so the program must have vouched for the nearest loop."""
+    """The vectorizer trusts such a call, so the program must have vouched for the nearest loop.
+    No version takes a mask, so every iteration must make the call."""
     loop, callee = w.loops[-1] if w.loops else None, op.callee
-    is_vouched = loop is not None and loop.independent and not any(find(Mark, loop.body.ops))
+    if loop is None or op not in loop.body.ops:
+        return False
+    is_vouched = loop.independent and not any(find(Mark, loop.body.ops))
     is_elsewhere = isinstance(callee, Address) and callee.symbol not in w.module.defined
     return is_vouched and is_elsewhere and are_wanted(w.module)
 

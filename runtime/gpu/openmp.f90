@@ -212,7 +212,7 @@ contains
 
   subroutine refuse_team_copy() bind(c, name="pyf_gpu_refuse_team_copy")
     !$omp declare target
-    error stop 'a kernel that reaches a groupprivate variable in another file must call &
-               &omp_get_team_num'
+    error stop 'a kernel that reaches a groupprivate variable through an external procedure &
+               &must call omp_get_team_num'
   end subroutine
 end module

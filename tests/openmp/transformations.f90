@@ -105,6 +105,28 @@ program transformations
     end do
   end do
   if (any(hits /= spread([(i, i=1, 6)], 2, 5))) error stop 15
+
+  ! Bounds and sizes are evaluated once.
+  n = 4; k = 2
+  !$omp tile sizes(k)
+  !$omp reverse
+  do i = 1, n
+    n = 2; k = k + 1
+    call note(i)
+  end do
+  call expect(16, [4, 3, 2, 1])
+  !$omp split counts(1, omp_fill)
+  do i = i, i + 4, n
+    n = 1
+    call note(i)
+  end do
+  call expect(17, [5, 7, 9])
+  if (i /= 11) error stop 18
+  !$omp stripe sizes(2)
+  do i = -2000000000, 1000000000, 1100000000
+    call note(i/100000000)
+  end do
+  call expect(19, [-20, 2, -9])
 contains
   subroutine note(value)
     integer :: value

@@ -41,6 +41,7 @@ class Module(Symbol):
     source: str = ""
     requires: int = 0  # the flags of OpenMP's `requires`
     requirements: Sequence[str] = ()  # their names
+    has_team_copies: bool = False  # it, or a module that it uses, has groupprivate variables
     structures: Mapping[str, debug_types.Structure] = NO_ENTRIES  # derived types, by link name
     # The external procedures, defined or called here, that gfortran would call in another way.
     unlike_gfortran: Sequence[str] = ()

@@ -1,7 +1,7 @@
 """Constructs that start threads or teams, and those that only have a data environment."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from ftn.ir.builder import as_value
@@ -124,11 +124,11 @@ def _cancellable(ctx: Context, node: Directive) -> Iterator[None]:
 
 def _needs_one_team(node: Directive) -> bool:
     """Teams have no barrier. So the last could replace the allocations of a lastprivate structure
-    while another still models its private copy on them."""
+    while another still models its private copy on them, or the start of an induction."""
     inner = (each for each in tree.walk(node.body) if isinstance(each, Directive))
     spread = (each for each in inner if each.name == "distribute" or each.clause("distribute"))
     return any(
-        entry.last and structures.needs(entry.variable.type.derived, "release")
+        entry.induction or (entry.last and structures.needs(entry.variable.type.derived, "release"))
         for each in spread
         for entry in each.sharing.values()
     )
@@ -155,7 +155,11 @@ def lower_private_scope(node: Directive, ctx: Context) -> None:
     with DataSharingProcessor(ctx, node.sharing.values()).privatize(par.Scope):
         if node.name == "locality":
             loops.lower_iteration(ctx, node.nest, [])
-        else:
+            return
+        with ExitStack() as stack:
+            for clause in (each for each in node.clauses if each.name == "invariants"):
+                for each in clause.expressions:
+                    stack.enter_context(ctx.evaluated({each: ctx.evaluate(each)}))
             ctx.lower_block(node.body)
 
 

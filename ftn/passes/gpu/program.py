@@ -63,6 +63,7 @@ class Program:
         identity = repr((host.source, public)).encode()
         self._stamp = blake2b(identity, digest_size=4).hexdigest()
         self._summaries: dict[str, _Summary] = {}
+        self._unknown = _Summary(set(), True, True, host.has_team_copies)
         self.spmd_calls: dict[
             str, fir.Call
         ] = {}  # a call of each procedure that needs that version
@@ -87,11 +88,12 @@ class Program:
     def _summary(self, name: str) -> _Summary:
         if name not in self._summaries:
             if name not in self.functions:
-                return _Summary(set(), forks=True, uses_place=True)
+                return self._unknown
             ops = list(walk([self.functions[name]]))
             callees = {callee_of(op) for op in ops if self.is_users(op)}
             is_open = any(isinstance(op, fir.Call) and not callee_of(op) for op in ops)
             has_team_copy = TEAM_COPY in map(callee_of, ops)
+            has_team_copy |= is_open and self._unknown.has_team_copy
             uses_place = is_open or has_team_copy or any(map(_uses_place, ops))
             summary = _Summary(callees, any(map(_forks, ops)), uses_place, has_team_copy)
             self._summaries[name] = summary
@@ -112,8 +114,10 @@ class Program:
         return any(self._summary(each).uses_place for each in (name, *self._reached(name)))
 
     def uses_team_copy(self, op: Op) -> bool:
-        """As far as this file shows."""
+        """As far as this file and its modules show."""
         name = callee_of(op)
+        if not name:
+            return self._unknown.has_team_copy
         reached = (name, *self._reached(name)) if self.is_users(op) else ()
         return name == TEAM_COPY or any(self._summary(each).has_team_copy for each in reached)
 

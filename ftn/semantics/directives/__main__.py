@@ -27,7 +27,7 @@ _CLAUSE_NOTES = {
     "untied": "the task stays tied",
     **dict.fromkeys(("graph_id", "graph_reset", "memscope", "replayable", "safesync"), _HINT),
     "append_args": "the variant must be chosen when compiling",
-    "induction": "for scalars, with a step that is a number; not on `distribute`",
+    "induction": "for scalars, with a step that is a number; not on an orphaned `distribute`",
     "num_threads": "with `strict`, a smaller team is an error; `severity` and `message` apply",
     "reduction": "a private original cannot be optional or own allocations",
     "self_maps": "it means `unified_shared_memory`",

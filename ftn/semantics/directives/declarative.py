@@ -50,6 +50,8 @@ def _threadprivate(node: syntax.Directive, ctx: Context) -> None:
             raise CompileError(item.loc, f"'{variable.name}' needs SAVE to be threadprivate")
         if variable.coshape:
             raise CompileError(item.loc, f"the coarray '{variable.name}' cannot be threadprivate")
+        if "groupprivate" in variable.marks:
+            raise CompileError(item.loc, f"'{variable.name}' is groupprivate already")
         variable.threadprivate = True
 
 
@@ -70,6 +72,7 @@ def _groupprivate(node: syntax.Directive, ctx: Context) -> None:
         if problem:
             raise CompileError(item.loc, f"'{variable.name}' cannot be groupprivate: {problem}")
         variable.marks["groupprivate"] = True
+        ctx.unit.requires |= requirements.GROUPPRIVATE
 
 
 def _allocate(node: syntax.Directive, ctx: Context) -> None:

@@ -15,6 +15,8 @@ FLAGS = {
     "unified_shared_memory": 4,
     "dynamic_allocators": 8,
 }
+# No clause, but modules pass it on in the same way: some procedure may use such a variable.
+GROUPPRIVATE = 256
 # Every map is then of the host's own storage. The threads of every device can wait for each other.
 _IMPLIED = {"self_maps": FLAGS["unified_shared_memory"], "device_safesync": 0}
 # USE looks for this name, to know whether there is anything to check.

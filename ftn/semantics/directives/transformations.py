@@ -1,14 +1,14 @@
 """The directives that transform loops, carried out on the typed tree.
 
-    !$omp stripe sizes(4)            do offset = 0, 3
-    do i = 1, n              =>        do i = 1 + offset, n, 4
+    !$omp tile sizes(4)              do first = 0, n - 1, 4
+    do i = 1, n              =>        do i = 1 + first, min(4 + first, n)
 
 Each gives the user's loops other ranges, and may put loops of its own around them. The directive
 stays as a scope for the new indices. Its body is the generated loops, and then assignments that
 leave the user's indices as the original loops would have.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import fields, replace
 from itertools import pairwise
@@ -66,6 +66,10 @@ class _Iterations:
     def select(self, range: LoopRange, first: Expr | int, last: Expr | int) -> None:
         range.start, range.stop = self.index_at(first), self.index_at(last)
 
+    def select_one(self, range: LoopRange, number: Expr) -> None:
+        range.start = range.stop = self.index_at(number)
+        range.step = None
+
     def stride(self, factor: Expr | int) -> Expr:
         return self.narrow(self.apply(self.step, "*", factor))
 
@@ -98,6 +102,7 @@ def _dissolved(node: Directive, body: list[tree.Stmt], endings: list[tree.Stmt])
             assert isinstance(each, Directive)
             loops.require_generated_loop(each, node)
             node.sharing |= each.sharing
+            node.clauses += [clause for clause in each.clauses if clause.name == "invariants"]
             inner = _dissolved(node, each.body, endings)
             found += [loop for loop in inner if isinstance(loop, Do)]
             endings += [other for other in inner if not isinstance(other, Do)]
@@ -106,6 +111,16 @@ def _dissolved(node: Directive, body: list[tree.Stmt], endings: list[tree.Stmt])
         else:
             found.append(each)
     return found
+
+
+def _note_invariants(node: Directive, expressions: Iterable[Expr | None]) -> None:
+    """They are evaluated once, before the loops, whose bodies may change what they use."""
+    varying = [each for each in expressions if each and not isinstance(each, tree.Constant)]
+    node.clauses.append(Clause(node.loc, "invariants", varying))
+
+
+def _bounds(nest: Sequence[Do]) -> list[Expr | None]:
+    return [each for loop in nest for each in (loop.range.start, loop.range.stop, loop.range.step)]
 
 
 def _ending(nest: Sequence[Do], loc: Location) -> list[tree.Stmt]:
@@ -131,6 +146,7 @@ def _take_nest(node: Directive, depth: int, endings: list[tree.Stmt], ctx: Conte
         raise CompileError(node.loc, message)
     regions.check_branches(node, nest[-1].body, ctx, [nest[-1].construct])
     _nested(node, nest)
+    _note_invariants(node, _bounds(nest))
     # Those of inner transformations come last, since they know the original loops.
     endings[:0] = _ending(nest, node.loc)
     return nest
@@ -156,7 +172,9 @@ class _Transformer:
 
     def _sizes(self) -> list[Expr]:
         written = _required(self.source, "sizes").arguments
-        return [clauses.positive(size, self.ctx) for size in written]
+        sizes = [clauses.positive(size, self.ctx) for size in written]
+        _note_invariants(self.node, sizes)
+        return sizes
 
     def _tiled(self, sizes: Sequence[Expr]) -> tuple[list[Do], list[Do]]:
         nest, grid = self._nest(len(sizes)), []
@@ -175,15 +193,18 @@ class _Transformer:
 
     def stripe(self) -> Generated:
         sizes = self._sizes()
-        nest, offsets = self._nest(len(sizes)), []
+        nest, offsets, grid = self._nest(len(sizes)), [], []
         for loop, size in zip(nest, sizes, strict=True):
             iterations = _Iterations(loop.range)
             last = iterations.extreme("min", iterations.apply(size, "-", 1), iterations.last)
             offsets.append(iterations.new_loop(self.node, last, None))
-            loop.range.start = iterations.index_at(_index(offsets[-1]))
-            loop.range.step = iterations.stride(iterations.extreme("min", size, iterations.count))
-        _nested(self.node, [*offsets, *nest])
-        return {"offsets": offsets, "grid": nest}
+            # The index's own type may be too narrow for the stride.
+            stride = iterations.extreme("min", size, iterations.count)
+            grid.append(iterations.new_loop(self.node, iterations.last, stride))
+            grid[-1].range.start = iterations.wide(_index(offsets[-1]))
+            iterations.select_one(loop.range, _index(grid[-1]))
+        _nested(self.node, [*offsets, *grid, *nest])
+        return {"offsets": offsets, "grid": grid}
 
     def unroll(self) -> Generated:
         """This only shapes the loop. How far to unroll is left to the optimizer."""
@@ -233,7 +254,7 @@ class _Transformer:
             stop = iterations.apply(first, "+", fill if count is None else count)
             stop = iterations.extreme("min", stop, iterations.count)
             iterations.select(part.range, first, iterations.apply(stop, "-", 1))
-            first = stop
+            part.range.step, first = loop.range.step, stop
         self.node.body = list(parts)
         return {"split": parts}
 
@@ -261,6 +282,7 @@ class _Transformer:
                 raise CompileError(clause.loc, f"there are only {len(sequence)} loops to fuse")
         nests = [loops.find_loops(node, [each], 1, ctx) for each in sequence]
         endings[:0] = [statement for nest in nests for statement in _ending(nest, node.loc)]
+        _note_invariants(node, _bounds([nest[0] for nest in nests]))
         chosen = [nest[0] for nest in nests[first - 1 :][:count]]
         spaces = [_Iterations(loop.range) for loop in chosen]
         widest = max(spaces, key=lambda each: each.type.kind)
@@ -270,8 +292,7 @@ class _Transformer:
             last = widest.extreme("max", last, other.last)
         fused = widest.new_loop(node, last, None)
         for loop, iterations in zip(chosen, spaces, strict=True):
-            loop.range.start = loop.range.stop = iterations.index_at(_index(fused))
-            loop.range.step = None
+            iterations.select_one(loop.range, _index(fused))
             goes_on = widest.apply(_index(fused), "<", iterations.count)
             guarded = tree.If(loop.loc, [tree.Branch(loop.loc, goes_on, [loop])])
             fused.body.append(loop if are_alike else guarded)

@@ -1,5 +1,6 @@
 ! Each team has its own groupprivate variables, in the procedures that it calls too.
 ! FLAGS: -fopenmp
+! WITH: inputs/hidden_scratch.f90
 ! ENV: PYFLANG_DEVICE={cpu,sim} OMP_NUM_THREADS=3
 module scratch
   implicit none
@@ -20,6 +21,7 @@ end module
 program version_6
   use omp_lib
   use scratch
+  use hidden_scratch
   implicit none
   integer :: sums(0:7), marks(200), i, j, x
   logical :: later = .false.
@@ -51,4 +53,17 @@ program version_6
     x = x + 2
   end do
   if (any(marks /= [(1 + 2*i, i=1, 200)]) .or. x /= 403 .or. any(buffer /= -1)) error stop 3
+
+  !$omp target teams distribute parallel do induction(step(-2), +: x)
+  do i = 200, 1, -1
+    x = x - 2
+    marks(i) = marks(i) - x
+  end do
+  if (any(marks /= 0) .or. x /= 3) error stop 4
+
+  !$omp target teams distribute parallel do num_threads(1) map(from: marks)
+  do i = 1, 200
+    marks(i) = thrice(i)
+  end do
+  if (any(marks /= [(3*i, i=1, 200)])) error stop 5
 end

@@ -38,6 +38,22 @@ program workdistribute
   call count_up(row, extra)
   !$omp end teams workdistribute
   if (row(n) /= 2 .or. extra /= n) error stop 4
+
+  ! The scalar is read before any element is stored.
+  x = 2; y = 3
+  !$omp target teams workdistribute
+  x = x/x(1, 1)
+  y = matmul(x, y)
+  row = matmul(x, y(:, 1))
+  !$omp end target teams workdistribute
+  if (any(y /= 3*n) .or. any(row /= 3*n*n)) error stop 5
+
+  ! Some threads have no elements to add.
+  total = 0
+  !$omp target teams workdistribute reduction(+: total)
+  total = total + sum(x(:40, 1)) + maxval(y(:2, 1))
+  !$omp end target teams workdistribute
+  if (total /= 40 + 3*n) error stop 6
 contains
   elemental real(8) function twice(value)
     real(8), intent(in) :: value

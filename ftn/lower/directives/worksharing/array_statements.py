@@ -124,11 +124,13 @@ def _reduce(ctx: Context, call: tree.IntrinsicCall, operator: str) -> Value:
         )
         first, stop = (b.div(b.mul(extents[-1], n), members) for n in (number, b.add(number, 1)))
         slabs = {e: _slab(ctx, array, first, b.sub(stop, first)) for e, array in whole.items()}
+        own = b.slot(to_memory(b, start, type))
         with ctx.if_(b.compare("<", first, stop)), ctx.evaluated(slabs):
-            part = to_memory(b, ctx.scalar(call), type)
-            combiner = Region([memory_type(type)] * 2)
-            b.op(par.Reduce, (result, part), (), [combiner], levels=["thread"], operator=operator)
-            with b.inside(combiner) as args:
-                x, y = (from_memory(b, value, type) for value in args)
-                b.op(par.Yield, [to_memory(b, combine(operator, type, x, y, b), type)])
+            b.store(to_memory(b, ctx.scalar(call), type), own)
+        # On a GPU the threads combine their parts together, so those with none must come too.
+        part, combiner = b.load(memory_type(type), own), Region([memory_type(type)] * 2)
+        b.op(par.Reduce, (result, part), (), [combiner], levels=["thread"], operator=operator)
+        with b.inside(combiner) as args:
+            x, y = (from_memory(b, value, type) for value in args)
+            b.op(par.Yield, [to_memory(b, combine(operator, type, x, y, b), type)])
     return from_memory(b, b.load(memory_type(type), result), type)

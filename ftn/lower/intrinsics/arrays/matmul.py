@@ -55,7 +55,8 @@ def lower_matmul(call: tree.IntrinsicCall, ctx: Context) -> Entity:
         has_kernel &= type.category is Category.REAL and (is_transposed or is_row)
         has_kernel &= ctx.options.reassociate_reductions
     if not has_kernel or constant_of(is_large) == 0:
-        if is_transposed or is_row or (constant_of(inner) or _SHORT + 1) <= _SHORT:
+        is_short = (constant_of(inner) or _SHORT + 1) <= _SHORT
+        if is_transposed or is_row or is_short or ctx.around.in_gpu_kernel:
             _by_dots(ctx, x, y, z, inner, reassociate=ctx.options.reassociate_reductions)
         else:
             _by_columns(ctx, x, y, z, inner)
@@ -84,10 +85,10 @@ def _term(b: Builder, x: Entity, y: Entity, i: Value, k: Value, j: Value) -> Val
 def _by_dots(
     ctx: Context, x: Entity, y: Entity, z: Entity, inner: Value, reassociate: bool = False
 ) -> None:
-    """z = x y, one element at a time: for short rows of x, or ones that lie along memory."""
+    """z = x y, one element at a time: for short rows of x, ones that lie along memory, or a GPU."""
     b, add = ctx.b, _operators(z.type)[0]
     zero = identity(add, z.type, b)
-    with ctx.for_each(z.extents, ordered=True) as (i, j):
+    with ctx.for_each(z.extents, ordered=not ctx.around.in_gpu_kernel) as (i, j):
         total = b.slot(zero)
         with ctx.for_each([inner], ordered=True) as (k,):
             term = _term(b, x, y, i, k, j)

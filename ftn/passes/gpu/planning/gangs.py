@@ -1,8 +1,8 @@
 """What a program can tell about its gangs, which limits the shapes that its kernels may have."""
 
-from ftn.ir.core import Region, constant_of, find, walk
+from ftn.ir.core import Op, Region, constant_of, find, walk
 from ftn.ir.dialects import arith, device, fir, hlfir, par
-from ftn.ir.effects import is_local, place_written, root_of
+from ftn.ir.effects import is_local, place_of, place_written, root_of
 from ftn.passes.gpu.planning import storage
 from ftn.passes.gpu.planning.levels import always_run, is_fork, loops_at, outside_gang_loops
 from ftn.passes.gpu.program import Program, callee_of
@@ -27,7 +27,23 @@ def spreadable_teams(body: Region, is_openmp: bool) -> Teams | None:
     if any(root_of(op.address) in slots for op in updates):
         return None
     places = filter(None, map(place_written, outside))
-    return found[0] if is_openmp or all(place.root in slots for place in places) else None
+    is_harmless = all(place.root in slots for place in places) and not _is_stale(outside, inside)
+    return found[0] if is_openmp or is_harmless else None
+
+
+def _is_stale(outside: list[Op], inside: set[Op]) -> bool:
+    """Whether a late block could load what an early one has stored, as in `a = a/a(1)`."""
+    stored = {
+        (op.value.type, place_of(op.address, op.alias))
+        for op in inside
+        if isinstance(op, fir.Store | fir.AtomicRmw) and op.alias is not None
+    }
+    return any(
+        op.type is type and place.may_overlap(place_of(op.address, op.alias))
+        for op in outside
+        if isinstance(op, fir.Load) and op.alias is not None
+        for type, place in stored
+    )
 
 
 def is_confined(launch: device.Launch) -> bool:

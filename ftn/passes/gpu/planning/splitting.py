@@ -130,6 +130,9 @@ class _Splitter:
             raise _SlotsError({op.result})
         if isinstance(op, device.Teams):
             self._as_kernel(op)
+        elif isinstance(op, fir.If) and op.host_shortcut and not op.results:
+            self.rewrite(op.regions[1])
+            b.ops += op.regions[1].ops
         elif isinstance(op, par.Scope) and op.members and not _has_teams(op):
             op.become(par.Scope)
             self._as_kernel(op)

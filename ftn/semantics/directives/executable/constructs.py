@@ -171,7 +171,8 @@ def _loop_body(node: Directive, leaf: Leaf, ctx: Context) -> None:
     if len(nest.ranges) < len(nest.indices) and (linear or node.clause("ordered")):
         inner = loops.foreseeable_loops(node)
         if not (inner and loops.is_rectangular(nest, inner)):
-            message = f"'{'linear' if linear else 'ordered'}' needs loops that are rectangular"
+            name = ("induction" if linear[0].induction else "linear") if linear else "ordered"
+            message = f"'{name}' needs loops that are rectangular"
             raise CompileError(linear[0].loc if linear else node.loc, message)
     for variable, entry in node.sharing.items():
         if node.name == "loop" and entry.last and variable not in nest.indices:

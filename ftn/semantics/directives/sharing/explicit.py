@@ -115,8 +115,10 @@ def _objection(node: Directive, entry: Sharing, ctx: Context) -> str | None:
         return "it has assumed size"
     if entry.section and not _is_dense(entry.section):
         return "the section is not contiguous"
-    if entry.induction and (node.name == "distribute" or node.clause("distribute")):
-        return "induction across teams is not supported"
+    is_across_teams = node.name == "distribute" or node.clause("distribute")
+    in_teams = any(isinstance(each, Directive) and each.name == "teams" for each in ctx.constructs)
+    if entry.induction and is_across_teams and not in_teams:
+        return "an orphaned 'distribute' is not supported"
     if entry.induction and (variable.pointer or variable.array):
         return "it is a pointer" if variable.pointer else "induction of arrays is not supported"
     if (
