@@ -73,7 +73,9 @@ def _check_symbols(scope: tree.Scope, mentioned: set[str], diagnostics: Diagnost
                 diagnostics.warning("unused-function", symbol.loc, f"'{name}' is never called")
         elif isinstance(symbol, tree.Variable) and (found := _describe(symbol, in_module)):
             # gfortran 16 passes over these, so builds that are clean under it have them.
-            is_guess = symbol.type.polymorphic or symbol.type.interface is not None
+            type = symbol.type
+            is_finalized = type.derived is not None and bool(type.derived.finalizers)
+            is_guess = type.polymorphic or type.interface is not None or is_finalized
             message = f"{found[1]} '{name}' is never used"
             diagnostics.warning(found[0], symbol.loc, message, is_guess=is_guess)
 
