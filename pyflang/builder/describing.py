@@ -239,7 +239,7 @@ class Description:
         if type.interface is not None:
             return interface.Element(text, category, signature=self._signature(type.interface))
         if type.category is Category.ANY and not self._records:
-            for intrinsic in tree.Category:
+            for intrinsic in (each for each in Category if each is not Category.UNSIGNED):
                 for kind in tree.kinds_of(intrinsic):
                     record = exports.TypeRecord(tree.Type(intrinsic, kind))
                     self._records[intrinsic | kind << 8] = self._export(record)
