@@ -26,7 +26,9 @@ void pyf_cuda_assign(const pyf_descriptor *to, const pyf_descriptor *from, const
   int64_t width = to->element_size;
   int depth = 0;
   for (int d = 0; d < to->rank; d++) {
-    repetition next = {to->dim[d].extent, to->dim[d].stride, from->dim[d].stride};
+    /* Programs written for nvfortran assign arrays that differ in their last extent. */
+    int64_t count = to->dim[d].extent < from->dim[d].extent ? to->dim[d].extent : from->dim[d].extent;
+    repetition next = {count, to->dim[d].stride, from->dim[d].stride};
     repetition *last = &levels[depth ? depth - 1 : 0];
     if (next.count <= 0) return;
     if (next.count == 1) continue;
