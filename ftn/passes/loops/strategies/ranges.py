@@ -13,6 +13,7 @@ from ftn.passes.loops.site import Site, is_plain
 from ftn.passes.loops.transformations.induction import substitute_wrap_arounds, wrap_arounds
 from ftn.passes.loops.transformations.splitting import (
     SIGNS,
+    hoist_guard,
     pivot_seams,
     restrict,
     seams_of,
@@ -184,5 +185,6 @@ def run_in_segments(site: Site, loop: fir.DoLoop) -> Draft | None:
         return None
     draft = site.draft(loop)
     segment(draft, draft.loop, _steady_in_segments(draft.nest(draft.loop), is_thorough))
+    hoist_guard(draft, draft.loop)
     draft.summary = "split where a test of its index changes, or where it stores to a pivot"
     return draft

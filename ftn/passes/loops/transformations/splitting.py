@@ -207,3 +207,16 @@ def segment(draft: Draft, loop: fir.DoLoop, steady: Sequence[arith.CmpI | Access
                     replaced[each.result] = b.append(test).result
                 substitute(loop.body.ops, replaced)
                 b.append(loop)
+
+
+def hoist_guard(draft: Draft, loop: fir.DoLoop) -> None:
+    """If all that the loop does is under one test that cannot change, put the loop under that."""
+    draft.tidy()
+    *before, guard = loop.body.ops or [loop]
+    if not isinstance(guard, fir.If) or guard.regions[1].ops or loop.results:
+        return
+    inside = {loop.index, *(result for op in before for result in op.results)}
+    if guard.condition not in inside and all(op.is_pure for op in before):
+        with draft.replacing(loop) as b, b.if_(frozen(b, guard.condition)):
+            loop.body.ops = [*before, *guard.body.ops]
+            b.append(loop)
