@@ -13,7 +13,7 @@ from ftn.semantics.declarations.objects import attributes
 from ftn.semantics.declarations.objects.offsets import byte_offsets
 from ftn.semantics.declarations.part import Part
 from ftn.semantics.expressions.operands import analyze_expression, constant_integer
-from ftn.semantics.fold.storage import to_bytes
+from ftn.semantics.fold import storage as representation
 from ftn.semantics.tree import CommonBlock, Variable
 from ftn.support.diagnostics import CompileError
 from ftn.support.source import Location
@@ -225,7 +225,7 @@ def check_initial_values(part: Part) -> None:
     first: dict[tuple[object, ...], tuple[Variable, bytes]] = {}
     for variable in part.scope.variables if part.equivalences else ():
         for offset, scalar in _initial_scalars(variable) if variable.equivalenced else ():
-            mine = to_bytes(scalar)
+            mine = representation.to_bytes(scalar)
             other, theirs = first.setdefault((variable.storage, offset), (variable, mine))
             if other is not variable and mine[: len(theirs)] != theirs[: len(mine)]:
                 message = f"'{variable.name}' shares storage with '{other.name}', which starts at"
