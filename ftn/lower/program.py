@@ -19,9 +19,9 @@ from ftn.support.source import NOWHERE
 
 def lower(unit: tree.Unit, options: Options, diagnostics: Diagnostics) -> Module:
     op = Module(NOWHERE, [], (), [Region()], source=unit.path)
-    if unit.requires & requirements.GROUPPRIVATE:
+    if unit.requires and unit.requires & requirements.GROUPPRIVATE:
         op.has_team_copies = True
-    if required := unit.requires & ~requirements.GROUPPRIVATE:
+    if required := unit.requires and unit.requires & ~requirements.GROUPPRIVATE:
         op.requires = required
         op.requirements = requirements.names_of(unit.requires)
     module = ModuleContext(op, unit, options, diagnostics, dispatch)
