@@ -136,6 +136,7 @@ static inline void pyf_do_once(pyf_once *once, void (*action)(void)) {
 enum { PYF_MAX_DEVICES = 64 };
 
 int32_t pyf_device_count(void);
+int32_t pyf_omp_target_is_accessible(const void *host, size_t size, int32_t number);
 const pyf_driver *pyf_device_driver(void); /* null when there is only the host */
 pyf_device *pyf_device_open(int32_t number, const char *where);
 pyf_device *pyf_device_make_current(pyf_device *device, const char *where); /* or the host */

@@ -55,6 +55,9 @@ void pyf_maps_add(pyf_maps *maps, const pyf_descriptor *section, int32_t flags, 
       map->stride[map->rank++] = dim.stride;
     }
   }
+  if (flags & PYF_MAP_SELF && map->range.size && !map->is_managed)
+    pyf_fatal(map->item.where, "'%s' is mapped with 'self', but the device has its own memory",
+              pyf_label_of(&map->item).text);
 }
 
 static uint64_t begin(pyf_maps *maps) {

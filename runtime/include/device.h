@@ -32,6 +32,7 @@ enum {
   PYF_MAP_RESULT = 0x10000,     /* a clause asks for its value, so the program will wait for it */
   PYF_MAP_KERNEL = 0x20000,     /* the directive is a compute construct */
   PYF_MAP_PARAMETER = 0x40000,  /* it needs only the value, so absence makes `base` null */
+  PYF_MAP_SELF = 0x80000,       /* the device must use the host's own storage */
 };
 
 /* Queues are numbers from zero, or these. */

@@ -82,6 +82,27 @@ ENTRY int32_t pyf_omp_get_default_device_(void);
 ENTRY int32_t pyf_omp_is_initial_device_(void);
 ENTRY int32_t pyf_omp_get_device_num_(void);
 
+/* device/memory_spaces.c */
+enum { PYF_NULL_MEMORY_SPACE = -1 };
+ENTRY int64_t pyf_omp_get_device_memspace_(const int32_t *number, const int64_t *space);
+ENTRY int64_t pyf_omp_get_device_and_host_memspace_(const int32_t *number, const int64_t *space);
+ENTRY int64_t pyf_omp_get_devices_memspace_(const int32_t *count, const int32_t *numbers,
+                                            const int64_t *space);
+ENTRY int64_t pyf_omp_get_devices_and_host_memspace_(const int32_t *count, const int32_t *numbers,
+                                                     const int64_t *space);
+ENTRY int64_t pyf_omp_get_devices_all_memspace_(const int64_t *space);
+ENTRY int64_t pyf_omp_get_device_allocator_(const int32_t *number, const int64_t *space);
+ENTRY int64_t pyf_omp_get_device_and_host_allocator_(const int32_t *number, const int64_t *space);
+ENTRY int64_t pyf_omp_get_devices_allocator_(const int32_t *count, const int32_t *numbers,
+                                             const int64_t *space);
+ENTRY int64_t pyf_omp_get_devices_and_host_allocator_(const int32_t *count, const int32_t *numbers,
+                                                      const int64_t *space);
+ENTRY int64_t pyf_omp_get_devices_all_allocator_(const int64_t *space);
+
+/* device/identities.c */
+ENTRY void pyf_omp_get_uid_from_device_(pyf_descriptor *result, const int32_t *number);
+ENTRY int32_t pyf_omp_get_device_from_uid_(const char *uid, int64_t length);
+
 /* device/interop.c */
 ENTRY void pyf_omp_get_interop_str_(pyf_descriptor *result, const void *object, int32_t property,
                                     int32_t *code);

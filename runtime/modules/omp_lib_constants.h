@@ -101,6 +101,7 @@
       integer(8), parameter :: omp_pteam_mem_alloc = 7
       integer(8), parameter :: omp_thread_mem_alloc = 8
 
+      integer(8), parameter :: omp_null_mem_space = -1
       integer(8), parameter :: omp_default_mem_space = 0
       integer(8), parameter :: omp_large_cap_mem_space = 1
       integer(8), parameter :: omp_const_mem_space = 2

@@ -358,6 +358,64 @@
           integer(16), optional :: depobj_list(*)
           type(c_ptr) :: omp_target_memset_async
         end function
+        function omp_get_uid_from_device(device_num)
+          integer(4), intent(in) :: device_num
+          character(:), pointer :: omp_get_uid_from_device
+        end function
+        function omp_get_device_from_uid(uid)
+          character(*), intent(in) :: uid
+          integer(4) :: omp_get_device_from_uid
+        end function
+        function omp_get_device_memspace(dev, memspace)
+          integer(4), intent(in) :: dev
+          integer(8), intent(in) :: memspace
+          integer(8) :: omp_get_device_memspace
+        end function
+        function omp_get_device_and_host_memspace(dev, memspace)
+          integer(4), intent(in) :: dev
+          integer(8), intent(in) :: memspace
+          integer(8) :: omp_get_device_and_host_memspace
+        end function
+        function omp_get_devices_memspace(ndevs, devs, memspace)
+          integer(4), intent(in) :: ndevs, devs(*)
+          integer(8), intent(in) :: memspace
+          integer(8) :: omp_get_devices_memspace
+        end function
+        function omp_get_devices_and_host_memspace(                     &
+     &    ndevs, devs, memspace)
+          integer(4), intent(in) :: ndevs, devs(*)
+          integer(8), intent(in) :: memspace
+          integer(8) :: omp_get_devices_and_host_memspace
+        end function
+        function omp_get_devices_all_memspace(memspace)
+          integer(8), intent(in) :: memspace
+          integer(8) :: omp_get_devices_all_memspace
+        end function
+        function omp_get_device_allocator(dev, memspace)
+          integer(4), intent(in) :: dev
+          integer(8), intent(in) :: memspace
+          integer(8) :: omp_get_device_allocator
+        end function
+        function omp_get_device_and_host_allocator(dev, memspace)
+          integer(4), intent(in) :: dev
+          integer(8), intent(in) :: memspace
+          integer(8) :: omp_get_device_and_host_allocator
+        end function
+        function omp_get_devices_allocator(ndevs, devs, memspace)
+          integer(4), intent(in) :: ndevs, devs(*)
+          integer(8), intent(in) :: memspace
+          integer(8) :: omp_get_devices_allocator
+        end function
+        function omp_get_devices_and_host_allocator(                    &
+     &    ndevs, devs, memspace)
+          integer(4), intent(in) :: ndevs, devs(*)
+          integer(8), intent(in) :: memspace
+          integer(8) :: omp_get_devices_and_host_allocator
+        end function
+        function omp_get_devices_all_allocator(memspace)
+          integer(8), intent(in) :: memspace
+          integer(8) :: omp_get_devices_all_allocator
+        end function
         function omp_is_free_agent()
           logical(4) :: omp_is_free_agent
         end function

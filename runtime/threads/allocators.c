@@ -99,7 +99,7 @@ static void refund_all(uintptr_t allocator) {
 extern const uintptr_t omp_default_mem_space __attribute__((weak));
 
 size_t pyf_omp_init_allocator_(const uintptr_t *space, const int32_t *count, const void *list) {
-  if (!has_allocators()) return NO_ALLOCATOR;
+  if (!has_allocators() || (intptr_t)*space == PYF_NULL_MEMORY_SPACE) return NO_ALLOCATOR;
   const omp_trait *given = list;
   uintptr_t theirs = !*space && &omp_default_mem_space ? omp_default_mem_space : *space;
   uintptr_t allocator = REQUIRED(omp_init_allocator)(theirs, *count, given);

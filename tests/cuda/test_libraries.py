@@ -26,24 +26,37 @@ int cublasDtrmm_v2(void *h, int side, int uplo, int trans, int diag, int m, int 
   printf("trmm %d %d %d %d %g %ld %d %d\n", side, uplo, trans, diag, *alpha, b - a, b == c, ldc);
   return 0;
 }
+int cublasDrotg_v2(void *h, double *a, double *b, double *c, double *s) {
+  return printf("rotg mode %d\n", mode), 0;
+}
+int cublasDrotm_v2(void *h, int n, double *x, int i, double *y, int j, double *param) {
+  return printf("rotm %d mode %d\n", n, mode), 0;
+}
 const char *cublasGetStatusString(int status) { return "refused"; }
 """
 BLAS = """
 use cublas
-real(8) :: x(8), factor
+real(8) :: x(8), factor, param(5)
 complex(8) :: z(2), dot
 x = 1; factor = 2
 call dscal(8, factor, x, 1)
+call drotg(factor, x(1), x(2), x(3))
+call cublasDrotg(factor, x(1), x(2), x(3))
 !$acc data copy(x, z, factor)
 !$acc host_data use_device(x, z, factor)
 call dscal(4_8, factor, x, 2)
 call cublasDscal(3, 2d0, x, 1)
 call dtrmm('Right', 'l', 'C', 'U', 2, 2, 5d0, x, 2, x(5), 9)
+call drotg(factor, x(1), x(2), x(3))
+call drotm(1, x, 1, x(2), 1, param)
+call drotm(2, x, 1, x(2), 1, x(4:))
 dot = zdotc(1, z, 3, z, 4)
 if (dot /= (3, 4) .or. cublasDscal_v2(cublasGetHandle(), -1, 2d0, x, 1) /= 7) error stop
 call dscal(-2, 2d0, x, 1)
 !$acc end host_data
 !$acc end data
+end
+subroutine drotg(a, b, c, s)
 end
 subroutine dscal(n, alpha, x, step)
   if (n /= 8) error stop
@@ -86,7 +99,8 @@ def test_blas_goes_where_its_arguments_lie(pyflang):
     pyflang.succeed("-fopenacc", gpu.ARCHITECTURE_FLAG, "-cudalib=cublas", "a.f90", env=toolkit)
     result = pyflang.run("./a.out", env=gpu.environment(None))
     assert result.stdout.splitlines() == [
-        *("create", "scal 4 2 mode 1", "scal 3 1 mode 0", "trmm 1 0 2 1 5 4 1 9"),
+        *("create", "rotg mode 0", "scal 4 2 mode 1", "scal 3 1 mode 0", "trmm 1 0 2 1 5 4 1 9"),
+        *("rotg mode 1", "rotm 1 mode 0", "rotm 2 mode 1"),
         *("scal -1 1 mode 0", "scal -2 1 mode 0"),
     ]
     assert result.returncode and "cublasDscal failed: refused (cuBLAS status 7)" in result.stderr

@@ -40,7 +40,7 @@ def _stub(function: Function, table: Table) -> Iterator[str]:
         listed = ", ".join(["char *text", "int64_t length", *parameters])
         yield f"void pyf_{function.symbol.lower()}_({listed}) {{"
         yield f"  pyf_cuda_give_text(text, length, {call});"
-    elif scalars := [each.name for each in function.parameters if each.form == "@"]:
+    elif scalars := [each.name for each in function.parameters if "@" in each.form]:
         get, set = (f"pyf_{each}" for each in table.words["pointer_mode"])
         yield f"{_prototype(function, table)} {{"
         yield f"  WITH_POINTER_MODE({get}, {set}, {names[0]}, {scalars[0]}, {call});"

@@ -6,7 +6,7 @@ from ftn.semantics.modules.tables import TYPES, Function, Parameter, Table
 
 _TEXT_LENGTH = 256
 # The letters of `ignore_tkr` for each form of array.
-_IGNORED = {"[]": "rdv", "[!]": "r", "[~]": "trdv", "[*]": "r"}
+_IGNORED = {"[]": "rdv", "[!]": "r", "[~]": "trdv", "[*]": "r", "[@]": "rd"}
 
 
 def _spelling(type: str) -> str:
@@ -17,7 +17,7 @@ def _declaration(parameter: Parameter) -> Iterator[str]:
     name, type, form, optional = parameter
     attributes, ignored = [_spelling(type), *["optional"] * optional], ""
     if form in _IGNORED:
-        attributes += ["dimension(*)", *["device"] * (form != "[*]")]
+        attributes += ["dimension(*)", *["device"] * (form not in ("[*]", "[@]"))]
         ignored = "tkrdv" if type == "void" else _IGNORED[form]
     elif form == "*":
         attributes.append("pointer")

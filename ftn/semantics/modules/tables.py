@@ -27,7 +27,7 @@ convert them, unless their type ends in `!`. The other endings pass an address:
     &    of a scalar                             []   of data of any rank, or a C_DEVPTR's
     @    likewise, on the host or the device     [~]  likewise, of any type of that kind
     [*]  of host data                            [!]  of device data
-    *    of a pointer, which C sets
+    *    of a pointer, which C sets              [@]  of an array that lies where `@` does
 """
 
 import re
@@ -166,7 +166,12 @@ def _as_blas(v2: Function) -> Iterator[Function]:
         for each in v2.parameters
         if each.name not in dropped
     ]
-    yield Function(name, f"legacy_{name}", result, parameters, [blas], False, wraps=v2)
+    legacy = Function(name, f"legacy_{name}", result, parameters, [blas], False, wraps=v2)
+    if all("@" in each.form for each in parameters):  # only its scalars can choose, as in rotg
+        yield legacy._replace(generics=[name])
+        parameters = [each._replace(form="[!]") for each in parameters]
+        legacy = legacy._replace(name=f"{name}_device", parameters=parameters)
+    yield legacy
     on_host = [each._replace(form="[*]" if "[" in each.form else "&") for each in parameters]
     yield Function(blas, "", result, on_host, [blas], True)
 

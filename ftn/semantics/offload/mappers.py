@@ -38,7 +38,7 @@ def analyze_map(clause: syntax.Clause, directive: str, ctx: Context) -> list[Map
         flags = list(MAP_TYPES[_map_type(clause, directive)])
     else:
         flags = [clause.name, "implicit"]
-    flags += [name for name in ("always", "present") if name in modifiers]
+    flags += [name for name in ("always", "present", "self") if name in modifiers]
     found = maps.items(clause, flags, ctx)
     for each in found:
         each.mapper = _mapper_of(each.object, modifiers.get("mapper"), ctx)

@@ -252,7 +252,7 @@ def _add_implicit(
         maps.share(node, variable, loc, Attribute.FIRSTPRIVATE, why)
         return
     maps.share(node, variable, loc, Attribute.MAPPED, why)
-    _map_whole(node, variable, loc, mappers.MAP_TYPES.get(behavior, ["present"]), ctx)
+    _map_whole(node, variable, loc, mappers.MAP_TYPES.get(behavior, [behavior]), ctx)
     if is_parent:
         node.maps[-1].mapper = None
     if tree.has_form(variable, tree.ArrayForm.ASSUMED_SIZE):

@@ -24,6 +24,7 @@ typedef struct {
   CUDA_COPY_2D_MEMBERS(AS_FIELD)
 } cuda_copy_2d;
 struct CUDA_MEMCPY2D_st;
+struct CUuuid_st; /* 16 bytes */
 
 #define CUDA_CONSTANTS(X)                          \
   X(CUDA_ERROR_INVALID_VALUE, 1)                   \
@@ -91,6 +92,7 @@ struct CUDA_MEMCPY2D_st;
   X(cuMemcpy2DAsync, _v2, (const struct CUDA_MEMCPY2D_st *, cuda_stream))                     \
   X(cuMemsetD8Async, , (cuda_address, unsigned char, size_t, cuda_stream))                    \
   X(cuDeviceGetName, , (char *, int, int))                                                    \
+  X(cuDeviceGetUuid, _v2, (struct CUuuid_st *, int))                                          \
   X(cuDeviceTotalMem, _v2, (size_t *, int))                                                   \
   X(cuDeviceCanAccessPeer, , (int *, int, int))                                               \
   X(cuCtxEnablePeerAccess, , (cuda_context, unsigned))                                        \

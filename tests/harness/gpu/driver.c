@@ -140,6 +140,10 @@ cuda_result cuDeviceGet(int *device, int ordinal) {
   return *device = ordinal, 0;
 }
 
+cuda_result cuDeviceGetUuid_v2(struct CUuuid_st *uuid, int device) {
+  return memset(uuid, 0xa0 + device, 16), 0;
+}
+
 cuda_result cuDeviceGetName(char *name, int size, int device) {
   return snprintf(name, size, "Emulated GPU %d", device), 0;
 }
