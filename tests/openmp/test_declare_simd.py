@@ -32,6 +32,13 @@ def llvm(pyflang, name):
     return (pyflang.directory / "out.ll").read_text()
 
 
+def test_a_call_under_a_condition_stays_plain(pyflang):
+    pyflang.write("shapes.f90", LIBRARY)
+    pyflang.write("main.f90", PROGRAM.replace("  y(i) =", "  if (x(i) > 1) y(i) ="))
+    llvm(pyflang, "shapes.f90")
+    assert "bump.simd" not in llvm(pyflang, "main.f90")
+
+
 def test_vector_versions(pyflang):
     pyflang.write("shapes.f90", LIBRARY)
     pyflang.write("main.f90", PROGRAM)

@@ -209,6 +209,18 @@ contains
     end do
   end subroutine
 
+  subroutine scratch_of_a_team(a)
+    real :: a(:)
+    real, save :: work(4)
+    !$omp groupprivate(work)
+    integer :: i
+    !$omp teams distribute
+    do i = 1, size(a)
+      work = a(i)
+      a(i) = sum(work)
+    end do
+  end subroutine
+
   ! Every thread calls it, with locals and perhaps arguments of its own.
   subroutine orphaned(a, partial)
     real :: a(:), partial, t

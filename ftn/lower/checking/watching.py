@@ -63,6 +63,11 @@ def _is_optional(node: tree.Expr) -> bool:
     return isinstance(node, tree.VariableRef) and node.variable.optional
 
 
+def _is_exempt_from_races(variable: tree.Variable) -> bool:
+    """Iterations that run in turn on one thread or team rightly reuse its copy."""
+    return variable.volatile or variable.threadprivate or "groupprivate" in variable.marks
+
+
 def watched(ctx: Context, entity: Entity, node: Named, storage: Storage | None = None) -> Entity:
     """`storage` is given if nothing has yet made sure that the entity has data."""
     chosen, base = ctx.options.checks, tree.base_variable(node)
@@ -85,7 +90,7 @@ def _observe(ctx: Context, node: Named, storage: Storage | None, entity: Entity,
         element = element_at(b, entity, indices) if indices else entity
         if "undefined" in chosen and use == "read":
             _check_defined(ctx, node, element)
-        if "races" in chosen and not any(v.volatile or v.threadprivate for v in tree.path_of(node)):
+        if "races" in chosen and not any(map(_is_exempt_from_races, tree.path_of(node))):
             is_private = entity.alias is not None and entity.alias.origin is Origin.TEMPORARY
             attrs = {"writes": use == "write", "private": is_private}
             attrs["element"] = isinstance(node, tree.VariableRef) and bool(node.subscripts)

@@ -81,6 +81,8 @@ def racing_regions(event: Event, with_arguments: bool = False) -> Iterator[Regio
     for position, region in enumerate(regions, 1):
         if region.role is Role.EXCLUSIVE or region.synchronizes:
             return
+        if "groupprivate" in variable.marks and region.name in ("teams", "distribute", "loop"):
+            return
         if region.role is Role.LOOP:
             is_divided = True
             is_argument = with_arguments and variable.dummy and event.owner is None
