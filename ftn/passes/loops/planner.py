@@ -75,7 +75,7 @@ STRATEGIES = [
     Strategy("peel-edges", "peeled", _INNERMOST, 3, ranges.peel_edges),
     Strategy("segment", "split", _INNERMOST, 2, ranges.run_in_segments),
     Strategy("choose-elements", "", _INNERMOST, 3, vectors.avoid_gathers, True),
-    Strategy("stage", "distributed", _INNERMOST, 3, staging.stage, True),
+    Strategy("stage", "distributed", _INNERMOST, 3, staging.stage),
     Strategy("break-cycles", "distributed", _INNERMOST, 3, cycles.break_cycles),
     Strategy("convert-stores", "if-converted", _INNERMOST, 2, vectors.avoid_masked_stores),
     Strategy("unroll-short-loops", "", _INNERMOST, 2, advice.unroll_short_loops),
