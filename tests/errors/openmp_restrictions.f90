@@ -4,7 +4,7 @@ contains
   subroutine names(x, k)
     integer :: max
     associate (y => x)
-      !$omp parallel private(y)  ! WARNING: a copy of the associate name
+      !$omp parallel private(y)  ! ERROR: it is an associate name
       !$omp end parallel
     end associate
     max = 3

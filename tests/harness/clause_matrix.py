@@ -216,6 +216,8 @@ end module
 
 
 def is_legal(name, kind, clause):
+    if kind.selector:
+        return False
     if clause == "reduction":
         return kind.add is not None and kind.item != "/block/"
     if name in ("section", "pointer_target"):
@@ -313,10 +315,7 @@ class Cell:
             before, after = (
                 ["!$omp single", *part, "!$omp end single"] for part in (before, after)
             )
-        lines = [*before, *(self.copying_region() if "copy" in clause else self.region()), *after]
-        if kind.selector:
-            lines = [f"associate (x => {kind.selector})", *lines, "end associate"]
-        return lines
+        return [*before, *(self.copying_region() if "copy" in clause else self.region()), *after]
 
     def lines(self):
         kind = self.kind

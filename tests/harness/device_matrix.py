@@ -50,6 +50,8 @@ _IN_PLACE = {
 
 def is_legal(language, name, kind, clause):
     is_structure = kind.declaration.startswith(("type", "class"))
+    if kind.selector and language == "omp" and clause in _SHARING:
+        return False
     if clause == "reduction":
         return kind.add and kind.item != "/block/" and not (is_structure and language == "acc")
     if clause in _SHARING:

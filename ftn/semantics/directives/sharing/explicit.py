@@ -83,9 +83,6 @@ def _checked(node: Directive, clause: syntax.Clause, item: tree.Expr, ctx: Conte
         entry.step = steps[0] if steps else tree.integer_constant(1)
     if problem := _objection(node, entry, ctx):
         raise CompileError(item.loc, f"'{variable.name}' cannot be in '{clause.name}': {problem}")
-    if variable.selector and node.language == "omp" and attribute is not Attribute.SHARED:
-        message = f"a copy of the associate name '{variable.name}' is an extension"
-        ctx.diagnostics.extension(item.loc, message)
     return entry
 
 
@@ -109,6 +106,8 @@ def _objection(node: Directive, entry: Sharing, ctx: Context) -> str | None:
         return "it is a Cray pointee, which follows its pointer"
     if attribute is Attribute.SHARED:
         return None
+    if variable.selector and node.language == "omp" and node.name != "do concurrent":
+        return "it is an associate name, which stays associated with its selector"
     if tree.has_form(variable, ArrayForm.ASSUMED_RANK):
         return "it has assumed rank"
     if tree.has_form(variable, ArrayForm.ASSUMED_SIZE) and entry.section is None:
