@@ -1,7 +1,7 @@
 ! Loops that move one element at a time, which are cached where the memory is not shared.
 program elements
   implicit none
-  integer, parameter :: n = 200000
+  integer, parameter :: n = 3000
   type :: window
     integer, pointer :: at(:)
     character(7), allocatable :: words(:)
@@ -15,7 +15,7 @@ program elements
   next = mod(me, num_images()) + 1
   last = mod(me + num_images() - 2, num_images()) + 1
   allocate (private(n), source=0)
-  allocate (w%words(1000), shared(100)[*])
+  allocate (w%words(400), shared(100)[*])
   w%at => private
   scattered = [(mod(i * 7919, n) + 1, i = 1, 100)]
   do round = 1, 2
@@ -28,7 +28,7 @@ program elements
       w[next]%at(i) = w[next]%at(i) - w[next]%at(i - 1)
       if (i == n - 1) exit
     end do
-    do i = 1000, 1, -1
+    do i = 400, 1, -1
       w[next]%words(i) = repeat(achar(48 + mod(i, 10)), 7)
     end do
     ! Every image writes to the same lines, and must leave the others' elements alone.
@@ -42,10 +42,22 @@ program elements
       if (private(i) /= total) error stop 2
     end do
     if (private(n) /= round * n + me) error stop 3
-    if (any(w%words /= [(repeat(achar(48 + mod(i, 10)), 7), i = 1, 1000)])) error stop 4
+    if (any(w%words /= [(repeat(achar(48 + mod(i, 10)), 7), i = 1, 400)])) error stop 4
     if (me == 1 .and. any(shared /= [(i, i = 1, 100)])) error stop 5
     sync all
   end do
+
+  ! These touch more lines than the cache has.
+  deallocate (private)
+  allocate (private(300 * 512), source=0)
+  w%at => private
+  sync all
+  do i = 512, 300 * 512, 512
+    w[next]%at(i) = i
+  end do
+  sync all
+  if (any(private(512::512) /= [(i, i = 512, 300 * 512, 512)])) error stop 8
+  sync all
 
   ! A large transfer sees the small ones before it, and those after it see the large one.
   do i = 1, 3

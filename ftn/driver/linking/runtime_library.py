@@ -96,7 +96,7 @@ def _compile(command: list[str], source: str, target: str) -> int:
 
 
 def _build(
-    command: list[str], identity: bytes, sources: Sources, library: str, of_mpi: bool
+    command: list[str], identity: bytes, sources: Sources, of_mpi: bool, library: str
 ) -> None:
     archiver = toolchain.find_tool("ar")
     if archiver is None:
@@ -149,5 +149,5 @@ def _archive(link_flags: Iterable[str], more_flags: list[str], of_mpi: bool) -> 
             with suppress(OSError):  # Lustre and NFS are often mounted without locks
                 fcntl.flock(lock, fcntl.LOCK_EX)
             if not os.path.exists(library):
-                _build(command, identity, sources, library, of_mpi)
+                _build(command, identity, sources, of_mpi, library)
     return library

@@ -8,7 +8,7 @@ MPI_Comm pyf_communicator(team *team, bool only_this_node) {
     MPI_Group world, members;
     MPI_Comm_group(pyf_world, &world);
     MPI_Group_incl(world, team->size, team->images, &members);
-    MPI_Comm_create_group(pyf_world, members, 0, &both[0]);
+    MPI_Comm_create_group(pyf_world, members, GROUP_TAG, &both[0]);
     MPI_Group_free(&members);
     MPI_Group_free(&world);
     both[1] = both[0];

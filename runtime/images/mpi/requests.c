@@ -6,7 +6,6 @@
 #include "transport.h"
 
 enum { GET, PUT, ATOMIC, POST };
-enum { REQUEST_TAG, REPLY_TAGS = 32000 }; /* each reply has its own, for threads that ask at once */
 enum { SHORTEST_NAP_NS = 20000, LONGEST_NAP_NS = 1000000, LONGEST_NAP_ON_ONE_NODE_NS = 20000000 };
 
 typedef struct {

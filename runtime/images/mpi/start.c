@@ -20,7 +20,7 @@ static void finish_mpi(void) {
  * MPI before any enters MPI_Finalize. */
 static void prepare_to_finalize(void) {
 #if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40200000
-  enum { MOST_IMAGES = 1024, FAREWELL_TAG = 32767, PAUSE_US = 200000 };
+  enum { MOST_IMAGES = 1024, PAUSE_US = 200000 };
   int me = pyf_images.me, count = pyf_images.count;
   if (pyf_images.initial.is_on_one_node || count > MOST_IMAGES) return;
   for (int step = 1; step < count; step++) {

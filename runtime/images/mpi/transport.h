@@ -9,6 +9,10 @@
 /* MPI counts in ints. */
 enum { LARGEST_MESSAGE = 1 << 30 };
 
+/* Each reply has a tag of its own, for threads that ask at once. Open MPI sends the messages of
+ * MPI_Comm_create_group as ordinary ones, so its tag too must differ from the others. */
+enum { REQUEST_TAG, REPLY_TAGS = 32000, GROUP_TAG, FAREWELL_TAG };
+
 /* A copy of MPI_COMM_WORLD, so that no message meets the program's own. */
 extern MPI_Comm pyf_world;
 
