@@ -23,6 +23,10 @@ _COARRAY_LIBRARIES = {
     "-lcaf_single": [_ONE_IMAGE],
     **{f"-lcaf_{name}": [] for name in ("mpi", "openmpi", "mpich")},
 }
+# These are in runtime/device/cudafor/c_names.c.
+_WRAPPED_CUDA = (
+    "Malloc Free MallocHost HostAlloc FreeHost HostRegister HostUnregister DeviceSynchronize Memcpy"
+)
 # OpenMP's routines for simple locks, and what stands in for each in a program.
 _POLLED_LOCKS = {
     "omp_set_lock": "pyf_omp_set_lock_",
@@ -77,8 +81,7 @@ def _items(invocation: Invocation, objects: dict[Input, str]) -> list[str]:
         item if isinstance(item, str) else objects.get(item, item.path) for item in invocation.items
     ]
     items = [word for item in items for word in _COARRAY_LIBRARIES.get(item, [item])]
-    is_mixed = any(isinstance(item, str) or item not in objects for item in invocation.items)
-    requested = invocation.cuda_libraries + ["cudart"] * (invocation.options.cuda and is_mixed)
+    requested = invocation.cuda_libraries + ["cudart"] * invocation.options.cuda
     if requested or any(item.removeprefix("-l") in NAMES for item in items):
         return list(cuda_libraries.resolved(items, requested))
     return items
@@ -93,6 +96,8 @@ def _runtime(invocation: Invocation, items: list[str]) -> list[str]:
     runtime = libraries(invocation.options, items)
     if invocation.options.offload_arch:
         runtime += ["-u", "pyf_find_gpus"]  # for a program that only calls the device routines
+    if invocation.options.cuda:
+        runtime += [f"-Wl,--wrap=cuda{name}" for name in _WRAPPED_CUDA.split()]
     if "-lgfortran" in items and toolchain.find_library("libgfortran.so") is None:
         runtime += ["-L", stand_in_directory(invocation.options)]
     if "-static" in items or "-static-pie" in items:

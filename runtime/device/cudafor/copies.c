@@ -32,6 +32,10 @@ void pyf_cuda_copy(void *to, const void *from, int64_t size, const char *where) 
   pyf_cuda_copy_2d(to, size, from, size, size, 1, where);
 }
 
+cuda_status pyf_cuda_copy_bytes(void *to, const void *from, int64_t size, int32_t direction) {
+  return copy((pyf_cuda_rows){to, size, from, size, size, 1}, NULL, true, "cudaMemcpy");
+}
+
 static pyf_cuda_rows rows_of(const pyf_descriptor *to, int64_t to_pitch, const pyf_descriptor *from,
                              int64_t from_pitch, int64_t width, int64_t height) {
   int64_t size, from_size;
