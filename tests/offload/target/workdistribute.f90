@@ -6,6 +6,7 @@ program workdistribute
   integer, parameter :: n = 60
   real(8), allocatable :: x(:, :), y(:, :)
   real(8) :: factor, scratch, total, row(n)
+  complex :: z(n)
   integer :: i, extra
   x = reshape([(i, i=1, n*n)], [n, n]); y = 0*x
   factor = 2; scratch = -1
@@ -40,13 +41,14 @@ program workdistribute
   if (row(n) /= 2 .or. extra /= n) error stop 4
 
   ! The scalar is read before any element is stored.
-  x = 2; y = 3
+  x = 2; y = 3; z = (1, 2)
   !$omp target teams workdistribute
   x = x/x(1, 1)
+  z = z - z(3)%re
   y = matmul(x, y)
   row = matmul(x, y(:, 1))
   !$omp end target teams workdistribute
-  if (any(y /= 3*n) .or. any(row /= 3*n*n)) error stop 5
+  if (any(y /= 3*n) .or. any(row /= 3*n*n) .or. any(z /= (0, 2))) error stop 5
 
   ! Some threads have no elements to add.
   total = 0

@@ -3,6 +3,7 @@
 from ftn.ir.core import Op, Region, constant_of, find, walk
 from ftn.ir.dialects import arith, device, fir, hlfir, par
 from ftn.ir.effects import is_local, place_of, place_written, root_of
+from ftn.ir.types import Type
 from ftn.passes.gpu.planning import storage
 from ftn.passes.gpu.planning.levels import always_run, is_fork, loops_at, outside_gang_loops
 from ftn.passes.gpu.program import Program, callee_of
@@ -31,15 +32,20 @@ def spreadable_teams(body: Region, is_openmp: bool) -> Teams | None:
     return found[0] if is_openmp or is_harmless else None
 
 
+def _part(type: Type) -> Type:
+    """A complex number may be accessed whole or by its parts."""
+    return type.members[0] if type.members else type
+
+
 def _is_stale(outside: list[Op], inside: set[Op]) -> bool:
     """Whether a late block could load what an early one has stored, as in `a = a/a(1)`."""
     stored = {
-        (op.value.type, place_of(op.address, op.alias))
+        (_part(op.value.type), place_of(op.address, op.alias))
         for op in inside
         if isinstance(op, fir.Store | fir.AtomicRmw) and op.alias is not None
     }
     return any(
-        op.type is type and place.may_overlap(place_of(op.address, op.alias))
+        _part(op.type) is type and place.may_overlap(place_of(op.address, op.alias))
         for op in outside
         if isinstance(op, fir.Load) and op.alias is not None
         for type, place in stored
