@@ -15,7 +15,8 @@ static void spell(int32_t number, char *uid) {
     snprintf(uid, UID_SIZE, "%s-%d", device->driver->name, number);
     return;
   }
-  if (pyf_cuda.cuDeviceGetUuid((struct CUuuid_st *)uuid, pyf_gpu_ordinal(number)))
+  if (!pyf_cuda.cuDeviceGetUuid ||
+      pyf_cuda.cuDeviceGetUuid((struct CUuuid_st *)uuid, pyf_gpu_ordinal(number)))
     pyf_fatal(routine, "the driver gives no UUID for device %d", number);
   uid += sprintf(uid, "GPU");
   for (int n = 0; n < UUID_SIZE; n++)

@@ -254,8 +254,10 @@ static const char *load_driver(bool *is_fault) {
     snprintf(message, sizeof message, "NVIDIA's driver does not load: %s", error);
     return message;
   }
-#define LOOK_UP(name, suffix, parameters) \
-  if (!(pyf_cuda.name = dlsym(library, #name #suffix))) return "NVIDIA's driver is too old";
+  /* Few programs ask for a UUID, so the others need no driver that is new enough for it. */
+#define LOOK_UP(name, suffix, parameters)                                                  \
+  if (!(pyf_cuda.name = dlsym(library, #name #suffix)) && strcmp(#name, "cuDeviceGetUuid")) \
+    return "NVIDIA's driver is too old";
   CUDA_FUNCTIONS(LOOK_UP)
   cuda_result result = pyf_cuda.cuInit(0);
   if (!result) return NULL;
