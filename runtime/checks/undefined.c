@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "checks.h"
 #include "core.h"
@@ -14,7 +15,8 @@ void pyf_undefine(void *storage, int64_t size) {
   const uint32_t word = PYF_UNDEFINED_WORD;
   char *at = storage, *end = at + size;
   for (; at < end && (uintptr_t)at % 4; at++) *at = word >> (uintptr_t)at % 4 * 8;
-  for (; end - at >= 4; at += 4) memcpy(at, &word, 4);
+  size_t words = at < end ? (end - at) / 4 : 0;
+  at = (char *)(wmemset((wchar_t *)at, word, words) + words);
   if (at < end) memcpy(at, &word, end - at);
 }
 

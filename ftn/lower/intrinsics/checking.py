@@ -1,5 +1,6 @@
 """What `-fcheck=` asks of the arguments of an intrinsic, before the intrinsic is lowered."""
 
+from dataclasses import replace
 from functools import partial
 
 from ftn.lower.checking import overflow
@@ -24,6 +25,11 @@ def checked_arguments(call: tree.IntrinsicCall, ctx: Context) -> dict[tree.Expr,
     """Gives those that the checks have had to evaluate."""
     if call.name not in _NEED_NO_DATA and ROWS[call.name].lower != "images":
         _check_variables(call, ctx)
+    if call.name == "ieee_value":  # it takes only the kind and shape of `x`
+        model = ctx.lower(call.arguments["x"])
+        return {
+            call.arguments["x"]: replace(model, watch=None) if isinstance(model, Entity) else model
+        }
     if "bits" in ctx.options.checks and call.name in bits.COUNTS:
         return bits.checked_counts(call, ctx)
     if call.name in ("abs", "nint", "floor", "ceiling") and overflow.is_checked(ctx, call):

@@ -16,6 +16,7 @@ from ftn.lower.entities import (
     Mutable,
     byte_size,
     lower_bounds,
+    observe,
     product,
 )
 from ftn.lower.objects import assigning, descriptors, lifetime, structures
@@ -179,6 +180,8 @@ def _assign(node: tree.Assign, ctx: Context) -> None:
     # A scalar cannot give an array its shape, though it can change its length or type.
     if is_allocatable and (node.value.rank == target.rank or is_deferred):
         assigning.assign(ctx, designators.lower_mutable(ctx, target), value)
+        if "races" in ctx.options.checks and not tree.has_impure_call(target):
+            observe(ctx.entity(target), "write")
         return
     destination = lower_target(ctx, target)
     checks.check_conformance(ctx, [destination, value], "the two sides of the assignment")

@@ -108,6 +108,12 @@ case (11)
   do i = 4, n
     a(i) = a(i - 3) ! 11: data race: 'a'
   end do
+case (12)
+  heap = mine
+  !$omp parallel do
+  do i = 1, n
+    heap = map(1:4) ! 12: data race: 'heap'
+  end do
 case default
   !$omp simd safelen(4)
   do i = 5, n

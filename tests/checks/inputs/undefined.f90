@@ -26,6 +26,7 @@ block data
   data z /3*0./
 end block data
 
+use ieee_arithmetic
 use state
 common /work/ w(3) /zeros/ z(3)
 integer :: which, n, k(3, 3), hash
@@ -69,6 +70,8 @@ case (19)
   !$omp end parallel
 case default
   if (associated(nothing())) error stop 3
+  x = ieee_value(x, ieee_quiet_nan)
+  n = transfer(x, n)
   b = a
   copy = p
   other = text
