@@ -9,7 +9,7 @@
 #include "checks.h"
 #include "core.h"
 
-static bool is_word_allowed;
+bool pyf_is_word_allowed;
 
 void pyf_undefine(void *storage, int64_t size) {
   const uint32_t word = PYF_UNDEFINED_WORD;
@@ -27,10 +27,9 @@ void pyf_undefine_common(void *block, int64_t size, const bool *has_values) {
     pyf_undefine(block, size);
 }
 
-void pyf_allow_undefined_word(void) { __atomic_store_n(&is_word_allowed, true, __ATOMIC_RELAXED); }
+void pyf_allow_undefined_word(void) { pyf_is_word_allowed = true; }
 
-void pyf_read_undefined(const char *where, const char *name, bool is_integer4, int32_t rank, ...) {
-  if (is_integer4 && __atomic_load_n(&is_word_allowed, __ATOMIC_RELAXED)) return;
+void pyf_fail_undefined(const char *where, const char *name, int32_t rank, ...) {
   if (rank < 0) pyf_fatal(where, "an element of '%s' is used before it is given a value", name);
   char subscripts[24 * 16] = "", *at = subscripts;
   va_list list;

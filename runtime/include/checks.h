@@ -11,10 +11,10 @@ ENTRY void pyf_undefine(void *storage, int64_t size);
 /* Unless some file gives it initial values, or has already done this. */
 ENTRY void pyf_undefine_common(void *block, int64_t size, const bool *has_values);
 /* The word has been read. `rank` subscripts follow; a rank of -1 is some element of an array. */
-ENTRY void pyf_read_undefined(const char *where, const char *name, bool is_integer4, int32_t rank,
-                              ...);
+ENTRY NORETURN void pyf_fail_undefined(const char *where, const char *name, int32_t rank, ...);
 /* The program has computed the word as an integer, so it no longer shows that one has no value. */
 ENTRY void pyf_allow_undefined_word(void);
+extern bool pyf_is_word_allowed;
 ENTRY void pyf_check_defined_text(const char *where, const char *name, const void *text,
                                   int64_t size);
 

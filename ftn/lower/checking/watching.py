@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import partial
 
 from ftn.ir.aliasing import Origin
-from ftn.ir.builder import as_value
-from ftn.ir.core import Const, Value
-from ftn.ir.dialects import hlfir, race
+from ftn.ir.builder import TRUE, as_value
+from ftn.ir.core import Address, Const, Value
+from ftn.ir.dialects import fir, hlfir, race
 from ftn.ir.runtime import constants
-from ftn.ir.types import I32, I64
+from ftn.ir.types import I8, I32, I64
 from ftn.lower import checks
 from ftn.lower.context import Context
 from ftn.lower.entities import (
@@ -135,8 +135,16 @@ def _check_defined(ctx: Context, node: Named, entity: Entity) -> None:
             rank = len(subscripts) or -any(
                 part.shape or part.subscripts for part in tree.parts(node)
             )
-            is_integer4 = bits is I32 and type.category in (Category.INTEGER, Category.LOGICAL)
-            b.runtime("pyf_read_undefined", b.where(), name, is_integer4, rank, *subscripts)
+            is_integer4 = bits is I32 and type.category not in (Category.REAL, Category.COMPLEX)
+            with b.if_(_is_word_forbidden(ctx) if is_integer4 else TRUE):
+                b.runtime("pyf_fail_undefined", b.where(), name, rank, *subscripts)
+
+
+def _is_word_forbidden(ctx: Context) -> Value:
+    b, flag = ctx.b, "pyf_is_word_allowed"
+    if ctx.module.first_use(flag):
+        b.symbol(fir.Global, flag, size=1, align=1, linkage="external")
+    return b.compare("==", b.load(I8, Address(flag)), 0)
 
 
 def _subscripts(node: Named, entity: Entity) -> list[Value]:
