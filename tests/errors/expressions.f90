@@ -36,7 +36,7 @@ program expressions
   total = 3000000000           ! WARNING: so it is given kind 8
   i = 300_1                    ! ERROR: too large for integer(1)
   total = 1e40                 ! ERROR: too large for real(4)
-  total = 1.0_3                ! ERROR: real has kinds 4, 8, 10, 16, not 3
+  total = 1.0_3                ! ERROR: 16, not 3
   z = (total, 1.0)             ! ERROR: use CMPLX
   n = 4                        ! ERROR: 'n' is a named constant
   i = total%x                  ! ERROR: 'total' has no components

@@ -1,5 +1,6 @@
 ! FLAGS: -fopenmp -fopenacc
 ! ENV: PYFLANG_DEVICE=sim
+! NEEDS-ROUTINE: omp_alloc
 ! The IEEE procedures, clocks and allocators in kernels.
 program library
   use ieee_arithmetic

@@ -236,7 +236,9 @@ def test_cuda_libraries_find_the_current_device(emulated):
         end subroutine
         end
     """
-    emulated.build(source, "-fopenmp", gpu.emulation()["LD_LIBRARY_PATH"] + "/libcuda.so.1")
+    driver = gpu.emulation()["LD_LIBRARY_PATH"] + "/libcuda.so.1"
+    # The driver may be for a newer C library than that of PYFLANG_CC.
+    emulated.build(source, "-fopenmp", driver, "-Wl,--allow-shlib-undefined")
     result = emulated.run(MOCK_CUDA_GPUS="2")
     assert (result.returncode, result.stderr) == (0, "")
 
