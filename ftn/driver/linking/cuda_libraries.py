@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from ftn.driver import gpu, toolchain
 from ftn.support.cuda_libraries import ALL, LIBRARIES, NAMES
+from ftn.targets import is_cross_compiling
 
 
 def find(name: str) -> str | None:
     files = LIBRARIES[name].files
-    return gpu.BACKEND.find_host_library(files) or next(
-        filter(None, map(toolchain.find_library, files)), None
-    )
+    installed = None if is_cross_compiling() else gpu.BACKEND.find_host_library(files)
+    return installed or next(filter(None, map(toolchain.find_library, files)), None)
 
 
 def remedy(name: str) -> str:
