@@ -215,7 +215,7 @@ contains
     integer(8), value :: address
     integer(8), pointer :: heading
     integer(8) :: mark
-    if (iand(address, 240_8) == 0) return
+    if (iand(address, 240_8) == 0 .or. address < 256) return ! or it stands for empty data
     if (.not. btest(address, 4)) then
       call c_f_pointer(transfer(address - 16, c_null_ptr), heading)
       !$omp atomic read

@@ -37,6 +37,8 @@ static const char RECLAIMER[] =
     "  and.b64 %rd5, %rd1, 240;\n"
     "  setp.eq.u64 %p1, %rd5, 0;\n"
     "  @%p1 bra $Lend;\n"
+    "  setp.lt.u64 %p1, %rd1, 256;\n"
+    "  @%p1 bra $Lend;\n"
     "  ld.u64 %rd5, [%rd1+-16];\n"
     "  not.b64 %rd5, %rd5;\n"
     "  setp.ne.u64 %p1, %rd5, %rd1;\n"
