@@ -128,6 +128,7 @@ def _settle_defaults(invocation: Invocation) -> None:
     for name in THOROUGH_CHECKS.split() if options.offload_arch else ():
         if name in options.checks:
             advice = "build without GPU code, and the kernels are checked on the cores"
+            advice = "so CUDA Fortran cannot have it" if options.cuda else advice
             raise DriverError(f"-fcheck={name} cannot run on a GPU; {advice}")
     if options.coverage and options.offload_arch:
         raise DriverError("--coverage cannot count on a GPU; build without GPU code")
