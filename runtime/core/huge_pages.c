@@ -259,6 +259,8 @@ void pyf_stop_watching(void *storage, int64_t size) {
   forget((uintptr_t)storage, (uintptr_t)storage + size);
   pthread_mutex_unlock(&lock);
   /* Once it is freed, the address may be another mapping's. */
-  while (__atomic_load_n(&collapsing, __ATOMIC_ACQUIRE) - (uintptr_t)storage < (uintptr_t)size)
+  uintptr_t block;
+  while ((block = __atomic_load_n(&collapsing, __ATOMIC_ACQUIRE)) &&
+         block - (uintptr_t)storage < (uintptr_t)size)
     nanosleep(&(struct timespec){.tv_nsec = SHORTEST_SLEEP_NS}, NULL);
 }

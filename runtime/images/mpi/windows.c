@@ -116,9 +116,15 @@ static void transfer_in_window(place there, const section *section, char *packed
   MPI_Aint offset = there.remote - there.segment->remote[there.image];
   MPI_Datatype type = section->rank ? datatype_of(section) : MPI_BYTE;
   int count = section->rank ? 1 : bytes;
-  if (is_put) MPI_Put(packed, bytes, MPI_BYTE, rank, offset, count, type, own->remote);
-  else MPI_Get(packed, bytes, MPI_BYTE, rank, offset, count, type, own->remote);
-  MPI_Win_flush(rank, own->remote);
+  if (is_put) {
+    MPI_Put(packed, bytes, MPI_BYTE, rank, offset, count, type, own->remote);
+    MPI_Win_flush(rank, own->remote); /* nothing else tells that the data has arrived */
+  } else {
+    MPI_Request pending;
+    MPI_Rget(packed, bytes, MPI_BYTE, rank, offset, count, type, own->remote, &pending);
+    pyf_wait_for(&pending);
+    MPI_Win_flush_local(rank, own->remote); /* MPICH 4.0 ends a strided request too soon */
+  }
   if (section->rank) MPI_Type_free(&type);
 }
 
