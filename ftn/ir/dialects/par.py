@@ -11,7 +11,9 @@ from ftn.ir.types import I32, I64, PTR, Type
 Level = Literal["team", "thread", "lane"]
 MemoryOrder = Literal["relaxed", "acquire", "release", "acq_rel", "seq_cst"]
 ProcBind = Literal["primary", "master", "close", "spread"]
-Operator = Literal["add", "mul", "max", "min", "iand", "ior", "xor", "eqv", "neqv", "land", "lor"]
+Operator = Literal[
+    "add", "mul", "max", "min", "umax", "umin", "iand", "ior", "xor", "eqv", "neqv", "land", "lor"
+]
 
 # As the count of a fork: one thread for each of this process's cores, as an MPI job shares them.
 SHARE_OF_CORES = -1

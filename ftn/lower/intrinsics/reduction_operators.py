@@ -3,7 +3,7 @@
 from ftn.ir.builder import Builder
 from ftn.ir.core import Value
 from ftn.lower.intrinsics.scalars.numeric import extreme
-from ftn.lower.values import arithmetic
+from ftn.lower.values import arithmetic, unsigned
 from ftn.lower.values.arithmetic import scalar_constant
 from ftn.semantics import tree
 from ftn.semantics.intrinsics.reduction_operators import OPERATORS, identity_value
@@ -27,8 +27,9 @@ def combine(
     if combiner in _BITWISE or type.category is tree.Category.LOGICAL:
         return arithmetic.OPERATORS[_BITWISE.get(combiner, combiner)](b, x, y)
     if combiner in ("max", "min"):
-        return extreme(b, combiner, x, y)
-    if type.category is tree.Category.INTEGER:
+        is_unsigned = type.category is tree.Category.UNSIGNED
+        return (unsigned.extreme if is_unsigned else extreme)(b, combiner, x, y)
+    if x.type.is_integer:
         return (b.add if combiner == "+" else b.mul)(x, y, wraps=True)
     fastmath = ANY_ORDER if reassociate else None
     return (arithmetic.add if combiner == "+" else arithmetic.multiply)(b, x, y, fastmath)

@@ -20,6 +20,11 @@ def operate(b: Builder, operator: str, x: Value, y: Value) -> Value:
     return b.compare(operator, b.xor(x, top), b.xor(y, top))
 
 
+def extreme(b: Builder, name: str, x: Value, y: Value) -> Value:
+    """`max` or `min`."""
+    return b.select(operate(b, ">" if name == "max" else "<", x, y), x, y)
+
+
 def convert(b: Builder, value: Value, type: Type, is_source: bool) -> Value:
     """From an unsigned number if `is_source`, and otherwise to one."""
     if type.is_complex:

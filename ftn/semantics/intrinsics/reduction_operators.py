@@ -19,9 +19,9 @@ class ReductionOperator(NamedTuple):
     intrinsic: str | None  # the transformational intrinsic that applies it to an array
 
 
-_NUMERIC = (Category.INTEGER, Category.REAL, Category.COMPLEX)
-_ORDERED = (Category.INTEGER, Category.REAL)
-_INTEGER = (Category.INTEGER,)
+_INTEGER = (Category.INTEGER, Category.UNSIGNED)
+_ORDERED = (*_INTEGER, Category.REAL)
+_NUMERIC = (*_ORDERED, Category.COMPLEX)
 _LOGICAL = (Category.LOGICAL,)
 
 OPERATORS = {
@@ -52,6 +52,8 @@ def identity_value(operator: str, type: tree.Type) -> Any:
         return convert(tree.integer_constant(identity, NOWHERE), type).value
     if type.category is Category.REAL:
         return -math.inf if identity == "least" else math.inf
+    if type.category is Category.UNSIGNED:
+        return 0 if identity == "least" else (1 << 8 * type.kind) - 1
     limit = 1 << 8 * type.kind - 1
     return -limit if identity == "least" else limit - 1
 

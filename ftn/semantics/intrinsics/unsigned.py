@@ -1,7 +1,7 @@
 """The intrinsics on UNSIGNED arguments, in terms of the same on integers with the same bits.
 
-Flipping the top bit makes the order of unsigned numbers that of integers, so `max(u, v)` is the
-flipped maximum of the flipped arguments.
+Flipping the top bit makes the order of unsigned numbers that of integers, so `maxval(u)` is the
+flipped maximum of the flipped elements.
 """
 
 from collections.abc import Callable
@@ -19,10 +19,10 @@ _ON_BITS = (
     *("iparity", "ishft", "ishftc", "shiftl", "shiftr", "shifta", "dshiftl", "dshiftr"),
 )
 _WRAPPING = ("sum", "product", "dot_product", "matmul")
-_ORDERING = ("max", "min", "maxval", "minval", "maxloc", "minloc")
+_ORDERING = ("maxval", "minval", "maxloc", "minloc")
 _OF_BITS = ("btest", "popcnt", "poppar", "leadz", "trailz", "bge", "bgt", "ble", "blt", "findloc")
 _GIVE_POSITIONS = ("maxloc", "minloc")
-_ALL_UNSIGNED = ("iand", "ior", "ieor", "merge_bits", "max", "min", "dot_product", "matmul")
+_ALL_UNSIGNED = ("iand", "ior", "ieor", "merge_bits", "dot_product", "matmul")
 
 
 def _as(category: Category, value: Expr) -> Expr:

@@ -173,11 +173,13 @@ def reduction(
 ) -> Address:
     built_in = operator if isinstance(operator, str) else None
     label = operator if isinstance(operator, str) else _label(ctx, operator)
+    if type.category is tree.Category.UNSIGNED and built_in in ("max", "min"):
+        label = built_in = f"u{label}"  # the IR's integers have no sign of their own
     name = f"{dialect}.reduction.{label}.{handle.name}"
     if ctx.module.first_use(name):
         writer = _Writer(ctx, dialect, handle)
-        if built_in and handle.element:
-            _by_value(writer, built_in, type, handle.element)
+        if isinstance(operator, str) and handle.element:
+            _by_value(writer, operator, type, handle.element)
         else:
             _by_reference(writer, operator)
         recipe = omp.DeclareReduction if dialect == "omp" else acc.ReductionRecipe

@@ -16,7 +16,8 @@ from ftn.lower.intrinsics import library
 from ftn.lower.intrinsics.arguments import if_optional_dummy, optional, optional_entity
 from ftn.lower.intrinsics.elemental import apply, apply_to
 from ftn.lower.intrinsics.scalars import strings
-from ftn.lower.values import arrays, characters, elementary
+from ftn.lower.values import arrays, characters, elementary, unsigned
+from ftn.lower.values.arithmetic import scalar_constant
 from ftn.semantics import tree
 from ftn.semantics.fold import round_real
 from ftn.semantics.fold.reals import MODELS, power_of_two
@@ -160,10 +161,12 @@ def lower_max_or_min(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
         return strings.extreme_string(call, ctx)
     is_real = call.type.category is Category.REAL
     loser = math.nan if is_real else identity_value(call.name, call.type)
+    absent = scalar_constant(loser, call.type, ctx.b)
     first, second, *others = call.arguments.values()
     operands = [ctx.lower(first), ctx.lower(second)]
-    operands += [if_optional_dummy(ctx, a, Const(value_type(call.type), loser)) for a in others]
-    choose = partial(extreme, ctx.b, call.name)
+    operands += [if_optional_dummy(ctx, a, absent) for a in others]
+    is_unsigned = call.type.category is Category.UNSIGNED
+    choose = partial(unsigned.extreme if is_unsigned else extreme, ctx.b, call.name)
     return apply_to(call, ctx, operands, lambda *values: reduce(choose, values))
 
 

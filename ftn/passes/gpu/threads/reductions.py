@@ -12,7 +12,7 @@ from ftn.passes.gpu.threads.place import Place
 from ftn.passes.threads import atomics
 
 # With these, most contributions change nothing, and need not contend for the result.
-_ABSORBING = ("max", "min", "land", "lor")
+_ABSORBING = ("max", "min", "umax", "umin", "land", "lor")
 _STRUCTURE = fir.Loop | fir.If | fir.Load | fir.Alloca
 
 

@@ -180,7 +180,7 @@ def _neighbour(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
 
 
 _NEIGHBOUR = "a: enumeration, stat?: integer scalar out -> like a"
-_EXTREME = "a1: integer real character, a2: like a1, a*: like a1 -> like a1"
+_EXTREME = "a1: integer unsigned real character, a2: like a1, a*: like a1 -> like a1"
 _REMAINDER = "a: integer unsigned real, p: like a -> like a"
 _PARTS = "x: numeric unsigned boz, y?: integer unsigned real boz"
 _TO_WHOLE = "a: real, kind?: kind -> like a"
