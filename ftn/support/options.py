@@ -98,6 +98,9 @@ class Options:
     init_character: int | None = None
     init_derived: bool = False
     convert: str | None = None
+    record_marker: int = 4  # bytes
+    max_subrecord: int | None = None
+    signed_zeros: bool = True  # for SIGN and formatted output
     fpe_traps: set[str] = field(default_factory=set)
     fpe_summary: set[str] | None = None  # the exceptions that STOP notes, if not the usual ones
     backtraces: bool = True

@@ -39,6 +39,9 @@ def build(directory: str, bases: list[str], arguments: list[str]) -> int:
     options = invocation.options
     if options.convert or options.fpe_traps:
         raise DriverError("-fconvert and -ffpe-trap need a program of their own")
+    if options.record_marker != 4 or options.max_subrecord or not options.signed_zeros:
+        flags = "-frecord-marker=8, -fmax-subrecord-length and -fno-sign-zero"
+        raise DriverError(f"{flags} need a program of their own")
     options.visibility, options.survives_failures = "default", True
     options.module_dir, options.first_module_dirs = directory, [directory, *bases]
     options.include_dirs.append(".")  # a string or a cell has no directory of its own

@@ -74,5 +74,9 @@ ENTRY int32_t pyf_unit_put(int32_t unit, const char *character);
 
 /* The byte order of unformatted files whose OPEN names none, spelt as for -fconvert=. */
 ENTRY void pyf_io_set_default_convert(const char *name);
+/* The bytes in a record's marker, and in the longest subrecord, or 0 for as many as fit. */
+ENTRY void pyf_io_set_record_layout(int32_t marker, int64_t longest);
+/* A real that is written as zero gets no minus sign from now on. */
+ENTRY void pyf_io_drop_sign_of_zero(void);
 
 #endif

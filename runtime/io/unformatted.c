@@ -1,10 +1,15 @@
 /* Unformatted records.
  *
- * A sequential record is one or more subrecords, each with its length in four bytes on both sides.
+ * A sequential record is one or more subrecords, each with its length in a marker on both sides.
  * The leading length is negative if another subrecord follows, the trailing one if one precedes. */
 #include "statement.h"
 
-enum { MARKER = 4, MAX_SUBRECORD = 2147483639 };
+static int64_t marker_size = 4, max_subrecord = 2147483639;
+
+void pyf_io_set_record_layout(int32_t marker, int64_t longest) {
+  marker_size = marker;
+  if (longest || marker == 8) max_subrecord = longest ? longest : INT64_MAX;
+}
 
 static bool corrupt(pyf_io *io) {
   return pyf_io_fail(
@@ -20,17 +25,36 @@ static bool write_bytes(pyf_io *io, const void *data, int64_t size) {
   return pyf_file_write(&io->unit->file, data, size) || pyf_io_fail_system(io, "write");
 }
 
-static bool write_marker(pyf_io *io, int32_t length) {
-  uint32_t marker = io->unit->swap_bytes ? __builtin_bswap32(length) : (uint32_t)length;
-  return write_bytes(io, &marker, MARKER);
+static void reverse_each(char *data, int64_t size, int64_t width) {
+  for (char *end = data + size; data < end; data += width) {
+    if (width == 4) {
+      pyf_store_integer(data, 4, __builtin_bswap32(pyf_load_integer(data, 4)));
+    } else if (width == 8) {
+      pyf_store_integer(data, 8, __builtin_bswap64(pyf_load_integer(data, 8)));
+    } else {
+      for (char *low = data, *high = data + width - 1, byte; low < high; low++, high--)
+        byte = *low, *low = *high, *high = byte;
+    }
+  }
+}
+
+static bool write_marker(pyf_io *io, int64_t length) {
+  char marker[8];
+  pyf_store_integer(marker, marker_size, length);
+  if (io->unit->swap_bytes) reverse_each(marker, marker_size, marker_size);
+  return write_bytes(io, marker, marker_size);
 }
 
 static bool read_marker(pyf_io *io, int64_t *length, bool may_end) {
-  uint32_t marker;
-  int64_t got = pyf_file_read(&io->unit->file, &marker, MARKER);
+  char marker[8];
+  int64_t got = pyf_file_read(&io->unit->file, marker, marker_size);
   if (got < 0) return pyf_io_fail_system(io, "read");
-  if (got < MARKER) return got == 0 && may_end ? pyf_io_fail_at_end(io) : corrupt(io);
-  *length = (int32_t)(io->unit->swap_bytes ? __builtin_bswap32(marker) : marker);
+  if (got < marker_size) return got == 0 && may_end ? pyf_io_fail_at_end(io) : corrupt(io);
+  if (io->unit->swap_bytes) reverse_each(marker, marker_size, marker_size);
+  int64_t value = pyf_load_integer(marker, marker_size);
+  /* No file is so long, and sums of such lengths would overflow. */
+  if (value > INT64_MAX / 4 || value < INT64_MIN / 4) return corrupt(io);
+  *length = value;
   return true;
 }
 
@@ -39,7 +63,7 @@ static bool open_subrecord(pyf_io *io, bool is_continuation) {
   unit->is_continuation = is_continuation;
   unit->subrecord_start = pyf_file_tell(&unit->file);
   if (!io->reading) {
-    unit->subrecord_left = MAX_SUBRECORD;
+    unit->subrecord_left = max_subrecord;
     return write_marker(io, 0);
   }
   int64_t length = 0;
@@ -58,8 +82,8 @@ static bool skip(pyf_io *io, int64_t count) {
 
 static bool close_subrecord(pyf_io *io, bool continues) {
   pyf_unit *unit = io->unit;
-  if (io->reading) return skip(io, unit->subrecord_left + MARKER);
-  int64_t end = pyf_file_tell(&unit->file), length = end - unit->subrecord_start - MARKER;
+  if (io->reading) return skip(io, unit->subrecord_left + marker_size);
+  int64_t end = pyf_file_tell(&unit->file), length = end - unit->subrecord_start - marker_size;
   return seek(io, unit->subrecord_start) && write_marker(io, continues ? -length : length) &&
          seek(io, end) && write_marker(io, unit->is_continuation ? -length : length);
 }
@@ -108,19 +132,6 @@ static bool transfer_bytes(pyf_io *io, char *data, int64_t size) {
                      "The output list is longer than RECL=%ld", unit->record_limit);
 }
 
-static void reverse_each(char *data, int64_t size, int64_t width) {
-  for (char *end = data + size; data < end; data += width) {
-    if (width == 4) {
-      pyf_store_integer(data, 4, __builtin_bswap32(pyf_load_integer(data, 4)));
-    } else if (width == 8) {
-      pyf_store_integer(data, 8, __builtin_bswap64(pyf_load_integer(data, 8)));
-    } else {
-      for (char *low = data, *high = data + width - 1, byte; low < high; low++, high--)
-        byte = *low, *low = *high, *high = byte;
-    }
-  }
-}
-
 bool pyf_transfer_unformatted(pyf_io *io, const pyf_item *first, int64_t count) {
   int64_t size = first->size * count, width = first->kind == 10 ? 16 : first->kind;
   if (size == 0) return true;
@@ -160,9 +171,9 @@ bool pyf_end_unformatted(pyf_io *io) {
 bool pyf_backspace_unformatted(pyf_io *io) {
   int64_t position = pyf_file_tell(&io->unit->file), length = -1;
   while (position > 0 && length < 0) {
-    if (position < 2 * MARKER) return corrupt(io);
-    if (!seek(io, position - MARKER) || !read_marker(io, &length, false)) return false;
-    position -= (length < 0 ? -length : length) + 2 * MARKER;
+    if (position < 2 * marker_size) return corrupt(io);
+    if (!seek(io, position - marker_size) || !read_marker(io, &length, false)) return false;
+    position -= (length < 0 ? -length : length) + 2 * marker_size;
   }
   return position < 0 ? corrupt(io) : seek(io, position);
 }

@@ -55,10 +55,12 @@ def choice(name: str, choices: Mapping[str, object] | str) -> Action:
     )
 
 
-def number(name: str) -> Action:
+def number(name: str, allowed: range | None = None) -> Action:
     def apply(invocation: Invocation, text: str) -> None:
         if not re.fullmatch(r"[-+]?[0-9]+", text):
             raise DriverError("this needs a number")
+        if allowed is not None and int(text) not in allowed:
+            raise DriverError(f"this needs a number from {allowed[0]} to {allowed[-1]}")
         setattr(invocation.options, name, int(text))
 
     return apply

@@ -123,6 +123,13 @@ SECTIONS: dict[str, list[Flag]] = {
              "`single` for one image, or `lib` for [the ranks of an MPI job](coarrays.md)"),
         Flag("-fconvert=*ORDER", do.choice("convert", "native swap big-endian little-endian"),
              "byte order of unformatted files"),
+        Flag("-frecord-marker=*BYTES", do.choice("record_marker", {"4": 4, "8": 8}),
+             "the size of a record's length in unformatted files, 4 or 8"),
+        Flag("-fmax-subrecord-length=*BYTES", do.number("max_subrecord", range(1, 2**31 - 8)),
+             "split unformatted records that are longer"),
+        Flag("-fno-sign-zero", do.option("signed_zeros", False),
+             "SIGN and formatted output take every zero as positive, as Fortran 77 does"),
+        Flag("-fsign-zero", do.option("signed_zeros")),
     ],
     "Directives": [
         Flag("-fopenmp", do.option("openmp"), "OpenMP, on libgomp", also_for_c=True),
@@ -292,14 +299,11 @@ SECTIONS: dict[str, list[Flag]] = {
         *(_refused(spellings, reason)
           for each in ARCHITECTURES.values() for spellings, reason in each.refused_flags.items()),
         _refused("-Wp,*", "pass -D, -U, -I and -MD directly"),
-        _refused("-fno-sign-zero", "SIGN and formatted output always keep the sign of a zero"),
         _refused("-fpack-derived, -fno-align-commons",
                  "components and COMMON are always aligned; order them by size"),
         _refused("-fshort-enums", "enumerators always have the kind of C's int"),
         _refused("-ff2c, -fsecond-underscore",
                  "the conventions of f2c and g77 are not supported; use BIND(C)"),
-        _refused("-frecord-marker=8, -fmax-subrecord-length=*",
-                 "unformatted records always have gfortran's default markers"),
         *(_refused(spellings, reason) for spellings, reason in nvfortran.REFUSED.items()),
     ],
     IGNORED: [
@@ -315,8 +319,8 @@ SECTIONS: dict[str, list[Flag]] = {
             "these too are for C alone", also_for_c=True),
         Flag(
             "-ffree-line-length*, -fcray-pointer, -fdollar-ok, -fallow-argument-mismatch, "
-            "-fallow-invalid-boz, -fall-intrinsics, -fno-second-underscore, -fno-f2c, -fsign-zero, "
-            "-falign-commons, -frecord-marker=4, -fdec-math, -fdec-static, -fdec-include, "
+            "-fallow-invalid-boz, -fall-intrinsics, -fno-second-underscore, -fno-f2c, "
+            "-falign-commons, -fdec-math, -fdec-static, -fdec-include, "
             "-fdec-format-defaults, -fdec-blank-format-item, "
             "-fmax-array-constructor=*, -fmax-identifier-length=*, "
             "-mcmodel=*, -fno-finite-math-only, -fcommon, -fno-common, "

@@ -104,7 +104,9 @@ def inline_lowering(name: str) -> Lowering | None:
             return _elemental(numeric.is_nan)
         case "dim":
             return _elemental(numeric.dim)
-        case "sign" | "ieee_copy_sign":
+        case "sign":
+            return numeric.lower_sign
+        case "ieee_copy_sign":
             return _elemental(numeric.sign)
         case "nearest":
             return _elemental(numeric.nearest)

@@ -66,6 +66,10 @@ def _define_main(program: Procedure, ctx: Context) -> None:
             b.runtime("pyf_start_images")
         if options.convert is not None:
             b.runtime("pyf_io_set_default_convert", b.string(options.convert.encode()))
+        if options.record_marker != 4 or options.max_subrecord:
+            b.runtime("pyf_io_set_record_layout", options.record_marker, options.max_subrecord or 0)
+        if not options.signed_zeros:
+            b.runtime("pyf_io_drop_sign_of_zero")
         if options.fpe_traps:
             b.runtime("pyf_enable_traps", sum(_FPE_TRAPS[name] for name in options.fpe_traps))
         if options.fpe_summary is not None:

@@ -29,6 +29,16 @@ static void start_layout(layout *l, const pyf_io *io, const pyf_binary *value) {
   l->has_exponent = l->overflows = false;
 }
 
+static bool zero_has_sign = true;
+
+void pyf_io_drop_sign_of_zero(void) { zero_has_sign = false; }
+
+/* Once the digits are rounded. */
+static void finish_layout(layout *l, const pyf_io *io, const pyf_binary *value) {
+  if (!zero_has_sign && (l->decimal.count == 0 || value->significand == 0))
+    l->sign = pyf_shows_plus(io) ? '+' : 0;
+}
+
 static int digit_count(int value) {
   int count = 1;
   while (value /= 10) count++;
@@ -205,6 +215,7 @@ bool pyf_write_real(pyf_io *io, const pyf_edit *edit, const pyf_item *item) {
     if (edit->kind == EDIT_G && general_as_fixed(&l, io, &value, edit)) break;
     if (!exponential(&l, io, &value, edit, io->scale)) return false;
   }
+  finish_layout(&l, io, &value);
   return write_layout(io, edit, &l);
 }
 
@@ -220,6 +231,7 @@ int pyf_list_real_text(pyf_io *io, const pyf_item *item, bool in_complex, char *
     if (in_complex) exponential(&l, io, &value, &edit, 1);
     else place_point(&l, &edit, 1, edit.digits - 1);
   }
+  finish_layout(&l, io, &value);
   bool leading_zero = l.point <= 0 && io->modes.leading_zero != LEADING_ZERO_SUPPRESS;
   return render(text, &l, leading_zero, pyf_decimal_mark(io)) - text;
 }

@@ -142,6 +142,15 @@ def sign(b: Builder, a: Value, sign: Value) -> Value:
     return b.select(b.compare("<", sign, 0), b.sub(0, magnitude, wraps=True), magnitude)
 
 
+def lower_sign(call: tree.IntrinsicCall, ctx: Context) -> Lowered:
+    b = ctx.b
+    if ctx.options.signed_zeros or call.type.category is not Category.REAL:
+        return apply(call, ctx, partial(sign, b))
+    return apply(
+        call, ctx, lambda a, s: b.select(b.compare("==", s, 0), absolute(b, a), sign(b, a, s))
+    )
+
+
 def nearest(b: Builder, x: Value, s: Value) -> Value:
     return library.libm(b, "nextafter", x, sign(b, Const(x.type, math.inf), s))
 

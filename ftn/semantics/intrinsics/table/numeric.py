@@ -79,6 +79,13 @@ def _extreme_length(call: tree.IntrinsicCall, ctx: Context) -> None:
         call.type = tree.Type(Category.CHARACTER, call.type.kind, length)
 
 
+def _sign_of_zero(call: tree.IntrinsicCall, ctx: Context) -> None:
+    """Under -fno-sign-zero, adding zero makes a constant zero positive before it is folded."""
+    b = call.arguments["b"]
+    if not ctx.options.signed_zeros and isinstance(b, tree.Constant):
+        call.arguments["b"] = binary("+", b, converted(tree.integer_constant(0), b.type), b.type)
+
+
 def _merge_choice(call: tree.IntrinsicCall, ctx: Context) -> tree.Expr | None:
     """A constant mask makes a constant of one constant source: `merge(8, kind(x), .true.)`."""
     mask = call.arguments["mask"]
@@ -223,6 +230,7 @@ ROWS = [
         "sign",
         "a: integer, b: integer -> like a; a: real, b: real -> like a",
         lambda k, a, b: with_sign(a, is_negative(b)),
+        refine=_sign_of_zero,
     ),
     elemental("max", _EXTREME, extreme(max), refine=_extreme_length),
     elemental("min", _EXTREME, extreme(min), refine=_extreme_length),
