@@ -158,6 +158,13 @@ def lengths_of(ctx: Context, entity: Entity) -> Sequence[Value]:
     return lengths
 
 
+def opened(ctx: Context, entity: Entity) -> Entity:
+    """One whose lengths are constant, for code that was written for any lengths."""
+    assert entity.type.derived is not None
+    type = replace(entity.type, derived=entity.type.derived.identity)
+    return replace(entity, type=type, lengths=lengths_of(ctx, entity))
+
+
 def lengths_if(ctx: Context, exists: Value, entity: Entity) -> Sequence[Value]:
     """Zeros, where there is no object to read them from."""
     assert entity.type.derived is not None

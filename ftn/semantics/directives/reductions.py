@@ -42,9 +42,12 @@ def find(
     identifier: syntax.Modifier, item: tree.Expr, language: str, may_reallocate: bool, ctx: Context
 ) -> str | DeclaredReduction:
     spellings, type = _spellings(identifier.name, ctx), item.type
-    types = type, replace(type, length=None)
+    opened = type.derived and type.derived.opened
+    types = type, replace(type, length=None, derived=opened or type.derived)
     forms = [(item.rank, True)] * may_reallocate + [(item.rank, False), (0, False)]
-    for spelling, each, form in product(spellings, types, forms):
+    for spelling, each, form in product(spellings, types, forms) if language == "omp" else ():
+        if form[1] and each.derived is not type.derived:
+            continue  # an allocatable's descriptor ends with its lengths only if they vary
         if isinstance(declared := ctx.lookup(_key(spelling, each, *form)), DeclaredReduction):
             return declared
     row = BY_SPELLING.get(spellings[-1])

@@ -31,6 +31,12 @@ def _key(identifier: str, derived: tree.DerivedType) -> str:
     return f"!mapper {identifier} {derived.link_name}"
 
 
+def _declared(identifier: str, derived: tree.DerivedType, loc: Location, ctx: Context) -> object:
+    """One for assumed lengths serves constant ones too."""
+    exact = ctx.lookup(_key(identifier, derived), loc)
+    return exact or ctx.lookup(_key(identifier, derived.identity), loc)
+
+
 def analyze_map(clause: syntax.Clause, directive: str, ctx: Context) -> list[Map]:
     """Also the `to` and `from` of `target update`, which move whatever part is present."""
     modifiers = {modifier.name: modifier for modifier in clause.modifiers}
@@ -61,7 +67,7 @@ def _mapper_of(item: tree.Expr, modifier: syntax.Modifier | None, ctx: Context) 
     name = modifier.arguments[0] if modifier and modifier.arguments else None
     if not isinstance(name, syntax.Name) or name.name == "default":
         return default_mapper(item.type, item.loc, ctx)
-    mapper = item.type.derived and ctx.lookup(_key(name.name, item.type.derived), name.loc)
+    mapper = item.type.derived and _declared(name.name, item.type.derived, name.loc, ctx)
     if not isinstance(mapper, Mapper):
         raise CompileError(name.loc, f"there is no mapper '{name.name}' for {item.type}")
     return mapper
@@ -72,7 +78,7 @@ def default_mapper(type: tree.Type, loc: Location, ctx: Context) -> Mapper | Non
     derived = type.derived
     if derived is None:
         return None
-    declared = ctx.lookup(_key("default", derived), loc)
+    declared = _declared("default", derived, loc, ctx)
     if isinstance(declared, Mapper):
         return declared
     implied = state_of(ctx).implied_mappers

@@ -23,7 +23,7 @@ from ftn.lower.entities import (
     to_memory,
 )
 from ftn.lower.intrinsics.reduction_operators import combine, identity
-from ftn.lower.objects import assigning, descriptors, lifetime, structures
+from ftn.lower.objects import assigning, descriptors, lifetime, parameterized, structures
 from ftn.semantics import tree
 from ftn.semantics.directives.nodes import DeclaredReduction, may_reallocate
 from ftn.support.source import NOWHERE
@@ -220,6 +220,14 @@ def _operands(
     return _elements(ctx, *arrays)
 
 
+def _binding(ctx: Context, storages: dict[tree.Variable, Storage]) -> AbstractContextManager[None]:
+    """Of the special variables of a declared reduction."""
+    for variable, storage in storages.items():
+        if variable.type.is_open and isinstance(storage, Entity) and not storage.type.is_open:
+            storages[variable] = parameterized.opened(ctx, storage)
+    return ctx.binding(storages)
+
+
 def _by_reference(writer: _Writer, operator: Operator) -> None:
     ctx = writer.ctx
     with writer.init() as (original, copy):
@@ -228,17 +236,18 @@ def _by_reference(writer: _Writer, operator: Operator) -> None:
             if isinstance(operator, str):
                 _apply(ctx, operator, descriptors.read(ctx, copy), None)
             elif operator.initializer:
-                with ctx.binding({operator.omp_orig: original, operator.omp_priv: copy}):
+                with _binding(ctx, {operator.omp_orig: original, operator.omp_priv: copy}):
                     ctx.lower_block(operator.initializer)
-            elif not structures.needs(operator.type.derived, "initialize"):
+            elif not structures.needs(operator.type.derived, "release"):
                 data = descriptors.read(ctx, copy)
                 is_text = data.type.category is tree.Category.CHARACTER and data.type.kind == 1
                 ctx.b.fill(data.address, ord(" ") * is_text, byte_size(ctx.b, data))
+                lifetime.initialize_like(ctx, data, descriptors.read(ctx, original))
     with writer.pair(yields_first=True) as pair, _operands(ctx, operator, *pair) as (out, into):
         if isinstance(operator, str):
             _apply(ctx, operator, descriptors.read(ctx, out), descriptors.read(ctx, into))
         else:
-            with ctx.binding({operator.omp_out: out, operator.omp_in: into}):
+            with _binding(ctx, {operator.omp_out: out, operator.omp_in: into}):
                 ctx.lower_block(operator.combiner)
     writer.destroy()
 
@@ -247,7 +256,7 @@ def _apply(ctx: Context, operator: str, target: Entity, operand: Entity | None) 
     """Combine with `operand`, or without one set to the identity; a structure by its components."""
     b, type = ctx.b, target.type
     if type.derived is not None:
-        for component in type.derived.components:
+        for component in (each for each in type.derived.components if not each.type_parameter):
             parts = [structures.component(ctx, e, component) for e in (target, operand or target)]
             with _elements(ctx, *parts) as (part, other):
                 _apply(ctx, operator, part, operand and other)
