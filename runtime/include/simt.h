@@ -100,6 +100,12 @@ enum {
 ENTRY int64_t pyf_simt_exchange(int32_t kind, int32_t mask, int64_t value, int32_t lane,
                                 int32_t width, int32_t site, const char *where);
 
+/* The `value` of a PYF_EXCHANGE_SYNC that the program has not asked for. Lanes that poll miss it. */
+enum { PYF_LOCKSTEP = 1 };
+
+/* The thread has read `value` in a loop that may last until another thread changes it. */
+ENTRY void pyf_simt_poll(int64_t value, const char *where);
+
 /* The block's storage for a variable, whose `number` is zero at first; and its dynamic part. */
 ENTRY void *pyf_simt_shared(int32_t *number, int64_t size);
 ENTRY void *pyf_simt_dynamic(int64_t needed, const char *where);

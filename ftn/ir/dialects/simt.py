@@ -66,6 +66,13 @@ class Exchange(Op):
     kind: ExchangeKind
 
 
+class Poll(Op):
+    """On the cores: the thread has read this i64, and may be waiting for it to change."""
+
+    name = "simt.poll"
+    value = Operand(0, I64)
+
+
 class Shared(Op):
     """The address of storage of which each block has its own."""
 

@@ -6,9 +6,9 @@
     a(i + threadIdx%x) = 0                      a(threads*block + thread + 1) = 0
 
 That is legal if no thread waits for another. Barriers divide the loop over the threads into several
-(`fission.py`). Where that cannot be done, where the lanes of a warp exchange values, or where a
-callee may ask which thread it is, the body becomes a function, which the runtime runs as a
-coroutine for each thread.
+(`fission.py`). Where that cannot be done, where the lanes of a warp exchange values, where a
+thread polls, or where a callee may ask which thread it is, the body becomes a function, which the
+runtime runs as a coroutine for each thread.
 """
 
 from collections.abc import Iterator
@@ -31,11 +31,12 @@ from ftn.ir.core import (
 from ftn.ir.dialects import device, fir, func, hlfir, par, simt
 from ftn.ir.dialects.device import runtime_constants
 from ftn.ir.effects import is_pure_call, root_of
-from ftn.ir.sweep import Rules, Sweep, giving
-from ftn.ir.types import I1, I32, I64, PTR
+from ftn.ir.sweep import Rules, Sweep, giving, keep
+from ftn.ir.types import I1, I32, I64, INTEGERS, PTR
 from ftn.passes.scalar.cse import simplify
 from ftn.passes.simt.fission import Fission, Plan
 from ftn.passes.simt.flat_grids import is_flat
+from ftn.passes.simt.polling import polls_in
 from ftn.passes.threads.outlining import outline_with_record
 from ftn.support.diagnostics import Diagnostics
 from ftn.support.options import Options
@@ -52,8 +53,18 @@ _OF_BLOCK = simt.Barrier | simt.Shared | simt.DynamicShared
 def expand_grids(module: func.Module, options: Options, diagnostics: Diagnostics) -> None:
     functions = {op.sym_name: op for op in func.functions_of(module)}
     grids = list(find(simt.Grid, module.body.ops))
-    for owner in (*grids, *(each for each in functions.values() if each.device == "cuda")):
-        Sweep(module, dict.fromkeys((fir.Store, hlfir.Assign), _in_lockstep)).rewrite(owner.body)
+    routines = {name: each for name, each in functions.items() if each.device == "cuda"}
+    bodies = [owner.body for owner in (*grids, *routines.values())]
+    polls = polls_in(bodies, routines)
+
+    def announce(op: Op, sweep: Sweep) -> None:
+        keep(op, sweep)
+        if op in polls:
+            sweep.b.op(simt.Poll, [_as_number(sweep.b, op.results[0])])
+
+    for body in bodies:
+        stores: Rules = dict.fromkeys((fir.Store, hlfir.Assign), _in_lockstep)
+        Sweep(module, stores, announce).rewrite(body)
     plain = {grid for grid in grids if not _needs_runtime(grid, functions)}
 
     def expand(grid: simt.Grid, sweep: Sweep) -> None:
@@ -67,10 +78,16 @@ def expand_grids(module: func.Module, options: Options, diagnostics: Diagnostics
     Sweep(module, {**_RULES, simt.Grid: expand}).run()
 
 
+def _as_number(b: Builder, value: Value) -> Value:
+    if value.type.is_float and value.type.bits in INTEGERS:
+        value = b.bitcast(value, INTEGERS[value.type.bits])
+    return b.convert(value, I64) if value.type.is_integer else ZERO
+
+
 def _in_lockstep(store: fir.Store, sweep: Sweep) -> None:
     """Older codes count on a warp's lanes storing to volatile memory together, with no barrier."""
-    b = sweep.b
-    meeting = [_NONE, _NONE, _NONE, as_value(runtime_constants("simt.h")["warp"], I32)]
+    b, constants = sweep.b, runtime_constants("simt.h")
+    meeting = [as_value(each, I32) for each in (0, constants["lockstep"], 0, constants["warp"])]
     if store.volatile:
         b.op(simt.Exchange, meeting, [I32], kind="sync")
     b.ops.append(store)
@@ -262,6 +279,7 @@ _RULES: Rules = {
     simt.Index: giving(_index),
     simt.Barrier: giving(lambda op, b: b.runtime("pyf_simt_barrier", op.vote, op.spans_grid)),
     simt.Exchange: giving(_exchange),
+    simt.Poll: giving(lambda op, b: b.runtime("pyf_simt_poll", op.value, b.where())),
     simt.Shared: giving(_shared),
     simt.DynamicShared: giving(lambda op, b: b.runtime("pyf_simt_dynamic", op.needed, b.where())),
     simt.Clock: giving(lambda op, b: b.runtime("pyf_simt_clock")),

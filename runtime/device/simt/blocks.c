@@ -2,9 +2,11 @@
  *
  * A thread runs until it ends or waits, and then hands over to the next of its warp. When none of
  * those can run, their exchanges are settled; when the whole warp is at a barrier, the next has its
- * turn. A thread that starts after another has ended takes over that one's stack, so a block that
- * never waits needs one stack and no switch. */
+ * turn. Those that poll go on once no other can. A thread that starts after another has ended takes
+ * over that one's stack, so a block that never waits needs one stack and no switch. */
 #include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,14 +23,17 @@ enum { STACK_BYTES = 256 << 10, SHAPE_WORDS = PYF_SHAPE_INDEX + 3, CACHE_LINE = 
 /* Each guard page costs two of the 65,530 mappings that Linux gives a process by default. */
 enum { MOST_GUARDS = 8192 };
 enum { MOST_RESIDENT_BLOCKS = 4096 };
+enum { POLLS_PER_TURN = 8, IDLE_ROUNDS = 16, PATIENCE_SECONDS = 10 };
 
 typedef struct {
   pyf_simt_place place;
-  enum { NEW, READY, AT_EXCHANGE, AT_BARRIER, ENDED } state;
+  enum { NEW, READY, AT_EXCHANGE, AT_BARRIER, POLLING, ENDED } state;
   void *saved;
   int64_t value;
   uint32_t mask;
   int32_t kind, lane, width, site;
+  uint32_t polls;
+  int64_t polled;
 } thread;
 
 typedef struct {
@@ -38,10 +43,13 @@ typedef struct {
 
 typedef struct {
   thread *current;
-  int32_t count, live, exchanging; /* the last is of the warp that has its turn */
+  int32_t count, live, polling;
+  int32_t exchanging; /* in the warp that has its turn */
+  int32_t deferred; /* in earlier warps, for a lane that polls */
+  int64_t idle_rounds, idle_since; /* in which polls have read nothing new */
   int32_t votes, last_votes;
   bool spans_grid;
-  const char *where; /* of the latest exchange */
+  const char *where; /* of the latest exchange or poll */
   void (*body)(void *);
   void *arguments, *caller;
   pthread_barrier_t *grid;
@@ -126,22 +134,48 @@ static void exchange(thread *warp, uint32_t party) {
 
 /* Lanes that took a branch go first, so that they can rejoin those that wait further on. */
 static void settle_exchange(block *b, thread *warp, int lanes) {
-  uint32_t waiting = 0, live = 0;
+  uint32_t waiting = 0, live = 0, polling = 0;
   for (int lane = 0; lane < lanes; lane++) {
     waiting |= (uint32_t)(warp[lane].state == AT_EXCHANGE) << lane;
     live |= (uint32_t)(warp[lane].state != ENDED) << lane;
+    polling |= (uint32_t)(warp[lane].state == POLLING) << lane;
   }
   for (uint32_t untried = waiting; untried;) {
     int leader = __builtin_ctz(untried);
     EACH_LANE(lane, untried) if (warp[lane].site < warp[leader].site) leader = lane;
     uint32_t party = party_of(warp, &warp[leader], waiting, live);
-    if (party) {
+    bool is_lockstep = warp[leader].kind == PYF_EXCHANGE_SYNC && warp[leader].value == PYF_LOCKSTEP;
+    if (party && (!polling || warp[leader].mask || is_lockstep)) {
       b->exchanging -= __builtin_popcount(party);
       return exchange(warp, party);
     }
     untried &= ~(1u << leader);
   }
-  pyf_fatal(b->where, "the mask of this warp operation names a thread that never comes to it");
+  if (!polling)
+    pyf_fatal(b->where, "the mask of this warp operation names a thread that never comes to it");
+  b->deferred += b->exchanging, b->exchanging = 0;
+}
+
+/* The wait may yet end, by a store of the host or of a block on another core. */
+static void resume_polling(block *b) {
+  static bool has_warned;
+  if (++b->idle_rounds == IDLE_ROUNDS) b->idle_since = time(NULL);
+  if (b->idle_rounds >= IDLE_ROUNDS) {
+    sched_yield();
+    if (time(NULL) - b->idle_since > PATIENCE_SECONDS &&
+        !__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
+      fprintf(stderr, "%s: warning: a block has waited here for %d seconds; on the processor's cores, "
+                      "later blocks and kernels may not start until it ends\n", b->where, PATIENCE_SECONDS);
+  }
+  for (thread *t = b->threads; t < b->threads + b->count; t++)
+    if (t->state == POLLING) t->state = READY;
+  b->polling = 0;
+}
+
+static int begin_turn(block *b, int first) {
+  for (int n = first; b->deferred && n < first + PYF_WARP && n < b->count; n++)
+    if (b->threads[n].state == AT_EXCHANGE) b->deferred--, b->exchanging++;
+  return first;
 }
 
 static void open_barrier(block *b) {
@@ -159,7 +193,9 @@ static __attribute__((noinline)) thread *search(block *b, int after) {
     if (b->exchanging)
       settle_exchange(b, &b->threads[first], end - first);
     else if (end < b->count)
-      first = end;
+      first = begin_turn(b, end);
+    else if (b->polling)
+      resume_polling(b), first = begin_turn(b, 0);
     else if (b->live)
       open_barrier(b), first = 0;
     else
@@ -221,7 +257,7 @@ void pyf_simt_run_block(void (*body)(void *), void *arguments, const int32_t *sh
   memcpy(b->shape + PYF_SHAPE_INDEX, (int32_t[]){x, y, z}, 3 * sizeof *shape);
   for (int n = 0; n < b->count; n++) b->threads[n].state = NEW;
   b->body = body, b->arguments = arguments, b->live = b->count, b->current = b->threads;
-  b->exchanging = b->votes = 0, b->serial++;
+  b->exchanging = b->votes = b->idle_rounds = 0, b->serial++;
   switch_stacks(&b->caller, new_stack(b, 0));
 }
 
@@ -281,11 +317,21 @@ int64_t pyf_simt_exchange(int32_t kind, int32_t mask, int64_t value, int32_t lan
   block *b = running_block();
   if (!b) return kind <= PYF_EXCHANGE_BALLOT ? value : 1;
   thread *t = b->current;
-  t->kind = kind, t->mask = mask, t->value = value, t->site = site;
+  t->kind = kind, t->mask = mask, t->value = value, t->site = site, t->polls = 0;
   t->lane = lane & (PYF_WARP - 1), t->width = width > 0 && width < PYF_WARP ? width : PYF_WARP;
   b->exchanging++, b->where = where;
   wait_as(b, t, AT_EXCHANGE);
   return t->value;
+}
+
+void pyf_simt_poll(int64_t value, const char *where) {
+  block *b = running_block();
+  if (!b) return;
+  thread *t = b->current;
+  if (value != t->polled) t->polled = value, b->idle_rounds = 0;
+  if (++t->polls % POLLS_PER_TURN) return;
+  b->polling++, b->where = where;
+  wait_as(b, t, POLLING);
 }
 
 /* On `sim` a block finds nothing that it could take for a value. */
