@@ -29,6 +29,7 @@ _ROWS = [
     Row("array-bounds", "default", "a constant subscript or substring out of bounds"),
     Row("common-size", "default", "a named common block with two sizes"),
     Row("cpp", "default", "`#warning`, and a preprocessor line in a file that is not preprocessed"),
+    Row("cuda", "default", "a pointer whose target is in the other memory, host or device"),
     Row("data-count", "default", "a DATA statement with too many values, or too few"),
     Row("data-race", "default", "a [race](#race-warnings) between threads or iterations"),
     Row("div-by-zero", "default", "a division by a constant zero"),

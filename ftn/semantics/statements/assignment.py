@@ -19,7 +19,7 @@ from ftn.semantics.expressions.operands import (
     require_value,
 )
 from ftn.semantics.expressions.pointers import check_pointer_target, null_like
-from ftn.semantics.expressions.procedures import generics
+from ftn.semantics.expressions.procedures import generics, residence
 from ftn.semantics.expressions.procedures.calls import is_intrinsic
 from ftn.semantics.statements.blocks import analyze_block
 from ftn.semantics.tree import Category, Expr
@@ -144,6 +144,7 @@ def analyze_pointer_assignment(node: syntax.PointerAssignment, ctx: Context) -> 
     if upper and isinstance(value, tree.Null):
         raise CompileError(value.loc, "bounds cannot be remapped onto NULL()")
     value = check_pointer_target(pointer, value, ctx, bool(upper))
+    residence.check_pointer(target, value, ctx)
     if upper and value.rank != 1 and not (value.shape and tree.is_simply_contiguous(value)):
         message = "a target whose bounds are remapped must have rank 1 or be contiguous"
         raise CompileError(value.loc, message)

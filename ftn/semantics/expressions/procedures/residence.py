@@ -75,3 +75,14 @@ def problem(
     if distance(dummy, value, procedure, ctx) < UNFIT:
         return None
     return f"must be {wanted_by(dummy, procedure)} data, not {kind_of(value, ctx)} data"
+
+
+def check_pointer(pointer: tree.Expr, target: tree.Expr, ctx: Context) -> None:
+    """Only a warning, since a program may just pass the address on."""
+    if not ctx.options.cuda or isinstance(target, tree.Null) or pointer.type.interface:
+        return
+    wanted, kind = _KINDS.get(tree.residence_of(pointer) or "", "host"), kind_of(target, ctx)
+    if {wanted, kind} == {"host", "device"} and not in_device_code(ctx):
+        message = f"'{tree.spelling(pointer)}' is a pointer to {wanted} data"
+        message += f", but '{tree.spelling(target)}' is {kind} data"
+        ctx.diagnostics.warning("cuda", target.loc, message)
