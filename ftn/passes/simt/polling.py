@@ -16,8 +16,9 @@ from ftn.ir.effects import root_of
 
 def polls_in(bodies: list[Region], functions: dict[str, func.Function]) -> set[Op]:
     """With those in the functions that such a loop asks."""
-    loops = (loop for body in bodies for loop in _uncounted_loops(body))
-    pending = [op for loop in loops if not _is_one_update(loop) for op in _deciding(loop)]
+    loops = [loop for body in bodies for loop in _uncounted_loops(body)]
+    retries = {loop[-1] for loop in loops if _is_one_update(loop)}
+    pending = [op for loop in loops for op in _deciding([op for op in loop if op not in retries])]
     seen = set(pending)
     for op in pending:
         if isinstance(op, fir.Call) and (callee := functions.get(op.symbol or "")):
