@@ -180,4 +180,8 @@ def _define(derived: DerivedType, used: Location, ctx: Context) -> None:
     part.run(part.when_complete)
     if derived.arguments:
         note, items = (used, f"'{derived.spelling}' is used here"), ctx.diagnostics.items
-        items[reported:] = [replace(each, notes=[*each.notes, note]) for each in items[reported:]]
+        is_imported = origin.template.definition.loc == statements[0].loc if statements else False
+        items[reported:] = [  # all that a module file holds lies at the USE statement
+            replace(each, loc=used) if is_imported else replace(each, notes=[*each.notes, note])
+            for each in items[reported:]
+        ]
