@@ -48,3 +48,22 @@ def test_files_without_the_checks_mix_with_those_that_have_them(pyflang):
 def test_the_thorough_checks_are_refused_for_a_gpu(pyflang):
     result = pyflang("-fcheck=races", "--offload-arch=sm_80", "-c", str(INPUTS / "races.f90"))
     assert result.returncode == 1 and "checked on the cores" in result.stderr
+
+
+def test_the_plain_files_of_a_cuda_fortran_program_can_be_checked(pyflang):
+    pyflang.write("k.cuf", "subroutine k\ninteger, device :: d(4)\nd = 1\nend\n")
+    pyflang.write("p.f90", "call k\nprint *, x + 1\nend\n")
+    for flag in ("-fcheck=undefined", "--coverage"):
+        result = pyflang(flag, "k.cuf", "p.f90")
+        assert result.returncode == 1 and "without -cuda" in result.stderr
+    pyflang.succeed("-c", "k.cuf")
+    pyflang.succeed("-c", "-fcheck=undefined", "--coverage", "p.f90")
+    pyflang.succeed("-cuda", "-fcheck=undefined", "--coverage", "k.o", "p.o")
+    assert "p.f90:2:1: error: 'x' is used" in pyflang.run("./a.out").stderr
+
+
+def test_components_that_a_flag_initializes_have_values(pyflang):
+    source = "type t\ninteger i\nend type\ntype(t) a\nblock\ntype(t) b\nprint *, a%i + b%i\n"
+    pyflang.write("a.f90", source + "end block\nend\n")
+    pyflang.succeed("-fcheck=undefined", "-finit-derived", "-finit-integer=7", "a.f90")
+    assert pyflang.run("./a.out").stdout.split() == ["14"]

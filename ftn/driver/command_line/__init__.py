@@ -9,7 +9,7 @@ from ftn.driver.command_line import nvfortran
 from ftn.driver.command_line.actions import Flag, ignore
 from ftn.driver.command_line.flags import SECTIONS, THOROUGH_CHECKS
 from ftn.driver.identity import predefined_macros
-from ftn.driver.invocation import DriverError, Input, Invocation, language_of
+from ftn.driver.invocation import DriverError, Input, Invocation, Language, language_of
 from ftn.support.diagnostics import did_you_mean
 from ftn.targets import (
     ARCHITECTURES,
@@ -98,6 +98,7 @@ def parse(arguments: list[str]) -> Invocation:
         nvfortran.settle(invocation)
         _settle_processor(invocation)
         _settle_defaults(invocation)
+    _refuse_checks_of_gpu_code(invocation)
     invocation.options.command_line = " ".join(w for w in arguments if w.startswith("-"))
     return invocation
 
@@ -118,6 +119,24 @@ def _settle_processor(invocation: Invocation) -> None:
             raise DriverError(f"{flag}={options.cpu}: {error}") from None
 
 
+def _refuse_checks_of_gpu_code(invocation: Invocation) -> None:
+    """Only when compiling: a link may join files that are checked to others that have GPU code."""
+    options = invocation.options
+    flags = [f"-fcheck={name}" for name in THOROUGH_CHECKS.split() if name in options.checks]
+    flags += ["--coverage"] * options.coverage
+    compiles = any(each.language is Language.FORTRAN for each in invocation.inputs)
+    if not (flags and options.offload_arch and compiles):
+        return
+    advice = (
+        "CUDA Fortran always has GPU code, so use it only on the other files, "
+        "compiled apart with -c and without -cuda"
+        if options.cuda
+        else "leave out --offload-arch, or give -acc, -mp and -stdpar the value `multicore`, "
+        "and the kernels are checked on the cores"
+    )
+    raise DriverError(f"{flags[0]} cannot run on a GPU; {advice}")
+
+
 def _settle_defaults(invocation: Invocation) -> None:
     """What depends on several flags, in whichever order they came."""
     options = invocation.options
@@ -125,13 +144,6 @@ def _settle_defaults(invocation: Invocation) -> None:
         options.opt_level = 0
     if options.default_real_kind > 4 and not invocation.double_stays_8:
         options.default_double_kind = 16
-    for name in THOROUGH_CHECKS.split() if options.offload_arch else ():
-        if name in options.checks:
-            advice = "build without GPU code, and the kernels are checked on the cores"
-            advice = "so CUDA Fortran cannot have it" if options.cuda else advice
-            raise DriverError(f"-fcheck={name} cannot run on a GPU; {advice}")
-    if options.coverage and options.offload_arch:
-        raise DriverError("--coverage cannot count on a GPU; build without GPU code")
     with targeting(options.architecture):
         for kind in {options.default_real_kind, *options.real_kinds.values()} - {4, 8}:
             if kind not in real_kinds():

@@ -58,7 +58,8 @@ def _marker(ctx: Context, derived: tree.DerivedType) -> Address:
 
 
 def mark_variable(ctx: Context, variable: Variable, entity: Entity) -> None:
-    if _starts_undefined(variable) and presets.element(ctx.options, variable) is None:
+    is_preset = presets.element(ctx.options, variable) or presets.components(ctx.options, variable)
+    if _starts_undefined(variable) and not is_preset:
         mark(ctx, entity)
 
 
