@@ -102,7 +102,11 @@ class _Flattener:
         ]
         # A branch to the shared end of an inner loop that has not started must fall out of it.
         self.prologue.append(tree.Assign(loc, trips, zero))
-        return start, tree.Binary(loc, tree.LOGICAL4, (), ">", trips, zero), advance
+
+        def is_running() -> Expr:
+            return tree.Binary(loc, tree.LOGICAL4, (), ">", trips, zero)
+
+        return start, is_running(), [tree.If(loc, [tree.Branch(loc, is_running(), advance)])]
 
     def _temporary(self, type: tree.Type, loc: Location) -> Expr:
         scope = self.ctx.unit_scope

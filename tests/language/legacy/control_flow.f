@@ -1,5 +1,6 @@
 ! Arithmetic IF, computed and assigned GOTO, shared DO labels, real DO, alternate returns.
 ! BUILD: -O{0,3}
+! BUILD: -fcheck=undefined
       PROGRAM FLOW
       INTEGER A(3,3)
       N = 0
