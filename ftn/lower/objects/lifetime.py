@@ -306,7 +306,17 @@ def _copy_words(ctx: Context, to: Entity, source: Entity, size: Value, overlap: 
         copy = ctx.b.ops[-1]
         assert isinstance(copy, fir.Copy)
         copy.word = min(tree.type_alignment(to.type), 8)
-        copy.source_alias, copy.destination_alias = source.alias, to.alias
+        if _has_one_alias_class(to.type):
+            copy.source_alias, copy.destination_alias = source.alias, to.alias
+
+
+def _has_one_alias_class(type: tree.Type) -> bool:
+    """The descriptors of a structure's components may have a class of their own."""
+    components = type.derived.components if type.derived else []
+    return not type.polymorphic and all(
+        not (each.pointer or each.allocatable) and _has_one_alias_class(each.type)
+        for each in components
+    )
 
 
 def _widened(ctx: Context, logical: Value, target: Entity) -> Value:
